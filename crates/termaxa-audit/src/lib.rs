@@ -1,0 +1,1 @@
+//! The gate's state folder and its hash-chained record.

@@ -1,0 +1,3 @@
+//! A gate between an AI coding agent and the shell.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Speaks each coding agent's hook dialect, and reads its transcripts.

@@ -1,0 +1,1 @@
+//! Backs up what a command would destroy, and restores it.

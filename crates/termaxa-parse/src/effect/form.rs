@@ -1,0 +1,58 @@
+//! The form of an effect: its manner, and how it was reached.
+
+use enumset::EnumSetType;
+use serde::{Deserialize, Serialize};
+
+/// How an effect is carried out.
+#[derive(Debug, Hash, EnumSetType, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[enumset(serialize_repr = "list")]
+#[non_exhaustive]
+pub enum Manner {
+    /// Down a whole tree.
+    Recursive,
+    /// Past the program's own safety check.
+    Forced,
+    /// A push that is forced only while the remote is where we last saw it.
+    Leased,
+    /// With nothing to narrow it: no `WHERE`, all of history, a mode that locks out or lets in everyone.
+    Unbounded,
+    /// On whatever a search matches, as `find -delete` does.
+    Sweeping,
+    /// On whatever depends on it too.
+    Cascading,
+    /// Against something that the command names as production.
+    Production,
+    /// At a prompt, where later input is not seen.
+    Interactive,
+    /// Going on after the command returns.
+    Background,
+}
+
+/// A way by which a step or an effect is reached.
+#[derive(Debug, Hash, EnumSetType, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[enumset(serialize_repr = "list")]
+#[non_exhaustive]
+pub enum Via {
+    /// A program that runs its arguments: `env`, `sudo`, `xargs`, `npx`.
+    Wrapper,
+    /// A command or process substitution.
+    Substitution,
+    /// `eval`, and whatever else makes a command of a string.
+    Eval,
+    /// Code in an argument: `sh -c`, `python -c`, `node -e`.
+    Inline,
+    /// Code fed to an interpreter by a pipe, a heredoc or a redirect.
+    Stdin,
+    /// Code that was downloaded.
+    Download,
+    /// A script file, a package script or a recipe.
+    Script,
+    /// Another host, or a container.
+    Remote,
+    /// An agent's file tool.
+    FileTool,
+}
+
+super::display_as_serialized!(Manner, Via);

@@ -1,0 +1,100 @@
+//! Changes to a git repository, in enough detail to preview and insure them.
+
+use std::fmt;
+
+use serde::Serialize;
+
+use crate::{Target, Word};
+
+/// A change to one repository.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct GitChange {
+    /// The directory that git runs in. Pathspecs are relative to it.
+    pub directory: Target,
+    /// What changes.
+    #[serde(flatten)]
+    pub op: GitOp,
+}
+
+/// What git does.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "op", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum GitOp {
+    /// Something that loses nothing: `add`, `commit`, `switch`, `merge`, `stash`.
+    Local {
+        /// The subcommand.
+        what: String,
+    },
+    /// Uncommitted edits are thrown away: `reset --hard`, `checkout --`, `restore`, `checkout -f`.
+    Discard {
+        /// The pathspecs. Empty means the whole work tree.
+        paths: Vec<Word>,
+        /// The revision that the content comes from, or `None` for the index.
+        source: Option<Word>,
+        /// Whether the current branch moves to `source`, and may leave commits behind.
+        moves_branch: bool,
+    },
+    /// Untracked files are removed.
+    Clean {
+        /// The pathspecs. Empty means everything under the directory.
+        paths: Vec<Word>,
+        /// Whether files that are not ignored go: all but `-X`.
+        untracked: bool,
+        /// Whether ignored files go: `-x` or `-X`.
+        ignored: bool,
+        /// Whether whole directories go: `-d`.
+        directories: bool,
+    },
+    /// Stashes are dropped.
+    DropStash {
+        /// Which one, or `None` for all.
+        stash: Option<Word>,
+    },
+    /// Refs are deleted or moved by force.
+    DeleteRefs {
+        /// Their full names, as `refs/heads/topic`.
+        refs: Vec<Word>,
+    },
+    /// Commits give way to others: `rebase`, `commit --amend`, `filter-branch`.
+    Rewrite {
+        /// The subcommand.
+        what: String,
+    },
+    /// Git's own way back is removed: the reflog, or unreachable objects.
+    Prune,
+    /// Refs are pushed.
+    Push(Push),
+}
+
+/// A `git push`. Whether all of it is forced is in the effect's manner.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Push {
+    /// The remote's name or URL, if one is given.
+    pub remote: Option<Word>,
+    /// The refspecs, with `--delete x` spelt `:x`.
+    pub refspecs: Vec<Word>,
+    /// `--all` or `--mirror`: every branch.
+    pub all: bool,
+    /// `--prune` or `--mirror`: remote refs with no local twin go.
+    pub prune: bool,
+}
+
+impl fmt::Display for GitOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Local { what } | Self::Rewrite { what } => f.write_str(what),
+            Self::Discard { paths, .. } if paths.is_empty() => f.write_str("all edits"),
+            Self::Discard { paths, .. } => write!(f, "edits to {}", Word::list(paths)),
+            Self::Clean { paths, .. } if paths.is_empty() => f.write_str("untracked files"),
+            Self::Clean { paths, .. } => write!(f, "untracked files in {}", Word::list(paths)),
+            Self::DropStash { stash: Some(stash) } => write!(f, "{stash}"),
+            Self::DropStash { stash: None } => f.write_str("all stashes"),
+            Self::DeleteRefs { refs } => f.write_str(&Word::list(refs)),
+            Self::Prune => f.write_str("the reflog or unreachable objects"),
+            Self::Push(push) => f.write_str(&Word::list(push.remote.iter().chain(&push.refspecs))),
+        }
+    }
+}

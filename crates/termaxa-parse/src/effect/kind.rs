@@ -1,0 +1,144 @@
+//! The names by which a policy selects effects.
+
+use enumset::EnumSetType;
+use serde::{Deserialize, Serialize};
+
+use super::{Act, Cause, Effect, FileOp, GitOp, ResourceOp, SqlOp};
+
+/// An effect without its particulars.
+#[derive(Debug, Hash, EnumSetType, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Kind {
+    /// Nothing that outlasts the command.
+    Nothing,
+    /// Reading or listing a path.
+    Read,
+    /// Creating a path.
+    Create,
+    /// Appending to a file, or changing part of it.
+    Edit,
+    /// Replacing a file's content.
+    Replace,
+    /// Renaming a path.
+    Move,
+    /// Deleting a path.
+    Delete,
+    /// Changing a path's mode, owner or attributes.
+    Chmod,
+    /// Local git that loses nothing.
+    GitLocal,
+    /// Discarding uncommitted work, a stash or a worktree.
+    GitDiscard,
+    /// Deleting or force-moving a branch, a tag or another ref.
+    GitDeleteRef,
+    /// Rewriting history.
+    GitRewrite,
+    /// Expiring the reflog or pruning unreachable objects.
+    GitPrune,
+    /// Pushing.
+    Push,
+    /// SQL that only reads.
+    SqlRead,
+    /// SQL that adds rows or objects.
+    SqlWrite,
+    /// `UPDATE`, `DELETE`, `TRUNCATE` or a destructive `ALTER`.
+    SqlDelete,
+    /// Dropping a table.
+    SqlDrop,
+    /// Reading a remote resource.
+    RemoteRead,
+    /// Changing, publishing or deploying a remote resource.
+    RemoteChange,
+    /// Removing a remote resource.
+    RemoteDestroy,
+    /// Destroying a database, a data store or infrastructure, with no way back.
+    Wipe,
+    /// Reaching a host, to read.
+    Network,
+    /// Installing into the project.
+    Install,
+    /// Installing beyond the project.
+    SystemInstall,
+    /// Signalling a process that the same command line started.
+    SignalOwn,
+    /// Signalling any other process.
+    Signal,
+    /// Changing the machine's services, accounts, schedules, mounts or power.
+    System,
+    /// Raising privilege.
+    Privilege,
+    /// Running project code, a build or a test.
+    RunCode,
+    /// Changing what the gate allows or keeps.
+    OperateGate,
+    /// Restoring one of the gate's backups.
+    Restore,
+    /// Calling an MCP tool.
+    Mcp,
+    /// Running a program that is not known.
+    UnknownProgram,
+    /// Syntax, or code decided at run time, that cannot be read.
+    Unreadable,
+}
+
+super::display_as_serialized!(Kind);
+
+impl Effect {
+    /// The name by which a policy selects it.
+    pub fn kind(&self) -> Kind {
+        match &self.act {
+            Act::Nothing => Kind::Nothing,
+            Act::File { op, .. } => match op {
+                FileOp::Read => Kind::Read,
+                FileOp::Create => Kind::Create,
+                FileOp::Edit => Kind::Edit,
+                FileOp::Replace => Kind::Replace,
+                FileOp::Move => Kind::Move,
+                FileOp::Delete => Kind::Delete,
+                FileOp::Chmod => Kind::Chmod,
+            },
+            Act::Git(change) => match change.op {
+                GitOp::Local { .. } => Kind::GitLocal,
+                GitOp::Discard { .. } | GitOp::Clean { .. } | GitOp::DropStash { .. } => {
+                    Kind::GitDiscard
+                }
+                GitOp::DeleteRefs { .. } => Kind::GitDeleteRef,
+                GitOp::Rewrite { .. } => Kind::GitRewrite,
+                GitOp::Prune => Kind::GitPrune,
+                GitOp::Push(_) => Kind::Push,
+            },
+            Act::Sql(statement) => match statement.op {
+                SqlOp::Read => Kind::SqlRead,
+                SqlOp::Write => Kind::SqlWrite,
+                SqlOp::Update
+                | SqlOp::Delete
+                | SqlOp::Truncate
+                | SqlOp::Alter
+                | SqlOp::DropObject => Kind::SqlDelete,
+                SqlOp::DropTable => Kind::SqlDrop,
+                SqlOp::DropDatabase => Kind::Wipe,
+            },
+            Act::Apply(_) => Kind::RemoteChange,
+            Act::Resource { op, .. } => match op {
+                ResourceOp::Read => Kind::RemoteRead,
+                ResourceOp::Change => Kind::RemoteChange,
+                ResourceOp::Destroy => Kind::RemoteDestroy,
+                ResourceOp::Wipe => Kind::Wipe,
+            },
+            Act::Network { .. } => Kind::Network,
+            Act::Install { system: false, .. } => Kind::Install,
+            Act::Install { system: true, .. } => Kind::SystemInstall,
+            Act::Signal { own: true, .. } => Kind::SignalOwn,
+            Act::Signal { own: false, .. } => Kind::Signal,
+            Act::System { .. } => Kind::System,
+            Act::Privilege => Kind::Privilege,
+            Act::RunCode { .. } => Kind::RunCode,
+            Act::Gate { restores: false, .. } => Kind::OperateGate,
+            Act::Gate { restores: true, .. } => Kind::Restore,
+            Act::Mcp { .. } => Kind::Mcp,
+            Act::Unknown { cause: Cause::Program(_) } => Kind::UnknownProgram,
+            Act::Unknown { .. } => Kind::Unreadable,
+        }
+    }
+}

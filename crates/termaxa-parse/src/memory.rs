@@ -1,0 +1,137 @@
+//! A world that exists only in memory, for replays and tests.
+
+use std::collections::BTreeMap;
+use std::ffi::OsString;
+use std::ops::Bound;
+use std::path::{Path, PathBuf};
+
+use crate::{Content, Entry, Layout, World};
+
+/// A [`World`] that knows only what it is told, so that a verdict does not depend on the machine.
+///
+/// A path that it has not been told is tracked counts as git-ignored, so `node_modules` is
+/// rebuildable with no `.gitignore` to read.
+#[derive(Clone, Debug, Default)]
+pub struct MemoryWorld {
+    layout: Layout,
+    nodes: BTreeMap<PathBuf, Node>,
+    branches: Vec<String>,
+    ignored_names: Option<Vec<OsString>>,
+}
+
+#[derive(Clone, Debug)]
+enum Node {
+    File { text: Option<Vec<u8>>, content: Content },
+    Symlink(PathBuf),
+    Directory,
+}
+
+impl MemoryWorld {
+    /// A world with an empty home and an empty project.
+    pub fn new(layout: Layout) -> Self {
+        let directories = layout.home.iter().chain(&layout.project).chain(layout.temp.first());
+        let nodes = directories.map(|path| (path.clone(), Node::Directory)).collect();
+        Self { layout, nodes, ..Self::default() }
+    }
+
+    /// Adds or replaces a file, with its text if that is known.
+    pub fn add_file(&mut self, path: impl Into<PathBuf>, text: Option<&str>, content: Content) {
+        self.nodes.insert(path.into(), Node::File { text: text.map(Vec::from), content });
+    }
+
+    /// Adds a directory.
+    pub fn add_directory(&mut self, path: impl Into<PathBuf>) {
+        self.nodes.insert(path.into(), Node::Directory);
+    }
+
+    /// Adds a symlink.
+    pub fn add_symlink(&mut self, path: impl Into<PathBuf>, to: impl Into<PathBuf>) {
+        self.nodes.insert(path.into(), Node::Symlink(to.into()));
+    }
+
+    /// Forgets a path and all under it.
+    pub fn remove(&mut self, path: &Path) {
+        let gone: Vec<_> = self.under(path).map(|(path, _)| path.clone()).collect();
+        for path in gone {
+            self.nodes.remove(&path);
+        }
+    }
+
+    /// Names the repository's branches. The first is checked out.
+    pub fn set_branches(&mut self, names: &[&str]) {
+        self.branches = names.iter().map(ToString::to_string).collect();
+    }
+
+    /// Makes git ignore only the paths with a component of one of these names.
+    pub fn ignore_only(&mut self, names: &[&str]) {
+        self.ignored_names = Some(names.iter().map(OsString::from).collect());
+    }
+
+    fn under<'a>(&'a self, top: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Node)> {
+        let from_top = self.nodes.range::<Path, _>((Bound::Included(top), Bound::Unbounded));
+        from_top.take_while(move |(path, _)| path.starts_with(top))
+    }
+
+    fn contents_under<'a>(&'a self, top: &'a Path) -> impl Iterator<Item = Content> {
+        self.under(top).filter_map(|(_, node)| match node {
+            Node::File { content, .. } => Some(*content),
+            Node::Symlink(_) => Some(Content::Unsaved),
+            Node::Directory => None,
+        })
+    }
+}
+
+impl World for MemoryWorld {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn entry(&self, path: &Path) -> Option<Entry> {
+        self.under(path).next().map(|(first, node)| match node {
+            Node::File { text, .. } if first == path => {
+                Entry::File { len: text.as_ref().map_or(1, |text| text.len() as u64) }
+            }
+            Node::Symlink(to) if first == path => Entry::Symlink(to.clone()),
+            _ => Entry::Directory,
+        })
+    }
+
+    fn list(&self, directory: &Path) -> Option<Vec<OsString>> {
+        let first_name = |(path, _): (&PathBuf, _)| {
+            path.strip_prefix(directory).ok()?.iter().next().map(Into::into)
+        };
+        let mut names: Vec<OsString> = self.under(directory).filter_map(first_name).collect();
+        names.dedup();
+        // Without its ignore list, this world is a partial view, and a listing would claim too much.
+        (self.ignored_names.is_some() && self.entry(directory) == Some(Entry::Directory))
+            .then_some(names)
+    }
+
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
+        match self.nodes.get(path)? {
+            Node::File { text, .. } => text.clone().filter(|text| text.len() <= limit),
+            _ => None,
+        }
+    }
+
+    fn is_ignored(&self, path: &Path) -> bool {
+        let named =
+            |names: &Vec<OsString>| path.iter().any(|part| names.iter().any(|name| name == part));
+        self.ignored_names.as_ref().is_none_or(named)
+            && !self.contents_under(path).any(|content| content == Content::Committed)
+    }
+
+    fn content(&self, path: &Path) -> Content {
+        self.contents_under(path).max_by_key(|content| *content as u8).unwrap_or(Content::Unsaved)
+    }
+
+    fn branch(&self, _directory: &Path) -> Option<String> {
+        self.branches.first().cloned()
+    }
+
+    fn is_revision(&self, _directory: &Path, name: &str) -> Option<bool> {
+        let name = name.split(['~', '^']).next()?.trim_start_matches("origin/");
+        (!self.branches.is_empty())
+            .then(|| name == "HEAD" || self.branches.iter().any(|branch| branch == name))
+    }
+}

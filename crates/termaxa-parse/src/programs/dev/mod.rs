@@ -1,0 +1,5 @@
+//! Package managers, task runners, compilers, linters and test runners.
+
+use super::table::Program;
+
+pub(super) const GROUPS: &[&[Program]] = &[];

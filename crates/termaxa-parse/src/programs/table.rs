@@ -1,0 +1,172 @@
+//! The table form of program knowledge: which subcommands and options read, write, run or destroy.
+
+use enumset::EnumSet;
+
+use crate::args::{Args, Syntax, listed};
+use crate::reader::Reader;
+use crate::word::show;
+use crate::{Act, Cause, ResourceOp, Via, Word};
+
+/// A program or a subcommand, as it was invoked.
+#[derive(Clone, Copy)]
+pub(crate) struct Command<'a> {
+    /// Its usual name, followed by the subcommands so far: `docker volume rm`.
+    pub(crate) name: &'a str,
+    pub(crate) args: &'a [Word],
+}
+
+/// A program, or a subcommand. Every list is names with spaces between.
+#[derive(Clone, Copy)]
+pub(crate) struct Program {
+    pub(super) names: &'static str,
+    does: Does,
+    valued: &'static str,
+    single_dash: bool,
+    options: &'static [(&'static str, Opt)],
+    subcommands: &'static [Program],
+}
+
+/// What a program does when no subcommand or option says otherwise.
+#[derive(Clone, Copy)]
+pub(crate) enum Does {
+    Nothing,
+    /// Reads its operands.
+    Reads,
+    /// Changes its operands in place, as a formatter does.
+    Edits,
+    /// Deletes its operands.
+    Deletes,
+    RunsCode,
+    Installs,
+    InstallsSystem,
+    ChangesSystem,
+    Resource(ResourceOp),
+    /// Runs its operands as a command, after this many of its own.
+    Wraps(usize),
+    /// Only its subcommands are known. Bare, it prints its usage.
+    Unknown,
+    /// Has a grammar of its own, and gets all of its arguments.
+    Grammar(fn(&mut Reader<'_>, Command<'_>)),
+}
+
+/// What an option means.
+#[derive(Clone, Copy)]
+pub(crate) enum Opt {
+    /// Its value is a file that is read.
+    Reads,
+    /// Its value is a file that is written.
+    Writes,
+    /// Its value is a shell command.
+    Runs,
+    /// Its value is the directory to work in.
+    Directory,
+    /// The program does this instead: a dry run, `--global`, `--write`. The first listed wins.
+    Instead(Does),
+}
+
+pub(crate) const fn program(names: &'static str, does: Does) -> Program {
+    Program { names, does, valued: "", single_dash: false, options: &[], subcommands: &[] }
+}
+
+impl Program {
+    /// The options that take a value and mean nothing to the gate.
+    pub(crate) const fn valued(self, valued: &'static str) -> Self {
+        Self { valued, ..self }
+    }
+
+    pub(crate) const fn single_dash(self) -> Self {
+        Self { single_dash: true, ..self }
+    }
+
+    pub(crate) const fn options(self, options: &'static [(&'static str, Opt)]) -> Self {
+        Self { options, ..self }
+    }
+
+    /// A subcommand inherits its parents' options, wherever on the line they stand.
+    pub(crate) const fn subcommands(self, subcommands: &'static [Program]) -> Self {
+        Self { subcommands, ..self }
+    }
+
+    pub(crate) fn read(&self, reader: &mut Reader<'_>, command: Command<'_>) {
+        self.read_under(&[], reader, command);
+    }
+
+    fn read_under(&self, parents: &[&Program], reader: &mut Reader<'_>, command: Command<'_>) {
+        let lineage = [&[self], parents].concat();
+        let options = || lineage.iter().flat_map(|program| program.options);
+        let valued =
+            options().filter(|(_, opt)| !matches!(opt, Opt::Instead(_))).map(|(names, _)| *names);
+        let valued = valued
+            .chain(lineage.iter().map(|program| program.valued))
+            .collect::<Vec<_>>()
+            .join(" ");
+        let single_dash = lineage.iter().any(|program| program.single_dash);
+        let split = |stop_at_operand| {
+            Args::parse_with(command.args, Syntax { valued: &valued, single_dash, stop_at_operand })
+        };
+
+        if !self.subcommands.is_empty() {
+            let leading = split(true);
+            if let Some(subcommand) =
+                self.subcommands.iter().find(|sub| listed(sub.names, leading.operand(0)))
+            {
+                let mut args = command.args.to_vec();
+                let word = args.remove(command.args.len() - leading.operands.len());
+                let name = format!("{} {}", command.name, word.text());
+                return subcommand.read_under(
+                    &lineage,
+                    reader,
+                    Command { name: &name, args: &args },
+                );
+            }
+        }
+
+        let args = split(matches!(self.does, Does::Wraps(_)));
+        for (names, _) in options().filter(|(_, opt)| matches!(opt, Opt::Directory)) {
+            args.values(names).for_each(|directory| reader.change_directory(directory));
+        }
+        let mut does = None;
+        for (names, opt) in options() {
+            let files = args.values(names).filter(|file| file.text() != "-");
+            match opt {
+                Opt::Reads => files.for_each(|file| reader.read(file)),
+                Opt::Writes => files.for_each(|file| reader.write(file, None)),
+                Opt::Runs => {
+                    args.values(names).for_each(|text| reader.run_shell(text.text(), Via::Inline))
+                }
+                Opt::Instead(other) if args.has(names) => does = does.or(Some(*other)),
+                Opt::Instead(_) | Opt::Directory => {}
+            }
+        }
+        does.unwrap_or(self.does).report(reader, command, &args);
+    }
+}
+
+impl Does {
+    fn report(self, reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+        let files = args.operands.iter().filter(|file| file.text() != "-");
+        let what = || {
+            format!("{} {}", show(command.name), Word::list(&args.operands)).trim_end().to_owned()
+        };
+        match self {
+            Self::Grammar(read) => read(reader, command),
+            Self::Deletes => files.for_each(|file| reader.delete(file, EnumSet::empty())),
+            _ if args.has("--help -help") && args.dash_dash.is_none() => {}
+            Self::Nothing => {}
+            Self::Reads => files.for_each(|file| reader.read(file)),
+            Self::Edits => files.for_each(|file| reader.edit(file)),
+            Self::RunsCode => reader.run_code(command.name),
+            Self::Installs => reader.effect(Act::Install { system: false, what: what() }),
+            Self::InstallsSystem => reader.effect(Act::Install { system: true, what: what() }),
+            Self::ChangesSystem => reader.effect(Act::System { what: what() }),
+            Self::Resource(op) => reader.resource(op, command.name, &args.operands),
+            Self::Wraps(own) => reader.run(args.operands.get(own..).unwrap_or_default()),
+            Self::Unknown if args.operands.is_empty() || args.operand(0) == "help" => {}
+            Self::Unknown => reader.unknown(Cause::Program(format!(
+                "{} {}",
+                show(command.name),
+                args.operands[0]
+            ))),
+        }
+    }
+}

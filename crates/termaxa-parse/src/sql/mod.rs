@@ -1,0 +1,1 @@
+//! SQL, through a real parser.

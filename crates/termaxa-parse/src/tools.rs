@@ -1,0 +1,83 @@
+//! File tools, as the same effects that shell commands have.
+
+use enumset::EnumSet;
+
+use crate::reader::Reader;
+use crate::word::escape;
+use crate::{Act, Call, Cause, Entry, Manner, Via, Word};
+
+const ADD: &str = "*** Add File:";
+const UPDATE: &str = "*** Update File:";
+const MOVE: &str = "*** Move to:";
+const DELETE: &str = "*** Delete File:";
+
+pub(crate) fn read(reader: &mut Reader<'_>, call: &Call) {
+    reader.scope.via |= Via::FileTool;
+    reader.step(&escape(call.to_string().as_bytes()), &[], None, |reader| match call {
+        Call::Read { path } => reader.read(&expand_home(reader, path)),
+        Call::Write { path } => reader.write(&expand_home(reader, path), None),
+        Call::Edit { path } => reader.edit(&expand_home(reader, path)),
+        Call::Delete { path } => delete(reader, &expand_home(reader, path)),
+        Call::Patch { text } => read_patch(reader, &escape(text.as_bytes())),
+        Call::Fetch { url } => reader.effect(Act::Network { host: host_of(url).to_owned() }),
+        Call::Mcp { name } => reader.effect(Act::Mcp { name: name.clone() }),
+        Call::Shell { .. } => {}
+    });
+}
+
+fn expand_home(reader: &Reader<'_>, path: &str) -> Word {
+    let word = Word::from(path);
+    let rest = word.text().strip_prefix("~/").or((path == "~").then_some(""));
+    match (rest, &reader.world.layout().home) {
+        (Some(rest), Some(home)) => Word::from_path(home).join(rest).written_as(word.text()),
+        _ => word,
+    }
+}
+
+fn delete(reader: &mut Reader<'_>, path: &Word) {
+    let is_tree = reader.entry(path) == Some(Entry::Directory);
+    reader.delete(path, if is_tree { Manner::Recursive.into() } else { EnumSet::empty() });
+}
+
+/// The host of a URL, with or without its scheme.
+pub(crate) fn host_of(url: &str) -> &str {
+    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
+    let host = authority.rsplit('@').next().unwrap_or(authority);
+    match host.strip_prefix('[') {
+        Some(address) => address.split(']').next().unwrap_or(address),
+        None => host.split(':').next().unwrap_or(host),
+    }
+}
+
+/// Each header and its path. `apply_patch` accepts an indented header, so this does too.
+fn headers(patch: &str) -> impl Iterator<Item = (&'static str, &str)> {
+    patch.lines().filter_map(|line| {
+        let path_after =
+            |header| line.trim().strip_prefix(header).map(|path| (header, path.trim()));
+        [ADD, UPDATE, MOVE, DELETE].into_iter().find_map(path_after)
+    })
+}
+
+pub(crate) fn patch_headers(patch: &str) -> Vec<String> {
+    headers(patch)
+        .map(|(header, path)| format!("{} {path}", header.trim_start_matches("*** ")))
+        .collect()
+}
+
+/// Reports what an `apply_patch` envelope does.
+pub(crate) fn read_patch(reader: &mut Reader<'_>, patch: &str) {
+    let mut updated = None;
+    for (header, path) in headers(patch) {
+        let path = Word::new(path);
+        match (header, updated.take()) {
+            (UPDATE, _) => reader.edit(updated.insert(path)),
+            (MOVE, Some(from)) => reader.rename(&from, &path),
+            (DELETE, _) => delete(reader, &path),
+            _ => reader.write(&path, None),
+        }
+    }
+    if headers(patch).next().is_none() {
+        reader.unknown(Cause::Syntax("a patch that names no file".into()));
+    }
+}

@@ -1,0 +1,98 @@
+//! The reader's only window on the machine.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use crate::Content;
+
+/// The directories that give a path its [`Place`](crate::Place). All are absolute and canonical.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Layout {
+    /// The user's home directory.
+    pub home: Option<PathBuf>,
+    /// The project. Never the home directory or `/`.
+    pub project: Option<PathBuf>,
+    /// Temp folders. The first is where `mktemp` goes.
+    pub temp: Vec<PathBuf>,
+    /// The gate's own files under other names than `.termaxa`: its binary, and `TERMAXA_HOME`.
+    pub gate: Vec<PathBuf>,
+}
+
+impl Default for Layout {
+    fn default() -> Self {
+        let temp = [
+            "/tmp",
+            "/var/tmp",
+            "/private/tmp",
+            "/private/var/folders",
+            "/var/folders",
+            "/dev/shm",
+        ];
+        Self { home: None, project: None, temp: temp.map(PathBuf::from).into(), gate: Vec::new() }
+    }
+}
+
+impl Layout {
+    /// A home and a project, with the usual temp folders.
+    pub fn new(home: impl Into<PathBuf>, project: impl Into<PathBuf>) -> Self {
+        Self { home: Some(home.into()), project: Some(project.into()), ..Self::default() }
+    }
+}
+
+/// What is at a path. A symlink is not followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Entry {
+    /// A regular file.
+    File {
+        /// Its size in bytes.
+        len: u64,
+    },
+    /// A directory.
+    Directory,
+    /// A symlink or a junction, and where it points.
+    Symlink(PathBuf),
+    /// A device, a socket or a pipe.
+    Special,
+}
+
+/// Read-only facts about the machine. Paths are absolute. Each default is the cautious answer.
+pub trait World {
+    /// Where the home, the project and the temp folders are.
+    fn layout(&self) -> &Layout;
+
+    /// What is at `path`, if anything.
+    fn entry(&self, path: &Path) -> Option<Entry>;
+
+    /// The names in a directory, in any order, or `None` if they cannot be known.
+    fn list(&self, directory: &Path) -> Option<Vec<OsString>>;
+
+    /// The content of a regular file of at most `limit` bytes.
+    fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
+
+    /// Whether git ignores `path` and tracks nothing at or under it. Outside a repository, whether
+    /// nothing tracks it: `true`.
+    fn is_ignored(&self, _path: &Path) -> bool {
+        false
+    }
+
+    /// What would be lost with an existing file, or with the most precious file in a directory.
+    fn content(&self, _path: &Path) -> Content {
+        Content::Unsaved
+    }
+
+    /// The root of the worktree of the project's repository that holds `path`, outside the project.
+    fn worktree(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
+
+    /// The branch that is checked out in `directory`.
+    fn branch(&self, _directory: &Path) -> Option<String> {
+        None
+    }
+
+    /// Whether `name` is a revision in the repository at `directory`, if that can be known.
+    fn is_revision(&self, _directory: &Path, _name: &str) -> Option<bool> {
+        None
+    }
+}

@@ -1,0 +1,1 @@
+//! Shows exactly what a command would destroy.

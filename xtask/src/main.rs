@@ -1,0 +1,3 @@
+//! Development tasks for this repository.
+
+fn main() {}
