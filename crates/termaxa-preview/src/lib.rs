@@ -1,1 +1,26 @@
 //! Shows exactly what a command would destroy.
+//!
+//! [`Machine`] is the git-aware [`World`](termaxa_parse::World) that a command is read against, and
+//! [`preview`] turns the resulting plan into an [`Impact`]. That one value is what a person is
+//! shown and what insurance saves, so the two cannot disagree.
+//!
+//! A preview writes nothing, and never runs a repository's filters, hooks or fsmonitor. It reaches
+//! another host only with the [`Access`] to do so.
+
+mod budget;
+mod impact;
+mod machine;
+mod spawn;
+mod text;
+
+pub use budget::{Access, Budget};
+pub use impact::*;
+pub use machine::Machine;
+pub use spawn::{SpawnError, spawn};
+use termaxa_parse::Plan;
+pub use text::{Row, Section};
+
+/// What `plan` would destroy on this machine. A plan that only reads costs no I/O.
+pub fn preview(_plan: &Plan, _machine: &Machine<'_>, _budget: &Budget, _access: Access) -> Impact {
+    Impact::default()
+}

@@ -1,0 +1,111 @@
+//! What a command would destroy: the result of a preview, and the only input of insurance.
+
+mod git;
+mod path;
+
+use std::path::{Path, PathBuf};
+
+pub use git::*;
+pub use path::*;
+use serde::{Serialize, Serializer};
+
+/// Everything that a command would change or lose.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The paths that change, in the command's order. One may lie inside another.
+    pub paths: Vec<PathImpact>,
+    /// What repositories and their remotes lose.
+    pub git: Vec<GitImpact>,
+    /// What is changed or destroyed where no copy can be taken.
+    pub uninsured: Vec<Uninsured>,
+    /// The checkpoint that covers what cannot be named beforehand.
+    pub checkpoint: Option<Checkpoint>,
+}
+
+/// Whether there is a way back, from best to worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Recoverability {
+    /// Nothing is lost.
+    NothingToLose,
+    /// Insurance can save it first.
+    Insurable,
+    /// What it changes could not be read, or was not counted to the end.
+    Unknown,
+    /// It is understood, and of a kind that is never copied, such as a cloud resource.
+    Uninsurable,
+    /// It is of a kind that is normally copied, and there is too much of it: NOT recoverable.
+    OverBudget,
+}
+
+/// A request to save whole directories, less what is rebuildable, with their git state.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// The project, and any other work tree that the command works in. Never a home or `/`.
+    #[serde(serialize_with = "lossy_list")]
+    pub roots: Vec<PathBuf>,
+    /// The first thing that calls for it, as `make test`.
+    pub reason: String,
+    /// Whether the command may change more than the rest of the impact says.
+    pub opaque: bool,
+}
+
+/// Something that is changed or destroyed with no copy taken.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Uninsured {
+    /// What holds it, as `aws s3` or `sql`.
+    pub service: String,
+    /// What happens to it, as `destroy`.
+    pub action: String,
+    /// What the command names.
+    pub name: String,
+    /// Why nothing is copied.
+    pub reason: String,
+    /// [`Recoverability::Uninsurable`], or [`Recoverability::Unknown`] if the target is not known.
+    pub recoverability: Recoverability,
+}
+
+impl Impact {
+    /// Whether there is nothing to show and nothing to insure.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// The worst case over everything. A checkpoint before opaque code counts as unknown, because
+    /// that code can also reach beyond the project.
+    pub fn recoverability(&self) -> Recoverability {
+        let paths = self.paths.iter().map(|path| path.recoverability);
+        let git = self.git.iter().map(|git| git.recoverability);
+        let uninsured = self.uninsured.iter().map(|item| item.recoverability);
+        let opaque = self.checkpoint.iter().filter(|checkpoint| checkpoint.opaque);
+        let all = paths.chain(git).chain(uninsured).chain(opaque.map(|_| Recoverability::Unknown));
+        all.max().unwrap_or(Recoverability::NothingToLose)
+    }
+
+    /// The paths whose present state insurance must keep, absent ones included.
+    pub fn paths_to_save(&self) -> impl Iterator<Item = &PathImpact> {
+        self.paths.iter().filter(|path| path.recoverability <= Recoverability::Insurable)
+    }
+
+    /// The directories whose git state insurance must keep, if they are the top of a work tree.
+    pub fn repositories(&self) -> Vec<&Path> {
+        let checkpointed = self.checkpoint.iter().flat_map(|checkpoint| &checkpoint.roots);
+        let losing = self.git.iter().map(|git| &git.root);
+        let mut roots: Vec<_> = checkpointed.chain(losing).map(PathBuf::as_path).collect();
+        roots.sort_unstable();
+        roots.dedup();
+        roots
+    }
+}
+
+/// JSON has no spelling for a name that is not UTF-8, and a report should not fail over one.
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
+}
+
+fn lossy_list<S: Serializer>(paths: &[PathBuf], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(paths.iter().map(|path| path.to_string_lossy()))
+}
