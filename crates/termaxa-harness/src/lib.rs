@@ -1,1 +1,34 @@
 //! Speaks each coding agent's hook dialect, and reads its transcripts.
+//!
+//! This is the only crate that knows an agent's JSON, and it decides nothing. A payload in any
+//! dialect becomes a [`Request`], and the gate's [`Answer`] becomes the [`Reply`] which that agent
+//! obeys. The shapes are not interchangeable: one agent's deny is another's "run it".
+//!
+//! ```
+//! use termaxa_harness::{Agent, Answer, Event, Request};
+//! use termaxa_parse::Call;
+//!
+//! let payload = br#"{"sessionId":"s","cwd":"/proj","toolName":"bash","toolArgs":{"command":"rm x"}}"#;
+//! let request = Request::parse(payload, "/".as_ref())?;
+//! assert_eq!(request.agent, Agent::Copilot);
+//! assert_eq!(request.event, Event::Before(Call::shell("rm x")));
+//!
+//! let reply = request.reply(&Answer::Deny("x exists nowhere else".into()));
+//! assert!(reply.stdout.starts_with(r#"{"permissionDecision":"deny""#));
+//! # Ok::<(), termaxa_harness::PayloadError>(())
+//! ```
+//!
+//! A hook calls [`read_payload`], [`Request::from_hook`] and [`Request::reply`]. When there is no
+//! request to answer, `Reply::default()` passes and [`Reply::refusal`] blocks.
+
+mod agent;
+mod answer;
+mod dialect;
+mod json;
+mod request;
+mod tool;
+
+pub use agent::Agent;
+pub use answer::{Answer, Reply};
+pub use request::{Asking, Event, PAYLOAD_BYTES, PayloadError, Receipt, Request, read_payload};
+pub use tool::{ToolUse, UnreadableTool};

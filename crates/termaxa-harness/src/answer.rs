@@ -1,0 +1,98 @@
+//! What the gate says, and the bytes that say it.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Event, Request, dialect};
+
+/// Starts every reason, so that people and models can tell who is speaking.
+pub(crate) const SIGNATURE: &str = "[termaxa] ";
+
+/// The gate's answer, in no agent's dialect.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Answer {
+    /// The agent goes on as if there were no hook.
+    Silence,
+    /// The call is approved, for this reason. Some agents then skip their own prompt.
+    Allow(String),
+    /// A person should decide. Where the agent cannot ask, this is sent as a refusal.
+    Ask(String),
+    /// The call must not run.
+    Deny(String),
+    /// Like silence, with something to say. What an agent has no channel for is left out.
+    Note {
+        /// For the model.
+        context: Option<String>,
+        /// For the user.
+        message: Option<String>,
+    },
+}
+
+/// Exactly what the hook's process should write, and its exit status.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Reply {
+    /// Standard output.
+    pub stdout: String,
+    /// Standard error.
+    pub stderr: String,
+    /// The exit status.
+    pub status: u8,
+}
+
+impl Reply {
+    /// The refusal that blocks in every agent, for when the caller is not known.
+    pub fn refusal(reason: &str) -> Self {
+        Self { stdout: String::new(), stderr: signed(reason) + "\n", status: 2 }
+    }
+
+    pub(crate) fn json(body: &Value) -> Self {
+        Self { stdout: format!("{body}\n"), ..Self::default() }
+    }
+
+    /// A refusal that also holds in an agent that does not understand `body`.
+    pub(crate) fn blocking(body: &Value, reason: &str) -> Self {
+        Self { stdout: format!("{body}\n"), ..Self::refusal(reason) }
+    }
+}
+
+/// The word that every dialect uses for a decision.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Decision {
+    Allow,
+    Ask,
+    Deny,
+}
+
+/// What is said beside silence.
+pub(crate) struct Note {
+    pub(crate) context: Option<String>,
+    pub(crate) message: Option<String>,
+}
+
+impl Request {
+    /// Puts `answer` in the caller's dialect. A decision counts only before a call.
+    pub fn reply(&self, answer: &Answer) -> Reply {
+        let before = matches!(self.event, Event::Before(_));
+        let (decision, reason) = match answer {
+            Answer::Deny(reason) if before => (Decision::Deny, reason.as_str()),
+            // A probe is not recorded, so it must never be a way to run something.
+            _ if before && self.probe => (Decision::Deny, "This call is a probe."),
+            Answer::Ask(reason) if before && self.can_ask() => (Decision::Ask, reason.as_str()),
+            Answer::Ask(reason) if before => (Decision::Deny, reason.as_str()),
+            Answer::Allow(reason) if before => (Decision::Allow, reason.as_str()),
+            Answer::Note { context, message } => {
+                let [context, message] = [context, message].map(|text| text.as_deref().map(signed));
+                return dialect::note(self, Note { context, message });
+            }
+            _ => return Reply::default(),
+        };
+        dialect::decide(self.agent, decision, &signed(reason))
+    }
+}
+
+fn signed(text: &str) -> String {
+    format!("{SIGNATURE}{}", text.strip_prefix(SIGNATURE).unwrap_or(text))
+}
