@@ -33,7 +33,22 @@ impl Args {
         Self::parse_with(words, Syntax { valued, stop_at_operand: true, ..Syntax::default() })
     }
 
+    /// Splits GNU style, and takes the start of a long option for the one in `valued` or `flags`
+    /// that it alone begins: `--rec` for `--recursive`.
+    pub(crate) fn abbreviated(words: &[Word], valued: &str, flags: &str) -> Self {
+        let known = || valued.split_ascii_whitespace().chain(flags.split_ascii_whitespace());
+        Self::split(words, Syntax { valued, ..Syntax::default() }, |start| {
+            let mut names = known().filter(|name| name.starts_with(start));
+            let only = names.next().filter(|_| names.next().is_none());
+            only.unwrap_or(start).to_owned()
+        })
+    }
+
     pub(crate) fn parse_with(words: &[Word], syntax: Syntax<'_>) -> Self {
+        Self::split(words, syntax, str::to_owned)
+    }
+
+    fn split(words: &[Word], syntax: Syntax<'_>, in_full: impl Fn(&str) -> String) -> Self {
         let mut args = Self::default();
         let mut rest = words.iter();
         while let Some(word) = rest.next() {
@@ -47,11 +62,11 @@ impl Args {
                     break;
                 }
             } else if text.starts_with("--") || syntax.single_dash {
-                args.options.push(match text.split_once('=') {
-                    Some((name, value)) => (name.to_owned(), Some(Word::new(value))),
-                    None if listed(syntax.valued, text) => (text.to_owned(), rest.next().cloned()),
-                    None => (text.to_owned(), None),
-                });
+                let (name, value) = text.split_once('=').unzip();
+                let name = in_full(name.unwrap_or(text));
+                let next = || listed(syntax.valued, &name).then(|| rest.next().cloned()).flatten();
+                let value = value.map(Word::new).or_else(next);
+                args.options.push((name, value));
             } else {
                 args.push_cluster(&text[1..], syntax.valued, &mut rest);
             }
@@ -85,6 +100,19 @@ impl Args {
     /// Whether any of these options is given.
     pub(crate) fn has(&self, names: &str) -> bool {
         self.options.iter().any(|(name, _)| listed(names, name))
+    }
+
+    /// Whether one of `names` is given, and none of `opposites` after it.
+    pub(crate) fn has_last(&self, names: &str, opposites: &str) -> bool {
+        let mut given = self.options.iter().map(|(name, _)| name);
+        given
+            .rfind(|name| listed(names, name) || listed(opposites, name))
+            .is_some_and(|name| listed(names, name))
+    }
+
+    /// The operands from this index on, less the `-` that stands for standard input or output.
+    pub(crate) fn files(&self, from: usize) -> impl Iterator<Item = &Word> {
+        self.operands.iter().skip(from).filter(|word| word.text() != "-")
     }
 
     /// The values of these options, in order.

@@ -39,13 +39,30 @@ pub use enumset::EnumSet;
 pub use memory::MemoryWorld;
 pub use plan::{Plan, Signal, Step};
 pub use programs::known_programs;
+pub use reader::{is_rebuildable, place_of};
 pub use target::{Content, Location, Place, Target};
 pub use word::Word;
 pub use world::{Entry, Layout, World};
 
 /// Reads `call` as it would run in the absolute directory `cwd`.
 pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
+    let mut reader = read_in(reader::Detail::Quick, call, cwd, world);
+    if reader.needs_closer_look() {
+        reader = read_in(reader::Detail::Full, call, cwd, world);
+    }
+    let mut plan = reader.finish();
+    context::annotate(&mut plan, world);
+    plan
+}
+
+fn read_in<'w>(
+    detail: reader::Detail,
+    call: &Call,
+    cwd: &Path,
+    world: &'w dyn World,
+) -> reader::Reader<'w> {
     let mut reader = reader::Reader::new(cwd, world);
+    reader.detail = detail;
     match call {
         Call::Shell { command, .. } if command.len() > limits::COMMAND_BYTES => {
             reader.step("", &[], None, |reader| {
@@ -62,7 +79,5 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
         }
         tool => tools::read(&mut reader, tool),
     }
-    let mut plan = reader.finish();
-    context::annotate(&mut plan, world);
-    plan
+    reader
 }

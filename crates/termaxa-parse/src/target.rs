@@ -78,8 +78,8 @@ pub enum Place {
     Unresolved,
 }
 
-/// How much of a loss a path would be.
-#[derive(Debug, Hash, EnumSetType, Serialize, Deserialize)]
+/// How much of a loss a path would be, from the least to the most.
+#[derive(Debug, Hash, PartialOrd, Ord, EnumSetType, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Content {

@@ -128,6 +128,16 @@ pub(crate) fn is_hole(c: char) -> bool {
     (HOLE..=FRESH_HOLE).contains(&c) || tag(c).is_some()
 }
 
+/// Whether filling the holes of `pattern` could give `text`.
+pub(crate) fn may_match(pattern: &str, text: &str) -> bool {
+    let mut stretches = pattern.split(is_hole);
+    let rest = stretches.next().and_then(|first| text.strip_prefix(first));
+    let Some(last) = stretches.next_back() else { return pattern == text };
+    let rest = rest.and_then(|rest| rest.strip_suffix(last));
+    rest.and_then(|rest| stretches.try_fold(rest, |rest, next| Some(rest.split_once(next)?.1)))
+        .is_some()
+}
+
 fn is_reserved(c: char) -> bool {
     u32::from(c) >= TAGS
 }

@@ -1,51 +1,108 @@
 //! The verbs for files. Each resolves its word, reports the effect and remembers the result.
 
+mod transfer;
+
+use std::path::Path;
 use std::rc::Rc;
 
 use enumset::EnumSet;
 
 use super::Reader;
-use super::overlay::Made;
+use super::overlay::{Made, Shape};
 use super::resolve::Last;
 use crate::args::listed;
-use crate::word::{escape, to_path};
+use crate::word::{FRESH_HOLE, HOLE, may_match, show, to_path};
 use crate::{Act, Content, Entry, FileOp, Location, Manner, Place, Target, Word, limits};
 
-const SINKS: &str =
-    "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/random /dev/urandom";
+const SINKS: &str = "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/full \
+    /dev/random /dev/urandom /dev/clipboard";
 
 impl Reader<'_> {
     pub(crate) fn read(&mut self, word: &Word) {
         self.file(FileOp::Read, word, Last::Follow, EnumSet::empty());
     }
 
-    /// Appends to a file or changes part of it, creating it if need be.
+    /// Reads a path's name, size or listing, which gives away no key.
+    pub(crate) fn list(&mut self, word: &Word) {
+        if let Some(mut target) = self.aim(FileOp::Read, word, Last::Follow) {
+            if target.place == Place::Credentials {
+                target.place = Place::Home;
+            }
+            self.effect(Act::File { op: FileOp::Read, target });
+        }
+    }
+
+    /// Reads everything at and under a path, hidden files too, as an archiver does.
+    pub(crate) fn read_tree(&mut self, word: &Word) {
+        if let Some(mut target) = self.aim(FileOp::Read, word, Last::Follow) {
+            if target.path().is_some_and(|path| self.holds_credentials(path)) {
+                target.place = Place::Credentials;
+            }
+            self.effect(Act::File { op: FileOp::Read, target });
+        }
+    }
+
+    /// Changes part of a file, creating it if need be, or some of the files in a directory.
     pub(crate) fn edit(&mut self, word: &Word) {
-        let is_new = self.path(word).is_some_and(|path| self.entry_at(&path).is_none());
-        let op = if is_new { FileOp::Create } else { FileOp::Edit };
-        let target = self.file(op, word, Last::Follow, EnumSet::empty());
-        self.remember(target, |content| Made::File { text: None, content });
+        self.edit_to(word, None);
+    }
+
+    /// Appends to a file, creating it if need be, with `text` if that is known.
+    pub(crate) fn append(&mut self, word: &Word, text: Option<&str>) {
+        let whole = text.and_then(|text| {
+            let before = if self.is_absent(word) { "".into() } else { self.text_of(word)? };
+            (before.len() + text.len() <= limits::SCRIPT_BYTES / 16)
+                .then(|| [&before, text].concat().into())
+        });
+        self.edit_to(word, whole);
+    }
+
+    /// Creates or changes files in `directory` whose names cannot be known.
+    pub(crate) fn edit_within(&mut self, directory: &Word) {
+        self.edit(&directory.join(&HOLE.to_string()));
     }
 
     /// Creates a file or replaces its content, with `text` if that is known.
     pub(crate) fn write(&mut self, word: &Word, text: Option<Rc<str>>) {
-        let is_new = self.path(word).is_some_and(|path| self.entry_at(&path).is_none());
-        let op = if is_new { FileOp::Create } else { FileOp::Replace };
-        let target = self.file(op, word, Last::Follow, EnumSet::empty());
-        self.remember(target, |content| Made::File { text, content });
+        // An output option that names a directory fills it. It does not replace it.
+        if self.is_directory(word) {
+            return self.edit_within(word);
+        }
+        self.put(word, Last::Follow);
+        self.remember(word, Last::Follow, Shape::File(text), Content::Created);
     }
 
     pub(crate) fn make_directory(&mut self, word: &Word) {
         if self.entry(word).is_none() {
-            let target = self.file(FileOp::Create, word, Last::Follow, EnumSet::empty());
-            self.remember(target, |content| Made::Directory { content });
+            self.file(FileOp::Create, word, Last::Follow, EnumSet::empty());
+            self.remember(word, Last::Follow, Shape::Directory, Content::Created);
         }
     }
 
+    /// Makes `link`, in place of whatever has its name.
     pub(crate) fn make_symlink(&mut self, link: &Word, to: &Word) {
-        let target = self.file(FileOp::Create, link, Last::Keep, EnumSet::empty());
+        match self.own_entry(link) {
+            Some(Entry::Symlink(_)) => self.file(FileOp::Edit, link, Last::Keep, EnumSet::empty()),
+            _ => self.put(link, Last::Keep),
+        }
         if let Some(to) = to.known() {
-            self.remember(target, |_| Made::Symlink(to_path(to)));
+            self.remember(link, Last::Keep, Shape::Symlink(to_path(to)), Content::Created);
+        }
+    }
+
+    /// A part of a name that no file has had, and that differs from those given out before.
+    pub(crate) fn fresh_name(&mut self) -> String {
+        self.overlay.fresh_names += 1;
+        match self.overlay.fresh_names {
+            1 => FRESH_HOLE.to_string(),
+            count => format!("{FRESH_HOLE}{count}"),
+        }
+    }
+
+    /// Counts `directory` as a worktree of the project from here on.
+    pub(crate) fn add_worktree(&mut self, directory: &Word) {
+        if let Some(path) = self.path(directory).filter(|path| self.entry_at(path).is_none()) {
+            self.overlay.add_worktree(path);
         }
     }
 
@@ -53,35 +110,24 @@ impl Reader<'_> {
         self.file(FileOp::Delete, word, Last::Keep, manner.into());
     }
 
+    /// Removes a directory only if it is empty, which loses no content.
+    pub(crate) fn remove_directory(&mut self, word: &Word) {
+        let Some(mut target) = self.aim(FileOp::Create, word, Last::Keep) else { return };
+        let is_empty = self.names_in(word).is_some_and(|names| names.is_empty());
+        let is_ours = matches!(target.place, Place::Project | Place::Temp | Place::Rebuildable);
+        if is_empty || !is_ours && self.names_in(word).is_none() {
+            target.content = Some(if is_ours { Content::Created } else { Content::Unsaved });
+            self.effect(Act::File { op: FileOp::Delete, target });
+        }
+    }
+
     pub(crate) fn chmod(&mut self, word: &Word, manner: impl Into<EnumSet<Manner>>) {
         self.file(FileOp::Chmod, word, Last::Follow, manner.into());
     }
 
-    /// Renames `from` to exactly `to`. The new name keeps the old one's status.
-    pub(crate) fn rename(&mut self, from: &Word, to: &Word) {
-        let is_directory = self.entry(from) == Some(Entry::Directory);
-        let text = self.text_of(from);
-        let source = self.file(FileOp::Move, from, Last::Keep, EnumSet::empty());
-        let is_new = self.path(to).is_some_and(|path| self.entry_at(&path).is_none());
-        let target = self.file(
-            if is_new { FileOp::Create } else { FileOp::Replace },
-            to,
-            Last::Keep,
-            EnumSet::empty(),
-        );
-        let content = source.and_then(|source| source.content).unwrap_or(Content::Unsaved);
-        self.remember(target, |_| {
-            if is_directory { Made::Directory { content } } else { Made::File { text, content } }
-        });
-    }
-
     /// The text of a file as earlier steps leave it, if that is known. It reports no effect.
     pub(crate) fn text_of(&self, word: &Word) -> Option<Rc<str>> {
-        let path = self.path(word)?;
-        match self.overlay.get(&path) {
-            Some(Made::File { text, .. }) => text.clone(),
-            _ => self.world.read(&path, limits::SCRIPT_BYTES).map(|bytes| escape(&bytes).into()),
-        }
+        self.text_at(&self.key(word, Last::Follow)?)
     }
 
     /// The working directory, as the target of a program that works on it.
@@ -94,41 +140,172 @@ impl Reader<'_> {
         self.scope.directory = self.path(word).map_or_else(|| self.absolute(word), Word::from_path);
     }
 
-    fn file(
-        &mut self,
-        op: FileOp,
-        word: &Word,
-        last: Last,
-        manner: EnumSet<Manner>,
-    ) -> Option<Target> {
-        let is_sink = listed(SINKS, word.text()) || word.text().starts_with("/dev/fd/");
-        if word.text().is_empty()
-            || is_sink && !matches!(op, FileOp::Delete | FileOp::Move | FileOp::Chmod)
-        {
-            return None;
+    fn edit_to(&mut self, word: &Word, text: Option<Rc<str>>) {
+        if self.is_directory(word) {
+            return self.edit_within(word);
         }
-        let mut target = self.target(word, last);
-        if matches!(op, FileOp::Replace | FileOp::Move | FileOp::Delete) && target.content.is_none()
-        {
-            target.content = Some(match &target.location {
-                Location::Exact(path) => self.content_at(path),
-                _ => Content::Unsaved,
-            });
-            // Temp and rebuildable places are no loss until an earlier step moves real work there.
-            let moved_in = target.path().and_then(|path| self.overlay.content(path));
-            if matches!(target.place, Place::Temp | Place::Rebuildable)
-                && moved_in == Some(Content::Unsaved)
-            {
-                target.place = Place::Project;
-            }
-        }
-        self.effect_in(Act::File { op, target: target.clone() }, manner);
-        Some(target)
+        let op = if self.is_absent(word) { FileOp::Create } else { FileOp::Edit };
+        self.file(op, word, Last::Follow, EnumSet::empty());
+        self.remember(word, Last::Follow, Shape::File(text), Content::Created);
     }
 
-    fn remember(&mut self, target: Option<Target>, made: impl FnOnce(Content) -> Made) {
-        if let Some(path) = target.as_ref().and_then(Target::path) {
-            self.overlay.insert(path, made(self.overlay.content(path).unwrap_or(Content::Created)));
+    fn is_absent(&self, word: &Word) -> bool {
+        self.path(word).is_some_and(|path| self.entry_at(&path).is_none())
+    }
+
+    /// Reports that something new takes the name `word`.
+    fn put(&mut self, word: &Word, last: Last) {
+        let key = self.key(word, last);
+        let is_taken = key.as_ref().is_some_and(|key| self.entry_at(key).is_some());
+        let absolute = self.absolute(word);
+        let within = self.split_at_hole(absolute.text()).filter(|_| self.scope.host.is_none());
+        match within {
+            _ if is_taken => self.file(FileOp::Replace, word, last, EnumSet::empty()),
+            Some((directory, name)) if key.is_none() => self.put_within(word, &directory, name),
+            _ if key.is_some() => self.file(FileOp::Create, word, last, EnumSet::empty()),
+            _ => self.file(FileOp::Replace, word, last, EnumSet::empty()),
         }
     }
+
+    /// A name with holes replaces, at worst, the most precious entry that it could be.
+    fn put_within(&mut self, word: &Word, directory: &Path, rest: &str) {
+        let Some(mut target) = self.aim(FileOp::Edit, word, Last::Follow) else { return };
+        let mut op = FileOp::Edit;
+        if target.place == Place::Project && !rest.contains('/') {
+            let names = self.list_at(directory).unwrap_or_default();
+            let rivals = names.iter().filter(|name| may_match(rest, Word::from_path(name).text()));
+            let rivals = rivals.map(|name| directory.join(name));
+            let files = rivals.filter(|path| self.entry_at(path) != Some(Entry::Directory));
+            target.content = files.map(|path| self.content_at(&path)).max();
+            op = if target.content.is_some() { FileOp::Replace } else { op };
+        }
+        self.effect(Act::File { op, target });
+    }
+
+    fn file(&mut self, op: FileOp, word: &Word, last: Last, manner: EnumSet<Manner>) {
+        // A filter such as `head` passes on all of its input, so the word is any one of its lines.
+        if word.text().contains('\n') && op != FileOp::Read && self.own_entry(word).is_none() {
+            let op = if op == FileOp::Create { FileOp::Replace } else { op };
+            for line in word.text().lines().take(limits::EXPANSION).map(Word::new) {
+                if self.own_entry(&line).is_some() {
+                    self.file(op, &line, last, manner);
+                }
+            }
+        }
+        if let Some(mut target) = self.aim(op, word, last) {
+            if matches!(op, FileOp::Replace | FileOp::Move | FileOp::Delete) {
+                self.weigh(op, word, last, &mut target);
+            }
+            target.place = self.place_in_manner(op, word, &target, manner);
+            self.effect_in(Act::File { op, target }, manner);
+        }
+    }
+
+    /// The target, unless `word` names no file.
+    fn aim(&mut self, op: FileOp, word: &Word, last: Last) -> Option<Target> {
+        let text = word.text();
+        if let Some(socket) = text.strip_prefix("/dev/tcp/").or(text.strip_prefix("/dev/udp/")) {
+            let host = show(socket.split('/').next().unwrap_or(socket)).into_owned();
+            self.effect(Act::Network { host });
+            return None;
+        }
+        let is_sink = text.starts_with("/dev/") && listed(SINKS, text)
+            || text.starts_with("/dev/fd/")
+            || text.starts_with("/proc/self/fd/");
+        let takes_name = matches!(op, FileOp::Delete | FileOp::Move | FileOp::Chmod);
+        (!text.is_empty() && (takes_name || !is_sink)).then(|| self.target_of(Some(op), word, last))
+    }
+
+    /// Looks up what would be lost, which can change the place.
+    fn weigh(&self, op: FileOp, word: &Word, last: Last, target: &mut Target) {
+        let key = self.key(word, last);
+        let directory = match &target.location {
+            Location::Within(directory) if key.is_none() => Some(directory),
+            _ => None,
+        };
+        let made = key.as_ref().or(directory).and_then(|path| self.overlay.content(path));
+        let is_scratch = matches!(target.place, Place::Temp | Place::Rebuildable);
+        let content = match target.path() {
+            Some(path) if op == FileOp::Replace && self.overlay.is_vacated(path) => {
+                Content::Rewritten
+            }
+            Some(path) if is_scratch && self.world.entry(path).is_some() => Content::Unsaved,
+            Some(path) => self.content_at(path),
+            None if key.is_some() => made.max(target.content).unwrap_or(Content::Unsaved),
+            None => match directory {
+                Some(directory) if self.content_at(directory) == Content::Created => {
+                    Content::Created
+                }
+                _ => {
+                    made.max(target.content.or(Some(Content::Unsaved))).unwrap_or(Content::Unsaved)
+                }
+            },
+        };
+        target.content = Some(content);
+        target.place = match (target.place, directory) {
+            // Temp and rebuildable places are no loss until an earlier step moves real work there.
+            _ if is_scratch && made > Some(Content::Created) => Place::Project,
+            (Place::Secret, _) if content == Content::Created || content == Content::Committed => {
+                target.path().map_or(Place::Secret, |path| self.place(&path.with_file_name("_")))
+            }
+            (Place::Unresolved, Some(directory)) if content == Content::Created => {
+                self.place(&directory.join("_"))
+            }
+            (place, _) => place,
+        };
+    }
+
+    /// The place, given how much of it the effect reaches.
+    fn place_in_manner(
+        &self,
+        op: FileOp,
+        word: &Word,
+        target: &Target,
+        manner: EnumSet<Manner>,
+    ) -> Place {
+        let is_whole = |place: &Place| matches!(place, Place::Root | Place::WholeHome);
+        match (op, &target.location, target.place) {
+            (FileOp::Chmod, _, Place::WholeProject) if !manner.contains(Manner::Unbounded) => {
+                Place::Project
+            }
+            (FileOp::Chmod, _, Place::WholeHome) if manner.is_empty() => Place::Home,
+            // A search may match anything where it starts.
+            (FileOp::Delete, Location::Within(directory), Place::Unresolved)
+                if manner.contains(Manner::Sweeping) =>
+            {
+                let start = Some(self.place(directory)).filter(is_whole);
+                let inside = Some(self.place(&directory.join("_")));
+                start.or(inside.filter(|place| *place != Place::Temp)).unwrap_or(Place::Unresolved)
+            }
+            // Everything in a home directory is the home directory.
+            (FileOp::Delete | FileOp::Move | FileOp::Chmod, Location::Exact(path), place)
+                if is_everything(&word.written()) =>
+            {
+                let parent = path.parent().map(|parent| self.place(parent));
+                parent.filter(is_whole).filter(|_| place != Place::Temp).unwrap_or(place)
+            }
+            (.., place) => place,
+        }
+    }
+
+    fn holds_credentials(&self, path: &Path) -> bool {
+        let mut homes = self.world.layout().home.iter();
+        homes.any(|home| home.starts_with(path))
+            || self.held_by(path, path, Place::Home) == Some(Place::Credentials)
+    }
+
+    fn remember(&mut self, word: &Word, last: Last, shape: Shape, content: Content) {
+        let absolute = self.absolute(word);
+        let unnamed = || Some(self.split_at_hole(absolute.text())?.0.join(HOLE.to_string()));
+        let is_local = self.scope.host.is_none() && !absolute.text().starts_with("/dev/");
+        if let Some(path) = self.key(word, last).or_else(unnamed).filter(|_| is_local) {
+            let content = content.max(self.overlay.content_of(&path));
+            self.overlay.insert(&path, Made { shape, content });
+        }
+    }
+}
+
+/// Whether a word, as it was written, is a glob for all of a directory.
+fn is_everything(written: &str) -> bool {
+    matches!(written.trim_end_matches('/').rsplit('/').next(), Some("*" | ".*" | "{*,.*}"))
 }

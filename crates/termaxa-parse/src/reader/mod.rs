@@ -1,5 +1,6 @@
 //! The state of one reading, and the verbs with which shells and programs describe what they do.
 
+mod detail;
 mod files;
 mod overlay;
 mod place;
@@ -10,6 +11,8 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use enumset::EnumSet;
+pub(crate) use detail::Detail;
+pub use place::{is_rebuildable, place_of};
 pub(crate) use resolve::Last;
 pub(crate) use stream::{Source, Stream};
 
@@ -42,6 +45,7 @@ pub(crate) struct Reader<'w> {
     pub(crate) scope: Scope,
     /// What the program being read prints. Unknown unless it says.
     pub(crate) stdout: Stream,
+    pub(crate) detail: Detail,
     overlay: overlay::Overlay,
     steps: Vec<Step>,
     current: Option<usize>,
@@ -67,6 +71,7 @@ impl<'w> Reader<'w> {
             world,
             scope,
             stdout: Stream::unknown(),
+            detail: Detail::default(),
             overlay: overlay::Overlay::default(),
             steps: Vec::new(),
             current: None,

@@ -1,77 +1,179 @@
 //! The files as earlier steps leave them.
+//!
+//! A path with holes is kept under its spelling, so that `d=$(mktemp -d)` and `out-$$` are
+//! recognised when a later step names them again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Reader;
-use crate::{Content, Entry};
+use crate::word::{escape, is_hole};
+use crate::{Content, Entry, limits};
 
 /// What earlier steps did. Deletes are not kept: a step may fail, and what it spares can still be lost.
 #[derive(Default)]
-pub(super) struct Overlay(BTreeMap<PathBuf, Made>);
+pub(super) struct Overlay {
+    made: BTreeMap<PathBuf, Made>,
+    /// Paths whose content has gone to another name in the project, and that nothing has refilled.
+    vacated: BTreeSet<PathBuf>,
+    worktrees: Vec<PathBuf>,
+    /// How many names `mktemp` has given out.
+    pub(super) fresh_names: usize,
+}
 
-pub(super) enum Made {
-    File { text: Option<Rc<str>>, content: Content },
-    Directory { content: Content },
+#[derive(Clone)]
+pub(super) struct Made {
+    pub(super) shape: Shape,
+    pub(super) content: Content,
+}
+
+#[derive(Clone)]
+pub(super) enum Shape {
+    File(Option<Rc<str>>),
+    Directory,
     Symlink(PathBuf),
+    /// A copy of what the world has at another path.
+    Mirror(PathBuf),
 }
 
 impl Overlay {
     pub(super) fn insert(&mut self, path: &Path, made: Made) {
-        self.0.insert(path.to_owned(), made);
+        self.vacated.remove(path);
+        self.made.insert(path.to_owned(), made);
     }
 
-    pub(super) fn get(&self, path: &Path) -> Option<&Made> {
-        self.0.get(path)
+    /// Puts at `to` what is at `from`.
+    pub(super) fn mirror(&mut self, from: &Path, to: &Path, content: Content) {
+        let shape = self.made.get(from).map(|made| made.shape.clone());
+        let shape = shape.unwrap_or_else(|| Shape::Mirror(self.origin(from)));
+        // Copying a tree into itself, again and again, would otherwise double the overlay each time.
+        let room = limits::EXPANSION.saturating_sub(self.made.len());
+        let below = self.under(from).take(room).filter_map(|(path, made)| {
+            let made = Made { shape: made.shape.clone(), content };
+            Some((to.join(path.strip_prefix(from).ok()?), made))
+        });
+        let below: Vec<_> = below.collect();
+        self.made.extend(below);
+        self.insert(to, Made { shape, content });
+    }
+
+    pub(super) fn vacate(&mut self, path: &Path) {
+        self.vacated.insert(path.to_owned());
+    }
+
+    pub(super) fn is_vacated(&self, path: &Path) -> bool {
+        self.vacated.contains(path)
+    }
+
+    pub(super) fn add_worktree(&mut self, root: PathBuf) {
+        self.worktrees.push(root);
+    }
+
+    pub(super) fn worktree(&self, path: &Path) -> Option<PathBuf> {
+        self.worktrees.iter().find(|root| path.starts_with(root)).cloned()
+    }
+
+    /// The nearest thing made at or above `path`.
+    fn nearest<'a>(&'a self, path: &'a Path) -> Option<(&'a Path, &'a Made)> {
+        if self.made.is_empty() {
+            return None;
+        }
+        path.ancestors().find_map(|top| Some((top, self.made.get(top)?)))
+    }
+
+    /// Where the world has what is now at `path`.
+    fn origin(&self, path: &Path) -> PathBuf {
+        match self.nearest(path) {
+            Some((top, Made { shape: Shape::Mirror(from), .. })) => {
+                from.iter().chain(path.iter().skip(top.iter().count())).collect()
+            }
+            _ => path.to_owned(),
+        }
     }
 
     fn under<'a>(&'a self, top: &'a Path) -> impl Iterator<Item = (&'a PathBuf, &'a Made)> {
-        self.0.range(top.to_owned()..).take_while(move |(path, _)| path.starts_with(top))
+        self.made.range(top.to_owned()..).take_while(move |(path, _)| path.starts_with(top))
     }
 
-    /// The most precious thing that earlier steps put at or under `top`.
+    /// The most precious thing that earlier steps put at or under `top`, or around it.
     pub(super) fn content(&self, top: &Path) -> Option<Content> {
-        let contents = self.under(top).map(|(_, made)| match made {
-            Made::File { content, .. } | Made::Directory { content } => *content,
-            Made::Symlink(_) => Content::Created,
-        });
-        contents.max_by_key(|content| *content as u8)
+        let around = self.nearest(top).map(|(_, made)| made);
+        // A name that is decided at run time may be this one.
+        let parent =
+            top.parent().filter(|_| around.is_some_and(|made| made.content == Content::Created));
+        let unnamed = parent.into_iter().flat_map(|parent| self.unnamed_in(parent));
+        let made = self.under(top).map(|(_, made)| made).chain(around).chain(unnamed);
+        made.map(|made| made.content).max()
+    }
+
+    /// What earlier steps put at exactly `path`.
+    pub(super) fn content_of(&self, path: &Path) -> Content {
+        self.made.get(path).map_or(Content::Missing, |made| made.content)
+    }
+
+    /// Holes sort after every other character, so these are a directory's last entries.
+    fn unnamed_in<'a>(&'a self, directory: &'a Path) -> impl Iterator<Item = &'a Made> {
+        let from_holes = self.made.range(directory.join(crate::word::HOLE.to_string())..);
+        from_holes.take_while(move |(path, _)| path.starts_with(directory)).map(|(_, made)| made)
     }
 }
 
 impl Reader<'_> {
     /// What is at an absolute path by now.
     pub(crate) fn entry_at(&self, path: &Path) -> Option<Entry> {
-        match self.overlay.get(path) {
-            Some(Made::File { .. }) => Some(Entry::File { len: 1 }),
-            Some(Made::Directory { .. }) => Some(Entry::Directory),
-            Some(Made::Symlink(to)) => Some(Entry::Symlink(to.clone())),
+        match self.overlay.made.get(path).map(|made| &made.shape) {
+            Some(Shape::File(_)) => Some(Entry::File { len: 1 }),
+            Some(Shape::Directory) => Some(Entry::Directory),
+            Some(Shape::Symlink(to)) => Some(Entry::Symlink(to.clone())),
+            Some(Shape::Mirror(from)) => self.world.entry(from).or(Some(Entry::File { len: 1 })),
+            None if self.overlay.made.is_empty() => self.world.entry(path),
             None => self
                 .world
-                .entry(path)
+                .entry(&self.overlay.origin(path))
                 .or_else(|| self.overlay.under(path).next().map(|_| Entry::Directory)),
         }
     }
 
     /// The names in a directory by now, sorted.
     pub(crate) fn list_at(&self, directory: &Path) -> Option<Vec<OsString>> {
-        let made = self.overlay.under(directory);
-        let made = made.filter_map(|(path, _)| {
+        let made = self.overlay.under(directory).filter_map(|(path, _)| {
             path.strip_prefix(directory).ok()?.iter().next().map(OsString::from)
         });
-        let is_new = || self.world.entry(directory).is_none() && self.entry_at(directory).is_some();
-        let mut names = self.world.list(directory).or_else(|| is_new().then(Vec::new))?;
+        let (unnamed, made): (Vec<_>, Vec<_>) =
+            made.partition(|name| name.to_str().is_some_and(|name| name.contains(is_hole)));
+        let origin = self.overlay.origin(directory);
+        let is_new = || {
+            unnamed.is_empty()
+                && self.world.entry(&origin).is_none()
+                && self.entry_at(directory) == Some(Entry::Directory)
+        };
+        let mut names = self.world.list(&origin).or_else(|| is_new().then(Vec::new))?;
         names.extend(made);
         names.sort();
         names.dedup();
         Some(names)
     }
 
-    pub(super) fn content_at(&self, path: &Path) -> Content {
+    pub(super) fn text_at(&self, path: &Path) -> Option<Rc<str>> {
+        match self.overlay.made.get(path).map(|made| &made.shape) {
+            Some(Shape::File(text)) => text.clone(),
+            _ => {
+                let bytes = self.world.read(&self.overlay.origin(path), limits::SCRIPT_BYTES)?;
+                Some(escape(&bytes).into())
+            }
+        }
+    }
+
+    /// What would be lost with a path by now.
+    pub(crate) fn content_at(&self, path: &Path) -> Content {
         let before = self.world.entry(path).map(|_| self.world.content(path));
-        let contents = before.into_iter().chain(self.overlay.content(path));
-        contents.max_by_key(|content| *content as u8).unwrap_or(Content::Missing)
+        before.max(self.overlay.content(path)).unwrap_or(Content::Missing)
+    }
+
+    /// Whether a path may be more than a fixture in git, or a throwaway that the agent made.
+    pub(super) fn is_only_copy(&self, path: &Path) -> bool {
+        !matches!(self.content_at(path), Content::Committed | Content::Created)
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use super::Reader;
 use crate::word::{FRESH_HOLE, HOLE, is_hole, show, to_path};
-use crate::{Content, Entry, Location, Place, Target, Word};
+use crate::{Content, Entry, FileOp, Location, Place, Target, Word};
 
 /// Linux's own limit.
 const MAX_LINKS: usize = 40;
@@ -34,14 +34,39 @@ impl Reader<'_> {
         Some(self.walk(&to_path(text), Last::Follow))
     }
 
+    /// The path under which the overlay knows `word`. It may have holes for parts of names.
+    pub(super) fn key(&self, word: &Word, last: Last) -> Option<PathBuf> {
+        let absolute = self.absolute(word);
+        let text = absolute.text();
+        (self.scope.host.is_none() && !text.contains(HOLE)).then(|| self.walk_text(text, last))
+    }
+
     /// What `word` leads to, following symlinks.
     pub(crate) fn entry(&self, word: &Word) -> Option<Entry> {
-        self.entry_at(&self.path(word)?)
+        self.entry_at(&self.key(word, Last::Follow)?)
+    }
+
+    /// What `word` names, which may be a symlink.
+    pub(crate) fn own_entry(&self, word: &Word) -> Option<Entry> {
+        self.entry_at(&self.key(word, Last::Keep)?)
+    }
+
+    pub(crate) fn is_directory(&self, word: &Word) -> bool {
+        self.entry(word) == Some(Entry::Directory)
+    }
+
+    /// The names in a directory, sorted, if they are known.
+    pub(crate) fn names_in(&self, directory: &Word) -> Option<Vec<Word>> {
+        Some(self.list_at(&self.path(directory)?)?.into_iter().map(Word::from_path).collect())
     }
 
     pub(crate) fn target(&self, word: &Word, last: Last) -> Target {
+        self.target_of(None, word, last)
+    }
+
+    pub(super) fn target_of(&self, op: Option<FileOp>, word: &Word, last: Last) -> Target {
         let (location, place) =
-            crate::windows::locate(self, word).unwrap_or_else(|| self.locate(word, last));
+            crate::windows::locate(self, word).unwrap_or_else(|| self.locate(op, word, last));
         let is_fresh = word.text().contains(FRESH_HOLE) && place != Place::Unresolved;
         Target {
             location,
@@ -51,27 +76,39 @@ impl Reader<'_> {
         }
     }
 
-    fn locate(&self, word: &Word, last: Last) -> (Location, Place) {
+    fn locate(&self, op: Option<FileOp>, word: &Word, last: Last) -> (Location, Place) {
         let absolute = self.absolute(word);
         let text = absolute.text();
         if let Some(host) = &self.scope.host {
-            let place = super::place::of_foreign(text);
+            let spelt = if word.text().starts_with('~') { word.text() } else { text };
+            let place = super::place::of_foreign(spelt, op);
             return (Location::Foreign(format!("{host}:{}", show(word.text()))), place);
         }
-        let Some(hole) = text.find(is_hole) else {
-            let follows = text.ends_with('/') || text.ends_with("/.");
-            let path = self.walk(&to_path(text), if follows { Last::Follow } else { last });
-            let place = self.place(&path);
+        if !text.contains(is_hole) {
+            let path = self.walk_text(text, last);
+            let place = self.place_for(&path, op);
             return (Location::Exact(path), place);
-        };
-        let Some(slash) =
-            text[..hole].rfind('/').filter(|_| !text[hole..].split('/').any(|part| part == ".."))
-        else {
-            return (Location::Unknown, Place::Unresolved);
-        };
-        let directory = self.walk(&to_path(&text[..=slash]), Last::Follow);
-        let place = self.place_within(&directory, &text[slash + 1..]);
-        (Location::Within(directory), place)
+        }
+        match self.split_at_hole(text) {
+            Some((directory, rest)) => {
+                let place = self.place_within(&directory, rest, op);
+                (Location::Within(directory), place)
+            }
+            None => (Location::Unknown, self.place_anywhere(text, op)),
+        }
+    }
+
+    /// The last known directory of an absolute path with holes, and the rest, if that stays in it.
+    pub(super) fn split_at_hole<'a>(&self, text: &'a str) -> Option<(PathBuf, &'a str)> {
+        let hole = text.find(is_hole)?;
+        let (directory, rest) = text.split_at(text[..hole].rfind('/')? + 1);
+        let climbs = rest.split('/').any(|part| part == "..");
+        (!climbs).then(|| (self.walk(&to_path(directory), Last::Follow), rest))
+    }
+
+    fn walk_text(&self, text: &str, last: Last) -> PathBuf {
+        let follows = text.ends_with('/') || text.ends_with("/.");
+        self.walk(&to_path(text), if follows { Last::Follow } else { last })
     }
 
     /// Resolves one component at a time, so that `link/..` goes where the kernel goes.
