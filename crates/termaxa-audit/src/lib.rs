@@ -1,1 +1,57 @@
-//! The gate's state folder and its hash-chained record.
+//! The gate's state folder, its hash-chained record, and the facts that it keeps between calls.
+//!
+//! A hook starts afresh for every call, so nothing here reads the record to add to it or to answer
+//! the gate. The [`Breaker`], the [`Approvals`] and a session's [`Memory`] are small files of their
+//! own, and a call that needs none of them opens none of them.
+//!
+//! ```
+//! use termaxa_audit::{Call, Decision, Home, Record, Source};
+//!
+//! # let scratch = tempfile::tempdir()?;
+//! # let (state, root) = (scratch.path().join("state"), scratch.path());
+//! let project = Home::at(state).open(Some(root))?;
+//! let call = Call::new("TOKEN=hunter2 rm -r src", root).in_session(Some("s1")).with_id(Some("c1"));
+//!
+//! // Before the verdict: is this intent held?
+//! let pressure = project.breaker().pressure("file-delete", &call, None)?;
+//! assert!(pressure.trip.is_none() && pressure.attempts == 0);
+//!
+//! // After an ask or a deny. At the post event, `note_executed` takes the attempt back.
+//! project.breaker().note_attempt("file-delete", &call)?;
+//! let mut record = Record::of(&call, Source::Hook, Decision::Ask);
+//! record.reason = "deletes project files".into();
+//! project.log().append(record)?;
+//!
+//! assert_eq!(project.log().tail(1, |_| true)?.entries[0].record.command, "TOKEN=[redacted] rm -r src");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod approvals;
+mod breaker;
+mod call;
+mod clock;
+mod disk;
+mod error;
+mod home;
+mod identity;
+mod log;
+mod memory;
+mod project;
+mod record;
+mod redact;
+mod text;
+mod webhook;
+
+pub use approvals::{Approvals, Approved, Code};
+pub use breaker::{Breaker, INTENTS, Pressure, Trip};
+pub use call::Call;
+pub use clock::Timestamp;
+pub use error::{Error, Result};
+pub use home::Home;
+pub use log::{Entry, Excerpt, Fault, Follower, Integrity, Log, Tally};
+pub use memory::Memory;
+pub use project::{Accepted, Project};
+pub use record::{Change, Coverage, Crossing, Decision, Record, Source};
+pub use redact::redact;
+pub use text::printable;
+pub use webhook::Webhook;

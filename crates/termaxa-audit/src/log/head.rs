@@ -1,0 +1,93 @@
+//! How the record ends, kept aside so that an append need not read it and a cut tail shows.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::Tally;
+use crate::call::Mark;
+use crate::error::{At, Error, Result};
+use crate::{Decision, Record, Source, Timestamp, disk};
+
+/// The head is overwritten in place, padded to this size, in one write within one page.
+const SIZE: usize = 2048;
+/// How many calls can come between the two arrivals of one.
+const RECENT_LIMIT: usize = 10;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Head {
+    /// The record's length in bytes.
+    pub(super) length: u64,
+    /// The hash of its last line.
+    pub(super) hash: Option<String>,
+    /// When a lost head was rebuilt from the record, which may have been cut by then.
+    pub(super) rebuilt: Option<Timestamp>,
+    /// The digest of the session of the latest verdict that had one.
+    pub(super) session: Option<u64>,
+    /// The tally of the latest day.
+    pub(super) today: Tally,
+    recent: Vec<(Source, Decision, Mark)>,
+}
+
+impl Head {
+    /// `None` if it is empty or damaged.
+    pub(super) fn read(file: &File, path: &Path) -> Result<Option<Self>> {
+        let mut bytes = [0; SIZE];
+        let length = { file }.read(&mut bytes).at(path)?;
+        match disk::decode(path, bytes[..length].trim_ascii_end()) {
+            Err(Error::Damaged { .. }) => Ok(None),
+            head => head.map(Some),
+        }
+    }
+
+    pub(super) fn write(&self, mut file: &File) -> io::Result<()> {
+        let mut bytes = disk::encode(self)?;
+        bytes.resize(SIZE, b' ');
+        file.rewind()?;
+        file.write_all(&bytes)
+    }
+
+    /// Notes the arrival of an agent's event. False if it has just arrived through another config.
+    pub(super) fn admit(&mut self, record: &Record, mark: Mark) -> bool {
+        let (source, decision) = (record.source, record.decision);
+        if !matches!(source, Source::Hook | Source::Post | Source::Session) {
+            return true;
+        }
+        // Only the command's latest event counts: once it has run, the same command is a new call.
+        let latest = self.recent.iter().rfind(|(_, _, seen)| mark.ends(seen));
+        let is_echo = latest.is_some_and(|(seen_source, seen_decision, seen)| {
+            (*seen_source, *seen_decision) == (source, decision) && mark.echoes(seen)
+        });
+        disk::push_bounded(&mut self.recent, (source, decision, mark), RECENT_LIMIT);
+        !is_echo
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_largest_head_fits_its_page() {
+        let most = u64::MAX;
+        let mark = Mark { session: most, command: most, id: Some(most), at: Timestamp(most) };
+        let head = Head {
+            length: most,
+            hash: Some("f".repeat(64)),
+            rebuilt: Some(mark.at),
+            session: Some(most),
+            today: Tally {
+                day: most,
+                allow: most,
+                ask: most,
+                deny: most,
+                backups: most,
+                trips: most,
+            },
+            recent: vec![(Source::Session, Decision::Unrecognised, mark); RECENT_LIMIT],
+        };
+        assert!(disk::encode(&head).unwrap().len() <= SIZE);
+    }
+}

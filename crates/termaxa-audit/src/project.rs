@@ -1,0 +1,116 @@
+//! One project's state.
+
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::call::digest;
+use crate::identity::Identity;
+use crate::{Approvals, Breaker, Decision, Log, Memory, Record, Result, Source, Timestamp, disk};
+
+const ACCEPTED: &str = "accepted.json";
+
+/// The state of one project, from [`Home::open`](crate::Home::open). Making one does no I/O.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub(crate) id: String,
+    pub(crate) path: PathBuf,
+    pub(crate) root: Option<PathBuf>,
+    pub(crate) identity: Option<Identity>,
+}
+
+/// The policy that the user last vouched for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Accepted {
+    /// The policy's fingerprint then.
+    pub fingerprint: String,
+    /// When.
+    pub at: Timestamp,
+    folder: Option<Identity>,
+    #[serde(skip)]
+    folder_replaced: bool,
+}
+
+impl Accepted {
+    /// Whether a policy with this fingerprint is the user's own. Edits are, unless another folder,
+    /// such as a stranger's clone, has since taken the project's path.
+    pub fn covers(&self, fingerprint: &str) -> bool {
+        !self.folder_replaced || self.fingerprint == fingerprint
+    }
+}
+
+impl Project {
+    /// A name for it that is safe in a path and survives a rename.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Where the project is, or last was. `None` for the state that calls with no project share.
+    pub fn root(&self) -> Option<&Path> {
+        self.root.as_deref()
+    }
+
+    /// The folder of its state, which may not exist yet. It stays put when the project is renamed.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Creates a private folder in its state, such as the store or the policy cache.
+    pub fn folder(&self, name: &str) -> Result<PathBuf> {
+        let path = self.path.join(name);
+        disk::create_folder(&path).map(|()| path)
+    }
+
+    /// Its record.
+    pub fn log(&self) -> Log {
+        Log::at(self.path.join("record"))
+    }
+
+    /// Its circuit breaker.
+    pub fn breaker(&self) -> Breaker<'_> {
+        Breaker::of(self)
+    }
+
+    /// What its user has approved.
+    pub fn approvals(&self) -> Approvals<'_> {
+        Approvals::of(self)
+    }
+
+    /// Consults and updates what the tripwires remember of a session. Nothing is written unless
+    /// `visit` learns something, in which case it runs twice and its second answer counts.
+    pub fn remember<R>(&self, session: &str, visit: impl FnMut(&mut Memory) -> R) -> Result<R> {
+        let name = format!("{:016x}.json", digest(session));
+        disk::update(&self.path.join("tripwires").join(name), visit)
+    }
+
+    /// The policy that the user accepted, if they ever did.
+    pub fn accepted(&self) -> Result<Option<Accepted>> {
+        Ok(disk::load(&self.path.join(ACCEPTED))?.map(|accepted: Accepted| {
+            let folders = self.identity.zip(accepted.folder);
+            let folder_replaced = folders.is_some_and(|(now, then)| !now.resembles(&then));
+            Accepted { folder_replaced, ..accepted }
+        }))
+    }
+
+    /// Keeps the fingerprint of a policy that the user vouches for, and records that they did.
+    pub fn accept(&self, fingerprint: &str) -> Result<()> {
+        let accepted = Accepted {
+            fingerprint: fingerprint.into(),
+            at: Timestamp::now(),
+            folder: self.identity,
+            folder_replaced: false,
+        };
+        disk::store(&self.path.join(ACCEPTED), &accepted)?;
+        let mut record = self.event(Source::Policy, Decision::Accepted, "policy accept");
+        record.reason = format!("fingerprint {fingerprint}");
+        self.log().append(record).map(drop)
+    }
+
+    /// A record of something that the user did to the gate.
+    pub(crate) fn event(&self, source: Source, decision: Decision, command: &str) -> Record {
+        let mut record = Record::new(source, decision, command, self.root().unwrap_or("".as_ref()));
+        record.by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+        record
+    }
+}

@@ -1,0 +1,30 @@
+//! Showing text that an agent wrote.
+
+use std::borrow::Cow;
+
+/// `text` on one line, with everything escaped that could move a cursor or reorder what is shown.
+pub fn printable(text: &str) -> Cow<'_, str> {
+    if !text.contains(deceives) {
+        return text.into();
+    }
+    let mut shown = String::with_capacity(text.len() + 8);
+    for c in text.chars() {
+        if deceives(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+    }
+    shown.into()
+}
+
+pub(crate) fn deceives(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// About `limit` bytes of `text`. Both ends are kept, because the harm is often in the last command.
+pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let head = text.floor_char_boundary(limit * 3 / 4);
+    let tail = text.ceil_char_boundary(text.len() - limit / 4);
+    format!("{}[… {} bytes left out …]{}", &text[..head], tail - head, &text[tail..]).into()
+}
