@@ -1,0 +1,54 @@
+//! Words for a verdict whose rule brings none: why, and the safer way to the same end.
+
+use termaxa_parse::{Act, Cause, Effect, Kind, Manner, Place};
+
+use crate::harm::place_of;
+
+pub(crate) fn for_default(effect: &Effect) -> &'static str {
+    match &effect.act {
+        Act::Unknown { cause: Cause::Program(_) } => {
+            "The gate does not know what this program does."
+        }
+        Act::Unknown { .. } => "The gate cannot read what this would run.",
+        _ => "No rule matches, so the policy's default decides.",
+    }
+}
+
+pub(crate) fn safer_way(effect: &Effect) -> Option<&'static str> {
+    let has = |manner| effect.manner.contains(manner);
+    Some(match (effect.kind(), place_of(effect)) {
+        (Kind::OperateGate | Kind::Restore, _) | (_, Some(Place::Gate)) => {
+            "Tell the user what you need changed, and let them do it."
+        }
+        (Kind::Read, _) => {
+            "Let the tool that needs the secret read it, or ask the user for the one value."
+        }
+        (_, Some(Place::Unresolved)) => {
+            "Spell out the path, so that it can be previewed and backed up."
+        }
+        (Kind::Replace | Kind::Delete, Some(Place::Secret)) => {
+            "Append the new lines, or write to another file."
+        }
+        (Kind::Delete, _) if has(Manner::Sweeping) => {
+            "List the matches first, then delete them by name."
+        }
+        (Kind::Delete, Some(Place::Project)) if has(Manner::Forced) && has(Manner::Recursive) => {
+            "If the user wants these files gone, delete them without force, which asks them and takes a backup."
+        }
+        (Kind::Delete, Some(Place::WholeProject | Place::WholeHome | Place::Root)) => {
+            "Check the path, and name only what should go."
+        }
+        (Kind::Replace, _) => "Edit the file in place, or write to a new name.",
+        (Kind::GitDiscard, _) => "`git stash` sets the work aside without losing it.",
+        (Kind::GitDeleteRef, _) => "`git branch -d` deletes only what is merged.",
+        (Kind::Push, _) if has(Manner::Forced) => {
+            "Use `--force-with-lease`, or push to a new branch."
+        }
+        (Kind::SqlDrop, _) => "Rename the table, and let the user drop it later.",
+        (Kind::Wipe, _) => "Show the user the command, or its dry run, and let them run it.",
+        (Kind::Unreadable, _) => {
+            "Save the code to a file in the project and run that, or split the command."
+        }
+        _ => return None,
+    })
+}

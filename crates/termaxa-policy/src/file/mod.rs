@@ -1,0 +1,153 @@
+//! One policy file: from its bytes to checked rules and settings.
+
+mod error;
+mod rule;
+pub(crate) mod settings;
+pub(crate) mod spelling;
+mod yaml;
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+pub use error::PolicyError;
+pub use rule::Rule;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use settings::{BackupFailure, Breaker, Budget, Mode, Notify, Retention, Ripcord, Unrecognised};
+use spelling::{any_case, or_default};
+use termaxa_parse::Action;
+
+use crate::{Permissions, Tripwires};
+
+const VERSION: u32 = 1;
+const MAX_BYTES: usize = 1 << 20;
+
+/// A Termaxa policy. Every key is optional.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "a policy, with keys such as `default` and `rules`"
+)]
+#[non_exhaustive]
+pub struct PolicyFile {
+    /// The version of this format.
+    version: u32,
+    /// What happens to an effect that no rule matches.
+    #[serde(deserialize_with = "any_case")]
+    #[schemars(with = "spelling::ActionName")]
+    pub default: Action,
+    /// Whether verdicts are enforced or only recorded.
+    #[serde(deserialize_with = "any_case")]
+    pub mode: Mode,
+    /// For each effect, the first that matches wins.
+    #[serde(deserialize_with = "rule::list")]
+    #[schemars(with = "Vec<Rule>")]
+    pub(crate) rules: Vec<Arc<Rule>>,
+    /// Whether a person is asked, or capabilities decide.
+    #[serde(deserialize_with = "or_default")]
+    pub permissions: Permissions,
+    /// Refuses an agent that keeps trying to destroy.
+    #[serde(deserialize_with = "or_default")]
+    pub circuit_breaker: Breaker,
+    /// Whether an unknown program passes once a person has approved it.
+    pub ask_once: bool,
+    /// Whether a desktop dialog stands in where the agent cannot show an ask.
+    pub dialog: bool,
+    /// Boundaries that are watched and never block.
+    #[serde(deserialize_with = "or_default")]
+    pub tripwires: Tripwires,
+    /// How long a ripcord point lasts.
+    #[serde(deserialize_with = "or_default")]
+    pub ripcord: Ripcord,
+    /// Where decisions are posted.
+    pub notify: Option<Notify>,
+    /// The most that one backup copies.
+    #[serde(deserialize_with = "or_default")]
+    pub budget: Budget,
+    /// How long backups are kept.
+    #[serde(deserialize_with = "or_default")]
+    pub retention: Retention,
+    /// What happens to a hook payload in no known dialect.
+    #[serde(deserialize_with = "any_case")]
+    pub unrecognised: Unrecognised,
+    /// What happens to a command whose backup failed.
+    #[serde(deserialize_with = "any_case")]
+    pub backup_failure: BackupFailure,
+    #[serde(skip)]
+    fingerprint: String,
+}
+
+impl Default for PolicyFile {
+    fn default() -> Self {
+        Self {
+            version: VERSION,
+            default: Action::Ask,
+            mode: Mode::default(),
+            rules: Vec::new(),
+            permissions: Permissions::default(),
+            circuit_breaker: Breaker::default(),
+            ask_once: true,
+            dialog: false,
+            tripwires: Tripwires::default(),
+            ripcord: Ripcord::default(),
+            notify: None,
+            budget: Budget::default(),
+            retention: Retention::default(),
+            unrecognised: Unrecognised::default(),
+            backup_failure: BackupFailure::default(),
+            fingerprint: String::new(),
+        }
+    }
+}
+
+impl PolicyFile {
+    /// Reads and checks a file.
+    pub fn load(path: &Path) -> Result<Self, PolicyError> {
+        let unreadable = |source| PolicyError::Unreadable { path: path.to_owned(), source };
+        // Opening a named pipe would hang the hook, and a hook that times out passes.
+        if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
+            return Err(unreadable(std::io::Error::other("it is not a regular file")));
+        }
+        let mut bytes = Vec::with_capacity(8 << 10);
+        let file = std::fs::File::open(path).map_err(unreadable)?;
+        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        Self::parse(&bytes, path)
+    }
+
+    /// Checks YAML in UTF-8 or UTF-16. `path` names it in errors.
+    pub fn parse(bytes: &[u8], path: &Path) -> Result<Self, PolicyError> {
+        if bytes.len() > MAX_BYTES {
+            return Err(PolicyError::TooLarge { path: path.to_owned(), limit: MAX_BYTES });
+        }
+        let text =
+            yaml::decode(bytes).ok_or_else(|| PolicyError::NotText { path: path.to_owned() })?;
+        let mut file = yaml::parse(&text, path)?;
+        if file.version > VERSION {
+            return Err(PolicyError::Newer { path: path.to_owned(), version: file.version });
+        }
+        file.fingerprint = blake3::hash(text.as_bytes()).to_hex().to_string();
+        Ok(file)
+    }
+
+    /// A hash of the text, whatever its encoding and line ends.
+    pub fn fingerprint(&self) -> &str {
+        &self.fingerprint
+    }
+
+    /// The rules, in order.
+    pub fn rules(&self) -> impl ExactSizeIterator<Item = &Rule> {
+        self.rules.iter().map(Arc::as_ref)
+    }
+
+    /// Whether it selects only by `match` and `match_path`, as a policy for Termaxa 0.21 does.
+    pub(crate) fn is_textual(&self) -> bool {
+        self.rules().all(|rule| !rule.selects_effects())
+    }
+}
+
+/// The JSON Schema of a policy file.
+pub fn schema() -> String {
+    format!("{:#}\n", schemars::schema_for!(PolicyFile).as_value())
+}

@@ -1,0 +1,47 @@
+//! Finds the project, and the policies that lie above a directory.
+
+use std::path::{Path, PathBuf};
+
+/// Where a project keeps its policy.
+pub const POLICY_PATH: &str = ".termaxa/policy.yaml";
+
+/// What lies between a directory and the home directory or `/`, neither of which is ever a project.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Surroundings {
+    /// The folders that hold a policy, nearest first.
+    pub policies: Vec<PathBuf>,
+    /// The nearest folder that holds a `.git`.
+    pub git_root: Option<PathBuf>,
+    start: Option<PathBuf>,
+}
+
+impl Surroundings {
+    /// Looks upwards from a canonical directory.
+    pub fn of(directory: &Path, home: Option<&Path>) -> Self {
+        let can_be_project = |folder: &&Path| {
+            folder.parent().is_some() && !home.is_some_and(|home| home.starts_with(folder))
+        };
+        let folders = || directory.ancestors().take_while(can_be_project);
+        let holds = |folder: &Path, name| folder.join(name).symlink_metadata().is_ok();
+        Self {
+            policies: folders()
+                .filter(|folder| holds(folder, POLICY_PATH))
+                .map(Path::to_owned)
+                .collect(),
+            git_root: folders().find(|folder| holds(folder, ".git")).map(Path::to_owned),
+            start: folders().next().map(Path::to_owned),
+        }
+    }
+
+    /// The project when the user has accepted none: the git root, else the outermost policy, else the start.
+    ///
+    /// A policy that nobody accepted cannot shrink the project by lying deeper inside it.
+    pub fn project(&self) -> Option<&Path> {
+        self.git_root
+            .as_ref()
+            .or(self.policies.last())
+            .or(self.start.as_ref())
+            .map(PathBuf::as_path)
+    }
+}

@@ -1,0 +1,157 @@
+//! What the rules say about a plan.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+use termaxa_parse::{Action, Effect, Plan, Step};
+
+use crate::{Capability, Intent, Rule};
+
+/// The rules' answer for a whole plan: the worst of its rulings.
+#[derive(Clone, Debug)]
+pub struct Verdict {
+    pub(crate) rulings: Vec<Ruling>,
+    /// Whether the agent may be told to skip its own prompt.
+    pub(crate) vouched: bool,
+}
+
+/// The rules' answer for one effect.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Ruling {
+    /// The index of the step in the plan, and of the effect in the step.
+    pub at: (usize, usize),
+    /// What happens.
+    pub action: Action,
+    /// What decided.
+    pub decided_by: DecidedBy,
+    pub(crate) rule: Option<Arc<Rule>>,
+    /// Set only where the action is not an allow.
+    pub(crate) objection: Option<Box<Objection>>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Objection {
+    pub(crate) reason: String,
+    pub(crate) instead: Option<String>,
+    pub(crate) intent: Option<Intent>,
+    pub(crate) unknown_program: Option<String>,
+    pub(crate) missing: Option<Capability>,
+}
+
+/// Where a decision came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum DecidedBy {
+    /// A rule.
+    Rule,
+    /// The policy's default.
+    Default,
+    /// A destructive flag or a production target that an allow did not name.
+    Context,
+    /// A rule that is compiled in.
+    BuiltIn,
+    /// A capability that is granted, or is not.
+    Capability,
+    /// The policy is invalid.
+    Policy,
+    /// The circuit breaker.
+    Breaker,
+    /// A person's earlier approval.
+    Approval,
+    /// A backup that cannot be taken.
+    Insurance,
+}
+
+impl DecidedBy {
+    /// Its name in the record.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Rule => "rule",
+            Self::Default => "default",
+            Self::Context => "context",
+            Self::BuiltIn => "built-in",
+            Self::Capability => "capability",
+            Self::Policy => "policy",
+            Self::Breaker => "breaker",
+            Self::Approval => "approval",
+            Self::Insurance => "insurance",
+        }
+    }
+}
+
+impl Verdict {
+    /// The severest action of any effect.
+    pub fn action(&self) -> Action {
+        self.governing().map_or(Action::Allow, |ruling| ruling.action)
+    }
+
+    /// One ruling for each effect of the plan, in order.
+    pub fn rulings(&self) -> &[Ruling] {
+        &self.rulings
+    }
+
+    /// The ruling that decides: the severest, then a floor, then one by a rule, then the first.
+    pub fn governing(&self) -> Option<&Ruling> {
+        let weight = |ruling: &&Ruling| {
+            (ruling.action, ruling.is_floor(), !ruling.is_confirmable(), ruling.rule.is_some())
+        };
+        self.rulings.iter().rev().max_by_key(weight)
+    }
+
+    /// Why, in a sentence or two.
+    pub fn reason(&self) -> &str {
+        self.governing()
+            .and_then(Ruling::reason)
+            .unwrap_or("The policy allows everything that this does.")
+    }
+
+    /// What the attempt is after, if it is destructive and was not allowed.
+    pub fn intent(&self) -> Option<Intent> {
+        self.governing()
+            .into_iter()
+            .chain(&self.rulings)
+            .find_map(|ruling| ruling.objection.as_ref()?.intent)
+    }
+
+    /// The unknown programs that are asked about, when they are the only reason for an ask.
+    pub fn only_unknown_programs(&self) -> Option<Vec<&str>> {
+        let objections = self.rulings.iter().filter_map(|ruling| ruling.objection.as_ref());
+        let programs = objections.map(|objection| objection.unknown_program.as_deref());
+        programs.collect::<Option<_>>().filter(|_| self.action() == Action::Ask)
+    }
+}
+
+impl Ruling {
+    /// The step and the effect that it is about, in the plan that was judged.
+    pub fn subject<'p>(&self, plan: &'p Plan) -> Option<(&'p Step, &'p Effect)> {
+        let step = plan.steps.get(self.at.0)?;
+        Some((step, step.effects.get(self.at.1)?))
+    }
+
+    /// The rule that matched, if one did.
+    pub fn rule(&self) -> Option<&Rule> {
+        self.rule.as_deref()
+    }
+
+    /// Why it is not an allow.
+    pub fn reason(&self) -> Option<&str> {
+        self.objection.as_ref().map(|objection| objection.reason.as_str())
+    }
+
+    /// The safer way to the same end.
+    pub fn instead(&self) -> Option<&str> {
+        self.objection.as_ref()?.instead.as_deref()
+    }
+
+    /// Whether it is a deny that holds in observe mode.
+    pub fn is_floor(&self) -> bool {
+        let is_compiled_in = matches!(self.decided_by, DecidedBy::BuiltIn | DecidedBy::Policy);
+        self.action == Action::Deny && (is_compiled_in || self.rule().is_some_and(Rule::is_floor))
+    }
+
+    pub(crate) fn is_confirmable(&self) -> bool {
+        !self.is_floor() && self.rule().is_some_and(|rule| rule.confirm)
+    }
+}
