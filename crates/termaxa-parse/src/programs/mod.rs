@@ -2,18 +2,20 @@
 
 mod databases;
 mod dev;
+mod index;
 mod interpreters;
 mod local;
 mod remote;
 mod shells;
 pub(crate) mod table;
 
-use table::{Command, Program};
+use index::find;
+use table::{Command, Program, place_of};
 
 use crate::args::listed;
 use crate::reader::Reader;
 use crate::word::show;
-use crate::{Cause, Word};
+use crate::{Cause, Place, Word};
 
 /// Each family is a list of groups, usually one for each file.
 const FAMILIES: &[&[&[Program]]] = &[
@@ -25,6 +27,8 @@ const FAMILIES: &[&[&[Program]]] = &[
     databases::GROUPS,
     crate::windows::GROUPS,
 ];
+
+const ABOUT: &str = "--help --version";
 
 fn all() -> impl Iterator<Item = &'static Program> {
     FAMILIES.iter().copied().flatten().copied().flatten()
@@ -38,14 +42,10 @@ pub fn known_programs() -> Vec<&'static str> {
     names
 }
 
-fn find(name: &str) -> Option<&'static Program> {
-    all().find(|program| listed(program.names, name))
-}
-
 /// The name under which a program is known: `rm` for `/bin/rm`, `python` for `python3.12.exe`.
 pub(crate) fn usual_name(word: &Word) -> Option<String> {
     let file = word.text().rsplit(['/', '\\']).next()?;
-    let file = file.strip_suffix(".exe").unwrap_or(file);
+    let file = [".exe", ".cmd"].iter().find_map(|suffix| file.strip_suffix(suffix)).unwrap_or(file);
     let unversioned = file.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c));
     let name = if find(file).is_none() && find(unversioned).is_some() { unversioned } else { file };
     Word::new(name).known().map(str::to_owned)
@@ -60,10 +60,46 @@ pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word]) {
             first.written()
         )));
     };
+    let by_path = first.text().contains('/');
     reader.scoped(|reader| match find(&name) {
-        Some(_) if matches!(args, [only] if listed("--help --version", only.text())) => {}
-        Some(program) => program.read(reader, Command { name: &name, args }),
-        None if first.text().contains('/') => shells::run_file(reader, first, args),
+        Some(program) => {
+            if by_path && is_homemade(reader, first) {
+                if is_namesake_script(reader, first, &name) {
+                    return shells::run_file(reader, first, args);
+                }
+                reader.run_code(first.text());
+            }
+            if by_path {
+                dev::enter_environment_of(reader, first);
+            }
+            if !matches!(args, [only] if listed(ABOUT, only.text())) {
+                program.read(reader, Command { name: &name, args });
+            }
+        }
+        None if by_path => shells::run_file(reader, first, args),
+        None if asks_about_itself(args) => reader.run_code(&name),
         None => reader.unknown(Cause::Program(show(&name).into_owned())),
     });
+}
+
+/// Whether a file comes from the project or a temp folder, where its name proves nothing.
+fn is_homemade(reader: &Reader<'_>, file: &Word) -> bool {
+    matches!(place_of(reader, file), Place::Project | Place::Rebuildable | Place::Temp)
+}
+
+/// Whether this is a shell script of the project's that only shares a name: `scripts/install`.
+fn is_namesake_script(reader: &Reader<'_>, file: &Word, name: &str) -> bool {
+    let is_shell = |line: &str| line.starts_with("#!") && line.contains("sh");
+    !listed("gradlew mvnw", name)
+        && place_of(reader, file) != Place::Rebuildable
+        && reader.text_of(file).is_some_and(|text| text.lines().next().is_some_and(is_shell))
+}
+
+/// Whether the arguments are subcommands followed by `--help` or `--version`.
+fn asks_about_itself(args: &[Word]) -> bool {
+    let is_subcommand = |word: &Word| {
+        word.text().starts_with(|c: char| c.is_ascii_lowercase())
+            && word.text().chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+    };
+    matches!(args, [path @ .., last] if listed(ABOUT, last.text()) && path.iter().all(is_subcommand))
 }

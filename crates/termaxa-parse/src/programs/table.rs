@@ -3,9 +3,9 @@
 use enumset::EnumSet;
 
 use crate::args::{Args, Syntax, listed};
-use crate::reader::Reader;
-use crate::word::show;
-use crate::{Act, Cause, ResourceOp, Via, Word};
+use crate::reader::{Last, Reader};
+use crate::word::{NAME_HOLE, show};
+use crate::{Act, Cause, FileOp, Location, Place, ResourceOp, Target, Via, Word};
 
 /// A program or a subcommand, as it was invoked.
 #[derive(Clone, Copy)]
@@ -22,6 +22,7 @@ pub(crate) struct Program {
     does: Does,
     valued: &'static str,
     single_dash: bool,
+    leading: bool,
     options: &'static [(&'static str, Opt)],
     subcommands: &'static [Program],
 }
@@ -37,17 +38,28 @@ pub(crate) enum Does {
     /// Deletes its operands.
     Deletes,
     RunsCode,
+    /// Runs as project code that rewrites its operands. Only those beyond the project are named.
+    Formats,
     Installs,
     InstallsSystem,
     ChangesSystem,
     Resource(ResourceOp),
+    /// Prints a credential.
+    Reveals,
     /// Runs its operands as a command, after this many of its own.
     Wraps(usize),
     /// Only its subcommands are known. Bare, it prints its usage.
     Unknown,
     /// Has a grammar of its own, and gets all of its arguments.
     Grammar(fn(&mut Reader<'_>, Command<'_>)),
+    /// Has a grammar of its own, and gets its arguments split. `--help` never reaches it.
+    Parsed(fn(&mut Reader<'_>, Command<'_>, &Args)),
 }
+
+pub(crate) const READS_REMOTE: Does = Does::Resource(ResourceOp::Read);
+pub(crate) const CHANGES_REMOTE: Does = Does::Resource(ResourceOp::Change);
+pub(crate) const DESTROYS: Does = Does::Resource(ResourceOp::Destroy);
+pub(crate) const WIPES: Does = Does::Resource(ResourceOp::Wipe);
 
 /// What an option means.
 #[derive(Clone, Copy)]
@@ -56,6 +68,8 @@ pub(crate) enum Opt {
     Reads,
     /// Its value is a file that is written.
     Writes,
+    /// Its value is where a build puts its product, over that of the last build.
+    Builds,
     /// Its value is a shell command.
     Runs,
     /// Its value is the directory to work in.
@@ -65,7 +79,15 @@ pub(crate) enum Opt {
 }
 
 pub(crate) const fn program(names: &'static str, does: Does) -> Program {
-    Program { names, does, valued: "", single_dash: false, options: &[], subcommands: &[] }
+    Program {
+        names,
+        does,
+        valued: "",
+        single_dash: false,
+        leading: false,
+        options: &[],
+        subcommands: &[],
+    }
 }
 
 impl Program {
@@ -76,6 +98,11 @@ impl Program {
 
     pub(crate) const fn single_dash(self) -> Self {
         Self { single_dash: true, ..self }
+    }
+
+    /// Its options end at its first operand: what follows belongs to something that it runs.
+    pub(crate) const fn leading(self) -> Self {
+        Self { leading: true, ..self }
     }
 
     pub(crate) const fn options(self, options: &'static [(&'static str, Opt)]) -> Self {
@@ -121,7 +148,7 @@ impl Program {
             }
         }
 
-        let args = split(matches!(self.does, Does::Wraps(_)));
+        let args = split(self.leading || matches!(self.does, Does::Wraps(_)));
         for (names, _) in options().filter(|(_, opt)| matches!(opt, Opt::Directory)) {
             args.values(names).for_each(|directory| reader.change_directory(directory));
         }
@@ -131,10 +158,11 @@ impl Program {
             match opt {
                 Opt::Reads => files.for_each(|file| reader.read(file)),
                 Opt::Writes => files.for_each(|file| reader.write(file, None)),
+                Opt::Builds => files.for_each(|file| build_into(reader, file)),
                 Opt::Runs => {
                     args.values(names).for_each(|text| reader.run_shell(text.text(), Via::Inline))
                 }
-                Opt::Instead(other) if args.has(names) => does = does.or(Some(*other)),
+                Opt::Instead(other) if is_on(&args, names) => does = does.or(Some(*other)),
                 Opt::Instead(_) | Opt::Directory => {}
             }
         }
@@ -143,7 +171,7 @@ impl Program {
 }
 
 impl Does {
-    fn report(self, reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    pub(crate) fn report(self, reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         let files = args.operands.iter().filter(|file| file.text() != "-");
         let what = || {
             format!("{} {}", show(command.name), Word::list(&args.operands)).trim_end().to_owned()
@@ -152,10 +180,20 @@ impl Does {
             Self::Grammar(read) => read(reader, command),
             Self::Deletes => files.for_each(|file| reader.delete(file, EnumSet::empty())),
             _ if args.has("--help -help") && args.dash_dash.is_none() => {}
+            Self::Parsed(read) => read(reader, command, args),
             Self::Nothing => {}
             Self::Reads => files.for_each(|file| reader.read(file)),
             Self::Edits => files.for_each(|file| reader.edit(file)),
             Self::RunsCode => reader.run_code(command.name),
+            Self::Formats => {
+                reader.run_code(command.name);
+                for file in files {
+                    if reader.entry(file).is_some() && !is_checkpointed(place_of(reader, file)) {
+                        reader.edit(file);
+                    }
+                }
+            }
+            Self::Reveals => reveal(reader, what()),
             Self::Installs => reader.effect(Act::Install { system: false, what: what() }),
             Self::InstallsSystem => reader.effect(Act::Install { system: true, what: what() }),
             Self::ChangesSystem => reader.effect(Act::System { what: what() }),
@@ -169,4 +207,41 @@ impl Does {
             ))),
         }
     }
+}
+
+/// Whether a flag is given, and not switched off as in `--dry-run=false`.
+pub(crate) fn is_on(args: &Args, names: &str) -> bool {
+    let last = args.options.iter().rfind(|(name, _)| listed(names, name));
+    last.is_some_and(|(_, value)| value.as_ref().is_none_or(|v| !listed("false none 0", v.text())))
+}
+
+pub(crate) fn place_of(reader: &Reader<'_>, word: &Word) -> Place {
+    reader.target(word, Last::Follow).place
+}
+
+/// Whether a change that project code makes here needs no effect of its own.
+fn is_checkpointed(place: Place) -> bool {
+    use Place::{Project, Rebuildable, Temp, Unresolved, WholeProject};
+    matches!(place, Project | WholeProject | Rebuildable | Temp | Unresolved)
+}
+
+/// Reports a build's output where it lands beyond the project, or on a source file by mistake.
+pub(crate) fn build_into(reader: &mut Reader<'_>, file: &Word) {
+    let extension = file.text().rsplit_once('.').map_or("", |(_, extension)| extension);
+    let is_source = listed("c cc cpp h hpp go rs py swift java", extension);
+    match reader.entry(file) {
+        _ if is_checkpointed(place_of(reader, file)) && !is_source => {}
+        Some(crate::Entry::Directory) => reader.edit(&file.join(&NAME_HOLE.to_string())),
+        _ => reader.write(file, None),
+    }
+}
+
+/// A credential that is captured for the next command to use is not shown to the agent.
+fn reveal(reader: &mut Reader<'_>, what: String) {
+    if reader.scope.via.contains(Via::Substitution) {
+        return reader.resource(ResourceOp::Read, &what, &[]);
+    }
+    let location = Location::Foreign(format!("the output of `{what}`"));
+    let target = Target { location, written: what, place: Place::Credentials, content: None };
+    reader.effect(Act::File { op: FileOp::Read, target });
 }

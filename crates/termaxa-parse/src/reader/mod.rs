@@ -2,6 +2,7 @@
 
 mod detail;
 mod files;
+mod history;
 mod overlay;
 mod place;
 mod resolve;

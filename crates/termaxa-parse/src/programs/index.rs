@@ -1,0 +1,96 @@
+//! Finds a program by name, through a hash table that the compiler fills.
+
+use super::FAMILIES;
+use super::table::Program;
+use crate::args::listed;
+
+/// A power of two, and at least twice the number of names, so that probes stay short.
+const SLOTS: usize = 4096;
+
+/// Where a program is in [`FAMILIES`]. Positions, unlike pointers, need no relocation at start.
+#[derive(Clone, Copy)]
+struct Position {
+    family: u8,
+    group: u8,
+    entry: u8,
+}
+
+static INDEX: [Option<Position>; SLOTS] = build();
+
+pub(super) fn find(name: &str) -> Option<&'static Program> {
+    let first = slot_of(name.as_bytes());
+    (first..first + SLOTS)
+        .map_while(|slot| INDEX[slot % SLOTS])
+        .map(|at| &FAMILIES[usize::from(at.family)][usize::from(at.group)][usize::from(at.entry)])
+        .find(|program| listed(program.names, name))
+}
+
+/// FNV-1a.
+const fn slot_of(mut name: &[u8]) -> usize {
+    let mut hash: u32 = 0x811c_9dc5;
+    while let [byte, rest @ ..] = name {
+        hash = (hash ^ *byte as u32).wrapping_mul(0x0100_0193);
+        name = rest;
+    }
+    hash as usize % SLOTS
+}
+
+const fn build() -> [Option<Position>; SLOTS] {
+    let mut index = [None; SLOTS];
+    let mut family = 0;
+    while family < FAMILIES.len() {
+        let mut group = 0;
+        while group < FAMILIES[family].len() {
+            let programs = FAMILIES[family][group];
+            assert!(programs.len() <= 256, "split this group of programs");
+            let mut entry = 0;
+            while entry < programs.len() {
+                let at = Position { family: family as u8, group: group as u8, entry: entry as u8 };
+                insert(&mut index, programs[entry].names.as_bytes(), at);
+                entry += 1;
+            }
+            group += 1;
+        }
+        family += 1;
+    }
+    index
+}
+
+const fn insert(index: &mut [Option<Position>; SLOTS], mut names: &[u8], at: Position) {
+    while !names.is_empty() {
+        let mut len = 0;
+        while len < names.len() && !names[len].is_ascii_whitespace() {
+            len += 1;
+        }
+        let (name, rest) = names.split_at(len);
+        let mut slot = slot_of(name);
+        while index[slot].is_some() {
+            slot = (slot + 1) % SLOTS;
+        }
+        index[slot] = Some(at);
+        names = rest.trim_ascii_start();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::known_programs;
+
+    #[test]
+    fn every_name_is_found_and_the_table_has_room() {
+        let names = known_programs();
+        assert!(names.len() <= SLOTS / 2);
+        for name in names {
+            assert!(find(name).is_some(), "{name}");
+        }
+        assert!(find("").is_none() && find("no-such-program").is_none());
+    }
+
+    #[test]
+    fn no_name_is_listed_twice() {
+        let names = known_programs();
+        let twice: Vec<_> = names.windows(2).filter(|pair| pair[0] == pair[1]).collect();
+        assert!(twice.is_empty(), "{twice:?}");
+    }
+}

@@ -1,0 +1,41 @@
+//! What has been read so far, for the programs whose meaning depends on it.
+
+use super::Reader;
+use crate::{Act, Effect, Step};
+
+/// How far back a program looks, which keeps a long script linear.
+const RECENT: usize = 64;
+
+impl Reader<'_> {
+    /// The last few steps, newest first.
+    pub(crate) fn recent_steps(&self) -> impl Iterator<Item = &Step> {
+        self.steps.iter().rev().take(RECENT)
+    }
+
+    /// Whether the current step was started by the same command in the same directory.
+    pub(crate) fn is_recursing(&self) -> bool {
+        let current = self.current.map(|index| &self.steps[index]);
+        let parent = |step: &&Step| step.parent.map(|(index, _)| &self.steps[index]);
+        current.is_some_and(|current| {
+            std::iter::successors(parent(&current), parent)
+                .any(|step| step.words == current.words && step.directory == current.directory)
+        })
+    }
+
+    /// Reads, and then keeps those effects of the new steps that `keep` approves of.
+    pub(crate) fn revising(
+        &mut self,
+        read: impl FnOnce(&mut Self),
+        mut keep: impl FnMut(&crate::Word, &mut Effect) -> bool,
+    ) {
+        let first = self.steps.len();
+        read(self);
+        for step in &mut self.steps[first..] {
+            let Some(via) = step.effects.first().map(|effect| effect.via) else { continue };
+            step.effects.retain_mut(|effect| keep(&step.directory, effect));
+            if step.effects.is_empty() {
+                step.effects.push(Effect { act: Act::Nothing, manner: self.scope.manner, via });
+            }
+        }
+    }
+}
