@@ -27,6 +27,7 @@ mod dialect;
 mod json;
 mod request;
 mod tool;
+pub mod wiring;
 
 pub use agent::Agent;
 pub use answer::{Answer, Reply};

@@ -1,0 +1,233 @@
+//! Whether an agent really is gated.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use serde::Serialize;
+
+use super::command::Invocation;
+use super::document::{self, Document};
+use super::layout::{self, Format};
+use super::{Scope, Site, WiringError, probe, same_file, switches};
+use crate::Agent;
+
+/// One thing that a check found.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// How much it matters.
+    pub level: Level,
+    /// What was found.
+    pub text: String,
+    /// What to do about it.
+    pub fix: Option<String>,
+}
+
+/// How much a finding matters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Level {
+    /// It works.
+    Ok,
+    /// It is worth knowing.
+    Note,
+    /// It may leave a gap.
+    Warning,
+    /// It is broken.
+    Problem,
+}
+
+impl Finding {
+    /// Something that works.
+    pub fn ok(text: impl Into<String>) -> Self {
+        Self { level: Level::Ok, text: text.into(), fix: None }
+    }
+
+    /// Something that is worth knowing.
+    pub fn note(text: impl Into<String>) -> Self {
+        Self { level: Level::Note, text: text.into(), fix: None }
+    }
+
+    /// Something that may leave a gap, and how to close it.
+    pub fn warning(text: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { level: Level::Warning, text: text.into(), fix: Some(fix.into()) }
+    }
+
+    /// Something that is broken, and how to mend it.
+    pub fn problem(text: impl Into<String>, fix: impl Into<String>) -> Self {
+        Self { level: Level::Problem, text: text.into(), fix: Some(fix.into()) }
+    }
+}
+
+/// A hook as a file registers it.
+struct Registered {
+    invocation: Invocation,
+    /// The line that a shell is given, unless a bridge starts the program itself.
+    line: Option<String>,
+}
+
+impl Site {
+    /// Checks an agent's hooks by running them, then everything else that could keep them from
+    /// firing. There are no findings for an agent that is neither wired nor present.
+    pub fn examine(&self, agent: Agent) -> Vec<Finding> {
+        let mut findings = Vec::new();
+        for scope in self.scopes() {
+            let files = self.files(agent, scope);
+            let found: Vec<_> =
+                files.iter().map(|file| self.examine_file(agent, scope, file)).collect();
+            if found.iter().all(Vec::is_empty) {
+                continue;
+            }
+            if found.last().is_some_and(Vec::is_empty) {
+                let text = format!("{agent} is not gated when it starts in a subdirectory");
+                findings.push(Finding::warning(text, rewire(agent, scope)));
+            }
+            findings.extend(found.into_iter().flatten());
+            findings.extend(self.obstacles(agent, scope));
+        }
+        if findings.is_empty() && (self.is_used(agent) || self.is_installed(agent)) {
+            let text = format!("{agent} is here, and is not gated");
+            findings.push(Finding::warning(text, rewire(agent, Scope::Project)));
+        }
+        let mut distinct = Vec::new();
+        for finding in findings {
+            if !distinct.contains(&finding) {
+                distinct.push(finding);
+            }
+        }
+        distinct
+    }
+
+    /// What still stands between an installed hook and the agent obeying it: trust that the user
+    /// has yet to give, and settings that switch hooks off.
+    pub fn obstacles(&self, agent: Agent, scope: Scope) -> Vec<Finding> {
+        let mut findings = self.trust(agent, scope);
+        findings.extend(self.switches(agent));
+        for file in self.files(agent, scope) {
+            findings.extend(switches::unreadable(agent, &file, &self.display(&file)));
+        }
+        findings
+    }
+
+    /// In the home directory, a project's files would be the user's.
+    fn scopes(&self) -> impl Iterator<Item = Scope> {
+        let in_project = self.project != self.home;
+        in_project.then_some(Scope::Project).into_iter().chain([Scope::User])
+    }
+
+    fn examine_file(&self, agent: Agent, scope: Scope, file: &Path) -> Vec<Finding> {
+        let (name, fix) = (self.display(file), rewire(agent, scope));
+        let expected = self.ledger.expects(file);
+        let broken = |cause: String| {
+            let text = format!("{agent} cannot load {name}: {cause}");
+            let finding = if expected { Finding::problem } else { Finding::warning };
+            vec![finding(text, format!("mend the file, then {fix}"))]
+        };
+        let text = match document::read(file) {
+            Ok(text) => text.unwrap_or_default(),
+            Err(WiringError::Malformed { cause, .. }) => return broken(cause),
+            Err(WiringError::Io { source, .. }) => return broken(source.to_string()),
+        };
+
+        let mut findings = Vec::new();
+        let mut hooks = Vec::new();
+        match layout::format(agent) {
+            Format::Bridge(_) if text.is_empty() => {}
+            Format::Bridge(bridge) => match bridge.program(&text) {
+                Some(program) => {
+                    let program = if program.exists() { program } else { "termaxa".into() };
+                    let invocation = Invocation { folder: None, program };
+                    hooks.push(Registered { invocation, line: None });
+                }
+                None => {
+                    let text = format!("{agent}'s bridge in {name} is changed or out of date");
+                    return vec![Finding::problem(text, fix)];
+                }
+            },
+            Format::Hooks(table) => {
+                let document = match Document::parse(&text) {
+                    Ok(document) => document,
+                    Err(cause) => return broken(cause),
+                };
+                let entries = table.entries(&document.value);
+                let mut lines: Vec<_> = entries.iter().map(|entry| entry.command).collect();
+                lines.sort_unstable();
+                lines.dedup();
+                hooks.extend(lines.into_iter().filter_map(|line| {
+                    Some(Registered {
+                        invocation: Invocation::parse(line)?,
+                        line: Some(line.into()),
+                    })
+                }));
+                let gaps = table.gaps(&entries).join(", ");
+                if !entries.is_empty() && !gaps.is_empty() {
+                    let text = format!("{agent}'s hook in {name} is missing or limited for {gaps}");
+                    findings.push(Finding::problem(text, &fix));
+                }
+            }
+        }
+        if hooks.is_empty() && expected {
+            let undo = init_flags(agent, scope);
+            let fix = format!("{fix}, or `termaxa uninstall {undo}` if that was meant");
+            findings.push(Finding::problem(format!("{agent}'s hook is gone from {name}"), fix));
+        }
+        findings.extend(hooks.iter().map(|hook| match self.try_hook(agent, hook) {
+            Ok(program) if same_file(&program, &self.program) => {
+                Finding::ok(format!("{agent}'s hook in {name} is live"))
+            }
+            Ok(other) => {
+                let other = other.display();
+                Finding::warning(
+                    format!("{agent}'s hook in {name} runs another copy, {other}"),
+                    &fix,
+                )
+            }
+            Err(cause) => Finding::problem(format!("{agent}'s hook in {name} {cause}"), &fix),
+        }));
+        findings
+    }
+
+    /// Probes a hook, and says which program refused the call.
+    fn try_hook(&self, agent: Agent, hook: &Registered) -> Result<PathBuf, String> {
+        let written = hook.invocation.program.display();
+        let program = self
+            .locate(&hook.invocation)
+            .ok_or_else(|| format!("runs `{written}`, which cannot be found"))?;
+        // A checkup of a fresh clone must not run a program that came with it.
+        let inside = |path: PathBuf| self.project != self.home && path.starts_with(&self.project);
+        if dunce::canonicalize(&program).is_ok_and(inside) && !same_file(&program, &self.program) {
+            return Err(format!("runs `{written}` from inside the project, and was not tried"));
+        }
+        let mut command = Command::new(&program);
+        match &hook.line {
+            Some(line) if cfg!(unix) => {
+                command = Command::new("/bin/sh");
+                command.args(["-c", line]);
+            }
+            Some(line) => _ = command.args(line.rsplit(' ').take(1)),
+            None => _ = command.arg("hook"),
+        }
+        probe::fire(agent, command, &self.project).map(|()| program)
+    }
+
+    /// The file that a shell in the project would start.
+    fn locate(&self, Invocation { folder, program }: &Invocation) -> Option<PathBuf> {
+        let absolute = |path: &Path| match path.strip_prefix("~") {
+            Ok(inside) => self.home.join(inside),
+            Err(_) => self.project.join(path),
+        };
+        if program.components().count() > 1 {
+            return Some(absolute(program)).filter(|path| path.is_file());
+        }
+        let first = folder.as_ref().map(|folder| self.project.join(folder).join(program));
+        first.filter(|path| path.is_file()).or_else(|| self.on_path(program.to_str()?))
+    }
+}
+
+fn init_flags(agent: Agent, scope: Scope) -> String {
+    format!("--{}{}", agent.id(), if scope == Scope::User { " --global" } else { "" })
+}
+
+fn rewire(agent: Agent, scope: Scope) -> String {
+    format!("run `termaxa init {}`", init_flags(agent, scope))
+}
