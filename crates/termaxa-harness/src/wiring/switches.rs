@@ -103,6 +103,7 @@ pub(super) fn unreadable(agent: Agent, file: &Path, name: &str) -> Option<Findin
         return Some(Finding::problem(text, "replace the link with a copy of the file"));
     }
     let tolerated: &[Liberty] = match agent {
+        Agent::ClaudeCode => &[Liberty::ByteOrderMark],
         Agent::Gemini | Agent::Cursor => &[Liberty::Comment],
         _ => &[],
     };
