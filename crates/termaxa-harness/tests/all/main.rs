@@ -1,0 +1,6 @@
+//! Tests of the public API.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod payloads;
+mod wiring;

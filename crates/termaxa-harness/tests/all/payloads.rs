@@ -1,0 +1,186 @@
+//! Payloads in, replies out.
+
+use std::fmt::Write;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use proptest::prelude::*;
+use serde_json::json;
+use termaxa_harness::{Agent, Answer, Event, PAYLOAD_BYTES, PayloadError, Reply, Request, ToolUse};
+use termaxa_parse::Call;
+
+fn parse(payload: impl AsRef<[u8]>) -> Result<Request, PayloadError> {
+    Request::parse(payload.as_ref(), Path::new("/here"))
+}
+
+fn children(folder: &Path) -> Vec<PathBuf> {
+    let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|e| e.unwrap().path()).collect();
+    paths.sort();
+    paths
+}
+
+/// Every fixture of an agent, by name.
+fn fixtures(agent: Agent) -> Vec<(String, Request)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/dialects");
+    let files =
+        children(&folder.join(agent.id())).into_iter().flat_map(|version| children(&version));
+    let name = |file: &Path| file.file_stem().unwrap().to_string_lossy().into_owned();
+    files.map(|file| (name(&file), parse(fs::read(&file).unwrap()).unwrap())).collect()
+}
+
+fn fixture(agent: Agent, name: &str) -> Request {
+    fixtures(agent).into_iter().find(|(found, _)| found == name).unwrap().1
+}
+
+fn bash(command: &str) -> String {
+    json!({"tool_name": "Bash", "tool_input": {"command": command}}).to_string()
+}
+
+#[test]
+#[cfg(unix)]
+fn every_fixture_is_read_as_its_own_agents() {
+    let mut table = String::new();
+    for &agent in Agent::ALL {
+        for (name, request) in fixtures(agent) {
+            assert_eq!(request.agent, agent, "{name}");
+            assert!(request.session.is_some(), "{agent} {name}");
+            let sent = serde_json::to_string(&request).unwrap();
+            assert_eq!(serde_json::from_str::<Request>(&sent).unwrap(), request);
+
+            let event = match &request.event {
+                Event::Before(call) => format!("before `{call}`, asking {:?}", request.asking),
+                Event::After(call, receipt) => format!("after `{call}`, {receipt:?}"),
+                other => format!("{other:?}"),
+            };
+            let (agent, cwd) = (agent.id(), request.cwd.display());
+            writeln!(table, "{agent} {name}: {} in {cwd}", event.replace('\n', "⏎")).unwrap();
+        }
+    }
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn each_agent_gets_its_own_shapes() {
+    let note =
+        Answer::Note { context: Some("for the model".into()), message: Some("for you".into()) };
+    let why = || String::from("why");
+    let mut table = String::new();
+    for &agent in Agent::ALL {
+        assert_eq!(fixture(agent, "shell.pre").reply(&Answer::Silence), Reply::default());
+        assert_eq!(fixture(agent, "shell.post").reply(&Answer::Deny(why())), Reply::default());
+        writeln!(table, "{agent}").unwrap();
+        for (label, name, answer) in [
+            ("allow", "shell.pre", Answer::Allow(why())),
+            ("ask", "shell.pre", Answer::Ask(why())),
+            ("deny", "shell.pre", Answer::Deny(why())),
+            ("start", "session-start", note.clone()),
+            ("after", "shell.post", note.clone()),
+        ] {
+            let Reply { stdout, stderr, status } = fixture(agent, name).reply(&answer);
+            let line = format!("  {label:5} exit {status} {} {}", stdout.trim(), stderr.trim());
+            writeln!(table, "{}", line.trim_end()).unwrap();
+        }
+    }
+    insta::assert_snapshot!(table);
+}
+
+#[test]
+fn an_ask_on_cursors_tool_event_is_a_refusal() {
+    let reply = fixture(Agent::Cursor, "tool-shell-asked.pre").reply(&Answer::Ask("why".into()));
+    assert!(reply.stdout.starts_with(r#"{"permission":"deny""#));
+}
+
+#[test]
+fn a_probe_is_refused_whatever_the_answer() {
+    let probe =
+        parse(bash("ls").replacen('{', r#"{"session_id":"termaxa-doctor-probe","#, 1)).unwrap();
+    assert!(probe.probe);
+    for answer in [Answer::Silence, Answer::Allow("fine".into()), Answer::Ask("well?".into())] {
+        assert_eq!(probe.reply(&answer).status, 2);
+    }
+}
+
+#[test]
+fn copilot_delivers_one_event_twice_under_one_name() {
+    let own = fixture(Agent::Copilot, "patch.pre");
+    let through_claude = fixture(Agent::Copilot, "claude-settings-patch.pre");
+    assert_eq!(own, through_claude);
+    assert_ne!(own.delivery, fixture(Agent::Copilot, "patch.post").delivery);
+}
+
+#[test]
+fn damaged_payloads_are_still_judged() {
+    let clean = bash("rm MARK");
+    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
+    let beside = |field: &str| clean.replacen('{', &format!("{{{field},"), 1).into_bytes();
+    let (head, tail) = clean.split_once("MARK").unwrap();
+    let cases: [(Vec<u8>, &str); 13] = [
+        (format!("\u{feff}{clean}\r\n").into(), "rm MARK"),
+        (utf16(&format!("\u{feff}{clean}"), u16::to_le_bytes), "rm MARK"),
+        (utf16(&format!("\u{feff}{clean}"), u16::to_be_bytes), "rm MARK"),
+        (utf16(&clean, u16::to_le_bytes), "rm MARK"),
+        (format!("{clean}\0junk").into(), "rm MARK"),
+        ([head.as_bytes(), b"\xff", tail.as_bytes()].concat(), "rm \u{fffd}"),
+        (clean.replace("MARK", r"\ud83d\n\udc00x").into(), "rm \u{fffd}\n\u{fffd}x"),
+        (clean.replace("MARK", "a\n\tb").into(), "rm a\n\tb"),
+        (beside(r#""\ud83d":1e999"#), "rm MARK"),
+        (beside(r#""cwd":7,"session_id":null,"tool_input":{"command":"ls"}"#), "rm MARK"),
+        (beside(r#""hook_event_name":"Renamed""#), "rm MARK"),
+        (beside(&format!("\"deep\":{}{}", "[".repeat(50_000), "]".repeat(50_000))), "rm MARK"),
+        (beside(&format!("\"big\":\"{}\"", "x".repeat(10 << 20))), "rm MARK"),
+    ];
+    for (number, (payload, command)) in cases.into_iter().enumerate() {
+        let request = parse(payload).unwrap();
+        assert_eq!(request.event, Event::Before(Call::shell(command)), "case {number}");
+        assert_eq!(request.cwd, Path::new("/here"));
+    }
+}
+
+#[test]
+fn what_cannot_be_read_is_not_mistaken_for_nothing() {
+    for payload in [
+        "",
+        "[]",
+        "{}",
+        r#"{"tool_name":"Bash","tool_input":{"command":"rm"#,
+        r#"{"tool_name":"Bash","tool_input":{"script":"rm x"}}"#,
+        r#"{"tool_name":"Terminal","tool_input":{"command":"rm x"}}"#,
+        r#"{"hook_event_name":"BeforeShell","command":"rm x"}"#,
+    ] {
+        assert!(matches!(parse(payload), Err(PayloadError::Unrecognised { .. })), "{payload}");
+    }
+    assert!(matches!(parse(vec![b' '; PAYLOAD_BYTES + 1]), Err(PayloadError::TooLarge)));
+}
+
+#[test]
+fn tools_become_calls() {
+    use Agent::*;
+    for (agent, tool, arguments, expected) in [
+        (ClaudeCode, "TodoWrite", r#"{"todos":[]}"#, "nothing"),
+        (ClaudeCode, "Grep", r#"{"pattern":"x"}"#, "Read ."),
+        (ClaudeCode, "Grep", r#"{"pattern":"x","path":"~/.ssh"}"#, "Read ~/.ssh"),
+        (ClaudeCode, "mcp__db__run", r#"{"command":"x"}"#, "MCP mcp__db__run"),
+        (Codex, "shell", r#"{"command":["bash","-lc","rm x"]}"#, "bash -lc 'rm x'"),
+        (Codex, "exec_command", r#""{\"cmd\":\"ls\",\"workdir\":\"sub\"}""#, "ls in sub"),
+        (Copilot, "github-get_issue", "{}", "MCP github-get_issue"),
+        (Copilot, "str_replace_editor", r#"{"command":"create","path":"a"}"#, "Write a"),
+        (Gemini, "read_many_files", r#"{"include":["a","b"]}"#, "cat -- a b"),
+        (Pi, "write", r#"{"path":"@.env"}"#, "Write .env"),
+        (Pi, "write", r#"{"file_path":"ignored","path":".env"}"#, "Write .env"),
+        (Pi, "bash", r#"{"command":"rm -r src","workdir":"/tmp"}"#, "rm -r src"),
+    ] {
+        let found = match ToolUse::read(agent, tool, arguments).unwrap() {
+            Some(ToolUse { call, workdir: Some(folder), .. }) => format!("{call} in {folder}"),
+            Some(ToolUse { call, .. }) => call.to_string(),
+            None => "nothing".into(),
+        };
+        assert_eq!(found, expected, "{agent} {tool}");
+    }
+}
+
+proptest! {
+    #[test]
+    fn any_command_arrives_unchanged(command: String) {
+        prop_assert_eq!(parse(bash(&command)).unwrap().event, Event::Before(Call::shell(command)));
+    }
+}
