@@ -17,7 +17,7 @@ struct Position {
 
 static INDEX: [Option<Position>; SLOTS] = build();
 
-pub(super) fn find(name: &str) -> Option<&'static Program> {
+pub(crate) fn find(name: &str) -> Option<&'static Program> {
     let first = slot_of(name.as_bytes());
     (first..first + SLOTS)
         .map_while(|slot| INDEX[slot % SLOTS])

@@ -6,10 +6,10 @@ mod index;
 mod interpreters;
 mod local;
 mod remote;
-mod shells;
+pub(crate) mod shells;
 pub(crate) mod table;
 
-use index::find;
+pub(crate) use index::find;
 use table::{Command, Program, place_of};
 
 use crate::args::listed;

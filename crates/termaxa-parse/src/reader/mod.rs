@@ -7,18 +7,19 @@ mod overlay;
 mod place;
 mod resolve;
 mod stream;
+mod traces;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use enumset::EnumSet;
 pub(crate) use detail::Detail;
+use enumset::EnumSet;
 pub use place::{is_rebuildable, place_of};
 pub(crate) use resolve::Last;
 pub(crate) use stream::{Source, Stream};
 
 use crate::limits::{self, Limit};
-use crate::word::show;
+use crate::word::{HOLE, show};
 use crate::{Act, Cause, Effect, Manner, Plan, ResourceOp, Step, Via, Word, World, programs};
 
 /// What a process inherits from whatever starts it.
@@ -41,6 +42,22 @@ pub(crate) struct Scope {
     pub(crate) windows: bool,
 }
 
+/// A step that is being read.
+#[must_use]
+pub(crate) struct OpenStep {
+    index: usize,
+    outer: Option<usize>,
+    link: Via,
+}
+
+/// How steps were reached before a turn was taken.
+#[must_use]
+pub(crate) struct Route {
+    link: Via,
+    via: EnumSet<Via>,
+    in_code: bool,
+}
+
 pub(crate) struct Reader<'w> {
     pub(crate) world: &'w dyn World,
     pub(crate) scope: Scope,
@@ -48,11 +65,13 @@ pub(crate) struct Reader<'w> {
     pub(crate) stdout: Stream,
     pub(crate) detail: Detail,
     overlay: overlay::Overlay,
+    traces: traces::Traces,
     steps: Vec<Step>,
     current: Option<usize>,
     /// How the next step is reached from the current one.
     link: Via,
     depth: usize,
+    spent: usize,
     exhausted: bool,
 }
 
@@ -78,6 +97,8 @@ impl<'w> Reader<'w> {
             current: None,
             link: Via::Wrapper,
             depth: 0,
+            spent: 0,
+            traces: traces::Traces::default(),
             exhausted: false,
         }
     }
@@ -91,6 +112,20 @@ impl<'w> Reader<'w> {
         self.exhausted
     }
 
+    /// Takes `work` from the budget of [`limits::WORK`], and tells whether reading may go on.
+    pub(crate) fn spend(&mut self, work: usize) -> bool {
+        self.spent = self.spent.saturating_add(work);
+        if self.spent > limits::WORK && !self.exhausted {
+            self.unknown(Cause::Limit(Limit::Time));
+            self.exhausted = true;
+        }
+        !self.exhausted
+    }
+
+    pub(crate) fn is_in_step(&self) -> bool {
+        self.current.is_some()
+    }
+
     /// Opens a step, to which the effects that `read` reports belong.
     pub(crate) fn step(
         &mut self,
@@ -99,8 +134,21 @@ impl<'w> Reader<'w> {
         program: Option<&str>,
         read: impl FnOnce(&mut Self),
     ) {
+        if let Some(step) = self.open_step(text, words, program) {
+            read(self);
+            self.close_step(step);
+        }
+    }
+
+    /// The first half of [`Self::step`]. It gives nothing if the step is past a limit.
+    pub(crate) fn open_step(
+        &mut self,
+        text: &str,
+        words: &[Word],
+        program: Option<&str>,
+    ) -> Option<OpenStep> {
         if self.exhausted {
-            return;
+            return None;
         }
         let index = self.steps.len();
         self.steps.push(Step {
@@ -112,26 +160,48 @@ impl<'w> Reader<'w> {
             parent: self.current.map(|parent| (parent, self.link)),
             effects: Vec::new(),
         });
-        let outer = (self.current.replace(index), self.link);
-        if index < limits::STEPS {
-            self.deeper(read);
-        } else {
+        let step = OpenStep { index, outer: self.current.replace(index), link: self.link };
+        if index >= limits::STEPS {
             self.unknown(Cause::Limit(Limit::Steps));
             self.exhausted = true;
         }
-        if self.steps[index].effects.is_empty() {
+        let size = text.len() + self.scope.directory.text().len();
+        if self.spend(size / 4 + 8 * words.len()) && self.descend() {
+            return Some(step);
+        }
+        self.current = step.outer;
+        None
+    }
+
+    pub(crate) fn close_step(&mut self, step: OpenStep) {
+        self.ascend();
+        if self.steps[step.index].effects.is_empty() {
             self.effect(Act::Nothing);
         }
-        (self.current, self.link) = outer;
+        self.note_step(step.index);
+        (self.current, self.link) = (step.outer, step.link);
     }
 
     /// Reads one level further in, unless that is past the limit.
     pub(crate) fn deeper(&mut self, read: impl FnOnce(&mut Self)) {
-        if self.depth >= limits::NESTING {
-            return self.unknown(Cause::Limit(Limit::Nesting));
+        if self.descend() {
+            read(self);
+            self.ascend();
         }
-        self.depth += 1;
-        read(self);
+    }
+
+    /// The first half of [`Self::deeper`]: whether there is a level left, to [`Self::ascend`] from.
+    pub(crate) fn descend(&mut self) -> bool {
+        let is_allowed = self.depth < limits::NESTING;
+        if is_allowed {
+            self.depth += 1;
+        } else {
+            self.unknown(Cause::Limit(Limit::Nesting));
+        }
+        is_allowed
+    }
+
+    pub(crate) fn ascend(&mut self) {
         self.depth -= 1;
     }
 
@@ -145,14 +215,23 @@ impl<'w> Reader<'w> {
 
     /// Reads what is reached by `via`, with a copy of the scope.
     pub(crate) fn through<T>(&mut self, via: Via, read: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = std::mem::replace(&mut self.link, via);
-        let result = self.scoped(|reader| {
-            reader.scope.via |= via;
-            reader.scope.in_code |= via == Via::Script;
-            read(reader)
-        });
-        self.link = outer;
+        let route = self.take_route(via);
+        let result = self.scoped(read);
+        self.leave_route(route);
         result
+    }
+
+    /// The first half of [`Self::through`], for a shell that keeps its scope.
+    pub(crate) fn take_route(&mut self, via: Via) -> Route {
+        let outer = Route { link: self.link, via: self.scope.via, in_code: self.scope.in_code };
+        self.link = via;
+        self.scope.via |= via;
+        self.scope.in_code |= via == Via::Script;
+        outer
+    }
+
+    pub(crate) fn leave_route(&mut self, outer: Route) {
+        (self.link, self.scope.via, self.scope.in_code) = (outer.link, outer.via, outer.in_code);
     }
 
     /// Reads what runs on another host or in a container, where no local path means anything.
@@ -172,9 +251,19 @@ impl<'w> Reader<'w> {
         self.through(Via::Wrapper, |reader| {
             let program = programs::usual_name(first);
             reader.step(&text.join(" "), words, program.as_deref(), |reader| {
-                programs::read(reader, words)
+                reader.read_program(words)
             });
         });
+    }
+
+    /// Reports on the current step what an argument vector does, and leaves its output in `stdout`.
+    pub(crate) fn read_program(&mut self, words: &[Word]) {
+        self.stdout = Stream::unknown();
+        programs::shells::read_environment(self, words);
+        programs::read(self, words);
+        if self.scope.stdin.source == Source::Download && self.stdout.text.contains(HOLE) {
+            self.stdout.source = Source::Download;
+        }
     }
 
     /// Reads shell text that the current step runs in a new shell.

@@ -23,3 +23,8 @@ pub(crate) fn cmd(reader: &mut Reader<'_>, _text: &str) {
 pub(crate) fn locate(_reader: &Reader<'_>, _word: &Word) -> Option<(Location, Place)> {
     None
 }
+
+/// Reads a `.ps1`, `.bat` or `.cmd` file.
+pub(crate) fn run_script(reader: &mut Reader<'_>, file: &Word, _args: &[Word]) {
+    reader.run_code(file.text());
+}
