@@ -10,17 +10,14 @@
 mod budget;
 mod impact;
 mod machine;
+mod previewer;
+pub mod repo;
 mod spawn;
 mod text;
 
 pub use budget::{Access, Budget};
 pub use impact::*;
 pub use machine::Machine;
+pub use previewer::preview;
 pub use spawn::{SpawnError, spawn};
-use termaxa_parse::Plan;
 pub use text::{Row, Section};
-
-/// What `plan` would destroy on this machine. A plan that only reads costs no I/O.
-pub fn preview(_plan: &Plan, _machine: &Machine<'_>, _budget: &Budget, _access: Access) -> Impact {
-    Impact::default()
-}

@@ -20,6 +20,8 @@ pub struct PathImpact {
     pub op: FileOp,
     /// How far down that reaches.
     pub extent: Extent,
+    /// Whether only something in this directory changes, which is named at run time.
+    pub partial: bool,
     /// What kind of place it is.
     pub place: Place,
     /// What is there now, less what is rebuildable. All zero if nothing is.

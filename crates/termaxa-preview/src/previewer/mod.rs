@@ -1,0 +1,99 @@
+//! From a plan's effects to their impact. Each kind of effect has a module.
+
+mod files;
+mod git;
+mod services;
+mod tally;
+
+use std::path::{Path, PathBuf};
+
+use termaxa_parse::{Act, Effect, FileOp, Plan, Step, World};
+
+use crate::{Access, Budget, Checkpoint, Impact, Machine, Recoverability, Uninsured};
+
+/// What `plan` would destroy on this machine. A plan that only reads costs no I/O.
+pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Access) -> Impact {
+    let mut previewer = Previewer {
+        machine,
+        budget,
+        access,
+        ledger: files::Ledger::default(),
+        impact: Impact::default(),
+    };
+    for step in &plan.steps {
+        let first_path = previewer.impact.paths.len();
+        for effect in &step.effects {
+            previewer.effect(step, effect);
+        }
+        previewer.keep_uncopied_moves(first_path);
+    }
+    previewer.impact
+}
+
+/// One preview in progress.
+struct Previewer<'a> {
+    machine: &'a Machine<'a>,
+    budget: &'a Budget,
+    access: Access,
+    ledger: files::Ledger,
+    impact: Impact,
+}
+
+impl Previewer<'_> {
+    fn effect(&mut self, step: &Step, effect: &Effect) {
+        match &effect.act {
+            Act::File { op: FileOp::Read, .. } => {}
+            Act::File { op, target } => self.file(step, effect, *op, target),
+            Act::Git(change) => self.git(step, effect, change),
+            Act::Sql(statement) => self.sql(statement),
+            Act::Apply(apply) => self.apply(apply),
+            Act::Resource { op, service, name } => self.resource(*op, service, name),
+            Act::RunCode { .. } | Act::Install { system: false, .. } | Act::Unknown { .. } => {
+                self.opaque(step);
+            }
+            _ => {}
+        }
+    }
+
+    /// Covers a step whose changes cannot be named, by a checkpoint of where it works.
+    fn opaque(&mut self, step: &Step) {
+        let directory = step.directory.to_os_string().map(PathBuf::from);
+        let workspace = directory.and_then(|directory| self.machine.workspace(&directory));
+        match workspace.or_else(|| self.machine.layout().project.clone()) {
+            Some(root) => self.checkpoint(step, &root).opaque = true,
+            None => {
+                self.unknown("files", "change", &step.text, "there is no project to checkpoint")
+            }
+        }
+    }
+
+    fn checkpoint(&mut self, step: &Step, root: &Path) -> &mut Checkpoint {
+        let checkpoint = self.impact.checkpoint.get_or_insert_with(|| Checkpoint {
+            roots: Vec::new(),
+            reason: step.text.lines().next().unwrap_or_default().chars().take(80).collect(),
+            opaque: false,
+        });
+        if !checkpoint.roots.iter().any(|known| known == root) {
+            checkpoint.roots.push(root.to_owned());
+        }
+        checkpoint
+    }
+
+    /// Notes something that is understood and cannot be copied.
+    fn uninsurable(&mut self, service: &str, action: &str, name: &str, reason: &str) {
+        self.uninsured([service, action, name, reason], Recoverability::Uninsurable);
+    }
+
+    /// Notes something that is not copied because it is not known well enough.
+    fn unknown(&mut self, service: &str, action: &str, name: &str, reason: &str) {
+        self.uninsured([service, action, name, reason], Recoverability::Unknown);
+    }
+
+    fn uninsured(&mut self, words: [&str; 4], recoverability: Recoverability) {
+        let [service, action, name, reason] = words.map(str::to_owned);
+        let item = Uninsured { service, action, name, reason, recoverability };
+        if self.impact.uninsured.last() != Some(&item) {
+            self.impact.uninsured.push(item);
+        }
+    }
+}
