@@ -1,1 +1,3 @@
 //! Backs up what a command would destroy, and restores it.
+
+pub mod git;
