@@ -23,6 +23,7 @@
 
 mod agent;
 mod answer;
+pub mod desktop;
 mod dialect;
 mod json;
 mod request;

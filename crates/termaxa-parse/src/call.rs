@@ -73,8 +73,12 @@ impl Call {
     }
 
     /// An argument vector that runs with no shell, as the bash line that means the same.
-    pub fn argv<S: AsRef<str>>(words: &[S]) -> Self {
-        let quoted: Vec<_> = words.iter().map(|word| crate::word::quote(word.as_ref())).collect();
+    pub fn argv<S: AsRef<std::ffi::OsStr>>(words: &[S]) -> Self {
+        let spell = |word: &S| match word.as_ref().to_str() {
+            Some(text) => crate::word::quote(text).into_owned(),
+            None => format!("$'{}'", word.as_ref().as_encoded_bytes().escape_ascii()),
+        };
+        let quoted: Vec<_> = words.iter().map(spell).collect();
         Self::Shell { command: quoted.join(" "), shell: Some(Shell::Bash) }
     }
 }

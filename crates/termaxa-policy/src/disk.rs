@@ -17,21 +17,25 @@ pub struct DiskWorld {
     layout: Layout,
 }
 
-/// The current user's home and temp folders, and the project that holds `directory`.
-pub fn layout_around(directory: &Path) -> Layout {
-    let canonical = |path: PathBuf| dunce::canonicalize(&path).unwrap_or(path);
+/// The current user's home and temp folders, with no project yet.
+pub fn user_layout() -> Layout {
     let mut layout = Layout::default();
     layout.home = std::env::home_dir().filter(|home| home.is_absolute()).map(canonical);
     layout.temp.insert(0, canonical(std::env::temp_dir()));
-    let surroundings = Surroundings::of(&canonical(directory.to_owned()), layout.home.as_deref());
-    layout.project = surroundings.project().map(Path::to_owned);
     layout
+}
+
+fn canonical(path: PathBuf) -> PathBuf {
+    dunce::canonicalize(&path).unwrap_or(path)
 }
 
 impl DiskWorld {
     /// The world as the current user sees it from `directory`.
     pub fn around(directory: &Path) -> Self {
-        Self::new(layout_around(directory))
+        let mut layout = user_layout();
+        let around = Surroundings::of(&canonical(directory.to_owned()), layout.home.as_deref());
+        layout.project = around.project().map(Path::to_owned);
+        Self::new(layout)
     }
 
     /// The file system, with these places.

@@ -30,7 +30,7 @@ mod tripwire;
 mod verdict;
 
 pub use capability::{Capability, CapabilitySet, PermissionMode, Permissions};
-pub use disk::{DiskWorld, layout_around};
+pub use disk::{DiskWorld, user_layout};
 pub use file::settings::{
     BackupFailure, Breaker, Budget, Mode, Notify, Retention, Ripcord, Size, Span, Unrecognised,
 };

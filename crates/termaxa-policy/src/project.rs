@@ -44,4 +44,16 @@ impl Surroundings {
             .or(self.start.as_ref())
             .map(PathBuf::as_path)
     }
+
+    /// The main worktree, if this is a linked one and that has a policy.
+    pub fn main_worktree(&self) -> Option<PathBuf> {
+        let root = self.git_root.as_ref()?;
+        let pointer = root.join(".git");
+        let pointer = pointer.is_file().then(|| std::fs::read_to_string(pointer).ok())??;
+        let git_directory = root.join(pointer.strip_prefix("gitdir:")?.trim());
+        let worktrees =
+            git_directory.parent().filter(|folder| folder.ends_with(".git/worktrees"))?;
+        let main = dunce::canonicalize(worktrees.parent()?.parent()?).ok()?;
+        main.join(POLICY_PATH).exists().then_some(main)
+    }
 }

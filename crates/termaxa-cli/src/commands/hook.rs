@@ -1,0 +1,93 @@
+//! `termaxa hook`
+
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+
+use termaxa_audit::{Decision, Record, Source};
+use termaxa_harness::{PayloadError, Reply, Request, read_payload};
+use termaxa_policy::Unrecognised;
+
+use crate::gate;
+use crate::site::Site;
+
+/// Answer one event of an agent: a payload on stdin, a verdict on stdout
+#[derive(clap::Args)]
+#[command(after_help = r#"Example:
+  echo '{"tool_name":"Bash","tool_input":{"command":"rm -rf src"}}' | termaxa hook
+
+`termaxa init` registers this. Set TERMAXA_HOOK_DEBUG to a file to keep the raw payloads."#)]
+pub(crate) struct Args {}
+
+pub(crate) fn run() -> ExitCode {
+    let request =
+        read_payload(io::stdin().lock()).map_err(PayloadError::from).and_then(|payload| {
+            let request = Request::from_hook(&payload);
+            if !request.as_ref().is_ok_and(|request| request.probe) {
+                keep_for_debugging(&payload);
+            }
+            request
+        });
+    let reply = match request {
+        Ok(request) => {
+            refuse_before_the_agent_gives_up();
+            request.reply(&gate::answer(
+                &Site::at(&request.cwd, request.project_dir.as_deref()),
+                &request,
+            ))
+        }
+        Err(PayloadError::Unrecognised { detail, cwd }) => unrecognised(&detail, cwd.as_deref()),
+        Err(error) => Reply::refusal(&format!("{error}. Split the call into smaller ones.")),
+    };
+    send(&reply)
+}
+
+fn send(reply: &Reply) -> ExitCode {
+    let mut stdout = io::stdout().lock();
+    let delivered = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
+    // An ask that nobody hears would pass.
+    let undelivered =
+        Reply::refusal("The gate's answer could not be written, so the call is refused.");
+    let reply = if delivered.is_err() && reply.status == 0 { &undelivered } else { reply };
+    _ = io::stderr().write_all(reply.stderr.as_bytes());
+    ExitCode::from(reply.status)
+}
+
+/// A hook that times out passes, so one that is stuck, as on a dead network drive, must speak first.
+fn refuse_before_the_agent_gives_up() {
+    let limit = gate::DEADLINE + std::time::Duration::from_secs(10);
+    _ = std::thread::Builder::new().stack_size(32 << 10).spawn(move || {
+        std::thread::sleep(limit);
+        let reply = Reply::refusal(&format!(
+            "The gate hit its time limit of {} s. Try again.",
+            limit.as_secs()
+        ));
+        _ = io::stderr().write_all(reply.stderr.as_bytes());
+        std::process::exit(reply.status.into());
+    });
+}
+
+fn unrecognised(detail: &str, cwd: Option<&Path>) -> Reply {
+    let here = std::env::current_dir().unwrap_or_default();
+    let site = Site::at(cwd.unwrap_or(&here), None);
+    let mut record = Record::new(Source::Hook, Decision::Unrecognised, "", &site.cwd);
+    record.reason = detail.to_owned();
+    if let Ok(state) = site.state() {
+        _ = state.log().append(record);
+    }
+    if site.policy.unrecognised() == Unrecognised::Deny || site.policy.fault().is_some() {
+        return Reply::refusal(&format!(
+            "The payload is in no known dialect ({detail}). The user can run `termaxa doctor`."
+        ));
+    }
+    Reply::default()
+}
+
+fn keep_for_debugging(payload: &[u8]) {
+    let Some(path) = std::env::var_os("TERMAXA_HOOK_DEBUG") else { return };
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let line = [payload.trim_ascii_end(), b"\n"].concat();
+    _ = options.create(true).append(true).open(path).and_then(|mut file| file.write_all(&line));
+}

@@ -1,0 +1,75 @@
+//! One thin file for each subcommand.
+
+mod check;
+mod demo;
+mod explain;
+pub(crate) mod hook;
+mod paths;
+mod policy;
+mod run;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::failure::Exit;
+use crate::out::{BOLD, say};
+
+/// A gate between an AI coding agent and the shell: it decides, previews, insures and records.
+#[derive(Parser)]
+#[command(
+    name = "termaxa",
+    version,
+    after_help = "\
+Examples:
+  termaxa demo
+  termaxa check rm -rf src
+  termaxa init --claude-code"
+)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Check(check::Args),
+    Explain(explain::Args),
+    Run(run::Args),
+    Policy(policy::Args),
+    Paths(paths::Args),
+    Hook(hook::Args),
+}
+
+impl Cli {
+    pub(crate) fn run(self) -> Exit {
+        let Some(command) = self.command else { return Ok(greet()) };
+        match command {
+            Command::Demo(args) => args.run(),
+            Command::Check(args) => args.run(),
+            Command::Explain(args) => args.run(),
+            Command::Run(args) => args.run(),
+            Command::Policy(args) => args.run(),
+            Command::Paths(args) => args.run(),
+            Command::Hook(_) => Ok(hook::run()),
+        }
+    }
+}
+
+fn greet() -> ExitCode {
+    say!(
+        "\
+{BOLD}Termaxa{BOLD:#} is a gate between an AI coding agent and your shell. It shows what a command would
+destroy, takes a backup it can restore, and asks or refuses by a policy you can read.
+
+  termaxa demo               see it work on a throwaway project
+  termaxa check rm -rf src   judge one command, without running it
+  termaxa replay             judge what your agents have already run
+  termaxa init --observe     wire this project, and only watch for now
+  termaxa undo               take back the last thing that an agent changed
+
+`termaxa --help` lists every command."
+    );
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,175 @@
+//! The way through for an agent's hook.
+
+use termaxa_audit::{Decision, Project, Record, Source};
+use termaxa_harness::{Answer, Asking, Event, Receipt, Request, desktop};
+use termaxa_parse::Action;
+use termaxa_policy::{DecidedBy, Mode};
+
+use super::{Caller, Gate, Judgement, message};
+use crate::failure::Failure;
+use crate::site::{Site, mode_override};
+
+/// Takes one event of an agent through the gate.
+pub(crate) fn answer(site: &Site, request: &Request) -> Answer {
+    let caller = Caller {
+        // The doctor's probe is judged like a `check`, and leaves no trace.
+        source: if request.probe { Source::Check } else { Source::Hook },
+        agent: Some(request.agent.id()),
+        session: request.session.as_deref(),
+        call_id: request.call_id.as_deref(),
+        transcript: request.transcript.as_deref(),
+    };
+    match &request.event {
+        Event::Before(call) if request.probe => {
+            Answer::Deny(Gate::new(site, call, caller).judge().outcome.reason)
+        }
+        _ if request.probe => Answer::Silence,
+        Event::Before(call) => Gate::new(site, call, caller).before(request),
+        Event::After(call, receipt) => {
+            Gate::new(site, call, caller).after(request, *receipt).unwrap_or_else(warn)
+        }
+        Event::SessionStart => session(site, request, Decision::Started).unwrap_or_else(warn),
+        Event::SessionEnd => session(site, request, Decision::Ended).unwrap_or_else(warn),
+        _ => Answer::Silence,
+    }
+}
+
+fn warn(failure: Failure) -> Answer {
+    Answer::Note { context: None, message: Some(failure.to_string()) }
+}
+
+impl Gate<'_> {
+    fn before(&self, request: &Request) -> Answer {
+        let mut judgement = self.judge();
+        let is_approved_now = self.is_approved_now(request, &judgement);
+        if is_approved_now {
+            judgement.facts.approved = true;
+            self.resettle(&mut judgement);
+        }
+        let may_run = |judgement: &Judgement| match judgement.outcome.action() {
+            Action::Ask => request.can_ask(),
+            action => action == Action::Allow,
+        };
+
+        let state = self.site.state();
+        let watched =
+            state.as_ref().ok().map(|state| self.watch(state, &judgement, may_run(&judgement)));
+        if may_run(&judgement) {
+            self.insure(&mut judgement);
+        }
+        let mut record = self.record_of(&judgement);
+        (record.tripwires, record.detail) = watched.unwrap_or_default();
+        let code = state
+            .and_then(|state| self.remember(&state, request, &judgement, record, is_approved_now));
+        let code = code.unwrap_or_else(|failure| {
+            judgement.warnings.push(format!("the gate could not keep its record: {failure}"));
+            None
+        });
+        self.put_in_words(&judgement, code)
+    }
+
+    /// Whether a person has lifted the hold on this one call, with a code or in a dialog.
+    fn is_approved_now(&self, request: &Request, judgement: &Judgement) -> bool {
+        let outcome = &judgement.outcome;
+        let stands_in = self.site.policy.settings().dialog
+            && outcome.decision == Action::Ask
+            && !request.can_ask();
+        let question = || {
+            let command = termaxa_audit::printable(&self.text);
+            format!(
+                "{} wants to run:\n\n{command}\n\n{}",
+                request.agent,
+                message::objection(&self.site.policy, judgement)
+            )
+        };
+        outcome.action() != Action::Allow
+            && (self.take_approval(judgement)
+                || (outcome.confirmable || stands_in)
+                    && desktop::confirm(&question(), self.started + DIALOG_DEADLINE))
+    }
+
+    /// Records the call and what follows from it. Returns the code of an ask that the agent cannot show.
+    fn remember(
+        &self,
+        state: &Project,
+        request: &Request,
+        judgement: &Judgement,
+        record: Record,
+        is_approved_now: bool,
+    ) -> Result<Option<String>, Failure> {
+        self.publish(state, record, judgement.outcome.decision)?;
+        self.count_attempt(state, judgement)?;
+        match (judgement.outcome.action(), request.asking) {
+            (Action::Allow, _) if is_approved_now => self.keep_approval(state, judgement)?,
+            (Action::Ask, Asking::Person) => self.expect_approval(state, judgement)?,
+            (Action::Ask, Asking::Impossible) => {
+                return Ok(Some(
+                    state.approvals().issue(&self.identity(), &judgement.outcome.reason)?,
+                ));
+            }
+            _ => {}
+        }
+        Ok(None)
+    }
+
+    fn put_in_words(&self, judgement: &Judgement, code: Option<String>) -> Answer {
+        let objection = || message::objection(&self.site.policy, judgement);
+        let outcome = &judgement.outcome;
+        match outcome.action() {
+            Action::Deny => Answer::Deny(objection()),
+            Action::Ask => Answer::Ask(
+                objection() + &code.as_deref().map(message::how_to_approve).unwrap_or_default(),
+            ),
+            Action::Allow if !judgement.warnings.is_empty() && outcome.mode == Mode::Enforce => {
+                Answer::Note { context: None, message: Some(judgement.warnings.join("; ")) }
+            }
+            Action::Allow if outcome.explicit && outcome.decided_by != DecidedBy::Approval => {
+                Answer::Allow(outcome.reason.clone())
+            }
+            Action::Allow => Answer::Silence,
+        }
+    }
+
+    fn after(&self, request: &Request, receipt: Receipt) -> Result<Answer, Failure> {
+        let state = self.site.state()?;
+        let mut record = self.blank_record(Source::Post, Decision::Executed);
+        record.exit_code = receipt.exit_code;
+        let news = self.finish(&state, &mut record, receipt.background);
+        state.log().append(record)?;
+        state.breaker().note_executed(&self.identity())?;
+        if request.asking == Asking::Person {
+            state.approvals().confirm(&self.identity())?;
+        }
+        Ok(match news? {
+            Some(news) if self.site.policy.mode(mode_override()) == Mode::Enforce => {
+                Answer::Note { context: Some(news.clone()), message: Some(news) }
+            }
+            _ => Answer::Silence,
+        })
+    }
+}
+
+/// Leaves time to take the backup after a yes.
+const DIALOG_DEADLINE: std::time::Duration = std::time::Duration::from_secs(35);
+
+fn session(site: &Site, request: &Request, decision: Decision) -> Result<Answer, Failure> {
+    let state = site.state()?;
+    let mut record = Record::new(Source::Session, decision, "", &site.cwd);
+    (record.session, record.actor) = (request.session.clone(), Some(request.agent.id().to_owned()));
+    state.log().append(record)?;
+    if decision == Decision::Ended {
+        super::insurance::end_session(site, &state, request.session.as_deref())?;
+        return Ok(Answer::Silence);
+    }
+    let is_enforced = site.policy.mode(mode_override()) == Mode::Enforce;
+    let context = message::capabilities(&site.policy).filter(|_| is_enforced);
+    let message = site
+        .policy
+        .fault()
+        .map(|fault| format!("The policy is invalid, so only reads are allowed. {fault}"));
+    Ok(if context.is_some() || message.is_some() {
+        Answer::Note { context, message }
+    } else {
+        Answer::Silence
+    })
+}

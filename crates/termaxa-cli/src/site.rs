@@ -1,0 +1,163 @@
+//! Where a call is made: its project, that project's state, and the policy in force.
+
+use std::path::{Path, PathBuf};
+
+use termaxa_audit::{Accepted, Home, Project};
+use termaxa_parse::Layout;
+use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyError, PolicyFile, Surroundings};
+
+use crate::failure::Failure;
+
+const USER_POLICY: &str = "user-policy.yaml";
+
+/// Finding one writes nothing and cannot fail: what is wrong is kept for whoever needs that part.
+pub(crate) struct Site {
+    /// Canonical, if it still exists.
+    pub(crate) cwd: PathBuf,
+    pub(crate) layout: Layout,
+    pub(crate) policy: Policy,
+    /// The project's own policy file, if the user has accepted it.
+    pub(crate) trusted: Option<(PathBuf, Accepted)>,
+    /// The policy files that can only tighten, because the user never accepted them.
+    pub(crate) strangers: Vec<PathBuf>,
+    home: Result<Home, String>,
+    known: Option<Project>,
+}
+
+impl Site {
+    /// The site of the working directory.
+    pub(crate) fn here() -> Result<Self, Failure> {
+        let cwd = std::env::current_dir().map_err(|error| {
+            Failure::new(format!(
+                "the working directory cannot be read: {error}. Change to one that exists."
+            ))
+        })?;
+        Ok(Self::at(&cwd, None))
+    }
+
+    /// The site of `cwd`, for an agent that may have said where it started.
+    pub(crate) fn at(cwd: &Path, started_in: Option<&Path>) -> Self {
+        let home = Home::locate().map_err(|error| error.to_string());
+        let cwd = canonical(cwd);
+        let mut layout = termaxa_policy::user_layout();
+        layout.gate.extend(home.iter().map(|home| canonical(home.path())));
+        layout.gate.extend(std::env::current_exe().ok().filter(|binary| !is_a_build(binary)));
+
+        let mut around = Surroundings::of(&cwd, layout.home.as_deref());
+        if let Some(start) =
+            started_in.filter(|_| around.policies.is_empty() && around.git_root.is_none())
+        {
+            around = Surroundings::of(&canonical(start), layout.home.as_deref());
+        }
+        layout.project = around.project().map(Path::to_owned);
+        let unknown = Policy::new(PolicyFile::default());
+        let mut site = Self {
+            cwd,
+            layout,
+            policy: unknown,
+            trusted: None,
+            strangers: Vec::new(),
+            home,
+            known: None,
+        };
+        site.policy = site.load_policy(&around).unwrap_or_else(|error| Policy::invalid(&error));
+        site
+    }
+
+    /// The nearest accepted policy rules, and makes its folder the project. Nearer ones can only tighten.
+    fn load_policy(&mut self, around: &Surroundings) -> Result<Policy, PolicyError> {
+        let (mut main, mut strangers) = (None, Vec::new());
+        let main_worktree = std::iter::once_with(|| around.main_worktree()).flatten();
+        for folder in around.policies.iter().cloned().chain(main_worktree) {
+            let (path, is_above) = (folder.join(POLICY_PATH), around.policies.contains(&folder));
+            let state = self.home.as_ref().ok().and_then(|home| home.find(Some(&folder)).ok()?);
+            let file = PolicyFile::load(&path);
+            let covers = |accepted: &Accepted| {
+                accepted.covers(file.as_ref().map_or("", PolicyFile::fingerprint))
+            };
+            if let Some(accepted) =
+                state.as_ref().and_then(|state| state.accepted().ok()?).filter(covers)
+            {
+                if is_above {
+                    (self.layout.project, self.known) = (Some(folder), state);
+                }
+                let is_recorded =
+                    file.as_ref().is_ok_and(|file| file.fingerprint() == accepted.fingerprint);
+                self.trusted = Some((path, accepted));
+                main = Some(
+                    file.map(Policy::new)
+                        .map(|policy| if is_recorded { policy.recorded() } else { policy })?,
+                );
+                break;
+            } else if is_above {
+                self.strangers.push(path);
+                strangers.push(file?);
+            }
+        }
+        let mut policy = main.map_or_else(Policy::starter, Ok)?;
+        strangers.retain(|stranger| stranger.fingerprint() != policy.settings().fingerprint());
+        policy = strangers.into_iter().fold(policy, Policy::tightened_by);
+        match self.user_policy().filter(|path| path.exists()) {
+            Some(path) => Ok(policy.beneath(PolicyFile::load(&path)?)),
+            None => Ok(policy),
+        }
+    }
+
+    /// The project's directory. There is none in the home directory or above it.
+    pub(crate) fn root(&self) -> Option<&Path> {
+        self.layout.project.as_deref()
+    }
+
+    /// The gate's state folder.
+    pub(crate) fn home(&self) -> Result<&Home, Failure> {
+        self.home.as_ref().map_err(Failure::new)
+    }
+
+    /// The project's state, created if it is new.
+    pub(crate) fn state(&self) -> Result<Project, Failure> {
+        Ok(self.home()?.open(self.root())?)
+    }
+
+    /// The project's state, if the gate has ever seen it. Nothing is written.
+    pub(crate) fn known_state(&self) -> Result<Option<Project>, Failure> {
+        if self.known.is_some() {
+            Ok(self.known.clone())
+        } else {
+            Ok(self.home()?.find(self.root())?)
+        }
+    }
+
+    /// The policy file that a person here would edit, if there is one.
+    pub(crate) fn policy_path(&self) -> Option<&Path> {
+        self.strangers.first().or(self.trusted.as_ref().map(|(path, _)| path)).map(PathBuf::as_path)
+    }
+
+    /// Where the user's own policy is, or would be.
+    pub(crate) fn user_policy(&self) -> Option<PathBuf> {
+        self.home.as_ref().ok().map(|home| home.path().join(USER_POLICY))
+    }
+
+    /// The policy's webhook, with a named secret looked up.
+    pub(crate) fn webhook_url(&self) -> Result<Option<String>, Failure> {
+        Ok(self.policy.notify().map(|notify| notify.webhook.clone()))
+    }
+
+    /// Fails if the policy is invalid, for subcommands that have no verdict to carry the news.
+    pub(crate) fn valid_policy(&self) -> Result<&Policy, Failure> {
+        self.policy.fault().map_or(Ok(&self.policy), |fault| Err(Failure::new(fault)))
+    }
+}
+
+/// The mode that `TERMAXA_MODE` asks for.
+pub(crate) fn mode_override() -> Option<Mode> {
+    Mode::named(&std::env::var("TERMAXA_MODE").ok()?)
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Somebody who works on the gate must be able to clean its build.
+fn is_a_build(binary: &Path) -> bool {
+    binary.iter().any(|part| part == "target")
+}

@@ -1,0 +1,12 @@
+//! The real binary, end to end, each test in a home and a project of its own.
+#![cfg(unix)]
+#![allow(
+    clippy::unwrap_used,
+    clippy::expect_used,
+    clippy::panic,
+    clippy::print_stderr,
+    reason = "a test's helpers fail by panicking"
+)]
+
+mod check;
+mod scratch;
