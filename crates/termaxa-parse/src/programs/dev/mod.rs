@@ -1,15 +1,39 @@
 //! Package managers, task runners, compilers, linters and test runners.
 
+mod agents;
+mod conveniences;
+mod go;
+mod js;
+mod jvm;
+mod languages;
+mod launch;
+mod linters;
+mod native;
+mod nix;
+mod python;
+mod rust;
+mod system;
+mod tasks;
+mod versions;
+
+pub(super) use python::enter_environment_of;
+
 use super::table::Program;
 
-pub(super) const GROUPS: &[&[Program]] = &[];
-
-/// Notes the virtual environment that a program belongs to, as `.venv/bin/pip` does.
-pub(super) fn enter_environment_of(reader: &mut crate::reader::Reader<'_>, program: &crate::Word) {
-    let Some((root, _)) = program.text().rsplit_once("/bin/") else { return };
-    let root = crate::Word::new(root);
-    let name = root.text().rsplit('/').next().unwrap_or_default();
-    if name.contains("env") || reader.entry(&root.join("pyvenv.cfg")).is_some() {
-        reader.scope.environment.insert("VIRTUAL_ENV".to_owned(), root);
-    }
-}
+pub(super) const GROUPS: &[&[Program]] = &[
+    agents::PROGRAMS,
+    conveniences::PROGRAMS,
+    go::PROGRAMS,
+    js::MANAGERS,
+    js::TOOLS,
+    jvm::PROGRAMS,
+    languages::PROGRAMS,
+    linters::PROGRAMS,
+    native::PROGRAMS,
+    nix::PROGRAMS,
+    python::PROGRAMS,
+    rust::PROGRAMS,
+    system::PROGRAMS,
+    tasks::PROGRAMS,
+    versions::PROGRAMS,
+];

@@ -1,0 +1,66 @@
+//! Coding agents, and the tools that are made for them.
+
+use crate::args::{Args, listed};
+use crate::programs::table::Does::{
+    ChangesSystem, InstallsSystem, Nothing, Parsed, Reads, RunsCode, Wraps,
+};
+use crate::programs::table::Opt::Instead;
+use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
+use crate::reader::Reader;
+use crate::{Cause, Word};
+
+use super::launch;
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("claude codex gemini copilot cursor-agent opencode aider amp qwen", Parsed(agent))
+        .valued(
+            "--permission-mode --approval-mode --sandbox --model -m --settings --setting-sources",
+        )
+        .subcommands(&[
+            program("update upgrade install", InstallsSystem),
+            program("mcp plugin extensions config auth login logout", ChangesSystem)
+                .subcommands(&[program("list ls get status validate", Nothing)]),
+        ]),
+    program("ollama", RunsCode).subcommands(&[
+        program("list ls ps show", Nothing),
+        program("pull", InstallsSystem),
+        program("push", CHANGES_REMOTE),
+        program("rm", DESTROYS),
+    ]),
+    program("llm repomix agent-browser", RunsCode),
+    // An issue tracker that is kept in the repository.
+    program("bd", RunsCode).valued("--db --actor").subcommands(&[
+        program("delete purge reset admin", DESTROYS),
+        program("sync", CHANGES_REMOTE),
+        program("dolt", RunsCode).subcommands(&[program("push", CHANGES_REMOTE)]),
+    ]),
+    // Managers of one worktree for each agent.
+    program("workmux wt", RunsCode).subcommands(&[
+        program("remove rm merge", DESTROYS),
+        program("run", Parsed(launch::after_dashes)),
+    ]),
+    // A proxy that runs a command and shortens its output.
+    program("rtk", Wraps(0)).subcommands(&[
+        program(
+            "proxy err summary test",
+            Parsed(|reader, _, args| launch::dependency(reader, &args.operands)),
+        )
+        .leading(),
+        program("read json smart", Reads),
+        program("gain discover deps lint format", RunsCode),
+        program("init", ChangesSystem).options(&[("--show", Instead(Nothing))]),
+    ]),
+];
+
+/// Another agent is gated by its own hooks and prompts, unless it is told to do without them.
+fn agent(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    let is_lax = |mode: &Word| listed("bypassPermissions yolo danger-full-access", mode.text());
+    if args.options.iter().any(|(name, _)| name.starts_with("--dangerously-"))
+        || args.has("--yolo --allow-all --allow-all-tools --yes-always")
+        || args.values("--permission-mode --approval-mode --sandbox").any(is_lax)
+    {
+        let what = format!("`{}` runs commands of its own choosing, unasked", command.name);
+        reader.unknown(Cause::Dynamic(what));
+    }
+}

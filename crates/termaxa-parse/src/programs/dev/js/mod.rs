@@ -1,0 +1,9 @@
+//! JavaScript's package managers, scripts and tools.
+
+mod managers;
+mod scripts;
+mod tools;
+mod workspaces;
+
+pub(super) use managers::MANAGERS;
+pub(super) use tools::TOOLS;

@@ -1,0 +1,72 @@
+//! The build tools of the JVM and of .NET.
+
+use crate::ResourceOp;
+use crate::args::{Args, listed};
+use crate::programs::databases;
+use crate::programs::table::Does::{
+    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
+};
+use crate::programs::table::Opt::{Builds, Instead};
+use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
+use crate::reader::Reader;
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("gradle gradlew gradlew.bat", Parsed(goals))
+        .valued("-x --exclude-task --tests -p --project-dir -P -D --args")
+        .options(&[("-m --dry-run", Instead(RunsCode))]),
+    program("mvn mvnw mvnd", Parsed(goals)).single_dash().valued("-f --file -pl --projects -P -s"),
+    program("sbt mill lein ant", Parsed(goals)),
+    program(
+        "java javap jshell kotlin scala scala-cli groovy clojure clj jbang ktlint detekt \
+             google-java-format scalafmt checkstyle msbuild csc mono",
+        RunsCode,
+    ),
+    program("javac kotlinc scalac javadoc", RunsCode).single_dash().options(&[("-d", Builds)]),
+    program("dotnet", RunsCode).subcommands(&[
+        program("restore add remove", Installs),
+        program("build publish pack", RunsCode).options(&[("-o --output", Builds)]),
+        program("tool", RunsCode).subcommands(&[program("install update uninstall", Installs)
+            .options(&[("-g --global", Instead(InstallsSystem))])]),
+        program("workload", InstallsSystem).subcommands(&[program("list search", Nothing)]),
+        program("dev-certs", ChangesSystem),
+        program("ef", Grammar(entity_framework)),
+        NUGET,
+    ]),
+    NUGET,
+    program("dotnet-ef", Grammar(entity_framework)),
+];
+
+const NUGET: Program = program("nuget", RunsCode)
+    .subcommands(&[program("push", CHANGES_REMOTE), program("delete", DESTROYS)]);
+
+/// A build runs project code, and some of its goals reach further.
+fn goals(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    for goal in &args.operands {
+        if let Some(op) = reach_of(&goal.text().to_ascii_lowercase()) {
+            reader.resource(op, command.name, std::slice::from_ref(goal));
+        }
+    }
+}
+
+fn reach_of(goal: &str) -> Option<ResourceOp> {
+    let task = goal.rsplit(':').next().unwrap_or(goal);
+    let joined = goal.replace(':', "");
+    if ["flywayclean", "dropall"].iter().any(|end| joined.ends_with(end)) {
+        return Some(ResourceOp::Wipe);
+    }
+    let publishes = ["publish", "deploy", "upload"].iter().any(|start| task.starts_with(start))
+        && !task.contains("local")
+        && task != "publishm2";
+    let releases = listed(
+        "release jib jib:build release:perform release:prepare",
+        goal.trim_start_matches(':'),
+    );
+    (publishes || releases).then_some(ResourceOp::Change)
+}
+
+fn entity_framework(reader: &mut Reader<'_>, command: Command<'_>) {
+    if !databases::read_task(reader, "dotnet ef", command.args) {
+        reader.run_code(command.name);
+    }
+}

@@ -1,0 +1,103 @@
+//! Programs that start another program, and the project files that tell them what to start.
+
+use std::rc::Rc;
+
+use crate::args::Args;
+use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::{find, usual_name};
+use crate::reader::Reader;
+use crate::word::quote;
+use crate::{Via, Word};
+
+/// A subcommand that runs its operands among the project's own dependencies: `bundle exec`.
+pub(super) const fn launcher(names: &'static str) -> Program {
+    program(names, Does::Parsed(|reader, _, args| dependency(reader, &args.operands))).leading()
+}
+
+/// Runs a command among the project's dependencies, where an unknown program is project code.
+pub(super) fn dependency(reader: &mut Reader<'_>, words: &[Word]) {
+    let Some(first) = words.first() else { return };
+    reader.run_code(first.text());
+    if is_known(first) || first.text().contains('/') || first.known().is_none() {
+        reader.run(words);
+    }
+}
+
+/// Runs the program of a package that is fetched for the occasion. An unknown one stays unknown.
+pub(super) fn fetched(reader: &mut Reader<'_>, words: &[Word]) {
+    let Some((package, args)) = words.split_first() else { return };
+    let name = program_of(package.text());
+    reader.run_code(package.text());
+    if !name.starts_with("create-") {
+        reader.run(&[&[Word::new(name)], args].concat());
+    }
+}
+
+/// [`fetched`], in the form that the table takes.
+pub(super) const FETCHES: Does = Does::Parsed(|reader, _, args| fetched(reader, &args.operands));
+
+pub(super) fn is_known(program: &Word) -> bool {
+    usual_name(program).is_some_and(|name| find(&name).is_some())
+}
+
+/// A package's name without its version or extras: `@a/b` for `@a/b@5`, `black` for `black[d]==24`.
+pub(super) fn package_of(spec: &str) -> &str {
+    let end = spec.char_indices().skip(1).find(|(_, c)| "@=<>[".contains(*c));
+    end.map_or(spec, |(at, _)| &spec[..at])
+}
+
+/// The program that a package is known for.
+pub(super) fn program_of(spec: &str) -> &str {
+    let package = package_of(spec);
+    let name = match package {
+        "typescript" => "tsc",
+        "aws-cdk" => "cdk",
+        "awscli" => "aws",
+        "firebase-tools" => "firebase",
+        "httpie" => "http",
+        "@angular/cli" => "ng",
+        "@nestjs/cli" => "nest",
+        "@anthropic-ai/claude-code" => "claude",
+        _ => match package.strip_prefix('@').and_then(|scoped| scoped.split_once('/')) {
+            Some(("changesets", _)) => "changeset",
+            Some((scope, "cli" | "test")) => scope,
+            Some((_, name)) => name,
+            None => package,
+        },
+    };
+    let stem = name.strip_suffix("-cli").filter(|_| find(name).is_none());
+    stem.filter(|stem| find(stem).is_some()).unwrap_or(name)
+}
+
+/// Runs what follows `--`, for the launchers whose own operands come first: `mise x node -- …`.
+pub(super) fn after_dashes(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    reader.run(args.dash_dash.map_or(&[], |at| &args.operands[at..]));
+}
+
+/// Reads a task's shell text in `directory`, with `arguments` after it.
+pub(super) fn script(reader: &mut Reader<'_>, directory: &Word, text: &str, arguments: &[Word]) {
+    let mut line = text.trim_end().to_owned();
+    for argument in arguments {
+        line.push(' ');
+        line.push_str(&quote(argument.text()));
+    }
+    reader.scoped(|reader| {
+        reader.change_directory(directory);
+        reader.run_shell(&line, Via::Script);
+    });
+}
+
+/// The working directory and those above it, nearest first.
+pub(super) fn ancestors(reader: &Reader<'_>) -> Vec<Word> {
+    let here = reader.path(&Word::new("."));
+    here.iter().flat_map(|here| here.ancestors()).map(Word::from_path).collect()
+}
+
+/// The nearest directory that holds one of these files, and the file's text.
+pub(super) fn nearest(reader: &Reader<'_>, names: &str) -> Option<(Word, Rc<str>)> {
+    ancestors(reader).into_iter().find_map(|directory| {
+        let mut names = names.split_ascii_whitespace();
+        let text = names.find_map(|name| reader.text_of(&directory.join(name)))?;
+        Some((directory, text))
+    })
+}

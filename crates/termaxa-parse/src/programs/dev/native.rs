@@ -1,0 +1,39 @@
+//! Compilers, build systems and debuggers for native code.
+
+use crate::Word;
+use crate::programs::table::Does::{
+    Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Wraps,
+};
+use crate::programs::table::Opt::{Builds, Directory, Instead};
+use crate::programs::table::{CHANGES_REMOTE, Program, program};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("cc c++ gcc g++ clang clang++ gfortran nvcc emcc swiftc as ld nasm", RunsCode)
+        .single_dash()
+        .options(&[("-o", Builds)]),
+    program("cmake", RunsCode)
+        .single_dash()
+        .options(&[("--install", Instead(InstallsSystem))])
+        .subcommands(&[program(
+            "rm remove_directory",
+            Parsed(|reader, _, args| {
+                reader.run(&[&[Word::new("rm"), Word::new("-r")], &args.operands[..]].concat())
+            }),
+        )]),
+    program("ninja meson xmake scons", RunsCode)
+        .valued("-j -f -t")
+        .options(&[("-C", Directory)])
+        .subcommands(&[program("install uninstall", InstallsSystem)]),
+    program(
+        "bazel bazelisk buck2 pants ctest autoconf automake autoreconf libtoolize bison flex \
+             clang-tidy cppcheck gcov lcov gcovr llvm-cov gdb lldb protoc flatc wasmtime wasm-opt \
+             doxygen ctags",
+        RunsCode,
+    ),
+    program("pkg-config llvm-config", Nothing),
+    program("clang-format", RunsCode).options(&[("-i", Instead(Formats))]),
+    program("valgrind ccache", Wraps(0)),
+    program("conan vcpkg", Installs)
+        .subcommands(&[program("upload", CHANGES_REMOTE), program("integrate", InstallsSystem)]),
+    program("buf", RunsCode).subcommands(&[program("push", CHANGES_REMOTE)]),
+];

@@ -1,0 +1,70 @@
+//! Cargo, rustup and the tools around them.
+
+use crate::args::Args;
+use crate::programs::table::Does::{
+    ChangesSystem, Formats, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Wraps,
+};
+use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
+use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, place_of, program};
+use crate::reader::Reader;
+use crate::{Manner, Place, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("cargo cross", Grammar(cargo)),
+    program("rustup", InstallsSystem)
+        .subcommands(&[
+            program("run", Wraps(1)),
+            program("show which check doc help completions", Nothing),
+            program("toolchain target component override", InstallsSystem)
+                .subcommands(&[program("list", Nothing)]),
+        ])
+        .options(&[("-V", Instead(Nothing))]),
+    program("rustc rustdoc", RunsCode).options(&[("-o --out-dir", Builds)]),
+    program("rustfmt", Formats).options(&[("--check", Instead(RunsCode))]),
+    program("rust-analyzer bacon trunk mdbook sccache wasm-bindgen cbindgen bindgen", RunsCode),
+    program("wasm-pack", RunsCode).subcommands(&[program("publish", CHANGES_REMOTE)]),
+];
+
+const CARGO: Program = program("cargo", RunsCode)
+    .valued("--color --config -Z --manifest-path -p --package --target-dir")
+    .options(&[("-C", Directory), ("--dry-run", Instead(RunsCode))])
+    .subcommands(&[
+        program("add remove rm update fetch vendor generate-lockfile", Installs),
+        program("install uninstall binstall install-update", Parsed(install))
+            .valued("--root --path --git --version")
+            .options(&[("--list", Instead(Nothing))]),
+        program("version help locate-project pkgid", Nothing),
+        program("search info", READS_REMOTE),
+        program("publish yank owner", CHANGES_REMOTE)
+            .options(&[("-n", Instead(RunsCode)), ("-l --list", Instead(READS_REMOTE))]),
+        program("release", RunsCode).options(&[("-x --execute", Instead(CHANGES_REMOTE))]),
+        program("login logout", ChangesSystem),
+        program("clean", Parsed(clean)),
+        program("watch", RunsCode).options(&[("-s --shell", Runs)]),
+        program(
+            "sqlx",
+            Grammar(|reader, command| reader.run(&[&[Word::new("sqlx")], command.args].concat())),
+        ),
+    ]);
+
+fn cargo(reader: &mut Reader<'_>, command: Command<'_>) {
+    let has_toolchain = command.args.first().is_some_and(|word| word.text().starts_with('+'));
+    CARGO.read(reader, Command { args: &command.args[usize::from(has_toolchain)..], ..command });
+}
+
+fn install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let root = args.value("--root").map(|root| place_of(reader, root));
+    let is_local = matches!(
+        root,
+        Some(Place::Project | Place::WholeProject | Place::Rebuildable | Place::Temp)
+    );
+    if is_local { Installs } else { InstallsSystem }.report(reader, command, args);
+}
+
+/// `cargo clean` removes whichever directory it is told is the target.
+fn clean(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    match args.value("--target-dir") {
+        Some(directory) => reader.delete(directory, Manner::Recursive),
+        None => reader.run_code(command.name),
+    }
+}

@@ -1,0 +1,172 @@
+//! make: the recipes that a goal leads to. Both sides of a conditional count, and nothing is up to date.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::make_text::{Variables, split_outside};
+use crate::args::{Args, listed};
+use crate::programs::table::Command;
+use crate::reader::Reader;
+use crate::{Via, Word};
+
+/// The most files that one run includes.
+const INCLUDES: usize = 64;
+
+#[derive(Default)]
+struct Makefile {
+    variables: Variables,
+    rules: Vec<Rule>,
+    /// The rules that name each target.
+    targets: BTreeMap<String, Vec<usize>>,
+    first_target: Option<String>,
+    included: usize,
+}
+
+#[derive(Default)]
+struct Rule {
+    prerequisites: Vec<String>,
+    recipe: Vec<String>,
+}
+
+pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(format!("{} {}", command.name, Word::list(&args.operands)).trim_end());
+    if reader.is_recursing() {
+        return;
+    }
+    let mut makefile = Makefile { variables: Variables::new(&reader.scope), ..Makefile::default() };
+    let mut goals = Vec::new();
+    for operand in args.operands.iter().map(Word::text) {
+        match operand.split_once('=') {
+            Some((name, value)) => makefile.variables.fix(name, value),
+            // The count of `-j 8` is optional, so it arrives as an operand.
+            None if operand.parse::<u32>().is_ok() => {}
+            None => goals.push(operand.to_owned()),
+        }
+    }
+    let mut files: Vec<_> = args.values("-f --file --makefile").cloned().collect();
+    if files.is_empty() {
+        let usual = ["GNUmakefile", "makefile", "Makefile"].map(Word::new);
+        files.extend(usual.into_iter().find(|file| reader.entry(file).is_some()));
+    }
+    files.iter().for_each(|file| makefile.include(reader, file));
+    if goals.is_empty() {
+        goals.extend(makefile.variables.value(".DEFAULT_GOAL").or(makefile.first_target.take()));
+    }
+    makefile.build(reader, goals);
+}
+
+impl Makefile {
+    fn include(&mut self, reader: &Reader<'_>, file: &Word) {
+        self.included += 1;
+        let is_stdin = file.text() == "-";
+        let text =
+            if is_stdin { Some(reader.scope.stdin.text.clone()) } else { reader.text_of(file) };
+        let Some(text) = text.filter(|_| self.included <= INCLUDES) else { return };
+        let text = text.replace("\r\n", "\n").replace("\\\n", " ");
+        let mut lines = text.lines();
+        let mut in_rule = false;
+        while let Some(line) = lines.next() {
+            if let Some(command) = line.strip_prefix('\t').filter(|_| in_rule) {
+                self.rules
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|rule| rule.recipe.push(command.to_owned()));
+                continue;
+            }
+            let line = line.split('#').next().unwrap_or_default().trim();
+            let line = line.trim_start_matches("export ").trim_start_matches("override ");
+            let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+            if line.is_empty() || listed("ifeq ifneq ifdef ifndef else endif", keyword) {
+                continue;
+            }
+            in_rule = false;
+            if keyword == "define" {
+                let body: Vec<_> =
+                    lines.by_ref().take_while(|line| line.trim() != "endef").collect();
+                self.variables.assign(rest.trim_end_matches(['=', ':', ' ']), &body.join("\n"));
+            } else if listed("include -include sinclude", keyword) {
+                for file in self.variables.expand(rest).split_whitespace() {
+                    self.include(reader, &Word::new(file));
+                }
+            } else {
+                in_rule = self.add_line(line);
+            }
+        }
+    }
+
+    /// Takes in an assignment or the head of a rule, and says whether it was a rule.
+    fn add_line(&mut self, line: &str) -> bool {
+        let colon = split_outside(line, ':').filter(|(head, tail)| {
+            !head.contains('=') && !tail.trim_start_matches(':').starts_with('=')
+        });
+        let Some((targets, rest)) = colon else {
+            if let Some((name, value)) = line.split_once('=') {
+                self.variables.assign(name, value.trim());
+            }
+            return false;
+        };
+        let rest = rest.trim_start_matches(':');
+        let (prerequisites, inline) = split_outside(rest, ';').unwrap_or((rest, ""));
+        if split_outside(prerequisites, '=').is_some() {
+            return false;
+        }
+        for target in self.variables.expand(targets).split_whitespace() {
+            if !target.starts_with('.') && !target.contains('%') {
+                self.first_target.get_or_insert_with(|| target.to_owned());
+            }
+            self.targets.entry(target.to_owned()).or_default().push(self.rules.len());
+        }
+        let prerequisites = self.variables.expand(prerequisites).replace('|', " ");
+        self.rules.push(Rule {
+            prerequisites: prerequisites.split_whitespace().map(str::to_owned).collect(),
+            recipe: vec![inline.to_owned()],
+        });
+        true
+    }
+
+    /// The rules for a target, and the stem if they come from a pattern such as `deploy-%`.
+    fn rules_for<'a>(&self, target: &'a str, is_goal: bool) -> (Vec<&Rule>, &'a str) {
+        let by_pattern = || {
+            self.targets.iter().filter(|_| is_goal).find_map(|(pattern, rules)| {
+                let (head, tail) = pattern.split_once('%')?;
+                Some((rules, target.strip_prefix(head)?.strip_suffix(tail)?))
+            })
+        };
+        let found = self.targets.get(target).map(|rules| (rules, "")).or_else(by_pattern);
+        found.map_or_else(Default::default, |(rules, stem)| {
+            (rules.iter().map(|&index| &self.rules[index]).collect(), stem)
+        })
+    }
+
+    /// Reads each target's recipe once, after those of its prerequisites.
+    fn build(&self, reader: &mut Reader<'_>, goals: Vec<String>) {
+        let mut seen = BTreeSet::new();
+        let mut pending: Vec<_> = goals.iter().rev().map(|goal| (goal.as_str(), false)).collect();
+        while let Some((target, is_ready)) = pending.pop().filter(|_| !reader.is_exhausted()) {
+            let (rules, stem) = self.rules_for(target, goals.iter().any(|goal| goal == target));
+            let prerequisites =
+                rules.iter().flat_map(|rule| &rule.prerequisites).map(String::as_str);
+            if is_ready {
+                let all: Vec<_> = prerequisites.collect();
+                let first = all.first().copied().unwrap_or_default();
+                let all = all.join(" ");
+                let automatic = [("@", target), ("<", first), ("^", &all), ("*", stem)];
+                self.run(reader, &rules, &automatic);
+            } else if seen.insert(target) {
+                pending.push((target, true));
+                pending.extend(prerequisites.rev().map(|name| (name, false)));
+            }
+        }
+    }
+
+    fn run(&self, reader: &mut Reader<'_>, rules: &[&Rule], automatic: &[(&str, &str)]) {
+        let recipe = rules.iter().flat_map(|rule| &rule.recipe);
+        let expanded: Vec<_> = recipe.map(|line| self.variables.command(line, automatic)).collect();
+        let lines = expanded.iter().flat_map(|text| text.lines());
+        let lines = lines.map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']));
+        let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
+        let size = if self.targets.contains_key(".ONESHELL") { lines.len().max(1) } else { 1 };
+        for shell in lines.chunks(size) {
+            reader.run_shell(&shell.join("\n"), Via::Script);
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! Task runners. A task counts as project code, and its commands are read too.
+
+mod declared;
+mod just;
+mod make;
+mod make_text;
+
+pub(super) use declared::{composer, mise};
+
+use crate::programs::table::Does::{Nothing, Parsed, RunsCode};
+use crate::programs::table::Opt::{Directory, Instead};
+use crate::programs::table::{Program, program};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("make gmake", Parsed(make::read))
+        .valued("-f --file --makefile -I --include-dir -o -W")
+        .options(&[
+            ("-C --directory", Directory),
+            // Even a dry run expands `$(shell …)`.
+            ("-n --dry-run --just-print --recon -q --question", Instead(RunsCode)),
+        ]),
+    program("just", Parsed(just::read))
+        .valued("-f --justfile -d --working-directory --shell --color --dotenv-path")
+        .options(&[("-l --list --summary -s --show --dump -n --dry-run", Instead(Nothing))])
+        .leading(),
+    program("task go-task", Parsed(declared::taskfile))
+        .valued("-t --taskfile -o --output")
+        .options(&[
+            ("-d --dir", Directory),
+            ("-l --list -a --list-all -n --dry --summary", Instead(RunsCode)),
+        ]),
+    program("invoke poe doit moon earthly", RunsCode),
+];
+
+/// Whether `text` fits a pattern in which `*` is any text.
+pub(super) fn matches(pattern: &str, text: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
+    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let inner = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
+    inner.is_some_and(|inner| {
+        middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).is_some()
+    })
+}
+
+/// `text` with each `{{ … }}` replaced by what `value` makes of its inside, or else by a hole.
+fn interpolate(text: &str, value: impl Fn(&str) -> Option<String>) -> String {
+    let (mut done, mut rest) = (String::new(), text);
+    while let Some((before, after)) = rest.split_once("{{")
+        && let Some((inside, after)) = after.split_once("}}")
+    {
+        done += before;
+        done += &value(inside.trim()).unwrap_or_else(|| crate::word::HOLE.to_string());
+        rest = after;
+    }
+    done + rest
+}
