@@ -1,10 +1,8 @@
 //! File tools, as the same effects that shell commands have.
 
-use enumset::EnumSet;
-
 use crate::reader::Reader;
 use crate::word::escape;
-use crate::{Act, Call, Cause, Entry, Manner, Via, Word};
+use crate::{Act, Call, Cause, Via, Word};
 
 const ADD: &str = "*** Add File:";
 const UPDATE: &str = "*** Update File:";
@@ -14,10 +12,10 @@ const DELETE: &str = "*** Delete File:";
 pub(crate) fn read(reader: &mut Reader<'_>, call: &Call) {
     reader.scope.via |= Via::FileTool;
     reader.step(&escape(call.to_string().as_bytes()), &[], None, |reader| match call {
-        Call::Read { path } => reader.read(&expand_home(reader, path)),
-        Call::Write { path } => reader.write(&expand_home(reader, path), None),
-        Call::Edit { path } => reader.edit(&expand_home(reader, path)),
-        Call::Delete { path } => delete(reader, &expand_home(reader, path)),
+        Call::Read { path } => reader.read(&named(reader, path)),
+        Call::Write { path } => reader.write(&named(reader, path), None),
+        Call::Edit { path } => reader.edit(&named(reader, path)),
+        Call::Delete { path } => reader.delete_tree(&named(reader, path)),
         Call::Patch { text } => read_patch(reader, &escape(text.as_bytes())),
         Call::Fetch { url } => reader.effect(Act::Network { host: host_of(url).to_owned() }),
         Call::Mcp { name } => reader.effect(Act::Mcp { name: name.clone() }),
@@ -25,18 +23,8 @@ pub(crate) fn read(reader: &mut Reader<'_>, call: &Call) {
     });
 }
 
-fn expand_home(reader: &Reader<'_>, path: &str) -> Word {
-    let word = Word::from(path);
-    let rest = word.text().strip_prefix("~/").or((path == "~").then_some(""));
-    match (rest, &reader.world.layout().home) {
-        (Some(rest), Some(home)) => Word::from_path(home).join(rest).written_as(word.text()),
-        _ => word,
-    }
-}
-
-fn delete(reader: &mut Reader<'_>, path: &Word) {
-    let is_tree = reader.entry(path) == Some(Entry::Directory);
-    reader.delete(path, if is_tree { Manner::Recursive.into() } else { EnumSet::empty() });
+fn named(reader: &Reader<'_>, path: &str) -> Word {
+    reader.expand_home(&Word::from(path))
 }
 
 /// The host of a URL, with or without its scheme.
@@ -73,7 +61,7 @@ pub(crate) fn read_patch(reader: &mut Reader<'_>, patch: &str) {
         match (header, updated.take()) {
             (UPDATE, _) => reader.edit(updated.insert(path)),
             (MOVE, Some(from)) => reader.rename(&from, &path),
-            (DELETE, _) => delete(reader, &path),
+            (DELETE, _) => reader.delete_tree(&path),
             _ => reader.write(&path, None),
         }
     }

@@ -62,6 +62,12 @@ impl Reader<'_> {
         self.edit(&directory.join(&HOLE.to_string()));
     }
 
+    /// Notes that a new directory now holds files that cannot be named.
+    pub(crate) fn fill(&mut self, directory: &Word) {
+        let anything = directory.join(&HOLE.to_string());
+        self.remember(&anything, Last::Follow, Shape::File(None), Content::Created);
+    }
+
     /// Creates a file or replaces its content, with `text` if that is known.
     pub(crate) fn write(&mut self, word: &Word, text: Option<Rc<str>>) {
         // An output option that names a directory fills it. It does not replace it.
@@ -108,6 +114,12 @@ impl Reader<'_> {
 
     pub(crate) fn delete(&mut self, word: &Word, manner: impl Into<EnumSet<Manner>>) {
         self.file(FileOp::Delete, word, Last::Keep, manner.into());
+    }
+
+    /// Deletes a file, or a directory with all that it holds.
+    pub(crate) fn delete_tree(&mut self, word: &Word) {
+        let is_tree = self.own_entry(word) == Some(Entry::Directory);
+        self.delete(word, if is_tree { Manner::Recursive.into() } else { EnumSet::empty() });
     }
 
     /// Removes a directory only if it is empty, which loses no content.
@@ -286,6 +298,11 @@ impl Reader<'_> {
             }
             (.., place) => place,
         }
+    }
+
+    /// Whether a directory holds the gate's files or credentials.
+    pub(crate) fn holds_guarded(&self, directory: &Word) -> bool {
+        self.path(directory).is_some_and(|path| self.held_by(&path, &path, Place::Home).is_some())
     }
 
     fn holds_credentials(&self, path: &Path) -> bool {

@@ -34,6 +34,21 @@ impl Reader<'_> {
         Some(self.walk(&to_path(text), Last::Follow))
     }
 
+    /// The home directory, as the program being read would find it.
+    pub(crate) fn home(&self) -> Word {
+        let usual = self.world.layout().home.as_ref().filter(|_| self.scope.host.is_none());
+        let set = self.scope.environment.get("HOME").cloned();
+        set.or(usual.map(Word::from_path)).unwrap_or_else(|| Word::inherited("HOME"))
+    }
+
+    /// `word` with a leading `~` expanded, for a path that no shell has seen.
+    pub(crate) fn expand_home(&self, word: &Word) -> Word {
+        match word.text().strip_prefix("~/").or((word.text() == "~").then_some("")) {
+            Some(rest) => self.home().join(rest).written_as(word.text()),
+            None => word.clone(),
+        }
+    }
+
     /// The path under which the overlay knows `word`. It may have holes for parts of names.
     pub(super) fn key(&self, word: &Word, last: Last) -> Option<PathBuf> {
         let absolute = self.absolute(word);

@@ -4,7 +4,7 @@ use enumset::EnumSet;
 
 use crate::reader::overlay::Shape;
 use crate::reader::{Last, Reader};
-use crate::{Act, Content, Entry, FileOp, Manner, Place, Word};
+use crate::{Act, Content, Entry, FileOp, Place, Word};
 
 /// The most names that a copy into an existing tree compares one by one.
 const MERGE_NAMES: usize = 2_000;
@@ -23,7 +23,7 @@ impl Reader<'_> {
         let leaves = matches!(source.place, Place::Project | Place::Secret)
             && !matches!(destination, Place::Project | Place::Secret | Place::Unresolved);
         if leaves {
-            self.delete(from, if is_tree { Manner::Recursive.into() } else { EnumSet::empty() });
+            self.delete_tree(from);
         } else if source.place == Place::Unresolved && destination == Place::Project {
             // Whatever it is, it stays in the project if it starts there.
             source.place = self.target_of(Some(FileOp::Edit), from, Last::Keep).place;

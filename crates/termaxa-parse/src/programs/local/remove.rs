@@ -1,0 +1,90 @@
+//! Programs that remove files.
+
+use super::manner_if;
+use crate::args::Args;
+use crate::programs::table::Does::{ChangesSystem, Deletes, Grammar, Nothing, Parsed};
+use crate::programs::table::{Command, Program, program};
+use crate::reader::Reader;
+use crate::word::HOLE;
+use crate::{Entry, Manner, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("rm grm srm", Grammar(rm)),
+    program("rmdir grmdir", Parsed(rmdir)),
+    program("unlink", Deletes),
+    program("shred gshred wipe", Grammar(shred)),
+    program("trash trash-put rip", Parsed(trash)),
+    program("trash-list", Nothing),
+    program("trash-empty trash-rm", ChangesSystem),
+    program("gio", crate::programs::table::Does::Unknown).subcommands(&[
+        program("trash remove", Parsed(trash)),
+        program("list info cat tree", crate::programs::table::Does::Reads),
+    ]),
+    program("rimraf del-cli premove", Parsed(rimraf)).valued("--impl --cwd"),
+];
+
+fn rm(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Args::abbreviated(command.args, "", "--recursive --force --dir --interactive");
+    // BSD's rm stops reading options at the first operand, and would delete past a later `--help`.
+    if command.args.first().is_some_and(|first| first.text() == "--help") {
+        return;
+    }
+    let is_recursive = args.has("-r -R --recursive");
+    let manner = manner_if(is_recursive, Manner::Recursive)
+        | manner_if(args.has_last("-f --force", "-i -I --interactive"), Manner::Forced);
+    // A word that is decided at run time may be `-r`.
+    let may_recurse =
+        is_recursive || args.operands.iter().any(|word| word.text().starts_with(HOLE));
+    for path in &args.operands {
+        if may_recurse || reader.own_entry(path) != Some(Entry::Directory) {
+            reader.delete(path, manner);
+        } else if args.has("-d --dir") {
+            reader.remove_directory(path);
+        }
+    }
+}
+
+fn rmdir(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    args.operands.iter().for_each(|directory| reader.remove_directory(directory));
+}
+
+fn shred(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args =
+        Args::abbreviated(command.args, "-n -s --iterations --size --random-source", "--remove");
+    for file in args.files(0) {
+        // It overwrites through a symlink, and only then removes the name.
+        if !args.has("-u --remove") || matches!(reader.own_entry(file), Some(Entry::Symlink(_))) {
+            reader.write(file, None);
+        }
+        if args.has("-u --remove") {
+            reader.delete(file, manner_if(args.has("-f"), Manner::Forced));
+        }
+    }
+}
+
+fn trash(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if args.has("--empty") {
+        reader.delete(&reader.home().join(".local/share/Trash"), Manner::Recursive);
+    }
+    args.operands.iter().for_each(|path| reader.delete_tree(path));
+}
+
+fn rimraf(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if args.has("-d --dry-run") {
+        return;
+    }
+    args.values("--cwd").for_each(|directory| reader.change_directory(directory));
+    for pattern in args.operands.iter().filter(|pattern| !pattern.text().starts_with('!')) {
+        reader.delete(&unglob(pattern), Manner::Recursive | Manner::Forced);
+    }
+}
+
+/// A glob that the program expands itself, as a path with holes.
+pub(super) fn unglob(pattern: &Word) -> Word {
+    let is_special = |c| "*?[{".contains(c);
+    let Some(first) = pattern.text().find(is_special) else { return pattern.clone() };
+    let last = pattern.text().rfind(|c| "*?]}".contains(c)).map_or(first, |last| last.max(first));
+    let (start, end) = (&pattern.text()[..first], &pattern.text()[last + 1..]);
+    let here = if start.is_empty() { "./" } else { "" };
+    Word::new(format!("{here}{start}{HOLE}{end}")).written_as(pattern.text())
+}

@@ -1,0 +1,72 @@
+//! Programs that search the text of files. Their patterns are not paths.
+
+use super::print_lines;
+use crate::Word;
+use crate::args::Args;
+use crate::programs::table::Does::Parsed;
+use crate::programs::table::{Command, Opt, Program, program};
+use crate::reader::{Reader, Source};
+use crate::word::HOLE;
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program(
+        "grep egrep fgrep ggrep zgrep zegrep bzgrep xzgrep pcregrep pcre2grep ugrep",
+        Parsed(grep),
+    )
+    .valued(
+        "-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --include \
+             --exclude --exclude-dir --label --directories --devices --binary-files",
+    )
+    .options(&[("-f --file", Opt::Reads)]),
+    program("rg rga", Parsed(ripgrep))
+        .valued(
+            "-e -m -A -B -C -d -E -g -j -M -r -t -T --regexp --max-count --after-context \
+             --before-context --context --glob --iglob --type --type-not --type-add --replace \
+             --max-depth --max-columns --max-filesize --sort --sortr --color --colors --encoding \
+             --engine --threads --ignore-file --pre --pre-glob --hostname-bin",
+        )
+        .options(&[("-f --file", Opt::Reads)]),
+    program("ag ack", Parsed(grep))
+        .valued("-m -A -B -C -G --ignore --ignore-dir --depth")
+        .options(&[("--pager", Opt::Runs)]),
+];
+
+fn grep(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_recursive = args.has("-r -R --recursive --dereference-recursive")
+        || matches!(command.name, "ag" | "ack") && reader.scope.stdin.source == Source::None;
+    let lists = args.has("-l -L --files-with-matches --files-without-match");
+    search(reader, args, is_recursive, lists, "-Z -0 --null --print0");
+}
+
+fn ripgrep(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    for program in args.values("--pre --hostname-bin").filter(|word| !word.text().is_empty()) {
+        reader.run(&[program.clone(), Word::new(format!("./{HOLE}"))]);
+    }
+    let is_recursive = reader.scope.stdin.source == Source::None || args.has("--files");
+    let lists = args.has("-l --files --files-with-matches --files-without-match");
+    search(reader, args, is_recursive, lists, "-0 --null");
+}
+
+fn search(reader: &mut Reader<'_>, args: &Args, is_recursive: bool, lists: bool, nul: &str) {
+    let has_pattern = !args.has("-e -f --regexp --file --files");
+    let mut paths: Vec<_> = args.files(usize::from(has_pattern)).cloned().collect();
+    if paths.is_empty() && is_recursive {
+        paths.push(Word::new("."));
+    }
+    for path in &paths {
+        if args.has("--files") { reader.list(path) } else { reader.read(path) }
+    }
+    if lists && !paths.is_empty() {
+        let found = |path: &Word| match reader.entry(path) {
+            Some(crate::Entry::File { .. }) => path.clone(),
+            _ => path.join(&HOLE.to_string()),
+        };
+        let found: Vec<_> = paths.iter().map(found).collect();
+        print_lines(reader, &found, args.has(nul));
+    } else if paths.is_empty() && !args.has(CHANGES_LINES) {
+        reader.stdout = reader.scope.stdin.clone();
+    }
+}
+
+const CHANGES_LINES: &str = "-o -c -n -b -H -l -L -r --only-matching --count --line-number \
+    --byte-offset --with-filename --replace --json";
