@@ -1,5 +1,54 @@
-//! Programs that reach beyond this machine: HTTP, forges, containers, clusters and clouds.
+//! Programs that reach other machines: HTTP, SSH, forges, containers, clusters and clouds.
 
-use super::table::Program;
+mod aws;
+mod clouds;
+mod container;
+mod docker;
+mod forges;
+mod hosting;
+mod http;
+mod infrastructure;
+mod kubernetes;
+mod objects;
+mod request;
+mod secrets;
+mod ssh;
+mod terraform;
+mod transfer;
+mod verbs;
 
-pub(super) const GROUPS: &[&[Program]] = &[];
+use super::table::{Command, Program};
+use crate::Word;
+use crate::args::{Args, Syntax};
+use crate::reader::Reader;
+
+pub(super) const GROUPS: &[&[Program]] = &[
+    aws::PROGRAMS,
+    clouds::PROGRAMS,
+    docker::PROGRAMS,
+    forges::PROGRAMS,
+    hosting::PROGRAMS,
+    http::PROGRAMS,
+    infrastructure::PROGRAMS,
+    kubernetes::PROGRAMS,
+    objects::PROGRAMS,
+    secrets::PROGRAMS,
+    ssh::PROGRAMS,
+    terraform::PROGRAMS,
+    transfer::PROGRAMS,
+];
+
+/// Offers `match` rules the command with its global options last: `kubectl delete x -n prod`.
+fn spell_with_options_last(reader: &mut Reader<'_>, command: Command<'_>, valued: &str) {
+    let syntax = Syntax { valued, stop_at_operand: true, ..Syntax::default() };
+    let rest = Args::parse_with(command.args, syntax).operands;
+    let options = &command.args[..command.args.len() - rest.len()];
+    if !options.is_empty() && !rest.is_empty() {
+        reader.also_spelt(format!("{} {}", command.name, Word::list(rest.iter().chain(options))));
+    }
+}
+
+/// Words with spaces between, as a remote shell gets them.
+fn joined(words: &[Word]) -> String {
+    words.iter().map(Word::text).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,172 @@
+//! Docker, Podman and Compose. Building and running are ordinary work on this machine's engine.
+
+use super::container::{self, EXEC_VALUED, RUN_VALUED};
+use super::request::{host_of, is_loopback};
+use super::transfer;
+use super::verbs::BY_VERB;
+use crate::args::{Args, listed};
+use crate::programs::table::Does::{
+    self, ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown,
+};
+use crate::programs::table::Opt::{Builds, Instead};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+};
+use crate::reader::Reader;
+use crate::{ResourceOp, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("docker podman nerdctl", Grammar(docker)),
+    program(
+        "docker-compose podman-compose",
+        Grammar(|reader, command| COMPOSE.read(reader, command)),
+    ),
+    program("buildah dive devcontainer", RunsCode)
+        .subcommands(&[PUSH, program("rm rmi prune", DESTROYS)]),
+    program("skopeo crane oras cosign", BY_VERB)
+        .subcommands(&[program("digest manifest pull", READS_REMOTE)]),
+];
+
+const GLOBAL: &str = "-H --host -c --context --config -l --log-level --connection --url";
+
+/// Work that is ordinary on this machine's engine, and a deployment on any other.
+const WORKS: Does = Parsed(work);
+
+const DOCKER: Program = program("docker", Unknown).subcommands(&[
+    LOOK,
+    WORK,
+    STOP,
+    BUILD,
+    RUN,
+    EXEC,
+    COPY,
+    PUSH,
+    REMOVE,
+    COMPOSE,
+    program("container image network pod builder buildx manifest", Unknown).subcommands(&[
+        LOOK,
+        WORK,
+        STOP,
+        BUILD,
+        RUN,
+        EXEC,
+        COPY,
+        PUSH,
+        REMOVE,
+        program("imagetools", CHANGES_REMOTE).subcommands(&[LOOK]),
+    ]),
+    program("volume", Unknown).subcommands(&[LOOK, WORK, program("prune", WIPES), REMOVE]),
+    program("system", ChangesSystem).subcommands(&[LOOK, program("prune reset", WIPES)]),
+    program("context plugin machine desktop login logout", ChangesSystem).subcommands(&[LOOK]),
+    program("service stack swarm node secret config", BY_VERB),
+    program("scout init", RunsCode),
+]);
+
+const LOOK: Program = program(
+    "ps ls list images logs inspect info version stats top port diff history events search df du show wait status",
+    READS_REMOTE,
+);
+const WORK: Program = program(
+    "pull start restart pause unpause tag load import commit rename update attach connect disconnect use save export",
+    WORKS,
+)
+.options(&[("-o --output", Builds)]);
+const STOP: Program = program("stop kill", Parsed(stop));
+const BUILD: Program = program("build bake", WORKS).options(&[("--push", Instead(CHANGES_REMOTE))]);
+const RUN: Program = program(
+    "run create",
+    Parsed(|reader, command, args| {
+        work(reader, command, args);
+        container::run(reader, args);
+    }),
+)
+.valued(RUN_VALUED)
+.leading();
+const EXEC: Program = program("exec", Parsed(exec)).valued(EXEC_VALUED).leading();
+const COPY: Program = program("cp", Parsed(copy));
+const PUSH: Program = program("push publish", CHANGES_REMOTE);
+const REMOVE: Program = program("rm remove rmi prune", DESTROYS);
+
+const COMPOSE: Program = program("compose", WORKS)
+    .valued(
+        "-f --file -p --project-name --profile --env-file --project-directory --progress --ansi",
+    )
+    .options(&[("--dry-run", Instead(Nothing))])
+    .subcommands(&[
+        LOOK,
+        BUILD,
+        EXEC,
+        COPY,
+        PUSH,
+        program("run", Parsed(exec)).valued(RUN_VALUED).leading(),
+        program("up", WORKS).options(&[
+            ("--dry-run", Instead(Nothing)),
+            ("-V --renew-anon-volumes", Instead(DESTROYS)),
+        ]),
+        // Here `-f` is `--force`, and the table would take the next word for its value.
+        program("down rm", Grammar(take_down)),
+    ]);
+
+const DOCKER_HOST: &str = "DOCKER_HOST";
+
+fn docker(reader: &mut Reader<'_>, command: Command<'_>) {
+    super::spell_with_options_last(reader, command, GLOBAL);
+    let leading = Args::leading(command.args, GLOBAL);
+    if let Some(engine) = leading.value("-H --host -c --context --connection --url") {
+        reader.scope.environment.insert(DOCKER_HOST.to_owned(), engine.clone());
+    }
+    // The subcommands give other meanings to the same letters.
+    DOCKER.read(reader, Command { args: &leading.operands, ..command });
+}
+
+fn remote_engine(reader: &Reader<'_>) -> Option<Word> {
+    let is_local = |engine: &str| {
+        engine.starts_with("unix:")
+            || is_loopback(host_of(engine))
+            || listed("default desktop-linux colima orbstack rancher-desktop rootless", engine)
+    };
+    let named =
+        [DOCKER_HOST, "DOCKER_CONTEXT"].iter().find_map(|name| reader.scope.environment.get(*name));
+    named.filter(|engine| !is_local(engine.text())).cloned()
+}
+
+fn work(reader: &mut Reader<'_>, command: Command<'_>, _: &Args) {
+    match remote_engine(reader) {
+        Some(engine) => reader.resource(ResourceOp::Change, command.name, &[engine]),
+        None => reader.run_code(command.name),
+    }
+}
+
+/// Stopping whatever a listing returns may stop what others are using.
+fn stop(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_sweep = args.operands.iter().any(|name| {
+        let written = name.written();
+        written.contains(" ps") && !written.contains("name=") && !written.contains("ancestor=")
+    });
+    if is_sweep || args.has("-a --all") { CHANGES_REMOTE } else { WORKS }
+        .report(reader, command, args);
+}
+
+fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    work(reader, command, args);
+    container::exec(reader, args);
+}
+
+fn copy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    work(reader, command, args);
+    match &args.operands[..] {
+        [source, destination] if transfer::is_remote(source) => {
+            transfer::receive(reader, source, destination)
+        }
+        [source, _] if source.text() != "-" => reader.read(source),
+        _ => {}
+    }
+}
+
+fn take_down(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Args::parse(command.args, "");
+    if !args.has("--dry-run --help") {
+        let does = if args.has("-v --volumes --volume --rmi") { DESTROYS } else { WORKS };
+        does.report(reader, command, &Args::default());
+    }
+}

@@ -1,0 +1,93 @@
+//! GitHub's and GitLab's CLIs.
+
+use super::request::Request;
+use super::verbs::BY_VERB;
+use crate::args::Args;
+use crate::programs::table::Does::{
+    ChangesSystem, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
+};
+use crate::programs::table::Opt::{Builds, Instead, Reads};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+};
+use crate::reader::Reader;
+use crate::{ResourceOp, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("gh glab", BY_VERB)
+        .valued("-R --repo --hostname --title --body --json --jq -q --search --label")
+        .options(&[("--body-file --notes-file", Reads), ("--dry-run", Instead(READS_REMOTE))])
+        .subcommands(&[
+            program("api", Parsed(api))
+                .valued("-X --method -f --raw-field -F --field -H --header --input -t --template -p --preview --cache"),
+            program("pr mr", BY_VERB).subcommands(&[
+                program("checks", READS_REMOTE),
+                program("checkout co", Parsed(checkout)),
+                program("comment review note ready approve reopen lock unlock revert", CHANGES_REMOTE),
+            ]),
+            program("issue discussion", BY_VERB)
+                .subcommands(&[program("comment note reopen transfer pin develop", CHANGES_REMOTE)]),
+            program("repo", BY_VERB).subcommands(&[
+                CLONE,
+                program("set-default", RunsCode),
+                program("delete", WIPES),
+                program("fork archive", CHANGES_REMOTE),
+            ]),
+            program("gist", BY_VERB).subcommands(&[CLONE, program("create new", Parsed(upload))]),
+            program("run release", BY_VERB).subcommands(&[
+                program("download", RunsCode).options(&[("-D --dir -O --output", Builds)]),
+                program("rerun", CHANGES_REMOTE),
+            ]),
+            program("workflow ci", BY_VERB)
+                .subcommands(&[program("run retry", CHANGES_REMOTE), program("trace lint", READS_REMOTE)]),
+            program("project", BY_VERB).subcommands(&[
+                program("item-list field-list", READS_REMOTE),
+                program("delete item-delete field-delete", DESTROYS),
+            ]),
+            program("search status browse", READS_REMOTE),
+            program("auth", ChangesSystem).subcommands(&[
+                program("status", READS_REMOTE).options(&[("-t --show-token", Instead(Reveals))]),
+                program("token", Reveals),
+            ]),
+            program("config alias", ChangesSystem).subcommands(&[program("get list ls", Nothing)]),
+            program("extension extensions ext", InstallsSystem).subcommands(&[program("list ls search", Nothing)]),
+            program("completion version help", Nothing),
+        ]),
+    program("tea jira circleci sentry-cli", BY_VERB),
+];
+
+const CLONE: Program = program(
+    "clone",
+    Parsed(|reader, _, args| {
+        let own = &args.operands[..args.dash_dash.unwrap_or(args.operands.len())];
+        reader.run(&[&["git", "clone"].map(Word::new), own].concat());
+    }),
+);
+
+fn api(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let Some(endpoint) = args.operands.first() else { return };
+    let mut request = Request::new(args.value("-X --method"));
+    args.values("-f --raw-field").for_each(|field| request.add_text(reader, field));
+    args.values("-F --field").for_each(|field| request.add_field(reader, field));
+    args.values("--input").for_each(|file| request.add_file(reader, file.text()));
+    let host = if command.name.starts_with("gh") { "api.github.com" } else { "gitlab.com" };
+    let url = Word::new(format!("{host}/{}", endpoint.text().trim_start_matches('/')));
+    request.send(
+        reader,
+        command.name,
+        if endpoint.text().contains("://") { endpoint } else { &url },
+    );
+}
+
+/// With `--force`, the local branch is reset to the pull request's.
+fn checkout(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.resource(ResourceOp::Read, command.name, &args.operands);
+    let git: &[&str] =
+        if args.has("-f --force") { &["git", "reset", "--hard"] } else { &["git", "switch", "-"] };
+    reader.run(&git.iter().copied().map(Word::new).collect::<Vec<_>>());
+}
+
+fn upload(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    args.operands.iter().filter(|file| file.text() != "-").for_each(|file| reader.read(file));
+    reader.resource(ResourceOp::Change, command.name, &args.operands);
+}

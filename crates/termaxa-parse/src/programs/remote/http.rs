@@ -1,0 +1,166 @@
+//! HTTP clients.
+
+use super::request::{Request, host_of, reach};
+use crate::args::{Args, listed};
+use crate::programs::table::Does::{Grammar, Parsed};
+use crate::programs::table::Opt::{Builds, Reads, Writes};
+use crate::programs::table::{Command, Program, program};
+use crate::reader::{Reader, Source};
+use crate::word::NAME_HOLE;
+use crate::{Cause, ResourceOp, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("curl", Grammar(curl)),
+    program("wget wget2", Parsed(wget))
+        .valued(
+            "-O --output-document -P --directory-prefix --method --post-data --post-file --body-data \
+             --body-file --header -U --user-agent -t --tries -T --timeout -w --wait -l --level -e \
+             -A --accept -R --reject --user --password --limit-rate",
+        )
+        .options(&[("-i --input-file", Reads), ("-o --output-file --save-cookies", Writes)]),
+    program("http https xh xhs", Parsed(httpie))
+        .valued("-a --auth -A --auth-type -p --print --session --timeout --verify --raw --pretty --proxy")
+        .options(&[("-o --output", Writes)]),
+    program("aria2c yt-dlp", Parsed(|reader, command, args| {
+        reader.run_code(command.name);
+        args.operands.iter().for_each(|url| reach(reader, host_of(url.text())));
+    }))
+    .options(&[("-o --out --output -d --dir", Builds)]),
+    program("ab wrk hey oha grpcurl websocat wscat", Parsed(exercise)),
+];
+
+const CURL_VALUED: &str = "-X --request -H --header -d --data --data-raw --data-binary --data-ascii \
+    --data-urlencode --json -F --form --form-string -T --upload-file -o --output --output-dir -D \
+    --dump-header -c --cookie-jar -b --cookie -u --user -A --user-agent -e --referer -m --max-time \
+    --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy -K --config \
+    --url --url-query -r --range -C --continue-at -E --cert --key --cacert --capath --resolve \
+    --connect-to --unix-socket --proto --proto-redir --max-redirs --max-filesize --limit-rate \
+    --oauth2-bearer --aws-sigv4 --noproxy --interface -Q --quote -z --time-cond -y -Y -U \
+    --trace --trace-ascii --stderr --netrc-file --etag-save --etag-compare";
+
+fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
+    for words in command.args.split(|word| listed("--next -:", word.text())) {
+        let args = Args::parse(words, CURL_VALUED);
+        if args.has("-h --help") {
+            return;
+        }
+        if args.has("-K --config") {
+            reader.unknown(Cause::Dynamic("curl takes its request from a config file".to_owned()));
+        }
+        let request = curl_request(reader, &args);
+        let urls: Vec<_> = args.operands.iter().chain(args.values("--url")).collect();
+        urls.iter().for_each(|url| request.send(reader, command.name, url));
+        if args.has("-Q --quote") {
+            reader.resource(ResourceOp::Change, "curl --quote", &[]);
+        }
+        let logs = args
+            .values("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save");
+        logs.for_each(|file| save(reader, None, file));
+        let directory = args.value("--output-dir");
+        args.values("-o --output").for_each(|file| save(reader, directory, file));
+        if args.has("-O --remote-name --remote-name-all") {
+            urls.iter().for_each(|url| save(reader, directory, &file_name(url)));
+        }
+    }
+}
+
+fn curl_request(reader: &mut Reader<'_>, args: &Args) -> Request {
+    let implied = match () {
+        () if args.has("-G --get") => Some(Word::new("GET")),
+        () if args.has("-T --upload-file") => Some(Word::new("PUT")),
+        () => None,
+    };
+    let mut request = Request::new(args.value("-X --request").or(implied.as_ref()));
+    request.is_rerouted = args.has("--unix-socket --connect-to -x --proxy");
+    for (option, value) in
+        args.options.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)))
+    {
+        let at_file = value.text().split_once('@').filter(|(name, _)| !name.contains('='));
+        match (option.as_str(), at_file) {
+            ("-T" | "--upload-file", _) => request.add_file(reader, value.text()),
+            ("-F" | "--form", _) => request.add_field(reader, value),
+            ("--data-urlencode", Some((_, file)))
+            | ("-d" | "--data" | "--data-binary" | "--data-ascii" | "--json", Some(("", file))) => {
+                request.add_file(reader, file);
+            }
+            (name, _) if name.starts_with("--data") || listed("-d --json --form-string", name) => {
+                request.add_text(reader, value);
+            }
+            _ => {}
+        }
+    }
+    request
+}
+
+fn save(reader: &mut Reader<'_>, directory: Option<&Word>, file: &Word) {
+    if file.text() != "-" {
+        reader.write(&directory.map_or_else(|| file.clone(), |dir| dir.join(file.text())), None);
+    }
+}
+
+/// The name under which a client saves a URL.
+fn file_name(url: &Word) -> Word {
+    let path = url.text().split(['?', '#']).next().unwrap_or_default();
+    let name = Word::new(path.rsplit('/').next().unwrap_or_default());
+    if name.known().is_some_and(|name| !name.is_empty()) { name } else { Word::new(NAME_HOLE) }
+}
+
+fn wget(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let mut request = Request::new(args.value("--method"));
+    args.values("--post-data --body-data").for_each(|text| request.add_text(reader, text));
+    args.values("--post-file --body-file").for_each(|file| request.add_file(reader, file.text()));
+    let directory = args.value("-P --directory-prefix").cloned().unwrap_or_else(|| Word::new("."));
+    for url in args.operands.iter().chain(args.values("-i --input-file")) {
+        request.send(reader, command.name, url);
+        let file = directory.join(file_name(url).text());
+        match args.value("-O --output-document") {
+            Some(file) => save(reader, None, file),
+            None if args.has("--spider") => {}
+            // Unless it is told to refresh a file, wget numbers the new copy.
+            None if reader.entry(&file).is_some() && !args.has("-N --timestamping") => {
+                reader.edit(&file)
+            }
+            None => reader.write(&file, None),
+        }
+    }
+}
+
+fn httpie(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let has_method = args.operands.len() > 1
+        && listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &args.operand(0).to_ascii_uppercase());
+    let (method, rest) = args.operands.split_at(usize::from(has_method));
+    let Some((url, items)) = rest.split_first().filter(|_| !args.has("--offline")) else { return };
+    let mut request = Request::new(method.first());
+    for item in items {
+        let separator = item.text().find([':', '=', '@']).map_or("", |at| &item.text()[at..]);
+        let file = ["@", "=@", ":=@"].iter().find_map(|mark| separator.strip_prefix(mark));
+        let is_field = separator.starts_with(":=")
+            || separator.starts_with('=') && !separator.starts_with("==");
+        match file {
+            Some(file) => request.add_file(reader, file),
+            None if is_field || separator.is_empty() => request.add_text(reader, item),
+            None => {}
+        }
+    }
+    args.values("--raw").for_each(|text| request.add_text(reader, text));
+    if reader.scope.stdin.source != Source::None && !args.has("-I --ignore-stdin") {
+        request.add_file(reader, "-");
+    }
+    let is_shorthand = url.text().starts_with(':');
+    let url =
+        if is_shorthand { Word::new(format!("localhost{}", url.text())) } else { url.clone() };
+    request.send(reader, command.name, &url);
+}
+
+/// A load test or an RPC call may change anything at the server that it names.
+fn exercise(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_address = |word: &&Word| word.text().contains(':') && !word.text().contains([' ', '{']);
+    let unknown = Word::unknown();
+    let url = args.operands.iter().find(is_address).unwrap_or(&unknown);
+    let method = if command.args.last().is_some_and(|last| listed("list describe", last.text())) {
+        "GET"
+    } else {
+        "POST"
+    };
+    Request::new(Some(&Word::new(method))).send(reader, command.name, url);
+}

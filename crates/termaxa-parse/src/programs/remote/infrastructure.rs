@@ -1,0 +1,89 @@
+//! Infrastructure as code other than Terraform, and local virtual machines.
+
+use super::ssh;
+use super::verbs::BY_VERB;
+use crate::args::{Args, listed};
+use crate::programs::table::Does::{Installs, Nothing, Parsed, Reveals, RunsCode};
+use crate::programs::table::Opt::{Directory, Instead};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+};
+use crate::reader::Reader;
+use crate::{Via, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("pulumi", BY_VERB)
+        .valued("-s --stack --color")
+        .options(&[
+            ("-C --cwd", Directory),
+            ("--preview-only", Instead(RunsCode)),
+            ("--show-secrets", Instead(Reveals)),
+        ])
+        .subcommands(&[
+            program("destroy down dn", WIPES),
+            program("preview pre new install about", RunsCode),
+            program("stack", BY_VERB).subcommands(&[
+                program("output export graph", READS_REMOTE),
+                program("select", RunsCode),
+            ]),
+        ]),
+    program("cdk cdktf sst serverless sls sam", BY_VERB)
+        .valued("--profile -a --app -c --context -s --stage -r --region")
+        .subcommands(&[
+            program("destroy remove delete", WIPES),
+            program(
+                "synth synthesize diff init build package print local offline doctor context",
+                RunsCode,
+            ),
+            program("watch dev", CHANGES_REMOTE),
+            program("invoke", CHANGES_REMOTE).subcommands(&[program("local", RunsCode)]),
+        ]),
+    program("ansible-playbook ansible-pull", CHANGES_REMOTE).valued(ANSIBLE_VALUED).options(&[(
+        "-C --check --syntax-check --list-tasks --list-hosts --list-tags",
+        Instead(RunsCode),
+    )]),
+    program("ansible", Parsed(ad_hoc))
+        .valued(ANSIBLE_VALUED)
+        .options(&[("-C --check --list-hosts", Instead(READS_REMOTE))]),
+    program("ansible-inventory ansible-doc ansible-config", Nothing),
+    program("ansible-galaxy", Installs).subcommands(&[program("collection role", Installs)
+        .subcommands(&[program("publish import delete", CHANGES_REMOTE)])]),
+    program("ansible-vault", RunsCode).subcommands(&[program("view decrypt", Reveals)]),
+    program("packer", CHANGES_REMOTE)
+        .subcommands(&[program("init fmt validate inspect version", RunsCode)]),
+    program("nomad consul etcdctl", BY_VERB).single_dash(),
+    program("vagrant multipass limactl colima orb", RunsCode).subcommands(&[
+        program("destroy delete purge prune", DESTROYS),
+        program("box", RunsCode).subcommands(&[program("remove prune", DESTROYS)]),
+        program(
+            "ssh",
+            Parsed(|reader, command, args| {
+                let machine = Word::new(command.name);
+                match args.value("-c --command") {
+                    Some(line) => ssh::on_server(reader, command.name, &machine, |reader| {
+                        reader.run_shell(line.text(), Via::Inline)
+                    }),
+                    None => ssh::login(reader, command.name, &machine),
+                }
+            }),
+        )
+        .valued("-c --command"),
+    ]),
+];
+
+const ANSIBLE_VALUED: &str = "-i --inventory -m --module-name -a --args -e --extra-vars -u --user -l --limit -t --tags -f --forks";
+
+fn ad_hoc(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let Some(hosts) = args.operands.first() else { return };
+    let module = args.value("-m --module-name").map_or("command", Word::text);
+    let module = module.trim_start_matches("ansible.builtin.");
+    match args.value("-a --args") {
+        Some(line) if listed("command shell raw", module) => {
+            ssh::on_server(reader, command.name, hosts, |reader| {
+                reader.run_shell(line.text(), Via::Inline)
+            });
+        }
+        _ if listed("ping setup stat debug", module) => READS_REMOTE.report(reader, command, args),
+        _ => CHANGES_REMOTE.report(reader, command, args),
+    }
+}

@@ -1,0 +1,110 @@
+//! Kubernetes, Helm and the tools around them.
+
+use super::verbs::BY_VERB;
+use super::{ssh, transfer};
+use crate::args::Args;
+use crate::programs::table::Does::{
+    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
+};
+use crate::programs::table::Opt::Instead;
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+};
+use crate::reader::Reader;
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("kubectl oc", Grammar(kubectl)),
+    program("helm", CHANGES_REMOTE)
+        .valued("-n --namespace --kube-context --kubeconfig -f --values --set --version")
+        .options(&[("--dry-run -h", Instead(READS_REMOTE))])
+        .subcommands(&[
+            program(
+                "list ls status get history hist show inspect search diff version env help",
+                READS_REMOTE,
+            ),
+            program("template lint package create pull fetch verify unittest", RunsCode),
+            program("dependency dep repo", Installs),
+            program("plugin", InstallsSystem).subcommands(&[program("list ls", Nothing)]),
+            program("uninstall un delete del", DESTROYS),
+        ]),
+    program("helmfile skaffold tilt", CHANGES_REMOTE)
+        .valued("-e --environment -f --file -l -p --profile -n")
+        .subcommands(&[
+            program("diff template lint list status render diagnose version", RunsCode),
+            program("destroy delete down", DESTROYS),
+        ]),
+    program("kustomize", RunsCode),
+    program("stern kubetail", READS_REMOTE),
+    program("k9s", CHANGES_REMOTE).options(&[("--readonly", Instead(READS_REMOTE))]),
+    program(
+        "kubectx kubens",
+        Parsed(|reader, command, args| {
+            if !args.operands.is_empty() {
+                ChangesSystem.report(reader, command, args);
+            }
+        }),
+    ),
+    program("kind k3d minikube", RunsCode).valued("-p --profile").subcommands(&[
+        program("delete", DESTROYS),
+        program("cluster node registry", RunsCode).subcommands(&[program("delete rm", DESTROYS)]),
+        program(
+            "kubectl",
+            Parsed(|reader, command, args| {
+                kubectl(reader, Command { args: &args.operands, ..command })
+            }),
+        )
+        .leading(),
+    ]),
+    program("eksctl kops", BY_VERB)
+        .subcommands(&[program("delete", DESTROYS).subcommands(&[program("cluster", WIPES)])]),
+    program("argocd argo flux istioctl linkerd velero", BY_VERB).valued("-n --namespace --context"),
+];
+
+const GLOBAL: &str = "-n --namespace --context --cluster --kubeconfig -s --server --user --token --as \
+    --as-group --request-timeout -v --cache-dir --certificate-authority";
+
+const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
+    .valued(GLOBAL)
+    .options(&[("--dry-run -h", Instead(READS_REMOTE))])
+    .subcommands(&[
+        program("get", Parsed(get)).valued("-o --output -l --selector"),
+        program(
+            "describe logs top events explain diff wait version cluster-info api-resources \
+             api-versions port-forward proxy kustomize completion plugin help options whoami status",
+            READS_REMOTE,
+        ),
+        program("delete", WIPES).valued("-l --selector --grace-period --timeout"),
+        program("apply replace", CHANGES_REMOTE).options(&[("--dry-run", Instead(READS_REMOTE)), ("--prune --force", Instead(DESTROYS))]),
+        program("drain", DESTROYS),
+        program("rollout", CHANGES_REMOTE).subcommands(&[program("status history", READS_REMOTE)]),
+        program("auth", READS_REMOTE).subcommands(&[program("reconcile", CHANGES_REMOTE)]),
+        program("config", ChangesSystem).subcommands(&[
+            program("current-context get-contexts get-clusters get-users", Nothing),
+            program("view", Nothing).options(&[("--raw", Instead(Reveals))]),
+        ]),
+        program("exec rsh", Parsed(exec)).valued("-c --container"),
+        program("cp", Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands))).valued("-c --container"),
+    ]);
+
+fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {
+    super::spell_with_options_last(reader, command, GLOBAL);
+    if !command.args.is_empty() {
+        KUBECTL.read(reader, command);
+    }
+}
+
+fn get(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_secret = matches!(args.operand(0).split('/').next(), Some("secret" | "secrets"));
+    let in_full =
+        args.value("-o --output").is_some_and(|format| !matches!(format.text(), "name" | "wide"));
+    if is_secret && in_full { Reveals } else { READS_REMOTE }.report(reader, command, args);
+}
+
+fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    match args.operands.split_first() {
+        Some((pod, words)) if words.len() > 1 || !args.has("-t --tty") && !words.is_empty() => {
+            ssh::on_server(reader, command.name, pod, |reader| reader.run(words));
+        }
+        _ => CHANGES_REMOTE.report(reader, command, args),
+    }
+}

@@ -1,0 +1,86 @@
+//! Copying files to and from other machines.
+
+use super::request::{host_of, reach};
+use crate::args::{Args, listed};
+use crate::programs::table::Does::Parsed;
+use crate::programs::table::{Command, Program, program};
+use crate::reader::{Reader, Source};
+use crate::word::NAME_HOLE;
+use crate::{Entry, Manner, ResourceOp, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("scp", Parsed(|reader, command, args| copy(reader, command.name, &args.operands)))
+        .valued("-c -D -F -i -J -l -o -P -S -X"),
+    program("sftp ftp lftp", Parsed(session)).valued("-b -c -e -F -i -J -o -P -p -u -f"),
+];
+
+/// Whether a path is `host:path`, `remote:path` or a URL, and not a local one.
+pub(super) fn is_remote(path: &Word) -> bool {
+    path.text().split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
+}
+
+/// Reports a copy of all but the last path to the last, where any may be remote.
+pub(super) fn copy(reader: &mut Reader<'_>, service: &str, paths: &[Word]) {
+    let Some((destination, sources)) = paths.split_last() else { return };
+    for source in sources.iter().filter(|source| source.text() != "-") {
+        if is_remote(source) {
+            reader.resource(ResourceOp::Read, service, std::slice::from_ref(source));
+        } else {
+            reader.read(source);
+        }
+    }
+    if is_remote(destination) || destination.known().is_none() && !sources.iter().any(is_remote) {
+        reader.resource(ResourceOp::Change, service, std::slice::from_ref(destination));
+    } else {
+        sources.iter().for_each(|source| receive(reader, source, destination));
+    }
+}
+
+/// Writes a remote file at a local path, or in it if that is a directory.
+pub(super) fn receive(reader: &mut Reader<'_>, source: &Word, destination: &Word) {
+    let name = source.text().rsplit(['/', ':']).next().unwrap_or_default();
+    if destination.text().ends_with('/') || reader.entry(destination) == Some(Entry::Directory) {
+        let is_one = !matches!(name, "" | ".") && !name.contains('*');
+        reader.write(
+            &destination.join(&if is_one { name.to_owned() } else { NAME_HOLE.to_string() }),
+            None,
+        );
+    } else if destination.text() != "-" {
+        reader.write(destination, None);
+    }
+}
+
+/// A copy that also removes from the destination whatever the source lacks.
+pub(super) fn mirror(reader: &mut Reader<'_>, service: &str, paths: &[Word]) {
+    match paths.last() {
+        Some(destination) if is_remote(destination) => {
+            reader.resource(ResourceOp::Destroy, service, std::slice::from_ref(destination));
+        }
+        Some(destination) if reader.entry(destination).is_some() => {
+            reader.delete(destination, Manner::Recursive)
+        }
+        _ => {}
+    }
+    copy(reader, service, paths);
+}
+
+/// A file-transfer session only reads if all of its commands are in sight, and all only look.
+fn session(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let stdin = Some(reader.scope.stdin.clone()).filter(|stdin| stdin.source != Source::None);
+    let script = match (args.value("-b -f"), args.value("-c -e")) {
+        (Some(file), _) if file.text() != "-" => reader.text_of(file),
+        (_, Some(text)) => Some(text.text().into()),
+        _ => stdin.map(|stdin| stdin.text),
+    };
+    let only_looks = |text: &str| {
+        let mut verbs =
+            text.split([';', '\n', '&']).filter_map(|line| line.split_whitespace().next());
+        verbs.all(|verb| listed("open user ls dir cls cd pwd df du bye quit exit", verb))
+    };
+    let host = Word::new(host_of(args.operand(0)));
+    if script.is_some_and(|text| only_looks(&text)) {
+        reach(reader, host.text());
+    } else {
+        reader.resource(ResourceOp::Change, command.name, &[host]);
+    }
+}

@@ -1,0 +1,79 @@
+//! The grammar that cloud and hosting CLIs share: nouns, and then a verb.
+
+use crate::args::{Args, listed};
+use crate::programs::table::{Command, Does, is_on};
+use crate::reader::Reader;
+use crate::{Cause, ResourceOp, Word};
+
+/// Reads a command by its verb. A verb that is not known counts as a change.
+pub(super) const BY_VERB: Does = Does::Parsed(by_verb);
+
+const READING: &str = "get list ls describe show view inspect search find query scan read head cat \
+    tail watch wait check validate verify lookup count exists whoami diff preview explain \
+    filter estimate simulate summarize print retrieve download help version";
+const DESTROYING: &str = "delete del destroy remove rm rb purge terminate drop erase wipe prune \
+    flush truncate reset empty uninstall deregister revoke teardown";
+const CHANGING: &str = "create add new update set unset put edit patch apply deploy publish push upload \
+    import start stop restart scale exec execute invoke call submit send enable disable attach detach \
+    restore rollback promote cancel close merge rename move copy sync ssh login logout rotate";
+/// What a command lists when it ends with one of these and has no verb.
+const LISTINGS: &str = "apps services releases addons domains regions config ps pg versions history \
+    deployments projects orgs teams builds events variables vars me doctor ping top balance pipelines";
+/// What shows something wherever it stands, unless a verb says otherwise.
+const REPORTS: &str = "logs log status info";
+/// What holds data, or holds all that does.
+const STORES: &str = "db database databases sql pg postgres postgresql mysql mariadb redis mongo kv d1 r2 \
+    bucket buckets table tables dataset datasets volume volumes disk disks snapshot snapshots backup \
+    backups cluster clusters project projects firestore datastore spanner bigtable alloydb filestore \
+    cosmosdb storage keyvault vault stack stacks namespace addons topic topics";
+/// Parts of a store that can go without its data.
+const FITTINGS: &str = "user users rule rules policy binding tag tags label labels key keys object \
+    index indexes cors lifecycle domain member item firewall config context";
+
+fn by_verb(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.has("-h") && args.operands.len() <= 2 && args.options.len() == 1 {
+        return;
+    }
+    let words: Vec<_> = leading_operands(command, args).flat_map(|word| word.split(':')).collect();
+    if words.is_empty() {
+        return;
+    }
+    let is_dry = is_on(args, "--dry-run --dryrun --what-if --validate-only --preview");
+    if args.operands.first().is_some_and(|first| first.known().is_none()) {
+        let what = format!("what `{}` does is decided at run time", command.name);
+        return reader.unknown(Cause::Dynamic(what));
+    }
+    let op = if is_dry { ResourceOp::Read } else { classify(command.name, &words) };
+    reader.resource(op, command.name, &args.operands);
+}
+
+/// The operands before the options that follow them, whose values would otherwise pass for verbs.
+fn leading_operands<'a>(command: Command<'a>, args: &'a Args) -> impl Iterator<Item = &'a str> {
+    let words = command.args.iter().skip_while(|word| Some(*word) != args.operands.first());
+    words.map(Word::text).take_while(|word| !word.starts_with('-'))
+}
+
+/// The subcommands in `name` have been taken by the table, and count only as nouns.
+fn classify(name: &str, words: &[&str]) -> ResourceOp {
+    for (at, word) in words.iter().enumerate() {
+        // `delete-table` carries its noun with it, and `ssh-key` is only a noun.
+        let (verb, noun) =
+            word.split_once('-').filter(|(verb, _)| *verb != "ssh").unwrap_or((word, ""));
+        if listed(READING, verb) {
+            return ResourceOp::Read;
+        } else if listed(CHANGING, verb) {
+            return ResourceOp::Change;
+        } else if listed(DESTROYING, verb) {
+            let nouns = name.split(' ').skip(1).chain(words[..at].iter().copied()).chain([noun]);
+            let nouns = nouns.flat_map(|noun| noun.split('-'));
+            return if is_store(nouns) { ResourceOp::Wipe } else { ResourceOp::Destroy };
+        }
+    }
+    let lists = words.last().is_some_and(|last| listed(LISTINGS, last));
+    let reports = words.iter().any(|word| listed(REPORTS, word));
+    if lists || reports { ResourceOp::Read } else { ResourceOp::Change }
+}
+
+fn is_store<'a>(mut nouns: impl Iterator<Item = &'a str> + Clone) -> bool {
+    nouns.clone().any(|noun| listed(STORES, noun)) && !nouns.any(|noun| listed(FITTINGS, noun))
+}
