@@ -14,12 +14,17 @@ pub struct Statement {
     pub database: Database,
     /// What it does.
     pub op: SqlOp,
-    /// The objects that it changes, as SQL names them.
-    pub objects: Vec<String>,
+    /// The objects that it changes, as SQL names them. One that is not a table, a view, an index or
+    /// a sequence comes after its kind: `schema public`.
+    pub objects: Vec<Word>,
+    /// The columns that an `UPDATE` sets, or that an `ALTER` drops or retypes.
+    pub columns: Vec<String>,
+    /// Whether a missing object is no error.
+    pub if_exists: bool,
 }
 
-/// What a statement does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+/// What a statement does, from mildest to severest.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum SqlOp {
@@ -27,6 +32,8 @@ pub enum SqlOp {
     Read,
     /// It adds rows or objects.
     Write,
+    /// It adds rows, over any that they collide with.
+    Upsert,
     /// It changes rows.
     Update,
     /// It removes rows.
@@ -50,7 +57,8 @@ pub enum SqlOp {
 pub enum Database {
     /// PostgreSQL, reached from this machine.
     Postgres {
-        /// libpq keywords and their values, from flags and then variables set on the line.
+        /// libpq keywords and their values, from flags, and then the variables set on the line
+        /// under their own names. `search_path` is one that an earlier statement set.
         #[serde(skip)]
         settings: Vec<(String, Word)>,
     },
@@ -68,6 +76,23 @@ pub enum Database {
 
 impl fmt::Display for Statement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.objects.join(", "))
+        let objects: Vec<_> = self.objects.iter().map(Word::to_string).collect();
+        f.write_str(format!("{} {}", self.op, objects.join(", ")).trim_end())
+    }
+}
+
+impl fmt::Display for SqlOp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Read => "SELECT",
+            Self::Write => "write to",
+            Self::Upsert => "upsert into",
+            Self::Update => "UPDATE",
+            Self::Delete => "DELETE FROM",
+            Self::Truncate => "TRUNCATE",
+            Self::Alter => "ALTER TABLE",
+            Self::DropObject | Self::DropDatabase => "DROP",
+            Self::DropTable => "DROP TABLE",
+        })
     }
 }

@@ -110,7 +110,7 @@ impl Effect {
             },
             Act::Sql(statement) => match statement.op {
                 SqlOp::Read => Kind::SqlRead,
-                SqlOp::Write => Kind::SqlWrite,
+                SqlOp::Write | SqlOp::Upsert => Kind::SqlWrite,
                 SqlOp::Update
                 | SqlOp::Delete
                 | SqlOp::Truncate

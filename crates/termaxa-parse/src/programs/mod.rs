@@ -42,6 +42,10 @@ pub fn known_programs() -> Vec<&'static str> {
     names
 }
 
+pub(crate) fn is_known(name: &str) -> bool {
+    find(name).is_some()
+}
+
 /// The name under which a program is known: `rm` for `/bin/rm`, `python` for `python3.12.exe`.
 pub(crate) fn usual_name(word: &Word) -> Option<String> {
     let file = word.text().rsplit(['/', '\\']).next()?;

@@ -38,6 +38,8 @@ pub(crate) struct Scope {
     /// Inside a script or another language, which counts as project code as a whole: what is not
     /// recognised there asks nothing.
     pub(crate) in_code: bool,
+    /// The scripts in other languages that are being read. In one, an unresolved path asks nothing.
+    pub(crate) code_files: Vec<Word>,
     /// Paths may be spelt as on Windows.
     pub(crate) windows: bool,
 }
@@ -85,6 +87,7 @@ impl<'w> Reader<'w> {
             via: EnumSet::empty(),
             manner: EnumSet::empty(),
             in_code: false,
+            code_files: Vec::new(),
             windows: cfg!(windows),
         };
         Self {
@@ -289,7 +292,8 @@ impl<'w> Reader<'w> {
         };
         let effect = Effect { act, manner, via: self.scope.via };
         let effects = &mut self.steps[index].effects;
-        if effects.last() != Some(&effect) {
+        let is_vague = effect.target().is_some_and(|path| path.place == crate::Place::Unresolved);
+        if effects.last() != Some(&effect) && (!is_vague || self.scope.code_files.is_empty()) {
             effects.push(effect);
         }
     }

@@ -1,5 +1,30 @@
-//! Interpreters of languages other than the shell.
+//! Interpreters: where each finds its code. [`crate::code`] reads it.
 
-use super::table::Program;
+mod javascript;
+mod others;
+mod python;
 
-pub(super) const GROUPS: &[&[Program]] = &[];
+use super::table::{Command, Program};
+use crate::reader::Reader;
+use crate::{Word, code};
+
+pub(super) const GROUPS: &[&[Program]] =
+    &[python::PROGRAMS, javascript::PROGRAMS, others::PROGRAMS];
+
+/// Reads the code that is given in options, or else the script that is the first operand, or else
+/// standard input.
+fn interpret<'a>(
+    reader: &mut Reader<'_>,
+    command: Command<'_>,
+    inline: impl Iterator<Item = &'a Word>,
+    operands: &[Word],
+) {
+    let lines: Vec<_> = inline.map(Word::text).collect();
+    match operands.split_first() {
+        _ if !lines.is_empty() => {
+            code::read_inline(reader, command.name, &Word::new(lines.join("\n")), operands);
+        }
+        Some((file, args)) => code::read_file(reader, command.name, file, args),
+        None => code::read_stdin(reader, command.name, &[]),
+    }
+}

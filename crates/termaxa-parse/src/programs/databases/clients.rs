@@ -1,0 +1,124 @@
+//! The clients of other SQL databases.
+
+use super::read_sql;
+use crate::args::{Args, Syntax, listed};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, Does, Opt, Program, READS_REMOTE, WIPES, program,
+};
+use crate::reader::{Last, Reader};
+use crate::sql::{Dialect, Session, sqlite_path};
+use crate::{Database, Word};
+
+const MYSQL_VALUED: &str = "-h --host -u --user -P --port -S --socket -D --database";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("sqlite3 sqlite duckdb", Does::Grammar(sqlite)),
+    program("mysql mariadb mycli", Does::Grammar(mysql)),
+    program("mysqldump mariadb-dump mysqlshow", Does::Grammar(mysqldump)),
+    program("mysqladmin mariadb-admin", Does::Grammar(mysqladmin)),
+    program("mysqlimport", CHANGES_REMOTE).options(&[("-d --delete", Opt::Instead(WIPES))]),
+    program("clickhouse-client", Does::Grammar(clickhouse)),
+    program("clickhouse", Does::Unknown).subcommands(&[
+        program("client local", Does::Grammar(clickhouse)),
+        program("server", Does::RunsCode),
+        program("status", READS_REMOTE),
+    ]),
+    program("sqlcmd", Does::Grammar(sqlcmd)),
+    program("cqlsh snowsql trino usql pgcli", Does::Grammar(generic)),
+    program("cockroach", Does::Unknown).subcommands(&[
+        program("sql", Does::Grammar(generic)),
+        program("start start-single-node demo", Does::RunsCode),
+        program("version", Does::Nothing),
+    ]),
+];
+
+/// sqlite3 and duckdb take a file and then SQL, and their options with one dash or two.
+fn sqlite(reader: &mut Reader<'_>, command: Command<'_>) {
+    let single = |word: &Word| match word.text().strip_prefix("--") {
+        Some(name) if name.starts_with(char::is_alphabetic) => Word::new(&word.text()[1..]),
+        // SQL that starts with a comment is no option.
+        Some(_) => Word::new(format!(" {}", word.text())),
+        None => word.clone(),
+    };
+    let words: Vec<_> = command.args.iter().map(single).collect();
+    let valued = "-cmd -init -separator -newline -nullvalue -vfs -mmap -maxsize -c -s -f";
+    let args = Args::parse_with(&words, Syntax { valued, single_dash: true, ..Syntax::default() });
+    if args.has("-version -help") {
+        return;
+    }
+    let file =
+        sqlite_path(args.operand(0)).map(|path| reader.target(&Word::new(path), Last::Follow));
+    let dialect = if command.name == "duckdb" { Dialect::DuckDb } else { Dialect::Sqlite };
+    let database = file.map(|file| match dialect {
+        Dialect::Sqlite => Database::Sqlite { file },
+        _ => Database::Other { name: format!("duckdb {file}") },
+    });
+    let mut session = Session::new(dialect, database);
+    session.is_read_only = args.has("-readonly") || args.operand(0).contains("mode=ro");
+    args.values("-init").for_each(|file| session.read_file(reader, file));
+    args.values("-cmd").for_each(|sql| session.read(reader, sql.text()));
+    read_sql(
+        reader,
+        session,
+        args.operands.iter().skip(1).chain(args.values("-c -s")),
+        args.values("-f"),
+    );
+}
+
+/// `-p` takes a password only when that is attached, and its letters are not options.
+fn mysql_args(command: Command<'_>, valued: &str) -> Args {
+    let words = command.args.iter().filter(|word| !word.text().starts_with("-p"));
+    Args::parse(&words.cloned().collect::<Vec<_>>(), &format!("{MYSQL_VALUED} {valued}"))
+}
+
+fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = mysql_args(command, "-e --execute --init-command");
+    if !args.has("-V --version -? --help") {
+        let mut session = Session::with(Dialect::MySql, "mysql");
+        args.values("--init-command").for_each(|sql| session.read(reader, sql.text()));
+        read_sql(reader, session, args.values("-e --execute"), []);
+    }
+}
+
+fn mysqldump(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = mysql_args(command, "-r --result-file -w --where");
+    reader.resource(crate::ResourceOp::Read, command.name, &args.operands);
+    args.values("-r --result-file").for_each(|file| reader.write(file, None));
+}
+
+fn mysqladmin(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = mysql_args(command, "");
+    let reads = |word: &Word| {
+        listed("ping status version variables processlist extended-status", word.text())
+    };
+    match args.operands.iter().position(|word| word.text() == "drop") {
+        Some(at) => reader.resource(crate::ResourceOp::Wipe, "mysql", &args.operands[at + 1..]),
+        None if args.operands.iter().all(reads) => {}
+        None => reader.resource(crate::ResourceOp::Change, command.name, &args.operands[..1]),
+    }
+}
+
+fn clickhouse(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Args::parse(
+        command.args,
+        "-q --query --queries-file -h --host --port -u --user -d --database",
+    );
+    let session = Session::with(Dialect::ClickHouse, "clickhouse");
+    read_sql(reader, session, args.values("-q --query"), args.values("--queries-file"));
+}
+
+fn sqlcmd(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args =
+        Args::parse(command.args, "-Q -q --query -i --input-file -o -S -U -P -d -v -s -h -w -t -l");
+    args.values("-o").for_each(|file| reader.write(file, None));
+    let session = Session::with(Dialect::MsSql, "sql server");
+    read_sql(reader, session, args.values("-Q -q --query"), args.values("-i --input-file"));
+}
+
+fn generic(reader: &mut Reader<'_>, command: Command<'_>) {
+    const TEXT: &str = "-e --execute -q --query --command";
+    let text = if command.name == "usql" { "-c --command" } else { TEXT };
+    let args = Args::parse(command.args, &format!("{text} -f --file --filename -u -p -h -d -U"));
+    let session = Session::with(Dialect::Generic, command.name);
+    read_sql(reader, session, args.values(text), args.values("-f --file --filename"));
+}

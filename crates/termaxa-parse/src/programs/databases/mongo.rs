@@ -1,0 +1,75 @@
+//! MongoDB's shell and tools.
+
+use crate::args::{Args, listed};
+use crate::code::scan::{Token, tokens};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, program,
+};
+use crate::reader::Reader;
+use crate::word::is_hole;
+use crate::{Cause, ResourceOp, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("mongosh mongo", Does::Grammar(shell)),
+    program("mongodump mongostat mongotop", Does::Nothing),
+    program("mongoexport", Does::Nothing).options(&[("-o --out", Opt::Writes)]),
+    program("mongorestore mongoimport", CHANGES_REMOTE)
+        .valued("--uri -p --password")
+        .options(&[("--dryRun", Opt::Instead(READS_REMOTE)), ("--drop", Opt::Instead(DESTROYS))]),
+];
+
+/// How the names of methods, commands and aggregation stages start.
+const DESTROYING: &str = "drop delete remove findOneAndDelete";
+const CHANGING: &str = "insert update replaceOne save bulkWrite create rename findOneAnd findAndModify grant revoke \
+    shutdown killOp reconfig stepDown initiate ensureIndex $out $merge";
+
+fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Args::parse(
+        command.args,
+        "--eval -f --file --host --port -u --username -p --password --authenticationDatabase",
+    );
+    let scripts = args.operands.iter().filter(|word| word.text().ends_with("js"));
+    let mut texts: Vec<_> = args.values("--eval").map(|code| Some(code.text().into())).collect();
+    texts.extend(scripts.chain(args.values("-f --file")).map(|file| reader.text_of(file)));
+    if texts.is_empty() {
+        texts.push(Some(reader.scope.stdin.text.clone()));
+    }
+    reader.resource(ResourceOp::Read, "mongodb", &[]);
+    for text in texts {
+        match text.filter(|text| !text.trim_start().starts_with(is_hole)) {
+            Some(text) => script(reader, &text),
+            None => reader.unknown(Cause::Dynamic("the MongoDB script cannot be read".to_owned())),
+        }
+    }
+}
+
+fn script(reader: &mut Reader<'_>, text: &str) {
+    let is_command = text.contains("runCommand") || text.contains("adminCommand");
+    for pair in tokens(text, "//").windows(2) {
+        let (name, next) = match (&pair[0].0, &pair[1].0) {
+            (Token::Name(name), Token::Mark(next)) => (name.as_str(), *next),
+            (Token::Quoted(_, name), Token::Mark(next)) => (*name, *next),
+            _ => continue,
+        };
+        let method = name.rsplit('.').next().unwrap_or(name);
+        let is_used = match next {
+            ':' => is_command || method.starts_with('$'),
+            ']' => method.starts_with("drop") || method.ends_with("Many"),
+            next => next == '(',
+        };
+        let starts =
+            |list: &str| list.split_ascii_whitespace().any(|start| method.starts_with(start));
+        let op = match method {
+            _ if !is_used => continue,
+            "dropDatabase" => ResourceOp::Wipe,
+            _ if starts(DESTROYING) => ResourceOp::Destroy,
+            _ if starts(CHANGING) && !method.ends_with("At") => ResourceOp::Change,
+            _ if listed("load eval require", method) => {
+                reader.unknown(Cause::Dynamic(format!("the MongoDB script calls `{method}`")));
+                continue;
+            }
+            _ => continue,
+        };
+        reader.resource(op, "mongodb", &[Word::new(name)]);
+    }
+}

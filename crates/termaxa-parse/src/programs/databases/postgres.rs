@@ -1,0 +1,112 @@
+//! PostgreSQL's client programs.
+
+use crate::args::Args;
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, WIPES, program,
+};
+use crate::reader::Reader;
+use crate::sql::{Change, Dialect, Session};
+use crate::{Database, ResourceOp, SqlOp, Word};
+
+const CONNECTION: &str = "-d --dbname -h --host -p --port -U --username --maintenance-db";
+const PSQL_VALUED: &str = "-c --command -f --file -v --set --variable -o --output -L --log-file -F --field-separator \
+    -R --record-separator -P --pset -T --table-attr";
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("psql", Does::Grammar(psql)),
+    program("pg_dump pg_dumpall", Does::Grammar(dump)),
+    program("pg_restore", Does::Grammar(restore)),
+    program("dropdb", Does::Grammar(dropdb)),
+    program("createdb createuser pgbench", CHANGES_REMOTE).valued(CONNECTION),
+    program("dropuser", DESTROYS).valued(CONNECTION),
+    program("vacuumdb reindexdb clusterdb pg_isready pg_config pg_lsclusters", Does::Nothing),
+    program("pg_dropcluster pg_resetwal", WIPES)
+        .options(&[("-n --dry-run", Opt::Instead(READS_REMOTE))]),
+    program("initdb postgres", Does::RunsCode),
+    program("pg_ctl pg_ctlcluster", Does::ChangesSystem).valued("-D -l -o -m -t").subcommands(&[
+        program("status", Does::Nothing),
+        program("start init initdb", Does::RunsCode),
+    ]),
+];
+
+fn parse(command: Command<'_>, valued: &str) -> Args {
+    Args::abbreviated(command.args, &format!("{CONNECTION} {valued}"), "")
+}
+
+/// Where libpq would connect, as far as the line says.
+fn database(reader: &Reader<'_>, args: &Args, operands: &[Word]) -> Database {
+    if reader.scope.host.is_some() {
+        return Database::Other { name: "postgres".to_owned() };
+    }
+    let mut operands = operands.iter();
+    let flags = [
+        ("dbname", args.value("-d --dbname").or_else(|| operands.next())),
+        ("user", args.value("-U --username").or_else(|| operands.next())),
+        ("host", args.value("-h --host")),
+        ("port", args.value("-p --port")),
+    ];
+    let flags =
+        flags.into_iter().filter_map(|(keyword, value)| Some((keyword.to_owned(), value?.clone())));
+    let variables = reader.scope.environment.iter().filter(|(name, _)| name.starts_with("PG"));
+    let variables = variables.map(|(name, value)| (name.clone(), value.clone()));
+    Database::Postgres { settings: flags.chain(variables).collect() }
+}
+
+fn psql(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = parse(command, PSQL_VALUED);
+    if args.has("-V --version -? --help") {
+        return;
+    }
+    let mut session =
+        Session::new(Dialect::Postgres, Some(database(reader, &args, &args.operands)));
+    let variables =
+        args.values("-v --set --variable").filter_map(|word| word.text().split_once('='));
+    session.variables.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
+    args.values("-o --output").for_each(|file| reader.write(file, None));
+    args.values("-L --log-file").for_each(|file| reader.edit(file));
+    for (name, value) in &args.options {
+        match (name.as_str(), value) {
+            ("-c" | "--command", Some(sql)) => session.read(reader, sql.text()),
+            ("-f" | "--file", Some(file)) => session.read_file(reader, file),
+            ("-l" | "--list", _) => session.read(reader, "\\l"),
+            _ => {}
+        }
+    }
+    if !args.has("-c --command -f --file -l --list") {
+        session.read_stdin(reader);
+    }
+}
+
+fn dump(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = parse(command, "-f --file -F --format -t --table -T -n --schema -N -j -Z -E");
+    reader.resource(ResourceOp::Read, command.name, &[]);
+    args.values("-f --file").for_each(|file| reader.write(file, None));
+}
+
+fn restore(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = parse(command, "-f --file -F --format -t --table -n --schema -N -j -L -I -P -T");
+    args.files(0).for_each(|file| reader.read(file));
+    args.values("-f --file")
+        .filter(|file| file.text() != "-")
+        .for_each(|file| reader.write(file, None));
+    if args.has("-d --dbname") && !args.has("-l --list") {
+        let op = match (args.has("-c --clean"), args.has("-C --create")) {
+            (true, true) => ResourceOp::Wipe,
+            (true, false) => ResourceOp::Destroy,
+            (false, _) => ResourceOp::Change,
+        };
+        reader.resource(op, command.name, &args.operands);
+    }
+}
+
+fn dropdb(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = parse(command, "");
+    if let Some(name) = args.operands.first().filter(|_| !args.has("-? --help")) {
+        let session =
+            Session::new(Dialect::Postgres, Some(database(reader, &args, &args.operands)));
+        session.report(
+            reader,
+            Change::new(SqlOp::DropDatabase, [format!("database {}", name.text())]),
+        );
+    }
+}
