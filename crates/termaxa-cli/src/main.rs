@@ -1,5 +1,7 @@
 //! The `termaxa` binary. It only wires the libraries together and prints.
 
+mod agents;
+mod checkup;
 mod commands;
 mod failure;
 mod gate;

@@ -2,11 +2,14 @@
 
 mod check;
 mod demo;
+mod doctor;
 mod explain;
 pub(crate) mod hook;
+mod init;
 mod paths;
 mod policy;
 mod run;
+mod uninstall;
 
 use std::process::ExitCode;
 
@@ -34,11 +37,14 @@ pub(crate) struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Demo(demo::Args),
+    Init(init::Args),
+    Doctor(doctor::Args),
     Check(check::Args),
     Explain(explain::Args),
     Run(run::Args),
     Policy(policy::Args),
     Paths(paths::Args),
+    Uninstall(uninstall::Args),
     Hook(hook::Args),
 }
 
@@ -52,6 +58,9 @@ impl Cli {
             Command::Run(args) => args.run(),
             Command::Policy(args) => args.run(),
             Command::Paths(args) => args.run(),
+            Command::Init(args) => args.run(),
+            Command::Doctor(args) => args.run(),
+            Command::Uninstall(args) => args.run(),
             Command::Hook(_) => Ok(hook::run()),
         }
     }

@@ -9,4 +9,7 @@
 )]
 
 mod check;
+mod dialects;
+mod doctor;
+mod init;
 mod scratch;

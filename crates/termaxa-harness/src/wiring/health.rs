@@ -1,5 +1,6 @@
 //! Whether an agent really is gated.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -68,8 +69,9 @@ struct Registered {
 
 impl Site {
     /// Checks an agent's hooks by running them, then everything else that could keep them from
-    /// firing. There are no findings for an agent that is neither wired nor present.
-    pub fn examine(&self, agent: Agent) -> Vec<Finding> {
+    /// firing. An agent with no hook is a problem if it is `required`, a warning if it is present,
+    /// and otherwise passed over.
+    pub fn examine(&self, agent: Agent, required: bool) -> Vec<Finding> {
         let mut findings = Vec::new();
         for scope in self.scopes() {
             let files = self.files(agent, scope);
@@ -78,16 +80,13 @@ impl Site {
             if found.iter().all(Vec::is_empty) {
                 continue;
             }
-            if found.last().is_some_and(Vec::is_empty) {
-                let text = format!("{agent} is not gated when it starts in a subdirectory");
-                findings.push(Finding::warning(text, rewire(agent, scope)));
-            }
             findings.extend(found.into_iter().flatten());
             findings.extend(self.obstacles(agent, scope));
         }
-        if findings.is_empty() && (self.is_used(agent) || self.is_installed(agent)) {
-            let text = format!("{agent} is here, and is not gated");
-            findings.push(Finding::warning(text, rewire(agent, Scope::Project)));
+        if findings.is_empty() && (required || self.is_used(agent) || self.is_installed(agent)) {
+            let finding = if required { Finding::problem } else { Finding::warning };
+            let scope = self.scopes().next().unwrap_or(Scope::User);
+            findings.push(finding(format!("{agent} is not gated"), rewire(agent, scope)));
         }
         let mut distinct = Vec::new();
         for finding in findings {
@@ -102,11 +101,30 @@ impl Site {
     /// has yet to give, and settings that switch hooks off.
     pub fn obstacles(&self, agent: Agent, scope: Scope) -> Vec<Finding> {
         let mut findings = self.trust(agent, scope);
-        findings.extend(self.switches(agent));
+        findings.extend(self.switches(agent, scope));
+        findings.extend(self.subdirectory_gap(agent, scope));
         for file in self.files(agent, scope) {
             findings.extend(switches::unreadable(agent, &file, &self.display(&file)));
         }
         findings
+    }
+
+    /// Some agents look for a project's hooks only in the folder where they start.
+    fn subdirectory_gap(&self, agent: Agent, scope: Scope) -> Option<Finding> {
+        let wired = |scope| {
+            let text =
+                self.files(agent, scope).pop().and_then(|file| fs::read_to_string(file).ok());
+            text.is_some_and(|text| text.contains("termaxa"))
+        };
+        let remedy = match agent {
+            _ if scope == Scope::User || wired(Scope::User) => return None,
+            Agent::Pi | Agent::Gemini => Scope::User,
+            Agent::ClaudeCode if !self.project.join(".git").exists() => Scope::User,
+            Agent::ClaudeCode if !wired(Scope::Project) => Scope::Project,
+            _ => return None,
+        };
+        let text = format!("{agent} is not gated when it starts in a subdirectory");
+        Some(Finding::warning(text, rewire(agent, remedy)))
     }
 
     /// In the home directory, a project's files would be the user's.

@@ -11,7 +11,7 @@ use super::{Finding, Scope, Site};
 use crate::Agent;
 
 impl Site {
-    pub(super) fn switches(&self, agent: Agent) -> Vec<Finding> {
+    pub(super) fn switches(&self, agent: Agent, scope: Scope) -> Vec<Finding> {
         let user = |name| self.user_folder(agent).join(name);
         let project = |name| self.project.join(name);
         let switch =
@@ -42,10 +42,8 @@ impl Site {
                 let files = [
                     project(".github/copilot/settings.local.json"),
                     project(".github/copilot/settings.json"),
-                    user("settings.json"),
-                    user("config.json"),
                 ];
-                let hooks = self.files(agent, Scope::Project);
+                let hooks = self.files(agent, scope);
                 vec![switch(&files, "disableAllHooks", on), switch(&hooks, "disableAllHooks", on)]
             }
             Agent::Gemini => {
@@ -58,7 +56,8 @@ impl Site {
             }
             Agent::OpenCode => vec![
                 self.switching_variable(agent, "OPENCODE_PURE"),
-                self.switching_variable(agent, "OPENCODE_DISABLE_PROJECT_CONFIG"),
+                self.switching_variable(agent, "OPENCODE_DISABLE_PROJECT_CONFIG")
+                    .filter(|_| scope == Scope::Project),
             ],
             Agent::Cursor => vec![Some(Finding::warning(
                 "in Cursor's Auto-review mode, the reviewer can overrule an ask (a deny always holds)",

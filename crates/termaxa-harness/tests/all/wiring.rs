@@ -50,7 +50,8 @@ impl Place {
 
     fn obstacles(&self, agent: Agent) -> Vec<(Level, String)> {
         let findings = self.site.obstacles(agent, Scope::Project);
-        findings.into_iter().map(|finding| (finding.level, finding.text)).collect()
+        let found = findings.into_iter().map(|finding| (finding.level, finding.text));
+        found.filter(|(_, text)| !text.contains("subdirectory")).collect()
     }
 }
 
@@ -225,7 +226,7 @@ fn trust_and_switches_are_read_from_each_agents_files() {
     for (agent, file, text, worst) in [
         (Copilot, "home/.copilot/config.json", "{}", warning),
         (Copilot, "home/.copilot/config.json", "// Managed\n{\"trustedFolders\":[\"TOP\"]}", fine),
-        (Copilot, "home/.copilot/settings.json", r#"{"disableAllHooks":true}"#, problem),
+        (Copilot, "project/.github/copilot/settings.json", r#"{"disableAllHooks":true}"#, problem),
         (Pi, "home/.pi/agent/trust.json", r#"{"TOP":true}"#, fine),
         (Pi, "home/.pi/agent/trust.json", r#"{"TOP":true,"TOP/project":false}"#, problem),
         (Gemini, "home/.gemini/trustedFolders.json", r#"{"TOP/home":"TRUST_PARENT"}"#, fine),
@@ -240,4 +241,18 @@ fn trust_and_switches_are_read_from_each_agents_files() {
         let found = place.obstacles(agent);
         assert_eq!(found.iter().map(|(level, _)| *level).max(), worst, "{text}: {found:?}");
     }
+}
+
+#[test]
+fn an_agent_that_ignores_the_projects_hook_from_a_subdirectory_is_pointed_out() {
+    let place = Place::new();
+    let has_gap = |agent| {
+        let findings = place.site.obstacles(agent, Scope::Project);
+        findings.iter().any(|finding| finding.text.contains("subdirectory"))
+    };
+    [Agent::ClaudeCode, Agent::Pi].into_iter().for_each(|agent| place.install(agent));
+    assert!(has_gap(Agent::ClaudeCode) && has_gap(Agent::Pi));
+    place.put("project/.git/HEAD", "");
+    place.site.install(Agent::Pi, Scope::User).unwrap();
+    assert!(!has_gap(Agent::ClaudeCode) && !has_gap(Agent::Pi));
 }
