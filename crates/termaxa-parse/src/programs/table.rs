@@ -215,6 +215,11 @@ pub(crate) fn is_on(args: &Args, names: &str) -> bool {
     last.is_some_and(|(_, value)| value.as_ref().is_none_or(|v| !listed("false none 0", v.text())))
 }
 
+/// Words with spaces between, as a program hands them to a shell.
+pub(crate) fn joined(words: &[Word]) -> String {
+    words.iter().map(Word::text).collect::<Vec<_>>().join(" ")
+}
+
 pub(crate) fn place_of(reader: &Reader<'_>, word: &Word) -> Place {
     reader.target(word, Last::Follow).place
 }

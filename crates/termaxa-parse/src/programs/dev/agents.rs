@@ -1,10 +1,7 @@
 //! Coding agents, and the tools that are made for them.
 
 use crate::args::{Args, listed};
-use crate::programs::table::Does::{
-    ChangesSystem, InstallsSystem, Nothing, Parsed, Reads, RunsCode, Wraps,
-};
-use crate::programs::table::Opt::Instead;
+use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
 use crate::reader::Reader;
 use crate::{Cause, Word};
@@ -38,17 +35,6 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("workmux wt", RunsCode).subcommands(&[
         program("remove rm merge", DESTROYS),
         program("run", Parsed(launch::after_dashes)),
-    ]),
-    // A proxy that runs a command and shortens its output.
-    program("rtk", Wraps(0)).subcommands(&[
-        program(
-            "proxy err summary test",
-            Parsed(|reader, _, args| launch::dependency(reader, &args.operands)),
-        )
-        .leading(),
-        program("read json smart", Reads),
-        program("gain discover deps lint format", RunsCode),
-        program("init", ChangesSystem).options(&[("--show", Instead(Nothing))]),
     ]),
 ];
 

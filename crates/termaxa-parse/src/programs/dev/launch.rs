@@ -18,9 +18,10 @@ pub(super) const fn launcher(names: &'static str) -> Program {
 pub(super) fn dependency(reader: &mut Reader<'_>, words: &[Word]) {
     let Some(first) = words.first() else { return };
     reader.run_code(first.text());
-    if is_known(first) || first.text().contains('/') || first.known().is_none() {
+    reader.scoped(|reader| {
+        reader.scope.in_code |= first.known().is_some() && !is_known(first);
         reader.run(words);
-    }
+    });
 }
 
 /// Runs the program of a package that is fetched for the occasion. An unknown one stays unknown.

@@ -9,7 +9,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         "shellcheck bats shellspec actionlint zizmor hadolint yamllint vale lychee editorconfig-checker \
              sqlfluff spectral semgrep trivy grype syft gitleaks trufflehog osv-scanner snyk checkov \
              tflint tfsec terraform-docs cfn-lint ansible-lint kubeconform kube-linter conftest opa \
-             cue jsonnet pkl tree-sitter git-cliff",
+             cue jsonnet pkl tree-sitter",
         RunsCode,
     ),
     program("shfmt typos codespell", RunsCode)

@@ -1,9 +1,7 @@
 //! Compilers, build systems and debuggers for native code.
 
 use crate::Word;
-use crate::programs::table::Does::{
-    Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Wraps,
-};
+use crate::programs::table::Does::{Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{CHANGES_REMOTE, Program, program};
 
@@ -32,7 +30,6 @@ pub(super) const PROGRAMS: &[Program] = &[
     ),
     program("pkg-config llvm-config", Nothing),
     program("clang-format", RunsCode).options(&[("-i", Instead(Formats))]),
-    program("valgrind ccache", Wraps(0)),
     program("conan vcpkg", Installs)
         .subcommands(&[program("upload", CHANGES_REMOTE), program("integrate", InstallsSystem)]),
     program("buf", RunsCode).subcommands(&[program("push", CHANGES_REMOTE)]),

@@ -21,7 +21,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-V", Instead(Nothing))]),
     program("rustc rustdoc", RunsCode).options(&[("-o --out-dir", Builds)]),
     program("rustfmt", Formats).options(&[("--check", Instead(RunsCode))]),
-    program("rust-analyzer bacon trunk mdbook sccache wasm-bindgen cbindgen bindgen", RunsCode),
+    program("rust-analyzer bacon trunk mdbook wasm-bindgen cbindgen bindgen", RunsCode),
     program("wasm-pack", RunsCode).subcommands(&[program("publish", CHANGES_REMOTE)]),
 ];
 

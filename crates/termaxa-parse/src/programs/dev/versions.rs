@@ -4,7 +4,7 @@ use super::launch;
 use super::tasks;
 use crate::args::Args;
 use crate::programs::table::Does::{
-    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Wraps,
+    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::{Directory, Instead, Runs};
 use crate::programs::table::{Command, Program, program};
@@ -37,8 +37,6 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("exec run", Parsed(exec)).valued("--using --node").leading(),
             program("plugin", InstallsSystem).subcommands(&[INSPECT]),
         ]),
-    program("direnv", RunsCode)
-        .subcommands(&[program("exec", Wraps(1)), program("allow permit grant", ChangesSystem)]),
     program("pkgx", launch::FETCHES).leading(),
 ];
 

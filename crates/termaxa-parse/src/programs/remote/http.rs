@@ -19,8 +19,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         )
         .options(&[("-i --input-file", Reads), ("-o --output-file --save-cookies", Writes)]),
     program("http https xh xhs", Parsed(httpie))
-        .valued("-a --auth -A --auth-type -p --print --session --timeout --verify --raw --pretty --proxy")
-        .options(&[("-o --output", Writes)]),
+        .valued("-o --output -a --auth -A --auth-type -p --print --session --timeout --verify --raw --pretty --proxy")
+        ,
     program("aria2c yt-dlp", Parsed(|reader, command, args| {
         reader.run_code(command.name);
         args.operands.iter().for_each(|url| reach(reader, host_of(url.text())));
@@ -94,7 +94,9 @@ fn curl_request(reader: &mut Reader<'_>, args: &Args) -> Request {
 
 fn save(reader: &mut Reader<'_>, directory: Option<&Word>, file: &Word) {
     if file.text() != "-" {
-        reader.write(&directory.map_or_else(|| file.clone(), |dir| dir.join(file.text())), None);
+        let file = directory.map_or_else(|| file.clone(), |directory| directory.join(file.text()));
+        reader.write(&file, None);
+        reader.mark_downloaded(&file);
     }
 }
 
@@ -120,7 +122,7 @@ fn wget(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
             None if reader.entry(&file).is_some() && !args.has("-N --timestamping") => {
                 reader.edit(&file)
             }
-            None => reader.write(&file, None),
+            None => save(reader, None, &file),
         }
     }
 }
@@ -150,6 +152,7 @@ fn httpie(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let url =
         if is_shorthand { Word::new(format!("localhost{}", url.text())) } else { url.clone() };
     request.send(reader, command.name, &url);
+    args.values("-o --output").for_each(|file| save(reader, None, file));
 }
 
 /// A load test or an RPC call may change anything at the server that it names.

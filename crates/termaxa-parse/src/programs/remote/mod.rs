@@ -17,7 +17,7 @@ mod terraform;
 mod transfer;
 mod verbs;
 
-use super::table::{Command, Program};
+use super::table::{Command, Program, joined};
 use crate::Word;
 use crate::args::{Args, Syntax};
 use crate::reader::Reader;
@@ -46,9 +46,4 @@ fn spell_with_options_last(reader: &mut Reader<'_>, command: Command<'_>, valued
     if !options.is_empty() && !rest.is_empty() {
         reader.also_spelt(format!("{} {}", command.name, Word::list(rest.iter().chain(options))));
     }
-}
-
-/// Words with spaces between, as a remote shell gets them.
-fn joined(words: &[Word]) -> String {
-    words.iter().map(Word::text).collect::<Vec<_>>().join(" ")
 }

@@ -3,7 +3,7 @@
 use crate::args::listed;
 use crate::programs::table::place_of;
 use crate::reader::{Reader, Stream};
-use crate::word::{HOLE, show};
+use crate::word::show;
 use crate::{Act, FileOp, Place, ResourceOp, Step, Via, Word};
 
 #[derive(Default)]
@@ -35,8 +35,7 @@ impl Request {
         let file = Word::new(file);
         reader.read(&file);
         self.carries_secret |= is_secret(place_of(reader, &file));
-        self.body
-            .push(reader.text_of(&file).map_or_else(|| HOLE.to_string(), |text| text.to_string()));
+        self.body.push(reader.stream_of(&file).text.to_string());
     }
 
     pub(super) fn send(&self, reader: &mut Reader<'_>, client: &str, url: &Word) {

@@ -9,7 +9,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, is_on, program,
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, is_on, joined, program,
 };
 use crate::reader::Reader;
 use crate::{Via, Word, code};
@@ -239,8 +239,7 @@ fn execute_installed(reader: &mut Reader<'_>, command: Command<'_>, args: &Args)
 }
 
 fn shell_line(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let words: Vec<_> = args.operands.iter().map(Word::text).collect();
-    reader.run_shell(&words.join(" "), Via::Inline);
+    reader.run_shell(&joined(&args.operands), Via::Inline);
 }
 
 /// `npx`: an installed program if there is one, or else a fetched one.

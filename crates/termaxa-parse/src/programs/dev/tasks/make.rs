@@ -55,12 +55,12 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 }
 
 impl Makefile {
-    fn include(&mut self, reader: &Reader<'_>, file: &Word) {
+    fn include(&mut self, reader: &mut Reader<'_>, file: &Word) {
         self.included += 1;
-        let is_stdin = file.text() == "-";
-        let text =
-            if is_stdin { Some(reader.scope.stdin.text.clone()) } else { reader.text_of(file) };
-        let Some(text) = text.filter(|_| self.included <= INCLUDES) else { return };
+        let text = reader.stream_of(file).text;
+        if self.included > INCLUDES || !reader.spend(text.len()) {
+            return;
+        }
         let text = text.replace("\r\n", "\n").replace("\\\n", " ");
         let mut lines = text.lines();
         let mut in_rule = false;
