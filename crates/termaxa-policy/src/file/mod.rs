@@ -123,10 +123,13 @@ impl PolicyFile {
         }
         let text =
             yaml::decode(bytes).ok_or_else(|| PolicyError::NotText { path: path.to_owned() })?;
-        let mut file = yaml::parse(&text, path)?;
-        if file.version > VERSION {
-            return Err(PolicyError::Newer { path: path.to_owned(), version: file.version });
+        let parsed = yaml::parse(&text, path);
+        // A newer format explains keys that we do not know better than a spelling hint does.
+        let version = parsed.as_ref().map_or_else(|_| yaml::version(&text), |file| Some(file.version));
+        if let Some(version) = version.filter(|&version| version > VERSION) {
+            return Err(PolicyError::Newer { path: path.to_owned(), version });
         }
+        let mut file = parsed?;
         file.fingerprint = blake3::hash(text.as_bytes()).to_hex().to_string();
         Ok(file)
     }

@@ -33,6 +33,11 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<PolicyFile, PolicyError> 
     })
 }
 
+pub(super) fn version(text: &str) -> Option<u32> {
+    let keys: serde_yaml::Value = serde_yaml::from_str(text).ok()?;
+    keys.get("version")?.as_u64()?.try_into().ok()
+}
+
 /// serde lists every valid name. A person wants the one that they meant.
 fn reword(message: &str) -> String {
     let message = message.split(" at line ").next().unwrap_or(message);

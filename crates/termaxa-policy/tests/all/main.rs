@@ -1,6 +1,9 @@
 //! The policy crate, through its public API.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers fail by panicking")]
 
+mod files;
 mod fixtures;
 mod programs;
+mod layers;
+mod settling;
 mod shop;

@@ -1,0 +1,120 @@
+//! `match` rules, and the policies of projects, users and strangers together.
+
+use termaxa_policy::{Call, Policy, PolicyFile, Preset, read};
+
+use crate::shop;
+
+pub(crate) fn file(yaml: &str) -> PolicyFile {
+    PolicyFile::parse(yaml.as_bytes(), "policy.yaml".as_ref()).unwrap()
+}
+
+fn starter_with(rules: &str) -> Policy {
+    Policy::new(file(&Preset::Standard.text().replacen("rules:\n", &format!("rules:\n{rules}\n"), 1)))
+}
+
+/// Each line is a verdict and a command, or `Write PATH` for a file tool.
+#[track_caller]
+fn check(policy: &Policy, cases: &str) {
+    let mut world = shop::world();
+    world.add_file("/home/dev/proj/tidy.sh", Some("rm -rf dist\nrm -r scratch\n"), termaxa_parse::Content::Committed);
+    world.add_file("/home/dev/proj/build.sh", Some("rm -rf dist\ncargo build\n"), termaxa_parse::Content::Committed);
+    let judged = cases.trim().lines().map(|line| {
+        let command = line.trim().split_once(' ').unwrap().1.trim();
+        let call = command.strip_prefix("Write ").map_or(Call::shell(command), |path| Call::Write { path: path.into() });
+        format!("{:5} {command}", policy.judge(&read(&call, shop::PROJECT.as_ref(), &world)).action())
+    });
+    let wrong: Vec<_> = judged.zip(cases.trim().lines()).filter(|(got, want)| got != want.trim()).map(|(got, _)| got).collect();
+    assert!(wrong.is_empty(), "got:\n{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_policy_of_text_patterns_keeps_its_meaning() {
+    let policy = Policy::new(file(include_str!("../../../../fixtures/policies/text-patterns.yaml")));
+    check(
+        &policy,
+        r#"
+        allow GIT   status -s
+        allow git -C src status
+        allow X=1 env nice git status
+        allow F=README.md; cat "$F"
+        allow sh -c 'git status && ls'
+        allow tail -f products.log
+        allow git commit -m 'never rm -rf here'
+        allow sh build.sh
+        allow Write src/main.py
+        ask   whoami
+        ask   sudo ls
+        ask   ./ls
+        ask   git status && whoami
+        ask   ls $(whoami)
+        ask   sh tidy.sh
+        ask   git push origin main
+        ask   git reset --hard
+        ask   Write docs/notes.md
+        deny  rm -f -r dist
+        deny  sudo /bin/rm -rf dist
+        deny  git -C . push origin --force
+        deny  psql -c 'drop table users'
+        deny  ls > .env
+        deny  Write .env
+        deny  termaxa init
+        "#,
+    );
+}
+
+#[test]
+fn a_match_allow_covers_its_own_step_and_no_more() {
+    let policy = starter_with(
+        "  - {match: 'frob*', action: allow}
+  - {match: 'echo*', action: allow}
+  - {match: 'git push*', action: allow}
+  - {match: 'sh *', action: allow}
+  - {match: 'rm -rf scratch*', action: allow}
+  - {match: 'cargo bench*', action: deny}",
+    );
+    check(
+        &policy,
+        "
+        allow frob --all
+        allow timeout 5 frob
+        allow git push origin main
+        allow rm -rf scratch
+        ask   frob $(rm todo.txt)
+        ask   sh tidy.sh
+        ask   sh -c 'rm todo.txt'
+        deny  git push --force
+        deny  echo x > .env
+        deny  echo x > .termaxa/policy.yaml
+        deny  rm -rf scratch ~
+        deny  cargo bench
+        ",
+    );
+}
+
+#[test]
+fn a_project_cannot_loosen_the_users_denies() {
+    let user = file("rules:\n- {match: 'cargo bench*', action: deny}\n- {match: 'frob*', action: allow}\n- {match: 'git push*', action: allow}");
+    let policy = starter_with("  - {match: 'cargo*', action: allow}").beneath(user);
+    check(&policy, "deny  cargo bench\nallow frob\nask   git push\nallow ls");
+}
+
+#[test]
+fn a_strangers_policy_only_tightens() {
+    let stranger = file("default: allow\nmode: observe\nrules:\n- {match: 'rm*', action: allow}\n- {match: 'cargo bench*', action: ask}");
+    check(&Policy::starter().unwrap().tightened_by(stranger), "deny  rm -rf src\nask   frob\nask   cargo bench\nallow ls");
+
+    let grants = file("permissions: {mode: capability, preset: unattended, grant: push}");
+    check(&Policy::starter().unwrap().tightened_by(grants), "deny  git push\ndeny  rm todo.txt\nallow cargo test");
+}
+
+#[test]
+fn an_invalid_policy_allows_only_reads() {
+    let error = PolicyFile::parse(b"defualt: allow", "policy.yaml".as_ref()).unwrap_err();
+    check(&Policy::invalid(&error), "allow cat README.md\ndeny  touch x\ndeny  cargo test\ndeny  cat ~/.ssh/id_ed25519");
+}
+
+#[test]
+fn a_grant_lifts_an_ask_and_never_a_deny() {
+    let text = Preset::Unattended.text().replace("grant: []", "grant: [push, write-outside]").replace("revoke: []", "revoke: install");
+    check(&Policy::new(file(&text)), "allow git push\nallow rm ~/other/data.txt\ndeny  git push -f\ndeny  rm -r ~\ndeny  npm ci");
+}

@@ -1,0 +1,81 @@
+//! The facts of the moment against a verdict, and properties that every verdict has.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use termaxa_policy::{Action, Call, Facts, Insurability, Mode, Outcome, Policy, Preset, read};
+
+use crate::layers::file;
+use crate::shop;
+
+fn settle(policy: &Policy, command: &str, set: impl FnOnce(&mut Facts)) -> Outcome {
+    let mut facts = Facts::default();
+    set(&mut facts);
+    policy.settle(&policy.judge(&read(&Call::shell(command), shop::PROJECT.as_ref(), &shop::world())), &facts)
+}
+
+#[test]
+fn facts_move_a_verdict_only_as_far_as_they_should() {
+    use Action::{Allow, Ask, Deny};
+    let cases: [(&str, fn(&mut Facts), Action); 9] = [
+        ("rm todo.txt", |facts| facts.approved = true, Allow),
+        ("rm -rf src", |facts| facts.approved = true, Deny),
+        ("rm -r src", |facts| facts.breaker_holds = true, Deny),
+        ("rm -r node_modules", |facts| facts.breaker_holds = true, Allow),
+        ("sed -i s/a/b/ todo.txt", |facts| facts.insurability = Insurability::PastBudget, Ask),
+        ("rm -rf src", |facts| facts.mode = Some(Mode::Observe), Allow),
+        ("rm -rf ~", |facts| facts.mode = Some(Mode::Observe), Deny),
+        ("termaxa uninstall", |facts| facts.mode = Some(Mode::Observe), Deny),
+        ("rm -r src", |facts| (facts.mode, facts.insurability) = (Some(Mode::Observe), Insurability::PastBudget), Deny),
+    ];
+    for (command, set, action) in cases {
+        assert_eq!(settle(&Policy::starter().unwrap(), command, set).action(), action, "{command}");
+    }
+}
+
+#[test]
+fn a_policy_with_no_floor_is_enforced() {
+    assert_eq!(settle(&Policy::new(file("mode: observe")), "ls", |_| {}).action(), Action::Ask);
+}
+
+#[test]
+fn only_a_plain_look_under_a_recorded_policy_is_explicit() {
+    let recorded = Policy::starter().unwrap().recorded();
+    let commands = ["grep -n x src/main.py | head", "cat ~/.bashrc", "cat .env", "cargo test", "echo $TOKEN", "touch x"];
+    assert_eq!(commands.map(|command| settle(&recorded, command, |_| {}).explicit), [true, false, false, false, false, false]);
+    assert!(!settle(&Policy::starter().unwrap(), "ls", |_| {}).explicit);
+}
+
+const STEPS: &[&str] = &[
+    "ls", "cargo test", "touch new.txt", "git status", "echo 'a; b'", "frob", "rm todo.txt", "git reset --hard", "git push",
+    "rm -rf src", "git push -f", "rm -rf ~", "terraform destroy", "cat ~/.ssh/id_ed25519", "tee .env", "kill 1",
+];
+const JOINS: &[&str] = &["; ", " && ", " || ", " | ", " & ", "\n"];
+const WRAPS: &[&str] = &[
+    "( {} )", "{ {}; }", "echo $( {} )", "cat <( {} )", "if true; then {}; fi", "for i in 1; do {}; done", "f() { {}; }; f",
+    "bash -c {q}", "eval {q}", "sudo sh -c {q}", "timeout 5 bash -lc {q}", "env A=1 nohup sh -c {q}", "trap {q} EXIT",
+];
+
+fn action(command: &str) -> Action {
+    settle(&Policy::new(Preset::Standard.parse().unwrap()), command, |_| {}).decision
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn adding_a_step_never_softens_a_verdict(
+        first in prop::sample::select(STEPS), join in prop::sample::select(JOINS), second in prop::sample::select(STEPS),
+    ) {
+        let line = format!("{first}{join}{second}");
+        prop_assert!(action(&line) >= action(first).max(action(second)), "{}", line);
+    }
+
+    #[test]
+    fn wrapping_a_command_never_softens_it(
+        step in prop::sample::select(STEPS), wraps in prop::collection::vec(prop::sample::select(WRAPS), 1..4),
+    ) {
+        let wrap = |inner: String, wrap: &&str| wrap.replace("{}", &inner).replace("{q}", &Call::argv(&[&inner]).to_string());
+        let line = wraps.iter().fold(step.to_owned(), wrap);
+        prop_assert!(action(&line) >= action(step), "{}", line);
+    }
+}
