@@ -3,6 +3,9 @@
 #![allow(clippy::print_stdout, clippy::print_stderr)]
 
 mod bridges;
+mod docs;
+mod fixtures;
+mod layers;
 mod live;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +21,12 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 enum Task {
     /// Type-check the Pi and OpenCode bridges against those agents' own types (needs npm)
     Bridges,
+    /// Write the command reference, the list of programs, the presets and the schema
+    Docs(docs::Options),
+    /// Run the cases under fixtures/ against their snapshots
+    Fixtures(fixtures::Options),
+    /// Check that each crate depends only on what the architecture allows
+    Layers,
     /// Drive the real agent CLIs through the gate, offline, against a mock model (needs Linux and npm)
     Live(live::Options),
 }
@@ -25,6 +34,9 @@ enum Task {
 fn main() -> ExitCode {
     let done = match Task::parse() {
         Task::Bridges => bridges::run(),
+        Task::Docs(options) => docs::run(&options),
+        Task::Fixtures(options) => fixtures::run(&options),
+        Task::Layers => layers::run(),
         Task::Live(options) => live::run(&options),
     };
     done.inspect_err(|error| eprintln!("error: {error}"))

@@ -1,11 +1,13 @@
 //! One thin file for each subcommand.
 
 mod check;
+mod completions;
 mod demo;
 mod doctor;
 mod explain;
 pub(crate) mod hook;
 mod init;
+mod man;
 mod paths;
 mod policy;
 mod run;
@@ -46,6 +48,8 @@ enum Command {
     Paths(paths::Args),
     Uninstall(uninstall::Args),
     Hook(hook::Args),
+    Completions(completions::Args),
+    Man(man::Args),
 }
 
 impl Cli {
@@ -61,6 +65,8 @@ impl Cli {
             Command::Init(args) => args.run(),
             Command::Doctor(args) => args.run(),
             Command::Uninstall(args) => args.run(),
+            Command::Completions(args) => args.run(),
+            Command::Man(args) => args.run(),
             Command::Hook(_) => Ok(hook::run()),
         }
     }

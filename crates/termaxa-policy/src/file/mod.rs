@@ -125,7 +125,8 @@ impl PolicyFile {
             yaml::decode(bytes).ok_or_else(|| PolicyError::NotText { path: path.to_owned() })?;
         let parsed = yaml::parse(&text, path);
         // A newer format explains keys that we do not know better than a spelling hint does.
-        let version = parsed.as_ref().map_or_else(|_| yaml::version(&text), |file| Some(file.version));
+        let version =
+            parsed.as_ref().map_or_else(|_| yaml::version(&text), |file| Some(file.version));
         if let Some(version) = version.filter(|&version| version > VERSION) {
             return Err(PolicyError::Newer { path: path.to_owned(), version });
         }

@@ -19,7 +19,10 @@ fn every_encoding_reads_like_the_clean_file() {
         clean.encode_utf16().flat_map(u16::to_le_bytes).collect(),
     ];
     for bytes in saved {
-        assert_eq!(parse(&bytes).unwrap().fingerprint(), parse(clean.as_bytes()).unwrap().fingerprint());
+        assert_eq!(
+            parse(&bytes).unwrap().fingerprint(),
+            parse(clean.as_bytes()).unwrap().fingerprint()
+        );
     }
 }
 
@@ -69,5 +72,7 @@ fn checking_a_policy_finds_wrong_examples_and_dead_rules() {
 - {match: 'cat *', action: ask}",
     );
     let problems = file.unwrap().problems(shop::PROJECT.as_ref(), &shop::world());
-    insta::assert_snapshot!(problems.iter().map(|problem| format!("{problem}\n")).collect::<String>());
+    insta::assert_snapshot!(
+        problems.iter().map(|problem| format!("{problem}\n")).collect::<String>()
+    );
 }

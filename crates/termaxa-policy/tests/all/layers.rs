@@ -9,27 +9,49 @@ pub(crate) fn file(yaml: &str) -> PolicyFile {
 }
 
 fn starter_with(rules: &str) -> Policy {
-    Policy::new(file(&Preset::Standard.text().replacen("rules:\n", &format!("rules:\n{rules}\n"), 1)))
+    Policy::new(file(&Preset::Standard.text().replacen(
+        "rules:\n",
+        &format!("rules:\n{rules}\n"),
+        1,
+    )))
 }
 
 /// Each line is a verdict and a command, or `Write PATH` for a file tool.
 #[track_caller]
 fn check(policy: &Policy, cases: &str) {
     let mut world = shop::world();
-    world.add_file("/home/dev/proj/tidy.sh", Some("rm -rf dist\nrm -r scratch\n"), termaxa_parse::Content::Committed);
-    world.add_file("/home/dev/proj/build.sh", Some("rm -rf dist\ncargo build\n"), termaxa_parse::Content::Committed);
+    world.add_file(
+        "/home/dev/proj/tidy.sh",
+        Some("rm -rf dist\nrm -r scratch\n"),
+        termaxa_parse::Content::Committed,
+    );
+    world.add_file(
+        "/home/dev/proj/build.sh",
+        Some("rm -rf dist\ncargo build\n"),
+        termaxa_parse::Content::Committed,
+    );
     let judged = cases.trim().lines().map(|line| {
         let command = line.trim().split_once(' ').unwrap().1.trim();
-        let call = command.strip_prefix("Write ").map_or(Call::shell(command), |path| Call::Write { path: path.into() });
-        format!("{:5} {command}", policy.judge(&read(&call, shop::PROJECT.as_ref(), &world)).action())
+        let call = command
+            .strip_prefix("Write ")
+            .map_or(Call::shell(command), |path| Call::Write { path: path.into() });
+        format!(
+            "{:5} {command}",
+            policy.judge(&read(&call, shop::PROJECT.as_ref(), &world)).action()
+        )
     });
-    let wrong: Vec<_> = judged.zip(cases.trim().lines()).filter(|(got, want)| got != want.trim()).map(|(got, _)| got).collect();
+    let wrong: Vec<_> = judged
+        .zip(cases.trim().lines())
+        .filter(|(got, want)| got != want.trim())
+        .map(|(got, _)| got)
+        .collect();
     assert!(wrong.is_empty(), "got:\n{}", wrong.join("\n"));
 }
 
 #[test]
 fn a_policy_of_text_patterns_keeps_its_meaning() {
-    let policy = Policy::new(file(include_str!("../../../../fixtures/policies/text-patterns.yaml")));
+    let policy =
+        Policy::new(file(include_str!("../../../../fixtures/policies/text-patterns.yaml")));
     check(
         &policy,
         r#"
@@ -93,28 +115,47 @@ fn a_match_allow_covers_its_own_step_and_no_more() {
 
 #[test]
 fn a_project_cannot_loosen_the_users_denies() {
-    let user = file("rules:\n- {match: 'cargo bench*', action: deny}\n- {match: 'frob*', action: allow}\n- {match: 'git push*', action: allow}");
+    let user = file(
+        "rules:\n- {match: 'cargo bench*', action: deny}\n- {match: 'frob*', action: allow}\n- {match: 'git push*', action: allow}",
+    );
     let policy = starter_with("  - {match: 'cargo*', action: allow}").beneath(user);
     check(&policy, "deny  cargo bench\nallow frob\nask   git push\nallow ls");
 }
 
 #[test]
 fn a_strangers_policy_only_tightens() {
-    let stranger = file("default: allow\nmode: observe\nrules:\n- {match: 'rm*', action: allow}\n- {match: 'cargo bench*', action: ask}");
-    check(&Policy::starter().unwrap().tightened_by(stranger), "deny  rm -rf src\nask   frob\nask   cargo bench\nallow ls");
+    let stranger = file(
+        "default: allow\nmode: observe\nrules:\n- {match: 'rm*', action: allow}\n- {match: 'cargo bench*', action: ask}",
+    );
+    check(
+        &Policy::starter().unwrap().tightened_by(stranger),
+        "deny  rm -rf src\nask   frob\nask   cargo bench\nallow ls",
+    );
 
     let grants = file("permissions: {mode: capability, preset: unattended, grant: push}");
-    check(&Policy::starter().unwrap().tightened_by(grants), "deny  git push\ndeny  rm todo.txt\nallow cargo test");
+    check(
+        &Policy::starter().unwrap().tightened_by(grants),
+        "deny  git push\ndeny  rm todo.txt\nallow cargo test",
+    );
 }
 
 #[test]
 fn an_invalid_policy_allows_only_reads() {
     let error = PolicyFile::parse(b"defualt: allow", "policy.yaml".as_ref()).unwrap_err();
-    check(&Policy::invalid(&error), "allow cat README.md\ndeny  touch x\ndeny  cargo test\ndeny  cat ~/.ssh/id_ed25519");
+    check(
+        &Policy::invalid(&error),
+        "allow cat README.md\ndeny  touch x\ndeny  cargo test\ndeny  cat ~/.ssh/id_ed25519",
+    );
 }
 
 #[test]
 fn a_grant_lifts_an_ask_and_never_a_deny() {
-    let text = Preset::Unattended.text().replace("grant: []", "grant: [push, write-outside]").replace("revoke: []", "revoke: install");
-    check(&Policy::new(file(&text)), "allow git push\nallow rm ~/other/data.txt\ndeny  git push -f\ndeny  rm -r ~\ndeny  npm ci");
+    let text = Preset::Unattended
+        .text()
+        .replace("grant: []", "grant: [push, write-outside]")
+        .replace("revoke: []", "revoke: install");
+    check(
+        &Policy::new(file(&text)),
+        "allow git push\nallow rm ~/other/data.txt\ndeny  git push -f\ndeny  rm -r ~\ndeny  npm ci",
+    );
 }

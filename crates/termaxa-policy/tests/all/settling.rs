@@ -10,7 +10,10 @@ use crate::shop;
 fn settle(policy: &Policy, command: &str, set: impl FnOnce(&mut Facts)) -> Outcome {
     let mut facts = Facts::default();
     set(&mut facts);
-    policy.settle(&policy.judge(&read(&Call::shell(command), shop::PROJECT.as_ref(), &shop::world())), &facts)
+    policy.settle(
+        &policy.judge(&read(&Call::shell(command), shop::PROJECT.as_ref(), &shop::world())),
+        &facts,
+    )
 }
 
 #[test]
@@ -25,7 +28,13 @@ fn facts_move_a_verdict_only_as_far_as_they_should() {
         ("rm -rf src", |facts| facts.mode = Some(Mode::Observe), Allow),
         ("rm -rf ~", |facts| facts.mode = Some(Mode::Observe), Deny),
         ("termaxa uninstall", |facts| facts.mode = Some(Mode::Observe), Deny),
-        ("rm -r src", |facts| (facts.mode, facts.insurability) = (Some(Mode::Observe), Insurability::PastBudget), Deny),
+        (
+            "rm -r src",
+            |facts| {
+                (facts.mode, facts.insurability) = (Some(Mode::Observe), Insurability::PastBudget)
+            },
+            Deny,
+        ),
     ];
     for (command, set, action) in cases {
         assert_eq!(settle(&Policy::starter().unwrap(), command, set).action(), action, "{command}");
@@ -40,19 +49,54 @@ fn a_policy_with_no_floor_is_enforced() {
 #[test]
 fn only_a_plain_look_under_a_recorded_policy_is_explicit() {
     let recorded = Policy::starter().unwrap().recorded();
-    let commands = ["grep -n x src/main.py | head", "cat ~/.bashrc", "cat .env", "cargo test", "echo $TOKEN", "touch x"];
-    assert_eq!(commands.map(|command| settle(&recorded, command, |_| {}).explicit), [true, false, false, false, false, false]);
+    let commands = [
+        "grep -n x src/main.py | head",
+        "cat ~/.bashrc",
+        "cat .env",
+        "cargo test",
+        "echo $TOKEN",
+        "touch x",
+    ];
+    assert_eq!(
+        commands.map(|command| settle(&recorded, command, |_| {}).explicit),
+        [true, false, false, false, false, false]
+    );
     assert!(!settle(&Policy::starter().unwrap(), "ls", |_| {}).explicit);
 }
 
 const STEPS: &[&str] = &[
-    "ls", "cargo test", "touch new.txt", "git status", "echo 'a; b'", "frob", "rm todo.txt", "git reset --hard", "git push",
-    "rm -rf src", "git push -f", "rm -rf ~", "terraform destroy", "cat ~/.ssh/id_ed25519", "tee .env", "kill 1",
+    "ls",
+    "cargo test",
+    "touch new.txt",
+    "git status",
+    "echo 'a; b'",
+    "frob",
+    "rm todo.txt",
+    "git reset --hard",
+    "git push",
+    "rm -rf src",
+    "git push -f",
+    "rm -rf ~",
+    "terraform destroy",
+    "cat ~/.ssh/id_ed25519",
+    "tee .env",
+    "kill 1",
 ];
 const JOINS: &[&str] = &["; ", " && ", " || ", " | ", " & ", "\n"];
 const WRAPS: &[&str] = &[
-    "( {} )", "{ {}; }", "echo $( {} )", "cat <( {} )", "if true; then {}; fi", "for i in 1; do {}; done", "f() { {}; }; f",
-    "bash -c {q}", "eval {q}", "sudo sh -c {q}", "timeout 5 bash -lc {q}", "env A=1 nohup sh -c {q}", "trap {q} EXIT",
+    "( {} )",
+    "{ {}; }",
+    "echo $( {} )",
+    "cat <( {} )",
+    "if true; then {}; fi",
+    "for i in 1; do {}; done",
+    "f() { {}; }; f",
+    "bash -c {q}",
+    "eval {q}",
+    "sudo sh -c {q}",
+    "timeout 5 bash -lc {q}",
+    "env A=1 nohup sh -c {q}",
+    "( trap {q} EXIT )",
 ];
 
 fn action(command: &str) -> Action {
