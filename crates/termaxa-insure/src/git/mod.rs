@@ -11,6 +11,8 @@ mod pin;
 mod remote;
 mod restore;
 mod state;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::path::Path;
 use std::time::{Duration, Instant};

@@ -46,6 +46,8 @@ pub enum GitOp {
         ignored: bool,
         /// Whether whole directories go: `-d`.
         directories: bool,
+        /// Whether nested repositories go too: `-f` twice.
+        repositories: bool,
     },
     /// Stashes are dropped.
     DropStash {

@@ -93,7 +93,11 @@ fn short_name(one: &LostRef) -> &str {
 }
 
 fn how_many(commits: &Commits) -> String {
-    format!("{}{}", if commits.stopped { "over " } else { "" }, counted(commits.count, "commit"))
+    match commits {
+        Commits { stopped: true, count, .. } => format!("over {}", counted(*count, "commit")),
+        Commits { count: 0, .. } => "no commits".to_owned(),
+        Commits { count, .. } => counted(*count, "commit"),
+    }
 }
 
 fn commit(commit: &Commit) -> String {

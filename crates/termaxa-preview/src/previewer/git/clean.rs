@@ -18,6 +18,7 @@ pub(super) struct Takes {
     pub(super) untracked: bool,
     pub(super) ignored: bool,
     pub(super) directories: bool,
+    pub(super) repositories: bool,
 }
 
 impl Previewer<'_> {
@@ -89,14 +90,14 @@ impl Sweep<'_> {
                 && !self.repository.is_indexed(&path)
                 && match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                     true => self.subdirectory(path),
-                    false => self.file(path),
+                    false => self.take(path, false),
                 };
         }
         all_goes
     }
 
-    fn file(&mut self, path: BString) -> bool {
-        let goes = self.is_taken(&path, false);
+    fn take(&mut self, path: BString, is_directory: bool) -> bool {
+        let goes = self.is_taken(&path, is_directory);
         self.found.extend(goes.then_some(path));
         goes
     }
@@ -112,18 +113,21 @@ impl Sweep<'_> {
         let absolute = self.repository.absolute(&path);
         let stays_whole = self.takes.untracked && !self.takes.directories
             || !self.takes.ignored && self.repository.is_excluded(&path, true)
-            || Repository::at(&absolute).is_some();
+            || !self.takes.repositories && Repository::at(&absolute).is_some();
         if stays_whole {
             return false;
         }
         if self.machine.is_rebuildable(&absolute) {
             return self.takes.ignored;
         }
+        if Repository::at(&absolute).is_some() {
+            return self.take(path, true);
+        }
         let first = self.found.len();
         let emptied = self.directory(&path);
         let goes = emptied
             && (self.is_taken(&path, true)
-                || self.found.len() > first && self.chosen.is_everything());
+                || self.found.len() > first && self.chosen.includes(&path, true));
         if goes {
             self.found.truncate(first);
             self.found.extend(self.takes.directories.then_some(path));

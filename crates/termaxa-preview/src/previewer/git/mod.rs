@@ -8,7 +8,7 @@ mod refs;
 
 use std::path::Path;
 
-use termaxa_parse::{Effect, GitChange, GitOp, Step};
+use termaxa_parse::{Effect, GitChange, GitOp, Manner, Step};
 
 use super::Previewer;
 use crate::repo::{Repository, Result};
@@ -40,13 +40,20 @@ impl Previewer<'_> {
         if self.is_disposable(change.directory.place, change.directory.path()) && !is_push {
             return;
         }
-        let Some(directory) = change.directory.path() else {
+        // A directory that is missing now, or is a bare repository, is not part of the one around it.
+        let is_plain = |directory: &&Path| directory.is_dir() && !is_bare(directory);
+        let directory = change.directory.path().filter(is_plain);
+        let Some((directory, repository)) =
+            directory.zip(directory.and_then(|directory| self.machine.repository(directory)))
+        else {
             if !matches!(op, GitOp::Local { .. }) {
-                self.unknown("git", "change", &op.to_string(), "its repository is not known");
+                self.unknown("git", "change", &op.to_string(), "its work tree was not found");
             }
-            return self.opaque(step);
+            if change.directory.path().is_none() {
+                self.opaque(step);
+            }
+            return;
         };
-        let Some(repository) = self.machine.repository(directory) else { return };
         if !is_push && *op != GitOp::Prune && !self.machine.is_too_wide(repository.root()) {
             self.checkpoint(step, repository.root());
         }
@@ -67,18 +74,21 @@ impl Previewer<'_> {
             GitOp::Discard { paths, source, moves_branch, .. } => {
                 self.discard(repository, chosen(paths), source.as_ref(), *moves_branch)
             }
-            GitOp::Clean { paths, untracked, ignored, directories, .. } => {
+            GitOp::Clean { paths, untracked, ignored, directories, repositories } => {
                 let takes = clean::Takes {
                     untracked: *untracked,
                     ignored: *ignored,
-                    directories: *directories || !paths.is_empty(),
+                    directories: *directories,
+                    repositories: *repositories,
                 };
                 self.clean(repository, directory, chosen(paths), takes);
                 Ok(())
             }
             GitOp::DropStash { stash } => self.drop_stash(repository, stash.as_ref()),
             GitOp::DeleteRefs { refs, .. } => self.delete_refs(repository, refs),
-            GitOp::Rewrite { what } => self.rewrite(repository, what),
+            GitOp::Rewrite { what } => {
+                self.rewrite(repository, what, effect.manner.contains(Manner::Unbounded))
+            }
             GitOp::Push(push) => self.push(repository, push, effect.manner),
             GitOp::Prune => {
                 let reason = "what no ref reaches is not copied";
@@ -102,4 +112,10 @@ impl Previewer<'_> {
         let each = self.impact.paths[first..].iter().map(|path| path.recoverability);
         each.fold(Recoverability::Insurable, Ord::max)
     }
+}
+
+fn is_bare(directory: &Path) -> bool {
+    !directory.ends_with(".git")
+        && directory.join("HEAD").is_file()
+        && directory.join("objects").is_dir()
 }

@@ -13,16 +13,22 @@ pub(super) struct Pathspec(Option<Search>);
 
 impl Pathspec {
     pub(super) fn new(repository: &Repository, directory: &Path, words: &[Word]) -> Self {
+        let root = repository.root();
         let parse = |word: &Word| {
             let text = word.to_os_string()?;
-            let pattern = gix::pathspec::parse(text.as_encoded_bytes(), Default::default()).ok()?;
+            let mut pattern =
+                gix::pathspec::parse(text.as_encoded_bytes(), Default::default()).ok()?;
+            let prefix = directory.strip_prefix(root).ok()?;
+            // gix would match a pattern for the root only against names that start with a dot.
+            if pattern.normalize(prefix, root).ok()?.is_nil() {
+                let everything = if pattern.is_excluded() { b":!*" } else { b":/*" };
+                return gix::pathspec::parse(everything, Default::default()).ok();
+            }
             pattern.attributes.is_empty().then_some(pattern)
         };
         let patterns: Option<Vec<_>> = words.iter().map(parse).collect();
-        Self(patterns.filter(|patterns| !patterns.is_empty()).and_then(|patterns| {
-            let prefix = directory.strip_prefix(repository.root()).ok()?;
-            Search::from_specs(patterns, Some(prefix), repository.root()).ok()
-        }))
+        let patterns = patterns.filter(|patterns| !patterns.is_empty());
+        Self(patterns.and_then(|patterns| Search::from_specs(patterns, None, root).ok()))
     }
 
     pub(super) fn is_everything(&self) -> bool {

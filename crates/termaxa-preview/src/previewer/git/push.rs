@@ -6,11 +6,12 @@ use std::time::{Duration, Instant};
 use termaxa_parse::{EnumSet, Manner, Push, Word};
 
 use crate::previewer::Previewer;
-use crate::repo::{Refs, Repository, Result};
+use crate::repo::{PINS, Refs, Repository, Result};
 use crate::{Access, GitLoss, LostRef, Recoverability};
 
 /// How long a remote gets to say where its refs are.
 const PATIENCE: Duration = Duration::from_secs(5);
+const MIRROR: &str = "+refs/*:refs/*";
 
 impl Previewer<'_> {
     pub(super) fn push(
@@ -23,6 +24,10 @@ impl Previewer<'_> {
         let request = Request::new(repository, push, forced)?;
         if !request.may_lose() {
             return Ok(());
+        }
+        if request.refspecs == [MIRROR] && !repository.refs_under(PINS)?.is_empty() {
+            let pins = format!("the backups of uncommitted work under {PINS}");
+            self.uninsurable("git", "publish", &pins, "a mirror push sends every ref");
         }
         let live = matches!(self.access, Access::Live(_));
         for remote in request.destinations() {
@@ -105,7 +110,7 @@ impl<'a> Request<'a> {
         };
         let mut refspecs: Vec<_> = push.refspecs.iter().map(spelt).collect();
         if mirror {
-            refspecs = vec!["+refs/*:refs/*".to_owned()];
+            refspecs = vec![MIRROR.to_owned()];
         } else if push.all {
             refspecs = vec![":".to_owned()];
         } else if refspecs.is_empty() {

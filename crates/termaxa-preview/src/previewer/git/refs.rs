@@ -46,7 +46,8 @@ impl Previewer<'_> {
         Ok(())
     }
 
-    pub(super) fn rewrite(&mut self, repository: &Repository, what: &str) -> Result<()> {
+    /// A tool that rewrites all of history can rewrite the pins too, and then prune the originals.
+    pub(super) fn rewrite(&mut self, repository: &Repository, what: &str, all: bool) -> Result<()> {
         let head = repository.head()?;
         let Some(tip) = head.commit else { return Ok(()) };
         let name = head.branch.unwrap_or_else(|| "HEAD".to_owned());
@@ -55,7 +56,8 @@ impl Previewer<'_> {
         let commits = repository.commits_only_in(&tip, kept.values(), self.counting_deadline())?;
         let head = LostRef { name, tip, deleted: false, commits: Some(commits) };
         let loss = GitLoss::History { what: what.to_owned(), head };
-        self.add_loss(repository, loss, Recoverability::Insurable);
+        let recoverability = if all { Recoverability::Unknown } else { Recoverability::Insurable };
+        self.add_loss(repository, loss, recoverability);
         Ok(())
     }
 }

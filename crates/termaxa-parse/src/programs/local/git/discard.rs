@@ -170,6 +170,8 @@ fn clean(reader: &mut Reader<'_>, command: Command<'_>) {
         ignored: args.has("-x -X"),
         // A pathspec takes the directories that it matches, with or without `-d`.
         directories: args.has("-d") || !args.operands.is_empty(),
+        repositories: args.options.iter().filter(|(name, _)| listed("-f --force", name)).count()
+            > 1,
     };
     change(reader, op, manner_if(args.has("-f --force"), Manner::Forced));
 }
