@@ -11,7 +11,8 @@ mod pin;
 mod remote;
 mod restore;
 mod state;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod tests;
 
 use std::path::Path;

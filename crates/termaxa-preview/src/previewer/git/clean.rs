@@ -21,6 +21,13 @@ pub(super) struct Takes {
     pub(super) repositories: bool,
 }
 
+impl Takes {
+    /// Without `-d`, only `-X` looks inside a directory that holds nothing tracked.
+    fn spares_untracked_directories(self) -> bool {
+        self.untracked && !self.directories
+    }
+}
+
 impl Previewer<'_> {
     pub(super) fn clean(
         &mut self,
@@ -31,6 +38,10 @@ impl Previewer<'_> {
     ) {
         // A pathspec can lead out of the working directory.
         let start = repository.relative(directory).filter(|_| chosen.is_everything());
+        let is_untracked = |start: &Vec<u8>| !start.is_empty() && !repository.tracks(start);
+        if takes.spares_untracked_directories() && start.as_ref().is_some_and(is_untracked) {
+            return;
+        }
         let mut sweep = Sweep {
             repository,
             machine: self.machine,
@@ -111,7 +122,7 @@ impl Sweep<'_> {
             return false;
         }
         let absolute = self.repository.absolute(&path);
-        let stays_whole = self.takes.untracked && !self.takes.directories
+        let stays_whole = self.takes.spares_untracked_directories()
             || !self.takes.ignored && self.repository.is_excluded(&path, true)
             || !self.takes.repositories && Repository::at(&absolute).is_some();
         if stays_whole {
