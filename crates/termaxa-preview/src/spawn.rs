@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::{Command, Output, Stdio};
+use std::process::{Child, Command, ExitStatus, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
@@ -38,6 +38,9 @@ pub fn spawn(
     let left = || deadline.saturating_duration_since(Instant::now());
 
     let path = locate(program).ok_or_else(|| SpawnError::NotFound(program.to_owned()))?;
+    if left().is_zero() {
+        return Err(timed_out());
+    }
     let mut command = Command::new(path);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     configure(&mut command);
@@ -50,22 +53,38 @@ pub fn spawn(
     }
     let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
     let stdout = stdout.recv_timeout(left()).unwrap_or_default();
-    let mut pause = Duration::from_micros(50);
-    let status = loop {
-        match child.try_wait().map_err(failed)? {
-            Some(status) => break status,
-            None if left().is_zero() => {
-                child.kill().and_then(|()| child.wait()).map_err(failed)?;
-                return Err(timed_out());
-            }
-            None => thread::sleep(pause.min(left())),
-        }
-        pause = (pause * 2).min(Duration::from_millis(10));
+    let Some(status) = wait(&mut child, deadline).map_err(failed)? else {
+        stop(&mut child).map_err(failed)?;
+        return Err(timed_out());
     };
     let stdout = stdout.ok_or_else(timed_out)?;
     // A helper that outlives the program, such as a shared SSH connection, can hold stderr open.
     let stderr = stderr.recv_timeout(Duration::from_millis(200)).ok().flatten().unwrap_or_default();
     Ok(Output { status, stdout, stderr })
+}
+
+fn wait(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
+    let mut pause = Duration::from_micros(50);
+    loop {
+        let status = child.try_wait()?;
+        if status.is_some() || Instant::now() >= deadline {
+            return Ok(status);
+        }
+        thread::sleep(pause);
+        pause = (pause * 2).min(Duration::from_millis(10));
+    }
+}
+
+/// Asks before it kills, so that the program can release its locks.
+fn stop(child: &mut Child) -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::process::{Pid, Signal, kill_process};
+        kill_process(Pid::from_child(child), Signal::TERM)?;
+        wait(child, Instant::now() + Duration::from_millis(300))?;
+    }
+    child.kill()?;
+    child.wait().map(drop)
 }
 
 fn locate(program: &str) -> Option<PathBuf> {
