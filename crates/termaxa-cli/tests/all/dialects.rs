@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use regex::Regex;
+use termaxa_policy::Preset;
 
 use crate::scratch::{BINARY, Scratch};
 
@@ -14,9 +15,18 @@ fn children(folder: &Path) -> impl Iterator<Item = (String, PathBuf)> + use<> {
     paths.into_iter().map(|path| (path.file_name().unwrap().to_string_lossy().into(), path))
 }
 
+/// The shape is the dialect's business, and the wording is not.
+fn without_wording(text: &str) -> String {
+    let has_code = text.contains("termaxa approve ");
+    let gist = if has_code { "[termaxa] REASON AND APPROVAL CODE" } else { "[termaxa] REASON" };
+    if text.starts_with("[termaxa] ") {
+        return gist.into();
+    }
+    Regex::new(r#"\[termaxa\] ([^"\\]|\\.)+"#).unwrap().replace_all(text, gist).into()
+}
+
 #[test]
 fn dialects() {
-    let code = Regex::new(r"termaxa approve [\w-]+").unwrap();
     for (agent, versions) in
         children(&Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/dialects"))
     {
@@ -26,25 +36,27 @@ fn dialects() {
                 scratch.write(name, "old\n");
             }
             scratch.sh("git add old.txt n.ipynb scratch && git commit -qm more").ok();
+            // Each payload stands alone, so earlier ones must not count against it.
+            let policy =
+                format!("{}\ncircuit_breaker:\n  enabled: false\n", Preset::Standard.text());
+            scratch.write(".termaxa/policy.yaml", &policy);
             scratch.termaxa(&["init", &format!("--{agent}")]).ok();
 
             let mut answers = String::new();
             for (name, file) in children(&payloads) {
-                // Each payload stands alone, with no attempts behind it.
-                if name.contains(".pre") && answers.contains("deny") {
-                    scratch.termaxa(&["breaker", "reset"]);
-                }
                 let payload = fs::read_to_string(file).unwrap();
                 let payload = payload.replace("/home/dev", scratch.home.to_str().unwrap());
                 let ran = scratch.run(scratch.command(BINARY).arg("hook"), payload.as_bytes());
                 writeln!(answers, "{name}: exit {}", ran.status).unwrap();
                 for (stream, text) in [("stdout", &ran.stdout), ("stderr", &ran.stderr)] {
-                    text.lines().for_each(|line| writeln!(answers, "  {stream}: {line}").unwrap());
+                    if !text.is_empty() {
+                        writeln!(answers, "  {stream}: {}", without_wording(text.trim_end()))
+                            .unwrap();
+                    }
                 }
             }
             let record = scratch.termaxa(&["doctor"]).stdout;
             assert!(!record.contains("unrecognised"), "{agent}: {record}");
-            let answers = scratch.steady(&code.replace_all(&answers, "termaxa approve CODE"));
             insta::assert_snapshot!(format!("{agent}-{version}"), answers);
         }
     }

@@ -17,8 +17,7 @@ pub(super) fn wrote(payload: &Object<'_>, event: &str) -> bool {
 }
 
 pub(super) fn read(payload: &Object<'_>, event: &str) -> Reading {
-    let mut request = common(Agent::Gemini, payload);
-    request.delivery = payload.first(&["timestamp"]);
+    let request = common(Agent::Gemini, payload);
     match event {
         "BeforeTool" => request.with_named_tool(payload, None),
         "AfterTool" => request.with_named_tool(payload, Some(receipt(payload))),

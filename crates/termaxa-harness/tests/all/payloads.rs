@@ -101,11 +101,10 @@ fn a_probe_is_refused_whatever_the_answer() {
 }
 
 #[test]
-fn copilot_delivers_one_event_twice_under_one_name() {
+fn one_copilot_call_reads_the_same_through_either_configuration() {
     let own = fixture(Agent::Copilot, "patch.pre");
     let through_claude = fixture(Agent::Copilot, "claude-settings-patch.pre");
     assert_eq!(own, through_claude);
-    assert_ne!(own.delivery, fixture(Agent::Copilot, "patch.post").delivery);
 }
 
 #[test]
