@@ -13,6 +13,10 @@ use super::WiringError;
 
 const BOM: &str = "\u{feff}";
 
+/// The editor rejects the escapes in which an emoji is often saved, so it is shown noncharacters of
+/// the same length in their place.
+const DISGUISES: [(&str, &str); 2] = [(r"\ud", "\u{fdd0}"), (r"\uD", "\u{fdd1}")];
+
 /// A file's text, or `None` if there is no file.
 pub(super) fn read(path: &Path) -> Result<Option<String>, WiringError> {
     let bytes = match fs::read(path) {
@@ -95,10 +99,13 @@ impl Document {
         // The editor forgives missing commas and single quotes, and no agent does.
         let strict = without_liberties(text, &mut liberties).map_err(|error| invalid(&error))?;
         let value: Value = serde_json::from_slice(&strict).map_err(|error| invalid(&error))?;
+        if DISGUISES.iter().any(|(_, disguise)| text.contains(disguise)) {
+            return Err("it holds a Unicode noncharacter".into());
+        }
         if !value.is_object() {
             return Err("it does not hold a JSON object".into());
         }
-        let tree = CstRootNode::parse(text, &ParseOptions::default()).map_err(|e| invalid(&e))?;
+        let tree = CstRootNode::parse(&disguised(text), &ParseOptions::default()).map_err(|e| invalid(&e))?;
         Ok(Self { tree, value, liberties })
     }
 
@@ -108,8 +115,17 @@ impl Document {
 
     pub(super) fn text(&self) -> String {
         let bom = if self.liberties.contains(&Liberty::ByteOrderMark) { BOM } else { "" };
-        format!("{bom}{}", self.tree)
+        let text = format!("{bom}{}", self.tree);
+        DISGUISES.iter().fold(text, |text, (escape, disguise)| text.replace(disguise, escape))
     }
+}
+
+fn disguised(text: &str) -> String {
+    let disguise = |part: &str| {
+        DISGUISES.iter().fold(part.to_owned(), |part, (escape, with)| part.replace(escape, with))
+    };
+    // The second half of an escaped backslash starts no escape.
+    text.split(r"\\").map(disguise).collect::<Vec<_>>().join(r"\\")
 }
 
 /// Blanks out comments and trailing commas, so that errors keep their line and column.
@@ -118,7 +134,8 @@ fn without_liberties(
     found: &mut Vec<Liberty>,
 ) -> Result<Vec<u8>, jsonc_parser::errors::ParseError> {
     let mut strict = text.as_bytes().to_vec();
-    let mut scanner = Scanner::new(text);
+    let text = disguised(text);
+    let mut scanner = Scanner::new(&text);
     let mut comma = None;
     while let Some(token) = scanner.scan()? {
         let here = scanner.token_start()..scanner.token_end();

@@ -256,3 +256,11 @@ fn an_agent_that_ignores_the_projects_hook_from_a_subdirectory_is_pointed_out() 
     place.site.install(Agent::Pi, Scope::User).unwrap();
     assert!(!has_gap(Agent::ClaudeCode) && !has_gap(Agent::Pi));
 }
+
+#[test]
+fn escapes_are_kept_as_they_were_written() {
+    let (place, mine) = (Place::new(), r#""\ud83d\uDE00": "C:\\udev \\\ud83d\ude00 \u00e9""#);
+    place.put(GEMINI, format!("{{{mine}}}"));
+    place.install(Agent::Gemini);
+    assert!(place.text(GEMINI).contains(mine), "{}", place.text(GEMINI));
+}
