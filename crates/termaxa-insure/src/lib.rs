@@ -1,3 +1,68 @@
 //! Backs up what a command would destroy, and restores it.
+//!
+//! A [`Store`] takes an [`Impact`](termaxa_preview::Impact) and saves exactly what that names: known
+//! targets, a checkpoint of the project, and git's state. When the command has run,
+//! [`Store::finish`] records what it changed, so that a restore reverts that and keeps later work.
+//!
+//! Two rules hold throughout. Data is synced before the manifest that names it, so a crash leaves
+//! garbage and never half a backup. And a restore first saves whatever it overwrites.
+//!
+//! ```
+//! use termaxa_insure::{Selection, Store};
+//! use termaxa_preview::Budget;
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! # let scratch = tempfile::tempdir()?;
+//! # let (state, project) = (scratch.path().join("state"), scratch.path().canonicalize()?.join("app"));
+//! # std::fs::create_dir(&project)?;
+//! std::fs::write(project.join("notes.txt"), "the only copy")?;
+//! let store = Store::open(&state.join("store"), &state, &project);
+//! let backup = store.baseline(&Budget::default(), &|_| {})?.ok_or("nothing to save")?;
+//!
+//! std::fs::remove_file(project.join("notes.txt"))?;
+//! store.plan_rollback(&backup, &Selection::default())?.apply()?;
+//! assert_eq!(std::fs::read_to_string(project.join("notes.txt"))?, "the only copy");
+//! # Ok(())
+//! # }
+//! ```
 
+mod authors;
+mod backup;
+mod calls;
+mod changes;
+mod committed;
+mod disk;
+mod error;
+mod format;
 pub mod git;
+mod head;
+mod id;
+mod key;
+mod mark;
+mod objects;
+mod parallel;
+mod part;
+mod prune;
+mod restore;
+mod ripcord;
+mod store;
+mod sys;
+mod take;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod vault;
+mod verify;
+
+pub use backup::{Backup, NotSaved, Origin, Outcome};
+pub use changes::{Change, ChangeKind, Changes, Finished};
+pub use error::{Error, Result};
+pub use id::BackupId;
+pub use prune::{Pruned, Retention};
+pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};
+pub use ripcord::{Lifetime, Point};
+pub use store::Store;
+pub use take::Occasion;
+pub use tree::{Omission, Progress};
+pub use vault::Vault;
+pub use verify::Verified;

@@ -1,0 +1,158 @@
+//! Which files are an agent session's own work, and so not precious.
+
+use std::cell::LazyCell;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+use termaxa_parse::Content;
+
+use crate::backup::Intent;
+use crate::changes::Intents;
+use crate::disk::{self, Durability, Lock};
+use crate::error::{Result, if_sound};
+use crate::sys::{self, FileType, Stat};
+use crate::tree::{self, Delta, Node, Spot};
+use crate::{BackupId, Store, format};
+
+/// A larger file is known by its stat alone.
+const HASHED: u64 = 1 << 20;
+
+type Ledger = HashMap<Spot, Claim>;
+
+/// A file as the agent last left it.
+#[derive(Clone, Serialize, Deserialize)]
+struct Claim {
+    /// If not, it was there before and the agent rewrote it.
+    created: bool,
+    stat: Stat,
+    /// The hash of a file so fresh that another write might not have shown in its stat.
+    hash: Option<[u8; 32]>,
+}
+
+impl Store {
+    /// Says whether a file is the session's own, [`Content::Created`] or [`Content::Rewritten`], which
+    /// it is until it differs from what the agent last left. Nothing is read before the first question.
+    pub fn authorship(&self, session: &str) -> impl Fn(&Path) -> Option<Content> + use<> {
+        let (file, project) = (self.ledger_file(session), self.project.clone());
+        let ledger = LazyCell::new(move || format::load::<Ledger>(&file).ok().flatten());
+        move |path| {
+            let claim = ledger.as_ref()?.get(&Spot::new(path, &project))?;
+            let stat = sys::stat(path).ok()?;
+            // What is in a directory has claims of its own.
+            let is_intact = !stat.is_directory()
+                && claim.matches(&stat)
+                && claim
+                    .hash
+                    .is_none_or(|hash| tree::address_of(path).is_ok_and(|now| now == hash));
+            is_intact.then_some(if claim.created { Content::Created } else { Content::Rewritten })
+        }
+    }
+
+    /// Enters a command's changes in the ledger, and returns the paths that the session had created.
+    pub(crate) fn credit(
+        &self,
+        session: &str,
+        deltas: &[Delta],
+        intents: &Intents,
+        id: BackupId,
+    ) -> Result<HashSet<PathBuf>> {
+        let file = self.ledger_file(session);
+        if deltas.is_empty() && file.exists() {
+            return Ok(HashSet::new());
+        }
+        let _alone = Lock::exclusive(&self.folder.join("authors.lock"), disk::patiently())?;
+        let mut ledger: Ledger = if_sound(format::load(&file))?.flatten().unwrap_or_default();
+        let spot = |delta: &Delta| Spot::new(&delta.path, &self.project);
+        let is_leaf = |node: &&Node| !node.is_directory();
+
+        // What left a path, by inode and by content, with whether the session had created it.
+        let (mut by_inode, mut by_content) = (HashMap::new(), HashMap::new());
+        let mut earlier = Vec::new();
+        for delta in deltas {
+            let (claim, old) = (ledger.remove(&spot(delta)), delta.old.as_ref().filter(is_leaf));
+            let status = claim
+                .zip(old)
+                .and_then(|(claim, old)| claim.matches(&old.stat).then_some(claim.created));
+            by_inode.extend(old.map(|old| (old.stat.inode, status)));
+            let gone = old.filter(|old| old.stat.size > 0 && delta.new.is_none());
+            by_content.extend(gone.and_then(Node::content).map(|content| (content, status)));
+            earlier.push(status);
+        }
+        let moves = intents.any(Intent::Move);
+        let arrived: HashSet<_> =
+            deltas.iter().flat_map(|it| &it.new).map(|it| it.stat.inode).collect();
+        let lost_track = moves
+            && by_inode
+                .iter()
+                .any(|(inode, status)| *status != Some(true) && !arrived.contains(inode));
+
+        for (delta, status) in deltas.iter().zip(&earlier) {
+            let Some(new) = delta.new.as_ref().filter(is_leaf) else { continue };
+            let old = delta.old.as_ref().filter(is_leaf);
+            let is_same_file = old.is_some_and(|old| old.stat.inode == new.stat.inode);
+            let source = by_inode.get(&new.stat.inode).filter(|_| !is_same_file);
+            let source = source.or_else(|| by_content.get(&new.content()?));
+            let status = match (source, old) {
+                (Some(source), _) => *source,
+                // It came from somewhere that was not watched, or was edited after its move.
+                (None, _) if !is_same_file && (lost_track || predates(&delta.path, new, id)) => {
+                    None
+                }
+                (None, None) => Some(true),
+                (None, Some(old)) => {
+                    let is_rewritten =
+                        intents.has(&delta.path, Intent::Write) && !old.same_content(new);
+                    status.or(is_rewritten.then_some(false))
+                }
+            };
+            ledger.extend(
+                status.and_then(|created| {
+                    Some((spot(delta), Claim::new(created, &delta.path, new)?))
+                }),
+            );
+        }
+        format::save(&file, &ledger, Durability::Cached)?;
+        let own = deltas.iter().zip(earlier).filter(|(_, status)| *status == Some(true));
+        Ok(own.map(|(delta, _)| delta.path.clone()).collect())
+    }
+
+    /// Whether the end of any of the session's commands has been reported.
+    pub(crate) fn reports_ends(&self, session: &str) -> bool {
+        self.ledger_file(session).exists()
+    }
+
+    pub(crate) fn ledgers(&self) -> PathBuf {
+        self.folder.join("authors")
+    }
+
+    fn ledger_file(&self, session: &str) -> PathBuf {
+        self.ledgers().join(disk::name_for(session))
+    }
+}
+
+impl Claim {
+    /// A secret gets a claim only by its stat: its hash could give it away.
+    fn new(created: bool, path: &Path, node: &Node) -> Option<Self> {
+        let is_hashed = !node.settled
+            && node.stat.file_type == FileType::File
+            && node.stat.size <= HASHED
+            && !tree::is_secret(path);
+        let hash = is_hashed.then(|| tree::address_of(path)).transpose().ok()?;
+        Some(Self { created, stat: node.stat, hash })
+    }
+
+    fn matches(&self, stat: &Stat) -> bool {
+        stat.is_still(&self.stat) && stat.changed == self.stat.changed
+    }
+}
+
+/// Whether a file was born before the command began.
+fn predates(path: &Path, node: &Node, id: BackupId) -> bool {
+    // The file system's clock runs up to a tick behind.
+    let began = id.time() - std::time::Duration::from_millis(20);
+    match path.symlink_metadata().and_then(|metadata| metadata.created()) {
+        Ok(born) => born < began,
+        Err(_) => node.stat.modified < began.into(),
+    }
+}

@@ -1,0 +1,36 @@
+//! Whether git already holds some content, which makes losing it a smaller matter.
+
+use std::path::{Path, PathBuf};
+
+use crate::sys::Stat;
+
+/// The project's repository, read without its configuration's filters.
+pub(crate) struct Committed {
+    root: PathBuf,
+    repository: gix::Repository,
+}
+
+impl Committed {
+    pub(crate) fn open(project: &Path) -> Option<Self> {
+        let root = project.ancestors().find(|folder| folder.join(".git").exists())?;
+        let repository = gix::open_opts(root, gix::open::Options::isolated()).ok()?;
+        Some(Self { root: root.to_owned(), repository })
+    }
+
+    /// Whether the index describes a file as it is. That is a hint, good enough to order work by.
+    pub(crate) fn is_clean(&self, path: &Path, stat: &Stat) -> bool {
+        let is_clean = || {
+            let inside = path.strip_prefix(&self.root).ok()?.to_str()?.replace('\\', "/");
+            let index = self.repository.index_or_empty().ok()?;
+            let known = index.entry_by_path(inside.as_str().into())?.stat;
+            Some((known.size, known.mtime.secs) == (stat.size as u32, stat.modified.0 as u32))
+        };
+        is_clean().unwrap_or(false)
+    }
+
+    pub(crate) fn holds(&self, content: &[u8]) -> bool {
+        let hash = self.repository.object_hash();
+        gix::objs::compute_hash(hash, gix::objs::Kind::Blob, content)
+            .is_ok_and(|id| self.repository.has_object(id))
+    }
+}

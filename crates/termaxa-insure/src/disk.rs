@@ -1,0 +1,187 @@
+//! Every write goes through [`change`], so that a test can interrupt any one of them.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use crate::error::{At, Error, Result, if_present};
+use crate::sys;
+
+const TEMPORARY: &str = "tmp-";
+
+/// Whether a write must survive a loss of power.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Durability {
+    Synced,
+    /// For what can be worked out again.
+    Cached,
+}
+
+/// Makes one change to the file system at `path`.
+pub(crate) fn change<T>(path: &Path, write: impl FnOnce() -> io::Result<T>) -> Result<T> {
+    #[cfg(test)]
+    crate::tests::faults::strike().at(path)?;
+    write().at(path)
+}
+
+pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    if_present(fs::read(path).at(path))
+}
+
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    if_present(change(path, || fs::remove_file(path))).map(drop)
+}
+
+pub(crate) fn remove_tree(path: &Path) -> Result<()> {
+    if_present(change(path, || fs::remove_dir_all(path))).map(drop)
+}
+
+/// The finished files of a folder of the store, in no order.
+pub(crate) fn names(folder: &Path) -> Result<Vec<String>> {
+    let mut names = all_names(folder)?;
+    names.retain(|name| !name.starts_with(TEMPORARY));
+    Ok(names)
+}
+
+fn all_names(folder: &Path) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in if_present(fs::read_dir(folder).at(folder))?.into_iter().flatten() {
+        names.extend(entry.at(folder)?.file_name().into_string());
+    }
+    Ok(names)
+}
+
+/// Removes what killed writers left behind. No other writer may be at work.
+pub(crate) fn remove_drafts(folder: &Path) -> Result<()> {
+    let drafts = all_names(folder)?.into_iter().filter(|name| name.starts_with(TEMPORARY));
+    drafts.into_iter().try_for_each(|name| remove(&folder.join(name)))
+}
+
+/// Opens a file that only its owner can read, creating it and its folder if need be.
+pub(crate) fn open_private(path: &Path) -> Result<File> {
+    let open = || change(path, || sys::private_file().read(true).create(true).open(path));
+    if let Some(file) = if_present(open())? {
+        return Ok(file);
+    }
+    create_folder(folder_of(path))?;
+    open()
+}
+
+fn create_folder(folder: &Path) -> Result<()> {
+    let missing: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
+    change(folder, || sys::private_folder().recursive(true).create(folder))?;
+    missing.into_iter().try_for_each(|created| sync_folder(folder_of(created)))
+}
+
+pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
+    change(folder, || sys::sync_folder(folder))
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+}
+
+pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    let filled = getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()));
+    filled.at(Path::new("the system's random numbers"))?;
+    Ok(bytes)
+}
+
+/// A file name that stands for `key`, whatever characters that has.
+pub(crate) fn name_for(key: &str) -> String {
+    blake3::hash(key.as_bytes()).to_hex()[..32].to_owned()
+}
+
+/// Replaces a file in one step.
+pub(crate) fn replace(path: &Path, bytes: &[u8], durability: Durability) -> Result<()> {
+    let mut draft = Draft::new(folder_of(path))?;
+    draft.write(bytes)?;
+    draft.publish(path, durability)
+}
+
+/// A file that no reader sees until it is whole. Dropped unpublished, it is removed.
+pub(crate) struct Draft {
+    file: File,
+    path: PathBuf,
+    published: bool,
+}
+
+impl Draft {
+    pub(crate) fn new(folder: &Path) -> Result<Self> {
+        let path = folder.join(format!("{TEMPORARY}{:016x}", u64::from_le_bytes(random()?)));
+        Ok(Self { file: open_private(&path)?, path, published: false })
+    }
+
+    pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
+        change(&self.path, || self.file.write_all(bytes))
+    }
+
+    pub(crate) fn publish(mut self, path: &Path, durability: Durability) -> Result<()> {
+        let synced = durability == Durability::Synced;
+        if synced {
+            change(&self.path, || self.file.sync_data())?;
+        }
+        change(path, || fs::rename(&self.path, path))?;
+        self.published = true;
+        if synced { sync_folder(folder_of(path)) } else { Ok(()) }
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        if !self.published {
+            // What stays is garbage, which the next prune removes.
+            let _ = remove(&self.path);
+        }
+    }
+}
+
+/// A lock on a file, held until it is dropped or its process dies.
+#[derive(Debug)]
+pub(crate) struct Lock(File);
+
+impl Lock {
+    pub(crate) fn shared(path: &Path, deadline: Instant) -> Result<Self> {
+        Self::wait(path, deadline, File::try_lock_shared)
+    }
+
+    pub(crate) fn exclusive(path: &Path, deadline: Instant) -> Result<Self> {
+        Self::wait(path, deadline, File::try_lock)
+    }
+
+    pub(crate) fn file(&self) -> &File {
+        &self.0
+    }
+
+    fn wait(
+        path: &Path,
+        deadline: Instant,
+        try_lock: fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<Self> {
+        let file = open_private(path)?;
+        loop {
+            match try_lock(&file) {
+                Ok(()) => return Ok(Self(file)),
+                Err(TryLockError::Error(cause)) => return Err(cause).at(path),
+                Err(TryLockError::WouldBlock) if Instant::now() >= deadline => {
+                    return Err(Error::Busy(path.to_owned()));
+                }
+                Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+}
+
+impl Drop for Lock {
+    fn drop(&mut self) {
+        // Closing is not enough while a child that another thread has forked shares the file.
+        let _ = self.0.unlock();
+    }
+}
+
+/// How long to wait for a lock where the caller has no deadline of its own.
+pub(crate) fn patiently() -> Instant {
+    Instant::now() + Duration::from_secs(10)
+}

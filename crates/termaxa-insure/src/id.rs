@@ -1,0 +1,74 @@
+//! Backup ids.
+
+use std::fmt;
+use std::io::{Read, Seek, Write};
+use std::path::Path;
+use std::str::FromStr;
+use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+
+use serde::{Deserialize, Serialize};
+
+use crate::disk::{self, Lock};
+use crate::error::{Error, Result};
+
+const DIGITS: u32 = 10;
+
+/// `b-` and ten base-36 digits: the microsecond at which the backup began, or later if that is
+/// taken. Ids sort by age, as values and as text, even when the clock jumps back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct BackupId(u64);
+
+impl BackupId {
+    /// An id above every other that the store in `folder` has given out.
+    pub(crate) fn next(folder: &Path, deadline: Instant) -> Result<Self> {
+        let path = folder.join("last-id");
+        let lock = Lock::exclusive(&path, deadline)?;
+        disk::change(&path, || {
+            let (mut file, mut last) = (lock.file(), Vec::new());
+            file.read_to_end(&mut last)?;
+            let last = String::from_utf8_lossy(&last).parse().map_or(0, |Self(last)| last);
+            let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+            let id = Self((now.as_micros() as u64).max(last + 1));
+            file.rewind()?;
+            file.write_all(id.to_string().as_bytes())?;
+            Ok(id)
+        })
+    }
+
+    /// When the backup began.
+    pub fn time(self) -> SystemTime {
+        UNIX_EPOCH + Duration::from_micros(self.0)
+    }
+}
+
+impl fmt::Display for BackupId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digit = |place| char::from_digit((self.0 / 36_u64.pow(place) % 36) as u32, 36);
+        f.pad(&format!("b-{}", (0..DIGITS).rev().filter_map(digit).collect::<String>()))
+    }
+}
+
+impl FromStr for BackupId {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let digits = text.strip_prefix("b-").filter(|digits| digits.len() == DIGITS as usize);
+        let number = digits.and_then(|digits| u64::from_str_radix(digits, 36).ok());
+        number.map(Self).ok_or_else(|| Error::UnknownBackup(text.to_owned()))
+    }
+}
+
+impl From<BackupId> for String {
+    fn from(id: BackupId) -> Self {
+        id.to_string()
+    }
+}
+
+impl TryFrom<String> for BackupId {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self> {
+        text.parse()
+    }
+}

@@ -1,0 +1,191 @@
+//! What a backup holds besides files. Each kind of part has its own way to be saved and restored.
+//!
+//! To add a kind, add a variant to [`Part`] and to [`PartRestore`], and take it in [`take`]. Bulk
+//! data goes in with `Writer::stream` and comes out with `Objects::stream`, both in bounded memory.
+
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+use termaxa_preview::Impact;
+
+use crate::BackupId;
+use crate::error::Result;
+use crate::git::{self, GitBackup, GitRestore};
+use crate::objects::{Blob, Objects, Writer};
+use crate::tree::Spot;
+
+/// One part, as the manifest names it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Part {
+    Git {
+        /// The work tree's [`Spot`].
+        root: Blob,
+        /// A [`GitBackup`].
+        state: Blob,
+        /// Whether the command is known to lose something here.
+        targeted: bool,
+    },
+}
+
+/// What restoring one part would do. It is journalled, and may be applied again after a crash.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum PartRestore {
+    Git(Spot, GitRestore),
+}
+
+/// What every part needs in order to be written.
+pub(crate) struct Context<'a> {
+    pub(crate) id: BackupId,
+    pub(crate) project: &'a Path,
+    pub(crate) writer: &'a Writer<'a>,
+    pub(crate) deadline: Instant,
+}
+
+/// Whether `impact` needs a part saved even if it needs no file saved.
+pub(crate) fn is_called_for(impact: &Impact) -> bool {
+    !impact.git.is_empty()
+}
+
+/// Saves the parts that `impact` calls for, and returns them with their notes for the user.
+pub(crate) fn take(
+    impact: &Impact,
+    repositories: &[&Path],
+    context: &Context<'_>,
+) -> Result<(Vec<Part>, Vec<String>)> {
+    let (mut parts, mut notes) = (Vec::new(), Vec::new());
+    for root in repositories {
+        let targeted = impact.git.iter().any(|loss| loss.root == *root);
+        match GitBackup::take(root, &context.id.to_string(), &impact.git, context.deadline) {
+            Ok(None) => {}
+            Ok(Some(backup)) => {
+                notes.extend(backup.note());
+                parts.push(context.git(&Spot::new(root, context.project), &backup, targeted)?);
+            }
+            Err(error) if targeted => return Err(error.into()),
+            // A broken repository is no reason to leave the files unsaved.
+            Err(error) => notes.push(format!("git's state was not saved: {error}")),
+        }
+    }
+    Ok((parts, notes))
+}
+
+impl Context<'_> {
+    fn git(&self, root: &Spot, backup: &GitBackup, targeted: bool) -> Result<Part> {
+        let state = self.writer.guarded_value(backup)?;
+        Ok(Part::Git { root: self.writer.value(root)?, state, targeted })
+    }
+}
+
+impl Part {
+    /// Its name in a list of backups, unless it merely goes with a checkpoint.
+    pub(crate) fn kind(&self) -> Option<&'static str> {
+        self.is_targeted().then_some(match self {
+            Self::Git { .. } => "git",
+        })
+    }
+
+    /// Whether the command is known to change it.
+    pub(crate) fn is_targeted(&self) -> bool {
+        match self {
+            Self::Git { targeted, .. } => *targeted,
+        }
+    }
+
+    /// Everything that pruning must keep for it.
+    pub(crate) fn blobs(&self) -> Vec<Blob> {
+        match self {
+            Self::Git { root, state, .. } => vec![*root, *state],
+        }
+    }
+
+    /// Records the state after the command.
+    pub(crate) fn finish(&mut self, context: &Context<'_>) -> Result<()> {
+        match *self {
+            Self::Git { root, state, targeted } => {
+                let objects = context.writer.objects();
+                let (root, mut backup): (Spot, GitBackup) =
+                    (objects.value(root)?, objects.value(state)?);
+                backup.finish(&root.path(context.project), context.deadline)?;
+                *self = context.git(&root, &backup, targeted)?;
+                Ok(())
+            }
+        }
+    }
+
+    /// What the command changed in it, a line each.
+    pub(crate) fn changes(&self, project: &Path, objects: &Objects<'_>) -> Result<Vec<String>> {
+        match *self {
+            Self::Git { root, state, .. } => {
+                let root = objects.value::<Spot>(root)?.path(project);
+                let changes = objects.value::<GitBackup>(state)?.changes(&root)?;
+                Ok(changes.iter().map(ToString::to_string).collect())
+            }
+        }
+    }
+
+    /// How to restore it, or only what concerns the paths in `only` if there are any.
+    pub(crate) fn plan(
+        &self,
+        only: &[PathBuf],
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<PartRestore> {
+        match *self {
+            Self::Git { root, state, .. } => {
+                let root: Spot = objects.value(root)?;
+                let restore = objects.value::<GitBackup>(state)?.plan(&root.path(project), only)?;
+                Ok(PartRestore::Git(root, restore))
+            }
+        }
+    }
+
+    /// Lets go of whatever it keeps outside the store.
+    pub(crate) fn release(
+        &self,
+        id: BackupId,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        match *self {
+            Self::Git { root, .. } => {
+                Ok(git::unpin(&objects.value::<Spot>(root)?.path(project), &id.to_string())?)
+            }
+        }
+    }
+}
+
+impl PartRestore {
+    /// What it would do, a line each. With no steps it is not applied.
+    pub(crate) fn steps(&self) -> Vec<String> {
+        match self {
+            Self::Git(_, restore) => restore.steps.iter().map(ToString::to_string).collect(),
+        }
+    }
+
+    /// What it leaves alone because of later work, a line each.
+    pub(crate) fn conflicts(&self) -> Vec<String> {
+        match self {
+            Self::Git(_, restore) => restore.conflicts.clone(),
+        }
+    }
+
+    /// Saves what it would overwrite, as a part that undoes it.
+    pub(crate) fn insure(&self, context: &Context<'_>) -> Result<Option<Part>> {
+        match self {
+            Self::Git(root, restore) => {
+                let (path, id) = (root.path(context.project), context.id.to_string());
+                let backup = restore.insure(&path, &id, context.deadline)?;
+                backup.map(|backup| context.git(root, &backup, true)).transpose()
+            }
+        }
+    }
+
+    /// Runs once the files are back.
+    pub(crate) fn apply(&self, project: &Path, _objects: &Objects<'_>) -> Result<()> {
+        match self {
+            Self::Git(root, restore) => Ok(restore.apply(&root.path(project))?),
+        }
+    }
+}

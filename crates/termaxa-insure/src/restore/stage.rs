@@ -1,0 +1,152 @@
+//! Writes every restored file beside its place, so that a full disk or a damaged pack stops a
+//! restore before it has changed anything.
+
+use std::collections::{HashMap, HashSet};
+use std::fs::{self, File};
+use std::io::{self, Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use super::apply::Journal;
+use super::commit::set_attributes;
+use super::plan::{Ancestry, How};
+use crate::disk::{self, change};
+use crate::error::{Result, if_sound};
+use crate::head::Head;
+use crate::objects::{Blob, Objects};
+use crate::tree::{Body, Node, Root};
+use crate::{Store, parallel, sys};
+
+/// Past this many files, one sync of the file system is quicker than one of each.
+const FEW: usize = 64;
+
+impl Journal {
+    pub(super) fn stage(
+        &self,
+        store: &Store,
+        objects: &Objects<'_>,
+        relatives: &[Root],
+    ) -> Result<()> {
+        let project = &store.project;
+        self.unlock(project)?;
+        let folders: Vec<_> =
+            self.anchors.iter().map(|it| self.staging_folder(it, project)).collect();
+        for folder in &folders {
+            change(folder, || sys::private_folder().create(folder))?;
+        }
+        let mut groups = self.survivors(store, objects, relatives)?;
+        let (mut copies, mut links) = (Vec::new(), Vec::new());
+        for (at, step) in self.steps.iter().enumerate() {
+            let Some((node, staged)) = step.staged_node().zip(self.staged(at, project)) else {
+                continue;
+            };
+            let group = (node.stat.linked && step.how == How::Place).then_some(node.stat.inode);
+            match group.and_then(|inode| groups.get(&inode)) {
+                Some(first) => links.push((first.clone(), node, staged)),
+                None => {
+                    groups.extend(group.map(|inode| (inode, staged.clone())));
+                    copies.push((node, staged));
+                }
+            }
+        }
+        let sync_each = copies.len() <= FEW || !sys::SYNCS_FILE_SYSTEMS;
+        parallel::pooled(copies.len() > FEW, || {
+            parallel::each(&mut copies, FEW, &|(node, path)| create(node, path, objects, sync_each))
+        })?;
+        for (first, node, path) in links {
+            change(&path, || fs::hard_link(&first, &path))
+                .or_else(|_| create(node, &path, objects, true))?;
+        }
+        for folder in &folders {
+            if sync_each {
+                disk::sync_folder(folder)?
+            } else {
+                change(folder, || sys::sync_file_system(folder))?
+            }
+        }
+        Ok(())
+    }
+
+    /// For each hard-linked file that comes back, another of its names that has the same content.
+    fn survivors(
+        &self,
+        store: &Store,
+        objects: &Objects<'_>,
+        relatives: &[Root],
+    ) -> Result<HashMap<u64, PathBuf>> {
+        let staged = self.steps.iter().filter_map(|step| step.staged_node());
+        let wanted: HashMap<_, _> =
+            staged.filter(|it| it.stat.linked).map(|it| (it.stat.inode, it.stat)).collect();
+        let mut found = HashMap::new();
+        if wanted.is_empty() {
+            return Ok(found);
+        }
+        // These get their old content back through the name that they still have.
+        let refilled = self.steps.iter().filter(|step| step.how == How::Refill);
+        let refilled: HashSet<_> = refilled.map(|step| step.spot.path(&store.project)).collect();
+        let mut ancestry = Ancestry::default();
+        let mut visit = |path: &Path, node: &Node| {
+            if let Some(stat) = wanted.get(&node.stat.inode)
+                && ancestry.first_gap(path).is_none()
+                && sys::stat(path).is_ok_and(|now| now.is_still(stat) || refilled.contains(path))
+            {
+                found.insert(stat.inode, path.to_owned());
+            }
+            true
+        };
+        for root in relatives.iter().chain(Head::load(store)?.roots()) {
+            let path = root.spot.path(&store.project);
+            if let Some(node) = root.node.as_ref().filter(|node| visit(&path, node)) {
+                if_sound(node.walk(&path, objects, &mut visit))?;
+            }
+        }
+        Ok(found)
+    }
+}
+
+fn create(node: &Node, path: &Path, objects: &Objects<'_>, sync: bool) -> Result<()> {
+    match &node.body {
+        Body::File { content, extents } => {
+            let mut file = change(path, || sys::private_file().create_new(true).open(path))?;
+            match extents {
+                None => objects.stream(*content, |bytes| change(path, || file.write_all(bytes)))?,
+                Some(extents) => {
+                    fill_extents(&mut file, path, *content, extents, objects)?;
+                    change(path, || file.set_len(node.stat.size))?;
+                }
+            }
+            if sync {
+                change(path, || file.sync_data())?;
+            }
+        }
+        Body::Symlink { target, to_directory } => {
+            change(path, || sys::symlink(target.as_ref(), path, *to_directory))?;
+        }
+        Body::Directory(_) | Body::Omitted(_) => return Ok(()),
+    }
+    set_attributes(path, node)
+}
+
+fn fill_extents(
+    file: &mut File,
+    path: &Path,
+    content: Blob,
+    extents: &[Range<u64>],
+    objects: &Objects<'_>,
+) -> Result<()> {
+    let (mut extents, mut current) = (extents.iter().cloned(), 0..0);
+    let mut write = |mut bytes: &[u8]| {
+        while !bytes.is_empty() {
+            if current.is_empty() {
+                current = extents.next().ok_or(io::ErrorKind::InvalidData)?;
+                file.seek(SeekFrom::Start(current.start))?;
+            }
+            let fits = (current.end - current.start).min(bytes.len() as u64);
+            let (now, later) = bytes.split_at(fits as usize);
+            file.write_all(now)?;
+            (current.start, bytes) = (current.start + fits, later);
+        }
+        Ok(())
+    };
+    objects.stream(content, |bytes| change(path, || write(bytes)))
+}

@@ -1,0 +1,255 @@
+//! The ripcord: a point in a session to which everything can be put back at once.
+
+use std::path::PathBuf;
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use termaxa_preview::{Budget, GitLoss, Impact, shown_remote};
+
+use crate::backup::Snapshot;
+use crate::disk::{self, Lock};
+use crate::error::{Result, if_sound};
+use crate::objects::Objects;
+use crate::part::Part;
+use crate::restore::Terms;
+use crate::tree::{Delta, Reach};
+use crate::{Backup, BackupId, Changes, Occasion, Origin, Restore, Selection, Store, format};
+
+const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
+/// A point lists this many things that it cannot undo, and counts the rest.
+const LISTED: usize = 100;
+
+/// How long a point lasts. None lasts more than 24 hours.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Lifetime {
+    /// Until its session ends.
+    Session,
+    /// The full 24 hours.
+    Day,
+}
+
+/// A session's ripcord point.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Point {
+    /// The session.
+    pub session: String,
+    /// What set it.
+    pub reason: String,
+    /// When it was set.
+    pub set: SystemTime,
+    /// How long it lasts.
+    pub lifetime: Lifetime,
+    /// The checkpoint that it returns to. There is none until the session changes something.
+    pub checkpoint: Option<BackupId>,
+    /// What has happened since that a pull cannot undo, such as pushes and API calls.
+    pub irreversible: Vec<String>,
+    /// How many more such things there were.
+    pub unlisted: u64,
+}
+
+impl Point {
+    /// When it expires, unless its session's end comes first.
+    pub fn expires(&self) -> SystemTime {
+        self.set + LONGEST
+    }
+
+    fn note(&mut self, what: String) {
+        if self.irreversible.contains(&what) {
+        } else if self.irreversible.len() < LISTED {
+            self.irreversible.push(what);
+        } else {
+            self.unlisted += 1;
+        }
+    }
+}
+
+impl Store {
+    /// Sets the session's point, unless it has one, and says whether it did. This takes no snapshot:
+    /// the next [`Store::insure`] of the session does.
+    pub fn set_ripcord(&self, session: &str, reason: &str, lifetime: Lifetime) -> Result<bool> {
+        if self.ripcord(session)?.is_some() {
+            return Ok(false);
+        }
+        let _alone = self.point_lock(session, disk::patiently())?;
+        if self.ripcord(session)?.is_some() {
+            return Ok(false);
+        }
+        let (reason, set, irreversible) = (reason.to_owned(), SystemTime::now(), Vec::new());
+        let session = session.to_owned();
+        self.save_point(&Point {
+            session,
+            reason,
+            set,
+            lifetime,
+            checkpoint: None,
+            irreversible,
+            unlisted: 0,
+        })?;
+        Ok(true)
+    }
+
+    /// Notes something that a pull cannot undo, such as a push. Without a point it costs one `open`.
+    pub fn note_irreversible(&self, session: &str, what: &str) -> Result<()> {
+        self.edit_point(session, disk::patiently(), |point| {
+            point.note(what.to_owned());
+            Ok(())
+        })
+    }
+
+    /// Expires the session's point, if it lasts only as long as the session.
+    pub fn end_session(&self, session: &str) -> Result<()> {
+        match self.ripcord(session)? {
+            Some(point) if point.lifetime == Lifetime::Session => self.expire(&point),
+            _ => Ok(()),
+        }
+    }
+
+    /// The session's point, if it has one that has not expired.
+    pub fn ripcord(&self, session: &str) -> Result<Option<Point>> {
+        let point = if_sound(format::load_json::<Point>(&self.point_file(session)))?.flatten();
+        Ok(point.filter(|point| SystemTime::now() < point.expires()))
+    }
+
+    /// All points that have not expired, oldest first.
+    pub fn ripcords(&self) -> Result<Vec<Point>> {
+        let mut points = self.all_points()?;
+        points.retain(|point| SystemTime::now() < point.expires());
+        points.sort_by_key(|point| point.set);
+        Ok(points)
+    }
+
+    /// What has changed since a point.
+    pub fn changes_since(&self, point: &Point) -> Result<Changes> {
+        let objects = self.objects(disk::patiently())?;
+        let (deltas, parts) = self.since(point, &objects)?;
+        let other = parts.iter().map(|part| part.changes(&self.project, &objects));
+        Ok(Changes::new(&deltas, other.collect::<Result<Vec<_>>>()?.concat(), true))
+    }
+
+    /// Plans to revert everything since a point, whoever did it.
+    pub fn plan_pull(&self, point: &Point) -> Result<Restore<'_>> {
+        let objects = self.objects(disk::patiently())?;
+        let (deltas, parts) = self.since(point, &objects)?;
+        let selection = Selection { force: true, ..Selection::default() };
+        let terms = Terms { selection: &selection, unsure: None };
+        Restore::plan(self, objects, Origin::RipcordPull, deltas, &terms, parts.iter())
+    }
+
+    /// Takes the point's snapshot if this is the first change since it was set.
+    pub(crate) fn before_change(
+        &self,
+        session: &str,
+        impact: &Impact,
+        budget: &Budget,
+    ) -> Result<()> {
+        self.edit_point(session, budget.deadline, |point| {
+            for item in &impact.uninsured {
+                point.note(
+                    format!("{} {} {}", item.action, item.service, item.name).trim().to_owned(),
+                );
+            }
+            for loss in &impact.git {
+                if let GitLoss::Remote { remote, .. } = &loss.loss {
+                    point.note(format!("push to {}", shown_remote(remote)));
+                }
+            }
+            if point.checkpoint.is_none() {
+                let occasion =
+                    Occasion { session: Some(session), ..Occasion::new("ripcord point") };
+                let backup = self.checkpoint(Origin::RipcordPoint, &occasion, budget, &|_| {})?;
+                point.checkpoint = backup.map(|backup| backup.id);
+            }
+            Ok(())
+        })
+    }
+
+    pub(crate) fn expire_old_points(&self) -> Result<()> {
+        let points = self.all_points()?;
+        let mut old = points.iter().filter(|point| SystemTime::now() >= point.expires());
+        old.try_for_each(|point| self.expire(point))
+    }
+
+    /// The backups that a point needs: its own, and those of its session's later commands.
+    pub(crate) fn backups_since(&self, point: &Point) -> Result<Vec<Backup>> {
+        let Some(first) = point.checkpoint else { return Ok(Vec::new()) };
+        let later = self.ids()?.into_iter().filter(|id| *id >= first);
+        let mut backups: Vec<_> =
+            later.filter_map(|id| self.load_if_sound(id).transpose()).collect::<Result<_>>()?;
+        backups.retain(|backup| backup.session.as_ref() == Some(&point.session));
+        Ok(backups)
+    }
+
+    /// Compares each path with the oldest snapshot since the point that has it.
+    fn since(&self, point: &Point, objects: &Objects<'_>) -> Result<(Vec<Delta>, Vec<Part>)> {
+        let Some(first) = point.checkpoint else { return Ok(Default::default()) };
+        let parts = self.find(&first.to_string())?.parts;
+        let (mut deltas, mut covered) = (Vec::new(), Vec::<(PathBuf, Reach)>::new());
+        for backup in self.backups_since(point)? {
+            let is_covered = |path: &PathBuf, reach: Reach| {
+                covered.iter().any(|(top, known)| match known {
+                    Reach::Entry => top == path && reach == Reach::Entry,
+                    _ => path.starts_with(top),
+                })
+            };
+            let mut roots = objects.value::<Snapshot>(backup.before)?.roots;
+            roots.retain(|root| {
+                let path = root.spot.path(&self.project);
+                // Only a deleted repository is put back as files. A living one has its refs reset.
+                let is_lost_repository = path.ends_with(".git") && crate::take::is_missing(&path);
+                !is_covered(&path, root.reach) || is_lost_repository
+            });
+            let mut found = self.deltas(&roots, None, objects)?;
+            let is_in_repository = |path: &PathBuf| path.iter().any(|part| part == ".git");
+            found.retain(|delta| {
+                !is_covered(&delta.path, Reach::Entry) || is_in_repository(&delta.path)
+            });
+            deltas.append(&mut found);
+            covered.extend(roots.iter().map(|root| (root.spot.path(&self.project), root.reach)));
+        }
+        Ok((crate::tree::in_order(deltas), parts))
+    }
+
+    fn edit_point(
+        &self,
+        session: &str,
+        deadline: std::time::Instant,
+        edit: impl FnOnce(&mut Point) -> Result<()>,
+    ) -> Result<()> {
+        if self.ripcord(session)?.is_none() {
+            return Ok(());
+        }
+        let _alone = self.point_lock(session, deadline)?;
+        let Some(before) = self.ripcord(session)? else { return Ok(()) };
+        let mut point = before.clone();
+        edit(&mut point)?;
+        if point == before { Ok(()) } else { self.save_point(&point) }
+    }
+
+    fn expire(&self, point: &Point) -> Result<()> {
+        disk::remove(&self.point_file(&point.session))?;
+        disk::remove(&self.point_file(&point.session).with_extension("lock"))?;
+        point.checkpoint.map_or(Ok(()), |id| self.discard(id))
+    }
+
+    fn all_points(&self) -> Result<Vec<Point>> {
+        let folder = self.folder.join("ripcords");
+        let names = disk::names(&folder)?.into_iter().filter(|name| name.ends_with(".json"));
+        let load = |name| Ok(if_sound(format::load_json(&folder.join(name)))?.flatten());
+        names.filter_map(|name| load(name).transpose()).collect()
+    }
+
+    fn save_point(&self, point: &Point) -> Result<()> {
+        format::save_json(&self.point_file(&point.session), point)
+    }
+
+    fn point_lock(&self, session: &str, deadline: std::time::Instant) -> Result<Lock> {
+        Lock::exclusive(&self.point_file(session).with_extension("lock"), deadline)
+    }
+
+    fn point_file(&self, session: &str) -> PathBuf {
+        self.folder.join("ripcords").join(disk::name_for(session) + ".json")
+    }
+}

@@ -1,0 +1,222 @@
+//! Unix: directories are walked through descriptors, and every attribute is kept.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
+use std::io;
+use std::ops::Range;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt, PermissionsExt};
+use std::path::Path;
+
+use rustix::fs::{AtFlags, CWD, Mode, OFlags};
+
+use super::{FileType, Stat, Time, Xattrs, mix};
+
+/// Never follows a link, and never waits for a pipe that has taken a file's place.
+const READ: OFlags =
+    OFlags::RDONLY.union(OFlags::NOFOLLOW).union(OFlags::NONBLOCK).union(OFlags::CLOEXEC);
+
+/// An open directory, which saves the kernel from walking the whole path for each entry.
+pub(crate) struct Dir(OwnedFd);
+
+impl Dir {
+    pub(crate) fn open(path: &Path) -> io::Result<Self> {
+        Ok(Self(rustix::fs::open(path, READ | OFlags::DIRECTORY, Mode::empty())?))
+    }
+
+    pub(crate) fn names(&self) -> io::Result<Vec<OsString>> {
+        let mut names = Vec::new();
+        for entry in rustix::fs::Dir::read_from(&self.0)? {
+            match entry?.file_name().to_bytes() {
+                b"." | b".." => {}
+                name => names.push(OsStr::from_bytes(name).to_owned()),
+            }
+        }
+        Ok(names)
+    }
+
+    pub(crate) fn stat(&self, name: &OsStr) -> io::Result<Stat> {
+        stat_at(self.0.as_fd(), Some(name.as_ref()))
+    }
+}
+
+pub(crate) fn stat(path: &Path) -> io::Result<Stat> {
+    stat_at(CWD, Some(path))
+}
+
+pub(crate) fn stat_file(file: &File) -> io::Result<Stat> {
+    stat_at(file.as_fd(), None)
+}
+
+// The fields' types differ between platforms.
+#[allow(clippy::unnecessary_cast)]
+fn stat_at(base: BorrowedFd<'_>, path: Option<&Path>) -> io::Result<Stat> {
+    #[cfg(target_os = "linux")]
+    match statx(base, path) {
+        Err(rustix::io::Errno::NOSYS) => {}
+        result => return Ok(result?),
+    }
+    let raw = match path {
+        Some(path) => rustix::fs::statat(base, path, AtFlags::SYMLINK_NOFOLLOW)?,
+        None => rustix::fs::fstat(base)?,
+    };
+    let file_type = file_type(raw.st_mode as u32);
+    Ok(Stat {
+        file_type,
+        mode: raw.st_mode as u32 & 0o7777,
+        owner: (raw.st_uid, raw.st_gid),
+        size: raw.st_size as u64,
+        sparse: has_holes(raw.st_size as u64, raw.st_blocks as u64),
+        linked: file_type == FileType::File && raw.st_nlink > 1,
+        inode: mix([raw.st_dev as u64, raw.st_ino as u64]),
+        modified: Time(raw.st_mtime as i64, raw.st_mtime_nsec as u32),
+        changed: Time(raw.st_ctime as i64, raw.st_ctime_nsec as u32),
+    })
+}
+
+#[cfg(target_os = "linux")]
+fn statx(base: BorrowedFd<'_>, path: Option<&Path>) -> rustix::io::Result<Stat> {
+    use rustix::fs::StatxFlags;
+
+    let flags = if path.is_some() { AtFlags::SYMLINK_NOFOLLOW } else { AtFlags::EMPTY_PATH };
+    let wanted = StatxFlags::BASIC_STATS | StatxFlags::BTIME;
+    let raw = rustix::fs::statx(base, path.unwrap_or(Path::new("")), flags, wanted)?;
+    let file_type = file_type(raw.stx_mode.into());
+    let device = rustix::fs::makedev(raw.stx_dev_major, raw.stx_dev_minor);
+    let born = raw.stx_btime;
+    Ok(Stat {
+        file_type,
+        mode: u32::from(raw.stx_mode) & 0o7777,
+        owner: (raw.stx_uid, raw.stx_gid),
+        size: raw.stx_size,
+        sparse: has_holes(raw.stx_size, raw.stx_blocks),
+        linked: file_type == FileType::File && raw.stx_nlink > 1,
+        inode: mix([device, raw.stx_ino, born.tv_sec as u64, born.tv_nsec.into()]),
+        modified: Time(raw.stx_mtime.tv_sec, raw.stx_mtime.tv_nsec),
+        changed: Time(raw.stx_ctime.tv_sec, raw.stx_ctime.tv_nsec),
+    })
+}
+
+fn file_type(mode: u32) -> FileType {
+    match rustix::fs::FileType::from_raw_mode(mode as _) {
+        rustix::fs::FileType::RegularFile => FileType::File,
+        rustix::fs::FileType::Directory => FileType::Directory,
+        rustix::fs::FileType::Symlink => FileType::Symlink,
+        _ => FileType::Special,
+    }
+}
+
+fn has_holes(size: u64, blocks: u64) -> bool {
+    size.saturating_sub(blocks.saturating_mul(512)) >= 4096
+}
+
+pub(crate) fn open_file(path: &Path) -> io::Result<File> {
+    Ok(rustix::fs::open(path, READ, Mode::empty())?.into())
+}
+
+pub(crate) fn open_to_overwrite(path: &Path) -> io::Result<File> {
+    let flags = OFlags::WRONLY | OFlags::TRUNC | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    Ok(rustix::fs::open(path, flags, Mode::empty())?.into())
+}
+
+/// The stretches of a file that are not holes, if the file system can tell.
+#[cfg(any(target_os = "linux", target_os = "macos", target_os = "freebsd"))]
+pub(crate) fn extents(file: &File, size: u64) -> Option<Vec<Range<u64>>> {
+    use rustix::fs::{SeekFrom, seek};
+
+    let (mut extents, mut at) = (Vec::new(), 0);
+    while at < size {
+        let start = match seek(file, SeekFrom::Data(at)) {
+            Err(rustix::io::Errno::NXIO) => break,
+            start => start.ok()?,
+        };
+        at = seek(file, SeekFrom::Hole(start)).ok()?;
+        extents.push(start.min(size)..at.min(size));
+    }
+    Some(extents)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos", target_os = "freebsd")))]
+pub(crate) fn extents(_file: &File, _size: u64) -> Option<Vec<Range<u64>>> {
+    None
+}
+
+pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize> {
+    file.read_at(buffer, offset)
+}
+
+pub(crate) fn xattrs(file: &File) -> Xattrs {
+    use xattr::FileExt;
+
+    let names = file.list_xattr().into_iter().flatten();
+    let mut found: Xattrs =
+        names.filter_map(|name| Some((name.clone(), file.get_xattr(name).ok()??))).collect();
+    found.sort_unstable();
+    found
+}
+
+/// Sets what it may: some attributes need privilege, and some file systems have none.
+pub(crate) fn set_xattrs(path: &Path, wanted: &Xattrs) {
+    for name in xattr::list(path).into_iter().flatten() {
+        if !wanted.iter().any(|(kept, _)| *kept == name) {
+            let _ = xattr::remove(path, name);
+        }
+    }
+    for (name, value) in wanted {
+        let _ = xattr::set(path, name, value);
+    }
+}
+
+/// Sets what it may: only root can give a file away.
+pub(crate) fn set_owner(path: &Path, (user, group): (u32, u32)) {
+    use std::os::unix::fs::lchown;
+
+    let _ = lchown(path, Some(user), Some(group)).or_else(|_| lchown(path, None, Some(group)));
+}
+
+pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    fs::set_permissions(path, Permissions::from_mode(mode))
+}
+
+pub(crate) fn symlink(target: &Path, link: &Path, _to_directory: bool) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, link)
+}
+
+pub(crate) fn remove_leaf(path: &Path) -> io::Result<()> {
+    fs::remove_file(path)
+}
+
+pub(crate) fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.write(true).mode(0o600);
+    options
+}
+
+pub(crate) fn private_folder() -> DirBuilder {
+    let mut builder = DirBuilder::new();
+    builder.mode(0o700);
+    builder
+}
+
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
+    match File::open(folder)?.sync_all() {
+        // Some network file systems cannot sync a directory.
+        Err(error) if error.kind() == io::ErrorKind::InvalidInput => Ok(()),
+        result => result,
+    }
+}
+
+/// Whether [`sync_file_system`] does anything.
+pub(crate) const SYNCS_FILE_SYSTEMS: bool = cfg!(target_os = "linux");
+
+/// Syncs every file on the file system that holds a folder.
+pub(crate) fn sync_file_system(_folder: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    rustix::fs::syncfs(File::open(_folder)?)?;
+    Ok(())
+}
+
+pub(crate) fn free_space(folder: &Path) -> Option<u64> {
+    rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+}

@@ -1,0 +1,49 @@
+//! Which files are encrypted in a backup.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+const FOLDERS: [&str; 8] =
+    [".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", "gcloud", "secrets"];
+const NAMES: [&str; 8] = [
+    ".envrc",
+    ".git-credentials",
+    ".netrc",
+    ".npmrc",
+    ".pgpass",
+    ".pypirc",
+    ".dev.vars",
+    "hosts.yml",
+];
+const STEMS: [&str; 6] = ["credentials", "secrets", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"];
+const EXTENSIONS: [&str; 9] =
+    ["env", "pem", "key", "p12", "pfx", "jks", "keystore", "tfvars", "tfstate"];
+
+/// Wider than the policy's idea of a secret, since a false alarm here costs nothing. The gate's
+/// policy counts, because a webhook's URL may be written in it.
+pub(crate) fn is_secret(path: &Path) -> bool {
+    let name = path.file_name().map(OsStr::to_string_lossy).unwrap_or_default().to_lowercase();
+    let mut parts = name.split('.');
+    NAMES.contains(&&*name)
+        || parts.next().is_some_and(|stem| STEMS.contains(&stem))
+        || parts.any(|extension| EXTENSIONS.contains(&extension))
+        || name.starts_with(".env")
+        || path.ends_with(".git/config")
+        || path.ends_with(".termaxa/policy.yaml")
+        || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn secrets_are_known_by_name_or_folder() {
+        let secret =
+            ".env .env.local prod.env a/.ssh/work TLS.PEM x.tfstate.backup credentials.json";
+        let plain = "env.rs environment.md keys.txt src/key.rs monkey README";
+        for (names, expected) in [(secret, true), (plain, false)] {
+            for name in names.split(' ') {
+                assert_eq!(super::is_secret(name.as_ref()), expected, "{name}");
+            }
+        }
+    }
+}
