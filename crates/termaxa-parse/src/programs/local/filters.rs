@@ -3,7 +3,7 @@
 use crate::args::Args;
 use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
-use crate::reader::{Reader, Stream};
+use crate::reader::{Reader, Source, Stream};
 use crate::word::HOLE;
 use crate::{Word, limits};
 
@@ -49,16 +49,18 @@ fn joined_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Wor
     if files.iter().all(|file| file.text() == "-") {
         return reader.scope.stdin.clone();
     }
-    let mut text = String::new();
+    let (mut text, mut source) = (String::new(), Source::Local);
     for file in files {
-        let may_look = text.len() < limits::SCRIPT_BYTES && reader.looks_closely();
-        match may_look.then(|| reader.text_of(file)).flatten() {
-            _ if file.text() == "/dev/null" => {}
-            Some(part) => text += &part,
-            None => text.push(HOLE),
+        let is_cheap = file.text() == "-" || file.text().starts_with("/dev/");
+        if is_cheap || text.len() < limits::SCRIPT_BYTES && reader.looks_closely() {
+            let part = reader.stream_of(file);
+            text += &part.text;
+            source = if part.source == Source::Download { part.source } else { source };
+        } else {
+            text.push(HOLE);
         }
     }
-    Stream::text(&text)
+    Stream { text: text.into(), source }
 }
 
 fn cat(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {

@@ -1,15 +1,26 @@
 //! Programs that work on this machine: files, text, archives, git, processes and disks.
 
+mod archives;
 mod awk;
+mod compress;
 mod copy;
+mod disks;
+mod editors;
 mod facts;
 mod filters;
+mod find;
+mod gate;
 mod git;
+mod keys;
+mod media;
 mod modes;
 mod patch;
+mod processes;
 mod remove;
+mod rsync;
 mod search;
 mod sed;
+mod services;
 mod write;
 
 use enumset::EnumSet;
@@ -19,16 +30,27 @@ use crate::reader::{Reader, Stream};
 use crate::{Manner, Word};
 
 pub(super) const GROUPS: &[&[Program]] = &[
+    archives::PROGRAMS,
     awk::PROGRAMS,
+    compress::PROGRAMS,
     copy::PROGRAMS,
+    disks::PROGRAMS,
+    editors::PROGRAMS,
     facts::PROGRAMS,
     filters::PROGRAMS,
+    find::PROGRAMS,
+    gate::PROGRAMS,
     git::PROGRAMS,
+    keys::PROGRAMS,
+    media::PROGRAMS,
     modes::PROGRAMS,
     patch::PROGRAMS,
+    processes::PROGRAMS,
     remove::PROGRAMS,
+    rsync::PROGRAMS,
     search::PROGRAMS,
     sed::PROGRAMS,
+    services::PROGRAMS,
     write::PROGRAMS,
 ];
 
