@@ -175,7 +175,7 @@ pub(in crate::reader) fn of_foreign(text: &str, op: Option<FileOp>) -> Place {
             parts.push(part);
         }
     }
-    if parts.last() == Some(&"*") {
+    if matches!(parts.last(), Some(&("*" | "…"))) {
         parts.pop();
     }
     if matches!(parts.first(), Some(&("~" | "$HOME"))) {
