@@ -15,8 +15,8 @@ export interface Answer {
 /** Sends one event to `termaxa hook`. If that fails in any way, the answer is a refusal. */
 export async function consult(payload: object): Promise<Answer> {
   try {
-    const output = await runHook(JSON.stringify(payload));
-    return output.trim() === "" ? {} : { ...(JSON.parse(output) as Answer) };
+    const output = (await runHook(JSON.stringify(payload))).trim();
+    return output === "" ? {} : { ...(JSON.parse(output) as Answer) };
   } catch (error: unknown) {
     const cause = error instanceof Error ? error.message : String(error);
     const reason = cause.startsWith("[termaxa]")

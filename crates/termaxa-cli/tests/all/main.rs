@@ -8,6 +8,7 @@
     reason = "a test's helpers fail by panicking"
 )]
 
+mod bridges;
 mod check;
 mod dialects;
 mod doctor;
