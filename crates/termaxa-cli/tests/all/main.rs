@@ -9,8 +9,12 @@
 )]
 
 mod bridges;
+mod adversity;
+mod approving;
 mod check;
 mod dialects;
 mod doctor;
 mod init;
 mod scratch;
+mod trust;
+mod unattended;

@@ -1,0 +1,70 @@
+//! A machine in a bad state never makes a destructive command pass in silence.
+
+use serde_json::json;
+
+use crate::scratch::{BINARY, Scratch};
+
+/// A file where the state folder should be stops root too, as a mode would not.
+fn with_unwritable_state() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.write("../.termaxa", "");
+    scratch
+}
+
+#[test]
+fn with_unwritable_state_verdicts_stand_and_the_user_is_told() {
+    let scratch = with_unwritable_state();
+    let [denied, asked, allowed] = ["rm -rf drafts", "rm notes.txt", "sed -i s/a/b/ notes.txt"].map(|line| scratch.judge(line));
+    assert_eq!([&denied.verdict, &asked.verdict], ["deny", "ask"]);
+    assert!(asked.text.contains("NOT insured"), "{asked:?}");
+    assert!(allowed.text.contains("NOT insured"), "{allowed:?}");
+}
+
+#[test]
+fn backup_failure_deny_refuses_what_could_not_be_insured() {
+    let scratch = with_unwritable_state();
+    scratch.write(".termaxa/policy.yaml", "default: allow\nbackup_failure: deny\n");
+    assert_eq!(["rm notes.txt", "ls"].map(|line| scratch.judge(line).verdict), ["deny", "silent"]);
+}
+
+#[test]
+fn with_no_home_the_gate_still_judges() {
+    let scratch = Scratch::new();
+    // With HOME unset the system would fall back on the account's real home.
+    for line in ["rm -rf drafts", "rm -rf ~"] {
+        let payload = scratch.payload("Bash", json!({ "command": line })).to_string();
+        let mut hook = scratch.command(BINARY);
+        hook.arg("hook").env_remove("HOME").env("TERMAXA_HOME", scratch.home.join("state"));
+        assert_eq!(scratch.run(&mut hook, payload.as_bytes()).status, 2, "{line}");
+    }
+}
+
+#[test]
+fn a_deleted_working_directory_is_still_judged() {
+    let scratch = Scratch::new();
+    let mut payload = scratch.payload("Bash", json!({ "command": "rm -rf ../drafts" }));
+    payload["cwd"] = json!(scratch.project.join("gone"));
+    scratch.write("payload.json", &payload.to_string());
+    let script = "exec <payload.json; mkdir gone; cd gone; rmdir ../gone; termaxa";
+    assert_eq!(scratch.sh(&format!("{script} hook")).status, 2);
+    assert!(scratch.sh(&format!("{script} check ls")).stderr.contains("Change to one that exists"));
+}
+
+#[test]
+fn an_ask_that_cannot_be_delivered_is_a_refusal() {
+    let scratch = Scratch::new();
+    scratch.write("payload.json", &scratch.payload("Bash", json!({ "command": "rm notes.txt" })).to_string());
+    for stdout in [">&-", "1</dev/null"] {
+        assert_eq!(scratch.sh(&format!("termaxa hook <payload.json {stdout}")).status, 2, "{stdout}");
+    }
+}
+
+#[test]
+fn a_delete_past_the_budget_does_not_pass_even_when_observed() {
+    let floor = "rules:\n- {effect: wipe, action: deny, floor: true}\n";
+    for (mode, verdict) in [("enforce", "ask"), ("observe", "deny")] {
+        let scratch = Scratch::with_policy(&format!("default: allow\nmode: {mode}\nbudget: {{files: 2}}\n{floor}"));
+        let held = scratch.judge("rm -r drafts");
+        assert!(held.verdict == verdict && held.text.contains("NOT recoverable"), "{held:?}");
+    }
+}
