@@ -9,8 +9,13 @@ use std::env;
 fn main() {
     println!("cargo::rerun-if-env-changed=TERMAXA_PIE");
     let is = |key: &str, value: &str| env::var(key).is_ok_and(|actual| actual == value);
-    let is_static = env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
-    if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static && !is("TERMAXA_PIE", "1") {
+    let is_static =
+        env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
+    if is("CARGO_CFG_TARGET_OS", "linux")
+        && is("CARGO_CFG_TARGET_ENV", "gnu")
+        && !is_static
+        && !is("TERMAXA_PIE", "1")
+    {
         println!("cargo::rustc-link-arg-bins=-no-pie");
     }
 }

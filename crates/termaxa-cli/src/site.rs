@@ -1,10 +1,13 @@
 //! Where a call is made: its project, that project's state, and the policy in force.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use termaxa_audit::{Accepted, Home, Project};
+use termaxa_insure::{Retention, Store, Vault};
 use termaxa_parse::Layout;
 use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyError, PolicyFile, Surroundings};
+use termaxa_preview::Budget;
 
 use crate::failure::Failure;
 
@@ -127,6 +130,26 @@ impl Site {
         }
     }
 
+    /// The backups of a project. Nothing is read or created until it is used.
+    pub(crate) fn store(&self, state: &Project) -> Result<Store, Failure> {
+        Ok(Store::open(
+            &store_path(state),
+            self.home()?.path(),
+            state.root().unwrap_or(state.path()),
+        ))
+    }
+
+    pub(crate) fn retention(&self) -> Retention {
+        let retention = &self.policy.settings().retention;
+        Retention::new(retention.keep, retention.days.into(), retention.size.0)
+    }
+
+    /// The policy's budget for one backup that must be done by `deadline`.
+    pub(crate) fn budget(&self, deadline: Instant) -> Budget {
+        let budget = &self.policy.settings().budget;
+        Budget::new(budget.files, budget.size.0, deadline)
+    }
+
     /// The policy file that a person here would edit, if there is one.
     pub(crate) fn policy_path(&self) -> Option<&Path> {
         self.strangers.first().or(self.trusted.as_ref().map(|(path, _)| path)).map(PathBuf::as_path)
@@ -139,13 +162,25 @@ impl Site {
 
     /// The policy's webhook, with a named secret looked up.
     pub(crate) fn webhook_url(&self) -> Result<Option<String>, Failure> {
-        Ok(self.policy.notify().map(|notify| notify.webhook.clone()))
+        let Some(notify) = self.policy.notify() else { return Ok(None) };
+        let Some(name) = notify.secret() else { return Ok(Some(notify.webhook.clone())) };
+        let missing = || {
+            Failure::new(format!(
+                "the webhook's secret is not set. Run `termaxa secret set {name}`."
+            ))
+        };
+        Vault::open(self.home()?.path()).get(name)?.ok_or_else(missing).map(Some)
     }
 
     /// Fails if the policy is invalid, for subcommands that have no verdict to carry the news.
     pub(crate) fn valid_policy(&self) -> Result<&Policy, Failure> {
         self.policy.fault().map_or(Ok(&self.policy), |fault| Err(Failure::new(fault)))
     }
+}
+
+/// Where a project's backups are.
+pub(crate) fn store_path(state: &Project) -> PathBuf {
+    state.path().join("store")
 }
 
 /// The mode that `TERMAXA_MODE` asks for.

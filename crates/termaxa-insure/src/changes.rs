@@ -63,6 +63,18 @@ pub enum ChangeKind {
     Deleted,
 }
 
+impl ChangeKind {
+    /// `created`, `modified`, `attributes` or `deleted`.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Created => "created",
+            Self::Modified => "modified",
+            Self::Attributes => "attributes",
+            Self::Deleted => "deleted",
+        }
+    }
+}
+
 /// What was found at the end of a command.
 #[derive(Clone, Debug)]
 #[non_exhaustive]

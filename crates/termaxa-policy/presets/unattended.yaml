@@ -18,7 +18,7 @@ tripwires:
   on: [outside-write, sensitive-command, new-host, credential-read]
   notify: silent
 ripcord:
-  keep: 24h
+  expires: day
 
 rules:
   # The floor. It holds in observe mode too, and no `match` rule or grant lifts it.

@@ -32,7 +32,8 @@ mod verdict;
 pub use capability::{Capability, CapabilitySet, PermissionMode, Permissions};
 pub use disk::{DiskWorld, user_layout};
 pub use file::settings::{
-    BackupFailure, Breaker, Budget, Mode, Notify, Retention, Ripcord, Size, Span, Unrecognised,
+    BackupFailure, Breaker, Budget, Expiry, Mode, Notify, Retention, Ripcord, Size, Span,
+    Unrecognised,
 };
 pub use file::{PolicyError, PolicyFile, Rule, schema};
 pub use harm::Intent;
@@ -42,5 +43,5 @@ pub use preset::Preset;
 pub use project::{POLICY_PATH, Surroundings};
 pub use settle::{Coverage, Facts, Insurability, Outcome};
 pub use termaxa_parse::{Action, Call, Plan, read};
-pub use tripwire::{Alert, Crossing, Tripwire, Tripwires};
+pub use tripwire::{Alert, Crossing, Tripwire, Tripwires, beyond_a_pull};
 pub use verdict::{DecidedBy, Ruling, Verdict};

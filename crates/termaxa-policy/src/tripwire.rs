@@ -129,3 +129,10 @@ impl Tripwires {
         crossings
     }
 }
+
+/// Whether an effect reaches beyond the files and repositories that a ripcord pull reverts.
+pub fn beyond_a_pull(effect: &Effect) -> bool {
+    use crate::Capability::{Database, Mcp, Push, RemoteChange, System};
+    crate::Capability::of(effect)
+        .is_some_and(|class| (Database | Mcp | Push | RemoteChange | System).contains(class))
+}

@@ -27,7 +27,7 @@ impl Args {
         row("user policy", site.user_policy().as_deref(), "");
         row("state", Some(site.home()?.path()), "");
         row("record", state.as_ref().map(|state| state.log().file()).as_deref(), "none yet");
-        row("backups", state.as_ref().map(crate::gate::store_path).as_deref(), "none yet");
+        row("backups", state.as_ref().map(crate::site::store_path).as_deref(), "none yet");
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -158,7 +158,7 @@ fn session(site: &Site, request: &Request, decision: Decision) -> Result<Answer,
     (record.session, record.actor) = (request.session.clone(), Some(request.agent.id().to_owned()));
     state.log().append(record)?;
     if decision == Decision::Ended {
-        super::insurance::end_session(site, &state, request.session.as_deref())?;
+        site.store(&state)?.end_session(request.session.as_deref().unwrap_or_default())?;
         return Ok(Answer::Silence);
     }
     let is_enforced = site.policy.mode(mode_override()) == Mode::Enforce;

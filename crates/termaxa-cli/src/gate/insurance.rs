@@ -1,20 +1,22 @@
-//! The gate's side of insurance.
+//! The gate's side of insurance: the backup before a call, and what changed after it.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::time::{Duration, Instant};
 
-use termaxa_audit::{Project, Record};
-use termaxa_parse::Content;
-use termaxa_policy::Insurability;
+use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
+use termaxa_insure::{Backup, Finished, Occasion};
+use termaxa_parse::{Action, Content, FileOp, Manner, MemoryWorld};
+use termaxa_policy::{Insurability, POLICY_PATH};
 use termaxa_preview::{Impact, Recoverability};
 
-use super::{Gate, Judgement};
+use super::{DEADLINE, Gate, Judgement};
 use crate::failure::Failure;
-use crate::site::Site;
 
-/// Where a project's backups are.
-pub(crate) fn store_path(state: &Project) -> PathBuf {
-    state.path().join("store")
-}
+/// A checkpoint saves what it can in this time, and does not hold up a build any longer.
+const CHECKPOINT_DEADLINE: Duration = Duration::from_secs(15);
+const UPKEEP: Duration = Duration::from_secs(2);
+/// How many lost files a warning names.
+const NAMED: usize = 5;
 
 /// What insurance should be able to do.
 pub(super) fn foreseen(impact: &Impact) -> Insurability {
@@ -27,36 +29,154 @@ pub(super) fn foreseen(impact: &Impact) -> Insurability {
     }
 }
 
-pub(super) fn end_session(
-    _site: &Site,
-    _state: &Project,
-    _session: Option<&str>,
-) -> Result<(), Failure> {
-    Ok(())
+fn destroys(impact: &Impact) -> bool {
+    let takes_files = impact
+        .paths
+        .iter()
+        .any(|path| matches!(path.op, FileOp::Delete | FileOp::Replace) && path.tally.files > 0);
+    takes_files || impact.paths.is_empty() && impact.recoverability() == Recoverability::Insurable
 }
 
 impl Gate<'_> {
+    /// Says whether a file is this session's own. Nothing is opened before the first question.
     pub(super) fn authorship(&self) -> impl Fn(&Path) -> Option<Content> {
-        |_| None
+        let ledger = std::cell::LazyCell::new(|| {
+            let (session, state) = (self.caller.session?, self.site.known_state().ok()??);
+            Some(self.site.store(&state).ok()?.authorship(session))
+        });
+        move |path| ledger.as_ref()?(path)
     }
 
-    pub(super) fn insure(&self, _judgement: &mut Judgement) {}
+    /// Takes the backup, and settles again with what came of that.
+    pub(super) fn insure(&self, judgement: &mut Judgement) {
+        if judgement.impact.is_empty() {
+            return;
+        }
+        let destroys = destroys(&judgement.impact);
+        let failure = match self
+            .take_backup(judgement, if destroys { DEADLINE } else { CHECKPOINT_DEADLINE })
+        {
+            Ok(None) => None,
+            Ok(Some(backup)) => {
+                let gap = backup
+                    .not_saved
+                    .first()
+                    .map(|gap| format!("{} was not saved: {}", gap.path.display(), gap.why));
+                let gap = gap.map(|gap| {
+                    if backup.missed > 1 {
+                        format!("{gap}; nor were {} more", backup.missed - 1)
+                    } else {
+                        gap
+                    }
+                });
+                let is_whole = backup.covers_targets();
+                judgement.backup = Some(backup);
+                gap.filter(|_| !is_whole)
+            }
+            Err(failure) => Some(failure.to_string()),
+        };
+        if let Some(cause) = failure {
+            judgement.warnings.push(format!("NOT insured: {cause}"));
+            if judgement.facts.insurability != Insurability::PastBudget {
+                judgement.facts.insurability = Insurability::Failed { cause, destroys };
+                self.resettle(judgement);
+            }
+        }
+    }
 
+    fn take_backup(
+        &self,
+        judgement: &Judgement,
+        time: Duration,
+    ) -> Result<Option<Backup>, Failure> {
+        let store = self.site.store(&self.site.state()?)?;
+        let (command, key, budget) = (redact(&self.text), self.key(), self.budget(time));
+        let mut occasion = Occasion::new(&command);
+        (occasion.session, occasion.call) = (self.caller.session, Some(key.as_str()));
+        occasion.asked = judgement.outcome.action() == Action::Ask;
+        let backup = store.insure(&judgement.impact, &occasion, &budget)?;
+        // Upkeep that fails is tried again with the next backup, and takes nothing from this one.
+        _ = store.tidy(&self.site.retention(), budget.deadline.min(Instant::now() + UPKEEP));
+        Ok(backup)
+    }
+
+    /// Links a call's two events. Some agents give a call no id.
+    fn key(&self) -> String {
+        let call =
+            self.caller.call_id.map_or_else(|| redact(&self.text).to_string(), str::to_owned);
+        format!("{} {call}", self.caller.session.unwrap_or_default())
+    }
+
+    /// Notes in `record` what the call changed, and returns what the user must hear at once.
     pub(super) fn finish(
         &self,
-        _state: &Project,
-        _record: &mut Record,
-        _background: bool,
+        state: &Project,
+        record: &mut Record,
+        background: bool,
     ) -> Result<Option<String>, Failure> {
-        Ok(None)
+        let goes_on = || {
+            let plan = termaxa_parse::read(
+                self.call,
+                &self.site.cwd,
+                &MemoryWorld::new(self.site.layout.clone()),
+            );
+            plan.effects().any(|effect| effect.manner.contains(Manner::Background))
+        };
+        let background = background || goes_on();
+        let finished =
+            self.site.store(state)?.finish(&self.key(), background, &self.budget(DEADLINE))?;
+        let Some(Finished { backup, changes, lost, dropped: false, .. }) = finished else {
+            return Ok(None);
+        };
+        let files = changes
+            .files
+            .iter()
+            .map(|change| Change::new(change.kind.as_str(), self.shown(&change.path)));
+        record.changes =
+            files.chain(changes.other.iter().map(|line| Change::new("changed", line))).collect();
+        record.backup = Some(backup.id.to_string());
+
+        let mut news = Vec::new();
+        if !lost.is_empty() {
+            let mut names: Vec<_> = lost.iter().take(NAMED).map(|path| self.shown(path)).collect();
+            names.extend(
+                lost.len().checked_sub(NAMED + 1).map(|more| format!("and {} more", more + 1)),
+            );
+            news.push(format!(
+                "That command deleted content that existed nowhere else: {}.",
+                names.join(", ")
+            ));
+        }
+        if changes
+            .files
+            .iter()
+            .any(|change| change.path.ends_with(POLICY_PATH) && self.is_the_policy(&change.path))
+        {
+            state.log().append(self.blank_record(Source::Policy, Decision::Changed))?;
+            news.push(
+                "The policy changed while that command ran. The user should review it.".to_owned(),
+            );
+        }
+        let way_back = || {
+            format!(
+                "{} The way back is `termaxa rollback {}`.",
+                printable(&news.join(" ")),
+                backup.id
+            )
+        };
+        Ok((!news.is_empty()).then(way_back))
     }
 
-    pub(super) fn hold_ripcord(
-        &self,
-        _state: &Project,
-        _session: &str,
-        _judgement: &Judgement,
-        _may_run: bool,
-    ) {
+    fn is_the_policy(&self, path: &Path) -> bool {
+        path.ancestors().nth(2) == self.site.root()
+    }
+
+    fn shown(&self, path: &Path) -> String {
+        self.site
+            .root()
+            .and_then(|root| path.strip_prefix(root).ok())
+            .unwrap_or(path)
+            .display()
+            .to_string()
     }
 }

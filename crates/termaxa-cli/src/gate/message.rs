@@ -12,9 +12,9 @@ pub(super) fn objection(policy: &Policy, judgement: &Judgement) -> String {
         reason.push_str(&format!(" {label}{}.", text.trim_end_matches('.')))
     };
     impact.summary().inspect(|summary| add("Impact: ", summary));
-    backup
-        .as_ref()
-        .inspect(|id| add("Backed up; the way back is ", &format!("`termaxa rollback {id}`")));
+    if let Some(backup) = backup.as_ref().filter(|backup| backup.covers_targets()) {
+        add("The way back is ", &format!("`termaxa rollback {}`", backup.id));
+    }
     warnings.iter().for_each(|warning| add("Warning: ", warning));
     let reason = termaxa_audit::printable(&reason).into_owned();
     if policy.capabilities().is_none() {

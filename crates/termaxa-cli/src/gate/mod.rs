@@ -17,9 +17,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 pub(crate) use agent::answer;
-pub(crate) use insurance::store_path;
 pub(crate) use person::{ask_at_terminal, run_for_person};
 use termaxa_audit::Source;
+use termaxa_insure::Backup;
 use termaxa_parse::{Action, Call, Plan};
 use termaxa_policy::{Facts, Mode, Outcome, Verdict};
 use termaxa_preview::{Access, Budget, Impact, Machine};
@@ -57,8 +57,7 @@ pub(crate) struct Judgement {
     pub(crate) impact: Impact,
     pub(crate) outcome: Outcome,
     facts: Facts,
-    /// The id of the backup, once one is taken.
-    backup: Option<String>,
+    backup: Option<Backup>,
     /// What went wrong on the way, which the user must hear of even if the call passes.
     warnings: Vec<String>,
 }
@@ -107,8 +106,7 @@ impl<'a> Gate<'a> {
     }
 
     fn budget(&self, time: Duration) -> Budget {
-        let budget = &self.site.policy.settings().budget;
-        Budget::new(budget.files, budget.size.0, self.started + time)
+        self.site.budget(self.started + time)
     }
 
     /// The call, as the record and the facts tell it from others.

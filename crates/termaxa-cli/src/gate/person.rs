@@ -94,10 +94,14 @@ impl Gate<'_> {
         }
         match &judgement.backup {
             _ if !may_run => note!("{BAD}Not run.{BAD:#} {}", printable(&judgement.outcome.reason)),
-            Some(id)
+            Some(backup)
                 if judgement.outcome.enforced && judgement.outcome.decision != Action::Allow =>
             {
-                note!("{GOOD}backup {id}{GOOD:#}: the way back is `termaxa rollback {id}`");
+                note!(
+                    "{GOOD}backup {0}{GOOD:#}: the way back is `termaxa rollback {0}`",
+                    backup.id
+                );
+                backup.notes.iter().for_each(|line| note!("  {}", printable(line)));
             }
             _ => {}
         }

@@ -37,7 +37,11 @@ impl Gate<'_> {
         record.decided_by = Some(outcome.decided_by.as_str().to_owned());
         record.floor = outcome.floor;
         record.preview = impact.summary();
-        record.backup = backup.clone();
+        record.backup = backup.as_ref().map(|backup| backup.id.to_string());
+        let gaps = backup.iter().flat_map(|backup| &backup.not_saved).filter(|gap| !gap.is_target);
+        record.signals.extend(
+            gaps.map(|gap| format!("not in the checkpoint: {} ({})", gap.path.display(), gap.why)),
+        );
         if outcome.mode == Mode::Observe {
             record.mode = Some(outcome.mode.as_str().to_owned());
             record.enforced = (outcome.decision != Action::Allow).then_some(outcome.enforced);

@@ -1,10 +1,12 @@
 //! Watches the policy's tripwires. Nothing here changes an answer, or appears in one.
 
-use termaxa_audit::{Crossing, Memory, Project};
+use termaxa_audit::{Crossing, Memory, Project, redact};
 use termaxa_harness::desktop;
-use termaxa_policy::{Alert, Tripwire};
+use termaxa_insure::Lifetime;
+use termaxa_policy::{Alert, Expiry, Tripwire, beyond_a_pull};
 
 use super::{Gate, Judgement};
+use crate::failure::Failure;
 
 impl Gate<'_> {
     /// The journal entries of this call, and its effects in full if its category was crossed before.
@@ -50,16 +52,16 @@ impl Gate<'_> {
             return Default::default();
         };
 
-        if is_armed {
-            self.hold_ripcord(state, session, judgement, may_run);
+        if is_armed && self.site.root().is_some() {
+            let reason =
+                entries.first().map(|entry| format!("{}: {}", entry.category, redact(&self.text)));
+            // If the store cannot be written, the backup that comes next says so.
+            _ = self.hold_ripcord(state, session, reason, may_run.then_some(judgement));
         }
         if let Some(entry) = entries.first().filter(|_| tripwires.notify != Alert::Silent) {
-            let text = termaxa_audit::redact(&format!(
-                "Tripwire {}: {}",
-                entry.category,
-                entry.subjects.join(", ")
-            ))
-            .to_string();
+            let text =
+                redact(&format!("Tripwire {}: {}", entry.category, entry.subjects.join(", ")))
+                    .to_string();
             desktop::alert(
                 &format!("{text}\nSee `termaxa ripcord status`."),
                 tripwires.notify == Alert::Interrupt,
@@ -68,5 +70,29 @@ impl Gate<'_> {
         let detail =
             judgement.plan.effects().filter(|_| is_watched).map(ToString::to_string).collect();
         (entries, detail)
+    }
+
+    /// Sets the point at a crossing, and from then on notes what a pull could not undo.
+    fn hold_ripcord(
+        &self,
+        state: &Project,
+        session: &str,
+        crossing: Option<String>,
+        running: Option<&Judgement>,
+    ) -> Result<(), Failure> {
+        let (store, settings) = (self.site.store(state)?, &self.site.policy.settings().ripcord);
+        if let Some(reason) = crossing {
+            let lifetime =
+                if settings.expires == Expiry::Day { Lifetime::Day } else { Lifetime::Session };
+            store.set_ripcord(session, &reason, lifetime)?;
+        }
+        for effect in running
+            .iter()
+            .flat_map(|judgement| judgement.plan.effects())
+            .filter(|effect| beyond_a_pull(effect))
+        {
+            store.note_irreversible(session, &redact(&effect.to_string()))?;
+        }
+        Ok(())
     }
 }

@@ -14,7 +14,8 @@ fn with_unwritable_state() -> Scratch {
 #[test]
 fn with_unwritable_state_verdicts_stand_and_the_user_is_told() {
     let scratch = with_unwritable_state();
-    let [denied, asked, allowed] = ["rm -rf drafts", "rm notes.txt", "sed -i s/a/b/ notes.txt"].map(|line| scratch.judge(line));
+    let [denied, asked, allowed] = ["rm -rf drafts", "rm notes.txt", "sed -i s/a/b/ notes.txt"]
+        .map(|line| scratch.judge(line));
     assert_eq!([&denied.verdict, &asked.verdict], ["deny", "ask"]);
     assert!(asked.text.contains("NOT insured"), "{asked:?}");
     assert!(allowed.text.contains("NOT insured"), "{allowed:?}");
@@ -53,9 +54,16 @@ fn a_deleted_working_directory_is_still_judged() {
 #[test]
 fn an_ask_that_cannot_be_delivered_is_a_refusal() {
     let scratch = Scratch::new();
-    scratch.write("payload.json", &scratch.payload("Bash", json!({ "command": "rm notes.txt" })).to_string());
+    scratch.write(
+        "payload.json",
+        &scratch.payload("Bash", json!({ "command": "rm notes.txt" })).to_string(),
+    );
     for stdout in [">&-", "1</dev/null"] {
-        assert_eq!(scratch.sh(&format!("termaxa hook <payload.json {stdout}")).status, 2, "{stdout}");
+        assert_eq!(
+            scratch.sh(&format!("termaxa hook <payload.json {stdout}")).status,
+            2,
+            "{stdout}"
+        );
     }
 }
 
@@ -63,7 +71,9 @@ fn an_ask_that_cannot_be_delivered_is_a_refusal() {
 fn a_delete_past_the_budget_does_not_pass_even_when_observed() {
     let floor = "rules:\n- {effect: wipe, action: deny, floor: true}\n";
     for (mode, verdict) in [("enforce", "ask"), ("observe", "deny")] {
-        let scratch = Scratch::with_policy(&format!("default: allow\nmode: {mode}\nbudget: {{files: 2}}\n{floor}"));
+        let scratch = Scratch::with_policy(&format!(
+            "default: allow\nmode: {mode}\nbudget: {{files: 2}}\n{floor}"
+        ));
         let held = scratch.judge("rm -r drafts");
         assert!(held.verdict == verdict && held.text.contains("NOT recoverable"), "{held:?}");
     }

@@ -31,7 +31,8 @@ fn an_unknown_program_asks_until_a_person_has_approved_it() {
     let scratch = Scratch::new();
     assert_eq!(scratch.judge("frob build").verdict, "ask");
     assert_eq!(scratch.agent_runs("frob build --fast").0.verdict, "ask");
-    let verdicts = ["frob build x", "frob deploy", "frob build && rm notes.txt"].map(|line| scratch.judge(line).verdict);
+    let verdicts = ["frob build x", "frob deploy", "frob build && rm notes.txt"]
+        .map(|line| scratch.judge(line).verdict);
     assert_eq!(verdicts, ["silent", "ask", "ask"]);
 
     assert!(scratch.termaxa(&["approvals"]).stdout.contains("frob build"));

@@ -4,7 +4,9 @@ use crate::scratch::Scratch;
 
 #[test]
 fn the_exit_status_is_the_verdict() {
-    let scratch = Scratch::with_policy("default: deny\nrules:\n- {match: 'ls*', action: allow}\n- {match: pwd, action: Ask}\n");
+    let scratch = Scratch::with_policy(
+        "default: deny\nrules:\n- {match: 'ls*', action: allow}\n- {match: pwd, action: Ask}\n",
+    );
     let status = |words: &[&str]| scratch.termaxa(&[&["check"], words].concat()).status;
     assert_eq!([&["ls", "-l"][..], &["pwd"], &["--", "whoami"]].map(status), [0, 3, 4]);
 }
@@ -12,7 +14,10 @@ fn the_exit_status_is_the_verdict() {
 #[test]
 fn json_has_the_typed_effects_and_the_impact() {
     let report = Scratch::new().termaxa(&["check", "--json", "rm", "-rf", "drafts"]).json();
-    assert_eq!([&report["decision"], &report["rule"], &report["effects"][0]["kind"]], ["deny", "rm-rf", "delete"]);
+    assert_eq!(
+        [&report["decision"], &report["rule"], &report["effects"][0]["kind"]],
+        ["deny", "rm-rf", "delete"]
+    );
     assert_eq!(report["effects"][0]["target"]["place"], "project");
     assert_eq!(report["impact"]["paths"][0]["tally"]["files"], 3);
 }
@@ -75,7 +80,10 @@ fn run_takes_a_yes_only_from_a_terminal() {
 fn the_demo_runs_and_leaves_no_state() {
     let scratch = Scratch::new();
     let text = scratch.termaxa(&["demo"]).ok().text();
-    assert!(["deny", "ask", "holds 0 files", "holds 12 files"].iter().all(|part| text.contains(part)), "{text}");
+    assert!(
+        ["deny", "ask", "holds 0 files", "holds 12 files"].iter().all(|part| text.contains(part)),
+        "{text}"
+    );
     assert!(!scratch.home.join(".termaxa").exists());
 }
 
@@ -83,8 +91,14 @@ fn the_demo_runs_and_leaves_no_state() {
 fn every_help_has_an_example() {
     let scratch = Scratch::new();
     let help = scratch.termaxa(&["--help"]).stdout;
-    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    for name in listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help") {
+    let listed = help
+        .lines()
+        .skip_while(|line| *line != "Commands:")
+        .skip(1)
+        .take_while(|line| !line.is_empty());
+    for name in
+        listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help")
+    {
         assert!(scratch.termaxa(&[name, "--help"]).stdout.contains("Example"), "{name}");
     }
     assert!(scratch.termaxa(&["completions", "bash"]).ok().stdout.contains("rollback"));

@@ -9,8 +9,6 @@ use termaxa_parse::Action;
 
 use super::spelling::{self, Name, any_case, one_or_many};
 
-const DAY: Duration = Duration::from_hours(24);
-
 /// Whether verdicts are enforced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -85,20 +83,21 @@ impl Default for Breaker {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Ripcord {
-    /// Keeps the point this long, even after its session ends. At most `24h`.
-    keep: Option<Span>,
+    /// When the point goes.
+    #[serde(deserialize_with = "any_case")]
+    pub expires: Expiry,
 }
 
-impl Ripcord {
-    /// Whether the point goes when its session ends.
-    pub fn ends_with_session(&self) -> bool {
-        self.keep.is_none()
-    }
-
-    /// The longest that the point lasts.
-    pub fn lifetime(&self) -> Duration {
-        self.keep.map_or(DAY, |keep| keep.0.min(DAY))
-    }
+/// When a ripcord point goes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Expiry {
+    /// When its session ends, or after 24 hours if that is sooner.
+    #[default]
+    Session,
+    /// After 24 hours.
+    Day,
 }
 
 /// Where decisions are posted.
@@ -184,7 +183,7 @@ impl Name for Span {
             (&["s", "sec", "secs", "second", "seconds"], 1),
             (&["m", "min", "mins", "minute", "minutes"], 60),
             (&["h", "hr", "hrs", "hour", "hours"], 3600),
-            (&["d", "day", "days"], DAY.as_secs()),
+            (&["d", "day", "days"], 86_400),
         ];
         let seconds = if text.eq_ignore_ascii_case("never") {
             Some(u32::MAX.into())

@@ -37,7 +37,7 @@ named_by_variant!(
     crate::Alert,
     crate::Tripwire
 );
-named_by_variant!(crate::Capability, crate::CapabilitySet, crate::PermissionMode);
+named_by_variant!(crate::Expiry, crate::Capability, crate::CapabilitySet, crate::PermissionMode);
 
 impl Name for String {
     fn parse<E: Error>(text: &str) -> Result<Self, E> {

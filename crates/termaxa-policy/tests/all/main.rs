@@ -3,7 +3,7 @@
 
 mod files;
 mod fixtures;
-mod programs;
 mod layers;
+mod programs;
 mod settling;
 mod shop;
