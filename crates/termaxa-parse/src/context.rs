@@ -1,8 +1,11 @@
 //! Context: the current branch, destructive flags and production targets.
 
+use std::rc::Rc;
+
 use enumset::{EnumSet, enum_set};
 
 use crate::args::listed;
+use crate::word::show;
 use crate::{Act, Effect, Kind, Manner, Plan, Signal, Step, Via, Word, World};
 
 const DESTRUCTIVE: EnumSet<Kind> = enum_set!(
@@ -31,35 +34,20 @@ const CHANGING: EnumSet<Kind> = enum_set!(
         | Kind::Wipe
 );
 /// The tasks by which project code changes a deployment or its data.
-const CHANGING_TASKS: &str = "deploy migrate seed rollback provision promote";
+const CHANGING_TASKS: &str = "deploy migrate seed rollback provision promote console runner";
+const HARMLESS_TASKS: &str = "status check lint build generate";
+/// Parts of the names of variables that choose a database.
+const DATABASES: &str = "DATABASE DB PGHOST PGDATABASE POSTGRES MYSQL MONGO MONGODB REDIS";
 /// Options whose value is prose or a local name, and not a target.
 const PROSE: &str = "-m --message -t --title -b --body --head -k --grep";
 
+/// More than a person would read.
+const MOST_SIGNALS: usize = 16;
+
 pub(crate) fn annotate(plan: &mut Plan, world: &dyn World) {
     let mut signals: Vec<_> = branch(plan, world).into_iter().collect();
-    let mut exported = None;
-    for index in 0..plan.steps.len() {
-        let step = &plan.steps[index];
-        signals.extend(destructive_flags(step));
-        if step.text.starts_with("export ") {
-            exported = production_setting(step).or(exported);
-        }
-        if !step.effects.iter().any(|effect| changes_shared(step, effect)) {
-            continue;
-        }
-        let mut lineage =
-            std::iter::successors(Some(step), |step| Some(&plan.steps[step.parent?.0]));
-        let Some(word) = lineage.find_map(production_target).or_else(|| exported.clone()) else {
-            continue;
-        };
-        let changing: Vec<_> =
-            step.effects.iter().map(|effect| changes_shared(step, effect)).collect();
-        for (effect, _) in plan.steps[index].effects.iter_mut().zip(changing).filter(|(_, is)| *is)
-        {
-            effect.manner |= Manner::Production;
-        }
-        signals.push(Signal::Production(word));
-    }
+    signals.extend(plan.steps.iter().flat_map(destructive_flags));
+    signals.extend(mark_production(plan).into_iter().map(Signal::Production));
     for signal in signals {
         if plan.signals.len() < MOST_SIGNALS && !plan.signals.contains(&signal) {
             plan.signals.push(signal);
@@ -67,8 +55,34 @@ pub(crate) fn annotate(plan: &mut Plan, world: &dyn World) {
     }
 }
 
-/// More than a person would read.
-const MOST_SIGNALS: usize = 16;
+/// What a step says about production, or inherits from the step that starts it.
+#[derive(Clone)]
+struct Aim {
+    word: Rc<str>,
+    /// A database is set, which any code may change: even a test suite empties its tables.
+    is_database: bool,
+}
+
+/// Marks the effects that change production, and returns the words that name it.
+fn mark_production(plan: &mut Plan) -> Vec<String> {
+    let (mut aims, mut exported, mut words) = (Vec::<Option<Aim>>::new(), None, Vec::new());
+    for step in &mut plan.steps {
+        let set = production_setting(step);
+        if step.text.starts_with("export ") {
+            exported = set.clone().or(exported);
+        }
+        let inherited = step.parent.and_then(|(parent, _)| aims[parent].clone());
+        let aim = set.or(inherited).or(exported.clone()).or_else(|| production_word(step));
+        if let Some(aim) = &aim {
+            for effect in step.effects.iter_mut().filter(|effect| changes(effect, aim)) {
+                effect.manner |= Manner::Production;
+                words.push(aim.word.to_string());
+            }
+        }
+        aims.push(aim);
+    }
+    words
+}
 
 fn branch(plan: &Plan, world: &dyn World) -> Option<Signal> {
     let directory = plan.effects().find_map(|effect| match &effect.act {
@@ -90,19 +104,17 @@ fn destructive_flags(step: &Step) -> impl Iterator<Item = Signal> {
     flags.map(|flag| Signal::DestructiveFlag(flag.to_owned()))
 }
 
-fn changes_shared(step: &Step, effect: &Effect) -> bool {
-    match effect.kind() {
-        Kind::RunCode => {
-            let names =
-                step.words.iter().take(4).map(Word::text).filter(|word| !word.starts_with('-'));
-            let mut parts = names.filter_map(|word| word.rsplit('/').next()).flat_map(parts);
-            parts.clone().any(|part| listed(CHANGING_TASKS, part))
-                && !parts.any(|part| listed("test spec pytest status check lint", part))
+fn changes(effect: &Effect, aim: &Aim) -> bool {
+    match (&effect.act, effect.kind()) {
+        (Act::RunCode { what }, _) => {
+            let mut parts = parts(what.rsplit('/').next().unwrap_or_default());
+            let is_harmless = parts.clone().any(|part| listed(HARMLESS_TASKS, part));
+            !is_harmless && (aim.is_database || parts.any(|part| listed(CHANGING_TASKS, part)))
         }
-        Kind::Delete | Kind::Replace | Kind::Edit | Kind::Signal | Kind::System => {
+        (_, Kind::Delete | Kind::Replace | Kind::Edit | Kind::Signal | Kind::System) => {
             effect.via.contains(Via::Remote)
         }
-        kind => CHANGING.contains(kind),
+        (_, kind) => CHANGING.contains(kind),
     }
 }
 
@@ -111,28 +123,41 @@ fn parts(text: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 fn names_production(text: &str) -> bool {
-    let text = text.to_ascii_lowercase();
-    let before = std::iter::once("").chain(parts(&text));
-    parts(&text)
-        .zip(before)
-        .any(|(part, before)| listed("prod production prd", part) && !listed("non pre not", before))
+    let is_any =
+        |part: &str, names: [&str; 3]| names.iter().any(|name| part.eq_ignore_ascii_case(name));
+    let before = std::iter::once("").chain(parts(text));
+    parts(text).zip(before).any(|(part, before)| {
+        is_any(part, ["prod", "production", "prd"]) && !is_any(before, ["non", "pre", "not"])
+    })
 }
 
 /// An assignment before a command, or after `export`, whose value names production.
-fn production_setting(step: &Step) -> Option<String> {
-    let words = step.text.trim_start_matches("export ").split_whitespace();
-    let mut settings = words.map_while(|word| word.split_once('='));
-    let (name, value) = settings.find(|(_, value)| names_production(value))?;
-    Some(format!("{name}={}", without_login(value)))
+fn production_setting(step: &Step) -> Option<Aim> {
+    let words =
+        step.text.trim_start_matches("export ").trim_start_matches("env ").split_whitespace();
+    let settings =
+        words.map_while(|word| word.split_once('=')).filter(|(_, value)| names_production(value));
+    let aims = settings.map(|(name, value)| Aim {
+        word: format!("{name}={}", without_login(value)).into(),
+        is_database: parts(name).any(|part| listed(DATABASES, part)),
+    });
+    aims.max_by_key(|aim| aim.is_database)
 }
 
-fn production_target(step: &Step) -> Option<String> {
-    let words: Vec<_> = step.words.iter().map(ToString::to_string).collect();
-    let before = std::iter::once("").chain(words.iter().map(String::as_str));
-    let named = words.iter().zip(before).find(|(word, before)| {
-        !word.contains(char::is_whitespace) && !listed(PROSE, before) && names_production(word)
+fn production_word(step: &Step) -> Option<Aim> {
+    // `fix-prod-login` is a topic branch, and `production` is not.
+    let is_push = step.effects.iter().any(|effect| effect.kind() == Kind::Push);
+    let before = std::iter::once("").chain(step.words.iter().map(Word::text));
+    let word = step.words.iter().zip(before).find_map(|(word, before)| {
+        let text = show(word.text());
+        let target = text.rsplit([':', '/']).next().unwrap_or_default();
+        let is_target = names_production(&text)
+            && !text.contains(char::is_whitespace)
+            && !listed(PROSE, before)
+            && (!is_push || listed("prod production", target));
+        is_target.then(|| without_login(&text).into())
     });
-    production_setting(step).or_else(|| named.map(|(word, _)| without_login(word).to_owned()))
+    word.map(|word| Aim { word, is_database: false })
 }
 
 /// A signal is shown and recorded, and a URL may hold a password or a token.

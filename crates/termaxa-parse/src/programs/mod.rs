@@ -93,10 +93,15 @@ fn is_homemade(reader: &Reader<'_>, file: &Word) -> bool {
 
 /// Whether this is a shell script of the project's that only shares a name: `scripts/install`.
 fn is_namesake_script(reader: &Reader<'_>, file: &Word, name: &str) -> bool {
-    let is_shell = |line: &str| line.starts_with("#!") && line.contains("sh");
+    let is_shell = |line: &str| line.starts_with("#!") && names_shell(line);
     !listed("gradlew mvnw", name)
         && place_of(reader, file) != Place::Rebuildable
         && reader.text_of(file).is_some_and(|text| text.lines().next().is_some_and(is_shell))
+}
+
+/// Whether a `#!` line names a POSIX-like shell.
+fn names_shell(line: &str) -> bool {
+    line.split([' ', '/']).any(|word| listed("sh bash zsh dash ksh", word))
 }
 
 /// Whether the arguments are subcommands followed by `--help` or `--version`.

@@ -2,6 +2,7 @@
 
 use crate::args::{Args, listed};
 use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
+use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
 use crate::reader::Reader;
 use crate::{Cause, Word};
@@ -27,7 +28,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("llm repomix agent-browser", RunsCode),
     // An issue tracker that is kept in the repository.
     program("bd", RunsCode).valued("--db --actor").subcommands(&[
-        program("delete purge reset admin", DESTROYS),
+        program("delete purge reset admin", DESTROYS).options(&[("--dry-run", Instead(RunsCode))]),
         program("sync", CHANGES_REMOTE),
         program("dolt", RunsCode).subcommands(&[program("push", CHANGES_REMOTE)]),
     ]),

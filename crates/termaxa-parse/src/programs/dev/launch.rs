@@ -95,10 +95,11 @@ pub(super) fn ancestors(reader: &Reader<'_>) -> Vec<Word> {
 }
 
 /// The nearest directory that holds one of these files, and the file's text.
-pub(super) fn nearest(reader: &Reader<'_>, names: &str) -> Option<(Word, Rc<str>)> {
-    ancestors(reader).into_iter().find_map(|directory| {
+pub(super) fn nearest(reader: &mut Reader<'_>, names: &str) -> Option<(Word, Rc<str>)> {
+    let found = ancestors(reader).into_iter().find_map(|directory| {
         let mut names = names.split_ascii_whitespace();
         let text = names.find_map(|name| reader.text_of(&directory.join(name)))?;
         Some((directory, text))
-    })
+    });
+    found.filter(|(_, text)| reader.spend(text.len()))
 }

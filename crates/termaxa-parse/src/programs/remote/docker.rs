@@ -55,7 +55,12 @@ const DOCKER: Program = program("docker", Unknown).subcommands(&[
         REMOVE,
         program("imagetools", CHANGES_REMOTE).subcommands(&[LOOK]),
     ]),
-    program("volume", Unknown).subcommands(&[LOOK, WORK, program("prune", WIPES), REMOVE]),
+    program("volume", Unknown).subcommands(&[
+        LOOK,
+        program("create", WORKS),
+        program("prune", WIPES),
+        REMOVE,
+    ]),
     program("system", ChangesSystem).subcommands(&[LOOK, program("prune reset", WIPES)]),
     program("context plugin machine desktop login logout", ChangesSystem).subcommands(&[LOOK]),
     program("service stack swarm node secret config", BY_VERB),
@@ -85,7 +90,7 @@ const RUN: Program = program(
 const EXEC: Program = program("exec", Parsed(exec)).valued(EXEC_VALUED).leading();
 const COPY: Program = program("cp", Parsed(copy));
 const PUSH: Program = program("push publish", CHANGES_REMOTE);
-const REMOVE: Program = program("rm remove rmi prune", DESTROYS);
+const REMOVE: Program = program("rm remove rmi prune", Parsed(remove));
 
 const COMPOSE: Program = program("compose", WORKS)
     .valued(
@@ -145,6 +150,21 @@ fn stop(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     });
     if is_sweep || args.has("-a --all") { CHANGES_REMOTE } else { WORKS }
         .report(reader, command, args);
+}
+
+/// What this command line has just made is no loss.
+fn remove(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_new = |name: &Word| {
+        reader.recent_steps().any(|step| {
+            let names_it =
+                |pair: &[Word]| pair[0].text() == "--name" && pair[1].text() == name.text();
+            step.words.iter().take(3).any(|word| listed("run create", word.text()))
+                && step.words.windows(2).any(names_it)
+        })
+    };
+    let is_container = matches!(command.name.split(' ').nth(1), Some("rm" | "container"));
+    let is_own = is_container && matches!(&args.operands[..], [only] if is_new(only));
+    if is_own { WORKS } else { DESTROYS }.report(reader, command, args);
 }
 
 fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

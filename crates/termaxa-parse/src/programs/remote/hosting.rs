@@ -76,7 +76,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("convex", BY_VERB).subcommands(&[program("dev codegen", RunsCode), program("run", CHANGES_REMOTE)]),
     program("amplify", BY_VERB).subcommands(&[program("delete", WIPES), program("mock codegen", RunsCode)]),
     program("stripe", BY_VERB).subcommands(&[program("listen", READS_REMOTE)]),
-    program("surge dokku cap kamal", CHANGES_REMOTE)
+    // Capistrano names a stage first, and Capacitor a subcommand.
+    program("cap", CHANGES_REMOTE).subcommands(&[program("sync copy open run add build update ls doctor init", RunsCode)]),
+    program("surge dokku kamal", CHANGES_REMOTE)
         .subcommands(&[program("list config details version help", READS_REMOTE)]),
     program("render koyeb eb cf neon neonctl pscale turso upstash twilio shopify hf huggingface-cli wandb", BY_VERB)
         .valued("--org --project-id --profile"),

@@ -60,20 +60,21 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("argocd argo flux istioctl linkerd velero", BY_VERB).valued("-n --namespace --context"),
 ];
 
-const GLOBAL: &str = "-n --namespace --context --cluster --kubeconfig -s --server --user --token --as \
-    --as-group --request-timeout -v --cache-dir --certificate-authority";
+const VALUED: &str = "-n --namespace --context --cluster --kubeconfig -s --server --user --token --as \
+    --as-group --request-timeout -v --cache-dir --certificate-authority -f --filename -k -l --selector \
+    -o --output -c --container -p --patch";
 
 const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
-    .valued(GLOBAL)
+    .valued(VALUED)
     .options(&[("--dry-run -h", Instead(READS_REMOTE))])
     .subcommands(&[
-        program("get", Parsed(get)).valued("-o --output -l --selector"),
+        program("get", Parsed(get)),
         program(
             "describe logs top events explain diff wait version cluster-info api-resources \
              api-versions port-forward proxy kustomize completion plugin help options whoami status",
             READS_REMOTE,
         ),
-        program("delete", WIPES).valued("-l --selector --grace-period --timeout"),
+        program("delete", WIPES).valued("--grace-period --timeout"),
         program("apply replace", CHANGES_REMOTE).options(&[("--dry-run", Instead(READS_REMOTE)), ("--prune --force", Instead(DESTROYS))]),
         program("drain", DESTROYS),
         program("rollout", CHANGES_REMOTE).subcommands(&[program("status history", READS_REMOTE)]),
@@ -82,12 +83,12 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
             program("current-context get-contexts get-clusters get-users", Nothing),
             program("view", Nothing).options(&[("--raw", Instead(Reveals))]),
         ]),
-        program("exec rsh", Parsed(exec)).valued("-c --container"),
-        program("cp", Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands))).valued("-c --container"),
+        program("exec rsh", Parsed(exec)),
+        program("cp", Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands))),
     ]);
 
 fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {
-    super::spell_with_options_last(reader, command, GLOBAL);
+    super::spell_with_options_last(reader, command, VALUED);
     if !command.args.is_empty() {
         KUBECTL.read(reader, command);
     }

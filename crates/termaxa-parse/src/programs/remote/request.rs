@@ -61,7 +61,7 @@ impl Request {
         // A URL's user and query may hold a token, and the subject is shown and recorded.
         let address = url.text().split('?').next().unwrap_or_default();
         let address = [Word::new(address.find(host).map_or(address, |at| &address[at..]))];
-        if method == "DELETE" {
+        if method == "DELETE" || self.erases(address[0].text()) {
             reader.resource(ResourceOp::Destroy, &service, &address);
         } else if !leaks
             && (listed("GET HEAD OPTIONS", &method)
@@ -73,6 +73,16 @@ impl Request {
         } else {
             reader.resource(ResourceOp::Change, &service, &address);
         }
+    }
+
+    /// Whether this is how a data store with an HTTP interface is told to delete.
+    fn erases(&self, address: &str) -> bool {
+        let is_sql = |part: &String| {
+            let words: Vec<_> =
+                part.split_whitespace().take(2).map(str::to_ascii_lowercase).collect();
+            matches!(&words[..], [verb, noun] if listed("drop truncate delete", verb) && listed("table database from", noun))
+        };
+        address.ends_with("/_delete_by_query") || self.body.iter().any(is_sql)
     }
 
     /// Whether a POST is a GraphQL query or a search.

@@ -24,6 +24,14 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
         .subcommands(&[
             program("run run-script rum urn", Parsed(npm_run)),
             program("test t tst start stop restart", Parsed(npm_run)),
+            program(
+                "version",
+                Parsed(|reader, _, args| {
+                    if !args.operands.is_empty() {
+                        scripts::run(reader, &selected(reader, args), "version", &[]);
+                    }
+                }),
+            ),
             program("exec x", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
             INSTALL,
             INSPECT,
@@ -127,7 +135,7 @@ const UNPUBLISH: Program =
     program("unpublish", DESTROYS).options(&[("--dry-run", Instead(Nothing))]);
 const ADMINISTER: Program =
     program("dist-tag dist-tags tag owner access team org token profile star", CHANGES_REMOTE)
-        .subcommands(&[program("ls list get", READS_REMOTE)]);
+        .subcommands(&[program("ls list get ls-packages ls-collaborators", READS_REMOTE)]);
 const SIGN_IN: Program = program("login logout adduser", ChangesSystem);
 const CONFIG: Program = program("config c", Nothing).subcommands(&[program(
     "set delete unset edit",

@@ -11,6 +11,9 @@ use crate::reader::Reader;
 pub(super) const USUAL_NAMES: &str = "test start format watch reset clear sync migrate deploy copy \
     move open check fmt generate release setup time serve";
 
+/// About what finding and parsing one manifest costs.
+const LOOKUP_WORK: usize = 4 << 10;
+
 pub(super) struct Package {
     pub(super) directory: Word,
     pub(super) manifest: Value,
@@ -59,6 +62,7 @@ pub(super) fn run(
     args: &[Word],
 ) -> bool {
     reader.run_code(name);
+    reader.spend(LOOKUP_WORK * (1 + packages.len()));
     let mut found = false;
     for package in packages {
         found |= package.run(reader, name, args);

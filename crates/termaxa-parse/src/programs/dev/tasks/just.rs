@@ -5,9 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::interpolate;
 use crate::args::Args;
 use crate::programs::dev::launch;
+use crate::programs::names_shell;
 use crate::programs::table::Command;
 use crate::reader::Reader;
-use crate::{Word, code};
+use crate::{Via, Word, code};
 
 #[derive(Default)]
 struct Justfile<'a> {
@@ -112,7 +113,9 @@ impl<'a> Justfile<'a> {
             return;
         }
         for name in recipe.dependencies.split([' ', '(', ')']) {
-            if let Some(dependency) = self.recipe(name) {
+            if reader.spend(self.recipes.len())
+                && let Some(dependency) = self.recipe(name)
+            {
                 reader.deeper(|reader| self.run(reader, dependency, &[], seen));
             }
         }
@@ -127,12 +130,12 @@ impl<'a> Justfile<'a> {
             recipe.body.iter().map(|line| interpolate(line.trim_start_matches(['@', '-']), value));
         let lines: Vec<_> = lines.collect();
         match lines.first().and_then(|first| first.strip_prefix("#!")) {
-            Some(shebang) if shebang.contains("sh") => {
+            Some(shebang) if names_shell(shebang) => {
                 launch::script(reader, &here, &lines.join("\n"), &[])
             }
             Some(shebang) => {
                 let interpreter = shebang.rsplit(['/', ' ']).next().unwrap_or_default();
-                reader.through(crate::Via::Script, |reader| {
+                reader.through(Via::Script, |reader| {
                     code::read_inline(reader, interpreter, &Word::new(lines.join("\n")), &[]);
                 });
             }

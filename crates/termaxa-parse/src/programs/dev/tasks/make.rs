@@ -140,9 +140,11 @@ impl Makefile {
     /// Reads each target's recipe once, after those of its prerequisites.
     fn build(&self, reader: &mut Reader<'_>, goals: Vec<String>) {
         let mut seen = BTreeSet::new();
+        let is_goal: BTreeSet<_> = goals.iter().map(String::as_str).collect();
+        reader.spend(goals.len() * self.targets.len());
         let mut pending: Vec<_> = goals.iter().rev().map(|goal| (goal.as_str(), false)).collect();
         while let Some((target, is_ready)) = pending.pop().filter(|_| !reader.is_exhausted()) {
-            let (rules, stem) = self.rules_for(target, goals.iter().any(|goal| goal == target));
+            let (rules, stem) = self.rules_for(target, is_goal.contains(target));
             let prerequisites =
                 rules.iter().flat_map(|rule| &rule.prerequisites).map(String::as_str);
             if is_ready {
@@ -154,6 +156,9 @@ impl Makefile {
             } else if seen.insert(target) {
                 pending.push((target, true));
                 pending.extend(prerequisites.rev().map(|name| (name, false)));
+                reader.spend(
+                    rules.iter().map(|rule| rule.prerequisites.len() + rule.recipe.len()).sum(),
+                );
             }
         }
     }

@@ -49,10 +49,10 @@ impl Variables {
     /// `left` is what stands before the `=`, with the rest of the operator: `CFLAGS +`.
     pub(super) fn assign(&mut self, left: &str, value: &str) {
         let name = left.trim_end_matches([':', '+', '?', '!']).trim();
-        let value = match (left.chars().last(), self.values.get(name)) {
+        let value = match (left.chars().last(), self.values.get_mut(name)) {
             _ if self.fixed.contains(name) => return,
             (Some('?'), Some(_)) => return,
-            (Some('+'), Some(old)) => format!("{old} {value}"),
+            (Some('+'), Some(old)) => return old.extend([" ", value]),
             (Some(':'), _) => self.expand(value).replace('$', "$$"),
             (Some('!'), _) => HOLE.to_string(),
             _ => value.to_owned(),
@@ -79,7 +79,7 @@ impl Variables {
 
     fn expand_at(&self, text: &str, locals: Locals<'_>, depth: usize) -> String {
         self.spent.set(self.spent.get() + text.len() + 1);
-        if depth > DEPTH || depth > 0 && self.spent.get() > BYTES {
+        if depth > DEPTH {
             return HOLE.to_string();
         }
         let (mut done, mut rest) = (String::new(), text);
@@ -92,7 +92,12 @@ impl Variables {
             };
             match reference {
                 "$" => done.push('$'),
-                _ => done += &self.reference(reference, locals, depth + 1),
+                _ if self.spent.get() > BYTES => done.push(HOLE),
+                _ => {
+                    let value = self.reference(reference, locals, depth + 1);
+                    self.spent.set(self.spent.get() + value.len());
+                    done += &value;
+                }
             }
             rest = after;
         }
@@ -154,6 +159,9 @@ impl Variables {
 
 /// Rewrites each word that fits `from`, where `%` is the stem.
 fn substitute(from: &str, to: &str, words: &str) -> String {
+    if to.len().saturating_mul(words.len()) > BYTES {
+        return HOLE.to_string();
+    }
     let (head, tail) = from.split_once('%').unwrap_or((from, ""));
     let rewrite =
         |word: &str| match word.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)) {

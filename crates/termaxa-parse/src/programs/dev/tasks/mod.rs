@@ -7,9 +7,11 @@ mod make_text;
 
 pub(super) use declared::{composer, mise};
 
+use crate::limits;
 use crate::programs::table::Does::{Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{Program, program};
+use crate::word::HOLE;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("make gmake", Parsed(make::read))
@@ -45,11 +47,12 @@ pub(super) fn matches(pattern: &str, text: &str) -> bool {
 /// `text` with each `{{ … }}` replaced by what `value` makes of its inside, or else by a hole.
 fn interpolate(text: &str, value: impl Fn(&str) -> Option<String>) -> String {
     let (mut done, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once("{{")
+    while done.len() <= limits::SCRIPT_BYTES
+        && let Some((before, after)) = rest.split_once("{{")
         && let Some((inside, after)) = after.split_once("}}")
     {
         done += before;
-        done += &value(inside.trim()).unwrap_or_else(|| crate::word::HOLE.to_string());
+        done += &value(inside.trim()).unwrap_or_else(|| HOLE.to_string());
         rest = after;
     }
     done + rest
