@@ -118,6 +118,17 @@ impl Program {
         self.read_under(&[], reader, command);
     }
 
+    /// Whether a program that has subcommands is given none, and prints its usage or its version.
+    fn only_introduces_itself(&self, args: &[Word]) -> bool {
+        match (self.does, args) {
+            (Does::InstallsSystem | Does::ChangesSystem, []) => true,
+            (Does::InstallsSystem | Does::ChangesSystem | Does::Resource(_), [flag]) => {
+                listed("-h -v -V", flag.text())
+            }
+            _ => false,
+        }
+    }
+
     fn read_under(&self, parents: &[&Program], reader: &mut Reader<'_>, command: Command<'_>) {
         let lineage = [&[self], parents].concat();
         let options = || lineage.iter().flat_map(|program| program.options);
@@ -133,6 +144,9 @@ impl Program {
         };
 
         if !self.subcommands.is_empty() {
+            if parents.is_empty() && self.only_introduces_itself(command.args) {
+                return;
+            }
             let leading = split(true);
             if let Some(subcommand) =
                 self.subcommands.iter().find(|sub| listed(sub.names, leading.operand(0)))

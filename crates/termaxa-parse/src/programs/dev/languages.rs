@@ -1,6 +1,6 @@
 //! The package managers and tools of Ruby, PHP, Elixir, Swift, Dart, Haskell and others.
 
-use super::launch::launcher;
+use super::launch::{self, launcher};
 use super::tasks;
 use crate::programs::databases;
 use crate::programs::table::Does::{
@@ -49,7 +49,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         "swiftlint swiftformat swift-format xcodebuild xcodegen xcbeautify tuist carthage",
         RunsCode,
     ),
-    program("xcrun", Parsed(|reader, _, args| super::launch::dependency(reader, &args.operands)))
+    program("xcrun", Parsed(|reader, _, args| launch::dependency(reader, &args.operands)))
         .single_dash()
         .valued("--sdk -sdk --toolchain")
         .leading()

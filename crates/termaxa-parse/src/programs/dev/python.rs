@@ -72,7 +72,10 @@ pub(super) const PROGRAMS: &[Program] = &[
              pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
              pyinstaller cython sphinx-build pdoc uvicorn gunicorn hypercorn daphne streamlit \
              fastapi jupyter jupytext papermill locust cookiecutter", RunsCode),
-    program("pip-sync", Parsed(pip_install)),
+    program("pytest-watch ptw mutmut diff-cover radon deptry pyre pytype lint-imports interrogate djlint \
+         nbqa nbstripout marimo py-spy scalene tensorboard gradio scrapy pybabel towncrier \
+         bump-my-version cibuildwheel copier", RunsCode),
+program("pip-sync", Parsed(pip_install)),
     program("coverage", RunsCode)
         .subcommands(&[program("run", Parsed(run)).valued("--source --rcfile --omit --include").leading()]),
     program("celery", RunsCode).valued("-A --app -b --broker").subcommands(&[program("purge", DESTROYS)]),

@@ -11,14 +11,12 @@ use crate::{Manner, Place, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("cargo cross", Grammar(cargo)),
-    program("rustup", InstallsSystem)
-        .subcommands(&[
-            program("run", Wraps(1)),
-            program("show which check doc help completions", Nothing),
-            program("toolchain target component override", InstallsSystem)
-                .subcommands(&[program("list", Nothing)]),
-        ])
-        .options(&[("-V", Instead(Nothing))]),
+    program("rustup", InstallsSystem).subcommands(&[
+        program("run", Wraps(1)),
+        program("show which check doc help completions", Nothing),
+        program("toolchain target component override", InstallsSystem)
+            .subcommands(&[program("list", Nothing)]),
+    ]),
     program("rustc rustdoc", RunsCode).options(&[("-o --out-dir", Builds)]),
     program("rustfmt", Formats).options(&[("--check", Instead(RunsCode))]),
     program("rust-analyzer bacon trunk mdbook wasm-bindgen cbindgen bindgen", RunsCode),
@@ -38,6 +36,8 @@ const CARGO: Program = program("cargo", RunsCode)
         program("publish yank owner", CHANGES_REMOTE)
             .options(&[("-n", Instead(RunsCode)), ("-l --list", Instead(READS_REMOTE))]),
         program("release", RunsCode).options(&[("-x --execute", Instead(CHANGES_REMOTE))]),
+        program("workspaces ws", RunsCode)
+            .subcommands(&[program("publish version", CHANGES_REMOTE)]),
         program("login logout", ChangesSystem),
         program("clean", Parsed(clean)),
         program("watch", RunsCode).options(&[("-s --shell", Runs)]),

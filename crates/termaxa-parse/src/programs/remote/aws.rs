@@ -1,11 +1,11 @@
 //! The AWS CLI: a service, and then an operation that starts with its verb.
 
 use super::objects;
-use crate::ResourceOp;
 use crate::args::{Args, listed};
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reveals};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, is_on, program};
 use crate::reader::Reader;
+use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("aws awslocal", Parsed(operation))
     .valued(
@@ -44,7 +44,10 @@ const STORES: &str = "db-instance db-cluster db-snapshot db-cluster-snapshot glo
     elasticsearch-domain stream stack user-pool repository ledger";
 
 fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let Some(operation) = args.operands.get(1).map(crate::Word::text) else { return };
+    if args.operands.len() == 1 && args.operands[0].known().is_none() {
+        return CHANGES_REMOTE.report(reader, command, args);
+    }
+    let Some(operation) = args.operands.get(1).map(Word::text) else { return };
     if args.operands.last().is_some_and(|last| last.text() == "help") && args.operands.len() <= 3 {
         return;
     }

@@ -1,6 +1,6 @@
 //! What a command in a container can lose: its mounts, and its own files if it is one that lasts.
 
-use crate::args::Args;
+use crate::args::{Args, listed};
 use crate::reader::Reader;
 use crate::{Act, Effect, FileOp, Kind, Location, Place, Word};
 
@@ -33,14 +33,13 @@ pub(super) fn exec(reader: &mut Reader<'_>, args: &Args) {
 
 fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
     let Some((container, rest)) = args.operands.split_first() else { return };
-    let words: Vec<_> = args.value("--entrypoint").into_iter().chain(rest).cloned().collect();
+    let entrypoint = args.value("--entrypoint").cloned().or_else(|| entrypoint_of(container));
+    let words: Vec<_> = entrypoint.into_iter().chain(rest.iter().cloned()).collect();
     let mounts = mounts(args);
     let prefix = format!("{container}:");
     let mut on_this_machine = Vec::new();
     let read = |reader: &mut Reader<'_>| {
         reader.on_host(container, |reader| {
-            // An image's programs are the project's own tools, and not the machine's.
-            reader.scope.in_code = true;
             if let Some(directory) = args.value("-w --workdir") {
                 reader.scope.directory = directory.clone();
             }
@@ -50,8 +49,13 @@ fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
     reader.revising(read, |directory, effect: &mut Effect| {
         let kind = effect.kind();
         let Act::File { op, target } = &mut effect.act else {
-            return !(Kind::SystemInstall | Kind::Privilege).contains(kind)
-                && (holds_data || !(Kind::System | Kind::Signal).contains(kind));
+            // An image's programs and packages are the project's own, and not the machine's.
+            return match kind {
+                Kind::SystemInstall | Kind::Privilege | Kind::UnknownProgram => false,
+                Kind::System | Kind::Signal => holds_data,
+                Kind::Unreadable => holds_data || !mounts.is_empty(),
+                _ => true,
+            };
         };
         let Location::Foreign(path) = &target.location else { return true };
         let path = path.strip_prefix(&prefix).unwrap_or(path);
@@ -83,6 +87,13 @@ fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
             _ => reader.edit(&path),
         }
     }
+}
+
+/// The program that a well-known image hands its arguments to.
+fn entrypoint_of(image: &Word) -> Option<Word> {
+    let name = image.text().rsplit_once('/')?.1.split([':', '@']).next()?;
+    let name = name.trim_end_matches("-cli").trim_start_matches("open");
+    listed("aws terraform tofu git kubectl helm rclone curl", name).then(|| Word::new(name))
 }
 
 fn mounts(args: &Args) -> Vec<Mount> {

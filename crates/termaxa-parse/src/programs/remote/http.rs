@@ -78,6 +78,7 @@ fn curl_request(reader: &mut Reader<'_>, args: &Args) -> Request {
         let at_file = value.text().split_once('@').filter(|(name, _)| !name.contains('='));
         match (option.as_str(), at_file) {
             ("-T" | "--upload-file", _) => request.add_file(reader, value.text()),
+            ("-H" | "--header", _) => request.add_header(reader, value),
             ("-F" | "--form", _) => request.add_field(reader, value),
             ("--data-urlencode", Some((_, file)))
             | ("-d" | "--data" | "--data-binary" | "--data-ascii" | "--json", Some(("", file))) => {

@@ -44,8 +44,8 @@ pub(super) const PROGRAMS: &[Program] = &[
             }
         }),
     ),
-    program("kind k3d minikube", RunsCode).valued("-p --profile").subcommands(&[
-        program("delete", DESTROYS),
+    program("kind k3d minikube k3s k0s microk8s", RunsCode).valued("-p --profile").subcommands(&[
+        program("delete reset", DESTROYS),
         program("cluster node registry", RunsCode).subcommands(&[program("delete rm", DESTROYS)]),
         program(
             "kubectl",

@@ -24,7 +24,8 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("purge delete", Parsed(|reader, command, args| erase(reader, command, args, ResourceOp::Wipe))),
             program("deletefile rmdir rmdirs cleanup", Parsed(remove)),
         ]),
-    program("restic borg", BY_VERB).valued("-r --repo --password-file").subcommands(&[
+    program("mc mcli b2", BY_VERB).subcommands(&[program("rb", WIPES), program("rm", Parsed(remove))]),
+program("restic borg", BY_VERB).valued("-r --repo --password-file").subcommands(&[
         program("snapshots stats", READS_REMOTE),
         program("forget prune delete", WIPES).options(&[("-n --dry-run", Instead(READS_REMOTE))]),
     ]),

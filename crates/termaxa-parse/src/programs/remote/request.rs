@@ -26,6 +26,14 @@ impl Request {
         self.body.push(word.text().to_owned());
     }
 
+    /// A header may carry one token from a secret file, and not the whole of it.
+    pub(super) fn add_header(&mut self, reader: &Reader<'_>, header: &Word) {
+        let written = header.written();
+        let is_whole = !written.contains('|')
+            && ["$(cat ", "$(base64 ", "$(<"].iter().any(|mark| written.contains(mark));
+        self.carries_secret |= is_whole && has_read_secret(reader, true);
+    }
+
     /// Adds a file's content, or that of standard input for `-`.
     pub(super) fn add_file(&mut self, reader: &mut Reader<'_>, file: &str) {
         if listed("- . /dev/stdin", file) {

@@ -1,6 +1,7 @@
 //! Secret managers.
 
 use super::verbs::BY_VERB;
+use crate::Via;
 use crate::programs::table::Does::{Edits, Nothing, Parsed, Reveals, RunsCode, Wraps};
 use crate::programs::table::Opt::{Instead, Runs, Writes};
 use crate::programs::table::{CHANGES_REMOTE, Program, READS_REMOTE, WIPES, program};
@@ -51,7 +52,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("decrypt", Reveals),
             program(
                 "exec-env exec-file",
-                Parsed(|reader, _, args| reader.run_shell(args.operand(1), crate::Via::Inline)),
+                Parsed(|reader, _, args| reader.run_shell(args.operand(1), Via::Inline)),
             ),
         ]),
 ];

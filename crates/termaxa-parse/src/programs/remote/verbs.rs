@@ -15,7 +15,8 @@ const DESTROYING: &str = "delete del destroy remove rm rb purge terminate drop e
     flush truncate reset empty uninstall deregister revoke teardown";
 const CHANGING: &str = "create add new update set unset put edit patch apply deploy publish push upload \
     import start stop restart scale exec execute invoke call submit send enable disable attach detach \
-    restore rollback promote cancel close merge rename move copy sync ssh login logout rotate";
+    restore rollback promote cancel close merge rename move copy sync ssh login logout rotate \
+    resize reboot upgrade migrate suspend resume failover grant";
 /// What a command lists when it ends with one of these and has no verb.
 const LISTINGS: &str = "apps services releases addons domains regions config ps pg versions history \
     deployments projects orgs teams builds events variables vars me doctor ping top balance pipelines";

@@ -1,0 +1,3 @@
+//! The reader, through its public API.
+
+mod context;
