@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use termaxa_audit::{Decision, Record, Source};
-use termaxa_harness::{PayloadError, Reply, Request, read_payload};
+use termaxa_harness::{Answer, PayloadError, Reply, Request, read_payload};
 use termaxa_policy::Unrecognised;
 
 use crate::gate;
@@ -31,26 +31,40 @@ pub(crate) fn run() -> ExitCode {
     let reply = match request {
         Ok(request) => {
             refuse_before_the_agent_gives_up();
-            request.reply(&gate::answer(
-                &Site::at(&request.cwd, request.project_dir.as_deref()),
-                &request,
-            ))
+            let answer =
+                gate::answer(&Site::at(&request.cwd, request.project_dir.as_deref()), &request);
+            let reply = request.reply(&answer);
+            match (deliver(&reply.stdout), answer) {
+                // A hold that nobody hears would pass.
+                (Err(_), Answer::Ask(reason) | Answer::Deny(reason)) => Reply::refusal(&reason),
+                _ => reply,
+            }
         }
         Err(PayloadError::Unrecognised { detail, cwd }) => unrecognised(&detail, cwd.as_deref()),
         Err(error) => Reply::refusal(&format!("{error}. Split the call into smaller ones.")),
     };
-    send(&reply)
-}
-
-fn send(reply: &Reply) -> ExitCode {
-    let mut stdout = io::stdout().lock();
-    let delivered = stdout.write_all(reply.stdout.as_bytes()).and_then(|()| stdout.flush());
-    // An ask that nobody hears would pass.
-    let undelivered =
-        Reply::refusal("The gate's answer could not be written, so the call is refused.");
-    let reply = if delivered.is_err() && reply.status == 0 { &undelivered } else { reply };
     _ = io::stderr().write_all(reply.stderr.as_bytes());
     ExitCode::from(reply.status)
+}
+
+/// Writes to stdout, and fails if nobody can read it. The standard library hides that: it puts
+/// `/dev/null` in place of a closed stdout, and ignores a bad descriptor.
+#[cfg(unix)]
+fn deliver(text: &str) -> io::Result<()> {
+    use std::io::IsTerminal;
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::FileTypeExt;
+
+    let mut stdout = std::fs::File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    if stdout.metadata()?.file_type().is_char_device() && !stdout.is_terminal() {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    }
+    stdout.write_all(text.as_bytes())
+}
+
+#[cfg(not(unix))]
+fn deliver(text: &str) -> io::Result<()> {
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush())
 }
 
 /// A hook that times out passes, so one that is stuck, as on a dead network drive, must speak first.

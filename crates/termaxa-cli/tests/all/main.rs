@@ -8,9 +8,9 @@
     reason = "a test's helpers fail by panicking"
 )]
 
-mod bridges;
 mod adversity;
 mod approving;
+mod bridges;
 mod check;
 mod dialects;
 mod doctor;

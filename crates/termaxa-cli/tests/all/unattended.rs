@@ -116,9 +116,11 @@ fn an_install_under_strict_waits_for_a_real_dialog() {
     let checked = scratch.termaxa(&["check", command]).status;
     let verdicts = ["Escape", "Tab Return"].map(|keys| {
         let press = format!("xdotool search --sync --onlyvisible --name '^Termaxa$' windowfocus --sync sleep 0.5 key {keys}");
-        let mut user = scratch.command("timeout").args(["30", "sh", "-c", &press]).spawn().unwrap();
+        let mut user = scratch.command("timeout").args(["30", "sh", "-c", &press]).stderr(Stdio::null()).spawn().unwrap();
+        let began = std::time::Instant::now();
         let verdict = scratch.judge(command).verdict;
-        (verdict, user.wait().unwrap().success())
+        user.wait().unwrap();
+        (verdict, (500..30_000).contains(&began.elapsed().as_millis()))
     });
     server.kill().and_then(|()| server.wait()).unwrap();
     assert_eq!((checked, verdicts), (4, [("deny".to_owned(), true), ("silent".to_owned(), true)]));
