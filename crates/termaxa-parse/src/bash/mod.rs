@@ -22,6 +22,7 @@ use std::rc::Rc;
 
 pub(crate) use expand::{glob, pattern};
 pub(crate) use loops::common_directory;
+pub(crate) use second_reading::doubt;
 use state::{Definition, Directory, OneOf, Outcome, State, Value, Variable, merge};
 
 use crate::reader::{Reader, Stream};
@@ -127,11 +128,12 @@ impl<'r, 'w> Shell<'r, 'w> {
             return Outcome::default();
         }
         let parsed = syntax::parse(text);
-        let doubt = parsed.error.or_else(|| {
-            (!self.reader.scope.in_code).then(|| second_reading::doubt(text, &parsed.inert))?
+        let fault = parsed.error.or_else(|| {
+            (!self.reader.scope.in_code)
+                .then(|| doubt(&tree_sitter_bash::LANGUAGE.into(), text, &parsed.inert))?
         });
         let outcome = self.list(&parsed.list);
-        if let Some(cause) = doubt {
+        if let Some(cause) = fault {
             if self.reader.is_in_step() {
                 self.reader.unknown(cause);
             } else {

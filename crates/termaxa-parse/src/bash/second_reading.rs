@@ -1,4 +1,4 @@
-//! A second opinion from tree-sitter-bash.
+//! A second opinion from tree-sitter's grammar for a shell.
 //!
 //! A command can only hide from our parser in text that it takes for inert: a comment, single
 //! quotes or a quoted heredoc. If tree-sitter sees a command start there, the two disagree, and the
@@ -7,7 +7,7 @@
 use std::ops::{ControlFlow, Range};
 use std::time::{Duration, Instant};
 
-use tree_sitter::{ParseOptions, ParseState, Parser, Tree};
+use tree_sitter::{Language, ParseOptions, ParseState, Parser, Tree};
 
 use crate::Cause;
 use crate::word::show;
@@ -17,7 +17,7 @@ const LONGEST: usize = 32 << 10;
 const DEADLINE: Duration = Duration::from_millis(50);
 
 /// Why the text cannot be trusted, if the two parsers disagree. `inert` is in source order.
-pub(super) fn doubt(text: &str, inert: &[Range<usize>]) -> Option<Cause> {
+pub(crate) fn doubt(language: &Language, text: &str, inert: &[Range<usize>]) -> Option<Cause> {
     // Text with no separator or substitution in it holds no command on any reading.
     let could_hide = |range: &Range<usize>| {
         text.get(range.clone()).is_some_and(|it| it.contains([';', '&', '|', '\n', '(', '`']))
@@ -26,7 +26,7 @@ pub(super) fn doubt(text: &str, inert: &[Range<usize>]) -> Option<Cause> {
         return None;
     }
     // An error in its tree is no evidence: it rejects valid heredocs, among other things.
-    let tree = parse(text).filter(|tree| !tree.root_node().has_error())?;
+    let tree = parse(language, text).filter(|tree| !tree.root_node().has_error())?;
     let start = command_starts(&tree).into_iter().find(|&start| {
         let before = inert.partition_point(|range| range.start < start);
         inert[..before].last().is_some_and(|range| range.contains(&start))
@@ -38,9 +38,9 @@ pub(super) fn doubt(text: &str, inert: &[Range<usize>]) -> Option<Cause> {
     )))
 }
 
-fn parse(text: &str) -> Option<Tree> {
+fn parse(language: &Language, text: &str) -> Option<Tree> {
     let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
+    parser.set_language(language).ok()?;
     let started = Instant::now();
     let mut watch = |_: &ParseState| {
         if started.elapsed() > DEADLINE {

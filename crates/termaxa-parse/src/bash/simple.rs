@@ -9,7 +9,7 @@ use super::{Shell, builtins};
 use crate::args::listed;
 use crate::reader::Stream;
 use crate::word::{HOLE, is_hole, quote};
-use crate::{Via, Word, programs};
+use crate::{Via, Word, programs, windows};
 
 /// Programs that a command line counts on: what follows `mkdir x && cd x` is meant to run in `x`.
 const DEPENDABLE: &str = "mkdir mktemp rm touch chmod echo printf pwd sleep date true";
@@ -91,6 +91,7 @@ impl Shell<'_, '_> {
                 shell.print(&input);
                 shell.ends(Status::Either)
             }
+            _ if shell.read_as_windows(tokens) => shell.ends(Status::Either),
             _ => shell.dispatch(tokens, words),
         });
         if let (Some(invocation), Some(repeats)) = (invocation, &mut self.repeats) {
@@ -104,6 +105,20 @@ impl Shell<'_, '_> {
         }
         self.reader.close_step(step);
         outcome
+    }
+
+    /// Hands over a command that only makes sense on Windows, and tells whether it was one.
+    fn read_as_windows(&mut self, tokens: &[Token]) -> bool {
+        let written: Vec<_> = tokens.iter().take(8).map(|token| token.span.text()).collect();
+        let Some(shell) =
+            windows::dialect(&written).filter(|_| !self.definitions.contains_key(written[0]))
+        else {
+            return false;
+        };
+        let text: Vec<_> = tokens.iter().map(|token| token.span.text()).collect();
+        windows::run_in(self.reader, shell, &text.join(" "), Via::Wrapper);
+        self.print(&Stream::unknown());
+        true
     }
 
     fn invocation(&self, command: &Command, words: &[Word], redirects: &Redirects) -> Invocation {

@@ -18,7 +18,7 @@ pub(crate) struct Command<'a> {
 /// A program, or a subcommand. Every list is names with spaces between.
 #[derive(Clone, Copy)]
 pub(crate) struct Program {
-    pub(super) names: &'static str,
+    pub(crate) names: &'static str,
     does: Does,
     valued: &'static str,
     single_dash: bool,

@@ -61,7 +61,11 @@ impl Shell<'_, '_> {
     ) -> Outcome {
         let from = self.state.directory.blurred();
         let is_searched = !to.starts_with(['/', '.']) && self.text_of("CDPATH").is_some();
-        let to = if is_searched { Word::unknown() } else { Word::new(to) };
+        let to = if is_searched {
+            Word::unknown()
+        } else {
+            Word::new(crate::windows::with_drive(to).as_deref().unwrap_or(to))
+        };
         let (logical, physical) = self.reader.scoped(|reader| {
             if !is_physical {
                 reader.scope.directory = from.logical.clone();

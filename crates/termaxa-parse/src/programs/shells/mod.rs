@@ -10,7 +10,7 @@ mod wrappers;
 
 pub(crate) use environment::{prints_settings, read_environment, steers_programs};
 pub(crate) use printing::{located, printf};
-pub(crate) use scripts::{run_file, script};
+pub(crate) use scripts::{report_download, run_file, script};
 
 use super::table::Program;
 use crate::reader::Reader;

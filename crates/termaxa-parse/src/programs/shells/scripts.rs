@@ -144,7 +144,7 @@ pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, V
 }
 
 /// Even inside a script, nobody has seen this code.
-fn report_download(reader: &mut Reader<'_>) {
+pub(crate) fn report_download(reader: &mut Reader<'_>) {
     reader.through(Via::Download, |reader| {
         reader.effect(Act::Unknown {
             cause: Cause::Dynamic("code that is downloaded and run unseen".into()),

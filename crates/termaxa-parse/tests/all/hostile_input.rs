@@ -1,0 +1,92 @@
+//! Reading is total: no text makes it panic, overflow the stack or run long.
+
+use std::time::{Duration, Instant};
+
+use proptest::prelude::*;
+use termaxa_parse::{Call, Kind, Layout, MemoryWorld, Plan, Shell, read};
+
+use crate::shell_grammar::{command_line, seeded};
+
+const SHELLS: [Shell; 3] = [Shell::Bash, Shell::PowerShell, Shell::Cmd];
+const FRAGMENTS: &[&str] = &[
+    " ", " ", " ", "\n", ";", "&", "|", "(", ")", "{", "}", "[", "]", "<", ">", "<<", "$", "${", "$(", "$((", "'", "\"",
+    "`", "\\", "#", "=", ":", "/", "%", "!", "*", "?", ",", "..", "~", "@", "^", "-", "+", ".", "é", "\u{10FF00}", "\0",
+    "\r", "1", "x", "E", "if ", "then ", "fi", "for x in ", "do ", "done", "case ", "in ", "esac", "[[ ", " ]]", "x=",
+    "$x", "rm ", "cd ", "echo ", "printf ", "read ", "eval ", "set ", "declare ", "xargs ", "env ", "sh -c ", "-S", "-I",
+    "tmux ", "del ", "cmd /c ", "pwsh -c ", "Remove-Item ", "gci ", "$env:", "C:", "::", "@'\n", "\n'@", "$_", "foreach ",
+];
+
+fn plan_of(command: &str, shell: Shell) -> Plan {
+    let world = MemoryWorld::new(Layout::new("/home/dev", "/home/dev/proj"));
+    read(&Call::Shell { command: command.to_owned(), shell: Some(shell) }, "/home/dev/proj".as_ref(), &world)
+}
+
+fn is_stopped(plan: &Plan) -> bool {
+    plan.effects().any(|effect| matches!(effect.kind(), Kind::Delete | Kind::Unreadable))
+}
+
+#[test]
+fn no_text_panics() {
+    let text = prop::collection::vec(prop::sample::select(FRAGMENTS), 0..14).prop_map(|parts| parts.concat());
+    let result = seeded(3000).run(&text, |text| {
+        for shell in SHELLS {
+            prop_assert!(plan_of(&text, shell).steps.iter().all(|step| !step.effects.is_empty()));
+        }
+        Ok(())
+    });
+    result.unwrap_or_else(|fault| panic!("{fault}"));
+}
+
+#[test]
+fn wrapping_a_delete_or_adding_steps_never_hides_it() {
+    let wrappers = ["{ ①; }", "( ① )", "echo \"$( ① )\"", "f() { ①; }; f", "sh -c ②", "eval ②", "echo ② | bash", "nohup sh -c ② &\n:", "trap ② EXIT"];
+    let cases = (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line());
+    let result = seeded(200).run(&cases, |(wrappers, other)| {
+        let wrapped = wrappers.iter().fold("rm -r src".to_owned(), |inner, wrapper| {
+            wrapper.replace('①', &inner).replace('②', &format!("'{}'", inner.replace('\'', r"'\''")))
+        });
+        for command in [format!("( {other}\n); {wrapped}"), format!("{wrapped}; {other}")] {
+            prop_assert!(is_stopped(&plan_of(&command, Shell::Bash)), "{command}");
+        }
+        Ok(())
+    });
+    result.unwrap_or_else(|fault| panic!("{fault}"));
+}
+
+#[test]
+fn huge_and_deep_commands_are_answered_quickly() {
+    let nested = |open: &str, close: &str| open.repeat(10_000) + "x" + &close.repeat(10_000);
+    let texts = [
+        nested("( ", " )"),
+        nested("(", ")"),
+        nested("echo $(", ")"),
+        nested("\"$(", ")\""),
+        nested("${x:-", "}"),
+        nested("$((", "))"),
+        nested("{ ", "; }"),
+        nested("{a,", "}"),
+        nested("if x; then ", "; fi"),
+        nested("f() ", ""),
+        nested("eval ", ""),
+        nested("sudo ", ""),
+        nested("cmd /c ", ""),
+        nested("@(", ")"),
+        format!("echo {}", "x".repeat(1 << 20)),
+        format!("echo {}", "{a,b}".repeat(100)),
+        format!("cat <<E\n{}E", "some $text\n".repeat(50_000)),
+        format!("a=x; {}", "a=$a$a; ".repeat(100)),
+        "echo hi; ".repeat(100_000) + "x",
+        (0..20_000).map(|n| format!("v{n}=1; ")).collect::<String>() + "x",
+        "cd a; ".repeat(5_000) + "x",
+        "while x; do i=$i$i; ".repeat(20) + "x" + &"; done".repeat(20),
+        (0..30).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect::<String>() + "f0",
+    ];
+    for (text, shell) in texts.iter().flat_map(|text| SHELLS.map(|shell| (text, shell))) {
+        let started = Instant::now();
+        let plan = plan_of(&format!("{text}\ndel x\nrm -r src"), shell);
+        // Generous, because this build is not optimised. Quadratic work would take minutes.
+        assert!(started.elapsed() < Duration::from_secs(20), "{shell:?}: {}", &text[..24]);
+        assert!(is_stopped(&plan), "{shell:?}: {}", &text[..24]);
+        eprintln!("{:?} {shell:?} {:?}", started.elapsed(), &text[..24]);
+    }
+}
