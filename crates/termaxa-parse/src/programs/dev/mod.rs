@@ -17,6 +17,7 @@ mod tasks;
 mod versions;
 
 pub(super) use python::enter_environment_of;
+pub(super) use tasks::deno_task;
 
 use super::table::Program;
 

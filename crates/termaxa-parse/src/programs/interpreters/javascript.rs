@@ -14,7 +14,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("node nodejs tsx ts-node ts-node-esm vite-node zx", Does::Grammar(node)),
     program("deno", Does::Grammar(deno)).subcommands(&[
         program("run serve eval repl", Does::Grammar(deno)),
-        program("test bench task compile bundle jupyter", Does::RunsCode),
+        program("task", Does::Parsed(crate::programs::dev::deno_task)).leading(),
+        program("test bench compile bundle jupyter", Does::RunsCode),
         program("check lint doc info types coverage outdated completions help", Does::Nothing),
         program("fmt", Does::RunsCode),
         program("add remove cache install init uninstall", Does::Installs)

@@ -1,4 +1,4 @@
-//! Tasks that are declared in YAML, TOML or JSON: those of Task, mise and Composer.
+//! Tasks that are declared in YAML, TOML or JSON: those of Task, mise, Composer and Deno.
 
 use std::collections::BTreeSet;
 
@@ -165,5 +165,25 @@ pub(in crate::programs::dev) fn composer(
             }
         }
         task
+    });
+}
+
+/// `deno task`, which falls back on the scripts of a `package.json`.
+pub(in crate::programs) fn deno_task(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let Some((name, rest)) = args.operands.split_first() else { return };
+    reader.run_code(&format!("{} {}", command.name, name.text()));
+    let Some((root, text)) = launch::nearest(reader, "deno.json deno.jsonc package.json") else {
+        return;
+    };
+    let lines: Vec<_> = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+    let Ok(file) = serde_json::from_str::<Value>(&lines.join("\n")) else { return };
+    run(reader, &root, vec![name.text().to_owned()], |wanted| {
+        let task = &file.get("tasks").unwrap_or(&file["scripts"])[wanted];
+        let rest = quoted(if wanted == name.text() { rest } else { &[] });
+        Task {
+            commands: texts(task, "command").iter().map(|line| format!("{line} {rest}")).collect(),
+            calls: texts(&task["dependencies"], ""),
+            directory: None,
+        }
     });
 }

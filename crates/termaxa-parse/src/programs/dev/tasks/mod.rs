@@ -5,6 +5,7 @@ mod just;
 mod make;
 mod make_text;
 
+pub(in crate::programs) use declared::deno_task;
 pub(super) use declared::{composer, mise};
 
 use crate::limits;
