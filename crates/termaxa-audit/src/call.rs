@@ -19,12 +19,13 @@ pub struct Call<'a> {
     pub(crate) cwd: &'a Path,
     pub(crate) session: Option<&'a str>,
     pub(crate) id: Option<&'a str>,
+    pub(crate) delivery: Option<u64>,
 }
 
 impl<'a> Call<'a> {
     /// A command, or a file tool's call as text, and where it runs.
     pub fn new(command: &'a str, cwd: &'a Path) -> Self {
-        Self { command, cwd, session: None, id: None }
+        Self { command, cwd, session: None, id: None, delivery: None }
     }
 
     /// Names the agent's session.
@@ -37,11 +38,18 @@ impl<'a> Call<'a> {
         Self { id: id.filter(|id| !id.is_empty()), ..self }
     }
 
+    /// Gives what the agent sends alike to every hook of one event, and never for another, such as
+    /// its time. Without this or an id, a second arrival is recognised by how soon it comes.
+    pub fn delivered_as(self, delivery: Option<&str>) -> Self {
+        Self { delivery: delivery.map(digest), ..self }
+    }
+
     pub(crate) fn mark(&self) -> Mark {
         Mark {
             session: digest(self.session.unwrap_or_default()),
             command: digest(self.command),
             id: self.id.map(digest),
+            delivery: self.delivery,
             at: Timestamp::now(),
         }
     }
@@ -53,6 +61,8 @@ pub(crate) struct Mark {
     pub(crate) session: u64,
     pub(crate) command: u64,
     pub(crate) id: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) delivery: Option<u64>,
     pub(crate) at: Timestamp,
 }
 
@@ -69,8 +79,11 @@ impl Mark {
 
     /// Whether both are one call, which arrived through two hook configs.
     pub(crate) fn echoes(&self, other: &Self) -> bool {
-        let span = if self.id.and(other.id).is_some() { ECHO_WITH_ID } else { ECHO };
-        self.ends(other) && self.at.is_near(other.at, span)
+        let names = self.id.zip(other.id).or(self.delivery.zip(other.delivery));
+        let span = if names.is_some() { ECHO_WITH_ID } else { ECHO };
+        self.repeats(other)
+            && names.is_none_or(|(ours, theirs)| ours == theirs)
+            && self.at.is_near(other.at, span)
     }
 }
 

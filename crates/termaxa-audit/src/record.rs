@@ -192,6 +192,8 @@ pub struct Record {
     /// Its effects in full, once the session has crossed a tripwire of their category.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
+    #[serde(skip)]
+    delivery: Option<u64>,
 }
 
 /// One thing that a command changed.
@@ -277,6 +279,7 @@ impl Record {
             more_changes: None,
             tripwires: Vec::new(),
             detail: Vec::new(),
+            delivery: call.delivery,
         }
     }
 
@@ -287,7 +290,7 @@ impl Record {
     }
 
     pub(crate) fn call(&self) -> Call<'_> {
-        Call::new(&self.command, self.cwd.as_ref())
+        Call { delivery: self.delivery, ..Call::new(&self.command, self.cwd.as_ref()) }
             .in_session(self.session.as_deref())
             .with_id(self.call_id.as_deref())
     }
@@ -298,7 +301,7 @@ impl Record {
         #[rustfmt::skip]
         let Self {
             at: _, source: _, decision: _, escalated: _, approved: _, exit_code: _, enforced: _,
-            floor: _, coverage: _, more_changes,
+            floor: _, coverage: _, delivery: _, more_changes,
             command, reason, signals, preview, detail, changes, tripwires,
             cwd, matched_rule, session, call_id, actor, by, effects, intent, decided_by, mode,
             backup, restored,

@@ -12,9 +12,9 @@ use crate::error::{At, Error, Result};
 use crate::{Decision, Record, Source, Timestamp, disk};
 
 /// The head is overwritten in place, padded to this size, in one write within one page.
-const SIZE: usize = 2048;
+const SIZE: usize = 4096;
 /// How many calls can come between the two arrivals of one.
-const RECENT_LIMIT: usize = 10;
+const RECENT_LIMIT: usize = 16;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Head {
@@ -72,7 +72,13 @@ mod tests {
     #[test]
     fn the_largest_head_fits_its_page() {
         let most = u64::MAX;
-        let mark = Mark { session: most, command: most, id: Some(most), at: Timestamp(most) };
+        let mark = Mark {
+            session: most,
+            command: most,
+            id: Some(most),
+            delivery: Some(most),
+            at: Timestamp(most),
+        };
         let head = Head {
             length: most,
             hash: Some("f".repeat(64)),

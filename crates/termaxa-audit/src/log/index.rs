@@ -11,13 +11,13 @@ use crate::error::{At, Result};
 use crate::{Record, disk};
 
 /// Three little-endian words, in a folder that is named for the format's version.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Pointer {
     pub(super) offset: u64,
     /// The digest of the call's id, or 0.
-    id: u64,
+    pub(super) id: u64,
     /// The digest of the command as it was recorded.
-    command: u64,
+    pub(super) command: u64,
 }
 
 impl Log {
@@ -40,15 +40,5 @@ impl Log {
             Pointer { offset, id, command }
         };
         Ok(bytes.as_chunks().0.as_chunks().0.iter().map(pointer).collect())
-    }
-
-    /// Whether the hook is known to have fired for a call, be it in the record or not. A call with
-    /// no id is known by its command.
-    pub fn witnessed(&self, session: &str, call_id: Option<&str>, command: &str) -> Result<bool> {
-        let (id, command) = (call_id.map(digest), digest(crate::redact(command)));
-        Ok(self.pointers(digest(session))?.iter().any(|seen| match id {
-            Some(id) if seen.id != 0 => seen.id == id,
-            _ => seen.command == command,
-        }))
     }
 }

@@ -5,6 +5,7 @@
 //! independent of the record's length.
 
 mod append;
+mod attendance;
 mod head;
 mod index;
 mod line;
@@ -15,6 +16,7 @@ mod verify;
 
 use std::path::{Path, PathBuf};
 
+pub use attendance::{Attendance, Presence};
 pub use line::Entry;
 pub use read::{Excerpt, Follower};
 pub use tally::Tally;

@@ -9,7 +9,7 @@ use super::line::Link;
 use super::{Entry, Integrity, Log, lines};
 use crate::call::digest;
 use crate::error::{At, Result};
-use crate::{Record, disk};
+use crate::{Record, Timestamp, disk};
 
 /// Some entries of the record, oldest first.
 #[derive(Clone, Debug, Default)]
@@ -111,6 +111,16 @@ impl Log {
         })?;
         entries.reverse();
         Ok(Excerpt { entries, integrity: snapshot.check_end(start)?, end: snapshot.length })
+    }
+
+    /// When the first entry was written, if there is one.
+    pub fn began(&self) -> Result<Option<Timestamp>> {
+        let mut first = None;
+        self.snapshot()?.forwards(0, |_, line| {
+            first = Entry::parse(line).map(|entry| entry.record.at);
+            if first.is_some() { Break(()) } else { Continue(()) }
+        })?;
+        Ok(first)
     }
 
     /// Every entry of one session: none if there is no such session.

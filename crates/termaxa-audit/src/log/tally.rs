@@ -15,7 +15,8 @@ use crate::{Decision, Record, Timestamp, disk};
 #[non_exhaustive]
 pub struct Tally {
     /// The first UTC day that is counted, as days since 1970.
-    pub day: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(crate) day: u64,
     /// Commands allowed.
     pub allow: u64,
     /// Commands asked about.
@@ -26,6 +27,10 @@ pub struct Tally {
     pub backups: u64,
     /// Trips of the breaker.
     pub trips: u64,
+}
+
+fn is_zero(day: &u64) -> bool {
+    *day == 0
 }
 
 impl Tally {

@@ -44,21 +44,35 @@ impl Scrubber {
     pub(crate) fn learning_from(command: &mut String) -> Self {
         let spans = secrets_in(command);
         let secrets = spans.iter().filter_map(|span| command.get(span.clone()));
-        let distinctive = secrets.filter(|secret| {
-            (DISTINCTIVE_LENGTH..TEXT_LIMIT).contains(&secret.len())
-                && !secret.bytes().all(|byte| byte.is_ascii_lowercase())
-        });
-        let scrubber = Self { learned: distinctive.take(LEARNED_LIMIT).map(Into::into).collect() };
+        let secrets = secrets.filter(|secret| secret.len() < TEXT_LIMIT).take(LEARNED_LIMIT);
+        let scrubber = Self { learned: secrets.map(Into::into).collect() };
         scrubber.mask(command, spans);
         scrubber
     }
 
     pub(crate) fn scrub(&self, text: &mut String) {
-        self.mask(text, secrets_in(text));
+        let mut spans = secrets_in(text);
+        // A quotation of the command may be cut in mid-secret, before the `@` that would tell.
+        for (cut, _) in text.match_indices('…').take(LEARNED_LIMIT) {
+            for secret in &self.learned {
+                let mut starts =
+                    (4..secret.len().min(256)).rev().filter_map(|end| secret.get(..end));
+                spans.extend(
+                    starts
+                        .find(|start| text[..cut].ends_with(start))
+                        .map(|start| cut - start.len()..cut),
+                );
+            }
+        }
+        self.mask(text, spans);
     }
 
     fn mask(&self, text: &mut String, mut spans: Spans) {
-        for secret in &self.learned {
+        let is_distinctive = |secret: &&String| {
+            secret.len() >= DISTINCTIVE_LENGTH
+                && !secret.bytes().all(|byte| byte.is_ascii_lowercase())
+        };
+        for secret in self.learned.iter().filter(is_distinctive) {
             spans.extend(text.match_indices(secret).map(|(at, _)| at..at + secret.len()));
         }
         if spans.is_empty() && text.len() <= TEXT_LIMIT {

@@ -71,7 +71,8 @@ fn is_secret_name(name: &str) -> bool {
         }
         // Alone, `PWD` is a directory and `key` is everywhere in code.
         None => {
-            matches!(last, "PASS" | "pass" | "KEY" | "AUTH" | "auth" | "Pwd" | "JWT" | "SSHPASS")
+            name == "_auth"
+                || matches!(last, "PASS" | "pass" | "KEY" | "AUTH" | "Pwd" | "JWT" | "SSHPASS")
         }
     }
 }

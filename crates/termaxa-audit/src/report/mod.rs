@@ -1,0 +1,159 @@
+//! What happened, in figures that all come from the record.
+
+mod build;
+mod html;
+mod markdown;
+mod sections;
+
+use std::collections::{BTreeMap, VecDeque};
+
+use serde::Serialize;
+
+pub use sections::{Row, Section};
+
+use crate::{Change, Decision, Integrity, Record, Source, Tally, Timestamp};
+
+/// Which part of the record a report covers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope<'a> {
+    /// The session that had the latest verdict, or everything if no agent has had a session.
+    Latest,
+    /// One session.
+    Session(&'a str),
+    /// The days that the rollup covers.
+    Recent,
+    /// Everything.
+    All,
+}
+
+/// A summary of part of the record.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    /// The session, if the report is of just one.
+    pub session: Option<String>,
+    /// The times of its first and last entries. `None` if it has none.
+    pub period: Option<(Timestamp, Timestamp)>,
+    /// Verdicts, backups and trips.
+    pub totals: Tally,
+    /// What became of the asks.
+    pub asks: Asks,
+    /// How many commands had a preview.
+    pub previews: u64,
+    /// How many backups were put back.
+    pub restores: u64,
+    /// Commands by destructive intent.
+    pub intents: BTreeMap<String, u64>,
+    /// What enforcement would have done, if anything was only observed.
+    pub observed: Option<Observed>,
+    /// Crossings by tripwire.
+    pub tripwires: BTreeMap<String, u64>,
+    /// Commands by agent.
+    pub agents: BTreeMap<String, u64>,
+    /// Commands by session.
+    pub sessions: BTreeMap<String, u64>,
+    /// Entries by source.
+    pub sources: BTreeMap<Source, u64>,
+    /// The commands that were denied most often, and how often.
+    pub top_denied: Vec<(String, u64)>,
+    /// The reasons for which the gate asked most often, and how often.
+    pub top_asked: Vec<(String, u64)>,
+    /// How many days [`rollup`](Self::rollup) covers.
+    pub days: u32,
+    /// The totals of the last days, over all sessions.
+    pub rollup: Tally,
+    /// What happened, oldest first.
+    pub timeline: VecDeque<Moment>,
+    /// How many earlier moments the timeline leaves out.
+    pub earlier: u64,
+    /// What checking the chain found.
+    pub integrity: Integrity,
+}
+
+/// What became of the asks.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Asks {
+    /// The command ran afterwards.
+    pub approved: u64,
+    /// A person told the gate no.
+    pub declined: u64,
+    /// The command was not seen to run. An agent does not tell the gate of a no.
+    pub unanswered: u64,
+    /// Observe mode let it run without asking.
+    pub unenforced: u64,
+}
+
+/// What observe mode let through, and what stood behind it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Observed {
+    /// Commands that enforcement would have asked about.
+    pub would_ask: u64,
+    /// Commands that enforcement would have denied.
+    pub would_deny: u64,
+    /// Of those, the ones of which a copy was taken first.
+    pub insured: u64,
+    /// The ones that were understood, where nothing could be copied.
+    pub known_uninsured: u64,
+    /// The ones whose consequences the gate could not read.
+    pub unknown: u64,
+    /// The sum of the last two.
+    pub ran_with_no_copy: u64,
+    /// Commands that were denied even so.
+    pub held: u64,
+}
+
+/// An entry of the record, joined with its post event.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The entry, with the changes and the exit status that its post event found.
+    #[serde(flatten)]
+    pub record: Record,
+    /// Whether the command is known to have run.
+    pub ran: bool,
+}
+
+impl Moment {
+    /// The command that undoes it, if it was insured and was not stopped.
+    pub fn undo(&self) -> Option<String> {
+        let record = &self.record;
+        let was_stopped = record.approved == Some(false)
+            || (record.decision == Decision::Deny && record.enforced != Some(false));
+        let backup = record.backup.as_ref().filter(|_| !was_stopped)?;
+        Some(format!("termaxa rollback {backup}"))
+    }
+
+    /// Whether there is more to say than that it was allowed.
+    pub fn is_notable(&self) -> bool {
+        let record = &self.record;
+        let is_routine =
+            matches!(record.decision, Decision::Allow | Decision::Started | Decision::Ended);
+        !is_routine || !record.changes.is_empty() || !record.tripwires.is_empty()
+    }
+
+    /// What it changed, one line each.
+    pub fn changes(&self) -> impl Iterator<Item = String> {
+        let listed = self.record.changes.iter().map(|Change { how, what }| format!("{how} {what}"));
+        listed.chain(self.record.more_changes.map(|more| format!("and {more} more")))
+    }
+
+    /// What came of the verdict, in a few words. Empty if there is nothing to add.
+    pub fn outcome(&self) -> String {
+        let record = &self.record;
+        let answer = match (record.decision, record.approved) {
+            (Decision::Ask | Decision::Deny, _) if record.enforced == Some(false) => {
+                Some("not enforced")
+            }
+            (Decision::Ask, Some(true)) => Some("approved"),
+            (Decision::Ask, Some(false)) => Some("declined"),
+            (Decision::Ask, None) => Some("unanswered"),
+            _ => None,
+        };
+        let status = record.exit_code.filter(|&code| code != 0).map(|code| format!("exit {code}"));
+        let by = record.by.as_ref().map(|user| format!("by {user}"));
+        answer.map(String::from).into_iter().chain(status).chain(by).collect::<Vec<_>>().join(", ")
+    }
+}

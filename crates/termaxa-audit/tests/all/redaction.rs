@@ -1,0 +1,83 @@
+use std::fs;
+use std::time::{Duration, Instant};
+
+use proptest::prelude::*;
+use termaxa_audit::{Change, Crossing, printable, redact};
+
+use crate::{Scratch, allowed, fixture};
+
+#[test]
+fn exactly_the_marked_spans_are_masked() {
+    let cases = fs::read_to_string(fixture("redaction.txt")).unwrap().replace('\r', "");
+    let mut wrong = Vec::new();
+    for case in cases.split("\n\n").filter(|case| !case.starts_with('#')) {
+        let masked = |(index, part)| if index % 2 == 0 { part } else { "[redacted]" };
+        let expected: String = case.split(['«', '»']).enumerate().map(masked).collect();
+        let found = redact(&case.replace(['«', '»'], ""));
+        if found != expected {
+            wrong.push(format!("expected {expected}\n   found {found}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_commands_secret_is_masked_in_every_field() {
+    let scratch = Scratch::new();
+    let mut record = allowed("s", "1", "deploy --token Tr0ub4dor");
+    record.reason = "runs Tr0ub4dor, in `x://a:Tr0ub…`".into();
+    record.preview = Some("Tr0ub4dor".into());
+    record.matched_rule = Some("PASSWORD=Tr0ub4dor *".into());
+    record.changes.push(Change::new("created", "/app/Tr0ub4dor"));
+    record.tripwires.push(Crossing::new("network", vec!["Tr0ub4dor".into()], None));
+    scratch.append(record);
+    assert!(!fs::read_to_string(scratch.project.log().file()).unwrap().contains("Tr0ub"));
+}
+
+#[test]
+fn control_characters_reach_neither_the_file_nor_the_screen() {
+    let (scratch, command) = (Scratch::new(), "a\x1b[2K\r\u{9b}\u{202e}\nb");
+    scratch.append(allowed("s", "1", command));
+    assert!(fs::read_to_string(scratch.project.log().file()).unwrap().is_ascii());
+    assert_eq!(scratch.records()[0].command, command);
+    assert_eq!(printable(command), r"a\u{1b}[2K\r\u{9b}\u{202e}\nb");
+}
+
+#[test]
+fn no_repetition_makes_it_quadratic() {
+    let units = [
+        "token=\"",
+        "token=' ",
+        "a://b:",
+        "://",
+        "--token ",
+        "BEGIN PRIVATE KEY-----",
+        "mysql -p'",
+        "cookie:",
+        "> .env echo \";",
+        "token\"",
+        "bearer ",
+        "token_",
+        "token=\"$(",
+        "tee ",
+        ">",
+        "token=\\\"",
+    ];
+    for unit in units {
+        let (text, began) = (unit.repeat(300_000 / unit.len()), Instant::now());
+        redact(&text);
+        assert!(began.elapsed() < Duration::from_secs(10), "{unit}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn it_never_panics(pieces in prop::collection::vec(prop::sample::select(vec![
+        "token", "--password", "cookie", "Bearer", "=", ":", " ", "\n", "'", "\"", "\\", "$(", "é", "://", "@",
+        "/", "curl -u", "mysql -p", "echo ", "> .env", "<<", "E", "BEGIN PRIVATE KEY", "-----", "?key", ";",
+    ]), 0..12)) {
+        redact(&pieces.concat());
+    }
+}

@@ -1,0 +1,65 @@
+use termaxa_audit::{Change, Coverage, Decision, Record, Report, Scope};
+
+use crate::{Scratch, allowed, executed};
+
+fn judged(id: &str, command: &str, decision: Decision, edit: impl Fn(&mut Record)) -> Record {
+    let mut record = allowed("s", id, command);
+    record.decision = decision;
+    edit(&mut record);
+    record
+}
+
+fn report(scratch: &Scratch, scope: Scope<'_>) -> Report {
+    scratch.project.log().report(scope, 30).unwrap()
+}
+
+#[test]
+fn a_post_event_settles_its_ask_and_says_what_changed() {
+    let scratch = Scratch::new();
+    scratch.append(allowed("earlier", "0", "ls"));
+    scratch.append(judged("1", "rm a", Decision::Ask, |ask| ask.backup = Some("b-1".into())));
+    scratch.append(judged("2", "rm a", Decision::Ask, |_| ()));
+    let mut post = executed("s", "1", "rm a");
+    post.changes.push(Change::new("deleted", "a"));
+    scratch.append(post);
+
+    let latest = report(&scratch, Scope::Latest);
+    assert_eq!(latest.session.as_deref(), Some("s"));
+    assert_eq!((latest.asks.approved, latest.asks.unanswered), (1, 1));
+    assert_eq!((latest.totals.commands(), latest.rollup.commands()), (2, 3));
+    assert_eq!(latest.timeline[0].changes().collect::<Vec<_>>(), ["deleted a"]);
+    assert_eq!(latest.timeline[0].undo().unwrap(), "termaxa rollback b-1");
+    assert_eq!(report(&scratch, Scope::All).sessions.len(), 2);
+    assert_eq!(report(&scratch, Scope::Session("nobody")).period, None);
+}
+
+#[test]
+fn observe_mode_counts_what_ran_with_no_copy() {
+    let scratch = Scratch::new();
+    let cases = [
+        (Decision::Ask, Coverage::Insured),
+        (Decision::Ask, Coverage::Unknown),
+        (Decision::Deny, Coverage::KnownUninsured),
+        (Decision::Deny, Coverage::Floor),
+    ];
+    for (decision, coverage) in cases {
+        scratch.append(judged(coverage.name(), "x", decision, |record| {
+            record.mode = Some("observe".into());
+            (record.coverage, record.enforced) =
+                (Some(coverage), Some(coverage == Coverage::Floor));
+        }));
+    }
+    let seen = report(&scratch, Scope::Latest).observed.unwrap();
+    assert_eq!((seen.would_ask, seen.would_deny, seen.held), (2, 1, 1));
+    assert_eq!((seen.insured, seen.ran_with_no_copy), (1, 2));
+}
+
+#[test]
+fn commands_stay_text() {
+    let scratch = Scratch::new();
+    scratch.append(judged("1", "``x`` <img src=x>\n# [a](b)", Decision::Deny, |_| ()));
+    let report = report(&scratch, Scope::Latest);
+    assert!(!report.html().to_string().contains("<img"));
+    let markdown = report.markdown().to_string();
+    assert!(markdown.contains(r"**deny** ``` ``x`` <img src=x>\n# [a](b) ```"), "{markdown}");
+}
