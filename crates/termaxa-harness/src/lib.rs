@@ -26,8 +26,10 @@ mod answer;
 pub mod desktop;
 mod dialect;
 mod json;
+pub mod replay;
 mod request;
 mod tool;
+pub mod transcript;
 pub mod wiring;
 
 pub use agent::Agent;

@@ -3,4 +3,5 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod payloads;
+mod transcripts;
 mod wiring;

@@ -1,0 +1,259 @@
+//! Adding a replay up, in bounded memory.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+use termaxa_parse::{Action, Call, Effect, Kind, Step};
+
+use super::suggest::{Remedies, Remedy, Suggestion};
+use crate::transcript::{Session, Sighting, Unread};
+
+/// The most causes that are told apart. Further ones are counted together.
+const CAUSE_LIMIT: usize = 5000;
+/// The most unread things and moved verdicts that are named. All are counted.
+const NAMED_LIMIT: usize = 1000;
+const EXAMPLE_CHARS: usize = 300;
+
+/// What a policy made of one call.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    action: Action,
+    cause: String,
+    rule: Option<String>,
+    remedy: Remedy,
+    baseline: Option<Action>,
+}
+
+impl Finding {
+    /// `objections` are the effects that were not allowed, the one that decided first.
+    pub fn new(action: Action, objections: &[(&Step, &Effect)], rule: Option<String>) -> Self {
+        let cause =
+            objections.first().map(|(step, effect)| describe(step, effect)).unwrap_or_default();
+        let remedy = if action == Action::Allow {
+            Remedy::default()
+        } else {
+            Remedy::of(action, objections)
+        };
+        Self { action, cause, rule, remedy, baseline: None }
+    }
+
+    /// Adds what another policy made of the same call.
+    #[must_use]
+    pub fn against(self, baseline: Option<Action>) -> Self {
+        Self { baseline, ..self }
+    }
+}
+
+/// Such as `push: git`, `delete (project): rm` or `unknown-program: frob`.
+fn describe(step: &Step, effect: &Effect) -> String {
+    let place = effect.target().map(|target| format!(" ({})", target.place)).unwrap_or_default();
+    let by = match effect.kind() {
+        Kind::UnknownProgram | Kind::Unreadable | Kind::Mcp => {
+            Some(effect.subject().replace('`', ""))
+        }
+        Kind::RemoteChange | Kind::RemoteDestroy | Kind::Wipe => {
+            super::suggest::leading_words(step)
+        }
+        _ => step.program.clone(),
+    };
+    format!("{}{place}{}", effect.kind(), by.map(|by| format!(": {by}")).unwrap_or_default())
+}
+
+/// How many calls got each verdict.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Counts {
+    /// All of them.
+    pub calls: u64,
+    /// Those allowed.
+    pub allow: u64,
+    /// Those asked about.
+    pub ask: u64,
+    /// Those denied.
+    pub deny: u64,
+}
+
+impl Counts {
+    /// `part` as a percentage of the calls.
+    pub fn percent(&self, part: u64) -> f64 {
+        100.0 * part as f64 / self.calls.max(1) as f64
+    }
+
+    fn add(&mut self, action: Action) {
+        self.calls += 1;
+        *match action {
+            Action::Allow => &mut self.allow,
+            Action::Ask => &mut self.ask,
+            Action::Deny => &mut self.deny,
+        } += 1;
+    }
+}
+
+/// A call, fit to be shown.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Example {
+    /// Its beginning, redacted.
+    pub command: String,
+    /// Its transcript.
+    pub file: String,
+    /// Its line there.
+    pub line: u64,
+}
+
+impl Example {
+    /// The example of `sighting`, with its secrets taken out by `redact`.
+    pub fn of(sighting: &Sighting, redact: fn(&str) -> String) -> Self {
+        let mut command = redact(&sighting.call.to_string());
+        if let Some((end, _)) = command.char_indices().nth(EXAMPLE_CHARS) {
+            command.replace_range(end.., "…");
+        }
+        Self { command, file: sighting.session.file.to_string_lossy().into(), line: sighting.line }
+    }
+}
+
+/// The calls that were interrupted for one reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Cause {
+    /// An ask or a deny.
+    pub decision: Action,
+    /// The effect that decided, and its program.
+    pub cause: String,
+    /// The rule that decided the first of them, unless the default did.
+    pub rule: Option<String>,
+    /// How many.
+    pub count: u64,
+    /// The first of them.
+    pub example: Example,
+}
+
+/// A verdict that differs from the baseline policy's.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Move {
+    /// The baseline's verdict.
+    pub from: Action,
+    /// This policy's.
+    pub to: Action,
+    /// The call.
+    #[serde(flatten)]
+    pub example: Example,
+}
+
+/// The results of a replay.
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// The shell commands.
+    #[serde(flatten)]
+    pub shell: Counts,
+    /// The calls of file, fetch and MCP tools.
+    pub tools: Counts,
+    /// How many sessions had a call.
+    pub sessions: u64,
+    /// Shell commands by agent.
+    pub agents: BTreeMap<&'static str, u64>,
+    #[serde(serialize_with = "ranked_causes")]
+    causes: BTreeMap<(Action, String), Cause>,
+    /// How many verdicts differ from the baseline's, by `from -> to`.
+    pub moved: BTreeMap<String, u64>,
+    /// The first of those.
+    pub moves: Vec<Move>,
+    /// How many lines and files could not be read.
+    pub unreadable: u64,
+    /// The first of those.
+    pub unread: Vec<Unread>,
+    #[serde(skip)]
+    remedies: Remedies,
+    #[serde(skip)]
+    session: Option<Arc<Session>>,
+    #[serde(skip)]
+    redact: fn(&str) -> String,
+}
+
+impl Summary {
+    /// An empty summary. Whatever it keeps of a command goes through `redact`.
+    pub fn new(redact: fn(&str) -> String) -> Self {
+        Self {
+            shell: Counts::default(),
+            tools: Counts::default(),
+            sessions: 0,
+            agents: BTreeMap::new(),
+            causes: BTreeMap::new(),
+            moved: BTreeMap::new(),
+            moves: Vec::new(),
+            unreadable: 0,
+            unread: Vec::new(),
+            remedies: Remedies::default(),
+            session: None,
+            redact,
+        }
+    }
+
+    /// Counts a call.
+    pub fn add(&mut self, sighting: &Sighting, finding: Finding) {
+        let Finding { action, cause, rule, remedy, baseline } = finding;
+        let (session, redact) = (&sighting.session, self.redact);
+        let previous = self.session.replace(Arc::clone(session));
+        self.sessions += u64::from(
+            previous.is_none_or(|known| (&known.id, &known.file) != (&session.id, &session.file)),
+        );
+        if matches!(sighting.call, Call::Shell { .. }) {
+            self.shell.add(action);
+            *self.agents.entry(session.agent.map_or("list", |agent| agent.id())).or_default() += 1;
+        } else {
+            self.tools.add(action);
+        }
+        if action != Action::Allow {
+            let mut key = (action, redact(&cause).chars().take(EXAMPLE_CHARS).collect());
+            if self.causes.len() >= CAUSE_LIMIT && !self.causes.contains_key(&key) {
+                key.1 = "other causes".into();
+            }
+            let first = |(decision, cause): &(Action, String)| {
+                let example = Example::of(sighting, redact);
+                Cause { decision: *decision, cause: cause.clone(), rule, count: 0, example }
+            };
+            self.causes.entry(key).or_insert_with_key(first).count += 1;
+            self.remedies.add(remedy, redact);
+        }
+        if let Some(from) = baseline.filter(|from| *from != action) {
+            *self.moved.entry(format!("{from} -> {action}")).or_default() += 1;
+            if self.moves.len() < NAMED_LIMIT {
+                self.moves.push(Move { from, to: action, example: Example::of(sighting, redact) });
+            }
+        }
+    }
+
+    /// Counts something that could not be read.
+    pub fn add_unread(&mut self, unread: Unread) {
+        self.unreadable += 1;
+        if self.unread.len() < NAMED_LIMIT {
+            self.unread.push(unread);
+        }
+    }
+
+    /// The causes of asks and denies, the commonest first.
+    pub fn causes(&self) -> Vec<&Cause> {
+        ranked(&self.causes)
+    }
+
+    /// Up to `limit` rules that would remove the most asks, and that admit no destructive effect.
+    pub fn suggestions(&self, limit: usize) -> Vec<Suggestion> {
+        self.remedies.best(limit)
+    }
+}
+
+fn ranked(causes: &BTreeMap<(Action, String), Cause>) -> Vec<&Cause> {
+    let mut causes: Vec<_> = causes.values().collect();
+    causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
+    causes
+}
+
+fn ranked_causes<S: Serializer>(
+    causes: &BTreeMap<(Action, String), Cause>,
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    ranked(causes).serialize(serializer)
+}
