@@ -1,8 +1,6 @@
-//! The reader, through its public API.
-
-mod context;
 //! The integration tests of the reader, in one binary.
 
+mod context;
 mod hostile_input;
 #[cfg(unix)]
 mod real_bash;
