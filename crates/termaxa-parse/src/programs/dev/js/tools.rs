@@ -21,7 +21,7 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
              openapi-generator-cli shadcn patch-package husky lint-staged commitlint syncpack \
              ncu npm-check-updates http-server serve wait-on node-gyp", RunsCode),
     program("license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor jsdoc \
-         vite-node jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci \
+         jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci \
          wdio nightwatch testcafe detox stryker msw wxt web-ext plop hygen degit giget yo \
          sort-package-json simple-git-hooks only-allow live-server browser-sync json-server \
          browserslist ionic ember quasar", RunsCode),
