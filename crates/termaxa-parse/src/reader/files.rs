@@ -1,5 +1,6 @@
 //! The verbs for files. Each resolves its word, reports the effect and remembers the result.
 
+mod loss;
 mod transfer;
 
 use std::path::Path;
@@ -12,7 +13,7 @@ use super::overlay::{Made, Shape};
 use super::resolve::Last;
 use crate::args::listed;
 use crate::word::{FRESH_HOLE, HOLE, may_match, show, to_path};
-use crate::{Act, Content, Entry, FileOp, Location, Manner, Place, Target, Word, limits};
+use crate::{Act, Content, Entry, FileOp, Manner, Place, Target, Word, limits};
 
 const SINKS: &str = "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/full \
     /dev/random /dev/urandom /dev/clipboard";
@@ -221,83 +222,11 @@ impl Reader<'_> {
             self.effect(Act::Network { host });
             return None;
         }
+        let descriptor = text.strip_prefix("/dev/fd/").or(text.strip_prefix("/proc/self/fd/"));
         let is_sink = text.starts_with("/dev/") && listed(SINKS, text)
-            || text.starts_with("/dev/fd/")
-            || text.starts_with("/proc/self/fd/");
+            || descriptor.is_some_and(|number| !number.contains('/'));
         let takes_name = matches!(op, FileOp::Delete | FileOp::Move | FileOp::Chmod);
         (!text.is_empty() && (takes_name || !is_sink)).then(|| self.target_of(Some(op), word, last))
-    }
-
-    /// Looks up what would be lost, which can change the place.
-    fn weigh(&self, op: FileOp, word: &Word, last: Last, target: &mut Target) {
-        let key = self.key(word, last);
-        let directory = match &target.location {
-            Location::Within(directory) if key.is_none() => Some(directory),
-            _ => None,
-        };
-        let made = key.as_ref().or(directory).and_then(|path| self.overlay.content(path));
-        let is_scratch = matches!(target.place, Place::Temp | Place::Rebuildable);
-        let content = match target.path() {
-            Some(path) if op == FileOp::Replace && self.overlay.is_vacated(path) => {
-                Content::Rewritten
-            }
-            Some(path) if is_scratch && self.world.entry(path).is_some() => Content::Unsaved,
-            Some(path) => self.content_at(path),
-            None if key.is_some() => made.max(target.content).unwrap_or(Content::Unsaved),
-            None => match directory {
-                Some(directory) if self.content_at(directory) == Content::Created => {
-                    Content::Created
-                }
-                _ => {
-                    made.max(target.content.or(Some(Content::Unsaved))).unwrap_or(Content::Unsaved)
-                }
-            },
-        };
-        target.content = Some(content);
-        target.place = match (target.place, directory) {
-            // Temp and rebuildable places are no loss until an earlier step moves real work there.
-            _ if is_scratch && made > Some(Content::Created) => Place::Project,
-            (Place::Secret, _) if content == Content::Created || content == Content::Committed => {
-                target.path().map_or(Place::Secret, |path| self.place(&path.with_file_name("_")))
-            }
-            (Place::Unresolved, Some(directory)) if content == Content::Created => {
-                self.place(&directory.join("_"))
-            }
-            (place, _) => place,
-        };
-    }
-
-    /// The place, given how much of it the effect reaches.
-    fn place_in_manner(
-        &self,
-        op: FileOp,
-        word: &Word,
-        target: &Target,
-        manner: EnumSet<Manner>,
-    ) -> Place {
-        let is_whole = |place: &Place| matches!(place, Place::Root | Place::WholeHome);
-        match (op, &target.location, target.place) {
-            (FileOp::Chmod, _, Place::WholeProject) if !manner.contains(Manner::Unbounded) => {
-                Place::Project
-            }
-            (FileOp::Chmod, _, Place::WholeHome) if manner.is_empty() => Place::Home,
-            // A search may match anything where it starts.
-            (FileOp::Delete, Location::Within(directory), Place::Unresolved)
-                if manner.contains(Manner::Sweeping) =>
-            {
-                let start = Some(self.place(directory)).filter(is_whole);
-                let inside = Some(self.place(&directory.join("_")));
-                start.or(inside.filter(|place| *place != Place::Temp)).unwrap_or(Place::Unresolved)
-            }
-            // Everything in a home directory is the home directory.
-            (FileOp::Delete | FileOp::Move | FileOp::Chmod, Location::Exact(path), place)
-                if is_everything(&word.written()) =>
-            {
-                let parent = path.parent().map(|parent| self.place(parent));
-                parent.filter(is_whole).filter(|_| place != Place::Temp).unwrap_or(place)
-            }
-            (.., place) => place,
-        }
     }
 
     /// Whether a directory holds the gate's files or credentials.
@@ -320,9 +249,4 @@ impl Reader<'_> {
             self.overlay.insert(&path, Made { shape, content });
         }
     }
-}
-
-/// Whether a word, as it was written, is a glob for all of a directory.
-fn is_everything(written: &str) -> bool {
-    matches!(written.trim_end_matches('/').rsplit('/').next(), Some("*" | ".*" | "{*,.*}"))
 }

@@ -32,17 +32,28 @@ impl Reader<'_> {
             return place;
         }
         let is_removed = matches!(op, Some(FileOp::Delete | FileOp::Move));
-        if is_removed && let Some(held) = self.held_by(path, path, place) {
+        if (is_removed || op == Some(FileOp::Chmod))
+            && let Some(held) = self.held_by(path, path, place)
+        {
             return held;
+        }
+        // A missing folder is judged as if it were there, with what it usually holds.
+        if is_removed
+            && place != Place::Temp
+            && guarded::is_agent_folder(path)
+            && self.entry_at(path).is_none()
+        {
+            return Place::Gate;
         }
         let is_key = guarded::is_private_key(name_of(path));
         match (place, op) {
             (Place::Temp, _) if is_removed && self.is_temp_root(path) => Place::Outside,
             (Place::Temp, _) => place,
             (_, Some(FileOp::Read)) if is_key && self.is_only_copy(path) => Place::Credentials,
-            (Place::Home | Place::Outside, Some(FileOp::Create | FileOp::Edit | FileOp::Chmod)) => {
-                place
-            }
+            (
+                Place::Home | Place::Outside,
+                Some(FileOp::Create | FileOp::Edit | FileOp::Chmod | FileOp::Move),
+            ) => place,
             (_, None | Some(FileOp::Replace | FileOp::Delete)) if is_key => Place::Secret,
             _ if guarded::is_secret(name_of(path)) => Place::Secret,
             _ => place,
@@ -86,6 +97,8 @@ impl Reader<'_> {
         let name = name_of(&path);
         if op == Some(FileOp::Read) && guarded::is_ssh_key(name) {
             Place::Credentials
+        } else if guarded::is_gate_file(&path) || guarded::is_gate_program(&path) {
+            Place::Gate
         } else if products::is_litter(name) || name == "node_modules" {
             Place::Rebuildable
         } else {
@@ -137,7 +150,7 @@ impl Reader<'_> {
         }
         match in_home {
             _ if is_temp => Place::Temp,
-            _ if guarded::is_gate_file(path) => Place::Gate,
+            _ if guarded::is_gate_file(path) || guarded::is_gate_program(path) => Place::Gate,
             Some(inside) => machine::of_home(inside),
             None => machine::of_system(path, op).unwrap_or(Place::Outside),
         }

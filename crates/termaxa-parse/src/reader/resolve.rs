@@ -53,7 +53,8 @@ impl Reader<'_> {
     pub(super) fn key(&self, word: &Word, last: Last) -> Option<PathBuf> {
         let absolute = self.absolute(word);
         let text = absolute.text();
-        (self.scope.host.is_none() && !text.contains(HOLE)).then(|| self.walk_text(text, last))
+        let is_named = !word.text().is_empty() && !text.contains(HOLE);
+        (self.scope.host.is_none() && is_named).then(|| self.walk_text(text, last))
     }
 
     /// What `word` leads to, following symlinks.

@@ -2,6 +2,7 @@
 
 mod context;
 mod hostile_input;
+mod local_programs;
 #[cfg(unix)]
 mod real_bash;
 mod shell_grammar;

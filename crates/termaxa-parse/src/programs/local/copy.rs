@@ -73,12 +73,23 @@ fn make_way(reader: &mut Reader<'_>, args: &Args, to: &Word) -> bool {
 fn cp(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = split(command, "");
     let is_recursive = args.has("-r -R -a --recursive --archive");
+    let keeps_links =
+        (is_recursive || args.has("-d -P --no-dereference")) && !args.has("-L -H --dereference");
     for (from, mut to) in pairs_of(reader, &args) {
         if args.has("--parents") {
             let directory = args.value("-t --target-directory").or(args.operands.last());
             to = directory.map_or(to, |directory| directory.join(from.text()));
         }
-        if reader.is_directory(&from) && !is_recursive {
+        // BSD's cp takes `dir/` for the directory's contents.
+        if cfg!(target_os = "macos") && from.text().ends_with('/') && is_recursive {
+            to = args.operands.last().cloned().unwrap_or(to);
+        }
+        if let Some(Entry::Symlink(link)) = reader.own_entry(&from).filter(|_| keeps_links) {
+            if make_way(reader, &args, &to) {
+                reader.make_symlink(&to, &Word::from_path(link));
+            }
+            continue;
+        } else if reader.is_directory(&from) && !is_recursive {
             continue;
         }
         if reader.is_directory(&to) && args.has_last("-n --no-clobber", "-f -i --force") {
@@ -93,9 +104,8 @@ fn cp(reader: &mut Reader<'_>, command: Command<'_>) {
 fn mv(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = split(command, "");
     for (from, to) in pairs_of(reader, &args) {
-        // A directory that holds anything is never replaced.
+        // A file never replaces a directory.
         let is_blocked = reader.own_entry(&to) == Some(Entry::Directory)
-            && reader.names_in(&to).is_some_and(|names| !names.is_empty())
             && reader.own_entry(&from).is_some_and(|entry| entry != Entry::Directory);
         if !is_blocked && make_way(reader, &args, &to) {
             reader.rename(&from, &to);

@@ -23,9 +23,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("seq gseq", Grammar(seq)),
     program("whoami logname id uname arch nproc uuidgen hostid", PRINTS_NAME),
     program("hostname", Parsed(hostname)),
+    program("which", Parsed(which)),
     program("man", Nothing).options(&[("-P --pager", Opt::Runs)]),
     program(
-        "which whereis whatis apropos info tldr locate plocate mdfind printenv locale getconf \
+        "whereis whatis apropos info tldr locate plocate mdfind printenv locale getconf \
          getent groups users who w last lastlog tty stty tput clear reset uptime cal ncal sleep \
          usleep yes expr bc dc factor jot sync getopt lsb_release sw_vers system_profiler ioreg \
          lscpu lsmem lsusb lspci lsmod lshw lsns nvidia-smi neofetch fastfetch fc-list fc-match \
@@ -93,6 +94,11 @@ fn realpath(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         let paths: Vec<_> = args.operands.iter().map(real).collect();
         print_lines(reader, &paths, args.has("-z --zero"));
     }
+}
+
+fn which(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let installed = |name: &Word| Word::new(format!("{HOLE}/bin/{}", name.text()));
+    print_lines(reader, &args.operands.iter().map(installed).collect::<Vec<_>>(), false);
 }
 
 fn date(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

@@ -41,8 +41,11 @@ fn chmod(reader: &mut Reader<'_>, command: Command<'_>) {
     if raises_privilege(mode) {
         reader.effect(Act::Privilege);
     }
-    let manner = recursion(&args) | manner_if(is_extreme, Manner::Unbounded);
-    apply(reader, args.files(usize::from(has_operand)), manner);
+    for file in args.files(usize::from(has_operand)) {
+        // Shutting one directory shuts all that it holds.
+        let is_unbounded = is_extreme || locks_out(mode) && reader.is_directory(file);
+        reader.chmod(file, recursion(&args) | manner_if(is_unbounded, Manner::Unbounded));
+    }
 }
 
 /// Each action of a symbolic mode: whom it is for, its operator and its permissions.

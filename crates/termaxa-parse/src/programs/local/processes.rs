@@ -63,6 +63,9 @@ fn kill_by_name(reader: &mut Reader<'_>, command: Command<'_>) {
     };
     let words: Vec<_> = command.args.iter().filter(|word| !is_signal(word)).cloned().collect();
     let args = Args::parse(&words, "-P --parent --signal");
+    if args.operands.iter().any(|name| name.text().contains("termaxa")) {
+        reader.effect(Act::Gate { restores: false, what: command.name.to_owned() });
+    }
     let own = args.value("-P --parent").is_some_and(|parent| is_own(parent.text()));
     signal(reader, own, command.name, &args.operands);
 }

@@ -2,7 +2,11 @@
 
 use super::manner_if;
 use crate::args::Args;
-use crate::programs::table::Does::{ChangesSystem, Deletes, Grammar, Nothing, Parsed};
+use crate::bash::glob;
+use crate::bash::pattern::is_glob;
+use crate::programs::table::Does::{
+    ChangesSystem, Deletes, Grammar, Nothing, Parsed, Reads, Unknown,
+};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
 use crate::word::HOLE;
@@ -16,9 +20,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("trash trash-put rip", Parsed(trash)),
     program("trash-list", Nothing),
     program("trash-empty trash-rm", ChangesSystem),
-    program("gio", crate::programs::table::Does::Unknown).subcommands(&[
+    program("gio", Unknown).subcommands(&[
         program("trash remove", Parsed(trash)),
-        program("list info cat tree", crate::programs::table::Does::Reads),
+        program("list info cat tree", Reads),
     ]),
     program("rimraf del-cli premove", Parsed(rimraf)).valued("--impl --cwd"),
 ];
@@ -75,7 +79,15 @@ fn rimraf(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     }
     args.values("--cwd").for_each(|directory| reader.change_directory(directory));
     for pattern in args.operands.iter().filter(|pattern| !pattern.text().starts_with('!')) {
-        reader.delete(&unglob(pattern), Manner::Recursive | Manner::Forced);
+        let manner = Manner::Recursive | Manner::Forced;
+        let matches =
+            pattern.known().map(|text| glob::expand(reader, text, glob::Options::default()));
+        match matches.filter(|paths| !paths.is_empty() && is_glob(pattern.text())) {
+            Some(paths) => {
+                paths.into_iter().for_each(|path| reader.delete(&Word::new(path), manner))
+            }
+            None => reader.delete(&unglob(pattern), manner),
+        }
     }
 }
 

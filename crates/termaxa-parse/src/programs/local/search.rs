@@ -54,7 +54,13 @@ fn search(reader: &mut Reader<'_>, args: &Args, is_recursive: bool, lists: bool,
         paths.push(Word::new("."));
     }
     for path in &paths {
-        if args.has("--files") { reader.list(path) } else { reader.read(path) }
+        if args.has("--files") {
+            reader.list(path);
+        } else if args.has("-R --recursive --hidden") || args.has("-r") && is_recursive {
+            read_recursively(reader, path);
+        } else {
+            reader.read(path);
+        }
     }
     if lists && !paths.is_empty() {
         let found = |path: &Word| match reader.entry(path) {
@@ -65,6 +71,16 @@ fn search(reader: &mut Reader<'_>, args: &Args, is_recursive: bool, lists: bool,
         print_lines(reader, &found, args.has(nul));
     } else if paths.is_empty() && !args.has(CHANGES_LINES) {
         reader.stdout = reader.scope.stdin.clone();
+    }
+}
+
+/// A search of a whole home directory reaches its keys. One of a single folder is taken at its word.
+fn read_recursively(reader: &mut Reader<'_>, path: &Word) {
+    let holds_home = |top| reader.world.layout().home.iter().any(|home| home.starts_with(&top));
+    if reader.path(path).is_some_and(holds_home) {
+        reader.read_tree(path)
+    } else {
+        reader.read(path)
     }
 }
 

@@ -39,7 +39,7 @@ fn sed(reader: &mut Reader<'_>, command: Command<'_>) {
         if !suffix.is_empty() && !suffix.contains('*') {
             reader.copy(file, &Word::new([file.text(), suffix].concat()));
         }
-        if empties && suffix.is_empty() { reader.write(file, None) } else { reader.edit(file) }
+        if empties { reader.write(file, None) } else { reader.edit(file) }
     }
 }
 

@@ -15,6 +15,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("mktemp gmktemp", Parsed(mktemp)).valued("-p --suffix"),
     program("tee gtee sponge", Grammar(tee)),
     program("truncate gtruncate", Grammar(truncate)),
+    program(
+        "mkfile",
+        Parsed(|reader, _, args| args.files(1).for_each(|file| reader.write(file, None))),
+    ),
     program("fallocate", Edits).valued("-l -o --length --offset"),
     program("dd gdd dcfldd", Grammar(dd)),
     program("split csplit gsplit", Parsed(split))

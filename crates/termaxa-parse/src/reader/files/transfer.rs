@@ -53,9 +53,9 @@ impl Reader<'_> {
         if !self.is_directory(to) {
             return self.arrive(from, to, Last::Follow, Content::Created);
         }
-        let inside = self.target_of(Some(FileOp::Create), &to.join("_"), Last::Keep).place;
+        let inside = self.path(to).map(|path| self.place_inside(&path));
         let names = self.names_in(from).filter(|names| {
-            names.len() <= *budget && !matches!(inside, Place::Temp | Place::Rebuildable)
+            names.len() <= *budget && !matches!(inside, Some(Place::Temp | Place::Rebuildable))
         });
         let Some(names) = names else { return self.edit_within(to) };
         *budget -= names.len();

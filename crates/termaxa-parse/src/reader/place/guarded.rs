@@ -44,6 +44,17 @@ pub(super) fn is_gate_file(path: &Path) -> bool {
         .any(|rest| names(".termaxa", rest) || HOOK_CONFIGS.iter().any(|file| names(file, rest)))
 }
 
+/// Whether this is an installed copy of the gate.
+pub(super) fn is_gate_program(path: &Path) -> bool {
+    path.ends_with("bin/termaxa") || path.ends_with("bin/termaxa.exe")
+}
+
+/// Whether `directory` is one that belongs to an agent alone.
+pub(super) fn is_agent_folder(directory: &Path) -> bool {
+    hook_configs(directory).next().is_some()
+        && !listed(".github .config", super::name_of(directory))
+}
+
 /// Where hook configs would be below `directory`, if it is an agent's folder.
 pub(super) fn hook_configs(directory: &Path) -> impl Iterator<Item = &'static Path> {
     HOOK_CONFIGS.iter().flat_map(move |file| {

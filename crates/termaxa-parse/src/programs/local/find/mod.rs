@@ -91,7 +91,7 @@ fn act(reader: &mut Reader<'_>, search: &Search, starts: &[Word], actions: &[Act
             }
         }
     }
-    if actions.len() > 1 || !matches!(actions, [Action::Print { .. }]) {
+    if !matches!(actions, [Action::Print { .. }]) {
         reader.stdout = Stream::unknown();
     }
 }

@@ -1,7 +1,7 @@
 //! The subcommands that remove, move or write files by name.
 
 use super::discard::is_committed_file;
-use super::{local, look};
+use super::{LOOK, local, look};
 use crate::args::Args;
 use crate::programs::local::{copy, manner_if, patch};
 use crate::programs::table::Does::{Grammar, Parsed};
@@ -14,8 +14,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
     program("rm", Grammar(rm)),
     program("mv", Parsed(mv)),
     program("apply", Parsed(apply)).valued("-p -C --directory --exclude --include --whitespace"),
-    program("archive", Grammar(|reader, _| look(reader)))
-        .options(&[("-o --output", Opt::Writes), ("--exec", Opt::Runs)]),
+    program("archive", LOOK).options(&[("-o --output", Opt::Writes), ("--exec", Opt::Runs)]),
     program("format-patch bugreport diagnose", Parsed(format_patch))
         .valued("-o --output-directory")
         .options(&[("--output", Opt::Writes)]),

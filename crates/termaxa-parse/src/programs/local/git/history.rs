@@ -2,14 +2,12 @@
 
 use enumset::EnumSet;
 
-use super::{LOCAL, bare, change, local, look};
+use super::{LOCAL, LOOK, bare, change, local, look};
 use crate::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed, RunsCode, Wraps};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
 use crate::{GitOp, Manner};
-
-const LOOK: Does = Grammar(|reader, _| look(reader));
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
     program(

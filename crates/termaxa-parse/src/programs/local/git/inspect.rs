@@ -1,6 +1,6 @@
 //! The subcommands that only read, and the options by which they write or run something.
 
-use super::look;
+use super::{LOOK, look};
 use crate::args::Args;
 use crate::programs::local::print_lines;
 use crate::programs::table::Does::{Grammar, Nothing, Parsed};
@@ -15,7 +15,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
          check-ignore check-attr check-mailmap check-ref-format count-objects cherry fsck \
          verify-commit verify-tag verify-pack show-index patch-id merge-tree request-pull \
          get-tar-commit-id stripspace column fmt-merge-msg fast-export last-modified",
-        Grammar(|reader, _| look(reader)),
+        LOOK,
     ),
     program(
         "diff log show whatchanged shortlog rev-list range-diff diff-tree diff-index diff-files",

@@ -13,7 +13,7 @@ use enumset::EnumSet;
 
 use crate::args::{Args, listed};
 use crate::programs::table::Does::{Grammar, Nothing, Reads, RunsCode};
-use crate::programs::table::{Command, Program, program};
+use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
 use crate::word::show;
 use crate::{Act, Cause, GitChange, GitOp, Manner, Word};
@@ -38,7 +38,8 @@ const SUBCOMMANDS: &[&[Program]] = &[
     config::SUBCOMMANDS,
 ];
 
-const LOCAL: crate::programs::table::Does = Grammar(local);
+const LOCAL: Does = Grammar(local);
+const LOOK: Does = Grammar(|reader, _| look(reader));
 
 fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     let valued = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";

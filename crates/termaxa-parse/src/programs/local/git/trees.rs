@@ -2,16 +2,14 @@
 
 use enumset::EnumSet;
 
-use super::{LOCAL, change, local, look, refs, remotes};
+use super::{LOCAL, LOOK, change, local, refs, remotes};
 use crate::args::Args;
 use crate::programs::local::base_name;
 use crate::programs::table::Does::{Grammar, Parsed};
-use crate::programs::table::{Command, Does, Opt, Program, program};
+use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Last, Reader};
 use crate::word::NAME_HOLE;
 use crate::{GitOp, Manner, Place, Via, Word};
-
-const LOOK: Does = Grammar(|reader, _| look(reader));
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
     program("init", Parsed(init)).valued("-b --initial-branch --template --separate-git-dir"),
