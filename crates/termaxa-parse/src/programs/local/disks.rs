@@ -1,7 +1,7 @@
 //! Disks, file systems, mounts and the snapshots that are a machine's recovery points.
 
 use crate::args::{Args, listed};
-use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Unknown};
+use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, WIPES, program};
 use crate::reader::Reader;
 use crate::{ResourceOp, Word};
@@ -17,7 +17,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         Nothing,
     ),
     program(
-        "mkfs mkfs.ext mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.msdos mkfs.exfat mkfs.ntfs \
+        "mkfs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.msdos mkfs.exfat mkfs.ntfs \
          mkfs.f2fs mkfs.minix mkfs.hfsplus mkfs.bcachefs mkfs.jfs mkfs.udf mke2fs mkdosfs mkntfs \
          mkswap newfs newfs_apfs newfs_hfs newfs_msdos newfs_exfat blkdiscard pvcreate",
         OVERWRITES,
@@ -74,11 +74,6 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("diskutil", Parsed(diskutil)),
     program("hdiutil", ChangesSystem).subcommands(&[program("info imageinfo verify", Nothing)]),
-    program("restic borg", Unknown).valued("-r --repo -p --password-file").subcommands(&[
-        program("snapshots list ls find info stats check diff version", Nothing),
-        program("backup create init restore extract mount unlock", ChangesSystem),
-        program("forget prune delete compact", WIPES).options(&[harmless("-n --dry-run")]),
-    ]),
 ];
 
 /// Overwrites a device, or an image in a file.
