@@ -59,6 +59,9 @@ pub enum Error {
     /// A repository's state could not be saved or restored.
     #[error(transparent)]
     Git(#[from] GitError),
+    /// A database could not be copied or restored.
+    #[error("{0}")]
+    Database(String),
 }
 
 impl Error {

@@ -31,6 +31,7 @@ mod backup;
 mod calls;
 mod changes;
 mod committed;
+mod database;
 mod disk;
 mod error;
 mod format;

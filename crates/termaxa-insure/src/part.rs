@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use termaxa_preview::Impact;
 
 use crate::BackupId;
+use crate::database::{self, DatabaseBackup, DatabaseRestore};
 use crate::error::Result;
 use crate::git::{self, GitBackup, GitRestore};
 use crate::objects::{Blob, Objects, Writer};
@@ -27,12 +28,20 @@ pub(crate) enum Part {
         /// Whether the command is known to lose something here.
         targeted: bool,
     },
+    Database {
+        /// A [`DatabaseBackup`].
+        state: Blob,
+        /// The dump, or the copy of the file.
+        data: Blob,
+        is_sqlite: bool,
+    },
 }
 
 /// What restoring one part would do. It is journalled, and may be applied again after a crash.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum PartRestore {
     Git(Spot, GitRestore),
+    Database(Box<DatabaseRestore>),
 }
 
 /// What every part needs in order to be written.
@@ -45,7 +54,7 @@ pub(crate) struct Context<'a> {
 
 /// Whether `impact` needs a part saved even if it needs no file saved.
 pub(crate) fn is_called_for(impact: &Impact) -> bool {
-    !impact.git.is_empty()
+    !impact.git.is_empty() || !impact.dumps.is_empty()
 }
 
 /// Saves the parts that `impact` calls for, and returns them with their notes for the user.
@@ -68,6 +77,13 @@ pub(crate) fn take(
             Err(error) => notes.push(format!("git's state was not saved: {error}")),
         }
     }
+    for part in impact.dumps.iter().filter_map(|dump| database::take(dump, context)) {
+        parts.push(part?);
+    }
+    let gaps = impact.sql.iter().filter_map(|sql| Some((&sql.statement, sql.gap.as_ref()?)));
+    notes.extend(gaps.map(|(statement, gap)| format!("{statement}: {gap}")));
+    let states = impact.applies.iter().filter_map(|apply| apply.state.as_ref());
+    notes.extend(states.map(|state| format!("{state} restores the state, not the resources")));
     Ok((parts, notes))
 }
 
@@ -83,6 +99,8 @@ impl Part {
     pub(crate) fn kind(&self) -> Option<&'static str> {
         self.is_targeted().then_some(match self {
             Self::Git { .. } => "git",
+            Self::Database { is_sqlite: true, .. } => "sqlite",
+            Self::Database { .. } => "pg-dump",
         })
     }
 
@@ -90,6 +108,7 @@ impl Part {
     pub(crate) fn is_targeted(&self) -> bool {
         match self {
             Self::Git { targeted, .. } => *targeted,
+            Self::Database { .. } => true,
         }
     }
 
@@ -97,6 +116,7 @@ impl Part {
     pub(crate) fn blobs(&self) -> Vec<Blob> {
         match self {
             Self::Git { root, state, .. } => vec![*root, *state],
+            Self::Database { state, data, .. } => vec![*state, *data],
         }
     }
 
@@ -111,6 +131,12 @@ impl Part {
                 *self = context.git(&root, &backup, targeted)?;
                 Ok(())
             }
+            Self::Database { ref mut state, .. } => {
+                let mut backup: DatabaseBackup = context.writer.objects().value(*state)?;
+                backup.finish(context)?;
+                *state = context.writer.value(&backup)?;
+                Ok(())
+            }
         }
     }
 
@@ -121,6 +147,9 @@ impl Part {
                 let root = objects.value::<Spot>(root)?.path(project);
                 let changes = objects.value::<GitBackup>(state)?.changes(&root)?;
                 Ok(changes.iter().map(ToString::to_string).collect())
+            }
+            Self::Database { state, .. } => {
+                Ok(objects.value::<DatabaseBackup>(state)?.change().into_iter().collect())
             }
         }
     }
@@ -138,6 +167,10 @@ impl Part {
                 let restore = objects.value::<GitBackup>(state)?.plan(&root.path(project), only)?;
                 Ok(PartRestore::Git(root, restore))
             }
+            Self::Database { state, data, .. } => {
+                let restore = objects.value::<DatabaseBackup>(state)?.plan(data, only, project);
+                Ok(PartRestore::Database(restore.into()))
+            }
         }
     }
 
@@ -152,6 +185,7 @@ impl Part {
             Self::Git { root, .. } => {
                 Ok(git::unpin(&objects.value::<Spot>(root)?.path(project), &id.to_string())?)
             }
+            Self::Database { .. } => Ok(()),
         }
     }
 }
@@ -161,6 +195,7 @@ impl PartRestore {
     pub(crate) fn steps(&self) -> Vec<String> {
         match self {
             Self::Git(_, restore) => restore.steps.iter().map(ToString::to_string).collect(),
+            Self::Database(restore) => restore.steps.clone(),
         }
     }
 
@@ -168,6 +203,7 @@ impl PartRestore {
     pub(crate) fn conflicts(&self) -> Vec<String> {
         match self {
             Self::Git(_, restore) => restore.conflicts.clone(),
+            Self::Database(restore) => restore.conflicts.clone(),
         }
     }
 
@@ -179,13 +215,15 @@ impl PartRestore {
                 let backup = restore.insure(&path, &id, context.deadline)?;
                 backup.map(|backup| context.git(root, &backup, true)).transpose()
             }
+            Self::Database(restore) => restore.insure(context).map(Some),
         }
     }
 
     /// Runs once the files are back.
-    pub(crate) fn apply(&self, project: &Path, _objects: &Objects<'_>) -> Result<()> {
+    pub(crate) fn apply(&self, project: &Path, objects: &Objects<'_>) -> Result<()> {
         match self {
             Self::Git(root, restore) => Ok(restore.apply(&root.path(project))?),
+            Self::Database(restore) => restore.apply(project, objects),
         }
     }
 }

@@ -10,6 +10,7 @@
 mod budget;
 mod impact;
 mod machine;
+pub mod postgres;
 mod previewer;
 pub mod repo;
 mod spawn;

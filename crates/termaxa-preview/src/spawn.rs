@@ -87,7 +87,7 @@ fn stop(child: &mut Child) -> io::Result<()> {
     child.wait().map(drop)
 }
 
-fn locate(program: &str) -> Option<PathBuf> {
+pub(crate) fn locate(program: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let absolute = env::join_paths(env::split_paths(&path).filter(|dir| dir.is_absolute())).ok()?;
     which::which_in_global(program, Some(absolute)).ok()?.next()

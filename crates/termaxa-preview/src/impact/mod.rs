@@ -1,10 +1,12 @@
 //! What a command would destroy: the result of a preview, and the only input of insurance.
 
+mod database;
 mod git;
 mod path;
 
 use std::path::{Path, PathBuf};
 
+pub use database::*;
 pub use git::*;
 pub use path::*;
 use serde::{Serialize, Serializer};
@@ -17,6 +19,13 @@ pub struct Impact {
     pub paths: Vec<PathImpact>,
     /// What repositories and their remotes lose.
     pub git: Vec<GitImpact>,
+    /// What statements do to PostgreSQL and SQLite databases.
+    pub sql: Vec<SqlImpact>,
+    /// What insurance must copy of those databases.
+    #[serde(skip)]
+    pub dumps: Vec<Dump>,
+    /// What Terraform would do.
+    pub applies: Vec<ApplyImpact>,
     /// What is changed or destroyed where no copy can be taken.
     pub uninsured: Vec<Uninsured>,
     /// The checkpoint that covers what cannot be named beforehand.
@@ -80,6 +89,9 @@ impl Impact {
         let paths = self.paths.iter().map(|path| path.recoverability);
         let git = self.git.iter().map(|git| git.recoverability);
         let uninsured = self.uninsured.iter().map(|item| item.recoverability);
+        let sql = self.sql.iter().map(|sql| sql.recoverability);
+        let applies = self.applies.iter().map(ApplyImpact::recoverability);
+        let uninsured = uninsured.chain(sql).chain(applies);
         let opaque = self.checkpoint.iter().filter(|checkpoint| checkpoint.opaque);
         let all = paths.chain(git).chain(uninsured).chain(opaque.map(|_| Recoverability::Unknown));
         all.max().unwrap_or(Recoverability::NothingToLose)

@@ -2,8 +2,11 @@
 
 mod files;
 mod git;
+mod postgres;
 mod services;
+mod sqlite;
 mod tally;
+mod terraform;
 
 use std::path::{Path, PathBuf};
 
@@ -18,6 +21,7 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
         budget,
         access,
         ledger: files::Ledger::default(),
+        servers: Vec::new(),
         impact: Impact::default(),
     };
     for step in &plan.steps {
@@ -27,6 +31,7 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
         }
         previewer.keep_uncopied_moves(first_path);
     }
+    previewer.finish_postgres();
     previewer.impact
 }
 
@@ -36,6 +41,7 @@ struct Previewer<'a> {
     budget: &'a Budget,
     access: Access,
     ledger: files::Ledger,
+    servers: Vec<postgres::Server>,
     impact: Impact,
 }
 
@@ -45,7 +51,7 @@ impl Previewer<'_> {
             Act::File { op: FileOp::Read, .. } => {}
             Act::File { op, target } => self.file(step, effect, *op, target),
             Act::Git(change) => self.git(step, effect, change),
-            Act::Sql(statement) => self.sql(statement),
+            Act::Sql(statement) => self.sql(step, effect, statement),
             Act::Apply(apply) => self.apply(apply),
             Act::Resource { op, service, name } => self.resource(*op, service, name),
             Act::RunCode { .. } | Act::Install { system: false, .. } | Act::Unknown { .. } => {

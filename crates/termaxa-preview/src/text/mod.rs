@@ -1,5 +1,6 @@
 //! An impact in words.
 
+mod database;
 mod git;
 mod paths;
 
@@ -37,6 +38,8 @@ impl Impact {
     pub fn sections(&self) -> Vec<Section> {
         let mut sections = paths::sections(&self.paths);
         sections.extend(self.git.iter().map(git::section));
+        sections.extend(self.sql.iter().map(database::sql_section));
+        sections.extend(self.applies.iter().map(database::apply_section));
         sections.extend(self.uninsured.iter().map(uninsured));
         let worth_showing = |checkpoint: &&Checkpoint| checkpoint.opaque || sections.is_empty();
         let checkpoint = self.checkpoint.as_ref().filter(worth_showing).map(checkpoint);
@@ -48,6 +51,8 @@ impl Impact {
     pub fn summary(&self) -> Option<String> {
         let mut losses = paths::summaries(&self.paths);
         losses.extend(self.git.iter().map(git::summary));
+        losses.extend(self.sql.iter().map(database::sql_summary));
+        losses.extend(self.applies.iter().filter_map(database::apply_summary));
         let lost =
             self.uninsured.iter().filter(|item| item.recoverability > Recoverability::Unknown);
         losses.extend(lost.map(|item| format!("{} with no copy taken", subject(item))));
