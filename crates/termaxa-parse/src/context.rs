@@ -20,8 +20,9 @@ const DESTRUCTIVE: EnumSet<Kind> = enum_set!(
         | Kind::RemoteDestroy
         | Kind::Wipe
 );
-const FLAGS: &str = "--force --force-with-lease --force-reset --hard --mirror --delete --prune --no-verify \
-    --no-preserve-root -auto-approve --auto-approve --accept-data-loss --skip-final-snapshot --volumes -D";
+const FLAGS: &str = "--force --force-with-lease --force-reset --hard --mirror --delete --prune \
+    --no-verify --no-preserve-root -auto-approve --auto-approve --accept-data-loss \
+    --skip-final-snapshot --volumes -D";
 
 /// What changes something that is shared with others.
 const CHANGING: EnumSet<Kind> = enum_set!(

@@ -12,7 +12,8 @@ use super::launch;
 pub(super) const PROGRAMS: &[Program] = &[
     program("claude codex gemini copilot cursor-agent opencode aider amp qwen", Parsed(agent))
         .valued(
-            "--permission-mode --approval-mode --sandbox --model -m --settings --setting-sources",
+            "--permission-mode --approval-mode --sandbox --model -m --settings \
+             --setting-sources",
         )
         .subcommands(&[
             program("update upgrade install", InstallsSystem),

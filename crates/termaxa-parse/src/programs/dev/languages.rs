@@ -80,8 +80,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         launcher("exec"),
     ]),
     program(
-        "ghc runghc hlint ormolu fourmolu ocaml ocamlformat nim crystal elm zig busted luacheck \
-             stylua prove",
+        "ghc runghc hlint ormolu fourmolu ocaml ocamlformat nim crystal elm zig busted \
+             luacheck stylua prove",
         RunsCode,
     ),
     program("forge", RunsCode).options(&[("--broadcast", Instead(CHANGES_REMOTE))]),

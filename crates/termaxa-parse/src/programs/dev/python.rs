@@ -15,7 +15,10 @@ use crate::{Manner, Place, Word, code};
 pub(super) const PROGRAMS: &[Program] = &[
     program("pip", Unknown).valued("--python --log --proxy --cache-dir --timeout").subcommands(&[
         program("install uninstall", Parsed(pip_install))
-            .valued("-r --requirement -c --constraint -e --editable -i --index-url -t --target --prefix")
+            .valued(
+                "-r --requirement -c --constraint -e --editable -i --index-url -t --target \
+             --prefix",
+            )
             .options(&[("--dry-run", Instead(READS_REMOTE))]),
         program("list show freeze check inspect debug hash completion", Nothing),
         program("index search", READS_REMOTE),
@@ -57,30 +60,44 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("self global", InstallsSystem).subcommands(&[program("show list", Nothing)]),
             program("publish upload", CHANGES_REMOTE),
         ]),
-    program("conda mamba micromamba", Unknown).valued("-n --name -p --prefix -c --channel").subcommands(&[
-        launcher("run").options(&[("--cwd", Directory)]),
-        CONDA_CHANGE,
-        program("env", Unknown).subcommands(&[CONDA_CHANGE, program("list export", Nothing)]),
-        program("list info activate deactivate shell export", Nothing),
-        program("search", READS_REMOTE),
-        program("clean build", RunsCode),
-        program("config init", ChangesSystem).options(&[("--show --get --show-sources", Instead(Nothing))]),
-    ]),
-    program("twine", Unknown).subcommands(&[program("upload register", CHANGES_REMOTE), program("check", Nothing)]),
+    program("conda mamba micromamba", Unknown)
+        .valued("-n --name -p --prefix -c --channel")
+        .subcommands(&[
+            launcher("run").options(&[("--cwd", Directory)]),
+            CONDA_CHANGE,
+            program("env", Unknown).subcommands(&[CONDA_CHANGE, program("list export", Nothing)]),
+            program("list info activate deactivate shell export", Nothing),
+            program("search", READS_REMOTE),
+            program("clean build", RunsCode),
+            program("config init", ChangesSystem)
+                .options(&[("--show --get --show-sources", Instead(Nothing))]),
+        ]),
+    program("twine", Unknown)
+        .subcommands(&[program("upload register", CHANGES_REMOTE), program("check", Nothing)]),
     program("pytest py.test", Parsed(pytest)).valued("--basetemp -k -m"),
-    program("tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 pyflakes \
-             pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
-             pyinstaller cython sphinx-build pdoc uvicorn gunicorn hypercorn daphne streamlit \
-             fastapi jupyter jupytext papermill locust cookiecutter", RunsCode),
-    program("pytest-watch ptw mutmut diff-cover radon deptry pyre pytype lint-imports interrogate djlint \
-         nbqa nbstripout marimo py-spy scalene tensorboard gradio scrapy pybabel towncrier \
-         bump-my-version cibuildwheel copier", RunsCode),
-program("pip-sync", Parsed(pip_install)),
-    program("coverage", RunsCode)
-        .subcommands(&[program("run", Parsed(run)).valued("--source --rcfile --omit --include").leading()]),
-    program("celery", RunsCode).valued("-A --app -b --broker").subcommands(&[program("purge", DESTROYS)]),
+    program(
+        "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 \
+             pyflakes pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile \
+             virtualenv pyinstaller cython sphinx-build pdoc uvicorn gunicorn hypercorn \
+             daphne streamlit fastapi jupyter jupytext papermill locust cookiecutter",
+        RunsCode,
+    ),
+    program(
+        "pytest-watch ptw mutmut diff-cover radon deptry pyre pytype lint-imports \
+             interrogate djlint nbqa nbstripout marimo py-spy scalene tensorboard gradio \
+             scrapy pybabel towncrier bump-my-version cibuildwheel copier",
+        RunsCode,
+    ),
+    program("pip-sync", Parsed(pip_install)),
+    program("coverage", RunsCode).subcommands(&[program("run", Parsed(run))
+        .valued("--source --rcfile --omit --include")
+        .leading()]),
+    program("celery", RunsCode)
+        .valued("-A --app -b --broker")
+        .subcommands(&[program("purge", DESTROYS)]),
     program("mkdocs", RunsCode).subcommands(&[program("gh-deploy", CHANGES_REMOTE)]),
-    program("black isort autopep8 yapf autoflake pyupgrade", Formats).options(&[("--check --check-only --diff", Instead(RunsCode))]),
+    program("black isort autopep8 yapf autoflake pyupgrade", Formats)
+        .options(&[("--check --check-only --diff", Instead(RunsCode))]),
     program("ruff", RunsCode)
         .valued("--config")
         .options(&[("--check --diff", Instead(RunsCode)), ("--fix", Instead(Formats))])
@@ -88,7 +105,8 @@ program("pip-sync", Parsed(pip_install)),
 ];
 
 const UV_VALUED: &str = "-w --with --with-editable --with-requirements --from --extra --group \
-    --only-group --no-group --package --env-file --index --index-url --default-index -p --python";
+    --only-group --no-group --package --env-file --index --index-url --default-index -p \
+    --python";
 
 const CONDA_CHANGE: Program = program(
     "install create update upgrade remove uninstall",

@@ -10,13 +10,13 @@ use crate::{ResourceOp, Word};
 pub(super) const PROGRAMS: &[Program] = &[program("aws awslocal", Parsed(operation))
     .valued(
         "--profile --region --output --query --endpoint-url --color --ca-bundle \
-         --cli-read-timeout --cli-connect-timeout --cli-binary-format",
+             --cli-read-timeout --cli-connect-timeout --cli-binary-format",
     )
     .subcommands(&[
         program("s3", CHANGES_REMOTE)
             .valued(
                 "--include --exclude --acl --storage-class --cache-control --content-type \
-                 --content-encoding --metadata --metadata-directive --sse --expires",
+             --content-encoding --metadata --metadata-directive --sse --expires",
             )
             .options(objects::DRY_RUN)
             .subcommands(objects::VERBS),

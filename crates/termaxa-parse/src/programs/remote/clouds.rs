@@ -12,12 +12,20 @@ use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("gcloud", BY_VERB)
-        .valued("--project --account --configuration --format --filter --verbosity --region --zone --impersonate-service-account")
+        .valued(
+            "--project --account --configuration --format --filter --verbosity --region \
+             --zone --impersonate-service-account",
+        )
         .subcommands(&[
             program("storage", BY_VERB).options(objects::DRY_RUN).subcommands(objects::VERBS),
             program("compute", BY_VERB).subcommands(&[
                 program("ssh", Parsed(remote_shell)).valued("--command"),
-                program("scp", Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands))),
+                program(
+                    "scp",
+                    Parsed(|reader, command, args| {
+                        transfer::copy(reader, command.name, &args.operands)
+                    }),
+                ),
             ]),
             program("deploy", BY_VERB),
             program("auth", ChangesSystem).subcommands(&[
@@ -26,41 +34,62 @@ pub(super) const PROGRAMS: &[Program] = &[
             ]),
             program("config", ChangesSystem).subcommands(&[
                 program("list get get-value", Nothing),
-                program("configurations", ChangesSystem).subcommands(&[program("list describe", Nothing)]),
+                program("configurations", ChangesSystem)
+                    .subcommands(&[program("list describe", Nothing)]),
             ]),
             program("components", InstallsSystem).subcommands(&[program("list", Nothing)]),
-            program("secrets", BY_VERB)
-                .subcommands(&[program("versions", BY_VERB).subcommands(&[program("access", Reveals)])]),
+            program("secrets", BY_VERB).subcommands(&[
+                program("versions", BY_VERB).subcommands(&[program("access", Reveals)])
+            ]),
         ]),
     program("bq", BY_VERB).valued("--project_id --location --format").subcommands(&[
         program("rm", WIPES),
-        program("query", Parsed(|reader, command, args| {
-            let sql = super::joined(&args.operands).trim_start().to_ascii_lowercase();
-            let selects = sql.starts_with("select") && !sql.trim_end().trim_end_matches(';').contains(';');
-            let does = match () {
-                () if args.has("--dry_run") || selects && !args.has("--destination_table") => READS_REMOTE,
-                () if sql.starts_with("drop") => WIPES,
-                () => CHANGES_REMOTE,
-            };
-            does.report(reader, command, &Args::default());
-        })),
+        program(
+            "query",
+            Parsed(|reader, command, args| {
+                let sql = super::joined(&args.operands).trim_start().to_ascii_lowercase();
+                let selects = sql.starts_with("select")
+                    && !sql.trim_end().trim_end_matches(';').contains(';');
+                let does = match () {
+                    () if args.has("--dry_run") || selects && !args.has("--destination_table") => {
+                        READS_REMOTE
+                    }
+                    () if sql.starts_with("drop") => WIPES,
+                    () => CHANGES_REMOTE,
+                };
+                does.report(reader, command, &Args::default());
+            }),
+        ),
     ]),
-    program("az", BY_VERB).valued("--subscription -o --output --query -g --resource-group -n --name").subcommands(&[
-        program("group", BY_VERB).subcommands(&[program("delete", WIPES)]),
-        program("account", BY_VERB).subcommands(&[program("get-access-token", Reveals)]),
-        program("deployment", BY_VERB).subcommands(&[
-            program("group sub", BY_VERB).subcommands(&[program("what-if", READS_REMOTE)]),
+    program("az", BY_VERB)
+        .valued("--subscription -o --output --query -g --resource-group -n --name")
+        .subcommands(&[
+            program("group", BY_VERB).subcommands(&[program("delete", WIPES)]),
+            program("account", BY_VERB).subcommands(&[program("get-access-token", Reveals)]),
+            program("deployment", BY_VERB).subcommands(&[
+                program("group sub", BY_VERB).subcommands(&[program("what-if", READS_REMOTE)])
+            ]),
+            program("bicep", RunsCode).subcommands(&[program("publish", CHANGES_REMOTE)]),
+            program(
+                "rest",
+                Parsed(|reader, command, args| {
+                    let Some(url) = args.value("-u --url --uri") else { return };
+                    super::request::Request::new(args.value("-m --method")).send(
+                        reader,
+                        command.name,
+                        url,
+                    );
+                }),
+            )
+            .valued("-u --url --uri -m --method"),
         ]),
-        program("bicep", RunsCode).subcommands(&[program("publish", CHANGES_REMOTE)]),
-        program("rest", Parsed(|reader, command, args| {
-            let Some(url) = args.value("-u --url --uri") else { return };
-            super::request::Request::new(args.value("-m --method")).send(reader, command.name, url);
-        }))
-        .valued("-u --url --uri -m --method"),
-    ]),
-    program("azd", BY_VERB).subcommands(&[program("down", WIPES), program("init package", RunsCode)]),
-    program("doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo databricks", BY_VERB)
-        .valued("--context --profile -o --output --format"),
+    program("azd", BY_VERB)
+        .subcommands(&[program("down", WIPES), program("init package", RunsCode)]),
+    program(
+        "doctl hcloud linode-cli vultr-cli scw oci ibmcloud openstack civo databricks",
+        BY_VERB,
+    )
+    .valued("--context --profile -o --output --format"),
 ];
 
 fn remote_shell(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

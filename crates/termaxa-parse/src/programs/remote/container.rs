@@ -6,13 +6,14 @@ use crate::{Act, Effect, FileOp, Kind, Location, Place, Word};
 
 pub(super) const EXEC_VALUED: &str =
     "-e --env --env-file -u --user -w --workdir --index --detach-keys";
-pub(super) const RUN_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume --mount \
-    --volumes-from --name -p --publish --expose --network --net --network-alias --entrypoint \
-    --platform --pull --restart -l --label -h --hostname -m --memory --memory-swap --cpus -c --gpus \
-    --device --cap-add --cap-drop --security-opt --add-host --dns --link --tmpfs --shm-size --ulimit \
-    --ipc --pid --userns --group-add --log-driver --log-opt --health-cmd --health-interval \
-    --health-retries --health-timeout --stop-signal --stop-timeout --sysctl --runtime --cidfile \
-    --pids-limit -a --attach --pod --driver -o --opt --subnet";
+pub(super) const RUN_VALUED: &str = "-e --env --env-file -u --user -w --workdir -v --volume \
+    --mount --volumes-from --name -p --publish --expose --network --net --network-alias \
+    --entrypoint --platform --pull --restart -l --label -h --hostname -m --memory \
+    --memory-swap --cpus -c --gpus --device --cap-add --cap-drop --security-opt --add-host \
+    --dns --link --tmpfs --shm-size --ulimit --ipc --pid --userns --group-add --log-driver \
+    --log-opt --health-cmd --health-interval --health-retries --health-timeout --stop-signal \
+    --stop-timeout --sysctl --runtime --cidfile --pids-limit -a --attach --pod --driver -o \
+    --opt --subnet";
 
 /// A path in the container that is stored elsewhere.
 struct Mount {

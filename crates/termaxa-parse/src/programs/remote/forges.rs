@@ -18,15 +18,22 @@ pub(super) const PROGRAMS: &[Program] = &[
         .valued("-R --repo --hostname --title --body --json --jq -q --search --label")
         .options(&[("--body-file --notes-file", Reads), ("--dry-run", Instead(READS_REMOTE))])
         .subcommands(&[
-            program("api", Parsed(api))
-                .valued("-X --method -f --raw-field -F --field -H --header --input -t --template -p --preview --cache"),
+            program("api", Parsed(api)).valued(
+                "-X --method -f --raw-field -F --field -H --header --input -t --template -p \
+             --preview --cache",
+            ),
             program("pr mr", BY_VERB).subcommands(&[
                 program("checks", READS_REMOTE),
                 program("checkout co", Parsed(checkout)),
-                program("comment review note ready approve reopen lock unlock revert", CHANGES_REMOTE),
+                program(
+                    "comment review note ready approve reopen lock unlock revert",
+                    CHANGES_REMOTE,
+                ),
             ]),
-            program("issue discussion", BY_VERB)
-                .subcommands(&[program("comment note reopen transfer pin develop", CHANGES_REMOTE)]),
+            program("issue discussion", BY_VERB).subcommands(&[program(
+                "comment note reopen transfer pin develop",
+                CHANGES_REMOTE,
+            )]),
             program("repo", BY_VERB).subcommands(&[
                 CLONE,
                 program("set-default", RunsCode),
@@ -38,8 +45,10 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("download", RunsCode).options(&[("-D --dir -O --output", Builds)]),
                 program("rerun", CHANGES_REMOTE),
             ]),
-            program("workflow ci", BY_VERB)
-                .subcommands(&[program("run retry", CHANGES_REMOTE), program("trace lint", READS_REMOTE)]),
+            program("workflow ci", BY_VERB).subcommands(&[
+                program("run retry", CHANGES_REMOTE),
+                program("trace lint", READS_REMOTE),
+            ]),
             program("project", BY_VERB).subcommands(&[
                 program("item-list field-list", READS_REMOTE),
                 program("delete item-delete field-delete", DESTROYS),
@@ -50,7 +59,8 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("token", Reveals),
             ]),
             program("config alias", ChangesSystem).subcommands(&[program("get list ls", Nothing)]),
-            program("extension extensions ext", InstallsSystem).subcommands(&[program("list ls search", Nothing)]),
+            program("extension extensions ext", InstallsSystem)
+                .subcommands(&[program("list ls search", Nothing)]),
             program("completion version help", Nothing),
         ]),
     program("tea jira circleci sentry-cli", BY_VERB),

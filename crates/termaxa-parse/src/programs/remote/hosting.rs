@@ -15,74 +15,102 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("heroku", BY_VERB).valued("-a --app -r --remote --confirm").subcommands(&[
         program("run run:detached", Parsed(on_platform)),
         program("apps:destroy destroy apps:delete", WIPES),
-        program("pg:psql psql", Parsed(|reader, command, args| match args.value("-c --command") {
-            Some(sql) => ssh::on_server(reader, command.name, &Word::new("heroku"), |reader| {
-                reader.run(&[Word::new("psql"), Word::new("-c"), sql.clone()]);
+        program(
+            "pg:psql psql",
+            Parsed(|reader, command, args| match args.value("-c --command") {
+                Some(sql) => ssh::on_server(reader, command.name, &Word::new("heroku"), |reader| {
+                    reader.run(&[Word::new("psql"), Word::new("-c"), sql.clone()]);
+                }),
+                None => CHANGES_REMOTE.report(reader, command, args),
             }),
-            None => CHANGES_REMOTE.report(reader, command, args),
-        }))
+        )
         .valued("-c --command"),
         program("pg:backups", READS_REMOTE),
         program("auth:token", Reveals),
         program("local", RunsCode),
     ]),
     // With no subcommand, it deploys.
-    program("vercel vc", Parsed(|reader, command, args| {
-        let deploys = args.operands.is_empty() && !args.has("-h -v");
-        if deploys { CHANGES_REMOTE } else { BY_VERB }.report(reader, command, args);
-    }))
+    program(
+        "vercel vc",
+        Parsed(|reader, command, args| {
+            let deploys = args.operands.is_empty() && !args.has("-h -v");
+            if deploys { CHANGES_REMOTE } else { BY_VERB }.report(reader, command, args);
+        }),
+    )
     .valued("-t --token -S --scope --target -e --env")
     .options(&[("--cwd", Directory)])
     .subcommands(&[
         program("dev build link pull init", RunsCode),
-        program("env", BY_VERB).subcommands(&[program("pull", Parsed(|reader, _, args| {
-            reader.write(args.operands.first().unwrap_or(&Word::new(".env.local")), None);
-        }))]),
+        program("env", BY_VERB).subcommands(&[program(
+            "pull",
+            Parsed(|reader, _, args| {
+                reader.write(args.operands.first().unwrap_or(&Word::new(".env.local")), None);
+            }),
+        )]),
     ]),
     program("netlify ntl", BY_VERB).subcommands(&[
         program("dev build serve link functions:serve", RunsCode),
         program("sites:delete", WIPES),
     ]),
-    program("fly flyctl", BY_VERB).valued("-a --app -c --config -o --org -t --access-token").subcommands(&[
-        program("ssh", CHANGES_REMOTE)
-            .subcommands(&[program("console", Parsed(on_platform)).valued("-C --command")]),
-        program("destroy", WIPES),
-        program("apps app", BY_VERB).subcommands(&[program("destroy delete remove rm", WIPES)]),
-        program("vol mpg", BY_VERB).subcommands(&[program("destroy delete rm", WIPES)]),
-        program("auth", BY_VERB).subcommands(&[program("token", Reveals)]),
-        program("proxy", READS_REMOTE),
-    ]),
-    program("wrangler", BY_VERB).valued("-e --env -c --config").options(&[("--local", Instead(RunsCode))]).subcommands(&[
-        program("dev types init build", RunsCode),
-        program("pages", BY_VERB).subcommands(&[program("dev functions", RunsCode)]),
-        program("d1", BY_VERB).subcommands(&[program("execute", Parsed(d1_execute)).valued("--command --file")]),
-    ]),
+    program("fly flyctl", BY_VERB)
+        .valued("-a --app -c --config -o --org -t --access-token")
+        .subcommands(&[
+            program("ssh", CHANGES_REMOTE)
+                .subcommands(&[program("console", Parsed(on_platform)).valued("-C --command")]),
+            program("destroy", WIPES),
+            program("apps app", BY_VERB).subcommands(&[program("destroy delete remove rm", WIPES)]),
+            program("vol mpg", BY_VERB).subcommands(&[program("destroy delete rm", WIPES)]),
+            program("auth", BY_VERB).subcommands(&[program("token", Reveals)]),
+            program("proxy", READS_REMOTE),
+        ]),
+    program("wrangler", BY_VERB)
+        .valued("-e --env -c --config")
+        .options(&[("--local", Instead(RunsCode))])
+        .subcommands(&[
+            program("dev types init build", RunsCode),
+            program("pages", BY_VERB).subcommands(&[program("dev functions", RunsCode)]),
+            program("d1", BY_VERB)
+                .subcommands(&[program("execute", Parsed(d1_execute)).valued("--command --file")]),
+        ]),
     program("firebase", BY_VERB).valued("-P --project --token --only").subcommands(&[
         program("emulators:start serve init use", RunsCode),
-        program("emulators:exec", Parsed(|reader, command, args| {
-            reader.run_code(command.name);
-            reader.run_shell(args.operand(0), Via::Inline);
-        })),
+        program(
+            "emulators:exec",
+            Parsed(|reader, command, args| {
+                reader.run_code(command.name);
+                reader.run_shell(args.operand(0), Via::Inline);
+            }),
+        ),
     ]),
     program("railway", BY_VERB).valued("-s --service -e --environment").subcommands(&[
         program("run", Parsed(on_platform)).leading(),
         program("delete", WIPES),
         program("down", DESTROYS),
-        program("variables", READS_REMOTE).options(&[("--set", Instead(CHANGES_REMOTE))]).subcommands(&[program("set delete", CHANGES_REMOTE)]),
+        program("variables", READS_REMOTE)
+            .options(&[("--set", Instead(CHANGES_REMOTE))])
+            .subcommands(&[program("set delete", CHANGES_REMOTE)]),
         program("link", RunsCode),
     ]),
     program("modal", BY_VERB).subcommands(&[program("run serve shell", CHANGES_REMOTE)]),
     program("eas", BY_VERB),
-    program("convex", BY_VERB).subcommands(&[program("dev codegen", RunsCode), program("run", CHANGES_REMOTE)]),
-    program("amplify", BY_VERB).subcommands(&[program("delete", WIPES), program("mock codegen", RunsCode)]),
+    program("convex", BY_VERB)
+        .subcommands(&[program("dev codegen", RunsCode), program("run", CHANGES_REMOTE)]),
+    program("amplify", BY_VERB)
+        .subcommands(&[program("delete", WIPES), program("mock codegen", RunsCode)]),
     program("stripe", BY_VERB).subcommands(&[program("listen", READS_REMOTE)]),
     // Capistrano names a stage first, and Capacitor a subcommand.
-    program("cap", CHANGES_REMOTE).subcommands(&[program("sync copy open run add build update ls doctor init", RunsCode)]),
+    program("cap", CHANGES_REMOTE)
+        .subcommands(&[program("sync copy open run add build update ls doctor init", RunsCode)]),
     program("surge dokku kamal", CHANGES_REMOTE)
         .subcommands(&[program("list config details version help", READS_REMOTE)]),
-    program("render koyeb eb cf neon neonctl pscale turso upstash twilio shopify hf huggingface-cli wandb", BY_VERB)
-        .valued("--org --project-id --profile"),
-    program("dvc", RunsCode).subcommands(&[program("push", CHANGES_REMOTE), program("gc destroy", DESTROYS)]),
+    program(
+        "render koyeb eb cf neon neonctl pscale turso upstash twilio shopify hf \
+             huggingface-cli wandb",
+        BY_VERB,
+    )
+    .valued("--org --project-id --profile"),
+    program("dvc", RunsCode)
+        .subcommands(&[program("push", CHANGES_REMOTE), program("gc destroy", DESTROYS)]),
 ];
 
 /// Runs a command on the platform, or with its credentials, which reaches the same data.

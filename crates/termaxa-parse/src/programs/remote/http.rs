@@ -13,30 +13,35 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("curl", Grammar(curl)),
     program("wget wget2", Parsed(wget))
         .valued(
-            "-O --output-document -P --directory-prefix --method --post-data --post-file --body-data \
-             --body-file --header -U --user-agent -t --tries -T --timeout -w --wait -l --level -e \
-             -A --accept -R --reject --user --password --limit-rate",
+            "-O --output-document -P --directory-prefix --method --post-data --post-file \
+             --body-data --body-file --header -U --user-agent -t --tries -T --timeout -w \
+             --wait -l --level -e -A --accept -R --reject --user --password --limit-rate",
         )
         .options(&[("-i --input-file", Reads), ("-o --output-file --save-cookies", Writes)]),
-    program("http https xh xhs", Parsed(httpie))
-        .valued("-o --output -a --auth -A --auth-type -p --print --session --timeout --verify --raw --pretty --proxy")
-        ,
-    program("aria2c yt-dlp", Parsed(|reader, command, args| {
-        reader.run_code(command.name);
-        args.operands.iter().for_each(|url| reach(reader, host_of(url.text())));
-    }))
+    program("http https xh xhs", Parsed(httpie)).valued(
+        "-o --output -a --auth -A --auth-type -p --print --session --timeout --verify \
+             --raw --pretty --proxy",
+    ),
+    program(
+        "aria2c yt-dlp",
+        Parsed(|reader, command, args| {
+            reader.run_code(command.name);
+            args.operands.iter().for_each(|url| reach(reader, host_of(url.text())));
+        }),
+    )
     .options(&[("-o --out --output -d --dir", Builds)]),
     program("ab wrk hey oha grpcurl websocat wscat", Parsed(exercise)),
 ];
 
-const CURL_VALUED: &str = "-X --request -H --header -d --data --data-raw --data-binary --data-ascii \
-    --data-urlencode --json -F --form --form-string -T --upload-file -o --output --output-dir -D \
-    --dump-header -c --cookie-jar -b --cookie -u --user -A --user-agent -e --referer -m --max-time \
-    --connect-timeout --retry --retry-delay --retry-max-time -w --write-out -x --proxy -K --config \
-    --url --url-query -r --range -C --continue-at -E --cert --key --cacert --capath --resolve \
-    --connect-to --unix-socket --proto --proto-redir --max-redirs --max-filesize --limit-rate \
-    --oauth2-bearer --aws-sigv4 --noproxy --interface -Q --quote -z --time-cond -y -Y -U \
-    --trace --trace-ascii --stderr --netrc-file --etag-save --etag-compare";
+const CURL_VALUED: &str = "-X --request -H --header -d --data --data-raw --data-binary \
+    --data-ascii --data-urlencode --json -F --form --form-string -T --upload-file -o --output \
+    --output-dir -D --dump-header -c --cookie-jar -b --cookie -u --user -A --user-agent -e \
+    --referer -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -w \
+    --write-out -x --proxy -K --config --url --url-query -r --range -C --continue-at -E --cert \
+    --key --cacert --capath --resolve --connect-to --unix-socket --proto --proto-redir \
+    --max-redirs --max-filesize --limit-rate --oauth2-bearer --aws-sigv4 --noproxy --interface \
+    -Q --quote -z --time-cond -y -Y -U --trace --trace-ascii --stderr --netrc-file --etag-save \
+    --etag-compare";
 
 fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
     for words in command.args.split(|word| listed("--next -:", word.text())) {

@@ -71,7 +71,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
 ];
 
-const ANSIBLE_VALUED: &str = "-i --inventory -m --module-name -a --args -e --extra-vars -u --user -l --limit -t --tags -f --forks";
+const ANSIBLE_VALUED: &str = "-i --inventory -m --module-name -a --args -e --extra-vars -u --user \
+    -l --limit -t --tags -f --forks";
 
 fn ad_hoc(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some(hosts) = args.operands.first() else { return };

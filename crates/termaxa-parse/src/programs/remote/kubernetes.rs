@@ -60,9 +60,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("argocd argo flux istioctl linkerd velero", BY_VERB).valued("-n --namespace --context"),
 ];
 
-const VALUED: &str = "-n --namespace --context --cluster --kubeconfig -s --server --user --token --as \
-    --as-group --request-timeout -v --cache-dir --certificate-authority -f --filename -k -l --selector \
-    -o --output -c --container -p --patch";
+const VALUED: &str = "-n --namespace --context --cluster --kubeconfig -s --server --user --token \
+    --as --as-group --request-timeout -v --cache-dir --certificate-authority -f --filename -k \
+    -l --selector -o --output -c --container -p --patch";
 
 const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
     .valued(VALUED)
@@ -71,11 +71,15 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
         program("get", Parsed(get)),
         program(
             "describe logs top events explain diff wait version cluster-info api-resources \
-             api-versions port-forward proxy kustomize completion plugin help options whoami status",
+             api-versions port-forward proxy kustomize completion plugin help options whoami \
+             status",
             READS_REMOTE,
         ),
         program("delete", WIPES).valued("--grace-period --timeout"),
-        program("apply replace", CHANGES_REMOTE).options(&[("--dry-run", Instead(READS_REMOTE)), ("--prune --force", Instead(DESTROYS))]),
+        program("apply replace", CHANGES_REMOTE).options(&[
+            ("--dry-run", Instead(READS_REMOTE)),
+            ("--prune --force", Instead(DESTROYS)),
+        ]),
         program("drain", DESTROYS),
         program("rollout", CHANGES_REMOTE).subcommands(&[program("status history", READS_REMOTE)]),
         program("auth", READS_REMOTE).subcommands(&[program("reconcile", CHANGES_REMOTE)]),
@@ -84,7 +88,10 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
             program("view", Nothing).options(&[("--raw", Instead(Reveals))]),
         ]),
         program("exec rsh", Parsed(exec)),
-        program("cp", Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands))),
+        program(
+            "cp",
+            Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands)),
+        ),
     ]);
 
 fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {

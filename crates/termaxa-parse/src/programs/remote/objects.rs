@@ -11,24 +11,35 @@ use crate::{Manner, ResourceOp};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("gsutil", BY_VERB).valued("-o -h -u -i -x -a -z").subcommands(VERBS),
-    program("s3cmd s5cmd azcopy", BY_VERB).valued("-c --config --endpoint-url --profile").options(DRY_RUN).subcommands(VERBS),
+    program("s3cmd s5cmd azcopy", BY_VERB)
+        .valued("-c --config --endpoint-url --profile")
+        .options(DRY_RUN)
+        .subcommands(VERBS),
     program("rclone", CHANGES_REMOTE)
-        .valued("--config --include --exclude --filter --transfers --checkers --bwlimit --min-age --max-age --log-file")
+        .valued(
+            "--config --include --exclude --filter --transfers --checkers --bwlimit --min-age \
+             --max-age --log-file",
+        )
         .options(&[("-n --dry-run", Instead(READS_REMOTE))])
         .subcommands(&[
             program("ls lsd lsl lsf lsjson cat size tree check about md5sum hashsum", READS_REMOTE),
             program("version listremotes help", Nothing),
             program("copy copyto", Parsed(copy)),
             program("move moveto", Parsed(relocate)),
-            program("sync bisync", Parsed(|reader, command, args| transfer::mirror(reader, command.name, &args.operands))),
-            program("purge delete", Parsed(|reader, command, args| erase(reader, command, args, ResourceOp::Wipe))),
+            program(
+                "sync bisync",
+                Parsed(|reader, command, args| {
+                    transfer::mirror(reader, command.name, &args.operands)
+                }),
+            ),
+            program(
+                "purge delete",
+                Parsed(|reader, command, args| erase(reader, command, args, ResourceOp::Wipe)),
+            ),
             program("deletefile rmdir rmdirs cleanup", Parsed(remove)),
         ]),
-    program("mc mcli b2", BY_VERB).subcommands(&[program("rb", WIPES), program("rm", Parsed(remove))]),
-program("restic borg", BY_VERB).valued("-r --repo --password-file").subcommands(&[
-        program("snapshots stats", READS_REMOTE),
-        program("forget prune delete", WIPES).options(&[("-n --dry-run", Instead(READS_REMOTE))]),
-    ]),
+    program("mc mcli b2", BY_VERB)
+        .subcommands(&[program("rb", WIPES), program("rm", Parsed(remove))]),
 ];
 
 pub(super) const DRY_RUN: &[(&str, Opt)] = &[("--dryrun --dry-run", Instead(READS_REMOTE))];

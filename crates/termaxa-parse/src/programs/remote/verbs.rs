@@ -8,28 +8,30 @@ use crate::{Cause, ResourceOp, Word};
 /// Reads a command by its verb. A verb that is not known counts as a change.
 pub(super) const BY_VERB: Does = Does::Parsed(by_verb);
 
-const READING: &str = "get list ls describe show view inspect search find query scan read head cat \
-    tail watch wait check validate verify lookup count exists whoami diff preview explain \
+const READING: &str = "get list ls describe show view inspect search find query scan read head \
+    cat tail watch wait check validate verify lookup count exists whoami diff preview explain \
     filter estimate simulate summarize print retrieve download help version";
 const DESTROYING: &str = "delete del destroy remove rm rb purge terminate drop erase wipe prune \
     flush truncate reset empty uninstall deregister revoke teardown";
-const CHANGING: &str = "create add new update set unset put edit patch apply deploy publish push upload \
-    import start stop restart scale exec execute invoke call submit send enable disable attach detach \
-    restore rollback promote cancel close merge rename move copy sync ssh login logout rotate \
-    resize reboot upgrade migrate suspend resume failover grant";
+const CHANGING: &str = "create add new update set unset put edit patch apply deploy publish push \
+    upload import start stop restart scale exec execute invoke call submit send enable disable \
+    attach detach restore rollback promote cancel close merge rename move copy sync ssh login \
+    logout rotate resize reboot upgrade migrate suspend resume failover grant";
 /// What a command lists when it ends with one of these and has no verb.
-const LISTINGS: &str = "apps services releases addons domains regions config ps pg versions history \
-    deployments projects orgs teams builds events variables vars me doctor ping top balance pipelines";
+const LISTINGS: &str = "apps services releases addons domains regions config ps pg versions \
+    history deployments projects orgs teams builds events variables vars me doctor ping top \
+    balance pipelines";
 /// What shows something wherever it stands, unless a verb says otherwise.
 const REPORTS: &str = "logs log status info";
 /// What holds data, or holds all that does.
-const STORES: &str = "db database databases sql pg postgres postgresql mysql mariadb redis mongo kv d1 r2 \
-    bucket buckets table tables dataset datasets volume volumes disk disks snapshot snapshots backup \
-    backups cluster clusters project projects firestore datastore spanner bigtable alloydb filestore \
-    cosmosdb storage keyvault vault stack stacks namespace addons topic topics";
+const STORES: &str = "db database databases sql pg postgres postgresql mysql mariadb redis mongo \
+    kv d1 r2 bucket buckets table tables dataset datasets volume volumes disk disks snapshot \
+    snapshots backup backups cluster clusters project projects firestore datastore spanner \
+    bigtable alloydb filestore cosmosdb storage keyvault vault stack stacks namespace addons \
+    topic topics";
 /// Parts of a store that can go without its data.
-const FITTINGS: &str = "user users rule rules policy binding tag tags label labels key keys object \
-    index indexes cors lifecycle domain member item firewall config context";
+const FITTINGS: &str = "user users rule rules policy binding tag tags label labels key keys \
+    object index indexes cors lifecycle domain member item firewall config context";
 
 fn by_verb(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.has("-h") && args.operands.len() <= 2 && args.options.len() == 1 {

@@ -68,7 +68,8 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
     program("bun", Parsed(bun))
         .leading()
         .valued(
-            "-F --filter -e --eval -p --print -r --preload --env-file --port --config -d --define",
+            "-F --filter -e --eval -p --print -r --preload --env-file --port --config -d \
+             --define",
         )
         .options(&[("--cwd", Directory)])
         .subcommands(&[
@@ -121,8 +122,8 @@ const YARN: Program = program("yarn yarnpkg", Parsed(shorthand))
     ]);
 
 const INSTALL: Program = program(
-    "install i in add a ci clean-install install-test it update up upgrade uninstall un remove rm r \
-     dedupe prune rebuild fetch import",
+    "install i in add a ci clean-install install-test it update up upgrade uninstall \
+             un remove rm r dedupe prune rebuild fetch import",
     Parsed(install),
 );
 const INSPECT: Program =

@@ -8,8 +8,8 @@ use crate::programs::dev::tasks::matches;
 use crate::reader::Reader;
 
 /// Script names that are also the names of programs.
-pub(super) const USUAL_NAMES: &str = "test start format watch reset clear sync migrate deploy copy \
-    move open check fmt generate release setup time serve";
+pub(super) const USUAL_NAMES: &str = "test start format watch reset clear sync migrate deploy \
+    copy move open check fmt generate release setup time serve";
 
 /// About what finding and parsing one manifest costs.
 const LOOKUP_WORK: usize = 4 << 10;

@@ -11,22 +11,41 @@ use crate::reader::Reader;
 use crate::{Via, Word, code};
 
 pub(in crate::programs::dev) const TOOLS: &[Program] = &[
-    program("tsc tsgo vue-tsc svelte-check tsup tsdown swc babel esbuild rollup rolldown webpack rspack parcel", RunsCode)
-        .options(&[("--outDir --outFile --out-dir --outdir --outfile --output-path --dist-dir", Builds)]),
+    program(
+        "tsc tsgo vue-tsc svelte-check tsup tsdown swc babel esbuild rollup rolldown \
+             webpack rspack parcel",
+        RunsCode,
+    )
+    .options(&[(
+        "--outDir --outFile --out-dir --outdir --outfile --output-path --dist-dir",
+        Builds,
+    )]),
     program("jest vitest mocha ava tap jasmine karma cypress vscode-test lighthouse", RunsCode),
-    program("vite next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress eleventy \
-             storybook react-scripts react-native vue-cli-service nest electron tauri gulp grunt", RunsCode),
-    program("tailwindcss postcss sass lessc terser svgo", RunsCode).options(&[("-o --output", Builds)]),
-    program("typedoc knip depcheck madge publint attw orval graphql-codegen openapi-typescript \
-             openapi-generator-cli shadcn patch-package husky lint-staged commitlint syncpack \
-             ncu npm-check-updates http-server serve wait-on node-gyp", RunsCode),
-    program("license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor jsdoc \
-         jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci \
-         wdio nightwatch testcafe detox stryker msw wxt web-ext plop hygen degit giget yo \
-         sort-package-json simple-git-hooks only-allow live-server browser-sync json-server \
-         browserslist ionic ember quasar", RunsCode),
-program("prettier", RunsCode).options(&[("-w --write", Instead(Formats))]),
-    program("eslint oxlint stylelint standard xo", RunsCode).options(&[("--fix", Instead(Formats))]),
+    program(
+        "vite next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus \
+             vitepress eleventy storybook react-scripts react-native vue-cli-service nest \
+             electron tauri gulp grunt",
+        RunsCode,
+    ),
+    program("tailwindcss postcss sass lessc terser svgo", RunsCode)
+        .options(&[("-o --output", Builds)]),
+    program(
+        "typedoc knip depcheck madge publint attw orval graphql-codegen \
+             openapi-typescript openapi-generator-cli shadcn patch-package husky lint-staged \
+             commitlint syncpack ncu npm-check-updates http-server serve wait-on node-gyp",
+        RunsCode,
+    ),
+    program(
+        "license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor \
+             jsdoc jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci wdio \
+             nightwatch testcafe detox stryker msw wxt web-ext plop hygen degit giget yo \
+             sort-package-json simple-git-hooks only-allow live-server browser-sync \
+             json-server browserslist ionic ember quasar",
+        RunsCode,
+    ),
+    program("prettier", RunsCode).options(&[("-w --write", Instead(Formats))]),
+    program("eslint oxlint stylelint standard xo", RunsCode)
+        .options(&[("--fix", Instead(Formats))]),
     program("biome", RunsCode).options(&[("--write --fix --apply", Instead(Formats))]),
     program("oxfmt dprint", Formats),
     program("playwright", RunsCode).subcommands(&[
@@ -39,7 +58,10 @@ program("prettier", RunsCode).options(&[("-w --write", Instead(Formats))]),
         .subcommands(&[program("publish", CHANGES_REMOTE)]),
     program("changeset vsce ovsx jsr", RunsCode)
         .options(&[("--dry-run", Instead(RunsCode))])
-        .subcommands(&[program("publish unpublish", CHANGES_REMOTE), program("show search", READS_REMOTE)]),
+        .subcommands(&[
+            program("publish unpublish", CHANGES_REMOTE),
+            program("show search", READS_REMOTE),
+        ]),
     program("semantic-release release-it np gh-pages chromatic", CHANGES_REMOTE)
         .options(&[("--dry-run --preview --noop", Instead(RunsCode))]),
     program("c8 nyc", Parsed(|reader, _, args| launch::dependency(reader, &args.operands)))
@@ -48,16 +70,21 @@ program("prettier", RunsCode).options(&[("-w --write", Instead(Formats))]),
     program("turbo", Parsed(across_workspace))
         .valued("-F --filter --concurrency --cache-dir --output-logs --log-order --ui --env-mode")
         .options(&[("--cwd", Directory), ("--dry --dry-run", Instead(Nothing))]),
-    program("lerna", Parsed(across_workspace)).valued("--scope --concurrency --ignore").subcommands(&[
-        program("publish", CHANGES_REMOTE),
-        program("version", CHANGES_REMOTE).options(&[("--no-push", Instead(RunsCode))]),
-        program("exec", Parsed(launch::after_dashes)),
-    ]),
+    program("lerna", Parsed(across_workspace))
+        .valued("--scope --concurrency --ignore")
+        .subcommands(&[
+            program("publish", CHANGES_REMOTE),
+            program("version", CHANGES_REMOTE).options(&[("--no-push", Instead(RunsCode))]),
+            program("exec", Parsed(launch::after_dashes)),
+        ]),
     program("nx", Parsed(nx))
         .valued("-t --target --targets -p --projects -c --configuration --base --head")
-        .subcommands(&[program("release", CHANGES_REMOTE).options(&[("-d --dry-run", Instead(RunsCode))])]),
+        .subcommands(&[
+            program("release", CHANGES_REMOTE).options(&[("-d --dry-run", Instead(RunsCode))])
+        ]),
     program("npm-run-all run-s run-p", Parsed(run_all)),
-    program("concurrently", Parsed(concurrently)).valued("-n --names -c --prefix-colors -p --prefix -s --success"),
+    program("concurrently", Parsed(concurrently))
+        .valued("-n --names -c --prefix-colors -p --prefix -s --success"),
     program("nodemon", Parsed(nodemon))
         .valued("-w --watch -e --ext -i --ignore -d --delay --config")
         .options(&[("-x --exec", Runs)]),
