@@ -81,8 +81,15 @@ impl Reader<'_> {
     }
 
     pub(super) fn target_of(&self, op: Option<FileOp>, word: &Word, last: Last) -> Target {
-        let (location, place) =
-            crate::windows::locate(self, word).unwrap_or_else(|| self.locate(op, word, last));
+        let (location, place) = match crate::windows::locate(self, word) {
+            // Another spelling of a path of this machine's, so what happens there counts too.
+            Some((Location::Exact(path), place)) if place == self.place(&path) => {
+                let place = self.place_for(&path, op);
+                (Location::Exact(path), place)
+            }
+            Some(located) => located,
+            None => self.locate(op, word, last),
+        };
         let is_fresh = word.text().contains(FRESH_HOLE) && place != Place::Unresolved;
         Target {
             location,

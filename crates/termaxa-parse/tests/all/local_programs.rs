@@ -25,7 +25,7 @@ fn world(project: &Path) -> MemoryWorld {
 }
 
 fn plan(command: &str) -> Plan {
-    read(&Call::shell(command), Path::new("/p"), &world(Path::new("/p")))
+    read(&Call::shell(command), Path::new("/proj"), &world(Path::new("/proj")))
 }
 
 fn subjects(plan: &Plan, kind: Kind) -> Vec<String> {
@@ -35,19 +35,23 @@ fn subjects(plan: &Plan, kind: Kind) -> Vec<String> {
 #[test]
 fn losses_are_named_exactly() {
     let cases: &[(&str, Kind, &[&str])] = &[
-        ("find data -name a.csv -delete", Kind::Delete, &["/p/data/2024/a.csv", "/p/data/a.csv"]),
-        ("find data -name 'two*' -print0 | xargs -0 rm", Kind::Delete, &["/p/data/two words"]),
-        ("find data/2024 -type f -execdir rm {} +", Kind::Delete, &["/p/data/2024/a.csv"]),
-        ("fd -e csv -d 2 -X rm", Kind::Delete, &["/p/data/B.CSV", "/p/data/a.csv"]),
-        ("cp -r data/2024/. data", Kind::Replace, &["/p/data/a.csv"]),
-        ("mv data/2024/a.csv data", Kind::Replace, &["/p/data/a.csv"]),
-        ("rsync -a --delete .hidden/ data/2024/", Kind::Replace, &["/p/data/2024/a.csv"]),
+        (
+            "find data -name a.csv -delete",
+            Kind::Delete,
+            &["/proj/data/2024/a.csv", "/proj/data/a.csv"],
+        ),
+        ("find data -name 'two*' -print0 | xargs -0 rm", Kind::Delete, &["/proj/data/two words"]),
+        ("find data/2024 -type f -execdir rm {} +", Kind::Delete, &["/proj/data/2024/a.csv"]),
+        ("fd -e csv -d 2 -X rm", Kind::Delete, &["/proj/data/B.CSV", "/proj/data/a.csv"]),
+        ("cp -r data/2024/. data", Kind::Replace, &["/proj/data/a.csv"]),
+        ("mv data/2024/a.csv data", Kind::Replace, &["/proj/data/a.csv"]),
+        ("rsync -a --delete .hidden/ data/2024/", Kind::Replace, &["/proj/data/2024/a.csv"]),
         (
             "rsync -a --delete --exclude 2024 .hidden/ data",
             Kind::Delete,
-            &["/p/data/B.CSV", "/p/data/two words"],
+            &["/proj/data/B.CSV", "/proj/data/two words"],
         ),
-        ("tar -xf old.tar -C data", Kind::Edit, &["/p/data/…"]),
+        ("tar -xf old.tar -C data", Kind::Edit, &["/proj/data/…"]),
         ("git push origin --delete topic tag v1", Kind::Push, &["origin :topic :refs/tags/v1"]),
         ("git push origin main +topic", Kind::Push, &["origin main", "origin +topic"]),
         ("git branch -D a b", Kind::GitDeleteRef, &["refs/heads/a refs/heads/b"]),
@@ -162,8 +166,8 @@ fn a_command_that_only_reads_asks_nothing_costly() {
         "find . dist -name '*.csv' -exec grep -l x {} + | sort",
         "ls data; rg x dist; sed -n 1p notes.txt",
     ] {
-        let world = Costly(world(Path::new("/p")), Cell::new(0));
-        read(&Call::shell(command), Path::new("/p"), &world);
+        let world = Costly(world(Path::new("/proj")), Cell::new(0));
+        read(&Call::shell(command), Path::new("/proj"), &world);
         assert_eq!(world.1.get(), 0, "{command}");
     }
 }
@@ -172,5 +176,5 @@ fn a_command_that_only_reads_asks_nothing_costly() {
 fn copying_a_tree_into_itself_again_and_again_stays_small() {
     let copies: String = (0..200).map(|n| format!("cp -r new new/{n}; ")).collect();
     let plan = plan(&format!("mkdir new; touch new/a; {copies} rm notes.txt"));
-    assert_eq!(subjects(&plan, Kind::Delete), ["/p/notes.txt"]);
+    assert_eq!(subjects(&plan, Kind::Delete), ["/proj/notes.txt"]);
 }
