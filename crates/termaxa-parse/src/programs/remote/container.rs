@@ -120,7 +120,7 @@ fn mounts(args: &Args) -> Vec<Mount> {
 }
 
 impl Mount {
-    /// If an operation on `path` reaches this mount: the local path that it reaches, if there is one.
+    /// If an operation on `path` reaches this mount: its local path, if it has one.
     fn reached_by(&self, path: &str, op: FileOp) -> Option<Option<Word>> {
         let path = path.trim_end_matches("/.").trim_end_matches("/*").trim_end_matches('/');
         let below = |top: &str, path: &str| {

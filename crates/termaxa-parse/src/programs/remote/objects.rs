@@ -38,6 +38,11 @@ pub(super) const PROGRAMS: &[Program] = &[
             ),
             program("deletefile rmdir rmdirs cleanup", Parsed(remove)),
         ]),
+    program("restic borg", BY_VERB).valued("-r --repo -p --password-file").subcommands(&[
+        program("snapshots stats", READS_REMOTE),
+        program("forget prune delete compact", WIPES)
+            .options(&[("-n --dry-run", Instead(READS_REMOTE))]),
+    ]),
     program("mc mcli b2", BY_VERB)
         .subcommands(&[program("rb", WIPES), program("rm", Parsed(remove))]),
 ];

@@ -4,7 +4,7 @@ use crate::args::listed;
 use crate::programs::table::place_of;
 use crate::reader::{Reader, Stream};
 use crate::word::show;
-use crate::{Act, FileOp, Place, ResourceOp, Step, Via, Word};
+use crate::{Act, Effect, FileOp, Place, ResourceOp, Step, Via, Word};
 
 #[derive(Default)]
 pub(super) struct Request {
@@ -88,7 +88,8 @@ impl Request {
         let is_sql = |part: &String| {
             let words: Vec<_> =
                 part.split_whitespace().take(2).map(str::to_ascii_lowercase).collect();
-            matches!(&words[..], [verb, noun] if listed("drop truncate delete", verb) && listed("table database from", noun))
+            let [verb, noun] = &words[..] else { return false };
+            listed("drop truncate delete", verb) && listed("table database from", noun)
         };
         address.ends_with("/_delete_by_query") || self.body.iter().any(is_sql)
     }
@@ -168,9 +169,10 @@ pub(super) fn has_read_secret(reader: &Reader<'_>, in_substitution: bool) -> boo
     let reads_secret = |step: &Step| {
         let lists_environment =
             matches!(&step.words[..], [only] if listed("env printenv", only.text()));
-        step.effects.iter().filter(|effect| !in_substitution || effect.via.contains(Via::Substitution)).any(|effect| {
-            lists_environment
-                || matches!(&effect.act, Act::File { op: FileOp::Read, target } if is_secret(target.place))
+        let counts = |effect: &&Effect| !in_substitution || effect.via.contains(Via::Substitution);
+        step.effects.iter().filter(counts).any(|effect| match &effect.act {
+            Act::File { op: FileOp::Read, target } => is_secret(target.place),
+            _ => lists_environment,
         })
     };
     reader.recent_steps().take(4).any(reads_secret)

@@ -219,7 +219,7 @@ fn script_or_program(reader: &mut Reader<'_>, packages: &[Package], words: &[Wor
     if scripts::run(reader, packages, name.text(), rest) {
         return;
     }
-    // With no manifest to read, `yarn clean` or `pnpm test` is far likelier a script than a program.
+    // With no manifest to read, `pnpm test` is far likelier a script than a program.
     if !listed(scripts::USUAL_NAMES, name.text()) {
         in_packages(reader, packages, |reader| launch::dependency(reader, words));
     }

@@ -1,4 +1,6 @@
-//! make: the recipes that a goal leads to. Both sides of a conditional count, and nothing is up to date.
+//! make: the recipes that a goal leads to.
+//!
+//! Both sides of a conditional count, and nothing is up to date.
 
 use std::collections::{BTreeMap, BTreeSet};
 

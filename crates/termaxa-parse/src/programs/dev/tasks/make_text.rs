@@ -68,7 +68,7 @@ impl Variables {
         self.expand_at(text, &[], 0)
     }
 
-    /// A line of a recipe. An unset variable at its very start is a switch like `$(Q)`, and is empty.
+    /// A line of a recipe. An unset variable at its start is an empty switch, like `$(Q)`.
     pub(super) fn command(&self, line: &str, automatic: Locals<'_>) -> String {
         let switch =
             line.strip_prefix("$(").and_then(|rest| rest.split_once(')')).filter(|(name, rest)| {
