@@ -1,4 +1,4 @@
-//! What `doctor` looks at. Nothing here writes, and one failed check never hides another.
+//! What `doctor` looks at. Nothing here writes, and one section that fails never hides another.
 
 use serde::Serialize;
 use termaxa_audit::{Decision, Log, Project, Record, Source};
@@ -15,6 +15,7 @@ use crate::site::{Site, mode_override};
 const TOOLS: &[(&[&str], &str)] = &[
     (&["git"], "push previews and git backups"),
     (&["pg_dump"], "Postgres backups"),
+    (&["psql"], "Postgres restores"),
     (&["terraform", "tofu"], "plan previews"),
 ];
 

@@ -4,8 +4,10 @@ use std::fs;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{DecimalBytes, ProgressBar, ProgressFinish, ProgressStyle};
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{self, Finding, Scope};
 use termaxa_policy::{Mode, POLICY_PATH, PolicyFile, Preset};
@@ -14,6 +16,9 @@ use crate::agents::{self, show, show_edit};
 use crate::failure::{self, Exit, Failure};
 use crate::out::{BAD, note, printable, say};
 use crate::site::Site;
+
+/// No agent is waiting for the first checkpoint, so it may take far longer than a hook.
+const PATIENCE: Duration = Duration::from_secs(600);
 
 /// Give this project a policy, and put the gate in front of your agents
 #[derive(clap::Args)]
@@ -69,6 +74,13 @@ impl Args {
             show(&Finding::warning("no agent was found, so none is gated yet", fix));
         }
         let failures = chosen.iter().filter(|&&agent| !wire(&configuration, agent, scope)).count();
+        if let Some(project) = project {
+            let taken = first_checkpoint(&Site::at(&project, None)).unwrap_or_else(|failure| {
+                let text = format!("the first checkpoint failed: {failure}");
+                vec![Finding::warning(text, "run `termaxa init` again, since backups may fail too")]
+            });
+            taken.iter().for_each(show);
+        }
         if failures > 0 {
             return Ok(ExitCode::from(failure::STATUS));
         }
@@ -132,6 +144,30 @@ fn wire(configuration: &wiring::Site, agent: Agent, scope: Scope) -> bool {
         }
     }
     edits.is_ok()
+}
+
+/// Reads the whole project now, so that no agent has to wait for that later.
+fn first_checkpoint(site: &Site) -> Result<Vec<Finding>, Failure> {
+    let store = site.store(&site.state()?)?;
+    let style = ProgressStyle::with_template(
+        "first checkpoint {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
+    )?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let taken = store.baseline(&site.budget(Instant::now() + PATIENCE), &|progress| {
+        bar.set_length(progress.total);
+        bar.set_position(progress.done);
+    })?;
+    let Some(backup) = taken else { return Ok(Vec::new()) };
+
+    let (files, size) = (backup.files, DecimalBytes(backup.bytes));
+    let plural = if files == 1 { "" } else { "s" };
+    let saved = Finding::ok(format!("took a first checkpoint of {files} file{plural}, {size}"));
+    let missed = backup.not_saved.first().map(|first| {
+        let (path, why) = (first.path.display(), &first.why);
+        let text = format!("it left out {}, such as {path}: {why}", backup.missed);
+        Finding::warning(text, "if they are too big or too many, raise `budget` in the policy")
+    });
+    Ok([saved].into_iter().chain(missed).collect())
 }
 
 fn in_observe_mode(policy: &str) -> String {

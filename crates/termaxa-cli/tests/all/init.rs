@@ -32,8 +32,19 @@ fn a_first_run_reads_well() {
     let scratch = bare();
     scratch.write(SETTINGS, "{\"model\": \"opus\"}\n");
     let said = scratch.termaxa(&["init", "--claude-code", "--codex"]).ok().stdout;
-    let varying = regex::Regex::new(r"[0-9a-f]{16}|\d+ (rules|files)").unwrap();
-    insta::assert_snapshot!(varying.replace_all(&scratch.steady(&said), "… $1"));
+    let varying = regex::Regex::new(r"[0-9a-f]{16}|\d+( rules)|[\d.]+( kB)").unwrap();
+    insta::assert_snapshot!(varying.replace_all(&scratch.steady(&said), "…$1$2"));
+}
+
+#[test]
+fn the_first_checkpoint_can_be_restored() {
+    let scratch = bare();
+    scratch.termaxa(&["init"]).ok();
+    let listed = scratch.termaxa(&["backups"]).ok().stdout;
+    let id = listed.split_whitespace().find(|word| word.starts_with("b-")).unwrap();
+    scratch.sh("rm notes.txt").ok();
+    scratch.at_terminal(&["rollback", id], "y\n").ok();
+    assert_eq!(scratch.read("notes.txt").unwrap(), "the only copy of notes.txt\n");
 }
 
 #[test]
