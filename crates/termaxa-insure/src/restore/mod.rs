@@ -15,7 +15,7 @@ pub use undo::Undo;
 
 use crate::backup::Snapshot;
 use crate::changes::Intents;
-use crate::error::Result;
+use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::part::{Part, PartRestore};
 use crate::take::is_missing;
@@ -123,9 +123,17 @@ impl Store {
         let is_sure = outcome.is_some() || selection.force || !selection.paths.is_empty();
         let terms = Terms { selection, unsure: (!is_sure).then_some(&intents) };
         let parts = backup.parts.iter().filter(|part| is_sure || part.is_targeted());
+        let mut relatives = snapshot.roots;
+        if let Origin::Rollback(of) | Origin::Undo { of, .. } = backup.origin
+            && let Some(source) = self.load_if_sound(of)?
+        {
+            relatives.extend(
+                if_sound(objects.value::<Snapshot>(source.before))?.unwrap_or_default().roots,
+            );
+        }
         let origin = Origin::Rollback(backup.id);
         let restore = Restore::plan(self, objects, origin, deltas, &terms, parts)?;
-        Ok(Restore { relatives: snapshot.roots, against_present: outcome.is_none(), ..restore })
+        Ok(Restore { relatives, against_present: outcome.is_none(), ..restore })
     }
 }
 

@@ -168,6 +168,10 @@ fn decide(delta: &Delta, now: Option<&Node>, terms: &Terms<'_>) -> Decision {
 
 /// The decision, if the content can stay: it is right already, or the command did not change it.
 fn retouch(wanted: &Node, left: Option<&Node>, now: &Node, force: bool) -> Option<Decision> {
+    if wanted.stat.inode != now.stat.inode && (wanted.stat.linked || now.stat.linked) {
+        // It would reach the other names of the wrong file, or leave a link broken.
+        return None;
+    }
     let only_attributes = left.is_some_and(|left| left.same_content(wanted));
     let is_shut = now.omission() == Some(Omission::Unreadable) && only_attributes;
     if is_shut || wanted.same_content(now) {

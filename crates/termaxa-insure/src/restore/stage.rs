@@ -76,21 +76,32 @@ impl Journal {
     ) -> Result<HashMap<u64, PathBuf>> {
         let staged = self.steps.iter().filter_map(|step| step.staged_node());
         let wanted: HashMap<_, _> =
-            staged.filter(|it| it.stat.linked).map(|it| (it.stat.inode, it.stat)).collect();
+            staged.filter(|it| it.stat.linked).map(|it| (it.stat.inode, it)).collect();
         let mut found = HashMap::new();
         if wanted.is_empty() {
             return Ok(found);
         }
-        // These get their old content back through the name that they still have.
-        let refilled = self.steps.iter().filter(|step| step.how == How::Refill);
-        let refilled: HashSet<_> = refilled.map(|step| step.spot.path(&store.project)).collect();
+        // A file that is mended where it stands is right by the end, unless it stands in for another.
+        let mut taken = HashSet::new();
+        for step in self.steps.iter().filter(|step| matches!(step.how, How::Refill | How::Retouch))
+        {
+            let Some((now, wanted)) = step.found.as_ref().zip(step.wanted.as_ref()) else {
+                continue;
+            };
+            if now.stat.inode == wanted.stat.inode {
+                found.insert(now.stat.inode, step.spot.path(&store.project));
+            } else {
+                taken.insert(now.stat.inode);
+            }
+        }
         let mut ancestry = Ancestry::default();
         let mut visit = |path: &Path, node: &Node| {
-            if let Some(stat) = wanted.get(&node.stat.inode)
+            if let Some(wanted) = wanted.get(&node.stat.inode)
+                && !taken.contains(&node.stat.inode)
                 && ancestry.first_gap(path).is_none()
-                && sys::stat(path).is_ok_and(|now| now.is_still(stat) || refilled.contains(path))
+                && is_intact(path, wanted)
             {
-                found.insert(stat.inode, path.to_owned());
+                found.insert(node.stat.inode, path.to_owned());
             }
             true
         };
@@ -102,6 +113,11 @@ impl Journal {
         }
         Ok(found)
     }
+}
+
+fn is_intact(path: &Path, wanted: &Node) -> bool {
+    sys::stat(path).is_ok_and(|now| now.is_still(&wanted.stat) && now.mode == wanted.stat.mode)
+        && sys::open_file(path).is_ok_and(|file| sys::xattrs(&file) == wanted.xattrs)
 }
 
 fn create(node: &Node, path: &Path, objects: &Objects<'_>, sync: bool) -> Result<()> {

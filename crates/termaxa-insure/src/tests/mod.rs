@@ -1,3 +1,17 @@
 //! Tests of the whole store. They live in the crate so that they can interrupt its writes.
 
+#[cfg(unix)]
+mod authorship;
+#[cfg(unix)]
+mod bench;
+#[cfg(unix)]
+mod disk_use;
 pub(crate) mod faults;
+#[cfg(unix)]
+mod formats;
+#[cfg(unix)]
+mod random;
+#[cfg(unix)]
+mod restoring;
+#[cfg(unix)]
+mod saving;

@@ -188,6 +188,7 @@ impl Node {
     pub(crate) fn same(&self, other: &Self) -> bool {
         self.same_content(other)
             && self.same_permissions(other)
+            && (self.stat.inode == other.stat.inode || self.stat.linked == other.stat.linked)
             && (self.content().is_none() || self.stat.modified == other.stat.modified)
     }
 
