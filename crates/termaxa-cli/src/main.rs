@@ -7,6 +7,7 @@ mod failure;
 mod gate;
 mod out;
 mod render;
+mod restoring;
 mod site;
 
 use std::process::ExitCode;

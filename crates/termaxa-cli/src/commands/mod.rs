@@ -1,8 +1,10 @@
 //! One thin file for each subcommand.
 
+mod backups;
 mod check;
 mod completions;
 mod demo;
+mod diff;
 mod doctor;
 mod explain;
 pub(crate) mod hook;
@@ -10,7 +12,11 @@ mod init;
 mod man;
 mod paths;
 mod policy;
+mod ripcord;
+mod rollback;
 mod run;
+mod secret;
+mod undo;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -44,6 +50,12 @@ enum Command {
     Check(check::Args),
     Explain(explain::Args),
     Run(run::Args),
+    Undo(undo::Args),
+    Rollback(rollback::Args),
+    Diff(diff::Args),
+    Backups(backups::Args),
+    Ripcord(ripcord::Args),
+    Secret(secret::Args),
     Policy(policy::Args),
     Paths(paths::Args),
     Uninstall(uninstall::Args),
@@ -60,6 +72,12 @@ impl Cli {
             Command::Check(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Run(args) => args.run(),
+            Command::Undo(args) => args.run(),
+            Command::Rollback(args) => args.run(),
+            Command::Diff(args) => args.run(),
+            Command::Backups(args) => args.run(),
+            Command::Ripcord(args) => args.run(),
+            Command::Secret(args) => args.run(),
             Command::Policy(args) => args.run(),
             Command::Paths(args) => args.run(),
             Command::Init(args) => args.run(),

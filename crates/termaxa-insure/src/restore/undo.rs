@@ -6,21 +6,25 @@ use super::{EditKind, Restore, Selection};
 use crate::error::Result;
 use crate::{Backup, Origin, Store};
 
+/// How many doubtful backups are worth mentioning.
+const MENTIONED: usize = 5;
+
 /// What `undo` would revert.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Undo<'a> {
     /// The command's backup, and the plan to revert it. `None` if there is nothing left to undo.
     pub next: Option<(Backup, Restore<'a>)>,
-    /// Newer backups whose paths differ now, but whose commands seem to have been declined.
-    pub declined: Vec<Backup>,
+    /// Newer backups whose paths differ now, but whose commands seem to have been declined, or are
+    /// not known to be the cause.
+    pub passed_over: Vec<Backup>,
 }
 
 impl Store {
     /// Plans to undo the newest command that changed any of the selection. A rollback and a pull of
     /// the ripcord are commands too. An undo is not, so that repeating it goes further back.
     pub fn plan_undo(&self, selection: &Selection) -> Result<Undo<'_>> {
-        let (mut undone, mut declined) = (HashSet::new(), Vec::new());
+        let (mut undone, mut passed_over) = (HashSet::new(), Vec::new());
         for id in self.ids()?.into_iter().rev() {
             let Some(backup) = self.load(id)?.filter(|_| !undone.contains(&id)) else { continue };
             match backup.origin {
@@ -34,16 +38,17 @@ impl Store {
             }
             let mut restore = self.plan_rollback(&backup, selection)?;
             if restore.is_empty() && restore.is_complete() {
-                continue;
-            }
+ let is_in_doubt = !restore.skipped().is_empty() && passed_over.len() < MENTIONED;
+ passed_over.extend(is_in_doubt.then_some(backup));
+ continue; }
             if self.seems_declined(&backup, &restore) {
-                declined.push(backup);
+                passed_over.push(backup);
                 continue;
             }
             restore.origin = Origin::Undo { of: id, whole: selection.paths.is_empty() };
-            return Ok(Undo { next: Some((backup, restore)), declined });
+            return Ok(Undo { next: Some((backup, restore)), passed_over });
         }
-        Ok(Undo { next: None, declined })
+        Ok(Undo { next: None, passed_over })
     }
 
     /// No agent reports a refusal. But if this one reports the ends of other commands and not of
