@@ -108,7 +108,7 @@ impl Project {
     }
 
     /// A record of something that the user did to the gate.
-    pub(crate) fn event(&self, source: Source, decision: Decision, command: &str) -> Record {
+    pub fn event(&self, source: Source, decision: Decision, command: &str) -> Record {
         let mut record = Record::new(source, decision, command, self.root().unwrap_or("".as_ref()));
         record.by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
         record

@@ -5,7 +5,9 @@ use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use termaxa_audit::{Change as Noted, Decision, Project, Source, Timestamp};
-use termaxa_insure::{Backup, BackupId, Changes, EditKind, Error, Obstacle, Restore, Selection, Store};
+use termaxa_insure::{
+    Backup, BackupId, Changes, EditKind, Error, Obstacle, Restore, Selection, Store,
+};
 use termaxa_preview::counted;
 
 use crate::failure::{Exit, Failure};
@@ -67,7 +69,9 @@ impl Whose {
         };
         let unknown = || {
             let folder = site.cwd.display();
-            Failure::new(format!("Termaxa knows no project at {folder}. `termaxa backups --projects` lists those it does."))
+            Failure::new(format!(
+                "Termaxa knows no project at {folder}. `termaxa backups --projects` lists those it does."
+            ))
         };
         let state = state.ok_or_else(unknown)?;
         Shelf::new(site, state)
@@ -77,7 +81,8 @@ impl Whose {
     pub(crate) fn find(&self, id: &str) -> Result<(Shelf, Backup), Failure> {
         let shelf = self.shelf()?;
         match shelf.store.find(id) {
-            Err(Error::UnknownBackup(_)) if self.project.is_none() && id.parse::<BackupId>().is_ok() => {}
+            Err(Error::UnknownBackup(_))
+                if self.project.is_none() && id.parse::<BackupId>().is_ok() => {}
             found => return Ok((shelf, found?)),
         }
         for state in shelf.site.home()?.projects()? {
@@ -108,8 +113,11 @@ impl Shelf {
     fn new(site: Site, state: Project) -> Result<Self, Failure> {
         let store = site.store(&state)?;
         for safety in store.recover()? {
-            note!("{WARN}A restore had been cut short, and is now finished.{WARN:#} `termaxa rollback {safety}` takes it back.");
-            let mut record = state.event(Source::Restore, Decision::Restored, "interrupted restore");
+            note!(
+                "{WARN}A restore had been cut short, and is now finished.{WARN:#} `termaxa rollback {safety}` takes it back."
+            );
+            let mut record =
+                state.event(Source::Restore, Decision::Restored, "interrupted restore");
             record.backup = Some(safety.to_string());
             state.log().append(record)?;
         }
@@ -151,18 +159,31 @@ impl Shelf {
     }
 
     /// Shows a restore, asks, applies it and records it. It exits 1 if it is declined or incomplete.
-    pub(crate) fn carry_out(&self, restore: Restore<'_>, of: BackupId, command: &str, consent: &Consent) -> Exit {
-        let edits = restore.edits().map(|edit| Noted::new(verb(edit.kind), self.shown(&edit.path, edit.is_directory)));
-        let others = restore.other_edits().into_iter().map(|line| Noted::new("revert", printable(&line)));
+    pub(crate) fn carry_out(
+        &self,
+        restore: Restore<'_>,
+        of: BackupId,
+        command: &str,
+        consent: &Consent,
+    ) -> Exit {
+        let edits = restore
+            .edits()
+            .map(|edit| Noted::new(verb(edit.kind), self.shown(&edit.path, edit.is_directory)));
+        let others =
+            restore.other_edits().into_iter().map(|line| Noted::new("revert", printable(&line)));
         let changes: Vec<_> = edits.chain(others).collect();
         let limit = if consent.dry_run { usize::MAX } else { SHOWN };
         list(changes.iter().map(|change| format!("{:<10} {}", change.how, change.what)), limit);
         self.show_obstacles(&restore, limit);
 
         let is_complete = restore.is_complete();
-        let status = |is_complete| Ok(if is_complete { ExitCode::SUCCESS } else { ExitCode::FAILURE });
+        let status =
+            |is_complete| Ok(if is_complete { ExitCode::SUCCESS } else { ExitCode::FAILURE });
         if restore.is_empty() {
-            say!("{}", if is_complete { "There is nothing to restore." } else { "Nothing was restored." });
+            say!(
+                "{}",
+                if is_complete { "There is nothing to restore." } else { "Nothing was restored." }
+            );
             return status(is_complete);
         }
         let amount = counted(changes.len() as u64, "change");
@@ -175,15 +196,24 @@ impl Shelf {
         }
         let restored = restore.apply()?;
         for path in &restored.overtaken {
-            say!("  {WARN}{:<10}{WARN:#} {}: changed just now, so left as it is", "conflict", self.shown(path, false));
+            say!(
+                "  {WARN}{:<10}{WARN:#} {}: changed just now, so left as it is",
+                "conflict",
+                self.shown(path, false)
+            );
         }
         let is_complete = is_complete && restored.overtaken.is_empty();
-        let verdict = if is_complete { format!("{GOOD}✓{GOOD:#} Restored") } else { format!("{WARN}Partly restored{WARN:#}") };
+        let verdict = if is_complete {
+            format!("{GOOD}✓{GOOD:#} Restored")
+        } else {
+            format!("{WARN}Partly restored{WARN:#}")
+        };
         say!("{verdict}. To take this back: termaxa rollback {}", restored.safety);
 
         let mut record = self.state.event(Source::Restore, Decision::Restored, command);
         record.reason = if is_complete { amount } else { format!("{amount}, and some left out") };
-        (record.restored, record.backup) = (Some(of.to_string()), Some(restored.safety.to_string()));
+        (record.restored, record.backup) =
+            (Some(of.to_string()), Some(restored.safety.to_string()));
         record.changes = changes;
         self.state.log().append(record)?;
         status(is_complete)
@@ -197,9 +227,19 @@ impl Shelf {
         };
         let mut skipped = restore.skipped().to_vec();
         skipped.sort_by_key(|it| it.why == Obstacle::Unattributed);
-        list(skipped.iter().map(|it| format!("{} {}: {}", label(it.why), self.shown(&it.path, false), it.why)), limit);
+        list(
+            skipped
+                .iter()
+                .map(|it| format!("{} {}: {}", label(it.why), self.shown(&it.path, false), it.why)),
+            limit,
+        );
         let conflicts = restore.other_conflicts();
-        list(conflicts.iter().map(|line| format!("{} {}", label(Obstacle::LaterWork), printable(line))), limit);
+        list(
+            conflicts
+                .iter()
+                .map(|line| format!("{} {}", label(Obstacle::LaterWork), printable(line))),
+            limit,
+        );
         let any = |why| skipped.iter().any(|it| it.why == why);
         if any(Obstacle::Unattributed) {
             say!("To revert what is kept too, name its path or pass --force.");
@@ -259,10 +299,14 @@ fn list(lines: impl ExactSizeIterator<Item = String>, limit: usize) {
 
 /// A unified diff, if both sides are text.
 fn patch(name: &str, old: &[u8], new: &[u8]) {
-    let [Some(old), Some(new)] = [old, new].map(|side| str::from_utf8(side).ok().filter(|text| !text.contains('\0'))) else {
+    let [Some(old), Some(new)] =
+        [old, new].map(|side| str::from_utf8(side).ok().filter(|text| !text.contains('\0')))
+    else {
         return;
     };
-    let diff = similar::TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(old, new);
+    let diff = similar::TextDiff::configure()
+        .timeout(std::time::Duration::from_secs(1))
+        .diff_lines(old, new);
     let hunks = diff.unified_diff().to_string();
     if !hunks.is_empty() {
         say!("\n{BOLD}--- a/{name}\n+++ b/{name}{BOLD:#}");

@@ -3,18 +3,18 @@
 //! To add a kind, add a variant to [`Part`] and to [`PartRestore`], and take it in [`take`]. Bulk
 //! data goes in with `Writer::stream` and comes out with `Objects::stream`, both in bounded memory.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use termaxa_preview::Impact;
 
-use crate::BackupId;
 use crate::database::{self, DatabaseBackup, DatabaseRestore};
 use crate::error::Result;
 use crate::git::{self, GitBackup, GitRestore};
 use crate::objects::{Blob, Objects, Writer};
 use crate::tree::Spot;
+use crate::{BackupId, Selection};
 
 /// One part, as the manifest names it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -154,21 +154,29 @@ impl Part {
         }
     }
 
-    /// How to restore it, or only what concerns the paths in `only` if there are any.
+    /// How to restore it, or only what concerns the selected paths if there are any.
     pub(crate) fn plan(
         &self,
-        only: &[PathBuf],
+        selection: &Selection,
         project: &Path,
         objects: &Objects<'_>,
     ) -> Result<PartRestore> {
         match *self {
             Self::Git { root, state, .. } => {
                 let root: Spot = objects.value(root)?;
-                let restore = objects.value::<GitBackup>(state)?.plan(&root.path(project), only)?;
+                let (path, mut backup) = (root.path(project), objects.value::<GitBackup>(state)?);
+                let ended = if selection.force { backup.end_now(&path) } else { Ok(()) };
+                let planned = ended.and_then(|()| backup.plan(&path, &selection.paths));
+                // A broken repository is no reason to leave the files unrestored.
+                let restore = planned.unwrap_or_else(|error| GitRestore {
+                    steps: Vec::new(),
+                    conflicts: vec![format!("git's state cannot be restored: {error}")],
+                });
                 Ok(PartRestore::Git(root, restore))
             }
             Self::Database { state, data, .. } => {
-                let restore = objects.value::<DatabaseBackup>(state)?.plan(data, only, project);
+                let restore =
+                    objects.value::<DatabaseBackup>(state)?.plan(data, &selection.paths, project);
                 Ok(PartRestore::Database(restore.into()))
             }
         }

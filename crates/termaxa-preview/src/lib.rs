@@ -21,4 +21,4 @@ pub use impact::*;
 pub use machine::Machine;
 pub use previewer::preview;
 pub use spawn::{SpawnError, spawn};
-pub use text::{Row, Section};
+pub use text::{Row, Section, counted, size};

@@ -55,9 +55,19 @@ fn list(shelf: &Shelf, json: bool) -> Exit {
     if json {
         backups.iter().for_each(|backup| say!("{}", as_json(backup)));
     } else if backups.is_empty() {
-        say!("There are no backups here. `termaxa backups --projects` lists the projects that have some.");
+        say!(
+            "There are no backups here. `termaxa backups --projects` lists the projects that have some."
+        );
     } else {
-        say!("{DIM}{:<12}  {:<20}  {:<14} {:>7} {:>9} {:>9}  command{DIM:#}", "id", "time", "kind", "files", "size", "added");
+        say!(
+            "{DIM}{:<12}  {:<20}  {:<14} {:>7} {:>9} {:>9}  command{DIM:#}",
+            "id",
+            "time",
+            "kind",
+            "files",
+            "size",
+            "added"
+        );
         backups.iter().for_each(|backup| row(shelf, backup));
         say!("{}, {} on disk", counted(backups.len() as u64, "backup"), size(shelf.store.size()?));
     }
@@ -70,10 +80,18 @@ fn row(shelf: &Shelf, backup: &Backup) {
     let (bytes, added) = (size(backup.bytes), size(backup.stored));
     let mut command: String = backup.command.chars().take(COMMAND_CHARS).collect();
     command.extend((command.len() < backup.command.len()).then_some('…'));
-    say!("{id}  {DIM}{time}{DIM:#}  {kinds:<14} {files:>7} {bytes:>9} {added:>9}  {}", printable(&command));
+    say!(
+        "{id}  {DIM}{time}{DIM:#}  {kinds:<14} {files:>7} {bytes:>9} {added:>9}  {}",
+        printable(&command)
+    );
     if let Some(first) = backup.not_saved.first() {
         let more = (backup.missed > 1).then(|| format!(", and {} more", backup.missed - 1));
-        say!("  {WARN}not saved:{WARN:#} {} ({}){}", shelf.shown(&first.path, false), first.why, more.unwrap_or_default());
+        say!(
+            "  {WARN}not saved:{WARN:#} {} ({}){}",
+            shelf.shown(&first.path, false),
+            first.why,
+            more.unwrap_or_default()
+        );
     }
 }
 
@@ -105,7 +123,8 @@ fn prune(shelf: &Shelf, json: bool) -> Exit {
     if json {
         say!("{}", serde_json::to_string(&pruned)?);
     } else {
-        let (removed, left) = (counted(pruned.removed.len() as u64, "backup"), size(shelf.store.size()?));
+        let (removed, left) =
+            (counted(pruned.removed.len() as u64, "backup"), size(shelf.store.size()?));
         say!("Removed {removed} and freed {}. {left} is left on disk.", size(pruned.freed));
     }
     Ok(ExitCode::SUCCESS)
@@ -118,7 +137,9 @@ fn verify(shelf: &Shelf, json: bool) -> Exit {
     } else {
         say!("{GOOD}✓{GOOD:#} {} whole", counted(verified.whole, "backup"));
         for id in &verified.damaged {
-            say!("{BAD}✗{BAD:#} {id} is damaged, or needs a key that is not here. Its other files can still be restored by name.");
+            say!(
+                "{BAD}✗{BAD:#} {id} is damaged, or needs a key that is not here. Its other files can still be restored by name."
+            );
         }
     }
     Ok(if verified.damaged.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
@@ -131,7 +152,10 @@ fn projects(shelf: &Shelf, json: bool) -> Exit {
         let root = state.root().map(|root| root.to_string_lossy());
         let is_deleted = state.root().is_some_and(|root| !root.exists());
         if backups > 0 && json {
-            say!("{}", json!({ "project": root, "deleted": is_deleted, "backups": backups, "stored": bytes }));
+            say!(
+                "{}",
+                json!({ "project": root, "deleted": is_deleted, "backups": backups, "stored": bytes })
+            );
         } else if backups > 0 {
             let root = printable(root.as_deref().unwrap_or("outside any project"));
             let gone = if is_deleted { " (deleted)" } else { "" };

@@ -9,7 +9,7 @@ use crate::failure::{Exit, Failure};
 use crate::out::{BOLD, DIM, WARN, printable, say};
 use crate::restoring::{Consent, Shelf, Whose, timestamp};
 
-const NO_POINT: &str = "no ripcord point is set. A session's first tripwire sets one, and it expires \
+const NO_POINT: &str = "no ripcord point. A session's first tripwire sets one, and it expires \
     with the session or after 24 hours; `termaxa undo` still works.";
 
 /// Put everything back to where a session first crossed a tripwire
@@ -50,11 +50,12 @@ impl Args {
     pub(crate) fn run(self) -> Exit {
         let shelf = self.whose.shelf()?;
         let mut points = shelf.store.ripcords()?;
-        points.retain(|point| point.session.starts_with(self.session.as_deref().unwrap_or_default()));
+        points
+            .retain(|point| point.session.starts_with(self.session.as_deref().unwrap_or_default()));
         let chosen = points.iter().max_by_key(|point| (point.checkpoint.is_some(), point.set));
-        let chosen = chosen.ok_or_else(|| Failure::new(NO_POINT));
+        let chosen = chosen.ok_or_else(|| Failure::new(format!("there is {NO_POINT}")));
         match self.action.unwrap_or(Action::Status) {
-            Action::Status if points.is_empty() => say!("{NO_POINT}"),
+            Action::Status if points.is_empty() => say!("There is {NO_POINT}"),
             Action::Status => points.iter().try_for_each(|point| status(&shelf, point))?,
             Action::Diff { name_only } => {
                 let point = chosen?;
@@ -65,7 +66,14 @@ impl Args {
                 let point = chosen?;
                 introduce(point);
                 match point.checkpoint {
-                    Some(id) => return shelf.carry_out(shelf.store.plan_pull(point)?, id, "ripcord pull", &consent),
+                    Some(id) => {
+                        return shelf.carry_out(
+                            shelf.store.plan_pull(point)?,
+                            id,
+                            "ripcord pull",
+                            &consent,
+                        );
+                    }
                     None => say!("The session has changed nothing since."),
                 }
             }
@@ -89,7 +97,8 @@ fn status(shelf: &Shelf, point: &Point) -> Result<(), Failure> {
     introduce(point);
     let changes = shelf.store.changes_since(point)?;
     say!("  {} since", counted((changes.files.len() + changes.other.len()) as u64, "change"));
-    let sooner = if point.lifetime == Lifetime::Session { ", or when the session ends" } else { "" };
+    let sooner =
+        if point.lifetime == Lifetime::Session { ", or when the session ends" } else { "" };
     say!("  expires {}{sooner}", timestamp(point.expires()));
     Ok(())
 }

@@ -28,7 +28,9 @@ pub(crate) struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Store a secret. It is read from stdin, so that it stays out of the shell's history
-    #[command(after_help = "Examples:\n  termaxa secret set slack\n  pass show slack-hook | termaxa secret set slack")]
+    #[command(
+        after_help = "Examples:\n  termaxa secret set slack\n  pass show slack-hook | termaxa secret set slack"
+    )]
     Set {
         /// Letters, digits, `_`, `-` and `.`
         name: String,
@@ -55,7 +57,9 @@ impl Args {
             Action::List => vault.names()?.iter().for_each(|name| say!("{}", printable(name))),
             Action::Rm { name } if vault.remove(&name)? => say!("{GOOD}✓{GOOD:#} removed {name}"),
             Action::Rm { name } => {
-                return Err(Failure::new(format!("there is no secret `{name}`. `termaxa secret list` has the names.")));
+                return Err(Failure::new(format!(
+                    "there is no secret `{name}`. `termaxa secret list` has the names."
+                )));
             }
         }
         Ok(ExitCode::SUCCESS)
@@ -72,7 +76,9 @@ fn read_value() -> Result<String, Failure> {
     }
     match value.trim_start_matches('\u{feff}').trim_end_matches(['\r', '\n']) {
         "" => Err(Failure::new("the value is empty. Type it, or pipe it in.")),
-        _ if value.len() as u64 > MAX_BYTES => Err(Failure::new("the value is over 64 kB. Store a shorter one.")),
+        _ if value.len() as u64 > MAX_BYTES => {
+            Err(Failure::new("the value is over 64 kB. Store a shorter one."))
+        }
         value => Ok(value.to_owned()),
     }
 }

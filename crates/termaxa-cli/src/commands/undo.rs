@@ -29,7 +29,10 @@ impl Args {
         let undo = shelf.store.plan_undo(&self.scope.selection()?)?;
         for backup in &undo.passed_over {
             let (id, command) = (backup.id, clipped(&backup.command));
-            say!("{DIM}Passing over {id}, which is not known to have changed anything: {}{DIM:#}", printable(&command));
+            say!(
+                "{DIM}Passing over {id}, which is not known to have changed anything: {}{DIM:#}",
+                printable(&command)
+            );
         }
         let Some((backup, restore)) = undo.next else {
             say!("There is nothing to undo. `termaxa backups` lists what can be rolled back.");

@@ -15,6 +15,7 @@ mod check;
 mod dialects;
 mod doctor;
 mod init;
+mod restoring;
 mod scratch;
 mod trust;
 mod unattended;

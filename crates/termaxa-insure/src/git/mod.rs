@@ -108,6 +108,12 @@ impl GitBackup {
         pins.write()
     }
 
+    /// Counts all that has changed until now as the command's doing, unless its end is known.
+    pub(crate) fn end_now(&mut self, root: &Path) -> Result<()> {
+        self.changes = Some(self.changes(root)?);
+        Ok(())
+    }
+
     /// What the command changed. If its end was never seen, what has changed since it began.
     pub fn changes(&self, root: &Path) -> Result<Vec<GitDelta>> {
         match (&self.changes, Repository::at(root)) {

@@ -147,7 +147,7 @@ impl<'a> Restore<'a> {
         parts: impl Iterator<Item = &'p Part>,
     ) -> Result<Self> {
         let (steps, skipped) = plan::steps(store, &objects, deltas, terms)?;
-        let parts = parts.map(|part| part.plan(&terms.selection.paths, &store.project, &objects));
+        let parts = parts.map(|part| part.plan(terms.selection, &store.project, &objects));
         let parts = parts.collect::<Result<_>>()?;
         let relatives = Vec::new();
         Ok(Self { store, objects, origin, steps, skipped, parts, relatives, against_present: true })

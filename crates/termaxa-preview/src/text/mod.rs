@@ -145,7 +145,7 @@ pub(crate) fn number(value: u64) -> String {
 }
 
 /// `1 file`, `2 directories`.
-pub(crate) fn counted(value: u64, noun: &str) -> String {
+pub fn counted(value: u64, noun: &str) -> String {
     match (value, noun.strip_suffix('y')) {
         (1, _) => format!("1 {noun}"),
         (_, Some(stem)) => format!("{} {stem}ies", number(value)),
@@ -154,7 +154,7 @@ pub(crate) fn counted(value: u64, noun: &str) -> String {
 }
 
 /// `512 B`, `3.4 MB`.
-pub(crate) fn size(bytes: u64) -> String {
+pub fn size(bytes: u64) -> String {
     let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
     match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
         Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit),
