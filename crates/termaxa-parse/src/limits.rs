@@ -14,9 +14,11 @@ pub const NESTING: usize = 48;
 pub const STEPS: usize = 20_000;
 /// The most words that one glob, brace or `find` expands to.
 pub const EXPANSION: usize = 10_000;
+/// The longest working directory that is followed. A longer one is unknown.
+pub(crate) const PATH_BYTES: usize = 1024;
 /// The most work spent on one call, in units of about one byte handled. It stands in for a clock, so
 /// that the same command always gets the same answer.
-pub const WORK: usize = 24 << 20;
+pub const WORK: usize = 16 << 20;
 
 /// A bound that was hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -124,7 +124,7 @@ impl<'r, 'w> Shell<'r, 'w> {
 
     /// Reads shell text in this shell.
     fn text(&mut self, text: &str) -> Outcome {
-        if !self.reader.spend(text.len()) {
+        if !self.reader.spend(4 * text.len()) {
             return Outcome::default();
         }
         let parsed = syntax::parse(text);

@@ -169,7 +169,7 @@ impl<'w> Reader<'w> {
             self.exhausted = true;
         }
         let size = text.len() + self.scope.directory.text().len();
-        if self.spend(size / 4 + 8 * words.len()) && self.descend() {
+        if self.spend(size + 128 * words.len()) && self.descend() {
             return Some(step);
         }
         self.current = step.outer;

@@ -1,7 +1,7 @@
 //! The directories that a Windows shell may be in. Both shells go on after a `cd` that fails.
 
 use super::paths::native;
-use crate::Word;
+use crate::{Word, limits};
 use crate::reader::Reader;
 
 /// More possible directories than this are simply unknown.
@@ -35,7 +35,8 @@ impl Directories {
                 self.left_behind.push(directory.clone());
             }
             reader.change_directory(&to);
-            *directory = reader.scope.directory.clone();
+            let is_possible = reader.scope.directory.text().len() <= limits::PATH_BYTES;
+*directory = if is_possible { reader.scope.directory.clone() } else { Word::unknown() };
         }
     }
 

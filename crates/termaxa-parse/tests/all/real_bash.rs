@@ -9,7 +9,7 @@ use termaxa_parse::{Act, Call, Cause, Content, FileOp, Kind, Layout, Location, M
 use crate::shell_grammar::{command_line, seeded};
 
 /// With no `PATH`, every program comes here, and logs its arguments in one write.
-const STUBS: &str = r#"PATH=/nonexistent
+const STUBS: &str = r#"PATH=/nonexistent; ulimit -t 5
 command_not_found_handle() { local line; printf -v line '%s\037' "${@//$'\n'/⏎}"; echo "$line" >>"$LOG"; echo out; [[ $1 != no ]]; }
 "#;
 const FILES: [&str; 3] = ["one.txt", "two.txt", "d/three"];

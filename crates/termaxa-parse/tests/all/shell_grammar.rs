@@ -48,7 +48,7 @@ fn simple() -> impl Strategy<Value = String> {
 const SHAPES: &[&str] = &[
     "①; ②; ③", "①\n②\n③", "① && ②; ③", "① || ②; ③", "① && ② || ③", "{ ①; } | { ②; }", "① & ②", "① # it's; b\n②",
     "( ① ); ②", "{ ①; } >o; ②", "! { ①; } && ②", "if ①; then ②; else ③; fi", "if ①; then ②; fi; ③",
-    "for v in Ⓦ z; do ①; ②; done; ③", "for n in 1 2; do ①; done; ②", "while ①; do ②; break; done; ③",
+    "for v in Ⓦ z; do ①; ②; done; ③", "for n in 1 2; do ①; done; ②", "t=; while [ -z \"$t\" ] && t=1 && { ①; }; do ②; done; ③",
     "echo Ⓦ | while read -r w; do ①; done", "case Ⓦ in x|one) ①;; *o*) ②;& *) ③;; esac",
     "g() { local w; ①; }; ②; g Ⓦ; ③", "a $( ① ) Ⓦ", "a \"$( ① )\"; ②", "v=$( ① ); ②", "a <( ① )",
     "a ${w:-$( ① )}", "a \"${v:+'$( ① )'}\"", "a `b Ⓦ `; ①",

@@ -5,7 +5,7 @@ use crate::bash::Shell;
 use crate::bash::state::{Directory, OneOf, Outcome, State, Status, Value};
 use crate::reader::Stream;
 use crate::word::{FRESH_HOLE, is_hole};
-use crate::{Entry, Word};
+use crate::{Entry, Word, limits};
 
 impl Shell<'_, '_> {
     pub(super) fn cd(&mut self, args: &[Word]) -> Outcome {
@@ -61,7 +61,8 @@ impl Shell<'_, '_> {
     ) -> Outcome {
         let from = self.state.directory.blurred();
         let is_searched = !to.starts_with(['/', '.']) && self.text_of("CDPATH").is_some();
-        let to = if is_searched {
+        let is_too_long = from.logical.text().len() + to.len() > limits::PATH_BYTES;
+let to = if is_searched || is_too_long {
             Word::unknown()
         } else {
             Word::new(crate::windows::with_drive(to).as_deref().unwrap_or(to))

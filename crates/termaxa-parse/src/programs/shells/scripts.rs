@@ -111,15 +111,10 @@ pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, V
     if let Some(pipe) = pipe {
         return Some((pipe.text, via));
     }
-    reader.through(via, |reader| {
-        if file.text().starts_with(HOLE) && file.text().chars().all(is_hole) {
-            reader.unknown(Cause::Dynamic(format!(
-                "the script `{}` is decided at run time",
-                file.written()
-            )));
+    if file.text().starts_with(HOLE) && file.text().chars().all(is_hole) {
+            reader.unknown(Cause::Dynamic(format!("the script `{}` is decided at run time", file.written())));
         }
-        reader.run_code(file.text());
-    });
+        reader.through(via, |reader| reader.run_code(file.text()));
     let place = reader.target(file, Last::Follow).place;
     if place == Place::Credentials {
         reader.read(file);
