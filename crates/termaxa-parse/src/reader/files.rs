@@ -154,10 +154,11 @@ impl Reader<'_> {
     }
 
     fn edit_to(&mut self, word: &Word, text: Option<Rc<str>>) {
-        if self.is_directory(word) {
-            return self.edit_within(word);
-        }
-        let op = if self.is_absent(word) { FileOp::Create } else { FileOp::Edit };
+        let op = match self.entry(word) {
+            Some(Entry::Directory) => return self.edit_within(word),
+            None if self.is_absent(word) => FileOp::Create,
+            _ => FileOp::Edit,
+        };
         self.file(op, word, Last::Follow, EnumSet::empty());
         self.remember(word, Last::Follow, Shape::File(text), Content::Created);
     }

@@ -19,6 +19,8 @@ pub(super) struct Overlay {
     /// Paths whose content has gone to another name in the project, and that nothing has refilled.
     vacated: BTreeSet<PathBuf>,
     worktrees: Vec<PathBuf>,
+    /// Whether anything was moved or copied. Until then, no path needs tracing to its origin.
+    has_mirrors: bool,
     /// How many names `mktemp` has given out.
     pub(super) fresh_names: usize,
 }
@@ -56,6 +58,7 @@ impl Overlay {
         });
         let below: Vec<_> = below.collect();
         self.made.extend(below);
+        self.has_mirrors = true;
         self.insert(to, Made { shape, content });
     }
 
@@ -85,7 +88,7 @@ impl Overlay {
 
     /// Where the world has what is now at `path`.
     fn origin(&self, path: &Path) -> PathBuf {
-        match self.nearest(path) {
+        match self.has_mirrors.then(|| self.nearest(path)).flatten() {
             Some((top, Made { shape: Shape::Mirror(from), .. })) => {
                 from.iter().chain(path.iter().skip(top.iter().count())).collect()
             }
