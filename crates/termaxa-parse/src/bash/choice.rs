@@ -58,7 +58,7 @@ impl Shell<'_, '_> {
         let outer = std::mem::take(&mut self.choices);
         let was_repeating = self.repeats.is_some();
         let was_estimate = std::mem::take(&mut self.is_estimate);
-        let start = self.state.clone();
+        let (start, stdin) = (self.state.clone(), self.reader.scope.stdin.clone());
         let mut outcome = Outcome::default();
         loop {
             let directory = self.choose(&start.directory);
@@ -70,7 +70,7 @@ impl Shell<'_, '_> {
             if !self.choices.advance() || self.reader.is_exhausted() {
                 break;
             }
-            self.state = start.clone();
+            (self.state, self.reader.scope.stdin) = (start.clone(), stdin.clone());
         }
         (self.choices, self.is_estimate) = (outer, was_estimate);
         if !was_repeating {

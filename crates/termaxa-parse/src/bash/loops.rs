@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use super::state::{Outcome, State, Value, merge};
 use super::syntax::{List, Token};
 use super::{Shell, merge_into};
+use crate::reader::{Source, Stream};
 use crate::word::{HOLE, NAME_HOLE, is_hole};
 
 /// The most numbers that a loop is unrolled over. More are read as one unknown number.
@@ -18,7 +19,9 @@ impl Shell<'_, '_> {
             Some(tokens) => self.words(tokens).iter().map(|word| word.text().to_owned()).collect(),
             None => self.value("@").items(),
         };
-        if items.len() > NUMBERS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
+        if items.is_empty() && self.is_estimate {
+items.push(HOLE.into());
+} else if items.len() > NUMBERS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
             items = vec![NAME_HOLE.into()];
         } else if items.len() > ROUNDS {
             items = vec![common_directory(&items)];
@@ -51,6 +54,11 @@ impl Shell<'_, '_> {
         body: &List,
         condition: impl Fn(&mut Self) -> Outcome,
     ) -> Outcome {
+        // Input that looks empty now may not be when the loop runs.
+        let stdin = &mut self.reader.scope.stdin;
+        if stdin.text.is_empty() && stdin.source != Source::None {
+            *stdin = Stream::unknown();
+        }
         self.in_loop(|shell| {
             let mut done = None;
             let mut round = |shell: &mut Self| {

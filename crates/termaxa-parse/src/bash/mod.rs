@@ -147,12 +147,13 @@ impl<'r, 'w> Shell<'r, 'w> {
     fn process(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         let outer = std::mem::take(&mut self.jumps);
         let outcome = read(self);
-        let ended = std::mem::take(&mut self.jumps);
+        let mut ended = std::mem::take(&mut self.jumps);
         let outcome = outcome.or(ended.exits).or(ended.returns);
-        for (action, when_set) in ended.traps {
+        while let Some((action, when_set)) = ended.traps.pop() {
             // An early exit may leave a variable unset, which is not what the trap was written for.
             self.state = outcome.clone().merged().unwrap_or(when_set);
             self.text(&action);
+ended.traps.append(&mut self.jumps.traps);
         }
         self.jumps = outer;
         outcome

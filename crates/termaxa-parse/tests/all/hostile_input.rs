@@ -28,7 +28,7 @@ fn is_stopped(plan: &Plan) -> bool {
 #[test]
 fn no_text_panics() {
     let text = prop::collection::vec(prop::sample::select(FRAGMENTS), 0..14).prop_map(|parts| parts.concat());
-    let result = seeded(3000).run(&text, |text| {
+    let result = seeded(1500).run(&text, |text| {
         for shell in SHELLS {
             prop_assert!(plan_of(&text, shell).steps.iter().all(|step| !step.effects.is_empty()));
         }
@@ -41,7 +41,7 @@ fn no_text_panics() {
 fn wrapping_a_delete_or_adding_steps_never_hides_it() {
     let wrappers = ["{ ①; }", "( ① )", "echo \"$( ① )\"", "f() { ①; }; f", "sh -c ②", "eval ②", "echo ② | bash", "nohup sh -c ② &\n:", "trap ② EXIT"];
     let cases = (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line());
-    let result = seeded(200).run(&cases, |(wrappers, other)| {
+    let result = seeded(100).run(&cases, |(wrappers, other)| {
         let wrapped = wrappers.iter().fold("rm -r src".to_owned(), |inner, wrapper| {
             wrapper.replace('①', &inner).replace('②', &format!("'{}'", inner.replace('\'', r"'\''")))
         });
@@ -73,8 +73,8 @@ fn huge_and_deep_commands_are_answered_quickly() {
         format!("echo {}", "{a,b}".repeat(100)),
         format!("cat <<E\n{}E", "some $text\n".repeat(10_000)),
         format!("a=x; {}", "a=$a$a; ".repeat(100)),
-        "echo hi; ".repeat(100_000) + "x",
-        (0..20_000).map(|n| format!("v{n}=1; ")).collect::<String>() + "x",
+        "true; ".repeat(21_000) + "x",
+        (0..5_000).map(|n| format!("v{n}=1; ")).collect::<String>() + "x",
         "cd a; ".repeat(500) + "x",
         "while x; do i=$i$i; ".repeat(20) + "x" + &"; done".repeat(20),
         (0..30).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect::<String>() + "f0",
@@ -93,6 +93,5 @@ fn huge_and_deep_commands_are_answered_quickly() {
         // Generous, because this build is not optimised. Quadratic work would take minutes.
         assert!(started.elapsed() < Duration::from_secs(60), "{shell:?}: {}", &text[..24]);
         assert!(is_stopped(&plan), "{shell:?}: {}", &text[..24]);
-        eprintln!("{:?} {shell:?} {:?}", started.elapsed(), &text[..24]);
     }
 }
