@@ -4,6 +4,7 @@ mod agents;
 mod checkup;
 mod commands;
 mod failure;
+mod figures;
 mod gate;
 mod out;
 mod render;

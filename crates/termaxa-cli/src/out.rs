@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -13,6 +14,8 @@ pub(crate) const WARN: Style = AnsiColor::Yellow.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
 pub(crate) const BOLD: Style = Style::new().bold();
 pub(crate) const DIM: Style = Style::new().dimmed();
+
+static STDOUT_CLOSED: AtomicBool = AtomicBool::new(false);
 
 /// Writes a line to stdout. Pass commands and paths through [`printable`] first.
 macro_rules! say {
@@ -29,7 +32,14 @@ pub(crate) use {note, say};
 /// A reader that has gone away, as `head` does, changes no result and no exit status.
 pub(crate) fn to_stdout(line: fmt::Arguments<'_>) {
     let choice = colour(io::stdout().is_terminal());
-    _ = AutoStream::new(io::stdout().lock(), choice).write_all(format!("{line}\n").as_bytes());
+    let written =
+        AutoStream::new(io::stdout().lock(), choice).write_all(format!("{line}\n").as_bytes());
+    STDOUT_CLOSED.fetch_or(written.is_err(), Ordering::Relaxed);
+}
+
+/// Whether a write to stdout has failed, for what would otherwise print for ever.
+pub(crate) fn is_stdout_closed() -> bool {
+    STDOUT_CLOSED.load(Ordering::Relaxed)
 }
 
 pub(crate) fn to_stderr(line: fmt::Arguments<'_>) {

@@ -32,6 +32,9 @@ pub struct Request {
     pub session: Option<String>,
     /// Links the events before and after one call. Copilot and Gemini give none.
     pub call_id: Option<String>,
+    /// Equal for two requests of one session, event and call only if they are one event that
+    /// arrived twice, through two configuration files.
+    pub delivery: Option<String>,
     /// The session's transcript.
     pub transcript: Option<PathBuf>,
     /// The agent says that its own prompts are off. Only Claude Code and Codex say.
@@ -132,6 +135,7 @@ impl Request {
             project_dir: None,
             session: None,
             call_id: None,
+            delivery: None,
             transcript: None,
             approvals_off: false,
             asking: Asking::Impossible,
@@ -179,6 +183,7 @@ impl Request {
         })?;
         request.cwd = here.join(&request.cwd).components().collect();
         request.probe = request.session.as_deref() == Some(PROBE_SESSION);
+        request.delivery = request.delivery.or_else(|| request.call_id.clone());
         Ok(request)
     }
 

@@ -1,6 +1,9 @@
 //! One thin file for each subcommand.
 
 mod backups;
+mod approvals;
+mod approve;
+mod breaker;
 mod check;
 mod completions;
 mod demo;
@@ -9,7 +12,9 @@ mod doctor;
 mod explain;
 pub(crate) mod hook;
 mod init;
+mod log;
 mod man;
+mod notify;
 mod paths;
 mod policy;
 mod ripcord;
@@ -17,6 +22,10 @@ mod rollback;
 mod run;
 mod secret;
 mod undo;
+mod replay;
+mod report;
+mod run;
+mod stats;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -56,6 +65,14 @@ enum Command {
     Backups(backups::Args),
     Ripcord(ripcord::Args),
     Secret(secret::Args),
+    Replay(replay::Args),
+    Log(log::Args),
+    Report(report::Args),
+    Stats(stats::Args),
+    Breaker(breaker::Args),
+    Approve(approve::Args),
+    Approvals(approvals::Args),
+    Notify(notify::Args),
     Policy(policy::Args),
     Paths(paths::Args),
     Uninstall(uninstall::Args),
@@ -78,6 +95,14 @@ impl Cli {
             Command::Backups(args) => args.run(),
             Command::Ripcord(args) => args.run(),
             Command::Secret(args) => args.run(),
+            Command::Replay(args) => args.run(),
+            Command::Log(args) => args.run(),
+            Command::Report(args) => args.run(),
+            Command::Stats(args) => args.run(),
+            Command::Breaker(args) => args.run(),
+            Command::Approve(args) => args.run(),
+            Command::Approvals(args) => args.run(),
+            Command::Notify(args) => args.run(),
             Command::Policy(args) => args.run(),
             Command::Paths(args) => args.run(),
             Command::Init(args) => args.run(),

@@ -17,6 +17,7 @@ pub(crate) fn answer(site: &Site, request: &Request) -> Answer {
         agent: Some(request.agent.id()),
         session: request.session.as_deref(),
         call_id: request.call_id.as_deref(),
+        delivery: request.delivery.as_deref(),
         transcript: request.transcript.as_deref(),
     };
     match &request.event {

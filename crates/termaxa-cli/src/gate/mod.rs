@@ -47,6 +47,7 @@ pub(crate) struct Caller<'a> {
     pub(crate) agent: Option<&'a str>,
     pub(crate) session: Option<&'a str>,
     pub(crate) call_id: Option<&'a str>,
+    pub(crate) delivery: Option<&'a str>,
     pub(crate) transcript: Option<&'a Path>,
 }
 
@@ -65,7 +66,7 @@ pub(crate) struct Judgement {
 impl Caller<'_> {
     /// A person at the command line.
     pub(crate) fn person(source: Source) -> Self {
-        Self { source, agent: None, session: None, call_id: None, transcript: None }
+        Self { source, agent: None, session: None, call_id: None, delivery: None, transcript: None }
     }
 }
 
@@ -114,5 +115,6 @@ impl<'a> Gate<'a> {
         termaxa_audit::Call::new(&self.text, &self.site.cwd)
             .in_session(self.caller.session)
             .with_id(self.caller.call_id)
+            .delivered_as(self.caller.delivery)
     }
 }

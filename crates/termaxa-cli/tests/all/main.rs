@@ -16,6 +16,8 @@ mod dialects;
 mod doctor;
 mod init;
 mod restoring;
+mod record;
+mod replay;
 mod scratch;
 mod trust;
 mod unattended;

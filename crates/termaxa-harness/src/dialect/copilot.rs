@@ -1,6 +1,8 @@
 //! Copilot CLI, through its own hook files and through a project's `.claude/` settings.
 
 use serde_json::{Value, json};
+use time::OffsetDateTime;
+use time::format_description::well_known::Rfc3339;
 
 use super::{Reading, claude, common, number_after};
 use crate::answer::{Decision, Note};
@@ -32,7 +34,19 @@ pub(super) fn read_as_claude(payload: &Object<'_>, event: &str) -> Reading {
 }
 
 fn start(payload: &Object<'_>) -> Request {
-    Request { asking: Asking::Person, ..common(Agent::Copilot, payload) }
+    let mut request = common(Agent::Copilot, payload);
+    request.asking = Asking::Person;
+    request.delivery = milliseconds(payload);
+    request
+}
+
+/// Every hook gets the same instant for one event, as a number or as a date.
+fn milliseconds(payload: &Object<'_>) -> Option<String> {
+    let Some(date) = payload.string("timestamp") else {
+        return payload.raw("timestamp").map(str::to_owned);
+    };
+    let instant = OffsetDateTime::parse(&date, &Rfc3339).ok()?;
+    Some((instant.unix_timestamp_nanos() / 1_000_000).to_string())
 }
 
 fn receipt(payload: &Object<'_>) -> Receipt {

@@ -17,7 +17,8 @@ pub(super) fn wrote(payload: &Object<'_>, event: &str) -> bool {
 }
 
 pub(super) fn read(payload: &Object<'_>, event: &str) -> Reading {
-    let request = common(Agent::Gemini, payload);
+    let mut request = common(Agent::Gemini, payload);
+    request.delivery = payload.first(&["timestamp"]);
     match event {
         "BeforeTool" => request.with_named_tool(payload, None),
         "AfterTool" => request.with_named_tool(payload, Some(receipt(payload))),

@@ -1,0 +1,41 @@
+//! `termaxa approve`
+
+use std::process::ExitCode;
+
+use termaxa_audit::Error;
+
+use crate::failure::Exit;
+use crate::out::{BOLD, GOOD, printable, printable_lines, require_terminal, say};
+use crate::site::Site;
+
+/// Let a command that was refused with a code through once, insured
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  termaxa approve k7m2xq\n\n`termaxa approvals` shows which command each code stands for."
+)]
+pub(crate) struct Args {
+    /// The code in the refusal
+    code: String,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Exit {
+        require_terminal("approve")?;
+        // The user's terminal need not be in the project where the agent was refused.
+        for project in Site::here()?.home()?.projects()? {
+            let waiting = project.approvals().codes().unwrap_or_default();
+            if waiting.iter().any(|known| known.code.eq_ignore_ascii_case(self.code.trim())) {
+                let code = project.approvals().approve(self.code.trim())?;
+                say!("{GOOD}✓{GOOD:#} approved once, within the hour, in {}", printable(&code.cwd));
+                say!("  {BOLD}{}{BOLD:#}", printable_lines(&code.command).replace('\n', "\n  "));
+                say!("  {}", printable(&code.reason));
+                say!(
+                    "Tell the agent to run it again. `termaxa approvals revoke {}` takes this back.",
+                    code.code
+                );
+                return Ok(ExitCode::SUCCESS);
+            }
+        }
+        Err(Error::UnknownCode(self.code).into())
+    }
+}
