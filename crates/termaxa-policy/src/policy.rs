@@ -72,7 +72,7 @@ impl Policy {
 
     /// The webhook of the project, or else of the user.
     pub fn notify(&self) -> Option<&crate::Notify> {
-        self.main.notify.as_ref().or(self.user.as_ref()?.notify.as_ref())
+        self.main.notify.as_ref().or_else(|| self.user.as_ref()?.notify.as_ref())
     }
 
     /// The mode in force, given `TERMAXA_MODE` or the like. With no floor rule, nothing is only observed.

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpListener;
 use std::process::Stdio;
+use std::time::{Duration, Instant};
 
 use insta::assert_snapshot;
 use serde_json::{Value, json};
@@ -128,14 +129,18 @@ fn a_verdict_does_not_wait_for_the_webhook() {
         server.local_addr().unwrap()
     );
     let scratch = Scratch::with_policy(&policy);
+    server.set_nonblocking(true).unwrap();
     let receive = || {
-        let mut stream = BufReader::new(server.accept().unwrap().0);
+        let mut tries = (0..2000).inspect(|_| std::thread::sleep(Duration::from_millis(10)));
+        let (stream, _) = tries.find_map(|_| server.accept().ok()).expect("nothing was posted");
+        stream.set_nonblocking(false).unwrap();
+        let mut stream = BufReader::new(stream);
         stream.by_ref().lines().find(|line| line.as_ref().unwrap().is_empty());
         let body = serde_json::Deserializer::from_reader(&mut stream).into_iter::<Value>().next();
         stream.get_mut().write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n").unwrap();
         body.unwrap().unwrap()["text"].as_str().unwrap().to_owned()
     };
-    let began = std::time::Instant::now();
+    let began = Instant::now();
     assert_eq!(scratch.judge("TOKEN=hunter2 frobnicate").verdict, "deny");
     assert!(began.elapsed().as_secs() < 5, "the hook waited for the sender to time out");
     assert!(receive().contains("`TOKEN=[redacted] frobnicate`"));

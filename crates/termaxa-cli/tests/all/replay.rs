@@ -44,7 +44,7 @@ fn suggested_rules_remove_what_they_promise_and_nothing_destructive() {
     let harmless = [
         "frobnicate build",
         "frobnicate build -j2 && gh pr create --fill",
-        "echo x >> ~/notes/daily/log.md",
+        "echo x >> /srv/notes/team/daily/log.md",
     ];
     let harmful = [
         "zapper sync",

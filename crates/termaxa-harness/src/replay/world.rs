@@ -141,9 +141,12 @@ impl World for Recollection {
 }
 
 fn home_around(directory: &Path) -> PathBuf {
-    let is_home = |folder: &&Path| {
-        let holds_homes = |parent: &Path| parent.ends_with("home") || parent.ends_with("Users");
-        *folder == Path::new("/root") || folder.parent().is_some_and(holds_homes)
+    // `Users` may be under a drive, as in `C:\Users` and `/mnt/c/Users`.
+    let holds_homes = |folder: &Path| {
+        ["/home", "/var/home", "/usr/home"].iter().any(|known| folder == Path::new(known))
+            || (folder.ends_with("Users") && folder.iter().count() <= 4)
     };
+    let is_home =
+        |folder: &&Path| *folder == Path::new("/root") || folder.parent().is_some_and(holds_homes);
     directory.ancestors().filter(is_home).last().unwrap_or(SOME_HOME.as_ref()).into()
 }
