@@ -1,8 +1,8 @@
 //! One thin file for each subcommand.
 
-mod backups;
 mod approvals;
 mod approve;
+mod backups;
 mod breaker;
 mod check;
 mod completions;
@@ -17,15 +17,14 @@ mod man;
 mod notify;
 mod paths;
 mod policy;
+mod replay;
+mod report;
 mod ripcord;
 mod rollback;
 mod run;
 mod secret;
-mod undo;
-mod replay;
-mod report;
-mod run;
 mod stats;
+mod undo;
 mod uninstall;
 
 use std::process::ExitCode;
