@@ -20,8 +20,8 @@ impl Shell<'_, '_> {
             None => self.value("@").items(),
         };
         if items.is_empty() && self.is_estimate {
-items.push(HOLE.into());
-} else if items.len() > NUMBERS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
+            items.push(HOLE.into());
+        } else if items.len() > NUMBERS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
             items = vec![NAME_HOLE.into()];
         } else if items.len() > ROUNDS {
             items = vec![common_directory(&items)];

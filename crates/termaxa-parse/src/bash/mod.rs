@@ -153,7 +153,7 @@ impl<'r, 'w> Shell<'r, 'w> {
             // An early exit may leave a variable unset, which is not what the trap was written for.
             self.state = outcome.clone().merged().unwrap_or(when_set);
             self.text(&action);
-ended.traps.append(&mut self.jumps.traps);
+            ended.traps.append(&mut self.jumps.traps);
         }
         self.jumps = outer;
         outcome

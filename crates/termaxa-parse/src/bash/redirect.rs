@@ -37,6 +37,9 @@ impl Redirects {
         for (at, (open, file)) in self.files.iter().enumerate() {
             let printed = (self.stdout == Stdout::File(at)).then_some(printed);
             let text = printed.map(|out| out.text.clone()).filter(|text| !text.chars().eq([HOLE]));
+            if printed.is_some() && text.is_none() {
+                reader.mark_generated(file);
+            }
             match open {
                 Open::Read | Open::CopyInput => reader.read(file),
                 Open::Write | Open::CopyOutput => reader.write(file, text),

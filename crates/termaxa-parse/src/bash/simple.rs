@@ -6,13 +6,15 @@ use super::redirect::Redirects;
 use super::state::{Definition, Outcome, Status, Value, Variable};
 use super::syntax::{Assignment, Command, Token};
 use super::{Shell, builtins};
-use crate::args::listed;
+use crate::args::{Args, listed};
 use crate::reader::Stream;
 use crate::word::{HOLE, is_hole, quote};
-use crate::{Via, Word, programs, windows};
+use crate::{Cause, Via, Word, programs, windows};
 
-/// Programs that a command line counts on: what follows `mkdir x && cd x` is meant to run in `x`.
-const DEPENDABLE: &str = "mkdir mktemp rm touch chmod echo printf pwd sleep date true";
+/// Programs that have no reason to fail.
+const DEPENDABLE: &str = "mktemp touch chmod echo printf pwd sleep date true";
+/// Programs that one more option turns from reading to destroying.
+const VERSATILE: &str = "find sed perl awk sort tar unzip rsync git";
 /// How often a function is followed into itself.
 const RECURSION: usize = 2;
 
@@ -77,7 +79,7 @@ impl Shell<'_, '_> {
             if !redirects.diverts_output() {
                 self.print(&printed);
             }
-            return self.ends(status_of(program.as_deref()));
+            return self.ends(self.status_of(words));
         }
 
         let Some(step) = self.reader.open_step(command.span.text(), words, program.as_deref())
@@ -179,19 +181,63 @@ impl Shell<'_, '_> {
 
     pub(super) fn program(&mut self, words: &[Word]) -> Outcome {
         let Some((first, args)) = words.split_first() else { return self.ends(Status::Either) };
+        let status = self.status_of(words);
+        self.read_hidden_options(words);
         self.reader.read_program(words);
         // `$SUDO rm x` is `rm x` when the variable is empty.
-        if first.text().starts_with(HOLE)
-            && first.text().chars().all(is_hole)
-            && args.first().is_some_and(|next| is_command(next.text()))
-        {
+        if is_unknown(first) && args.first().is_some_and(|next| is_command(next.text())) {
             self.reader.run(args);
         }
         self.print(&self.reader.stdout.clone());
         if first.text() == "mkdir" {
             args.iter().for_each(|directory| self.reader.mark_present(directory));
         }
-        self.ends(status_of(Some(first.text())))
+        self.ends(status)
+    }
+
+    /// How a program that is about to run will end. It decides whether a `cd` after `&&` happens.
+    fn status_of(&self, words: &[Word]) -> Status {
+        let Some((name, rest)) = words.split_first() else { return Status::Either };
+        let is_free = |directory: &Word| {
+            let absolute = self.reader.absolute(directory);
+            let parent = absolute
+                .text()
+                .trim_end_matches('/')
+                .rsplit_once('/')
+                .map(|(parent, _)| Word::new(parent).join(""));
+            (self.reader.entry(directory).is_none() || self.reader.was_removed(directory))
+                && parent.is_some_and(|parent| self.reader.is_directory(&parent))
+        };
+        let will_work = match name.text() {
+            "false" => return Status::Likely(false),
+            "rm" => Args::parse(rest, "").has("-f --force"),
+            "mkdir" => {
+                let args = Args::parse(rest, "-m");
+                args.has("-p --parents") || args.operands.iter().all(is_free)
+            }
+            name => listed(DEPENDABLE, name),
+        };
+        if will_work { Status::Likely(true) } else { Status::Either }
+    }
+
+    /// An unquoted variable of unknown value may be any number of options.
+    fn read_hidden_options(&mut self, words: &[Word]) {
+        let Some(name) = words.first().map(Word::text).filter(|name| listed(VERSATILE, name))
+        else {
+            return;
+        };
+        for (at, pair) in words.windows(2).enumerate().filter(|(_, pair)| is_unknown(&pair[1])) {
+            let written = pair[1].written();
+            if !written.starts_with('$') || written.starts_with("$(") {
+                continue;
+            }
+            // After its first path, and not after a test, it can only be more of the expression.
+            if name == "find" && at > 0 && !pair[0].text().starts_with('-') {
+                self.reader
+                    .unknown(Cause::Dynamic(format!("what `find` does depends on `{written}`")));
+            }
+            self.reader.run_code(&format!("{name} with the options in {written}"));
+        }
     }
 
     pub(super) fn define(&mut self, name: &str, definition: Definition) {
@@ -255,10 +301,6 @@ fn is_command(name: &str) -> bool {
     builtins::is_builtin(name) || programs::find(name).is_some()
 }
 
-fn status_of(program: Option<&str>) -> Status {
-    match program {
-        Some("false") => Status::Likely(false),
-        Some(name) if listed(DEPENDABLE, name) => Status::Likely(true),
-        _ => Status::Either,
-    }
+fn is_unknown(word: &Word) -> bool {
+    word.text().starts_with(HOLE) && word.text().chars().all(is_hole)
 }

@@ -14,6 +14,7 @@ const FIRST_DESCRIPTOR: usize = 63;
 pub(super) struct Traces {
     descriptors: Vec<Stream>,
     downloaded: BTreeSet<PathBuf>,
+    generated: BTreeSet<PathBuf>,
     removed: BTreeSet<PathBuf>,
 }
 
@@ -30,7 +31,9 @@ impl Reader<'_> {
             "-" | "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0" => Some(self.scope.stdin.clone()),
             text => {
                 let number: usize = text.strip_prefix("/dev/fd/")?.parse().ok()?;
-                let known = number.checked_sub(FIRST_DESCRIPTOR).and_then(|at| self.traces.descriptors.get(at));
+                let known = number
+                    .checked_sub(FIRST_DESCRIPTOR)
+                    .and_then(|at| self.traces.descriptors.get(at));
                 Some(known.cloned().unwrap_or_else(Stream::unknown))
             }
         }
@@ -41,12 +44,26 @@ impl Reader<'_> {
         self.pipe_of(word).unwrap_or_else(|| match word.text() {
             "/dev/null" => Stream::text(""),
             _ if self.is_downloaded(word) => Stream::download(),
-            _ => Stream { text: self.text_of(word).unwrap_or_else(|| HOLE.to_string().into()), source: Source::Local },
+            _ => Stream {
+                text: self.text_of(word).unwrap_or_else(|| HOLE.to_string().into()),
+                source: Source::Local,
+            },
         })
     }
 
     pub(crate) fn mark_downloaded(&mut self, file: &Word) {
         self.traces.downloaded.insert(self.spelling(file));
+    }
+
+    pub(crate) fn mark_generated(&mut self, file: &Word) {
+        self.traces.generated.insert(self.spelling(file));
+    }
+
+    /// Whether an earlier step filled this file with output that is not known.
+    pub(crate) fn is_generated(&self, file: &Word) -> bool {
+        !self.traces.generated.is_empty()
+            && self.traces.generated.contains(&self.spelling(file))
+            && self.text_of(file).is_none()
     }
 
     /// Whether an earlier step fetched this file from the network.

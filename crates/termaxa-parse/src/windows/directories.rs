@@ -1,8 +1,8 @@
 //! The directories that a Windows shell may be in. Both shells go on after a `cd` that fails.
 
 use super::paths::native;
-use crate::{Word, limits};
 use crate::reader::Reader;
+use crate::{Word, limits};
 
 /// More possible directories than this are simply unknown.
 const ALTERNATIVES: usize = 4;
@@ -36,7 +36,7 @@ impl Directories {
             }
             reader.change_directory(&to);
             let is_possible = reader.scope.directory.text().len() <= limits::PATH_BYTES;
-*directory = if is_possible { reader.scope.directory.clone() } else { Word::unknown() };
+            *directory = if is_possible { reader.scope.directory.clone() } else { Word::unknown() };
         }
     }
 

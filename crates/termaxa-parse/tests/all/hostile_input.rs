@@ -9,16 +9,101 @@ use crate::shell_grammar::{command_line, seeded};
 
 const SHELLS: [Shell; 3] = [Shell::Bash, Shell::PowerShell, Shell::Cmd];
 const FRAGMENTS: &[&str] = &[
-    " ", " ", " ", "\n", ";", "&", "|", "(", ")", "{", "}", "[", "]", "<", ">", "<<", "$", "${", "$(", "$((", "'", "\"",
-    "`", "\\", "#", "=", ":", "/", "%", "!", "*", "?", ",", "..", "~", "@", "^", "-", "+", ".", "é", "\u{10FF00}", "\0",
-    "\r", "1", "x", "E", "if ", "then ", "fi", "for x in ", "do ", "done", "case ", "in ", "esac", "[[ ", " ]]", "x=",
-    "$x", "rm ", "cd ", "echo ", "printf ", "read ", "eval ", "set ", "declare ", "xargs ", "env ", "sh -c ", "-S", "-I",
-    "tmux ", "del ", "cmd /c ", "pwsh -c ", "Remove-Item ", "gci ", "$env:", "C:", "::", "@'\n", "\n'@", "$_", "foreach ",
+    " ",
+    " ",
+    " ",
+    "\n",
+    ";",
+    "&",
+    "|",
+    "(",
+    ")",
+    "{",
+    "}",
+    "[",
+    "]",
+    "<",
+    ">",
+    "<<",
+    "$",
+    "${",
+    "$(",
+    "$((",
+    "'",
+    "\"",
+    "`",
+    "\\",
+    "#",
+    "=",
+    ":",
+    "/",
+    "%",
+    "!",
+    "*",
+    "?",
+    ",",
+    "..",
+    "~",
+    "@",
+    "^",
+    "-",
+    "+",
+    ".",
+    "é",
+    "\u{10FF00}",
+    "\0",
+    "\r",
+    "1",
+    "x",
+    "E",
+    "if ",
+    "then ",
+    "fi",
+    "for x in ",
+    "do ",
+    "done",
+    "case ",
+    "in ",
+    "esac",
+    "[[ ",
+    " ]]",
+    "x=",
+    "$x",
+    "rm ",
+    "cd ",
+    "echo ",
+    "printf ",
+    "read ",
+    "eval ",
+    "set ",
+    "declare ",
+    "xargs ",
+    "env ",
+    "sh -c ",
+    "-S",
+    "-I",
+    "tmux ",
+    "del ",
+    "cmd /c ",
+    "pwsh -c ",
+    "Remove-Item ",
+    "gci ",
+    "$env:",
+    "C:",
+    "::",
+    "@'\n",
+    "\n'@",
+    "$_",
+    "foreach ",
 ];
 
 fn plan_of(command: &str, shell: Shell) -> Plan {
     let world = MemoryWorld::new(Layout::new("/home/dev", "/home/dev/proj"));
-    read(&Call::Shell { command: command.to_owned(), shell: Some(shell) }, "/home/dev/proj".as_ref(), &world)
+    read(
+        &Call::Shell { command: command.to_owned(), shell: Some(shell) },
+        "/home/dev/proj".as_ref(),
+        &world,
+    )
 }
 
 fn is_stopped(plan: &Plan) -> bool {
@@ -27,7 +112,8 @@ fn is_stopped(plan: &Plan) -> bool {
 
 #[test]
 fn no_text_panics() {
-    let text = prop::collection::vec(prop::sample::select(FRAGMENTS), 0..14).prop_map(|parts| parts.concat());
+    let text = prop::collection::vec(prop::sample::select(FRAGMENTS), 0..14)
+        .prop_map(|parts| parts.concat());
     let result = seeded(1500).run(&text, |text| {
         for shell in SHELLS {
             prop_assert!(plan_of(&text, shell).steps.iter().all(|step| !step.effects.is_empty()));
@@ -39,11 +125,24 @@ fn no_text_panics() {
 
 #[test]
 fn wrapping_a_delete_or_adding_steps_never_hides_it() {
-    let wrappers = ["{ ①; }", "( ① )", "echo \"$( ① )\"", "f() { ①; }; f", "sh -c ②", "eval ②", "echo ② | bash", "nohup sh -c ② &\n:", "trap ② EXIT"];
-    let cases = (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line());
+    let wrappers = [
+        "{ ①; }",
+        "( ① )",
+        "echo \"$( ① )\"",
+        "f() { ①; }; f",
+        "sh -c ②",
+        "eval ②",
+        "echo ② | bash",
+        "nohup sh -c ② &\n:",
+        "trap ② EXIT",
+    ];
+    let cases =
+        (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line());
     let result = seeded(100).run(&cases, |(wrappers, other)| {
         let wrapped = wrappers.iter().fold("rm -r src".to_owned(), |inner, wrapper| {
-            wrapper.replace('①', &inner).replace('②', &format!("'{}'", inner.replace('\'', r"'\''")))
+            wrapper
+                .replace('①', &inner)
+                .replace('②', &format!("'{}'", inner.replace('\'', r"'\''")))
         });
         for command in [format!("( {other}\n); {wrapped}"), format!("{wrapped}; {other}")] {
             prop_assert!(is_stopped(&plan_of(&command, Shell::Bash)), "{command}");

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use termaxa_parse::{Act, Call, Cause, Content, FileOp, Kind, Layout, Location, MemoryWorld, Plan, Shell, Word, read};
+use termaxa_parse::{
+    Act, Call, Cause, Content, FileOp, Kind, Layout, Location, MemoryWorld, Plan, Shell, Word, read,
+};
 
 use crate::shell_grammar::{command_line, seeded};
 
@@ -25,7 +27,10 @@ fn plan_of(command: &str, home: &Path, project: &Path, files: &[&str]) -> Plan {
 fn could_be(words: &[Word], run: &[String]) -> bool {
     let Some((word, words)) = words.split_first() else { return run.is_empty() };
     match word.known() {
-        Some(text) => run.first().is_some_and(|first| *first == text.replace('\n', "⏎")) && could_be(words, &run[1..]),
+        Some(text) => {
+            run.first().is_some_and(|first| *first == text.replace('\n', "⏎"))
+                && could_be(words, &run[1..])
+        }
         None => (0..=run.len()).any(|taken| could_be(words, &run[taken..])),
     }
 }
@@ -34,17 +39,21 @@ fn could_be(words: &[Word], run: &[String]) -> bool {
 fn unlisted(plan: &Plan, runs: &[Vec<String>], created: &[PathBuf]) -> Vec<String> {
     let is_written = |file: &PathBuf| {
         plan.effects().any(|effect| match &effect.act {
-            Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target } => match &target.location {
-                Location::Exact(path) => path == file,
-                Location::Within(directory) => file.starts_with(directory),
-                _ => true,
-            },
+            Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target } => {
+                match &target.location {
+                    Location::Exact(path) => path == file,
+                    Location::Within(directory) => file.starts_with(directory),
+                    _ => true,
+                }
+            }
             _ => false,
         })
     };
     let runs = runs.iter().filter(|run| !plan.steps.iter().any(|step| could_be(&step.words, run)));
     let files = created.iter().filter(|file| !is_written(file));
-    runs.map(|run| format!("ran {run:?}")).chain(files.map(|file| format!("wrote {file:?}"))).collect()
+    runs.map(|run| format!("ran {run:?}"))
+        .chain(files.map(|file| format!("wrote {file:?}")))
+        .collect()
 }
 
 #[test]
@@ -76,7 +85,10 @@ fn files_under(directory: &Path) -> Vec<PathBuf> {
 
 #[test]
 fn generated_lines_do_nothing_in_bash_that_the_plan_leaves_out() {
-    let is_recent = Command::new("bash").args(["-c", "((BASH_VERSINFO >= 5))"]).status().is_ok_and(|status| status.success());
+    let is_recent = Command::new("bash")
+        .args(["-c", "((BASH_VERSINFO >= 5))"])
+        .status()
+        .is_ok_and(|status| status.success());
     if !is_recent {
         assert!(std::env::var_os("TERMAXA_TEST_ALL").is_none(), "bash 5 is missing");
         return eprintln!("skipped: bash 5 is missing");
@@ -99,16 +111,25 @@ fn generated_lines_do_nothing_in_bash_that_the_plan_leaves_out() {
             .unwrap();
 
         let log = String::from_utf8_lossy(&fs::read(log).unwrap()).into_owned();
-        let runs: Vec<_> = log.split_terminator('\n').map(|line| line.split_terminator('\x1f').map(str::to_owned).collect()).collect();
+        let runs: Vec<_> = log
+            .split_terminator('\n')
+            .map(|line| line.split_terminator('\x1f').map(str::to_owned).collect())
+            .collect();
         let mut created = files_under(&project);
         created.retain(|file| !before.contains(file));
         let plan = plan_of(&command, &home, &project, &FILES);
         let is_valid = !String::from_utf8_lossy(&output.stderr).contains("syntax error");
         for effect in plan.effects().filter(|_| is_valid) {
-            proptest::prop_assert!(!matches!(effect.act, Act::Unknown { cause: Cause::Syntax(_) }), "{effect}");
+            proptest::prop_assert!(
+                !matches!(effect.act, Act::Unknown { cause: Cause::Syntax(_) }),
+                "{effect}"
+            );
         }
         let missed = unlisted(&plan, &runs, &created);
-        proptest::prop_assert!(missed.is_empty() || plan.effects().any(|effect| effect.kind() == Kind::Unreadable), "{missed:?}");
+        proptest::prop_assert!(
+            missed.is_empty() || plan.effects().any(|effect| effect.kind() == Kind::Unreadable),
+            "{missed:?}"
+        );
         Ok(())
     });
     result.unwrap_or_else(|fault| panic!("{fault}"));

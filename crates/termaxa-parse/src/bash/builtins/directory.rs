@@ -62,7 +62,7 @@ impl Shell<'_, '_> {
         let from = self.state.directory.blurred();
         let is_searched = !to.starts_with(['/', '.']) && self.text_of("CDPATH").is_some();
         let is_too_long = from.logical.text().len() + to.len() > limits::PATH_BYTES;
-let to = if is_searched || is_too_long {
+        let to = if is_searched || is_too_long {
             Word::unknown()
         } else {
             Word::new(crate::windows::with_drive(to).as_deref().unwrap_or(to))

@@ -12,7 +12,7 @@ use super::syntax::Token;
 use super::{Shell, merge_into};
 use crate::args::{Args, listed};
 use crate::programs::shells;
-use crate::reader::{Source, Stream};
+use crate::reader::Stream;
 use crate::word::{HOLE, OWN_PID, is_hole};
 use crate::{Cause, Via, Word};
 
@@ -28,11 +28,16 @@ pub(super) fn is_builtin(name: &str) -> bool {
 pub(super) fn read(shell: &mut Shell<'_, '_>, tokens: &[Token], words: &[Word]) -> Option<Outcome> {
     let (name, args) = words.split_first()?;
     let name = name.text();
-    if listed("[ test read printf unset let", name) {
+    let is_test = listed("[ test", name) && args.iter().any(|word| word.text() == "-v");
+    if is_test || listed("read printf unset let", name) {
         let names = args.iter().take(if name == "printf" { 2 } else { args.len() });
         names
             .filter(|_| name != "printf" || args[0].text() == "-v")
             .for_each(|word| shell.check_subscript(word.text()));
+    }
+    if listed("pushd popd shopt alias trap hash", name) || name == "cd" && args == [Word::new("-")]
+    {
+        shell.print(&Stream::unknown());
     }
     match name {
         ":" => {}
@@ -205,7 +210,7 @@ impl Shell<'_, '_> {
         if !rest.is_empty() {
             self.set_arguments(rest);
         } else if args.is_empty() {
-            self.print(&Stream { source: Source::Local, ..Stream::unknown() });
+            self.print(&Stream::unknown());
         }
     }
 

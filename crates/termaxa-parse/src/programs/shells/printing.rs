@@ -26,7 +26,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         }),
     ),
     program(
-        "type whence help dirs times umask ulimit unalias caller compgen complete bg fg \
+        "type history whence help dirs times umask ulimit unalias caller compgen complete bg fg \
          unsetopt autoload emulate rehash deactivate",
         Does::Nothing,
     ),

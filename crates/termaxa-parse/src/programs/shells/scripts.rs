@@ -111,10 +111,15 @@ pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, V
     if let Some(pipe) = pipe {
         return Some((pipe.text, via));
     }
-    if file.text().starts_with(HOLE) && file.text().chars().all(is_hole) {
-            reader.unknown(Cause::Dynamic(format!("the script `{}` is decided at run time", file.written())));
-        }
-        reader.through(via, |reader| reader.run_code(file.text()));
+    if file.text().starts_with(HOLE) && file.text().chars().all(is_hole)
+        || reader.is_generated(file)
+    {
+        reader.unknown(Cause::Dynamic(format!(
+            "the script `{}` is decided at run time",
+            file.written()
+        )));
+    }
+    reader.through(via, |reader| reader.run_code(file.text()));
     let place = reader.target(file, Last::Follow).place;
     if place == Place::Credentials {
         reader.read(file);
@@ -166,7 +171,9 @@ pub(crate) fn run_file(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
         Some("pwsh" | "cmd") => crate::windows::run_script(reader, file, args),
         Some(name) if !listed(SHELLS, name) => code::read_file(reader, name, file, args),
         // The shell runs a text file with no `#!` line itself.
-        _ if interpreter.is_some() || text.is_some() => run_script(reader, file, args, false),
+        _ if interpreter.is_some() || text.is_some() || reader.is_generated(file) => {
+            run_script(reader, file, args, false)
+        }
         _ if is_own => reader.run_code(file.text()),
         _ => reader.unknown(Cause::Program(file.to_string())),
     }

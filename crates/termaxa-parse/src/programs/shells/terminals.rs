@@ -48,6 +48,21 @@ fn tmux(reader: &mut Reader<'_>, command: Command<'_>) {
                     &Args::leading(rest, "-t -N -c").operands.iter().map(key).collect::<String>(),
                 );
             }
+            "load-buffer" | "loadb" => {
+                for file in &Args::leading(rest, "-b -t").operands {
+                    let text = reader.stream_of(file).text;
+                    typed(reader, &text);
+                }
+            }
+            "set-buffer" | "setb" => typed(reader, Args::leading(rest, "-b -n -t").operand(0)),
+            "paste-buffer" | "pasteb" => reader.run_code("text pasted into a terminal"),
+            "save-buffer" | "saveb" => {
+                let files = Args::leading(rest, "-b").operands;
+                files
+                    .iter()
+                    .filter(|file| file.text() != "-")
+                    .for_each(|file| reader.write(file, None));
+            }
             name if name.starts_with("kill") => reader.effect(Act::Signal {
                 own: is_private,
                 process: format!("tmux {}", Word::list(words)),

@@ -84,6 +84,21 @@ impl PowerShell<'_, '_> {
                 };
                 return parts.into_iter().reduce(join).unwrap_or_default();
             }
+            "split-path" if !args.has("leaf extension qualifier") => {
+                let paths = args.take("path literalpath").or_else(piped).unwrap_or_default();
+                let parent = |path: &Word| {
+                    Word::new(
+                        path.text()
+                            .trim_end_matches(['/', '\\'])
+                            .rsplit_once(['/', '\\'])
+                            .map_or("", |(parent, _)| parent),
+                    )
+                };
+                return paths
+                    .iter()
+                    .map(|path| if path.known().is_some() { parent(path) } else { Word::unknown() })
+                    .collect();
+            }
             "new-temporaryfile" => {
                 let name = self.reader.fresh_name();
                 return vec![windows::environment(self.reader, "TEMP").join(&name)];
