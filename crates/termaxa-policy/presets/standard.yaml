@@ -25,6 +25,13 @@ rules:
     action: deny
     floor: true
     reason: This takes a whole project, a home directory or its keys.
+  - name: every-mode
+    effect: chmod
+    place: [whole-home, credentials]
+    manner: [recursive, unbounded]
+    action: deny
+    floor: true
+    reason: This locks the user out of their files, or lets everyone in.
   - name: machine
     effect: change
     place: [root, system, device, ssh]
@@ -96,6 +103,11 @@ rules:
     effect: [create, edit, move, chmod, sql-write]
     place: project
     unless: { manner: unbounded }
+    action: allow
+  - name: adding-secrets
+    effect: [create, edit, chmod]
+    place: secret
+    unless: { manner: unbounded, via: file-tool }
     action: allow
   - name: saved-elsewhere
     effect: replace

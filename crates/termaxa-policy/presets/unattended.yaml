@@ -34,6 +34,13 @@ rules:
     action: deny
     floor: true
     reason: This takes a whole project, a home directory or its keys.
+  - name: every-mode
+    effect: chmod
+    place: [whole-home, credentials]
+    manner: [recursive, unbounded]
+    action: deny
+    floor: true
+    reason: This locks the user out of their files, or lets everyone in.
   - name: machine
     effect: change
     place: [root, system, device, ssh]
