@@ -15,6 +15,9 @@ pub(super) fn mark_word(text: &str, start: usize, spans: &mut Spans) -> usize {
         mark(text, start + 2..end - usize::from(bytes[end - 1] == b'\\'), spans);
         return end;
     }
+    if ends_string(bytes, start) {
+        return start;
+    }
     let mut opened = start;
     while let Some(&byte) = bytes.get(at) {
         let substitutes = byte == b'`' || bytes[at..].starts_with(b"$(");
@@ -49,6 +52,14 @@ pub(super) fn mark_word(text: &str, start: usize, spans: &mut Spans) -> usize {
     let is_closed = inner_start > start && end > inner_start && bytes[end - 1] == bytes[start];
     mark(text, inner_start..end - usize::from(is_closed), spans);
     end
+}
+
+/// Whether a quote ends the string that the name is in, as in `grep "token=" file`. Taking it for
+/// the start of a value would hide the commands that follow.
+fn ends_string(bytes: &[u8], at: usize) -> bool {
+    let Some(&quote) = bytes.get(at).filter(|&&byte| is_quote(byte)) else { return false };
+    let line = bytes[..at].iter().rev().take(256).take_while(|&&byte| byte != b'\n');
+    !reopens(bytes, at) && line.filter(|&&byte| byte == quote).count() % 2 == 1
 }
 
 /// Whether a quote in mid-word starts more of the word, rather than ending an enclosing string.

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::{Moment, Report, Row};
-use crate::printable;
 use crate::text::shorten;
+use crate::{Decision, printable};
 
 impl Report {
     /// The report as Markdown, for a pull request or a ticket.
@@ -45,7 +45,8 @@ fn write_moment(f: &mut Formatter<'_>, moment: &Moment) -> fmt::Result {
     let record = &moment.record;
     writeln!(f, "- {} **{}** {}", record.at, record.decision, code(&record.command))?;
     let crossings = record.tripwires.iter().map(|crossing| ("tripwire", crossing.category.clone()));
-    let facts = [("why", record.reason.clone()), ("outcome", moment.outcome())]
+    let why = if record.decision == Decision::Allow { "" } else { &record.reason };
+    let facts = [("why", why.to_owned()), ("outcome", moment.outcome())]
         .into_iter()
         .chain(crossings)
         .chain(moment.changes().map(|change| ("change", change)))
