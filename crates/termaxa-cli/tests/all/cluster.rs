@@ -35,7 +35,8 @@ impl Cluster {
         );
         cluster.run("pg_ctl", &["-o", &options, "-l", "log", "-w", "start"]);
 
-        let mut scratch = Scratch::with_policy("default: ask\nrules: [{ effect: wipe, action: deny }]\n");
+        let mut scratch =
+            Scratch::with_policy("default: ask\nrules: [{ effect: wipe, action: deny }]\n");
         let path = format!("{}:{}", cluster.programs.display(), std::env::var("PATH").unwrap());
         let variables =
             [("PATH", &*path), ("PGHOST", &socket), ("PGUSER", "tester"), ("PGPASSWORD", PASSWORD)];

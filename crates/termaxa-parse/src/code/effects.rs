@@ -48,6 +48,9 @@ impl Machine<'_, '_> {
             Op::Chmod if let Some(path) = self.place(first) => {
                 self.reader.chmod(&path, EnumSet::empty());
             }
+            Op::MakeDirectory if first.known().is_some() => {
+                self.reader.make_directory(&first.word())
+            }
             Op::ChangeDirectory => self.reader.change_directory(&first.word()),
             Op::Shell | Op::Spawn => self.spawn(op == Op::Shell, arguments),
             Op::Eval => self.evaluate(first),
@@ -245,9 +248,13 @@ impl Machine<'_, '_> {
                 .unwrap_or_default(),
         )];
         let service = format!("http {method}");
+        let is_query = text.ends_with("/graphql") && self.has_only_queries;
         match method {
             _ if !self.is_inline() && host.contains(is_hole)
                 || matches!(url, Value::Opaque(_)) && method == "GET" => {}
+            "POST" if is_query => {
+                self.reader.effect(Act::Network { host: show(host).into_owned() })
+            }
             "DELETE" => self.reader.resource(ResourceOp::Destroy, &service, &address),
             // A script's POST is as likely a query as a change.
             "PUT" | "PATCH" | "POST" if !is_local && (self.is_inline() || method != "POST") => {

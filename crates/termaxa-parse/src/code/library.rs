@@ -59,6 +59,7 @@ pub(super) enum Op {
     Move,
     Copy,
     Chmod,
+    MakeDirectory,
     ChangeDirectory,
     /// Runs shell text.
     Shell,
@@ -109,6 +110,7 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("truncate", Op::Write),
             ("chmod chown", Op::Chmod),
             ("chdir", Op::ChangeDirectory),
+            ("mkdir makedirs", Op::MakeDirectory),
             ("system popen", Op::Shell),
             ("kill killpg", Op::Kill),
             ("getcwd", Op::WorkingDirectory),
@@ -209,6 +211,7 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("copyFile cp copy", Op::Copy),
             ("chmod chown", Op::Chmod),
             ("readdir", Op::Names),
+            ("mkdir ensureDir", Op::MakeDirectory),
             ("glob", Op::Glob),
             ("mkdtemp", Op::Fresh),
             ("realpath", Op::Absolute),

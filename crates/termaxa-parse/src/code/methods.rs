@@ -235,6 +235,7 @@ impl Machine<'_, '_> {
             "open" => on_path(Op::Open),
             "rename" | "replace" => on_path(Op::Move),
             "chmod" => on_path(Op::Chmod),
+            "mkdir" => on_path(Op::MakeDirectory),
             "walk" => on_path(Op::Walk),
             "joinpath" => on_path(Op::ToPath),
             "expanduser" => as_path(on_path(Op::ExpandUser)),

@@ -163,6 +163,6 @@ impl Code<'_> {
             language => Some(scan::lower(text, language, self.file.is_some())),
         };
         let Some(program) = lowered else { return reader.unknown(Cause::Limit(Limit::Time)) };
-        reader.scoped(|reader| Machine::new(reader, self).run(&program));
+        reader.scoped(|reader| Machine::new(reader, self, text).run(&program));
     }
 }

@@ -9,6 +9,8 @@ use crate::args::listed;
 
 /// The most tokens that the arguments of one call are looked for in.
 const ARGUMENT_TOKENS: usize = 40;
+/// The longest Perl pattern, with its replacement.
+const PATTERN_BYTES: usize = 4096;
 
 /// Functions by their whole dotted name, or by their last part if that starts with `*.`.
 const FUNCTIONS: &[(&str, Op)] = &[
@@ -302,7 +304,7 @@ fn without_patterns(text: &str) -> String {
                 } else {
                     "/|#!{~@:,"
                 };
-                pattern(after, parts).filter(|_| after.starts_with(|c| delimiters.contains(c)))
+                after.starts_with(|c| delimiters.contains(c)).then(|| pattern(after, parts))?
             },
         );
         if let Some((last, after)) = operator {
@@ -324,7 +326,9 @@ fn without_patterns(text: &str) -> String {
 fn pattern(text: &str, parts: usize) -> Option<(&str, &str)> {
     let opener = text.chars().next().filter(|c| "/|#!{~@:,".contains(*c))?;
     let closer = if opener == '{' { '}' } else { opener };
-    let (mut last, mut rest) = ("", &text[1..]);
+    // An opener that never closes must not cost the rest of the text each time.
+    let near = &text[..text.floor_char_boundary(PATTERN_BYTES)];
+    let (mut last, mut rest) = ("", &near[1..]);
     for _ in 0..parts {
         let mut is_escaped = false;
         (last, rest) = rest.split_once(|c| {
@@ -333,5 +337,5 @@ fn pattern(text: &str, parts: usize) -> Option<(&str, &str)> {
             closes
         })?;
     }
-    Some((last, rest))
+    Some((last, &text[near.len() - rest.len()..]))
 }

@@ -11,7 +11,8 @@ use tree_sitter::{Language, Node, ParseOptions, ParseState, Parser, Tree};
 use super::library::Op;
 use crate::word::{escape, is_hole};
 
-const DEADLINE: Duration = Duration::from_secs(2);
+/// How long parsing may take, and then running.
+pub(super) const DEADLINE: Duration = Duration::from_secs(2);
 /// The deepest syntax that is lowered, and the deepest that the machine goes.
 pub(super) const DEPTH: usize = 160;
 

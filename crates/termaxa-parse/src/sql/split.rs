@@ -104,14 +104,14 @@ impl<'a> Pieces<'a> {
         match self.dialect {
             Dialect::Postgres | Dialect::MySql if first == '\\' => {
                 // In psql another backslash starts another command, and two return to SQL.
-                let line = self.rest.split('\n').next().unwrap_or_default();
-                let takes_line = line.starts_with("\\!") || line.starts_with("\\copy");
-                let end = match self.dialect {
-                    Dialect::MySql if line.starts_with("\\G") || line.starts_with("\\g") => Some(2),
-                    _ if takes_line => None,
-                    _ => line[1..].find(" \\").map(|at| at + 1),
-                };
-                let length = if line.starts_with("\\\\") { 2 } else { end.unwrap_or(line.len()) };
+                let starts = |names: &[&str]| names.iter().any(|name| self.rest.starts_with(name));
+                let takes_line = starts(&["\\!", "\\copy"]);
+                let ends = |pair: &[u8]| pair[0] == b'\n' || !takes_line && pair == b" \\";
+                let is_bare =
+                    starts(&["\\\\"]) || self.dialect == Dialect::MySql && starts(&["\\G", "\\g"]);
+                let end =
+                    || self.rest.as_bytes().windows(2).position(ends).unwrap_or(self.rest.len());
+                let length = if is_bare { 2 } else { end() };
                 Some(self.take(length).trim_end())
             }
             Dialect::Sqlite | Dialect::DuckDb if is_first && first == '.' => Some(self.take_line()),

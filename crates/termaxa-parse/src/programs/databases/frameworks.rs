@@ -72,6 +72,8 @@ fn rails(reader: &mut Reader<'_>, command: Command<'_>) {
             Some(_) => code::read_file(reader, "ruby", code, &[]),
             None => code::read_inline(reader, "ruby", code, &[]),
         },
+        // Bundler's task, which tags, pushes and publishes a gem.
+        "release" if !args.has("-n") => reader.resource(ResourceOp::Change, "rake release", &[]),
         "console" | "c" => code::read_stdin(reader, "ruby", &[]),
         "dbconsole" | "db" => read_sql(reader, Session::with(Dialect::Generic, "rails"), [], []),
         "generate" | "g" | "test" | "" => reader.run_code(command.name),

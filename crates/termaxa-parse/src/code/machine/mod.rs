@@ -1,20 +1,24 @@
 //! Runs lowered code on values that may be unknown. Both sides of an unknown test run, and a
 //! function runs only where it is called.
 
+mod frames;
+mod operators;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
+use std::time::Instant;
 
+use super::Code;
 use super::argparse::Parameter;
 use super::tree::{self, Expr, Function, Operator};
-use super::value::{self, Arguments, Value};
-use super::{Code, library};
+use super::value::{Arguments, Value};
 use crate::Cause;
 use crate::limits::Limit;
 use crate::reader::Reader;
 
 /// The most expressions that are evaluated. Past a quarter of it, each function runs once more and
 /// each loop once, so that an ordinary large script still gets to its end.
-const FUEL: usize = 2_000_000;
+const FUEL: usize = 1_000_000;
 
 /// The variables of a scope, or the members of an object.
 #[derive(Default)]
@@ -35,6 +39,8 @@ pub(super) struct Machine<'a, 'w> {
     pub(super) code: Code<'a>,
     /// The files read so far. Writing one of them back is an edit.
     pub(super) files_read: BTreeSet<String>,
+    /// The code spells out GraphQL queries, and no mutation.
+    pub(super) has_only_queries: bool,
     pub(super) parameters: Vec<Parameter>,
     frames: Vec<Frame>,
     frame: usize,
@@ -46,15 +52,19 @@ pub(super) struct Machine<'a, 'w> {
     stop: Option<Stop>,
     depth: usize,
     spent: usize,
+    deadline: Instant,
 }
 
 impl<'a, 'w> Machine<'a, 'w> {
-    pub(super) fn new(reader: &'a mut Reader<'w>, code: Code<'a>) -> Self {
+    pub(super) fn new(reader: &'a mut Reader<'w>, code: Code<'a>, text: &str) -> Self {
         reader.scope.in_code = true;
         Self {
             reader,
             code,
             files_read: BTreeSet::new(),
+            has_only_queries: text.contains("query")
+                && !text.contains("mutation")
+                && !text.contains(crate::word::HOLE),
             parameters: Vec::new(),
             frames: vec![Frame::default()],
             frame: 0,
@@ -65,6 +75,7 @@ impl<'a, 'w> Machine<'a, 'w> {
             stop: None,
             depth: 0,
             spent: 0,
+            deadline: Instant::now() + tree::DEADLINE,
         }
     }
 
@@ -77,7 +88,7 @@ impl<'a, 'w> Machine<'a, 'w> {
 
     /// Takes a unit of fuel, if there is any.
     pub(super) fn spend(&mut self) -> bool {
-        self.spent += 1;
+        self.spent = if Instant::now() < self.deadline { self.spent + 1 } else { FUEL };
         self.spent < FUEL && !self.reader.is_exhausted()
     }
 
@@ -159,25 +170,36 @@ impl<'a, 'w> Machine<'a, 'w> {
 
     fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Value {
         let first = self.eval(first);
-        rest.iter().fold(first, |left, (operator, right)| match (operator, left.truth()) {
-            (Operator::Or, Some(true)) | (Operator::And, Some(false)) => left,
-            (Operator::Or | Operator::And, Some(_)) => self.eval(right),
-            (Operator::Or | Operator::And, None) => {
-                let right = self.perhaps(|machine| machine.eval(right));
-                let is_false = *operator == Operator::And && right.truth() == Some(false);
-                if is_false { right } else { Value::one_of([left, right]) }
-            }
-            _ => {
-                let right = self.eval(right);
-                self.combine(*operator, &left, &right)
+        let truth = |operator, left: &Value| {
+            matches!(operator, Operator::Or | Operator::And).then(|| left.truth())?
+        };
+        rest.iter().fold(first, |left, (operator, right)| {
+            match (operator, truth(*operator, &left)) {
+                (Operator::Or, Some(true)) | (Operator::And, Some(false)) => left,
+                (Operator::Or | Operator::And, Some(_)) => self.eval(right),
+                (Operator::Or | Operator::And, None) => {
+                    let right = self.perhaps(|machine| machine.eval(right));
+                    let is_false = *operator == Operator::And && right.truth() == Some(false);
+                    if is_false { right } else { Value::one_of([left, right]) }
+                }
+                _ => {
+                    let right = self.eval(right);
+                    self.combine(*operator, &left, &right)
+                }
             }
         })
     }
 
     fn combine(&mut self, operator: Operator, left: &Value, right: &Value) -> Value {
-        self.spent += left.choices().len() * right.choices().len();
+        let weight = |value: &Value| -> usize {
+            value.choices().iter().map(|choice| 1 + choice.to_text().len() / 1024).sum()
+        };
+        self.spent += weight(left) * weight(right);
+        if !self.spend() {
+            return Value::Unknown;
+        }
         let pairs = left.choices().iter().flat_map(|a| right.choices().iter().map(move |b| (a, b)));
-        Value::one_of(pairs.map(|(left, right)| operate(operator, left, right)))
+        Value::one_of(pairs.map(|(left, right)| operators::operate(operator, left, right)))
     }
 
     fn list(&mut self, items: &[Expr]) -> Value {
@@ -188,15 +210,6 @@ impl<'a, 'w> Machine<'a, 'w> {
         let members =
             members.iter().map(|(name, value)| (name.clone(), self.eval(value))).collect();
         self.object(members)
-    }
-
-    pub(super) fn object(&mut self, names: BTreeMap<String, Value>) -> Value {
-        self.frames.push(Frame { names, parent: None });
-        Value::Object(self.frames.len() - 1)
-    }
-
-    pub(super) fn members(&self, object: usize) -> &BTreeMap<String, Value> {
-        &self.frames[object].names
     }
 
     fn class(&mut self, body: &[Expr]) -> Value {
@@ -210,88 +223,9 @@ impl<'a, 'w> Machine<'a, 'w> {
         self.object(names)
     }
 
-    fn enter(&mut self, parent: usize) -> usize {
-        self.frames.push(Frame { names: BTreeMap::new(), parent: Some(parent) });
-        self.frame = self.frames.len() - 1;
-        self.frame
-    }
-
     fn subscript(&mut self, object: &Expr, index: &Expr) -> Value {
         let (object, index) = (self.eval(object), self.eval(index));
         self.index(&object, &index)
-    }
-
-    fn holder(&self, name: &str) -> Option<usize> {
-        std::iter::successors(Some(self.frame), |&frame| self.frames[frame].parent)
-            .find(|&frame| self.frames[frame].names.contains_key(name))
-    }
-
-    fn look_up(&mut self, name: &str) -> Value {
-        if let Some(frame) = self.holder(name) {
-            return self.frames[frame].names[name].clone();
-        }
-        let mut imported = self.imported_whole.iter().map(|module| format!("{module}.{name}"));
-        let path = imported.find(|path| library::find(path).is_some());
-        self.library(path.as_deref().unwrap_or(name))
-    }
-
-    fn set(&mut self, frame: usize, name: &str, value: &Value) {
-        if let Some(old) = self.frames[frame].names.insert(name.to_owned(), value.clone()) {
-            self.overwritten.push((frame, name.to_owned(), old));
-        }
-    }
-
-    fn bind(&mut self, pattern: &Expr, value: &Value, is_new: bool) {
-        match pattern {
-            Expr::Name(name) => {
-                let frame = self.holder(name).filter(|_| !is_new).unwrap_or(self.frame);
-                self.set(frame, name, value);
-            }
-            Expr::Member(object, name) => {
-                if let Value::Object(frame) = self.eval(object) {
-                    self.set(frame, name, value);
-                }
-            }
-            Expr::List(patterns) => {
-                for (at, pattern) in (0..).zip(patterns) {
-                    let at = Value::Number(at);
-                    let item = match pattern {
-                        Expr::Spread(_) => self.method(value, "slice", &Arguments::of(vec![at])),
-                        _ => self.index(value, &at),
-                    };
-                    self.bind(pattern, &item, is_new);
-                }
-            }
-            Expr::Object(patterns) => {
-                for (name, pattern) in patterns {
-                    let member = self.member(value, name);
-                    self.bind(pattern, &member, is_new);
-                }
-            }
-            Expr::Declare(pattern, default) if matches!(value, Value::Missing) => {
-                let default = self.eval(default);
-                self.bind(pattern, &default, is_new);
-            }
-            Expr::Declare(pattern, _) | Expr::Spread(pattern) => self.bind(pattern, value, is_new),
-            _ => {}
-        }
-    }
-
-    /// Runs code that may not run, so that afterwards a variable has its old value or its new.
-    pub(super) fn perhaps(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
-        let mark = self.overwritten.len();
-        let value = run(self);
-        self.stop = None;
-        let mut seen = BTreeSet::new();
-        for (frame, name, old) in self.overwritten.split_off(mark) {
-            if seen.insert((frame, name.clone()))
-                && let Some(new) = self.frames[frame].names.get_mut(&name)
-            {
-                *new = Value::one_of([old.clone(), new.clone()]);
-                self.overwritten.push((frame, name, old));
-            }
-        }
-        value
     }
 
     fn branch(&mut self, [test, then, otherwise]: &[Expr; 3]) -> Value {
@@ -411,32 +345,5 @@ impl<'a, 'w> Machine<'a, 'w> {
         }
         (self.frame, self.stop) = (outer.0, None);
         Value::one_of(std::mem::replace(&mut self.returned, outer.1))
-    }
-}
-
-fn operate(operator: Operator, left: &Value, right: &Value) -> Value {
-    use Value::{List, Many, Opaque, Path, Text};
-    match (operator, left, right) {
-        (Operator::Equal, ..) => left.equals(right).into(),
-        (Operator::Unequal, ..) => left.equals(right).map(|equal| !equal).into(),
-        (Operator::In, ..) => right.holds(left).into(),
-        (Operator::Add, List(_), _) | (Operator::Add, _, List(_)) if !matches!(left, Text(_)) => {
-            Value::list([left.items(), right.items()].concat())
-        }
-        (Operator::Add, Many(_), _) => {
-            Value::many(Value::one_of([left.items(), right.items()].concat()))
-        }
-        (Operator::Add, Text(text), Opaque(_)) if text.is_empty() => right.clone(),
-        (Operator::Add, Text(_), _) | (Operator::Add, _, Text(_)) => {
-            Value::text(&format!("{}{}", left.to_text(), right.to_text()))
-        }
-        (Operator::Divide, Path(_), _) | (Operator::Divide, _, Text(_) | Path(_)) => {
-            Value::path(&value::join(&left.to_text(), &right.to_text()))
-        }
-        (Operator::Format, Text(template), _) => {
-            let values = if let List(items) = right { items.to_vec() } else { vec![right.clone()] };
-            value::format(template, '%', &Arguments::of(values))
-        }
-        _ => Value::Unknown,
     }
 }
