@@ -16,6 +16,8 @@ pub(super) struct Redirects {
     pub(super) stdin: Option<Stream>,
     pub(super) files: Vec<(Open, Word)>,
     stdout: Stdout,
+    /// Another descriptor leads to the original output, as in `2>&1 >file`.
+    keeps_copy: bool,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -96,6 +98,7 @@ impl Shell<'_, '_> {
             .chars()
             .all(|c| c.is_ascii_digit() || c == '-' || c == crate::word::NAME_HOLE);
         if open == Open::CopyInput || open == Open::CopyOutput && is_descriptor {
+            all.keeps_copy |= !is_stdout && file.text() == "1" && !all.diverts_output();
             if is_stdout && file.text() != "1" {
                 all.stdout = Stdout::Elsewhere;
             }
@@ -134,6 +137,9 @@ impl Shell<'_, '_> {
     ) -> (Outcome, Stream) {
         let stdin =
             redirects.stdin.clone().map(|new| std::mem::replace(&mut self.reader.scope.stdin, new));
+        if redirects.keeps_copy && redirects.diverts_output() {
+            self.print(&Stream::unknown());
+        }
         let outer = redirects.diverts_output().then(|| {
             let printed = std::mem::replace(&mut self.state.output, OneOf::just(Stream::text("")));
             (printed, std::mem::replace(&mut self.is_captured, true))

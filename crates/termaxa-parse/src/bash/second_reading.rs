@@ -72,3 +72,17 @@ fn command_starts(tree: &Tree) -> Vec<usize> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_in_text_that_was_taken_for_inert_is_a_disagreement() {
+        let bash = tree_sitter_bash::LANGUAGE.into();
+        let after_echo = 5..17;
+        let inert = std::slice::from_ref(&after_echo);
+        assert!(doubt(&bash, "echo  a; rm -r b ", inert).is_some());
+        assert_eq!(doubt(&bash, "echo 'a; rm -r b'", inert), None);
+    }
+}

@@ -158,10 +158,15 @@ impl Shell<'_, '_> {
         // An alias may not be expanded, and a function may not have been defined by this way.
         let is_replaced =
             definitions.iter().any(|it| matches!(it, Definition::Function(_)) || depth == 0);
-        if is_replaced && !is_command(name) {
-            return outcome;
-        }
         self.state = start;
+        if is_replaced && !is_command(name) {
+            let may_be_missing = self.state.get(&mark_of(name)).all().contains(&Value::Inherited);
+            return if may_be_missing {
+                outcome.or(self.ends(Status::Certain(false)))
+            } else {
+                outcome
+            };
+        }
         outcome.or(self.builtin_or_program(tokens, words))
     }
 
@@ -242,6 +247,7 @@ impl Shell<'_, '_> {
 
     pub(super) fn define(&mut self, name: &str, definition: Definition) {
         const REMEMBERED: usize = 4;
+        self.state.set(&mark_of(name), Value::Unset);
         let all = self.definitions.entry(name.to_owned()).or_default();
         all.retain(|old| !matches!((old, &definition), (Definition::Function(a), Definition::Function(b)) if Rc::ptr_eq(a, b)));
         all.push(definition);
@@ -295,6 +301,11 @@ impl Shell<'_, '_> {
             }
         }
     }
+}
+
+/// The variable that is set on the ways where `name` has been defined.
+fn mark_of(name: &str) -> String {
+    format!("defined {name}")
 }
 
 fn is_command(name: &str) -> bool {

@@ -196,7 +196,7 @@ impl State {
         // Of two settings, keep the one under which more happens.
         let narrowing = Setting::ExitOnError | Setting::NoGlob;
         self.settings =
-            self.settings & other.settings | (self.settings | other.settings) - narrowing;
+            (self.settings & other.settings) | ((self.settings | other.settings) - narrowing);
         self.directory = self.directory.or(&other.directory);
         self.output = self.output.or(&other.output);
         self

@@ -139,6 +139,12 @@ impl Reader<'_> {
         }
     }
 
+    /// Whether a directory seems to exist only because a step writes a file in it, which may fail.
+    pub(crate) fn is_implied(&self, path: &Path) -> bool {
+        self.world.entry(&self.overlay.origin(path)).is_none()
+            && self.overlay.under(path).all(|(_, made)| matches!(made.shape, Shape::File(_)))
+    }
+
     /// The names in a directory by now, sorted.
     pub(crate) fn list_at(&self, directory: &Path) -> Option<Vec<OsString>> {
         let made = self.overlay.under(directory).filter_map(|(path, _)| {

@@ -142,7 +142,7 @@ pub(crate) fn locate(reader: &Reader<'_>, word: &Word) -> Option<(Location, Plac
         let place =
             if absolute.text().contains(HOLE) { Place::Unresolved } else { reader.place(&own) };
         return (!is_native)
-            .then(|| (if is_known { Location::Exact(own) } else { Location::Unknown }, place));
+            .then_some((if is_known { Location::Exact(own) } else { Location::Unknown }, place));
     }
     // Off Windows a directory such as `/u` or `/mnt/d` may be no drive at all.
     let spelt = to_path(absolute.text());

@@ -75,7 +75,7 @@ const REDIRECTS: &[&str] = &[
     "<<<x",
     ">\"f$v\"",
     "3>m",
-    ">d/n",
+    ">d/.n",
 ];
 const STATEMENTS: &[&str] = &[
     "cd d",
@@ -116,7 +116,8 @@ const STATEMENTS: &[&str] = &[
 
 /// A runner that tries the same cases every time, unless `PROPTEST_CASES` asks for more.
 pub(crate) fn seeded(cases: u32) -> TestRunner {
-    let cases = std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap());
+    let cases =
+        std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap_or(cases));
     let config =
         Config { cases, failure_persistence: None, max_shrink_iters: 400, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))

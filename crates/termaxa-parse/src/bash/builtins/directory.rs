@@ -5,7 +5,7 @@ use crate::bash::Shell;
 use crate::bash::state::{Directory, OneOf, Outcome, State, Status, Value};
 use crate::reader::Stream;
 use crate::word::{FRESH_HOLE, is_hole};
-use crate::{Entry, Word, limits};
+use crate::{Word, limits};
 
 impl Shell<'_, '_> {
     pub(super) fn cd(&mut self, args: &[Word]) -> Outcome {
@@ -84,7 +84,9 @@ impl Shell<'_, '_> {
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
         let is_fresh =
             physical.text().rsplit('/').next().is_some_and(|name| name.contains(FRESH_HOLE));
-        let exists = self.reader.entry(&physical) == Some(Entry::Directory) || is_fresh;
+        let is_implied =
+            self.reader.path(&physical).is_some_and(|path| self.reader.is_implied(&path));
+        let exists = self.reader.is_directory(&physical) && !is_implied || is_fresh;
         let will_work = (exists || was_visited || is_above && physical.known().is_some())
             && !self.reader.was_removed(&physical);
 

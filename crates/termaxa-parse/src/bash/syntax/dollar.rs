@@ -192,7 +192,9 @@ fn decode_one(text: &str, as_echo: bool, bytes: &mut Vec<u8>) -> Option<usize> {
             bytes.extend(char::from_u32(code)?.encode_utf8(&mut [0; 4]).bytes());
             return Some(length);
         }
-        b'c' if !as_echo => (u32::from(text.bytes().nth(1).filter(u8::is_ascii)? & 0x1f), 2),
+        b'c' if !as_echo => {
+            (u32::from(text.as_bytes().get(1).copied().filter(u8::is_ascii)? & 0x1f), 2)
+        }
         b'\'' | b'"' | b'?' if !as_echo => (letter.into(), 1),
         _ => {
             let at = b"abeEfnrtv\\".iter().position(|&known| known == letter)?;

@@ -80,7 +80,10 @@ impl Parser {
             let start = self.at;
             let text = self.heredoc_text(&heredoc);
             let parts = if heredoc.is_quoted {
-                self.inert.push(start..self.at);
+                // tree-sitter ends a body at any line that starts like the delimiter, so it has no say there.
+                if !text.lines().any(|line| line.trim_start().starts_with(&heredoc.delimiter)) {
+                    self.inert.push(start..self.at);
+                }
                 vec![Part::Quoted(text)]
             } else {
                 Self::new(&text, self.depth).nested(|body| body.parts(Context::Heredoc))?
