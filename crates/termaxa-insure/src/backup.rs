@@ -102,6 +102,9 @@ pub struct Outcome {
     pub only_copies: u64,
     /// The same roots as in the snapshot, afterwards.
     pub(crate) after: Blob,
+    /// The last backup that began while the command ran.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) overlapped_by: Option<BackupId>,
 }
 
 /// The files before a command, and what it was known to do to them.

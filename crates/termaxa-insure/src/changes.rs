@@ -1,6 +1,6 @@
 //! What a command changed: the difference between its snapshot and one taken at its end.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -8,15 +8,14 @@ use serde::Serialize;
 use termaxa_preview::Budget;
 
 use crate::backup::{Intent, Snapshot, lossy};
-use crate::committed::Committed;
 use crate::error::Result;
 use crate::head::Head;
 use crate::objects::{Blob, Objects, Writer};
 use crate::tree::{self, Body, Delta, Node, Root, Scan};
-use crate::{Backup, Omission, Outcome, Store, disk, part};
+use crate::{Backup, BackupId, Omission, Outcome, Store, disk};
 
 /// A larger file is neither looked for in git nor shown line by line.
-const COMPARABLE: u64 = 8 << 20;
+pub(crate) const COMPARABLE: u64 = 8 << 20;
 
 /// What differs from a backup.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -75,96 +74,15 @@ impl ChangeKind {
     }
 }
 
-/// What was found at the end of a command.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Finished {
-    /// Its backup.
-    pub backup: Backup,
-    /// Whether the backup was dropped, because the command changed nothing.
-    pub dropped: bool,
-    /// What it changed.
-    pub changes: Changes,
-    /// Files that it deleted without being known to, whose content was not in git, not moved and not
-    /// the session's own. The user should be told at once.
-    pub lost: Vec<PathBuf>,
-}
-
 /// What a command was read to do, by absolute path.
 pub(crate) struct Intents(HashMap<PathBuf, Vec<Intent>>);
 
 impl Store {
-    /// Works out what the call with this key changed. Where it has no backup, this costs one `stat`.
-    ///
-    /// A command that goes on in the `background` has no known end, and is later compared with the present.
-    pub fn finish(
-        &self,
-        call: &str,
-        background: bool,
-        budget: &Budget,
-    ) -> Result<Option<Finished>> {
-        let Some(id) = self.claim_call(call)? else { return Ok(None) };
-        let objects = self.objects(budget.deadline)?;
-        let Some(mut backup) = self.load(id)? else { return Ok(None) };
-        backup.asked = false;
-        let snapshot: Snapshot = objects.value(backup.before)?;
-        let (mut head, writer) = (Head::load(self)?, objects.writer()?);
-        let roots = self.rescan(&snapshot.roots, &mut head, &writer, Some(budget))?;
-        let is_over = !background && Instant::now() < budget.deadline;
-        if is_over {
-            let (project, deadline) = (&self.project, budget.deadline);
-            let context = part::Context { id, project, writer: &writer, deadline };
-            for part in &mut backup.parts {
-                // A part that cannot be finished is compared with the present when it is needed.
-                let _ = part.finish(&context);
-            }
-        }
-        let after = writer.value(&roots)?;
-        backup.stored += writer.commit()?;
-        head.advance(&roots, self)?;
-
-        let deltas = tree::deltas(&snapshot.roots, &roots, &self.project, &objects)?;
-        let other =
-            self.part_changes(&backup, &objects).unwrap_or_else(|error| vec![error.to_string()]);
-        let changes = Changes::new(&deltas, other, !is_over);
-        let intents = Intents::of(&snapshot, &self.project);
-        let own = match &backup.session {
-            Some(session) => self.credit(session, &deltas, &intents, id)?,
-            None => HashSet::new(),
-        };
-        let mut only_copies = self.only_copies(&deltas, &intents, &objects, budget.deadline);
-        only_copies.retain(|delta| !own.contains(&delta.path));
-        let count =
-            |kinds: &[_]| changes.files.iter().filter(|it| kinds.contains(&it.kind)).count() as u64;
-        backup.outcome = is_over.then(|| Outcome {
-            created: count(&[ChangeKind::Created]),
-            changed: count(&[ChangeKind::Modified, ChangeKind::Attributes]),
-            deleted: count(&[ChangeKind::Deleted]),
-            other: changes.other.len() as u64,
-            only_copies: only_copies.len() as u64,
-            after,
-        });
-        // A known target's backup is small, and stays in case the command is still at work.
-        let is_idle = snapshot.targets.is_empty() || backup.files == 0;
-        let dropped = backup.outcome.is_some_and(|outcome| outcome.is_empty())
-            && is_idle
-            && !backup.parts.iter().any(part::Part::is_targeted);
-        if dropped {
-            self.remove(id, &objects)?
-        } else {
-            self.save(&backup, &objects)?
-        }
-        let is_surprise = |delta: &&Delta| delta.new.is_none() && !intents.covers(&delta.path);
-        let lost =
-            only_copies.into_iter().filter(is_surprise).map(|delta| delta.path.clone()).collect();
-        Ok(Some(Finished { backup, dropped, changes, lost }))
-    }
-
     /// What a backup's command changed.
     pub fn changes(&self, backup: &Backup) -> Result<Changes> {
         let objects = self.objects(disk::patiently())?;
         let snapshot: Snapshot = objects.value(backup.before)?;
-        let deltas = self.deltas(&snapshot.roots, backup.outcome, &objects)?;
+        let deltas = self.own_deltas(backup.id, &snapshot, backup.outcome, &objects)?;
         Ok(Changes::new(&deltas, self.part_changes(backup, &objects)?, backup.outcome.is_none()))
     }
 
@@ -175,6 +93,21 @@ impl Store {
         let objects = self.objects(disk::patiently())?;
         let read = |side: Option<Blob>| side.map_or(Ok(Vec::new()), |blob| objects.read(blob));
         Ok(Some([read(old)?, read(new)?]))
+    }
+
+    /// Like [`Self::deltas`], less what other calls are known to have done while the command ran.
+    pub(crate) fn own_deltas(
+        &self,
+        id: BackupId,
+        snapshot: &Snapshot,
+        outcome: Option<Outcome>,
+        objects: &Objects<'_>,
+    ) -> Result<Vec<Delta>> {
+        let others = self.concurrent(id, outcome.and_then(|it| it.overlapped_by), objects)?;
+        let intents = Intents::of(snapshot, &self.project);
+        let mut deltas = self.deltas(&snapshot.roots, outcome, objects)?;
+        deltas.retain(|delta| !intents.leaves_to(&others, &delta.path));
+        Ok(deltas)
     }
 
     /// How `before` differs from the end of its command or, without an outcome, from the present.
@@ -206,7 +139,7 @@ impl Store {
         Ok(changes.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    fn rescan(
+    pub(crate) fn rescan(
         &self,
         before: &[Root],
         head: &mut Head,
@@ -219,39 +152,6 @@ impl Store {
         };
         let requests = before.iter().map(request).collect::<Result<Vec<_>>>()?;
         Scan::pooled(&requests, || Scan::new(self, writer, budget).run(&requests))
-    }
-
-    /// The deleted and replaced files whose content is neither at a new name nor in git.
-    fn only_copies<'a>(
-        &self,
-        deltas: &'a [Delta],
-        intents: &Intents,
-        objects: &Objects<'_>,
-        deadline: Instant,
-    ) -> Vec<&'a Delta> {
-        let arrived = deltas.iter().flat_map(|delta| &delta.new);
-        let (inodes, contents): (HashSet<_>, HashSet<_>) =
-            arrived.map(|node| (node.stat.inode, node.content())).unzip();
-        let git = std::cell::LazyCell::new(|| Committed::open(&self.project));
-        let is_only_copy = |delta: &&Delta| {
-            let Some((old, content)) =
-                delta.old.as_ref().and_then(|old| Some((old, old.content()?)))
-            else {
-                return false;
-            };
-            let is_gone = match delta.new {
-                None => !inodes.contains(&old.stat.inode),
-                Some(_) => intents.has(&delta.path, Intent::Write),
-            };
-            let in_git = || {
-                let affordable = old.stat.size <= COMPARABLE && Instant::now() < deadline;
-                let holds =
-                    |git: &Committed| objects.read(content).is_ok_and(|bytes| git.holds(&bytes));
-                affordable && git.as_ref().is_some_and(holds)
-            };
-            is_gone && old.stat.size > 0 && !contents.contains(&Some(content)) && !in_git()
-        };
-        deltas.iter().filter(is_only_copy).collect()
     }
 }
 
@@ -288,7 +188,7 @@ impl Change {
             }
             Some(_) => None,
         };
-        let sides = side(old).zip(side(new)).filter(|_| !tree::is_secret(path));
+        let sides = side(old).zip(side(new)).filter(|_| tree::may_be_shown(path));
         Self {
             path: path.clone(),
             kind,
@@ -311,6 +211,11 @@ impl Intents {
     /// Whether the command was known to touch this path, or a directory above it.
     pub(crate) fn covers(&self, path: &Path) -> bool {
         path.ancestors().any(|above| self.0.contains_key(above))
+    }
+
+    /// Whether a path is another call's known target, and not this one's.
+    pub(crate) fn leaves_to(&self, others: &Self, path: &Path) -> bool {
+        !others.0.is_empty() && others.covers(path) && !self.covers(path)
     }
 
     pub(crate) fn has(&self, path: &Path, intent: Intent) -> bool {

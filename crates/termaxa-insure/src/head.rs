@@ -15,6 +15,8 @@ use crate::{Store, format, sys};
 pub(crate) struct Head {
     /// Each with the [`rules_stamp`] from before it was scanned.
     roots: Vec<(Root, u64)>,
+    /// Stands for the machine key. Without that key, what the roots hold of secrets is of no use.
+    key: Option<[u8; 32]>,
     #[serde(skip)]
     stamps: Vec<(PathBuf, u64)>,
 }
@@ -25,11 +27,16 @@ impl Head {
     }
 
     pub(crate) fn load(store: &Store) -> Result<Self> {
-        Ok(if_sound(format::load(&Self::path(store)))?.flatten().unwrap_or_default())
+        let head: Option<Self> = if_sound(format::load(&Self::path(store)))?.flatten();
+        Ok(head
+            .filter(|head| head.key.is_none() || head.key == store.key.fingerprint())
+            .unwrap_or_default())
     }
 
-    pub(crate) fn roots(&self) -> impl Iterator<Item = &Root> {
-        self.roots.iter().map(|(root, _)| root)
+    /// Everything that a scan might rely on, whichever key it needs.
+    pub(crate) fn stored_roots(store: &Store) -> Result<Vec<Root>> {
+        let head: Option<Self> = if_sound(format::load(&Self::path(store)))?.flatten();
+        Ok(head.into_iter().flat_map(|head| head.roots).map(|(root, _)| root).collect())
     }
 
     /// A request to scan `path`, with the best that is known of it: this head's, else `known`.
@@ -76,7 +83,8 @@ impl Head {
                 roots.push(old);
             }
         }
-        format::save(&Self::path(store), &Self { roots, stamps: Vec::new() }, Durability::Cached)
+        let head = Self { roots, key: store.key.fingerprint(), stamps: Vec::new() };
+        format::save(&Self::path(store), &head, Durability::Cached)
     }
 }
 

@@ -12,6 +12,7 @@ use crate::disk::{self, Lock};
 use crate::error::{Error, Result};
 
 const DIGITS: u32 = 10;
+const LAST: &str = "last-id";
 
 /// `b-` and ten base-36 digits: the microsecond at which the backup began, or later if that is
 /// taken. Ids sort by age, as values and as text, even when the clock jumps back.
@@ -22,7 +23,7 @@ pub struct BackupId(u64);
 impl BackupId {
     /// An id above every other that the store in `folder` has given out.
     pub(crate) fn next(folder: &Path, deadline: Instant) -> Result<Self> {
-        let path = folder.join("last-id");
+        let path = folder.join(LAST);
         let lock = Lock::exclusive(&path, deadline)?;
         disk::change(&path, || {
             let (mut file, mut last) = (lock.file(), Vec::new());
@@ -34,6 +35,11 @@ impl BackupId {
             file.write_all(id.to_string().as_bytes())?;
             Ok(id)
         })
+    }
+
+    /// The last id that the store in `folder` gave out.
+    pub(crate) fn last(folder: &Path) -> Option<Self> {
+        std::fs::read_to_string(folder.join(LAST)).ok()?.parse().ok()
     }
 
     /// When the backup began.

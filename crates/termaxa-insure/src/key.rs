@@ -41,6 +41,11 @@ impl KeyFile {
         Ok(secret.map(|secret| self.loaded.get_or_init(|| Key::derive(&secret))))
     }
 
+    /// Tells one key from another, and gives nothing away.
+    pub(crate) fn fingerprint(&self) -> Option<[u8; 32]> {
+        Some(self.get().ok()??.address(&[0; 32]))
+    }
+
     pub(crate) fn get_or_create(&self) -> Result<&Key> {
         if self.get()?.is_none() {
             let _alone = Lock::exclusive(&self.path.with_extension("lock"), disk::patiently())?;

@@ -34,6 +34,7 @@ mod committed;
 mod database;
 mod disk;
 mod error;
+mod finish;
 mod format;
 pub mod git;
 mod head;
@@ -56,8 +57,9 @@ mod vault;
 mod verify;
 
 pub use backup::{Backup, NotSaved, Origin, Outcome};
-pub use changes::{Change, ChangeKind, Changes, Finished};
+pub use changes::{Change, ChangeKind, Changes};
 pub use error::{Error, Result};
+pub use finish::Finished;
 pub use id::BackupId;
 pub use prune::{Pruned, Retention};
 pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};

@@ -112,6 +112,20 @@ impl Part {
         }
     }
 
+    /// Stands for the work tree whose git state it is.
+    pub(crate) fn work_tree(&self) -> Option<Blob> {
+        if let Self::Git { root, .. } = self { Some(*root) } else { None }
+    }
+
+    /// The same state before, to be compared with the present and not with its command's end.
+    pub(crate) fn unfinished(&self, objects: &Objects<'_>) -> Result<Self> {
+        let Self::Git { root, state, targeted } = *self else { return Ok(self.clone()) };
+        let writer = objects.writer()?;
+        let state = writer.guarded_value(&objects.value::<GitBackup>(state)?.reopened())?;
+        writer.commit()?;
+        Ok(Self::Git { root, state, targeted })
+    }
+
     /// Everything that pruning must keep for it.
     pub(crate) fn blobs(&self) -> Vec<Blob> {
         match self {

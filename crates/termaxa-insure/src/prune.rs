@@ -144,7 +144,7 @@ impl Store {
         sweep.evacuate(&marks.live, waste, halfway)?;
 
         let alone = sweep.exclude_others(wait())?;
-        marks.add_roots(Head::load(self)?.roots(), sweep.objects())?;
+        marks.add_roots(&Head::stored_roots(self)?, sweep.objects())?;
         for backup in self.list()? {
             marks.add_backup(&backup, sweep.objects())?;
         }
@@ -180,7 +180,7 @@ impl Store {
             )
         };
         backups.sort_by_key(worth);
-        marks.add_roots(Head::load(self)?.roots(), objects)?;
+        marks.add_roots(&Head::stored_roots(self)?, objects)?;
         let mut evicted = Vec::new();
         for backup in backups.iter().rev() {
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {

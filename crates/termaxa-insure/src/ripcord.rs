@@ -185,9 +185,15 @@ impl Store {
     /// Compares each path with the oldest snapshot since the point that has it.
     fn since(&self, point: &Point, objects: &Objects<'_>) -> Result<(Vec<Delta>, Vec<Part>)> {
         let Some(first) = point.checkpoint else { return Ok(Default::default()) };
-        let parts = self.find(&first.to_string())?.parts;
+        let mut parts = self.find(&first.to_string())?.parts;
         let (mut deltas, mut covered) = (Vec::new(), Vec::<(PathBuf, Reach)>::new());
         for backup in self.backups_since(point)? {
+            for part in &backup.parts {
+                let is_new = |root| parts.iter().all(|known| known.work_tree() != Some(root));
+                if part.work_tree().is_some_and(is_new) {
+                    parts.push(part.unfinished(objects)?);
+                }
+            }
             let is_covered = |path: &PathBuf, reach: Reach| {
                 covered.iter().any(|(top, known)| match known {
                     Reach::Entry => top == path && reach == Reach::Entry,

@@ -28,7 +28,7 @@ impl Store {
         }
         let sweep = Sweep::begin(&self.folder, &self.key, disk::patiently())?;
         let backups: Vec<_> = ids.into_iter().map(|id| (id, self.load(id))).collect();
-        let head = Head::load(self)?;
+        let head = Head::stored_roots(self)?;
         let (whole, mut marks) = (sweep.check()?, Marks::default());
         let mut is_whole = |add: &dyn Fn(&mut Marks) -> Result<()>| {
             let before = marks.position();
@@ -51,7 +51,7 @@ impl Store {
                 Err(error) => return Err(error),
             }
         }
-        if !is_whole(&|marks| marks.add_roots(head.roots(), sweep.objects()))? {
+        if !is_whole(&|marks| marks.add_roots(&head, sweep.objects()))? {
             disk::remove(&Head::path(self))?;
         }
         Ok(verified)

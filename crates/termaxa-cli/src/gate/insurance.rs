@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
-use termaxa_insure::{Backup, Finished, Occasion};
+use termaxa_insure::{Backup, ChangeKind, Finished, Occasion};
 use termaxa_parse::{Action, Content, FileOp, Manner, MemoryWorld};
 use termaxa_policy::{Insurability, POLICY_PATH};
 use termaxa_preview::{Impact, Recoverability};
@@ -137,15 +137,22 @@ impl Gate<'_> {
         record.backup = Some(backup.id.to_string());
 
         let mut news = Vec::new();
-        if !lost.is_empty() {
-            let mut names: Vec<_> = lost.iter().take(NAMED).map(|path| self.shown(path)).collect();
-            names.extend(
-                lost.len().checked_sub(NAMED + 1).map(|more| format!("and {} more", more + 1)),
+        let is_beyond_help = |change: &&termaxa_insure::Change| {
+            change.kind == ChangeKind::Deleted && change.not_saved.is_some()
+        };
+        let unsaved: Vec<_> =
+            changes.files.iter().filter(is_beyond_help).map(|it| it.path.clone()).collect();
+        for (paths, what) in [
+            (lost, "content that existed nowhere else"),
+            (unsaved, "what its backup does NOT hold"),
+        ] {
+            let mut names: Vec<_> = paths.iter().take(NAMED).map(|path| self.shown(path)).collect();
+            names
+                .extend((paths.len() > NAMED).then(|| format!("and {} more", paths.len() - NAMED)));
+            news.extend(
+                (!paths.is_empty())
+                    .then(|| format!("That command deleted {what}: {}.", names.join(", "))),
             );
-            news.push(format!(
-                "That command deleted content that existed nowhere else: {}.",
-                names.join(", ")
-            ));
         }
         if changes
             .files

@@ -108,6 +108,11 @@ impl GitBackup {
         pins.write()
     }
 
+    /// This work tree's state before, as if the command had not ended.
+    pub(crate) fn reopened(self) -> Self {
+        Self { changes: None, remotes: Vec::new(), ..self }
+    }
+
     /// Counts all that has changed until now as the command's doing, unless its end is known.
     pub(crate) fn end_now(&mut self, root: &Path) -> Result<()> {
         self.changes = Some(self.changes(root)?);

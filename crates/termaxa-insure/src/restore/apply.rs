@@ -96,6 +96,7 @@ impl Restore<'_> {
                 step.how != How::Retouch && step.found.iter().any(|it| it.content().is_some())
             }),
             after: writer.value(&side(|step| &step.wanted))?,
+            overlapped_by: None,
         };
         let command = match self.origin {
             Origin::Rollback(of) => format!("termaxa rollback {of}"),

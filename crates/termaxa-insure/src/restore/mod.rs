@@ -118,7 +118,7 @@ impl Store {
         let snapshot: Snapshot = objects.value(backup.before)?;
         let is_gone = backup.checkpoint && is_missing(&self.project);
         let outcome = backup.outcome.filter(|_| !selection.everything && !is_gone);
-        let deltas = self.deltas(&snapshot.roots, outcome, &objects)?;
+        let deltas = self.own_deltas(backup.id, &snapshot, outcome, &objects)?;
         let intents = Intents::of(&snapshot, &self.project);
         let is_sure = outcome.is_some() || selection.force || !selection.paths.is_empty();
         let terms = Terms { selection, unsure: (!is_sure).then_some(&intents) };

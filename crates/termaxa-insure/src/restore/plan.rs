@@ -116,9 +116,12 @@ fn look<'a>(
     objects: &Objects<'_>,
     deltas: impl Iterator<Item = &'a Delta>,
 ) -> Result<Vec<Option<Node>>> {
-    let request = |delta: &Delta| {
-        let (path, previous) = (delta.path.clone(), delta.new.clone());
-        Request { path, reach: Reach::Entry, previous, same_rules: false }
+    // No stat cache is trusted here: this is the only copy of what will be overwritten.
+    let request = |delta: &Delta| Request {
+        path: delta.path.clone(),
+        reach: Reach::Entry,
+        previous: None,
+        same_rules: false,
     };
     let (requests, writer) = (deltas.map(request).collect::<Vec<_>>(), objects.writer()?);
     let roots = Scan::pooled(&requests, || Scan::new(store, &writer, None).run(&requests))?;

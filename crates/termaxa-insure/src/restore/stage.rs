@@ -11,7 +11,7 @@ use super::apply::Journal;
 use super::commit::set_attributes;
 use super::plan::{Ancestry, How};
 use crate::disk::{self, change};
-use crate::error::{Result, if_sound};
+use crate::error::{Error, Result, if_sound};
 use crate::head::Head;
 use crate::objects::{Blob, Objects};
 use crate::tree::{Body, Node, Root};
@@ -54,8 +54,11 @@ impl Journal {
             parallel::each(&mut copies, FEW, &|(node, path)| create(node, path, objects, sync_each))
         })?;
         for (first, node, path) in links {
-            change(&path, || fs::hard_link(&first, &path))
-                .or_else(|_| create(node, &path, objects, true))?;
+            match change(&path, || fs::hard_link(&first, &path)) {
+                // Its other name is on another file system now, or this one has no hard links.
+                Err(Error::Io { .. }) => create(node, &path, objects, true)?,
+                linked => linked?,
+            }
         }
         for folder in &folders {
             if sync_each {
@@ -105,7 +108,7 @@ impl Journal {
             }
             true
         };
-        for root in relatives.iter().chain(Head::load(store)?.roots()) {
+        for root in relatives.iter().chain(&Head::stored_roots(store)?) {
             let path = root.spot.path(&store.project);
             if let Some(node) = root.node.as_ref().filter(|node| visit(&path, node)) {
                 if_sound(node.walk(&path, objects, &mut visit))?;

@@ -26,7 +26,15 @@ pub(super) struct Bench {
 
 impl Bench {
     pub(super) fn new(setup: &str) -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::within(tempfile::tempdir().unwrap(), setup)
+    }
+
+    /// Where syncs cost nothing, if there is such a place.
+    pub(super) fn in_memory() -> Self {
+        Self::within(tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap(), "")
+    }
+
+    fn within(folder: tempfile::TempDir, setup: &str) -> Self {
         let home = folder.path().canonicalize().unwrap();
         let project = home.join("app");
         fs::create_dir(&project).unwrap();

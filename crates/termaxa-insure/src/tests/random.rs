@@ -116,7 +116,7 @@ struct Case {
 
 impl Case {
     fn new(build: &[Op], checkpoint: bool) -> Self {
-        let bench = Bench::new("");
+        let bench = Bench::in_memory();
         fs::create_dir(bench.project.join("tree")).unwrap();
         let mut case = Self { bench, checkpoint, before: Picture::new() };
         case.before = case.damage(build);
@@ -149,6 +149,13 @@ impl Case {
 
     fn finish(&self) -> Result<Backup> {
         Ok(self.bench.store.finish("call", false, &self.bench.budget)?.unwrap().backup)
+    }
+
+    fn wipe(&self) {
+        let directories =
+            paths(&self.top()).into_iter().filter(|it| it.is_dir() && !it.is_symlink());
+        directories.for_each(|directory| sys::set_mode(&directory, 0o700).unwrap());
+        fs::remove_dir_all(self.top()).unwrap();
     }
 
     fn put_back(&self, backup: &Backup) {
@@ -237,7 +244,7 @@ proptest! {
                 }
                 assert_eq!(case.bench.picture(), case.before);
                 let (now, next) = (case.bench.picture(), case.insure().unwrap());
-                case.bench.sh("chmod -R u+w tree; rm -r tree");
+                case.wipe();
                 case.put_back(&next);
                 assert_eq!(case.bench.picture(), now);
             });
@@ -292,7 +299,7 @@ proptest! {
             case.assert_sound();
             attempt(state).unwrap();
             assert_eq!(case.bench.store.ids().unwrap(), [newest.id]);
-            case.bench.sh("chmod -R u+w tree; rm -r tree");
+            case.wipe();
             case.put_back(newest);
             assert_eq!(case.bench.picture(), case.before);
         });

@@ -50,6 +50,18 @@ fn later_work_is_kept_and_named() {
 }
 
 #[test]
+fn what_another_call_did_meanwhile_is_not_put_down_to_this_one() {
+    let bench = Bench::new(FILES);
+    bench.insure("./opaque");
+    bench.run("echo theirs > b; rm c");
+    bench.sh("rm a");
+    let finished = bench.finish("./opaque");
+    assert_eq!(finished.lost, [bench.project.join("a")]);
+    assert_eq!(bench.rollback(&finished.backup), []);
+    assert_eq!(bench.sh("cat a b; ls"), "a\ntheirs\na\nb\ndata");
+}
+
+#[test]
 fn force_overwrites_later_work_and_insures_it() {
     let bench = Bench::new(FILES);
     let backup = bench.run("rm a").backup;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 pub(crate) use diff::{Delta, deltas, in_order};
 pub use save::Progress;
 pub(crate) use save::{Request, Scan, address_of};
-pub(crate) use secret::is_secret;
+pub(crate) use secret::{is_secret, may_be_shown};
 use serde::{Deserialize, Serialize};
 
 use crate::error::Result;

@@ -203,8 +203,7 @@ impl<'a> Scan<'a> {
                 if extents.is_none() {
                     stat.size = position;
                 }
-                // A secret is always read again, in case the key that sealed it has been lost.
-                let settled = is_settled && is_steady && secrecy == Secrecy::Plain;
+                let settled = is_settled && is_steady;
                 let (xattrs, body) = (sys::xattrs(&file), Body::File { content, extents });
                 return Ok(Ok(Node { stat, settled, xattrs, body }));
             }

@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
+const POLICY: &str = ".termaxa/policy.yaml";
 const FOLDERS: [&str; 8] =
     [".ssh", ".aws", ".azure", ".gnupg", ".kube", ".docker", "gcloud", "secrets"];
 const NAMES: [&str; 8] = [
@@ -29,8 +30,13 @@ pub(crate) fn is_secret(path: &Path) -> bool {
         || parts.any(|extension| EXTENSIONS.contains(&extension))
         || name.starts_with(".env")
         || path.ends_with(".git/config")
-        || path.ends_with(".termaxa/policy.yaml")
+        || path.ends_with(POLICY)
         || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+}
+
+/// Whether a file's lines may be printed. A change of policy is there to be reviewed.
+pub(crate) fn may_be_shown(path: &Path) -> bool {
+    path.ends_with(POLICY) || !is_secret(path)
 }
 
 #[cfg(test)]
