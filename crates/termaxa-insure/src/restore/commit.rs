@@ -2,8 +2,9 @@
 //! entry that is not the one that was planned for and insured.
 
 use std::collections::BTreeSet;
+use std::fs;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use filetime::FileTime;
 
@@ -13,7 +14,7 @@ use crate::disk::{self, change};
 use crate::error::{At, Result};
 use crate::sys::{self, FileType};
 use crate::take::is_missing;
-use crate::tree::Node;
+use crate::tree::{Body, Node};
 
 /// What the owner needs in order to work in a directory.
 const OPEN: u32 = 0o700;
@@ -32,7 +33,10 @@ impl Journal {
             }
         }
         let (mut ancestry, mut directories) = (Ancestry::default(), Vec::new());
-        for (at, (path, step)) in steps.iter().enumerate() {
+        // Mending a file changes it under all its names, so that waits until they have been checked.
+        let mut in_order: Vec<_> = steps.iter().enumerate().collect();
+        in_order.sort_by_key(|(_, (_, step))| step.mends_a_file());
+        for (at, (path, step)) in in_order {
             let Some(wanted) = &step.wanted else { continue };
             let is_done = make_way(path, step, &mut ancestry)?
                 && match self.staged(at, project) {
@@ -86,6 +90,11 @@ impl Step {
         self.how == How::Remove
             || self.removes_directory()
             || (self.how == How::Place && makes_directory && self.found.is_some())
+    }
+
+    pub(super) fn mends_a_file(&self) -> bool {
+        matches!(self.how, How::Refill | How::Retouch)
+            && !self.wanted.as_ref().is_some_and(Node::is_directory)
     }
 
     fn still_finds(&self, path: &Path) -> bool {
@@ -150,9 +159,20 @@ fn refill(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<bool
     for file in [staged, path] {
         change(file, || sys::set_mode(file, 0o600))?;
     }
-    let mut file = change(path, || sys::open_to_overwrite(path))?;
     change(path, || {
-        io::copy(&mut sys::open_file(staged)?, &mut file).and_then(|_| file.sync_data())
+        let (mut from, mut to) = (sys::open_file(staged)?, sys::open_to_overwrite(path)?);
+        let whole = 0..wanted.stat.size;
+        let extents = match &wanted.body {
+            Body::File { extents: Some(extents), .. } => extents,
+            _ => std::slice::from_ref(&whole),
+        };
+        for extent in extents {
+            from.seek(SeekFrom::Start(extent.start))?;
+            to.seek(SeekFrom::Start(extent.start))?;
+            io::copy(&mut (&mut from).take(extent.end - extent.start), &mut to)?;
+        }
+        to.set_len(whole.end)?;
+        to.sync_data()
     })?;
     set_attributes(path, wanted)?;
     disk::remove(staged).map(|()| true)

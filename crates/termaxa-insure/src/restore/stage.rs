@@ -86,8 +86,7 @@ impl Journal {
         }
         // A file that is mended where it stands is right by the end, unless it stands in for another.
         let mut taken = HashSet::new();
-        for step in self.steps.iter().filter(|step| matches!(step.how, How::Refill | How::Retouch))
-        {
+        for step in self.steps.iter().filter(|step| step.mends_a_file()) {
             let Some((now, wanted)) = step.found.as_ref().zip(step.wanted.as_ref()) else {
                 continue;
             };

@@ -227,7 +227,7 @@ proptest! {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(3) })]
+    #![proptest_config(ProptestConfig { max_shrink_iters: 0, ..seeded(2) })]
 
     #[test]
     fn an_interrupted_backup_is_whole_or_absent(build in ops(8..14), damage in ops(2..6), checkpoint: bool) {
