@@ -50,6 +50,7 @@ fn suggested_rules_remove_what_they_promise_and_nothing_destructive() {
         "zapper sync",
         "zapper sync --delete",
         "rm notes.txt",
+        "gh api graphql -f query='mutation { x }'",
         "frobnicate build && git push origin :old",
     ];
     let scratch = with_history(&[&harmless[..], &harmful].concat());

@@ -14,10 +14,13 @@ const LIMIT: usize = 5000;
 
 #[rustfmt::skip]
 const DESTRUCTIVE_WORDS: &[&str] = &[
-    "clean", "cleanup", "clear", "del", "delete", "destroy", "discard", "down", "drop", "erase", "flush", "force",
+    "cancel", "clean", "cleanup", "clear", "del", "delete", "destroy", "discard", "down", "drop", "erase", "flush", "force",
     "hard", "kill", "nuke", "overwrite", "prune", "purge", "remove", "reset", "revoke", "rm", "rmdir", "rollback",
     "teardown", "terminate", "trash", "truncate", "uninstall", "wipe",
 ];
+
+/// Subcommands whose arguments, or whose input, decide what they do.
+const OPEN_WORDS: &[&str] = &["api", "apply", "call", "exec", "invoke", "push", "run", "sync"];
 
 /// A rule to put at the top of a policy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -103,8 +106,7 @@ fn rule_for(step: &Step, effect: &Effect) -> Option<String> {
         Act::Unknown { cause: Cause::Program(_) } => {
             format!("effect: {kind}, {}", by_words(step, 2)?)
         }
-        // A program alone, such as `curl`, could change anything anywhere.
-        Act::Resource { .. } if kind == Kind::RemoteChange && plain_words(step).count() >= 3 => {
+        Act::Resource { .. } if kind == Kind::RemoteChange && names_one_operation(step) => {
             format!("effect: {kind}, {}", by_words(step, 3)?)
         }
         Act::Mcp { name } if !name.contains('*') => format!("mcp: {}", quoted(name)),
@@ -123,6 +125,11 @@ fn rule_for(step: &Step, effect: &Effect) -> Option<String> {
         _ => return None,
     };
     Some(format!("{{ {selectors}, unless: {{ manner: [forced, production] }}, action: allow }}"))
+}
+
+/// `gh pr create` does. `curl` and `gh api graphql` could change anything at all.
+fn names_one_operation(step: &Step) -> bool {
+    plain_words(step).count() >= 3 && !plain_words(step).any(|word| OPEN_WORDS.contains(&word))
 }
 
 /// Selects a step by its program and up to `count` words in all.
