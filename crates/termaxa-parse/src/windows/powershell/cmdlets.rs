@@ -58,6 +58,18 @@ impl PowerShell<'_, '_> {
                     args.take("inputobject").into_iter().flatten().chain(args.rest()).collect()
                 });
             }
+            "select-object"
+                if args.get("expandproperty").is_some_and(|name| {
+                    !listed("fullname path", &Word::list(&name).to_lowercase())
+                }) => {}
+            "get-wmiobject" | "get-ciminstance" => {
+                return args.take("class classname query").unwrap_or_default();
+            }
+            "remove-wmiobject" | "remove-ciminstance"
+                if lines(&piped().unwrap_or_default()).to_lowercase().contains("shadowcopy") =>
+            {
+                self.reader.resource(ResourceOp::Wipe, "recovery points", &[]);
+            }
             // A filter may let any of its input through.
             "where-object" | "sort-object" | "select-object" => return piped().unwrap_or_default(),
             "foreach-object" => {

@@ -9,7 +9,8 @@ const SWITCHES: &str = "recurse force whatif confirm append noclobber passthru n
     hidden raw container usebasicparsing nonewwindow notypeinformation simplematch casesensitive allmatches quiet \
     list notmatch resolve parent leaf update";
 const VALUED: &str = "path literalpath filter include exclude destination destinationpath value name newname itemtype \
-    filepath inputobject pattern uri method outfile infile body argumentlist workingdirectory childpath erroraction";
+    filepath inputobject pattern uri method outfile infile body argumentlist workingdirectory childpath erroraction \
+    expandproperty";
 const ALIASES: [(&str, &str); 8] = [
     ("lp", "literalpath"),
     ("pspath", "literalpath"),
@@ -103,7 +104,11 @@ fn full_name(cmdlet: &str, short: &str) -> String {
             && short != "pa"
     };
     let names = || SWITCHES.split_ascii_whitespace().chain(VALUED.split_ascii_whitespace());
-    let usual = ["path", "destination", "value"].into_iter().find(|name| name.starts_with(short));
+    let expands = (cmdlet == "select-object").then_some("expandproperty");
+    let usual = ["path", "destination", "value"]
+        .into_iter()
+        .chain(expands)
+        .find(|name| name.starts_with(short));
     alias
         .or(usual)
         .or_else(|| names().find(|name| *name == short).filter(fits))
