@@ -17,9 +17,7 @@ impl Shell<'_, '_> {
         if operands.is_empty() || has('p') || has('f') || has('F') {
             return self.print(&Stream::unknown());
         }
-        if builtin == "local" && self.calls.is_empty() {
-            return;
-        }
+
         let mut assignments = tokens
             .iter()
             .filter_map(|token| match &token.parts[..] {

@@ -47,6 +47,7 @@ pub(super) fn read(shell: &mut Shell<'_, '_>, tokens: &[Token], words: &[Word]) 
         "pwd" => shell.pwd(args),
         "[" | "test" => return Some(shell.decides(test::test(shell, name, args))),
         "exit" | "logout" | "return" | "break" | "continue" => return Some(shell.jump(name, args)),
+        "local" if shell.calls.is_empty() => return Some(shell.ends(Status::Either)),
         "declare" | "typeset" | "local" | "export" | "readonly" => {
             shell.declare(name, tokens, args)
         }
