@@ -53,6 +53,8 @@ impl Machine<'_, '_> {
             }
             Op::ChangeDirectory => self.reader.change_directory(&first.word()),
             Op::Shell | Op::Spawn => self.spawn(op == Op::Shell, arguments),
+            Op::Exec => self.spawn(false, &Arguments::of(vec![arguments.at(1).clone()])),
+            Op::Like(command) => self.run_like(command, arguments),
             Op::Eval => self.evaluate(first),
             Op::Kill if self.is_inline() && !matches!(arguments.at(1), Value::Number(0)) => {
                 self.reader.effect(Act::Signal { own: false, process: first.word().to_string() });
@@ -203,6 +205,12 @@ impl Machine<'_, '_> {
             }
             reader.stdout = stdout;
         });
+    }
+
+    pub(super) fn run_like(&mut self, command: &str, arguments: &Arguments) {
+        let given = arguments.positional.iter().flat_map(flattened);
+        let words = Value::list(command.split(' ').map(Value::text).chain(given).collect());
+        self.spawn(false, &Arguments::of(vec![words]));
     }
 
     fn evaluate(&mut self, code: &Value) {

@@ -65,6 +65,10 @@ pub(super) enum Op {
     Shell,
     /// Runs a list of words, or a program and a list, or shell text if its options say so.
     Spawn,
+    /// Runs the list of words that is its second argument.
+    Exec,
+    /// Does what this command does with the same arguments.
+    Like(&'static str),
     Eval,
     Kill,
     /// An HTTP request with this method.
@@ -112,6 +116,7 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("chdir", Op::ChangeDirectory),
             ("mkdir makedirs", Op::MakeDirectory),
             ("system popen", Op::Shell),
+            ("execv execvp execve execvpe", Op::Exec),
             ("kill killpg", Op::Kill),
             ("getcwd", Op::WorkingDirectory),
             ("getenv", Op::Variable),
@@ -143,6 +148,7 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("rmtree", Op::DeleteTree),
             ("move", Op::Move),
             ("copy copy2 copyfile", Op::Copy),
+            ("copytree", Op::Like("cp -RT")),
             ("chown", Op::Chmod),
         ],
     ),
@@ -164,6 +170,8 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
     ),
     ("asyncio", &[("create_subprocess_shell", Op::Shell), ("create_subprocess_exec", Op::Spawn)]),
     ("shlex", &[("split", Op::SplitWords), ("quote", Op::Same)]),
+    ("send2trash", &[("send2trash", Op::DeleteTree)]),
+    ("shelljs", &[("rm", Op::Like("rm")), ("mv", Op::Like("mv")), ("cp", Op::Like("cp"))]),
     ("importlib", &[("import_module", Op::Import)]),
     (
         "threading multiprocessing typer fire atexit",
@@ -288,7 +296,7 @@ const TRANSPARENT: &str =
 /// A piece of every name above that has an effect. Code with none of them is not parsed.
 const HINTS: &str = "open read write Write rm remove unlink rename replace truncate ch system kill copy cp move \
     subprocess child_process exec eval Function spawn Command $ fetch request http axios got ky superagent \
-    del empty append output sql pg postgres query raw drop flush terminate rimraf Bun";
+    del empty append output sql pg postgres query raw drop flush terminate rimraf Bun trash shelljs git";
 
 pub(super) fn may_have_effects(text: &str) -> bool {
     HINTS.split_ascii_whitespace().any(|hint| text.contains(hint))

@@ -182,6 +182,10 @@ impl Machine<'_, '_> {
         if let Some(op) = library::find_method(receiver, name) {
             self.perform(op, arguments);
         }
+        // GitPython's `repo.git.reset("--hard")`.
+        if receiver.starts_with("git.Repo") && receiver.ends_with(".git") {
+            self.run_like(&format!("git {}", name.replace('_', "-")), arguments);
+        }
         let is_python = self.code.language == Language::Python;
         match (object, name) {
             (_, "unlink" | "write_text" | "write_bytes" | "read_text") if is_python => {

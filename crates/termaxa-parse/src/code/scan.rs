@@ -9,8 +9,8 @@ use crate::args::listed;
 
 /// The most tokens that the arguments of one call are looked for in.
 const ARGUMENT_TOKENS: usize = 40;
-/// The longest Perl pattern, with its replacement.
-const PATTERN_BYTES: usize = 4096;
+/// How many Perl patterns may fail to close, each at the cost of the rest of the text.
+const UNCLOSED_PATTERNS: usize = 16;
 
 /// Functions by their whole dotted name, or by their last part if that starts with `*.`.
 const FUNCTIONS: &[(&str, Op)] = &[
@@ -124,6 +124,12 @@ pub(super) fn lower(text: &str, language: Language, is_file: bool) -> Expr {
                 let value =
                     arguments(&after[1..]).first().map_or(Expr::Unknown, |tokens| argument(tokens));
                 Some(Expr::declare(Expr::Name(name.clone()), value))
+            }
+            // PHP's `array_map("unlink", …)`.
+            (Token::Name(map), [_, Token::Quoted(_, name), Token::Mark(','), rest @ ..])
+                if map == "array_map" =>
+            {
+                call(name, None, rest, language)
             }
             (Token::Name(name), _) => {
                 call(name, at.checked_sub(1).map(|at| &tokens[at]), after, language)
@@ -292,6 +298,7 @@ fn interpolated(text: &str) -> Expr {
 /// Perl without its `s///`, `tr///` and `//`, whose insides are data unless the `e` flag says otherwise.
 fn without_patterns(text: &str) -> String {
     let (mut code, mut rest, mut quote) = (String::new(), text, None);
+    let mut unclosed = 0;
     while let Some(c) = rest.chars().next() {
         let starts_word = !code.ends_with(|c: char| c.is_alphanumeric() || "_$@%>".contains(c));
         let follows_value =
@@ -304,7 +311,11 @@ fn without_patterns(text: &str) -> String {
                 } else {
                     "/|#!{~@:,"
                 };
-                after.starts_with(|c| delimiters.contains(c)).then(|| pattern(after, parts))?
+                let opens =
+                    after.starts_with(|c| delimiters.contains(c)) && unclosed < UNCLOSED_PATTERNS;
+                let found = opens.then(|| pattern(after, parts))?;
+                unclosed += usize::from(found.is_none());
+                found
             },
         );
         if let Some((last, after)) = operator {
@@ -326,9 +337,7 @@ fn without_patterns(text: &str) -> String {
 fn pattern(text: &str, parts: usize) -> Option<(&str, &str)> {
     let opener = text.chars().next().filter(|c| "/|#!{~@:,".contains(*c))?;
     let closer = if opener == '{' { '}' } else { opener };
-    // An opener that never closes must not cost the rest of the text each time.
-    let near = &text[..text.floor_char_boundary(PATTERN_BYTES)];
-    let (mut last, mut rest) = ("", &near[1..]);
+    let (mut last, mut rest) = ("", &text[1..]);
     for _ in 0..parts {
         let mut is_escaped = false;
         (last, rest) = rest.split_once(|c| {
@@ -337,5 +346,5 @@ fn pattern(text: &str, parts: usize) -> Option<(&str, &str)> {
             closes
         })?;
     }
-    Some((last, &text[near.len() - rest.len()..]))
+    Some((last, rest))
 }
