@@ -112,7 +112,15 @@ impl Scope {
 impl Shelf {
     fn new(site: Site, state: Project) -> Result<Self, Failure> {
         let store = site.store(&state)?;
-        for safety in store.recover()? {
+        // One restore that cannot be settled must not put every other backup out of reach.
+        let finished = store.recover().unwrap_or_else(|error| {
+            note!(
+                "{WARN}A restore was cut short, and cannot be settled yet:{WARN:#} {}",
+                printable(&error.to_string())
+            );
+            Vec::new()
+        });
+        for safety in finished {
             note!(
                 "{WARN}A restore had been cut short, and is now finished.{WARN:#} `termaxa rollback {safety}` takes it back."
             );

@@ -118,6 +118,11 @@ impl Draft {
         change(&self.path, || self.file.write_all(bytes))
     }
 
+    /// Has the disk start on what is written so far, so that the sync has less to wait for.
+    pub(crate) fn write_ahead(&self) {
+        sys::start_writeback(&self.file);
+    }
+
     pub(crate) fn publish(mut self, path: &Path, durability: Durability) -> Result<()> {
         let synced = durability == Durability::Synced;
         if synced {

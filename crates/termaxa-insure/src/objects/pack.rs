@@ -23,7 +23,7 @@ const SEALED: u8 = 2;
 const MAX_OBJECT: usize = 4 << 20;
 /// Pruning rewrites whole packs, so they are kept moderate.
 const MAX_PACK: u32 = 128 << 20;
-const WRITE_BUFFER: usize = 512 << 10;
+const WRITE_BUFFER: usize = 2 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(super) struct PackId(pub(super) u64);
@@ -173,6 +173,9 @@ impl NewPacks {
     fn flush(&mut self) -> Result<()> {
         if let Some((_, draft)) = self.drafts.last_mut() {
             draft.write(&self.buffer)?;
+            if self.buffer.len() >= WRITE_BUFFER {
+                draft.write_ahead();
+            }
             self.buffer.clear();
         }
         Ok(())

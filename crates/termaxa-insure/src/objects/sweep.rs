@@ -123,7 +123,7 @@ impl<'a> Sweep<'a> {
         if !(wrong.is_empty() && unlisted.is_empty()) {
             let _alone = self.exclude_others(disk::patiently())?;
             let mut entries = objects.index().entries()?;
-            entries.retain(|entry| !wrong.contains(&entry));
+            entries.retain(|entry| !wrong.contains(entry));
             objects.index().replace(objects.folder, [entries, unlisted].concat())?;
             objects.reload()?;
         }

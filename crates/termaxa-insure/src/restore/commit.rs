@@ -75,7 +75,9 @@ impl Journal {
     fn set_modes(&self, project: &Path, extra: u32) -> Result<()> {
         for (spot, mode) in &self.unlocked {
             let path = spot.path(project);
-            if is_directory(&path) && Ancestry::default().first_gap(&path).is_none() {
+            let differs =
+                sys::stat(&path).is_ok_and(|now| now.is_directory() && now.mode != mode | extra);
+            if differs && Ancestry::default().first_gap(&path).is_none() {
                 change(&path, || sys::set_mode(&path, mode | extra))?;
             }
         }

@@ -106,6 +106,8 @@ pub(crate) fn sync_folder(_folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
+pub(crate) fn start_writeback(_file: &File) {}
+
 pub(crate) const SYNCS_FILE_SYSTEMS: bool = false;
 
 pub(crate) fn sync_file_system(_folder: &Path) -> io::Result<()> {

@@ -207,6 +207,12 @@ pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     }
 }
 
+/// On Linux this also keeps a backup from pushing the user's files out of the page cache.
+pub(crate) fn start_writeback(_file: &File) {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::fs::fadvise(_file, 0, None, rustix::fs::Advice::DontNeed);
+}
+
 /// Whether [`sync_file_system`] does anything.
 pub(crate) const SYNCS_FILE_SYSTEMS: bool = cfg!(target_os = "linux");
 

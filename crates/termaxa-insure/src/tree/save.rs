@@ -24,6 +24,8 @@ use crate::{Store, parallel};
 const RESERVE: u64 = 32 << 20;
 /// A file this large waits until the smaller ones are safe.
 const LARGE: u64 = 8 << 20;
+/// A file this small that has long been still is read before it could change.
+const ONE_READ: u64 = 16 << 10;
 /// How often a file that changes under the read is read again.
 const ATTEMPTS: usize = 3;
 
@@ -198,7 +200,8 @@ impl<'a> Scan<'a> {
             };
             let Source { file, mut stat, extents, position, .. } = source;
             let is_settled = survey.is_settled(&stat);
-            let is_steady = sys::stat_file(&file).is_ok_and(|now| now == stat);
+            let is_steady = (is_settled && stat.size <= ONE_READ)
+                || sys::stat_file(&file).is_ok_and(|now| now == stat);
             if is_steady || attempt == ATTEMPTS || stat.size > LARGE {
                 if extents.is_none() {
                     stat.size = position;
