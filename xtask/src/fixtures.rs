@@ -3,7 +3,7 @@
 use crate::{Result, cargo, execute};
 
 /// The tests that read `fixtures/`, by name.
-const TESTS: [&str; 4] = ["fixtures", "dialects", "formats", "syntax"];
+const TESTS: [&str; 5] = ["fixtures", "samples", "dialects", "formats", "syntax"];
 
 #[derive(clap::Args)]
 pub(crate) struct Options {

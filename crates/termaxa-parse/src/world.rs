@@ -1,6 +1,7 @@
 //! The reader's only window on the machine.
 
 use std::ffi::OsString;
+use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::Content;
@@ -54,6 +55,18 @@ pub enum Entry {
     Symlink(PathBuf),
     /// A device, a socket or a pipe.
     Special,
+}
+
+impl Entry {
+    /// What this metadata describes. `read_link` is called only for a symlink.
+    pub fn of(metadata: &Metadata, read_link: impl FnOnce() -> Option<PathBuf>) -> Option<Self> {
+        Some(match metadata.file_type() {
+            kind if kind.is_symlink() => Self::Symlink(read_link()?),
+            kind if kind.is_dir() => Self::Directory,
+            kind if kind.is_file() => Self::File { len: metadata.len() },
+            _ => Self::Special,
+        })
+    }
 }
 
 /// Read-only facts about the machine. Paths are absolute. Each default is the cautious answer.

@@ -42,7 +42,9 @@ pub(crate) fn destroys(effect: &Effect) -> bool {
                 !matches!(content, Some(Content::Created | Content::Rewritten | Content::Committed))
             }
             Kind::Chmod | Kind::GitRewrite => effect.manner.contains(Manner::Unbounded),
-            Kind::Push => !effect.manner.is_disjoint(Manner::Forced | Manner::Leased),
+            Kind::Push => {
+                !effect.manner.is_disjoint(Manner::Forced | Manner::Leased | Manner::Deleting)
+            }
             Kind::GitDiscard | Kind::GitDeleteRef | Kind::GitPrune => true,
             Kind::SqlDelete | Kind::SqlDrop | Kind::RemoteDestroy | Kind::Wipe => true,
             _ => false,

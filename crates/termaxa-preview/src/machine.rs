@@ -112,13 +112,7 @@ impl World for Machine<'_> {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        let metadata = fs::symlink_metadata(path).ok()?;
-        Some(match metadata.file_type() {
-            kind if kind.is_symlink() => Entry::Symlink(fs::read_link(path).ok()?),
-            kind if kind.is_dir() => Entry::Directory,
-            kind if kind.is_file() => Entry::File { len: metadata.len() },
-            _ => Entry::Special,
-        })
+        Entry::of(&path.symlink_metadata().ok()?, || fs::read_link(path).ok())
     }
 
     fn list(&self, directory: &Path) -> Option<Vec<OsString>> {

@@ -20,6 +20,7 @@ mod init;
 mod record;
 mod replay;
 mod restoring;
+mod samples;
 mod scratch;
 mod terraform;
 mod trust;

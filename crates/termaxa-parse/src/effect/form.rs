@@ -15,6 +15,8 @@ pub enum Manner {
     Forced,
     /// A push that is forced only while the remote is where we last saw it.
     Leased,
+    /// A push that removes refs from the remote.
+    Deleting,
     /// With nothing to narrow it: no `WHERE`, all of history, a mode that locks out or lets in everyone.
     Unbounded,
     /// On whatever a search matches, as `find -delete` does.

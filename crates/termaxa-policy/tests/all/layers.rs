@@ -101,6 +101,7 @@ fn a_match_allow_covers_its_own_step_and_no_more() {
         allow timeout 5 frob
         allow git push origin main
         allow rm -rf scratch
+        ask   git push origin :feature
         ask   frob $(rm todo.txt)
         ask   sh tidy.sh
         ask   sh -c 'rm todo.txt'

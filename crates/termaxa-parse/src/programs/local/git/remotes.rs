@@ -95,7 +95,12 @@ fn push(reader: &mut Reader<'_>, command: Command<'_>) {
             all: args.has("--all --branches --mirror"),
             prune: args.has("--prune --mirror"),
         };
-        change(reader, GitOp::Push(push), manner);
+        let removes = push.prune
+            || push
+                .refspecs
+                .iter()
+                .any(|spec| spec.text().trim_start_matches('+').starts_with(':'));
+        change(reader, GitOp::Push(push), if removes { manner | Manner::Deleting } else { manner });
     };
     // A `+` forces its own refspec alone, and past any lease.
     let (forced, plain): (Vec<_>, Vec<_>) =
