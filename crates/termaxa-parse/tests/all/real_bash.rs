@@ -26,7 +26,8 @@ fn plan_of(command: &str, home: &Path, project: &Path, files: &[&str]) -> Plan {
 /// Whether `words` could expand to `run`. A word that is not known may be any number of arguments.
 fn could_be(words: &[Word], run: &[String]) -> bool {
     let Some((word, words)) = words.split_first() else { return run.is_empty() };
-    match word.known() {
+    // Which descriptor a process substitution gets is bash's own choice.
+    match word.known().filter(|text| !text.contains("/dev/fd/")) {
         Some(text) => {
             run.first().is_some_and(|first| *first == text.replace('\n', "⏎"))
                 && could_be(words, &run[1..])
