@@ -29,6 +29,7 @@ mod tools;
 mod windows;
 mod word;
 mod world;
+mod yaml;
 
 use std::path::Path;
 

@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+pub use crate::yaml::is_yaml_bounded;
+
 /// The longest command line.
 pub const COMMAND_BYTES: usize = 2 << 20;
 /// The longest script, recipe or SQL file.

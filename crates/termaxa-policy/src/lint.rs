@@ -92,6 +92,10 @@ fn plainest_match(rule: &Rule) -> Option<String> {
 }
 
 fn is_void(rule: &Rule) -> Option<&'static str> {
+    let mut patterns = [&rule.text, &rule.path, &rule.mcp].into_iter().flatten();
+    if patterns.any(|pattern| pattern.starts_with(['“', '‘', '„', '«'])) {
+        return Some("its pattern is in typographic quotes, so use straight ones.");
+    }
     let is_relative = |path: &String| !path.starts_with(['/', '\\', '*']) && !path.contains(':');
     if rule.text.is_none() && rule.path.as_ref().is_some_and(is_relative) {
         return Some("`match_path` is compared with absolute paths, so start it with `/` or `*/`.");

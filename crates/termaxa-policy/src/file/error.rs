@@ -15,7 +15,7 @@ pub enum PolicyError {
         source: std::io::Error,
     },
     /// It is neither UTF-8 nor UTF-16.
-    #[error("{}: is not text. Save it as UTF-8.", path.display())]
+    #[error("{}: is neither UTF-8 nor UTF-16. Save it as UTF-8.", path.display())]
     NotText {
         /// The file.
         path: PathBuf,
@@ -27,6 +27,12 @@ pub enum PolicyError {
         path: PathBuf,
         /// The limit in bytes.
         limit: usize,
+    },
+    /// Reading it would take too long.
+    #[error("{}: nests brackets too deeply, or repeats too much by aliases. Write it out plainly.", path.display())]
+    TooIntricate {
+        /// The file.
+        path: PathBuf,
     },
     /// It is in a later format than this release knows.
     #[error("{}: is a version {version} policy, newer than this Termaxa reads. Upgrade Termaxa.", path.display())]

@@ -1,6 +1,7 @@
 //! One policy file: from its bytes to checked rules and settings.
 
 mod error;
+mod pasted;
 mod rule;
 pub(crate) mod settings;
 pub(crate) mod spelling;

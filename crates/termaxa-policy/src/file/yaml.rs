@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use super::{PolicyError, PolicyFile};
+use termaxa_parse::limits::is_yaml_bounded;
+
+use super::{PolicyError, PolicyFile, pasted};
 
 /// The text of a file however an editor saved it: with no BOM, and with Unix line ends.
 pub(super) fn decode(bytes: &[u8]) -> Option<String> {
@@ -20,21 +22,23 @@ pub(super) fn decode(bytes: &[u8]) -> Option<String> {
 }
 
 pub(super) fn parse(text: &str, path: &Path) -> Result<PolicyFile, PolicyError> {
+    if !is_yaml_bounded(text) {
+        return Err(PolicyError::TooIntricate { path: path.to_owned() });
+    }
     let file: Result<Option<PolicyFile>, _> = serde_yaml::from_str(text);
     file.map(Option::unwrap_or_default).map_err(|error| {
-        let conflict = text.lines().position(|line| line.starts_with("<<<<<<<"));
-        let (line, message) = match conflict {
-            Some(index) => (index + 1, "a merge conflict starts here. Resolve it.".to_owned()),
-            None => {
-                (error.location().map_or(1, |location| location.line()), reword(&error.to_string()))
-            }
+        let failed = error.location().map_or(1, |location| location.line());
+        let (line, message) = match pasted::leftover(text, failed) {
+            Some((line, advice)) => (line, advice.to_owned()),
+            None => (failed, reword(&error.to_string())),
         };
         PolicyError::Invalid { path: path.to_owned(), line, message }
     })
 }
 
 pub(super) fn version(text: &str) -> Option<u32> {
-    let keys: serde_yaml::Value = serde_yaml::from_str(text).ok()?;
+    let keys: serde_yaml::Value =
+        is_yaml_bounded(text).then(|| serde_yaml::from_str(text).ok())??;
     keys.get("version")?.as_u64()?.try_into().ok()
 }
 
@@ -43,6 +47,10 @@ fn reword(message: &str) -> String {
     let message = message.split(" at line ").next().unwrap_or(message);
     let message =
         message.replace("unknown field", "unknown key").replace("unknown variant", "unknown value");
+    let number = "expected a whole number, with no quotes";
+    let message = ["expected u32", "expected u64", "expected usize"]
+        .iter()
+        .fold(message, |message, jargon| message.replace(jargon, number));
     let Some((complaint, expected)) =
         message.split_once(", expected ").filter(|_| message.contains("unknown "))
     else {

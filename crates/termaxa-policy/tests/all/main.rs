@@ -3,6 +3,7 @@
 
 mod files;
 mod fixtures;
+mod hostile_files;
 mod layers;
 mod programs;
 mod settling;

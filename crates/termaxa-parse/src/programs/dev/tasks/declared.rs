@@ -67,7 +67,7 @@ pub(super) fn taskfile(reader: &mut Reader<'_>, command: Command<'_>, args: &Arg
     let usual = "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml";
     let names = args.value("-t --taskfile").map_or(usual, Word::text);
     let Some((root, text)) = launch::nearest(reader, names) else { return };
-    let Ok(file) = serde_yaml::from_str::<Value>(&text) else { return };
+    let Some(file) = crate::yaml::parse(&text) else { return };
     let (own, extra) = args.operands.split_at(args.dash_dash.unwrap_or(args.operands.len()));
     let (given, goals): (Vec<_>, Vec<_>) =
         own.iter().map(Word::text).partition(|word| word.contains('='));
