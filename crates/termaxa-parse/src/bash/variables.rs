@@ -148,7 +148,8 @@ impl Shell<'_, '_> {
         if token.span.text().starts_with('[') && token.span.text().contains("]=") {
             let text = self.joined(&token.parts).text;
             self.check_subscript(&text);
-            let (key, item) = text[1..].split_once("]=").unwrap_or_default();
+            let (key, item) =
+                text.strip_prefix('[').and_then(|text| text.split_once("]=")).unwrap_or_default();
             return items.push((key.to_owned(), item.to_owned()));
         }
         for word in self.words(std::slice::from_ref(token)) {

@@ -218,6 +218,11 @@ impl Reader<'_> {
     /// The target, unless `word` names no file.
     fn aim(&mut self, op: FileOp, word: &Word, last: Last) -> Option<Target> {
         let text = word.text();
+        // Placing a path looks at each of its ancestors.
+        let work = || text.len().saturating_mul(text.matches('/').count());
+        if text.len() > limits::PATH_BYTES && !self.spend(work() / 16) {
+            return None;
+        }
         if let Some(socket) = text.strip_prefix("/dev/tcp/").or(text.strip_prefix("/dev/udp/")) {
             let host = show(socket.split('/').next().unwrap_or(socket)).into_owned();
             self.effect(Act::Network { host });

@@ -139,25 +139,35 @@ impl Reader<'_> {
         let mut pending: Vec<PathBuf> =
             path.components().rev().map(|part| part.as_os_str().into()).collect();
         let (mut resolved, mut links) = (PathBuf::new(), 0);
+        // Nothing is under what is missing, so a long path costs no lookup for each of its parts.
+        let mut missing_parts = 0_usize;
         while let Some(part) = pending.pop() {
             match part.components().next() {
                 Some(Component::CurDir) | None => {}
-                Some(Component::ParentDir) => _ = resolved.pop(),
+                Some(Component::ParentDir) => {
+                    resolved.pop();
+                    missing_parts = missing_parts.saturating_sub(1);
+                }
                 Some(Component::RootDir | Component::Prefix(_)) => resolved.push(part),
+                Some(Component::Normal(_)) if missing_parts > 0 => {
+                    resolved.push(part);
+                    missing_parts += 1;
+                }
                 Some(Component::Normal(_)) => {
                     resolved.push(part);
                     // These lead to the gate's own descriptors, not to the command's.
                     let is_ours = resolved.starts_with("/dev") || resolved.starts_with("/proc");
-                    if (last == Last::Follow || !pending.is_empty())
-                        && links < MAX_LINKS
-                        && !is_ours
-                        && let Some(Entry::Symlink(to)) = self.entry_at(&resolved)
-                    {
-                        links += 1;
-                        resolved.pop();
-                        pending.extend(
-                            to.components().rev().map(|part| PathBuf::from(part.as_os_str())),
-                        );
+                    if is_ours || last == Last::Keep && pending.is_empty() {
+                        continue;
+                    }
+                    match self.entry_at(&resolved) {
+                        Some(Entry::Symlink(to)) if links < MAX_LINKS => {
+                            links += 1;
+                            resolved.pop();
+                            pending.extend(to.iter().rev().map(PathBuf::from));
+                        }
+                        Some(_) => {}
+                        None => missing_parts = 1,
                     }
                 }
             }

@@ -103,7 +103,7 @@ impl Session {
 
     pub(crate) fn read(&mut self, reader: &mut Reader<'_>, text: &str) {
         let mut pieces = split::Pieces::new(text, self.dialect);
-        while let Some(piece) = pieces.next(&self.variables) {
+        while let Some(piece) = pieces.next(&self.variables).filter(|_| !reader.is_exhausted()) {
             match piece {
                 Piece::Sql(sql) => self.statement(reader, &sql),
                 Piece::Command(line) => self.command(reader, line),
@@ -117,6 +117,7 @@ impl Session {
         }
         reader.read(file);
         let text = reader.stream_of(file).text;
+        reader.spend(text.len());
         match Some(text).filter(|text| !text.starts_with(is_hole) && !self.files.contains(file)) {
             Some(text) => {
                 self.files.push(file.clone());

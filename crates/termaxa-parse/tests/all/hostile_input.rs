@@ -124,6 +124,13 @@ fn no_text_panics() {
 }
 
 #[test]
+fn what_the_fuzzer_found_is_read() {
+    for (text, shell) in [("Remove-Item x -a::b", Shell::PowerShell)] {
+        assert!(is_stopped(&plan_of(text, shell)), "{text}");
+    }
+}
+
+#[test]
 fn wrapping_a_delete_or_adding_steps_never_hides_it() {
     let wrappers = [
         "{ ①; }",
@@ -175,6 +182,8 @@ fn huge_and_deep_commands_are_answered_quickly() {
         "true; ".repeat(21_000) + "x",
         (0..5_000).map(|n| format!("v{n}=1; ")).collect::<String>() + "x",
         "cd a; ".repeat(500) + "x",
+        format!("touch x; mv x y; rm {}", "a/".repeat(150_000)),
+        format!("rm {}", "*/".repeat(150_000)),
         "while x; do i=$i$i; ".repeat(20) + "x" + &"; done".repeat(20),
         (0..30).map(|n| format!("f{n}() {{ f{0}; f{0}; }}; ", n + 1)).collect::<String>() + "f0",
     ];

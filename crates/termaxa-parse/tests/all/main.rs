@@ -1,6 +1,7 @@
 //! The integration tests of the reader, in one binary.
 
 mod context;
+mod hostile_files;
 mod hostile_input;
 mod local_programs;
 #[cfg(unix)]

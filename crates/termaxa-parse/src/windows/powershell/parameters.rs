@@ -46,15 +46,13 @@ impl Parameters {
         let mut bound = Self::default();
         let mut rest = arguments.iter().peekable();
         while let Some(argument) = rest.next() {
-            let Some(text) =
-                argument.value.first().map(Word::text).filter(|_| argument.is_parameter)
-            else {
+            let first = argument.value.first().filter(|_| argument.is_parameter);
+            let Some(text) = first.and_then(|word| word.text().strip_prefix('-')) else {
                 bound.positional.push(argument.value.clone());
                 continue;
             };
-            let (short, attached) = text[1..]
-                .split_once(':')
-                .map_or((&text[1..], None), |(name, value)| (name, Some(value)));
+            let (short, attached) =
+                text.split_once(':').map_or((text, None), |(name, value)| (name, Some(value)));
             let name = full_name(cmdlet, &short.to_lowercase());
             let value = match attached {
                 Some("false") => continue,

@@ -59,8 +59,11 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 impl Makefile {
     fn include(&mut self, reader: &mut Reader<'_>, file: &Word) {
         self.included += 1;
+        if self.included > INCLUDES {
+            return;
+        }
         let text = reader.stream_of(file).text;
-        if self.included > INCLUDES || !reader.spend(text.len()) {
+        if !reader.spend(text.len()) {
             return;
         }
         let text = text.replace("\r\n", "\n").replace("\\\n", " ");
