@@ -1,6 +1,6 @@
 //! Development tasks for this repository.
 
-#![allow(clippy::print_stdout, clippy::print_stderr)]
+#![allow(clippy::print_stdout, clippy::print_stderr, reason = "it is a command-line tool")]
 
 mod bridges;
 mod docs;

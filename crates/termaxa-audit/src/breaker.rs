@@ -9,8 +9,8 @@ use crate::call::Mark;
 use crate::{Call, Decision, Project, Record, Result, Source, Timestamp, disk, redact};
 
 /// The kinds of destruction that the breaker counts.
-pub const INTENTS: [&str; 5] =
-    ["file-delete", "file-overwrite", "git-destructive", "db-destroy", "infra-destroy"];
+pub const INTENTS: &[&str] =
+    &["file-delete", "file-overwrite", "git-destructive", "db-destroy", "infra-destroy"];
 
 const ATTEMPT_LIMIT: usize = 128;
 

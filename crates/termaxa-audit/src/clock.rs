@@ -13,8 +13,7 @@ pub struct Timestamp(pub u64);
 impl Timestamp {
     /// The present.
     pub fn now() -> Self {
-        let elapsed = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-        Self(elapsed.as_millis().try_into().unwrap_or(u64::MAX))
+        SystemTime::now().into()
     }
 
     /// How long after `earlier` this is: zero if the clock went back.
@@ -30,6 +29,13 @@ impl Timestamp {
     /// The UTC day, counted from 1970.
     pub(crate) fn day(self) -> u64 {
         self.0 / 86_400_000
+    }
+}
+
+impl From<SystemTime> for Timestamp {
+    fn from(time: SystemTime) -> Self {
+        let elapsed = time.duration_since(UNIX_EPOCH).unwrap_or_default();
+        Self(elapsed.as_millis().try_into().unwrap_or(u64::MAX))
     }
 }
 

@@ -86,7 +86,7 @@ pub(crate) fn decode<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T
         Ok(Versioned { content, .. }) => Ok(content),
         Err(cause) => Err(match serde_json::from_slice::<Versioned<()>>(bytes) {
             Ok(Versioned { version, .. }) if version > VERSION => newer(version),
-            _ => Error::Damaged { path: path.into(), cause },
+            _ => Error::Damaged { path: path.into(), cause: cause.into() },
         }),
     }
 }

@@ -18,6 +18,7 @@ pub enum Error {
     RelativeHome(PathBuf),
     /// The file system refused.
     #[error("cannot use {}: {cause}; {}", path.display(), advice(cause))]
+    #[non_exhaustive]
     Io {
         /// The file or folder.
         path: PathBuf,
@@ -26,14 +27,16 @@ pub enum Error {
     },
     /// A state file does not parse.
     #[error("{} is damaged ({cause}): move it aside, and a new one will be started", path.display())]
+    #[non_exhaustive]
     Damaged {
         /// The file.
         path: PathBuf,
         /// What is wrong with it.
-        cause: serde_json::Error,
+        cause: Box<dyn std::error::Error + Send + Sync>,
     },
     /// A state file is in a later format.
     #[error("{} is in format {version}, from a newer Termaxa: upgrade this one", path.display())]
+    #[non_exhaustive]
     Newer {
         /// The file.
         path: PathBuf,

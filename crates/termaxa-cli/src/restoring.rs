@@ -2,7 +2,7 @@
 
 use std::path::{Component, Path, PathBuf};
 use std::process::ExitCode;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use termaxa_audit::{Change as Noted, Decision, Project, Source, Timestamp};
 use termaxa_insure::{
@@ -263,7 +263,7 @@ pub(crate) fn say_against_present() {
 }
 
 pub(crate) fn timestamp(time: SystemTime) -> Timestamp {
-    Timestamp(time.duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64))
+    time.into()
 }
 
 /// Paths as backups spell them.

@@ -32,6 +32,7 @@ pub enum Answer {
 
 /// Exactly what the hook's process should write, and its exit status.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Reply {
     /// Standard output.
     pub stdout: String,

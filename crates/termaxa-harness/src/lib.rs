@@ -35,4 +35,6 @@ pub mod wiring;
 pub use agent::Agent;
 pub use answer::{Answer, Reply};
 pub use request::{Asking, Event, PAYLOAD_BYTES, PayloadError, Receipt, Request, read_payload};
+// For this crate's tests. It is not part of the API, and any release may change it.
+#[doc(hidden)]
 pub use tool::{ToolUse, UnreadableTool};

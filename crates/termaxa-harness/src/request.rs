@@ -100,6 +100,7 @@ pub enum Asking {
 pub enum PayloadError {
     /// It is in no known dialect.
     #[error("the hook's payload is in no known dialect: {detail}")]
+    #[non_exhaustive]
     Unrecognised {
         /// What is wrong with it. This never holds the call's arguments.
         detail: String,

@@ -65,6 +65,7 @@ pub enum Origin {
     /// This backup was about to be rolled back.
     Rollback(BackupId),
     /// This backup's command was about to be undone, whole or in part.
+    #[non_exhaustive]
     Undo {
         /// The backup.
         of: BackupId,

@@ -14,6 +14,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     /// A file could not be read or written.
     #[error("{}: {cause}", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,
@@ -30,6 +31,7 @@ pub enum Error {
     Damaged(String),
     /// A later release wrote this file.
     #[error("{} is in format {version}, which is newer than this Termaxa reads; upgrade Termaxa", path.display())]
+    #[non_exhaustive]
     NewerFormat {
         /// The file.
         path: PathBuf,
@@ -47,6 +49,7 @@ pub enum Error {
     UnknownBackup(String),
     /// Several backups' ids start with this.
     #[error("{matches} backups start with `{prefix}`; give more of the id")]
+    #[non_exhaustive]
     AmbiguousBackup {
         /// What was given.
         prefix: String,

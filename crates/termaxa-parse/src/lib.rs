@@ -36,6 +36,7 @@ use std::path::Path;
 pub use action::{Action, MayRun};
 pub use call::{Call, Shell};
 pub use effect::*;
+/// The set type of [`Effect`]'s manners and routes, so that a caller needs no dependency of its own.
 pub use enumset::EnumSet;
 pub use memory::MemoryWorld;
 pub use plan::{Plan, Signal, Step};

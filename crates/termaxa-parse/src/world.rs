@@ -43,6 +43,7 @@ impl Layout {
 
 /// What is at a path. A symlink is not followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Entry {
     /// A regular file.
     File {

@@ -6,7 +6,7 @@ use crate::harm::place_of;
 
 pub(crate) fn for_default(effect: &Effect) -> &'static str {
     match &effect.act {
-        Act::Unknown { cause: Cause::Program(_) } => {
+        Act::Unknown { cause: Cause::Program(_), .. } => {
             "The gate does not know what this program does."
         }
         Act::Unknown { .. } => "The gate cannot read what this would run.",

@@ -17,7 +17,7 @@ pub(crate) fn target_of(effect: &Effect) -> Option<&Target> {
         Act::File { target, .. } => Some(target),
         Act::Git(change) if effect.kind() != Kind::Push => Some(&change.directory),
         Act::Sql(statement) => match &statement.database {
-            Database::Sqlite { file } => Some(file),
+            Database::Sqlite { file, .. } => Some(file),
             _ => None,
         },
         _ => None,

@@ -98,7 +98,7 @@ impl Policy {
     }
 
     /// The strictest setting of any file.
-    pub fn backup_failure(&self) -> BackupFailure {
+    pub(crate) fn backup_failure(&self) -> BackupFailure {
         self.files().map(|file| file.backup_failure).max().unwrap_or_default()
     }
 

@@ -66,11 +66,6 @@ pub struct Crossing {
 }
 
 impl Tripwire {
-    /// Whether it is crossed only when the session has not seen its subject before.
-    pub fn is_about_novelty(self) -> bool {
-        matches!(self, Self::NewDirectory | Self::NewHost)
-    }
-
     fn subject(self, effect: &Effect) -> Option<String> {
         let (kind, place) = (effect.kind(), place_of(effect));
         let is_touched = match self {

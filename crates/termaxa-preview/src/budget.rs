@@ -32,6 +32,7 @@ impl Budget {
 
 /// What a preview may do besides reading this machine's files.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub enum Access {
     /// Nothing. The command is refused, so counting also stops early, whatever the budget.
     Static,

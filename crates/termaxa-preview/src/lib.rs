@@ -10,9 +10,7 @@
 mod budget;
 mod impact;
 mod machine;
-pub mod postgres;
 mod previewer;
-pub mod repo;
 mod spawn;
 mod text;
 
@@ -20,5 +18,14 @@ pub use budget::{Access, Budget};
 pub use impact::*;
 pub use machine::Machine;
 pub use previewer::preview;
+pub use text::{Row, Section};
+
+// What follows serves Termaxa's own crates. It is not part of the API, and any release may change it.
+#[doc(hidden)]
+pub mod postgres;
+#[doc(hidden)]
+pub mod repo;
+#[doc(hidden)]
 pub use spawn::{SpawnError, spawn};
-pub use text::{Row, Section, counted, size};
+#[doc(hidden)]
+pub use text::{counted, size};

@@ -129,7 +129,7 @@ impl Log {
     }
 
     /// Every entry of the session that had the latest verdict.
-    pub fn latest_session(&self) -> Result<Excerpt> {
+    pub(crate) fn latest_session(&self) -> Result<Excerpt> {
         match self.snapshot()?.head.and_then(|head| head.session) {
             Some(session) => self.session_by(session),
             None => self.tail(0, |_| true),

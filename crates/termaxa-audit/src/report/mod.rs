@@ -127,7 +127,7 @@ impl Moment {
     }
 
     /// Whether there is more to say than that it was allowed.
-    pub fn is_notable(&self) -> bool {
+    pub(crate) fn is_notable(&self) -> bool {
         let record = &self.record;
         let is_routine =
             matches!(record.decision, Decision::Allow | Decision::Started | Decision::Ended);

@@ -40,7 +40,9 @@ pub(crate) fn run() -> ExitCode {
                 _ => reply,
             }
         }
-        Err(PayloadError::Unrecognised { detail, cwd }) => unrecognised(&detail, cwd.as_deref()),
+        Err(PayloadError::Unrecognised { detail, cwd, .. }) => {
+            unrecognised(&detail, cwd.as_deref())
+        }
         Err(error) => Reply::refusal(&format!("{error}. Split the call into smaller ones.")),
     };
     _ = io::stderr().write_all(reply.stderr.as_bytes());

@@ -31,6 +31,7 @@ const STACK_BYTES: usize = 16 << 20;
 
 /// What a replay comes across.
 #[derive(Debug)]
+#[non_exhaustive]
 pub enum Replayed<T> {
     /// A call, and what the judge made of it.
     Call(Sighting, T),

@@ -103,14 +103,14 @@ fn rule_for(step: &Step, effect: &Effect) -> Option<String> {
     }
     let kind = effect.kind();
     let selectors = match &effect.act {
-        Act::Unknown { cause: Cause::Program(_) } => {
+        Act::Unknown { cause: Cause::Program(_), .. } => {
             format!("effect: {kind}, {}", by_words(step, 2)?)
         }
         Act::Resource { .. } if kind == Kind::RemoteChange && names_one_operation(step) => {
             format!("effect: {kind}, {}", by_words(step, 3)?)
         }
-        Act::Mcp { name } if !name.contains('*') => format!("mcp: {}", quoted(name)),
-        Act::File { op: FileOp::Create | FileOp::Edit, target }
+        Act::Mcp { name, .. } if !name.contains('*') => format!("mcp: {}", quoted(name)),
+        Act::File { op: FileOp::Create | FileOp::Edit, target, .. }
             if matches!(target.place, Place::Home | Place::Outside) =>
         {
             // Any shallower could be a home directory, or a whole folder of its settings.
@@ -166,7 +166,7 @@ fn sounds_destructive(step: &Step, effect: &Effect) -> bool {
         parts.any(|part| DESTRUCTIVE_WORDS.iter().any(|word| part.eq_ignore_ascii_case(word)))
     };
     match &effect.act {
-        Act::Mcp { name } => is_destructive(name),
+        Act::Mcp { name, .. } => is_destructive(name),
         // Prose, such as the title of a pull request, is not an instruction.
         Act::Resource { .. } => plain_words(step).any(is_destructive),
         Act::Unknown { .. } => {

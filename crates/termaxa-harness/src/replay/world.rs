@@ -57,7 +57,7 @@ impl Recollection {
         self.text_bytes += sighting.written.as_ref().map_or(0, String::len);
         for step in &plan.steps {
             for effect in &step.effects {
-                if let Act::File { op, target } = &effect.act
+                if let Act::File { op, target, .. } = &effect.act
                     && let Some(path) = target.path()
                 {
                     let is_folder = step.program.as_deref() == Some("mkdir");

@@ -60,6 +60,7 @@ pub struct Session {
 
 /// What [`read`] finds.
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Found {
     /// A tool call.
     Call(Sighting),

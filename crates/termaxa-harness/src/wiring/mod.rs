@@ -27,6 +27,7 @@ pub use health::{Finding, Level};
 
 /// Whose configuration holds a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Scope {
     /// The project's.
     Project,
@@ -75,6 +76,7 @@ pub enum Change {
 pub enum WiringError {
     /// A file is not what its agent expects.
     #[error("{} was left untouched: {cause}. Fix it or move it away, then try again", path.display())]
+    #[non_exhaustive]
     Malformed {
         /// The file.
         path: PathBuf,
@@ -83,6 +85,7 @@ pub enum WiringError {
     },
     /// A file could not be read or written.
     #[error("cannot use {}: {source}. Check its permissions, then try again", path.display())]
+    #[non_exhaustive]
     Io {
         /// The file.
         path: PathBuf,

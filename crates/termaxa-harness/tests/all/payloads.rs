@@ -76,7 +76,7 @@ fn each_agent_gets_its_own_shapes() {
             ("start", "session-start", note.clone()),
             ("after", "shell.post", note.clone()),
         ] {
-            let Reply { stdout, stderr, status } = fixture(agent, name).reply(&answer);
+            let Reply { stdout, stderr, status, .. } = fixture(agent, name).reply(&answer);
             let line = format!("  {label:5} exit {status} {} {}", stdout.trim(), stderr.trim());
             writeln!(table, "{}", line.trim_end()).unwrap();
         }

@@ -22,7 +22,7 @@ fn read_file(path: &Path) -> (Vec<Sighting>, Vec<String>) {
         transcript::read(&file, &mut |found| match found {
             Found::Call(call) => calls.push(call),
             Found::Unread(what) => unread.push(what.why),
-            Found::Progress(_) => {}
+            _ => {}
         });
     }
     (calls, unread)

@@ -10,7 +10,7 @@ use super::{Change, GitDelta, GitError, GitRestore, Result, remote, unhurried};
 
 impl GitRestore {
     /// Makes the changes, and never touches a file of the work tree.
-    pub fn apply(&self, root: &Path) -> Result<()> {
+    pub(crate) fn apply(&self, root: &Path) -> Result<()> {
         if self.steps.is_empty() {
             return Ok(());
         }

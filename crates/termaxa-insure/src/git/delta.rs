@@ -10,11 +10,11 @@ use super::operation::Operation;
 
 /// A value, and the one that takes its place.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Change<T> {
+pub(crate) struct Change<T> {
     /// The value before.
-    pub from: T,
+    pub(crate) from: T,
     /// The value after.
-    pub to: T,
+    pub(crate) to: T,
 }
 
 impl<T: PartialEq + Clone> Change<T> {
@@ -31,8 +31,7 @@ impl<T: PartialEq + Clone> Change<T> {
 /// One thing that differs between two states of a repository. It displays as what is done to get
 /// from the first to the second.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum GitDelta {
+pub(crate) enum GitDelta {
     /// Something else is checked out.
     Head(Change<Head>),
     /// A ref is created, moved or deleted.

@@ -18,9 +18,9 @@ mod tests;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub use delta::{Change, GitDelta};
-pub use pin::unpin;
-pub use restore::GitRestore;
+pub(crate) use delta::{Change, GitDelta};
+pub(crate) use pin::unpin;
+pub(crate) use restore::GitRestore;
 use serde::{Deserialize, Serialize};
 use termaxa_preview::repo::{PINS, RepoError, Repository};
 use termaxa_preview::{GitImpact, GitLoss};
@@ -33,7 +33,8 @@ use self::state::GitState;
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum GitError {
-    /// The repository or `git` failed.
+    /// The repository or `git` failed. The cause's type is not part of the API.
+    #[doc(hidden)]
     #[error(transparent)]
     Repository(#[from] RepoError),
     /// A file in the repository's folder could not be read or written.
@@ -53,7 +54,7 @@ fn unhurried() -> Instant {
 
 /// One work tree's git state before a command, and what the command changed.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct GitBackup {
+pub(crate) struct GitBackup {
     id: String,
     before: GitState,
     remotes: Vec<RemoteTips>,
@@ -66,7 +67,7 @@ pub struct GitBackup {
 impl GitBackup {
     /// Notes the state of the work tree whose top is `root`, if it is one, and pins those of
     /// `losses` that are its own. With none, this writes nothing.
-    pub fn take(
+    pub(crate) fn take(
         root: &Path,
         id: &str,
         losses: &[GitImpact],
@@ -82,10 +83,12 @@ impl GitBackup {
                     edits.extend(files.iter().map(|edit| root.join(&edit.path)));
                     pins.keep(&before.head.commit);
                 }
-                GitLoss::Stashes { stashes } => pins.keep(stashes.iter().map(|stash| &stash.id)),
-                GitLoss::Refs { refs } => pins.keep(refs.iter().map(|lost| &lost.tip)),
+                GitLoss::Stashes { stashes, .. } => {
+                    pins.keep(stashes.iter().map(|stash| &stash.id))
+                }
+                GitLoss::Refs { refs, .. } => pins.keep(refs.iter().map(|lost| &lost.tip)),
                 GitLoss::History { head, .. } => pins.keep([&head.tip]),
-                GitLoss::Remote { remote, refs, asked } => {
+                GitLoss::Remote { remote, refs, asked, .. } => {
                     remotes.push(RemoteTips::fetch(&mut pins, remote, refs, *asked)?);
                 }
                 _ => {}
@@ -97,7 +100,7 @@ impl GitBackup {
     }
 
     /// Records what the command changed, now that it has ended, and pins what it turned out to lose.
-    pub fn finish(&mut self, root: &Path, deadline: Instant) -> Result<()> {
+    pub(crate) fn finish(&mut self, root: &Path, deadline: Instant) -> Result<()> {
         let Some(repository) = Repository::at(root) else {
             self.changes = Some(Vec::new());
             return Ok(());
@@ -120,7 +123,7 @@ impl GitBackup {
     }
 
     /// What the command changed. If its end was never seen, what has changed since it began.
-    pub fn changes(&self, root: &Path) -> Result<Vec<GitDelta>> {
+    pub(crate) fn changes(&self, root: &Path) -> Result<Vec<GitDelta>> {
         match (&self.changes, Repository::at(root)) {
             (Some(changes), _) => Ok(changes.clone()),
             (None, Some(repository)) => self.changes_until_now(&repository, unhurried()),
@@ -129,7 +132,7 @@ impl GitBackup {
     }
 
     /// How to get the discarded edits back with git alone, if there were any.
-    pub fn note(&self) -> Option<String> {
+    pub(crate) fn note(&self) -> Option<String> {
         let (id, stash) = (&self.id, self.stash.as_ref()?);
         Some(format!("edits pinned at {PINS}{id}; `git stash apply {stash:.12}` brings them back"))
     }

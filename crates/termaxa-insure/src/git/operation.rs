@@ -16,7 +16,7 @@ const COMPANIONS: [&str; 3] = ["MERGE_MSG", "MERGE_MODE", "REBASE_HEAD"];
 
 /// An operation in progress, or none: file contents, by path from the git folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Operation(BTreeMap<String, Vec<u8>>);
+pub(crate) struct Operation(BTreeMap<String, Vec<u8>>);
 
 impl Operation {
     pub(super) fn read(git_dir: &Path) -> io::Result<Self> {

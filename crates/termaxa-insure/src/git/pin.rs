@@ -18,7 +18,7 @@ const STASHED_BYTES: u64 = 64 << 20;
 const SUBMODULE: u32 = 0o160_000;
 
 /// Drops the pins of the backup `id`.
-pub fn unpin(root: &Path, id: &str) -> Result<()> {
+pub(crate) fn unpin(root: &Path, id: &str) -> Result<()> {
     let Some(repository) = Repository::at(root) else { return Ok(()) };
     let names = repository.refs_under(PINS)?.into_keys();
     let is_own = |name: &String| {

@@ -14,18 +14,17 @@ use super::{Change, GitBackup, GitDelta, Result, unhurried};
 
 /// What a restore will do to a repository.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct GitRestore {
+pub(crate) struct GitRestore {
     /// The changes that it makes.
-    pub steps: Vec<GitDelta>,
+    pub(crate) steps: Vec<GitDelta>,
     /// What it leaves alone, and why.
-    pub conflicts: Vec<String>,
+    pub(crate) conflicts: Vec<String>,
 }
 
 impl GitBackup {
     /// Plans to revert each change that later work has not built on. Given absolute paths in
     /// `only`, it restores just what was staged at or under them.
-    pub fn plan(&self, root: &Path, only: &[PathBuf]) -> Result<GitRestore> {
+    pub(crate) fn plan(&self, root: &Path, only: &[PathBuf]) -> Result<GitRestore> {
         let mut restore = GitRestore::default();
         let Some(repository) = Repository::at(root) else { return Ok(restore) };
         let mut changes = self.changes(root)?;
@@ -69,12 +68,17 @@ impl GitBackup {
 
 impl GitRestore {
     /// Whether there is nothing to do and nothing to tell.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.steps.is_empty() && self.conflicts.is_empty()
     }
 
     /// Takes the backup `id` that undoes this restore. Call it before [`apply`](Self::apply).
-    pub fn insure(&self, root: &Path, id: &str, deadline: Instant) -> Result<Option<GitBackup>> {
+    pub(crate) fn insure(
+        &self,
+        root: &Path,
+        id: &str,
+        deadline: Instant,
+    ) -> Result<Option<GitBackup>> {
         let Some(repository) = Repository::at(root).filter(|_| !self.steps.is_empty()) else {
             return Ok(None);
         };

@@ -49,8 +49,7 @@ pub(crate) fn stat_file(file: &File) -> io::Result<Stat> {
     stat_at(file.as_fd(), None)
 }
 
-// The fields' types differ between platforms.
-#[allow(clippy::unnecessary_cast)]
+#[allow(clippy::unnecessary_cast, reason = "the fields' types differ between platforms")]
 fn stat_at(base: BorrowedFd<'_>, path: Option<&Path>) -> io::Result<Stat> {
     #[cfg(target_os = "linux")]
     match statx(base, path) {

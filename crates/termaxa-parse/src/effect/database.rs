@@ -56,6 +56,7 @@ pub enum SqlOp {
 #[non_exhaustive]
 pub enum Database {
     /// PostgreSQL, reached from this machine.
+    #[non_exhaustive]
     Postgres {
         /// libpq keywords and their values, from flags, and then the variables set on the line
         /// under their own names. `search_path` is one that an earlier statement set.
@@ -63,11 +64,13 @@ pub enum Database {
         settings: Vec<(String, Word)>,
     },
     /// A SQLite file.
+    #[non_exhaustive]
     Sqlite {
         /// The file.
         file: Target,
     },
     /// Any other, or one that is reached through another host or from code.
+    #[non_exhaustive]
     Other {
         /// The engine or the client.
         name: String,

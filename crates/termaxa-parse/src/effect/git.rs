@@ -23,11 +23,13 @@ pub struct GitChange {
 #[non_exhaustive]
 pub enum GitOp {
     /// Something that loses nothing: `add`, `commit`, `switch`, `merge`, `stash`.
+    #[non_exhaustive]
     Local {
         /// The subcommand.
         what: String,
     },
     /// Uncommitted edits are thrown away: `reset --hard`, `checkout --`, `restore`, `checkout -f`.
+    #[non_exhaustive]
     Discard {
         /// The pathspecs. Empty means the whole work tree.
         paths: Vec<Word>,
@@ -37,6 +39,7 @@ pub enum GitOp {
         moves_branch: bool,
     },
     /// Untracked files are removed.
+    #[non_exhaustive]
     Clean {
         /// The pathspecs. Empty means everything under the directory.
         paths: Vec<Word>,
@@ -50,16 +53,19 @@ pub enum GitOp {
         repositories: bool,
     },
     /// Stashes are dropped.
+    #[non_exhaustive]
     DropStash {
         /// Which one, or `None` for all.
         stash: Option<Word>,
     },
     /// Refs are deleted or moved by force.
+    #[non_exhaustive]
     DeleteRefs {
         /// Their full names, as `refs/heads/topic`.
         refs: Vec<Word>,
     },
     /// Commits give way to others: `rebase`, `commit --amend`, `filter-branch`.
+    #[non_exhaustive]
     Rewrite {
         /// The subcommand.
         what: String,

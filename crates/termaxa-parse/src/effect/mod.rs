@@ -52,6 +52,7 @@ pub enum Act {
     /// Nothing that outlasts the command.
     Nothing,
     /// Something happens to a path.
+    #[non_exhaustive]
     File {
         /// What.
         op: FileOp,
@@ -65,6 +66,7 @@ pub enum Act {
     /// Terraform or OpenTofu applies a plan.
     Apply(Apply),
     /// Something happens to a resource that is not a file: in a cloud, a cluster, a registry or a data store.
+    #[non_exhaustive]
     Resource {
         /// What.
         op: ResourceOp,
@@ -74,11 +76,13 @@ pub enum Act {
         name: String,
     },
     /// A host is reached, to read.
+    #[non_exhaustive]
     Network {
         /// Its name, or the word that stands for it.
         host: String,
     },
     /// Packages are installed or removed.
+    #[non_exhaustive]
     Install {
         /// Whether that reaches beyond the project.
         system: bool,
@@ -86,6 +90,7 @@ pub enum Act {
         what: String,
     },
     /// A process is signalled.
+    #[non_exhaustive]
     Signal {
         /// Whether this command line started it.
         own: bool,
@@ -93,6 +98,7 @@ pub enum Act {
         process: String,
     },
     /// The machine's state changes: its services, accounts, schedules, mounts or power.
+    #[non_exhaustive]
     System {
         /// What changes.
         what: String,
@@ -100,11 +106,13 @@ pub enum Act {
     /// Privilege is raised.
     Privilege,
     /// Project code runs, and may do more than the other effects say.
+    #[non_exhaustive]
     RunCode {
         /// The script, build or test.
         what: String,
     },
     /// The gate itself is operated.
+    #[non_exhaustive]
     Gate {
         /// Whether this restores a backup, as opposed to changing what the gate allows or keeps.
         restores: bool,
@@ -112,11 +120,13 @@ pub enum Act {
         what: String,
     },
     /// An MCP tool is called.
+    #[non_exhaustive]
     Mcp {
         /// Its name.
         name: String,
     },
     /// Something that could not be read.
+    #[non_exhaustive]
     Unknown {
         /// Why.
         cause: Cause,

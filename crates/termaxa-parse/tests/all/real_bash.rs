@@ -40,7 +40,7 @@ fn could_be(words: &[Word], run: &[String]) -> bool {
 fn unlisted(plan: &Plan, runs: &[Vec<String>], created: &[PathBuf]) -> Vec<String> {
     let is_written = |file: &PathBuf| {
         plan.effects().any(|effect| match &effect.act {
-            Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target } => {
+            Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target, .. } => {
                 match &target.location {
                     Location::Exact(path) => path == file,
                     Location::Within(directory) => file.starts_with(directory),
@@ -122,7 +122,7 @@ fn generated_lines_do_nothing_in_bash_that_the_plan_leaves_out() {
         let is_valid = !String::from_utf8_lossy(&output.stderr).contains("syntax error");
         for effect in plan.effects().filter(|_| is_valid) {
             proptest::prop_assert!(
-                !matches!(effect.act, Act::Unknown { cause: Cause::Syntax(_) }),
+                !matches!(effect.act, Act::Unknown { cause: Cause::Syntax(_), .. }),
                 "{effect}"
             );
         }

@@ -8,6 +8,7 @@ use std::path::PathBuf;
 pub enum PolicyError {
     /// It cannot be opened.
     #[error("{}: cannot be read: {source}. Check the file and its permissions.", path.display())]
+    #[non_exhaustive]
     Unreadable {
         /// The file.
         path: PathBuf,
@@ -16,12 +17,14 @@ pub enum PolicyError {
     },
     /// It is neither UTF-8 nor UTF-16.
     #[error("{}: is neither UTF-8 nor UTF-16. Save it as UTF-8.", path.display())]
+    #[non_exhaustive]
     NotText {
         /// The file.
         path: PathBuf,
     },
     /// It is past the size limit.
     #[error("{}: is past the limit of {} MiB for a policy. Shorten it.", path.display(), limit >> 20)]
+    #[non_exhaustive]
     TooLarge {
         /// The file.
         path: PathBuf,
@@ -30,12 +33,14 @@ pub enum PolicyError {
     },
     /// Reading it would take too long.
     #[error("{}: nests brackets too deeply, or repeats too much by aliases. Write it out plainly.", path.display())]
+    #[non_exhaustive]
     TooIntricate {
         /// The file.
         path: PathBuf,
     },
     /// It is in a later format than this release knows.
     #[error("{}: is a version {version} policy, newer than this Termaxa reads. Upgrade Termaxa.", path.display())]
+    #[non_exhaustive]
     Newer {
         /// The file.
         path: PathBuf,
@@ -44,6 +49,7 @@ pub enum PolicyError {
     },
     /// Its syntax, a key or a value is wrong.
     #[error("{}:{line}: {message}", path.display())]
+    #[non_exhaustive]
     Invalid {
         /// The file.
         path: PathBuf,

@@ -142,7 +142,7 @@ impl Rule {
             (wanted.is_empty() || !wanted.is_disjoint(value)) && excepted.is_disjoint(value)
         }
         let target = target_of(effect);
-        let is_tool = |name: &String| matches!(&effect.act, Act::Mcp { name: tool } if pattern::text(name, tool, false));
+        let is_tool = |name: &String| matches!(&effect.act, Act::Mcp { name: tool, .. } if pattern::text(name, tool, false));
         holds(self.effect, EnumSet::empty(), Some(effect.kind()))
             && holds(self.place, self.unless.place, target.map(|target| target.place))
             && holds(self.content, self.unless.content, target.and_then(|target| target.content))

@@ -171,7 +171,7 @@ fn reaches(rule: &Rule, step: &Readings, effect: &Effect) -> bool {
     }
     match &effect.act {
         _ if rule.action == Action::Deny => true,
-        Act::Unknown { cause: Cause::Syntax(_) | Cause::Limit(_) } => false,
+        Act::Unknown { cause: Cause::Syntax(_) | Cause::Limit(_), .. } => false,
         _ if hidden_by.is_empty() => true,
         _ if hidden_by.contains(Via::Script) => !destroys(effect),
         _ => is_routine && !hidden_by.contains(Via::Substitution),

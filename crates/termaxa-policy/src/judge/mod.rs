@@ -80,8 +80,8 @@ impl Policy {
             Act::Gate { restores: false, .. } => {
                 Hit::without_rule(Action::Deny, DecidedBy::BuiltIn)
             }
-            Act::Gate { .. } | Act::Unknown { cause: Cause::Limit(_) } => at_least(ask),
-            Act::Unknown { cause: Cause::Syntax(_) } if hit.rule.is_none() => at_least(ask),
+            Act::Gate { .. } | Act::Unknown { cause: Cause::Limit(_), .. } => at_least(ask),
+            Act::Unknown { cause: Cause::Syntax(_), .. } if hit.rule.is_none() => at_least(ask),
             _ => hit,
         }
     }
@@ -92,7 +92,7 @@ impl Policy {
             return hit;
         };
         let is_granted = Capability::of(effect).is_some_and(|needed| granted.contains(needed));
-        let is_past_a_limit = matches!(effect.act, Act::Unknown { cause: Cause::Limit(_) });
+        let is_past_a_limit = matches!(effect.act, Act::Unknown { cause: Cause::Limit(_), .. });
         // A stranger's grants lift no ask.
         let may_lift = self.main.permissions.granted().is_some() && !is_past_a_limit;
         match hit.action {
@@ -139,7 +139,7 @@ impl Policy {
         let instead =
             hit.rule.and_then(|rule| rule.instead.as_deref()).or_else(|| advice::safer_way(effect));
         let unknown_program = match &effect.act {
-            Act::Unknown { cause: Cause::Program(name) } if hit.rule.is_none() => {
+            Act::Unknown { cause: Cause::Program(name), .. } if hit.rule.is_none() => {
                 Some(with_subcommand(name, step))
             }
             _ => None,

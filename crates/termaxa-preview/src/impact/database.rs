@@ -66,6 +66,8 @@ pub enum Rows {
 }
 
 /// What insurance must copy of one database.
+/// For `termaxa-insure`, and not part of the API.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Dump {

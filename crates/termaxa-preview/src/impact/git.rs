@@ -26,6 +26,7 @@ pub struct GitImpact {
 #[non_exhaustive]
 pub enum GitLoss {
     /// Uncommitted edits, and the commits that the branch leaves behind.
+    #[non_exhaustive]
     Edits {
         /// The files.
         files: Vec<Edit>,
@@ -33,22 +34,26 @@ pub enum GitLoss {
         commits: Commits,
     },
     /// Untracked files.
+    #[non_exhaustive]
     Untracked {
         /// The files and whole directories, relative to the root.
         #[serde(serialize_with = "lossy_list")]
         paths: Vec<PathBuf>,
     },
     /// Entries of the stash list.
+    #[non_exhaustive]
     Stashes {
         /// The entries, newest first.
         stashes: Vec<Commit>,
     },
     /// Local refs that are deleted or moved by force.
+    #[non_exhaustive]
     Refs {
         /// The refs.
         refs: Vec<LostRef>,
     },
     /// History gives way to other history.
+    #[non_exhaustive]
     History {
         /// The subcommand.
         what: String,
@@ -56,6 +61,7 @@ pub enum GitLoss {
         head: LostRef,
     },
     /// Refs of a remote that are deleted or moved by force.
+    #[non_exhaustive]
     Remote {
         /// The remote's name or URL.
         #[serde(serialize_with = "without_password")]
@@ -117,6 +123,8 @@ pub struct Commit {
 }
 
 /// A remote's name or URL as it may be shown: without the user and token that a URL can carry.
+/// Not part of the API.
+#[doc(hidden)]
 pub fn shown_remote(remote: &str) -> String {
     let Some((scheme, rest)) = remote.split_once("://") else { return remote.to_owned() };
     let authority = rest.split('/').next().unwrap_or(rest);

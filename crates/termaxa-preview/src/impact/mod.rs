@@ -22,6 +22,8 @@ pub struct Impact {
     /// What statements do to PostgreSQL and SQLite databases.
     pub sql: Vec<SqlImpact>,
     /// What insurance must copy of those databases.
+    /// For `termaxa-insure`, and not part of the API.
+    #[doc(hidden)]
     #[serde(skip)]
     pub dumps: Vec<Dump>,
     /// What Terraform would do.

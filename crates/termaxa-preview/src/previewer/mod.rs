@@ -49,11 +49,11 @@ impl Previewer<'_> {
     fn effect(&mut self, step: &Step, effect: &Effect) {
         match &effect.act {
             Act::File { op: FileOp::Read, .. } => {}
-            Act::File { op, target } => self.file(step, effect, *op, target),
+            Act::File { op, target, .. } => self.file(step, effect, *op, target),
             Act::Git(change) => self.git(step, effect, change),
             Act::Sql(statement) => self.sql(step, effect, statement),
             Act::Apply(apply) => self.apply(apply),
-            Act::Resource { op, service, name } => self.resource(*op, service, name),
+            Act::Resource { op, service, name, .. } => self.resource(*op, service, name),
             Act::RunCode { .. } | Act::Install { system: false, .. } | Act::Unknown { .. } => {
                 self.opaque(step);
             }

@@ -23,12 +23,12 @@ impl Previewer<'_> {
         };
         let impact = match &statement.database {
             _ if statement.op <= SqlOp::Write => return,
-            Database::Postgres { settings } => {
+            Database::Postgres { settings, .. } => {
                 self.postgres(step, effect, statement, settings, impact("postgres"))
             }
-            Database::Sqlite { file } if self.is_disposable(file.place, file.path()) => return,
-            Database::Sqlite { file } => self.sqlite(statement, file, impact("sqlite")),
-            Database::Other { name } => {
+            Database::Sqlite { file, .. } if self.is_disposable(file.place, file.path()) => return,
+            Database::Sqlite { file, .. } => self.sqlite(statement, file, impact("sqlite")),
+            Database::Other { name, .. } => {
                 let reason = "only PostgreSQL through psql, and SQLite, are dumped";
                 return self.uninsurable(name, &statement.to_string(), "", reason);
             }

@@ -152,6 +152,7 @@ impl Args {
             Replayed::Call(sighting, finding) => summary.add(&sighting, finding),
             Replayed::Unread(unread) => summary.add_unread(unread),
             Replayed::Progress(bytes) => bar.inc(bytes),
+            _ => {}
         })?;
         bar.finish_and_clear();
         Ok(summary)

@@ -32,7 +32,7 @@ const NOTHING_TO_UNDO: [&str; 11] = [
 impl Previewer<'_> {
     pub(super) fn git(&mut self, step: &Step, effect: &Effect, change: &GitChange) {
         let op = &change.op;
-        if matches!(op, GitOp::Local { what } if NOTHING_TO_UNDO.contains(&what.as_str())) {
+        if matches!(op, GitOp::Local { what, .. } if NOTHING_TO_UNDO.contains(&what.as_str())) {
             return;
         }
         // A push reaches beyond its repository, wherever that lies.
@@ -74,7 +74,7 @@ impl Previewer<'_> {
             GitOp::Discard { paths, source, moves_branch, .. } => {
                 self.discard(repository, chosen(paths), source.as_ref(), *moves_branch)
             }
-            GitOp::Clean { paths, untracked, ignored, directories, repositories } => {
+            GitOp::Clean { paths, untracked, ignored, directories, repositories, .. } => {
                 let takes = clean::Takes {
                     untracked: *untracked,
                     ignored: *ignored,
@@ -84,9 +84,9 @@ impl Previewer<'_> {
                 self.clean(repository, directory, chosen(paths), takes);
                 Ok(())
             }
-            GitOp::DropStash { stash } => self.drop_stash(repository, stash.as_ref()),
+            GitOp::DropStash { stash, .. } => self.drop_stash(repository, stash.as_ref()),
             GitOp::DeleteRefs { refs, .. } => self.delete_refs(repository, refs),
-            GitOp::Rewrite { what } => {
+            GitOp::Rewrite { what, .. } => {
                 self.rewrite(repository, what, effect.manner.contains(Manner::Unbounded))
             }
             GitOp::Push(push) => self.push(repository, push, effect.manner),
