@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use termaxa_audit::{Integrity, Log, Row, Section};
 
 use crate::failure::Failure;
-use crate::out::{BAD, BOLD, DIM, note, printable, say};
+use crate::out::{BAD, BOLD, DIM, note, printable, say, shortened};
 use crate::site::Site;
 
 const LINE_CHARS: usize = 160;
@@ -20,10 +20,7 @@ pub(crate) fn log_of(site: &Site) -> Result<Log, Failure> {
 
 /// The beginning of a command or a reason, escaped to fill one line.
 pub(crate) fn one_line(text: &str) -> String {
-    match text.char_indices().nth(LINE_CHARS) {
-        Some((end, _)) => format!("{}…", printable(&text[..end])),
-        None => printable(text).into(),
-    }
+    shortened(text, LINE_CHARS)
 }
 
 pub(crate) fn show(sections: &[Section]) {

@@ -9,6 +9,8 @@ use anstyle::{AnsiColor, Style};
 pub(crate) use termaxa_audit::printable;
 use termaxa_parse::Action;
 
+use crate::failure::Failure;
+
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const WARN: Style = AnsiColor::Yellow.on_default();
 pub(crate) const BAD: Style = AnsiColor::Red.on_default().bold();
@@ -68,6 +70,14 @@ pub(crate) fn printable_lines(text: &str) -> String {
     text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }
 
+/// At most `chars` characters of `text`, escaped to fill one line.
+pub(crate) fn shortened(text: &str, chars: usize) -> String {
+    match text.char_indices().nth(chars) {
+        Some((end, _)) => format!("{}…", printable(&text[..end])),
+        None => printable(text).into(),
+    }
+}
+
 /// Asks on stderr, and takes `y` or `yes` from stdin. A caller that needs a person checks for a terminal first.
 pub(crate) fn confirm(question: &str) -> bool {
     _ = write!(io::stderr(), "{question} [y/N] ");
@@ -78,7 +88,11 @@ pub(crate) fn confirm(question: &str) -> bool {
 }
 
 /// Fails unless a person can be typing, for what an agent or a script must not do.
-pub(crate) fn require_terminal(subcommand: &str) -> Result<(), crate::failure::Failure> {
-    let message = format!("`termaxa {subcommand}` is for a person to type. Run it in a terminal.");
-    io::stdin().is_terminal().then_some(()).ok_or_else(|| crate::failure::Failure::new(message))
+pub(crate) fn require_terminal(subcommand: &str) -> Result<(), Failure> {
+    if io::stdin().is_terminal() {
+        return Ok(());
+    }
+    Err(Failure::new(format!(
+        "`termaxa {subcommand}` is for a person to type. Run it in a terminal."
+    )))
 }

@@ -8,6 +8,8 @@ use std::time::Instant;
 
 use wait_timeout::ChildExt;
 
+use crate::locate::on_path;
+
 const TITLE: &str = "Termaxa";
 
 /// A program, and the arguments that come before the text.
@@ -96,15 +98,11 @@ pub fn alert(text: &str, stays: bool) {
 fn open(fronts: &[Front], text: &str) -> Option<Child> {
     let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
     let has_display = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
-    let absolute =
-        env::join_paths(env::split_paths(&env::var_os("PATH")?).filter(|dir| dir.is_absolute()))
-            .ok()?;
-    fronts.iter().find_map(|(program, arguments)| {
-        let is_usable =
-            if *program == "osascript" { cfg!(target_os = "macos") } else { has_display };
-        let path =
-            is_usable.then(|| which::which_in_global(program, Some(&absolute)).ok()?.next())??;
-        let mut command = Command::new(path);
+    let is_usable =
+        |program| if program == "osascript" { cfg!(target_os = "macos") } else { has_display };
+    let path = env::var_os("PATH")?;
+    fronts.iter().filter(|(program, _)| is_usable(*program)).find_map(|(program, arguments)| {
+        let mut command = Command::new(on_path(program, &path)?);
         command.args(*arguments).arg(as_plain_text(program, text));
         command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
     })

@@ -26,6 +26,7 @@ mod answer;
 pub mod desktop;
 mod dialect;
 mod json;
+mod locate;
 pub mod replay;
 mod request;
 mod tool;

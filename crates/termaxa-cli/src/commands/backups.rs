@@ -7,7 +7,7 @@ use termaxa_insure::Backup;
 use termaxa_preview::{counted, size};
 
 use crate::failure::Exit;
-use crate::out::{BAD, DIM, GOOD, WARN, printable, say};
+use crate::out::{BAD, DIM, GOOD, WARN, printable, say, shortened};
 use crate::restoring::{Shelf, Whose, timestamp};
 
 /// How much of a command fits in a row.
@@ -78,12 +78,8 @@ fn row(shelf: &Shelf, backup: &Backup) {
     let Backup { id, files, .. } = backup;
     let (time, kinds) = (timestamp(id.time()), backup.kinds().join("+"));
     let (bytes, added) = (size(backup.bytes), size(backup.stored));
-    let mut command: String = backup.command.chars().take(COMMAND_CHARS).collect();
-    command.extend((command.len() < backup.command.len()).then_some('…'));
-    say!(
-        "{id}  {DIM}{time}{DIM:#}  {kinds:<14} {files:>7} {bytes:>9} {added:>9}  {}",
-        printable(&command)
-    );
+    let command = shortened(&backup.command, COMMAND_CHARS);
+    say!("{id}  {DIM}{time}{DIM:#}  {kinds:<14} {files:>7} {bytes:>9} {added:>9}  {command}");
     if let Some(first) = backup.not_saved.first() {
         let more = (backup.missed > 1).then(|| format!(", and {} more", backup.missed - 1));
         say!(
@@ -151,12 +147,15 @@ fn projects(shelf: &Shelf, json: bool) -> Exit {
         let (backups, bytes) = (store.ids()?.len() as u64, store.size()?);
         let root = state.root().map(|root| root.to_string_lossy());
         let is_deleted = state.root().is_some_and(|root| !root.exists());
-        if backups > 0 && json {
+        if backups == 0 {
+            continue;
+        }
+        if json {
             say!(
                 "{}",
                 json!({ "project": root, "deleted": is_deleted, "backups": backups, "stored": bytes })
             );
-        } else if backups > 0 {
+        } else {
             let root = printable(root.as_deref().unwrap_or("outside any project"));
             let gone = if is_deleted { " (deleted)" } else { "" };
             say!("{:>14} {:>9}  {root}{gone}", counted(backups, "backup"), size(bytes));

@@ -1,37 +1,64 @@
-//! Keeps the README's console samples true. `cargo xtask fixtures --accept` rewrites them.
+//! Keeps the manual's console samples true. `cargo xtask fixtures --accept` rewrites them.
 
 use std::path::Path;
 
+use termaxa_policy::{POLICY_PATH, Preset};
+
+use crate::cluster::Cluster;
 use crate::scratch::Scratch;
 
 const FENCE: &str = "```console\n";
 
-/// Runs each `$ ` line of a sample in a fresh project, and returns the session as a terminal shows it.
-fn replay(sample: &str) -> String {
-    let scratch = Scratch::new();
-    scratch.write(
-        "../tidy.c",
-        "#include <unistd.h>\nint main(void) { return unlink(\"notes.txt\"); }\n",
-    );
-    scratch.sh("cc -o tidy ../tidy.c && termaxa init").ok();
+/// Runs each `$ ` line of a sample, and returns the session as a terminal shows it.
+fn replay(scratch: &Scratch, sample: &str) -> String {
     let commands = sample.lines().filter_map(|line| line.strip_prefix("$ "));
     let shown = commands
         .map(|line| format!("$ {line}\n{}", scratch.sh(&format!("exec 2>&1; {line}")).stdout));
     scratch.steady(&shown.collect::<String>())
 }
 
-#[test]
-fn the_readme_shows_what_the_binary_prints() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../README.md");
-    let readme = std::fs::read_to_string(&path).unwrap();
-    let mut stretches = readme.split(FENCE);
+/// Checks that each sample of a page is what `session` makes of it.
+fn assert_true(page: &str, session: impl Fn(&str) -> String) {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(page);
+    let text = std::fs::read_to_string(&path).unwrap();
+    let mut stretches = text.split(FENCE);
     let mut truth = stretches.next().unwrap().to_owned();
     for stretch in stretches {
         let (sample, rest) = stretch.split_once("```").unwrap();
-        truth += &format!("{FENCE}{}```{rest}", replay(sample));
+        truth += &format!("{FENCE}{}```{rest}", session(sample));
     }
     if std::env::var("INSTA_UPDATE").as_deref() == Ok("always") {
         return std::fs::write(path, truth).unwrap();
     }
-    assert!(readme.contains(FENCE) && truth == readme, "the README should read:\n{truth}");
+    assert!(text.contains(FENCE) && truth == text, "{page} should read:\n{truth}");
+}
+
+#[test]
+fn the_readme_shows_what_the_binary_prints() {
+    assert_true("README.md", |sample| {
+        let scratch = Scratch::new();
+        scratch.write(
+            "../tidy.c",
+            "#include <unistd.h>\nint main(void) { return unlink(\"notes.txt\"); }\n",
+        );
+        scratch.sh("cc -o tidy ../tidy.c && termaxa init").ok();
+        replay(&scratch, sample)
+    });
+}
+
+#[test]
+fn the_databases_page_shows_what_the_binary_prints() {
+    let schema = "
+        CREATE TABLE users (id int PRIMARY KEY);
+        CREATE TABLE orders (user_id int REFERENCES users);
+        CREATE TABLE reviews (user_id int REFERENCES users);
+        CREATE TABLE sessions (user_id int REFERENCES users);
+        INSERT INTO users SELECT generate_series(1, 50000);
+        ANALYZE users;";
+    let Some((cluster, scratch)) = Cluster::start(schema) else { return };
+    scratch.write(POLICY_PATH, Preset::Standard.text());
+    scratch.at_terminal(&["policy", "accept"], "").ok();
+    assert_true("docs/databases.md", |sample| {
+        replay(&scratch, sample).replace(&cluster.socket(), "/var/run/postgresql")
+    });
 }

@@ -2,27 +2,9 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
-use serde::Serialize;
 use termaxa_parse::Action;
 
-use super::{Example, Summary};
-
-/// A condition that a replay was asked to hold.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Check {
-    /// What it demands.
-    pub name: String,
-    /// Why it does not hold, if it does not.
-    pub failure: Option<String>,
-}
-
-impl Check {
-    /// A condition that has failed if there is a `failure` to tell.
-    pub fn new(name: impl Into<String>, failure: Option<String>) -> Self {
-        Self { name: name.into(), failure }
-    }
-}
+use super::{Check, Example, Summary};
 
 struct Case {
     class: &'static str,

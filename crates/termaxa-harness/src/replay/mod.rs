@@ -3,6 +3,7 @@
 //! Each call is read in a world that is built from its transcript alone, so the results are the
 //! same on any machine. The caller supplies the judging, and gets the results in transcript order.
 
+mod check;
 mod junit;
 mod suggest;
 mod summary;
@@ -12,7 +13,7 @@ use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::{io, thread};
 
-pub use junit::Check;
+pub use check::Check;
 pub use suggest::Suggestion;
 pub use summary::{Cause, Counts, Example, Finding, Move, Summary};
 use termaxa_parse::Plan;

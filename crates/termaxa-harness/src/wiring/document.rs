@@ -105,7 +105,8 @@ impl Document {
         if !value.is_object() {
             return Err("it does not hold a JSON object".into());
         }
-        let tree = CstRootNode::parse(&disguised(text), &ParseOptions::default()).map_err(|e| invalid(&e))?;
+        let tree = CstRootNode::parse(&disguised(text), &ParseOptions::default())
+            .map_err(|e| invalid(&e))?;
         Ok(Self { tree, value, liberties })
     }
 

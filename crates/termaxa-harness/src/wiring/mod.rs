@@ -222,7 +222,7 @@ impl Site {
 
     fn on_path(&self, program: &str) -> Option<PathBuf> {
         let path = self.variable("PATH").or_else(|| self.variable("Path"));
-        which::which_in_global(program, path).ok()?.find(|found| found.is_absolute())
+        crate::locate::on_path(program, path?)
     }
 
     /// A path as a person would write it from the project.

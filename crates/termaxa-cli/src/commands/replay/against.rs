@@ -14,6 +14,7 @@ use crate::figures::one_line;
 use crate::out::{BAD, BOLD, DIM, GOOD, printable, say};
 use crate::site::Site;
 
+/// The most calls that are kept to be named. The rest are only counted.
 const NAMED_LIMIT: usize = 1000;
 
 #[derive(Default, Serialize)]
@@ -88,8 +89,9 @@ impl Account {
         records: &Records,
         excuses_ungated: bool,
     ) -> Result<(), Failure> {
-        let (mut session, mut attendance, mut missing) =
-            (None, Ok(Attendance::default()), Vec::new());
+        let mut session = None;
+        let mut attendance = Ok(Attendance::default());
+        let mut missing = Vec::new();
         transcript::read(transcript, &mut |found| match found {
             Found::Call(call) if matches!(call.call, Call::Shell { .. }) => {
                 if attendance.is_ok() && call.session.id != session {
@@ -111,7 +113,9 @@ impl Account {
             }
             Found::Unread(unread) => {
                 self.unreadable += 1;
-                self.unread.extend((self.unread.len() < NAMED_LIMIT).then_some(unread));
+                if self.unread.len() < NAMED_LIMIT {
+                    self.unread.push(unread);
+                }
             }
             _ => {}
         });
@@ -130,7 +134,11 @@ impl Account {
     }
 
     fn bypassed(&mut self, call: &Sighting, fired: bool) {
-        *if fired { &mut self.fired_but_unrecorded } else { &mut self.never_fired } += 1;
+        if fired {
+            self.fired_but_unrecorded += 1;
+        } else {
+            self.never_fired += 1;
+        }
         if self.bypasses.len() < NAMED_LIMIT {
             self.bypasses.push(Bypass { fired, example: Example::of(call, redact) });
         }

@@ -103,7 +103,7 @@ impl Args {
             summary: &summary,
             transcripts: transcripts.len(),
             interruption_percent: summary.shell.percent(summary.shell.ask + summary.shell.deny),
-            checks: self.checks(&summary),
+            checks: summary.checks(self.least_failure(), self.max_ask_rate),
             suggestions: self.suggest.then(|| summary.suggestions(limit)),
         };
         if let Some(path) = &self.junit {
@@ -163,29 +163,6 @@ impl Args {
             Threshold::Ask => Action::Ask,
             Threshold::Deny => Action::Deny,
         })
-    }
-
-    fn checks(&self, summary: &Summary) -> Vec<Check> {
-        let (shell, tools) = (summary.shell, summary.tools);
-        let mut checks = Vec::new();
-        if let Some(least) = self.least_failure() {
-            let asks = if least == Action::Ask { shell.ask + tools.ask } else { 0 };
-            let count = asks + shell.deny + tools.deny;
-            checks.push(Check::new(
-                format!("--fail-on {least}"),
-                (count > 0).then(|| format!("calls that fail: {count}")),
-            ));
-        }
-        if let Some(most) = self.max_ask_rate {
-            let rate = shell.percent(shell.ask);
-            let failure = (rate > most + 1e-9).then(|| format!("{rate:.2}% of shell commands ask"));
-            checks.push(Check::new(format!("--max-ask-rate {most:.2}%"), failure));
-        }
-        // A job that was pointed at the wrong folder must not pass.
-        if !checks.is_empty() && shell.calls + tools.calls == 0 {
-            checks.push(Check::new("there are calls to judge", Some("none was found".into())));
-        }
-        checks
     }
 }
 
