@@ -54,8 +54,8 @@ fn all_names(folder: &Path) -> Result<Vec<String>> {
 
 /// Removes what killed writers left behind. No other writer may be at work.
 pub(crate) fn remove_drafts(folder: &Path) -> Result<()> {
-    let drafts = all_names(folder)?.into_iter().filter(|name| name.starts_with(TEMPORARY));
-    drafts.into_iter().try_for_each(|name| remove(&folder.join(name)))
+    let mut drafts = all_names(folder)?.into_iter().filter(|name| name.starts_with(TEMPORARY));
+    drafts.try_for_each(|name| remove(&folder.join(name)))
 }
 
 /// Opens a file that only its owner can read, creating it and its folder if need be.

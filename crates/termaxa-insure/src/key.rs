@@ -65,11 +65,10 @@ impl KeyFile {
     }
 
     pub(crate) fn open(&self, sealed: &[u8], label: &[u8]) -> Result<Vec<u8>> {
-        let opened =
-            self.get()?.zip(sealed.split_first_chunk::<NONCE>()).and_then(|(key, (nonce, msg))| {
-                key.cipher().decrypt(&(*nonce).into(), Payload { msg, aad: label }).ok()
-            });
-        opened.ok_or_else(|| self.failure())
+        let key = self.get()?.ok_or_else(|| self.failure())?;
+        let (nonce, msg) = sealed.split_first_chunk::<NONCE>().ok_or_else(|| self.failure())?;
+        let opened = key.cipher().decrypt(&(*nonce).into(), Payload { msg, aad: label });
+        opened.map_err(|_| self.failure())
     }
 
     fn failure(&self) -> Error {

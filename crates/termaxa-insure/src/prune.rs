@@ -84,7 +84,8 @@ impl Store {
         };
         let (grown, since) = (size.saturating_sub(last.size), last.time.elapsed().unwrap_or(DAY));
         let is_over = size > retention.bytes && (grown > retention.bytes / 20 || since >= HOUR);
-        if !(is_over || since >= DAY || (since >= HOUR && grown > last.size / 4)) {
+        let is_due = since >= DAY || (since >= HOUR && grown > last.size / 4);
+        if !is_over && !is_due {
             return Ok(());
         }
         note(size)?;
@@ -134,8 +135,9 @@ impl Store {
     fn sweep(&self, retention: &Retention, deadline: Option<Instant>) -> Result<Vec<BackupId>> {
         self.expire_old_points()?;
         let wait = || deadline.unwrap_or_else(disk::patiently);
-        let mut sweep =
-            Sweep::begin(&self.folder, &self.key, deadline.map_or_else(wait, |_| Instant::now()))?;
+        // An automatic sweep does not wait for another one.
+        let start_by = if deadline.is_some() { Instant::now() } else { disk::patiently() };
+        let mut sweep = Sweep::begin(&self.folder, &self.key, start_by)?;
         let mut marks = Marks::default();
         let evicted = self.mark_within(retention.bytes, &mut marks, sweep.objects(), deadline)?;
         evicted.iter().try_for_each(|id| self.remove(*id, sweep.objects()))?;
@@ -171,13 +173,9 @@ impl Store {
         let (mut backups, mut needed) = (self.list()?, self.needed()?);
         needed.extend(backups.last().map(|newest| newest.id));
         let worth = |backup: &Backup| {
-            let is_precious = backup.outcome.is_none_or(|outcome| outcome.only_copies > 0);
-            (
-                needed.contains(&backup.id),
-                is_precious && backup.outcome.is_some(),
-                is_precious,
-                backup.id,
-            )
+            let holds_only_copy = backup.outcome.is_some_and(|outcome| outcome.only_copies > 0);
+            let may_hold_one = backup.outcome.is_none();
+            (needed.contains(&backup.id), holds_only_copy, may_hold_one, backup.id)
         };
         backups.sort_by_key(worth);
         marks.add_roots(&Head::stored_roots(self)?, objects)?;

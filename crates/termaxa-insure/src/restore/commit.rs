@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use filetime::FileTime;
 
-use super::apply::Journal;
+use super::journal::Journal;
 use super::plan::{Ancestry, How, Step};
 use crate::disk::{self, change};
 use crate::error::{At, Result};
@@ -109,7 +109,8 @@ fn is_directory(path: &Path) -> bool {
     sys::stat(path).is_ok_and(|stat| stat.is_directory())
 }
 
-/// Each of these says whether the step is done, now or by an earlier run.
+// Each of the functions that return a `bool` says whether its step is done, now or by an earlier run.
+
 fn clear(path: &Path, step: &Step) -> Result<bool> {
     if !step.still_finds(path) {
         return Ok(step.how != How::Remove || is_missing(path));

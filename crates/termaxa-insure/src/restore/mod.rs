@@ -2,6 +2,7 @@
 
 mod apply;
 mod commit;
+mod journal;
 mod plan;
 mod stage;
 mod undo;

@@ -7,8 +7,8 @@ use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::apply::Journal;
 use super::commit::set_attributes;
+use super::journal::Journal;
 use super::plan::{Ancestry, How};
 use crate::disk::{self, change};
 use crate::error::{Error, Result, if_sound};

@@ -38,8 +38,9 @@ impl Store {
             }
             let mut restore = self.plan_rollback(&backup, selection)?;
             if restore.is_empty() && restore.is_complete() {
-                let is_in_doubt = !restore.skipped().is_empty() && passed_over.len() < MENTIONED;
-                passed_over.extend(is_in_doubt.then_some(backup));
+                if !restore.skipped().is_empty() && passed_over.len() < MENTIONED {
+                    passed_over.push(backup);
+                }
                 continue;
             }
             if self.seems_declined(&backup, &restore) {
