@@ -89,6 +89,15 @@ impl Home {
         Ok(id.map(|id| self.project(&id, Some(root), identity)))
     }
 
+    /// The project whose refusal carried `code`, in any case. One whose approvals cannot be read
+    /// is passed over.
+    pub fn issuer_of(&self, code: &str) -> Result<Option<Project>> {
+        Ok(self.projects()?.into_iter().find(|project| {
+            let codes = project.approvals().codes().unwrap_or_default();
+            codes.iter().any(|issued| issued.code.eq_ignore_ascii_case(code))
+        }))
+    }
+
     /// Every project that has state, deleted ones included, by path.
     pub fn projects(&self) -> Result<Vec<Project>> {
         let mut known: Vec<_> = self.registrations()?.into_iter().map(|(_, known)| known).collect();

@@ -46,6 +46,13 @@ impl Preset {
         }
     }
 
+    /// Its text, set to observe mode.
+    pub fn observing_text(self) -> String {
+        const OBSERVE: &str = "mode: observe # or enforce, to ask and refuse as well\n";
+        let lines = self.text().split_inclusive('\n');
+        lines.map(|line| if line.starts_with("mode: ") { OBSERVE } else { line }).collect()
+    }
+
     /// It, parsed.
     pub fn parse(self) -> Result<PolicyFile, PolicyError> {
         PolicyFile::parse(self.text().as_bytes(), self.name().as_ref())

@@ -45,48 +45,51 @@ enum Action {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let site = Site::here()?;
-        let state = site.known_state()?;
-        let approvals = state.as_ref().map(|state| state.approvals());
-        let Some(Action::Revoke { name, all }) = self.action else {
-            let (programs, codes) = match approvals {
-                Some(approvals) => (approvals.programs()?, approvals.codes()?),
-                None => Default::default(),
-            };
-            if self.json {
-                say!("{}", serde_json::json!({ "programs": programs, "codes": codes }));
-            } else {
-                list(&programs, &codes);
-            }
-            return Ok(ExitCode::SUCCESS);
-        };
-
-        let name = Some(name.join(" ")).filter(|_| !all);
-        // `approve` works from any folder, so taking a code back does too.
-        let holds_code = |project: &termaxa_audit::Project| {
-            project
-                .approvals()
-                .codes()
-                .is_ok_and(|codes| codes.iter().any(|code| Some(&code.code) == name.as_ref()))
-        };
-        let project = site.home()?.projects()?.into_iter().find(holds_code).or(state);
-        let revoked = project
-            .map(|project| project.approvals().revoke(name.as_deref()))
-            .transpose()?
-            .unwrap_or_default();
-        if self.json {
-            say!("{}", serde_json::json!({ "revoked": revoked }));
-        } else {
-            revoked.iter().for_each(|what| say!("{GOOD}✓{GOOD:#} revoked {}", one_line(what)));
+        match self.action {
+            Some(Action::Revoke { all: true, .. }) => revoke(&site, None, self.json),
+            Some(Action::Revoke { name, .. }) => revoke(&site, Some(&name.join(" ")), self.json),
+            Some(Action::List) | None => list(&site, self.json),
         }
-        if revoked.is_empty() && !all {
-            note!("Nothing by that name is approved here. `termaxa approvals` lists what is.");
-            return Ok(ExitCode::FAILURE);
-        }
-        Ok(ExitCode::SUCCESS)
     }
 }
 
-fn list(programs: &[Approved], codes: &[Code]) {
+fn list(site: &Site, json: bool) -> Exit {
+    let (programs, codes) = match site.known_state()? {
+        Some(state) => (state.approvals().programs()?, state.approvals().codes()?),
+        None => Default::default(),
+    };
+    if json {
+        say!("{}", serde_json::json!({ "programs": programs, "codes": codes }));
+    } else {
+        show(&programs, &codes);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// With no `name`, it takes back all of this project's.
+fn revoke(site: &Site, name: Option<&str>, json: bool) -> Exit {
+    // `approve` works from any folder, so taking a code back does too.
+    let issuer = match name {
+        Some(code) => site.home()?.issuer_of(code)?,
+        None => None,
+    };
+    let revoked = match issuer.or(site.known_state()?) {
+        Some(project) => project.approvals().revoke(name)?,
+        None => Vec::new(),
+    };
+    if json {
+        say!("{}", serde_json::json!({ "revoked": revoked }));
+    } else {
+        revoked.iter().for_each(|what| say!("{GOOD}✓{GOOD:#} revoked {}", one_line(what)));
+    }
+    if revoked.is_empty() && name.is_some() {
+        note!("Nothing by that name is approved here. `termaxa approvals` lists what is.");
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show(programs: &[Approved], codes: &[Code]) {
     if programs.is_empty() && codes.is_empty() {
         return say!("Nothing is approved in this project, and no refusal is waiting.");
     }

@@ -22,20 +22,17 @@ impl Args {
     pub(crate) fn run(self) -> Exit {
         require_terminal("approve")?;
         // The user's terminal need not be in the project where the agent was refused.
-        for project in Site::here()?.home()?.projects()? {
-            let waiting = project.approvals().codes().unwrap_or_default();
-            if waiting.iter().any(|known| known.code.eq_ignore_ascii_case(self.code.trim())) {
-                let code = project.approvals().approve(self.code.trim())?;
-                say!("{GOOD}✓{GOOD:#} approved once, within the hour, in {}", printable(&code.cwd));
-                say!("  {BOLD}{}{BOLD:#}", printable_lines(&code.command).replace('\n', "\n  "));
-                say!("  {}", printable(&code.reason));
-                say!(
-                    "Tell the agent to run it again. `termaxa approvals revoke {}` takes this back.",
-                    code.code
-                );
-                return Ok(ExitCode::SUCCESS);
-            }
-        }
-        Err(Error::UnknownCode(self.code).into())
+        let Some(project) = Site::here()?.home()?.issuer_of(self.code.trim())? else {
+            return Err(Error::UnknownCode(self.code).into());
+        };
+        let code = project.approvals().approve(self.code.trim())?;
+        say!("{GOOD}✓{GOOD:#} approved once, within the hour, in {}", printable(&code.cwd));
+        say!("  {BOLD}{}{BOLD:#}", printable_lines(&code.command).replace('\n', "\n  "));
+        say!("  {}", printable(&code.reason));
+        say!(
+            "Tell the agent to run it again. `termaxa approvals revoke {}` takes this back.",
+            code.code
+        );
+        Ok(ExitCode::SUCCESS)
     }
 }

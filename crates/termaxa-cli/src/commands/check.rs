@@ -68,12 +68,13 @@ impl Line {
 
 impl Args {
     pub(crate) fn run(mut self) -> Exit {
-        // After one quoted line, this can only be ours.
+        // After one quoted line, `--json` cannot belong to the command.
         if let [line, flag] = &self.line.words[..]
             && flag == "--json"
             && line.to_string_lossy().contains(' ')
         {
-            self.json = self.line.words.pop().is_some();
+            self.line.words.pop();
+            self.json = true;
         }
         let (site, call) = (Site::here()?, self.line.call());
         site.valid_policy()?;

@@ -94,8 +94,7 @@ impl Args {
         let preset = self.preset.unwrap_or_default();
         let is_new = path.symlink_metadata().is_err();
         if is_new {
-            let text =
-                if self.observe { in_observe_mode(preset.text()) } else { preset.text().into() };
+            let text = if self.observe { preset.observing_text() } else { preset.text().into() };
             create(&path, &text)?;
             create(&path.with_file_name("policy.schema.json"), &termaxa_policy::schema())?;
         }
@@ -168,16 +167,6 @@ fn first_checkpoint(site: &Site) -> Result<Vec<Finding>, Failure> {
         Finding::warning(text, "if they are too big or too many, raise `budget` in the policy")
     });
     Ok([saved].into_iter().chain(missed).collect())
-}
-
-fn in_observe_mode(policy: &str) -> String {
-    let observing = |line| match line {
-        line if str::starts_with(line, "mode: ") => {
-            "mode: observe # or enforce, to ask and refuse as well\n"
-        }
-        line => line,
-    };
-    policy.split_inclusive('\n').map(observing).collect()
 }
 
 /// Writes a file unless something is already there.

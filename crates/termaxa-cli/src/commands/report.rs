@@ -9,7 +9,7 @@ use crate::figures::{self, chain_status, log_of};
 use crate::out::{BOLD, DIM, note, printable, say};
 use crate::site::Site;
 
-const USUAL_DAYS: u32 = 30;
+pub(super) const USUAL_DAYS: u32 = 30;
 
 /// Sum up the latest agent session from the record. Exits 1 for an unknown session or a broken chain
 #[derive(clap::Args)]

@@ -2,6 +2,7 @@
 
 use termaxa_audit::Scope;
 
+use super::report::USUAL_DAYS;
 use crate::failure::Exit;
 use crate::figures::{self, chain_status, log_of};
 use crate::out::{BOLD, DIM, say};
@@ -22,7 +23,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let log = log_of(&Site::here()?)?;
-        let mut report = log.report(Scope::All, 30)?;
+        let mut report = log.report(Scope::All, USUAL_DAYS)?;
         if self.json {
             report.earlier += report.timeline.drain(..).len() as u64;
             say!("{}", serde_json::to_string(&report)?);

@@ -4,67 +4,31 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use serde::Serialize;
-
 use super::command::Invocation;
 use super::document::{self, Document};
 use super::layout::{self, Format};
-use super::{Scope, Site, WiringError, probe, same_file, switches};
+use super::{Finding, Scope, Site, WiringError, probe, same_file, switches};
 use crate::Agent;
-
-/// One thing that a check found.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Finding {
-    /// How much it matters.
-    pub level: Level,
-    /// What was found.
-    pub text: String,
-    /// What to do about it.
-    pub fix: Option<String>,
-}
-
-/// How much a finding matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Level {
-    /// It works.
-    Ok,
-    /// It is worth knowing.
-    Note,
-    /// It may leave a gap.
-    Warning,
-    /// It is broken.
-    Problem,
-}
-
-impl Finding {
-    /// Something that works.
-    pub fn ok(text: impl Into<String>) -> Self {
-        Self { level: Level::Ok, text: text.into(), fix: None }
-    }
-
-    /// Something that is worth knowing.
-    pub fn note(text: impl Into<String>) -> Self {
-        Self { level: Level::Note, text: text.into(), fix: None }
-    }
-
-    /// Something that may leave a gap, and how to close it.
-    pub fn warning(text: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Warning, text: text.into(), fix: Some(fix.into()) }
-    }
-
-    /// Something that is broken, and how to mend it.
-    pub fn problem(text: impl Into<String>, fix: impl Into<String>) -> Self {
-        Self { level: Level::Problem, text: text.into(), fix: Some(fix.into()) }
-    }
-}
 
 /// A hook as a file registers it.
 struct Registered {
     invocation: Invocation,
     /// The line that a shell is given, unless a bridge starts the program itself.
     line: Option<String>,
+}
+
+impl Registered {
+    /// Starts it as the agent would. Without a POSIX shell, `program` gets the line's last word.
+    fn command(&self, program: &Path) -> Command {
+        let (program, arguments) = match &self.line {
+            Some(line) if cfg!(unix) => (Path::new("/bin/sh"), vec!["-c", line.as_str()]),
+            Some(line) => (program, line.rsplit(' ').take(1).collect()),
+            None => (program, vec!["hook"]),
+        };
+        let mut command = Command::new(program);
+        command.args(arguments);
+        command
+    }
 }
 
 impl Site {
@@ -216,16 +180,7 @@ impl Site {
         if dunce::canonicalize(&program).is_ok_and(inside) && !same_file(&program, &self.program) {
             return Err(format!("runs `{written}` from inside the project, and was not tried"));
         }
-        let mut command = Command::new(&program);
-        match &hook.line {
-            Some(line) if cfg!(unix) => {
-                command = Command::new("/bin/sh");
-                command.args(["-c", line]);
-            }
-            Some(line) => _ = command.args(line.rsplit(' ').take(1)),
-            None => _ = command.arg("hook"),
-        }
-        probe::fire(agent, command, &self.project).map(|()| program)
+        probe::fire(agent, hook.command(&program), &self.project).map(|()| program)
     }
 
     /// The file that a shell in the project would start.

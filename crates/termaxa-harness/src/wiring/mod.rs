@@ -6,6 +6,7 @@
 mod bridge;
 mod command;
 mod document;
+mod finding;
 mod health;
 mod hooks;
 mod layout;
@@ -23,7 +24,7 @@ use self::layout::Format;
 use self::ledger::Ledger;
 use crate::Agent;
 
-pub use health::{Finding, Level};
+pub use finding::{Finding, Level};
 
 /// Whose configuration holds a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
