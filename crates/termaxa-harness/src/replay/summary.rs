@@ -82,11 +82,11 @@ impl Counts {
 
     fn add(&mut self, action: Action) {
         self.calls += 1;
-        *match action {
-            Action::Allow => &mut self.allow,
-            Action::Ask => &mut self.ask,
-            Action::Deny => &mut self.deny,
-        } += 1;
+        match action {
+            Action::Allow => self.allow += 1,
+            Action::Ask => self.ask += 1,
+            Action::Deny => self.deny += 1,
+        }
     }
 }
 
@@ -197,9 +197,9 @@ impl Summary {
         let Finding { action, cause, rule, remedy, baseline } = finding;
         let (session, redact) = (&sighting.session, self.redact);
         let previous = self.session.replace(Arc::clone(session));
-        self.sessions += u64::from(
-            previous.is_none_or(|known| (&known.id, &known.file) != (&session.id, &session.file)),
-        );
+        if previous.is_none_or(|known| known.id != session.id || known.file != session.file) {
+            self.sessions += 1;
+        }
         if matches!(sighting.call, Call::Shell { .. }) {
             self.shell.add(action);
             *self.agents.entry(session.agent.map_or("list", |agent| agent.id())).or_default() += 1;

@@ -116,8 +116,11 @@ impl DatabaseBackup {
 
     /// A database that cannot be read is a conflict and not an error, so that files still come back.
     pub(crate) fn plan(self, data: Blob, only: &[PathBuf], project: &Path) -> DatabaseRestore {
-        let is_selected = only.is_empty()
-            || matches!(&self.source, Source::Sqlite(spot) if only.iter().any(|top| spot.path(project).starts_with(top)));
+        let holds_it = |top: &PathBuf| match &self.source {
+            Source::Sqlite(spot) => spot.path(project).starts_with(top),
+            Source::Postgres(_) => false,
+        };
+        let is_selected = only.is_empty() || only.iter().any(holds_it);
         let is_changed = self.after != Some(self.before);
         let planned = if is_selected && is_changed { self.steps(project) } else { Ok(Vec::new()) };
         let (steps, conflicts) = match planned {

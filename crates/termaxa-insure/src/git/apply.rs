@@ -123,13 +123,9 @@ fn set_head(git: &Git<'_>, head: &Head) -> Result<()> {
 fn set_stashes(git: &Git<'_>, now: &[Stash], change: &Change<Vec<Stash>>) -> Result<()> {
     let mut wanted = not_in(now, &[&change.from[..], &change.to].concat());
     wanted.extend(&change.to);
-    let standing = if wanted
-        .iter()
-        .rev()
-        .take(now.len())
-        .map(|stash| &stash.id)
-        .eq(now.iter().rev().map(|stash| &stash.id))
-    {
+    let oldest_wanted = wanted.iter().rev().take(now.len()).map(|stash| &stash.id);
+    let only_adds = oldest_wanted.eq(now.iter().rev().map(|stash| &stash.id));
+    let standing = if only_adds {
         now.len()
     } else {
         update_refs(git, "delete refs/stash\n")?;

@@ -32,7 +32,9 @@ impl GitBackup {
             let above_root = |path: &PathBuf| root.starts_with(path).then(Vec::new);
             let relative = |path| above_root(path).or_else(|| repository.relative(path));
             let only: Vec<_> = only.iter().filter_map(relative).collect();
-            changes.retain(|delta| matches!(delta, GitDelta::Index { path, .. } if only.iter().any(|chosen| is_under(path, chosen))));
+            let is_chosen = |path: &[u8]| only.iter().any(|chosen| is_under(path, chosen));
+            changes
+                .retain(|delta| matches!(delta, GitDelta::Index { path, .. } if is_chosen(path)));
         }
         if changes.is_empty() {
             return Ok(restore);
@@ -104,12 +106,11 @@ impl GitRestore {
         let mut kept = Vec::new();
         self.steps.retain_mut(|step| match step {
             GitDelta::Ref { name, change } if change.to.is_none() && !is_first_commit(name) => {
-                let in_use = checked_out.as_ref() == Some(name);
-                kept.extend(
-                    (in_use || !finished)
-                        .then(|| format!("{name} may hold later work, and is kept")),
-                );
-                finished && !in_use
+                let is_kept = !finished || checked_out.as_ref() == Some(name);
+                if is_kept {
+                    kept.push(format!("{name} may hold later work, and is kept"));
+                }
+                !is_kept
             }
             GitDelta::Stashes(change) if !finished => {
                 let mut newer: Vec<_> =

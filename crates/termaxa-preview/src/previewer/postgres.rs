@@ -43,9 +43,9 @@ impl Previewer<'_> {
         let Some(names) = names else {
             return impact.uninsured(unknown, "what it names is not known until the command runs");
         };
-        if statement.op == SqlOp::DropObject
-            && names.iter().any(|name| name.contains(' ') && !name.contains('"'))
-        {
+        // An object that is no relation is named with its kind, as in `function f`.
+        let has_kind = |name: &String| name.contains(' ') && !name.contains('"');
+        if statement.op == SqlOp::DropObject && names.iter().any(has_kind) {
             return impact.uninsured(
                 Recoverability::Uninsurable,
                 "only tables, views and sequences are dumped",
@@ -56,21 +56,8 @@ impl Previewer<'_> {
                 .uninsured(unknown, "the server is not asked about a command that is refused");
         }
 
-        let at =
-            self.servers.iter().position(|server| server.connection == connection).unwrap_or_else(
-                || {
-                    let catalog = Catalog::open(&connection, self.budget.deadline);
-                    self.servers.push(Server {
-                        connection,
-                        catalog,
-                        dropped: Vec::new(),
-                        to_save: Vec::new(),
-                        definitions: false,
-                    });
-                    self.servers.len() - 1
-                },
-            );
-        let server = &mut self.servers[at];
+        let budget = self.budget.bytes;
+        let server = self.server(connection);
         let search_path = settings
             .iter()
             .find(|(name, _)| name == "search_path")
@@ -83,7 +70,7 @@ impl Previewer<'_> {
             })
             .and_then(|reach| {
                 server.describe(statement, &reach, &mut impact);
-                server.insure(statement.op, reach, self.budget.bytes)
+                server.insure(statement.op, reach, budget)
             });
         match outcome {
             Ok((recoverability, gap)) => SqlImpact { recoverability, gap, ..impact },
@@ -91,6 +78,22 @@ impl Previewer<'_> {
                 impact.uninsured(unknown, format!("the catalog could not be read: {error}"))
             }
         }
+    }
+
+    /// Connects on the first statement for each database.
+    fn server(&mut self, connection: Connection) -> &mut Server {
+        let known = self.servers.iter().position(|server| server.connection == connection);
+        let at = known.unwrap_or(self.servers.len());
+        if known.is_none() {
+            self.servers.push(Server {
+                catalog: Catalog::open(&connection, self.budget.deadline),
+                connection,
+                dropped: Vec::new(),
+                to_save: Vec::new(),
+                definitions: false,
+            });
+        }
+        &mut self.servers[at]
     }
 
     /// Closes the connections, and says what to dump from each.
