@@ -69,11 +69,6 @@ impl GitBackup {
 }
 
 impl GitRestore {
-    /// Whether there is nothing to do and nothing to tell.
-    pub(crate) fn is_empty(&self) -> bool {
-        self.steps.is_empty() && self.conflicts.is_empty()
-    }
-
     /// Takes the backup `id` that undoes this restore. Call it before [`apply`](Self::apply).
     pub(crate) fn insure(
         &self,

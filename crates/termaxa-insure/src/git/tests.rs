@@ -92,7 +92,7 @@ impl Scratch {
             restore.apply(&self.root).unwrap();
             assert_eq!(self.sh(STATE), before, "{command}");
         }
-        assert!(backup.plan(&self.root, &[]).unwrap().is_empty(), "{command}");
+        assert_eq!(backup.plan(&self.root, &[]).unwrap(), GitRestore::default(), "{command}");
         self.restore(&redo);
         assert_eq!(self.sh(STATE), after, "redo of {command}");
     }
