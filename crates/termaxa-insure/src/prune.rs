@@ -61,6 +61,15 @@ pub struct Pruned {
     pub freed: u64,
 }
 
+#[derive(Clone, Copy)]
+enum Effort {
+    Thorough,
+    /// Inside a hook.
+    Until(Instant),
+    /// On a full disk.
+    WithoutCopying,
+}
+
 /// The last sweep, whether or not it got to the end.
 #[derive(Serialize, Deserialize)]
 struct Swept {
@@ -89,8 +98,8 @@ impl Store {
             return Ok(());
         }
         note(size)?;
-        match self.sweep(retention, Some(deadline)) {
-            Ok(_) | Err(Error::Busy(_)) => note(self.size()?),
+        match self.sweep(retention, Effort::Until(deadline), &mut Vec::new()) {
+            Ok(()) | Err(Error::Busy(_)) => note(self.size()?),
             Err(error) => Err(error),
         }
     }
@@ -105,7 +114,12 @@ impl Store {
         let objects = self.objects(disk::patiently())?;
         removed.iter().try_for_each(|id| self.remove(*id, &objects))?;
         drop(objects);
-        removed.append(&mut self.sweep(retention, None)?);
+        match self.sweep(retention, Effort::Thorough, &mut removed) {
+            Err(Error::DiskFull(_)) => {
+                self.sweep(retention, Effort::WithoutCopying, &mut removed)?
+            }
+            swept => swept?,
+        }
         removed.sort_unstable();
         Ok(Pruned { removed, freed: before.saturating_sub(self.size()?) })
     }
@@ -131,8 +145,14 @@ impl Store {
         Ok(needed)
     }
 
-    /// Returns the backups that it evicted for size.
-    fn sweep(&self, retention: &Retention, deadline: Option<Instant>) -> Result<Vec<BackupId>> {
+    /// Adds the backups that it evicts for size to `removed`.
+    fn sweep(
+        &self,
+        retention: &Retention,
+        effort: Effort,
+        removed: &mut Vec<BackupId>,
+    ) -> Result<()> {
+        let deadline = if let Effort::Until(deadline) = effort { Some(deadline) } else { None };
         self.expire_old_points()?;
         let wait = || deadline.unwrap_or_else(disk::patiently);
         // An automatic sweep does not wait for another one.
@@ -141,7 +161,12 @@ impl Store {
         let mut marks = Marks::default();
         let evicted = self.mark_within(retention.bytes, &mut marks, sweep.objects(), deadline)?;
         evicted.iter().try_for_each(|id| self.remove(*id, sweep.objects()))?;
-        let waste = if deadline.is_some() && evicted.is_empty() { TOLERATED_WASTE } else { 0 };
+        let waste = match effort {
+            Effort::WithoutCopying => None,
+            Effort::Until(_) if evicted.is_empty() => Some(TOLERATED_WASTE),
+            _ => Some(0),
+        };
+        removed.extend(evicted);
         let halfway = deadline.map(|end| end - end.saturating_duration_since(Instant::now()) / 2);
         sweep.evacuate(&marks.live, waste, halfway)?;
 
@@ -158,8 +183,7 @@ impl Store {
         sweep.finish(&marks.live, &alone)?;
         disk::remove_drafts(&self.manifests())?;
         remove_older(&self.calls(), 7 * DAY)?;
-        remove_older(&self.ledgers(), 30 * DAY)?;
-        Ok(evicted)
+        remove_older(&self.ledgers(), 30 * DAY)
     }
 
     /// Marks backups from the most to the least worth keeping, and returns those that do not fit.

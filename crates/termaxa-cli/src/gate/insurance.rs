@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
-use termaxa_insure::{Backup, ChangeKind, Finished, Occasion};
+use termaxa_insure::{Backup, ChangeKind, Finished, NotSaved, Occasion, Omission};
 use termaxa_parse::{Action, Content, FileOp, Manner, MemoryWorld};
 use termaxa_policy::{Insurability, POLICY_PATH};
 use termaxa_preview::{Impact, Recoverability};
@@ -81,6 +81,20 @@ impl Gate<'_> {
                 judgement.facts.insurability = Insurability::Failed { cause, destroys };
                 self.resettle(judgement);
             }
+            // The free disk and the deadline bound the budget too, and only the backup finds that out.
+            let is_too_large = |gap: &NotSaved| {
+                gap.is_target
+                    && matches!(
+                        gap.why,
+                        Omission::OverBudget | Omission::NoSpace | Omission::Deadline
+                    )
+            };
+            let did_not_fit =
+                judgement.backup.iter().flat_map(|it| &it.not_saved).any(is_too_large);
+            if destroys && did_not_fit && judgement.outcome.action() == Action::Allow {
+                judgement.facts.insurability = Insurability::PastBudget;
+                self.resettle(judgement);
+            }
         }
     }
 
@@ -142,6 +156,7 @@ impl Gate<'_> {
         };
         let unsaved: Vec<_> =
             changes.files.iter().filter(is_beyond_help).map(|it| it.path.clone()).collect();
+        let has_gaps = !unsaved.is_empty();
         for (paths, what) in [
             (lost, "content that existed nowhere else"),
             (unsaved, "what its backup does NOT hold"),
@@ -164,14 +179,12 @@ impl Gate<'_> {
                 "The policy changed while that command ran. The user should review it.".to_owned(),
             );
         }
-        let way_back = || {
-            format!(
-                "{} The way back is `termaxa rollback {}`.",
-                printable(&news.join(" ")),
-                backup.id
-            )
-        };
-        Ok((!news.is_empty()).then(way_back))
+        let can_go_back = changes.files.iter().any(|change| change.not_saved.is_none());
+        if can_go_back && !news.is_empty() {
+            let part = if has_gaps { "to the rest " } else { "" };
+            news.push(format!("The way back {part}is `termaxa rollback {}`.", backup.id));
+        }
+        Ok((!news.is_empty()).then(|| printable(&news.join(" ")).into_owned()))
     }
 
     fn is_the_policy(&self, path: &Path) -> bool {

@@ -129,6 +129,16 @@ fn rollback_asks_and_names_conflicts() {
 }
 
 #[test]
+fn a_loss_that_the_checkpoint_does_not_hold_is_told_with_no_promise() {
+    let scratch = Scratch::new();
+    let payload = scratch.payload("Bash", json!({ "command": "./opaque" }));
+    scratch.hook(&payload);
+    scratch.sh("rm -rf .git").ok();
+    let told = scratch.post(payload).text;
+    assert!(told.contains("does NOT hold: .git") && !told.contains("way back"), "{told}");
+}
+
+#[test]
 fn diff_shows_lines_except_a_secrets() {
     let scratch = Scratch::new();
     scratch.write(".env", "KEY=tulip\n");
@@ -204,9 +214,7 @@ fn a_pull_returns_to_the_crossing_and_lists_what_it_cannot_undo() {
     }
     let afterwards = state();
 
-    assert!(
-        scratch.termaxa(&["ripcord", "status"]).ok().stdout.contains("cannot be undone: git-push")
-    );
+    assert!(scratch.termaxa(&["ripcord", "status"]).ok().stdout.contains("cannot be undone: push"));
     assert!(scratch.termaxa(&["ripcord", "diff"]).ok().stdout.contains("+edit"));
     scratch.termaxa(&["ripcord", "pull", "--yes"]).ok();
     assert_eq!(state(), at_the_crossing);

@@ -40,11 +40,11 @@ impl<'a> Sweep<'a> {
     }
 
     /// Chooses the packs of which more than `waste` percent is dead, and copies out what lives in
-    /// them, emptiest first, until `deadline`.
+    /// them, emptiest first, until `deadline`. Without a `waste`, only wholly dead packs are chosen.
     pub(crate) fn evacuate(
         &mut self,
         live: &HashSet<Address>,
-        waste: u64,
+        waste: Option<u64>,
         deadline: Option<Instant>,
     ) -> Result<()> {
         self.objects.reload()?;
@@ -62,7 +62,10 @@ impl<'a> Sweep<'a> {
             if used > 0 && deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
             }
-            if size.saturating_sub(used) * 100 > size * waste || (crowded && size < SMALL_PACK) {
+            let is_wasteful = |waste| {
+                size.saturating_sub(used) * 100 > size * waste || (crowded && size < SMALL_PACK)
+            };
+            if used == 0 || waste.is_some_and(is_wasteful) {
                 self.doomed.insert(pack);
                 entries.iter().try_for_each(|entry| self.copy(entry))?;
             }
@@ -81,9 +84,16 @@ impl<'a> Sweep<'a> {
     pub(crate) fn finish(mut self, live: &HashSet<Address>, _alone: &Lock) -> Result<()> {
         let (store, index) = (self.objects.folder, self.objects.index());
         let present: HashSet<_> = self.objects.pack_ids()?.into_iter().collect();
-        let (mut kept, leaving): (Vec<_>, Vec<_>) = (index.entries()?.into_iter())
+        let entries = index.entries()?;
+        let indexed = entries.len();
+        let (mut kept, leaving): (Vec<_>, Vec<_>) = (entries.into_iter())
             .filter(|(_, at)| present.contains(&at.pack))
             .partition(|(_, at)| !self.doomed.contains(&at.pack));
+        // Dead packs go first, since a full disk has no room for the new index until they have.
+        let in_use: HashSet<_> =
+            leaving.iter().filter(|it| live.contains(&it.0)).map(|it| it.1.pack).collect();
+        super::lock(&self.objects.packs).clear();
+        self.doomed.difference(&in_use).try_for_each(|pack| disk::remove(&pack.path(store)))?;
         let staying: HashSet<_> = kept.iter().map(|(address, _)| *address).collect();
         for entry in &leaving {
             if live.contains(&entry.0) && !staying.contains(&entry.0) {
@@ -91,8 +101,10 @@ impl<'a> Sweep<'a> {
             }
         }
         kept.append(&mut self.moved.publish(store)?);
-        index.replace(store, kept)?;
-        self.doomed.iter().try_for_each(|pack| disk::remove(&pack.path(store)))?;
+        if kept.len() != indexed || !self.doomed.is_empty() {
+            index.replace(store, kept)?;
+        }
+        in_use.iter().try_for_each(|pack| disk::remove(&pack.path(store)))?;
         self.objects.folders().iter().try_for_each(|folder| disk::remove_drafts(folder))
     }
 

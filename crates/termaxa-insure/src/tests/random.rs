@@ -295,13 +295,15 @@ proptest! {
             (case, newest)
         };
         let attempt = |(case, _): &(Case, Backup)| case.bench.store.prune(&keep_one).map(drop);
-        at_every_write(Fault::Kill, prepare, attempt, |state @ (case, newest), _| {
-            case.assert_sound();
-            attempt(state).unwrap();
-            assert_eq!(case.bench.store.ids().unwrap(), [newest.id]);
-            case.wipe();
-            case.put_back(newest);
-            assert_eq!(case.bench.picture(), case.before);
-        });
+        for fault in [Fault::Kill, Fault::Full] {
+            at_every_write(fault, prepare, attempt, |state @ (case, newest), _| {
+                case.assert_sound();
+                attempt(state).unwrap();
+                assert_eq!(case.bench.store.ids().unwrap(), [newest.id]);
+                case.wipe();
+                case.put_back(newest);
+                assert_eq!(case.bench.picture(), case.before);
+            });
+        }
     }
 }
