@@ -2,6 +2,7 @@
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "it is a command-line tool")]
 
+mod bench;
 mod bridges;
 mod docs;
 mod fixtures;
@@ -19,6 +20,8 @@ type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 #[derive(Parser)]
 #[command(bin_name = "cargo xtask")]
 enum Task {
+    /// Measure time and memory against baselines, as in docs/performance.md (needs git and GNU time)
+    Bench(bench::Options),
     /// Type-check the Pi and OpenCode bridges against those agents' own types (needs npm)
     Bridges,
     /// Write the command reference, the list of programs, the presets and the schema
@@ -33,6 +36,7 @@ enum Task {
 
 fn main() -> ExitCode {
     let done = match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
         Task::Bridges => bridges::run(),
         Task::Docs(options) => docs::run(&options),
         Task::Fixtures(options) => fixtures::run(&options),

@@ -1,0 +1,115 @@
+//! A git project under a scratch home, and the calls that an agent would make in it.
+
+use std::cell::Cell;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use termaxa_audit::{Decision, Home, Log, Record};
+
+use super::measure::Job;
+use crate::{Result, target};
+
+/// An everyday command that only reads.
+pub(super) const READ: &str = "git status --short && grep -rn TODO src | head -20";
+/// A delete that the starter refuses.
+pub(super) const DELETE: &str = "rm -rf ./src";
+
+pub(super) struct Project {
+    pub(super) path: PathBuf,
+    home: TempDir,
+    termaxa: PathBuf,
+    /// A call whose id was seen before is not recorded again, and would seem quicker than it is.
+    calls: Cell<u64>,
+}
+
+impl Project {
+    /// One that no gate has been set up in. It is on the build's disk: the temp folder may be memory.
+    pub(super) fn new(termaxa: &Path) -> Result<Self> {
+        let home = tempfile::Builder::new().prefix("bench-").tempdir_in(target())?;
+        let path = home.path().canonicalize()?.join("shop");
+        let project = Self { path, home, termaxa: termaxa.to_owned(), calls: Cell::new(0) };
+        project.write("src/main.py", "print('shop')\n")?;
+        project.job("git", &["init", "--initial-branch", "main"]).succeed()?;
+        Ok(project)
+    }
+
+    pub(super) fn write(&self, name: &str, text: &str) -> Result {
+        let path = self.path.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
+        Ok(fs::write(path, text)?)
+    }
+
+    pub(super) fn commit(&self) -> Result {
+        let settings = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
+        fs::write(self.home.path().join(".gitconfig"), settings)?;
+        self.job("git", &["add", "."]).succeed()?;
+        self.job("git", &["commit", "--quiet", "--message", "Start"]).succeed().map(drop)
+    }
+
+    /// A program to run here. It is looked up now, so that the search is not timed.
+    pub(super) fn job(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Job {
+        let program = program.as_ref();
+        let mut command = Command::new(which::which(program).unwrap_or_else(|_| program.into()));
+        command.args(arguments).current_dir(&self.path).env_clear();
+        command.env("HOME", self.home.path()).env("PATH", env::var_os("PATH").unwrap_or_default());
+        Job { command, stdin: String::new() }
+    }
+
+    pub(super) fn termaxa(&self, arguments: &[&str]) -> Job {
+        self.job(&self.termaxa, arguments)
+    }
+
+    /// The hook, before a new shell command.
+    pub(super) fn before(&self, command: &str) -> Job {
+        self.before_tool("Bash", &json!({ "command": command }))
+    }
+
+    /// The hook, before a new call of any of Claude Code's tools.
+    pub(super) fn before_tool(&self, tool: &str, input: &Value) -> Job {
+        self.calls.update(|calls| calls + 1);
+        self.event("PreToolUse", tool, input)
+    }
+
+    /// The hook, after the latest shell command.
+    pub(super) fn after(&self, command: &str) -> Job {
+        self.event("PostToolUse", "Bash", &json!({ "command": command }))
+    }
+
+    fn event(&self, name: &str, tool: &str, input: &Value) -> Job {
+        let payload = json!({
+            "session_id": "bench",
+            "hook_event_name": name,
+            "cwd": self.path,
+            "tool_name": tool,
+            "tool_input": input,
+            "tool_use_id": format!("call-{}", self.calls.get()),
+        });
+        Job { stdin: payload.to_string(), ..self.termaxa(&["hook"]) }
+    }
+
+    pub(super) fn log(&self) -> Result<Log> {
+        Ok(Home::at(self.home.path().join(".termaxa")).open(Some(&self.path))?.log())
+    }
+
+    /// Fails unless the latest call got this verdict, and its record shows the work that was timed.
+    pub(super) fn expect(&self, decision: Decision, shows: impl Fn(&Record) -> bool) -> Result {
+        let id = Some(format!("call-{}", self.calls.get()));
+        let latest =
+            self.log()?.tail(1, |record| record.decision != Decision::Executed)?.entries.pop();
+        let record = latest.ok_or("the gate recorded nothing")?.record;
+        if record.call_id == id && record.decision == decision && shows(&record) {
+            return Ok(());
+        }
+        let Record { decision, reason, signals, .. } = record;
+        Err(format!("the gate did not do what the row measures: {decision}. {reason} {signals:?}")
+            .into())
+    }
+
+    /// Writes everything out, so that the kernel does not do so during a measurement.
+    pub(super) fn settle(&self) -> Result {
+        self.job("sync", &[]).succeed().map(drop)
+    }
+}
