@@ -19,10 +19,11 @@ impl Policy {
         let matcher = Matcher::new(plan);
         let mut verdict = Verdict { rulings: Vec::new(), vouched: self.is_recorded };
         for (at, step) in plan.steps.iter().enumerate() {
+            let is_plain = is_plainly_written(step);
             for (index, effect) in step.effects.iter().enumerate() {
                 let hit = self.by_capability(self.by_rules(&matcher, at, effect), effect);
                 verdict.vouched &= hit.action == Action::Allow
-                    && (hit.is_by_text() || is_plain_look(step, effect));
+                    && (hit.is_by_text() || is_plain && only_looks_inside(effect));
                 let objection = (hit.action != Action::Allow)
                     .then(|| Box::new(self.object(hit, plan, step, effect)));
                 let (action, decided_by, rule) = (hit.action, hit.by, hit.rule.cloned());
@@ -154,13 +155,17 @@ impl Policy {
     }
 }
 
-/// Whether a step is fully understood, only reads, and stays inside the project.
-fn is_plain_look(step: &Step, effect: &Effect) -> bool {
+/// Whether an effect only reads, and stays inside the project.
+fn only_looks_inside(effect: &Effect) -> bool {
     let is_inside = matches!(place_of(effect), None | Some(Place::Project | Place::WholeProject));
     (READS - Kind::Network - Kind::RemoteRead - Kind::SqlRead).contains(effect.kind())
         && is_inside
         && (effect.via - Via::Wrapper).is_empty()
-        && step.words.iter().all(|word| word.known().is_some())
+}
+
+/// Whether every word of a step is known, and its program goes by its usual name.
+fn is_plainly_written(step: &Step) -> bool {
+    step.words.iter().all(|word| word.known().is_some())
         && step.words.first().is_none_or(|program| program.known() == step.program.as_deref())
 }
 
