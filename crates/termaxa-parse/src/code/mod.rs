@@ -86,6 +86,10 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
         if open.contains(file) || open.len() >= SCRIPT_DEPTH {
             return;
         }
+        let is_own = |place| matches!(place, Place::Project | Place::Temp | Place::Secret);
+        if reader.is_too_long(file) && is_own(reader.target(file, Last::Follow).place) {
+            return reader.unknown(Cause::Limit(Limit::ScriptBytes));
+        }
         let is_bundle = text.len() > BUNDLE_BYTES
             && reader.target(file, Last::Follow).place == Place::Rebuildable;
         if !is_bundle {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::{Reader, Source, Stream};
 use crate::word::{HOLE, to_path};
-use crate::{Act, FileOp, Word};
+use crate::{Act, Entry, FileOp, Word, limits};
 
 /// Where bash starts to number the pipes of process substitutions.
 const FIRST_DESCRIPTOR: usize = 63;
@@ -49,6 +49,11 @@ impl Reader<'_> {
                 source: Source::Local,
             },
         })
+    }
+
+    /// Whether a file is past [`limits::SCRIPT_BYTES`], so that its text is not known.
+    pub(crate) fn is_too_long(&self, file: &Word) -> bool {
+        matches!(self.entry(file), Some(Entry::File { len }) if len > limits::SCRIPT_BYTES as u64)
     }
 
     pub(crate) fn mark_downloaded(&mut self, file: &Word) {

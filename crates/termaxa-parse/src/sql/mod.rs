@@ -13,6 +13,7 @@ use std::collections::BTreeMap;
 use enumset::EnumSet;
 use split::Piece;
 
+use crate::limits::Limit;
 use crate::reader::{Reader, Source};
 use crate::word::{is_hole, show};
 use crate::{Act, Cause, Content, Database, Manner, SqlOp, Statement, Via, Word};
@@ -124,6 +125,7 @@ impl Session {
                 reader.deeper(|reader| self.read(reader, &text));
                 self.files.pop();
             }
+            None if reader.is_too_long(file) => reader.unknown(Cause::Limit(Limit::ScriptBytes)),
             None => reader.unknown(Cause::Dynamic(format!("the SQL in `{file}` cannot be read"))),
         }
     }

@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
-use termaxa_parse::{Call, Kind, Layout, MemoryWorld, Plan, Shell, read};
+use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, Plan, Shell, limits, read};
 
 use crate::shell_grammar::{command_line, seeded};
 
@@ -201,5 +201,18 @@ fn huge_and_deep_commands_are_answered_quickly() {
         // Generous, because this build is not optimised. Quadratic work would take minutes.
         assert!(started.elapsed() < Duration::from_secs(60), "{shell:?}: {}", &text[..24]);
         assert!(is_stopped(&plan), "{shell:?}: {}", &text[..24]);
+    }
+}
+
+#[test]
+fn a_script_past_the_limit_says_so_in_any_language() {
+    let mut world = MemoryWorld::new(Layout::new("/home/dev", "/home/dev/proj"));
+    let text = "\n".repeat(limits::SCRIPT_BYTES + 1);
+    world.add_file("/home/dev/proj/long", Some(&text), Content::Committed);
+    for command in ["sh long", "python3 long", "node long", "psql -f long"] {
+        let call = Call::Shell { command: command.to_owned(), shell: Some(Shell::Bash) };
+        let plan = read(&call, "/home/dev/proj".as_ref(), &world);
+        let mut effects = plan.effects().map(ToString::to_string);
+        assert!(effects.any(|effect| effect.contains("1 MiB for a script")), "{command}");
     }
 }

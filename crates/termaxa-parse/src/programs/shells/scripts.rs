@@ -3,11 +3,11 @@
 use std::rc::Rc;
 
 use crate::args::listed;
-use crate::limits::{self, Limit};
+use crate::limits::Limit;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Last, Reader, Source, Stream};
 use crate::word::{HOLE, is_hole};
-use crate::{Act, Cause, Entry, Manner, Place, Via, Word, bash, code, programs};
+use crate::{Act, Cause, Manner, Place, Via, Word, bash, code, programs};
 
 const SHELLS: &str = "sh bash zsh dash ksh mksh ash rbash yash fish csh tcsh";
 /// A longer script from outside the project is an installed tool, and is not looked into.
@@ -125,9 +125,7 @@ pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, V
         reader.read(file);
     }
     let is_own = matches!(place, Place::Project | Place::Temp | Place::Secret);
-    if is_own
-        && matches!(reader.entry(file), Some(Entry::File { len }) if len > limits::SCRIPT_BYTES as u64)
-    {
+    if is_own && reader.is_too_long(file) {
         reader.unknown(Cause::Limit(Limit::ScriptBytes));
     }
     let text = reader.text_of(file).filter(|text| is_own || text.len() <= FOREIGN_BYTES)?;
