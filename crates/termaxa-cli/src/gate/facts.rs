@@ -45,6 +45,10 @@ impl Gate<'_> {
         let (breaker, call) = (state.breaker(), self.identity());
         let pressure =
             breaker.pressure(intent.as_str(), &call, settings.resume_after.map(|span| span.0))?;
+        if pressure.trip.is_some() {
+            // Releasing a trip forgets its attempts, so there is nothing more to count.
+            return Ok(());
+        }
         if pressure.attempts >= settings.threshold
             || judgement.outcome.decided_by == DecidedBy::Breaker
         {
