@@ -35,10 +35,8 @@ const SHAPES: &[Shape] = &[
         Ok(project.before_tool("Write", &input))
     }),
     ("lines in a shell script", 500, |project, count| {
-        project.write(
-            "run.sh",
-            &repeat(count, "name#=src/#; [ -f \"$name#\" ] && cat \"$name#\"\n"),
-        )?;
+        project
+            .write("run.sh", &repeat(count, "name=src/#; [ -f \"$name\" ] && cat \"$name\"\n"))?;
         Ok(project.before("sh run.sh"))
     }),
     ("lines in a Python script", 1_000, |project, count| {

@@ -6,6 +6,7 @@
 mod backups;
 mod growth;
 mod hook;
+pub(crate) mod layout;
 mod measure;
 mod record;
 mod replay;

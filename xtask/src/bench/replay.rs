@@ -31,8 +31,9 @@ pub(super) fn run(bench: &Bench) -> Result {
         }
         project.settle()?;
         let count = sessions * SESSION_COMMANDS;
-        if peaks.is_empty() && judged(&replay().succeed()?)? != count as u64 {
-            return Err("replay did not judge every command".into());
+        let summary: Value = serde_json::from_str(&replay().succeed()?)?;
+        if summary["calls"] != count {
+            return Err(format!("replay judged {} of {count} commands", summary["calls"]).into());
         }
         let (time, memory) = replay().profile()?;
         let what = format!("`replay` of {} MB of transcripts", grouped(bytes as usize / 1_000_000));
@@ -48,14 +49,6 @@ pub(super) fn run(bench: &Bench) -> Result {
         );
     }
     Ok(())
-}
-
-fn judged(summary: &str) -> Result<u64> {
-    let summary: Value = serde_json::from_str(summary)?;
-    Ok(["allow", "ask", "deny"]
-        .iter()
-        .filter_map(|verdict| summary["shell"][verdict].as_u64())
-        .sum())
 }
 
 /// Every case for bash, with the lines that continue it.
