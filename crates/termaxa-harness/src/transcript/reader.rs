@@ -143,8 +143,10 @@ impl<'a> Reader<'a> {
 
     pub(super) fn read_tool(&mut self, name: &str, arguments: &str) -> Option<Sighting> {
         let agent = self.session.agent.unwrap_or(Agent::ClaudeCode);
-        let used =
-            ToolUse::read(agent, name, arguments).map_err(|error| self.unread(error)).ok()??;
+        let used = ToolUse::read(agent, name, arguments).unwrap_or_else(|error| {
+            self.unread(error);
+            None
+        })?;
         if self.cwd.is_none() {
             let directory = self.clue.as_ref().and_then(|clue| clue.directory_in(arguments));
             self.change_directory(directory);

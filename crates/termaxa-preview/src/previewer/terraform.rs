@@ -74,38 +74,33 @@ impl Previewer<'_> {
         if output.status.success() {
             return Ok(changes(&messages));
         }
-        let error = messages.iter().find(|message| message["@level"] == "error");
-        let stderr = String::from_utf8_lossy(&output.stderr);
-        let reason = error
-            .and_then(|error| error["@message"].as_str())
-            .or(stderr.lines().find(|line| line.contains("Error")));
-        Err(format!(
-            "the plan failed: {}",
-            reason
-                .and_then(|reason| reason.rsplit("Error: ").next())
-                .unwrap_or("it gave no reason")
-        ))
+        Err(format!("the plan failed: {}", failure(&messages, &output.stderr)))
     }
+}
+
+/// The first error among a failed plan's messages, or else on its stderr.
+fn failure(messages: &[Value], stderr: &[u8]) -> String {
+    let stderr = String::from_utf8_lossy(stderr);
+    let reported = messages.iter().find(|message| message["@level"] == "error");
+    let reported = reported.and_then(|error| error["@message"].as_str());
+    let line = reported.or_else(|| stderr.lines().find(|line| line.contains("Error")));
+    line.and_then(|line| line.rsplit("Error: ").next()).unwrap_or("it gave no reason").to_owned()
 }
 
 /// `plan -json` prints a message for each change, and `show -json` one document with them all.
 fn changes(messages: &[Value]) -> InfraPlan {
-    let planned =
-        messages.iter().filter(|message| message["type"] == "planned_change").map(|message| {
-            let change = &message["change"];
-            (&change["resource"]["addr"], change["action"].as_str())
-        });
-    let saved = messages
-        .iter()
-        .filter_map(|document| document["resource_changes"].as_array())
-        .flatten()
-        .map(|resource| {
-            let actions = &resource["change"]["actions"];
-            (
-                &resource["address"],
-                if actions[1].is_null() { actions[0].as_str() } else { Some("replace") },
-            )
-        });
+    let planned = messages.iter().filter(|message| message["type"] == "planned_change");
+    let planned = planned.map(|message| {
+        let change = &message["change"];
+        (&change["resource"]["addr"], change["action"].as_str())
+    });
+    let saved = messages.iter().filter_map(|document| document["resource_changes"].as_array());
+    let saved = saved.flatten().map(|resource| {
+        // A replacement is listed as a delete and a create.
+        let actions = &resource["change"]["actions"];
+        let action = if actions[1].is_null() { actions[0].as_str() } else { Some("replace") };
+        (&resource["address"], action)
+    });
     let mut plan = InfraPlan::default();
     for (address, action) in planned.chain(saved) {
         let list = match action {
@@ -117,9 +112,9 @@ fn changes(messages: &[Value]) -> InfraPlan {
         };
         list.extend(address.as_str().map(str::to_owned));
     }
-    [&mut plan.created, &mut plan.updated, &mut plan.replaced, &mut plan.destroyed]
-        .into_iter()
-        .for_each(|list| list.sort());
+    for list in [&mut plan.created, &mut plan.updated, &mut plan.replaced, &mut plan.destroyed] {
+        list.sort();
+    }
     plan
 }
 

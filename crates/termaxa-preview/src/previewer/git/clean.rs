@@ -109,7 +109,9 @@ impl Sweep<'_> {
 
     fn take(&mut self, path: BString, is_directory: bool) -> bool {
         let goes = self.is_taken(&path, is_directory);
-        self.found.extend(goes.then_some(path));
+        if goes {
+            self.found.push(path);
+        }
         goes
     }
 

@@ -38,16 +38,11 @@ impl Previewer<'_> {
             let mut refs = Vec::new();
             for (name, update) in request.updates(&theirs)? {
                 let Some(tip) = theirs.get(&name).cloned() else { continue };
-                let (deleted, kept) = match update {
-                    Update::Delete => (
-                        true,
-                        theirs
-                            .iter()
-                            .filter(|(other, _)| **other != name)
-                            .map(|(_, id)| id.clone())
-                            .collect(),
-                    ),
-                    Update::Force(id) => (false, Vec::from_iter(id)),
+                let deleted = matches!(update, Update::Delete);
+                let others = theirs.iter().filter(|(other, _)| **other != name);
+                let kept: Vec<_> = match update {
+                    Update::Delete => others.map(|(_, id)| id.clone()).collect(),
+                    Update::Force(id) => id.into_iter().collect(),
                 };
                 let count = || repository.commits_only_in(&tip, &kept, self.counting_deadline());
                 let commits = repository.has_object(&tip).then(count).transpose()?;
@@ -104,8 +99,9 @@ impl<'a> Request<'a> {
         let spelt = |word: &Word| match word.known() {
             Some(refspec) => refspec.to_owned(),
             None => {
-                word.written().chars().take_while(|c| "+:".contains(*c)).collect::<String>()
-                    + "HEAD"
+                let prefix: String =
+                    word.written().chars().take_while(|c| "+:".contains(*c)).collect();
+                format!("{prefix}HEAD")
             }
         };
         let mut refspecs: Vec<_> = push.refspecs.iter().map(spelt).collect();
