@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use crate::scratch::{Scratch, can_run};
+use crate::scratch::{BINARY, Scratch, can_run};
 
 /// PostgreSQL refuses to run as root, so then it runs as `nobody`.
 const NOBODY: u32 = 65534;
@@ -37,7 +37,9 @@ impl Cluster {
 
         let mut scratch =
             Scratch::with_policy("default: ask\nrules: [{ effect: wipe, action: deny }]\n");
-        let path = format!("{}:{}", cluster.programs.display(), std::env::var("PATH").unwrap());
+        let gate = Path::new(BINARY).parent().unwrap().display();
+        let usual = std::env::var("PATH").unwrap();
+        let path = format!("{gate}:{}:{usual}", cluster.programs.display());
         let variables =
             [("PATH", &*path), ("PGHOST", &socket), ("PGUSER", "tester"), ("PGPASSWORD", PASSWORD)];
         scratch.env.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
