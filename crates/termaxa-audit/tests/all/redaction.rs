@@ -2,6 +2,7 @@ use std::fs;
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use termaxa_audit::{Change, Crossing, printable, redact};
 
 use crate::{Scratch, allowed, fixture};
@@ -71,7 +72,12 @@ fn no_repetition_makes_it_quadratic() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 3000, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 3000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn it_never_panics(pieces in prop::collection::vec(prop::sample::select(vec![

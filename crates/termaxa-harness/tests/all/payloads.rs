@@ -5,6 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::json;
 use termaxa_harness::{Agent, Answer, Event, PAYLOAD_BYTES, PayloadError, Reply, Request, ToolUse};
 use termaxa_parse::Call;
@@ -17,6 +18,14 @@ fn children(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|e| e.unwrap().path()).collect();
     paths.sort();
     paths
+}
+
+fn fixture_files() -> Vec<PathBuf> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/dialects");
+    let within = |folders: Vec<PathBuf>| {
+        folders.iter().filter(|path| path.is_dir()).flat_map(|path| children(path)).collect()
+    };
+    within(within(children(&folder)))
 }
 
 /// Every fixture of an agent, by name.
@@ -178,6 +187,23 @@ fn tools_become_calls() {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_damaged_payload_is_read_or_called_unrecognised(
+        file in prop::sample::select(fixture_files()),
+        edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4),
+    ) {
+        let mut bytes = fs::read(file).unwrap();
+        edits.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        let read = parse(bytes);
+        prop_assert!(matches!(read, Ok(_) | Err(PayloadError::Unrecognised { .. })), "{read:?}");
+    }
+
     #[test]
     fn any_command_arrives_unchanged(command: String) {
         prop_assert_eq!(parse(bash(&command)).unwrap().event, Event::Before(Call::shell(command)));

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 use termaxa_harness::replay::{Replayed, replay};
 use termaxa_harness::transcript::{self, Found, Sighting};
@@ -181,7 +182,12 @@ fn results_keep_their_order_across_judges() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn damage_never_panics_or_invents_calls(edits in prop::collection::vec((0..13_000usize, any::<u8>()), 1..20)) {

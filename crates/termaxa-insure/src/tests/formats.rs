@@ -5,7 +5,7 @@ use crate::{Error, Vault};
 
 const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/formats/insurance-1");
 
-fn sample() -> Bench {
+pub(super) fn sample() -> Bench {
     Bench::new(&format!("cp -R '{SAMPLE}' ../state"))
 }
 

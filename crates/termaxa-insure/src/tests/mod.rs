@@ -5,7 +5,10 @@ mod authorship;
 #[cfg(unix)]
 mod bench;
 #[cfg(unix)]
+mod damage;
+#[cfg(unix)]
 mod disk_use;
+#[cfg_attr(not(unix), expect(dead_code, reason = "only the Unix tests inject a fault"))]
 pub(crate) mod faults;
 #[cfg(unix)]
 mod formats;

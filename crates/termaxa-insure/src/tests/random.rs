@@ -196,7 +196,7 @@ fn differences(found: &Picture, expected: &Picture) -> Vec<String> {
         .collect()
 }
 
-fn seeded(cases: u32) -> ProptestConfig {
+pub(super) fn seeded(cases: u32) -> ProptestConfig {
     let default = ProptestConfig::default();
     let cases = if std::env::var_os("PROPTEST_CASES").is_some() { default.cases } else { cases };
     ProptestConfig { cases, rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..default }
