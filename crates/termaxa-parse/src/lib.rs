@@ -41,7 +41,7 @@ pub use enumset::EnumSet;
 pub use memory::MemoryWorld;
 pub use plan::{Plan, Signal, Step};
 pub use programs::known_programs;
-pub use reader::{is_rebuildable, place_of};
+pub use reader::{is_rebuildable, place_of, place_of_deleted};
 pub use target::{Content, Location, Place, Target};
 pub use word::Word;
 pub use world::{Entry, Layout, World};

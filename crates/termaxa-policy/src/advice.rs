@@ -1,6 +1,6 @@
 //! Words for a verdict whose rule brings none: why, and the safer way to the same end.
 
-use termaxa_parse::{Act, Cause, Effect, Kind, Manner, Place};
+use termaxa_parse::{Act, Cause, Effect, GitChange, GitOp, Kind, Manner, Place};
 
 use crate::harm::place_of;
 
@@ -39,7 +39,15 @@ pub(crate) fn safer_way(effect: &Effect) -> Option<&'static str> {
             "Check the path, and name only what should go."
         }
         (Kind::Replace, _) => "Edit the file in place, or write to a new name.",
-        (Kind::GitDiscard, _) => "`git stash` sets the work aside without losing it.",
+        (Kind::GitDiscard, _) => match &effect.act {
+            Act::Git(GitChange { op: GitOp::DropStash { .. }, .. }) => {
+                "An entry that is left in the stash does no harm."
+            }
+            Act::Git(GitChange { op: GitOp::Clean { .. }, .. }) => {
+                "List what would go with `git clean -n`, then name only the paths that should."
+            }
+            _ => "`git stash` sets the work aside without losing it.",
+        },
         (Kind::GitDeleteRef, _) => "`git branch -d` deletes only what is merged.",
         (Kind::Push, _) if has(Manner::Forced) => {
             "Use `--force-with-lease`, or push to a new branch."

@@ -13,8 +13,12 @@ pub struct Facts {
     pub mode: Option<Mode>,
     /// Whether the circuit breaker holds the verdict's intent.
     pub breaker_holds: bool,
-    /// Whether a person has approved this very command, or every unknown program in it.
+    /// Whether a person has approved this very command.
     pub approved: bool,
+    /// Whether its only asks are about unknown programs, each of which a person has approved before.
+    pub programs_approved: bool,
+    /// Whether the gate's policy or hooks are among the files that git would choose to delete.
+    pub disarms: bool,
     /// What insurance can do, or has done.
     pub insurability: Insurability,
 }
@@ -96,7 +100,11 @@ impl Outcome {
 
     fn overrule(&mut self, decision: Action, decided_by: DecidedBy, reason: String) {
         (self.decision, self.decided_by, self.reason) = (decision, decided_by, reason);
-        (self.explicit, self.confirmable) = (false, false);
+        (self.explicit, self.confirmable, self.instead) = (false, false, None);
+    }
+
+    fn approve(&mut self) {
+        self.overrule(Action::Allow, DecidedBy::Approval, "The user has approved this.".to_owned());
     }
 }
 
@@ -119,14 +127,22 @@ impl Policy {
             capability: governing.and_then(|ruling| ruling.objection.as_ref()?.missing),
             coverage: None,
         };
+        if facts.disarms && outcome.decision == Action::Ask {
+            outcome.reason = format!("{DISARMS} {}", outcome.reason);
+        } else if facts.disarms
+            && outcome.decision == Action::Allow
+            && self.capabilities().is_some()
+        {
+            outcome.overrule(Action::Deny, DecidedBy::Context, DISARMS.to_owned());
+            outcome.instead = Some("Name only the paths that should go.".to_owned());
+        }
+        // Whoever approved a program has not agreed to a loss that cannot be insured.
+        if facts.programs_approved && outcome.decision == Action::Ask {
+            outcome.approve();
+        }
         self.weigh_insurance(&mut outcome, &facts.insurability);
         if facts.approved && (outcome.decision == Action::Ask || outcome.confirmable) {
-            outcome.overrule(
-                Action::Allow,
-                DecidedBy::Approval,
-                "The user has approved this.".to_owned(),
-            );
-            outcome.instead = None;
+            outcome.approve();
         }
         if let Some(intent) =
             verdict.intent().filter(|_| facts.breaker_holds && outcome.decision == Action::Ask)
@@ -160,12 +176,15 @@ impl Policy {
             ),
             _ => return,
         };
-        if decision > outcome.decision {
+        let is_past_confirming =
+            outcome.confirmable && matches!(insurability, Insurability::Failed { .. });
+        if decision > outcome.decision || is_past_confirming {
             outcome.overrule(decision, DecidedBy::Insurance, reason);
         }
     }
 }
 
+const DISARMS: &str = "This would delete the gate's own policy or hooks, which git does not track.";
 const PAST_BUDGET: &str = "What this destroys is too large to back up, so it is NOT recoverable. See `budget` in the policy.";
 
 fn observe(outcome: &mut Outcome, insurability: &Insurability) {

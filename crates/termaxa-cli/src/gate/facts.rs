@@ -13,7 +13,7 @@ impl Gate<'_> {
     pub(super) fn recall(&self, verdict: &Verdict, facts: &mut Facts) {
         let Ok(Some(state)) = self.site.known_state() else { return };
         let unknown = verdict.only_unknown_programs().filter(|_| self.site.policy.asks_once());
-        facts.approved = unknown.is_some_and(|unknown| {
+        facts.programs_approved = unknown.is_some_and(|unknown| {
             let approved = state.approvals().programs().unwrap_or_default();
             unknown.iter().all(|name| approved.iter().any(|known| known.program == *name))
         });

@@ -20,7 +20,7 @@ pub(crate) use agent::answer;
 pub(crate) use person::{ask_at_terminal, run_for_person};
 use termaxa_audit::Source;
 use termaxa_insure::Backup;
-use termaxa_parse::{Action, Call, Plan};
+use termaxa_parse::{Action, Call, FileOp, Place, Plan};
 use termaxa_policy::{Facts, Mode, Outcome, Verdict};
 use termaxa_preview::{Access, Budget, Impact, Machine};
 
@@ -96,6 +96,9 @@ impl<'a> Gate<'a> {
         let impact =
             termaxa_preview::preview(&plan, &machine, &self.budget(PREVIEW_DEADLINE), access);
 
+        facts.disarms = impact.paths.iter().any(|path| {
+            (path.op, path.place, &path.written) == (FileOp::Delete, Place::Gate, &None)
+        });
         facts.insurability = insurance::foreseen(&impact);
         let outcome = policy.settle(&verdict, &facts);
         Judgement { plan, verdict, impact, outcome, facts, backup: None, warnings: Vec::new() }

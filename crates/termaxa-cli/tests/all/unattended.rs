@@ -126,3 +126,16 @@ fn an_install_under_strict_waits_for_a_real_dialog() {
     assert_eq!((checked, verdicts), (4, [("deny".to_owned(), true), ("silent".to_owned(), true)]));
     assert_eq!(scratch.read("marker"), None);
 }
+
+#[test]
+fn git_clean_does_not_take_the_gate_with_it_unnoticed() {
+    for (preset, verdict) in [("standard", "ask"), ("unattended", "deny")] {
+        let scratch = Scratch::new();
+        scratch.termaxa(&["init", "--claude-code", "--preset", preset]).ok();
+        scratch.sh("git add .termaxa").ok();
+        let answer = scratch.judge("git clean -fd");
+        assert_eq!(answer.verdict, verdict);
+        assert!(answer.text.contains("the gate's own policy or hooks"), "{}", answer.text);
+        assert!(!scratch.judge("git clean -fd drafts").text.contains("own policy"));
+    }
+}

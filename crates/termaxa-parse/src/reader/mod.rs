@@ -14,7 +14,7 @@ use std::path::Path;
 
 pub(crate) use detail::Detail;
 use enumset::EnumSet;
-pub use place::{is_rebuildable, place_of};
+pub use place::{is_rebuildable, place_of, place_of_deleted};
 pub(crate) use resolve::Last;
 pub(crate) use stream::{Source, Stream};
 

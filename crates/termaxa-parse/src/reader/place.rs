@@ -19,6 +19,11 @@ pub fn place_of(path: &Path, world: &dyn World) -> Place {
     Reader::new(path, world).place(path)
 }
 
+/// Like [`place_of`], for a path that is to go: a folder is then as precious as what it holds.
+pub fn place_of_deleted(path: &Path, world: &dyn World) -> Place {
+    Reader::new(path, world).place_for(path, Some(FileOp::Delete))
+}
+
 impl Reader<'_> {
     pub(crate) fn place(&self, path: &Path) -> Place {
         self.place_for(path, None)

@@ -42,6 +42,19 @@ fn facts_move_a_verdict_only_as_far_as_they_should() {
 }
 
 #[test]
+fn an_approved_program_does_not_carry_an_uninsurable_loss_with_it() {
+    let starter = Policy::starter().unwrap();
+    let action = |insurability| {
+        let set = |facts: &mut Facts| {
+            (facts.programs_approved, facts.insurability) = (true, insurability)
+        };
+        settle(&starter, "frob; sed -i s/a/b/ todo.txt", set).action()
+    };
+    assert_eq!(action(Insurability::Unknown), Action::Allow);
+    assert_eq!(action(Insurability::PastBudget), Action::Ask);
+}
+
+#[test]
 fn a_policy_with_no_floor_is_enforced() {
     assert_eq!(settle(&Policy::new(file("mode: observe")), "ls", |_| {}).action(), Action::Ask);
 }
@@ -49,6 +62,12 @@ fn a_policy_with_no_floor_is_enforced() {
 #[test]
 fn only_a_plain_look_under_a_recorded_policy_is_explicit() {
     let recorded = Policy::starter().unwrap().recorded();
+    for command in ["git status", "git log -3 | cat", "cd src && ls", "pwd"] {
+        assert!(settle(&recorded, command, |_| {}).explicit, "{command}");
+    }
+    for command in ["export PATH=.", "PROMPT_COMMAND=x", "read PATH < todo.txt", "env", "cd /etc"] {
+        assert!(!settle(&recorded, command, |_| {}).explicit, "{command}");
+    }
     let commands = [
         "grep -n x src/main.py | head",
         "cat ~/.bashrc",

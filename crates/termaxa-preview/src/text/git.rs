@@ -54,7 +54,9 @@ pub(super) fn summary(impact: &GitImpact) -> String {
             Vec::from_iter(edits.into_iter().chain(left)).join(" and ")
         }
         GitLoss::Untracked { paths } => {
-            format!("deletes {}", counted(paths.len() as u64, "untracked path"))
+            let names =
+                some_of(paths.iter().map(|path| path.display().to_string()).collect(), ", ");
+            format!("deletes {} ({names})", counted(paths.len() as u64, "untracked path"))
         }
         GitLoss::Stashes { stashes } => {
             format!("drops {}", counted(stashes.len() as u64, "stash entry"))

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::Instant;
 
 use gix::bstr::{BString, ByteSlice};
-use termaxa_parse::{FileOp, place_of};
+use termaxa_parse::{FileOp, place_of_deleted};
 
 use super::pathspec::Pathspec;
 use crate::previewer::Previewer;
@@ -58,7 +58,7 @@ impl Previewer<'_> {
         let mut paths = Vec::new();
         for relative in sweep.found {
             let path = repository.absolute(&relative);
-            let place = place_of(&path, self.machine);
+            let place = place_of_deleted(&path, self.machine);
             if !self.is_disposable(place, Some(&path)) {
                 self.add_path(PathImpact::new(path, FileOp::Delete, place));
                 paths.push(relative.to_path_lossy().into_owned());
