@@ -155,6 +155,15 @@ fn record(site: &Site) -> Result<Vec<Finding>, Failure> {
     };
     let mut findings = chain(&state.log())?;
     findings.extend(trips(site, &state)?);
+    if !site.store(&state)?.has_room() {
+        findings.push(Finding::problem(
+            format!(
+                "the disk that holds {} is full, so nothing is insured",
+                state.path().display()
+            ),
+            "free some space, or run `termaxa backups --prune`",
+        ));
+    }
     Ok(findings)
 }
 

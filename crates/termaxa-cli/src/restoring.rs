@@ -6,7 +6,8 @@ use std::time::SystemTime;
 
 use termaxa_audit::{Change as Noted, Decision, Project, Source, Timestamp};
 use termaxa_insure::{
-    Backup, BackupId, Changes, EditKind, Error, Obstacle, Restore, Selection, Store,
+    Backup, BackupId, Changes, Edit, EditKind, Error, Obstacle, Restore, Selection, Store,
+    repository_of,
 };
 use termaxa_preview::counted;
 
@@ -59,7 +60,7 @@ impl Whose {
     pub(crate) fn shelf(&self) -> Result<Shelf, Failure> {
         let Some(folder) = &self.project else {
             let site = Site::here()?;
-            let state = site.known_state()?.map_or_else(|| site.state(), Ok)?;
+            let state = nearest_state(&site)?.map_or_else(|| site.state(), Ok)?;
             return Shelf::new(site, state);
         };
         let site = Site::at(&resolved(folder, true)?, None);
@@ -92,6 +93,17 @@ impl Whose {
         }
         Err(Error::UnknownBackup(id.to_owned()).into())
     }
+}
+
+/// With no repository and no policy, only the gate's own state tells where a project begins.
+fn nearest_state(site: &Site) -> Result<Option<Project>, Failure> {
+    let state = site.known_state()?;
+    let is_unmarked = |root: &&Path| site.policy_path().is_none() && !root.join(".git").exists();
+    let Some(root) = site.root().filter(is_unmarked).filter(|_| state.is_none()) else {
+        return Ok(state);
+    };
+    let home = site.home()?;
+    Ok(root.ancestors().find_map(|above| home.find(Some(above)).transpose()).transpose()?)
 }
 
 impl Consent {
@@ -174,11 +186,10 @@ impl Shelf {
         command: &str,
         consent: &Consent,
     ) -> Exit {
-        let edits = restore
-            .edits()
+        let edits = folded(&restore)
             .map(|edit| Noted::new(verb(edit.kind), self.shown(&edit.path, edit.is_directory)));
         let others =
-            restore.other_edits().into_iter().map(|line| Noted::new("revert", printable(&line)));
+            restore.other_edits().into_iter().map(|line| Noted::new("also", printable(&line)));
         let changes: Vec<_> = edits.chain(others).collect();
         let limit = if consent.dry_run { usize::MAX } else { SHOWN };
         list(changes.iter().map(|change| format!("{:<10} {}", change.how, change.what)), limit);
@@ -286,6 +297,20 @@ fn resolved(path: &Path, follow: bool) -> Result<PathBuf, Failure> {
         }
     }
     Ok(if follow { canonical(done) } else { done })
+}
+
+/// The edits, with the many inside one `.git` as one.
+fn folded(restore: &Restore<'_>) -> impl Iterator<Item = Edit> {
+    let mut edits: Vec<_> = restore.edits().collect();
+    edits.dedup_by(|later, first| {
+        let shared = repository_of(&first.path).filter(|folder| later.path.starts_with(folder));
+        let Some(folder) = shared.map(Path::to_owned) else { return false };
+        if first.path != folder {
+            (first.path, first.kind, first.is_directory) = (folder, EditKind::Overwrite, true);
+        }
+        true
+    });
+    edits.into_iter()
 }
 
 fn verb(kind: EditKind) -> &'static str {

@@ -72,12 +72,15 @@ pub struct Receipt {
     pub failed: bool,
     /// The call has only been launched, and may still be running.
     pub background: bool,
+    /// How long it ran, less any wait for approval, where the agent gives that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ran_for: Option<std::time::Duration>,
 }
 
 impl Receipt {
     pub(crate) fn new(exit_code: Option<i32>, failed: bool) -> Self {
         let failed = failed || exit_code.is_some_and(|code| code != 0);
-        Self { exit_code, failed, background: false }
+        Self { exit_code, failed, background: false, ran_for: None }
     }
 }
 

@@ -28,6 +28,8 @@ struct Claim {
     stat: Stat,
     /// The hash of a file so fresh that another write might not have shown in its stat.
     hash: Option<[u8; 32]>,
+    /// A command that is still running writes to it, as to a log.
+    grows: bool,
 }
 
 impl Store {
@@ -44,7 +46,9 @@ impl Store {
                 && claim.matches(&stat)
                 && claim
                     .hash
-                    .is_none_or(|hash| tree::address_of(path).is_ok_and(|now| now == hash));
+                    .is_none_or(|hash| tree::address_of(path).is_ok_and(|now| now == hash))
+                // Even `git status` rewrites an index. What is staged has objects, with claims of their own.
+                || path.ends_with(".git/index");
             is_intact.then_some(if claim.created { Content::Created } else { Content::Rewritten })
         }
     }
@@ -56,6 +60,7 @@ impl Store {
         deltas: &[Delta],
         intents: &Intents,
         id: BackupId,
+        goes_on: bool,
     ) -> Result<HashSet<PathBuf>> {
         let file = self.ledger_file(session);
         if deltas.is_empty() && file.exists() {
@@ -68,9 +73,14 @@ impl Store {
 
         // What left a path, by inode and by content, with whether the session had created it.
         let (mut by_inode, mut by_content) = (HashMap::new(), HashMap::new());
-        let mut earlier = Vec::new();
+        let (mut earlier, mut growing) = (Vec::new(), HashSet::new());
         for delta in deltas {
             let (claim, old) = (ledger.remove(&spot(delta)), delta.old.as_ref().filter(is_leaf));
+            if claim.as_ref().is_some_and(|claim| claim.grows)
+                || goes_on && delta.old.is_none() && intents.covers(&delta.path)
+            {
+                growing.insert(&delta.path);
+            }
             let status = claim
                 .zip(old)
                 .and_then(|(claim, old)| claim.matches(&old.stat).then_some(claim.created));
@@ -106,11 +116,9 @@ impl Store {
                     status.or(is_rewritten.then_some(false))
                 }
             };
-            ledger.extend(
-                status.and_then(|created| {
-                    Some((spot(delta), Claim::new(created, &delta.path, new)?))
-                }),
-            );
+            let grows = growing.contains(&delta.path);
+            let claim = status.and_then(|created| Claim::new(created, grows, &delta.path, new));
+            ledger.extend(claim.map(|claim| (spot(delta), claim)));
         }
         format::save(&file, &ledger, Durability::Cached)?;
         let own = deltas.iter().zip(earlier).filter(|(_, status)| *status == Some(true));
@@ -133,22 +141,29 @@ impl Store {
 
 impl Claim {
     /// A secret gets a claim only by its stat: its hash could give it away.
-    fn new(created: bool, path: &Path, node: &Node) -> Option<Self> {
+    fn new(created: bool, grows: bool, path: &Path, node: &Node) -> Option<Self> {
         let is_hashed = !node.settled
+            && !grows
             && node.stat.file_type == FileType::File
             && node.stat.size <= HASHED
             && !tree::is_secret(path);
         let hash = is_hashed.then(|| tree::address_of(path)).transpose().ok()?;
-        Some(Self { created, stat: node.stat, hash })
+        Some(Self { created, stat: node.stat, hash, grows })
     }
 
     fn matches(&self, stat: &Stat) -> bool {
+        if self.grows {
+            return stat.inode == self.stat.inode && stat.size >= self.stat.size;
+        }
         stat.is_still(&self.stat) && stat.changed == self.stat.changed
     }
 }
 
-/// Whether a file was born before the command began.
+/// Whether a file was born before the command began, and is not just a new name, as in a local clone.
 fn predates(path: &Path, node: &Node, id: BackupId) -> bool {
+    if node.stat.linked && crate::repository_of(path).is_some() {
+        return false;
+    }
     // The file system's clock runs up to a tick behind.
     let began = id.time() - std::time::Duration::from_millis(20);
     match path.symlink_metadata().and_then(|metadata| metadata.created()) {

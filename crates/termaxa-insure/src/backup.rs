@@ -106,6 +106,9 @@ pub struct Outcome {
     /// The last backup that began while the command ran.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) overlapped_by: Option<BackupId>,
+    /// Until when the command surely had not started, if that was after its backup.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) waited_until: Option<crate::sys::Time>,
 }
 
 /// The files before a command, and what it was known to do to them.

@@ -1,6 +1,7 @@
 //! What a command changed: the difference between its snapshot and one taken at its end.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -11,7 +12,8 @@ use crate::backup::{Intent, Snapshot, lossy};
 use crate::error::Result;
 use crate::head::Head;
 use crate::objects::{Blob, Objects, Writer};
-use crate::tree::{self, Body, Delta, Node, Root, Scan};
+use crate::sys::Time;
+use crate::tree::{self, Body, Delta, Node, Reach, Root, Scan};
 use crate::{Backup, BackupId, Omission, Outcome, Store, disk};
 
 /// A larger file is neither looked for in git nor shown line by line.
@@ -106,7 +108,8 @@ impl Store {
         let others = self.concurrent(id, outcome.and_then(|it| it.overlapped_by), objects)?;
         let intents = Intents::of(snapshot, &self.project);
         let mut deltas = self.deltas(&snapshot.roots, outcome, objects)?;
-        deltas.retain(|delta| !intents.leaves_to(&others, &delta.path));
+        let wait = outcome.and_then(|it| it.waited_until).map(|end| id.time().into()..end);
+        deltas.retain(|delta| !intents.disowns(delta, &others, wait.as_ref()));
         Ok(deltas)
     }
 
@@ -146,12 +149,20 @@ impl Store {
         writer: &Writer<'_>,
         budget: Option<&Budget>,
     ) -> Result<Vec<Root>> {
-        let request = |root: &Root| {
+        let (mut after, mut places, mut requests) = (before.to_vec(), Vec::new(), Vec::new());
+        for (at, root) in before.iter().enumerate() {
+            if self.is_living_history(root, writer.objects())? {
+                continue;
+            }
             let path = root.spot.path(&self.project);
-            head.request(path, root.reach, root.node.clone(), self, writer.objects())
-        };
-        let requests = before.iter().map(request).collect::<Result<Vec<_>>>()?;
-        Scan::pooled(&requests, || Scan::new(self, writer, budget).run(&requests))
+            let reach =
+                if matches!(root.reach, Reach::History(_)) { Reach::Tree } else { root.reach };
+            requests.push(head.request(path, reach, root.node.clone(), self, writer.objects())?);
+            places.push(at);
+        }
+        let scanned = Scan::pooled(&requests, || Scan::new(self, writer, budget).run(&requests))?;
+        places.into_iter().zip(scanned).for_each(|(at, root)| after[at] = root);
+        Ok(after)
     }
 }
 
@@ -213,9 +224,13 @@ impl Intents {
         path.ancestors().any(|above| self.0.contains_key(above))
     }
 
-    /// Whether a path is another call's known target, and not this one's.
-    pub(crate) fn leaves_to(&self, others: &Self, path: &Path) -> bool {
-        !others.0.is_empty() && others.covers(path) && !self.covers(path)
+    /// Whether a change is someone else's: it is not this call's known target, and it is another
+    /// call's or was made during this one's `wait` for approval.
+    pub(crate) fn disowns(&self, delta: &Delta, others: &Self, wait: Option<&Range<Time>>) -> bool {
+        let changed = delta.new.as_ref().map(|node| node.stat.changed);
+        let is_early = wait.zip(changed).is_some_and(|(wait, changed)| wait.contains(&changed));
+        (is_early || !others.0.is_empty() && others.covers(&delta.path))
+            && !self.covers(&delta.path)
     }
 
     pub(crate) fn has(&self, path: &Path, intent: Intent) -> bool {

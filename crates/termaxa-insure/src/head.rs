@@ -49,7 +49,11 @@ impl Head {
         objects: &Objects<'_>,
     ) -> Result<Request> {
         let mut request = Request { path, reach, previous: known, same_rules: false };
-        let stamp = (reach == Reach::Checkpoint).then(|| rules_stamp(&request.path));
+        let stamp = match reach {
+            Reach::Checkpoint => Some(rules_stamp(&request.path)),
+            Reach::History(_) => Some(0),
+            Reach::Tree | Reach::Entry => None,
+        };
         self.stamps.extend(stamp.map(|stamp| (request.path.clone(), stamp)));
         for (root, old_stamp) in &self.roots {
             let top = root.spot.path(&store.project);
@@ -73,7 +77,8 @@ impl Head {
             let (_, stamp) = self.stamps.iter().find(|(top, _)| *top == path(root))?;
             Some((root.clone(), *stamp))
         };
-        let checkpoints = scanned.iter().filter(|root| root.reach == Reach::Checkpoint);
+        let is_kept = |root: &&Root| matches!(root.reach, Reach::Checkpoint | Reach::History(_));
+        let checkpoints = scanned.iter().filter(is_kept);
         let mut roots: Vec<_> = checkpoints.filter_map(stamped).collect();
         if roots.iter().all(|root| self.roots.contains(root)) {
             return Ok(());

@@ -19,6 +19,8 @@ const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 const EXPIRED_PER_BACKUP: usize = 4;
 /// The percentage of a pack that may be dead before an automatic sweep rewrites it.
 const TOLERATED_WASTE: u64 = 25;
+/// With less free disk than this, backups are about to fail.
+const LITTLE_ROOM: u64 = 1 << 20;
 
 /// Which backups to keep.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -102,6 +104,11 @@ impl Store {
             Ok(()) | Err(Error::Busy(_)) => note(self.size()?),
             Err(error) => Err(error),
         }
+    }
+
+    /// Whether the disk has room for an ordinary backup.
+    pub fn has_room(&self) -> bool {
+        crate::sys::free_space(&self.state_root).is_none_or(|free| free >= LITTLE_ROOM)
     }
 
     /// Removes every backup that `retention` does not keep, with its git refs, and frees the disk.

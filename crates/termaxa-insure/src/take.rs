@@ -127,9 +127,11 @@ impl Store {
             parallel::join(|| scan.run(&requests), || part::take(impact, &repositories, &context))
         });
         let spot = |&(path, _, intent): &(&Path, _, _)| (Spot::new(path, &self.project), intent);
-        let snapshot =
-            Snapshot { roots: roots?, targets: order.targets.iter().map(spot).collect() };
-        let (parts, notes) = parts?;
+        let (mut roots, (parts, notes)) = (roots?, parts?);
+        let histories = self.histories(&roots, &mut head, &writer, budget)?;
+        let scanned = [&roots[..], &histories].concat();
+        roots.extend(histories.into_iter().filter(Root::is_of_use));
+        let snapshot = Snapshot { roots, targets: order.targets.iter().map(spot).collect() };
         let before = writer.value(&snapshot)?;
         let stored = writer.commit()?;
 
@@ -143,7 +145,7 @@ impl Store {
         };
         backup.missed += order.refused.len() as u64;
         backup.not_saved = self.gaps(&snapshot.roots, &targets, &order.refused, &objects)?;
-        head.advance(&snapshot.roots, self)?;
+        head.advance(&scanned, self)?;
         self.save(&backup, &objects)?;
         Ok(Some(backup))
     }
@@ -193,7 +195,8 @@ impl Backup {
         roots: &[Root],
         before: Blob,
     ) -> Self {
-        let totals: Totals = roots.iter().flat_map(|root| &root.node).map(Node::totals).sum();
+        let work = roots.iter().filter(|root| !matches!(root.reach, Reach::History(_)));
+        let totals: Totals = work.flat_map(|root| &root.node).map(Node::totals).sum();
         Self {
             id,
             origin,
@@ -265,7 +268,7 @@ impl<'a> Order<'a> {
         for (path, reach) in wanted {
             let covers = |above: &Path| match roots.get(above) {
                 Some(Reach::Checkpoint) => !path.starts_with(above.join(".git")),
-                Some(Reach::Tree) => true,
+                Some(Reach::Tree | Reach::History(_)) => true,
                 Some(Reach::Entry) => above == path,
                 None => false,
             };

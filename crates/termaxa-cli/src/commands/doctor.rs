@@ -4,11 +4,12 @@ use std::process::ExitCode;
 
 use serde_json::json;
 use termaxa_harness::wiring::Level;
+use termaxa_preview::counted;
 
 use crate::agents::{self, show};
 use crate::checkup;
 use crate::failure::Exit;
-use crate::out::{BAD, BOLD, GOOD, say};
+use crate::out::{BAD, BOLD, GOOD, WARN, say};
 use crate::site::Site;
 
 /// Prove that the gate fires, and check its policy and record. Exits 1 on a problem
@@ -48,6 +49,9 @@ impl Args {
                 say!();
             }
             match problems {
+                0 if warnings > 0 => {
+                    say!("{WARN}No problems, but {}.{WARN:#}", counted(warnings as u64, "warning"))
+                }
                 0 => say!("{GOOD}No problems.{GOOD:#}"),
                 1 => say!("{BAD}1 problem.{BAD:#}"),
                 _ => say!("{BAD}{problems} problems.{BAD:#}"),

@@ -11,6 +11,8 @@ use crate::restoring::{Consent, Shelf, Whose, timestamp};
 
 const NO_POINT: &str = "no ripcord point. A session's first tripwire sets one, and it expires \
     with the session or after 24 hours; `termaxa undo` still works.";
+const NO_TRIPWIRE: &str = "no ripcord point, because the policy has no tripwire on. List some \
+    under `tripwires.on`; `termaxa undo` works without them.";
 
 /// Put everything back to where a session first crossed a tripwire
 #[derive(clap::Args)]
@@ -52,10 +54,15 @@ impl Args {
         let mut points = shelf.store.ripcords()?;
         points
             .retain(|point| point.session.starts_with(self.session.as_deref().unwrap_or_default()));
+        let no_point = if shelf.site.policy.settings().tripwires.on.is_empty() {
+            NO_TRIPWIRE
+        } else {
+            NO_POINT
+        };
         let chosen = points.iter().max_by_key(|point| (point.checkpoint.is_some(), point.set));
-        let chosen = chosen.ok_or_else(|| Failure::new(format!("there is {NO_POINT}")));
+        let chosen = chosen.ok_or_else(|| Failure::new(format!("there is {no_point}")));
         match self.action.unwrap_or(Action::Status) {
-            Action::Status if points.is_empty() => say!("There is {NO_POINT}"),
+            Action::Status if points.is_empty() => say!("There is {no_point}"),
             Action::Status => points.iter().try_for_each(|point| status(&shelf, point))?,
             Action::Diff { name_only } => {
                 let point = chosen?;

@@ -1,6 +1,8 @@
 //! `termaxa rollback`
 
-use crate::failure::Exit;
+use std::path::PathBuf;
+
+use crate::failure::{Exit, Failure};
 use crate::restoring::{Consent, Scope, Whose, say_against_present};
 
 /// Revert what one command changed, keeping later work. Exits 1 if declined or incomplete
@@ -30,6 +32,17 @@ impl Args {
         let mut selection = self.scope.selection()?;
         selection.everything = self.all;
         let restore = shelf.store.plan_rollback(&backup, &selection)?;
+        if restore.other_edits().is_empty() && !selection.paths.is_empty() && !self.all {
+            // A mistyped path must not pass for one that needs no restoring.
+            let changed = shelf.store.changes(&backup)?.files;
+            let is_foreign = |path: &&PathBuf| changed.iter().all(|it| !it.path.starts_with(path));
+            if let Some(path) = selection.paths.iter().find(is_foreign) {
+                let (path, id) = (shelf.shown(path, false), backup.id);
+                return Err(Failure::new(format!(
+                    "that command did not change {path}. `termaxa diff {id} --name-only` lists what it did."
+                )));
+            }
+        }
         shelf.introduce(&backup);
         if restore.is_against_present() {
             say_against_present();

@@ -54,6 +54,9 @@ impl Args {
                 vault.set(&name, &read_value()?)?;
                 say!("{GOOD}✓{GOOD:#} stored. A policy refers to it as `secret:{name}`.");
             }
+            Action::List if vault.names()?.is_empty() => {
+                crate::out::note!("There are no secrets. `termaxa secret set NAME` stores one.")
+            }
             Action::List => vault.names()?.iter().for_each(|name| say!("{}", printable(name))),
             Action::Rm { name } if vault.remove(&name)? => say!("{GOOD}✓{GOOD:#} removed {name}"),
             Action::Rm { name } => {

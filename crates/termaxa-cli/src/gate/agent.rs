@@ -135,7 +135,9 @@ impl Gate<'_> {
         let state = self.site.state()?;
         let mut record = self.blank_record(Source::Post, Decision::Executed);
         record.exit_code = receipt.exit_code;
-        let news = self.finish(&state, &mut record, receipt.background);
+        let mut ending = termaxa_insure::Ending::default();
+        (ending.background, ending.ran_for) = (receipt.background, receipt.ran_for);
+        let news = self.finish(&state, &mut record, ending);
         state.log().append(record)?;
         state.breaker().note_executed(&self.identity())?;
         if request.asking == Asking::Person {

@@ -4,10 +4,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
-use termaxa_insure::{Backup, ChangeKind, Finished, NotSaved, Occasion, Omission};
-use termaxa_parse::{Action, Content, FileOp, Manner, MemoryWorld};
+use termaxa_insure::{Backup, Ending, Finished, NotSaved, Occasion, Omission};
+use termaxa_parse::{Action, Content, FileOp, Kind, Manner, MemoryWorld};
 use termaxa_policy::{Insurability, POLICY_PATH};
-use termaxa_preview::{Impact, Recoverability};
+use termaxa_preview::{GitLoss, Impact, Recoverability};
 
 use super::{DEADLINE, Gate, Judgement};
 use crate::failure::Failure;
@@ -35,6 +35,26 @@ fn destroys(impact: &Impact) -> bool {
         .iter()
         .any(|path| matches!(path.op, FileOp::Delete | FileOp::Replace) && path.tally.files > 0);
     takes_files || impact.paths.is_empty() && impact.recoverability() == Recoverability::Insurable
+}
+
+impl Judgement {
+    /// Whether all that the call does is known, and its backup can take all of that back.
+    pub(super) fn is_wholly_insured(&self) -> bool {
+        let Self { plan, impact, backup, .. } = self;
+        let is_pinned = impact.git.iter().any(|git| matches!(git.loss, GitLoss::Remote { .. }));
+        let never_copied = Kind::RemoteChange
+            | Kind::RemoteDestroy
+            | Kind::SystemInstall
+            | Kind::System
+            | Kind::Signal;
+        let goes_beyond = plan.effects().any(|effect| match effect.kind() {
+            Kind::Push => !is_pinned,
+            kind => never_copied.contains(kind),
+        });
+        backup.as_ref().is_some_and(Backup::covers_targets)
+            && impact.recoverability() <= Recoverability::Insurable
+            && !goes_beyond
+    }
 }
 
 impl Gate<'_> {
@@ -126,7 +146,7 @@ impl Gate<'_> {
         &self,
         state: &Project,
         record: &mut Record,
-        background: bool,
+        mut ending: Ending,
     ) -> Result<Option<String>, Failure> {
         let goes_on = || {
             let plan = termaxa_parse::read(
@@ -136,10 +156,11 @@ impl Gate<'_> {
             );
             plan.effects().any(|effect| effect.manner.contains(Manner::Background))
         };
-        let background = background || goes_on();
+        ending.background = ending.background || goes_on();
         let finished =
-            self.site.store(state)?.finish(&self.key(), background, &self.budget(DEADLINE))?;
-        let Some(Finished { backup, changes, lost, dropped: false, .. }) = finished else {
+            self.site.store(state)?.finish(&self.key(), ending, &self.budget(DEADLINE))?;
+        let Some(Finished { backup, changes, lost, beyond_help, dropped: false, .. }) = finished
+        else {
             return Ok(None);
         };
         let files = changes
@@ -151,22 +172,16 @@ impl Gate<'_> {
         record.backup = Some(backup.id.to_string());
 
         let mut news = Vec::new();
-        let is_beyond_help = |change: &&termaxa_insure::Change| {
-            change.kind == ChangeKind::Deleted && change.not_saved.is_some()
-        };
-        let unsaved: Vec<_> =
-            changes.files.iter().filter(is_beyond_help).map(|it| it.path.clone()).collect();
-        let has_gaps = !unsaved.is_empty();
+        let has_gaps = !beyond_help.is_empty();
         for (paths, what) in [
-            (lost, "content that existed nowhere else"),
-            (unsaved, "what its backup does NOT hold"),
+            (&lost, "deleted content that existed nowhere else"),
+            (&beyond_help, "destroyed what its backup does NOT hold"),
         ] {
             let mut names: Vec<_> = paths.iter().take(NAMED).map(|path| self.shown(path)).collect();
             names
                 .extend((paths.len() > NAMED).then(|| format!("and {} more", paths.len() - NAMED)));
             news.extend(
-                (!paths.is_empty())
-                    .then(|| format!("That command deleted {what}: {}.", names.join(", "))),
+                (!paths.is_empty()).then(|| format!("That command {what}: {}.", names.join(", "))),
             );
         }
         if changes

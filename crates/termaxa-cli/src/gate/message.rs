@@ -1,20 +1,20 @@
 //! What the agent is told.
 
+use termaxa_parse::EnumSet;
 use termaxa_policy::{Capability, Policy};
+use termaxa_preview::counted;
 
 use super::Judgement;
 
 /// Why, what would be lost, and the safer way. In capability mode, as JSON.
 pub(super) fn objection(policy: &Policy, judgement: &Judgement) -> String {
-    let Judgement { outcome, impact, backup, warnings, .. } = judgement;
+    let Judgement { outcome, impact, warnings, .. } = judgement;
     let mut reason = outcome.reason.clone();
     let mut add = |label: &str, text: &str| {
         reason.push_str(&format!(" {label}{}.", text.trim_end_matches('.')))
     };
     impact.summary().inspect(|summary| add("Impact: ", summary));
-    if let Some(backup) = backup.as_ref().filter(|backup| backup.covers_targets()) {
-        add("The way back is ", &format!("`termaxa rollback {}`", backup.id));
-    }
+    way_back(judgement).inspect(|promise| add("", promise));
     warnings.iter().for_each(|warning| add("Warning: ", warning));
     let reason = termaxa_audit::printable(&reason).into_owned();
     if policy.capabilities().is_none() {
@@ -40,6 +40,22 @@ pub(super) fn objection(policy: &Policy, judgement: &Judgement) -> String {
     denial.to_string()
 }
 
+/// What the backup can take back, and no more than that.
+pub(super) fn way_back(judgement: &Judgement) -> Option<String> {
+    let backup = judgement.backup.as_ref().filter(|backup| backup.covers_targets())?;
+    let rollback = format!("`termaxa rollback {}`", backup.id);
+    Some(match backup.missed {
+        0 if judgement.is_wholly_insured() => format!("The way back is {rollback}"),
+        0 => format!(
+            "{rollback} takes back what it changes in the project, and may not reach the rest"
+        ),
+        missed => format!(
+            "{rollback} takes back only part of it: the backup leaves out {}",
+            counted(missed, "path")
+        ),
+    })
+}
+
 pub(super) fn how_to_approve(code: &str) -> String {
     format!(
         " This needs the user's approval, and you cannot ask for it here. They can allow it once by typing \
@@ -50,7 +66,7 @@ pub(super) fn how_to_approve(code: &str) -> String {
 /// What an agent in capability mode is told when its session starts.
 pub(super) fn capabilities(policy: &Policy) -> Option<String> {
     let granted = policy.capabilities()?;
-    let names = |set: termaxa_parse::EnumSet<Capability>| {
+    let names = |set: EnumSet<Capability>| {
         set.iter().map(|name| name.to_string()).collect::<Vec<_>>().join(", ")
     };
     Some(format!(

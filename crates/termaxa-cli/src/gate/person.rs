@@ -73,7 +73,7 @@ pub(crate) fn run_for_person(
     if let Ok(state) = state {
         let mut record = gate.blank_record(Source::Post, Decision::Executed);
         record.exit_code = status.as_ref().ok().and_then(ExitStatus::code);
-        let news = gate.finish(&state, &mut record, false);
+        let news = gate.finish(&state, &mut record, termaxa_insure::Ending::default());
         let appended = state.log().append(record).map_err(Failure::from);
         if let Some(news) = appended.and(news).unwrap_or_else(|failure| Some(failure.to_string())) {
             note!("{WARN}warning:{WARN:#} {}", printable(&news));
@@ -97,10 +97,9 @@ impl Gate<'_> {
             Some(backup)
                 if judgement.outcome.enforced && judgement.outcome.decision != Action::Allow =>
             {
-                note!(
-                    "{GOOD}backup {0}{GOOD:#}: the way back is `termaxa rollback {0}`",
-                    backup.id
-                );
+                if let Some(promise) = super::message::way_back(judgement) {
+                    note!("{GOOD}Backed up.{GOOD:#} {promise}.");
+                }
                 backup.notes.iter().for_each(|line| note!("  {}", printable(line)));
             }
             _ => {}

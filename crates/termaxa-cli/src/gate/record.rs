@@ -51,8 +51,10 @@ impl Gate<'_> {
             .filter(|_| outcome.action() != Action::Deny || outcome.mode == Mode::Observe)
             .map(|coverage| match coverage {
                 Covered::Floor => Coverage::Floor,
-                Covered::Insured => Coverage::Insured,
-                Covered::KnownUninsured => Coverage::KnownUninsured,
+                Covered::Insured | Covered::KnownUninsured if judgement.is_wholly_insured() => {
+                    Coverage::Insured
+                }
+                Covered::Insured | Covered::KnownUninsured => Coverage::KnownUninsured,
                 _ => Coverage::Unknown,
             });
         record

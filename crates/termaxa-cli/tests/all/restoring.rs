@@ -171,7 +171,8 @@ fn backups_outlive_a_rename_and_a_delete() {
     assert!(listed.stdout.contains("proj (deleted)") && listed.stdout.contains(&id), "{listed:?}");
     let ran = scratch
         .run(scratch.command(BINARY).current_dir(&scratch.home).args(["rollback", &id, "-y"]), b"");
-    assert!(ran.status == 1 && ran.stdout.contains(".git: not in the backup"), "{ran:?}");
+    assert_eq!(ran.status, 0, "{ran:?}");
+    scratch.sh("git fsck && git log").ok();
     scratch.sh(&format!("{DRAFTS} notes.txt src/main.py")).ok();
 }
 
@@ -237,4 +238,48 @@ fn secrets_are_named_and_never_stored_in_the_clear() {
     {
         assert_eq!(scratch.sh(&format!("termaxa {refused}")).status, 2, "{refused}");
     }
+}
+
+#[test]
+fn an_edit_made_while_approval_was_awaited_is_not_the_commands() {
+    let Some(scratch) = with_cleaner() else { return };
+    let mut payload = scratch.payload("Bash", json!({ "command": "./tidy" }));
+    scratch.hook(&payload);
+    scratch.sh("sleep 0.1; echo mine > notes.txt; echo mine > new.txt; sleep 5.2; ./tidy").ok();
+    payload["duration_ms"] = 20.into();
+    scratch.post(payload);
+
+    assert_eq!(scratch.judge("rm new.txt").verdict, "ask");
+    scratch.termaxa(&["undo", "--yes"]).ok();
+    assert_eq!(
+        scratch.sh(&format!("{DRAFTS} >&2 && cat notes.txt new.txt")).stdout,
+        "mine\nmine\n"
+    );
+}
+
+#[test]
+fn an_ask_promises_no_more_than_its_backup_can_do() {
+    let scratch = Scratch::new();
+    assert!(scratch.judge("rm notes.txt").text.contains("The way back is"));
+    for command in ["frob", "rm $X", "touch x && git push", "touch x; kubectl apply -f x"] {
+        let text = scratch.judge(command).text;
+        assert!(text.contains("may not reach the rest"), "{text}");
+    }
+}
+
+#[test]
+fn a_mistyped_path_is_an_error() {
+    let scratch = Scratch::new();
+    scratch.agent_runs("rm notes.txt");
+    let ran = scratch.termaxa(&["rollback", &newest(&scratch), "note.txt", "--yes"]);
+    assert_eq!(ran.status, 2);
+    assert!(ran.stderr.contains("did not change note.txt"), "{}", ran.text());
+}
+
+#[test]
+fn undo_finds_a_project_with_no_repository_from_its_subfolder() {
+    let scratch = Scratch::new();
+    scratch.sh("rm -rf .git").ok();
+    scratch.agent_runs("rm notes.txt");
+    scratch.sh("cd drafts && termaxa undo --yes && test -f ../notes.txt").ok();
 }

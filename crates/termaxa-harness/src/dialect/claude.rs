@@ -39,10 +39,12 @@ pub(super) fn read_event(
 }
 
 fn receipt(payload: &Object<'_>, event: &str) -> Receipt {
+    let milliseconds = payload.integer("duration_ms").and_then(|number| number.try_into().ok());
+    let ran_for = milliseconds.map(std::time::Duration::from_millis);
     if event == "PostToolUseFailure" {
         let error = payload.string("error").unwrap_or_default();
         let code = error.lines().next().and_then(|line| number_after(line, "Exit code "));
-        return Receipt::new(code, true);
+        return Receipt { ran_for, ..Receipt::new(code, true) };
     }
     let response = payload.object("tool_response");
     let interrupted = response.is_true("interrupted");
@@ -51,6 +53,7 @@ fn receipt(payload: &Object<'_>, event: &str) -> Receipt {
         response.has("stdout") && !interrupted && !response.has("returnCodeInterpretation");
     Receipt {
         background: response.has("backgroundTaskId"),
+        ran_for,
         ..Receipt::new(succeeded.then_some(0), false)
     }
 }

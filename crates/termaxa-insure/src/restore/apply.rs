@@ -65,6 +65,7 @@ impl Restore<'_> {
             }),
             after: writer.value(&side(|step| &step.wanted))?,
             overlapped_by: None,
+            waited_until: None,
         };
         let command = match self.origin {
             Origin::Rollback(of) => format!("termaxa rollback {of}"),

@@ -1,6 +1,6 @@
 //! A three-way comparison of each path: before the command, after it, and now.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::objects::Objects;
 use crate::sys::{self, FileType};
 use crate::tree::{Delta, Node, Reach, Request, Scan, Spot};
-use crate::{Omission, Store};
+use crate::{Omission, Store, repository_of};
 
 pub(crate) struct Terms<'a> {
     pub(crate) selection: &'a Selection,
@@ -92,6 +92,7 @@ pub(super) fn steps(
             Err(why) => skipped.push(Skipped { path: delta.path.clone(), why }),
         }
     }
+    keep_repositories_whole(&mut planned, &mut skipped);
     // A directory goes only if all that is in it does.
     for Delta { path, .. } in deltas.iter().rev() {
         let Some(step) = planned.get(path.as_path()).filter(|step| step.removes_directory()) else {
@@ -108,6 +109,30 @@ pub(super) fn steps(
     }
     let steps = deltas.iter().filter_map(|delta| planned.remove(delta.path.as_path())).collect();
     Ok((steps, skipped))
+}
+
+/// Half of one repository and half of another is neither. So later work anywhere in a `.git` keeps all
+/// of it, and one that stays keeps its objects, which later commits may need.
+fn keep_repositories_whole(planned: &mut HashMap<&Path, Step>, skipped: &mut Vec<Skipped>) {
+    let mut in_use = BTreeMap::new();
+    for Skipped { path, why } in skipped.iter() {
+        // Even `git status` rewrites the index.
+        if matches!(why, Obstacle::LaterWork | Obstacle::Unattributed) && !path.ends_with("index") {
+            in_use.extend(repository_of(path).map(|folder| (folder.to_owned(), *why)));
+        }
+    }
+    let is_in_use = |path: &Path| repository_of(path).is_some_and(|it| in_use.contains_key(it));
+    let removed =
+        planned.iter().filter(|(path, it)| it.how == How::Remove && path.ends_with(".git"));
+    let removed: HashSet<_> = removed.map(|(path, _)| *path).collect();
+    planned.retain(|path, step| {
+        let may_be_needed =
+            |folder: &Path| !removed.contains(folder) && path.starts_with(folder.join("objects"));
+        let stays = step.how == How::Remove && repository_of(path).is_some_and(may_be_needed);
+        !stays && !is_in_use(path)
+    });
+    skipped.retain(|it| !is_in_use(&it.path));
+    skipped.extend(in_use.into_iter().map(|(path, why)| Skipped { path, why }));
 }
 
 /// Saves each entry as it is now, which is also the data of the backup that undoes the restore.

@@ -23,6 +23,11 @@ const CASES: &[(&[&str], &str, Option<Content>)] = &[
     (&["cp theirs moved && rm theirs"], "moved", None),
     (&["opaque: mv theirs moved; echo 1 >> moved"], "moved", None),
     (&["user: echo 1 > ../far; sleep 0.05", "opaque: mv ../far moved"], "moved", None),
+    (
+        &["opaque: git init -q sub; cp theirs sub; git -C sub add .", "user: touch sub/.git/index"],
+        "sub/.git/index",
+        Some(Created),
+    ),
 ];
 
 #[test]
@@ -40,4 +45,17 @@ fn a_file_is_the_agents_until_someone_else_has_a_hand_in_it() {
         assert_eq!(bench.store.authorship(SESSION)(&path), *expected, "{lines:?}");
         assert_eq!(bench.store.authorship("another")(&path), None);
     }
+}
+
+#[test]
+fn the_log_of_a_background_command_stays_the_agents_as_it_grows() {
+    let (bench, command) = (Bench::new(""), "./serve > dev.log");
+    bench.insure(command);
+    bench.sh("echo up > dev.log; echo mine > other");
+    let ending = crate::Ending { background: true, ran_for: None };
+    bench.store.finish(command, ending, &bench.budget).unwrap();
+    bench.run_opaque("echo served >> dev.log");
+    bench.sh("echo more | tee -a dev.log other");
+    let owner = |name| bench.store.authorship(SESSION)(&bench.project.join(name));
+    assert_eq!([owner("dev.log"), owner("other")], [Some(Created), None]);
 }

@@ -78,7 +78,7 @@ impl Bench {
     }
 
     pub(super) fn finish(&self, command: &str) -> Finished {
-        self.store.finish(command, false, &self.budget).unwrap().unwrap()
+        self.store.finish(command, crate::Ending::default(), &self.budget).unwrap().unwrap()
     }
 
     /// A whole call, of a command that the gate can read.

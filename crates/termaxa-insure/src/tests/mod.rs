@@ -13,6 +13,8 @@ pub(crate) mod faults;
 #[cfg(unix)]
 mod formats;
 #[cfg(unix)]
+mod history;
+#[cfg(unix)]
 mod random;
 #[cfg(unix)]
 mod restoring;

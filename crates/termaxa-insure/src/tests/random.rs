@@ -148,7 +148,12 @@ impl Case {
     }
 
     fn finish(&self) -> Result<Backup> {
-        Ok(self.bench.store.finish("call", false, &self.bench.budget)?.unwrap().backup)
+        Ok(self
+            .bench
+            .store
+            .finish("call", crate::Ending::default(), &self.bench.budget)?
+            .unwrap()
+            .backup)
     }
 
     fn wipe(&self) {

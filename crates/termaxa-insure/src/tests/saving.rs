@@ -77,7 +77,7 @@ fn a_target_that_time_left_no_room_for_is_not_called_covered() {
 #[test]
 fn a_repeated_call_key_finishes_the_newest_backup_first() {
     let bench = Bench::new("echo a > a");
-    assert!(bench.store.finish("rm a", false, &bench.budget).unwrap().is_none());
+    assert!(bench.store.finish("rm a", crate::Ending::default(), &bench.budget).unwrap().is_none());
     assert!(!bench.store.folder.exists());
     let (older, newer) = (bench.insure("rm a").id, bench.insure("rm a").id);
     assert_eq!(bench.finish("rm a").backup.id, newer);

@@ -98,6 +98,8 @@ pub(crate) enum Reach {
     Tree,
     /// The entry alone.
     Entry,
+    /// All of a `.git`, which counts only once that repository is gone.
+    History(crate::history::Tip),
 }
 
 /// A path as it is stored: relative if it is in the project, so that it follows a rename.
@@ -242,7 +244,7 @@ impl fmt::Display for Omission {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Rebuildable => "rebuildable",
-            Self::Repository => "a checkpoint does not copy git's objects",
+            Self::Repository => "this repository was too large for a checkpoint, or had no commit",
             Self::OwnState => "Termaxa's own state",
             Self::Special => "a socket, pipe or device",
             Self::Unreadable => "unreadable",

@@ -29,9 +29,14 @@ pub(crate) fn is_secret(path: &Path) -> bool {
         || parts.next().is_some_and(|stem| STEMS.contains(&stem))
         || parts.any(|extension| EXTENSIONS.contains(&extension))
         || name.starts_with(".env")
-        || path.ends_with(".git/config")
+        || crate::repository_of(path).is_some_and(|_| is_config_or_object(path, &name))
         || path.ends_with(POLICY)
         || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
+}
+
+/// A remote's URL may hold a token, and any object may be a secret that was once committed.
+fn is_config_or_object(path: &Path, name: &str) -> bool {
+    name == "config" || path.iter().any(|part| part == "objects")
 }
 
 /// Whether a file's lines may be printed. A change of policy is there to be reviewed.

@@ -126,6 +126,13 @@ impl Survey<'_> {
             }
             if previous.as_ref() == Some(&node) { Draft::Kept(node) } else { Draft::Done(node) }
         };
+        if matches!(level.reach, Reach::History(_))
+            && crate::history::holds_loose_objects(path)
+            && let Some(old) = unchanged.filter(|old| old.totals().missed == 0)
+        {
+            slot.draft = Draft::Kept(old.clone());
+            return Ok(());
+        }
         if let Some(why) = self.omission(path, level, unchanged) {
             slot.draft = omitted(why, node);
             return Ok(());
@@ -185,7 +192,7 @@ impl Survey<'_> {
             Some(Omission::OwnState)
         } else if (level.reach, level.depth) == (Reach::Checkpoint, 1) && path.ends_with(".git") {
             Some(Omission::Repository)
-        } else if level.depth > 0 && is_rebuildable() {
+        } else if level.depth > 0 && !matches!(level.reach, Reach::History(_)) && is_rebuildable() {
             Some(Omission::Rebuildable)
         } else if level.depth > MAX_DEPTH || path.as_os_str().len() > MAX_PATH {
             Some(Omission::TooDeep)

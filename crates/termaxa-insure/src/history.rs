@@ -1,0 +1,100 @@
+//! A checkpoint's spare copy of `.git`, for the day that a program deletes or replaces it.
+//!
+//! While the repository lives, its refs and index are restored through git and this copy is ignored.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use termaxa_preview::Budget;
+use termaxa_preview::repo::Repository;
+
+use crate::Store;
+use crate::error::{Result, if_sound};
+use crate::head::Head;
+use crate::objects::{Objects, Writer};
+use crate::tree::{Reach, Root, Scan};
+
+/// A history gets this share of the budget's bytes. A larger one is likely to have a remote.
+const SHARE: u64 = 8;
+
+/// The commit that was checked out. A repository that has lost it is not the same repository.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) struct Tip {
+    digits: [[u8; 32]; 2],
+    length: usize,
+}
+
+impl Tip {
+    fn of(work_tree: &Path) -> Option<Self> {
+        let commit = Repository::at(work_tree)?.head().ok()?.commit?;
+        let mut digits = [[0; 32]; 2];
+        digits.as_flattened_mut().get_mut(..commit.len())?.copy_from_slice(commit.as_bytes());
+        Some(Self { digits, length: commit.len() })
+    }
+
+    fn is_in(&self, repository: &Repository) -> bool {
+        let digits = self.digits.as_flattened().get(..self.length).unwrap_or_default();
+        repository.has_object(&String::from_utf8_lossy(digits))
+    }
+}
+
+impl Store {
+    /// Saves the `.git` of each checkpointed work tree. It comes last, so that it takes nothing from
+    /// unsaved work, and one that does not fit comes back incomplete: see [`Root::is_of_use`].
+    pub(crate) fn histories(
+        &self,
+        roots: &[Root],
+        head: &mut Head,
+        writer: &Writer<'_>,
+        budget: &Budget,
+    ) -> Result<Vec<Root>> {
+        let budget = Budget::new(budget.files, budget.bytes / SHARE, budget.deadline);
+        let mut requests = Vec::new();
+        for root in roots.iter().filter(|root| root.reach == Reach::Checkpoint) {
+            let top = root.spot.path(&self.project);
+            let folder = top.join(".git");
+            let is_saved = roots.iter().any(|other| other.spot.path(&self.project) == folder);
+            if !is_saved && folder.is_dir() && packed_bytes(&folder) <= budget.bytes {
+                let reach = Tip::of(&top).map(Reach::History);
+                let request = |reach| head.request(folder, reach, None, self, writer.objects());
+                requests.extend(reach.map(request).transpose()?);
+            }
+        }
+        Scan::pooled(&requests, || Scan::new(self, writer, Some(&budget)).run(&requests))
+    }
+
+    /// Whether `root` is the spare copy of a repository that is still there, submodules and all.
+    pub(crate) fn is_living_history(&self, root: &Root, objects: &Objects<'_>) -> Result<bool> {
+        let (Reach::History(tip), Some(node)) = (root.reach, &root.node) else { return Ok(false) };
+        let folder = root.spot.path(&self.project);
+        let repository = folder.parent().and_then(Repository::at);
+        let modules = if_sound(node.find(Path::new("modules"), objects))?.flatten();
+        let modules = modules.map(|node| if_sound(node.entries(objects))).transpose()?;
+        let modules = modules.flatten().unwrap_or_default();
+        Ok(repository.is_some_and(|repository| tip.is_in(&repository))
+            && modules.iter().all(|(name, _)| folder.join("modules").join(name).exists()))
+    }
+}
+
+impl Root {
+    /// Part of a repository is no repository.
+    pub(crate) fn is_of_use(&self) -> bool {
+        self.node.as_ref().is_some_and(|node| node.listing().is_some() && node.totals().missed == 0)
+    }
+}
+
+/// The `.git` that a path is, or lies in.
+pub fn repository_of(path: &Path) -> Option<&Path> {
+    path.ancestors().filter(|above| above.ends_with(".git")).last()
+}
+
+/// Whether a directory holds loose objects, which are added and removed and never changed.
+pub(crate) fn holds_loose_objects(directory: &Path) -> bool {
+    directory.file_name().is_some_and(|name| name.len() == 2)
+        && directory.parent().is_some_and(|parent| parent.ends_with("objects"))
+}
+
+fn packed_bytes(folder: &Path) -> u64 {
+    let packs = folder.join("objects/pack").read_dir().into_iter().flatten().flatten();
+    packs.filter_map(|pack| pack.metadata().ok()).map(|pack| pack.len()).sum()
+}
