@@ -252,6 +252,7 @@ SECTIONS {
 .text*._ZN13termaxa_parse4word4Word5known17h*
 .text*._ZN13termaxa_parse4word4show17h*
 .text*._ZN13termaxa_parse4word6escape17h*
+.text*._ZN13termaxa_parse4yaml15is_yaml_bounded17h*
 .text*._ZN13termaxa_parse6effect4kind47_$LT$impl$u20$termaxa_parse..effect..Effect$GT$4kind17h*
 .text*._ZN13termaxa_parse6memory11MemoryWorld3new17h*
 .text*._ZN13termaxa_parse6memory11MemoryWorld5under17h*
