@@ -84,7 +84,7 @@ impl Root {
 }
 
 /// The `.git` that a path is, or lies in.
-pub fn repository_of(path: &Path) -> Option<&Path> {
+pub(crate) fn repository_of(path: &Path) -> Option<&Path> {
     path.ancestors().filter(|above| above.ends_with(".git")).last()
 }
 

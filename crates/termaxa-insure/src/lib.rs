@@ -62,7 +62,7 @@ pub use changes::{Change, ChangeKind, Changes};
 pub use error::{Error, Result};
 pub use finish::{Ending, Finished};
 pub use git::GitError;
-pub use history::repository_of;
+use history::repository_of;
 pub use id::BackupId;
 pub use prune::{Pruned, Retention};
 pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};

@@ -41,7 +41,10 @@ pub use enumset::EnumSet;
 pub use memory::MemoryWorld;
 pub use plan::{Plan, Signal, Step};
 pub use programs::known_programs;
-pub use reader::{is_rebuildable, place_of, place_of_deleted};
+// For `termaxa-preview`. It is not part of the API, and any release may change it.
+#[doc(hidden)]
+pub use reader::place_of_deleted;
+pub use reader::{is_rebuildable, place_of};
 pub use target::{Content, Location, Place, Target};
 pub use word::Word;
 pub use world::{Entry, Layout, World};

@@ -8,7 +8,7 @@ mod stage;
 mod undo;
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub(crate) use plan::Terms;
 use plan::{How, Step};
@@ -17,6 +17,7 @@ pub use undo::Undo;
 use crate::backup::Snapshot;
 use crate::changes::Intents;
 use crate::error::{Result, if_sound};
+use crate::history::repository_of;
 use crate::objects::Objects;
 use crate::part::{Part, PartRestore};
 use crate::take::is_missing;
@@ -170,6 +171,20 @@ impl<'a> Restore<'a> {
                 .or(step.found.as_ref())
                 .is_some_and(Node::is_directory),
         })
+    }
+
+    /// Its [edits](Self::edits), with the many inside one `.git` as one.
+    pub fn edits_in_brief(&self) -> impl Iterator<Item = Edit> {
+        let mut edits: Vec<_> = self.edits().collect();
+        edits.dedup_by(|later, first| {
+            let shared = repository_of(&first.path).filter(|folder| later.path.starts_with(folder));
+            let Some(folder) = shared.map(Path::to_owned) else { return false };
+            if first.path != folder {
+                (first.path, first.kind, first.is_directory) = (folder, EditKind::Overwrite, true);
+            }
+            true
+        });
+        edits.into_iter()
     }
 
     /// The paths that it leaves, although they differ.
