@@ -18,11 +18,11 @@ use crate::{BackupId, Store, format};
 /// A larger file is known by its stat alone.
 const HASHED: u64 = 1 << 20;
 
-type Ledger = HashMap<Spot, Claim>;
+pub(crate) type Ledger = HashMap<Spot, Claim>;
 
 /// A file as the agent last left it.
 #[derive(Clone, Serialize, Deserialize)]
-struct Claim {
+pub(crate) struct Claim {
     /// If not, it was there before and the agent rewrote it.
     created: bool,
     stat: Stat,
@@ -38,19 +38,7 @@ impl Store {
     pub fn authorship(&self, session: &str) -> impl Fn(&Path) -> Option<Content> + use<> {
         let (file, project) = (self.ledger_file(session), self.project.clone());
         let ledger = LazyCell::new(move || format::load::<Ledger>(&file).ok().flatten());
-        move |path| {
-            let claim = ledger.as_ref()?.get(&Spot::new(path, &project))?;
-            let stat = sys::stat(path).ok()?;
-            // What is in a directory has claims of its own.
-            let is_intact = !stat.is_directory()
-                && claim.matches(&stat)
-                && claim
-                    .hash
-                    .is_none_or(|hash| tree::address_of(path).is_ok_and(|now| now == hash))
-                // Even `git status` rewrites an index. What is staged has objects, with claims of their own.
-                || path.ends_with(".git/index");
-            is_intact.then_some(if claim.created { Content::Created } else { Content::Rewritten })
-        }
+        move |path| content(ledger.as_ref()?, &project, path)
     }
 
     /// Enters a command's changes in the ledger, and returns the paths that the session had created.
@@ -106,7 +94,9 @@ impl Store {
             let status = match (source, old) {
                 (Some(source), _) => *source,
                 // It came from somewhere that was not watched, or was edited after its move.
-                (None, _) if !is_same_file && (lost_track || predates(&delta.path, new, id)) => {
+                (None, _)
+                    if !is_same_file && (lost_track || predates(self, &delta.path, new, id)) =>
+                {
                     None
                 }
                 (None, None) => Some(true),
@@ -117,7 +107,8 @@ impl Store {
                 }
             };
             let grows = growing.contains(&delta.path);
-            let claim = status.and_then(|created| Claim::new(created, grows, &delta.path, new));
+            let claim =
+                status.and_then(|created| Claim::new(self, created, grows, &delta.path, new));
             ledger.extend(claim.map(|claim| (spot(delta), claim)));
         }
         format::save(&file, &ledger, Durability::Cached)?;
@@ -127,27 +118,41 @@ impl Store {
 
     /// Whether the end of any of the session's commands has been reported.
     pub(crate) fn reports_ends(&self, session: &str) -> bool {
-        self.ledger_file(session).exists()
+        let supplied = self.ledgers().join(disk::name_for(session) + crate::supply::SUPPLIED);
+        self.ledger_file(session).exists() || supplied.exists()
     }
 
     pub(crate) fn ledgers(&self) -> PathBuf {
         self.folder.join("authors")
     }
 
-    fn ledger_file(&self, session: &str) -> PathBuf {
-        self.ledgers().join(disk::name_for(session))
+    pub(crate) fn ledger_file(&self, session: &str) -> PathBuf {
+        self.ledgers().join(self.name_for(session))
     }
+}
+
+/// Whether the file at `path` is as the session left it.
+pub(crate) fn content(ledger: &Ledger, project: &Path, path: &Path) -> Option<Content> {
+    let claim = ledger.get(&Spot::new(path, project))?;
+    let stat = sys::stat(path).ok()?;
+    // What is in a directory has claims of its own.
+    let is_intact = !stat.is_directory()
+        && claim.matches(&stat)
+        && claim.hash.is_none_or(|hash| tree::address_of(path).is_ok_and(|now| now == hash))
+        // Even `git status` rewrites an index. What is staged has objects, with claims of their own.
+        || path.ends_with(".git/index");
+    is_intact.then_some(if claim.created { Content::Created } else { Content::Rewritten })
 }
 
 impl Claim {
     /// A secret gets a claim only by its stat: its hash could give it away.
-    fn new(created: bool, grows: bool, path: &Path, node: &Node) -> Option<Self> {
+    fn new(store: &Store, created: bool, grows: bool, path: &Path, node: &Node) -> Option<Self> {
         let is_hashed = !node.settled
             && !grows
             && node.stat.file_type == FileType::File
             && node.stat.size <= HASHED
             && !tree::is_secret(path);
-        let hash = is_hashed.then(|| tree::address_of(path)).transpose().ok()?;
+        let hash = is_hashed.then(|| store.address_of(path)).transpose().ok()?;
         Some(Self { created, stat: node.stat, hash, grows })
     }
 
@@ -160,13 +165,13 @@ impl Claim {
 }
 
 /// Whether a file was born before the command began, and is not just a new name, as in a local clone.
-fn predates(path: &Path, node: &Node, id: BackupId) -> bool {
+fn predates(store: &Store, path: &Path, node: &Node, id: BackupId) -> bool {
     if node.stat.linked && crate::repository_of(path).is_some() {
         return false;
     }
     // The file system's clock runs up to a tick behind.
     let began = id.time() - std::time::Duration::from_millis(20);
-    match path.symlink_metadata().and_then(|metadata| metadata.created()) {
+    match store.birth_of(path) {
         Ok(born) => born < began,
         Err(_) => node.stat.modified < began.into(),
     }

@@ -40,6 +40,9 @@ pub struct Backup {
     pub notes: Vec<String>,
     /// What the command did, if the agent reported its end.
     pub outcome: Option<Outcome>,
+    /// Whether a supervisor took it from what the agent's side supplied.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub supplied: bool,
     pub(crate) asked: bool,
     /// The [`Snapshot`].
     pub(crate) before: Blob,
@@ -143,6 +146,7 @@ impl Backup {
             kinds.insert(0, "files");
         }
         kinds.dedup();
+        kinds.extend(self.supplied.then_some("agent-supplied"));
         kinds
     }
 }

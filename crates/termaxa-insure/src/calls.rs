@@ -32,7 +32,7 @@ impl Store {
     }
 
     fn call_file(&self, call: &str) -> PathBuf {
-        self.calls().join(disk::name_for(call))
+        self.calls().join(self.name_for(call))
     }
 
     fn edit_call<T>(&self, call: &str, edit: impl FnOnce(&mut Vec<BackupId>) -> T) -> Result<T> {

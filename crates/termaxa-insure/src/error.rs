@@ -65,6 +65,9 @@ pub enum Error {
     /// A database could not be copied or restored.
     #[error("{0}")]
     Database(String),
+    /// The agent's side of a supervised backup failed.
+    #[error("the agent's side did not supply it: {0}")]
+    Supplier(String),
 }
 
 impl Error {

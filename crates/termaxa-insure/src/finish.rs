@@ -162,9 +162,12 @@ impl Store {
             };
             let in_git = || {
                 let affordable = old.stat.size <= COMPARABLE && Instant::now() < deadline;
-                let holds =
-                    |git: &Committed| objects.read(content).is_ok_and(|bytes| git.holds(&bytes));
-                affordable && git.as_ref().is_some_and(holds)
+                let holds = |bytes: Vec<u8>| match &self.remote {
+                    Some(remote) => remote.git_holds(bytes),
+                    None => git.as_ref().is_some_and(|git| git.holds(&bytes)),
+                };
+                let has_git = || self.remote.is_some() || git.is_some();
+                affordable && has_git() && objects.read(content).is_ok_and(holds)
             };
             is_gone && old.stat.size > 0 && !contents.contains(&Some(content)) && !in_git()
         };

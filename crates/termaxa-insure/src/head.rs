@@ -11,6 +11,9 @@ use crate::objects::Objects;
 use crate::tree::{Node, Reach, Request, Root};
 use crate::{Store, format, sys};
 
+/// The stamp of what a supplier gave. That and what this process read itself never stand in for each other.
+const SUPPLIED: u64 = u64::MAX;
+
 #[derive(Default, Serialize, Deserialize)]
 pub(crate) struct Head {
     /// Each with the [`rules_stamp`] from before it was scanned.
@@ -49,13 +52,15 @@ impl Head {
         objects: &Objects<'_>,
     ) -> Result<Request> {
         let mut request = Request { path, reach, previous: known, same_rules: false };
+        let is_supplied = store.remote.is_some();
         let stamp = match reach {
+            Reach::Checkpoint if is_supplied => Some(SUPPLIED),
             Reach::Checkpoint => Some(rules_stamp(&request.path)),
             Reach::History(_) => Some(0),
             Reach::Tree | Reach::Entry => None,
         };
         self.stamps.extend(stamp.map(|stamp| (request.path.clone(), stamp)));
-        for (root, old_stamp) in &self.roots {
+        for (root, old_stamp) in self.roots.iter().filter(|it| (it.1 == SUPPLIED) == is_supplied) {
             let top = root.spot.path(&store.project);
             let (Ok(below), Some(node)) = (request.path.strip_prefix(&top), &root.node) else {
                 continue;

@@ -49,6 +49,7 @@ mod prune;
 mod restore;
 mod ripcord;
 mod store;
+mod supply;
 mod sys;
 mod take;
 #[cfg(test)]
@@ -68,6 +69,7 @@ pub use prune::{Pruned, Retention};
 pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};
 pub use ripcord::{Lifetime, Point};
 pub use store::Store;
+pub use supply::Supplier;
 pub use take::Occasion;
 pub use tree::{Omission, Progress};
 pub use vault::Vault;

@@ -3,14 +3,15 @@
 //! To add a kind, add a variant to [`Part`] and to [`PartRestore`], and take it in [`take`]. Bulk
 //! data goes in with `Writer::stream` and comes out with `Objects::stream`, both in bounded memory.
 
-use std::path::Path;
+use std::io::Write;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 use termaxa_preview::Impact;
 
 use crate::database::{self, DatabaseBackup, DatabaseRestore};
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::git::{self, GitBackup, GitRestore};
 use crate::objects::{Blob, Objects, Writer};
 use crate::tree::Spot;
@@ -35,6 +36,9 @@ pub(crate) enum Part {
         data: Blob,
         is_sqlite: bool,
     },
+    /// A dump or a pin from the agent's side of a supervisor. Loading a dump, or running git where the
+    /// agent says, would give it the restorer's authority. So a restore only hands it over.
+    Supplied { what: String, data: Option<Blob> },
 }
 
 /// What restoring one part would do. It is journalled, and may be applied again after a crash.
@@ -42,6 +46,7 @@ pub(crate) enum Part {
 pub(crate) enum PartRestore {
     Git(Spot, GitRestore),
     Database(Box<DatabaseRestore>),
+    Supplied { what: String, export: Option<(Blob, PathBuf)> },
 }
 
 /// What every part needs in order to be written.
@@ -101,6 +106,8 @@ impl Part {
             Self::Git { .. } => "git",
             Self::Database { is_sqlite: true, .. } => "sqlite",
             Self::Database { .. } => "pg-dump",
+            Self::Supplied { data: Some(_), .. } => "dump",
+            Self::Supplied { .. } => "git",
         })
     }
 
@@ -108,7 +115,7 @@ impl Part {
     pub(crate) fn is_targeted(&self) -> bool {
         match self {
             Self::Git { targeted, .. } => *targeted,
-            Self::Database { .. } => true,
+            Self::Database { .. } | Self::Supplied { .. } => true,
         }
     }
 
@@ -131,12 +138,14 @@ impl Part {
         match self {
             Self::Git { root, state, .. } => vec![*root, *state],
             Self::Database { state, data, .. } => vec![*state, *data],
+            Self::Supplied { data, .. } => Vec::from_iter(*data),
         }
     }
 
     /// Records the state after the command.
     pub(crate) fn finish(&mut self, context: &Context<'_>) -> Result<()> {
         match *self {
+            Self::Supplied { .. } => Ok(()),
             Self::Git { root, state, targeted } => {
                 let objects = context.writer.objects();
                 let (root, mut backup): (Spot, GitBackup) =
@@ -157,6 +166,10 @@ impl Part {
     /// What the command changed in it, a line each.
     pub(crate) fn changes(&self, project: &Path, objects: &Objects<'_>) -> Result<Vec<String>> {
         match *self {
+            Self::Supplied { ref what, data: Some(_) } => {
+                Ok(vec![format!("may have changed {what}")])
+            }
+            Self::Supplied { ref what, .. } => Ok(vec![what.clone()]),
             Self::Git { root, state, .. } => {
                 let root = objects.value::<Spot>(root)?.path(project);
                 let changes = objects.value::<GitBackup>(state)?.changes(&root)?;
@@ -176,6 +189,12 @@ impl Part {
         objects: &Objects<'_>,
     ) -> Result<PartRestore> {
         match *self {
+            Self::Supplied { ref what, data } => {
+                let name = blake3::hash(&crate::format::encode(&data)?).to_hex();
+                let export =
+                    data.map(|data| (data, objects.folder().join("dumps").join(&name[..16])));
+                Ok(PartRestore::Supplied { what: what.clone(), export })
+            }
             Self::Git { root, state, .. } => {
                 let root: Spot = objects.value(root)?;
                 let (path, mut backup) = (root.path(project), objects.value::<GitBackup>(state)?);
@@ -207,7 +226,7 @@ impl Part {
             Self::Git { root, .. } => {
                 Ok(git::unpin(&objects.value::<Spot>(root)?.path(project), &id.to_string())?)
             }
-            Self::Database { .. } => Ok(()),
+            Self::Database { .. } | Self::Supplied { .. } => Ok(()),
         }
     }
 }
@@ -218,6 +237,11 @@ impl PartRestore {
         match self {
             Self::Git(_, restore) => restore.steps.iter().map(ToString::to_string).collect(),
             Self::Database(restore) => restore.steps.clone(),
+            Self::Supplied { what, export } => Vec::from_iter(
+                export
+                    .iter()
+                    .map(|(_, file)| format!("write the copy of {what} to {}", file.display())),
+            ),
         }
     }
 
@@ -226,6 +250,9 @@ impl PartRestore {
         match self {
             Self::Git(_, restore) => restore.conflicts.clone(),
             Self::Database(restore) => restore.conflicts.clone(),
+            Self::Supplied { what, .. } => {
+                vec![format!("agent-supplied, so put it back from the agent's account: {what}")]
+            }
         }
     }
 
@@ -238,6 +265,7 @@ impl PartRestore {
                 backup.map(|backup| context.git(root, &backup, true)).transpose()
             }
             Self::Database(restore) => restore.insure(context).map(Some),
+            Self::Supplied { .. } => Ok(None),
         }
     }
 
@@ -246,6 +274,14 @@ impl PartRestore {
         match self {
             Self::Git(root, restore) => Ok(restore.apply(&root.path(project))?),
             Self::Database(restore) => restore.apply(project, objects),
+            Self::Supplied { export: None, .. } => Ok(()),
+            Self::Supplied { export: Some((data, path)), .. } => {
+                let folder = objects.folder().join("dumps");
+                crate::sys::private_folder().recursive(true).create(&folder).at(&folder)?;
+                let mut file =
+                    crate::sys::private_file().create(true).truncate(true).open(path).at(path)?;
+                objects.stream(*data, |bytes| file.write_all(bytes).at(path))
+            }
         }
     }
 }

@@ -141,21 +141,13 @@ impl Store {
     /// Takes the point's snapshot if this is the first change since it was set.
     pub(crate) fn before_change(
         &self,
-        session: &str,
-        impact: &Impact,
+        session: Option<&str>,
+        irreversible: Vec<String>,
         budget: &Budget,
     ) -> Result<()> {
+        let Some(session) = session else { return Ok(()) };
         self.edit_point(session, budget.deadline, |point| {
-            for item in &impact.uninsured {
-                point.note(
-                    format!("{} {} {}", item.action, item.service, item.name).trim().to_owned(),
-                );
-            }
-            for loss in &impact.git {
-                if let GitLoss::Remote { remote, .. } = &loss.loss {
-                    point.note(format!("push to {}", shown_remote(remote)));
-                }
-            }
+            irreversible.into_iter().for_each(|what| point.note(what));
             if point.checkpoint.is_none() {
                 let occasion =
                     Occasion { session: Some(session), ..Occasion::new("ripcord point") };
@@ -258,4 +250,17 @@ impl Store {
     fn point_file(&self, session: &str) -> PathBuf {
         self.folder.join("ripcords").join(disk::name_for(session) + ".json")
     }
+}
+
+/// What a pull could not undo of `impact`.
+pub(crate) fn irreversible(impact: &Impact) -> Vec<String> {
+    let uninsured = impact
+        .uninsured
+        .iter()
+        .map(|item| format!("{} {} {}", item.action, item.service, item.name).trim().to_owned());
+    let pushes = impact.git.iter().filter_map(|loss| match &loss.loss {
+        GitLoss::Remote { remote, .. } => Some(format!("push to {}", shown_remote(remote))),
+        _ => None,
+    });
+    uninsured.chain(pushes).collect()
 }

@@ -17,6 +17,8 @@ pub struct Store {
     pub(crate) state_root: PathBuf,
     pub(crate) project: PathBuf,
     pub(crate) key: KeyFile,
+    /// If set, the only way to the project's files.
+    pub(crate) remote: Option<crate::supply::Remote>,
 }
 
 impl Store {
@@ -30,6 +32,7 @@ impl Store {
             state_root: state_root.to_owned(),
             project: project.to_owned(),
             key: KeyFile::new(state_root),
+            remote: None,
         }
     }
 
@@ -86,7 +89,8 @@ impl Store {
     pub(crate) fn remove(&self, id: BackupId, objects: &Objects<'_>) -> Result<()> {
         let parts = self.load_if_sound(id)?.map(|backup| backup.parts).unwrap_or_default();
         disk::remove(&self.manifest(id))?;
-        for part in parts {
+        // Releasing a pin runs git, which a supervisor must not do in the agent's repository.
+        for part in parts.into_iter().filter(|_| self.remote.is_none()) {
             // A pin that stays costs a little disk, and must not stop the rest from being pruned.
             let _ = part.release(id, &self.project, objects);
         }

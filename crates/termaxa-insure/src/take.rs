@@ -44,6 +44,8 @@ pub(crate) struct Order<'a> {
     pub(crate) targets: Vec<(&'a Path, Reach, Intent)>,
     /// Targets that the preview found too large.
     pub(crate) refused: Vec<&'a Path>,
+    /// Whether a supplier has more than files to give.
+    pub(crate) has_parts: bool,
 }
 
 impl Store {
@@ -58,13 +60,17 @@ impl Store {
         occasion: &Occasion<'_>,
         budget: &Budget,
     ) -> Result<Option<Backup>> {
-        let point = occasion.session.map(|session| self.before_change(session, impact, budget));
-        let backup =
-            self.take(&Order::of(impact), impact, Origin::Command, occasion, budget, &|_| {})?;
+        let (point, backup) = match &self.remote {
+            Some(remote) => self.take_supplied(remote, occasion, budget)?,
+            None => (
+                self.before_change(occasion.session, crate::ripcord::irreversible(impact), budget),
+                self.take(&Order::of(impact), impact, Origin::Command, occasion, budget, &|_| {})?,
+            ),
+        };
         if let Some((backup, call)) = backup.as_ref().zip(occasion.call) {
             self.await_call(call, backup.id)?;
         }
-        point.transpose()?;
+        point?;
         Ok(backup)
     }
 
@@ -97,8 +103,9 @@ impl Store {
         budget: &Budget,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Option<Backup>> {
-        let roots = order.roots();
-        if roots.is_empty() && !part::is_called_for(impact) {
+        let roots = order.roots(self);
+        let has_news = order.has_parts || order.refused.iter().any(|path| !self.confines(path));
+        if roots.is_empty() && !has_news && !part::is_called_for(impact) {
             return Ok(None);
         }
         let objects = self.objects(budget.deadline)?;
@@ -123,12 +130,23 @@ impl Store {
             writer: &writer,
             deadline: budget.deadline,
         };
-        let (roots, parts) = Scan::pooled(&requests, || {
-            parallel::join(|| scan.run(&requests), || part::take(impact, &repositories, &context))
-        });
+        let (roots, parts) = match &self.remote {
+            Some(remote) if order.has_parts => (scan.run(&requests), remote.parts(&context)),
+            Some(_) => (scan.run(&requests), Ok(Default::default())),
+            None => Scan::pooled(&requests, || {
+                parallel::join(
+                    || scan.run(&requests),
+                    || part::take(impact, &repositories, &context),
+                )
+            }),
+        };
         let spot = |&(path, _, intent): &(&Path, _, _)| (Spot::new(path, &self.project), intent);
         let (mut roots, (parts, notes)) = (roots?, parts?);
-        let histories = self.histories(&roots, &mut head, &writer, budget)?;
+        let histories = match self.remote {
+            // Finding them means opening the agent's repositories.
+            Some(_) => Vec::new(),
+            None => self.histories(&roots, &mut head, &writer, budget)?,
+        };
         let scanned = [&roots[..], &histories].concat();
         roots.extend(histories.into_iter().filter(Root::is_of_use));
         let snapshot = Snapshot { roots, targets: order.targets.iter().map(spot).collect() };
@@ -138,6 +156,7 @@ impl Store {
         let mut backup = Backup {
             session: occasion.session.map(str::to_owned),
             asked: occasion.asked,
+            supplied: self.remote.is_some(),
             stored,
             parts,
             notes,
@@ -160,7 +179,7 @@ impl Store {
     ) -> Result<Vec<NotSaved>> {
         let too_large = |path: &&Path| NotSaved {
             path: path.into(),
-            why: Omission::OverBudget,
+            why: if self.confines(path) { Omission::OverBudget } else { Omission::OutsideProject },
             is_target: true,
         };
         let mut gaps: Vec<_> = refused.iter().map(too_large).collect();
@@ -210,6 +229,7 @@ impl Backup {
             not_saved: Vec::new(),
             notes: Vec::new(),
             outcome: None,
+            supplied: false,
             asked: false,
             before,
             parts: Vec::new(),
@@ -219,7 +239,7 @@ impl Backup {
 }
 
 impl<'a> Order<'a> {
-    fn of(impact: &'a Impact) -> Self {
+    pub(crate) fn of(impact: &'a Impact) -> Self {
         let is_worth_saving = |target: &&PathImpact| match target.place {
             Place::Rebuildable => false,
             Place::Temp => target.recoverability != Recoverability::NothingToLose,
@@ -242,11 +262,12 @@ impl<'a> Order<'a> {
             checkpoints: checkpoints.map(PathBuf::as_path).collect(),
             targets: impact.paths_to_save().filter(is_worth_saving).map(target).collect(),
             refused: refused.map(|target| target.path.as_path()).collect(),
+            has_parts: false,
         }
     }
 
     /// The fewest paths that cover the order.
-    fn roots(&self) -> BTreeMap<PathBuf, Reach> {
+    fn roots(&self, store: &Store) -> BTreeMap<PathBuf, Reach> {
         let home = std::env::home_dir().map(|home| home.canonicalize().unwrap_or(home));
         let is_too_wide = |path: &Path| {
             path.parent().is_none() || home.as_ref().is_some_and(|home| home.starts_with(path))
@@ -255,7 +276,7 @@ impl<'a> Order<'a> {
         let mut wanted: Vec<_> = checkpoints.map(|path| (*path, Reach::Checkpoint)).collect();
         for &(path, reach, _) in &self.targets {
             // The directories that the command makes on the way are its doing too.
-            let missing = path.ancestors().take_while(|above| is_missing(above)).last();
+            let missing = path.ancestors().take_while(|above| store.is_missing(above)).last();
             wanted.push(
                 missing.filter(|top| *top != path).map_or((path, reach), |top| (top, Reach::Tree)),
             );

@@ -85,18 +85,35 @@ impl Source {
 
 /// Saves what a preview asked for, unless it is of a kind that is not known here.
 pub(crate) fn take(dump: &Dump, context: &Context<'_>) -> Option<Result<Part>> {
-    let (source, name) = match dump {
+    source_of(dump, context.project).map(|(source, name)| source.save(name, None, context))
+}
+
+/// A copy that is not stored here, with what a person knows it as.
+pub(crate) fn copy(
+    dump: &Dump,
+    project: &Path,
+    deadline: Instant,
+) -> Option<Result<(String, File)>> {
+    let (source, name) = source_of(dump, project)?;
+    Some(
+        source
+            .copy(project, deadline)
+            .and_then(|copy| Ok((name, open(copy.file.path())?.into_inner()))),
+    )
+}
+
+fn source_of(dump: &Dump, project: &Path) -> Option<(Source, String)> {
+    Some(match dump {
         Dump::Postgres { connection, relations, definitions } => {
             let source = postgres::Relations::new(connection, relations, *definitions);
             (Source::Postgres(source), format!("{} in {connection}", relations.join(", ")))
         }
         Dump::Sqlite(path) => {
-            let name = path.strip_prefix(context.project).unwrap_or(path).display();
-            (Source::Sqlite(Spot::new(path, context.project)), format!("the database {name}"))
+            let name = path.strip_prefix(project).unwrap_or(path).display();
+            (Source::Sqlite(Spot::new(path, project)), format!("the database {name}"))
         }
         _ => return None,
-    };
-    Some(source.save(name, None, context))
+    })
 }
 
 impl DatabaseBackup {

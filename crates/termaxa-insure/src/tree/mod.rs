@@ -12,9 +12,10 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use diff::{Delta, deltas, in_order};
 pub use save::Progress;
-pub(crate) use save::{Request, Scan, address_of};
+pub(crate) use save::{RESERVE, Request, Scan, address_of};
 pub(crate) use secret::{is_secret, may_be_shown};
 use serde::{Deserialize, Serialize};
+pub(crate) use survey::{MAX_DEPTH, MAX_PATH, is_absence};
 
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
@@ -87,6 +88,8 @@ pub enum Omission {
     NoSpace,
     /// Time ran out.
     Deadline,
+    /// It is outside the project, where a supervisor restores nothing on an agent's word.
+    OutsideProject,
 }
 
 /// How much of a path is saved.
@@ -125,7 +128,7 @@ impl Spot {
 }
 
 impl Node {
-    fn bare(stat: Stat, body: Body) -> Self {
+    pub(crate) fn bare(stat: Stat, body: Body) -> Self {
         Self { stat, settled: false, xattrs: Xattrs::new(), body }
     }
 
@@ -252,6 +255,7 @@ impl fmt::Display for Omission {
             Self::OverBudget => "past the backup budget",
             Self::NoSpace => "no room on the disk",
             Self::Deadline => "time ran out",
+            Self::OutsideProject => "a supervisor saves only what is in the project",
         })
     }
 }

@@ -21,7 +21,7 @@ use crate::sys::{self, FileType};
 use crate::{Store, parallel};
 
 /// Room that a backup leaves on the disk.
-const RESERVE: u64 = 32 << 20;
+pub(crate) const RESERVE: u64 = 32 << 20;
 /// A file this large waits until the smaller ones are safe.
 const LARGE: u64 = 8 << 20;
 /// A file this small that has long been still is read before it could change.
@@ -76,6 +76,9 @@ impl<'a> Scan<'a> {
     }
 
     pub(crate) fn run(&self, requests: &[Request]) -> Result<Vec<Root>> {
+        if let Some(remote) = &self.store.remote {
+            return remote.scan(self, requests);
+        }
         let layout = self.store.layout();
         let survey = Survey {
             objects: self.writer.objects(),

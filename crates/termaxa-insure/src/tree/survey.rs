@@ -17,8 +17,8 @@ use crate::parallel;
 use crate::sys::{self, Dir, FileType, Stat, Time};
 
 /// Past these, a path could be saved and not restored.
-const MAX_DEPTH: usize = 256;
-const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
+pub(crate) const MAX_DEPTH: usize = 256;
+pub(crate) const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
 
 /// What is known of an entry after the survey.
 pub(super) enum Draft {
@@ -255,7 +255,7 @@ thread_local! {
     static MACHINE: RefCell<Option<Machine<'static>>> = const { RefCell::new(None) };
 }
 
-pub(super) fn is_absence(error: &io::Error) -> bool {
+pub(crate) fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
