@@ -29,9 +29,16 @@ mod json;
 mod locate;
 pub mod replay;
 mod request;
+#[cfg(unix)]
+pub mod sandbox;
+#[cfg(unix)]
+pub mod supervisor;
 mod tool;
 pub mod transcript;
+mod visit;
 pub mod wiring;
+#[cfg(unix)]
+pub mod wrap;
 
 pub use agent::Agent;
 pub use answer::{Answer, Reply};
@@ -39,3 +46,4 @@ pub use request::{Asking, Event, PAYLOAD_BYTES, PayloadError, Receipt, Request, 
 // For this crate's tests. It is not part of the API, and any release may change it.
 #[doc(hidden)]
 pub use tool::{ToolUse, UnreadableTool};
+pub use visit::{Door, Visit};

@@ -78,7 +78,8 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    pub(crate) fn new(exit_code: Option<i32>, failed: bool) -> Self {
+    /// The end of a call that has run in the foreground.
+    pub fn new(exit_code: Option<i32>, failed: bool) -> Self {
         let failed = failed || exit_code.is_some_and(|code| code != 0);
         Self { exit_code, failed, background: false, ran_for: None }
     }

@@ -54,6 +54,17 @@ impl Invocation {
     }
 }
 
+/// Whether a shell given `line` would start this very binary as the hook, and do nothing else.
+#[cfg(unix)]
+pub(crate) fn starts_only_the_hook(line: &str) -> bool {
+    let is_this = |Invocation { folder, program }| {
+        let found = which::which_global(folder.unwrap_or_default().join(program)).ok()?;
+        Some(found.canonicalize().ok()? == std::env::current_exe().ok()?.canonicalize().ok()?)
+    };
+    let is_exact = line.trim_end().ends_with(" hook");
+    Invocation::parse(line).filter(|_| is_exact).and_then(is_this).unwrap_or(false)
+}
+
 /// The first word without its quotes, and the rest.
 fn first_word(line: &str) -> Option<(String, &str)> {
     if let Some(rest) = line.strip_prefix('\'') {

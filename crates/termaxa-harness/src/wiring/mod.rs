@@ -25,6 +25,8 @@ use self::ledger::Ledger;
 use crate::Agent;
 
 pub use finding::{Finding, Level};
+#[cfg(unix)]
+pub(crate) use command::starts_only_the_hook;
 
 /// Whose configuration holds a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -263,7 +263,7 @@ proptest! {
                 let case = Case::new(&build, true);
                 let Bench { store, budget, .. } = &case.bench;
                 store.set_ripcord(SESSION, "test", Lifetime::Day).unwrap();
-                store.before_change(SESSION, &Impact::default(), budget).unwrap();
+                store.before_change(Some(SESSION), Vec::new(), budget).unwrap();
                 case.insure().unwrap();
                 fs::write(case.top().join("new"), "work").unwrap();
                 let damaged = case.damage(&damage);
