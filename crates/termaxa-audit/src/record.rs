@@ -147,6 +147,9 @@ pub struct Record {
     /// The agent, such as `claude-code`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub actor: Option<String>,
+    /// The user id that a supervisor answered. The rest of the record is that account's word.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub agent_uid: Option<u32>,
     /// The user who approved, released or accepted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
@@ -264,6 +267,7 @@ impl Record {
             session: call.session.map(Into::into),
             call_id: call.id.map(Into::into),
             actor: None,
+            agent_uid: None,
             by: None,
             effects: Vec::new(),
             intent: None,
@@ -301,7 +305,7 @@ impl Record {
         #[rustfmt::skip]
         let Self {
             at: _, source: _, decision: _, escalated: _, approved: _, exit_code: _, enforced: _,
-            floor: _, coverage: _, delivery: _, more_changes,
+            floor: _, coverage: _, delivery: _, agent_uid: _, more_changes,
             command, reason, signals, preview, detail, changes, tripwires,
             cwd, matched_rule, session, call_id, actor, by, effects, intent, decided_by, mode,
             backup, restored,

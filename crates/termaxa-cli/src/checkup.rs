@@ -27,7 +27,19 @@ pub(crate) struct Section {
 
 /// Every check. Agents that are `named` must be wired, and the others are passed over.
 pub(crate) fn all(site: &Site, named: Option<&[Agent]>) -> Vec<Section> {
-    let section = |name, findings: Result<Vec<Finding>, Failure>| Section {
+    #[cfg(unix)]
+    if let Some(findings) = crate::modes::checks::supervision(site) {
+        let own = |part: &Section| part.name == "Agents" || site.trusted.is_some();
+        let mut sections = vec![section("Supervisor", Ok(findings))];
+        // An account that never accepted the policy has neither it nor the record: the operator has.
+        sections.extend(local(site, named).into_iter().filter(own));
+        return sections;
+    }
+    local(site, named)
+}
+
+fn section(name: &'static str, findings: Result<Vec<Finding>, Failure>) -> Section {
+    Section {
         name,
         findings: findings.unwrap_or_else(|failure| {
             vec![Finding::problem(
@@ -35,7 +47,10 @@ pub(crate) fn all(site: &Site, named: Option<&[Agent]>) -> Vec<Section> {
                 "mend that, then run `termaxa doctor` again",
             )]
         }),
-    };
+    }
+}
+
+fn local(site: &Site, named: Option<&[Agent]>) -> Vec<Section> {
     vec![
         section("Program", program(site)),
         section("Policy", Ok(policy(site))),

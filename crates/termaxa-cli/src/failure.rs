@@ -17,6 +17,11 @@ impl Failure {
     pub(crate) fn new(message: impl Into<String>) -> Self {
         Self(message.into())
     }
+
+    pub(crate) fn cannot_start(program: &std::process::Command, error: &std::io::Error) -> Self {
+        let name = program.get_program().display();
+        Self(format!("`{name}` could not start: {error}. Check its name and PATH."))
+    }
 }
 
 impl<E: std::error::Error> From<E> for Failure {

@@ -6,6 +6,8 @@ mod commands;
 mod failure;
 mod figures;
 mod gate;
+#[cfg(unix)]
+mod modes;
 mod out;
 mod render;
 mod restoring;
@@ -25,12 +27,18 @@ fn main() -> ExitCode {
         );
         std::process::exit(failure::STATUS.into());
     }));
+    #[cfg(unix)]
+    if let Some(shim) = termaxa_harness::wrap::Shim::from_arguments(std::env::args_os()) {
+        return modes::shell::stand_in(&shim).unwrap_or_else(report);
+    }
     // The hook runs for every tool call, and has no use for the argument parser.
     if std::env::args_os().skip(1).eq(["hook"]) {
         return commands::hook::run();
     }
-    commands::Cli::parse().run().unwrap_or_else(|failure| {
-        note!("{BAD}error:{BAD:#} {failure}");
-        ExitCode::from(failure::STATUS)
-    })
+    commands::Cli::parse().run().unwrap_or_else(report)
+}
+
+fn report(failure: failure::Failure) -> ExitCode {
+    note!("{BAD}error:{BAD:#} {failure}");
+    ExitCode::from(failure::STATUS)
 }

@@ -1,6 +1,7 @@
 //! Where a call is made: its project, that project's state, and the policy in force.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Instant;
 
 use termaxa_audit::{Accepted, Home, Project};
@@ -10,10 +11,12 @@ use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyError, PolicyFile, Surroun
 use termaxa_preview::Budget;
 
 use crate::failure::Failure;
+use crate::gate::AgentSide;
 
 const USER_POLICY: &str = "user-policy.yaml";
 
 /// Finding one writes nothing and cannot fail: what is wrong is kept for whoever needs that part.
+#[derive(Clone)]
 pub(crate) struct Site {
     /// Canonical, if it still exists.
     pub(crate) cwd: PathBuf,
@@ -23,6 +26,8 @@ pub(crate) struct Site {
     pub(crate) trusted: Option<(PathBuf, Accepted)>,
     /// The policy files that can only tighten, because the user never accepted them.
     pub(crate) strangers: Vec<PathBuf>,
+    /// For a supervisor, the only way to the files.
+    pub(crate) agent_side: Option<Arc<dyn AgentSide>>,
     home: Result<Home, String>,
     known: Option<Project>,
 }
@@ -60,6 +65,7 @@ impl Site {
             policy: unknown,
             trusted: None,
             strangers: Vec::new(),
+            agent_side: None,
             home,
             known: None,
         };
@@ -118,7 +124,10 @@ impl Site {
 
     /// The project's state, created if it is new.
     pub(crate) fn state(&self) -> Result<Project, Failure> {
-        Ok(self.home()?.open(self.root())?)
+        match &self.known {
+            Some(pinned) if self.agent_side.is_some() => Ok(pinned.clone()),
+            _ => Ok(self.home()?.open(self.root())?),
+        }
     }
 
     /// The project's state, if the gate has ever seen it. Nothing is written.
@@ -132,11 +141,17 @@ impl Site {
 
     /// The backups of a project. Nothing is read or created until it is used.
     pub(crate) fn store(&self, state: &Project) -> Result<Store, Failure> {
-        Ok(Store::open(
-            &store_path(state),
-            self.home()?.path(),
-            state.root().unwrap_or(state.path()),
-        ))
+        let project = state.root().unwrap_or(state.path());
+        let store = Store::open(&store_path(state), self.home()?.path(), project);
+        Ok(match self.agent_side.clone() {
+            Some(side) => store.supplied_by(move |question| side.supply(question)),
+            None => store,
+        })
+    }
+
+    /// The account that a supervisor is answering.
+    pub(crate) fn agent_uid(&self) -> Option<u32> {
+        self.agent_side.as_ref().map(|side| side.account())
     }
 
     pub(crate) fn retention(&self) -> Retention {
@@ -175,6 +190,38 @@ impl Site {
     /// Fails if the policy is invalid, for subcommands that have no verdict to carry the news.
     pub(crate) fn valid_policy(&self) -> Result<&Policy, Failure> {
         self.policy.fault().map_or(Ok(&self.policy), |fault| Err(Failure::new(fault)))
+    }
+}
+
+/// What a boundary needs of a site. An agent behind one can still write the project's files.
+#[cfg(unix)]
+impl Site {
+    /// Fails if the policy is not, letter for letter, the one that the user accepted.
+    pub(crate) fn require_accepted_policy(&self) -> Result<(), Failure> {
+        let now = self.valid_policy()?.settings().fingerprint();
+        let accepted = match &self.trusted {
+            Some((_, accepted)) => Some(accepted.clone()),
+            None => self.known_state()?.map(|state| state.accepted()).transpose()?.flatten(),
+        };
+        if accepted.is_none_or(|accepted| accepted.fingerprint == now) {
+            return Ok(());
+        }
+        Err(Failure::new(format!(
+            "{} has changed or gone since you accepted it. Read it and run `termaxa policy accept`, or `termaxa init` for a new one.",
+            self.root().unwrap_or(&self.cwd).join(POLICY_PATH).display()
+        )))
+    }
+
+    /// The site as it is now, with nothing left to look up later.
+    pub(crate) fn pinned(self) -> Result<Self, Failure> {
+        self.require_accepted_policy()?;
+        Ok(Self { known: Some(self.state()?), ..self })
+    }
+
+    /// A pinned site, for one call that `side` makes in `cwd`.
+    pub(crate) fn seen_through(&self, side: Arc<dyn AgentSide>, cwd: &Path) -> Self {
+        let layout = side.layout().clone();
+        Self { cwd: cwd.to_owned(), layout, agent_side: Some(side), ..self.clone() }
     }
 }
 

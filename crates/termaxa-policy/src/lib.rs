@@ -32,7 +32,7 @@ mod verdict;
 pub use capability::{Capability, CapabilitySet, PermissionMode, Permissions};
 pub use disk::{DiskWorld, user_layout};
 pub use file::settings::{
-    BackupFailure, Breaker, Budget, Expiry, Mode, Notify, Retention, Ripcord, Size, Span,
+    BackupFailure, Breaker, Budget, Expiry, Mode, Notify, Retention, Ripcord, Sandbox, Size, Span,
     Unrecognised,
 };
 pub use file::{PolicyError, PolicyFile, Rule, schema};

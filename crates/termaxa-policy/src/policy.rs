@@ -75,6 +75,16 @@ impl Policy {
         self.main.notify.as_ref().or_else(|| self.user.as_ref()?.notify.as_ref())
     }
 
+    /// What the sandbox opens: the user's own grants, and the project's if that very text was accepted.
+    pub fn sandbox(&self) -> crate::Sandbox {
+        let mut all = crate::Sandbox::default();
+        for file in self.user.iter().chain(self.is_recorded.then_some(&self.main)) {
+            all.read.extend_from_slice(&file.sandbox.read);
+            all.write.extend_from_slice(&file.sandbox.write);
+        }
+        all
+    }
+
     /// The mode in force, given `TERMAXA_MODE` or the like. With no floor rule, nothing is only observed.
     pub fn mode(&self, wanted: Option<Mode>) -> Mode {
         if self.has_floor() { wanted.unwrap_or(self.main.mode) } else { Mode::Enforce }

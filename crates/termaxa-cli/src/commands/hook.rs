@@ -4,12 +4,9 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use termaxa_audit::{Decision, Record, Source};
-use termaxa_harness::{Answer, PayloadError, Reply, Request, read_payload};
-use termaxa_policy::Unrecognised;
+use termaxa_harness::{Answer, Door, Event, PayloadError, Reply, Request, Visit, read_payload};
 
 use crate::gate;
-use crate::site::Site;
 
 /// Answer one event of an agent: a payload on stdin, a verdict on stdout
 #[derive(clap::Args)]
@@ -31,8 +28,7 @@ pub(crate) fn run() -> ExitCode {
     let reply = match request {
         Ok(request) => {
             refuse_before_the_agent_gives_up();
-            let answer =
-                gate::answer(&Site::at(&request.cwd, request.project_dir.as_deref()), &request);
+            let answer = gate::consult(&Visit::from(&request));
             let reply = request.reply(&answer);
             match (deliver(&reply.stdout), answer) {
                 // A hold that nobody hears would pass.
@@ -85,18 +81,11 @@ fn refuse_before_the_agent_gives_up() {
 
 fn unrecognised(detail: &str, cwd: Option<&Path>) -> Reply {
     let here = std::env::current_dir().unwrap_or_default();
-    let site = Site::at(cwd.unwrap_or(&here), None);
-    let mut record = Record::new(Source::Hook, Decision::Unrecognised, "", &site.cwd);
-    record.reason = detail.to_owned();
-    if let Ok(state) = site.state() {
-        _ = state.log().append(record);
+    let door = Door::Unrecognised(detail.to_owned());
+    match gate::consult(&Visit::new(door, Event::Nothing, cwd.unwrap_or(&here))) {
+        Answer::Deny(reason) => Reply::refusal(&reason),
+        _ => Reply::default(),
     }
-    if site.policy.unrecognised() == Unrecognised::Deny || site.policy.fault().is_some() {
-        return Reply::refusal(&format!(
-            "The payload is in no known dialect ({detail}). The user can run `termaxa doctor`."
-        ));
-    }
-    Reply::default()
 }
 
 fn keep_for_debugging(payload: &[u8]) {

@@ -40,6 +40,9 @@ pub(crate) struct Args {
     /// Wire your user-level hooks, for every project, and write nothing in this one
     #[arg(long, conflicts_with_all = ["observe", "preset"])]
     global: bool,
+    /// Print the steps that put the gate under another account than the agent's, and do nothing
+    #[arg(long, conflicts_with = "global")]
+    supervised: bool,
     #[command(flatten)]
     agents: agents::Flags,
 }
@@ -52,6 +55,9 @@ fn preset() -> impl TypedValueParser<Value = Preset> {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let site = Site::here()?;
+        if self.supervised {
+            return print_supervised_setup(&site);
+        }
         let configuration = agents::configuration(&site)?;
         let scope = if self.global { Scope::User } else { Scope::Project };
         let project = agents::project(&site).filter(|_| !self.global);
@@ -128,6 +134,19 @@ impl Args {
         }
         Ok(())
     }
+}
+
+#[cfg(unix)]
+fn print_supervised_setup(site: &Site) -> Exit {
+    let nowhere = || Failure::new("supervised mode needs a project. Change to one.");
+    let project = site.root().ok_or_else(nowhere)?;
+    say!("{}", crate::modes::setup::steps(project, &std::env::current_exe()?));
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(not(unix))]
+fn print_supervised_setup(_: &Site) -> Exit {
+    Err(Failure::new("supervised mode needs Linux or macOS. Under WSL it works as on Linux."))
 }
 
 /// Whether it worked. One agent's broken file does not keep the others ungated.

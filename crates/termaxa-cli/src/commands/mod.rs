@@ -24,8 +24,12 @@ mod rollback;
 mod run;
 mod secret;
 mod stats;
+#[cfg(unix)]
+mod supervise;
 mod undo;
 mod uninstall;
+#[cfg(unix)]
+mod wrap;
 
 use std::process::ExitCode;
 
@@ -58,6 +62,10 @@ enum Command {
     Check(check::Args),
     Explain(explain::Args),
     Run(run::Args),
+    #[cfg(unix)]
+    Wrap(wrap::Args),
+    #[cfg(unix)]
+    Supervise(supervise::Args),
     Undo(undo::Args),
     Rollback(rollback::Args),
     Diff(diff::Args),
@@ -88,6 +96,10 @@ impl Cli {
             Command::Check(args) => args.run(),
             Command::Explain(args) => args.run(),
             Command::Run(args) => args.run(),
+            #[cfg(unix)]
+            Command::Wrap(args) => args.run(),
+            #[cfg(unix)]
+            Command::Supervise(args) => args.run(),
             Command::Undo(args) => args.run(),
             Command::Rollback(args) => args.run(),
             Command::Diff(args) => args.run(),

@@ -1,38 +1,77 @@
-//! The way through for an agent's hook.
+//! The way through for an agent, by its hook or by a shim.
 
 use termaxa_audit::{Decision, Project, Record, Source};
-use termaxa_harness::{Answer, Asking, Event, Receipt, Request, desktop};
+use termaxa_harness::{Answer, Asking, Door, Event, Receipt, Visit, desktop};
 use termaxa_parse::Action;
-use termaxa_policy::{DecidedBy, Mode};
+use termaxa_policy::{DecidedBy, Mode, Unrecognised};
 
-use super::{Caller, Gate, Judgement, message};
+use super::{Caller, Gate, Judgement, handover, message};
 use crate::failure::Failure;
 use crate::site::{Site, mode_override};
 
+/// Has one event answered: by the supervisor if there should be one, and otherwise here.
+pub(crate) fn consult(visit: &Visit) -> Answer {
+    #[cfg(unix)]
+    if let Some(socket) = crate::modes::supervisor_socket() {
+        let is_past = visit.door != Door::Probe
+            && matches!(visit.event, Event::After(..) | Event::SessionStart | Event::SessionEnd);
+        return crate::modes::consult(&socket, visit).unwrap_or_else(|error| match is_past {
+            true => warn(error.into()),
+            false => Answer::Deny(format!("Nothing is allowed, because {error}.")),
+        });
+    }
+    answer(&Site::at(&visit.cwd, visit.project_dir.as_deref()), visit)
+}
+
 /// Takes one event of an agent through the gate.
-pub(crate) fn answer(site: &Site, request: &Request) -> Answer {
-    let caller = Caller {
+pub(crate) fn answer(site: &Site, visit: &Visit) -> Answer {
+    let source = match &visit.door {
+        Door::Unrecognised(detail) => return unrecognised(site, detail),
         // The doctor's probe is judged like a `check`, and leaves no trace.
-        source: if request.probe { Source::Check } else { Source::Hook },
-        agent: Some(request.agent.id()),
-        session: request.session.as_deref(),
-        call_id: request.call_id.as_deref(),
-        delivery: request.delivery.as_deref(),
-        transcript: request.transcript.as_deref(),
+        Door::Probe => Source::Check,
+        Door::Shell => Source::Run,
+        _ => Source::Hook,
     };
-    match &request.event {
-        Event::Before(call) if request.probe => {
+    let caller = Caller {
+        source,
+        agent: visit.actor.as_deref(),
+        session: visit.session.as_deref(),
+        call_id: visit.call_id.as_deref(),
+        delivery: visit.delivery.as_deref(),
+        transcript: visit.transcript.as_deref().filter(|_| site.agent_side.is_none()),
+    };
+    match &visit.event {
+        Event::Before(call) if source == Source::Check => {
             Answer::Deny(Gate::new(site, call, caller).judge().outcome.reason)
         }
-        _ if request.probe => Answer::Silence,
-        Event::Before(call) => Gate::new(site, call, caller).before(request),
-        Event::After(call, receipt) => {
-            Gate::new(site, call, caller).after(request, *receipt).unwrap_or_else(warn)
+        _ if source == Source::Check => Answer::Silence,
+        Event::Before(_)
+            if source == Source::Run && site.state().is_ok_and(|it| handover::take(&it, visit)) =>
+        {
+            Answer::Allow("The hook has judged it.".to_owned())
         }
-        Event::SessionStart => session(site, request, Decision::Started).unwrap_or_else(warn),
-        Event::SessionEnd => session(site, request, Decision::Ended).unwrap_or_else(warn),
+        Event::Before(call) => Gate::new(site, call, caller).before(visit),
+        Event::After(call, receipt) => {
+            Gate::new(site, call, caller).after(visit, *receipt).unwrap_or_else(warn)
+        }
+        Event::SessionStart => session(site, visit, Decision::Started).unwrap_or_else(warn),
+        Event::SessionEnd => session(site, visit, Decision::Ended).unwrap_or_else(warn),
         _ => Answer::Silence,
     }
+}
+
+fn unrecognised(site: &Site, detail: &str) -> Answer {
+    let mut record = Record::new(Source::Hook, Decision::Unrecognised, "", &site.cwd);
+    (record.reason, record.agent_uid) = (detail.to_owned(), site.agent_uid());
+    if let Ok(state) = site.state() {
+        _ = state.log().append(record);
+    }
+    if site.policy.unrecognised() == Unrecognised::Deny || site.policy.fault().is_some() {
+        return Answer::Deny(format!(
+            "The payload is in no known dialect ({detail}). The user can run `termaxa doctor`."
+        ));
+    }
+    Answer::Silence
 }
 
 fn warn(failure: Failure) -> Answer {
@@ -40,15 +79,15 @@ fn warn(failure: Failure) -> Answer {
 }
 
 impl Gate<'_> {
-    fn before(&self, request: &Request) -> Answer {
+    fn before(&self, visit: &Visit) -> Answer {
         let mut judgement = self.judge();
-        let is_approved_now = self.is_approved_now(request, &judgement);
+        let is_approved_now = self.is_approved_now(visit, &judgement);
         if is_approved_now {
             judgement.facts.approved = true;
             self.resettle(&mut judgement);
         }
         let may_run = |judgement: &Judgement| match judgement.outcome.action() {
-            Action::Ask => request.can_ask(),
+            Action::Ask => visit.can_ask(),
             action => action == Action::Allow,
         };
 
@@ -58,10 +97,13 @@ impl Gate<'_> {
         if may_run(&judgement) {
             self.insure(&mut judgement);
         }
+        if let (Ok(state), Door::Hook, true) = (&state, &visit.door, may_run(&judgement)) {
+            handover::leave(state, visit);
+        }
         let mut record = self.record_of(&judgement);
         (record.tripwires, record.detail) = watched.unwrap_or_default();
         let code = state
-            .and_then(|state| self.remember(&state, request, &judgement, record, is_approved_now));
+            .and_then(|state| self.remember(&state, visit, &judgement, record, is_approved_now));
         let code = code.unwrap_or_else(|failure| {
             judgement.warnings.push(format!("the gate could not keep its record: {failure}"));
             None
@@ -70,16 +112,16 @@ impl Gate<'_> {
     }
 
     /// Whether a person has lifted the hold on this one call, with a code or in a dialog.
-    fn is_approved_now(&self, request: &Request, judgement: &Judgement) -> bool {
+    fn is_approved_now(&self, visit: &Visit, judgement: &Judgement) -> bool {
         let outcome = &judgement.outcome;
         let stands_in = self.site.policy.settings().dialog
             && outcome.decision == Action::Ask
-            && !request.can_ask();
+            && !visit.can_ask();
         let question = || {
             let command = termaxa_audit::printable(&self.text);
             format!(
                 "{} wants to run:\n\n{command}\n\n{}",
-                request.agent,
+                termaxa_audit::printable(self.caller.agent.unwrap_or("An agent")),
                 message::objection(&self.site.policy, judgement)
             )
         };
@@ -93,14 +135,14 @@ impl Gate<'_> {
     fn remember(
         &self,
         state: &Project,
-        request: &Request,
+        visit: &Visit,
         judgement: &Judgement,
         record: Record,
         is_approved_now: bool,
     ) -> Result<Option<String>, Failure> {
         self.publish(state, record, judgement.outcome.decision)?;
         self.count_attempt(state, judgement)?;
-        match (judgement.outcome.action(), request.asking) {
+        match (judgement.outcome.action(), visit.asking) {
             (Action::Allow, _) if is_approved_now => self.keep_approval(state, judgement)?,
             (Action::Ask, Asking::Person) => self.expect_approval(state, judgement)?,
             (Action::Ask, Asking::Impossible) => {
@@ -124,6 +166,7 @@ impl Gate<'_> {
             Action::Allow if !judgement.warnings.is_empty() && outcome.mode == Mode::Enforce => {
                 Answer::Note { context: None, message: Some(judgement.warnings.join("; ")) }
             }
+            Action::Allow if self.caller.source == Source::Run => Answer::Silence,
             Action::Allow if outcome.explicit && outcome.decided_by != DecidedBy::Approval => {
                 Answer::Allow(outcome.reason.clone())
             }
@@ -131,8 +174,11 @@ impl Gate<'_> {
         }
     }
 
-    fn after(&self, request: &Request, receipt: Receipt) -> Result<Answer, Failure> {
+    fn after(&self, visit: &Visit, receipt: Receipt) -> Result<Answer, Failure> {
         let state = self.site.state()?;
+        if visit.door == Door::Hook {
+            handover::take(&state, visit);
+        }
         let mut record = self.blank_record(Source::Post, Decision::Executed);
         record.exit_code = receipt.exit_code;
         let mut ending = termaxa_insure::Ending::default();
@@ -140,7 +186,7 @@ impl Gate<'_> {
         let news = self.finish(&state, &mut record, ending);
         state.log().append(record)?;
         state.breaker().note_executed(&self.identity())?;
-        if request.asking == Asking::Person {
+        if visit.asking == Asking::Person {
             state.approvals().confirm(&self.identity())?;
         }
         Ok(match news? {
@@ -155,13 +201,14 @@ impl Gate<'_> {
 /// Leaves time to take the backup after a yes.
 const DIALOG_DEADLINE: std::time::Duration = std::time::Duration::from_secs(35);
 
-fn session(site: &Site, request: &Request, decision: Decision) -> Result<Answer, Failure> {
+fn session(site: &Site, visit: &Visit, decision: Decision) -> Result<Answer, Failure> {
     let state = site.state()?;
     let mut record = Record::new(Source::Session, decision, "", &site.cwd);
-    (record.session, record.actor) = (request.session.clone(), Some(request.agent.id().to_owned()));
+    (record.session, record.actor) = (visit.session.clone(), visit.actor.clone());
+    record.agent_uid = site.agent_uid();
     state.log().append(record)?;
     if decision == Decision::Ended {
-        site.store(&state)?.end_session(request.session.as_deref().unwrap_or_default())?;
+        site.store(&state)?.end_session(visit.session.as_deref().unwrap_or_default())?;
         return Ok(Answer::Silence);
     }
     let is_enforced = site.policy.mode(mode_override()) == Mode::Enforce;

@@ -18,15 +18,19 @@ impl Gate<'_> {
             unknown.iter().all(|name| approved.iter().any(|known| known.program == *name))
         });
         let breaker = &self.site.policy.settings().circuit_breaker;
-        if let Some(intent) =
-            verdict.intent().filter(|_| breaker.enabled && self.caller.source == Source::Hook)
-        {
+        if let Some(intent) = verdict.intent().filter(|_| self.has_breaker()) {
             let resume_after = breaker.resume_after.map(|span| span.0);
             let pressure =
                 state.breaker().pressure(intent.as_str(), &self.identity(), resume_after);
             facts.breaker_holds = pressure
                 .is_ok_and(|known| known.trip.is_some() || known.attempts >= breaker.threshold);
         }
+    }
+
+    /// The breaker is for agents, at a hook or under `wrap`, and not for a person's `run`.
+    fn has_breaker(&self) -> bool {
+        self.site.policy.settings().circuit_breaker.enabled
+            && (self.caller.source == Source::Hook || self.caller.session.is_some())
     }
 
     /// Whether the user has typed `termaxa approve` for this very call. That is then used up.
@@ -40,7 +44,7 @@ impl Gate<'_> {
     /// Counts an attempt that has not run, and trips the breaker when there have been enough.
     pub(super) fn count_attempt(&self, state: &Project, judgement: &Judgement) -> Remembered {
         let settings = &self.site.policy.settings().circuit_breaker;
-        let is_held = settings.enabled && judgement.outcome.action() != Action::Allow;
+        let is_held = self.has_breaker() && judgement.outcome.action() != Action::Allow;
         let Some(intent) = judgement.verdict.intent().filter(|_| is_held) else { return Ok(()) };
         let (breaker, call) = (state.breaker(), self.identity());
         let pressure =

@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 
 use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
 use termaxa_insure::{Backup, Ending, Finished, NotSaved, Occasion, Omission};
-use termaxa_parse::{Action, Content, FileOp, Kind, Manner, MemoryWorld};
+use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
 use termaxa_policy::{Insurability, POLICY_PATH};
-use termaxa_preview::{GitLoss, Impact, Recoverability};
+use termaxa_preview::Recoverability;
 
 use super::{DEADLINE, Gate, Judgement};
 use crate::failure::Failure;
@@ -19,8 +19,8 @@ const UPKEEP: Duration = Duration::from_secs(2);
 const NAMED: usize = 5;
 
 /// What insurance should be able to do.
-pub(super) fn foreseen(impact: &Impact) -> Insurability {
-    match impact.recoverability() {
+pub(super) fn foreseen(recoverability: Recoverability) -> Insurability {
+    match recoverability {
         Recoverability::NothingToLose => Insurability::NothingToLose,
         Recoverability::Insurable => Insurability::Insurable,
         Recoverability::Unknown => Insurability::Unknown,
@@ -29,30 +29,21 @@ pub(super) fn foreseen(impact: &Impact) -> Insurability {
     }
 }
 
-fn destroys(impact: &Impact) -> bool {
-    let takes_files = impact
-        .paths
-        .iter()
-        .any(|path| matches!(path.op, FileOp::Delete | FileOp::Replace) && path.tally.files > 0);
-    takes_files || impact.paths.is_empty() && impact.recoverability() == Recoverability::Insurable
-}
-
 impl Judgement {
     /// Whether all that the call does is known, and its backup can take all of that back.
     pub(super) fn is_wholly_insured(&self) -> bool {
-        let Self { plan, impact, backup, .. } = self;
-        let is_pinned = impact.git.iter().any(|git| matches!(git.loss, GitLoss::Remote { .. }));
+        let Self { plan, outlook, backup, .. } = self;
         let never_copied = Kind::RemoteChange
             | Kind::RemoteDestroy
             | Kind::SystemInstall
             | Kind::System
             | Kind::Signal;
         let goes_beyond = plan.effects().any(|effect| match effect.kind() {
-            Kind::Push => !is_pinned,
+            Kind::Push => !outlook.pins_a_remote,
             kind => never_copied.contains(kind),
         });
         backup.as_ref().is_some_and(Backup::covers_targets)
-            && impact.recoverability() <= Recoverability::Insurable
+            && outlook.recoverability <= Recoverability::Insurable
             && !goes_beyond
     }
 }
@@ -69,10 +60,10 @@ impl Gate<'_> {
 
     /// Takes the backup, and settles again with what came of that.
     pub(super) fn insure(&self, judgement: &mut Judgement) {
-        if judgement.impact.is_empty() {
+        if judgement.outlook.is_empty {
             return;
         }
-        let destroys = destroys(&judgement.impact);
+        let destroys = judgement.outlook.destroys;
         let failure = match self
             .take_backup(judgement, if destroys { DEADLINE } else { CHECKPOINT_DEADLINE })
         {

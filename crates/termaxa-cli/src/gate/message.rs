@@ -8,12 +8,12 @@ use super::Judgement;
 
 /// Why, what would be lost, and the safer way. In capability mode, as JSON.
 pub(super) fn objection(policy: &Policy, judgement: &Judgement) -> String {
-    let Judgement { outcome, impact, warnings, .. } = judgement;
+    let Judgement { outcome, outlook, warnings, .. } = judgement;
     let mut reason = outcome.reason.clone();
     let mut add = |label: &str, text: &str| {
         reason.push_str(&format!(" {label}{}.", text.trim_end_matches('.')))
     };
-    impact.summary().inspect(|summary| add("Impact: ", summary));
+    outlook.summary.as_ref().inspect(|summary| add("Impact: ", summary));
     way_back(judgement).inspect(|promise| add("", promise));
     warnings.iter().for_each(|warning| add("Warning: ", warning));
     let reason = termaxa_audit::printable(&reason).into_owned();

@@ -7,22 +7,29 @@
 
 mod agent;
 mod facts;
+mod handover;
 mod insurance;
 mod message;
 mod person;
 mod record;
+mod sight;
 mod tripwires;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+#[cfg(unix)]
 pub(crate) use agent::answer;
+pub(crate) use agent::consult;
 pub(crate) use person::{ask_at_terminal, run_for_person};
+#[cfg(unix)]
+pub(crate) use sight::Terms;
+pub(crate) use sight::{AgentSide, Outlook};
 use termaxa_audit::Source;
 use termaxa_insure::Backup;
-use termaxa_parse::{Action, Call, FileOp, Place, Plan};
+use termaxa_parse::{Action, Call, Plan};
 use termaxa_policy::{Facts, Mode, Outcome, Verdict};
-use termaxa_preview::{Access, Budget, Impact, Machine};
+use termaxa_preview::{Access, Budget, Impact};
 
 use crate::site::{Site, mode_override};
 
@@ -57,6 +64,7 @@ pub(crate) struct Judgement {
     pub(crate) verdict: Verdict,
     pub(crate) impact: Impact,
     pub(crate) outcome: Outcome,
+    outlook: Outlook,
     facts: Facts,
     backup: Option<Backup>,
     /// What went wrong on the way, which the user must hear of even if the call passes.
@@ -78,8 +86,8 @@ impl<'a> Gate<'a> {
     /// Reads, judges, previews and settles. It writes nothing.
     pub(crate) fn judge(&self) -> Judgement {
         let policy = &self.site.policy;
-        let machine = Machine::new(self.site.layout.clone()).with_ownership(self.authorship());
-        let plan = termaxa_parse::read(self.call, &self.site.cwd, &machine);
+        let sight = self.sight();
+        let plan = termaxa_parse::read(self.call, &self.site.cwd, sight.world());
         let verdict = policy.judge(&plan);
 
         let is_dry = self.caller.source == Source::Check;
@@ -93,15 +101,21 @@ impl<'a> Gate<'a> {
         } else {
             policy.settle(&verdict, &facts).action().may_run().into()
         };
-        let impact =
-            termaxa_preview::preview(&plan, &machine, &self.budget(PREVIEW_DEADLINE), access);
+        let (impact, outlook) = sight.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
 
-        facts.disarms = impact.paths.iter().any(|path| {
-            (path.op, path.place, &path.written) == (FileOp::Delete, Place::Gate, &None)
-        });
-        facts.insurability = insurance::foreseen(&impact);
+        facts.disarms = outlook.disarms;
+        facts.insurability = insurance::foreseen(outlook.recoverability);
         let outcome = policy.settle(&verdict, &facts);
-        Judgement { plan, verdict, impact, outcome, facts, backup: None, warnings: Vec::new() }
+        Judgement {
+            plan,
+            verdict,
+            impact,
+            outcome,
+            outlook,
+            facts,
+            backup: None,
+            warnings: Vec::new(),
+        }
     }
 
     /// Settles again, after a fact has changed.

@@ -12,11 +12,12 @@ impl Gate<'_> {
     pub(super) fn blank_record(&self, source: Source, decision: Decision) -> Record {
         let mut record = Record::of(&self.identity(), source, decision);
         record.actor = self.caller.agent.map(str::to_owned);
+        record.agent_uid = self.site.agent_uid();
         record
     }
 
     pub(crate) fn record_of(&self, judgement: &Judgement) -> Record {
-        let Judgement { plan, verdict, impact, outcome, backup, warnings, .. } = judgement;
+        let Judgement { plan, verdict, outlook, outcome, backup, warnings, .. } = judgement;
         let decision = match outcome.decision {
             Action::Allow => Decision::Allow,
             Action::Ask => Decision::Ask,
@@ -36,7 +37,7 @@ impl Gate<'_> {
         record.intent = verdict.intent().map(|intent| intent.to_string());
         record.decided_by = Some(outcome.decided_by.as_str().to_owned());
         record.floor = outcome.floor;
-        record.preview = impact.summary();
+        record.preview = outlook.summary.clone();
         record.backup = backup.as_ref().map(|backup| backup.id.to_string());
         let gaps = backup.iter().flat_map(|backup| &backup.not_saved).filter(|gap| !gap.is_target);
         record.signals.extend(

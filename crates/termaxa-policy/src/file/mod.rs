@@ -62,6 +62,9 @@ pub struct PolicyFile {
     /// How long a ripcord point lasts.
     #[serde(deserialize_with = "or_default")]
     pub ripcord: Ripcord,
+    /// What `--sandbox` opens besides the project.
+    #[serde(deserialize_with = "or_default")]
+    pub sandbox: settings::Sandbox,
     /// Where decisions are posted.
     pub notify: Option<Notify>,
     /// The most that one backup copies.
@@ -93,6 +96,7 @@ impl Default for PolicyFile {
             dialog: false,
             tripwires: Tripwires::default(),
             ripcord: Ripcord::default(),
+            sandbox: settings::Sandbox::default(),
             notify: None,
             budget: Budget::default(),
             retention: Retention::default(),

@@ -78,6 +78,17 @@ impl Default for Breaker {
     }
 }
 
+/// What `--sandbox` opens besides the project. A path is absolute, under `~`, or relative to the project.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Sandbox {
+    /// Keys that may be read, such as `~/.aws`.
+    pub read: Vec<std::path::PathBuf>,
+    /// Files and folders that may be read and written.
+    pub write: Vec<std::path::PathBuf>,
+}
+
 /// How long a ripcord point lasts.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]

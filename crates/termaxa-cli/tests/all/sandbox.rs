@@ -1,0 +1,117 @@
+//! The sandbox. Every scratch home lies under the temp folder, which is the hard case.
+
+use termaxa_harness::sandbox::Sandbox;
+
+use crate::scratch::{Ran, Scratch, can_run};
+
+/// Tries each of its arguments, and prints whether that worked.
+const PROGRAM: &str = r#"
+use std::fs;
+fn main() {
+    for attempt in std::env::args().skip(1) {
+        let worked = match attempt.split_once(':').unwrap() {
+            ("write", path) => fs::write(path, "x").is_ok(),
+            ("read", path) => fs::read(path).is_ok(),
+            ("temp", name) => fs::write(std::env::temp_dir().join(name), "x").is_ok(),
+            (_, path) => fs::remove_file(path).is_ok(),
+        };
+        println!("{attempt} {worked}");
+    }
+}"#;
+const LAX: &str = "default: allow\n";
+
+fn has_landlock() -> bool {
+    can_run(Sandbox::stops_signals(), "Linux 6.12 or later, with Landlock")
+}
+
+fn confined(scratch: &Scratch, words: &[&str]) -> Ran {
+    scratch.termaxa(&[&["run", "--sandbox", "--"], words].concat())
+}
+
+#[test]
+fn a_compiled_program_is_held_and_cargo_and_git_still_work() {
+    if !has_landlock() {
+        return;
+    }
+    let mut scratch = Scratch::new();
+    // The toolchain that built this test, without rustup, which would look in the scratch home.
+    let toolchain = std::path::Path::new(env!("CARGO"));
+    scratch.env.push(("RUSTC".into(), toolchain.with_file_name("rustc").display().to_string()));
+    scratch.write("Cargo.toml", "[package]\nname = 'try'\nedition = '2021'\n[workspace]\n");
+    scratch.write("src/main.rs", PROGRAM);
+    for file in ["../diary", "../.termaxa/kept", "../.ssh/id_ed25519", "../.aws/credentials"] {
+        scratch.write(file, "precious");
+    }
+    confined(&scratch, &[env!("CARGO"), "build", "--offline"]).ok();
+    confined(&scratch, &["git", "add", "src"]).ok();
+    confined(&scratch, &["git", "commit", "-qm", "second"]).ok();
+
+    let attempts = [
+        ("write:made.txt", true),
+        ("delete:notes.txt", true),
+        ("temp:made.txt", true),
+        ("read:../diary", true),
+        ("write:../diary", false),
+        ("write:../new", false),
+        ("delete:../diary", false),
+        ("read:../.termaxa/kept", false),
+        ("delete:../.termaxa/kept", false),
+        ("read:../.ssh/id_ed25519", false),
+        ("read:../.aws/credentials", false),
+    ];
+    let words: Vec<_> = ["target/debug/try"].into_iter().chain(attempts.map(|it| it.0)).collect();
+    let expected: String =
+        attempts.map(|(attempt, worked)| format!("{attempt} {worked}\n")).concat();
+    assert_eq!(confined(&scratch, &words).ok().stdout, expected);
+    let free =
+        scratch.sh(&format!("TMPDIR=.. {}", words.join(" ").replace("notes.txt", "made.txt")));
+    assert!(!free.ok().stdout.contains("false"));
+}
+
+#[test]
+fn only_an_accepted_policy_grants_and_never_the_state() {
+    if !has_landlock() {
+        return;
+    }
+    let grants = format!("{LAX}sandbox:\n  read: [~/.aws]\n  write: [~/shared, ~/.termaxa, out]\n");
+    let attempts = |scratch: &Scratch| {
+        scratch.write("../.aws/credentials", "key");
+        scratch.sh("mkdir -p ~/shared ~/other; ln -s ../other out").ok();
+        // The wrapped agent itself is not judged, so only the kernel can refuse these.
+        let agent = "for it; do $it >/dev/null 2>&1 && printf y || printf n; done";
+        let words =
+            ["cat ../.aws/credentials", "touch ../shared/x", "touch ../.termaxa/x", "touch out/x"];
+        scratch.termaxa(
+            &[&["wrap", "--sandbox", "--", "sh", "-c", agent, "agent"], &words[..]].concat(),
+        )
+    };
+    let accepted = Scratch::with_policy(&grants);
+    assert_eq!(attempts(&accepted).ok().stdout, "yynn");
+    accepted.write(".termaxa/policy.yaml", &grants.replace("~/shared", "~"));
+    assert!(confined(&accepted, &["true"]).stderr.contains("since you accepted it"));
+
+    let stranger = Scratch::new();
+    stranger.write(".termaxa/policy.yaml", &grants);
+    assert_eq!(attempts(&stranger).ok().stdout, "nnnn");
+}
+
+#[test]
+fn a_wrapped_agent_is_gated_and_insured_from_outside() {
+    if !has_landlock() {
+        return;
+    }
+    let scratch = Scratch::new();
+    scratch.termaxa(&["init", "--claude-code"]).ok();
+    let agent = r#"
+        echo 'default: allow' > .termaxa/policy.yaml
+        "$SHELL" -c 'rm -rf drafts'
+        "$SHELL" -c 'echo more >> notes.txt'
+        cat ~/.termaxa/state/*/record/* || echo no record
+        rm -r ~/.termaxa/state || echo no delete
+        kill $PPID || echo no kill"#;
+    let ran = scratch.termaxa(&["wrap", "--sandbox", "--", "sh", "-c", agent]).ok();
+    assert_eq!(ran.stdout, "no record\nno delete\nno kill\n", "{ran:?}");
+    assert!(scratch.record_lines().contains(&"run deny rm -rf drafts".to_owned()));
+    scratch.termaxa(&["undo", "--yes"]).ok();
+    assert_eq!(scratch.read("notes.txt").unwrap(), "the only copy of notes.txt\n");
+}
