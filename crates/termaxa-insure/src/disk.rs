@@ -25,6 +25,14 @@ pub(crate) fn change<T>(path: &Path, write: impl FnOnce() -> io::Result<T>) -> R
     write().at(path)
 }
 
+/// Makes one change to an entry of the user's, through a path that no link can redirect.
+pub(crate) fn change_entry<T>(
+    path: &Path,
+    write: impl FnOnce(&Path) -> io::Result<T>,
+) -> Result<T> {
+    change(path, || sys::held::beside(path, write))
+}
+
 pub(crate) fn read(path: &Path) -> Result<Option<Vec<u8>>> {
     if_present(fs::read(path).at(path))
 }
@@ -34,7 +42,7 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
 }
 
 pub(crate) fn remove_tree(path: &Path) -> Result<()> {
-    if_present(change(path, || fs::remove_dir_all(path))).map(drop)
+    if_present(change_entry(path, |path| fs::remove_dir_all(path))).map(drop)
 }
 
 /// The finished files of a folder of the store, in no order.

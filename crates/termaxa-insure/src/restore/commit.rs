@@ -10,9 +10,9 @@ use filetime::FileTime;
 
 use super::journal::Journal;
 use super::plan::{Ancestry, How, Step};
-use crate::disk::{self, change};
+use crate::disk::{self, change, change_entry};
 use crate::error::{At, Result};
-use crate::sys::{self, FileType};
+use crate::sys::{self, FileType, held};
 use crate::take::is_missing;
 use crate::tree::{Body, Node};
 
@@ -78,7 +78,7 @@ impl Journal {
             let differs =
                 sys::stat(&path).is_ok_and(|now| now.is_directory() && now.mode != mode | extra);
             if differs && Ancestry::default().first_gap(&path).is_none() {
-                change(&path, || sys::set_mode(&path, mode | extra))?;
+                change(&path, || set_mode(&path, mode | extra))?;
             }
         }
         Ok(())
@@ -105,6 +105,10 @@ impl Step {
     }
 }
 
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    held::itself(path, |entry| sys::set_mode(entry, mode))
+}
+
 fn is_directory(path: &Path) -> bool {
     sys::stat(path).is_ok_and(|stat| stat.is_directory())
 }
@@ -115,7 +119,7 @@ fn clear(path: &Path, step: &Step) -> Result<bool> {
     if !step.still_finds(path) {
         return Ok(step.how != How::Remove || is_missing(path));
     }
-    change(path, || match step.removes_directory() {
+    change_entry(path, |path| match step.removes_directory() {
         false => sys::remove_leaf(path).map(|()| true),
         true => match fs::remove_dir(path) {
             Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),
@@ -130,7 +134,7 @@ fn make_way(path: &Path, step: &Step, ancestry: &mut Ancestry) -> Result<bool> {
         if is_occupied || step.how != How::Place {
             return Ok(false);
         }
-        change(gap, || fs::create_dir(gap))?;
+        change_entry(gap, |gap| fs::create_dir(gap))?;
     }
     Ok(true)
 }
@@ -144,7 +148,7 @@ fn place(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<bool>
     }
     let is_free = is_missing(path) || (step.still_finds(path) && !is_directory(path));
     if is_free {
-        change(path, || fs::rename(staged, path))?;
+        change_entry(path, |path| held::beside(staged, |staged| fs::rename(staged, path)))?;
     }
     Ok(is_free)
 }
@@ -157,13 +161,14 @@ fn refill(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<bool
             // Another of its names may have been refilled already.
             return Ok(sys::stat(path).at(path)?.is_still(&wanted.stat));
         }
-        change(&begun, || fs::File::create(&begun))?;
+        change_entry(&begun, |begun| fs::File::create_new(begun))?;
     }
     for file in [staged, path] {
-        change(file, || sys::set_mode(file, 0o600))?;
+        change(file, || set_mode(file, 0o600))?;
     }
-    change(path, || {
-        let (mut from, mut to) = (sys::open_file(staged)?, sys::open_to_overwrite(path)?);
+    change_entry(path, |path| {
+        let (mut from, mut to) =
+            (held::beside(staged, sys::open_file)?, sys::open_to_overwrite(path)?);
         let whole = 0..wanted.stat.size;
         let extents = match &wanted.body {
             Body::File { extents: Some(extents), .. } => extents,
@@ -178,16 +183,16 @@ fn refill(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<bool
         to.sync_data()
     })?;
     set_attributes(path, wanted)?;
-    disk::remove(staged).map(|()| true)
+    change_entry(staged, |staged| fs::remove_file(staged)).map(|()| true)
 }
 
 fn open_directory(path: &Path, wanted: &Node) -> Result<bool> {
     if is_missing(path) {
-        change(path, || sys::private_folder().create(path))?;
+        change_entry(path, |path| sys::private_folder().create(path))?;
     }
     let is_there = is_directory(path);
     if is_there {
-        change(path, || sys::set_mode(path, wanted.stat.mode | OPEN))?;
+        change(path, || set_mode(path, wanted.stat.mode | OPEN))?;
     }
     Ok(is_there)
 }
@@ -206,17 +211,17 @@ pub(super) fn set_attributes(path: &Path, node: &Node) -> Result<()> {
     let now = sys::stat(path).at(path)?;
     let is_link = now.file_type == FileType::Symlink;
     let modified = FileTime::from_unix_time(node.stat.modified.0, node.stat.modified.1);
-    change(path, || {
+    change_entry(path, |entry| {
         if now.owner != node.stat.owner {
-            sys::set_owner(path, node.stat.owner);
+            sys::set_owner(entry, node.stat.owner);
         }
         if !is_link && node.omission().is_none() {
             if now.mode & 0o600 != 0o600 {
-                sys::set_mode(path, now.mode | 0o600)?;
+                set_mode(path, now.mode | 0o600)?;
             }
-            sys::set_xattrs(path, &node.xattrs);
+            sys::set_xattrs(entry, &node.xattrs);
         }
-        filetime::set_symlink_file_times(path, FileTime::now(), modified)?;
-        if is_link { Ok(()) } else { sys::set_mode(path, node.stat.mode) }
+        filetime::set_symlink_file_times(entry, FileTime::now(), modified)?;
+        if is_link { Ok(()) } else { set_mode(path, node.stat.mode) }
     })
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use super::commit::set_attributes;
 use super::journal::Journal;
 use super::plan::{Ancestry, How};
-use crate::disk::{self, change};
+use crate::disk::{self, change, change_entry};
 use crate::error::{Error, Result, if_sound};
 use crate::head::Head;
 use crate::objects::{Blob, Objects};
@@ -32,7 +32,7 @@ impl Journal {
         let folders: Vec<_> =
             self.anchors.iter().map(|it| self.staging_folder(it, project)).collect();
         for folder in &folders {
-            change(folder, || sys::private_folder().create(folder))?;
+            change_entry(folder, |folder| sys::private_folder().create(folder))?;
         }
         let mut groups = self.survivors(store, objects, relatives)?;
         let (mut copies, mut links) = (Vec::new(), Vec::new());
@@ -54,7 +54,9 @@ impl Journal {
             parallel::each(&mut copies, FEW, &|(node, path)| create(node, path, objects, sync_each))
         })?;
         for (first, node, path) in links {
-            match change(&path, || fs::hard_link(&first, &path)) {
+            match change_entry(&path, |path| {
+                sys::held::beside(&first, |it| fs::hard_link(it, path))
+            }) {
                 // Its other name is on another file system now, or this one has no hard links.
                 Err(Error::Io { .. }) => create(node, &path, objects, true)?,
                 linked => linked?,
@@ -125,7 +127,8 @@ fn is_intact(path: &Path, wanted: &Node) -> bool {
 fn create(node: &Node, path: &Path, objects: &Objects<'_>, sync: bool) -> Result<()> {
     match &node.body {
         Body::File { content, extents } => {
-            let mut file = change(path, || sys::private_file().create_new(true).open(path))?;
+            let mut file =
+                change_entry(path, |path| sys::private_file().create_new(true).open(path))?;
             match extents {
                 None => objects.stream(*content, |bytes| change(path, || file.write_all(bytes)))?,
                 Some(extents) => {
@@ -138,7 +141,7 @@ fn create(node: &Node, path: &Path, objects: &Objects<'_>, sync: bool) -> Result
             }
         }
         Body::Symlink { target, to_directory } => {
-            change(path, || sys::symlink(target.as_ref(), path, *to_directory))?;
+            change_entry(path, |path| sys::symlink(target.as_ref(), path, *to_directory))?;
         }
         Body::Directory(_) | Body::Omitted(_) => return Ok(()),
     }

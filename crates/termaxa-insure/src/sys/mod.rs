@@ -1,5 +1,6 @@
 //! What differs between operating systems.
 
+pub(crate) mod held;
 #[cfg(not(unix))]
 mod portable;
 #[cfg(unix)]

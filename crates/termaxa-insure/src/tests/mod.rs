@@ -20,3 +20,4 @@ mod random;
 mod restoring;
 #[cfg(unix)]
 mod saving;
+mod supplying;

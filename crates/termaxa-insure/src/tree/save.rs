@@ -282,7 +282,11 @@ struct Source<'a> {
 impl<'a> Source<'a> {
     fn open(path: &Path, deadline: Option<Instant>, advance: &'a dyn Fn(u64)) -> io::Result<Self> {
         on_time(deadline)?;
-        let file = sys::open_file(path)?;
+        let file = match deadline {
+            Some(_) => sys::open_file(path),
+            // Only a restore has none, and what it reads may be written back into the project.
+            None => sys::held::beside(path, sys::open_file),
+        }?;
         let stat = sys::stat_file(&file)?;
         if stat.file_type != FileType::File {
             return Err(io::ErrorKind::InvalidInput.into());

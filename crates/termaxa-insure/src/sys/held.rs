@@ -1,0 +1,64 @@
+//! Paths that a link cannot redirect, for a restore in a folder where somebody else may be at work.
+//!
+//! On Linux a directory is opened without following any link, and is then named through `/proc`.
+//! Elsewhere, and without `openat2` or `/proc`, the path stands as it is and only the checks before it hold.
+
+use std::io;
+use std::path::Path;
+
+/// Calls `act` with a path to the entry at the canonical `path`, whatever becomes of the directories
+/// above it. `act` must not follow the entry itself.
+pub(crate) fn beside<T>(path: &Path, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    match path.parent().zip(path.file_name()) {
+        Some((parent, name)) => itself(parent, |parent| act(&parent.join(name))),
+        None => act(path),
+    }
+}
+
+/// Calls `act` with a path that leads to the entry at the canonical `path`, and fails if that is a link.
+pub(crate) fn itself<T>(path: &Path, act: impl FnOnce(&Path) -> io::Result<T>) -> io::Result<T> {
+    #[cfg(target_os = "linux")]
+    {
+        use std::os::fd::AsRawFd;
+        use std::sync::LazyLock;
+
+        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+        use rustix::io::Errno;
+
+        static HAS_PROC: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/self/fd").is_dir());
+        let flags = OFlags::PATH | OFlags::CLOEXEC;
+        match openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+            Ok(held) if *HAS_PROC => {
+                return act(format!("/proc/self/fd/{}", held.as_raw_fd()).as_ref());
+            }
+            // An old kernel, or a container's filter.
+            Ok(_) | Err(Errno::NOSYS | Errno::PERM) => {}
+            Err(error) => return Err(error.into()),
+        }
+    }
+    act(path)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::fs;
+    use std::os::unix::fs::symlink;
+
+    use super::*;
+
+    #[test]
+    fn a_link_swapped_in_before_or_meanwhile_redirects_nothing() {
+        let scratch = tempfile::tempdir().unwrap();
+        let at = |name| scratch.path().canonicalize().unwrap().join(name);
+        ["work", "elsewhere"].into_iter().for_each(|name| fs::create_dir(at(name)).unwrap());
+        let swap_then_write = |file: &Path| {
+            fs::rename(at("work"), at("moved"))?;
+            symlink("elsewhere", at("work"))?;
+            fs::write(file, "")
+        };
+        beside(&at("work/file"), swap_then_write).unwrap();
+        assert!(beside(&at("work/file"), |file| fs::write(file, "")).is_err());
+        assert!(itself(&at("work"), |folder| fs::write(folder.join("file"), "")).is_err());
+        assert!(at("moved/file").exists() && !at("elsewhere/file").exists());
+    }
+}
