@@ -71,7 +71,7 @@ impl From<Entry> for Found {
             Entry::File { len } => Self::File(len),
             Entry::Directory => Self::Directory,
             Entry::Symlink(target) => Self::Symlink(target.into()),
-            Entry::Special => Self::Special,
+            _ => Self::Special,
         }
     }
 }
