@@ -29,16 +29,10 @@ mod json;
 mod locate;
 pub mod replay;
 mod request;
-#[cfg(unix)]
-pub mod sandbox;
-#[cfg(unix)]
-pub mod supervisor;
 mod tool;
 pub mod transcript;
 mod visit;
 pub mod wiring;
-#[cfg(unix)]
-pub mod wrap;
 
 pub use agent::Agent;
 pub use answer::{Answer, Reply};
@@ -46,4 +40,16 @@ pub use request::{Asking, Event, PAYLOAD_BYTES, PayloadError, Receipt, Request, 
 // For this crate's tests. It is not part of the API, and any release may change it.
 #[doc(hidden)]
 pub use tool::{ToolUse, UnreadableTool};
+
+// What follows serves the `termaxa` binary. It is not part of the API, and any release may change it.
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod sandbox;
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod supervisor;
+#[cfg(unix)]
+#[doc(hidden)]
+pub mod wrap;
+#[doc(hidden)]
 pub use visit::{Door, Visit};

@@ -69,6 +69,8 @@ pub use prune::{Pruned, Retention};
 pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};
 pub use ripcord::{Lifetime, Point};
 pub use store::Store;
+// For the `termaxa` binary's supervisor. It is not part of the API, and any release may change it.
+#[doc(hidden)]
 pub use supply::Supplier;
 pub use take::Occasion;
 pub use tree::{Omission, Progress};

@@ -90,6 +90,7 @@ struct Seen {
 impl Store {
     /// Has the store learn of the project's files only through `exchange`, which carries a question
     /// to [`Supplier::reply`] and brings the reply back. Such a store saves, and does not restore.
+    #[doc(hidden)] // not part of the API, like `Supplier`
     #[must_use]
     pub fn supplied_by(
         self,
@@ -99,6 +100,7 @@ impl Store {
     }
 
     /// Tells the supplier which files are the session's own, for [`Supplier::authorship`].
+    #[doc(hidden)] // not part of the API, like `Supplier`
     pub fn lend_authorship(&self, session: &str) -> Result<()> {
         let Some(remote) = &self.remote else { return Ok(()) };
         let ledger = format::load::<crate::authors::Ledger>(&self.ledger_file(session))?;
