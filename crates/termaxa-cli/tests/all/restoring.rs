@@ -130,7 +130,7 @@ fn rollback_asks_and_names_conflicts() {
 
 #[test]
 fn a_loss_that_the_checkpoint_does_not_hold_is_told_with_no_promise() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_policy("budget: {size: 800}\nrules: []\n");
     let payload = scratch.payload("Bash", json!({ "command": "./opaque" }));
     scratch.hook(&payload);
     scratch.sh("rm -rf .git").ok();
