@@ -18,7 +18,8 @@ fn main() {
         // No relocations to apply.
         options.extend((variable("TERMAXA_PIE") != "1").then(|| "-no-pie".to_owned()));
     }
-    if variable("PROFILE") == "release" {
+    // Only LLD knows this option. GNU ld takes the script too, but is very slow to apply it.
+    if variable("PROFILE") == "release" && links_with("-Clink-arg=-Wl,--no-warn-symbol-ordering") {
         // The code that a hook runs lies together, and so takes few page faults.
         options.push(format!("-T{}/hot.ld", variable("CARGO_MANIFEST_DIR")));
     }
