@@ -20,4 +20,5 @@ mod random;
 mod restoring;
 #[cfg(unix)]
 mod saving;
+#[cfg(unix)]
 mod supplying;
