@@ -35,7 +35,8 @@ const CHANGING: EnumSet<Kind> = enum_set!(
         | Kind::Wipe
 );
 /// The tasks by which project code changes a deployment or its data.
-const CHANGING_TASKS: &str = "deploy migrate seed rollback provision promote console runner";
+const CHANGING_TASKS: &str =
+    "deploy migrate seed loaddata rollback provision promote console runner";
 const HARMLESS_TASKS: &str = "status check lint build generate";
 /// Parts of the names of variables that choose a database.
 const DATABASES: &str = "DATABASE DB PGHOST PGDATABASE POSTGRES MYSQL MONGO MONGODB REDIS";

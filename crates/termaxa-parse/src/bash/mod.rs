@@ -67,6 +67,8 @@ struct Shell<'r, 'w> {
     is_captured: bool,
     /// A failure is being tested, so `set -e` does not act on it.
     is_tested: bool,
+    /// The file that the test being read has found.
+    found_file: Option<std::path::PathBuf>,
     /// The command has used a program's output, which is only an estimate and decides no test.
     is_estimate: bool,
     /// The variables that have been given such a value.
@@ -100,6 +102,7 @@ impl<'r, 'w> Shell<'r, 'w> {
             settings: enumset::EnumSet::empty(),
             output: OneOf::just(Stream::text("")),
             is_unlikely: false,
+            missing: None,
         };
         if let Some((name, rest)) = arguments.split_first() {
             state.set("0", Value::text(name.text()));
@@ -116,6 +119,7 @@ impl<'r, 'w> Shell<'r, 'w> {
             calls: Vec::new(),
             frames: Vec::new(),
             is_tested: false,
+            found_file: None,
             is_estimate: false,
             estimates: BTreeSet::new(),
             repeats: None,
@@ -206,9 +210,15 @@ impl<'r, 'w> Shell<'r, 'w> {
     }
 
     /// Ends a test.
-    fn decides(&self, status: state::Status) -> Outcome {
+    fn decides(&mut self, status: state::Status) -> Outcome {
         let is_doubtful = self.is_estimate && matches!(status, state::Status::Certain(_));
-        self.ends(if is_doubtful { state::Status::Either } else { status })
+        let mut outcome = self.ends(if is_doubtful { state::Status::Either } else { status });
+        if let (Some(file), state::Status::Likely(is)) = (self.found_file.take(), status)
+            && let Some(state) = if is { &mut outcome.failed } else { &mut outcome.succeeded }
+        {
+            state.missing = Some(file.into());
+        }
+        outcome
     }
 
     fn ends(&self, status: state::Status) -> Outcome {

@@ -70,6 +70,7 @@ impl Shell<'_, '_> {
         } else {
             words.first().and_then(programs::usual_name)
         };
+        self.reader.scope.missing = self.state.missing.clone();
         self.reader.scope.environment = self.environment();
         let invocation = (!is_internal && self.repeats.is_some())
             .then(|| self.invocation(command, words, redirects));

@@ -1,6 +1,7 @@
 //! What a shell knows at one point of a text, over all the ways of getting there.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::rc::Rc;
 
 use enumset::{EnumSet, EnumSetType};
@@ -158,6 +159,8 @@ pub(super) struct State {
     /// Reached only if something fails that has no reason to, such as `cd` into a directory that
     /// exists. Its commands are read, but what they set does not outlive the branch.
     pub(super) is_unlikely: bool,
+    /// A file that exists now, and that a test has found missing on every way here.
+    pub(super) missing: Option<Rc<Path>>,
 }
 
 impl State {
@@ -199,6 +202,7 @@ impl State {
             (self.settings & other.settings) | ((self.settings | other.settings) - narrowing);
         self.directory = self.directory.or(&other.directory);
         self.output = self.output.or(&other.output);
+        self.missing.take_if(|file| other.missing.as_ref() != Some(file));
         self
     }
 

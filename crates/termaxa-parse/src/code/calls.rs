@@ -9,6 +9,7 @@ use crate::word::{HOLE, NAME_HOLE};
 impl Machine<'_, '_> {
     pub(super) fn call_library(&mut self, name: &str, arguments: &Arguments) -> Value {
         let Some(op) = library::find(name) else {
+            self.call_unlisted(name, arguments);
             let mut given = arguments.positional.iter();
             let opaque = given.find(|value| matches!(value, Value::Opaque(_)));
             return opaque.cloned().unwrap_or_else(|| Value::Library(name.into()));
@@ -62,6 +63,10 @@ impl Machine<'_, '_> {
                 // What `createRequire` makes of a file is `require` again.
                 Some(file) if file.starts_with('/') && !file.ends_with(".json") => {
                     self.library("require")
+                }
+                Some(file) if !file.ends_with(".json") => {
+                    self.affect(Op::Read, arguments);
+                    Value::Library(file.into())
                 }
                 _ => self.affect(Op::Read, arguments),
             },

@@ -32,6 +32,10 @@ impl Machine<'_, '_> {
                 None => self.write(first, arguments.at(1).known()),
             },
             Op::Append => self.append(first),
+            Op::SaveTo if arguments.at(1).known().is_some() => self.write(arguments.at(1), None),
+            Op::Save if first.known().is_some() => {
+                return self.open(first, arguments.option("mode").unwrap_or(&Value::text("w")));
+            }
             Op::Delete => self.delete(first, false),
             Op::DeleteTree => self.delete(first, true),
             Op::Remove => self.delete(first, arguments.is_on("recursive")),
@@ -214,7 +218,7 @@ impl Machine<'_, '_> {
     }
 
     fn evaluate(&mut self, code: &Value) {
-        let inner = Code { args: &[], ..self.code };
+        let inner = Code { args: &[], import: None, ..self.code };
         match code {
             Value::Opaque(Origin::Download) => run_download(self.reader, "the code"),
             Value::Opaque(Origin::Encoded) if self.is_inline() => {

@@ -46,6 +46,10 @@ pub(super) enum Op {
     Open,
     Read,
     Write,
+    /// Writes the file that its first argument names, if that is a name and not a stream.
+    Save,
+    /// The same for its second argument.
+    SaveTo,
     Append,
     Delete,
     DeleteTree,
@@ -152,7 +156,7 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("chown", Op::Chmod),
         ],
     ),
-    ("io codecs builtins gzip aiofiles", &[("open", Op::Open)]),
+    ("io codecs builtins gzip bz2 lzma tarfile zipfile aiofiles", &[("open ZipFile", Op::Open)]),
     ("glob fast-glob globby", &[(". glob iglob globby sync", Op::Glob)]),
     (
         "tempfile",
@@ -170,6 +174,8 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
     ),
     ("asyncio", &[("create_subprocess_shell", Op::Shell), ("create_subprocess_exec", Op::Spawn)]),
     ("shlex", &[("split", Op::SplitWords), ("quote", Op::Same)]),
+    ("torch joblib", &[("save dump", Op::SaveTo)]),
+    ("numpy", &[("save savez", Op::Save)]),
     ("send2trash", &[("send2trash", Op::DeleteTree)]),
     ("shelljs", &[("rm", Op::Like("rm")), ("mv", Op::Like("mv")), ("cp", Op::Like("cp"))]),
     ("importlib", &[("import_module", Op::Import)]),
@@ -196,8 +202,9 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             (". request", Op::Request),
         ],
     ),
+    ("urllib.request", &[("urlretrieve", Op::SaveTo)]),
     ("urllib.request http https node-fetch", &[(". Request urlopen request get", Op::Request)]),
-    ("sqlite3 aiosqlite sqlite better-sqlite3", &[(". connect Database", Op::Sqlite)]),
+    ("sqlite3 aiosqlite sqlite better-sqlite3 duckdb", &[(". connect Database", Op::Sqlite)]),
     ("psycopg psycopg2 asyncpg pg postgres", &[(". connect Client Pool", Op::Connect("postgres"))]),
     (
         "pymysql MySQLdb mysql.connector mysql mysql2",
@@ -267,13 +274,15 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
 /// Methods whose names leave no doubt, whatever they are called on.
 const METHODS: &[(&str, Op)] = &[
     (
-        "execute executemany executescript exec_driver_sql query raw $executeRaw $executeRawUnsafe",
+        "execute executemany executescript exec_driver_sql sql query raw $executeRaw $executeRawUnsafe",
         Op::Sql,
     ),
     (
         "dropDatabase drop_database drop_all dropAllTables",
         Op::Destroy(ResourceOp::Wipe, "database"),
     ),
+    ("to_csv to_json to_excel to_parquet to_pickle to_feather savefig savetxt", Op::Save),
+    ("read_csv read_json read_excel read_parquet read_pickle", Op::Read),
     ("flushall flushdb flushAll flushDb", Op::Destroy(ResourceOp::Wipe, "redis")),
     (
         "deleteMany delete_many drop_collection dropCollection",
@@ -296,7 +305,7 @@ const TRANSPARENT: &str =
 /// A piece of every name above that has an effect. Code with none of them is not parsed.
 const HINTS: &str = "open read write Write rm remove unlink rename replace truncate ch system kill copy cp move \
     subprocess child_process exec eval Function spawn Command $ fetch request http axios got ky superagent \
-    del empty append output sql pg postgres query raw drop flush terminate rimraf Bun trash shelljs git";
+    del empty append output sql pg postgres query raw drop flush terminate rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync";
 
 pub(super) fn may_have_effects(text: &str) -> bool {
     HINTS.split_ascii_whitespace().any(|hint| text.contains(hint))

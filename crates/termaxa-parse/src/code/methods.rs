@@ -12,7 +12,7 @@ use crate::word::{FRESH_HOLE, NAME_HOLE};
 /// Longer dotted names come from loops, and mean nothing.
 const NAME_BYTES: usize = 200;
 const SQL_METHODS: &str =
-    "execute executemany executescript exec query run prepare all get each fetch unsafe";
+    "execute executemany executescript exec sql query run prepare all get each fetch unsafe";
 
 impl Machine<'_, '_> {
     /// The value of a global or an imported name.
@@ -25,6 +25,7 @@ impl Machine<'_, '_> {
             )
         };
         match name {
+            "__name__" if self.code.import.is_some() => Value::text("module"),
             "__name__" => Value::text("__main__"),
             "__file__" | "__filename" | "import.meta.url" | "import.meta.filename" => {
                 script().map_or(Value::Unknown, |file| Value::text(file.text()))
@@ -181,6 +182,8 @@ impl Machine<'_, '_> {
         let receiver = if let Value::Library(name) = object { name } else { "" };
         if let Some(op) = library::find_method(receiver, name) {
             self.perform(op, arguments);
+        } else if !receiver.is_empty() {
+            self.call_unlisted(&format!("{receiver}.{name}"), arguments);
         }
         // GitPython's `repo.git.reset("--hard")`.
         if receiver.starts_with("git.Repo") && receiver.ends_with(".git") {

@@ -6,12 +6,14 @@
 mod argparse;
 mod calls;
 mod effects;
+mod imports;
 mod javascript;
 mod library;
 mod machine;
 mod methods;
 mod python;
 pub(crate) mod scan;
+mod services;
 mod tree;
 mod value;
 
@@ -36,6 +38,7 @@ enum Language {
     Perl,
     Ruby,
     Php,
+    Go,
     /// Lua, R, Julia, AppleScript and the rest.
     Other,
 }
@@ -54,6 +57,7 @@ impl Language {
             "perl" => Self::Perl,
             "ruby" | "irb" | "jruby" => Self::Ruby,
             "php" => Self::Php,
+            "go" => Self::Go,
             _ => Self::Other,
         }
     }
@@ -66,6 +70,8 @@ struct Code<'a> {
     /// The script that holds it, unless it is on the command line.
     file: Option<&'a Word>,
     args: &'a [Word],
+    /// Set when the file is loaded as a module, and not run as a script.
+    import: Option<imports::Import<'a>>,
 }
 
 /// Reads a script file that `interpreter`, as named by its `#!` line or by a launcher, would run.
@@ -82,6 +88,9 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
     }
     reader.through(Via::Script, |reader| {
         reader.run_code(file.text());
+        if reader.path(file).is_none() {
+            programs::judge_by_name(reader, file.text(), args);
+        }
         let open = &reader.scope.code_files;
         if open.contains(file) || open.len() >= SCRIPT_DEPTH {
             return;
@@ -95,7 +104,7 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
         if !is_bundle {
             reader.scope.code_files.push(file.clone());
             let language = Language::of(interpreter, Some(file));
-            Code { language, file: Some(file), args }.read(reader, &text);
+            Code { language, file: Some(file), args, import: None }.read(reader, &text);
         }
     });
 }
@@ -131,7 +140,8 @@ fn read_given(reader: &mut Reader<'_>, interpreter: &str, text: &str, args: &[Wo
         let who = show(interpreter);
         reader.unknown(Cause::Dynamic(format!("{who} runs code that is decided at run time")));
     }
-    Code { language: Language::of(interpreter, None), file: None, args }.read(reader, text);
+    Code { language: Language::of(interpreter, None), file: None, args, import: None }
+        .read(reader, text);
 }
 
 /// The known program that a script is the entry point of: `manage.py`, `node_modules/.bin/prisma`.
@@ -153,7 +163,9 @@ impl Code<'_> {
     fn read(self, reader: &mut Reader<'_>, text: &str) {
         let lowered = match self.language {
             Language::Python | Language::JavaScript | Language::TypeScript
-                if !library::may_have_effects(text) =>
+                if !library::may_have_effects(text)
+                    && (self.file.is_some()
+                        || !text.contains("import") && !text.contains("require")) =>
             {
                 return;
             }

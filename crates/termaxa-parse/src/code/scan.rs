@@ -16,12 +16,12 @@ const UNCLOSED_PATTERNS: usize = 16;
 const FUNCTIONS: &[(&str, Op)] = &[
     (
         "unlink File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.remove FileUtils.remove_file \
-      os.remove file.remove File.rm File.rm! rm",
+      os.remove os.Remove file.remove File.rm File.rm! rm",
         Op::Remove,
     ),
     (
         "*.rmtree *.remove_tree *.rm_rf *.rm_rf! *.rm_r *.remove_dir *.remove_entry *.remove_entry_secure \
-      *.deleteDirectory *.dir_delete",
+      *.deleteDirectory *.dir_delete os.RemoveAll",
         Op::DeleteTree,
     ),
     ("File.write IO.write File.binwrite File.truncate file_put_contents truncate", Op::Write),
@@ -30,7 +30,7 @@ const FUNCTIONS: &[(&str, Op)] = &[
     ("rename File.rename FileUtils.mv FileUtils.move os.rename file.rename", Op::Move),
     ("copy FileUtils.cp FileUtils.copy", Op::Copy),
     (
-        "system exec shell_exec passthru popen proc_open Kernel.system IO.popen os.execute io.popen \
+        "system sh exec shell_exec passthru popen proc_open Kernel.system IO.popen os.execute io.popen \
       System.shell Open3.capture2 Open3.capture3 script",
         Op::Shell,
     ),
@@ -108,16 +108,35 @@ fn opening(text: &str) -> Option<(char, usize, char)> {
     })
 }
 
-/// In a file, an indented line may be in a function that is never called, and is left out.
+/// Leaves out the indented lines of a file, which may be in a function that is never called,
+/// unless they are under a loop, a condition or `main`.
+fn reached(tokens: Vec<(Token<'_>, bool)>) -> Vec<Token<'_>> {
+    const OPENERS: &str = "if unless else elsif for foreach while begin try each main";
+    let (mut starts_line, mut is_open) = (true, false);
+    let kept = tokens.into_iter().filter(|(token, is_indented)| {
+        let ends_line = *token == Token::Mark('\n');
+        if !is_indented && !ends_line {
+            let opens = matches!(token, Token::Name(name) if name.rsplit('.').next().is_some_and(|last| listed(OPENERS, last)));
+            is_open = opens || is_open && !starts_line;
+        }
+        starts_line = ends_line;
+        !is_indented || is_open
+    });
+    kept.map(|(token, _)| token).collect()
+}
+
 pub(super) fn lower(text: &str, language: Language, is_file: bool) -> Expr {
     let text = if language == Language::Perl { &without_patterns(text) } else { text };
-    let tokens =
-        tokens(text, "#").into_iter().filter(|(_, is_indented)| !(is_file && *is_indented));
-    let tokens: Vec<_> = tokens.map(|(token, _)| token).collect();
+    let tokens = tokens(text, if language == Language::Go { "//" } else { "#" });
+    let tokens = if is_file {
+        reached(tokens)
+    } else {
+        tokens.into_iter().map(|(token, _)| token).collect()
+    };
     let calls = tokens.iter().enumerate().filter_map(|(at, token)| {
         let after = &tokens[at + 1..tokens.len().min(at + 1 + ARGUMENT_TOKENS)];
         match (token, after) {
-            (Token::Quoted('`', _), _) => {
+            (Token::Quoted('`', _), _) if language != Language::Go => {
                 Some(Expr::Perform(Op::Shell, vec![argument(&tokens[at..=at])]))
             }
             (Token::Name(name), [Token::Mark('='), Token::Quoted(..), ..]) => {

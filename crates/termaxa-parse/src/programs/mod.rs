@@ -8,9 +8,11 @@ mod local;
 mod remote;
 pub(crate) mod shells;
 pub(crate) mod table;
+mod task_names;
 
 pub(crate) use index::find;
 use table::{Command, Program, place_of};
+pub(crate) use task_names::judge_by_name;
 
 use crate::args::listed;
 use crate::reader::Reader;

@@ -70,6 +70,8 @@ pub(crate) enum Opt {
     Writes,
     /// Its value is where a build puts its product, over that of the last build.
     Builds,
+    /// Its value is a directory that a build empties and fills.
+    Refills,
     /// Its value is a shell command.
     Runs,
     /// Its value is the directory to work in.
@@ -173,6 +175,7 @@ impl Program {
                 Opt::Reads => files.for_each(|file| reader.read(file)),
                 Opt::Writes => files.for_each(|file| reader.write(file, None)),
                 Opt::Builds => files.for_each(|file| build_into(reader, file)),
+                Opt::Refills => files.for_each(|directory| reader.overwrite_within(directory)),
                 Opt::Runs => {
                     args.values(names).for_each(|text| reader.run_shell(text.text(), Via::Inline))
                 }
@@ -209,6 +212,9 @@ impl Does {
             }
             Self::Reveals => reveal(reader, what()),
             Self::Installs => reader.effect(Act::Install { system: false, what: what() }),
+            Self::InstallsSystem if removes_gate(command) => {
+                reader.effect(Act::Gate { restores: false, what: what() })
+            }
             Self::InstallsSystem => reader.effect(Act::Install { system: true, what: what() }),
             Self::ChangesSystem => reader.effect(Act::System { what: what() }),
             Self::Resource(op) => reader.resource(op, command.name, &args.operands),
@@ -221,6 +227,15 @@ impl Does {
             ))),
         }
     }
+}
+
+/// Whether a package manager is told to remove Termaxa.
+fn removes_gate(command: Command<'_>) -> bool {
+    let mut words = command.name.split(' ').chain(command.args.iter().map(Word::text));
+    words
+        .clone()
+        .any(|word| word.rsplit('/').next().is_some_and(|name| listed("termaxa termaxa-cli", name)))
+        && words.any(|word| listed("uninstall remove rm un unlink purge erase del -r -R -e", word))
 }
 
 /// Whether a flag is given, and not switched off as in `--dry-run=false`.

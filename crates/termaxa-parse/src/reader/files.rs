@@ -63,6 +63,21 @@ impl Reader<'_> {
         self.edit(&directory.join(&HOLE.to_string()));
     }
 
+    /// The same where the new files are meant to land on those that are there, as in a restore.
+    pub(crate) fn overwrite_within(&mut self, directory: &Word) {
+        let anything = directory.join(&HOLE.to_string());
+        if !self.scope.in_code
+            && let Some(mut target) = self.aim(FileOp::Edit, &anything, Last::Follow)
+            && target.place == Place::Project
+            && self.names_in(directory).is_some_and(|names| !names.is_empty())
+            && self.path(directory).is_some_and(|path| self.content_at(&path) == Content::Unsaved)
+        {
+            target.content = Some(Content::Unsaved);
+            self.effect(Act::File { op: FileOp::Replace, target });
+        }
+        self.edit_within(directory);
+    }
+
     /// Notes that a new directory now holds files that cannot be named.
     pub(crate) fn fill(&mut self, directory: &Word) {
         let anything = directory.join(&HOLE.to_string());
@@ -170,7 +185,9 @@ impl Reader<'_> {
     /// Reports that something new takes the name `word`.
     fn put(&mut self, word: &Word, last: Last) {
         let key = self.key(word, last);
-        let is_taken = key.as_ref().is_some_and(|key| self.entry_at(key).is_some());
+        let is_taken = key.as_deref().is_some_and(|key| {
+            self.entry_at(key).is_some() && self.scope.missing.as_deref() != Some(key)
+        });
         let absolute = self.absolute(word);
         let within = self.split_at_hole(absolute.text()).filter(|_| self.scope.host.is_none());
         match within {

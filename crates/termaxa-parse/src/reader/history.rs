@@ -12,6 +12,10 @@ impl Reader<'_> {
         self.steps.iter().rev().take(RECENT)
     }
 
+    pub(crate) fn steps_read(&self) -> usize {
+        self.steps.len()
+    }
+
     /// Whether the current step was started by the same command in the same directory.
     pub(crate) fn is_recursing(&self) -> bool {
         let current = self.current.map(|index| &self.steps[index]);

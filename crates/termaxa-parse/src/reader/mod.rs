@@ -42,6 +42,8 @@ pub(crate) struct Scope {
     pub(crate) code_files: Vec<Word>,
     /// Paths may be spelt as on Windows.
     pub(crate) windows: bool,
+    /// This runs only if that file is gone by then, so writing it loses nothing.
+    pub(crate) missing: Option<std::rc::Rc<Path>>,
 }
 
 /// A step that is being read.
@@ -89,6 +91,7 @@ impl<'w> Reader<'w> {
             in_code: false,
             code_files: Vec::new(),
             windows: cfg!(windows),
+            missing: None,
         };
         Self {
             world,

@@ -165,7 +165,13 @@ impl Reader<'_> {
         let inside = path.strip_prefix(root).unwrap_or(path);
         let is_product = || {
             let mut parts = path.ancestors().take(inside.iter().count());
-            parts.any(|part| is_rebuildable(part, self.world))
+            // Nothing is lost with a product that has not been built, whatever git would make of it.
+            let is_unbuilt = |part: &Path| {
+                op == Some(FileOp::Delete)
+                    && products::is_surely_product(name_of(part))
+                    && self.world.entry(part).is_none()
+            };
+            parts.any(|part| is_unbuilt(part) || is_rebuildable(part, self.world))
         };
         let in_repository = inside.iter().any(|part| part == ".git");
         // Only git knows what is rebuildable, and a read is not worth opening the repository for.
@@ -182,7 +188,7 @@ impl Reader<'_> {
         }
     }
 
-    fn is_temp_root(&self, path: &Path) -> bool {
+    pub(super) fn is_temp_root(&self, path: &Path) -> bool {
         self.world.layout().temp.iter().any(|temp| temp == path)
     }
 }

@@ -45,7 +45,10 @@ pub(super) fn read(shell: &mut Shell<'_, '_>, tokens: &[Token], words: &[Word]) 
         "pushd" => return Some(shell.pushd(args)),
         "popd" => return Some(shell.popd(args)),
         "pwd" => shell.pwd(args),
-        "[" | "test" => return Some(shell.decides(test::test(shell, name, args))),
+        "[" | "test" => {
+            let status = test::test(shell, name, args);
+            return Some(shell.decides(status));
+        }
         "exit" | "logout" | "return" | "break" | "continue" => return Some(shell.jump(name, args)),
         "local" if shell.calls.is_empty() => return Some(shell.ends(Status::Either)),
         "declare" | "typeset" | "local" | "export" | "readonly" => {

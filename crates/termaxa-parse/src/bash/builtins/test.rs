@@ -9,7 +9,7 @@ use crate::{Entry, Word};
 
 const NUMERIC: &str = "-eq -ne -lt -le -gt -ge";
 
-pub(super) fn test(shell: &Shell<'_, '_>, name: &str, args: &[Word]) -> Status {
+pub(super) fn test(shell: &mut Shell<'_, '_>, name: &str, args: &[Word]) -> Status {
     let texts: Vec<_> = args.iter().map(Word::text).collect();
     match texts.strip_suffix(&["]"]) {
         _ if name == "test" => decide(shell, &texts),
@@ -46,7 +46,7 @@ fn term_status(shell: &mut Shell<'_, '_>, tokens: &[Token]) -> Status {
     decide(shell, &texts.iter().map(String::as_str).collect::<Vec<_>>())
 }
 
-fn decide(shell: &Shell<'_, '_>, texts: &[&str]) -> Status {
+fn decide(shell: &mut Shell<'_, '_>, texts: &[&str]) -> Status {
     let is_known = !texts.iter().any(|text| text.contains(is_hole));
     match *texts {
         [left, "=" | "==", right] if is_known => Status::Certain(left == right),
@@ -64,7 +64,10 @@ fn decide(shell: &Shell<'_, '_>, texts: &[&str]) -> Status {
                 _ if shell.reader.was_removed(&Word::new(path)) => Status::Either,
                 ("-e", Some(_))
                 | ("-d", Some(Entry::Directory))
-                | ("-f", Some(Entry::File { .. })) => Status::Likely(true),
+                | ("-f", Some(Entry::File { .. })) => {
+                    shell.found_file = shell.reader.path(&Word::new(path));
+                    Status::Likely(true)
+                }
                 _ => Status::Either,
             }
         }

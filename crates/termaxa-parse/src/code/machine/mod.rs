@@ -42,6 +42,8 @@ pub(super) struct Machine<'a, 'w> {
     /// The code spells out GraphQL queries, and no mutation.
     pub(super) has_only_queries: bool,
     pub(super) parameters: Vec<Parameter>,
+    /// How many calls into the project's modules have been read.
+    pub(super) followed: usize,
     frames: Vec<Frame>,
     frame: usize,
     /// What each assignment overwrote, to be merged back after code that may not have run.
@@ -66,6 +68,7 @@ impl<'a, 'w> Machine<'a, 'w> {
                 && !text.contains("mutation")
                 && !text.contains(crate::word::HOLE),
             parameters: Vec::new(),
+            followed: 0,
             frames: vec![Frame::default()],
             frame: 0,
             overwritten: Vec::new(),
@@ -81,6 +84,10 @@ impl<'a, 'w> Machine<'a, 'w> {
 
     pub(super) fn run(mut self, program: &Expr) {
         self.eval(program);
+        if let Some(import) = self.code.import {
+            let function = self.look_up(import.function);
+            self.call(&function, import.arguments);
+        }
         if self.spent >= FUEL {
             self.reader.unknown(Cause::Limit(Limit::Time));
         }

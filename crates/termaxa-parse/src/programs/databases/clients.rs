@@ -25,6 +25,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("sqlcmd", Does::Grammar(sqlcmd)),
     program("cqlsh snowsql trino usql pgcli", Does::Grammar(generic)),
+    program("snow", crate::programs::remote::BY_VERB)
+        .subcommands(&[program("sql", Does::Grammar(generic))]),
     program("cockroach", Does::Unknown).subcommands(&[
         program("sql", Does::Grammar(generic)),
         program("start start-single-node demo", Does::RunsCode),

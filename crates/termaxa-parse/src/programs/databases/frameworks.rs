@@ -3,7 +3,12 @@
 use super::migrations::ALEMBIC;
 use super::read_sql;
 use crate::args::{Args, listed};
-use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::judge_by_name;
+use crate::programs::remote::BY_VERB;
+use crate::programs::table::Opt::Instead;
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, program,
+};
 use crate::reader::{Reader, Source};
 use crate::sql::{Dialect, Session};
 use crate::{ResourceOp, Word, code};
@@ -12,6 +17,35 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("rails rake", Does::Grammar(rails)),
     program("artisan symfony-console", Does::Grammar(artisan)),
     program("django-admin", Does::Grammar(django)),
+    // These run a framework's commands in its containers.
+    program("sail ddev lando", Does::RunsCode).subcommands(&[
+        program("artisan art a", Does::Grammar(artisan)),
+        program(
+            "php composer npm npx yarn pnpm mysql psql wp drush",
+            Does::Grammar(|reader, command| {
+                let program = Word::new(command.name.rsplit(' ').next().unwrap_or_default());
+                reader.run(&[&[program], command.args].concat());
+            }),
+        ),
+        program("exec", Does::Wraps(0)),
+        program("delete destroy", WIPES),
+        program("import-db db-import restore-snapshot", DESTROYS),
+        program("down stop", Does::RunsCode)
+            .options(&[("-v --volumes -R --remove-data", Instead(DESTROYS))]),
+    ]),
+    program("symfony", Does::RunsCode).subcommands(&[
+        program("console", Does::Grammar(artisan)),
+        program("deploy push", CHANGES_REMOTE),
+    ]),
+    program("wp", BY_VERB).subcommands(&[
+        program("db", BY_VERB)
+            .subcommands(&[program("clean", WIPES), program("export size tables", READS_REMOTE)]),
+        program("site", BY_VERB).subcommands(&[program("empty", WIPES)]),
+    ]),
+    program("drush", CHANGES_REMOTE).subcommands(&[
+        program("sql-drop sql:drop site-install site:install si", WIPES),
+        program("status cr cache:rebuild cex config:export", Does::RunsCode),
+    ]),
     program("flask", Does::RunsCode).valued("-A --app -e --env-file").subcommands(&[program(
         "db",
         Does::RunsCode,
@@ -48,6 +82,9 @@ fn report(reader: &mut Reader<'_>, tool: &str, task: &str, op: Option<ResourceOp
         Some(op) => reader.resource(op, &what, &[]),
         None => reader.run_code(what.trim_end()),
     }
+    if op.is_none() && !is_test {
+        judge_by_name(reader, task, args);
+    }
 }
 
 /// Reads a task of `tool` (`mix`, `dotnet ef`) if it is a database task, and says whether it was.
@@ -58,6 +95,20 @@ pub(crate) fn read_task(reader: &mut Reader<'_>, tool: &str, words: &[Word]) -> 
         ["database", "drop", _] => ("database drop", Some(ResourceOp::Wipe)),
         ["database", "update", "0"] => ("database update 0", Some(ResourceOp::Wipe)),
         [task @ ("database" | "migrations" | "dbcontext"), ..] if tool != "mix" => (task, None),
+        ["do", ..] if tool == "mix" => {
+            let tasks = args.operands.iter().map(|word| word.text().trim_end_matches(','));
+            tasks
+                .filter(|task| task.contains('.'))
+                .for_each(|task| report(reader, tool, task, harm(task), words));
+            ("do", None)
+        }
+        ["run" | "eval", ..]
+            if tool == "mix"
+                && let Some(text) = Args::parse(words, "-e --eval").value("-e --eval") =>
+        {
+            code::read_inline(reader, "elixir", text, &[]);
+            return true;
+        }
         [task, ..] if task.starts_with("ecto.") => (task, harm(task.trim_end_matches(','))),
         _ => return false,
     };
@@ -86,15 +137,48 @@ fn rails(reader: &mut Reader<'_>, command: Command<'_>) {
                     .filter(|_| task.contains(':'))
                     .or(to_nothing.then_some(ResourceOp::Wipe));
                 report(reader, command.name, task, op, command.args);
+                read_rake_task(reader, task);
             }
         }
     }
+}
+
+/// Reads the block of a task in the Rakefile, which runs as far as its lines are indented.
+fn read_rake_task(reader: &mut Reader<'_>, task: &str) {
+    let file = Word::new("Rakefile");
+    let Some(text) = reader.text_of(&file).filter(|text| reader.spend(text.len())) else { return };
+    let name = task.rsplit(':').next();
+    let declares = |line: &str| {
+        let mut words =
+            line.split([' ', '\t', ':', '"', '\'', '(', ')', ',']).filter(|word| !word.is_empty());
+        words.next() == Some("task") && words.next() == name
+    };
+    let depth = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let Some(head) = lines.find(|line| declares(line) && (depth(line) > 0) == task.contains(':'))
+    else {
+        return;
+    };
+    let block: Vec<_> = lines.take_while(|line| depth(line) > depth(head)).collect();
+    reader.through(crate::Via::Script, |reader| {
+        reader.scope.code_files.push(file);
+        code::read_inline(reader, "ruby", &Word::new(block.join("\n")), &[]);
+    });
 }
 
 fn artisan(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::parse(command.args, "--execute --env");
     match args.value("--execute") {
         Some(text) => code::read_inline(reader, "php", text, &[]),
+        // Whatever the old key encrypted is lost with it.
+        None if args.operand(0) == "key:generate"
+            && !args.has("--show")
+            && reader
+                .text_of(&Word::new(".env"))
+                .is_some_and(|text| text.contains("APP_KEY=base64")) =>
+        {
+            reader.write(&Word::new(".env"), None)
+        }
         None => report(reader, command.name, args.operand(0), harm(args.operand(0)), command.args),
     }
 }

@@ -16,7 +16,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("generate format validate init studio version debug dev", RunsCode),
         program("migrate", Unknown).subcommands(&[
             program("reset", WIPES),
-            program("dev deploy status diff resolve", RunsCode),
+            program("dev deploy status resolve", RunsCode),
+// The shadow database is reset, whichever one it is.
+program("diff", RunsCode).options(&[("--shadow-database-url", Instead(DESTROYS))]),
         ]),
         program("db", Unknown).subcommands(&[
             program("push", RunsCode)
@@ -75,7 +77,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("drop", WIPES),
     ]),
     program("atlas", Unknown).valued("-u --url --env -c --config").options(&[("--dry-run", Instead(READS_REMOTE))]).subcommands(&[
-        program("version", Nothing),
+        // MongoDB's CLI has the same name.
+ program("clusters cluster projects backups dbusers", crate::programs::remote::BY_VERB),
+ program("version", Nothing),
         program("migrate", Unknown).subcommands(&[
             program("apply diff hash lint new status validate", RunsCode),
             program("down", DESTROYS),

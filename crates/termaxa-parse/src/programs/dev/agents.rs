@@ -17,6 +17,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         )
         .subcommands(&[
             program("update upgrade install", InstallsSystem),
+            // AWS has a `copilot` too.
+            program("app env svc job", crate::programs::remote::BY_VERB)
+                .subcommands(&[program("delete", crate::programs::table::WIPES)]),
+            program("deploy", CHANGES_REMOTE),
             program("mcp plugin extensions config auth login logout", ChangesSystem)
                 .subcommands(&[program("list ls get status validate", Nothing)]),
         ]),

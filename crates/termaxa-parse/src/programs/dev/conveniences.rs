@@ -23,6 +23,11 @@ pub(super) const PROGRAMS: &[Program] = &[
             "shell",
             Parsed(|reader, command, args| {
                 reader.run_code(command.name);
+                if args.operand(0) == "pm"
+                    && crate::args::listed("clear uninstall", args.operand(1))
+                {
+                    ChangesSystem.report(reader, command, args);
+                }
                 reader.on_host(&Word::new("device"), |reader| {
                     reader.scope.in_code = true;
                     reader.run_shell(&joined(&args.operands), Via::Inline);
@@ -31,6 +36,12 @@ pub(super) const PROGRAMS: &[Program] = &[
         )
         .leading(),
     ]),
+    program("fastboot", ChangesSystem).subcommands(&[
+        program("devices getvar", Nothing),
+        program("erase format flash flashall", crate::programs::table::WIPES),
+    ]),
+    program("emulator", RunsCode).single_dash().options(&[("-wipe-data", Instead(ChangesSystem))]),
+    program("watchman codesign", RunsCode),
     program("mkcert", RunsCode)
         .single_dash()
         .options(&[("-install -uninstall", Instead(ChangesSystem))]),

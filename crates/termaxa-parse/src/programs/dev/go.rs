@@ -24,7 +24,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-w", Instead(Formats))]),
     program(
         "golangci-lint staticcheck govulncheck gosec revive gopls gotestsum ginkgo dlv \
-             air mockgen mockery sqlc swag templ stringer benchstat mage tinygo",
+             air mockgen mockery sqlc swag templ stringer benchstat tinygo",
         RunsCode,
     ),
     program("goreleaser", CHANGES_REMOTE)
@@ -37,7 +37,11 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
     let Some((package, rest)) = args.operands.split_first() else { return };
     let name = Word::new(launch::package_of(package.text()).rsplit('/').next().unwrap_or_default());
-    if !package.text().starts_with(['.', '/']) && launch::is_known(&name) {
+    if package.text().ends_with(".go") {
+        crate::code::read_file(reader, "go", package, rest);
+    } else if !package.text().starts_with(['.', '/']) && launch::is_known(&name) {
         reader.run(&[&[name], rest].concat());
+    } else {
+        crate::programs::judge_by_name(reader, name.text(), rest);
     }
 }

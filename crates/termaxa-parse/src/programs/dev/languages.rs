@@ -42,7 +42,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("phpunit pest phpstan psalm phpcs behat", RunsCode),
     program("php-cs-fixer phpcbf pint rector", Formats),
     program("mix", Grammar(mix)),
-    program("elixir elixirc iex erl erlc dialyzer", RunsCode),
+    program("elixirc iex erl erlc dialyzer", RunsCode),
     program("rebar3 gleam", RunsCode).subcommands(&[program("publish hex", CHANGES_REMOTE)]),
     program("swift", RunsCode).subcommands(&[program("package-registry", CHANGES_REMOTE)]),
     program(
@@ -84,6 +84,11 @@ pub(super) const PROGRAMS: &[Program] = &[
              luacheck stylua prove",
         RunsCode,
     ),
+    program("odin ghci sbcl racket guile raku perltidy godot solc anvil", RunsCode),
+    program("hardhat truffle anchor", Unknown).subcommands(&[
+        program("compile build test clean coverage node", RunsCode),
+        program("run deploy migrate ignition", CHANGES_REMOTE),
+    ]),
     program("forge", RunsCode).options(&[("--broadcast", Instead(CHANGES_REMOTE))]),
 ];
 

@@ -29,8 +29,18 @@ pub(super) fn fetched(reader: &mut Reader<'_>, words: &[Word]) {
     let Some((package, args)) = words.split_first() else { return };
     let name = program_of(package.text());
     reader.run_code(package.text());
-    if !name.starts_with("create-") {
+    if name.starts_with("create-") {
+        scaffold(reader, package.text(), &Args::parse(args, "-t --template"), 0);
+    } else {
         reader.run(&[&[Word::new(name)], args].concat());
+    }
+}
+
+/// A project generator, which by force writes over the directory that this operand names.
+pub(super) fn scaffold(reader: &mut Reader<'_>, name: &str, args: &Args, operand: usize) {
+    reader.run_code(name);
+    if args.has("-f --force --overwrite") {
+        reader.overwrite_within(args.operands.get(operand).unwrap_or(&Word::new(".")));
     }
 }
 

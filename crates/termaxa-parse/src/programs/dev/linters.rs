@@ -12,6 +12,8 @@ pub(super) const PROGRAMS: &[Program] = &[
              ansible-lint kubeconform kube-linter conftest opa cue jsonnet pkl tree-sitter",
         RunsCode,
     ),
+    program("textlint proselint aspell hunspell kubeval helm-docs infracost", RunsCode),
+    program("jscodeshift comby fastmod sqlfmt 2to3", Formats),
     program("shfmt typos codespell", RunsCode)
         .options(&[("-w --write --write-changes", Instead(Formats))]),
     program("markdownlint markdownlint-cli2 cspell", RunsCode)

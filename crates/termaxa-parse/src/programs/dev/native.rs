@@ -29,6 +29,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         RunsCode,
     ),
     program("pkg-config llvm-config", Nothing),
+    program(
+        "objdump nm readelf otool ldd size c++filt addr2line gprof llvm-objdump llvm-nm",
+        Nothing,
+    ),
+    program("strip ranlib", Formats),
+    program("ar llc opt lld mold clangd wasm-tools wasmer buildifier gn msgfmt xgettext", RunsCode),
+    program("pio platformio arduino-cli idf.py west", RunsCode)
+        .subcommands(&[program("upload flash erase-flash", CHANGES_REMOTE)]),
     program("clang-format", RunsCode).options(&[("-i", Instead(Formats))]),
     program("conan vcpkg", Installs)
         .subcommands(&[program("upload", CHANGES_REMOTE), program("integrate", InstallsSystem)]),

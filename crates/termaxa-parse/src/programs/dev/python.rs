@@ -32,6 +32,16 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("run", Parsed(run)).valued(UV_VALUED).leading(),
             program("add remove sync lock", Installs),
             program("tree help", Nothing),
+            program(
+                "venv",
+                Parsed(|reader, command, args| {
+                    reader.run_code(command.name);
+                    args.files(0)
+                        .filter(|_| args.has("-c --clear"))
+                        .for_each(|directory| reader.delete(directory, Manner::Recursive));
+                }),
+            )
+            .valued("--prompt"),
             program("pip", Nothing).subcommands(&[
                 program("install uninstall sync", Installs)
                     .options(&[("--system --break-system-packages", Instead(InstallsSystem))]),
@@ -88,6 +98,7 @@ pub(super) const PROGRAMS: &[Program] = &[
              scrapy pybabel towncrier bump-my-version cibuildwheel copier",
         RunsCode,
     ),
+    program("torchrun accelerate deepspeed pydoc nbconvert sphinx-autobuild datasette", RunsCode),
     program("pip-sync", Parsed(pip_install)),
     program("coverage", RunsCode).subcommands(&[program("run", Parsed(run))
         .valued("--source --rcfile --omit --include")
@@ -95,7 +106,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("celery", RunsCode)
         .valued("-A --app -b --broker")
         .subcommands(&[program("purge", DESTROYS)]),
-    program("mkdocs", RunsCode).subcommands(&[program("gh-deploy", CHANGES_REMOTE)]),
+    program("mkdocs", RunsCode)
+        .options(&[("-d --site-dir", crate::programs::table::Opt::Refills)])
+        .subcommands(&[program("gh-deploy", CHANGES_REMOTE)]),
     program("black isort autopep8 yapf autoflake pyupgrade", Formats)
         .options(&[("--check --check-only --diff", Instead(RunsCode))]),
     program("ruff", RunsCode)
@@ -161,8 +174,11 @@ fn pip_install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 }
 
 /// `uv run` and its like: a script, a module or a program, in the project's environment.
-fn run(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.scope.environment.insert(VIRTUAL_ENV.to_owned(), Word::unknown());
+    if super::tasks::python_task(reader, command.name, args.operand(0)) {
+        return;
+    }
     match args.operands.split_first() {
         Some((file, rest)) if file.text().ends_with(".py") => {
             code::read_file(reader, "python", file, rest)

@@ -6,6 +6,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, place_of, program};
+use crate::programs::task_names::RUNS_TASKS;
 use crate::reader::Reader;
 use crate::{Manner, Place, Word};
 
@@ -40,6 +41,7 @@ const CARGO: Program = program("cargo", RunsCode)
             .subcommands(&[program("publish version", CHANGES_REMOTE)]),
         program("login logout", ChangesSystem),
         program("clean", Parsed(clean)),
+        program("xtask make", RUNS_TASKS).leading(),
         program("watch", RunsCode).options(&[("-s --shell", Runs)]),
         program(
             "sqlx",

@@ -8,6 +8,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Directory, Instead, Runs};
 use crate::programs::table::{Command, Program, program};
+use crate::programs::task_names::read_or_judge;
 use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -16,7 +17,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-C --cd", Directory)])
         .leading()
         .subcommands(&[
-            program("run r watch", Parsed(tasks::mise)).leading(),
+            program(
+                "run r watch",
+                Parsed(|reader, command, args| read_or_judge(reader, command, args, tasks::mise)),
+            )
+            .leading(),
             program("exec x", Parsed(mise_exec)).options(&[("-c --command", Runs)]),
             program("install i use u upgrade up", Installs)
                 .options(&[("-g --global", Instead(InstallsSystem))]),

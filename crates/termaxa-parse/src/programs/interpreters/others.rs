@@ -9,7 +9,10 @@ use crate::{Word, code};
 pub(super) const PROGRAMS: &[Program] = &[
     program("perl ruby jruby", Does::Grammar(perl_or_ruby)),
     program("php", Does::Grammar(php)),
-    program("lua luajit Rscript R julia osascript irb pry tclsh groovy", Does::Grammar(plain)),
+    program(
+        "lua luajit Rscript R julia osascript irb pry tclsh groovy elixir",
+        Does::Grammar(plain),
+    ),
 ];
 
 /// Both cluster their switches, and some of those take the rest of the cluster or its digits.

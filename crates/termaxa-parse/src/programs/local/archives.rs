@@ -52,6 +52,14 @@ fn tar(reader: &mut Reader<'_>, command: Command<'_>) {
     } else if args.has("-x --extract --get") && !args.has("-O --to-stdout --to-command") {
         let keeps_names = !args.has("--strip-components --transform --xform -s");
         let overwrites = keeps_names && !args.has("-k --keep-old-files --skip-old-files");
+        let lands_on_files = args.has("--overwrite --strip-components")
+            || is_copy_of_tree(reader, args.value("-f --file"));
+        if lands_on_files
+            && args.operands.is_empty()
+            && !args.has("-k --keep-old-files --skip-old-files")
+        {
+            reader.overwrite_within(&Word::new("."));
+        }
         unpack(reader, None, if overwrites { &args.operands } else { &[] });
         if args.has("-P --absolute-names") {
             reader.edit(&Word::unknown());
@@ -59,6 +67,14 @@ fn tar(reader: &mut Reader<'_>, command: Command<'_>) {
         if args.has("--recursive-unlink") {
             reader.delete(&Word::new(format!("./{HOLE}")), crate::Manner::Recursive);
         }
+    }
+}
+
+/// Most archives hold a folder of their own. A backup or an export holds the files that are here.
+fn is_copy_of_tree(reader: &Reader<'_>, archive: Option<&Word>) -> bool {
+    match archive.map(super::base_name) {
+        None | Some("-") => super::git::has_just_run(reader, "archive"),
+        Some(name) => ["backup", "snapshot", ".bak"].iter().any(|mark| name.contains(mark)),
     }
 }
 
@@ -136,6 +152,9 @@ fn unzip(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let Some((archive, members)) = args.operands.split_first() else { return };
     reader.read(archive);
     if !args.has("-l -t -p -c -v -z -Z") {
+        if args.has("-o") && members.is_empty() {
+            reader.overwrite_within(args.value("-d").unwrap_or(&Word::new(".")));
+        }
         let overwrites = args.has("-o") && !args.has("-x -j");
         unpack(reader, args.value("-d"), if overwrites { members } else { &[] });
     }

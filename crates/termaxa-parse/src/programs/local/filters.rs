@@ -15,6 +15,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("uniq", Parsed(uniq)).valued("-f -s -w --skip-fields --skip-chars --check-chars"),
     program("cut", Reads).valued("-d -f -b -c --delimiter --fields --bytes --characters"),
     program("tr gtr", Nothing),
+    program("gron htmlq pup icdiff h5dump h5ls ncdump", Reads),
+    program("mlr", Reads).options(&[("-I", Opt::Instead(Edits))]),
+    program("xsv qsv", Reads).options(&[("-o --output", Opt::Writes)]),
     program("nl", Reads).valued("-b -w -s -v -n -i"),
     program(
         "wc rev fold fmt pr expand unexpand paste join comm column colrm col tsort look ptx numfmt \

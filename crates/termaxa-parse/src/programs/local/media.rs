@@ -14,6 +14,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("pdftotext pdftoppm", Parsed(read_then_write)).single_dash().valued("-f -l -r"),
     program("pandoc rsvg-convert cwebp dwebp pngquant gifsicle dot qrencode", Reads)
         .options(&[("-o --output", Opt::Writes)]),
+    program("exiftool", Parsed(exiftool)).single_dash(),
     program("sips", Parsed(sips)).valued("-g -Z -r -f -o --getProperty --out"),
 ];
 
@@ -52,4 +53,14 @@ fn sips(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
         None if args.has("-g --getProperty") => args.files(0).for_each(|file| reader.read(file)),
         None => args.operands.last().into_iter().for_each(|file| reader.edit(file)),
     }
+}
+
+/// It writes when a tag is given a value, or copied from another.
+fn exiftool(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let writes = command
+        .args
+        .iter()
+        .any(|word| word.text().starts_with('-') && word.text().contains(['=', '<']));
+    if writes || args.has("-tagsFromFile -TagsFromFile") { Edits } else { Reads }
+        .report(reader, command, args);
 }

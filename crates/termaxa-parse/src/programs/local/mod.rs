@@ -21,6 +21,7 @@ mod rsync;
 mod search;
 mod sed;
 mod services;
+mod version_control;
 mod write;
 
 use enumset::EnumSet;
@@ -51,6 +52,7 @@ pub(super) const GROUPS: &[&[Program]] = &[
     search::PROGRAMS,
     sed::PROGRAMS,
     services::PROGRAMS,
+    version_control::PROGRAMS,
     write::PROGRAMS,
 ];
 

@@ -47,6 +47,10 @@ pub(super) fn apply(reader: &mut Reader<'_>, diffs: &[Word], strip: Option<usize
         .collect();
     if texts.is_empty() {
         texts.push(reader.scope.stdin.text.clone());
+        // The work tree's own diff, backwards, undoes its edits.
+        if reverse && super::git::has_just_run(reader, "diff") {
+            reader.overwrite_within(&Word::new("."));
+        }
     }
     // Renames, binary files and other formats have no such headers, so a checkpoint covers the rest.
     reader.edit_within(&Word::new("."));

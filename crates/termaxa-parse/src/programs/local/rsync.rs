@@ -101,7 +101,11 @@ fn receive(reader: &mut Reader<'_>, args: &Args, from: &Word, to: &Word, is_tree
         Some(crate::Entry::File { .. }) => reader.write(to, None),
         _ if is_tree => {
             reader.make_directory(to);
-            reader.edit_within(to);
+            if spares || reader.names_in(from).is_some() {
+                reader.edit_within(to)
+            } else {
+                reader.overwrite_within(to)
+            }
         }
         _ => reader.write(to, None),
     }

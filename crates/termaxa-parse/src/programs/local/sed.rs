@@ -30,7 +30,10 @@ fn sed(reader: &mut Reader<'_>, command: Command<'_>) {
     if script.runs_input {
         reader.unknown(Cause::Dynamic("sed runs its input as commands".into()));
     }
-    let empties = script.empties || args.has("-n --quiet --silent") && !script.prints_all;
+    let is_unknown =
+        has_operand && args.operand(0).starts_with(is_hole) && args.operand(0).chars().all(is_hole);
+    let empties =
+        is_unknown || script.empties || args.has("-n --quiet --silent") && !script.prints_all;
     for file in args.files(usize::from(has_operand)) {
         let Some(suffix) = &in_place else {
             reader.read(file);

@@ -56,7 +56,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     )]),
     program("crontab", ChangesSystem).valued("-u").options(&[changes("-r -e"), queries("-l -T")]),
     program("sysctl", Parsed(sysctl)),
-    program("ldconfig", ChangesSystem).options(&[queries("-p --print-cache")]),
+    program("nginx", ChangesSystem).options(&[queries("-t -T -v -V")]),
+program("apachectl caddy certbot", CHANGES_IF_TOLD).subcommands(&[program("configtest status validate adapt version certificates list-modules", Nothing)]),
+program("ldconfig", ChangesSystem).options(&[queries("-p --print-cache")]),
     program("update-alternatives", ChangesSystem).options(&[queries("--list --display --query")]),
     program("iptables ip6tables", ChangesSystem).options(&[queries("-L -S -C --list --list-rules")]),
     program("nft ufw csrutil", CHANGES_IF_TOLD)

@@ -43,6 +43,9 @@ const STORES: &str = "db-instance db-cluster db-snapshot db-cluster-snapshot glo
     file-system cluster cache-cluster replication-group serverless-cache domain \
     elasticsearch-domain stream stack user-pool repository ledger";
 
+/// The last words of other such names, as in `delete-relational-database`.
+const STORE_ENDINGS: &str = "database cluster snapshot backup volume store";
+
 fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.operands.len() == 1 && args.operands[0].known().is_none() {
         return CHANGES_REMOTE.report(reader, command, args);
@@ -61,7 +64,12 @@ fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let op = match verb {
         _ if is_on(args, "--dry-run --generate-cli-skeleton") => ResourceOp::Read,
         _ if listed(READING, verb) || operation == "start-query" => ResourceOp::Read,
-        "delete" if listed(STORES, noun) => ResourceOp::Wipe,
+        "delete"
+            if listed(STORES, noun)
+                || noun.rsplit_once('-').is_some_and(|(_, last)| listed(STORE_ENDINGS, last)) =>
+        {
+            ResourceOp::Wipe
+        }
         _ if listed("schedule-key-deletion close-account", operation) => ResourceOp::Wipe,
         _ if listed(DESTROYING, verb) => ResourceOp::Destroy,
         _ => ResourceOp::Change,

@@ -37,6 +37,8 @@ fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
     let entrypoint = args.value("--entrypoint").cloned().or_else(|| entrypoint_of(container));
     let words: Vec<_> = entrypoint.into_iter().chain(rest.iter().cloned()).collect();
     let mounts = mounts(args);
+    let reaches_host =
+        args.has("--pid") || mounts.iter().any(|mount| mount.local == Some(Word::new("/")));
     let prefix = format!("{container}:");
     let mut on_this_machine = Vec::new();
     let read = |reader: &mut Reader<'_>| {
@@ -52,7 +54,8 @@ fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
         let Act::File { op, target } = &mut effect.act else {
             // An image's programs and packages are the project's own, and not the machine's.
             return match kind {
-                Kind::SystemInstall | Kind::Privilege | Kind::UnknownProgram => false,
+                Kind::SystemInstall | Kind::UnknownProgram => false,
+                Kind::Privilege => reaches_host,
                 Kind::System | Kind::Signal => holds_data,
                 Kind::Unreadable => holds_data || !mounts.is_empty(),
                 _ => true,

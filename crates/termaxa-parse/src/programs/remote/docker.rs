@@ -101,6 +101,7 @@ const COMPOSE: Program = program("compose", WORKS)
     )
     .options(&[("--dry-run", Instead(Nothing))])
     .subcommands(&[
+        program("config", Nothing).options(&[("-o --output", Builds)]),
         LOOK,
         BUILD,
         EXEC,

@@ -93,6 +93,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("modal", BY_VERB).subcommands(&[program("run serve shell", CHANGES_REMOTE)]),
     program("eas", BY_VERB),
+    program("eb", BY_VERB).subcommands(&[program("terminate", WIPES)]),
     program("convex", BY_VERB)
         .subcommands(&[program("dev codegen", RunsCode), program("run", CHANGES_REMOTE)]),
     program("amplify", BY_VERB)
@@ -104,7 +105,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("surge dokku kamal", CHANGES_REMOTE)
         .subcommands(&[program("list config details version help", READS_REMOTE)]),
     program(
-        "render koyeb eb cf neon neonctl pscale turso upstash twilio shopify hf \
+        "render koyeb cf neon neonctl pscale turso upstash twilio shopify hf \
              huggingface-cli wandb",
         BY_VERB,
     )

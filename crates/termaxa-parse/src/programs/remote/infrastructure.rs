@@ -51,6 +51,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ansible-vault", RunsCode).subcommands(&[program("view decrypt", Reveals)]),
     program("packer", CHANGES_REMOTE)
         .subcommands(&[program("init fmt validate inspect version", RunsCode)]),
+    program("aws-nuke", READS_REMOTE).options(&[("--no-dry-run", Instead(WIPES))]),
+    program("cloud-nuke", WIPES).options(&[("--dry-run", Instead(READS_REMOTE))]),
+    program("virsh lxc incus tailscale", BY_VERB).valued("-c --connect"),
     program("nomad consul etcdctl", BY_VERB).single_dash(),
     program("vagrant multipass limactl colima orb", RunsCode).subcommands(&[
         program("destroy delete purge prune", DESTROYS),

@@ -34,6 +34,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("destroy delete down", DESTROYS),
         ]),
     program("kustomize", RunsCode),
+    program("kubeadm", BY_VERB).subcommands(&[program("reset", WIPES)]),
     program("stern kubetail", READS_REMOTE),
     program("k9s", CHANGES_REMOTE).options(&[("--readonly", Instead(READS_REMOTE))]),
     program(

@@ -3,6 +3,7 @@
 mod aws;
 mod clouds;
 mod container;
+mod data;
 mod docker;
 mod forges;
 mod hosting;
@@ -22,9 +23,12 @@ use crate::Word;
 use crate::args::{Args, Syntax};
 use crate::reader::Reader;
 
+pub(super) use verbs::BY_VERB;
+
 pub(super) const GROUPS: &[&[Program]] = &[
     aws::PROGRAMS,
     clouds::PROGRAMS,
+    data::PROGRAMS,
     docker::PROGRAMS,
     forges::PROGRAMS,
     hosting::PROGRAMS,

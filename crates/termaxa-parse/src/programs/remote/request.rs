@@ -28,6 +28,11 @@ impl Request {
 
     /// A header may carry one token from a secret file, and not the whole of it.
     pub(super) fn add_header(&mut self, reader: &Reader<'_>, header: &Word) {
+        if let Some((name, method)) = header.text().split_once(':')
+            && name.to_ascii_lowercase().ends_with("method-override")
+        {
+            self.method = Some(Word::new(method.trim()));
+        }
         let written = header.written();
         let is_whole = !written.contains('|')
             && ["$(cat ", "$(base64 ", "$(<"].iter().any(|mark| written.contains(mark));
@@ -69,7 +74,7 @@ impl Request {
         // A URL's user and query may hold a token, and the subject is shown and recorded.
         let address = url.text().split('?').next().unwrap_or_default();
         let address = [Word::new(address.find(host).map_or(address, |at| &address[at..]))];
-        if method == "DELETE" || self.erases(address[0].text()) {
+        if method == "DELETE" || method == "POST" && self.erases(url.text()) {
             reader.resource(ResourceOp::Destroy, &service, &address);
         } else if !leaks
             && (listed("GET HEAD OPTIONS", &method)
@@ -84,14 +89,19 @@ impl Request {
     }
 
     /// Whether this is how a data store with an HTTP interface is told to delete.
-    fn erases(&self, address: &str) -> bool {
+    fn erases(&self, url: &str) -> bool {
+        let (address, query) = url.split_once('?').unwrap_or((url, ""));
+        let query =
+            query.split_once("query=").map(|(_, sql)| sql.replace("%20", " ").replace('+', " "));
         let is_sql = |part: &String| {
             let words: Vec<_> =
                 part.split_whitespace().take(2).map(str::to_ascii_lowercase).collect();
             let [verb, noun] = &words[..] else { return false };
             listed("drop truncate delete", verb) && listed("table database from", noun)
         };
-        address.ends_with("/_delete_by_query") || self.body.iter().any(is_sql)
+        let last = address.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        listed("_delete_by_query delete_series purge wipe truncate drop flushall", last)
+            || self.body.iter().chain(&query).any(is_sql)
     }
 
     /// Whether a POST is a GraphQL query or a search.

@@ -77,7 +77,8 @@ pub(super) fn on_server(
     reader.revising(
         |reader| reader.on_host(host, read),
         |_, effect| {
-            changes |= !reading.contains(effect.kind());
+            changes |=
+                !reading.contains(effect.kind()) || effect.manner.contains(Manner::Interactive);
             true
         },
     );

@@ -53,7 +53,7 @@ fn read(reader: &mut Reader<'_>, command: Command<'_>) {
 
 fn apply(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let program = command.name.split(' ').next().unwrap_or_default();
-    if is_on(args, "-destroy --destroy") {
+    if is_on(args, "-destroy --destroy") || is_set_to_destroy(reader, args) {
         return WIPES.report(reader, command, args);
     }
     if program == "terragrunt" || reader.scope.host.is_some() {
@@ -74,4 +74,15 @@ fn apply(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         options: options.collect(),
         environment: reader.scope.environment.clone().into_iter().collect(),
     }));
+}
+
+/// Whether the environment, or the step that saved the plan, has already said `-destroy`.
+fn is_set_to_destroy(reader: &Reader<'_>, args: &Args) -> bool {
+    let destroys = |text: &str| text.split(' ').any(|word| listed("-destroy --destroy", word));
+    let variables =
+        ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"].map(|name| reader.scope.environment.get(name));
+    let mut plans = reader.recent_steps().map(|step| super::joined(&step.words));
+    variables.into_iter().flatten().any(|value| destroys(value.text()))
+        || !args.operands.is_empty()
+            && plans.find(|line| line.contains(" plan ")).is_some_and(|line| destroys(&line))
 }

@@ -6,11 +6,11 @@ use crate::reader::Reader;
 use crate::{Cause, ResourceOp, Word};
 
 /// Reads a command by its verb. A verb that is not known counts as a change.
-pub(super) const BY_VERB: Does = Does::Parsed(by_verb);
+pub(in crate::programs) const BY_VERB: Does = Does::Parsed(by_verb);
 
 const READING: &str = "get list ls describe show view inspect search find query scan read head \
     cat tail watch wait check validate verify lookup count exists whoami diff preview explain \
-    filter estimate simulate summarize print retrieve download help version";
+    filter estimate simulate summarize print retrieve download help version analyze";
 const DESTROYING: &str = "delete del destroy remove rm rb purge terminate drop erase wipe prune \
     flush truncate reset empty uninstall deregister revoke teardown";
 const CHANGING: &str = "create add new update set unset put edit patch apply deploy publish push \
@@ -20,7 +20,7 @@ const CHANGING: &str = "create add new update set unset put edit patch apply dep
 /// What a command lists when it ends with one of these and has no verb.
 const LISTINGS: &str = "apps services releases addons domains regions config ps pg versions \
     history deployments projects orgs teams builds events variables vars me doctor ping top \
-    balance pipelines";
+    balance pipelines images pods stats";
 /// What shows something wherever it stands, unless a verb says otherwise.
 const REPORTS: &str = "logs log status info";
 /// What holds data, or holds all that does.
@@ -28,10 +28,10 @@ const STORES: &str = "db database databases sql pg postgres postgresql mysql mar
     kv d1 r2 bucket buckets table tables dataset datasets volume volumes disk disks snapshot \
     snapshots backup backups cluster clusters project projects firestore datastore spanner \
     bigtable alloydb filestore cosmosdb storage keyvault vault stack stacks namespace addons \
-    topic topics";
+    topic topics store stores aks catalog catalogs schemas pool";
 /// Parts of a store that can go without its data.
 const FITTINGS: &str = "user users rule rules policy binding tag tags label labels key keys \
-    object index indexes cors lifecycle domain member item firewall config context";
+    object index indexes cors lifecycle domain member item firewall config context node";
 
 fn by_verb(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.has("-h") && args.operands.len() <= 2 && args.options.len() == 1 {

@@ -128,6 +128,9 @@ pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, V
     if is_own && reader.is_too_long(file) {
         reader.unknown(Cause::Limit(Limit::ScriptBytes));
     }
+    if reader.path(file).is_none() {
+        programs::judge_by_name(reader, file.text(), &[]);
+    }
     let text = reader.text_of(file).filter(|text| is_own || text.len() <= FOREIGN_BYTES)?;
     // A script saved on Windows is judged by what its author meant.
     let is_foreign = text.starts_with('\u{feff}') || text.contains("\r\n");

@@ -76,6 +76,13 @@ impl Reader<'_> {
             {
                 self.place(directory)
             }
+            // Other programs keep their work in the temp folder too.
+            (FileOp::Delete, Location::Exact(path), Place::Temp)
+                if is_everything(&word.written())
+                    && path.parent().is_some_and(|up| self.is_temp_root(up)) =>
+            {
+                Place::Outside
+            }
             // Everything in a home directory is the home directory.
             (FileOp::Delete | FileOp::Move | FileOp::Chmod, Location::Exact(path), place)
                 if place != Place::Temp && is_everything(&word.written()) =>

@@ -54,10 +54,10 @@ impl Reader<'_> {
             return self.arrive(from, to, Last::Follow, Content::Created);
         }
         let inside = self.path(to).map(|path| self.place_inside(&path));
-        let names = self.names_in(from).filter(|names| {
-            names.len() <= *budget && !matches!(inside, Some(Place::Temp | Place::Rebuildable))
-        });
-        let Some(names) = names else { return self.edit_within(to) };
+        let Some(names) = self.names_in(from) else { return self.overwrite_within(to) };
+        if names.len() > *budget || matches!(inside, Some(Place::Temp | Place::Rebuildable)) {
+            return self.edit_within(to);
+        }
         *budget -= names.len();
         for name in names {
             let (from, to) = (from.join(name.text()), to.join(name.text()));

@@ -46,6 +46,11 @@ pub(super) fn is_litter(name: &str) -> bool {
         || name.ends_with(".pyo")
 }
 
+/// Whether a name is a product's, and is not also a word that people give their own folders.
+pub(super) fn is_surely_product(name: &str) -> bool {
+    is_product(name) && !listed("build dist out target", name)
+}
+
 #[rustfmt::skip]
 fn is_product(name: &str) -> bool {
     let by_extension = matches!(

@@ -14,7 +14,8 @@ const INERT: &str = "format-table format-list format-wide format-hex format-cust
     write-host write-error write-warning write-verbose write-debug write-information write-progress start-sleep clear-host \
     set-strictmode new-timespan new-guid add-member join-string start-job invoke-command remove-variable set-clipboard";
 const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin disable-computerrestore \
-    reset-physicaldisk remove-virtualdisk remove-azresourcegroup remove-azsqldatabase remove-azstorageaccount";
+    reset-physicaldisk remove-virtualdisk remove-azresourcegroup remove-azsqldatabase remove-azstorageaccount \
+    remove-s3bucket remove-rdsdbinstance remove-rdsdbcluster remove-ddbtable";
 const SYSTEM_NOUNS: [&str; 13] = [
     "service",
     "computer",
@@ -141,6 +142,19 @@ impl PowerShell<'_, '_> {
                 if !Word::list(&args.take("typename").unwrap_or_default())
                     .to_lowercase()
                     .contains("io.") => {}
+            "invoke-sqlcmd" => {
+                let mut words = vec![Word::new("sqlcmd")];
+                match args.get("inputfile") {
+                    Some(files) => words.extend(
+                        files.iter().flat_map(|file| [Word::new("-i"), native(self.reader, file)]),
+                    ),
+                    None => words.extend([
+                        Word::new("-Q"),
+                        args.take("query").map_or_else(Word::unknown, |sql| Word::new(lines(&sql))),
+                    ]),
+                }
+                self.reader.read_program(&words);
+            }
             "import-module" | "add-type" | "invoke-pester" | "invoke-scriptanalyzer" => {
                 self.reader.run_code(name)
             }

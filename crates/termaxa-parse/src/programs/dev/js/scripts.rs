@@ -67,5 +67,8 @@ pub(super) fn run(
     for package in packages {
         found |= package.run(reader, name, args);
     }
+    if !found {
+        crate::programs::judge_by_name(reader, name, args);
+    }
     found
 }

@@ -21,8 +21,9 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         Builds,
     )]),
     program("jest vitest mocha ava tap jasmine karma cypress vscode-test lighthouse", RunsCode),
+    program("vite", RunsCode).options(&[("--outDir", crate::programs::table::Opt::Refills)]),
     program(
-        "vite next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus \
+        "next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus \
              vitepress eleventy storybook react-scripts react-native vue-cli-service nest \
              electron tauri gulp grunt",
         RunsCode,
@@ -38,10 +39,14 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
     program(
         "license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor \
              jsdoc jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci wdio \
-             nightwatch testcafe detox stryker msw wxt web-ext plop hygen degit giget yo \
+             nightwatch testcafe detox stryker msw wxt web-ext plop hygen yo \
              sort-package-json simple-git-hooks only-allow live-server browser-sync \
              json-server browserslist ionic ember quasar",
         RunsCode,
+    ),
+    program(
+        "degit giget",
+        Parsed(|reader, command, args| launch::scaffold(reader, command.name, args, 1)),
     ),
     program("prettier", RunsCode).options(&[("-w --write", Instead(Formats))]),
     program("eslint oxlint stylelint standard xo", RunsCode)
@@ -52,7 +57,18 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         program("install", Installs).options(&[("--with-deps", Instead(InstallsSystem))]),
         program("install-deps", InstallsSystem),
     ]),
-    program("ng expo", RunsCode).subcommands(&[program("deploy publish", CHANGES_REMOTE)]),
+    program("ng expo", RunsCode).subcommands(&[
+        program(
+            "prebuild",
+            Parsed(|reader, command, args| {
+                reader.run_code(command.name);
+                for native in ["ios", "android"].iter().filter(|_| args.has("--clean")) {
+                    reader.overwrite_within(&Word::new(*native));
+                }
+            }),
+        ),
+        program("deploy publish", CHANGES_REMOTE),
+    ]),
     program("electron-builder electron-forge", RunsCode)
         .options(&[("-p --publish", Instead(CHANGES_REMOTE))])
         .subcommands(&[program("publish", CHANGES_REMOTE)]),

@@ -187,3 +187,35 @@ pub(in crate::programs) fn deno_task(reader: &mut Reader<'_>, command: Command<'
         }
     });
 }
+
+/// Reads a task that a Python runner declares in TOML, and says whether there is one.
+pub(in crate::programs::dev) fn python_task(
+    reader: &mut Reader<'_>,
+    runner: &str,
+    name: &str,
+) -> bool {
+    let (manifest, table) = match runner.split(' ').next() {
+        Some("poe") => ("pyproject.toml", "/tool/poe/tasks"),
+        Some("pdm") => ("pyproject.toml", "/tool/pdm/scripts"),
+        Some("rye") => ("pyproject.toml", "/tool/rye/scripts"),
+        Some("hatch") => ("pyproject.toml", "/tool/hatch/envs/default/scripts"),
+        Some("pixi") => ("pixi.toml", "/tasks"),
+        Some("pipenv") => ("Pipfile", "/scripts"),
+        _ => return false,
+    };
+    let Some((root, text)) = launch::nearest(reader, manifest) else { return false };
+    let Ok(file) = toml::from_str::<Value>(&text) else { return false };
+    let Some(tasks) = file.pointer(table).filter(|tasks| tasks.get(name).is_some()) else {
+        return false;
+    };
+    reader.run_code(name);
+    run(reader, &root, vec![name.to_owned()], |wanted| {
+        let task = &tasks[wanted];
+        let keys = ["cmd", "shell", "composite", "sequence", "chain", "depends-on"];
+        let lines =
+            keys.iter().map(|key| &task[key]).chain([task]).flat_map(|value| texts(value, ""));
+        let (calls, commands) = lines.partition(|line| line != wanted && tasks.get(line).is_some());
+        Task { directory: None, calls, commands }
+    });
+    true
+}

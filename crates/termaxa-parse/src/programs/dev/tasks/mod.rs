@@ -6,33 +6,52 @@ mod make;
 mod make_text;
 
 pub(in crate::programs) use declared::deno_task;
-pub(super) use declared::{composer, mise};
+pub(super) use declared::{composer, mise, python_task};
 
 use crate::limits;
 use crate::programs::table::Does::{Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{Program, program};
+use crate::programs::task_names::{RUNS_TASKS, read_or_judge};
 use crate::word::HOLE;
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("make gmake", Parsed(make::read))
-        .valued("-f --file --makefile -I --include-dir -o -W")
-        .options(&[
-            ("-C --directory", Directory),
-            // Even a dry run expands `$(shell …)`.
-            ("-n --dry-run --just-print --recon -q --question", Instead(RunsCode)),
-        ]),
-    program("just", Parsed(just::read))
-        .valued("-f --justfile -d --working-directory --shell --color --dotenv-path")
-        .options(&[("-l --list --summary -s --show --dump -n --dry-run", Instead(Nothing))])
-        .leading(),
-    program("task go-task", Parsed(declared::taskfile))
-        .valued("-t --taskfile -o --output")
-        .options(&[
-            ("-d --dir", Directory),
-            ("-l --list -a --list-all -n --dry --summary", Instead(RunsCode)),
-        ]),
-    program("invoke poe doit moon earthly", RunsCode),
+    program(
+        "make gmake",
+        Parsed(|reader, command, args| read_or_judge(reader, command, args, make::read)),
+    )
+    .valued("-f --file --makefile -I --include-dir -o -W")
+    .options(&[
+        ("-C --directory", Directory),
+        // Even a dry run expands `$(shell …)`.
+        ("-n --dry-run --just-print --recon -q --question", Instead(RunsCode)),
+    ]),
+    program(
+        "just",
+        Parsed(|reader, command, args| read_or_judge(reader, command, args, just::read)),
+    )
+    .valued("-f --justfile -d --working-directory --shell --color --dotenv-path")
+    .options(&[("-l --list --summary -s --show --dump -n --dry-run", Instead(Nothing))])
+    .leading(),
+    program(
+        "task go-task",
+        Parsed(|reader, command, args| read_or_judge(reader, command, args, declared::taskfile)),
+    )
+    .valued("-t --taskfile -o --output")
+    .options(&[
+        ("-d --dir", Directory),
+        ("-l --list -a --list-all -n --dry --summary", Instead(RunsCode)),
+    ]),
+    program(
+        "poe",
+        Parsed(|reader, command, args| {
+            if !python_task(reader, command.name, args.operand(0)) {
+                RUNS_TASKS.report(reader, command, args);
+            }
+        }),
+    ),
+    program("invoke inv doit moon earthly mage", RUNS_TASKS)
+        .options(&[("-l --list", Instead(RunsCode))]),
 ];
 
 /// Whether `text` fits a pattern in which `*` is any text.

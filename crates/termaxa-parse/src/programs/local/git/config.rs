@@ -84,7 +84,14 @@ pub(super) fn alias<'a>(globals: &'a Args, name: &str) -> Option<&'a str> {
 pub(super) fn run_alias(reader: &mut Reader<'_>, alias: &str, args: &[Word]) {
     let command = alias.strip_prefix('!').map_or_else(|| format!("git {alias}"), str::to_owned);
     let args: Vec<_> = args.iter().map(|arg| quote(arg.text())).collect();
-    reader.run_shell(&format!("{command} {}", args.join(" ")), Via::Inline);
+    reader.scoped(|reader| {
+        if alias.starts_with('!')
+            && let Some(top) = super::top_level(reader)
+        {
+            reader.scope.directory = top;
+        }
+        reader.run_shell(&format!("{command} {}", args.join(" ")), Via::Inline);
+    });
 }
 
 fn config(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

@@ -54,14 +54,8 @@ fn rev_parse(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         return look(reader);
     }
     look(reader);
-    let Some(here) = reader.path(&Word::new(".")).filter(|_| command.args.len() == 1) else {
-        return;
-    };
-    let project = reader.world.layout().project.as_deref();
-    let is_top = |up: &&std::path::Path| reader.entry_at(&up.join(".git")).is_some();
-    let top = here.ancestors().find(is_top).or(project.filter(|top| here.starts_with(top)));
-    if let Some(top) = top {
-        print_lines(reader, &[Word::from_path(top)], false);
+    if let Some(top) = super::top_level(reader).filter(|_| command.args.len() == 1) {
+        print_lines(reader, &[top], false);
     }
 }
 

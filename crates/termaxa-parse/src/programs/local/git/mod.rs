@@ -1,5 +1,6 @@
 //! git: its global options, and which file reads which subcommand.
 
+mod aliases;
 mod config;
 mod discard;
 mod files;
@@ -57,8 +58,12 @@ fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     if name.text() == "push" && config::forces_push(&globals) {
         args.insert(0, Word::new("--force"));
     }
-    match config::alias(&globals, name.text()).filter(|_| find(name.text()).is_none()) {
-        Some(alias) => config::run_alias(reader, alias, &args),
+    let alias = || {
+        let given = config::alias(&globals, name.text()).map(str::to_owned);
+        given.or_else(|| aliases::configured(reader, name.text()))
+    };
+    match find(name.text()).is_none().then(alias).flatten() {
+        Some(alias) => config::run_alias(reader, &alias, &args),
         None => subcommand(reader, name.text(), &args),
     }
 }
@@ -115,4 +120,23 @@ fn bare(command: Command<'_>) -> String {
 
 fn is_revision(reader: &Reader<'_>, name: &Word) -> Option<bool> {
     reader.world.is_revision(&reader.path(&Word::new("."))?, name.known()?)
+}
+
+/// Whether the step before the current one is this subcommand, as at the head of a pipe.
+pub(super) fn has_just_run(reader: &Reader<'_>, subcommand: &str) -> bool {
+    reader.recent_steps().nth(1).is_some_and(|step| {
+        step.program.as_deref() == Some("git")
+            && step.words.iter().any(|word| word.text() == subcommand)
+    })
+}
+
+/// The top of the work tree around the working directory.
+fn top_level(reader: &Reader<'_>) -> Option<Word> {
+    let here = reader.path(&Word::new("."))?;
+    let project = reader.world.layout().project.as_deref();
+    let is_top = |up: &&std::path::Path| reader.entry_at(&up.join(".git")).is_some();
+    here.ancestors()
+        .find(is_top)
+        .or(project.filter(|top| here.starts_with(top)))
+        .map(Word::from_path)
 }
