@@ -24,9 +24,9 @@ use self::layout::Format;
 use self::ledger::Ledger;
 use crate::Agent;
 
-pub use finding::{Finding, Level};
 #[cfg(unix)]
 pub(crate) use command::starts_only_the_hook;
+pub use finding::{Finding, Level};
 
 /// Whose configuration holds a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
