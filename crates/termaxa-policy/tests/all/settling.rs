@@ -19,7 +19,8 @@ fn settle(policy: &Policy, command: &str, set: impl FnOnce(&mut Facts)) -> Outco
 #[test]
 fn facts_move_a_verdict_only_as_far_as_they_should() {
     use Action::{Allow, Ask, Deny};
-    let cases: [(&str, fn(&mut Facts), Action); 9] = [
+    type Case = (&'static str, fn(&mut Facts), Action);
+    let cases: [Case; 9] = [
         ("rm todo.txt", |facts| facts.approved = true, Allow),
         ("rm -rf src", |facts| facts.approved = true, Deny),
         ("rm -r src", |facts| facts.breaker_holds = true, Deny),
