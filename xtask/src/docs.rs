@@ -20,14 +20,7 @@ pub(crate) struct Options {
 
 pub(crate) fn run(options: &Options) -> Result {
     // With the whole workspace's features, so that nothing which the tests built is built again.
-    execute(cargo().args([
-        "build",
-        "--quiet",
-        "--workspace",
-        "--all-targets",
-        "--exclude",
-        "xtask",
-    ]))?;
+    execute(cargo().args(["build", "--quiet", "--workspace", "--all-targets"]))?;
     let binary = target().join("debug/termaxa");
     let mut files = vec![
         (

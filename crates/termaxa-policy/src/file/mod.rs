@@ -128,7 +128,7 @@ impl PolicyFile {
         }
         let text =
             yaml::decode(bytes).ok_or_else(|| PolicyError::NotText { path: path.to_owned() })?;
-        let parsed = yaml::parse(&text, path);
+        let parsed = unedited_starter(&text).map_or_else(|| yaml::parse(&text, path), Ok);
         // A newer format explains keys that we do not know better than a spelling hint does.
         let version =
             parsed.as_ref().map_or_else(|_| yaml::version(&text), |file| Some(file.version));
@@ -156,7 +156,26 @@ impl PolicyFile {
     }
 }
 
+/// Most projects keep the starter as it is, and its YAML was read when the crate was built.
+fn unedited_starter(text: &str) -> Option<PolicyFile> {
+    let json = include_str!(concat!(env!("OUT_DIR"), "/standard.json"));
+    (text == crate::Preset::Standard.text()).then(|| serde_json::from_str(json).ok())?
+}
+
 /// The JSON Schema of a policy file.
 pub fn schema() -> String {
     format!("{:#}\n", schemars::schema_for!(PolicyFile).as_value())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_built_starter_is_what_its_yaml_says() {
+        let text = crate::Preset::Standard.text();
+        let read = super::yaml::parse(text, "standard".as_ref()).ok();
+        assert_eq!(format!("{:?}", super::unedited_starter(text)), format!("{read:?}"));
+        assert!(
+            read.is_some() && super::unedited_starter(&format!("{text}dialog: true")).is_none()
+        );
+    }
 }

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
-use termaxa_parse::{Call, Content, Shell, read};
+use termaxa_parse::{Call, Content, Kind, Shell, read};
 use termaxa_policy::{Facts, Policy, Preset};
 
 use crate::shop;
@@ -25,8 +25,9 @@ fn entries(text: &str) -> Vec<(usize, &str, String)> {
     entries
 }
 
-/// Judges one file's cases, and describes the ones that are wrong.
-fn run(file: &Path) -> String {
+/// Judges one file's cases. Returns the ones that are wrong, and every case with its effects.
+fn run(file: &Path) -> (String, String) {
+    let mut shown = String::new();
     let (mut policy, fresh) = (Policy::starter().unwrap(), shop::world());
     let (mut world, mut shell, mut wrong) = (fresh.clone(), None, String::new());
     for (line, keyword, text) in entries(&std::fs::read_to_string(file).unwrap()) {
@@ -49,6 +50,9 @@ fn run(file: &Path) -> String {
                     &world,
                 );
                 let got = policy.settle(&policy.judge(&plan), &Facts::default()).decision.as_str();
+                writeln!(shown, "{got:5} {}", text.lines().next().unwrap_or_default()).unwrap();
+                let effects = plan.effects().filter(|effect| effect.kind() != Kind::Nothing);
+                effects.take(6).for_each(|effect| writeln!(shown, "        {effect}").unwrap());
                 if got != keyword && (keyword != "stop" || got == "allow") {
                     let name = file.file_name().unwrap().display();
                     writeln!(wrong, "{name}:{line}: want {keyword}, got {got}: {text}").unwrap();
@@ -60,7 +64,7 @@ fn run(file: &Path) -> String {
             other => panic!("{}:{line}: unknown keyword `{other}`", file.display()),
         }
     }
-    wrong
+    (wrong, shown)
 }
 
 #[test]
@@ -73,6 +77,15 @@ fn every_case_gets_its_verdict() {
     files.retain(|file| file.file_stem().unwrap().to_string_lossy().starts_with(&only));
     files.sort();
     assert!(!files.is_empty(), "no cases match `{only}`");
-    let wrong: String = files.iter().map(|file| run(file)).collect();
+    let (wrong, shown): (String, Vec<String>) = files.iter().map(|file| run(file)).unzip();
     assert!(wrong.is_empty(), "\n{wrong}");
+
+    let mut settings = insta::Settings::new();
+    settings.set_snapshot_path(folder.join("snapshots"));
+    settings.set_prepend_module_to_snapshot(false);
+    settings.set_omit_expression(true);
+    for (file, shown) in files.iter().zip(shown) {
+        settings
+            .bind(|| insta::assert_snapshot!(file.file_stem().unwrap().to_str().unwrap(), shown));
+    }
 }
