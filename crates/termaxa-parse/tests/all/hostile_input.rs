@@ -124,10 +124,8 @@ fn no_text_panics() {
 }
 
 #[test]
-fn what_the_fuzzer_found_is_read() {
-    for (text, shell) in [("Remove-Item x -a::b", Shell::PowerShell)] {
-        assert!(is_stopped(&plan_of(text, shell)), "{text}");
-    }
+fn a_powershell_parameter_with_two_colons_is_read() {
+    assert!(is_stopped(&plan_of("Remove-Item x -a::b", Shell::PowerShell)));
 }
 
 #[test]
