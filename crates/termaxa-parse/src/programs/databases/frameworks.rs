@@ -127,6 +127,10 @@ fn rails(reader: &mut Reader<'_>, command: Command<'_>) {
         "release" if !args.has("-n") => reader.resource(ResourceOp::Change, "rake release", &[]),
         "console" | "c" => code::read_stdin(reader, "ruby", &[]),
         "dbconsole" | "db" => read_sql(reader, Session::with(Dialect::Generic, "rails"), [], []),
+        "new" if command.args.iter().any(|arg| matches!(arg.text(), "-f" | "--force")) => {
+            reader.run_code(command.name);
+            args.operands.iter().skip(1).take(1).for_each(|app| reader.overwrite_within(app));
+        }
         "generate" | "g" | "test" | "" => reader.run_code(command.name),
         _ if args.has("-T --tasks -D -n") => reader.run_code(command.name),
         _ => {

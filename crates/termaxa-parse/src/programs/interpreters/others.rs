@@ -52,8 +52,18 @@ fn perl_or_ruby(reader: &mut Reader<'_>, command: Command<'_>) {
         return reader.run(rest);
     }
     interpret(reader, command, lines.iter(), rest);
+    // Under `-n`, a file that is edited in place keeps only what the code prints.
+    let prints = |line: &Word| {
+        ["print", "say", "puts", "write"].iter().any(|verb| line.text().contains(verb))
+    };
+    let empties = switches.contains('n')
+        && !switches.contains('p')
+        && !lines.is_empty()
+        && !lines.iter().any(prints);
     for file in rest.iter().skip(usize::from(lines.is_empty())) {
-        if switches.contains('i') {
+        if switches.contains('i') && empties {
+            reader.write(file, None);
+        } else if switches.contains('i') {
             reader.edit(file);
         } else if switches.contains(['n', 'p']) {
             reader.read(file);
