@@ -73,21 +73,21 @@ fn only_an_accepted_policy_grants_and_never_the_state() {
     if !has_landlock() {
         return;
     }
-    let grants = format!("{LAX}sandbox:\n  read: [~/.aws]\n  write: [~/shared, ~/.termaxa, out]\n");
+    let grants = format!("{LAX}sandbox:\n  read: [~/.aws]\n  write: [~/assets, ~/.termaxa, out]\n");
     let attempts = |scratch: &Scratch| {
         scratch.write("../.aws/credentials", "key");
-        scratch.sh("mkdir -p ~/shared ~/other; ln -s ../other out").ok();
+        scratch.sh("mkdir -p ~/assets ~/other; ln -s ../other out").ok();
         // The wrapped agent itself is not judged, so only the kernel can refuse these.
         let agent = "for it; do $it >/dev/null 2>&1 && printf y || printf n; done";
         let words =
-            ["cat ../.aws/credentials", "touch ../shared/x", "touch ../.termaxa/x", "touch out/x"];
+            ["cat ../.aws/credentials", "touch ../assets/x", "touch ../.termaxa/x", "touch out/x"];
         scratch.termaxa(
             &[&["wrap", "--sandbox", "--", "sh", "-c", agent, "agent"], &words[..]].concat(),
         )
     };
     let accepted = Scratch::with_policy(&grants);
     assert_eq!(attempts(&accepted).ok().stdout, "yynn");
-    accepted.write(".termaxa/policy.yaml", &grants.replace("~/shared", "~"));
+    accepted.write(".termaxa/policy.yaml", &grants.replace("~/assets", "~"));
     assert!(confined(&accepted, &["true"]).stderr.contains("since you accepted it"));
 
     let stranger = Scratch::new();
