@@ -11,43 +11,36 @@
 //! assert!(plan.effects().any(|effect| effect.to_string().starts_with("delete /home/dev/proj/docs/old")));
 //! ```
 
-mod action;
-mod args;
-mod bash;
-mod call;
-mod code;
-mod context;
-mod effect;
-pub mod limits;
-mod memory;
-mod plan;
+mod languages;
+mod model;
+mod places;
 mod programs;
 mod reader;
-mod sql;
-mod target;
-mod tools;
-mod windows;
-mod word;
-mod world;
-mod yaml;
+mod text;
 
 use std::path::Path;
 
-pub use action::{Action, MayRun};
-pub use call::{Call, Shell};
-pub use effect::*;
 /// The set type of [`Effect`]'s manners and routes, so that a caller needs no dependency of its own.
 pub use enumset::EnumSet;
-pub use memory::MemoryWorld;
-pub use plan::{Plan, Signal, Step};
+pub use model::action::{Action, MayRun};
+pub use model::call::{Call, Shell};
+pub use model::effect::*;
+pub use model::memory::MemoryWorld;
+pub use model::plan::{Plan, Signal, Step};
 pub use programs::known_programs;
 // For `termaxa-preview`. It is not part of the API, and any release may change it.
+pub use model::limits;
+pub use model::target::{Content, Location, Place, Target};
+pub use model::word::Word;
+pub use model::world::{Entry, Layout, World};
+pub use places::products::is_rebuildable;
+pub use reader::place_of;
 #[doc(hidden)]
 pub use reader::place_of_deleted;
-pub use reader::{is_rebuildable, place_of};
-pub use target::{Content, Location, Place, Target};
-pub use word::Word;
-pub use world::{Entry, Layout, World};
+
+use languages::{bash, cmd, powershell, windows};
+use model::word;
+use reader::{signals, tools};
 
 /// Reads `call` as it would run in the absolute directory `cwd`.
 pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
@@ -56,7 +49,7 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
         reader = read_in(reader::Detail::Full, call, cwd, world);
     }
     let mut plan = reader.finish();
-    context::annotate(&mut plan, world);
+    signals::annotate(&mut plan, world);
     plan
 }
 
@@ -78,8 +71,8 @@ fn read_in<'w>(
             let text = word::escape(command.as_bytes());
             match shell.unwrap_or_else(|| windows::detect(&text)) {
                 Shell::Bash => bash::read(&mut reader, &text, &[]),
-                Shell::PowerShell => windows::powershell(&mut reader, &text),
-                Shell::Cmd => windows::cmd(&mut reader, &text),
+                Shell::PowerShell => powershell::read(&mut reader, &text),
+                Shell::Cmd => cmd::read(&mut reader, &text),
             }
         }
         tool => tools::read(&mut reader, tool),

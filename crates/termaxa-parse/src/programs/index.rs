@@ -2,7 +2,7 @@
 
 use super::FAMILIES;
 use super::table::Program;
-use crate::args::listed;
+use crate::text::listed;
 
 /// A power of two, and at least twice the number of names, so that probes stay short.
 const SLOTS: usize = 4096;

@@ -1,5 +1,6 @@
 //! What programs do. Adding one touches one entry or one file, and its fixture.
 
+pub(crate) mod args;
 mod databases;
 mod dev;
 mod index;
@@ -9,14 +10,15 @@ mod remote;
 pub(crate) mod shells;
 pub(crate) mod table;
 mod task_names;
+pub(crate) mod windows;
 
 pub(crate) use index::find;
 use table::{Command, Program, place_of};
 pub(crate) use task_names::judge_by_name;
 
-use crate::args::listed;
+use crate::model::word::show;
 use crate::reader::Reader;
-use crate::word::show;
+use crate::text::listed;
 use crate::{Cause, Place, Word};
 
 /// Each family is a list of groups, usually one for each file.
@@ -27,7 +29,7 @@ const FAMILIES: &[&[&[Program]]] = &[
     interpreters::GROUPS,
     remote::GROUPS,
     databases::GROUPS,
-    crate::windows::GROUPS,
+    windows::GROUPS,
 ];
 
 const ABOUT: &str = "--help --version";

@@ -2,9 +2,10 @@
 
 use enumset::EnumSet;
 
-use crate::args::{Args, Syntax, listed};
+use crate::model::word::{NAME_HOLE, show};
+use crate::programs::args::{Args, Syntax};
 use crate::reader::{Last, Reader};
-use crate::word::{NAME_HOLE, show};
+use crate::text::listed;
 use crate::{Act, Cause, FileOp, Location, Place, ResourceOp, Target, Via, Word};
 
 /// A program or a subcommand, as it was invoked.

@@ -1,8 +1,9 @@
 //! Tasks whose commands cannot be read, and whose name is all that there is to go by.
 
 use super::table::{Command, Does};
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{ResourceOp, Word};
 
 /// A runner whose operands are tasks that are written in a general language.

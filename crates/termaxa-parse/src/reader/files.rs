@@ -11,8 +11,8 @@ use enumset::EnumSet;
 use super::Reader;
 use super::overlay::{Made, Shape};
 use super::resolve::Last;
-use crate::args::listed;
-use crate::word::{FRESH_HOLE, HOLE, may_match, show, to_path};
+use crate::model::word::{FRESH_HOLE, HOLE, may_match, show, to_path};
+use crate::text::listed;
 use crate::{Act, Content, Entry, FileOp, Manner, Place, Target, Word, limits};
 
 const SINKS: &str = "/dev/null /dev/stdin /dev/stdout /dev/stderr /dev/tty /dev/zero /dev/full \

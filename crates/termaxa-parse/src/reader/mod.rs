@@ -6,7 +6,9 @@ mod history;
 mod overlay;
 mod place;
 mod resolve;
+pub(crate) mod signals;
 mod stream;
+pub(crate) mod tools;
 mod traces;
 
 use std::collections::BTreeMap;
@@ -14,12 +16,12 @@ use std::path::Path;
 
 pub(crate) use detail::Detail;
 use enumset::EnumSet;
-pub use place::{is_rebuildable, place_of, place_of_deleted};
+pub use place::{place_of, place_of_deleted};
 pub(crate) use resolve::Last;
 pub(crate) use stream::{Source, Stream};
 
 use crate::limits::{self, Limit};
-use crate::word::{HOLE, show};
+use crate::model::word::{HOLE, show};
 use crate::{Act, Cause, Effect, Manner, Plan, ResourceOp, Step, Via, Word, World, programs};
 
 /// What a process inherits from whatever starts it.
@@ -274,7 +276,7 @@ impl<'w> Reader<'w> {
 
     /// Reads shell text that the current step runs in a new shell.
     pub(crate) fn run_shell(&mut self, text: &str, via: Via) {
-        self.through(via, |reader| crate::bash::read(reader, text, &[]));
+        self.through(via, |reader| crate::languages::bash::read(reader, text, &[]));
     }
 
     /// Offers another spelling of the current step to `match` rules.

@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::Reader;
-use crate::word::{escape, is_hole};
+use crate::model::word::{escape, is_hole};
 use crate::{Content, Entry, limits};
 
 /// What earlier steps did. Deletes are not kept: a step may fail, and what it spares can still be lost.
@@ -118,7 +118,7 @@ impl Overlay {
 
     /// Holes sort after every other character, so these are a directory's last entries.
     fn unnamed_in<'a>(&'a self, directory: &'a Path) -> impl Iterator<Item = &'a Made> {
-        let from_holes = self.made.range(directory.join(crate::word::HOLE.to_string())..);
+        let from_holes = self.made.range(directory.join(crate::model::word::HOLE.to_string())..);
         from_holes.take_while(move |(path, _)| path.starts_with(directory)).map(|(_, made)| made)
     }
 }

@@ -1,17 +1,10 @@
 //! Which kind of place a path is.
 
-mod guarded;
-mod machine;
-mod products;
-
-use std::ffi::OsStr;
 use std::path::Path;
 
-pub(super) use machine::of_foreign;
-pub use products::is_rebuildable;
-
 use super::Reader;
-use crate::word::{HOLE, is_hole, to_path};
+use crate::model::word::{HOLE, is_hole, to_path};
+use crate::places::{guarded, machine, name_of, products};
 use crate::{FileOp, Place, World};
 
 /// The kind of place that an absolute path, with its symlinks resolved, is.
@@ -171,7 +164,7 @@ impl Reader<'_> {
                     && products::is_surely_product(name_of(part))
                     && self.world.entry(part).is_none()
             };
-            parts.any(|part| is_unbuilt(part) || is_rebuildable(part, self.world))
+            parts.any(|part| is_unbuilt(part) || products::is_rebuildable(part, self.world))
         };
         let in_repository = inside.iter().any(|part| part == ".git");
         // Only git knows what is rebuildable, and a read is not worth opening the repository for.
@@ -191,8 +184,4 @@ impl Reader<'_> {
     pub(super) fn is_temp_root(&self, path: &Path) -> bool {
         self.world.layout().temp.iter().any(|temp| temp == path)
     }
-}
-
-fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(OsStr::to_str).unwrap_or_default()
 }

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use super::Reader;
-use crate::word::{FRESH_HOLE, HOLE, is_hole, show, to_path};
+use crate::model::word::{FRESH_HOLE, HOLE, is_hole, show, to_path};
 use crate::{Content, Entry, FileOp, Location, Place, Target, Word};
 
 /// Linux's own limit.
@@ -81,7 +81,7 @@ impl Reader<'_> {
     }
 
     pub(super) fn target_of(&self, op: Option<FileOp>, word: &Word, last: Last) -> Target {
-        let (location, place) = match crate::windows::locate(self, word) {
+        let (location, place) = match crate::places::windows::locate(self, word) {
             // Another spelling of a path of this machine's, so what happens there counts too.
             Some((Location::Exact(path), place)) if place == self.place(&path) => {
                 let place = self.place_for(&path, op);
@@ -104,7 +104,7 @@ impl Reader<'_> {
         let text = absolute.text();
         if let Some(host) = &self.scope.host {
             let spelt = if word.text().starts_with('~') { word.text() } else { text };
-            let place = super::place::of_foreign(spelt, op);
+            let place = crate::places::machine::of_foreign(spelt, op);
             return (Location::Foreign(format!("{host}:{}", show(word.text()))), place);
         }
         if !text.contains(is_hole) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::word::HOLE;
+use crate::model::word::HOLE;
 
 /// Text with holes, and where it comes from.
 #[derive(Clone, Debug, PartialEq)]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use super::{Reader, Source, Stream};
-use crate::word::{HOLE, to_path};
+use crate::model::word::{HOLE, to_path};
 use crate::{Act, Entry, FileOp, Word, limits};
 
 /// Where bash starts to number the pipes of process substitutions.

@@ -1,12 +1,13 @@
 //! The clients of other SQL databases.
 
 use super::read_sql;
-use crate::args::{Args, Syntax, listed};
+use crate::languages::sql::{Dialect, Session, sqlite_path};
+use crate::programs::args::{Args, Syntax};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, Does, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::{Last, Reader};
-use crate::sql::{Dialect, Session, sqlite_path};
+use crate::text::listed;
 use crate::{Database, Word};
 
 const MYSQL_VALUED: &str = "-h --host -u --user -P --port -S --socket -D --database";

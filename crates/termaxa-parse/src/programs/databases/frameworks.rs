@@ -2,7 +2,9 @@
 
 use super::migrations::ALEMBIC;
 use super::read_sql;
-use crate::args::{Args, listed};
+use crate::languages::code;
+use crate::languages::sql::{Dialect, Session};
+use crate::programs::args::Args;
 use crate::programs::judge_by_name;
 use crate::programs::remote::BY_VERB;
 use crate::programs::table::Opt::Instead;
@@ -10,8 +12,8 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::{Reader, Source};
-use crate::sql::{Dialect, Session};
-use crate::{ResourceOp, Word, code};
+use crate::text::listed;
+use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("rails rake", Does::Grammar(rails)),

@@ -2,14 +2,14 @@
 
 use super::read_sql;
 use crate::ResourceOp;
-use crate::args::Args;
+use crate::languages::sql::{Dialect, Session};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Nothing, RunsCode, Unknown};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
-use crate::sql::{Dialect, Session};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("prisma", Unknown).valued("--schema --config").options(&[("-h", Instead(Nothing))]).subcommands(&[
@@ -154,7 +154,7 @@ fn flyway(reader: &mut Reader<'_>, command: Command<'_>) {
 fn go_migrator(reader: &mut Reader<'_>, command: Command<'_>) {
     let words: Vec<_> = command.args.iter().map(|word| word.text()).collect();
     let verbs = "up up-to up-by-one create status version validate fix force down down-to redo goto reset drop";
-    let Some(at) = words.iter().position(|word| crate::args::listed(verbs, word)) else {
+    let Some(at) = words.iter().position(|word| crate::text::listed(verbs, word)) else {
         return reader.unknown(crate::Cause::Program(command.name.to_owned()));
     };
     let op = match (command.name, &words[at..]) {

@@ -11,8 +11,8 @@ pub(crate) use frameworks::read_task;
 
 use super::table::Program;
 use crate::Word;
+use crate::languages::sql::Session;
 use crate::reader::Reader;
-use crate::sql::Session;
 
 pub(super) const GROUPS: &[&[Program]] = &[
     postgres::PROGRAMS,

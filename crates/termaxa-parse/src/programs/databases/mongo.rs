@@ -1,12 +1,13 @@
 //! MongoDB's shell and tools.
 
-use crate::args::{Args, listed};
-use crate::code::scan::{Token, tokens};
+use crate::languages::code::scan::{Token, tokens};
+use crate::model::word::is_hole;
+use crate::programs::args::Args;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, program,
 };
 use crate::reader::Reader;
-use crate::word::is_hole;
+use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,11 +1,11 @@
 //! PostgreSQL's client programs.
 
-use crate::args::Args;
+use crate::languages::sql::{Change, Dialect, Session};
+use crate::programs::args::Args;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
-use crate::sql::{Change, Dialect, Session};
 use crate::{Database, ResourceOp, SqlOp, Word};
 
 const CONNECTION: &str = "-d --dbname -h --host -p --port -U --username --maintenance-db";

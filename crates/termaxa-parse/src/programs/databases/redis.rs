@@ -1,9 +1,10 @@
 //! `redis-cli`, and the clients that speak like it.
 
-use crate::args::{Args, listed};
+use crate::model::word::is_hole;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
-use crate::word::is_hole;
+use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,10 +1,11 @@
 //! Coding agents, and the tools that are made for them.
 
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Cause, Word};
 
 use super::launch;

@@ -24,7 +24,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             Parsed(|reader, command, args| {
                 reader.run_code(command.name);
                 if args.operand(0) == "pm"
-                    && crate::args::listed("clear uninstall", args.operand(1))
+                    && crate::text::listed("clear uninstall", args.operand(1))
                 {
                     ChangesSystem.report(reader, command, args);
                 }

@@ -2,7 +2,7 @@
 
 use super::launch;
 use crate::Word;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
@@ -38,7 +38,7 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some((package, rest)) = args.operands.split_first() else { return };
     let name = Word::new(launch::package_of(package.text()).rsplit('/').next().unwrap_or_default());
     if package.text().ends_with(".go") {
-        crate::code::read_file(reader, "go", package, rest);
+        crate::languages::code::read_file(reader, "go", package, rest);
     } else if !package.text().starts_with(['.', '/']) && launch::is_known(&name) {
         reader.run(&[&[name], rest].concat());
     } else {

@@ -1,7 +1,7 @@
 //! The build tools of the JVM and of .NET.
 
 use crate::ResourceOp;
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::databases;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
@@ -9,6 +9,7 @@ use crate::programs::table::Does::{
 use crate::programs::table::Opt::{Builds, Instead};
 use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("gradle gradlew gradlew.bat", Parsed(goals))

@@ -2,11 +2,11 @@
 
 use std::rc::Rc;
 
-use crate::args::Args;
+use crate::model::word::quote;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::programs::{find, usual_name};
 use crate::reader::Reader;
-use crate::word::quote;
 use crate::{Via, Word};
 
 /// A subcommand that runs its operands among the project's own dependencies: `bundle exec`.

@@ -2,13 +2,13 @@
 
 use super::launch::{self, launcher};
 use crate::Word;
-use crate::args::listed;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::{Instead, Runs};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("nix", RunsCode)

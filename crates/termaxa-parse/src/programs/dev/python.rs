@@ -1,7 +1,8 @@
 //! Python's installers, environments and tools.
 
 use super::launch::{self, FETCHES, launcher};
-use crate::args::{Args, listed};
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Unknown,
 };
@@ -10,7 +11,8 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, place_of, program,
 };
 use crate::reader::Reader;
-use crate::{Manner, Place, Word, code};
+use crate::text::listed;
+use crate::{Manner, Place, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("pip", Unknown).valued("--python --log --proxy --cache-dir --timeout").subcommands(&[

@@ -1,6 +1,6 @@
 //! Cargo, rustup and the tools around them.
 
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Wraps,
 };

@@ -1,6 +1,6 @@
 //! The package managers of operating systems.
 
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{Command, Program, program};

@@ -2,7 +2,7 @@
 
 use super::launch;
 use super::tasks;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };

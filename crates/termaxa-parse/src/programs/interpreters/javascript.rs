@@ -1,10 +1,11 @@
 //! Node, Deno and the runners of TypeScript.
 
 use super::interpret;
-use crate::args::Args;
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
-use crate::{ResourceOp, Word, code};
+use crate::{ResourceOp, Word};
 
 const NODE_VALUED: &str = "-e --eval -p --print -r --require --import --loader --experimental-loader -C --conditions \
     --env-file --input-type --run --title --watch-path --test-reporter --test-name-pattern --tsconfig -P --project \

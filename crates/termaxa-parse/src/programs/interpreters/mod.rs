@@ -1,12 +1,13 @@
-//! Interpreters: where each finds its code. [`crate::code`] reads it.
+//! Interpreters: where each finds its code. [`crate::languages::code`] reads it.
 
 mod javascript;
 mod others;
 mod python;
 
 use super::table::{Command, Program};
+use crate::Word;
+use crate::languages::code;
 use crate::reader::Reader;
-use crate::{Word, code};
 
 pub(super) const GROUPS: &[&[Program]] =
     &[python::PROGRAMS, javascript::PROGRAMS, others::PROGRAMS];

@@ -1,10 +1,11 @@
 //! Perl, Ruby, PHP and the other interpreters whose code is only scanned.
 
 use super::interpret;
-use crate::args::Args;
+use crate::Word;
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
-use crate::{Word, code};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("perl ruby jruby", Does::Grammar(perl_or_ruby)),

@@ -1,10 +1,12 @@
 //! `python`, and the modules that it launches.
 
 use super::interpret;
-use crate::args::{Args, listed};
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
-use crate::{Word, code, programs};
+use crate::text::listed;
+use crate::{Word, programs};
 
 pub(super) const PROGRAMS: &[Program] =
     &[program("python pythonw pypy py ipython", Does::Grammar(python))];

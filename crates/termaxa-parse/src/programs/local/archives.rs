@@ -1,11 +1,12 @@
 //! Archivers. What an archive holds cannot be known, so unpacking one edits a whole directory.
 
 use super::remove::unglob;
-use crate::args::{Args, listed};
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::Reader;
-use crate::word::HOLE;
+use crate::text::listed;
 use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,10 +1,10 @@
 //! awk, whose programs can write files and run commands.
 
-use crate::args::Args;
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Reader, Stream};
-use crate::word::HOLE;
 use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("awk gawk mawk nawk goawk", Parsed(awk))
@@ -121,7 +121,7 @@ fn tokens(program: &str) -> Vec<Token> {
             '>' if chars.next_if_eq(&'=').is_some() => tokens.push(Token::Other),
             '\\' => _ = chars.next(),
             ' ' | '\t' | '\r' => {}
-            _ if c.is_alphanumeric() || c == '_' || crate::word::is_hole(c) => {
+            _ if c.is_alphanumeric() || c == '_' || crate::model::word::is_hole(c) => {
                 let rest =
                     std::iter::from_fn(|| chars.next_if(|c| c.is_alphanumeric() || *c == '_'));
                 tokens.push(Token::Name(std::iter::once(c).chain(rest).collect()));

@@ -1,7 +1,7 @@
 //! Compressors. A file that gives way to its compressed twin is renamed: nothing is lost.
 
 use crate::Word;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Parsed, Reads};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Last, Reader};

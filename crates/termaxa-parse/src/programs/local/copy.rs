@@ -1,11 +1,12 @@
 //! Programs that copy, move and link files.
 
 use super::{base_name, modes};
-use crate::args::{Args, listed};
+use crate::model::word::{FRESH_HOLE, HOLE};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
-use crate::word::{FRESH_HOLE, HOLE};
+use crate::text::listed;
 use crate::{Entry, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,9 +1,10 @@
 //! Disks, file systems, mounts and the snapshots that are a machine's recovery points.
 
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, WIPES, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{ResourceOp, Word};
 
 const OVERWRITES: Does = Parsed(overwrite);

@@ -1,10 +1,11 @@
 //! Pagers and editors.
 
-use crate::args::{Args, listed};
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Source};
-use crate::word::HOLE;
+use crate::text::listed;
 use crate::{Cause, Manner, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,11 +1,11 @@
 //! Programs that only report on files or on the machine, and what they print where that is useful.
 
 use super::{base_name, print_lines};
-use crate::args::Args;
+use crate::model::word::{HOLE, NAME_HOLE};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
-use crate::word::{HOLE, NAME_HOLE};
 use crate::{Word, limits};
 
 const LISTS: Does = Parsed(|reader, _, args| args.files(0).for_each(|file| reader.list(file)));
@@ -40,7 +40,7 @@ fn ls(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let here = [Word::new(".")];
     let paths = if args.operands.is_empty() { &here } else { &args.operands[..] };
     paths.iter().for_each(|path| reader.list(path));
-    let is_bare = |(name, _): &(String, _)| crate::args::listed("-1 -a -A -d -t -r -S -U -v", name);
+    let is_bare = |(name, _): &(String, _)| crate::text::listed("-1 -a -A -d -t -r -S -U -v", name);
     if command.name != "ls" || !args.options.iter().all(is_bare) {
         return;
     }

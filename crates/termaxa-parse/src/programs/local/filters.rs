@@ -1,10 +1,10 @@
 //! Programs that read text and print it, whole or changed, and the options by which they write.
 
-use crate::args::Args;
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Source, Stream};
-use crate::word::HOLE;
 use crate::{Word, limits};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,10 +1,10 @@
 //! Termaxa itself. An agent may look at the gate, and may not operate it.
 
-use crate::args::Args;
+use crate::model::word::show;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Nothing, Parsed, Unknown, Wraps};
 use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
 use crate::reader::Reader;
-use crate::word::show;
 use crate::{Act, Word};
 
 const OPERATES: Does = Parsed(|reader, command, _| operate(reader, command, false));

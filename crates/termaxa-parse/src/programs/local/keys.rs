@@ -1,7 +1,7 @@
 //! Programs that make, use and store keys.
 
 use crate::Word;
-use crate::args::{Args, Syntax};
+use crate::programs::args::{Args, Syntax};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, Reads, Reveals};
 use crate::programs::table::{Command, Opt, Program, WIPES, program};
 use crate::reader::Reader;
@@ -78,10 +78,10 @@ fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
         reader.write(file, None);
     }
     if let Some(address) = args.value("-connect") {
-        let host = crate::tools::host_of(&address.to_string()).to_owned();
+        let host = crate::text::host_of(&address.to_string()).to_owned();
         reader.effect(crate::Act::Network { host });
     }
     if args.operand(0) == "rand" && args.has("-hex") {
-        super::print_lines(reader, &[Word::new(crate::word::NAME_HOLE)], false);
+        super::print_lines(reader, &[Word::new(crate::model::word::NAME_HOLE)], false);
     }
 }

@@ -1,10 +1,11 @@
 //! Converters of images, sound, video and documents.
 
 use super::filters::read_then_write;
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Edits, Grammar, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("ffprobe identify mediainfo pdfinfo pdffonts", Reads).single_dash(),

@@ -3,10 +3,11 @@
 use enumset::EnumSet;
 
 use super::manner_if;
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Act, Manner, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,11 +1,12 @@
 //! Programs that apply a diff.
 
-use crate::args::Args;
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::Reader;
-use crate::word::HOLE;
-use crate::{Cause, Word, tools};
+use crate::reader::tools;
+use crate::{Cause, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("patch gpatch", Parsed(patch))

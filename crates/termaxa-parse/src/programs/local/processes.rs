@@ -1,11 +1,13 @@
 //! Programs that look at processes and the network, and those that send signals.
 
-use crate::args::{Args, listed};
+use crate::model::word::{OWN_PID, show};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
-use crate::word::{OWN_PID, show};
-use crate::{Act, Word, tools};
+use crate::text::host_of;
+use crate::text::listed;
+use crate::{Act, Word};
 
 const SIGNALS: Does =
     Parsed(|reader, command, args| signal(reader, false, command.name, &args.operands));
@@ -72,6 +74,6 @@ fn kill_by_name(reader: &mut Reader<'_>, command: Command<'_>) {
 
 fn reach(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     if let Some(host) = args.files(0).find(|word| !word.text().starts_with(['+', '@'])) {
-        reader.effect(Act::Network { host: show(tools::host_of(host.text())).into_owned() });
+        reader.effect(Act::Network { host: show(host_of(host.text())).into_owned() });
     }
 }

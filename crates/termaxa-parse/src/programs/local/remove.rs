@@ -1,15 +1,15 @@
 //! Programs that remove files.
 
 use super::manner_if;
-use crate::args::Args;
-use crate::bash::glob;
-use crate::bash::pattern::is_glob;
+use crate::languages::bash::glob;
+use crate::languages::bash::pattern::is_glob;
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Deletes, Grammar, Nothing, Parsed, Reads, Unknown,
 };
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
-use crate::word::HOLE;
 use crate::{Entry, Manner, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -1,13 +1,14 @@
 //! rsync, which copies and, with `--delete`, makes the destination lose whatever the source lacks.
 
 use super::base_name;
-use crate::args::Args;
-use crate::bash::pattern::Pattern;
+use crate::languages::bash::pattern::Pattern;
+use crate::model::word::{HOLE, show};
+use crate::programs::args::Args;
 use crate::programs::table::Does::Grammar;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Last, Reader};
-use crate::word::{HOLE, show};
-use crate::{Act, Manner, Place, ResourceOp, Via, Word, limits, tools};
+use crate::text::host_of;
+use crate::{Act, Manner, Place, ResourceOp, Via, Word, limits};
 
 pub(super) const PROGRAMS: &[Program] = &[program("rsync openrsync", Grammar(rsync))];
 
@@ -67,15 +68,13 @@ fn rsync(reader: &mut Reader<'_>, command: Command<'_>) {
 /// The host and the path of `host:path` or `rsync://host/path`.
 fn remote(word: &Word) -> Option<(Word, Word)> {
     let (host, path) = word.text().split_once(':').filter(|(host, _)| !host.contains('/'))?;
-    let host = if path.starts_with("//") { tools::host_of(word.text()) } else { host };
+    let host = if path.starts_with("//") { host_of(word.text()) } else { host };
     Some((Word::new(host), Word::new(path)))
 }
 
 fn look_at(reader: &mut Reader<'_>, path: &Word) {
     match remote(path) {
-        Some((host, _)) => {
-            reader.effect(Act::Network { host: show(tools::host_of(host.text())).into() })
-        }
+        Some((host, _)) => reader.effect(Act::Network { host: show(host_of(host.text())).into() }),
         None => reader.read_tree(path),
     }
 }

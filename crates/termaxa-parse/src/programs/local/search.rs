@@ -2,11 +2,11 @@
 
 use super::print_lines;
 use crate::Word;
-use crate::args::Args;
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Source};
-use crate::word::HOLE;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(

@@ -3,11 +3,11 @@
 use std::iter::Peekable;
 use std::str::Chars;
 
-use crate::args::Args;
+use crate::model::word::is_hole;
+use crate::programs::args::Args;
 use crate::programs::table::Does::Grammar;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
-use crate::word::is_hole;
 use crate::{Cause, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("sed gsed", Grammar(sed))];

@@ -1,9 +1,10 @@
 //! The machine's services, schedules, accounts, network, settings and power.
 
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reads};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 
 /// Bare, it reports. With an operand that is no known query, it changes something.
 const CHANGES_IF_TOLD: Does = Parsed(|reader, command, args| {

@@ -2,11 +2,11 @@
 
 use super::print_lines;
 use crate::Word;
-use crate::args::Args;
+use crate::model::word::NAME_HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Edits, Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
-use crate::word::NAME_HOLE;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("mkdir gmkdir mkdirp", Parsed(mkdir)).valued("-m --mode"),
@@ -81,7 +81,7 @@ fn mktemp(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 fn tee(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--append");
     let input = reader.scope.stdin.clone();
-    let text = Some(input.text.clone()).filter(|text| !text.starts_with(crate::word::HOLE));
+    let text = Some(input.text.clone()).filter(|text| !text.starts_with(crate::model::word::HOLE));
     for file in &args.operands {
         if args.has("-a --append") {
             reader.append(file, text.as_deref());
@@ -113,7 +113,7 @@ fn dd(reader: &mut Reader<'_>, command: Command<'_>) {
         Some(file) => reader.write(&file, None),
         None => {}
     }
-    if command.args.iter().any(|word| word.text().starts_with(crate::word::HOLE)) {
+    if command.args.iter().any(|word| word.text().starts_with(crate::model::word::HOLE)) {
         reader.write(&Word::unknown(), None);
     }
 }

@@ -1,10 +1,11 @@
 //! The AWS CLI: a service, and then an operation that starts with its verb.
 
 use super::objects;
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reveals};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, is_on, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("aws awslocal", Parsed(operation))

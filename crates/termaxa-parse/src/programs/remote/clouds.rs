@@ -3,7 +3,7 @@
 use super::verbs::BY_VERB;
 use super::{objects, ssh, transfer};
 use crate::Via;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
 };

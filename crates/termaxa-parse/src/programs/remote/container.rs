@@ -1,7 +1,8 @@
 //! What a command in a container can lose: its mounts, and its own files if it is one that lasts.
 
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Act, Effect, FileOp, Kind, Location, Place, Word};
 
 pub(super) const EXEC_VALUED: &str =

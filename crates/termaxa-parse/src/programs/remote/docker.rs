@@ -4,7 +4,7 @@ use super::container::{self, EXEC_VALUED, RUN_VALUED};
 use super::request::{host_of, is_loopback};
 use super::transfer;
 use super::verbs::BY_VERB;
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     self, ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown,
 };
@@ -13,6 +13,7 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -2,7 +2,7 @@
 
 use super::request::Request;
 use super::verbs::BY_VERB;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
 };

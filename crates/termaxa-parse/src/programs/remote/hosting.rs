@@ -2,7 +2,7 @@
 
 use super::verbs::BY_VERB;
 use super::{joined, ssh};
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Parsed, Reveals, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{

@@ -1,12 +1,13 @@
 //! HTTP clients.
 
 use super::request::{Request, host_of, reach};
-use crate::args::{Args, listed};
+use crate::model::word::NAME_HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::Opt::{Builds, Reads, Writes};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Reader, Source};
-use crate::word::NAME_HOLE;
+use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

@@ -2,13 +2,14 @@
 
 use super::ssh;
 use super::verbs::BY_VERB;
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Installs, Nothing, Parsed, Reveals, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

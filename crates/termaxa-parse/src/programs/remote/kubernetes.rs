@@ -2,7 +2,7 @@
 
 use super::verbs::BY_VERB;
 use super::{ssh, transfer};
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
 };

@@ -20,7 +20,7 @@ mod verbs;
 
 use super::table::{Command, Program, joined};
 use crate::Word;
-use crate::args::{Args, Syntax};
+use crate::programs::args::{Args, Syntax};
 use crate::reader::Reader;
 
 pub(super) use verbs::BY_VERB;

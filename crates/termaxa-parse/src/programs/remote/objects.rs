@@ -2,7 +2,7 @@
 
 use super::transfer::{self, is_remote};
 use super::verbs::BY_VERB;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Nothing, Parsed};
 use crate::programs::table::Opt::{self, Instead};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, WIPES, program};

@@ -1,9 +1,9 @@
 //! What an HTTP request does, whichever client sends it.
 
-use crate::args::listed;
+use crate::model::word::show;
 use crate::programs::table::place_of;
 use crate::reader::{Reader, Stream};
-use crate::word::show;
+use crate::text::listed;
 use crate::{Act, Effect, FileOp, Place, ResourceOp, Step, Via, Word};
 
 #[derive(Default)]

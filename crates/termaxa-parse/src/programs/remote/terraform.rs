@@ -1,6 +1,6 @@
 //! Terraform, OpenTofu and Terragrunt.
 
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, Installs, Nothing, Parsed, RunsCode, Unknown,
 };
@@ -9,6 +9,7 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, is_on, program,
 };
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Act, Apply, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("terraform tofu terragrunt", Grammar(read))];

@@ -1,11 +1,12 @@
 //! Copying files to and from other machines.
 
 use super::request::{host_of, reach};
-use crate::args::{Args, listed};
+use crate::model::word::NAME_HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Reader, Source};
-use crate::word::NAME_HOLE;
+use crate::text::listed;
 use crate::{Entry, Manner, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

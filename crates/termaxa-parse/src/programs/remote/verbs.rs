@@ -1,8 +1,9 @@
 //! The grammar that cloud and hosting CLIs share: nouns, and then a verb.
 
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, is_on};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
 
 /// Reads a command by its verb. A verb that is not known counts as a change.

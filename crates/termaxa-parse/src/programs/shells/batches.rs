@@ -1,9 +1,9 @@
 //! `xargs` and `parallel`, which make commands out of their input.
 
-use crate::args::Args;
+use crate::model::word::{HOLE, quote};
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Reader, Source, Stream};
-use crate::word::{HOLE, quote};
 use crate::{Via, Word, limits};
 
 /// The most commands that are read one by one. More are read as one, on an unknown item.
@@ -121,7 +121,7 @@ fn input(reader: &mut Reader<'_>, args: &Args) -> Stream {
 fn delimiter(args: &Args) -> Option<char> {
     let given = args
         .value("-d --delimiter")
-        .map(|word| crate::bash::syntax::decode_escapes(word.text(), false));
+        .map(|word| crate::languages::bash::syntax::decode_escapes(word.text(), false));
     given.and_then(|text| text.chars().next()).or(args.has("-0 --null").then_some('\0'))
 }
 
@@ -153,7 +153,7 @@ fn unquote(text: &str, at_blanks: bool) -> Vec<String> {
 fn at_most(items: Vec<String>, most: usize) -> Vec<String> {
     match items.len() {
         0 => vec![String::new()],
-        count if count > most => vec![crate::bash::common_directory(&items)],
+        count if count > most => vec![crate::languages::bash::common_directory(&items)],
         _ => items,
     }
 }

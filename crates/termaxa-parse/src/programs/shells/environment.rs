@@ -1,9 +1,10 @@
 //! `env` and its kin, and the variables that change which code a program runs.
 
-use crate::args::{Args, listed};
+use crate::model::word::quote;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
-use crate::word::quote;
+use crate::text::listed;
 use crate::{Via, Word};
 
 /// Variables that name code for a program to load.
@@ -81,7 +82,7 @@ pub(crate) fn read_environment(reader: &mut Reader<'_>, words: &[Word]) {
         if listed(COMMANDS, &name) && reader.spend(value.text().len()) {
             reader.through(Via::Script, |reader| {
                 reader.scope.environment.retain(|name, _| !listed(COMMANDS, name));
-                crate::bash::read(reader, value.text().trim_start_matches('|'), &[]);
+                crate::languages::bash::read(reader, value.text().trim_start_matches('|'), &[]);
             });
         }
     }

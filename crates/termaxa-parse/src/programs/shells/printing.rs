@@ -1,10 +1,10 @@
 //! The builtins that only print or wait. What `echo` and `printf` print may be run by a later step.
 
 use crate::Word;
-use crate::bash::syntax::decode_escapes;
+use crate::languages::bash::syntax::decode_escapes;
+use crate::model::word::{HOLE, NAME_HOLE, is_hole, quote};
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Reader, Stream};
-use crate::word::{HOLE, NAME_HOLE, is_hole, quote};
 
 /// `printf` repeats its format, so its output is cut off here.
 const PRINTED_BYTES: usize = 1 << 20;

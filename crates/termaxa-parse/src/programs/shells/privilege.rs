@@ -2,7 +2,7 @@
 
 use super::environment::export_leading;
 use super::run_or_prompt;
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
 use crate::{Act, Via, Word};

@@ -2,12 +2,14 @@
 
 use std::rc::Rc;
 
-use crate::args::listed;
+use crate::languages::bash;
+use crate::languages::code;
 use crate::limits::Limit;
+use crate::model::word::{HOLE, is_hole};
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Last, Reader, Source, Stream};
-use crate::word::{HOLE, is_hole};
-use crate::{Act, Cause, Manner, Place, Via, Word, bash, code, programs};
+use crate::text::listed;
+use crate::{Act, Cause, Manner, Place, Via, Word, programs};
 
 const SHELLS: &str = "sh bash zsh dash ksh mksh ash rbash yash fish csh tcsh";
 /// A longer script from outside the project is an installed tool, and is not looked into.
@@ -169,7 +171,7 @@ pub(crate) fn run_file(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
         Place::Project | Place::Rebuildable | Place::Temp | Place::Repository
     ) || !file.text().starts_with(['/', HOLE]) && !file.text().starts_with("..");
     match interpreter.as_deref() {
-        Some("pwsh" | "cmd") => crate::windows::run_script(reader, file, args),
+        Some("pwsh" | "cmd") => crate::languages::windows::run_script(reader, file, args),
         Some(name) if !listed(SHELLS, name) => code::read_file(reader, name, file, args),
         // The shell runs a text file with no `#!` line itself.
         _ if interpreter.is_some() || text.is_some() || reader.is_generated(file) => {

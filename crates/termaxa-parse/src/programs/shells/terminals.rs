@@ -1,9 +1,10 @@
 //! Terminal multiplexers, which run commands and type into other shells.
 
 use super::{run_joined, run_or_prompt};
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Reader, Stream};
+use crate::text::listed;
 use crate::{Act, Cause, Manner, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] =
@@ -87,7 +88,8 @@ fn screen(reader: &mut Reader<'_>, command: Command<'_>) {
     match args.operand(0) {
         "stuff" => typed(
             reader,
-            &crate::bash::syntax::decode_escapes(args.operand(1), false).replace("^M", "\n"),
+            &crate::languages::bash::syntax::decode_escapes(args.operand(1), false)
+                .replace("^M", "\n"),
         ),
         "quit" | "kill" => reader.effect(Act::Signal {
             own: false,

@@ -1,9 +1,10 @@
 //! Programs that run a command with a limit, a lock, a trace or a filter around it.
 
 use super::{run_joined, run_or_prompt};
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Manner, Via};
 
 const RETUNES: Opt = Opt::Instead(Does::ChangesSystem);

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use enumset::EnumSet;
 
+use crate::model::word::HOLE;
 use crate::reader::{Last, Reader};
-use crate::word::HOLE;
 use crate::{Content, FileOp, Location, Manner, Place, Target, Word};
 
 impl Reader<'_> {

@@ -2,7 +2,8 @@
 
 use super::scripts::{self, Package};
 use super::workspaces;
-use crate::args::{Args, listed};
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::dev::launch::{self, FETCHES};
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
@@ -12,7 +13,8 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, is_on, joined, program,
 };
 use crate::reader::Reader;
-use crate::{Via, Word, code};
+use crate::text::listed;
+use crate::{Via, Word};
 
 pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
     program("npm", RunsCode)

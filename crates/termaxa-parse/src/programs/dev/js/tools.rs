@@ -2,13 +2,14 @@
 
 use super::scripts::{self, Package};
 use super::workspaces;
-use crate::args::Args;
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::dev::launch;
 use crate::programs::table::Does::{Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, program};
 use crate::reader::Reader;
-use crate::{Via, Word, code};
+use crate::{Via, Word};
 
 pub(in crate::programs::dev) const TOOLS: &[Program] = &[
     program(

@@ -30,7 +30,7 @@ pub(super) fn members(reader: &Reader<'_>, filters: &[&Word]) -> Vec<Package> {
 fn layout(reader: &Reader<'_>) -> Option<(Word, Vec<String>)> {
     launch::ancestors(reader).into_iter().find_map(|directory| {
         let declared = match reader.text_of(&directory.join("pnpm-workspace.yaml")) {
-            Some(text) => crate::yaml::parse(&text)?,
+            Some(text) => crate::text::yaml::parse(&text)?,
             None => Package::at(reader, &directory)?.manifest.get("workspaces")?.clone(),
         };
         let patterns = declared.get("packages").unwrap_or(&declared).as_array()?;

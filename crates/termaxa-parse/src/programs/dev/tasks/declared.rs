@@ -6,11 +6,12 @@ use serde_json::Value;
 
 use super::{interpolate, matches};
 use crate::Word;
-use crate::args::{Args, listed};
+use crate::model::word::quote;
+use crate::programs::args::Args;
 use crate::programs::dev::launch;
 use crate::programs::table::Command;
 use crate::reader::Reader;
-use crate::word::quote;
+use crate::text::listed;
 
 /// A task as every runner has it.
 #[derive(Default)]
@@ -67,7 +68,7 @@ pub(super) fn taskfile(reader: &mut Reader<'_>, command: Command<'_>, args: &Arg
     let usual = "Taskfile.yml Taskfile.yaml taskfile.yml taskfile.yaml";
     let names = args.value("-t --taskfile").map_or(usual, Word::text);
     let Some((root, text)) = launch::nearest(reader, names) else { return };
-    let Some(file) = crate::yaml::parse(&text) else { return };
+    let Some(file) = crate::text::yaml::parse(&text) else { return };
     let (own, extra) = args.operands.split_at(args.dash_dash.unwrap_or(args.operands.len()));
     let (given, goals): (Vec<_>, Vec<_>) =
         own.iter().map(Word::text).partition(|word| word.contains('='));

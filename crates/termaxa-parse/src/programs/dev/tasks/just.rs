@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::interpolate;
-use crate::args::Args;
+use crate::languages::code;
+use crate::programs::args::Args;
 use crate::programs::dev::launch;
 use crate::programs::names_shell;
 use crate::programs::table::Command;
 use crate::reader::Reader;
-use crate::{Via, Word, code};
+use crate::{Via, Word};
 
 #[derive(Default)]
 struct Justfile<'a> {

@@ -5,9 +5,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::make_text::{Variables, split_outside};
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Command;
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Via, Word};
 
 /// The most files that one run includes.

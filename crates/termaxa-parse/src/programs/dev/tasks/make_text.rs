@@ -4,8 +4,8 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::Word;
+use crate::model::word::HOLE;
 use crate::reader::Scope;
-use crate::word::HOLE;
 
 /// The deepest that variables refer to one another.
 const DEPTH: usize = 16;

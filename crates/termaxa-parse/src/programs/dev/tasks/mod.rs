@@ -9,11 +9,11 @@ pub(in crate::programs) use declared::deno_task;
 pub(super) use declared::{composer, mise, python_task};
 
 use crate::limits;
+use crate::model::word::HOLE;
 use crate::programs::table::Does::{Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{Program, program};
 use crate::programs::task_names::{RUNS_TASKS, read_or_judge};
-use crate::word::HOLE;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(

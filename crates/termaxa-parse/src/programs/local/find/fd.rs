@@ -3,10 +3,11 @@
 use super::search::{Glob, Search, Test};
 use super::{Action, act};
 use crate::Word;
-use crate::args::{Args, listed};
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
 use crate::programs::table::Command;
 use crate::reader::Reader;
-use crate::word::HOLE;
+use crate::text::listed;
 
 const VALUED: &str = "-e -t -d -E -S -c -j -o -C --extension --type --max-depth --min-depth \
     --exact-depth --exclude --size --changed-within --changed-before --owner --color --threads \

@@ -6,11 +6,11 @@ mod search;
 use search::{Glob, Search, Test};
 
 use super::{base_name, print_lines};
-use crate::args::listed;
+use crate::model::word::HOLE;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Stream};
-use crate::word::HOLE;
+use crate::text::listed;
 use crate::{Cause, Entry, Manner, Word, limits};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -127,7 +127,7 @@ fn run(reader: &mut Reader<'_>, words: &[Word], paths: &[Word]) {
     }
 }
 
-fn delete_duplicates(reader: &mut Reader<'_>, _: Command<'_>, args: &crate::args::Args) {
+fn delete_duplicates(reader: &mut Reader<'_>, _: Command<'_>, args: &crate::programs::args::Args) {
     args.files(0).for_each(|top| reader.delete(&top.join(&HOLE.to_string()), Manner::Recursive));
 }
 

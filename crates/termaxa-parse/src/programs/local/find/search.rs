@@ -1,10 +1,10 @@
 //! Works out which paths a search reaches each of its actions with.
 
-use crate::bash::pattern::Pattern;
+use crate::languages::bash::pattern::Pattern;
+use crate::model::word::HOLE;
 use crate::programs::local::base_name;
 use crate::programs::local::remove::unglob;
 use crate::reader::{Last, Reader};
-use crate::word::HOLE;
 use crate::{Entry, Place, Word, limits};
 
 /// The most entries that one search visits before it settles for holes.

@@ -1,11 +1,12 @@
 //! git's configuration, some of which is commands.
 
 use super::{local, look};
-use crate::args::{Args, listed};
+use crate::model::word::quote;
+use crate::programs::args::Args;
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
-use crate::word::quote;
+use crate::text::listed;
 use crate::{Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[program("config", Parsed(config))

@@ -3,11 +3,12 @@
 use enumset::EnumSet;
 
 use super::{change, is_revision, local, look, refs};
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::local::manner_if;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Last, Reader};
+use crate::text::listed;
 use crate::{Content, Entry, GitOp, Manner, Place, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
@@ -41,7 +42,7 @@ fn checkout(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn is_ambiguous(operand: Option<&Word>) -> bool {
-    operand.is_some_and(|word| word.text().starts_with(crate::word::HOLE))
+    operand.is_some_and(|word| word.text().starts_with(crate::model::word::HOLE))
 }
 
 /// Whether checkout takes its first operand for a pathspec. A revision of the same name wins.

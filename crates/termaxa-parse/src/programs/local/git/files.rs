@@ -2,12 +2,12 @@
 
 use super::discard::is_committed_file;
 use super::{LOOK, local, look};
-use crate::args::Args;
+use crate::model::word::{HOLE, NAME_HOLE};
+use crate::programs::args::Args;
 use crate::programs::local::{copy, manner_if, patch};
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Last, Reader};
-use crate::word::{HOLE, NAME_HOLE};
 use crate::{Manner, Place, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[

@@ -3,7 +3,7 @@
 use enumset::EnumSet;
 
 use super::{LOCAL, LOOK, bare, change, local, look};
-use crate::args::Args;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed, RunsCode, Wraps};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;

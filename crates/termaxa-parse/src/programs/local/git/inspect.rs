@@ -1,12 +1,12 @@
 //! The subcommands that only read, and the options by which they write or run something.
 
 use super::{LOOK, look};
-use crate::args::Args;
+use crate::model::word::{HOLE, NAME_HOLE};
+use crate::programs::args::Args;
 use crate::programs::local::print_lines;
 use crate::programs::table::Does::{Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Stream};
-use crate::word::{HOLE, NAME_HOLE};
 use crate::{Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[

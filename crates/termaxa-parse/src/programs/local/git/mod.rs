@@ -12,11 +12,12 @@ mod trees;
 
 use enumset::EnumSet;
 
-use crate::args::{Args, listed};
+use crate::model::word::show;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Nothing, Reads, RunsCode};
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
-use crate::word::show;
+use crate::text::listed;
 use crate::{Act, Cause, GitChange, GitOp, Manner, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

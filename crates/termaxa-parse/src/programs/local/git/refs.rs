@@ -4,10 +4,11 @@ use enumset::EnumSet;
 
 use super::inspect::print_name;
 use super::{LOCAL, change, is_revision, local, look};
-use crate::args::{Args, listed};
+use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Act, GitOp, Word};
 
 pub(super) const HEADS: &str = "refs/heads/";

@@ -3,13 +3,13 @@
 use enumset::EnumSet;
 
 use super::{LOCAL, LOOK, change, history, local, refs};
-use crate::args::Args;
+use crate::model::word::show;
+use crate::programs::args::Args;
 use crate::programs::local::manner_if;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed, Reveals, Unknown};
 use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, program};
 use crate::reader::Reader;
-use crate::tools::host_of;
-use crate::word::show;
+use crate::text::host_of;
 use crate::{Act, Cause, GitOp, Manner, Push, Via, Word};
 
 const FETCH_VALUED: &str = "-j -o -s -X --depth --deepen --shallow-since --shallow-exclude --jobs \

@@ -3,12 +3,12 @@
 use enumset::EnumSet;
 
 use super::{LOCAL, LOOK, change, local, refs, remotes};
-use crate::args::Args;
+use crate::model::word::NAME_HOLE;
+use crate::programs::args::Args;
 use crate::programs::local::base_name;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Last, Reader};
-use crate::word::NAME_HOLE;
 use crate::{GitOp, Manner, Place, Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[

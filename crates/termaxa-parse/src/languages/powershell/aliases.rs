@@ -1,0 +1,86 @@
+//! The names by which cmdlets are called.
+
+use crate::Word;
+use crate::text::listed;
+
+const VERBS: &str = "add clear compare compress convert convertfrom convertto copy disable dismount enable expand export \
+    find foreach format get group import initialize install invoke join measure mount move new out pop push read \
+    register remove rename reset resolve restart resume select send set show sort split start stop suspend tee test \
+    uninstall unregister update wait where write";
+
+const ALIASES: &[(&str, &str)] = &[
+    ("rm ri del erase rd rmdir", "remove-item"),
+    ("ls dir gci", "get-childitem"),
+    ("cat gc type", "get-content"),
+    ("cp cpi copy", "copy-item"),
+    ("mv mi move", "move-item"),
+    ("ren rni", "rename-item"),
+    ("ni", "new-item"),
+    ("md mkdir", "new-directory"),
+    ("gi", "get-item"),
+    ("ac", "add-content"),
+    ("clc", "clear-content"),
+    ("tee", "tee-object"),
+    ("cd sl chdir", "set-location"),
+    ("pushd", "push-location"),
+    ("popd", "pop-location"),
+    ("pwd gl", "get-location"),
+    ("rvpa", "resolve-path"),
+    ("echo write", "write-output"),
+    ("% foreach", "foreach-object"),
+    ("? where", "where-object"),
+    ("select", "select-object"),
+    ("sort", "sort-object"),
+    ("group", "group-object"),
+    ("measure", "measure-object"),
+    ("compare diff", "compare-object"),
+    ("ft fl fw", "format-table"),
+    ("sls", "select-string"),
+    ("ps gps", "get-process"),
+    ("gcm gm gsv gv gp gal help man", "get-command"),
+    ("kill spps", "stop-process"),
+    ("start saps", "start-process"),
+    ("sleep", "start-sleep"),
+    ("cls clear", "clear-host"),
+    ("iex", "invoke-expression"),
+    ("icm", "invoke-command"),
+    ("iwr irm curl wget", "invoke-webrequest"),
+];
+
+/// Whether a name is spelt as only a cmdlet is: `Remove-Item`, or `remove-item` for the common nouns.
+pub(crate) fn is_cmdlet(name: &str) -> bool {
+    name.split_once('-').is_some_and(|(verb, noun)| {
+        let is_capital = |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase());
+        (is_capital(verb) || listed("item childitem content location process", noun))
+            && noun.chars().all(|c| c.is_ascii_alphanumeric())
+            && listed(VERBS, &verb.to_lowercase())
+    })
+}
+
+/// The cmdlet that a name stands for, in lower case.
+pub(super) fn cmdlet(name: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let name = name
+        .rsplit_once('\\')
+        .filter(|(module, _)| module.starts_with("microsoft."))
+        .map_or(&*name, |(_, name)| name);
+    let alias =
+        ALIASES.iter().find(|(aliases, _)| listed(aliases, name)).map(|(_, cmdlet)| *cmdlet);
+    let is_own = name.split_once('-').is_some_and(|(verb, _)| listed(VERBS, verb))
+        && !name.contains('.')
+        && crate::programs::find(name).is_none();
+    alias.or(is_own.then_some(name)).map(str::to_owned)
+}
+
+/// Whether an alias is given the options of the Unix program of the same name, as in `rm -rf`.
+pub(super) fn is_meant_natively(words: &[Word]) -> bool {
+    let has = |options: &str| words.iter().any(|word| listed(options, word.text()));
+    match words.first().map_or("", Word::text) {
+        "rm" => has("-rf -fr -Rf -fR -rfv --recursive --force"),
+        "curl" | "wget" => !words.iter().any(|word| {
+            listed("-uri -method -outfile -usebasicparsing", &word.text().to_lowercase())
+        }),
+        "mkdir" => has("-p"),
+        _ => false,
+    }
+}

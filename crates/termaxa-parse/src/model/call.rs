@@ -1,0 +1,102 @@
+//! What an agent asks to do, in no agent's dialect.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+/// One tool call. Paths are as the agent wrote them: absolute, relative or under `~`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "tool", rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Call {
+    /// A command line.
+    Shell {
+        /// Its text.
+        command: String,
+        /// Its language, or `None` to detect it.
+        shell: Option<Shell>,
+    },
+    /// Reading, listing or searching a file or a directory.
+    Read {
+        /// What is read.
+        path: String,
+    },
+    /// Writing a whole file.
+    Write {
+        /// What is written.
+        path: String,
+    },
+    /// Changing part of a file or a notebook.
+    Edit {
+        /// What is changed.
+        path: String,
+    },
+    /// Deleting a file.
+    Delete {
+        /// What is deleted.
+        path: String,
+    },
+    /// An `apply_patch` envelope.
+    Patch {
+        /// From `*** Begin Patch` to `*** End Patch`.
+        text: String,
+    },
+    /// Fetching a URL.
+    Fetch {
+        /// What is fetched.
+        url: String,
+    },
+    /// A tool of an MCP server.
+    Mcp {
+        /// The tool's name, with its server where the agent gives one.
+        name: String,
+    },
+}
+
+/// The language of a command line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Shell {
+    /// bash, and the shells that read like it.
+    Bash,
+    /// PowerShell.
+    PowerShell,
+    /// `cmd.exe`.
+    Cmd,
+}
+
+impl Call {
+    /// A command line whose language is detected.
+    pub fn shell(command: impl Into<String>) -> Self {
+        Self::Shell { command: command.into(), shell: None }
+    }
+
+    /// An argument vector that runs with no shell, as the bash line that means the same.
+    pub fn argv<S: AsRef<std::ffi::OsStr>>(words: &[S]) -> Self {
+        let spell = |word: &S| match word.as_ref().to_str() {
+            Some(text) => crate::model::word::quote(text).into_owned(),
+            None => format!("$'{}'", word.as_ref().as_encoded_bytes().escape_ascii()),
+        };
+        let quoted: Vec<_> = words.iter().map(spell).collect();
+        Self::Shell { command: quoted.join(" "), shell: Some(Shell::Bash) }
+    }
+}
+
+/// The command itself, or the tool and its target. A patch shows its headers and no content.
+impl fmt::Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Shell { command, .. } => f.write_str(command),
+            Self::Read { path } => write!(f, "Read {path}"),
+            Self::Write { path } => write!(f, "Write {path}"),
+            Self::Edit { path } => write!(f, "Edit {path}"),
+            Self::Delete { path } => write!(f, "Delete {path}"),
+            Self::Patch { text } => {
+                write!(f, "Patch {}", crate::reader::tools::patch_headers(text).join(", "))
+            }
+            Self::Fetch { url } => write!(f, "Fetch {url}"),
+            Self::Mcp { name } => write!(f, "MCP {name}"),
+        }
+    }
+}
