@@ -16,7 +16,7 @@ mod model;
 mod places;
 mod programs;
 mod reader;
-mod text;
+pub mod text;
 
 use std::path::Path;
 

@@ -1,5 +1,7 @@
 //! The two pattern languages: `match` over a step's text, and `match_path` over a path.
 
+use termaxa_parse::text::matches_wildcard;
+
 /// Whether `pattern` matches all of `text`. `*` is any text, and runs of whitespace count as one space.
 pub(crate) fn text(pattern: &str, text: &str, case_sensitive: bool) -> bool {
     let normal = |text: &str| {
@@ -13,7 +15,7 @@ pub(crate) fn text(pattern: &str, text: &str, case_sensitive: bool) -> bool {
         }
         _ => false,
     };
-    !starts_apart && wildcard(&normal(pattern), &normal(text))
+    !starts_apart && matches_wildcard(&normal(pattern), &normal(text))
 }
 
 /// Whether `pattern` matches all of `path`, ignoring ASCII case. A lone `*` spans any number of components.
@@ -27,7 +29,7 @@ pub(crate) fn path(pattern: &str, path: &str) -> bool {
     }
     for wanted in components(&pattern) {
         let first = reached.iter().position(|&reached| reached).unwrap_or(usize::MAX);
-        let extends = |n: usize| n > 0 && reached[n - 1] && wildcard(wanted, parts[n - 1]);
+        let extends = |n: usize| n > 0 && reached[n - 1] && matches_wildcard(wanted, parts[n - 1]);
         reached = (0..=parts.len())
             .map(|n| if wanted == "*" { n >= first } else { extends(n) })
             .collect();
@@ -37,17 +39,6 @@ pub(crate) fn path(pattern: &str, path: &str) -> bool {
 
 fn components(path: &str) -> Vec<&str> {
     path.split(['/', '\\']).filter(|part| !part.is_empty()).collect()
-}
-
-fn wildcard(pattern: &str, text: &str) -> bool {
-    let Some((first, rest)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, last) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let between = text.strip_prefix(first).and_then(|text| text.strip_suffix(last));
-    between
-        .and_then(|text| {
-            middle.split('*').try_fold(text, |text, part| Some(text.split_once(part)?.1))
-        })
-        .is_some()
 }
 
 #[cfg(test)]

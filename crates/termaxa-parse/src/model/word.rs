@@ -12,6 +12,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
 
+use crate::text::wildcard::matches_with_gaps;
+
 /// Any text at all, decided at run time.
 pub(crate) const HOLE: char = '\u{10FF00}';
 /// Part of one file name, never empty: `$$`, `$RANDOM`, a date.
@@ -130,12 +132,7 @@ pub(crate) fn is_hole(c: char) -> bool {
 
 /// Whether filling the holes of `pattern` could give `text`.
 pub(crate) fn may_match(pattern: &str, text: &str) -> bool {
-    let mut stretches = pattern.split(is_hole);
-    let rest = stretches.next().and_then(|first| text.strip_prefix(first));
-    let Some(last) = stretches.next_back() else { return pattern == text };
-    let rest = rest.and_then(|rest| rest.strip_suffix(last));
-    rest.and_then(|rest| stretches.try_fold(rest, |rest, next| Some(rest.split_once(next)?.1)))
-        .is_some()
+    matches_with_gaps(pattern, is_hole, text)
 }
 
 fn is_reserved(c: char) -> bool {

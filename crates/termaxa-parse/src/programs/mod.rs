@@ -4,6 +4,7 @@ pub(crate) mod args;
 mod databases;
 mod dev;
 mod index;
+mod inspecting;
 mod interpreters;
 mod local;
 mod remote;

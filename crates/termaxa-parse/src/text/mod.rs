@@ -1,6 +1,9 @@
 //! Helpers for text, which know nothing of shells.
 
+pub(crate) mod wildcard;
 pub(crate) mod yaml;
+
+pub use wildcard::matches_wildcard;
 
 /// Whether `name` is in a list with spaces between its names.
 pub(crate) fn listed(list: &str, name: &str) -> bool {

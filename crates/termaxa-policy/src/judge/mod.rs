@@ -19,7 +19,7 @@ impl Policy {
         let matcher = Matcher::new(plan);
         let mut verdict = Verdict { rulings: Vec::new(), vouched: self.is_recorded };
         for (at, step) in plan.steps.iter().enumerate() {
-            let is_plain = is_plainly_written(step) && is_a_looker(plan, at);
+            let is_plain = is_plainly_written(step) && plan.only_inspects(at);
             for (index, effect) in step.effects.iter().enumerate() {
                 let hit = self.by_capability(self.by_rules(&matcher, at, effect), effect);
                 verdict.vouched &= hit.action == Action::Allow
@@ -172,27 +172,6 @@ fn only_looks_inside(effect: &Effect) -> bool {
 fn is_plainly_written(step: &Step) -> bool {
     step.words.iter().all(|word| word.known().is_some())
         && step.words.first().is_none_or(|program| program.known() == step.program.as_deref())
-}
-
-/// Whether a step's program leaves the shell as it was, and shows nothing of the machine. `export`
-/// and `env` change no file, and a later `ls` is no longer harmless after the one, nor a token after the other.
-fn is_a_looker(plan: &Plan, at: usize) -> bool {
-    const LOOKERS: &str = "basename cat cmp column comm cut date diff dirname du echo false fd file find \
-        grep head ls nl pwd realpath rg sed sort stat tail tr tree true uniq wc which \
-        dir get-childitem get-content get-location select-string";
-    let step = &plan.steps[at];
-    match step.program.as_deref() {
-        Some("cd") => plan.steps.get(at + 1).is_some_and(|next| next.effects.iter().any(is_read)),
-        Some("git") => step.effects.iter().any(is_read),
-        Some(program) => {
-            LOOKERS.split_whitespace().any(|known| known.eq_ignore_ascii_case(program))
-        }
-        None => step.effects.iter().all(|effect| effect.via.contains(Via::FileTool)),
-    }
-}
-
-fn is_read(effect: &Effect) -> bool {
-    effect.kind() == Kind::Read
 }
 
 /// What an approval of an unknown program covers: the program and its subcommand, if it has one.

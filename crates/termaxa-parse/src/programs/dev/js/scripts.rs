@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use crate::Word;
 use crate::programs::dev::launch;
-use crate::programs::dev::tasks::matches;
 use crate::reader::Reader;
+use crate::text::matches_wildcard;
 
 /// Script names that are also the names of programs.
 pub(super) const USUAL_NAMES: &str = "test start format watch reset clear sync migrate deploy \
@@ -37,7 +37,7 @@ impl Package {
     /// The names of the scripts that match a pattern such as `build:*`.
     pub(super) fn scripts_like(&self, pattern: &str) -> Vec<&str> {
         let names = self.manifest["scripts"].as_object().into_iter().flat_map(|all| all.keys());
-        names.map(String::as_str).filter(|name| matches(pattern, name)).collect()
+        names.map(String::as_str).filter(|name| matches_wildcard(pattern, name)).collect()
     }
 
     /// Reads a script between its hooks, and says whether it exists.

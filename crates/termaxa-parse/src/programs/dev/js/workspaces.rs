@@ -5,8 +5,8 @@ use serde_json::Value;
 use super::scripts::Package;
 use crate::Word;
 use crate::programs::dev::launch;
-use crate::programs::dev::tasks::matches;
 use crate::reader::Reader;
+use crate::text::matches_wildcard;
 
 /// The most directories that one pattern is followed into.
 const DIRECTORIES: usize = 500;
@@ -44,8 +44,9 @@ fn expand(reader: &Reader<'_>, root: &Word, pattern: &str) -> Vec<Word> {
         let of = |directory: &Word| {
             let names = reader.path(directory).and_then(|path| reader.list_at(&path));
             let names = names.into_iter().flatten().map(Word::from_path);
-            let names =
-                names.filter(|name| name.text() != "node_modules" && matches(part, name.text()));
+            let names = names.filter(|name| {
+                name.text() != "node_modules" && matches_wildcard(part, name.text())
+            });
             names.map(|name| directory.join(name.text())).collect::<Vec<_>>()
         };
         directories.iter().flat_map(of).take(DIRECTORIES).collect()
@@ -71,5 +72,7 @@ fn selects(filter: &Word, package: &Package) -> bool {
     let filter = filter.trim_matches(['{', '}']).trim_start_matches("./").trim_end_matches('/');
     let name = package.manifest["name"].as_str().unwrap_or_default();
     let suffix = format!("*/{filter}");
-    matches(filter, name) || matches(&suffix, name) || matches(&suffix, package.directory.text())
+    matches_wildcard(filter, name)
+        || matches_wildcard(&suffix, name)
+        || matches_wildcard(&suffix, package.directory.text())
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::{interpolate, matches};
+use super::interpolate;
 use crate::Word;
 use crate::model::word::quote;
 use crate::programs::args::Args;
@@ -12,6 +12,7 @@ use crate::programs::dev::launch;
 use crate::programs::table::Command;
 use crate::reader::Reader;
 use crate::text::listed;
+use crate::text::matches_wildcard;
 
 /// A task as every runner has it.
 #[derive(Default)]
@@ -116,7 +117,8 @@ pub(in crate::programs::dev) fn mise(reader: &mut Reader<'_>, command: Command<'
         let all = file["tasks"].as_object().into_iter().flatten();
         let Some(task) = file["tasks"].get(name) else {
             let is_named = |key: &str, task: &Value| {
-                matches(name, key) || texts(&task["alias"], "").iter().any(|alias| alias == name)
+                matches_wildcard(name, key)
+                    || texts(&task["alias"], "").iter().any(|alias| alias == name)
             };
             let calls = all.filter(|(key, task)| is_named(key, task)).map(|(key, _)| key.clone());
             return Task { calls: calls.collect(), ..Task::default() };

@@ -54,16 +54,6 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-l --list", Instead(RunsCode))]),
 ];
 
-/// Whether `text` fits a pattern in which `*` is any text.
-pub(super) fn matches(pattern: &str, text: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == text };
-    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let inner = text.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-    inner.is_some_and(|inner| {
-        middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).is_some()
-    })
-}
-
 /// `text` with each `{{ … }}` replaced by what `value` makes of its inside, or else by a hole.
 fn interpolate(text: &str, value: impl Fn(&str) -> Option<String>) -> String {
     let (mut done, mut rest) = (String::new(), text);
