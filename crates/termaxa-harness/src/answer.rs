@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::{Event, Request, dialect};
+use crate::agents::dialect;
+use crate::{Event, Request};
 
 /// Starts every reason, so that people and models can tell who is speaking.
 pub(crate) const SIGNATURE: &str = "[termaxa] ";

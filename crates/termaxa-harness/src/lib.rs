@@ -22,34 +22,20 @@
 //! request to answer, `Reply::default()` passes and [`Reply::refusal`] blocks.
 
 mod agent;
+mod agents;
 mod answer;
-pub mod desktop;
-mod dialect;
-mod json;
-mod locate;
-pub mod replay;
 mod request;
-mod tool;
-pub mod transcript;
+mod system;
 mod visit;
-pub mod wiring;
 
 pub use agent::Agent;
+pub use agents::tool::{ToolUse, UnreadableTool};
+#[cfg(unix)]
+pub use agents::wrap;
+pub use agents::{replay, transcript, wiring};
 pub use answer::{Answer, Reply};
 pub use request::{Asking, Event, PAYLOAD_BYTES, PayloadError, Receipt, Request, read_payload};
-// For this crate's tests. It is not part of the API, and any release may change it.
-#[doc(hidden)]
-pub use tool::{ToolUse, UnreadableTool};
-
-// What follows serves the `termaxa` binary. It is not part of the API, and any release may change it.
+pub use system::desktop;
 #[cfg(unix)]
-#[doc(hidden)]
-pub mod sandbox;
-#[cfg(unix)]
-#[doc(hidden)]
-pub mod supervisor;
-#[cfg(unix)]
-#[doc(hidden)]
-pub mod wrap;
-#[doc(hidden)]
+pub use system::{sandbox, supervisor};
 pub use visit::{Door, Visit};

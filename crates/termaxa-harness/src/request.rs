@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use termaxa_parse::Call;
 
-use crate::json::{self, Object};
-use crate::{Agent, dialect};
+use crate::Agent;
+use crate::agents::dialect;
+use crate::agents::json::{self, Object};
 
 /// The largest payload that is read.
 pub const PAYLOAD_BYTES: usize = 64 << 20;

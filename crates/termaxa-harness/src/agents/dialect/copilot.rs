@@ -5,8 +5,8 @@ use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
 use super::{Reading, claude, common, number_after};
+use crate::agents::json::Object;
 use crate::answer::{Decision, Note};
-use crate::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
 
 /// Its own payloads name no event, so the fields have to tell.

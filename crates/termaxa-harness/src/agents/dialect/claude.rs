@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Reading, common, number_after};
+use crate::agents::json::Object;
 use crate::answer::{Decision, Note};
-use crate::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
 
 pub(super) fn read(payload: &Object<'_>, event: &str) -> Reading {

@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use wait_timeout::ChildExt;
 
-use crate::locate::on_path;
+use crate::system::locate::on_path;
 
 const TITLE: &str = "Termaxa";
 

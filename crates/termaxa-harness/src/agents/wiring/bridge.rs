@@ -6,15 +6,15 @@ use serde_json::Value;
 
 const HEADER: &str =
     "// Termaxa's bridge. `termaxa init` writes this file, and `termaxa uninstall` removes it.";
-const GATE: &str = include_str!("../../bridges/gate.ts");
+const GATE: &str = include_str!("../../../bridges/gate.ts");
 const IMPORT: &str = r#"import { type Answer, consult } from "./gate.ts";"#;
 const PROGRAM: &str = "const PROGRAM: string = ";
 
 /// The part of a bridge that is the agent's own.
 pub(super) struct Bridge(&'static str);
 
-pub(super) const PI: Bridge = Bridge(include_str!("../../bridges/pi.ts"));
-pub(super) const OPENCODE: Bridge = Bridge(include_str!("../../bridges/opencode.ts"));
+pub(super) const PI: Bridge = Bridge(include_str!("../../../bridges/pi.ts"));
+pub(super) const OPENCODE: Bridge = Bridge(include_str!("../../../bridges/opencode.ts"));
 
 impl Bridge {
     /// The file's new text, unless someone else's is in the way.

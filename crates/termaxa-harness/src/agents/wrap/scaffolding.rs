@@ -6,7 +6,7 @@ use std::ffi::OsString;
 
 use termaxa_parse::{Call, Shell};
 
-use crate::wiring::starts_only_the_hook;
+use crate::agents::wiring::starts_only_the_hook;
 
 /// The steps that Claude Code puts before a command, one to a line.
 const CLAUDE_STEPS: &str = include_str!("claude-code.txt");
@@ -134,8 +134,8 @@ mod tests {
     #[test]
     fn captured_wrappers_give_up_their_commands() {
         let captures = [
-            include_str!("../../../../fixtures/shells/claude-code.json"),
-            include_str!("../../../../fixtures/shells/gemini.json"),
+            include_str!("../../../../../fixtures/shells/claude-code.json"),
+            include_str!("../../../../../fixtures/shells/gemini.json"),
         ];
         for capture in captures {
             for case in serde_json::from_str::<Vec<serde_json::Value>>(capture).unwrap() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use termaxa_parse::{Act, Content, Entry, FileOp, Layout, MemoryWorld, Plan, World};
 
-use crate::transcript::{Session, Sighting};
+use crate::agents::transcript::{Session, Sighting};
 
 /// The home of a session whose directory lies in nobody's.
 const SOME_HOME: &str = "/home/user";

@@ -13,8 +13,8 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::agents::json::Object;
 use crate::answer::{Decision, Note};
-use crate::json::Object;
 use crate::{Agent, Event, Receipt, Reply, Request, ToolUse};
 
 /// A request whose directory may still be relative, or what is wrong with the payload.

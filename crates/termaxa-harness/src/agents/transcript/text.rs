@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 
 use super::reader::Reader;
 use super::rows;
-use crate::json::Object;
+use crate::agents::json::Object;
 
 /// The most bytes of one line, or of a transcript that is one JSON document.
 const ROW_LIMIT: usize = 128 << 20;

@@ -225,7 +225,7 @@ impl Site {
 
     fn on_path(&self, program: &str) -> Option<PathBuf> {
         let path = self.variable("PATH").or_else(|| self.variable("Path"));
-        crate::locate::on_path(program, path?)
+        crate::system::locate::on_path(program, path?)
     }
 
     /// A path as a person would write it from the project.

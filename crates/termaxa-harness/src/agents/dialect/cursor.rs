@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 use termaxa_parse::Call;
 
 use super::{Reading, common};
+use crate::agents::json::Object;
 use crate::answer::{Decision, Note};
-use crate::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Reply};
 
 /// Whether only Cursor has an event of this name.

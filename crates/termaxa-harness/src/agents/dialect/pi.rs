@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Reading, common};
-use crate::json::Object;
+use crate::agents::json::Object;
 use crate::{Agent, Asking, Event, Receipt};
 
 pub(super) fn read(payload: &Object<'_>) -> Reading {

@@ -18,7 +18,7 @@ pub use suggest::Suggestion;
 pub use summary::{Cause, Counts, Example, Finding, Move, Summary};
 use termaxa_parse::Plan;
 
-use crate::transcript::{self, Found, Session, Sighting, Transcript, Unread};
+use crate::agents::transcript::{self, Found, Session, Sighting, Transcript, Unread};
 use world::Recollection;
 
 /// Past this, one reader cannot keep the judges busy.

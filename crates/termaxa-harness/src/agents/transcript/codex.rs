@@ -8,7 +8,7 @@ use super::Sighting;
 use super::code_mode::{self, ScriptCall};
 use super::reader::Reader;
 use crate::Agent;
-use crate::json::Object;
+use crate::agents::json::Object;
 
 const AWAITED_LIMIT: usize = 256;
 

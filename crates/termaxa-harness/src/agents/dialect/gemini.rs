@@ -4,8 +4,8 @@
 use serde_json::{Value, json};
 
 use super::{Reading, common, number_after};
+use crate::agents::json::Object;
 use crate::answer::{Decision, Note};
-use crate::json::Object;
 use crate::{Agent, Event, Receipt, Reply};
 
 pub(super) fn wrote(payload: &Object<'_>, event: &str) -> bool {

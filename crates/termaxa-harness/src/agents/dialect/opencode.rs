@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::Reading;
-use crate::json::Object;
+use crate::agents::json::Object;
 use crate::{Agent, Event, Receipt, Request};
 
 pub(super) fn read(payload: &Object<'_>) -> Reading {

@@ -13,7 +13,7 @@ use time::format_description::well_known::Rfc3339;
 
 use super::codex::Scripts;
 use super::{Found, Session, Sighting, Unread};
-use crate::json::Object;
+use crate::agents::json::Object;
 use crate::{Agent, ToolUse};
 
 /// The project of a session that never says where it is.

@@ -7,7 +7,7 @@ use termaxa_parse::Call;
 use super::codex;
 use super::reader::{Clue, Reader};
 use crate::Agent;
-use crate::json::Object;
+use crate::agents::json::Object;
 
 pub(super) fn read(row: &Object<'_>, reader: &mut Reader<'_>) {
     reader.begin(row);

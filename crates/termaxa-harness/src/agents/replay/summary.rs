@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 use termaxa_parse::{Action, Call, Effect, Kind, Step};
 
 use super::suggest::{Remedies, Remedy, Suggestion};
-use crate::transcript::{Session, Sighting, Unread};
+use crate::agents::transcript::{Session, Sighting, Unread};
 
 /// The most causes that are told apart. Further ones are counted together.
 const CAUSE_LIMIT: usize = 5000;

@@ -6,7 +6,7 @@ use rusqlite::{Connection, OpenFlags};
 
 use super::reader::Reader;
 use crate::Agent;
-use crate::json::Object;
+use crate::agents::json::Object;
 
 const PARTS: &str = "SELECT session.id, session.directory, part.time_created, part.data
     FROM session JOIN part ON part.session_id = session.id ORDER BY session.id, part.id";

@@ -6,7 +6,7 @@
 use termaxa_parse::{Call, Shell};
 
 use crate::Agent;
-use crate::json::{self, Object};
+use crate::agents::json::{self, Object};
 
 const PATH: &[&str] =
     &["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "dir_path"];

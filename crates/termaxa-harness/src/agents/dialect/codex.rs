@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::{Reading, claude, common, number_after};
+use crate::agents::json::Object;
 use crate::answer::Decision;
-use crate::json::Object;
 use crate::{Agent, Receipt, Reply};
 
 /// Session events have no turn, and differ from Claude Code's only in the transcript's name.

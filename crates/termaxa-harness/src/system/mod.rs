@@ -1,0 +1,9 @@
+//! The boundaries that the operating system can hold against an agent: another account, a kernel
+//! sandbox, and the user's own desktop.
+
+pub mod desktop;
+pub(crate) mod locate;
+#[cfg(unix)]
+pub mod sandbox;
+#[cfg(unix)]
+pub mod supervisor;
