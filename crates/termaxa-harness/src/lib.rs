@@ -29,12 +29,13 @@ mod system;
 mod visit;
 
 pub use agent::Agent;
+pub use agents::payload::{PAYLOAD_BYTES, PayloadError, read_payload};
 pub use agents::tool::{ToolUse, UnreadableTool};
 #[cfg(unix)]
 pub use agents::wrap;
 pub use agents::{replay, transcript, wiring};
 pub use answer::{Answer, Reply};
-pub use request::{Asking, Event, PAYLOAD_BYTES, PayloadError, Receipt, Request, read_payload};
+pub use request::{Asking, Event, Receipt, Request};
 pub use system::desktop;
 #[cfg(unix)]
 pub use system::{sandbox, supervisor};

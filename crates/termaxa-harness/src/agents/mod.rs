@@ -1,9 +1,11 @@
 //! What is known about each coding agent: how it calls a hook, where it is configured, how it logs
 //! a session and how it starts a shell.
 
-pub(crate) mod dialect;
-pub(crate) mod json;
+mod dialect;
+mod json;
+pub(crate) mod payload;
 pub mod replay;
+mod reply;
 pub(crate) mod tool;
 pub mod transcript;
 pub mod wiring;

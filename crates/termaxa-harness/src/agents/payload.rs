@@ -1,0 +1,91 @@
+//! From the bytes on a hook's standard input to a [`Request`].
+
+use std::env;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use super::dialect;
+use super::json::{self, Object};
+use crate::request::PROBE_SESSION;
+use crate::{Agent, Asking, Request};
+
+/// The largest payload that is read.
+pub const PAYLOAD_BYTES: usize = 64 << 20;
+
+/// Why a payload could not be turned into a [`Request`].
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PayloadError {
+    /// It is in no known dialect.
+    #[error("the hook's payload is in no known dialect: {detail}")]
+    #[non_exhaustive]
+    Unrecognised {
+        /// What is wrong with it. This never holds the call's arguments.
+        detail: String,
+        /// The directory that it names, if any.
+        cwd: Option<PathBuf>,
+    },
+    /// It is larger than [`PAYLOAD_BYTES`].
+    #[error("the hook's payload is over the limit of {} MiB", PAYLOAD_BYTES >> 20)]
+    TooLarge,
+    /// It could not be read.
+    #[error("the hook's payload could not be read: {0}")]
+    Io(#[from] io::Error),
+}
+
+/// Reads a payload to its end, keeping at most one byte more than [`PAYLOAD_BYTES`].
+pub fn read_payload(mut input: impl Read) -> io::Result<Vec<u8>> {
+    let mut payload = Vec::with_capacity(8 << 10);
+    input.by_ref().take(PAYLOAD_BYTES as u64 + 1).read_to_end(&mut payload)?;
+    if payload.len() > PAYLOAD_BYTES {
+        // An agent whose write fails takes the hook for broken, and runs the call.
+        io::copy(&mut input.take(1 << 30), &mut io::sink())?;
+    }
+    Ok(payload)
+}
+
+impl Request {
+    /// Reads a payload inside the process that the agent started as its hook, whose directory and
+    /// environment fill in what the payload leaves out.
+    pub fn from_hook(payload: &[u8]) -> Result<Self, PayloadError> {
+        let here = env::current_dir().unwrap_or_else(|_| PathBuf::from("/"));
+        let mut request = Self::parse(payload, &here)?;
+        if matches!(request.agent, Agent::ClaudeCode | Agent::Copilot | Agent::Gemini) {
+            request.project_dir =
+                env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|dir| dir.has_root());
+        }
+        // Under the SDK, a callback answers Claude Code's prompts.
+        let embedded = || env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|by| by.starts_with("sdk"));
+        if request.agent == Agent::ClaudeCode && embedded() {
+            request.asking = Asking::Anyone;
+        }
+        Ok(request)
+    }
+
+    /// Reads a payload in any dialect. `here` stands in for a directory that it does not give.
+    pub fn parse(payload: &[u8], here: &Path) -> Result<Self, PayloadError> {
+        if payload.len() > PAYLOAD_BYTES {
+            return Err(PayloadError::TooLarge);
+        }
+        let text = json::decode(payload);
+        let repaired;
+        let payload = match Object::parse(&text) {
+            Some(payload) => payload,
+            None => {
+                repaired = json::escape_controls(&text);
+                Object::parse(&repaired).ok_or_else(|| PayloadError::Unrecognised {
+                    detail: "it is not a JSON object".into(),
+                    cwd: None,
+                })?
+            }
+        };
+        let mut request = dialect::read(&payload).map_err(|detail| PayloadError::Unrecognised {
+            detail,
+            cwd: payload.first(&["cwd"]).map(|cwd| here.join(cwd)),
+        })?;
+        request.cwd = here.join(&request.cwd).components().collect();
+        request.probe = request.session.as_deref() == Some(PROBE_SESSION);
+        request.delivery = request.delivery.or_else(|| request.call_id.clone());
+        Ok(request)
+    }
+}
