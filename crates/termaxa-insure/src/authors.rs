@@ -7,18 +7,18 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use termaxa_parse::Content;
 
-use crate::backup::Intent;
 use crate::changes::Intents;
 use crate::disk::{self, Durability, Lock};
 use crate::error::{Result, if_sound};
-use crate::sys::{self, FileType, Stat};
-use crate::tree::{self, Delta, Node, Spot};
-use crate::{BackupId, Store, format};
+use crate::stored::{FileType, Intent, Node, Stat, StoredPath, format};
+use crate::sys;
+use crate::tree::{self, Delta};
+use crate::{BackupId, Store};
 
 /// A larger file is known by its stat alone.
 const HASHED: u64 = 1 << 20;
 
-pub(crate) type Ledger = HashMap<Spot, Claim>;
+pub(crate) type Ledger = HashMap<StoredPath, Claim>;
 
 /// A file as the agent last left it.
 #[derive(Clone, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ impl Store {
         }
         let _alone = Lock::exclusive(&self.folder.join("authors.lock"), disk::patiently())?;
         let mut ledger: Ledger = if_sound(format::load(&file))?.flatten().unwrap_or_default();
-        let spot = |delta: &Delta| Spot::new(&delta.path, &self.project);
+        let spot = |delta: &Delta| StoredPath::new(&delta.path, &self.project);
         let is_leaf = |node: &&Node| !node.is_directory();
 
         // What left a path, by inode and by content, with whether the session had created it.
@@ -133,7 +133,7 @@ impl Store {
 
 /// Whether the file at `path` is as the session left it.
 pub(crate) fn content(ledger: &Ledger, project: &Path, path: &Path) -> Option<Content> {
-    let claim = ledger.get(&Spot::new(path, project))?;
+    let claim = ledger.get(&StoredPath::new(path, project))?;
     let stat = sys::stat(path).ok()?;
     // What is in a directory has claims of its own.
     let is_intact = !stat.is_directory()

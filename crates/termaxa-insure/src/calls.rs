@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::disk::{self, Durability, Lock};
 use crate::error::{Result, if_sound};
-use crate::{BackupId, Store, format};
+use crate::stored::format;
+use crate::{BackupId, Store};
 
 /// A key that repeats without ever being reported must not pile up ids.
 const MAX_WAITING: usize = 16;

@@ -8,12 +8,11 @@ use std::time::Instant;
 use serde::Serialize;
 use termaxa_preview::Budget;
 
-use crate::backup::{Intent, Snapshot, lossy};
 use crate::error::Result;
 use crate::head::Head;
 use crate::objects::{Blob, Objects, Writer};
-use crate::sys::Time;
-use crate::tree::{self, Body, Delta, Node, Reach, Root, Scan};
+use crate::stored::{Body, Intent, Node, Reach, Root, Snapshot, Time, lossy};
+use crate::tree::{self, Delta, Scan};
 use crate::{Backup, BackupId, Omission, Outcome, Store, disk};
 
 /// A larger file is neither looked for in git nor shown line by line.

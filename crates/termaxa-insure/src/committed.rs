@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::sys::Stat;
+use crate::stored::Stat;
 
 /// The project's repository, read without its configuration's filters.
 pub(crate) struct Committed {

@@ -6,12 +6,12 @@ use std::time::{Duration, Instant, SystemTime};
 
 use termaxa_preview::Budget;
 
-use crate::backup::{Intent, Snapshot};
 use crate::changes::{COMPARABLE, Intents};
 use crate::committed::Committed;
 use crate::error::{Result, if_sound};
 use crate::head::Head;
 use crate::objects::Objects;
+use crate::stored::{Intent, Snapshot};
 use crate::tree::{self, Delta};
 use crate::{Backup, BackupId, ChangeKind, Changes, Outcome, Store, part, repository_of};
 

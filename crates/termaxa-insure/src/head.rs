@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::disk::Durability;
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::tree::{Node, Reach, Request, Root};
-use crate::{Store, format, sys};
+use crate::stored::{Node, Reach, Root, Stat, format};
+use crate::tree::Request;
+use crate::{Store, sys};
 
 /// The stamp of what a supplier gave. That and what this process read itself never stand in for each other.
 const SUPPLIED: u64 = u64::MAX;
@@ -107,6 +108,6 @@ fn rules_stamp(top: &Path) -> u64 {
     let linked = link.as_deref().and_then(|text| text.strip_prefix("gitdir:"));
     let git = linked.map_or(git.clone(), |folder| git.with_file_name(folder.trim()));
     let stats = ["index", "info/exclude"].map(|name| sys::stat(&git.join(name)).ok());
-    let numbers = |stat: sys::Stat| [stat.inode, stat.changed.0 as u64, stat.changed.1.into()];
+    let numbers = |stat: Stat| [stat.inode, stat.changed.0 as u64, stat.changed.1.into()];
     sys::mix(stats.into_iter().flatten().flat_map(numbers))
 }

@@ -4,7 +4,6 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
 use termaxa_preview::Budget;
 use termaxa_preview::repo::Repository;
 
@@ -12,17 +11,11 @@ use crate::Store;
 use crate::error::{Result, if_sound};
 use crate::head::Head;
 use crate::objects::{Objects, Writer};
-use crate::tree::{Reach, Root, Scan};
+use crate::stored::{Reach, Root, Tip};
+use crate::tree::Scan;
 
 /// A history gets this share of the budget's bytes. A larger one is likely to have a remote.
 const SHARE: u64 = 8;
-
-/// The commit that was checked out. A repository that has lost it is not the same repository.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Tip {
-    digits: [[u8; 32]; 2],
-    length: usize,
-}
 
 impl Tip {
     fn of(work_tree: &Path) -> Option<Self> {

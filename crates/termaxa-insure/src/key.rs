@@ -8,7 +8,7 @@ use aes_gcm::aead::{Aead, KeyInit, Payload};
 
 use crate::disk::{self, Durability, Lock};
 use crate::error::{Error, Result};
-use crate::format;
+use crate::stored::format;
 
 const NONCE: usize = 12;
 

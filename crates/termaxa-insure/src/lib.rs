@@ -27,7 +27,6 @@
 //! ```
 
 mod authors;
-mod backup;
 mod calls;
 mod changes;
 mod committed;
@@ -35,7 +34,6 @@ mod database;
 mod disk;
 mod error;
 mod finish;
-mod format;
 mod git;
 mod head;
 mod history;
@@ -49,6 +47,7 @@ mod prune;
 mod restore;
 mod ripcord;
 mod store;
+mod stored;
 mod supply;
 mod sys;
 mod take;
@@ -58,7 +57,6 @@ mod tree;
 mod vault;
 mod verify;
 
-pub use backup::{Backup, NotSaved, Origin, Outcome};
 pub use changes::{Change, ChangeKind, Changes};
 pub use error::{Error, Result};
 pub use finish::{Ending, Finished};
@@ -69,10 +67,11 @@ pub use prune::{Pruned, Retention};
 pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};
 pub use ripcord::{Lifetime, Point};
 pub use store::Store;
+pub use stored::{Backup, NotSaved, Omission, Origin, Outcome};
 // For the `termaxa` binary's supervisor. It is not part of the API, and any release may change it.
 #[doc(hidden)]
 pub use supply::Supplier;
 pub use take::Occasion;
-pub use tree::{Omission, Progress};
+pub use tree::Progress;
 pub use vault::Vault;
 pub use verify::Verified;

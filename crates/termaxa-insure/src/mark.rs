@@ -3,11 +3,10 @@
 use std::collections::HashSet;
 
 use crate::Backup;
-use crate::backup::Snapshot;
 use crate::error::{Result, if_sound};
 use crate::objects::{Address, Blob, Objects};
 use crate::part::Part;
-use crate::tree::{Node, Root};
+use crate::stored::{Entries, Node, Root, Snapshot};
 
 #[derive(Default)]
 pub(crate) struct Marks {
@@ -92,7 +91,7 @@ impl Marks {
         if let Some(content) = node.content() {
             self.add_blob(content, Use::Bytes, objects)?;
         } else if let Some(listing) = node.listing() {
-            let entries = self.open::<crate::tree::Entries>(listing.entries, objects)?;
+            let entries = self.open::<Entries>(listing.entries, objects)?;
             entries.iter().flatten().try_for_each(|(_, child)| self.add_node(child, objects))?;
         }
         Ok(())

@@ -14,7 +14,7 @@ use crate::database::{self, DatabaseBackup, DatabaseRestore};
 use crate::error::{At, Result};
 use crate::git::{self, GitBackup, GitRestore};
 use crate::objects::{Blob, Objects, Writer};
-use crate::tree::Spot;
+use crate::stored::StoredPath;
 use crate::{BackupId, Selection};
 
 /// One part, as the manifest names it.
@@ -22,7 +22,7 @@ use crate::{BackupId, Selection};
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Part {
     Git {
-        /// The work tree's [`Spot`].
+        /// The work tree's [`StoredPath`].
         root: Blob,
         /// A [`GitBackup`].
         state: Blob,
@@ -44,7 +44,7 @@ pub(crate) enum Part {
 /// What restoring one part would do. It is journalled, and may be applied again after a crash.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum PartRestore {
-    Git(Spot, GitRestore),
+    Git(StoredPath, GitRestore),
     Database(Box<DatabaseRestore>),
     Supplied { what: String, export: Option<(Blob, PathBuf)> },
 }
@@ -75,7 +75,11 @@ pub(crate) fn take(
             Ok(None) => {}
             Ok(Some(backup)) => {
                 notes.extend(backup.note());
-                parts.push(context.git(&Spot::new(root, context.project), &backup, targeted)?);
+                parts.push(context.git(
+                    &StoredPath::new(root, context.project),
+                    &backup,
+                    targeted,
+                )?);
             }
             Err(error) if targeted => return Err(error.into()),
             // A broken repository is no reason to leave the files unsaved.
@@ -93,7 +97,7 @@ pub(crate) fn take(
 }
 
 impl Context<'_> {
-    fn git(&self, root: &Spot, backup: &GitBackup, targeted: bool) -> Result<Part> {
+    fn git(&self, root: &StoredPath, backup: &GitBackup, targeted: bool) -> Result<Part> {
         let state = self.writer.guarded_value(backup)?;
         Ok(Part::Git { root: self.writer.value(root)?, state, targeted })
     }
@@ -148,7 +152,7 @@ impl Part {
             Self::Supplied { .. } => Ok(()),
             Self::Git { root, state, targeted } => {
                 let objects = context.writer.objects();
-                let (root, mut backup): (Spot, GitBackup) =
+                let (root, mut backup): (StoredPath, GitBackup) =
                     (objects.value(root)?, objects.value(state)?);
                 backup.finish(&root.path(context.project), context.deadline)?;
                 *self = context.git(&root, &backup, targeted)?;
@@ -171,7 +175,7 @@ impl Part {
             }
             Self::Supplied { ref what, .. } => Ok(vec![what.clone()]),
             Self::Git { root, state, .. } => {
-                let root = objects.value::<Spot>(root)?.path(project);
+                let root = objects.value::<StoredPath>(root)?.path(project);
                 let changes = objects.value::<GitBackup>(state)?.changes(&root)?;
                 Ok(changes.iter().map(ToString::to_string).collect())
             }
@@ -190,13 +194,13 @@ impl Part {
     ) -> Result<PartRestore> {
         match *self {
             Self::Supplied { ref what, data } => {
-                let name = blake3::hash(&crate::format::encode(&data)?).to_hex();
+                let name = blake3::hash(&crate::stored::format::encode(&data)?).to_hex();
                 let export =
                     data.map(|data| (data, objects.folder().join("dumps").join(&name[..16])));
                 Ok(PartRestore::Supplied { what: what.clone(), export })
             }
             Self::Git { root, state, .. } => {
-                let root: Spot = objects.value(root)?;
+                let root: StoredPath = objects.value(root)?;
                 let (path, mut backup) = (root.path(project), objects.value::<GitBackup>(state)?);
                 let ended = if selection.force { backup.end_now(&path) } else { Ok(()) };
                 let planned = ended.and_then(|()| backup.plan(&path, &selection.paths));
@@ -224,7 +228,7 @@ impl Part {
     ) -> Result<()> {
         match *self {
             Self::Git { root, .. } => {
-                Ok(git::unpin(&objects.value::<Spot>(root)?.path(project), &id.to_string())?)
+                Ok(git::unpin(&objects.value::<StoredPath>(root)?.path(project), &id.to_string())?)
             }
             Self::Database { .. } | Self::Supplied { .. } => Ok(()),
         }

@@ -11,7 +11,8 @@ use crate::error::{Error, Result, if_sound};
 use crate::head::Head;
 use crate::mark::Marks;
 use crate::objects::{Objects, Sweep};
-use crate::{Backup, BackupId, Store, format};
+use crate::stored::format;
+use crate::{Backup, BackupId, Store};
 
 const HOUR: Duration = Duration::from_secs(60 * 60);
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);

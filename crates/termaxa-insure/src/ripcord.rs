@@ -6,14 +6,14 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use termaxa_preview::{Budget, GitLoss, Impact, shown_remote};
 
-use crate::backup::Snapshot;
 use crate::disk::{self, Lock};
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::part::Part;
 use crate::restore::Terms;
-use crate::tree::{Delta, Reach};
-use crate::{Backup, BackupId, Changes, Occasion, Origin, Restore, Selection, Store, format};
+use crate::stored::{Reach, Snapshot, format};
+use crate::tree::Delta;
+use crate::{Backup, BackupId, Changes, Occasion, Origin, Restore, Selection, Store};
 
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 /// A point lists this many things that it cannot undo, and counts the rest.

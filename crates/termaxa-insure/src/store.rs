@@ -8,7 +8,8 @@ use termaxa_parse::Layout;
 use crate::error::{Error, Result, if_sound};
 use crate::key::KeyFile;
 use crate::objects::Objects;
-use crate::{Backup, BackupId, disk, format};
+use crate::stored::format;
+use crate::{Backup, BackupId, disk};
 
 /// The backups of one project. Any number of processes may use it at once.
 #[derive(Debug)]

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use termaxa_parse::{FileOp, Place};
 use termaxa_preview::{Budget, Extent, Impact, PathImpact, Recoverability};
 
-use crate::backup::{Intent, NAMED, Snapshot};
 use crate::error::Result;
 use crate::head::Head;
 use crate::objects::{Blob, Objects};
-use crate::tree::{Node, Reach, Root, Scan, Spot, Totals};
+use crate::stored::{Intent, NAMED, Node, Reach, Root, Snapshot, StoredPath, Totals};
+use crate::tree::Scan;
 use crate::{Backup, BackupId, NotSaved, Omission, Origin, Progress, Store, parallel, part, sys};
 
 /// A command longer than this is cut short in its manifest.
@@ -39,7 +39,7 @@ impl<'a> Occasion<'a> {
 
 /// What to save.
 #[derive(Default)]
-pub(crate) struct Order<'a> {
+pub(crate) struct SavePlan<'a> {
     pub(crate) checkpoints: Vec<&'a Path>,
     pub(crate) targets: Vec<(&'a Path, Reach, Intent)>,
     /// Targets that the preview found too large.
@@ -64,7 +64,14 @@ impl Store {
             Some(remote) => self.take_supplied(remote, occasion, budget)?,
             None => (
                 self.before_change(occasion.session, crate::ripcord::irreversible(impact), budget),
-                self.take(&Order::of(impact), impact, Origin::Command, occasion, budget, &|_| {})?,
+                self.take(
+                    &SavePlan::of(impact),
+                    impact,
+                    Origin::Command,
+                    occasion,
+                    budget,
+                    &|_| {},
+                )?,
             ),
         };
         if let Some((backup, call)) = backup.as_ref().zip(occasion.call) {
@@ -90,13 +97,13 @@ impl Store {
         budget: &Budget,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Option<Backup>> {
-        let order = Order { checkpoints: vec![&self.project], ..Order::default() };
+        let order = SavePlan { checkpoints: vec![&self.project], ..SavePlan::default() };
         self.take(&order, &Impact::default(), origin, occasion, budget, progress)
     }
 
     pub(crate) fn take(
         &self,
-        order: &Order<'_>,
+        order: &SavePlan<'_>,
         impact: &Impact,
         origin: Origin,
         occasion: &Occasion<'_>,
@@ -140,7 +147,8 @@ impl Store {
                 )
             }),
         };
-        let spot = |&(path, _, intent): &(&Path, _, _)| (Spot::new(path, &self.project), intent);
+        let spot =
+            |&(path, _, intent): &(&Path, _, _)| (StoredPath::new(path, &self.project), intent);
         let (mut roots, (parts, notes)) = (roots?, parts?);
         let histories = match self.remote {
             // Finding them means opening the agent's repositories.
@@ -238,7 +246,7 @@ impl Backup {
     }
 }
 
-impl<'a> Order<'a> {
+impl<'a> SavePlan<'a> {
     pub(crate) fn of(impact: &'a Impact) -> Self {
         let is_worth_saving = |target: &&PathImpact| match target.place {
             Place::Rebuildable => false,

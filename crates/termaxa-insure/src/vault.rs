@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crate::disk::{self, Durability};
 use crate::error::{Error, Result};
-use crate::format;
 use crate::key::KeyFile;
+use crate::stored::format;
 
 const EXTENSION: &str = ".sealed";
 

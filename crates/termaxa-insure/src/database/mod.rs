@@ -18,7 +18,7 @@ use termaxa_preview::Dump;
 use crate::error::{At, Error, Result};
 use crate::objects::{Blob, Objects, Secrecy};
 use crate::part::{Context, Part};
-use crate::tree::Spot;
+use crate::stored::StoredPath;
 
 /// How long a restore, which a person is watching, may take.
 const PATIENCE: Duration = Duration::from_secs(3600);
@@ -29,7 +29,7 @@ type Digest = [u8; 32];
 #[derive(Clone, Debug, Serialize, Deserialize)]
 enum Source {
     Postgres(postgres::Relations),
-    Sqlite(Spot),
+    Sqlite(StoredPath),
 }
 
 /// A copy of a source as it is now.
@@ -110,7 +110,7 @@ fn source_of(dump: &Dump, project: &Path) -> Option<(Source, String)> {
         }
         Dump::Sqlite(path) => {
             let name = path.strip_prefix(project).unwrap_or(path).display();
-            (Source::Sqlite(Spot::new(path, project)), format!("the database {name}"))
+            (Source::Sqlite(StoredPath::new(path, project)), format!("the database {name}"))
         }
         _ => return None,
     })

@@ -20,7 +20,7 @@ use super::Address;
 use super::pack::{Location, PackId, number, read_range};
 use crate::disk::{self, Durability, Lock};
 use crate::error::{At, Error, Result, if_present, if_sound};
-use crate::format;
+use crate::stored::format;
 
 const PREAMBLE: usize = format::HEADER + 16;
 const ENTRY: usize = 48;

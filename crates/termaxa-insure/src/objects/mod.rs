@@ -25,8 +25,8 @@ pub(crate) use writer::{Secrecy, Writer};
 
 use crate::disk::{self, Lock};
 use crate::error::{At, Error, Result, if_present};
-use crate::format;
 use crate::key::KeyFile;
+use crate::stored::format;
 
 /// More open packs than this would risk the limit on descriptors.
 const OPEN_PACKS: usize = 64;

@@ -13,7 +13,8 @@ use super::{Address, Secrecy};
 use crate::disk::{self, Draft, Durability};
 use crate::error::{At, Result, if_present, if_sound};
 use crate::key::KeyFile;
-use crate::{format, sys};
+use crate::stored::format;
+use crate::sys;
 
 const RECORD_HEADER: usize = 41;
 const COMPRESSED: u8 = 1;

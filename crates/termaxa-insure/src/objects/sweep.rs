@@ -13,8 +13,8 @@ use super::pack::{self, Location, NewPacks, PackId};
 use super::{Address, Objects};
 use crate::disk::{self, Lock};
 use crate::error::{Result, if_sound};
-use crate::format;
 use crate::key::KeyFile;
+use crate::stored::format;
 
 /// Packs below this size are joined, once there are [`MANY_PACKS`] of them.
 const SMALL_PACK: u64 = 1 << 20;

@@ -11,8 +11,8 @@ use super::pack::{self, NewPacks};
 use super::{Address, Blob, Objects, lock};
 use crate::disk::Durability;
 use crate::error::Result;
-use crate::format;
 use crate::key::Key;
+use crate::stored::format;
 
 /// Content up to this size is one object.
 const WHOLE: usize = 64 << 10;

@@ -3,10 +3,9 @@
 use super::journal::{Journal, Phase};
 use super::plan::{How, Step};
 use super::{Restore, Restored};
-use crate::backup::Snapshot;
 use crate::changes::at_leisure;
 use crate::error::Result;
-use crate::tree::{Node, Reach, Root};
+use crate::stored::{Node, Reach, Root, Snapshot};
 use crate::{Backup, BackupId, Origin, Outcome, disk, part};
 
 impl Restore<'_> {

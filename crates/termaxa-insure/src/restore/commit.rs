@@ -12,9 +12,9 @@ use super::journal::Journal;
 use super::plan::{Ancestry, How, Step};
 use crate::disk::{self, change, change_entry};
 use crate::error::{At, Result};
-use crate::sys::{self, FileType, held};
+use crate::stored::{Body, FileType, Node};
+use crate::sys::{self, held};
 use crate::take::is_missing;
-use crate::tree::{Body, Node};
 
 /// What the owner needs in order to work in a directory.
 const OPEN: u32 = 0o700;

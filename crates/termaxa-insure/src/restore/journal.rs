@@ -11,8 +11,8 @@ use crate::disk::{self, Durability, Lock};
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::part::PartRestore;
-use crate::tree::Spot;
-use crate::{BackupId, Origin, Store, format, sys};
+use crate::stored::{StoredPath, format};
+use crate::{BackupId, Origin, Store, sys};
 
 /// What a restore is about to do.
 #[derive(Serialize, Deserialize)]
@@ -22,11 +22,11 @@ pub(super) struct Journal {
     phase: Phase,
     pub(super) steps: Vec<Step>,
     /// The directories that hold a staging folder, each on the file system of the steps that use it.
-    pub(super) anchors: Vec<Spot>,
+    pub(super) anchors: Vec<StoredPath>,
     /// For each step that stages something, its anchor.
     anchor_of: HashMap<usize, usize>,
     /// Read-only directories that are opened for the time being, with their modes.
-    pub(super) unlocked: Vec<(Spot, u32)>,
+    pub(super) unlocked: Vec<(StoredPath, u32)>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -91,7 +91,7 @@ impl Journal {
             let anchor = directories.entry(above.to_owned()).or_default();
             if step.staged_node().is_some() {
                 let anchor = anchor.get_or_insert_with(|| {
-                    anchors.push(Spot::new(above, project));
+                    anchors.push(StoredPath::new(above, project));
                     anchors.len() - 1
                 });
                 anchor_of.insert(at, *anchor);
@@ -99,13 +99,13 @@ impl Journal {
         }
         let locked = |path: PathBuf| {
             let mode = sys::stat(&path).ok()?.mode;
-            (mode & 0o300 != 0o300).then(|| (Spot::new(&path, project), mode))
+            (mode & 0o300 != 0o300).then(|| (StoredPath::new(&path, project), mode))
         };
         let unlocked = directories.into_keys().filter_map(locked).collect();
         Self { safety, phase: Phase::Staging, steps, anchors, anchor_of, unlocked }
     }
 
-    pub(super) fn staging_folder(&self, anchor: &Spot, project: &Path) -> PathBuf {
+    pub(super) fn staging_folder(&self, anchor: &StoredPath, project: &Path) -> PathBuf {
         anchor.path(project).join(format!(".termaxa-{}", self.safety))
     }
 

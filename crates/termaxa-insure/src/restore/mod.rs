@@ -14,14 +14,14 @@ pub(crate) use plan::Terms;
 use plan::{How, Step};
 pub use undo::Undo;
 
-use crate::backup::Snapshot;
 use crate::changes::Intents;
 use crate::error::{Result, if_sound};
 use crate::history::repository_of;
 use crate::objects::Objects;
 use crate::part::{Part, PartRestore};
+use crate::stored::{Node, Root, Snapshot};
 use crate::take::is_missing;
-use crate::tree::{Delta, Node, Root};
+use crate::tree::Delta;
 use crate::{Backup, Omission, Origin, Store, disk};
 
 /// What to restore of a backup.

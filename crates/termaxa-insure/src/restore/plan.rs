@@ -10,8 +10,9 @@ use super::{Obstacle, Selection, Skipped};
 use crate::changes::Intents;
 use crate::error::Result;
 use crate::objects::Objects;
-use crate::sys::{self, FileType};
-use crate::tree::{Delta, Node, Reach, Request, Scan, Spot};
+use crate::stored::{FileType, Node, Reach, StoredPath};
+use crate::sys;
+use crate::tree::{Delta, Request, Scan};
 use crate::{Omission, Store, repository_of};
 
 pub(crate) struct Terms<'a> {
@@ -23,7 +24,7 @@ pub(crate) struct Terms<'a> {
 /// One change to one entry.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Step {
-    pub(super) spot: Spot,
+    pub(super) spot: StoredPath,
     pub(super) how: How,
     pub(super) wanted: Option<Node>,
     /// What is there now. Anything else found there later is not overwritten.
@@ -86,7 +87,7 @@ pub(super) fn steps(
                 skipped.push(Skipped { path: delta.path.clone(), why: Obstacle::Blocked });
             }
             Ok(Some((how, wanted))) => {
-                let spot = Spot::new(&delta.path, &store.project);
+                let spot = StoredPath::new(&delta.path, &store.project);
                 planned.insert(delta.path.as_path(), Step { spot, how, wanted, found });
             }
             Err(why) => skipped.push(Skipped { path: delta.path.clone(), why }),

@@ -14,7 +14,7 @@ use crate::disk::{self, change, change_entry};
 use crate::error::{Error, Result, if_sound};
 use crate::head::Head;
 use crate::objects::{Blob, Objects};
-use crate::tree::{Body, Node, Root};
+use crate::stored::{Body, Node, Root};
 use crate::{Store, parallel, sys};
 
 /// Past this many files, one sync of the file system is quicker than one of each.

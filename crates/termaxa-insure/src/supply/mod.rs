@@ -17,14 +17,12 @@ use serde::{Deserialize, Serialize};
 pub use supplier::Supplier;
 use termaxa_preview::{Budget, Impact};
 
-use crate::backup::Intent;
 use crate::error::{Error, Result};
 use crate::objects::{Blob, Secrecy, Writer};
 use crate::part::{Context, Part};
-use crate::sys::{self, Stat, Xattrs};
-use crate::take::Order;
-use crate::tree::Reach;
-use crate::{Backup, BackupId, Occasion, Origin, Store, disk, format};
+use crate::stored::{FileType, Intent, Reach, Stat, Xattrs, format};
+use crate::take::SavePlan;
+use crate::{Backup, BackupId, Occasion, Origin, Store, disk};
 
 /// The most that a supplier's dumps may add to one backup.
 const DUMP_BYTES: u64 = 8 << 30;
@@ -34,7 +32,7 @@ type Exchange = dyn Fn(&[u8]) -> io::Result<Vec<u8>> + Send + Sync;
 /// The way to a [`Supplier`].
 pub(crate) struct Remote(Box<Exchange>);
 
-/// Each is answered with a `Result<_, Trouble>` of the type that is named here.
+/// Each is answered with a `Result<_, SupplyError>` of the type that is named here.
 #[derive(Serialize, Deserialize)]
 enum Question {
     /// `()`: keep this ledger of the session's own files.
@@ -64,7 +62,7 @@ enum Question {
 }
 
 #[derive(Serialize, Deserialize)]
-enum Trouble {
+enum SupplyError {
     Absent,
     Other(String),
 }
@@ -115,7 +113,7 @@ impl Store {
     ) -> Result<(Result<()>, Option<Backup>)> {
         let wanted: Wanted = remote.need(&Question::Order)?;
         let point = self.before_change(occasion.session, wanted.irreversible, budget);
-        let mut order = Order { has_parts: wanted.has_parts, ..Order::default() };
+        let mut order = SavePlan { has_parts: wanted.has_parts, ..SavePlan::default() };
         order.checkpoints = wanted.checkpoints.iter().map(Path::new).collect();
         order.checkpoints.retain(|path| self.confines(path));
         order.refused = wanted.refused.iter().map(Path::new).collect();
@@ -205,8 +203,8 @@ impl Remote {
         // Whatever broke the line, it does not mean that the file is absent.
         match postcard::from_bytes(&reply.map_err(io::Error::other)?).map_err(io::Error::other)? {
             Ok(value) => Ok(value),
-            Err(Trouble::Absent) => Err(io::ErrorKind::NotFound.into()),
-            Err(Trouble::Other(cause)) => Err(io::Error::other(cause)),
+            Err(SupplyError::Absent) => Err(io::ErrorKind::NotFound.into()),
+            Err(SupplyError::Other(cause)) => Err(io::Error::other(cause)),
         }
     }
 
@@ -249,7 +247,7 @@ impl fmt::Debug for Remote {
 
 /// Less what would make a restored file a way to somebody's authority.
 fn harmless(mut stat: Stat, mut xattrs: Xattrs) -> (Stat, Xattrs) {
-    if stat.file_type != sys::FileType::Directory {
+    if stat.file_type != FileType::Directory {
         stat.mode &= 0o777;
     }
     let is_privileged = |name: &OsString| {

@@ -8,11 +8,11 @@ use std::time::{Instant, SystemTime};
 use super::{Question, Remote, Seen, failed, harmless};
 use crate::error::{Result, if_sound};
 use crate::objects::Secrecy;
-use crate::sys::{self, FileType, Stat, Time, Xattrs};
-use crate::tree::{
-    Body, Entries, Listing, MAX_DEPTH, MAX_PATH, Node, Omission, RESERVE, Reach, Request, Root,
-    Scan, Spot, is_secret,
+use crate::stored::{
+    Body, Entries, FileType, Listing, Node, Omission, Reach, Root, Stat, StoredPath, Time, Xattrs,
 };
+use crate::sys;
+use crate::tree::{MAX_DEPTH, MAX_PATH, RESERVE, Request, Scan, is_secret};
 
 struct Walk<'a> {
     remote: &'a Remote,
@@ -36,7 +36,7 @@ impl Remote {
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
                 Err(error) => return Err(failed(error)),
             };
-            Ok(Root { spot: Spot::new(path, &scan.store.project), reach: *reach, node })
+            Ok(Root { spot: StoredPath::new(path, &scan.store.project), reach: *reach, node })
         };
         requests.iter().map(root).collect()
     }

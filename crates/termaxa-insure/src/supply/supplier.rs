@@ -11,13 +11,14 @@ use termaxa_parse::{Content, Layout, Place};
 use termaxa_preview::repo::PINS;
 use termaxa_preview::{Impact, Machine};
 
-use super::{Question, Seen, Trouble, Wanted, spelt};
+use super::{Question, Seen, SupplyError, Wanted, spelt};
 use crate::authors::{self, Ledger};
 use crate::committed::Committed;
 use crate::git::GitBackup;
-use crate::sys::{self, FileType};
-use crate::take::{Order, is_missing};
-use crate::{BackupId, database, format, part, ripcord, tree};
+use crate::stored::{FileType, Stat, Xattrs, format};
+use crate::sys;
+use crate::take::{SavePlan, is_missing};
+use crate::{BackupId, database, part, ripcord, tree};
 
 const PIECE_BYTES: u64 = 1 << 20;
 
@@ -86,7 +87,7 @@ impl Supplier {
 
     fn wanted(&self) -> Wanted {
         let impact = self.impact.borrow();
-        let mut order = Order::of(&impact);
+        let mut order = SavePlan::of(&impact);
         // The store names what it will not take outside the project. These are not worth a warning.
         let is_temp =
             |path| impact.paths.iter().any(|it| it.path == path && it.place == Place::Temp);
@@ -119,7 +120,7 @@ impl Supplier {
         sys::Dir::open(directory)?.names()?.into_iter().filter_map(seen).collect()
     }
 
-    fn open(&self, path: &Path) -> io::Result<(sys::Stat, sys::Xattrs)> {
+    fn open(&self, path: &Path) -> io::Result<(Stat, Xattrs)> {
         let file = sys::open_file(path)?;
         let found = (sys::stat_file(&file)?, sys::xattrs(&file));
         self.open.replace(Some(file));
@@ -164,8 +165,8 @@ impl Supplier {
 
 fn pack<T: Serialize>(result: io::Result<T>) -> Vec<u8> {
     let trouble = |error| match tree::is_absence(&error) {
-        true => Trouble::Absent,
-        false => Trouble::Other(error.to_string()),
+        true => SupplyError::Absent,
+        false => SupplyError::Other(error.to_string()),
     };
     // An empty reply is one that the store cannot read, which it reports.
     format::encode(&result.map_err(trouble)).unwrap_or_default()

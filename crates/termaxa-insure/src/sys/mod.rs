@@ -6,69 +6,10 @@ mod portable;
 #[cfg(unix)]
 mod unix;
 
-use std::ffi::OsString;
-use std::time::{SystemTime, UNIX_EPOCH};
-
 #[cfg(not(unix))]
 pub(crate) use portable::*;
-use serde::{Deserialize, Serialize};
 #[cfg(unix)]
 pub(crate) use unix::*;
-
-/// Extended attributes, sorted by name.
-pub(crate) type Xattrs = Vec<(OsString, Vec<u8>)>;
-
-/// Seconds and nanoseconds since 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) struct Time(pub(crate) i64, pub(crate) u32);
-
-impl From<SystemTime> for Time {
-    fn from(time: SystemTime) -> Self {
-        let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
-        Self(since.as_secs() as i64, since.subsec_nanos())
-    }
-}
-
-/// The kind of a directory entry.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum FileType {
-    File,
-    Directory,
-    Symlink,
-    Special,
-}
-
-/// What the system says of an entry. A link is not followed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Stat {
-    pub(crate) file_type: FileType,
-    pub(crate) mode: u32,
-    pub(crate) owner: (u32, u32),
-    pub(crate) size: u64,
-    /// Whether the file takes less room than its size.
-    pub(crate) sparse: bool,
-    /// Whether the file has another name too.
-    pub(crate) linked: bool,
-    /// Follows a file through renames. It includes the time of birth where there is one, because
-    /// inode numbers are reused at once.
-    pub(crate) inode: u64,
-    pub(crate) modified: Time,
-    /// When anything about it last changed. No program can set this back.
-    pub(crate) changed: Time,
-}
-
-impl Stat {
-    /// Whether this is the same file with, as far as can be told without reading, the same content.
-    pub(crate) fn is_still(&self, earlier: &Self) -> bool {
-        (self.file_type, self.inode) == (earlier.file_type, earlier.inode)
-            && (self.is_directory()
-                || (self.size, self.modified) == (earlier.size, earlier.modified))
-    }
-
-    pub(crate) fn is_directory(&self) -> bool {
-        self.file_type == FileType::Directory
-    }
-}
 
 /// Folds numbers into one that changes when any one of them does.
 pub(crate) fn mix(numbers: impl IntoIterator<Item = u64>) -> u64 {

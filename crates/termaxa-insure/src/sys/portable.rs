@@ -7,7 +7,7 @@ use std::ops::Range;
 use std::os::windows::fs::{FileExt, MetadataExt, symlink_dir, symlink_file};
 use std::path::{Path, PathBuf};
 
-use super::{FileType, Stat, Time, Xattrs};
+use crate::stored::{FileType, Stat, Time, Xattrs};
 
 pub(crate) struct Dir(PathBuf);
 

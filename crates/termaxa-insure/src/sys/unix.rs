@@ -11,7 +11,8 @@ use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-use super::{FileType, Stat, Time, Xattrs, mix};
+use super::mix;
+use crate::stored::{FileType, Stat, Time, Xattrs};
 
 /// Never follows a link, and never waits for a pipe that has taken a file's place.
 const READ: OFlags =

@@ -15,9 +15,8 @@ use termaxa_preview::Impact;
 
 use super::bench::{Bench, Picture, SESSION, noise, paths};
 use super::faults::{Fault, with_fault};
-use crate::backup::Intent;
-use crate::take::Order;
-use crate::tree::Reach;
+use crate::stored::{Intent, Reach};
+use crate::take::SavePlan;
 use crate::{Backup, Lifetime, Occasion, Origin, Result, Retention, Selection, sys};
 
 const NAMES: [&[u8]; 5] = [b"a", b"b", b"two\nlines", b".env", ODD];
@@ -135,10 +134,11 @@ impl Case {
     fn insure(&self) -> Result<Backup> {
         let (Bench { store, budget, project, .. }, top) = (&self.bench, self.top());
         let order = match self.checkpoint {
-            true => Order { checkpoints: vec![project], ..Order::default() },
-            false => {
-                Order { targets: vec![(&top, Reach::Tree, Intent::Other)], ..Order::default() }
-            }
+            true => SavePlan { checkpoints: vec![project], ..SavePlan::default() },
+            false => SavePlan {
+                targets: vec![(&top, Reach::Tree, Intent::Other)],
+                ..SavePlan::default()
+            },
         };
         let occasion = Occasion { session: Some(SESSION), ..Occasion::new("damage") };
         let backup =

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use super::{Body, Node, Omission, Root};
 use crate::error::Result;
 use crate::objects::Objects;
+use crate::stored::{Body, Node, Omission, Root};
 
 /// One entry that differs. A directory's entries have deltas of their own.
 #[derive(Clone, Debug)]

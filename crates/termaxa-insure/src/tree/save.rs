@@ -13,11 +13,13 @@ use termaxa_preview::Budget;
 
 use super::secret::is_secret;
 use super::survey::{Draft, Survey, Unread, is_absence};
-use super::{Body, Entries, Listing, Node, Omission, Reach, Root, Spot};
 use crate::committed::Committed;
 use crate::error::Result;
 use crate::objects::{Secrecy, Writer};
-use crate::sys::{self, FileType};
+use crate::stored::{
+    Body, Entries, FileType, Listing, Node, Omission, Reach, Root, Stat, StoredPath,
+};
+use crate::sys;
 use crate::{Store, parallel};
 
 /// Room that a backup leaves on the disk.
@@ -98,7 +100,7 @@ impl<'a> Scan<'a> {
         self.admit(&mut unread, covered);
         self.read_all(&survey, unread)?;
         let root = |(request, draft): (&Request, _)| {
-            let spot = Spot::new(&request.path, &self.store.project);
+            let spot = StoredPath::new(&request.path, &self.store.project);
             Ok(Root { spot, reach: request.reach, node: self.seal(draft)? })
         };
         drafts.into_iter().map(root).collect()
@@ -271,7 +273,7 @@ pub(crate) fn address_of(path: &Path) -> io::Result<[u8; 32]> {
 /// A file's bytes, without its holes and no further than its size when it was opened.
 struct Source<'a> {
     file: File,
-    stat: sys::Stat,
+    stat: Stat,
     extents: Option<Vec<Range<u64>>>,
     extent: usize,
     position: u64,

@@ -10,11 +10,12 @@ use std::{fs, mem};
 use termaxa_parse::Layout;
 use termaxa_preview::Machine;
 
-use super::{Body, Node, Omission, Reach, Request};
+use super::Request;
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::parallel;
-use crate::sys::{self, Dir, FileType, Stat, Time};
+use crate::stored::{Body, Entries, FileType, Node, Omission, Reach, Stat, Time};
+use crate::sys::{self, Dir};
 
 /// Past these, a path could be saved and not restored.
 pub(crate) const MAX_DEPTH: usize = 256;
@@ -205,7 +206,7 @@ impl Survey<'_> {
     fn list(
         &self,
         path: &Path,
-        before: Option<super::Entries>,
+        before: Option<Entries>,
         names_known: bool,
     ) -> io::Result<Vec<Slot>> {
         let dir = Dir::open(path)?;

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::BackupId;
 use crate::objects::Blob;
 use crate::part::Part;
-use crate::tree::{Omission, Root, Spot};
+use crate::stored::{Omission, Time};
 
 /// How many paths a manifest lists by name.
 pub(crate) const NAMED: usize = 20;
@@ -111,23 +111,7 @@ pub struct Outcome {
     pub(crate) overlapped_by: Option<BackupId>,
     /// Until when the command surely had not started, if that was after its backup.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) waited_until: Option<crate::sys::Time>,
-}
-
-/// The files before a command, and what it was known to do to them.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Snapshot {
-    pub(crate) roots: Vec<Root>,
-    pub(crate) targets: Vec<(Spot, Intent)>,
-}
-
-/// What a command was read to do to a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Intent {
-    /// Write all of it.
-    Write,
-    Move,
-    Other,
+    pub(crate) waited_until: Option<Time>,
 }
 
 impl Backup {

@@ -1,0 +1,18 @@
+//! The types that are on users' disks.
+//!
+//! Most are encoded with postcard, which has no field names. So a struct here never gains, loses or
+//! reorders a field, and an enum gains variants only at its end. A manifest is JSON, and may gain
+//! fields that have a default. The tests open the samples in `fixtures/formats/` to hold us to this.
+
+pub(crate) mod format;
+mod manifest;
+mod stat;
+mod tree;
+
+pub use manifest::{Backup, NotSaved, Origin, Outcome};
+pub(crate) use manifest::{NAMED, lossy};
+pub(crate) use stat::{FileType, Stat, Time, Xattrs};
+pub use tree::Omission;
+pub(crate) use tree::{
+    Body, Entries, Intent, Listing, Node, Reach, Root, Snapshot, StoredPath, Tip, Totals,
+};
