@@ -12,23 +12,15 @@ use termaxa_preview::Impact;
 
 use crate::database::{self, DatabaseBackup, DatabaseRestore};
 use crate::error::{At, Result};
-use crate::git::{self, GitBackup, GitRestore};
+use crate::git::{self, GitPart, GitRestore};
 use crate::objects::{Blob, Objects, Writer};
-use crate::stored::StoredPath;
 use crate::{BackupId, Selection};
 
 /// One part, as the manifest names it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(crate) enum Part {
-    Git {
-        /// The work tree's [`StoredPath`].
-        root: Blob,
-        /// A [`GitBackup`].
-        state: Blob,
-        /// Whether the command is known to lose something here.
-        targeted: bool,
-    },
+    Git(GitPart),
     Database {
         /// A [`DatabaseBackup`].
         state: Blob,
@@ -38,13 +30,16 @@ pub(crate) enum Part {
     },
     /// A dump or a pin from the agent's side of a supervisor. Loading a dump, or running git where the
     /// agent says, would give it the restorer's authority. So a restore only hands it over.
-    Supplied { what: String, data: Option<Blob> },
+    Supplied {
+        what: String,
+        data: Option<Blob>,
+    },
 }
 
 /// What restoring one part would do. It is journalled, and may be applied again after a crash.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum PartRestore {
-    Git(StoredPath, GitRestore),
+    Git(GitRestore),
     Database(Box<DatabaseRestore>),
     Supplied { what: String, export: Option<(Blob, PathBuf)> },
 }
@@ -65,27 +60,11 @@ pub(crate) fn is_called_for(impact: &Impact) -> bool {
 /// Saves the parts that `impact` calls for, and returns them with their notes for the user.
 pub(crate) fn take(
     impact: &Impact,
-    repositories: &[&Path],
+    checkpoints: &[&Path],
     context: &Context<'_>,
 ) -> Result<(Vec<Part>, Vec<String>)> {
-    let (mut parts, mut notes) = (Vec::new(), Vec::new());
-    for root in repositories {
-        let targeted = impact.git.iter().any(|loss| loss.root == *root);
-        match GitBackup::take(root, &context.id.to_string(), &impact.git, context.deadline) {
-            Ok(None) => {}
-            Ok(Some(backup)) => {
-                notes.extend(backup.note());
-                parts.push(context.git(
-                    &StoredPath::new(root, context.project),
-                    &backup,
-                    targeted,
-                )?);
-            }
-            Err(error) if targeted => return Err(error.into()),
-            // A broken repository is no reason to leave the files unsaved.
-            Err(error) => notes.push(format!("git's state was not saved: {error}")),
-        }
-    }
+    let (repositories, mut notes) = git::take(impact, checkpoints, context)?;
+    let mut parts: Vec<_> = repositories.into_iter().map(Part::Git).collect();
     for part in impact.dumps.iter().filter_map(|dump| database::take(dump, context)) {
         parts.push(part?);
     }
@@ -96,18 +75,11 @@ pub(crate) fn take(
     Ok((parts, notes))
 }
 
-impl Context<'_> {
-    fn git(&self, root: &StoredPath, backup: &GitBackup, targeted: bool) -> Result<Part> {
-        let state = self.writer.guarded_value(backup)?;
-        Ok(Part::Git { root: self.writer.value(root)?, state, targeted })
-    }
-}
-
 impl Part {
     /// Its name in a list of backups, unless it merely goes with a checkpoint.
     pub(crate) fn kind(&self) -> Option<&'static str> {
         self.is_targeted().then_some(match self {
-            Self::Git { .. } => "git",
+            Self::Git(_) => "git",
             Self::Database { is_sqlite: true, .. } => "sqlite",
             Self::Database { .. } => "pg-dump",
             Self::Supplied { data: Some(_), .. } => "dump",
@@ -118,29 +90,26 @@ impl Part {
     /// Whether the command is known to change it.
     pub(crate) fn is_targeted(&self) -> bool {
         match self {
-            Self::Git { targeted, .. } => *targeted,
+            Self::Git(part) => part.is_targeted(),
             Self::Database { .. } | Self::Supplied { .. } => true,
         }
     }
 
     /// Stands for the work tree whose git state it is.
     pub(crate) fn work_tree(&self) -> Option<Blob> {
-        if let Self::Git { root, .. } = self { Some(*root) } else { None }
+        if let Self::Git(part) = self { Some(part.work_tree()) } else { None }
     }
 
     /// The same state before, to be compared with the present and not with its command's end.
     pub(crate) fn unfinished(&self, objects: &Objects<'_>) -> Result<Self> {
-        let Self::Git { root, state, targeted } = *self else { return Ok(self.clone()) };
-        let writer = objects.writer()?;
-        let state = writer.guarded_value(&objects.value::<GitBackup>(state)?.reopened())?;
-        writer.commit()?;
-        Ok(Self::Git { root, state, targeted })
+        let Self::Git(part) = self else { return Ok(self.clone()) };
+        Ok(Self::Git(part.reopened(objects)?))
     }
 
     /// Everything that pruning must keep for it.
     pub(crate) fn blobs(&self) -> Vec<Blob> {
         match self {
-            Self::Git { root, state, .. } => vec![*root, *state],
+            Self::Git(part) => part.blobs(),
             Self::Database { state, data, .. } => vec![*state, *data],
             Self::Supplied { data, .. } => Vec::from_iter(*data),
         }
@@ -150,14 +119,7 @@ impl Part {
     pub(crate) fn finish(&mut self, context: &Context<'_>) -> Result<()> {
         match *self {
             Self::Supplied { .. } => Ok(()),
-            Self::Git { root, state, targeted } => {
-                let objects = context.writer.objects();
-                let (root, mut backup): (StoredPath, GitBackup) =
-                    (objects.value(root)?, objects.value(state)?);
-                backup.finish(&root.path(context.project), context.deadline)?;
-                *self = context.git(&root, &backup, targeted)?;
-                Ok(())
-            }
+            Self::Git(ref mut part) => part.finish(&[], context),
             Self::Database { ref mut state, .. } => {
                 let mut backup: DatabaseBackup = context.writer.objects().value(*state)?;
                 backup.finish(context)?;
@@ -174,11 +136,7 @@ impl Part {
                 Ok(vec![format!("may have changed {what}")])
             }
             Self::Supplied { ref what, .. } => Ok(vec![what.clone()]),
-            Self::Git { root, state, .. } => {
-                let root = objects.value::<StoredPath>(root)?.path(project);
-                let changes = objects.value::<GitBackup>(state)?.changes(&root)?;
-                Ok(changes.iter().map(ToString::to_string).collect())
-            }
+            Self::Git(ref part) => part.changes(project, objects),
             Self::Database { state, .. } => {
                 Ok(objects.value::<DatabaseBackup>(state)?.change().into_iter().collect())
             }
@@ -199,17 +157,14 @@ impl Part {
                     data.map(|data| (data, objects.folder().join("dumps").join(&name[..16])));
                 Ok(PartRestore::Supplied { what: what.clone(), export })
             }
-            Self::Git { root, state, .. } => {
-                let root: StoredPath = objects.value(root)?;
-                let (path, mut backup) = (root.path(project), objects.value::<GitBackup>(state)?);
-                let ended = if selection.force { backup.end_now(&path) } else { Ok(()) };
-                let planned = ended.and_then(|()| backup.plan(&path, &selection.paths));
-                // A broken repository is no reason to leave the files unrestored.
-                let restore = planned.unwrap_or_else(|error| GitRestore {
-                    steps: Vec::new(),
-                    conflicts: vec![format!("git's state cannot be restored: {error}")],
-                });
-                Ok(PartRestore::Git(root, restore))
+            Self::Git(ref part) => {
+                let terms = git::Terms {
+                    paths: &selection.paths,
+                    force: selection.force,
+                    pushes_back: true,
+                };
+                let plan = git::plan(&[part], &terms, project, objects).remove(0);
+                Ok(PartRestore::Git(plan.into_restore()))
             }
             Self::Database { state, data, .. } => {
                 let restore =
@@ -227,9 +182,7 @@ impl Part {
         objects: &Objects<'_>,
     ) -> Result<()> {
         match *self {
-            Self::Git { root, .. } => {
-                Ok(git::unpin(&objects.value::<StoredPath>(root)?.path(project), &id.to_string())?)
-            }
+            Self::Git(ref part) => part.release(id, project, objects),
             Self::Database { .. } | Self::Supplied { .. } => Ok(()),
         }
     }
@@ -239,7 +192,7 @@ impl PartRestore {
     /// What it would do, a line each. With no steps it is not applied.
     pub(crate) fn steps(&self) -> Vec<String> {
         match self {
-            Self::Git(_, restore) => restore.steps.iter().map(ToString::to_string).collect(),
+            Self::Git(restore) => restore.steps(),
             Self::Database(restore) => restore.steps.clone(),
             Self::Supplied { what, export } => Vec::from_iter(
                 export
@@ -252,7 +205,7 @@ impl PartRestore {
     /// What it leaves alone because of later work, a line each.
     pub(crate) fn conflicts(&self) -> Vec<String> {
         match self {
-            Self::Git(_, restore) => restore.conflicts.clone(),
+            Self::Git(restore) => restore.conflicts(),
             Self::Database(restore) => restore.conflicts.clone(),
             Self::Supplied { what, .. } => {
                 vec![format!("agent-supplied, so put it back from the agent's account: {what}")]
@@ -263,11 +216,7 @@ impl PartRestore {
     /// Saves what it would overwrite, as a part that undoes it.
     pub(crate) fn insure(&self, context: &Context<'_>) -> Result<Option<Part>> {
         match self {
-            Self::Git(root, restore) => {
-                let (path, id) = (root.path(context.project), context.id.to_string());
-                let backup = restore.insure(&path, &id, context.deadline)?;
-                backup.map(|backup| context.git(root, &backup, true)).transpose()
-            }
+            Self::Git(restore) => Ok(restore.insure(context)?.map(Part::Git)),
             Self::Database(restore) => restore.insure(context).map(Some),
             Self::Supplied { .. } => Ok(None),
         }
@@ -276,7 +225,7 @@ impl PartRestore {
     /// Runs once the files are back.
     pub(crate) fn apply(&self, project: &Path, objects: &Objects<'_>) -> Result<()> {
         match self {
-            Self::Git(root, restore) => Ok(restore.apply(&root.path(project))?),
+            Self::Git(restore) => restore.apply(project, objects),
             Self::Database(restore) => restore.apply(project, objects),
             Self::Supplied { export: None, .. } => Ok(()),
             Self::Supplied { export: Some((data, path)), .. } => {

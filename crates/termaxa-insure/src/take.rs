@@ -117,11 +117,8 @@ impl Store {
         }
         let objects = self.objects(budget.deadline)?;
         let id = BackupId::next(&self.folder, budget.deadline)?;
-        let mut repositories = impact.repositories();
         let checkpoints = roots.iter().filter(|(_, reach)| **reach == Reach::Checkpoint);
-        repositories.extend(checkpoints.map(|(path, _)| path.as_path()));
-        repositories.sort_unstable();
-        repositories.dedup();
+        let checkpoints: Vec<_> = checkpoints.map(|(path, _)| path.as_path()).collect();
 
         let (mut head, writer) = (Head::load(self)?, objects.writer()?);
         let requests = roots
@@ -143,7 +140,7 @@ impl Store {
             None => Scan::pooled(&requests, || {
                 parallel::join(
                     || scan.run(&requests),
-                    || part::take(impact, &repositories, &context),
+                    || part::take(impact, &checkpoints, &context),
                 )
             }),
         };

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use termaxa_preview::repo::{Git, Head, Repository, Slot, Stash};
+use termaxa_preview::repo::{Git, Repository};
 
 use super::delta::not_in;
 use super::pin::update_refs;
-use super::{Change, GitDelta, GitError, GitRestore, Result, remote, unhurried};
+use super::restore::Planned;
+use super::{Change, GitDelta, GitError, Result, remote, state, unhurried};
+use crate::stored::git::{Head, Slot, Stash};
 
-impl GitRestore {
+impl Planned {
     /// Makes the changes, and never touches a file of the work tree.
     pub(crate) fn apply(&self, root: &Path) -> Result<()> {
         if self.steps.is_empty() {
@@ -30,7 +32,9 @@ impl GitRestore {
                         None => git.run(&["config", "--local", "--unset-all", "--", key], b"")?,
                     };
                 }
-                GitDelta::Stashes(change) => set_stashes(&git, &repository.stashes()?, change)?,
+                GitDelta::Stashes(change) => {
+                    set_stashes(&git, &state::stashes(&repository)?, change)?
+                }
                 GitDelta::Operation(change) => change.to.write(repository.git_dir())?,
                 GitDelta::Remote { remote, name, change } => {
                     match git.remote_refs(remote)?.remove(name) {

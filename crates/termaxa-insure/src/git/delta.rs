@@ -2,20 +2,9 @@
 
 use std::fmt;
 
-use serde::{Deserialize, Serialize};
-use termaxa_preview::repo::{Head, Slot, Stash};
 use termaxa_preview::shown_remote;
 
-use super::operation::Operation;
-
-/// A value, and the one that takes its place.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Change<T> {
-    /// The value before.
-    pub(crate) from: T,
-    /// The value after.
-    pub(crate) to: T,
-}
+use crate::stored::git::{Change, GitDelta, Head, Stash};
 
 impl<T: PartialEq + Clone> Change<T> {
     /// The change between two values, if they differ.
@@ -26,48 +15,6 @@ impl<T: PartialEq + Clone> Change<T> {
     fn reverse(&mut self) {
         std::mem::swap(&mut self.from, &mut self.to);
     }
-}
-
-/// One thing that differs between two states of a repository. It displays as what is done to get
-/// from the first to the second.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum GitDelta {
-    /// Something else is checked out.
-    Head(Change<Head>),
-    /// A ref is created, moved or deleted.
-    Ref {
-        /// Its full name.
-        name: String,
-        /// The object that it points at.
-        change: Change<Option<String>>,
-    },
-    /// A branch loses or regains a setting that names its upstream.
-    Upstream {
-        /// The configuration key.
-        key: String,
-        /// Its value.
-        change: Change<Option<String>>,
-    },
-    /// The stash list changes.
-    Stashes(Change<Vec<Stash>>),
-    /// What is staged at a path changes.
-    Index {
-        /// The path, as git spells it.
-        path: Vec<u8>,
-        /// Its entries.
-        change: Change<Vec<Slot>>,
-    },
-    /// A merge, a rebase or the like starts, advances or ends.
-    Operation(Change<Operation>),
-    /// A ref of a remote is moved, deleted or put back.
-    Remote {
-        /// The remote's name or URL.
-        remote: String,
-        /// The ref's full name there.
-        name: String,
-        /// The object that it points at.
-        change: Change<Option<String>>,
-    },
 }
 
 /// What a delta is about, whatever its values.

@@ -7,6 +7,7 @@
 mod apply;
 mod delta;
 mod operation;
+mod part;
 mod pin;
 mod remote;
 mod restore;
@@ -18,16 +19,14 @@ mod tests;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-pub(crate) use delta::{Change, GitDelta};
-pub(crate) use pin::unpin;
-pub(crate) use restore::GitRestore;
-use serde::{Deserialize, Serialize};
+#[allow(unused_imports)]
+pub(crate) use part::{GitPlan, Terms, plan, take};
 use termaxa_preview::repo::{PINS, RepoError, Repository};
 use termaxa_preview::{GitImpact, GitLoss};
 
 use self::pin::Pins;
-use self::remote::RemoteTips;
-use self::state::GitState;
+use crate::stored::git::{Change, GitDelta, GitState, RemoteTips};
+pub(crate) use crate::stored::git::{GitBackup, GitPart, GitRestore};
 
 /// Why git state could not be saved or restored.
 #[derive(Debug, thiserror::Error)]
@@ -50,18 +49,6 @@ type Result<T> = std::result::Result<T, GitError>;
 /// The deadline for what a person asked for and is waiting on, as opposed to a hook.
 fn unhurried() -> Instant {
     Instant::now() + Duration::from_secs(120)
-}
-
-/// One work tree's git state before a command, and what the command changed.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct GitBackup {
-    id: String,
-    before: GitState,
-    remotes: Vec<RemoteTips>,
-    /// The stash-shaped commit of the edits that the command discards.
-    stash: Option<String>,
-    /// `None` until the command is known to have ended.
-    changes: Option<Vec<GitDelta>>,
 }
 
 impl GitBackup {

@@ -2,21 +2,16 @@
 //!
 //! Undoing a merge without them would leave the next commit claiming to be that merge.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::{fs, io};
 
-use serde::{Deserialize, Serialize};
+use crate::stored::git::Operation;
 
 /// Those that show an operation to be in progress.
 const MARKS: [&str; 6] =
     ["MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply", "sequencer"];
 /// Those that go with one, and can outlast it.
 const COMPANIONS: [&str; 3] = ["MERGE_MSG", "MERGE_MODE", "REBASE_HEAD"];
-
-/// An operation in progress, or none: file contents, by path from the git folder.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Operation(BTreeMap<String, Vec<u8>>);
 
 impl Operation {
     pub(super) fn read(git_dir: &Path) -> io::Result<Self> {

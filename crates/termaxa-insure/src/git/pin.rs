@@ -6,12 +6,12 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use termaxa_preview::repo::{Git, PINS, Repository, Slot};
+use termaxa_preview::repo::{Git, PINS, Repository};
 
 use super::apply::index_records;
 use super::delta::not_in;
-use super::state::GitState;
-use super::{Change, GitDelta, Result, unhurried};
+use super::{Change, GitDelta, GitState, Result, unhurried};
+use crate::stored::git::Slot;
 
 /// A larger file is left out of a stash, which would swell the repository. The file store has it.
 const STASHED_BYTES: u64 = 64 << 20;

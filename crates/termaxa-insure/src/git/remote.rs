@@ -2,21 +2,11 @@
 
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
 use termaxa_preview::LostRef;
 use termaxa_preview::repo::{Git, Refs, Repository};
 
 use super::pin::Pins;
-use super::state::GitState;
-use super::{Change, GitDelta, Result};
-
-/// Where the refs that a push forces or removes really were.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct RemoteTips {
-    remote: String,
-    tips: Refs,
-    deleted: Vec<String>,
-}
+use super::{Change, GitDelta, GitState, RemoteTips, Result};
 
 impl RemoteTips {
     /// Pins the remote's tips, and fetches those that are not here yet.

@@ -4,17 +4,16 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
-use termaxa_preview::repo::{Refs, Repository, Stash};
+use termaxa_preview::repo::{Refs, Repository};
 
 use super::delta::not_in;
 use super::pin::Pins;
-use super::state::GitState;
-use super::{Change, GitBackup, GitDelta, Result, unhurried};
+use super::{Change, GitBackup, GitDelta, GitState, Result, unhurried};
+use crate::stored::git::Stash;
 
 /// What a restore will do to a repository.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct GitRestore {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Planned {
     /// The changes that it makes.
     pub(crate) steps: Vec<GitDelta>,
     /// What it leaves alone, and why.
@@ -24,8 +23,8 @@ pub(crate) struct GitRestore {
 impl GitBackup {
     /// Plans to revert each change that later work has not built on. Given absolute paths in
     /// `only`, it restores just what was staged at or under them.
-    pub(crate) fn plan(&self, root: &Path, only: &[PathBuf]) -> Result<GitRestore> {
-        let mut restore = GitRestore::default();
+    pub(crate) fn plan(&self, root: &Path, only: &[PathBuf]) -> Result<Planned> {
+        let mut restore = Planned::default();
         let Some(repository) = Repository::at(root) else { return Ok(restore) };
         let mut changes = self.changes(root)?;
         if !only.is_empty() {
@@ -68,7 +67,7 @@ impl GitBackup {
     }
 }
 
-impl GitRestore {
+impl Planned {
     /// Takes the backup `id` that undoes this restore. Call it before [`apply`](Self::apply).
     pub(crate) fn insure(
         &self,

@@ -2,32 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-use termaxa_preview::repo::{Head, IndexDifference, Refs, Repository, Stash};
+use termaxa_preview::repo::{self, Repository};
 
-use super::operation::Operation;
-use super::{Change, GitDelta, Result};
-
-/// Everything that git knows of one work tree, but for its objects and reflogs.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct GitState {
-    pub(super) head: Head,
-    pub(super) refs: Refs,
-    upstreams: BTreeMap<String, String>,
-    stashes: Vec<Stash>,
-    /// The index, as the paths at which it differs from `head`.
-    pub(super) staged: Vec<(Vec<u8>, IndexDifference)>,
-    operation: Operation,
-}
+use super::{Change, GitDelta, GitState, Result};
+use crate::stored::git::{Head, IndexDifference, Operation, Slot, Stash};
 
 impl GitState {
     pub(super) fn capture(repository: &Repository) -> Result<Self> {
-        let head = repository.head()?;
+        let head = head(repository)?;
         Ok(Self {
             refs: repository.refs()?,
             upstreams: repository.upstreams()?,
-            stashes: repository.stashes()?,
-            staged: repository.index_against(head.commit.as_deref())?.into_iter().collect(),
+            stashes: stashes(repository)?,
+            staged: index_against(repository, head.commit.as_deref())?.into_iter().collect(),
             operation: Operation::read(repository.git_dir())?,
             head,
         })
@@ -40,7 +27,7 @@ impl GitState {
 
     /// What leads from this state to the repository's present one.
     pub(super) fn changes_until_now(&self, repository: &Repository) -> Result<Vec<GitDelta>> {
-        let head = repository.head()?;
+        let head = head(repository)?;
         // A branch that moves under `HEAD` is the branch's change.
         let switched = head.branch != self.head.branch || head.branch.is_none();
         let mut changes = Vec::new();
@@ -55,7 +42,7 @@ impl GitState {
         let upstreams = differences(&self.upstreams, &repository.upstreams()?).into_iter();
         changes.extend(upstreams.map(|(key, change)| GitDelta::Upstream { key, change }));
 
-        let stashes = repository.stashes()?;
+        let stashes = stashes(repository)?;
         if !stashes.iter().map(|stash| &stash.id).eq(self.stashes.iter().map(|stash| &stash.id)) {
             changes.push(GitDelta::Stashes(Change { from: self.stashes.clone(), to: stashes }));
         }
@@ -66,7 +53,7 @@ impl GitState {
     }
 
     fn index_changes(&self, repository: &Repository) -> Result<Vec<GitDelta>> {
-        let mut now = repository.index_against(self.head.commit.as_deref())?;
+        let mut now = index_against(repository, self.head.commit.as_deref())?;
         let mut changes = BTreeMap::new();
         for (path, before) in &self.staged {
             let after = now.remove(path).map_or_else(|| before.committed.clone(), |now| now.staged);
@@ -80,6 +67,39 @@ impl GitState {
         );
         Ok(changes.into_iter().map(|(path, change)| GitDelta::Index { path, change }).collect())
     }
+}
+
+fn head(repository: &Repository) -> Result<Head> {
+    let repo::Head { branch, commit } = repository.head()?;
+    Ok(Head { branch, commit })
+}
+
+pub(super) fn stashes(repository: &Repository) -> Result<Vec<Stash>> {
+    let mut stashes = Vec::new();
+    for repo::Stash { id, message, name, email, date } in repository.stashes()? {
+        stashes.push(Stash { id, message, name, email, date });
+    }
+    Ok(stashes)
+}
+
+fn index_against(
+    repository: &Repository,
+    commit: Option<&str>,
+) -> Result<BTreeMap<Vec<u8>, IndexDifference>> {
+    let mut differences = BTreeMap::new();
+    for (path, both) in repository.index_against(commit)? {
+        let committed = slots(both.committed);
+        differences.insert(path, IndexDifference { committed, staged: slots(both.staged) });
+    }
+    Ok(differences)
+}
+
+fn slots(read: Vec<repo::Slot>) -> Vec<Slot> {
+    let mut slots = Vec::new();
+    for repo::Slot { stage, mode, id, placeholder } in read {
+        slots.push(Slot { stage, mode, id, placeholder });
+    }
+    slots
 }
 
 fn differences(

@@ -6,7 +6,9 @@ use std::process::Command;
 use termaxa_parse::{Action, Call, Layout, read};
 use termaxa_preview::{Budget, Machine, preview};
 
-use super::{GitBackup, GitRestore, unhurried, unpin};
+use super::pin::unpin;
+use super::restore::Planned;
+use super::{GitBackup, unhurried};
 
 /// Branches, a tag, a remote, two stashes, a staged edit and an unstaged one.
 const SETUP: &str = "
@@ -71,7 +73,7 @@ impl Scratch {
         postcard::from_bytes(&postcard::to_stdvec(&backup).unwrap()).unwrap()
     }
 
-    fn restore(&self, backup: &GitBackup) -> GitRestore {
+    fn restore(&self, backup: &GitBackup) -> Planned {
         let restore = backup.plan(&self.root, &[]).unwrap();
         restore.apply(&self.root).unwrap();
         restore
@@ -92,7 +94,7 @@ impl Scratch {
             restore.apply(&self.root).unwrap();
             assert_eq!(self.sh(STATE), before, "{command}");
         }
-        assert_eq!(backup.plan(&self.root, &[]).unwrap(), GitRestore::default(), "{command}");
+        assert_eq!(backup.plan(&self.root, &[]).unwrap(), Planned::default(), "{command}");
         self.restore(&redo);
         assert_eq!(self.sh(STATE), after, "redo of {command}");
     }

@@ -5,6 +5,7 @@
 //! fields that have a default. The tests open the samples in `fixtures/formats/` to hold us to this.
 
 pub(crate) mod format;
+pub(crate) mod git;
 mod manifest;
 mod stat;
 mod tree;

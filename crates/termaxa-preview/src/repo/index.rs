@@ -9,7 +9,6 @@ use gix::bstr::{BStr, BString, ByteSlice};
 use gix::index::entry::{Flags, Mode, Stat, stat};
 use gix::index::{Entry, State, extension};
 use gix::{ObjectId, objs};
-use serde::{Deserialize, Serialize};
 
 use super::{Repository, Result, join, object_id, read_file, unreadable};
 
@@ -17,7 +16,7 @@ use super::{Repository, Result, join, object_id, read_file, unreadable};
 const HASHED_BYTES: u64 = 32 << 20;
 
 /// One version of a path in the index.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Slot {
     /// 0, or 1 to 3 for the sides of a conflict.
     pub stage: u32,
@@ -30,7 +29,7 @@ pub struct Slot {
 }
 
 /// How the index differs from a commit at one path. An empty list means that the path is absent.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct IndexDifference {
     /// What the commit has.
     pub committed: Vec<Slot>,

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use gix::bstr::ByteSlice;
-use serde::{Deserialize, Serialize};
 
 use super::{RepoError, Repository, Result, read_file, unreadable};
 
@@ -15,7 +14,7 @@ pub const PINS: &str = "refs/termaxa/backup/";
 pub type Refs = BTreeMap<String, String>;
 
 /// What is checked out.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Head {
     /// The branch's full name, or `None` if `HEAD` is detached.
     pub branch: Option<String>,
@@ -24,7 +23,7 @@ pub struct Head {
 }
 
 /// An entry of the stash list.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Stash {
     /// Its commit.
     pub id: String,
