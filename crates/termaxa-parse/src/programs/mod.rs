@@ -3,19 +3,28 @@
 pub(crate) mod args;
 mod databases;
 mod dev;
+mod files;
 mod index;
 mod inspecting;
 mod interpreters;
-mod local;
+mod launchers;
+mod output;
 mod remote;
 pub(crate) mod shells;
+mod system;
 pub(crate) mod table;
 mod task_names;
+mod termaxa;
+mod text;
+mod version_control;
 pub(crate) mod windows;
+mod words;
 
 pub(crate) use index::find;
+pub(crate) use launchers::{prints_settings, read_environment, steers_programs};
 use table::{Command, Program, place_of};
 pub(crate) use task_names::judge_by_name;
+pub(crate) use text::{located, printf};
 
 use crate::model::word::show;
 use crate::reader::Reader;
@@ -24,8 +33,12 @@ use crate::{Cause, Place, Word};
 
 /// Each family is a list of groups, usually one for each file.
 const FAMILIES: &[&[&[Program]]] = &[
-    local::GROUPS,
-    shells::GROUPS,
+    files::GROUPS,
+    text::GROUPS,
+    version_control::GROUPS,
+    system::GROUPS,
+    launchers::GROUPS,
+    &[shells::PROGRAMS, termaxa::PROGRAMS],
     dev::GROUPS,
     interpreters::GROUPS,
     remote::GROUPS,

@@ -2,11 +2,11 @@
 
 use enumset::EnumSet;
 
+use super::args::{Args, Syntax};
 use crate::model::word::{NAME_HOLE, show};
-use crate::programs::args::{Args, Syntax};
 use crate::reader::{Last, Reader};
 use crate::text::listed;
-use crate::{Act, Cause, FileOp, Location, Place, ResourceOp, Target, Via, Word};
+use crate::{Act, Cause, Entry, FileOp, Location, Manner, Place, ResourceOp, Target, Via, Word};
 
 /// A program or a subcommand, as it was invoked.
 #[derive(Clone, Copy)]
@@ -245,11 +245,6 @@ pub(crate) fn is_on(args: &Args, names: &str) -> bool {
     last.is_some_and(|(_, value)| value.as_ref().is_none_or(|v| !listed("false none 0", v.text())))
 }
 
-/// Words with spaces between, as a program hands them to a shell.
-pub(crate) fn joined(words: &[Word]) -> String {
-    words.iter().map(Word::text).collect::<Vec<_>>().join(" ")
-}
-
 pub(crate) fn place_of(reader: &Reader<'_>, word: &Word) -> Place {
     reader.target(word, Last::Follow).place
 }
@@ -266,7 +261,7 @@ pub(crate) fn build_into(reader: &mut Reader<'_>, file: &Word) {
     let is_source = listed("c cc cpp h hpp go rs py swift java", extension);
     match reader.entry(file) {
         _ if is_checkpointed(place_of(reader, file)) && !is_source => {}
-        Some(crate::Entry::Directory) => reader.edit(&file.join(&NAME_HOLE.to_string())),
+        Some(Entry::Directory) => reader.edit(&file.join(&NAME_HOLE.to_string())),
         _ => reader.write(file, None),
     }
 }
@@ -279,4 +274,8 @@ fn reveal(reader: &mut Reader<'_>, what: String) {
     let location = Location::Foreign(format!("the output of `{what}`"));
     let target = Target { location, written: what, place: Place::Credentials, content: None };
     reader.effect(Act::File { op: FileOp::Read, target });
+}
+
+pub(super) fn manner_if(condition: bool, manner: Manner) -> EnumSet<Manner> {
+    if condition { manner.into() } else { EnumSet::empty() }
 }

@@ -267,7 +267,7 @@ impl<'w> Reader<'w> {
     /// Reports on the current step what an argument vector does, and leaves its output in `stdout`.
     pub(crate) fn read_program(&mut self, words: &[Word]) {
         self.stdout = Stream::unknown();
-        programs::shells::read_environment(self, words);
+        programs::read_environment(self, words);
         programs::read(self, words);
         if self.scope.stdin.source == Source::Download && self.stdout.text.contains(HOLE) {
             self.stdout.source = Source::Download;

@@ -7,7 +7,7 @@ use super::Shell;
 use super::state::{OneOf, Value, Variable};
 use super::syntax::{Assigned, Assignment, Part, Token, is_name};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
-use crate::programs::shells::steers_programs;
+use crate::programs::steers_programs;
 use crate::text::listed;
 use crate::{Cause, Word};
 

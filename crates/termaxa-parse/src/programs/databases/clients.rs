@@ -3,12 +3,13 @@
 use super::read_sql;
 use crate::languages::sql::{Dialect, Session, sqlite_path};
 use crate::programs::args::{Args, Syntax};
+use crate::programs::remote::BY_VERB;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, Does, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::{Last, Reader};
 use crate::text::listed;
-use crate::{Database, Word};
+use crate::{Database, ResourceOp, Word};
 
 const MYSQL_VALUED: &str = "-h --host -u --user -P --port -S --socket -D --database";
 
@@ -26,8 +27,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("sqlcmd", Does::Grammar(sqlcmd)),
     program("cqlsh snowsql trino usql pgcli", Does::Grammar(generic)),
-    program("snow", crate::programs::remote::BY_VERB)
-        .subcommands(&[program("sql", Does::Grammar(generic))]),
+    program("snow", BY_VERB).subcommands(&[program("sql", Does::Grammar(generic))]),
     program("cockroach", Does::Unknown).subcommands(&[
         program("sql", Does::Grammar(generic)),
         program("start start-single-node demo", Does::RunsCode),
@@ -85,7 +85,7 @@ fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
 
 fn mysqldump(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = mysql_args(command, "-r --result-file -w --where");
-    reader.resource(crate::ResourceOp::Read, command.name, &args.operands);
+    reader.resource(ResourceOp::Read, command.name, &args.operands);
     args.values("-r --result-file").for_each(|file| reader.write(file, None));
 }
 
@@ -95,9 +95,9 @@ fn mysqladmin(reader: &mut Reader<'_>, command: Command<'_>) {
         listed("ping status version variables processlist extended-status", word.text())
     };
     match args.operands.iter().position(|word| word.text() == "drop") {
-        Some(at) => reader.resource(crate::ResourceOp::Wipe, "mysql", &args.operands[at + 1..]),
+        Some(at) => reader.resource(ResourceOp::Wipe, "mysql", &args.operands[at + 1..]),
         None if args.operands.iter().all(reads) => {}
-        None => reader.resource(crate::ResourceOp::Change, command.name, &args.operands[..1]),
+        None => reader.resource(ResourceOp::Change, command.name, &args.operands[..1]),
     }
 }
 

@@ -13,7 +13,7 @@ use crate::programs::table::{
 };
 use crate::reader::{Reader, Source};
 use crate::text::listed;
-use crate::{ResourceOp, Word};
+use crate::{ResourceOp, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("rails rake", Does::Grammar(rails)),
@@ -166,7 +166,7 @@ fn read_rake_task(reader: &mut Reader<'_>, task: &str) {
         return;
     };
     let block: Vec<_> = lines.take_while(|line| depth(line) > depth(head)).collect();
-    reader.through(crate::Via::Script, |reader| {
+    reader.through(Via::Script, |reader| {
         reader.scope.code_files.push(file);
         code::read_inline(reader, "ruby", &Word::new(block.join("\n")), &[]);
     });

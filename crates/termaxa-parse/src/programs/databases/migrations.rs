@@ -1,15 +1,17 @@
 //! Migration tools. Going forward is project code, going back destroys, and a reset wipes.
 
 use super::read_sql;
-use crate::ResourceOp;
 use crate::languages::sql::{Dialect, Session};
 use crate::programs::args::Args;
+use crate::programs::remote::BY_VERB;
 use crate::programs::table::Does::{Grammar, Nothing, RunsCode, Unknown};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
+use crate::text::listed;
+use crate::{Cause, ResourceOp};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("prisma", Unknown).valued("--schema --config").options(&[("-h", Instead(Nothing))]).subcommands(&[
@@ -78,7 +80,7 @@ program("diff", RunsCode).options(&[("--shadow-database-url", Instead(DESTROYS))
     ]),
     program("atlas", Unknown).valued("-u --url --env -c --config").options(&[("--dry-run", Instead(READS_REMOTE))]).subcommands(&[
         // MongoDB's CLI has the same name.
- program("clusters cluster projects backups dbusers", crate::programs::remote::BY_VERB),
+ program("clusters cluster projects backups dbusers", BY_VERB),
  program("version", Nothing),
         program("migrate", Unknown).subcommands(&[
             program("apply diff hash lint new status validate", RunsCode),
@@ -154,8 +156,8 @@ fn flyway(reader: &mut Reader<'_>, command: Command<'_>) {
 fn go_migrator(reader: &mut Reader<'_>, command: Command<'_>) {
     let words: Vec<_> = command.args.iter().map(|word| word.text()).collect();
     let verbs = "up up-to up-by-one create status version validate fix force down down-to redo goto reset drop";
-    let Some(at) = words.iter().position(|word| crate::text::listed(verbs, word)) else {
-        return reader.unknown(crate::Cause::Program(command.name.to_owned()));
+    let Some(at) = words.iter().position(|word| listed(verbs, word)) else {
+        return reader.unknown(Cause::Program(command.name.to_owned()));
     };
     let op = match (command.name, &words[at..]) {
         (_, ["reset" | "drop", ..] | ["down-to", "0", ..])

@@ -1,14 +1,14 @@
 //! Coding agents, and the tools that are made for them.
 
+use super::launch;
 use crate::programs::args::Args;
+use crate::programs::remote::BY_VERB;
 use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::Instead;
-use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, WIPES, program};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, Word};
-
-use super::launch;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("claude codex gemini copilot cursor-agent opencode aider amp qwen", Parsed(agent))
@@ -19,8 +19,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program("update upgrade install", InstallsSystem),
             // AWS has a `copilot` too.
-            program("app env svc job", crate::programs::remote::BY_VERB)
-                .subcommands(&[program("delete", crate::programs::table::WIPES)]),
+            program("app env svc job", BY_VERB).subcommands(&[program("delete", WIPES)]),
             program("deploy", CHANGES_REMOTE),
             program("mcp plugin extensions config auth login logout", ChangesSystem)
                 .subcommands(&[program("list ls get status validate", Nothing)]),

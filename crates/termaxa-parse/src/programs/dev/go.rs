@@ -3,6 +3,7 @@
 use super::launch;
 use crate::Word;
 use crate::programs::args::Args;
+use crate::programs::judge_by_name;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
@@ -42,6 +43,6 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     } else if !package.text().starts_with(['.', '/']) && launch::is_known(&name) {
         reader.run(&[&[name], rest].concat());
     } else {
-        crate::programs::judge_by_name(reader, name.text(), rest);
+        judge_by_name(reader, name.text(), rest);
     }
 }

@@ -1,13 +1,10 @@
-//! The build tools of the JVM and of .NET.
+//! The compilers and build tools of the JVM.
 
 use crate::ResourceOp;
 use crate::programs::args::Args;
-use crate::programs::databases;
-use crate::programs::table::Does::{
-    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
-};
+use crate::programs::table::Does::{Parsed, RunsCode};
 use crate::programs::table::Opt::{Builds, Instead};
-use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
+use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
 use crate::text::listed;
 
@@ -19,26 +16,11 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("sbt mill lein ant", Parsed(goals)),
     program(
         "java javap jshell kotlin scala scala-cli clojure clj jbang ktlint detekt \
-             google-java-format scalafmt checkstyle msbuild csc mono",
+             google-java-format scalafmt checkstyle",
         RunsCode,
     ),
     program("javac kotlinc scalac javadoc", RunsCode).single_dash().options(&[("-d", Builds)]),
-    program("dotnet", RunsCode).subcommands(&[
-        program("restore add remove", Installs),
-        program("build publish pack", RunsCode).options(&[("-o --output", Builds)]),
-        program("tool", RunsCode).subcommands(&[program("install update uninstall", Installs)
-            .options(&[("-g --global", Instead(InstallsSystem))])]),
-        program("workload", InstallsSystem).subcommands(&[program("list search", Nothing)]),
-        program("dev-certs", ChangesSystem),
-        program("ef", Grammar(entity_framework)),
-        NUGET,
-    ]),
-    NUGET,
-    program("dotnet-ef", Grammar(entity_framework)),
 ];
-
-const NUGET: Program = program("nuget", RunsCode)
-    .subcommands(&[program("push", CHANGES_REMOTE), program("delete", DESTROYS)]);
 
 /// A build runs project code, and some of its goals reach further.
 fn goals(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
@@ -64,10 +46,4 @@ fn reach_of(goal: &str) -> Option<ResourceOp> {
         goal.trim_start_matches(':'),
     );
     (publishes || releases).then_some(ResourceOp::Change)
-}
-
-fn entity_framework(reader: &mut Reader<'_>, command: Command<'_>) {
-    if !databases::read_task(reader, "dotnet ef", command.args) {
-        reader.run_code(command.name);
-    }
 }

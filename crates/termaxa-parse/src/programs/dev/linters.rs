@@ -13,6 +13,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         RunsCode,
     ),
     program("textlint proselint aspell hunspell kubeval helm-docs infracost", RunsCode),
+    // These run a project's checks from git's hooks, or from its CI files.
+    program("pre-commit prek lefthook hk overcommit act", RunsCode),
     program("jscodeshift comby fastmod sqlfmt 2to3", Formats),
     program("shfmt typos codespell", RunsCode)
         .options(&[("-w --write --write-changes", Instead(Formats))]),

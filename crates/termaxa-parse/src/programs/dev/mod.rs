@@ -1,20 +1,26 @@
-//! Package managers, task runners, compilers, linters and test runners.
+//! The tools of software development: package managers, task runners, compilers, linters and
+//! test runners, by language where they belong to one.
 
 mod agents;
-mod conveniences;
+mod apple;
+mod desktop;
+mod dotnet;
+mod elixir;
 mod go;
-mod js;
+mod javascript;
 mod jvm;
-mod languages;
 mod launch;
 mod linters;
+mod mobile;
 mod native;
 mod nix;
+mod other_languages;
+mod php;
 mod python;
+mod ruby;
 mod rust;
-mod system;
 mod tasks;
-mod versions;
+mod version_managers;
 
 pub(super) use python::enter_environment_of;
 pub(super) use tasks::deno_task;
@@ -23,18 +29,23 @@ use super::table::Program;
 
 pub(super) const GROUPS: &[&[Program]] = &[
     agents::PROGRAMS,
-    conveniences::PROGRAMS,
+    apple::PROGRAMS,
+    desktop::PROGRAMS,
+    dotnet::PROGRAMS,
+    elixir::PROGRAMS,
     go::PROGRAMS,
-    js::MANAGERS,
-    js::TOOLS,
+    javascript::MANAGERS,
+    javascript::TOOLS,
     jvm::PROGRAMS,
-    languages::PROGRAMS,
     linters::PROGRAMS,
+    mobile::PROGRAMS,
     native::PROGRAMS,
     nix::PROGRAMS,
+    other_languages::PROGRAMS,
+    php::PROGRAMS,
     python::PROGRAMS,
+    ruby::PROGRAMS,
     rust::PROGRAMS,
-    system::PROGRAMS,
     tasks::PROGRAMS,
-    versions::PROGRAMS,
+    version_managers::PROGRAMS,
 ];

@@ -1,6 +1,7 @@
 //! Python's installers, environments and tools.
 
-use super::launch::{self, FETCHES, launcher};
+use super::launch;
+use super::launch::{FETCHES, launcher};
 use crate::languages::code;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{
@@ -8,7 +9,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, place_of, program,
+    CHANGES_REMOTE, Command, DESTROYS, Opt, Program, READS_REMOTE, place_of, program,
 };
 use crate::reader::Reader;
 use crate::text::listed;
@@ -109,7 +110,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .valued("-A --app -b --broker")
         .subcommands(&[program("purge", DESTROYS)]),
     program("mkdocs", RunsCode)
-        .options(&[("-d --site-dir", crate::programs::table::Opt::Refills)])
+        .options(&[("-d --site-dir", Opt::Refills)])
         .subcommands(&[program("gh-deploy", CHANGES_REMOTE)]),
     program("black isort autopep8 yapf autoflake pyupgrade", Formats)
         .options(&[("--check --check-only --diff", Instead(RunsCode))]),

@@ -6,7 +6,7 @@ use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Word, programs};
+use crate::{Manner, Word, programs};
 
 pub(super) const PROGRAMS: &[Program] =
     &[program("python pythonw pypy py ipython", Does::Grammar(python))];
@@ -51,7 +51,7 @@ fn module(reader: &mut Reader<'_>, command: Command<'_>, name: &Word, args: &[Wo
             let args = Args::parse(args, "--prompt");
             for directory in &args.operands {
                 if args.has("--clear") && reader.entry(directory).is_some() {
-                    reader.delete(directory, crate::Manner::Recursive);
+                    reader.delete(directory, Manner::Recursive);
                 }
                 reader.make_directory(directory);
             }

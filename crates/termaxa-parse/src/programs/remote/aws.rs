@@ -1,6 +1,6 @@
 //! The AWS CLI: a service, and then an operation that starts with its verb.
 
-use super::objects;
+use super::object_stores;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reveals};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, is_on, program};
@@ -19,8 +19,8 @@ pub(super) const PROGRAMS: &[Program] = &[program("aws awslocal", Parsed(operati
                 "--include --exclude --acl --storage-class --cache-control --content-type \
              --content-encoding --metadata --metadata-directive --sse --expires",
             )
-            .options(objects::DRY_RUN)
-            .subcommands(objects::VERBS),
+            .options(object_stores::DRY_RUN)
+            .subcommands(object_stores::VERBS),
         program("configure", ChangesSystem).subcommands(&[
             program("list list-profiles", Nothing),
             program(

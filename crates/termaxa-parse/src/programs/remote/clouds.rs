@@ -1,13 +1,14 @@
 //! The CLIs of the other large clouds.
 
 use super::verbs::BY_VERB;
-use super::{objects, ssh, transfer};
+use super::{object_stores, ssh, transfer};
 use crate::Via;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
 };
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, WIPES, program};
+use crate::programs::words::joined;
 use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -17,7 +18,9 @@ pub(super) const PROGRAMS: &[Program] = &[
              --zone --impersonate-service-account",
         )
         .subcommands(&[
-            program("storage", BY_VERB).options(objects::DRY_RUN).subcommands(objects::VERBS),
+            program("storage", BY_VERB)
+                .options(object_stores::DRY_RUN)
+                .subcommands(object_stores::VERBS),
             program("compute", BY_VERB).subcommands(&[
                 program("ssh", Parsed(remote_shell)).valued("--command"),
                 program(
@@ -47,7 +50,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         program(
             "query",
             Parsed(|reader, command, args| {
-                let sql = super::joined(&args.operands).trim_start().to_ascii_lowercase();
+                let sql = joined(&args.operands).trim_start().to_ascii_lowercase();
                 let selects = sql.starts_with("select")
                     && !sql.trim_end().trim_end_matches(';').contains(';');
                 let does = match () {
@@ -94,7 +97,7 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 fn remote_shell(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some(host) = args.operands.first() else { return };
-    let trailing = args.dash_dash.map(|at| super::joined(&args.operands[at..]));
+    let trailing = args.dash_dash.map(|at| joined(&args.operands[at..]));
     match args.value("--command").map(|line| line.text().to_owned()).or(trailing) {
         Some(line) => ssh::on_server(reader, command.name, host, |reader| {
             reader.run_shell(&line, Via::Inline)

@@ -1,16 +1,14 @@
 //! Docker, Podman and Compose. Building and running are ordinary work on this machine's engine.
 
-use super::container::{self, EXEC_VALUED, RUN_VALUED};
+use super::inside_container::{EXEC_VALUED, RUN_VALUED};
 use super::request::{host_of, is_loopback};
-use super::transfer;
 use super::verbs::BY_VERB;
+use super::{inside_container, transfer};
 use crate::programs::args::Args;
-use crate::programs::table::Does::{
-    self, ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown,
-};
+use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown};
 use crate::programs::table::Opt::{Builds, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
 use crate::text::listed;
@@ -85,7 +83,7 @@ const RUN: Program = program(
     "run create",
     Parsed(|reader, command, args| {
         work(reader, command, args);
-        container::run(reader, args);
+        inside_container::run(reader, args);
     }),
 )
 .valued(RUN_VALUED)
@@ -174,7 +172,7 @@ fn remove(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     work(reader, command, args);
-    container::exec(reader, args);
+    inside_container::exec(reader, args);
 }
 
 fn copy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

@@ -1,13 +1,14 @@
 //! Hosting platforms and hosted services.
 
+use super::ssh;
 use super::verbs::BY_VERB;
-use super::{joined, ssh};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Parsed, Reveals, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
+use crate::programs::words::joined;
 use crate::reader::Reader;
 use crate::{Via, Word};
 

@@ -1,16 +1,16 @@
-//! Programs that reach other machines: HTTP, SSH, forges, containers, clusters and clouds.
+//! Programs that reach other machines: HTTP, SSH, code hosts, containers, clusters and clouds.
 
 mod aws;
 mod clouds;
-mod container;
-mod data;
+mod code_hosts;
 mod docker;
-mod forges;
 mod hosting;
 mod http;
 mod infrastructure;
+mod inside_container;
 mod kubernetes;
-mod objects;
+mod object_stores;
+mod pipelines;
 mod request;
 mod secrets;
 mod ssh;
@@ -18,9 +18,9 @@ mod terraform;
 mod transfer;
 mod verbs;
 
-use super::table::{Command, Program, joined};
+use super::args::{Args, Syntax};
+use super::table::{Command, Program};
 use crate::Word;
-use crate::programs::args::{Args, Syntax};
 use crate::reader::Reader;
 
 pub(super) use verbs::BY_VERB;
@@ -28,14 +28,14 @@ pub(super) use verbs::BY_VERB;
 pub(super) const GROUPS: &[&[Program]] = &[
     aws::PROGRAMS,
     clouds::PROGRAMS,
-    data::PROGRAMS,
+    pipelines::PROGRAMS,
     docker::PROGRAMS,
-    forges::PROGRAMS,
+    code_hosts::PROGRAMS,
     hosting::PROGRAMS,
     http::PROGRAMS,
     infrastructure::PROGRAMS,
     kubernetes::PROGRAMS,
-    objects::PROGRAMS,
+    object_stores::PROGRAMS,
     secrets::PROGRAMS,
     ssh::PROGRAMS,
     terraform::PROGRAMS,

@@ -1,12 +1,12 @@
 //! Remote shells and raw connections.
 
-use super::joined;
 use super::request::{has_read_secret, host_of, is_loopback, reach};
 use crate::model::word::show;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed, Wraps};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, program};
+use crate::programs::words::joined;
 use crate::reader::{Reader, Source, Stream};
 use crate::text::listed;
 use crate::{Act, Kind, Manner, ResourceOp, Via, Word};

@@ -8,6 +8,7 @@ use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, is_on, program,
 };
+use crate::programs::words::joined;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Act, Apply, Word};
@@ -82,7 +83,7 @@ fn is_set_to_destroy(reader: &Reader<'_>, args: &Args) -> bool {
     let destroys = |text: &str| text.split(' ').any(|word| listed("-destroy --destroy", word));
     let variables =
         ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"].map(|name| reader.scope.environment.get(name));
-    let mut plans = reader.recent_steps().map(|step| super::joined(&step.words));
+    let mut plans = reader.recent_steps().map(|step| joined(&step.words));
     variables.into_iter().flatten().any(|value| destroys(value.text()))
         || !args.operands.is_empty()
             && plans.find(|line| line.contains(" plan ")).is_some_and(|line| destroys(&line))

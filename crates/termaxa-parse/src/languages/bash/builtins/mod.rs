@@ -12,7 +12,7 @@ use super::syntax::Token;
 use super::{Shell, merge_into};
 use crate::model::word::{HOLE, OWN_PID, is_hole};
 use crate::programs::args::Args;
-use crate::programs::shells;
+use crate::programs::{self, shells};
 use crate::reader::Stream;
 use crate::text::listed;
 use crate::{Cause, Via, Word};
@@ -64,7 +64,7 @@ pub(super) fn read(shell: &mut Shell<'_, '_>, tokens: &[Token], words: &[Word]) 
         "mapfile" | "readarray" => shell.mapfile(args),
         "getopts" => return Some(shell.getopts(args)),
         "printf" if args.first()?.text() == "-v" => {
-            shell.assign(args.get(1)?.text(), Value::text(shells::printf(&args[2..])));
+            shell.assign(args.get(1)?.text(), Value::text(programs::printf(&args[2..])));
         }
         "eval" => return Some(shell.eval(args)),
         "source" | "." => return Some(shell.source(args)),
@@ -121,10 +121,10 @@ impl Shell<'_, '_> {
         let args = Args::leading(args, "-a");
         let Some(first) = args.operands.first() else { return self.ends(Status::Likely(true)) };
         if args.has("-v -V") {
-            self.print(&Stream::text(&shells::located(first)));
+            self.print(&Stream::text(&programs::located(first)));
             return self.ends(Status::Either);
         }
-        let (text, program) = (Word::list(&args.operands), crate::programs::usual_name(first));
+        let (text, program) = (Word::list(&args.operands), programs::usual_name(first));
         self.through(Via::Wrapper, |shell| {
             let Some(step) = shell.reader.open_step(&text, &args.operands, program.as_deref())
             else {
@@ -143,9 +143,9 @@ impl Shell<'_, '_> {
     fn eval(&mut self, args: &[Word]) -> Outcome {
         let args = args.strip_prefix(&[Word::new("--")]).unwrap_or(args);
         if !args.is_empty()
-            && args
-                .iter()
-                .all(|word| word.text().contains(HOLE) && shells::prints_settings(&word.written()))
+            && args.iter().all(|word| {
+                word.text().contains(HOLE) && programs::prints_settings(&word.written())
+            })
         {
             self.through(Via::Eval, |shell| shell.reader.run_code(&args[0].written()));
             return self.ends(Status::Likely(true));

@@ -4,7 +4,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::make_text::{Variables, split_outside};
+use super::make_variables::{Variables, split_outside};
 use crate::programs::args::Args;
 use crate::programs::table::Command;
 use crate::reader::Reader;

@@ -3,7 +3,7 @@
 mod declared;
 mod just;
 mod make;
-mod make_text;
+mod make_variables;
 
 pub(in crate::programs) use declared::deno_task;
 pub(super) use declared::{composer, mise, python_task};

@@ -1,0 +1,24 @@
+//! Swift, Xcode and the tools around them.
+
+use super::launch;
+use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, Parsed, RunsCode};
+use crate::programs::table::Opt::Instead;
+use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, program};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("swift", RunsCode).subcommands(&[program("package-registry", CHANGES_REMOTE)]),
+    program(
+        "swiftlint swiftformat swift-format xcodebuild xcodegen xcbeautify tuist carthage",
+        RunsCode,
+    ),
+    program("xcrun", Parsed(|reader, _, args| launch::dependency(reader, &args.operands)))
+        .single_dash()
+        .valued("--sdk -sdk --toolchain")
+        .leading()
+        .subcommands(&[
+            program("simctl", RunsCode).subcommands(&[program("erase delete", DESTROYS)]),
+            program("altool notarytool", CHANGES_REMOTE),
+        ]),
+    program("xcode-select", ChangesSystem).options(&[("-p --print-path -v", Instead(Nothing))]),
+    program("pod", Installs).subcommands(&[program("trunk", CHANGES_REMOTE)]),
+];

@@ -1,0 +1,317 @@
+//! npm, pnpm, Yarn and Bun.
+
+use super::scripts::Package;
+use super::{scripts, workspaces};
+use crate::languages::code;
+use crate::programs::args::Args;
+use crate::programs::dev::launch;
+use crate::programs::dev::launch::FETCHES;
+use crate::programs::table::Does::{
+    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
+};
+use crate::programs::table::Opt::{Directory, Instead};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, is_on, program,
+};
+use crate::programs::words::joined;
+use crate::reader::Reader;
+use crate::text::listed;
+use crate::{Via, Word};
+
+pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
+    program("npm", RunsCode)
+        .valued(
+            "-w --workspace --registry --loglevel --cache --userconfig --tag --access --otp \
+             --omit --include --location --script-shell",
+        )
+        .options(&[("--prefix -C", Directory)])
+        .subcommands(&[
+            program("run run-script rum urn", Parsed(npm_run)),
+            program("test t tst start stop restart", Parsed(npm_run)),
+            program(
+                "version",
+                Parsed(|reader, _, args| {
+                    if !args.operands.is_empty() {
+                        scripts::run(reader, &selected(reader, args), "version", &[]);
+                    }
+                }),
+            ),
+            program("exec x", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
+            INSTALL,
+            INSPECT,
+            LOOK_UP,
+            PUBLISH,
+            UNPUBLISH,
+            ADMINISTER,
+            SIGN_IN,
+            CONFIG,
+            LINK,
+            AUDIT,
+        ]),
+    program("pnpm", Parsed(shorthand))
+        .leading()
+        .valued("-F --filter --filter-prod --reporter --loglevel --workspace-concurrency")
+        .options(&[("-C --dir --prefix", Directory)])
+        .subcommands(&[
+            program("run run-script", Parsed(shorthand)).leading(),
+            program("exec", Parsed(execute_installed)).leading(),
+            program("dlx", FETCHES).valued("--package").leading(),
+            program("setup self-update env", InstallsSystem),
+            INSTALL,
+            INSPECT,
+            LOOK_UP,
+            PUBLISH,
+            UNPUBLISH,
+            ADMINISTER,
+            SIGN_IN,
+            CONFIG,
+            LINK,
+            AUDIT,
+        ]),
+    YARN,
+    program("bun", Parsed(bun))
+        .leading()
+        .valued(
+            "-F --filter -e --eval -p --print -r --preload --env-file --port --config -d \
+             --define",
+        )
+        .options(&[("--cwd", Directory)])
+        .subcommands(&[
+            program("run", Parsed(bun)).leading(),
+            program("x", Parsed(execute)).leading(),
+            program("exec", Parsed(shell_line)),
+            program("test build init create repl pm patch", RunsCode),
+            program("upgrade", InstallsSystem),
+            INSTALL,
+            LOOK_UP,
+            PUBLISH,
+            LINK,
+            AUDIT,
+        ]),
+    program("npx bunx pnpx", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
+    program("corepack", InstallsSystem).subcommands(&[
+        program("npm npx pnpm pnpx yarn", Grammar(corepack)),
+        program("use up pack prepare", Installs)
+            .options(&[("--activate", Instead(InstallsSystem))]),
+    ]),
+];
+
+const EXECUTE_VALUED: &str = "-p --package -c --call -w --workspace --prefix --registry --cache";
+
+const YARN: Program = program("yarn yarnpkg", Parsed(shorthand))
+    .leading()
+    .options(&[("--cwd", Directory)])
+    .subcommands(&[
+        program("run", Parsed(shorthand)).leading(),
+        program("exec", Parsed(execute_installed)).leading(),
+        program("dlx", FETCHES).valued("-p --package").leading(),
+        program("workspace", Parsed(yarn_workspace)).leading(),
+        program("workspaces", Nothing).subcommands(&[
+            program("foreach run", Parsed(yarn_foreach))
+                .valued("-j --jobs --include --exclude --from")
+                .leading(),
+            program("focus", Installs),
+        ]),
+        program("global", InstallsSystem).subcommands(&[program("list bin dir", Nothing)]),
+        program("npm", CHANGES_REMOTE).subcommands(&[LOOK_UP, PUBLISH, AUDIT]),
+        INSTALL,
+        INSPECT,
+        LOOK_UP,
+        PUBLISH,
+        ADMINISTER,
+        SIGN_IN,
+        CONFIG,
+        LINK,
+        AUDIT,
+    ]);
+
+const INSTALL: Program = program(
+    "install i in add a ci clean-install install-test it update up upgrade uninstall \
+             un remove rm r dedupe prune rebuild fetch import",
+    Parsed(install),
+);
+const INSPECT: Program =
+    program("ls list ll la why explain root bin prefix fund help query licenses", Nothing);
+const LOOK_UP: Program =
+    program("view v info show search outdated whoami ping doctor", READS_REMOTE);
+const PUBLISH: Program =
+    program("publish deprecate", CHANGES_REMOTE).options(&[("--dry-run", Instead(RunsCode))]);
+const UNPUBLISH: Program =
+    program("unpublish", DESTROYS).options(&[("--dry-run", Instead(Nothing))]);
+const ADMINISTER: Program =
+    program("dist-tag dist-tags tag owner access team org token profile star", CHANGES_REMOTE)
+        .subcommands(&[program("ls list get ls-packages ls-collaborators", READS_REMOTE)]);
+const SIGN_IN: Program = program("login logout adduser", ChangesSystem);
+const CONFIG: Program = program("config c", Nothing).subcommands(&[program(
+    "set delete unset edit",
+    Parsed(|reader, command, args| {
+        let is_local = args.value("--location").is_some_and(|place| place.text() == "project");
+        if is_local { RunsCode } else { ChangesSystem }.report(reader, command, args);
+    }),
+)]);
+/// Bare, it registers this package with the whole machine.
+const LINK: Program = program(
+    "link ln unlink",
+    Parsed(|reader, command, args| {
+        let is_local = !args.operands.is_empty() && !is_global(args);
+        if is_local { Installs } else { InstallsSystem }.report(reader, command, args);
+    }),
+);
+const AUDIT: Program = program("audit", READS_REMOTE)
+    .options(&[("--fix", Instead(Installs))])
+    .subcommands(&[program("fix", Installs)]);
+
+fn is_global(args: &Args) -> bool {
+    is_on(args, "-g --global") || args.value("--location").is_some_and(|at| at.text() == "global")
+}
+
+fn install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if is_on(args, "--dry-run") {
+        return;
+    }
+    if is_global(args) {
+        return InstallsSystem.report(reader, command, args);
+    }
+    Installs.report(reader, command, args);
+    let is_whole = args.operands.is_empty() && listed("install i ci yarn", last_name(command));
+    if is_whole
+        && !is_on(args, "--ignore-scripts")
+        && let Some(package) = Package::nearest(reader)
+    {
+        package.run(reader, "install", &[]);
+        package.run(reader, "prepare", &[]);
+    }
+}
+
+fn last_name(command: Command<'_>) -> &str {
+    command.name.rsplit(' ').next().unwrap_or_default()
+}
+
+/// The packages that the options select: some of a workspace's, or else the nearest.
+fn selected(reader: &Reader<'_>, args: &Args) -> Vec<Package> {
+    let filters: Vec<_> = args.values("-w --workspace -F --filter --filter-prod").collect();
+    if !filters.is_empty() || args.has("-r --recursive --workspaces") {
+        workspaces::members(reader, &filters)
+    } else if args.has("-w --workspace-root") {
+        workspaces::root(reader).into_iter().collect()
+    } else {
+        Package::nearest(reader).into_iter().collect()
+    }
+}
+
+fn npm_run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let (name, rest) = match (last_name(command), args.operands.split_first()) {
+        ("t" | "tst", _) => ("test", &args.operands[..]),
+        (name @ ("test" | "start" | "stop" | "restart"), _) => (name, &args.operands[..]),
+        (_, Some((name, rest))) => (name.text(), rest),
+        (_, None) => return,
+    };
+    scripts::run(reader, &selected(reader, args), name, rest);
+}
+
+/// `pnpm x` and `yarn x`: the script of that name, or else an installed program.
+fn shorthand(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.operands.is_empty() && command.name == "yarn" && !args.has("-v") {
+        return install(reader, command, args);
+    }
+    script_or_program(reader, &selected(reader, args), &args.operands);
+}
+
+fn script_or_program(reader: &mut Reader<'_>, packages: &[Package], words: &[Word]) {
+    let Some((name, rest)) = words.split_first() else { return };
+    let rest = if rest.first().is_some_and(|word| word.text() == "--") { &rest[1..] } else { rest };
+    if scripts::run(reader, packages, name.text(), rest) {
+        return;
+    }
+    // With no manifest to read, `pnpm test` is far likelier a script than a program.
+    if !listed(scripts::USUAL_NAMES, name.text()) {
+        in_packages(reader, packages, |reader| launch::dependency(reader, words));
+    }
+}
+
+/// Reads once in each selected package, or here if none is known.
+fn in_packages(reader: &mut Reader<'_>, packages: &[Package], read: impl Fn(&mut Reader<'_>)) {
+    if packages.is_empty() {
+        read(reader);
+    }
+    for package in packages {
+        reader.scoped(|reader| {
+            reader.change_directory(&package.directory);
+            read(reader);
+        });
+    }
+}
+
+fn execute_installed(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.has("-c --shell-mode") {
+        return shell_line(reader, command, args);
+    }
+    let packages =
+        if args.has("-F --filter -r --recursive") { selected(reader, args) } else { vec![] };
+    in_packages(reader, &packages, |reader| launch::dependency(reader, &args.operands));
+}
+
+fn shell_line(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    reader.run_shell(&joined(&args.operands), Via::Inline);
+}
+
+/// `npx`: an installed program if there is one, or else a fetched one.
+fn execute(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if let Some(line) = args.value("-c --call") {
+        return reader.run_shell(line.text(), Via::Inline);
+    }
+    let mut words = args.operands.clone();
+    if words.get(1).is_some_and(|word| word.text() == "--") {
+        words.remove(1);
+    }
+    let Some(first) = words.first_mut() else { return };
+    if first.text().starts_with(['.', '/']) {
+        launch::dependency(reader, &words);
+    } else if args.has("--no --no-install --offline") || is_installed(reader, first.text()) {
+        *first = Word::new(launch::program_of(first.text()));
+        launch::dependency(reader, &words);
+    } else {
+        launch::fetched(reader, &words);
+    }
+}
+
+fn is_installed(reader: &Reader<'_>, spec: &str) -> bool {
+    let name = launch::package_of(spec);
+    launch::ancestors(reader).iter().any(|directory| {
+        reader.entry(&directory.join("node_modules/.bin").join(name)).is_some()
+            || Package::at(reader, directory).is_some_and(|package| package.depends_on(name))
+    })
+}
+
+fn bun(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if let Some(source) = args.value("-e --eval -p --print") {
+        return code::read_inline(reader, "bun", source, &args.operands);
+    }
+    let Some((first, rest)) = args.operands.split_first() else { return };
+    let extension = first.text().rsplit_once('.').map_or("", |(_, extension)| extension);
+    if first.text() == "-" {
+        reader.run(&[Word::new("node"), first.clone()]);
+    } else if listed("js mjs cjs jsx ts mts cts tsx", extension) {
+        code::read_file(reader, "bun", first, rest);
+    } else {
+        script_or_program(reader, &selected(reader, args), &args.operands);
+    }
+}
+
+fn yarn_workspace(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let Some((name, rest)) = args.operands.split_first() else { return };
+    in_packages(reader, &workspaces::members(reader, &[name]), |reader| {
+        YARN.read(reader, Command { name: "yarn", args: rest });
+    });
+}
+
+fn yarn_foreach(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let filters: Vec<_> = args.values("--include --from").collect();
+    in_packages(reader, &workspaces::members(reader, &filters), |reader| {
+        YARN.read(reader, Command { name: "yarn", args: &args.operands });
+    });
+}
+
+fn corepack(reader: &mut Reader<'_>, command: Command<'_>) {
+    reader.run(&[&[Word::new(last_name(command))], command.args].concat());
+}

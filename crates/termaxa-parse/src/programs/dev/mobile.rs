@@ -1,0 +1,45 @@
+//! Android's tools, Flutter and fastlane.
+
+use crate::programs::table::Does::{
+    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
+};
+use crate::programs::table::Opt::Instead;
+use crate::programs::table::{CHANGES_REMOTE, Program, WIPES, program};
+use crate::programs::words::joined;
+use crate::text::listed;
+use crate::{Via, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("adb", RunsCode).valued("-s -t").subcommands(&[
+        program("uninstall reboot root remount sideload", ChangesSystem),
+        program(
+            "shell",
+            Parsed(|reader, command, args| {
+                reader.run_code(command.name);
+                if args.operand(0) == "pm" && listed("clear uninstall", args.operand(1)) {
+                    ChangesSystem.report(reader, command, args);
+                }
+                reader.on_host(&Word::new("device"), |reader| {
+                    reader.scope.in_code = true;
+                    reader.run_shell(&joined(&args.operands), Via::Inline);
+                });
+            }),
+        )
+        .leading(),
+    ]),
+    program("fastboot", ChangesSystem).subcommands(&[
+        program("devices getvar", Nothing),
+        program("erase format flash flashall", WIPES),
+    ]),
+    program("emulator", RunsCode).single_dash().options(&[("-wipe-data", Instead(ChangesSystem))]),
+    program("fastlane", CHANGES_REMOTE)
+        .subcommands(&[program("lanes list test tests scan gym build snapshot", RunsCode)]),
+    program("dart flutter", RunsCode).subcommands(&[
+        program("upgrade downgrade", InstallsSystem),
+        program("pub", Installs).subcommands(&[
+            program("publish", CHANGES_REMOTE).options(&[("-n --dry-run", Instead(RunsCode))]),
+            program("global", InstallsSystem),
+            program("run", RunsCode),
+        ]),
+    ]),
+];

@@ -1,0 +1,25 @@
+//! Ruby's package managers and tools. Rails and Rake are in `databases/`.
+
+use super::launch::launcher;
+use crate::programs::table::Does::{Formats, Installs, InstallsSystem, Nothing, RunsCode, Unknown};
+use crate::programs::table::Opt::Instead;
+use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, READS_REMOTE, program};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("bundle bundler", Installs).subcommands(&[
+        launcher("exec e"),
+        program("list show info check platform version help", Nothing),
+        program("outdated", READS_REMOTE),
+    ]),
+    program("gem", Unknown).subcommands(&[
+        program("install i uninstall update cleanup pristine", InstallsSystem),
+        program("list info which env environment contents specification dependency", Nothing),
+        program("search outdated", READS_REMOTE),
+        program("build unpack fetch", RunsCode),
+        program("push owner", CHANGES_REMOTE),
+        program("yank", DESTROYS),
+    ]),
+    program("rspec cucumber brakeman srb steep yard jekyll puma rackup sidekiq foreman", RunsCode),
+    program("rubocop standardrb", RunsCode)
+        .options(&[("-a -A --autocorrect --fix", Instead(Formats))]),
+];

@@ -1,0 +1,29 @@
+//! Programs that list, make, copy, pack, convert and remove files.
+
+mod archives;
+mod compress;
+pub(super) mod copy;
+mod find;
+mod listing;
+mod media;
+mod paths;
+mod permissions;
+mod remove;
+mod rsync;
+mod write;
+
+use super::table::Program;
+
+pub(super) const GROUPS: &[&[Program]] = &[
+    archives::PROGRAMS,
+    compress::PROGRAMS,
+    copy::PROGRAMS,
+    find::PROGRAMS,
+    listing::PROGRAMS,
+    media::PROGRAMS,
+    paths::PROGRAMS,
+    permissions::PROGRAMS,
+    remove::PROGRAMS,
+    rsync::PROGRAMS,
+    write::PROGRAMS,
+];

@@ -1,0 +1,89 @@
+//! Programs that make, use and store keys.
+
+use crate::model::word::NAME_HOLE;
+use crate::programs::args::{Args, Syntax};
+use crate::programs::output::print_lines;
+use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, Reads, Reveals};
+use crate::programs::table::{Command, Opt, Program, WIPES, program};
+use crate::reader::Reader;
+use crate::{Act, Word};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("ssh-keygen", Parsed(ssh_keygen)).valued("-a -b -C -E -f -F -I -m -n -N -O -P -R -s -t -V -Y"),
+    program("ssh-add", Nothing).options(&[("-d -D -x", Opt::Instead(ChangesSystem))]),
+    program("ssh-keyscan", Nothing),
+    program("openssl", Grammar(openssl)),
+    program("gpg", Reads).valued("-r -u --recipient --local-user --keyserver --homedir").options(&[
+        ("-o --output", Opt::Writes),
+        (
+            "--delete-secret-key --delete-secret-keys --delete-secret-and-public-key \
+             --delete-secret-and-public-keys",
+            Opt::Instead(WIPES),
+        ),
+        ("--export-secret-key --export-secret-keys --export-secret-subkeys", Opt::Instead(Reveals)),
+        (
+            "--import --recv-keys --receive-keys --send-keys --delete-key --delete-keys --edit-key \
+             --gen-key --generate-key --full-generate-key --quick-gen-key --quick-generate-key",
+            Opt::Instead(ChangesSystem),
+        ),
+    ]),
+    program("gpgconf", Nothing).options(&[("--kill --reload", Opt::Instead(ChangesSystem))]),
+    program("age age-keygen", Reads)
+        .valued("-r -i --recipient --identity")
+        .options(&[("-o --output", Opt::Writes)]),
+    program("security", ChangesSystem).subcommands(&[
+        program("find-generic-password find-internet-password", Nothing)
+            .valued("-a -s -l")
+            .options(&[("-w -g", Opt::Instead(Reveals))]),
+        program("dump-keychain export", Reveals),
+        program("find-identity find-certificate list-keychains show-keychain-info cms help", Nothing),
+        program("delete-keychain", WIPES),
+    ]),
+    program("secret-tool", ChangesSystem).subcommands(&[program("lookup search", Reveals)]),
+    program("pass gopass", Reveals).subcommands(&[
+        program("ls list find search version help", Nothing),
+        program("init insert add edit generate rm remove delete mv cp git", ChangesSystem),
+    ]),
+];
+
+fn ssh_keygen(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let file_or = |usual: &str| {
+        let file = args.value("-f").map(|file| reader.expand_home(file));
+        file.unwrap_or_else(|| reader.home().join(".ssh").join(usual))
+    };
+    let key = file_or(&format!("id_{}", args.value("-t").map_or("ed25519", Word::text)));
+    if args.has("-l -y -e -i -B -F -L -Q -Y -s") {
+        // These print only what is public.
+        reader.list(&key);
+    } else if args.has("-R -H") {
+        reader.edit(&file_or("known_hosts"));
+    } else if args.has("-p -c") {
+        reader.edit(&key);
+    } else if args.has("-A") {
+        reader.edit_within(&Word::new("/etc/ssh"));
+    } else {
+        reader.write(&key, None);
+        reader.write(&Word::new([key.text(), ".pub"].concat()), None);
+    }
+}
+
+fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
+    let valued = "-in -out -keyout -connect";
+    let args =
+        Args::parse_with(command.args, Syntax { valued, single_dash: true, ..Syntax::default() });
+    // A key that is only used, or only checked, is not shown.
+    let shows_input = !args.has("-out -noout -pubout") || args.has("-text");
+    for file in args.values("-in") {
+        if shows_input { reader.read(file) } else { reader.list(file) }
+    }
+    for file in args.values("-out -keyout").filter(|file| file.text() != "-") {
+        reader.write(file, None);
+    }
+    if let Some(address) = args.value("-connect") {
+        let host = crate::text::host_of(&address.to_string()).to_owned();
+        reader.effect(Act::Network { host });
+    }
+    if args.operand(0) == "rand" && args.has("-hex") {
+        print_lines(reader, &[Word::new(NAME_HOLE)], false);
+    }
+}

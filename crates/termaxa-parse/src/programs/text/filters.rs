@@ -1,0 +1,154 @@
+//! Programs that read text and print it, whole or changed, and the options by which they write.
+
+use crate::model::word::HOLE;
+use crate::programs::args::Args;
+use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads};
+use crate::programs::table::{Command, Opt, Program, program};
+use crate::reader::{Reader, Source, Stream};
+use crate::{Word, limits};
+
+pub(super) const PROGRAMS: &[Program] = &[
+    program("cat gcat", Parsed(cat)),
+    program("head tail ghead gtail tac", Parsed(select))
+        .valued("-n -c -s --lines --bytes --pid --sleep-interval"),
+    program("sort gsort shuf", Grammar(sort)),
+    program("uniq", Parsed(uniq)).valued("-f -s -w --skip-fields --skip-chars --check-chars"),
+    program("cut", Reads).valued("-d -f -b -c --delimiter --fields --bytes --characters"),
+    program("tr gtr", Nothing),
+    program("gron htmlq pup icdiff h5dump h5ls ncdump", Reads),
+    program("mlr", Reads).options(&[("-I", Opt::Instead(Edits))]),
+    program("xsv qsv", Reads).options(&[("-o --output", Opt::Writes)]),
+    program("nl", Reads).valued("-b -w -s -v -n -i"),
+    program(
+        "wc rev fold fmt pr expand unexpand paste join comm column colrm col tsort look ptx numfmt \
+         od hexdump hexyl strings cmp diff diff3 colordiff diffstat wdiff pv envsubst \
+         md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum b3sum cksum sum \
+         xxhsum crc32 base32 basenc cloc tokei scc csvlook csvcut csvstat glow mdcat pygmentize",
+        Reads,
+    ),
+    program("base64 gbase64", Reads)
+        .valued("-w -b --wrap")
+        .options(&[("-o --output", Opt::Writes)]),
+    program("iconv sdiff", Reads)
+        .valued("-f -t --from-code --to-code")
+        .options(&[("-o --output", Opt::Writes)]),
+    program("xxd", Parsed(read_then_write)).single_dash().valued("-c -g -l -o -s -n -cols -len"),
+    program("dos2unix unix2dos mac2unix", Edits)
+        .options(&[("-i --info -O --to-stdout", Opt::Instead(Reads))]),
+    program("jq gojq jaq", Grammar(jq)),
+    program("yq tomlq xq", Parsed(yq))
+        .valued("-o -p -I -s --output-format --input-format --indent --from-file --expression"),
+    program("xmllint xsltproc", Reads)
+        .single_dash()
+        .valued("--xpath --schema --encode")
+        .options(&[("-o --output", Opt::Writes)]),
+    program("sd", Parsed(sd)).valued("-f -n --flags --max-replacements"),
+];
+
+/// What a program would print if it copied these files, or else its input.
+fn joined_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Word>) -> Stream {
+    let files: Vec<_> = files.collect();
+    files.iter().filter(|file| file.text() != "-").for_each(|file| reader.read(file));
+    if files.iter().all(|file| file.text() == "-") {
+        return reader.scope.stdin.clone();
+    }
+    let (mut text, mut source) = (String::new(), Source::Local);
+    for file in files {
+        let is_cheap = file.text() == "-" || file.text().starts_with("/dev/");
+        if is_cheap || text.len() < limits::SCRIPT_BYTES && reader.looks_closely() {
+            let part = reader.stream_of(file);
+            text += &part.text;
+            source = if part.source == Source::Download { part.source } else { source };
+        } else {
+            text.push(HOLE);
+        }
+    }
+    Stream { text: text.into(), source }
+}
+
+fn cat(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let input = joined_input(reader, args.operands.iter());
+    if args.options.is_empty() {
+        reader.stdout = input;
+    }
+}
+
+/// A filter that only drops or reorders lines prints, at most, all of its input.
+fn select(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let files = args.operands.iter().filter(|file| !file.text().starts_with('+'));
+    let input = joined_input(reader, files);
+    if !args.has("-c --bytes") {
+        reader.stdout = input;
+    }
+}
+
+fn sort(reader: &mut Reader<'_>, command: Command<'_>) {
+    let valued = match command.name {
+        "shuf" => "-o -n -i --output --head-count --input-range --random-source",
+        _ => "-o -k -t -S -T --output --key --field-separator --compress-program --buffer-size",
+    };
+    let args = Args::abbreviated(command.args, valued, "--check");
+    args.values("--compress-program").for_each(|program| reader.run(std::slice::from_ref(program)));
+    let input = match command.name {
+        "shuf" if args.has("-e -i --echo --input-range") => Stream::unknown(),
+        _ => joined_input(reader, args.operands.iter()),
+    };
+    match args.value("-o --output") {
+        // Sorting a file into itself keeps its lines.
+        Some(file) if args.operands.contains(file) && !args.has("-n") => reader.edit(file),
+        Some(file) => reader.write(file, None),
+        None => reader.stdout = input,
+    }
+}
+
+fn uniq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let input = joined_input(reader, args.operands.iter().take(1));
+    args.files(1).for_each(|file| reader.write(file, None));
+    if !args.has("-c --count") {
+        reader.stdout = input;
+    }
+}
+
+/// For a program whose second operand is its output.
+pub(in crate::programs) fn read_then_write(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    args.operands.iter().take(1).for_each(|file| reader.read(file));
+    args.files(1).take(1).for_each(|file| reader.write(file, None));
+}
+
+fn jq(reader: &mut Reader<'_>, command: Command<'_>) {
+    let (mut rest, mut words) = (Vec::new(), command.args.iter());
+    while let Some(word) = words.next() {
+        match word.text() {
+            "--arg" | "--argjson" => _ = words.nth(1),
+            "--slurpfile" | "--rawfile" => words.nth(1).into_iter().for_each(|f| reader.read(f)),
+            _ => rest.push(word.clone()),
+        }
+    }
+    let args = Args::parse(&rest, "-L --indent");
+    if args.has("-i --in-place") {
+        args.files(1).for_each(|file| reader.edit(file));
+    } else if !args.has("--args --jsonargs") {
+        args.files(usize::from(!args.has("-f --from-file"))).for_each(|file| reader.read(file));
+    }
+}
+
+fn yq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let verb = usize::from(matches!(args.operand(0), "e" | "eval" | "ea" | "eval-all"));
+    let has_expression = !args.has("--from-file --expression")
+        && args
+            .operands
+            .get(verb)
+            .is_some_and(|first| reader.entry(first).is_none() || reader.is_directory(first));
+    for file in args.files(verb + usize::from(has_expression)) {
+        if args.has("-i --inplace --in-place") { reader.edit(file) } else { reader.read(file) }
+    }
+    if args.has("-s --split-exp") {
+        reader.edit_within(&Word::new("."));
+    }
+}
+
+fn sd(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    for file in args.files(2) {
+        if args.has("-p --preview") { reader.read(file) } else { reader.edit(file) }
+    }
+}
