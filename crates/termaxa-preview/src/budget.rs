@@ -42,8 +42,12 @@ pub enum Access {
     Live(MayRun),
 }
 
+/// A command that may run gets live access, and a refused one gets none.
 impl From<Option<MayRun>> for Access {
     fn from(proof: Option<MayRun>) -> Self {
-        proof.map_or(Self::Static, Self::Live)
+        match proof {
+            Some(proof) => Self::Live(proof),
+            None => Self::Static,
+        }
     }
 }

@@ -6,11 +6,17 @@
 //!
 //! A preview writes nothing, and never runs a repository's filters, hooks or fsmonitor. It reaches
 //! another host only with the [`Access`] to do so.
+//!
+//! To save what a preview shows, insurance has to read the same things in the same careful way. So
+//! the readers are public too: [`repo`] for git, [`postgres`] for a server's catalog, and [`spawn()`]
+//! for starting a program.
 
 mod budget;
 mod impact;
 mod machine;
+pub mod postgres;
 mod previewer;
+pub mod repo;
 mod spawn;
 mod text;
 
@@ -18,14 +24,5 @@ pub use budget::{Access, Budget};
 pub use impact::*;
 pub use machine::Machine;
 pub use previewer::preview;
-pub use text::{Row, Section};
-
-// What follows serves Termaxa's own crates. It is not part of the API, and any release may change it.
-#[doc(hidden)]
-pub mod postgres;
-#[doc(hidden)]
-pub mod repo;
-#[doc(hidden)]
 pub use spawn::{SpawnError, spawn};
-#[doc(hidden)]
-pub use text::{counted, size};
+pub use text::{Row, Section, counted, size};

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -48,15 +48,25 @@ impl<'a> Machine<'a> {
     /// The innermost repository whose work tree is, or holds, `directory`.
     pub(crate) fn repository(&self, directory: &Path) -> Option<Rc<Repository>> {
         let mut known = self.repositories.borrow_mut();
-        let found = directory.ancestors().find_map(|above| match known.get(above) {
-            Some(answer) => Some(answer.clone()),
-            None => {
-                let repository = Some(Rc::new(Repository::at(above)?));
-                known.insert(above.to_owned(), repository.clone());
-                Some(repository)
+        let mut found = None;
+        for ancestor in directory.ancestors() {
+            if let Some(answer) = known.get(ancestor) {
+                found = answer.clone();
+                break;
             }
-        });
-        known.entry(directory.to_owned()).or_insert(found.flatten()).clone()
+            if let Some(repository) = Repository::at(ancestor) {
+                found = Some(Rc::new(repository));
+                known.insert(ancestor.to_owned(), found.clone());
+                break;
+            }
+        }
+        known.insert(directory.to_owned(), found.clone());
+        found
+    }
+
+    /// The innermost repository that has `path` as an entry of its work tree.
+    fn repository_around(&self, path: &Path) -> Option<Rc<Repository>> {
+        self.repository(path.parent()?)
     }
 
     /// Whether a directory is `/`, a home or above one, and so is never copied whole on a guess.
@@ -67,42 +77,57 @@ impl<'a> Machine<'a> {
 
     /// The project or the other work tree of its repository that holds `path`.
     pub(crate) fn workspace(&self, path: &Path) -> Option<PathBuf> {
-        let project = self.layout.project.as_ref().filter(|project| path.starts_with(project));
-        project.cloned().or_else(|| self.worktree(path))
+        match &self.layout.project {
+            Some(project) if path.starts_with(project) => Some(project.clone()),
+            _ => self.worktree(path),
+        }
     }
 
+    /// Whether the agent's session created or rewrote `path`.
     fn owned(&self, path: &Path) -> Option<Content> {
-        self.ownership.as_ref()?(path)
+        let ownership = self.ownership.as_ref()?;
+        ownership(path)
     }
 
     fn file_content(&self, file: &Path) -> Content {
-        self.owned(file).unwrap_or_else(|| {
-            match file.parent().and_then(|parent| self.repository(parent)) {
-                Some(repository) if repository.holds(file) => Content::Committed,
-                _ => Content::Unsaved,
-            }
-        })
+        if let Some(content) = self.owned(file) {
+            return content;
+        }
+        match self.repository_around(file) {
+            Some(repository) if repository.holds(file) => Content::Committed,
+            _ => Content::Unsaved,
+        }
     }
 
-    /// The content of the most precious file below `directory`, or `None` if that may be unsaved.
-    fn directory_content(&self, directory: &Path) -> Option<Content> {
+    /// The content of the most precious file below `directory`. What cannot be listed, or is too
+    /// large to look through, counts as unsaved.
+    fn directory_content(&self, directory: &Path) -> io::Result<Content> {
         let mut pending = vec![directory.to_owned()];
-        let (mut most_precious, mut seen) = (None, 0);
+        let mut most_precious = None;
+        let mut entries_seen = 0;
         while let Some(current) = pending.pop() {
-            for entry in fs::read_dir(current).ok()? {
-                let entry = entry.ok().filter(|_| seen < ENTRIES_JUDGED)?;
-                seen += 1;
-                if entry.file_type().ok()?.is_dir() {
-                    pending.extend(Some(entry.path()).filter(|path| !self.is_rebuildable(path)));
+            for entry in fs::read_dir(current)? {
+                let entry = entry?;
+                entries_seen += 1;
+                if entries_seen > ENTRIES_JUDGED {
+                    return Ok(Content::Unsaved);
+                }
+                let path = entry.path();
+                if entry.file_type()?.is_dir() {
+                    if !self.is_rebuildable(&path) {
+                        pending.push(path);
+                    }
                     continue;
                 }
-                match self.file_content(&entry.path()) {
-                    Content::Unsaved => return None,
-                    content => most_precious = most_precious.max(Some(content)),
+                let content = self.file_content(&path);
+                if content == Content::Unsaved {
+                    return Ok(Content::Unsaved);
                 }
+                most_precious = most_precious.max(Some(content));
             }
         }
-        most_precious.or_else(|| self.owned(directory))
+        // A directory with no files is the session's own if the session made it.
+        Ok(most_precious.or_else(|| self.owned(directory)).unwrap_or(Content::Unsaved))
     }
 }
 
@@ -116,27 +141,38 @@ impl World for Machine<'_> {
     }
 
     fn list(&self, directory: &Path) -> Option<Vec<OsString>> {
-        fs::read_dir(directory).ok()?.map(|entry| Some(entry.ok()?.file_name())).collect()
+        let mut names = Vec::new();
+        for entry in fs::read_dir(directory).ok()? {
+            names.push(entry.ok()?.file_name());
+        }
+        Some(names)
     }
 
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        let limit = limit as u64;
-        // Opening a pipe would block.
-        fs::metadata(path).ok().filter(|file| file.is_file() && file.len() <= limit)?;
+        let metadata = fs::metadata(path).ok()?;
+        // Only a regular file is opened, because opening a pipe would block.
+        if !metadata.is_file() || metadata.len() > limit as u64 {
+            return None;
+        }
+        // The file may have grown since, or may not report its size, as those in `/proc` do not.
+        let file = fs::File::open(path).ok()?;
         let mut bytes = Vec::new();
-        fs::File::open(path).ok()?.take(limit.saturating_add(1)).read_to_end(&mut bytes).ok()?;
-        (bytes.len() as u64 <= limit).then_some(bytes)
+        file.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes).ok()?;
+        if bytes.len() > limit {
+            return None;
+        }
+        Some(bytes)
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
-        let Some(repository) = path.parent().and_then(|parent| self.repository(parent)) else {
-            return true;
+        let Some(repository) = self.repository_around(path) else { return true };
+        let Some(relative) = repository.relative(path) else { return false };
+        let is_directory = match fs::symlink_metadata(path) {
+            Ok(metadata) => metadata.is_dir(),
+            // What is missing is asked about as the directory that a build would make there.
+            Err(_) => true,
         };
-        // What is missing is asked about as the directory that a build would make there.
-        let is_directory = fs::symlink_metadata(path).map_or(true, |found| found.is_dir());
-        repository.relative(path).is_some_and(|relative| {
-            !repository.tracks(&relative) && repository.is_excluded(&relative, is_directory)
-        })
+        !repository.tracks(&relative) && repository.is_excluded(&relative, is_directory)
     }
 
     fn content(&self, path: &Path) -> Content {
@@ -149,11 +185,15 @@ impl World for Machine<'_> {
     fn worktree(&self, path: &Path) -> Option<PathBuf> {
         let own = self.repository(self.layout.project.as_ref()?)?;
         let mut holder = self.repository(path)?;
+        // The path may lie in a submodule or a clone inside the other work tree.
         while !holder.is_sibling(&own) {
             holder = self.repository(holder.root().parent()?)?;
         }
         let root = holder.root();
-        (root != own.root() && !self.is_too_wide(root)).then(|| root.to_owned())
+        if root == own.root() || self.is_too_wide(root) {
+            return None;
+        }
+        Some(root.to_owned())
     }
 
     fn branch(&self, directory: &Path) -> Option<String> {
@@ -167,7 +207,13 @@ impl World for Machine<'_> {
             return Some(true);
         }
         // Git also takes a remote's branch for the local branch that it would make of it.
-        let remote = repository.refs_under("refs/remotes/").ok()?;
-        Some(remote.keys().any(|full| full.splitn(4, '/').nth(3) == Some(name)))
+        let remote_refs = repository.refs_under("refs/remotes/").ok()?;
+        Some(remote_refs.keys().any(|full_name| remote_branch(full_name) == Some(name)))
     }
+}
+
+/// The `fix/typo` of `refs/remotes/origin/fix/typo`.
+fn remote_branch(full_name: &str) -> Option<&str> {
+    let (_remote, branch) = full_name.strip_prefix("refs/remotes/")?.split_once('/')?;
+    Some(branch)
 }

@@ -2,10 +2,16 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, Command, ExitStatus, Output, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 use std::{env, thread};
+
+use wait_timeout::ChildExt;
+
+/// How long stderr may stay open after the program has ended. A helper that outlives the program,
+/// such as a shared SSH connection, can hold it open for good.
+const STDERR_GRACE: Duration = Duration::from_millis(200);
 
 /// Why a program gave no result.
 #[derive(Debug, thiserror::Error)]
@@ -33,73 +39,88 @@ pub fn spawn(
     deadline: Instant,
     configure: impl FnOnce(&mut Command),
 ) -> Result<Output, SpawnError> {
-    let failed = |error| SpawnError::Io(program.to_owned(), error);
-    let timed_out = || SpawnError::TimedOut(program.to_owned());
-    let left = || deadline.saturating_duration_since(Instant::now());
-
     let path = locate(program).ok_or_else(|| SpawnError::NotFound(program.to_owned()))?;
-    if left().is_zero() {
-        return Err(timed_out());
-    }
     let mut command = Command::new(path);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     configure(&mut command);
-    let mut child = command.spawn().map_err(failed)?;
+    match run(&mut command, input, deadline) {
+        Ok(Some(output)) => Ok(output),
+        Ok(None) => Err(SpawnError::TimedOut(program.to_owned())),
+        Err(error) => Err(SpawnError::Io(program.to_owned(), error)),
+    }
+}
 
-    if let Some(mut stdin) = child.stdin.take().filter(|_| !input.is_empty()) {
+/// Finds a program in the absolute entries of `PATH`.
+pub(crate) fn locate(program: &str) -> Option<PathBuf> {
+    let path = env::var_os("PATH")?;
+    let absolute_entries = env::split_paths(&path).filter(|entry| entry.is_absolute());
+    let search_path = env::join_paths(absolute_entries).ok()?;
+    which::which_in_global(program, Some(search_path)).ok()?.next()
+}
+
+/// The command's output, or `None` if it was not complete at the deadline.
+fn run(command: &mut Command, input: &[u8], deadline: Instant) -> io::Result<Option<Output>> {
+    if time_until(deadline).is_zero() {
+        return Ok(None);
+    }
+    let mut child = command.spawn()?;
+    feed(&mut child, input);
+    let stdout = drain(child.stdout.take());
+    let stderr = drain(child.stderr.take());
+
+    let Some(status) = child.wait_timeout(time_until(deadline))? else {
+        stop(&mut child)?;
+        return Ok(None);
+    };
+    let Ok(stdout) = stdout.recv_timeout(time_until(deadline)) else {
+        return Ok(None);
+    };
+    let stdout = stdout?;
+    let stderr = match stderr.recv_timeout(STDERR_GRACE) {
+        Ok(Ok(bytes)) => bytes,
+        _ => Vec::new(),
+    };
+    Ok(Some(Output { status, stdout, stderr }))
+}
+
+fn time_until(deadline: Instant) -> Duration {
+    deadline.saturating_duration_since(Instant::now())
+}
+
+/// Writes `input` to the child on a thread, and closes its stdin.
+fn feed(child: &mut Child, input: &[u8]) {
+    let Some(mut stdin) = child.stdin.take() else { return };
+    if !input.is_empty() {
         let input = input.to_vec();
-        // A program that stops reading says why through its status.
+        // A failed write is ignored, because a program that stops reading says why in its status.
         thread::spawn(move || stdin.write_all(&input));
     }
-    let (stdout, stderr) = (drain(child.stdout.take()), drain(child.stderr.take()));
-    let stdout = stdout.recv_timeout(left()).unwrap_or_default();
-    let Some(status) = wait(&mut child, deadline).map_err(failed)? else {
-        stop(&mut child).map_err(failed)?;
-        return Err(timed_out());
-    };
-    let stdout = stdout.ok_or_else(timed_out)?;
-    // A helper that outlives the program, such as a shared SSH connection, can hold stderr open.
-    let stderr = stderr.recv_timeout(Duration::from_millis(200)).ok().flatten().unwrap_or_default();
-    Ok(Output { status, stdout, stderr })
 }
 
-fn wait(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
-    let mut pause = Duration::from_micros(50);
-    loop {
-        let status = child.try_wait()?;
-        if status.is_some() || Instant::now() >= deadline {
-            return Ok(status);
-        }
-        thread::sleep(pause);
-        pause = (pause * 2).min(Duration::from_millis(10));
+/// Reads a pipe to its end on a thread, so that a full pipe never stalls the program.
+fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<io::Result<Vec<u8>>> {
+    let (sender, receiver) = mpsc::channel();
+    thread::spawn(move || sender.send(read_to_end(pipe)));
+    receiver
+}
+
+fn read_to_end(pipe: Option<impl Read>) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if let Some(mut pipe) = pipe {
+        pipe.read_to_end(&mut bytes)?;
     }
+    Ok(bytes)
 }
 
-/// Asks before it kills, so that the program can release its locks.
+/// Asks the program to end before killing it, so that it can release its locks.
 fn stop(child: &mut Child) -> io::Result<()> {
     #[cfg(unix)]
     {
         use rustix::process::{Pid, Signal, kill_process};
         kill_process(Pid::from_child(child), Signal::TERM)?;
-        wait(child, Instant::now() + Duration::from_millis(300))?;
+        child.wait_timeout(Duration::from_millis(300))?;
     }
     child.kill()?;
-    child.wait().map(drop)
-}
-
-pub(crate) fn locate(program: &str) -> Option<PathBuf> {
-    let path = env::var_os("PATH")?;
-    let absolute = env::join_paths(env::split_paths(&path).filter(|dir| dir.is_absolute())).ok()?;
-    which::which_in_global(program, Some(absolute)).ok()?.next()
-}
-
-/// Reads a pipe to its end on a thread, so that a full pipe never stalls the program.
-fn drain(pipe: Option<impl Read + Send + 'static>) -> Receiver<Option<Vec<u8>>> {
-    let (sender, receiver) = mpsc::channel();
-    thread::spawn(move || {
-        let mut bytes = Vec::new();
-        let read = pipe.map_or(Ok(0), |mut pipe| pipe.read_to_end(&mut bytes));
-        sender.send(read.ok().map(|_| bytes))
-    });
-    receiver
+    child.wait()?;
+    Ok(())
 }

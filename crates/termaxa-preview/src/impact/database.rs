@@ -1,4 +1,4 @@
-//! What happens to databases and to infrastructure.
+//! What happens to databases.
 
 use std::path::PathBuf;
 
@@ -66,8 +66,6 @@ pub enum Rows {
 }
 
 /// What insurance must copy of one database.
-/// For `termaxa-insure`, and not part of the API.
-#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Dump {
@@ -82,47 +80,4 @@ pub enum Dump {
     },
     /// The whole of a SQLite database.
     Sqlite(PathBuf),
-}
-
-/// What `terraform apply` would do, by its plan.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct ApplyImpact {
-    /// `terraform` or `tofu`.
-    pub program: String,
-    /// The configuration's directory.
-    pub directory: String,
-    /// The plan, unless there is a reason why it was not read.
-    pub plan: Option<InfraPlan>,
-    /// That reason.
-    pub unplanned: Option<String>,
-    /// The local state file that is saved. A remote state is not.
-    pub state: Option<String>,
-}
-
-/// The resources that a plan changes, by address.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct InfraPlan {
-    /// Those that come into being.
-    pub created: Vec<String>,
-    /// Those that change in place.
-    pub updated: Vec<String>,
-    /// Those that are destroyed and created anew.
-    pub replaced: Vec<String>,
-    /// Those that are destroyed.
-    pub destroyed: Vec<String>,
-}
-
-impl ApplyImpact {
-    /// Whether there is a way back. A saved state brings back no resource.
-    pub fn recoverability(&self) -> Recoverability {
-        match &self.plan {
-            None => Recoverability::Unknown,
-            Some(plan) if plan.updated.len() + plan.replaced.len() + plan.destroyed.len() == 0 => {
-                Recoverability::NothingToLose
-            }
-            Some(_) => Recoverability::Uninsurable,
-        }
-    }
 }

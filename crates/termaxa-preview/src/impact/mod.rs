@@ -2,13 +2,15 @@
 
 mod database;
 mod git;
+mod infra;
 mod path;
 
 use std::path::{Path, PathBuf};
 
-pub use database::*;
+pub use database::{Dump, Rows, SqlImpact, Table};
 pub use git::*;
-pub use path::*;
+pub use infra::{ApplyImpact, InfraPlan};
+pub use path::{Extent, PathImpact, Tally, Warning};
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Everything that a command would change or lose.
@@ -22,8 +24,6 @@ pub struct Impact {
     /// What statements do to PostgreSQL and SQLite databases.
     pub sql: Vec<SqlImpact>,
     /// What insurance must copy of those databases.
-    /// For `termaxa-insure`, and not part of the API.
-    #[doc(hidden)]
     #[serde(skip)]
     pub dumps: Vec<Dump>,
     /// What Terraform would do.
@@ -88,15 +88,16 @@ impl Impact {
     /// The worst case over everything. A checkpoint before opaque code counts as unknown, because
     /// that code can also reach beyond the project.
     pub fn recoverability(&self) -> Recoverability {
-        let paths = self.paths.iter().map(|path| path.recoverability);
-        let git = self.git.iter().map(|git| git.recoverability);
-        let uninsured = self.uninsured.iter().map(|item| item.recoverability);
-        let sql = self.sql.iter().map(|sql| sql.recoverability);
-        let applies = self.applies.iter().map(ApplyImpact::recoverability);
-        let uninsured = uninsured.chain(sql).chain(applies);
-        let opaque = self.checkpoint.iter().filter(|checkpoint| checkpoint.opaque);
-        let all = paths.chain(git).chain(uninsured).chain(opaque.map(|_| Recoverability::Unknown));
-        all.max().unwrap_or(Recoverability::NothingToLose)
+        let mut all = Vec::new();
+        all.extend(self.paths.iter().map(|path| path.recoverability));
+        all.extend(self.git.iter().map(|git| git.recoverability));
+        all.extend(self.sql.iter().map(|sql| sql.recoverability));
+        all.extend(self.applies.iter().map(ApplyImpact::recoverability));
+        all.extend(self.uninsured.iter().map(|item| item.recoverability));
+        if self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.opaque) {
+            all.push(Recoverability::Unknown);
+        }
+        all.into_iter().max().unwrap_or(Recoverability::NothingToLose)
     }
 
     /// The paths whose present state insurance must keep, absent ones included.
@@ -106,9 +107,10 @@ impl Impact {
 
     /// The directories whose git state insurance must keep, if they are the top of a work tree.
     pub fn repositories(&self) -> Vec<&Path> {
-        let checkpointed = self.checkpoint.iter().flat_map(|checkpoint| &checkpoint.roots);
-        let losing = self.git.iter().map(|git| &git.root);
-        let mut roots: Vec<_> = checkpointed.chain(losing).map(PathBuf::as_path).collect();
+        let mut roots: Vec<&Path> = self.git.iter().map(|git| git.root.as_path()).collect();
+        if let Some(checkpoint) = &self.checkpoint {
+            roots.extend(checkpoint.roots.iter().map(PathBuf::as_path));
+        }
         roots.sort_unstable();
         roots.dedup();
         roots

@@ -58,6 +58,26 @@ pub struct Tally {
     pub stopped: bool,
 }
 
+impl Tally {
+    /// Whether nothing is at the path.
+    pub fn is_empty(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Files and directories together.
+    pub(crate) fn entries(&self) -> u64 {
+        self.files + self.directories
+    }
+
+    pub(crate) fn add(&mut self, other: Self) {
+        self.files += other.files;
+        self.directories += other.directories;
+        self.bytes += other.bytes;
+        self.unreadable += other.unreadable;
+        self.stopped |= other.stopped;
+    }
+}
+
 /// A sign that a path is not the one that was meant.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]

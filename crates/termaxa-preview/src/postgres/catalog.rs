@@ -1,22 +1,16 @@
-//! A read-only session, and the questions that it can ask.
+//! The questions that a preview and insurance ask of a server's catalog.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use tokio::runtime::{Builder, Runtime};
-use tokio_postgres::config::TargetSessionAttrs;
+use tokio_postgres::Row;
 use tokio_postgres::types::{ToSql, Type};
-use tokio_postgres::{Client, Config, Row};
 
-use super::connection::PORT;
-use super::{Connection, Error, Result, tls};
+use super::session::Session;
+use super::{Connection, Result};
 
-const CONNECT_TIME: Duration = Duration::from_secs(3);
-/// With no search path, nobody's functions stand in for the catalog's, and every name is qualified.
-const BEGIN: &str = "START TRANSACTION READ ONLY; SET LOCAL statement_timeout = '2s'; SET LOCAL lock_timeout = '500ms'; \
-    SELECT pg_catalog.set_config('termaxa.path', pg_catalog.current_setting('search_path'), true); \
-    SET LOCAL search_path = ''";
-
+/// The start of a query for relations, which a condition completes.
+///
 /// The estimate is the planner's: the density at the last analysis, times the pages there are now.
 const RELATIONS: &str = "SELECT c.oid, c.oid::regclass::text, c.relkind::text,
         CASE WHEN c.relpages > 0 AND c.reltuples >= 0
@@ -29,6 +23,7 @@ const RELATIONS: &str = "SELECT c.oid, c.oid::regclass::text, c.relkind::text,
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Relation {
+    /// Its `oid`.
     pub(crate) id: u32,
     /// Its name as SQL spells it, with its schema.
     pub name: String,
@@ -36,7 +31,9 @@ pub struct Relation {
     pub kind: RelationKind,
     /// The planner's estimate, if it has been analysed.
     pub rows: Option<u64>,
+    /// Its size on disk, without its indexes.
     pub(crate) bytes: u64,
+    /// Whether the connection's user has its owner's rights.
     pub(crate) is_owned: bool,
 }
 
@@ -59,7 +56,7 @@ pub enum RelationKind {
     Other,
 }
 
-/// A foreign key.
+/// A foreign key. Backups store its fields by position, so they must not change.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ForeignKey {
@@ -74,84 +71,90 @@ pub struct ForeignKey {
 /// A foreign key, seen from the table that it refers to.
 pub(super) struct Reference {
     pub(super) from: Relation,
-    /// `c` to cascade, `n` or `d` to set a value, and otherwise it refuses.
-    pub(super) on_delete: String,
-    pub(super) on_update: String,
+    pub(super) on_delete: KeyAction,
+    pub(super) on_update: KeyAction,
     pub(super) from_columns: Vec<String>,
     pub(super) to_columns: Vec<String>,
 }
 
+/// What a foreign key does to its own rows when the row that they refer to goes or changes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum KeyAction {
+    Cascade,
+    /// `SET NULL` or `SET DEFAULT`.
+    SetValue,
+    Refuse,
+}
+
+impl KeyAction {
+    fn from_code(code: &str) -> Self {
+        match code {
+            "c" => Self::Cascade,
+            "n" | "d" => Self::SetValue,
+            _ => Self::Refuse,
+        }
+    }
+}
+
+/// What fires a trigger, as the bits of `pg_trigger.tgtype`.
+#[derive(Clone, Copy)]
+pub(super) enum TriggerEvent {
+    Delete = 8,
+    Update = 16,
+    Truncate = 32,
+    Any = 255,
+}
+
+impl Relation {
+    /// From a row of the [`RELATIONS`] query.
+    fn from_row(row: &Row) -> Result<Self> {
+        Ok(Self {
+            id: row.try_get(0)?,
+            name: row.try_get(1)?,
+            kind: match row.try_get(2)? {
+                "r" => RelationKind::Table,
+                "p" => RelationKind::Partitioned,
+                "v" => RelationKind::View,
+                "m" => RelationKind::MaterializedView,
+                "S" => RelationKind::Sequence,
+                _ => RelationKind::Other,
+            },
+            rows: row.try_get::<_, Option<i64>>(3)?.map(i64::unsigned_abs),
+            bytes: row.try_get::<_, i64>(4)?.unsigned_abs(),
+            is_owned: row.try_get(5)?,
+        })
+    }
+}
+
 /// A connection that reads the catalog and nothing else.
 pub struct Catalog {
-    /// Present until it is dropped.
-    runtime: Option<Runtime>,
-    client: Option<Client>,
-    deadline: Instant,
+    session: Session,
 }
 
 impl Catalog {
     /// Connects. This and every question give up at `deadline`.
     pub fn open(connection: &Connection, deadline: Instant) -> Result<Self> {
-        let (mode, connector) = tls::connector(connection)?;
-        let mut config = config(connection)?;
-        config.ssl_mode(mode);
-        let runtime = Builder::new_current_thread().enable_all().build();
-        let runtime = runtime.map_err(|error| Error::Server(error.to_string()))?;
-        let deadline_to_connect = deadline.min(Instant::now() + CONNECT_TIME);
-        let mut catalog =
-            Self { runtime: Some(runtime), client: None, deadline: deadline_to_connect };
-        catalog.client = Some(catalog.wait(async {
-            let (client, driver) = config.connect(connector).await?;
-            tokio::spawn(driver);
-            client.batch_execute(BEGIN).await?;
-            Ok(client)
-        })?);
-        catalog.deadline = deadline;
-        Ok(catalog)
+        Ok(Self { session: Session::open(connection, deadline)? })
     }
 
-    fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let in_time = async { tokio::time::timeout_at(self.deadline.into(), work).await };
-        self.runtime
-            .as_ref()
-            .and_then(|runtime| runtime.block_on(in_time).ok())
-            .ok_or(Error::TimedOut)?
-    }
-
-    fn ask(&self, query: &str, value: &(dyn ToSql + Sync), of_type: Type) -> Result<Vec<Row>> {
-        let client = self.client.as_ref().ok_or(Error::TimedOut)?;
-        self.wait(async { Ok(client.query_typed(query, &[(value, of_type)]).await?) })
-    }
-
+    /// The first column of a query about one relation.
     fn texts(&self, query: &str, relation: &Relation) -> Result<Vec<String>> {
-        self.ask(query, &relation.id, Type::OID)?.iter().map(|row| Ok(row.try_get(0)?)).collect()
+        let mut texts = Vec::new();
+        for row in self.session.query(query, &relation.id, Type::OID)? {
+            texts.push(row.try_get(0)?);
+        }
+        Ok(texts)
     }
 
+    /// The relations that meet a condition with one parameter, by name.
     fn relations(
         &self,
         filter: &str,
         value: &(dyn ToSql + Sync),
         of_type: Type,
     ) -> Result<Vec<Relation>> {
-        let rows = self.ask(&format!("{RELATIONS} {filter} ORDER BY 2"), value, of_type)?;
-        let relation = |row: &Row| {
-            Ok(Relation {
-                id: row.try_get(0)?,
-                name: row.try_get(1)?,
-                kind: match row.try_get(2)? {
-                    "r" => RelationKind::Table,
-                    "p" => RelationKind::Partitioned,
-                    "v" => RelationKind::View,
-                    "m" => RelationKind::MaterializedView,
-                    "S" => RelationKind::Sequence,
-                    _ => RelationKind::Other,
-                },
-                rows: row.try_get::<_, Option<i64>>(3)?.map(i64::unsigned_abs),
-                bytes: row.try_get::<_, i64>(4)?.unsigned_abs(),
-                is_owned: row.try_get(5)?,
-            })
-        };
-        rows.iter().map(relation).collect()
+        let query = format!("{RELATIONS} {filter} ORDER BY 2");
+        self.session.query(&query, value, of_type)?.iter().map(Relation::from_row).collect()
     }
 
     /// The relation that has this qualified name.
@@ -162,11 +165,15 @@ impl Catalog {
     /// The relation that a statement means by `name`, on this search path or else the user's own.
     pub(super) fn find(&self, name: &str, search_path: Option<&str>) -> Result<Option<Relation>> {
         let set_path = "SELECT pg_catalog.set_config('search_path', coalesce($1, pg_catalog.current_setting('termaxa.path')), true)";
-        self.ask(set_path, &search_path, Type::TEXT)?;
-        let found =
-            self.ask("SELECT pg_catalog.to_regclass($1)::pg_catalog.oid", &name, Type::TEXT)?;
-        self.ask(set_path, &"", Type::TEXT)?;
-        let id: Option<u32> = found.first().map(|row| row.try_get(0)).transpose()?.flatten();
+        self.session.query(set_path, &search_path, Type::TEXT)?;
+        let found = self.session.query(
+            "SELECT pg_catalog.to_regclass($1)::pg_catalog.oid",
+            &name,
+            Type::TEXT,
+        )?;
+        self.session.query(set_path, &"", Type::TEXT)?;
+        let Some(row) = found.first() else { return Ok(None) };
+        let id: Option<u32> = row.try_get(0)?;
         Ok(self.relations("c.oid = $1", &id, Type::OID)?.pop())
     }
 
@@ -187,7 +194,7 @@ impl Catalog {
     }
 
     /// The table that it is a partition of.
-    pub(super) fn whole(&self, of: &Relation) -> Result<Vec<Relation>> {
+    pub(super) fn partitioned_parents(&self, of: &Relation) -> Result<Vec<Relation>> {
         let filter =
             "c.relkind = 'p' AND c.oid IN (SELECT inhparent FROM pg_inherits WHERE inhrelid = $1)";
         self.relations(filter, &of.id, Type::OID)
@@ -212,12 +219,13 @@ impl Catalog {
                 ARRAY(SELECT attname::text FROM pg_attribute WHERE attrelid = confrelid AND attnum = ANY (confkey))
             FROM pg_constraint WHERE contype = 'f' AND confrelid = $1 ORDER BY conrelid::regclass::text";
         let mut references = Vec::new();
-        for row in self.ask(query, &to.id, Type::OID)? {
-            for from in self.relations("c.oid = $1", &row.try_get::<_, u32>(0)?, Type::OID)? {
+        for row in self.session.query(query, &to.id, Type::OID)? {
+            let from_id: u32 = row.try_get(0)?;
+            for from in self.relations("c.oid = $1", &from_id, Type::OID)? {
                 references.push(Reference {
                     from,
-                    on_delete: row.try_get(1)?,
-                    on_update: row.try_get(2)?,
+                    on_delete: KeyAction::from_code(row.try_get(1)?),
+                    on_update: KeyAction::from_code(row.try_get(2)?),
                     from_columns: row.try_get(3)?,
                     to_columns: row.try_get(4)?,
                 });
@@ -243,13 +251,13 @@ impl Catalog {
 
     /// The `CREATE INDEX` that makes an index.
     pub(super) fn index_definition(&self, of: &Relation) -> Result<Option<String>> {
-        Ok(self
-            .texts("SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indexrelid = $1", of)?
-            .pop())
+        let query = "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indexrelid = $1";
+        Ok(self.texts(query, of)?.pop())
     }
 
-    /// The names of its own triggers that are enabled, and that fire on any of these `tgtype` bits.
-    pub(super) fn triggers_on(&self, table: &Relation, events: u8) -> Result<Vec<String>> {
+    /// The names of its own triggers that are enabled, and that fire on `event`.
+    pub(super) fn triggers_on(&self, table: &Relation, event: TriggerEvent) -> Result<Vec<String>> {
+        let events = event as u8;
         let query = format!(
             "SELECT quote_ident(tgname) FROM pg_trigger
             WHERE tgrelid = $1 AND NOT tgisinternal AND tgenabled = 'O' AND tgtype & {events} <> 0 ORDER BY 1"
@@ -259,7 +267,7 @@ impl Catalog {
 
     /// The names of a table's own triggers that are enabled.
     pub fn triggers(&self, table: &Relation) -> Result<Vec<String>> {
-        self.triggers_on(table, u8::MAX)
+        self.triggers_on(table, TriggerEvent::Any)
     }
 
     /// The foreign keys from or to any of these relations.
@@ -267,58 +275,31 @@ impl Catalog {
         let query = "SELECT conrelid::regclass::text, quote_ident(conname), pg_get_constraintdef(oid) FROM pg_constraint
             WHERE contype = 'f' AND conparentid = 0 AND (conrelid = ANY ($1) OR confrelid = ANY ($1)) ORDER BY 1, 2";
         let ids: Vec<_> = relations.iter().map(|relation| relation.id).collect();
-        let key = |row: &Row| {
-            Ok(ForeignKey {
+        let mut keys = Vec::new();
+        for row in self.session.query(query, &ids, Type::OID_ARRAY)? {
+            keys.push(ForeignKey {
                 table: row.try_get(0)?,
                 name: row.try_get(1)?,
                 definition: row.try_get(2)?,
-            })
-        };
-        self.ask(query, &ids, Type::OID_ARRAY)?.iter().map(key).collect()
-    }
-}
-
-/// A look-up of a name that hangs must not hold up the answer.
-impl Drop for Catalog {
-    fn drop(&mut self) {
-        if let Some(client) = self.client.take() {
-            // Dropping the client has the driver say goodbye, which keeps the server's log quiet.
-            _ = self.wait(async {
-                client.batch_execute("ROLLBACK").await?;
-                drop(client);
-                tokio::task::yield_now().await;
-                Ok(())
             });
         }
-        if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_background();
-        }
+        Ok(keys)
     }
-}
 
-fn config(connection: &Connection) -> Result<Config> {
-    let list = |keyword| connection.get(keyword).into_iter().flat_map(|values| values.split(','));
-    let invalid =
-        |keyword: &str| Error::Settings(format!("the connection's `{keyword}` is not valid"));
-    let mut config = Config::new();
-    config.application_name("termaxa");
-    config.user(connection.get("user").unwrap_or_default());
-    config.dbname(connection.get("dbname").unwrap_or_default());
-    list("host").for_each(|host| _ = config.host(host));
-    for address in list("hostaddr") {
-        config.hostaddr(address.parse().map_err(|_| invalid("hostaddr"))?);
+    /// Something else that dropping these relations would take with it, other than a foreign key.
+    pub fn bystander(&self, relations: &[Relation]) -> Result<Option<String>> {
+        for relation in relations {
+            let mut dependents = self.views(relation, None)?;
+            dependents.extend(self.children(relation)?);
+            for dependent in dependents {
+                if !relations.iter().any(|own| own.id == dependent.id) {
+                    return Ok(Some(dependent.name));
+                }
+            }
+            if let Some(name) = self.other_dependents(relation)?.pop() {
+                return Ok(Some(name));
+            }
+        }
+        Ok(None)
     }
-    for port in list("port").map(|port| if port.is_empty() { PORT } else { port }) {
-        config.port(port.parse().map_err(|_| invalid("port"))?);
-    }
-    if let Some(password) = &connection.password {
-        config.password(password);
-    }
-    if let Some(options) = connection.get("options") {
-        config.options(options);
-    }
-    if matches!(connection.get("target_session_attrs"), Some("read-write" | "primary")) {
-        config.target_session_attrs(TargetSessionAttrs::ReadWrite);
-    }
-    Ok(config)
 }

@@ -25,11 +25,19 @@ const SETTINGS: &[(&str, &str)] = &[
     ("sslkey", "PGSSLKEY"),
     ("target_session_attrs", "PGTARGETSESSIONATTRS"),
 ];
+/// The settings that name a file, with where it is by default on Unix and on Windows.
+const USER_FILES: &[(&str, &str, &str)] = &[
+    ("passfile", ".pgpass", "pgpass.conf"),
+    ("sslrootcert", ".postgresql/root.crt", "root.crt"),
+    ("sslcert", ".postgresql/postgresql.crt", "postgresql.crt"),
+    ("sslkey", ".postgresql/postgresql.key", "postgresql.key"),
+];
 /// The defaults that libpq is built with, on Debian and its like and elsewhere.
 const SOCKET_DIRECTORIES: &[&str] = &["/var/run/postgresql", "/run/postgresql", "/tmp"];
 const SYSTEM_CONFIGURATION: &[&str] = &["/etc/postgresql-common", "/etc/sysconfig/pgsql", "/etc"];
 pub(super) const PORT: &str = "5432";
 
+/// Gives the value of an environment variable.
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 /// A server, a database and a user, with nothing left to a default.
@@ -49,88 +57,47 @@ impl Connection {
     /// password file, or in a `DATABASE_URL` that names the same server and user.
     pub fn from_settings(settings: BTreeMap<String, String>) -> Self {
         let mut connection = Self { settings, password: env::var("PGPASSWORD").ok() };
-        let url =
-            [("dbname".to_owned(), Word::from(&*env::var("DATABASE_URL").unwrap_or_default()))];
-        let is_same = |other: &Self| {
-            ["host", "port", "user"].iter().all(|name| other.get(name) == connection.get(name))
-        };
-        let from_url =
-            Self::of(&url, Path::new("")).ok().filter(is_same).and_then(|other| other.password);
-        connection.password =
-            from_url.or(connection.password.clone()).or_else(|| connection.stored_password());
+        if let Some(password) = connection.password_in_database_url() {
+            connection.password = Some(password);
+        }
+        if connection.password.is_none() {
+            connection.password = connection.stored_password();
+        }
         connection
     }
 
-    fn resolve(line: &[(String, Word)], directory: &Path, inherited: Lookup<'_>) -> Result<Self> {
-        let mut given = BTreeMap::new();
-        for (name, word) in line.iter().filter(|(name, _)| name != "search_path") {
-            let value = word.resolve(inherited).ok_or_else(|| {
-                Error::Settings(format!(
-                    "the connection's `{name}` is not known until the command runs"
-                ))
-            })?;
-            given.insert(name.clone(), value);
-        }
-        let variable = |name: &str| given.get(name).cloned().or_else(|| inherited(name));
-        let home = PathBuf::from(inherited("HOME").unwrap_or_default());
-        let folder = inherited("APPDATA")
-            .filter(|_| cfg!(windows))
-            .map(|data| Path::new(&data).join("postgresql"));
-        let file = |unix: &str, windows: &str| {
-            folder.as_ref().map_or(home.join(unix), |folder| folder.join(windows))
-        };
+    fn password_in_database_url(&self) -> Option<String> {
+        let url = env::var("DATABASE_URL").unwrap_or_default();
+        let line = [("dbname".to_owned(), Word::from(url.as_str()))];
+        let other = Self::of(&line, Path::new("")).ok()?;
+        let is_same_account =
+            ["host", "port", "user"].iter().all(|keyword| other.get(keyword) == self.get(keyword));
+        if is_same_account { other.password } else { None }
+    }
 
-        let mut all = given.clone();
-        if let Some(dbname) = all.remove("dbname") {
-            all.extend(conninfo::expand(&dbname)?);
-        }
-        all.retain(|_, value| !value.is_empty());
-        if let Some(name) = all.get("service").cloned().or_else(|| variable("PGSERVICE")) {
-            let own = variable("PGSERVICEFILE")
-                .map_or(file(".pg_service.conf", ".pg_service.conf"), |own| directory.join(own));
-            for (keyword, value) in service(&name, own, variable("PGSYSCONFDIR"))? {
-                all.entry(keyword).or_insert(value);
+    fn resolve(line: &[(String, Word)], directory: &Path, inherited: Lookup<'_>) -> Result<Self> {
+        let sources = Sources::new(line, directory, inherited)?;
+        let keywords = sources.keywords()?;
+        let mut connection = Self { settings: BTreeMap::new(), password: None };
+        for (keyword, variable) in SETTINGS {
+            if let Some(value) = sources.setting(&keywords, keyword, variable) {
+                connection.set(keyword, &value);
             }
         }
-        let mut setting = |keyword: &str, name: &str| {
-            all.remove(keyword).or_else(|| variable(name)).filter(|value| !value.is_empty())
-        };
-        let password = setting("password", "PGPASSWORD");
-        let settings = SETTINGS
-            .iter()
-            .filter_map(|(keyword, name)| Some(((*keyword).to_owned(), setting(keyword, name)?)));
-        let mut connection = Self { settings: settings.collect(), password };
-
         connection.add_defaults(inherited);
-        for (keyword, default) in [
-            ("passfile", file(".pgpass", "pgpass.conf")),
-            ("sslrootcert", file(".postgresql/root.crt", "root.crt")),
-            ("sslcert", file(".postgresql/postgresql.crt", "postgresql.crt")),
-            ("sslkey", file(".postgresql/postgresql.key", "postgresql.key")),
-        ] {
-            let path = match connection.get(keyword) {
-                Some("system") => continue,
-                Some(path) => directory.join(path),
-                None => default,
-            };
-            connection.set(keyword, &path.to_string_lossy());
-        }
-        connection.password = connection.password.clone().or_else(|| connection.stored_password());
+        connection.locate_files(&sources);
+        let given_password = sources.setting(&keywords, "password", "PGPASSWORD");
+        connection.password = given_password.or_else(|| connection.stored_password());
         Ok(connection)
     }
 
     fn add_defaults(&mut self, inherited: Lookup<'_>) {
         let port = self.get("port").unwrap_or(PORT).to_owned();
-        let has_socket =
-            |directory: &&str| Path::new(directory).join(format!(".s.PGSQL.{port}")).exists();
-        let socket = SOCKET_DIRECTORIES.iter().copied().find(has_socket);
-        let local = if cfg!(unix) { socket.unwrap_or(SOCKET_DIRECTORIES[0]) } else { "localhost" };
-        let host = self.get("hostaddr").unwrap_or(local).to_owned();
-        let user = self.get("user").map(str::to_owned).or_else(account_name);
-        let user = user
-            .or_else(|| inherited("USER"))
-            .or_else(|| inherited("USERNAME"))
-            .unwrap_or_default();
+        let host = self.get("hostaddr").unwrap_or_else(|| local_host(&port)).to_owned();
+        let user = match self.get("user") {
+            Some(user) => user.to_owned(),
+            None => default_user(inherited),
+        };
         for (keyword, default) in
             [("port", port), ("host", host), ("dbname", user.clone()), ("user", user)]
         {
@@ -138,6 +105,20 @@ impl Connection {
         }
     }
 
+    /// Gives each file an absolute path, so that a restore finds it from any directory.
+    fn locate_files(&mut self, sources: &Sources<'_>) {
+        for (keyword, in_home, in_app_data) in USER_FILES {
+            let path = match self.get(keyword) {
+                // This word stands for the system's root certificates, and is no path.
+                Some("system") => continue,
+                Some(path) => sources.directory.join(path),
+                None => sources.user_file(in_home, in_app_data),
+            };
+            self.set(keyword, &path.to_string_lossy());
+        }
+    }
+
+    /// The password that the password file has for this connection.
     fn stored_password(&self) -> Option<String> {
         let path = self.get("passfile")?;
         // libpq ignores a password file that others can read.
@@ -145,10 +126,12 @@ impl Connection {
         if std::os::unix::fs::MetadataExt::mode(&fs::metadata(path).ok()?) & 0o077 != 0 {
             return None;
         }
-        let first = |keyword| self.get(keyword)?.split(',').next();
-        let host = first("host").filter(|host| !SOCKET_DIRECTORIES.contains(host));
-        let wanted =
-            [host.unwrap_or("localhost"), first("port")?, self.get("dbname")?, self.get("user")?];
+        let mut host = self.get("host")?.split(',').next()?;
+        if SOCKET_DIRECTORIES.contains(&host) {
+            host = "localhost";
+        }
+        let port = self.get("port")?.split(',').next()?;
+        let wanted = [host, port, self.get("dbname")?, self.get("user")?];
         conninfo::password(&fs::read_to_string(path).ok()?, wanted)
     }
 
@@ -167,52 +150,143 @@ impl Connection {
 
     /// Points `psql` or `pg_dump` here. The password goes in its environment, and never in its arguments.
     pub fn configure(&self, command: &mut Command) {
-        let quoted = |(keyword, value): (&String, &String)| {
-            format!("{keyword}='{}'", value.replace('\\', r"\\").replace('\'', r"\'"))
-        };
-        let conninfo: Vec<_> = self.settings.iter().map(quoted).collect();
-        command.arg("--no-password").arg(format!("--dbname={}", conninfo.join(" ")));
-        for name in SETTINGS.iter().map(|(_, name)| *name).chain(["PGSERVICE", "PGPASSWORD"]) {
-            command.env_remove(name);
+        let mut conninfo = Vec::new();
+        for (keyword, value) in &self.settings {
+            let escaped = value.replace('\\', r"\\").replace('\'', r"\'");
+            conninfo.push(format!("{keyword}='{escaped}'"));
         }
-        command.envs(self.password.iter().map(|password| ("PGPASSWORD", password)));
+        command.arg("--no-password").arg(format!("--dbname={}", conninfo.join(" ")));
+        // The settings are complete, so no variable may add to them.
+        for (_, variable) in SETTINGS {
+            command.env_remove(variable);
+        }
+        command.env_remove("PGSERVICE");
+        match &self.password {
+            Some(password) => command.env("PGPASSWORD", password),
+            None => command.env_remove("PGPASSWORD"),
+        };
     }
 }
 
 /// `shop on db.example.com:5432`
 impl fmt::Display for Connection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [dbname, host, port] =
-            ["dbname", "host", "port"].map(|name| self.get(name).unwrap_or_default());
+        let dbname = self.get("dbname").unwrap_or_default();
+        let host = self.get("host").unwrap_or_default();
+        let port = self.get("port").unwrap_or_default();
         write!(f, "{dbname} on {host}:{port}")
     }
 }
 
+/// Leaves out the password.
 impl fmt::Debug for Connection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Connection").field("settings", &self.settings).finish_non_exhaustive()
     }
 }
 
-fn service(name: &str, own: PathBuf, system: Option<String>) -> Result<Vec<(String, String)>> {
-    let system =
-        system.as_deref().map_or(SYSTEM_CONFIGURATION.to_vec(), |directory| vec![directory]);
-    let system = system.into_iter().map(|directory| Path::new(directory).join("pg_service.conf"));
-    let mut files =
-        std::iter::once(own).chain(system).filter_map(|path| fs::read_to_string(path).ok());
-    let found = files.find_map(|text| conninfo::service(&text, name));
-    found.ok_or_else(|| Error::Settings(format!("no service file defines `{name}`")))
+/// Everything that a connection's settings can come from.
+struct Sources<'a> {
+    /// The keywords that the command's flags give, and the variables that are set on its line.
+    line: BTreeMap<String, String>,
+    /// The command's working directory.
+    directory: &'a Path,
+    inherited: Lookup<'a>,
 }
 
-/// The name of this process's account, where the password database is a plain file.
-fn account_name() -> Option<String> {
+impl<'a> Sources<'a> {
+    fn new(words: &[(String, Word)], directory: &'a Path, inherited: Lookup<'a>) -> Result<Self> {
+        let mut line = BTreeMap::new();
+        for (name, word) in words.iter().filter(|(name, _)| name != "search_path") {
+            let Some(value) = word.resolve(inherited) else {
+                return Err(Error::Settings(format!(
+                    "the connection's `{name}` is not known until the command runs"
+                )));
+            };
+            line.insert(name.clone(), value);
+        }
+        Ok(Self { line, directory, inherited })
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        self.line.get(name).cloned().or_else(|| (self.inherited)(name))
+    }
+
+    /// What the connection string, the flags and the service file say, in that order of rank.
+    fn keywords(&self) -> Result<BTreeMap<String, String>> {
+        let mut keywords = self.line.clone();
+        if let Some(dbname) = keywords.remove("dbname") {
+            keywords.extend(conninfo::expand(&dbname)?);
+        }
+        keywords.retain(|_, value| !value.is_empty());
+        let service = keywords.get("service").cloned().or_else(|| self.variable("PGSERVICE"));
+        if let Some(service) = service {
+            for (keyword, value) in self.service(&service)? {
+                keywords.entry(keyword).or_insert(value);
+            }
+        }
+        Ok(keywords)
+    }
+
+    /// A setting by its keyword, or else by its variable. An empty one counts as not given.
+    fn setting(
+        &self,
+        keywords: &BTreeMap<String, String>,
+        keyword: &str,
+        variable: &str,
+    ) -> Option<String> {
+        let value = keywords.get(keyword).cloned().or_else(|| self.variable(variable))?;
+        if value.is_empty() { None } else { Some(value) }
+    }
+
+    /// The settings of a service, from the user's own file or else the system's.
+    fn service(&self, name: &str) -> Result<Vec<(String, String)>> {
+        let mut files = vec![match self.variable("PGSERVICEFILE") {
+            Some(file) => self.directory.join(file),
+            None => self.user_file(".pg_service.conf", ".pg_service.conf"),
+        }];
+        let system_folders = match self.variable("PGSYSCONFDIR") {
+            Some(folder) => vec![PathBuf::from(folder)],
+            None => SYSTEM_CONFIGURATION.iter().map(PathBuf::from).collect(),
+        };
+        files.extend(system_folders.iter().map(|folder| folder.join("pg_service.conf")));
+        for file in files {
+            if let Ok(text) = fs::read_to_string(file)
+                && let Some(settings) = conninfo::service(&text, name)
+            {
+                return Ok(settings);
+            }
+        }
+        Err(Error::Settings(format!("no service file defines `{name}`")))
+    }
+
+    /// Where libpq looks for one of the user's own files.
+    fn user_file(&self, in_home: &str, in_app_data: &str) -> PathBuf {
+        if cfg!(windows)
+            && let Some(app_data) = (self.inherited)("APPDATA")
+        {
+            return Path::new(&app_data).join("postgresql").join(in_app_data);
+        }
+        Path::new(&(self.inherited)("HOME").unwrap_or_default()).join(in_home)
+    }
+}
+
+/// Where libpq connects when no host is given: on Unix, the folder of the server's socket.
+fn local_host(port: &str) -> &'static str {
+    if !cfg!(unix) {
+        return "localhost";
+    }
+    let socket = format!(".s.PGSQL.{port}");
+    let in_use = SOCKET_DIRECTORIES.iter().find(|folder| Path::new(folder).join(&socket).exists());
+    in_use.unwrap_or(&SOCKET_DIRECTORIES[0])
+}
+
+fn default_user(inherited: Lookup<'_>) -> String {
     #[cfg(unix)]
-    let id = rustix::process::geteuid().as_raw().to_string();
-    #[cfg(not(unix))]
-    let id = String::new();
-    let accounts = fs::read_to_string("/etc/passwd").ok()?;
-    let account = accounts.lines().find(|line| line.split(':').nth(2) == Some(&id))?;
-    account.split(':').next().map(str::to_owned)
+    if let Ok(Some(account)) = nix::unistd::User::from_uid(nix::unistd::geteuid()) {
+        return account.name;
+    }
+    inherited("USER").or_else(|| inherited("USERNAME")).unwrap_or_default()
 }
 
 #[cfg(all(test, unix))]

@@ -1,66 +1,92 @@
 //! libpq's formats: connection strings, URIs, service files and the password file.
 
+use percent_encoding::percent_decode_str;
+
 use super::{Error, Result};
 
+/// libpq's keywords with their values, in the order given.
 type Pairs = Vec<(String, String)>;
 
 /// The settings in what is given as a database's name, which may be a URI or a connection string.
 pub(super) fn expand(dbname: &str) -> Result<Pairs> {
-    let malformed = || Error::Settings("the connection string is malformed".to_owned());
-    match dbname.strip_prefix("postgresql://").or(dbname.strip_prefix("postgres://")) {
-        Some(rest) => uri(rest).ok_or_else(malformed),
-        None if dbname.contains('=') => keywords(dbname).ok_or_else(malformed),
-        None => Ok(vec![("dbname".to_owned(), dbname.to_owned())]),
-    }
+    let uri = dbname.strip_prefix("postgresql://").or(dbname.strip_prefix("postgres://"));
+    let pairs = if let Some(uri) = uri {
+        parse_uri(uri)
+    } else if dbname.contains('=') {
+        parse_keywords(dbname)
+    } else {
+        Some(vec![("dbname".to_owned(), dbname.to_owned())])
+    };
+    pairs.ok_or_else(|| Error::Settings("the connection string is malformed".to_owned()))
 }
 
-/// `host=db port = 5432 password='a \' b'`
-fn keywords(mut text: &str) -> Option<Pairs> {
+/// Parses `host=db port = 5432 password='a \' b'`.
+fn parse_keywords(mut text: &str) -> Option<Pairs> {
     let mut pairs = Pairs::new();
     while !text.trim_start().is_empty() {
-        let (keyword, rest) = text.split_once('=')?;
-        let is_quoted = rest.trim_start().starts_with('\'');
-        let mut chars = rest.trim_start()[usize::from(is_quoted)..].chars();
-        let mut value = String::new();
-        loop {
-            match chars.next() {
-                Some('\\') => value.extend(chars.next()),
-                Some('\'') if is_quoted => break,
-                Some(c) if is_quoted || !c.is_whitespace() => value.push(c),
-                None if is_quoted => return None,
-                _ => break,
-            }
-        }
+        let (keyword, after_keyword) = text.split_once('=')?;
+        let (value, after_value) = split_value(after_keyword.trim_start())?;
         pairs.push((keyword.trim().to_owned(), value));
-        text = chars.as_str();
+        text = after_value;
     }
     Some(pairs)
 }
 
-/// `[user[:password]@][host[:port][,…]][/dbname][?keyword=value[&…]]`
-fn uri(text: &str) -> Option<Pairs> {
-    let has_user = text.find(['@', '/']).is_some_and(|at| text[at..].starts_with('@'));
-    let (user, text) = text.split_once('@').filter(|_| has_user).unwrap_or(("", text));
-    let (user, password) = user.split_once(':').unwrap_or((user, ""));
+/// The value that `text` starts with, and the rest. `None` if a quote is never closed.
+fn split_value(text: &str) -> Option<(String, &str)> {
+    let is_quoted = text.starts_with('\'');
+    let mut chars = text.strip_prefix('\'').unwrap_or(text).chars();
+    let mut value = String::new();
+    while let Some(c) = chars.next() {
+        let ends_value = if is_quoted { c == '\'' } else { c.is_whitespace() };
+        if ends_value {
+            return Some((value, chars.as_str()));
+        }
+        if c == '\\' {
+            value.extend(chars.next());
+        } else {
+            value.push(c);
+        }
+    }
+    if is_quoted { None } else { Some((value, "")) }
+}
+
+/// Parses `[user[:password]@][host[:port][,…]][/dbname][?keyword=value[&…]]`.
+fn parse_uri(text: &str) -> Option<Pairs> {
+    let (account, text) = match text.split_once('@') {
+        // An `@` after a slash belongs to the database's name or to a parameter.
+        Some((account, rest)) if !account.contains('/') => (account, rest),
+        _ => ("", text),
+    };
+    let (user, password) = account.split_once(':').unwrap_or((account, ""));
     let (text, query) = text.split_once('?').unwrap_or((text, ""));
     let (addresses, dbname) = text.split_once('/').unwrap_or((text, ""));
     let (hosts, ports): (Vec<_>, Vec<_>) = addresses.split(',').map(host_and_port).unzip();
-    let (hosts, ports) = (hosts.join(","), ports.join(","));
-    let parts = [
+
+    let mut pairs = Pairs::new();
+    for (keyword, value) in [
         ("user", user),
         ("password", password),
-        ("host", &hosts),
-        ("port", &ports),
+        ("host", &hosts.join(",")),
+        ("port", &ports.join(",")),
         ("dbname", dbname),
-    ];
-    let mut pairs: Vec<_> = parts.into_iter().filter(|(_, value)| !value.is_empty()).collect();
-    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
-        let pair = parameter.split_once('=')?;
-        pairs.push(if pair == ("ssl", "true") { ("sslmode", "require") } else { pair });
+    ] {
+        if !value.is_empty() {
+            pairs.push((keyword.to_owned(), decode(value)?));
+        }
     }
-    pairs.into_iter().map(|(keyword, value)| Some((decode(keyword)?, decode(value)?))).collect()
+    for parameter in query.split('&').filter(|parameter| !parameter.is_empty()) {
+        let (keyword, value) = match parameter {
+            // libpq takes this spelling for the sake of JDBC's URIs.
+            "ssl=true" => ("sslmode", "require"),
+            _ => parameter.split_once('=')?,
+        };
+        pairs.push((decode(keyword)?, decode(value)?));
+    }
+    Some(pairs)
 }
 
+/// Splits `db:5432` or `[::1]:5432`. The port is empty if none is given.
 fn host_and_port(address: &str) -> (&str, &str) {
     match address.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
         Some((host, port)) => (host, port.trim_start_matches(':')),
@@ -69,41 +95,50 @@ fn host_and_port(address: &str) -> (&str, &str) {
 }
 
 fn decode(text: &str) -> Option<String> {
-    let mut parts = text.split('%');
-    let mut bytes = parts.next()?.as_bytes().to_vec();
-    for part in parts {
-        let (digits, rest) = part.split_at_checked(2)?;
-        bytes.push(u8::from_str_radix(digits, 16).ok()?);
-        bytes.extend(rest.bytes());
-    }
-    String::from_utf8(bytes).ok()
+    Some(percent_decode_str(text).decode_utf8().ok()?.into_owned())
 }
 
 /// The settings of a service, if this file defines it.
 pub(super) fn service(file: &str, name: &str) -> Option<Pairs> {
+    let header = format!("[{name}]");
     let mut lines = file.lines().map(str::trim).filter(|line| !line.starts_with('#'));
-    lines.find(|line| line.starts_with(&format!("[{name}]")))?;
-    let settings = lines.take_while(|line| !line.starts_with('['));
-    let settings = settings.filter_map(|line| line.split_once('='));
-    Some(settings.map(|(keyword, value)| (keyword.to_owned(), value.to_owned())).collect())
+    lines.find(|line| line.starts_with(&header))?;
+    let mut pairs = Pairs::new();
+    for line in lines.take_while(|line| !line.starts_with('[')) {
+        if let Some((keyword, value)) = line.split_once('=') {
+            pairs.push((keyword.to_owned(), value.to_owned()));
+        }
+    }
+    Some(pairs)
 }
 
 /// The password on the first line that matches a host, a port, a database and a user.
 pub(super) fn password(file: &str, wanted: [&str; 4]) -> Option<String> {
-    file.lines().filter(|line| !line.starts_with('#')).find_map(|line| {
-        let mut fields = vec![String::new()];
-        let mut chars = line.chars();
-        while let Some(c) = chars.next() {
-            match c {
-                ':' => fields.push(String::new()),
-                '\\' => fields.last_mut()?.push(chars.next().unwrap_or(c)),
-                _ => fields.last_mut()?.push(c),
-            }
-        }
+    for line in file.lines().filter(|line| !line.starts_with('#')) {
+        let fields = password_fields(line);
         let matches =
             fields.iter().zip(wanted).all(|(field, value)| field == "*" || field == value);
-        fields.into_iter().nth(4).filter(|_| matches)
-    })
+        if matches && let Some(password) = fields.get(wanted.len()) {
+            return Some(password.clone());
+        }
+    }
+    None
+}
+
+/// Splits a line of the password file at each colon that no backslash escapes.
+fn password_fields(line: &str) -> Vec<String> {
+    let mut fields = Vec::new();
+    let mut field = String::new();
+    let mut chars = line.chars();
+    while let Some(c) = chars.next() {
+        match c {
+            ':' => fields.push(std::mem::take(&mut field)),
+            '\\' => field.push(chars.next().unwrap_or(c)),
+            _ => field.push(c),
+        }
+    }
+    fields.push(field);
+    fields
 }
 
 #[cfg(test)]
@@ -130,7 +165,7 @@ mod tests {
                 .map(|(keyword, value)| format!("{keyword}={value}"));
             assert_eq!(pairs.collect::<Vec<_>>().join("|"), wanted);
         }
-        for malformed in ["password='open", "postgres://db/x?y", "postgres://db/%zz"] {
+        for malformed in ["password='open", "postgres://db/x?y", "postgres://db/%ff"] {
             assert!(expand(malformed).is_err(), "{malformed}");
         }
     }

@@ -7,11 +7,12 @@ mod catalog;
 mod connection;
 mod conninfo;
 mod reach;
+mod session;
 mod tls;
 
 pub use catalog::{Catalog, ForeignKey, Relation, RelationKind};
 pub use connection::Connection;
-pub(crate) use reach::{Reach, folded};
+pub(crate) use reach::{Reach, catalog_name};
 
 /// Why a catalog could not be read. No message holds a password.
 #[derive(Clone, Debug, thiserror::Error)]

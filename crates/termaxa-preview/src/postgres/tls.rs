@@ -21,37 +21,28 @@ const SYSTEM_ROOTS: &[&str] = &[
     "/etc/ssl/cert.pem",
 ];
 
+/// Whether to use TLS on this connection, and the means to set it up.
 pub(super) fn connector(connection: &Connection) -> Result<(SslMode, MakeRustlsConnect)> {
     let root_file = connection.get("sslrootcert").unwrap_or_default();
-    let is_system = root_file == "system";
-    let is_socket =
-        connection.get("host").is_some_and(|host| host.starts_with('/') && !host.contains(','));
-    let name =
-        connection.get("sslmode").unwrap_or(if is_system { "verify-full" } else { "prefer" });
-    let mode = match name {
-        _ if is_socket => SslMode::Disable,
-        "disable" => SslMode::Disable,
-        "allow" | "prefer" => SslMode::Prefer,
-        "require" | "verify-ca" | "verify-full" => SslMode::Require,
-        _ => return Err(Error::Settings(format!("`{name}` is not an sslmode"))),
-    };
-    let roots = match mode {
-        SslMode::Require if is_system => SYSTEM_ROOTS.iter().find_map(|file| certificates(file)),
+    let default_sslmode = if root_file == "system" { "verify-full" } else { "prefer" };
+    let sslmode = connection.get("sslmode").unwrap_or(default_sslmode);
+    let mode = if is_unix_socket(connection) { SslMode::Disable } else { parse_mode(sslmode)? };
+
+    let mut roots = None;
+    if mode == SslMode::Require {
         // Where there is a root certificate, `require` checks against it as `verify-ca` does.
-        SslMode::Require => certificates(root_file),
-        _ => None,
-    };
-    if roots.is_none() && mode == SslMode::Require && name != "require" {
-        return Err(Error::Settings(format!(
-            "sslmode={name} needs the root certificate {root_file}"
-        )));
+        roots = root_certificates(root_file);
+        if roots.is_none() && sslmode != "require" {
+            return Err(Error::Settings(format!(
+                "sslmode={sslmode} needs the root certificate {root_file}"
+            )));
+        }
     }
 
     #[allow(deprecated, reason = "the other provider would add a second crypto library")]
     let provider = rustls::crypto::ring::default_provider();
     let algorithms = provider.signature_verification_algorithms;
-    let verifier = Verifier { roots, checks_name: name == "verify-full", algorithms };
-    let unusable = |error: rustls::Error| Error::Settings(format!("TLS cannot be set up: {error}"));
+    let verifier = Verifier { roots, checks_name: sslmode == "verify-full", algorithms };
     let builder = ClientConfig::builder_with_provider(provider.into())
         .with_safe_default_protocol_versions()
         .map_err(unusable)?;
@@ -63,6 +54,30 @@ pub(super) fn connector(connection: &Connection) -> Result<(SslMode, MakeRustlsC
         None => builder.with_no_client_auth(),
     };
     Ok((mode, MakeRustlsConnect::new(config)))
+}
+
+fn is_unix_socket(connection: &Connection) -> bool {
+    connection.get("host").is_some_and(|host| host.starts_with('/') && !host.contains(','))
+}
+
+fn parse_mode(sslmode: &str) -> Result<SslMode> {
+    match sslmode {
+        "disable" => Ok(SslMode::Disable),
+        "allow" | "prefer" => Ok(SslMode::Prefer),
+        "require" | "verify-ca" | "verify-full" => Ok(SslMode::Require),
+        _ => Err(Error::Settings(format!("`{sslmode}` is not an sslmode"))),
+    }
+}
+
+fn unusable(error: rustls::Error) -> Error {
+    Error::Settings(format!("TLS cannot be set up: {error}"))
+}
+
+fn root_certificates(root_file: &str) -> Option<Vec<CertificateDer<'static>>> {
+    if root_file == "system" {
+        return SYSTEM_ROOTS.iter().find_map(|file| certificates(file));
+    }
+    certificates(root_file)
 }
 
 fn certificates(file: &str) -> Option<Vec<CertificateDer<'static>>> {

@@ -2,15 +2,17 @@
 
 mod files;
 mod git;
+mod ledger;
 mod postgres;
-mod services;
+mod sql;
 mod sqlite;
 mod tally;
 mod terraform;
 
+use std::env;
 use std::path::{Path, PathBuf};
 
-use termaxa_parse::{Act, Effect, FileOp, Plan, Step, World};
+use termaxa_parse::{Act, Effect, FileOp, Plan, ResourceOp, Step, Word, World};
 
 use crate::{Access, Budget, Checkpoint, Impact, Machine, Recoverability, Uninsured};
 
@@ -20,7 +22,7 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
         machine,
         budget,
         access,
-        ledger: files::Ledger::default(),
+        ledger: ledger::Ledger::default(),
         servers: Vec::new(),
         impact: Impact::default(),
     };
@@ -40,7 +42,7 @@ struct Previewer<'a> {
     machine: &'a Machine<'a>,
     budget: &'a Budget,
     access: Access,
-    ledger: files::Ledger,
+    ledger: ledger::Ledger,
     servers: Vec<postgres::Server>,
     impact: Impact,
 }
@@ -53,7 +55,9 @@ impl Previewer<'_> {
             Act::Git(change) => self.git(step, effect, change),
             Act::Sql(statement) => self.sql(step, effect, statement),
             Act::Apply(apply) => self.apply(apply),
-            Act::Resource { op, service, name, .. } => self.resource(*op, service, name),
+            Act::Resource { op: ResourceOp::Destroy | ResourceOp::Wipe, service, name, .. } => {
+                self.uninsurable(service, "destroy", name, "it is not a file on this machine");
+            }
             Act::RunCode { .. } | Act::Install { system: false, .. } | Act::Unknown { .. } => {
                 self.opaque(step);
             }
@@ -73,6 +77,7 @@ impl Previewer<'_> {
         }
     }
 
+    /// Adds `root` to the checkpoint. The first step that calls for one is named as its reason.
     fn checkpoint(&mut self, step: &Step, root: &Path) -> &mut Checkpoint {
         let checkpoint = self.impact.checkpoint.get_or_insert_with(|| Checkpoint {
             roots: Vec::new(),
@@ -87,19 +92,37 @@ impl Previewer<'_> {
 
     /// Notes something that is understood and cannot be copied.
     fn uninsurable(&mut self, service: &str, action: &str, name: &str, reason: &str) {
-        self.uninsured([service, action, name, reason], Recoverability::Uninsurable);
+        self.add_uninsured(service, action, name, reason, Recoverability::Uninsurable);
     }
 
     /// Notes something that is not copied because it is not known well enough.
     fn unknown(&mut self, service: &str, action: &str, name: &str, reason: &str) {
-        self.uninsured([service, action, name, reason], Recoverability::Unknown);
+        self.add_uninsured(service, action, name, reason, Recoverability::Unknown);
     }
 
-    fn uninsured(&mut self, words: [&str; 4], recoverability: Recoverability) {
-        let [service, action, name, reason] = words.map(str::to_owned);
-        let item = Uninsured { service, action, name, reason, recoverability };
+    fn add_uninsured(
+        &mut self,
+        service: &str,
+        action: &str,
+        name: &str,
+        reason: &str,
+        recoverability: Recoverability,
+    ) {
+        let item = Uninsured {
+            service: service.to_owned(),
+            action: action.to_owned(),
+            name: name.to_owned(),
+            reason: reason.to_owned(),
+            recoverability,
+        };
+        // A loop gives the same item once for each turn.
         if self.impact.uninsured.last() != Some(&item) {
             self.impact.uninsured.push(item);
         }
     }
+}
+
+/// The text of a word, with the variables that the command inherits taken from our own environment.
+fn resolved(word: &Word) -> Option<String> {
+    word.resolve(|name| env::var(name).ok())
 }

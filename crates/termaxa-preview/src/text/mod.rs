@@ -2,10 +2,14 @@
 
 mod database;
 mod git;
+mod infra;
 mod paths;
+mod quantities;
 
 use serde::Serialize;
 
+use self::quantities::number;
+pub use self::quantities::{counted, size};
 use crate::{Checkpoint, Impact, Recoverability, Uninsured};
 
 /// How many things of one kind are named before the rest are only counted.
@@ -38,12 +42,15 @@ impl Impact {
     pub fn sections(&self) -> Vec<Section> {
         let mut sections = paths::sections(&self.paths);
         sections.extend(self.git.iter().map(git::section));
-        sections.extend(self.sql.iter().map(database::sql_section));
-        sections.extend(self.applies.iter().map(database::apply_section));
-        sections.extend(self.uninsured.iter().map(uninsured));
-        let worth_showing = |checkpoint: &&Checkpoint| checkpoint.opaque || sections.is_empty();
-        let checkpoint = self.checkpoint.as_ref().filter(worth_showing).map(checkpoint);
-        sections.extend(checkpoint);
+        sections.extend(self.sql.iter().map(database::section));
+        sections.extend(self.applies.iter().map(infra::section));
+        sections.extend(self.uninsured.iter().map(uninsured_section));
+        // Where the other sections tell the whole story, the checkpoint is only how it is saved.
+        if let Some(checkpoint) = &self.checkpoint
+            && (checkpoint.opaque || sections.is_empty())
+        {
+            sections.push(checkpoint_section(checkpoint));
+        }
         sections
     }
 
@@ -51,16 +58,22 @@ impl Impact {
     pub fn summary(&self) -> Option<String> {
         let mut losses = paths::summaries(&self.paths);
         losses.extend(self.git.iter().map(git::summary));
-        losses.extend(self.sql.iter().map(database::sql_summary));
-        losses.extend(self.applies.iter().filter_map(database::apply_summary));
-        let lost =
-            self.uninsured.iter().filter(|item| item.recoverability > Recoverability::Unknown);
-        losses.extend(lost.map(|item| format!("{} with no copy taken", subject(item))));
+        losses.extend(self.sql.iter().map(database::summary));
+        losses.extend(self.applies.iter().filter_map(infra::summary));
+        for item in &self.uninsured {
+            if item.recoverability > Recoverability::Unknown {
+                losses.push(format!("{}: {} with no copy taken", item.service, change_of(item)));
+            }
+        }
         if self.recoverability() == Recoverability::OverBudget {
+            // This warning must not be among the losses that are only counted.
             losses.truncate(NAMED - 1);
             losses.push("too large to copy, NOT recoverable".to_owned());
         }
-        (!losses.is_empty()).then(|| some_of(losses, "; "))
+        if losses.is_empty() {
+            return None;
+        }
+        Some(some_of(losses, "; "))
     }
 }
 
@@ -84,12 +97,12 @@ impl Section {
         label: &'static str,
         items: impl ExactSizeIterator<Item = String>,
     ) {
-        let more = items.len().saturating_sub(NAMED);
+        let total = items.len();
         for (index, item) in items.take(NAMED).enumerate() {
             self.row(if index == 0 { label } else { "" }, item);
         }
-        if more > 0 {
-            self.row("", format!("and {} more", number(more as u64)));
+        if let Some(rest) = and_more(total) {
+            self.row("", rest);
         }
     }
 
@@ -109,18 +122,19 @@ impl Section {
     }
 }
 
-fn subject(item: &Uninsured) -> String {
-    format!("{}: {} {}", item.service, item.action, item.name).trim_end().to_owned()
+/// `destroy my-bucket`, or the action alone if nothing is named.
+fn change_of(item: &Uninsured) -> String {
+    format!("{} {}", item.action, item.name).trim_end().to_owned()
 }
 
-fn uninsured(item: &Uninsured) -> Section {
+fn uninsured_section(item: &Uninsured) -> Section {
     let mut section = Section::new(format!("{} impact", item.service));
-    section.row("change", format!("{} {}", item.action, item.name).trim_end());
+    section.row("change", change_of(item));
     section.warn("insurance", format!("nothing is copied: {}", item.reason));
     section
 }
 
-fn checkpoint(checkpoint: &Checkpoint) -> Section {
+fn checkpoint_section(checkpoint: &Checkpoint) -> Section {
     let mut section = Section::new("checkpoint");
     section.row("before", &checkpoint.reason);
     section.list("covers", checkpoint.roots.iter().map(|root| root.display().to_string()));
@@ -130,34 +144,16 @@ fn checkpoint(checkpoint: &Checkpoint) -> Section {
 
 /// The first few items in a line, and how many more there are.
 fn some_of(mut items: Vec<String>, separator: &str) -> String {
-    let more = items.len().saturating_sub(NAMED);
+    let rest = and_more(items.len());
     items.truncate(NAMED);
-    items.extend((more > 0).then(|| format!("and {} more", number(more as u64))));
+    items.extend(rest);
     items.join(separator)
 }
 
-/// `12,345`.
-pub(crate) fn number(value: u64) -> String {
-    match value {
-        0..1_000 => value.to_string(),
-        _ => format!("{},{:03}", number(value / 1_000), value % 1_000),
+/// `and 3 more`, if `total` things are too many to name them all.
+fn and_more(total: usize) -> Option<String> {
+    if total <= NAMED {
+        return None;
     }
-}
-
-/// `1 file`, `2 directories`.
-pub fn counted(value: u64, noun: &str) -> String {
-    match (value, noun.strip_suffix('y')) {
-        (1, _) => format!("1 {noun}"),
-        (_, Some(stem)) => format!("{} {stem}ies", number(value)),
-        (_, None) => format!("{} {noun}s", number(value)),
-    }
-}
-
-/// `512 B`, `3.4 MB`.
-pub fn size(bytes: u64) -> String {
-    let units = [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")];
-    match units.into_iter().find(|(unit, _)| bytes as f64 >= *unit) {
-        Some((unit, name)) => format!("{:.1} {name}", bytes as f64 / unit),
-        None => format!("{bytes} B"),
-    }
+    Some(format!("and {} more", number((total - NAMED) as u64)))
 }

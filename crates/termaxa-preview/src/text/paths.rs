@@ -1,8 +1,10 @@
 //! Changes to paths, in words.
 
+use std::cmp::Reverse;
+
 use termaxa_parse::FileOp;
 
-use super::{NAMED, Section, counted, number, size, some_of};
+use super::{NAMED, Section, and_more, counted, size, some_of};
 use crate::{PathImpact, Recoverability, Tally, Warning};
 
 /// Each operation with its title and its verb.
@@ -15,61 +17,79 @@ const OPERATIONS: [(FileOp, &str, &str); 5] = [
 ];
 
 pub(super) fn sections(paths: &[PathImpact]) -> Vec<Section> {
-    let each = OPERATIONS.into_iter().map(|(op, title, _)| (title, shown(paths, op)));
-    each.filter(|(_, group)| !group.is_empty())
-        .map(|(title, group)| section(title, &group))
-        .collect()
+    let mut sections = Vec::new();
+    for (op, title, _) in OPERATIONS {
+        let group = shown(paths, op);
+        if !group.is_empty() {
+            sections.push(section(title, &group));
+        }
+    }
+    sections
 }
 
 pub(super) fn summaries(paths: &[PathImpact]) -> Vec<String> {
-    let summarise = |(op, _, verb)| {
+    let mut summaries = Vec::new();
+    for (op, _, verb) in OPERATIONS {
         let mut group = shown(paths, op);
-        group.retain(|path| path.tally != Tally::default());
-        let what = match group[..] {
-            [] => return None,
-            [only] => target(only),
-            _ => counted(group.len() as u64, "path"),
-        };
-        let mut notes = vec![contents(total(&group))];
-        for note in group.iter().flat_map(|path| &path.warnings).map(warning) {
-            if !notes.contains(&note) {
-                notes.push(note);
-            }
+        group.retain(|path| !path.tally.is_empty());
+        if !group.is_empty() {
+            summaries.push(summary(verb, &group));
         }
-        Some(format!("{verb} {what} ({})", some_of(notes, "; ")))
-    };
-    OPERATIONS.into_iter().filter_map(summarise).collect()
+    }
+    summaries
 }
 
-/// The paths of one operation that are worth telling of, the most alarming first. Those that git
-/// chose are told of with the git command.
+/// The paths of one operation that are worth telling of, the most alarming first.
 fn shown(paths: &[PathImpact], op: FileOp) -> Vec<&PathImpact> {
-    let worth_telling = |path: &&PathImpact| match op {
-        FileOp::Delete => true,
-        FileOp::Replace => path.tally != Tally::default(),
-        _ => path.recoverability > Recoverability::Insurable && path.tally != Tally::default(),
-    };
-    let named = paths.iter().filter(|path| path.op == op && path.written.is_some());
-    let mut group: Vec<_> = named.filter(worth_telling).collect();
-    group.sort_by_key(|path| std::cmp::Reverse((path.warnings.len(), path.recoverability)));
+    let mut group: Vec<_> =
+        paths.iter().filter(|path| path.op == op && is_worth_telling(path)).collect();
+    group.sort_by_key(|path| Reverse((path.warnings.len(), path.recoverability)));
     group
+}
+
+fn is_worth_telling(path: &PathImpact) -> bool {
+    // A path that git chose is told of with the git command.
+    if path.written.is_none() {
+        return false;
+    }
+    match path.op {
+        FileOp::Delete => true,
+        FileOp::Replace => !path.tally.is_empty(),
+        _ => !path.tally.is_empty() && path.recoverability > Recoverability::Insurable,
+    }
+}
+
+fn summary(verb: &str, group: &[&PathImpact]) -> String {
+    let what = match group {
+        [only] => target(only),
+        _ => counted(group.len() as u64, "path"),
+    };
+    let mut notes = vec![contents(total(group))];
+    for found in group.iter().flat_map(|path| &path.warnings) {
+        let note = warning(found);
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
+    format!("{verb} {what} ({})", some_of(notes, "; "))
 }
 
 fn section(title: &str, group: &[&PathImpact]) -> Section {
     let mut section = Section::new(title);
     for path in group.iter().take(NAMED) {
         section.row("target", target(path));
-        // A plain relative path needs no explaining.
-        let surprising = |written: &&String| !path.path.ends_with(written.trim_start_matches("./"));
-        if let Some(written) = path.written.as_ref().filter(surprising) {
+        // A plain relative path needs no explaining, but a variable, a `~` or a link does.
+        if let Some(written) = &path.written
+            && !path.path.ends_with(written.trim_start_matches("./"))
+        {
             section.row("as written", written);
         }
         for found in &path.warnings {
             section.warn("warning", warning(found));
         }
     }
-    if group.len() > NAMED {
-        section.row("", format!("and {} more", number((group.len() - NAMED) as u64)));
+    if let Some(rest) = and_more(group.len()) {
+        section.row("", rest);
     }
     let tally = total(group);
     section.row("contains", contents(tally));
@@ -95,25 +115,25 @@ fn total(group: &[&PathImpact]) -> Tally {
     let mut outermost = group.to_vec();
     outermost.sort_by_key(|path| &path.path);
     outermost.dedup_by(|inner, outer| inner.path.starts_with(&outer.path));
-    outermost.iter().fold(Tally::default(), |sum, path| Tally {
-        files: sum.files + path.tally.files,
-        directories: sum.directories + path.tally.directories,
-        bytes: sum.bytes + path.tally.bytes,
-        unreadable: sum.unreadable + path.tally.unreadable,
-        stopped: sum.stopped || path.tally.stopped,
-    })
+    let mut sum = Tally::default();
+    for path in outermost {
+        sum.add(path.tally);
+    }
+    sum
 }
 
 fn contents(tally: Tally) -> String {
-    let (files, size) = (counted(tally.files, "file"), size(tally.bytes));
+    let files = counted(tally.files, "file");
     let directories = counted(tally.directories, "directory");
-    match tally {
-        Tally { stopped: true, .. } => {
-            format!("over {files} in {directories}, {size}, stopped counting")
-        }
-        Tally { files: 0, directories: 0, .. } => "nothing: it does not exist now".to_owned(),
-        Tally { directories: 0, .. } => format!("{files}, {size}"),
-        _ => format!("{files} in {directories}, {size}"),
+    let size = size(tally.bytes);
+    if tally.stopped {
+        format!("over {files} in {directories}, {size}, stopped counting")
+    } else if tally.entries() == 0 {
+        "nothing: it does not exist now".to_owned()
+    } else if tally.directories == 0 {
+        format!("{files}, {size}")
+    } else {
+        format!("{files} in {directories}, {size}")
     }
 }
 

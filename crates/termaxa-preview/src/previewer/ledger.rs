@@ -1,0 +1,155 @@
+//! Counting each changed path against the budget, which all of a command's paths share.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use termaxa_parse::{FileOp, World};
+
+use super::Previewer;
+use super::tally::{Count, Limits};
+use crate::{Access, Extent, PathImpact, Recoverability, Warning};
+
+/// How much is counted for a refused command, where the count only illustrates the refusal.
+const GLANCE_ENTRIES: u64 = 1_000;
+const GLANCE_TIME: Duration = Duration::from_millis(100);
+
+/// The folders that hold everyone's home directory.
+const HOME_FOLDERS: [&str; 3] = ["/home", "/Users", r"C:\Users"];
+
+/// What the paths so far have taken of the budget.
+#[derive(Default)]
+pub(super) struct Ledger {
+    files: u64,
+    bytes: u64,
+    entries_counted: u64,
+    /// Each path's position in the impact.
+    positions: HashMap<PathBuf, usize>,
+}
+
+impl Previewer<'_> {
+    /// Counts a change and adds it, or merges it with an earlier change to the same path.
+    pub(super) fn add_path(&mut self, mut change: PathImpact) {
+        if let Some(earlier) = self.earlier_change(&change.path) {
+            let is_wider = change.extent == Extent::Tree && earlier.extent == Extent::Entry;
+            if severity(&change) <= severity(earlier) && !is_wider {
+                return;
+            }
+            if earlier.extent == Extent::Tree {
+                change.extent = Extent::Tree;
+            }
+        }
+        let limits = self.limits_for(&change.path);
+        let count = Count::of(&change.path, change.extent, &limits, self.machine);
+        self.ledger.entries_counted += count.tally.entries();
+        change.tally = count.tally;
+        change.recoverability = self.recoverability(&change, &limits);
+        if matches!(change.op, FileOp::Delete | FileOp::Replace) {
+            change.warnings = self.warnings(&change.path, &count);
+        }
+        self.record(change);
+    }
+
+    /// When to stop walking directories.
+    pub(super) fn counting_deadline(&self) -> Instant {
+        match self.access {
+            Access::Static => self.budget.deadline.min(Instant::now() + GLANCE_TIME),
+            _ => self.budget.deadline,
+        }
+    }
+
+    /// Puts a counted change in the impact, and charges it to the budget.
+    fn record(&mut self, change: PathImpact) {
+        if change.recoverability == Recoverability::Insurable && !self.is_paid_for(&change.path) {
+            self.ledger.files += change.tally.files;
+            self.ledger.bytes += change.tally.bytes;
+        }
+        match self.ledger.positions.get(&change.path) {
+            Some(&position) => self.impact.paths[position] = change,
+            None => {
+                self.ledger.positions.insert(change.path.clone(), self.impact.paths.len());
+                self.impact.paths.push(change);
+            }
+        }
+    }
+
+    fn earlier_change(&self, path: &Path) -> Option<&PathImpact> {
+        let position = self.ledger.positions.get(path)?;
+        self.impact.paths.get(*position)
+    }
+
+    /// Whether an earlier tree that will be saved is, or holds, `path`.
+    fn is_paid_for(&self, path: &Path) -> bool {
+        path.ancestors().filter_map(|ancestor| self.earlier_change(ancestor)).any(|earlier| {
+            earlier.extent == Extent::Tree && earlier.recoverability == Recoverability::Insurable
+        })
+    }
+
+    /// What is left of the budget for `path`.
+    fn limits_for(&self, path: &Path) -> Limits {
+        let mut limits = Limits {
+            files: self.budget.files,
+            bytes: self.budget.bytes,
+            entries: u64::MAX,
+            deadline: self.counting_deadline(),
+        };
+        if !self.is_paid_for(path) {
+            limits.files = limits.files.saturating_sub(self.ledger.files);
+            limits.bytes = limits.bytes.saturating_sub(self.ledger.bytes);
+        }
+        if matches!(self.access, Access::Static) {
+            limits.entries = GLANCE_ENTRIES.saturating_sub(self.ledger.entries_counted);
+        }
+        limits
+    }
+
+    fn recoverability(&self, change: &PathImpact, limits: &Limits) -> Recoverability {
+        let tally = change.tally;
+        if tally.is_empty() {
+            return Recoverability::NothingToLose;
+        }
+        let is_too_large = tally.files > limits.files || tally.bytes > limits.bytes;
+        if !is_too_large && !tally.stopped {
+            return Recoverability::Insurable;
+        }
+        let was_only_glanced_at = matches!(self.access, Access::Static) && !is_too_large;
+        // A move loses nothing, and a partial change may lose very little of what was counted.
+        if was_only_glanced_at || change.partial || change.op == FileOp::Move {
+            Recoverability::Unknown
+        } else {
+            Recoverability::OverBudget
+        }
+    }
+
+    fn warnings(&self, path: &Path, count: &Count) -> Vec<Warning> {
+        let mut warnings = Vec::new();
+        if let Some(project) = &self.machine.layout().project
+            && self.machine.workspace(path).is_none()
+        {
+            warnings.push(Warning::OutsideProject(project.clone()));
+        }
+        let is_a_home = HOME_FOLDERS.iter().any(|homes| path.parent() == Some(Path::new(homes)));
+        if is_a_home || self.machine.is_too_wide(path) {
+            warnings.push(Warning::HomeDirectory);
+        }
+        let credentials = count.credentials();
+        if !credentials.is_empty() {
+            warnings.push(Warning::Credentials(credentials));
+        }
+        warnings
+    }
+}
+
+/// Which of two changes to one path a person would rather be told about: one that is sure to reach
+/// the whole path, and then the one that loses more.
+fn severity(change: &PathImpact) -> (bool, u8) {
+    let rank = match change.op {
+        FileOp::Delete => 5,
+        FileOp::Replace => 4,
+        FileOp::Move => 3,
+        FileOp::Edit => 2,
+        FileOp::Chmod => 1,
+        _ => 0,
+    };
+    (!change.partial, rank)
+}
