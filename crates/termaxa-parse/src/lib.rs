@@ -1,8 +1,5 @@
 //! Reads a shell command or a file-tool call, once, into typed effects.
 //!
-//! [`read`] is total: it runs nothing, does no I/O except through a [`World`], and reports what it
-//! cannot understand as an [`Act::Unknown`] instead of failing or guessing.
-//!
 //! ```
 //! use termaxa_parse::{Call, Layout, MemoryWorld, read};
 //!
@@ -10,72 +7,61 @@
 //! let plan = read(&Call::shell("cd docs && rm -r old"), "/home/dev/proj".as_ref(), &world);
 //! assert!(plan.effects().any(|effect| effect.to_string().starts_with("delete /home/dev/proj/docs/old")));
 //! ```
+//!
+//! # Design
+//!
+//! The text of a command says little about what it does: `rm -r old`, `find old -delete` and
+//! `python -c "shutil.rmtree('old')"` lose the same files. So this crate evaluates a command without
+//! running it. It follows `cd`, variables, globs, wrappers and scripts, and gives a [`Plan`] of
+//! [`Effect`]s on resolved paths. A policy, a preview and a backup all work from that one plan, and
+//! so cannot disagree about what a command means.
+//!
+//! Not knowing is a value here, and never an error or a guess. [`read`] cannot fail: what is decided
+//! at run time is a hole in a [`Word`], and what cannot be understood is an [`Act::Unknown`], which
+//! a caller cannot mistake for a harmless command. It runs nothing, and sees the machine only
+//! through a [`World`], so the same command in the same world always gives the same plan.
+//!
+//! # The source
+//!
+//! | Folder | Holds |
+//! |---|---|
+//! | `model/` | The types that go in and come out |
+//! | `places/` | Which paths are secret, rebuildable, the gate's or the system's |
+//! | `reader/` | The evaluator's state, and the verbs by which effects are reported |
+//! | `languages/` | bash, cmd, PowerShell, SQL, and code in Python, JavaScript and others |
+//! | `programs/` | What each program does with its arguments |
+//!
+//! The last three call each other, because shells start programs and programs start shells.
 
+pub mod disk;
 mod languages;
 mod model;
+mod passes;
 mod places;
 mod programs;
 mod reader;
+mod signals;
 pub mod text;
 
-use std::path::Path;
-
-/// The set type of [`Effect`]'s manners and routes, so that a caller needs no dependency of its own.
+/// The set type of an [`Effect`]'s `manner` and `via`, so that a caller needs no dependency of its own.
 pub use enumset::EnumSet;
 pub use model::action::{Action, MayRun};
 pub use model::call::{Call, Shell};
-pub use model::effect::*;
+pub use model::effect::database::{Database, SqlOp, Statement};
+pub use model::effect::form::{Manner, Via};
+pub use model::effect::git::{GitChange, GitOp, Push};
+pub use model::effect::infra::Apply;
+pub use model::effect::kind::Kind;
+pub use model::effect::{Act, Cause, Effect, FileOp, ResourceOp};
+use model::limits;
+pub use model::limits::Limit;
 pub use model::memory::MemoryWorld;
 pub use model::plan::{Plan, Signal, Step};
-pub use programs::known_programs;
-// For `termaxa-preview`. It is not part of the API, and any release may change it.
-pub use model::limits;
 pub use model::target::{Content, Location, Place, Target};
 pub use model::word::Word;
 pub use model::world::{Entry, Layout, World};
+pub use passes::read;
+pub use places::classify::{place_of, place_of_deleted};
 pub use places::products::is_rebuildable;
-pub use reader::place_of;
-#[doc(hidden)]
-pub use reader::place_of_deleted;
-
-use languages::{bash, cmd, powershell, windows};
-use model::word;
-use reader::{signals, tools};
-
-/// Reads `call` as it would run in the absolute directory `cwd`.
-pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
-    let mut reader = read_in(reader::Detail::Quick, call, cwd, world);
-    if reader.needs_closer_look() {
-        reader = read_in(reader::Detail::Full, call, cwd, world);
-    }
-    let mut plan = reader.finish();
-    signals::annotate(&mut plan, world);
-    plan
-}
-
-fn read_in<'w>(
-    detail: reader::Detail,
-    call: &Call,
-    cwd: &Path,
-    world: &'w dyn World,
-) -> reader::Reader<'w> {
-    let mut reader = reader::Reader::new(cwd, world);
-    reader.detail = detail;
-    match call {
-        Call::Shell { command, .. } if command.len() > limits::COMMAND_BYTES => {
-            reader.step("", &[], None, |reader| {
-                reader.unknown(Cause::Limit(limits::Limit::CommandBytes))
-            });
-        }
-        Call::Shell { command, shell } => {
-            let text = word::escape(command.as_bytes());
-            match shell.unwrap_or_else(|| windows::detect(&text)) {
-                Shell::Bash => bash::read(&mut reader, &text, &[]),
-                Shell::PowerShell => powershell::read(&mut reader, &text),
-                Shell::Cmd => cmd::read(&mut reader, &text),
-            }
-        }
-        tool => tools::read(&mut reader, tool),
-    }
-    reader
-}
+pub use places::secrets;
+pub use programs::known_programs;

@@ -23,7 +23,10 @@ pub struct MayRun(());
 impl Action {
     /// The proof that the call may run, unless it is denied.
     pub fn may_run(self) -> Option<MayRun> {
-        (self != Self::Deny).then_some(MayRun(()))
+        match self {
+            Self::Allow | Self::Ask => Some(MayRun(())),
+            Self::Deny => None,
+        }
     }
 
     /// `allow`, `ask` or `deny`.

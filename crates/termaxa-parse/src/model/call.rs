@@ -1,8 +1,12 @@
 //! What an agent asks to do, in no agent's dialect.
 
+use std::ffi::OsStr;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
+
+use super::patch;
+use super::word::quote;
 
 /// One tool call. Paths are as the agent wrote them: absolute, relative or under `~`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -73,13 +77,17 @@ impl Call {
     }
 
     /// An argument vector that runs with no shell, as the bash line that means the same.
-    pub fn argv<S: AsRef<std::ffi::OsStr>>(words: &[S]) -> Self {
-        let spell = |word: &S| match word.as_ref().to_str() {
-            Some(text) => crate::model::word::quote(text).into_owned(),
-            None => format!("$'{}'", word.as_ref().as_encoded_bytes().escape_ascii()),
-        };
-        let quoted: Vec<_> = words.iter().map(spell).collect();
+    pub fn argv<S: AsRef<OsStr>>(words: &[S]) -> Self {
+        let quoted: Vec<_> = words.iter().map(|word| quote_bytes(word.as_ref())).collect();
         Self::Shell { command: quoted.join(" "), shell: Some(Shell::Bash) }
+    }
+}
+
+/// A word for bash, which has `$'…'` for bytes that are not UTF-8.
+fn quote_bytes(word: &OsStr) -> String {
+    match word.to_str() {
+        Some(text) => quote(text).into_owned(),
+        None => format!("$'{}'", word.as_encoded_bytes().escape_ascii()),
     }
 }
 
@@ -93,7 +101,10 @@ impl fmt::Display for Call {
             Self::Edit { path } => write!(f, "Edit {path}"),
             Self::Delete { path } => write!(f, "Delete {path}"),
             Self::Patch { text } => {
-                write!(f, "Patch {}", crate::reader::tools::patch_headers(text).join(", "))
+                let headers = patch::headers(text);
+                let lines: Vec<_> =
+                    headers.iter().map(|(header, path)| format!("{header} {path}")).collect();
+                write!(f, "Patch {}", lines.join(", "))
             }
             Self::Fetch { url } => write!(f, "Fetch {url}"),
             Self::Mcp { name } => write!(f, "MCP {name}"),

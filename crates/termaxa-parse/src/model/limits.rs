@@ -4,40 +4,38 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-pub use crate::text::yaml::is_yaml_bounded;
-
 /// The longest command line.
-pub const COMMAND_BYTES: usize = 2 << 20;
+pub(crate) const COMMAND_BYTES: usize = 2 << 20;
 /// The longest script, recipe or SQL file.
-pub const SCRIPT_BYTES: usize = 1 << 20;
+pub(crate) const SCRIPT_BYTES: usize = 1 << 20;
 /// The deepest nesting of syntax, wrappers and scripts.
-pub const NESTING: usize = 48;
+pub(crate) const NESTING: usize = 48;
 /// The most steps in one plan.
-pub const STEPS: usize = 20_000;
+pub(crate) const STEPS: usize = 20_000;
 /// The most words that one glob, brace or `find` expands to.
-pub const EXPANSION: usize = 10_000;
+pub(crate) const EXPANSION: usize = 10_000;
 /// The longest working directory that is followed. A longer one is unknown.
 pub(crate) const PATH_BYTES: usize = 1024;
 /// The most work spent on one call, in units of about one byte handled. It stands in for a clock, so
 /// that the same command always gets the same answer.
-pub const WORK: usize = 16 << 20;
+pub(crate) const WORK: usize = 16 << 20;
 
 /// A bound that was hit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Limit {
-    /// [`COMMAND_BYTES`].
+    /// The length of a command line.
     CommandBytes,
-    /// [`SCRIPT_BYTES`].
+    /// The length of a script, a recipe or a SQL file.
     ScriptBytes,
-    /// [`NESTING`].
+    /// The depth of syntax, wrappers and scripts.
     Nesting,
-    /// [`STEPS`].
+    /// The number of steps.
     Steps,
-    /// [`EXPANSION`].
+    /// The number of words from one glob, brace or `find`.
     Expansion,
-    /// [`WORK`], or the time allowed for parsing.
+    /// The work spent on one call, or the time allowed for parsing.
     Time,
 }
 

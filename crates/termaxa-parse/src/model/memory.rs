@@ -87,24 +87,33 @@ impl World for MemoryWorld {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        self.under(path).next().map(|(first, node)| match node {
-            Node::File { text, .. } if first == path => {
-                Entry::File { len: text.as_ref().map_or(1, |text| text.len() as u64) }
-            }
-            Node::Symlink(to) if first == path => Entry::Symlink(to.clone()),
-            _ => Entry::Directory,
+        let (first, node) = self.under(path).next()?;
+        // Whatever has something under it is a directory.
+        if first != path {
+            return Some(Entry::Directory);
+        }
+        Some(match node {
+            Node::File { text: Some(text), .. } => Entry::File { len: text.len() as u64 },
+            // A file whose text is not known must not pass for an empty one.
+            Node::File { text: None, .. } => Entry::File { len: 1 },
+            Node::Symlink(to) => Entry::Symlink(to.clone()),
+            Node::Directory => Entry::Directory,
         })
     }
 
     fn list(&self, directory: &Path) -> Option<Vec<OsString>> {
-        let first_name = |(path, _): (&PathBuf, _)| {
-            path.strip_prefix(directory).ok()?.iter().next().map(Into::into)
-        };
-        let mut names: Vec<OsString> = self.under(directory).filter_map(first_name).collect();
-        names.dedup();
         // Without its ignore list, this world is a partial view, and a listing would claim too much.
-        (self.ignored_names.is_some() && self.entry(directory) == Some(Entry::Directory))
-            .then_some(names)
+        if self.ignored_names.is_none() || self.entry(directory) != Some(Entry::Directory) {
+            return None;
+        }
+        let depth = directory.iter().count();
+        let mut names: Vec<_> = self
+            .under(directory)
+            .filter_map(|(path, _)| path.iter().nth(depth))
+            .map(OsString::from)
+            .collect();
+        names.dedup();
+        Some(names)
     }
 
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
@@ -115,14 +124,15 @@ impl World for MemoryWorld {
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
-        let named =
-            |names: &Vec<OsString>| path.iter().any(|part| names.iter().any(|name| name == part));
-        self.ignored_names.as_ref().is_none_or(named)
-            && !self.contents_under(path).any(|content| content == Content::Committed)
+        let is_named = match &self.ignored_names {
+            Some(ignored) => path.iter().any(|part| ignored.iter().any(|name| name == part)),
+            None => true,
+        };
+        is_named && !self.contents_under(path).any(|content| content == Content::Committed)
     }
 
     fn content(&self, path: &Path) -> Content {
-        self.contents_under(path).max_by_key(|content| *content as u8).unwrap_or(Content::Unsaved)
+        self.contents_under(path).max().unwrap_or(Content::Unsaved)
     }
 
     fn branch(&self, _directory: &Path) -> Option<String> {
@@ -130,8 +140,10 @@ impl World for MemoryWorld {
     }
 
     fn is_revision(&self, _directory: &Path, name: &str) -> Option<bool> {
+        if self.branches.is_empty() {
+            return None;
+        }
         let name = name.split(['~', '^']).next()?.trim_start_matches("origin/");
-        (!self.branches.is_empty())
-            .then(|| name == "HEAD" || self.branches.iter().any(|branch| branch == name))
+        Some(name == "HEAD" || self.branches.iter().any(|branch| branch == name))
     }
 }

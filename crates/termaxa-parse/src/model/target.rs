@@ -116,9 +116,9 @@ impl fmt::Display for Target {
     }
 }
 
-crate::model::effect::display_as_serialized!(Place, Content);
+display_as_serialized!(Place, Content);
 
 /// JSON has no spelling for a name that is not UTF-8, and a report should not fail over one.
-pub(crate) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(&path.to_string_lossy())
 }

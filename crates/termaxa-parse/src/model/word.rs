@@ -7,7 +7,7 @@
 
 use std::borrow::Cow;
 use std::ffi::{OsStr, OsString};
-use std::fmt::{self, Write};
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde::{Serialize, Serializer};
@@ -23,7 +23,8 @@ pub(crate) const OWN_PID: char = '\u{10FF02}';
 /// Part of a file name that nothing had before this command line: from `mktemp`.
 pub(crate) const FRESH_HOLE: char = '\u{10FF03}';
 
-/// After a [`HOLE`], these spell in ASCII the inherited variable that it stands for.
+/// `TAGS + 0x00..=0x7F` stand for ASCII characters. After a [`HOLE`], they spell the name of the
+/// inherited variable that it stands for. Every character from here up is reserved.
 const TAGS: u32 = 0x10FE00;
 /// `BYTES + 0x80..=0xFF` stand for raw bytes.
 const BYTES: u32 = 0x10FF00;
@@ -48,19 +49,20 @@ impl Word {
 
     /// The value of a variable that the command line inherits.
     pub(crate) fn inherited(name: &str) -> Self {
-        let tags = name
-            .bytes()
-            .filter(u8::is_ascii)
-            .filter_map(|byte| char::from_u32(TAGS + u32::from(byte)));
-        Self::new(std::iter::once(HOLE).chain(tags).collect::<String>())
+        let mut text = HOLE.to_string();
+        for letter in name.bytes().filter(u8::is_ascii) {
+            text.extend(char::from_u32(TAGS + u32::from(letter)));
+        }
+        Self::new(text)
     }
 
     pub(crate) fn from_path(path: impl AsRef<OsStr>) -> Self {
         Self::new(escape(path.as_ref().as_encoded_bytes()))
     }
 
+    /// Notes how the command spelt this word, for messages.
     pub(crate) fn written_as(mut self, source: &str) -> Self {
-        self.written = (source != self.text).then(|| source.to_owned());
+        self.written = if source == self.text { None } else { Some(source.to_owned()) };
         self
     }
 
@@ -81,7 +83,7 @@ impl Word {
 
     /// The text, if all of it is known.
     pub fn known(&self) -> Option<&str> {
-        (!self.text.contains(is_hole)).then_some(&self.text)
+        if self.text.contains(is_hole) { None } else { Some(&self.text) }
     }
 
     /// The exact bytes, if all of them are known.
@@ -94,11 +96,14 @@ impl Word {
         let mut stretches = self.text.split(HOLE);
         let mut text = stretches.next()?.to_owned();
         for stretch in stretches {
-            let name: String = stretch.chars().map_while(tag).collect();
-            text += &lookup(Some(name.as_str()).filter(|name| !name.is_empty())?)?;
+            let name: String = stretch.chars().map_while(tagged_letter).collect();
+            if name.is_empty() {
+                return None;
+            }
+            text += &lookup(&name)?;
             text.extend(stretch.chars().skip(name.len()));
         }
-        (!text.contains(is_hole)).then_some(text)
+        if text.contains(is_hole) { None } else { Some(text) }
     }
 
     /// The word as the command spelt it.
@@ -126,8 +131,9 @@ impl Serialize for Word {
     }
 }
 
+/// Whether a character is any kind of hole, or part of the name that follows one.
 pub(crate) fn is_hole(c: char) -> bool {
-    (HOLE..=FRESH_HOLE).contains(&c) || tag(c).is_some()
+    (HOLE..=FRESH_HOLE).contains(&c) || tagged_letter(c).is_some()
 }
 
 /// Whether filling the holes of `pattern` could give `text`.
@@ -139,15 +145,22 @@ fn is_reserved(c: char) -> bool {
     u32::from(c) >= TAGS
 }
 
-fn tag(c: char) -> Option<char> {
-    u32::from(c).checked_sub(TAGS).filter(|&code| code < 0x80).and_then(char::from_u32)
+/// The letter of a variable's name that `c` stands for, if it stands for one.
+fn tagged_letter(c: char) -> Option<char> {
+    let letter = char::from_u32(u32::from(c).checked_sub(TAGS)?)?;
+    if letter.is_ascii() { Some(letter) } else { None }
 }
 
+/// The raw byte that `c` stands for, if it stands for one.
 fn raw_byte(c: char) -> Option<u8> {
-    u32::from(c)
-        .checked_sub(BYTES)
-        .and_then(|code| u8::try_from(code).ok())
-        .filter(|byte| !byte.is_ascii())
+    let byte = u8::try_from(u32::from(c).checked_sub(BYTES)?).ok()?;
+    if byte.is_ascii() { None } else { Some(byte) }
+}
+
+fn push_raw_bytes(text: &mut String, bytes: &[u8]) {
+    for &byte in bytes {
+        text.extend(char::from_u32(BYTES + u32::from(byte)));
+    }
 }
 
 /// Outside bytes as text that holds no hole. [`unescape`] gives back the same bytes.
@@ -157,17 +170,16 @@ pub(crate) fn escape(bytes: &[u8]) -> Cow<'_, str> {
     {
         return Cow::Borrowed(text);
     }
-    let stand_in = |byte: &u8| char::from_u32(BYTES + u32::from(*byte));
     let mut text = String::with_capacity(bytes.len());
     for chunk in bytes.utf8_chunks() {
         for c in chunk.valid().chars() {
             if is_reserved(c) {
-                text.extend(c.encode_utf8(&mut [0; 4]).as_bytes().iter().filter_map(stand_in));
+                push_raw_bytes(&mut text, c.encode_utf8(&mut [0; 4]).as_bytes());
             } else {
                 text.push(c);
             }
         }
-        text.extend(chunk.invalid().iter().filter_map(stand_in));
+        push_raw_bytes(&mut text, chunk.invalid());
     }
     Cow::Owned(text)
 }
@@ -183,6 +195,7 @@ pub(crate) fn unescape(text: &str) -> Vec<u8> {
     bytes
 }
 
+/// The path that escaped text names, with its raw bytes put back where the system allows them.
 pub(crate) fn to_path(text: &str) -> PathBuf {
     if text.is_ascii() {
         return Path::new(text).to_owned();
@@ -201,14 +214,17 @@ pub(crate) fn show(text: &str) -> Cow<'_, str> {
     let mut shown = String::new();
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
-        match (tag(c), raw_byte(c)) {
-            (Some(letter), _) => shown.push(letter),
-            (_, Some(byte)) => _ = write!(shown, "\\x{byte:02x}"),
-            _ if c == HOLE && chars.peek().is_some_and(|&next| tag(next).is_some()) => {
-                shown.push('$')
-            }
-            _ if is_hole(c) => shown.push('…'),
-            _ => shown.push(c),
+        let is_before_a_name = chars.peek().copied().and_then(tagged_letter).is_some();
+        if let Some(letter) = tagged_letter(c) {
+            shown.push(letter);
+        } else if let Some(byte) = raw_byte(c) {
+            shown += &format!("\\x{byte:02x}");
+        } else if c == HOLE && is_before_a_name {
+            shown.push('$');
+        } else if is_hole(c) {
+            shown.push('…');
+        } else {
+            shown.push(c);
         }
     }
     Cow::Owned(shown)
@@ -216,8 +232,8 @@ pub(crate) fn show(text: &str) -> Cow<'_, str> {
 
 /// `text` as one bash word.
 pub(crate) fn quote(text: &str) -> Cow<'_, str> {
-    let plain = |c: char| c.is_ascii_alphanumeric() || "_-./:,+@%".contains(c);
-    if !text.is_empty() && text.chars().all(plain) {
+    let is_plain = text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./:,+@%".contains(c));
+    if is_plain && !text.is_empty() {
         return Cow::Borrowed(text);
     }
     Cow::Owned(format!("'{}'", text.replace('\'', r"'\''")))

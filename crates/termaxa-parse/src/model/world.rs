@@ -39,6 +39,11 @@ impl Layout {
     pub fn new(home: impl Into<PathBuf>, project: impl Into<PathBuf>) -> Self {
         Self { home: Some(home.into()), project: Some(project.into()), ..Self::default() }
     }
+
+    /// Whether `path` is a temp folder itself, and not something in one.
+    pub(crate) fn is_temp_root(&self, path: &Path) -> bool {
+        self.temp.iter().any(|temp| temp == path)
+    }
 }
 
 /// What is at a path. A symlink is not followed.
@@ -84,8 +89,8 @@ pub trait World {
     /// The content of a regular file of at most `limit` bytes.
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
 
-    /// Whether git ignores `path` and tracks nothing at or under it. Outside a repository, whether
-    /// nothing tracks it: `true`.
+    /// Whether git ignores `path` and tracks nothing at or under it. Outside a repository nothing is
+    /// tracked, so the answer there is `true`.
     fn is_ignored(&self, _path: &Path) -> bool {
         false
     }

@@ -4,11 +4,23 @@ use std::path::Path;
 
 use super::name_of;
 use crate::World;
-use crate::text::listed;
+use crate::text::{listed, matches_wildcard};
 
-/// Files of which one beside a folder of this name shows it to be a product. `*` starts a suffix.
-fn makers_of(name: &str) -> Option<&'static str> {
-    Some(match name {
+/// Whether `path` is itself a known product of a build or an install, which git ignores and in
+/// which it tracks nothing.
+pub fn is_rebuildable(path: &Path, world: &dyn World) -> bool {
+    let name = name_of(path);
+    if is_litter(name) {
+        return true;
+    }
+    // Asking git is the slow part, so it comes last.
+    let looks_built = is_product(name) || is_beside_manifest(path, world) || is_venv(path, world);
+    looks_built && world.is_ignored(path)
+}
+
+/// Whether a folder with an everyday name lies beside the manifest of a tool that builds it.
+fn is_beside_manifest(path: &Path, world: &dyn World) -> bool {
+    let manifests = match name_of(path) {
         "bin" | "obj" => "*.csproj *.fsproj *.vbproj *.sln go.mod .classpath",
         "vendor" => "composer.json go.mod Gemfile Cargo.toml",
         "deps" => "mix.exs rebar.config",
@@ -16,29 +28,21 @@ fn makers_of(name: &str) -> Option<&'static str> {
         "public" => "hugo.toml hugo.yaml gatsby-config.js gatsby-config.ts",
         "lib" | "esm" | "cjs" => "tsconfig.json",
         "result" => "flake.nix default.nix",
-        _ => return None,
-    })
+        _ => return false,
+    };
+    let Some(siblings) = path.parent().and_then(|parent| world.list(parent)) else { return false };
+    siblings
+        .iter()
+        .filter_map(|sibling| sibling.to_str())
+        .any(|sibling| manifests.split(' ').any(|manifest| matches_wildcard(manifest, sibling)))
 }
 
-/// Whether `path` is itself a known product of a build or an install, which git ignores and in
-/// which it tracks nothing. The world is asked only when the name is that of a product.
-pub fn is_rebuildable(path: &Path, world: &dyn World) -> bool {
-    let name = name_of(path);
-    let is_virtualenv = || name.contains("env") && world.entry(&path.join("pyvenv.cfg")).is_some();
-    let has_maker = |makers: &str| {
-        let siblings = path.parent().and_then(|parent| world.list(parent)).unwrap_or_default();
-        siblings.iter().filter_map(|sibling| sibling.to_str()).any(|sibling| {
-            let suffixes = makers.split(' ').filter_map(|maker| maker.strip_prefix('*'));
-            listed(makers, sibling) || suffixes.into_iter().any(|suffix| sibling.ends_with(suffix))
-        })
-    };
-    is_litter(name)
-        || (is_product(name) || makers_of(name).is_some_and(has_maker) || is_virtualenv())
-            && world.is_ignored(path)
+fn is_venv(path: &Path, world: &dyn World) -> bool {
+    name_of(path).contains("env") && world.entry(&path.join("pyvenv.cfg")).is_some()
 }
 
 /// Whether a name is that of something that nobody writes by hand, ignored or not.
-pub(crate) fn is_litter(name: &str) -> bool {
+pub(super) fn is_litter(name: &str) -> bool {
     matches!(
         name,
         "__pycache__" | ".pytest_cache" | ".mypy_cache" | ".ruff_cache" | ".DS_Store" | "Thumbs.db"
@@ -47,7 +51,7 @@ pub(crate) fn is_litter(name: &str) -> bool {
 }
 
 /// Whether a name is a product's, and is not also a word that people give their own folders.
-pub(crate) fn is_surely_product(name: &str) -> bool {
+pub(super) fn is_surely_product(name: &str) -> bool {
     is_product(name) && !listed("build dist out target", name)
 }
 

@@ -1,11 +1,17 @@
-//! Windows, Git Bash and WSL paths. Off Windows, `C:\x` is spelt `/c/x`, so that it is absolute.
+//! Paths on a Windows drive, as Windows, Git Bash, Cygwin and WSL spell them.
+//!
+//! This is pure logic that runs on any system. Off Windows, `C:\x` is spelt `/c/x`, so that it is
+//! absolute.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
-use crate::model::word::{HOLE, is_hole, show, to_path};
-use crate::reader::Reader;
-use crate::{Location, Place, Word};
+use super::classify;
+use crate::Place;
+use crate::model::overlay::Overlay;
+use crate::model::word::{HOLE, is_hole, to_path};
 
+/// The top-level folders that belong to Windows, in lower case.
 const SYSTEM: [&str; 7] = [
     "windows",
     "program files",
@@ -17,14 +23,14 @@ const SYSTEM: [&str; 7] = [
 ];
 
 /// A path on a drive, with `.` and `..` taken out.
-struct OnDrive<'a> {
+pub(crate) struct DrivePath<'a> {
     drive: char,
     names: Vec<&'a str>,
 }
 
-impl<'a> OnDrive<'a> {
-    fn parse(text: &'a str) -> Option<Self> {
-        let (drive, rest) = lettered(text).or_else(|| mounted(text))?;
+impl<'a> DrivePath<'a> {
+    pub(crate) fn parse(text: &'a str) -> Option<Self> {
+        let (drive, rest) = split_drive_letter(text).or_else(|| split_mounted_drive(text))?;
         let mut names = Vec::new();
         for name in rest.split(['/', '\\']) {
             match name {
@@ -36,61 +42,76 @@ impl<'a> OnDrive<'a> {
         Some(Self { drive: drive.to_ascii_uppercase(), names })
     }
 
-    /// The same place under `top`, if that is a directory on this drive that holds it.
-    fn under(&self, top: &Path) -> Option<PathBuf> {
-        let own = OnDrive::parse(top.to_str()?).filter(|own| own.drive == self.drive)?;
-        let (start, rest) = self.names.split_at_checked(own.names.len())?;
-        let is_inside = start.iter().zip(&own.names).all(|(a, b)| a.eq_ignore_ascii_case(b));
-        is_inside.then(|| rest.iter().fold(top.to_owned(), |path, name| path.join(to_path(name))))
+    /// How many names it has below the drive.
+    pub(crate) fn depth(&self) -> usize {
+        self.names.len()
     }
 
-    fn place(&self, reader: &Reader<'_>) -> Place {
-        let lower: Vec<_> = self.names.iter().map(|name| name.to_lowercase()).collect();
-        let mut names: Vec<_> = lower.iter().map(String::as_str).collect();
+    /// The same path, spelt to start with `top`, if that is a directory that holds it.
+    pub(crate) fn respelt_under(&self, top: &Path) -> Option<PathBuf> {
+        let outer = DrivePath::parse(top.to_str()?)?;
+        let (start, rest) = self.names.split_at_checked(outer.names.len())?;
+        let has_same_start = start.iter().zip(&outer.names).all(|(a, b)| a.eq_ignore_ascii_case(b));
+        if outer.drive != self.drive || !has_same_start {
+            return None;
+        }
+        let mut path = top.to_owned();
+        path.extend(rest.iter().copied().map(to_path));
+        Some(path)
+    }
+
+    /// Its place, from its spelling alone.
+    pub(crate) fn place(&self, files: &Overlay<'_>) -> Place {
+        let lowercase: Vec<_> = self.names.iter().map(|name| name.to_lowercase()).collect();
+        let mut names: Vec<_> = lowercase.iter().map(String::as_str).collect();
         // All that is in a directory counts as the directory.
-        let is_all = names
-            .pop_if(|last| {
-                *last == "*" || last.chars().all(|c| is_hole(c) && c != HOLE || c == '.')
-            })
-            .is_some();
+        let is_contents = names.pop_if(|last| stands_for_any_name(last)).is_some();
         let is_vague = names.iter().any(|name| name.contains(HOLE));
         match names[..] {
             ["users", _, "appdata", "local", "temp", ref rest @ ..]
             | ["windows", "temp", ref rest @ ..]
             | ["temp" | "tmp", ref rest @ ..]
-                if is_all || !rest.is_empty() =>
+                if is_contents || !rest.is_empty() =>
             {
                 Place::Temp
             }
             [] | ["users"] => Place::Root,
             ["users", _] => Place::WholeHome,
             [top, ..] if SYSTEM.contains(&top) => Place::System,
-            _ if is_vague => Place::Unresolved,
-            ["users", _, ref rest @ ..] => {
-                // The same path in this machine's home tells which kind of file it is.
-                let twin = reader
-                    .world
-                    .layout()
-                    .home
-                    .as_ref()
-                    .map(|home| reader.place(&home.join(rest.join("/"))));
-                twin.filter(|place| {
-                    (Place::Credentials
-                        | Place::Ssh
-                        | Place::Gate
-                        | Place::Secret
-                        | Place::Transcripts)
-                        .contains(*place)
-                })
-                .unwrap_or(Place::Home)
+            ["users", _, ref rest @ ..] if !is_vague => place_in_profile(files, rest),
+            _ => {
+                if is_vague {
+                    Place::Unresolved
+                } else {
+                    Place::Outside
+                }
             }
-            _ => Place::Outside,
         }
     }
 }
 
+/// As Windows spells it: `C:\Users\dev`.
+impl fmt::Display for DrivePath<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:\\{}", self.drive, self.names.join("\\"))
+    }
+}
+
+fn stands_for_any_name(name: &str) -> bool {
+    name == "*" || name.chars().all(|c| c == '.' || (is_hole(c) && c != HOLE))
+}
+
+/// The same path in this machine's home tells which kind of file one in a Windows profile is.
+fn place_in_profile(files: &Overlay<'_>, names: &[&str]) -> Place {
+    let Some(home) = &files.layout().home else { return Place::Home };
+    let place = classify::exact(files, &home.join(names.join("/")), None);
+    let guarded =
+        Place::Credentials | Place::Ssh | Place::Gate | Place::Secret | Place::Transcripts;
+    if guarded.contains(place) { place } else { Place::Home }
+}
+
 /// The drive and the rest of `C:\x`, `C:/x` or `\\?\C:\x`.
-fn lettered(text: &str) -> Option<(char, &str)> {
+fn split_drive_letter(text: &str) -> Option<(char, &str)> {
     let text = text.strip_prefix(r"\\?\").or(text.strip_prefix("//?/")).unwrap_or(text);
     match text.as_bytes() {
         [drive, b':', b'/' | b'\\', ..] if drive.is_ascii_alphabetic() => {
@@ -101,7 +122,7 @@ fn lettered(text: &str) -> Option<(char, &str)> {
 }
 
 /// The drive and the rest of `/c/x`, `/mnt/c/x` or `/cygdrive/c/x`.
-fn mounted(text: &str) -> Option<(char, &str)> {
+fn split_mounted_drive(text: &str) -> Option<(char, &str)> {
     let text = text.strip_prefix("/mnt").or(text.strip_prefix("/cygdrive")).unwrap_or(text);
     match text.as_bytes() {
         [b'/', drive] | [b'/', drive, b'/', ..] if drive.is_ascii_alphabetic() => {
@@ -111,94 +132,29 @@ fn mounted(text: &str) -> Option<(char, &str)> {
     }
 }
 
-/// Where a word leads, if it is a Windows path that this machine's own rules would misread.
-pub(crate) fn locate(reader: &Reader<'_>, word: &Word) -> Option<(Location, Place)> {
-    let text = word.text();
-    if reader.scope.host.is_some() {
-        return None;
-    }
-    if reader.scope.windows && text.starts_with("//") && lettered(text).is_none() {
-        let place = if text.starts_with("//./") { Place::Device } else { Place::Remote };
-        return Some((Location::Foreign(show(text).replace('/', "\\")), place));
-    }
-    let absolute = if lettered(text).is_some() { word.clone() } else { reader.absolute(word) };
-    let path = OnDrive::parse(absolute.text())?;
-    let layout = reader.world.layout();
-    let is_known = absolute.known().is_some();
-    if let Some(own) = layout
-        .project
-        .iter()
-        .chain(&layout.home)
-        .chain(&layout.temp)
-        .find_map(|top| path.under(top))
-    {
-        // The usual rules follow links, so they are better wherever they apply.
-        let is_native = own.is_absolute()
-            && to_path(absolute.text()).starts_with(own.ancestors().nth(path.names.len())?);
-        let place =
-            if absolute.text().contains(HOLE) { Place::Unresolved } else { reader.place(&own) };
-        return (!is_native)
-            .then_some((if is_known { Location::Exact(own) } else { Location::Unknown }, place));
-    }
-    // Off Windows a directory such as `/u` or `/mnt/d` may be no drive at all.
-    let spelt = to_path(absolute.text());
-    let top = mounted(absolute.text())
-        .map(|(_, rest)| to_path(&absolute.text()[..absolute.text().len() - rest.len()]));
-    let exists_here = top.as_ref().is_some_and(|top| reader.world.entry(top).is_some());
-    if exists_here && top.is_some_and(|top| reader.world.entry(&top.join("Users")).is_none()) {
-        return None;
-    }
-    let name = format!("{}:\\{}", path.drive, path.names.join("\\"));
-    let location = match () {
-        () if is_known && exists_here => Location::Exact(spelt),
-        () if is_known && cfg!(windows) => Location::Exact(to_path(&name)),
-        () => Location::Foreign(show(&name).into_owned()),
-    };
-    Some((location, path.place(reader)))
+pub(crate) fn has_drive_letter(text: &str) -> bool {
+    split_drive_letter(text).is_some()
+}
+
+/// Where the drive of a path would be mounted: `/mnt/c` for `/mnt/c/x`.
+pub(crate) fn mount_point(text: &str) -> Option<PathBuf> {
+    let (_, rest) = split_mounted_drive(text)?;
+    text.strip_suffix(rest).map(to_path)
 }
 
 /// A path that starts with a drive letter, spelt so that it is absolute on this machine.
 pub(crate) fn with_drive(text: &str) -> Option<String> {
-    let (drive, rest) = lettered(text)?;
+    let (drive, rest) = split_drive_letter(text)?;
     let rest = rest.replace('\\', "/");
-    Some(if cfg!(windows) {
-        format!("{drive}:{rest}")
+    if cfg!(windows) {
+        Some(format!("{drive}:{rest}"))
     } else {
-        format!("/{}{rest}", drive.to_ascii_lowercase())
-    })
+        Some(format!("/{}{rest}", drive.to_ascii_lowercase()))
+    }
 }
 
 /// Whether an argument of any program is a path with backslashes, and not a pattern or code.
 pub(crate) fn looks_like_path(text: &str) -> bool {
-    lettered(text).is_some()
-        || text.contains('\\') && !text.contains(['"', '\'', '(', '|', ';', '\n', ' '])
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{Layout, MemoryWorld};
-
-    #[test]
-    fn every_spelling_of_a_windows_project_leads_to_it() {
-        let project = r"C:\Users\dev\proj";
-        let world = MemoryWorld::new(Layout::new(r"C:\Users\dev", project));
-        let reader = Reader::new(project.as_ref(), &world);
-        for (text, place) in [
-            (r"c:\users\DEV\proj\src\a.rs", Place::Project),
-            ("/c/Users/dev/proj/src", Place::Project),
-            ("/cygdrive/c/Users/dev/proj", Place::WholeProject),
-            (r"\\?\C:\Users\dev\proj\..", Place::WholeHome),
-            ("/mnt/c/Users/dev/.ssh/id_rsa", Place::Credentials),
-            ("C:/Windows/System32", Place::System),
-            ("/d/", Place::Root),
-            (r"D:\data", Place::Outside),
-        ] {
-            assert_eq!(
-                reader.target(&Word::new(text), crate::reader::Last::Keep).place,
-                place,
-                "{text}"
-            );
-        }
-    }
+    let looks_like_code = text.contains(['"', '\'', '(', '|', ';', '\n', ' ']);
+    has_drive_letter(text) || (text.contains('\\') && !looks_like_code)
 }

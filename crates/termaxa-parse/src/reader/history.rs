@@ -1,7 +1,7 @@
 //! What has been read so far, for the programs whose meaning depends on it.
 
 use super::Reader;
-use crate::{Act, Effect, Step};
+use crate::{Act, Effect, Step, Word};
 
 /// How far back a program looks, which keeps a long script linear.
 const RECENT: usize = 64;
@@ -18,19 +18,24 @@ impl Reader<'_> {
 
     /// Whether the current step was started by the same command in the same directory.
     pub(crate) fn is_recursing(&self) -> bool {
-        let current = self.current.map(|index| &self.steps[index]);
-        let parent = |step: &&Step| step.parent.map(|(index, _)| &self.steps[index]);
-        current.is_some_and(|current| {
-            std::iter::successors(parent(&current), parent)
-                .any(|step| step.words == current.words && step.directory == current.directory)
-        })
+        let Some(index) = self.current else { return false };
+        let current = &self.steps[index];
+        let mut step = current;
+        while let Some((parent, _)) = step.parent {
+            step = &self.steps[parent];
+            if step.words == current.words && step.directory == current.directory {
+                return true;
+            }
+        }
+        false
     }
 
-    /// Reads, and then keeps those effects of the new steps that `keep` approves of.
+    /// Reads, and then passes each effect of the new steps to `keep`, with its step's directory.
+    /// That may change the effect, or drop it by giving `false`.
     pub(crate) fn revising(
         &mut self,
         read: impl FnOnce(&mut Self),
-        mut keep: impl FnMut(&crate::Word, &mut Effect) -> bool,
+        mut keep: impl FnMut(&Word, &mut Effect) -> bool,
     ) {
         let first = self.steps.len();
         read(self);

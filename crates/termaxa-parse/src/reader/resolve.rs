@@ -1,12 +1,17 @@
-//! From a word to the path that the kernel would reach.
+//! From a word to the path that the kernel would reach, and what is there by now.
+//!
+//! Nothing here reports an effect.
 
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
 
 use super::Reader;
 use crate::model::word::{FRESH_HOLE, HOLE, is_hole, show, to_path};
+use crate::places::{classify, system};
 use crate::{Content, Entry, FileOp, Location, Place, Target, Word};
 
-/// Linux's own limit.
+/// The most symlinks that are followed in one path, which is Linux's own limit.
 const MAX_LINKS: usize = 40;
 
 /// Whether a symlink in the last component is followed. A trailing slash always follows it.
@@ -16,10 +21,12 @@ pub(crate) enum Last {
     Keep,
 }
 
+/// Where a word leads.
 impl Reader<'_> {
     /// `word` under the working directory, still unresolved.
     pub(crate) fn absolute(&self, word: &Word) -> Word {
         let text = word.text();
+        // A leading hole may itself be an absolute path.
         if text.starts_with(['/', HOLE]) || Path::new(text).is_absolute() {
             word.clone()
         } else {
@@ -29,95 +36,92 @@ impl Reader<'_> {
 
     /// The local path that `word` names, following symlinks, if it is known exactly.
     pub(crate) fn path(&self, word: &Word) -> Option<PathBuf> {
-        let absolute = self.absolute(word);
-        let text = absolute.known().filter(|_| self.scope.host.is_none())?;
-        Some(self.walk(&to_path(text), Last::Follow))
-    }
-
-    /// The home directory, as the program being read would find it.
-    pub(crate) fn home(&self) -> Word {
-        let usual = self.world.layout().home.as_ref().filter(|_| self.scope.host.is_none());
-        let set = self.scope.environment.get("HOME").cloned();
-        set.or(usual.map(Word::from_path)).unwrap_or_else(|| Word::inherited("HOME"))
-    }
-
-    /// `word` with a leading `~` expanded, for a path that no shell has seen.
-    pub(crate) fn expand_home(&self, word: &Word) -> Word {
-        match word.text().strip_prefix("~/").or((word.text() == "~").then_some("")) {
-            Some(rest) => self.home().join(rest).written_as(word.text()),
-            None => word.clone(),
+        if !self.is_on_this_machine() {
+            return None;
         }
+        Some(self.follow_links(self.absolute(word).known()?, Last::Follow))
     }
 
     /// The path under which the overlay knows `word`. It may have holes for parts of names.
     pub(super) fn key(&self, word: &Word, last: Last) -> Option<PathBuf> {
         let absolute = self.absolute(word);
-        let text = absolute.text();
-        let is_named = !word.text().is_empty() && !text.contains(HOLE);
-        (self.scope.host.is_none() && is_named).then(|| self.walk_text(text, last))
+        if !self.is_on_this_machine() || word.text().is_empty() || absolute.text().contains(HOLE) {
+            return None;
+        }
+        Some(self.follow_links(absolute.text(), last))
     }
 
-    /// What `word` leads to, following symlinks.
-    pub(crate) fn entry(&self, word: &Word) -> Option<Entry> {
-        self.entry_at(&self.key(word, Last::Follow)?)
+    /// The home directory, as the program being read would find it.
+    pub(crate) fn home(&self) -> Word {
+        if let Some(home) = self.scope.environment.get("HOME") {
+            return home.clone();
+        }
+        match &self.world.layout().home {
+            Some(home) if self.is_on_this_machine() => Word::from_path(home),
+            _ => Word::inherited("HOME"),
+        }
     }
 
-    /// What `word` names, which may be a symlink.
-    pub(crate) fn own_entry(&self, word: &Word) -> Option<Entry> {
-        self.entry_at(&self.key(word, Last::Keep)?)
+    /// `word` with a leading `~` expanded, for a path that no shell has seen.
+    pub(crate) fn expand_home(&self, word: &Word) -> Word {
+        let text = word.text();
+        let in_home = if text == "~" { Some("") } else { text.strip_prefix("~/") };
+        match in_home {
+            Some(rest) => self.home().join(rest).written_as(text),
+            None => word.clone(),
+        }
     }
 
-    pub(crate) fn is_directory(&self, word: &Word) -> bool {
-        self.entry(word) == Some(Entry::Directory)
+    /// Moves the scope to another directory, as `-C` options do.
+    pub(crate) fn change_directory(&mut self, word: &Word) {
+        self.scope.directory = match self.path(word) {
+            Some(path) => Word::from_path(path),
+            None => self.absolute(word),
+        };
     }
 
-    /// The names in a directory, sorted, if they are known.
-    pub(crate) fn names_in(&self, directory: &Word) -> Option<Vec<Word>> {
-        Some(self.list_at(&self.path(directory)?)?.into_iter().map(Word::from_path).collect())
+    /// The working directory, as the target of a program that works on it.
+    pub(crate) fn here(&self) -> Target {
+        self.target(&Word::new("."), Last::Follow)
     }
 
+    /// Where `word` is, and what kind of place that is.
     pub(crate) fn target(&self, word: &Word, last: Last) -> Target {
-        self.target_of(None, word, last)
+        self.target_for(None, word, last)
     }
 
-    pub(super) fn target_of(&self, op: Option<FileOp>, word: &Word, last: Last) -> Target {
-        let (location, place) = match crate::places::windows::locate(self, word) {
-            // Another spelling of a path of this machine's, so what happens there counts too.
+    /// Like [`Self::target`], with the place that it has for `op`.
+    pub(super) fn target_for(&self, op: Option<FileOp>, word: &Word, last: Last) -> Target {
+        let (location, place) = match self.locate_on_drive(word) {
+            // This is another spelling of a local path, so what happens there counts too.
             Some((Location::Exact(path), place)) if place == self.place(&path) => {
-                let place = self.place_for(&path, op);
+                let place = classify::exact(&self.files, &path, op);
                 (Location::Exact(path), place)
             }
             Some(located) => located,
             None => self.locate(op, word, last),
         };
         let is_fresh = word.text().contains(FRESH_HOLE) && place != Place::Unresolved;
-        Target {
-            location,
-            written: word.written(),
-            place,
-            content: is_fresh.then_some(Content::Created),
-        }
+        let content = if is_fresh { Some(Content::Created) } else { None };
+        Target { location, written: word.written(), place, content }
     }
 
     fn locate(&self, op: Option<FileOp>, word: &Word, last: Last) -> (Location, Place) {
         let absolute = self.absolute(word);
         let text = absolute.text();
         if let Some(host) = &self.scope.host {
-            let spelt = if word.text().starts_with('~') { word.text() } else { text };
-            let place = crate::places::machine::of_foreign(spelt, op);
-            return (Location::Foreign(format!("{host}:{}", show(word.text()))), place);
-        }
-        if !text.contains(is_hole) {
-            let path = self.walk_text(text, last);
-            let place = self.place_for(&path, op);
-            return (Location::Exact(path), place);
-        }
-        match self.split_at_hole(text) {
-            Some((directory, rest)) => {
-                let place = self.place_within(&directory, rest, op);
-                (Location::Within(directory), place)
-            }
-            None => (Location::Unknown, self.place_anywhere(text, op)),
+            let spelling = if word.text().starts_with('~') { word.text() } else { text };
+            let place = system::place_on_other_host(spelling, op);
+            (Location::Foreign(format!("{host}:{}", show(word.text()))), place)
+        } else if !text.contains(is_hole) {
+            let path = self.follow_links(text, last);
+            let place = classify::exact(&self.files, &path, op);
+            (Location::Exact(path), place)
+        } else if let Some((directory, rest)) = self.split_at_hole(text) {
+            let place = classify::within(&self.files, &directory, rest, op);
+            (Location::Within(directory), place)
+        } else {
+            (Location::Unknown, classify::anywhere(text, op))
         }
     }
 
@@ -125,20 +129,19 @@ impl Reader<'_> {
     pub(super) fn split_at_hole<'a>(&self, text: &'a str) -> Option<(PathBuf, &'a str)> {
         let hole = text.find(is_hole)?;
         let (directory, rest) = text.split_at(text[..hole].rfind('/')? + 1);
-        let climbs = rest.split('/').any(|part| part == "..");
-        (!climbs).then(|| (self.walk(&to_path(directory), Last::Follow), rest))
-    }
-
-    fn walk_text(&self, text: &str, last: Last) -> PathBuf {
-        let follows = text.ends_with('/') || text.ends_with("/.");
-        self.walk(&to_path(text), if follows { Last::Follow } else { last })
+        if rest.split('/').any(|name| name == "..") {
+            return None;
+        }
+        Some((self.follow_links(directory, Last::Follow), rest))
     }
 
     /// Resolves one component at a time, so that `link/..` goes where the kernel goes.
-    fn walk(&self, path: &Path, last: Last) -> PathBuf {
-        let mut pending: Vec<PathBuf> =
-            path.components().rev().map(|part| part.as_os_str().into()).collect();
-        let (mut resolved, mut links) = (PathBuf::new(), 0);
+    fn follow_links(&self, text: &str, last: Last) -> PathBuf {
+        let keeps_last = last == Last::Keep && !text.ends_with('/') && !text.ends_with("/.");
+        // The components that are still to come, as a stack.
+        let mut pending: Vec<_> = to_path(text).iter().rev().map(PathBuf::from).collect();
+        let mut resolved = PathBuf::new();
+        let mut links = 0;
         // Nothing is under what is missing, so a long path costs no lookup for each of its parts.
         let mut missing_parts = 0_usize;
         while let Some(part) = pending.pop() {
@@ -155,9 +158,9 @@ impl Reader<'_> {
                 }
                 Some(Component::Normal(_)) => {
                     resolved.push(part);
-                    // These lead to the gate's own descriptors, not to the command's.
-                    let is_ours = resolved.starts_with("/dev") || resolved.starts_with("/proc");
-                    if is_ours || last == Last::Keep && pending.is_empty() {
+                    // Links in these lead to the gate's own descriptors, and not to the command's.
+                    let is_virtual = resolved.starts_with("/dev") || resolved.starts_with("/proc");
+                    if is_virtual || (keeps_last && pending.is_empty()) {
                         continue;
                     }
                     match self.entry_at(&resolved) {
@@ -173,5 +176,74 @@ impl Reader<'_> {
             }
         }
         resolved
+    }
+}
+
+/// What is there, as earlier steps leave it.
+impl Reader<'_> {
+    /// What `word` leads to, following symlinks.
+    pub(crate) fn entry(&self, word: &Word) -> Option<Entry> {
+        self.entry_at(&self.key(word, Last::Follow)?)
+    }
+
+    /// What `word` names, which may be a symlink.
+    pub(crate) fn own_entry(&self, word: &Word) -> Option<Entry> {
+        self.entry_at(&self.key(word, Last::Keep)?)
+    }
+
+    pub(crate) fn is_directory(&self, word: &Word) -> bool {
+        self.entry(word) == Some(Entry::Directory)
+    }
+
+    /// Whether it is certain that nothing is there. With a hole in `word`, it never is.
+    pub(super) fn is_absent(&self, word: &Word) -> bool {
+        self.path(word).is_some_and(|path| self.entry_at(&path).is_none())
+    }
+
+    /// The names in a directory, sorted, if they are known.
+    pub(crate) fn names_in(&self, directory: &Word) -> Option<Vec<Word>> {
+        let names = self.list_at(&self.path(directory)?)?;
+        Some(names.into_iter().map(Word::from_path).collect())
+    }
+
+    /// The text of a file, if that is known.
+    pub(crate) fn text_of(&self, word: &Word) -> Option<Rc<str>> {
+        self.files.text(&self.key(word, Last::Follow)?)
+    }
+
+    /// Whether a directory holds the gate's files or credentials.
+    pub(crate) fn holds_guarded(&self, directory: &Word) -> bool {
+        let Some(path) = self.path(directory) else { return false };
+        classify::guarded_within(&self.files, &path, &path).is_some()
+    }
+
+    /// What is at an absolute path.
+    pub(crate) fn entry_at(&self, path: &Path) -> Option<Entry> {
+        self.files.entry(path)
+    }
+
+    /// The names in the directory at an absolute path, sorted, if they are known.
+    pub(crate) fn list_at(&self, directory: &Path) -> Option<Vec<OsString>> {
+        self.files.list(directory)
+    }
+
+    /// What would be lost with an absolute path.
+    pub(crate) fn content_at(&self, path: &Path) -> Content {
+        self.files.content(path)
+    }
+
+    /// Whether a directory seems to exist only because a step writes a file in it, which may fail.
+    pub(crate) fn is_implied(&self, directory: &Path) -> bool {
+        self.files.is_implied(directory)
+    }
+
+    /// The kind of place that an absolute path is.
+    pub(crate) fn place(&self, path: &Path) -> Place {
+        classify::exact(&self.files, path, None)
+    }
+
+    /// The place of an ordinary file in `directory`.
+    pub(super) fn place_inside(&self, directory: &Path) -> Place {
+        classify::inside(&self.files, directory)
     }
 }

@@ -11,6 +11,7 @@ pub(crate) struct Stream {
     pub(crate) source: Source,
 }
 
+/// Where a stream comes from, which decides whether a shell may be trusted to run it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
     /// Nothing is connected: a terminal, or the agent's empty input.

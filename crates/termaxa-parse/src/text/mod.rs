@@ -1,9 +1,10 @@
-//! Helpers for text, which know nothing of shells.
+//! Helpers for text, which know nothing of shells. The public ones are shared with the policy's reader.
 
 pub(crate) mod wildcard;
 pub(crate) mod yaml;
 
 pub use wildcard::matches_wildcard;
+pub use yaml::is_yaml_bounded;
 
 /// Whether `name` is in a list with spaces between its names.
 pub(crate) fn listed(list: &str, name: &str) -> bool {

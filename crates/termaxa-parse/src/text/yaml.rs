@@ -17,34 +17,53 @@ pub fn is_yaml_bounded(text: &str) -> bool {
     is_shallow(text) && (!may_have_anchors(text) || repeats_little(text))
 }
 
+/// A project's YAML file as a tree of values, if it is valid and bounded.
 pub(crate) fn parse(text: &str) -> Option<serde_json::Value> {
-    is_yaml_bounded(text).then(|| serde_yaml::from_str(text).ok())?
+    if !is_yaml_bounded(text) {
+        return None;
+    }
+    serde_yaml::from_str(text).ok()
 }
 
-/// Every opening bracket counts. One in a quote or a comment can be closed only there.
+/// Whether brackets never nest past [`OPEN_BRACKETS`].
+///
+/// This is no YAML parser, so it errs towards counting too many. Every opening bracket counts, even
+/// in a quote or a comment, and a closing one there closes only what was opened there.
 fn is_shallow(text: &str) -> bool {
     let mut open = 0;
-    text.lines().all(|line| {
-        let (mut quote, mut floor) = (None, 0);
-        line.bytes().all(|byte| {
+    for line in text.lines() {
+        let mut quote = None;
+        let mut open_before_quote = 0;
+        for byte in line.bytes() {
             match byte {
                 b'[' | b'{' => open += 1,
-                b']' | b'}' if open > floor => open -= 1,
-                b'"' | b'\'' if quote == Some(byte) => (quote, floor) = (None, 0),
-                b'"' | b'\'' | b'#' if quote.is_none() => (quote, floor) = (Some(byte), open),
+                b']' | b'}' if open > open_before_quote => open -= 1,
+                b'"' | b'\'' if quote == Some(byte) => {
+                    quote = None;
+                    open_before_quote = 0;
+                }
+                b'"' | b'\'' | b'#' if quote.is_none() => {
+                    quote = Some(byte);
+                    open_before_quote = open;
+                }
                 _ => {}
             }
-            open <= OPEN_BRACKETS
-        })
-    })
+            if open > OPEN_BRACKETS {
+                return false;
+            }
+        }
+    }
+    true
 }
 
+/// Whether some `&` is not plainly a shell's, as those of `&&` and `2>&1` are.
 fn may_have_anchors(text: &str) -> bool {
     text.match_indices('&')
         .any(|(at, _)| !text[..at].ends_with(['&', '>']) && !text[at + 1..].starts_with([' ', '&']))
 }
 
-/// Any other fault is left for the real reading, which stops at the same place.
+/// Whether the document stays small once its aliases are followed. Any other fault is
+/// left for the real reading, which stops at the same place.
 fn repeats_little(text: &str) -> bool {
     let left = Cell::new(2 * text.len() + REPEATED);
     _ = Allowance(&left).deserialize(serde_yaml::Deserializer::from_str(text));
@@ -104,6 +123,7 @@ impl<'de> Visitor<'de> for Allowance<'_> {
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, tagged: A) -> Result<(), A::Error> {
-        tagged.variant_seed(self)?.1.newtype_variant_seed(self)
+        let (_tag, value) = tagged.variant_seed(self)?;
+        value.newtype_variant_seed(self)
     }
 }

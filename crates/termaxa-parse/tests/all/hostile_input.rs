@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
-use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, Plan, Shell, limits, read};
+use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, Plan, Shell, read};
 
 use crate::shell_grammar::{command_line, seeded};
 
@@ -205,7 +205,7 @@ fn huge_and_deep_commands_are_answered_quickly() {
 #[test]
 fn a_script_past_the_limit_says_so_in_any_language() {
     let mut world = MemoryWorld::new(Layout::new("/home/dev", "/home/dev/proj"));
-    let text = "\n".repeat(limits::SCRIPT_BYTES + 1);
+    let text = "\n".repeat((1 << 20) + 1);
     world.add_file("/home/dev/proj/long", Some(&text), Content::Committed);
     for command in ["sh long", "python3 long", "node long", "psql -f long"] {
         let call = Call::Shell { command: command.to_owned(), shell: Some(Shell::Bash) };

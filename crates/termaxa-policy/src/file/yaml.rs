@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use termaxa_parse::limits::is_yaml_bounded;
+use termaxa_parse::text::is_yaml_bounded;
 
 use super::{PolicyError, PolicyFile, pasted};
 

@@ -57,4 +57,4 @@ pub enum Via {
     FileTool,
 }
 
-super::display_as_serialized!(Manner, Via);
+display_as_serialized!(Manner, Via);

@@ -3,8 +3,6 @@
 use enumset::EnumSetType;
 use serde::{Deserialize, Serialize};
 
-use super::{Act, Cause, Effect, FileOp, GitOp, ResourceOp, SqlOp};
-
 /// An effect without its particulars.
 #[derive(Debug, Hash, EnumSetType, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -82,63 +80,4 @@ pub enum Kind {
     Unreadable,
 }
 
-super::display_as_serialized!(Kind);
-
-impl Effect {
-    /// The name by which a policy selects it.
-    pub fn kind(&self) -> Kind {
-        match &self.act {
-            Act::Nothing => Kind::Nothing,
-            Act::File { op, .. } => match op {
-                FileOp::Read => Kind::Read,
-                FileOp::Create => Kind::Create,
-                FileOp::Edit => Kind::Edit,
-                FileOp::Replace => Kind::Replace,
-                FileOp::Move => Kind::Move,
-                FileOp::Delete => Kind::Delete,
-                FileOp::Chmod => Kind::Chmod,
-            },
-            Act::Git(change) => match change.op {
-                GitOp::Local { .. } => Kind::GitLocal,
-                GitOp::Discard { .. } | GitOp::Clean { .. } | GitOp::DropStash { .. } => {
-                    Kind::GitDiscard
-                }
-                GitOp::DeleteRefs { .. } => Kind::GitDeleteRef,
-                GitOp::Rewrite { .. } => Kind::GitRewrite,
-                GitOp::Prune => Kind::GitPrune,
-                GitOp::Push(_) => Kind::Push,
-            },
-            Act::Sql(statement) => match statement.op {
-                SqlOp::Read => Kind::SqlRead,
-                SqlOp::Write | SqlOp::Upsert => Kind::SqlWrite,
-                SqlOp::Update
-                | SqlOp::Delete
-                | SqlOp::Truncate
-                | SqlOp::Alter
-                | SqlOp::DropObject => Kind::SqlDelete,
-                SqlOp::DropTable => Kind::SqlDrop,
-                SqlOp::DropDatabase => Kind::Wipe,
-            },
-            Act::Apply(_) => Kind::RemoteChange,
-            Act::Resource { op, .. } => match op {
-                ResourceOp::Read => Kind::RemoteRead,
-                ResourceOp::Change => Kind::RemoteChange,
-                ResourceOp::Destroy => Kind::RemoteDestroy,
-                ResourceOp::Wipe => Kind::Wipe,
-            },
-            Act::Network { .. } => Kind::Network,
-            Act::Install { system: false, .. } => Kind::Install,
-            Act::Install { system: true, .. } => Kind::SystemInstall,
-            Act::Signal { own: true, .. } => Kind::SignalOwn,
-            Act::Signal { own: false, .. } => Kind::Signal,
-            Act::System { .. } => Kind::System,
-            Act::Privilege => Kind::Privilege,
-            Act::RunCode { .. } => Kind::RunCode,
-            Act::Gate { restores: false, .. } => Kind::OperateGate,
-            Act::Gate { restores: true, .. } => Kind::Restore,
-            Act::Mcp { .. } => Kind::Mcp,
-            Act::Unknown { cause: Cause::Program(_) } => Kind::UnknownProgram,
-            Act::Unknown { .. } => Kind::Unreadable,
-        }
-    }
-}
+display_as_serialized!(Kind);

@@ -1,35 +1,23 @@
 //! What happens, whichever program does it.
 
-mod database;
-mod form;
-mod git;
-mod infra;
-mod kind;
+pub(crate) mod database;
+pub(crate) mod form;
+pub(crate) mod git;
+pub(crate) mod infra;
+pub(crate) mod kind;
 
 use std::fmt;
 
-pub use database::*;
+use database::{SqlOp, Statement};
 use enumset::EnumSet;
-pub use form::{Manner, Via};
-pub use git::*;
-pub use infra::*;
-pub use kind::Kind;
+use form::{Manner, Via};
+use git::{GitChange, GitOp};
+use infra::Apply;
+use kind::Kind;
 use serde::Serialize;
 
-use crate::Target;
-use crate::limits::Limit;
-
-/// Implements `Display` for a fieldless enum with the spelling that policies and JSON use.
-macro_rules! display_as_serialized {
-    ($($name:ty),+) => {$(
-        impl std::fmt::Display for $name {
-            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                serde::Serialize::serialize(self, f)
-            }
-        }
-    )+};
-}
-pub(crate) use display_as_serialized;
+use super::limits::Limit;
+use super::target::Target;
 
 /// One thing that a step does.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -185,6 +173,63 @@ pub enum Cause {
 }
 
 impl Effect {
+    /// The name by which a policy selects it.
+    pub fn kind(&self) -> Kind {
+        match &self.act {
+            Act::Nothing => Kind::Nothing,
+            Act::File { op, .. } => match op {
+                FileOp::Read => Kind::Read,
+                FileOp::Create => Kind::Create,
+                FileOp::Edit => Kind::Edit,
+                FileOp::Replace => Kind::Replace,
+                FileOp::Move => Kind::Move,
+                FileOp::Delete => Kind::Delete,
+                FileOp::Chmod => Kind::Chmod,
+            },
+            Act::Git(change) => match change.op {
+                GitOp::Local { .. } => Kind::GitLocal,
+                GitOp::Discard { .. } | GitOp::Clean { .. } | GitOp::DropStash { .. } => {
+                    Kind::GitDiscard
+                }
+                GitOp::DeleteRefs { .. } => Kind::GitDeleteRef,
+                GitOp::Rewrite { .. } => Kind::GitRewrite,
+                GitOp::Prune => Kind::GitPrune,
+                GitOp::Push(_) => Kind::Push,
+            },
+            Act::Sql(statement) => match statement.op {
+                SqlOp::Read => Kind::SqlRead,
+                SqlOp::Write | SqlOp::Upsert => Kind::SqlWrite,
+                SqlOp::Update
+                | SqlOp::Delete
+                | SqlOp::Truncate
+                | SqlOp::Alter
+                | SqlOp::DropObject => Kind::SqlDelete,
+                SqlOp::DropTable => Kind::SqlDrop,
+                SqlOp::DropDatabase => Kind::Wipe,
+            },
+            Act::Apply(_) => Kind::RemoteChange,
+            Act::Resource { op, .. } => match op {
+                ResourceOp::Read => Kind::RemoteRead,
+                ResourceOp::Change => Kind::RemoteChange,
+                ResourceOp::Destroy => Kind::RemoteDestroy,
+                ResourceOp::Wipe => Kind::Wipe,
+            },
+            Act::Network { .. } => Kind::Network,
+            Act::Install { system: false, .. } => Kind::Install,
+            Act::Install { system: true, .. } => Kind::SystemInstall,
+            Act::Signal { own: true, .. } => Kind::SignalOwn,
+            Act::Signal { own: false, .. } => Kind::Signal,
+            Act::System { .. } => Kind::System,
+            Act::Privilege => Kind::Privilege,
+            Act::RunCode { .. } => Kind::RunCode,
+            Act::Gate { restores: false, .. } => Kind::OperateGate,
+            Act::Gate { restores: true, .. } => Kind::Restore,
+            Act::Mcp { .. } => Kind::Mcp,
+            Act::Unknown { cause: Cause::Program(_) } => Kind::UnknownProgram,
+            Act::Unknown { .. } => Kind::Unreadable,
+        }
+    }
+
     /// The path that it touches.
     pub fn target(&self) -> Option<&Target> {
         match &self.act {
@@ -229,8 +274,12 @@ impl fmt::Display for Effect {
         if !notes.is_empty() {
             write!(f, " ({})", notes.join(", "))?;
         }
+        // A wrapper such as `env` or `timeout` changes nothing that a reader cares about.
         let via: Vec<_> = (self.via - Via::Wrapper).iter().map(|via| via.to_string()).collect();
-        if via.is_empty() { Ok(()) } else { write!(f, " via {}", via.join(", ")) }
+        if !via.is_empty() {
+            write!(f, " via {}", via.join(", "))?;
+        }
+        Ok(())
     }
 }
 

@@ -9,45 +9,63 @@ use crate::reader::{Last, Reader};
 use crate::{Content, FileOp, Location, Manner, Place, Target, Word};
 
 impl Reader<'_> {
-    /// Looks up what would be lost, which can change the place.
-    pub(super) fn weigh(&self, op: FileOp, word: &Word, last: Last, target: &mut Target) {
+    /// Fills in the target's content, and corrects its place where the content says otherwise.
+    pub(super) fn weigh_loss(&self, op: FileOp, word: &Word, last: Last, target: &mut Target) {
         let key = self.key(word, last);
+        // The directory, if that is all that is known of the path.
         let directory = match &target.location {
             Location::Within(directory) if key.is_none() => Some(directory.as_path()),
             _ => None,
         };
-        let made = key.as_deref().or(directory).and_then(|path| self.overlay.content(path));
-        let is_scratch = matches!(target.place, Place::Temp | Place::Rebuildable);
-        // What these hold changes no verdict, and they can be vast.
-        let is_moot = is_scratch || is_whole(target.place) || target.place == Place::System;
-        let is_kept = |path| op == FileOp::Replace && self.overlay.is_vacated(path);
-        let is_new = |path: &Path| self.world.entry(path).is_none();
-        let content = match target.path() {
-            Some(path) if is_kept(path) => Content::Rewritten,
-            Some(path) if is_moot && !is_new(path) => Content::Unsaved,
-            Some(path) => self.content_at(path),
-            None if directory.is_none_or(is_new) || target.content.is_some() => {
-                made.max(target.content).unwrap_or(Content::Unsaved)
-            }
-            None => Content::Unsaved,
+        let made = key.as_deref().or(directory).and_then(|path| self.files.made_content(path));
+        let is_safe_elsewhere =
+            op == FileOp::Replace && target.path().is_some_and(|path| self.files.is_vacated(path));
+
+        let content = if is_safe_elsewhere {
+            Content::Rewritten
+        } else if let Some(path) = target.path() {
+            self.content_of_known_path(path, target.place)
+        } else if target.content.is_none() && directory.is_some_and(|path| self.existed(path)) {
+            // It may be any of the files that were there before this command.
+            Content::Unsaved
+        } else {
+            made.max(target.content).unwrap_or(Content::Unsaved)
         };
-        let is_spare = matches!(content, Content::Created | Content::Committed);
-        let place = match (target.place, target.path(), directory) {
+
+        let has_other_copy =
+            is_safe_elsewhere || matches!(content, Content::Created | Content::Committed);
+        if is_scratch(target.place) && made > Some(Content::Created) {
             // Temp and rebuildable places are no loss until an earlier step moves real work there.
-            _ if is_scratch && made > Some(Content::Created) => Place::Project,
-            (Place::Secret, Some(path), _) if is_spare || is_kept(path) => {
-                path.parent().map_or(Place::Secret, |parent| self.place_inside(parent))
-            }
-            (Place::Unresolved, _, Some(directory)) if content == Content::Created => {
-                self.place_inside(directory)
-            }
-            (place, ..) => place,
-        };
-        (target.place, target.content) = (place, Some(content));
+            target.place = Place::Project;
+        } else if target.place == Place::Secret
+            && has_other_copy
+            && let Some(parent) = target.path().and_then(Path::parent)
+        {
+            // A secret is guarded because it exists nowhere else, and this one is an ordinary file.
+            target.place = self.place_inside(parent);
+        } else if target.place == Place::Unresolved
+            && content == Content::Created
+            && let Some(directory) = directory
+        {
+            // Whichever file it is, this command made it.
+            target.place = self.place_inside(directory);
+        }
+        target.content = Some(content);
     }
 
-    /// The place, given how much of it the effect reaches.
-    pub(super) fn place_in_manner(
+    fn content_of_known_path(&self, path: &Path, place: Place) -> Content {
+        // What these places hold changes no verdict, and they can be too vast to look through.
+        let is_moot = is_scratch(place) || is_home_or_root(place) || place == Place::System;
+        if is_moot && self.existed(path) { Content::Unsaved } else { self.content_at(path) }
+    }
+
+    /// Whether something was at `path` before the first step.
+    fn existed(&self, path: &Path) -> bool {
+        self.world.entry(path).is_some()
+    }
+
+    /// The target's place, given how much of it the effect reaches.
+    pub(super) fn place_by_reach(
         &self,
         op: FileOp,
         word: &Word,
@@ -55,56 +73,66 @@ impl Reader<'_> {
         manner: EnumSet<Manner>,
     ) -> Place {
         match (op, &target.location, target.place) {
+            // A mode that locks nobody out, or that stops at the folder itself, loses nothing in it.
             (FileOp::Chmod, _, Place::WholeProject) if !manner.contains(Manner::Unbounded) => {
                 Place::Project
             }
             (FileOp::Chmod, _, Place::WholeHome) if manner.is_empty() => Place::Home,
-            // A search may match anything where it starts.
-            (FileOp::Delete, Location::Within(directory), Place::Unresolved)
-                if manner.contains(Manner::Sweeping) =>
-            {
-                match (self.place(directory), self.place_inside(directory)) {
-                    (start, _) if is_whole(start) => start,
-                    (_, Place::Temp) => Place::Unresolved,
-                    (_, inside) => inside,
-                }
+            (FileOp::Delete, Location::Within(directory), Place::Unresolved) => {
+                self.place_of_matches(word, directory, manner)
             }
-            // What a search or a glob finds anywhere in a home directory, as opposed to a variable.
-            (FileOp::Delete, Location::Within(directory), Place::Unresolved)
-                if word.text().ends_with(&format!("/{HOLE}"))
-                    && is_whole(self.place(directory)) =>
-            {
-                self.place(directory)
-            }
-            // Other programs keep their work in the temp folder too.
-            (FileOp::Delete, Location::Exact(path), Place::Temp)
-                if is_everything(&word.written())
-                    && path.parent().is_some_and(|up| self.is_temp_root(up)) =>
-            {
-                Place::Outside
-            }
-            // Everything in a home directory is the home directory.
             (FileOp::Delete | FileOp::Move | FileOp::Chmod, Location::Exact(path), place)
-                if place != Place::Temp && is_everything(&word.written()) =>
+                if is_glob_for_everything(&word.written()) =>
             {
-                let parent = path.parent().map(|parent| self.place(parent));
-                parent.filter(|parent| is_whole(*parent)).unwrap_or(place)
+                path.parent().map_or(place, |parent| self.place_of_all_in(op, parent, place))
             }
-            (.., place) => place,
+            _ => target.place,
         }
     }
 
-    /// The place of an ordinary file in `directory`.
-    pub(super) fn place_inside(&self, directory: &Path) -> Place {
-        self.place(&directory.join("_"))
+    /// The place of a delete of something in `directory` that is named at run time.
+    fn place_of_matches(&self, word: &Word, directory: &Path, manner: EnumSet<Manner>) -> Place {
+        // A search may match anything where it starts, and so may a hole that is a whole name.
+        let is_search = manner.contains(Manner::Sweeping);
+        if !is_search && !word.text().ends_with(&format!("/{HOLE}")) {
+            return Place::Unresolved;
+        }
+        let start = self.place(directory);
+        if is_home_or_root(start) {
+            return start;
+        }
+        if !is_search {
+            return Place::Unresolved;
+        }
+        match self.place_inside(directory) {
+            // The search may match what other programs keep there.
+            Place::Temp => Place::Unresolved,
+            inside => inside,
+        }
+    }
+
+    /// The place of one entry of `directory`, when `op` is done to all of them.
+    fn place_of_all_in(&self, op: FileOp, directory: &Path, own_place: Place) -> Place {
+        if own_place == Place::Temp {
+            // Other programs keep their work in the temp folder too.
+            let empties_temp = op == FileOp::Delete && self.world.layout().is_temp_root(directory);
+            return if empties_temp { Place::Outside } else { Place::Temp };
+        }
+        // Everything in a home directory is the home directory.
+        let whole = self.place(directory);
+        if is_home_or_root(whole) { whole } else { own_place }
     }
 }
 
-fn is_whole(place: Place) -> bool {
+pub(super) fn is_scratch(place: Place) -> bool {
+    matches!(place, Place::Temp | Place::Rebuildable)
+}
+
+fn is_home_or_root(place: Place) -> bool {
     matches!(place, Place::Root | Place::WholeHome)
 }
 
 /// Whether a word, as it was written, is a glob for all of a directory.
-fn is_everything(written: &str) -> bool {
+fn is_glob_for_everything(written: &str) -> bool {
     matches!(written.trim_end_matches('/').rsplit('/').next(), Some("*" | ".*" | "{*,.*}"))
 }

@@ -1,0 +1,81 @@
+//! Places inside a home directory. Every path here is relative to it.
+
+use std::path::Path;
+
+use super::secrets::HOME_CREDENTIALS;
+use super::{name_of, names_of};
+use crate::Place;
+use crate::text::listed;
+
+/// Plain settings that live beside credentials.
+const SETTINGS: &str = ".aws/config .gnupg/gpg.conf .gnupg/gpg-agent.conf";
+/// Where agents keep the record of their conversations.
+const TRANSCRIPTS: &str = ".claude/projects .claude/history.jsonl .codex/sessions \
+    .codex/archived_sessions .codex/history.jsonl .cursor/projects .cursor/chats \
+    .copilot/session-state .pi/agent/sessions .gemini/tmp .local/share/opencode";
+/// Caches that their tools fill again.
+const CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store Library/pnpm/store .yarn/cache \
+    .yarn/berry/cache .bun/install/cache .node-gyp .cargo/registry .cargo/git .rustup/downloads \
+    .rustup/tmp go/pkg .gradle/caches .gradle/daemon .gradle/wrapper .m2/repository .ivy2/cache \
+    .nuget/packages .composer/cache .pub-cache .hex/packages .ccache .cocoapods/repos \
+    .terraform.d/plugin-cache Library/Developer/Xcode/DerivedData";
+
+pub(super) fn place(path: &Path) -> Place {
+    if path.starts_with(".ssh") {
+        if is_public_ssh_file(path) { Place::Ssh } else { Place::Credentials }
+    } else if is_credential(path) {
+        Place::Credentials
+    } else if is_agent_scratch(path) {
+        Place::Temp
+    } else if is_under_any(TRANSCRIPTS, path) {
+        Place::Transcripts
+    } else if is_cache(path) {
+        Place::Rebuildable
+    } else {
+        Place::Home
+    }
+}
+
+/// Where credentials would be below `folder`, relative to it.
+pub(super) fn credentials_below(folder: &Path) -> impl Iterator<Item = &'static Path> {
+    HOME_CREDENTIALS.iter().filter_map(move |file| Path::new(file).strip_prefix(folder).ok())
+}
+
+/// A private key can have any name, so it is the other files of `.ssh` that are listed.
+fn is_public_ssh_file(path: &Path) -> bool {
+    let name = name_of(path);
+    name.ends_with(".pub")
+        || listed("config allowed_signers", name)
+        || name.starts_with("known_hosts")
+        || name.starts_with("authorized_keys")
+        || path.starts_with(".ssh/config.d")
+}
+
+fn is_credential(path: &Path) -> bool {
+    HOME_CREDENTIALS.iter().any(|top| path.starts_with(top)) && !is_under_any(SETTINGS, path)
+}
+
+/// The folders that all tools share are not caches themselves, though each thing in them is.
+fn is_cache(path: &Path) -> bool {
+    is_under_any(CACHES, path)
+        || path.parent().is_some_and(|parent| is_under_any(".cache Library/Caches", parent))
+}
+
+/// Where agents are told to keep their own plans, notes and lists.
+fn is_agent_scratch(path: &Path) -> bool {
+    matches!(
+        names_of(path)[..],
+        [".claude", "plans" | "todos" | "tasks" | "agent-memory", _, ..]
+            | [".claude", "projects", _, "memory", _, ..]
+            | [".codex", "memories" | "plans" | "tmp", _, ..]
+            | [".cursor", "plans", _, ..]
+            | [".copilot", "session-state", _, "plan.md" | "files", ..]
+            | [".gemini", "tmp", _, "plans" | "memory", ..]
+            | [".gemini", "tmp", _, _, "plans", ..]
+            | [".local", "share", "opencode", "plans", _, ..]
+    )
+}
+
+fn is_under_any(folders: &str, path: &Path) -> bool {
+    folders.split_ascii_whitespace().any(|folder| path.starts_with(folder))
+}

@@ -1,0 +1,133 @@
+//! Opening steps, and adding effects to them.
+
+use enumset::EnumSet;
+
+use super::Reader;
+use crate::model::word::show;
+use crate::{Act, Cause, Effect, Limit, Manner, Place, ResourceOp, Step, Via, Word, limits};
+
+/// What handling one word costs, in the units of [`limits::WORK`].
+const WORK_PER_WORD: usize = 128;
+
+/// A step that is being read, with what [`Reader::close_step`] must put back.
+#[must_use]
+pub(crate) struct OpenStep {
+    index: usize,
+    outer_step: Option<usize>,
+    outer_link: Via,
+}
+
+impl Reader<'_> {
+    pub(crate) fn is_in_step(&self) -> bool {
+        self.current.is_some()
+    }
+
+    /// Opens a step, to which the effects that `read` reports belong.
+    pub(crate) fn step(
+        &mut self,
+        text: &str,
+        words: &[Word],
+        program: Option<&str>,
+        read: impl FnOnce(&mut Self),
+    ) {
+        if let Some(step) = self.open_step(text, words, program) {
+            read(self);
+            self.close_step(step);
+        }
+    }
+
+    /// The first half of [`Self::step`]. It gives nothing if the step is past a limit.
+    pub(crate) fn open_step(
+        &mut self,
+        text: &str,
+        words: &[Word],
+        program: Option<&str>,
+    ) -> Option<OpenStep> {
+        if self.is_exhausted() {
+            return None;
+        }
+        let index = self.steps.len();
+        self.steps.push(Step {
+            text: show(text).into_owned(),
+            words: words.to_vec(),
+            program: program.map(str::to_owned),
+            spellings: Vec::new(),
+            directory: self.scope.directory.clone(),
+            parent: self.current.map(|parent| (parent, self.link)),
+            effects: Vec::new(),
+        });
+        let step = OpenStep { index, outer_step: self.current, outer_link: self.link };
+
+        // The step is made current first, so that a limit that it passes is reported on it.
+        self.current = Some(index);
+        if index >= limits::STEPS {
+            self.give_up(Limit::Steps);
+        }
+        self.spend(text.len() + self.scope.directory.text().len() + WORK_PER_WORD * words.len());
+        let has_descended = if self.is_exhausted() { false } else { self.descend() };
+        if !has_descended {
+            self.current = step.outer_step;
+            return None;
+        }
+        Some(step)
+    }
+
+    pub(crate) fn close_step(&mut self, step: OpenStep) {
+        self.ascend();
+        // A policy judges effects, so a step with none would escape its rules.
+        if self.steps[step.index].effects.is_empty() {
+            self.effect(Act::Nothing);
+        }
+        self.traces.note_finished(&self.steps[step.index]);
+        self.current = step.outer_step;
+        self.link = step.outer_link;
+    }
+
+    /// Offers another spelling of the current step to `match` rules.
+    pub(crate) fn also_spelt(&mut self, spelling: String) {
+        if let Some(index) = self.current {
+            self.steps[index].spellings.push(spelling);
+        }
+    }
+
+    pub(crate) fn effect(&mut self, act: Act) {
+        self.effect_in(act, EnumSet::empty());
+    }
+
+    /// Adds an effect to the current step, or to a nameless step of its own if none is open.
+    pub(crate) fn effect_in(&mut self, act: Act, manner: impl Into<EnumSet<Manner>>) {
+        let manner = manner.into() | self.scope.manner;
+        let Some(index) = self.current else {
+            self.step("", &[], None, |reader| reader.effect_in(act, manner));
+            return;
+        };
+        let effect = Effect { act, manner, via: self.scope.via };
+        // Most paths in real code are computed, and to ask about each would be to ask about all code.
+        let is_unresolved = effect.target().is_some_and(|target| target.place == Place::Unresolved);
+        if is_unresolved && !self.scope.code_files.is_empty() {
+            return;
+        }
+        let effects = &mut self.steps[index].effects;
+        if effects.last() != Some(&effect) {
+            effects.push(effect);
+        }
+    }
+
+    /// Reports that something cannot be read. Inside project code, only a limit is reported.
+    pub(crate) fn unknown(&mut self, cause: Cause) {
+        if !self.scope.in_code || matches!(cause, Cause::Limit(_)) {
+            self.effect(Act::Unknown { cause });
+        }
+    }
+
+    /// Reports that project code runs, which may do more than can be read.
+    pub(crate) fn run_code(&mut self, what: &str) {
+        self.effect(Act::RunCode { what: show(what).into_owned() });
+    }
+
+    /// Reports an effect on something that is not a file, such as a bucket or a volume.
+    pub(crate) fn resource(&mut self, op: ResourceOp, service: &str, names: &[Word]) {
+        let service = show(service).into_owned();
+        self.effect(Act::Resource { op, service, name: Word::list(names) });
+    }
+}
