@@ -27,6 +27,7 @@ mod preset;
 mod project;
 mod settle;
 mod tripwire;
+mod trust;
 mod verdict;
 
 pub use capability::{Capability, CapabilitySet, PermissionMode, Permissions};
@@ -44,4 +45,5 @@ pub use project::{POLICY_PATH, Surroundings};
 pub use settle::{Coverage, Facts, Insurability, Outcome};
 pub use termaxa_parse::{Action, Call, Plan, read};
 pub use tripwire::{Alert, Crossing, Tripwire, Tripwires, beyond_a_pull};
+pub use trust::{Acceptance, PolicyChoice, TrustedFile, choose_policy};
 pub use verdict::{DecidedBy, Ruling, Verdict};

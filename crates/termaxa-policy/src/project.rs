@@ -45,6 +45,12 @@ impl Surroundings {
             .map(PathBuf::as_path)
     }
 
+    /// The nearest folder that holds a policy or a `.git`.
+    pub fn nearest_marked(&self) -> Option<&Path> {
+        let marked = self.policies.first().into_iter().chain(&self.git_root);
+        marked.max_by_key(|folder| folder.components().count()).map(PathBuf::as_path)
+    }
+
     /// The main worktree, if this is a linked one and that has a policy.
     pub fn main_worktree(&self) -> Option<PathBuf> {
         let root = self.git_root.as_ref()?;
