@@ -13,6 +13,7 @@
 
 mod budget;
 mod impact;
+mod impact_summary;
 mod machine;
 pub mod postgres;
 mod previewer;
@@ -22,6 +23,7 @@ mod text;
 
 pub use budget::{Access, Budget};
 pub use impact::*;
+pub use impact_summary::ImpactSummary;
 pub use machine::Machine;
 pub use previewer::preview;
 pub use spawn::{SpawnError, spawn};
