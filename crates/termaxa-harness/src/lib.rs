@@ -24,9 +24,10 @@
 mod agent;
 mod agents;
 mod answer;
+mod caller;
+mod event;
 mod request;
 mod system;
-mod visit;
 
 pub use agent::Agent;
 pub use agents::payload::{PAYLOAD_BYTES, PayloadError, read_payload};
@@ -35,8 +36,9 @@ pub use agents::tool::{ToolUse, UnreadableTool};
 pub use agents::wrap;
 pub use agents::{replay, transcript, wiring};
 pub use answer::{Answer, Reply};
-pub use request::{Asking, Event, Receipt, Request};
-pub use system::desktop;
+pub use caller::{Asking, Caller, EntryPoint};
+pub use event::{Event, GateRequest, Receipt};
+pub use request::Request;
 #[cfg(unix)]
-pub use system::{sandbox, supervisor};
-pub use visit::{Door, Visit};
+pub use system::sandbox;
+pub use system::{desktop, supervisor};

@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use termaxa_parse::Call;
 
-use crate::Agent;
+use crate::{Agent, Asking, Caller, EntryPoint, Event, GateRequest};
 
 /// The session that marks a payload as `doctor`'s probe.
 pub(crate) const PROBE_SESSION: &str = "termaxa-doctor-probe";
@@ -39,59 +38,6 @@ pub struct Request {
     pub probe: bool,
 }
 
-/// What is happening.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Event {
-    /// A call is about to run.
-    Before(Call),
-    /// A call has run.
-    After(Call, Receipt),
-    /// A session starts or resumes.
-    SessionStart,
-    /// A session ends.
-    SessionEnd,
-    /// There is nothing to judge: a prompt, say, or a to-do list.
-    Nothing,
-}
-
-/// How a call ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Receipt {
-    /// A command's exit status, where the agent gives it.
-    pub exit_code: Option<i32>,
-    /// The call is known to have failed.
-    pub failed: bool,
-    /// The call has only been launched, and may still be running.
-    pub background: bool,
-    /// How long it ran, less any wait for approval, where the agent gives that.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub ran_for: Option<std::time::Duration>,
-}
-
-impl Receipt {
-    /// The end of a call that has run in the foreground.
-    pub fn new(exit_code: Option<i32>, failed: bool) -> Self {
-        let failed = failed || exit_code.is_some_and(|code| code != 0);
-        Self { exit_code, failed, background: false, ran_for: None }
-    }
-}
-
-/// What an agent does with an ask, on one event.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Asking {
-    /// It cannot show one. An ask is sent as a refusal, which should say how to allow the call.
-    Impossible,
-    /// It holds the call, but a program may be what approves.
-    Anyone,
-    /// The call runs only if a person approves.
-    Person,
-}
-
 impl Request {
     /// A request about `event` in the absolute directory `cwd`, with nothing else known.
     pub fn new(agent: Agent, event: Event, cwd: impl Into<PathBuf>) -> Self {
@@ -113,5 +59,26 @@ impl Request {
     /// Whether the agent can hold this call and show an ask.
     pub fn can_ask(&self) -> bool {
         self.asking != Asking::Impossible
+    }
+}
+
+impl From<&Request> for GateRequest {
+    fn from(request: &Request) -> Self {
+        let entry_point = if request.probe { EntryPoint::Probe } else { EntryPoint::Hook };
+        let caller = Caller {
+            agent: Some(request.agent.id().to_owned()),
+            session: request.session.clone(),
+            call_id: request.call_id.clone(),
+            delivery: request.delivery.clone(),
+            transcript: request.transcript.clone(),
+            asking: request.asking,
+            ..Caller::new(entry_point)
+        };
+        Self {
+            caller,
+            event: request.event.clone(),
+            cwd: request.cwd.clone(),
+            project_dir: request.project_dir.clone(),
+        }
     }
 }

@@ -1,26 +1,38 @@
-//! Under `wrap`, an agent that also has a hook brings each command twice. The hook's verdict stands,
-//! since it may have asked a person, and the shim lets that one command through once.
+//! Under `wrap`, an agent that also has a hook brings each command twice.
+//!
+//! The hook's verdict stands, since it may have asked a person. So the hook leaves a pass, an empty
+//! file named after the command, and the shim lets that one command through once.
 
 use std::fs;
 use std::path::PathBuf;
 
 use termaxa_audit::Project;
-use termaxa_harness::Visit;
+use termaxa_parse::Call;
+
+use super::Gate;
 
 const FOLDER: &str = "handed-over";
 
-/// Without the note the shim judges the command again, so a failure here is safe.
-pub(super) fn leave(state: &Project, visit: &Visit) {
-    if let Some(note) = note(state, visit) {
-        _ = state.folder(FOLDER).map(|_| fs::write(note, ""));
+impl Gate<'_> {
+    /// Leaves a pass. Without one the shim judges the command again, so a failure here is safe.
+    pub(super) fn leave_handover(&self, state: &Project) {
+        let Some(pass) = self.handover_path(state) else { return };
+        if state.folder(FOLDER).is_ok() {
+            _ = fs::write(pass, "");
+        }
     }
-}
 
-/// Whether a hook has passed this very command. That is then used up.
-pub(super) fn take(state: &Project, visit: &Visit) -> bool {
-    note(state, visit).is_some_and(|note| fs::remove_file(note).is_ok())
-}
+    /// Uses up this command's pass. Returns whether there was one.
+    pub(super) fn take_handover(&self, state: &Project) -> bool {
+        let Some(pass) = self.handover_path(state) else { return false };
+        fs::remove_file(pass).is_ok()
+    }
 
-fn note(state: &Project, visit: &Visit) -> Option<PathBuf> {
-    visit.wrapped_command().map(|name| state.path().join(FOLDER).join(name))
+    /// The same at a hook and at a shim. `None` unless this is a command under `wrap`.
+    fn handover_path(&self, state: &Project) -> Option<PathBuf> {
+        let wrap_session = self.caller.wrap_session.as_ref()?;
+        let Call::Shell { command, .. } = self.call else { return None };
+        let name = blake3::hash(format!("{wrap_session:?} {command}").as_bytes()).to_hex();
+        Some(state.path().join(FOLDER).join(name.as_str()))
+    }
 }

@@ -1,208 +1,208 @@
-//! The gate's side of insurance: the backup before a call, and what changed after it.
+//! Every call that the pipeline makes to the backup store.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
-use termaxa_insure::{Backup, Ending, Finished, NotSaved, Occasion, Omission};
+use termaxa_audit::{Crossing, Project, redact};
+use termaxa_harness::{Caller, Receipt};
+use termaxa_insure::{Backup, Ending, Finished, Lifetime, Occasion, Omission, Store};
 use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
-use termaxa_policy::{Insurability, POLICY_PATH};
-use termaxa_preview::Recoverability;
+use termaxa_policy::{Expiry, Insurability, beyond_a_pull};
+use termaxa_preview::{Impact, Recoverability};
 
 use super::{DEADLINE, Gate, Judgement};
+use crate::context::Context;
 use crate::failure::Failure;
 
 /// A checkpoint saves what it can in this time, and does not hold up a build any longer.
 const CHECKPOINT_DEADLINE: Duration = Duration::from_secs(15);
-const UPKEEP: Duration = Duration::from_secs(2);
-/// How many lost files a warning names.
-const NAMED: usize = 5;
-
-/// What insurance should be able to do.
-pub(super) fn foreseen(recoverability: Recoverability) -> Insurability {
-    match recoverability {
-        Recoverability::NothingToLose => Insurability::NothingToLose,
-        Recoverability::Insurable => Insurability::Insurable,
-        Recoverability::Unknown => Insurability::Unknown,
-        Recoverability::Uninsurable => Insurability::Never,
-        Recoverability::OverBudget => Insurability::PastBudget,
-    }
-}
+/// How long a call may wait while old backups are removed.
+const UPKEEP_TIME: Duration = Duration::from_secs(2);
 
 impl Judgement {
     /// Whether all that the call does is known, and its backup can take all of that back.
     pub(super) fn is_wholly_insured(&self) -> bool {
-        let Self { plan, outlook, backup, .. } = self;
-        let never_copied = Kind::RemoteChange
+        let reaches_beyond_backups = self.plan.effects().any(|effect| match effect.kind() {
+            Kind::Push => !self.summary.covers_a_remote,
+            Kind::RemoteChange
             | Kind::RemoteDestroy
             | Kind::SystemInstall
             | Kind::System
-            | Kind::Signal;
-        let goes_beyond = plan.effects().any(|effect| match effect.kind() {
-            Kind::Push => !outlook.pins_a_remote,
-            kind => never_copied.contains(kind),
+            | Kind::Signal => true,
+            _ => false,
         });
-        backup.as_ref().is_some_and(Backup::covers_targets)
-            && outlook.recoverability <= Recoverability::Insurable
-            && !goes_beyond
+        self.backup.as_ref().is_some_and(Backup::covers_targets)
+            && self.summary.recoverability <= Recoverability::Insurable
+            && !reaches_beyond_backups
     }
 }
 
 impl Gate<'_> {
-    /// Says whether a file is this session's own. Nothing is opened before the first question.
-    pub(super) fn authorship(&self) -> impl Fn(&Path) -> Option<Content> {
-        let ledger = std::cell::LazyCell::new(|| {
-            let (session, state) = (self.caller.session?, self.site.known_state().ok()??);
-            Some(self.site.store(&state).ok()?.authorship(session))
-        });
-        move |path| ledger.as_ref()?(path)
-    }
-
-    /// Takes the backup, and settles again with what came of that.
+    /// Takes the backup. If it falls short, warns of that and settles again.
     pub(super) fn insure(&self, judgement: &mut Judgement) {
-        if judgement.outlook.is_empty {
+        if judgement.summary.is_empty {
             return;
         }
-        let destroys = judgement.outlook.destroys;
-        let failure = match self
-            .take_backup(judgement, if destroys { DEADLINE } else { CHECKPOINT_DEADLINE })
-        {
-            Ok(None) => None,
-            Ok(Some(backup)) => {
-                let gap = backup
-                    .not_saved
-                    .first()
-                    .map(|gap| format!("{} was not saved: {}", gap.path.display(), gap.why));
-                let gap = gap.map(|gap| {
-                    if backup.missed > 1 {
-                        format!("{gap}; nor were {} more", backup.missed - 1)
-                    } else {
-                        gap
-                    }
-                });
-                let is_whole = backup.covers_targets();
-                judgement.backup = Some(backup);
-                gap.filter(|_| !is_whole)
+        match self.take_backup(judgement) {
+            Ok(backup) => {
+                judgement.backup = backup;
+                if let Some(cause) = judgement.backup.as_ref().and_then(shortfall) {
+                    self.settle_uninsured(judgement, cause);
+                }
             }
-            Err(failure) => Some(failure.to_string()),
-        };
-        if let Some(cause) = failure {
-            judgement.warnings.push(format!("NOT insured: {cause}"));
-            if judgement.facts.insurability != Insurability::PastBudget {
-                judgement.facts.insurability = Insurability::Failed { cause, destroys };
-                self.resettle(judgement);
-            }
-            // The free disk and the deadline bound the budget too, and only the backup finds that out.
-            let is_too_large = |gap: &NotSaved| {
-                gap.is_target
-                    && matches!(
-                        gap.why,
-                        Omission::OverBudget | Omission::NoSpace | Omission::Deadline
-                    )
-            };
-            let did_not_fit =
-                judgement.backup.iter().flat_map(|it| &it.not_saved).any(is_too_large);
-            if destroys && did_not_fit && judgement.outcome.action() == Action::Allow {
-                judgement.facts.insurability = Insurability::PastBudget;
-                self.resettle(judgement);
-            }
+            Err(failure) => self.settle_uninsured(judgement, failure.to_string()),
         }
     }
 
-    fn take_backup(
-        &self,
-        judgement: &Judgement,
-        time: Duration,
-    ) -> Result<Option<Backup>, Failure> {
-        let store = self.site.store(&self.site.state()?)?;
-        let (command, key, budget) = (redact(&self.text), self.key(), self.budget(time));
+    fn take_backup(&self, judgement: &Judgement) -> Result<Option<Backup>, Failure> {
+        let store = self.open_store()?;
+        let deadline = if judgement.summary.destroys { DEADLINE } else { CHECKPOINT_DEADLINE };
+        let budget = self.budget(deadline);
+        let command = redact(&self.text);
+        let call_key = self.call_key();
         let mut occasion = Occasion::new(&command);
-        (occasion.session, occasion.call) = (self.caller.session, Some(key.as_str()));
+        occasion.session = self.session();
+        occasion.call = Some(&call_key);
         occasion.asked = judgement.outcome.action() == Action::Ask;
-        let backup = store.insure(&judgement.impact, &occasion, &budget)?;
+        let backup = match &judgement.impact {
+            Some(impact) => store.insure(impact, &occasion, &budget)?,
+            // A supervisor's store ignores this argument, and asks the agent's side what to save.
+            None => store.insure(&Impact::default(), &occasion, &budget)?,
+        };
         // Upkeep that fails is tried again with the next backup, and takes nothing from this one.
-        _ = store.tidy(&self.site.retention(), budget.deadline.min(Instant::now() + UPKEEP));
+        let upkeep_deadline = budget.deadline.min(Instant::now() + UPKEEP_TIME);
+        _ = store.tidy(&self.context.retention(), upkeep_deadline);
         Ok(backup)
     }
 
-    /// Links a call's two events. Some agents give a call no id.
-    fn key(&self) -> String {
-        let call =
-            self.caller.call_id.map_or_else(|| redact(&self.text).to_string(), str::to_owned);
-        format!("{} {call}", self.caller.session.unwrap_or_default())
+    fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {
+        judgement.warnings.push(format!("NOT insured: {cause}"));
+        let destroys = judgement.summary.destroys;
+        // If the preview foresaw that it would not fit, the outcome has weighed that already.
+        if judgement.facts.insurability != Insurability::PastBudget {
+            judgement.facts.insurability = Insurability::Failed { cause, destroys };
+            self.resettle(judgement);
+        }
+        // The free disk and the deadline bound the budget too, and only the backup finds that out.
+        let did_not_fit = judgement.backup.as_ref().is_some_and(has_target_that_did_not_fit);
+        if destroys && did_not_fit && judgement.outcome.action() == Action::Allow {
+            judgement.facts.insurability = Insurability::PastBudget;
+            self.resettle(judgement);
+        }
     }
 
-    /// Notes in `record` what the call changed, and returns what the user must hear at once.
-    pub(super) fn finish(
+    /// What the call changed. `None` if it had no backup, or changed nothing that needs one kept.
+    pub(super) fn compare_with_backup(
         &self,
         state: &Project,
-        record: &mut Record,
-        mut ending: Ending,
-    ) -> Result<Option<String>, Failure> {
-        let goes_on = || {
-            let plan = termaxa_parse::read(
-                self.call,
-                &self.site.cwd,
-                &MemoryWorld::new(self.site.layout.clone()),
-            );
-            plan.effects().any(|effect| effect.manner.contains(Manner::Background))
-        };
-        ending.background = ending.background || goes_on();
-        let finished =
-            self.site.store(state)?.finish(&self.key(), ending, &self.budget(DEADLINE))?;
-        let Some(Finished { backup, changes, lost, beyond_help, dropped: false, .. }) = finished
-        else {
-            return Ok(None);
-        };
-        let files = changes
-            .files
-            .iter()
-            .map(|change| Change::new(change.kind.as_str(), self.shown(&change.path)));
-        record.changes =
-            files.chain(changes.other.iter().map(|line| Change::new("changed", line))).collect();
-        record.backup = Some(backup.id.to_string());
+        receipt: Receipt,
+    ) -> Result<Option<Finished>, Failure> {
+        let mut ending = Ending::default();
+        ending.background = receipt.background || self.starts_a_background_job();
+        ending.ran_for = receipt.ran_for;
+        let store = self.context.store(state)?;
+        let finished = store.finish(&self.call_key(), ending, &self.budget(DEADLINE))?;
+        Ok(finished.filter(|finished| !finished.dropped))
+    }
 
-        let mut news = Vec::new();
-        let has_gaps = !beyond_help.is_empty();
-        for (paths, what) in [
-            (&lost, "deleted content that existed nowhere else"),
-            (&beyond_help, "destroyed what its backup does NOT hold"),
-        ] {
-            let mut names: Vec<_> = paths.iter().take(NAMED).map(|path| self.shown(path)).collect();
-            names
-                .extend((paths.len() > NAMED).then(|| format!("and {} more", paths.len() - NAMED)));
-            news.extend(
-                (!paths.is_empty()).then(|| format!("That command {what}: {}.", names.join(", "))),
-            );
+    /// This goes by the text alone, so the call is read against an empty world, which is quick.
+    fn starts_a_background_job(&self) -> bool {
+        let world = MemoryWorld::new(self.context.layout.clone());
+        let plan = termaxa_parse::read(self.call, &self.context.cwd, &world);
+        plan.effects().any(|effect| effect.manner.contains(Manner::Background))
+    }
+
+    /// Links a call's two events. Where the agent gives it no id, its text serves.
+    fn call_key(&self) -> String {
+        let session = self.session().unwrap_or_default();
+        match &self.caller.call_id {
+            Some(call_id) => format!("{session} {call_id}"),
+            None => format!("{session} {}", redact(&self.text)),
         }
-        if changes
-            .files
-            .iter()
-            .any(|change| change.path.ends_with(POLICY_PATH) && self.is_the_policy(&change.path))
+    }
+
+    /// Says whether a file is this session's own. Nothing is opened before the first question.
+    pub(super) fn authorship(&self) -> impl Fn(&Path) -> Option<Content> {
+        let ledger = LazyCell::new(|| {
+            let session = self.session()?;
+            let state = self.context.known_state().ok().flatten()?;
+            let store = self.context.store(&state).ok()?;
+            Some(store.authorship(session))
+        });
+        move |path| {
+            let content_of = ledger.as_ref()?;
+            content_of(path)
+        }
+    }
+
+    /// Tells a supervised agent's side which files are this session's own. If that fails they count
+    /// as the user's, which errs towards asking.
+    pub(super) fn send_authorship(&self) {
+        if let Some(session) = self.session()
+            && let Ok(store) = self.open_store()
         {
-            state.log().append(self.blank_record(Source::Policy, Decision::Changed))?;
-            news.push(
-                "The policy changed while that command ran. The user should review it.".to_owned(),
-            );
+            _ = store.lend_authorship(session);
         }
-        let can_go_back = changes.files.iter().any(|change| change.not_saved.is_none());
-        if can_go_back && !news.is_empty() {
-            let part = if has_gaps { "to the rest " } else { "" };
-            news.push(format!("The way back {part}is `termaxa rollback {}`.", backup.id));
-        }
-        Ok((!news.is_empty()).then(|| printable(&news.join(" ")).into_owned()))
     }
 
-    fn is_the_policy(&self, path: &Path) -> bool {
-        path.ancestors().nth(2) == self.site.root()
+    /// Sets the ripcord point at a crossing, and from then on notes what a pull could not undo.
+    pub(super) fn keep_ripcord(
+        &self,
+        state: &Project,
+        session: &str,
+        crossing: Option<&Crossing>,
+        judgement: &Judgement,
+    ) -> Result<(), Failure> {
+        let store = self.context.store(state)?;
+        if let Some(crossing) = crossing {
+            let reason = format!("{}: {}", crossing.category, redact(&self.text));
+            let lifetime = match self.context.policy.settings().ripcord.expires {
+                Expiry::Day => Lifetime::Day,
+                _ => Lifetime::Session,
+            };
+            store.set_ripcord(session, &reason, lifetime)?;
+        }
+        if self.may_run(judgement) {
+            for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
+                store.note_irreversible(session, &redact(&effect.to_string()))?;
+            }
+        }
+        Ok(())
     }
 
-    fn shown(&self, path: &Path) -> String {
-        self.site
-            .root()
-            .and_then(|root| path.strip_prefix(root).ok())
-            .unwrap_or(path)
-            .display()
-            .to_string()
+    fn open_store(&self) -> Result<Store, Failure> {
+        self.context.store(&self.context.state()?)
     }
+}
+
+/// Lets go of what the store kept only for the length of the caller's session.
+pub(super) fn end_session(
+    context: &Context,
+    state: &Project,
+    caller: &Caller,
+) -> Result<(), Failure> {
+    let session = caller.session.as_deref().unwrap_or_default();
+    context.store(state)?.end_session(session)?;
+    Ok(())
+}
+
+/// What a backup is missing, if it does not hold all that the call is known to destroy.
+fn shortfall(backup: &Backup) -> Option<String> {
+    if backup.covers_targets() {
+        return None;
+    }
+    let first = backup.not_saved.first()?;
+    let mut text = format!("{} was not saved: {}", first.path.display(), first.why);
+    if backup.missed > 1 {
+        text.push_str(&format!("; nor were {} more", backup.missed - 1));
+    }
+    Some(text)
+}
+
+fn has_target_that_did_not_fit(backup: &Backup) -> bool {
+    backup.not_saved.iter().any(|gap| {
+        gap.is_target
+            && matches!(gap.why, Omission::OverBudget | Omission::NoSpace | Omission::Deadline)
+    })
 }

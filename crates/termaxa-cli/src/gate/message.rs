@@ -1,61 +1,92 @@
 //! What the agent is told.
 
+use termaxa_audit::printable;
 use termaxa_parse::EnumSet;
-use termaxa_policy::{Capability, Policy};
+use termaxa_policy::{Capability, Outcome, Policy};
 use termaxa_preview::counted;
 
 use super::Judgement;
 
-/// Why, what would be lost, and the safer way. In capability mode, as JSON.
-pub(super) fn objection(policy: &Policy, judgement: &Judgement) -> String {
-    let Judgement { outcome, outlook, warnings, .. } = judgement;
-    let mut reason = outcome.reason.clone();
-    let mut add = |label: &str, text: &str| {
-        reason.push_str(&format!(" {label}{}.", text.trim_end_matches('.')))
-    };
-    outlook.summary.as_ref().inspect(|summary| add("Impact: ", summary));
-    way_back(judgement).inspect(|promise| add("", promise));
-    warnings.iter().for_each(|warning| add("Warning: ", warning));
-    let reason = termaxa_audit::printable(&reason).into_owned();
-    if policy.capabilities().is_none() {
-        return outcome
-            .instead
-            .iter()
-            .fold(reason, |reason, instead| format!("{reason} {instead}"));
+impl Judgement {
+    /// Why the call is held, what would be lost, and the safer way. In capability mode it is JSON.
+    pub(super) fn objection(&self, policy: &Policy) -> String {
+        let mut reason = self.outcome.reason.clone();
+        if let Some(impact) = &self.summary.text {
+            add_sentence(&mut reason, &format!("Impact: {impact}"));
+        }
+        if let Some(way_back) = self.way_back() {
+            add_sentence(&mut reason, &way_back);
+        }
+        for warning in &self.warnings {
+            add_sentence(&mut reason, &format!("Warning: {warning}"));
+        }
+        let reason = printable(&reason);
+
+        if policy.capabilities().is_some() {
+            return structured_denial(&self.outcome, &reason);
+        }
+        match &self.outcome.instead {
+            Some(instead) => format!("{reason} {instead}"),
+            None => reason.into_owned(),
+        }
     }
-    let grant = |capability| {
-        format!(
+
+    /// What the backup can take back, and no more than that, as a sentence with no full stop.
+    pub fn way_back(&self) -> Option<String> {
+        let backup = self.backup.as_ref().filter(|backup| backup.covers_targets())?;
+        let rollback = format!("`termaxa rollback {}`", backup.id);
+        let sentence = if backup.missed > 0 {
+            let missed = counted(backup.missed, "path");
+            format!("{rollback} takes back only part of it: the backup leaves out {missed}")
+        } else if self.is_wholly_insured() {
+            format!("The way back is {rollback}")
+        } else {
+            format!(
+                "{rollback} takes back what it changes in the project, and may not reach the rest"
+            )
+        };
+        Some(sentence)
+    }
+}
+
+fn add_sentence(text: &mut String, sentence: &str) {
+    text.push(' ');
+    text.push_str(sentence.trim_end_matches('.'));
+    text.push('.');
+}
+
+/// A refusal that an unattended agent can act on by itself.
+fn structured_denial(outcome: &Outcome, reason: &str) -> String {
+    let mut suggestions = Vec::new();
+    if let Some(instead) = &outcome.instead {
+        suggestions.push(instead.clone());
+    }
+    // A grant would not lift a rule's deny, so it is suggested only where no rule decided.
+    if let Some(capability) = outcome.capability
+        && outcome.rule.is_none()
+    {
+        suggestions.push(format!(
             "Do without it, or tell the user that it needs `{capability}` under `permissions.grant`."
-        )
+        ));
+    }
+    let mut suggestion = suggestions.join(" ");
+    if suggestion.is_empty() {
+        suggestion = "Take another approach, or tell the user.".to_owned();
+    }
+    let action = match outcome.capability {
+        Some(capability) => capability.to_string(),
+        None => "shell".to_owned(),
     };
-    let by_grant = outcome.capability.filter(|_| outcome.rule.is_none()).map(grant);
-    let suggestion =
-        [outcome.instead.clone(), by_grant].into_iter().flatten().collect::<Vec<_>>().join(" ");
     let denial = serde_json::json!({
         "denied": true,
-        "action": outcome.capability.map_or("shell".to_owned(), |capability| capability.to_string()),
+        "action": action,
         "reason": reason,
-        "suggestion": if suggestion.is_empty() { "Take another approach, or tell the user." } else { &suggestion },
+        "suggestion": suggestion,
     });
     denial.to_string()
 }
 
-/// What the backup can take back, and no more than that.
-pub(super) fn way_back(judgement: &Judgement) -> Option<String> {
-    let backup = judgement.backup.as_ref().filter(|backup| backup.covers_targets())?;
-    let rollback = format!("`termaxa rollback {}`", backup.id);
-    Some(match backup.missed {
-        0 if judgement.is_wholly_insured() => format!("The way back is {rollback}"),
-        0 => format!(
-            "{rollback} takes back what it changes in the project, and may not reach the rest"
-        ),
-        missed => format!(
-            "{rollback} takes back only part of it: the backup leaves out {}",
-            counted(missed, "path")
-        ),
-    })
-}
-
+/// What follows the objection when the agent cannot show an ask.
 pub(super) fn how_to_approve(code: &str) -> String {
     format!(
         " This needs the user's approval, and you cannot ask for it here. They can allow it once by typing \
@@ -66,13 +97,15 @@ pub(super) fn how_to_approve(code: &str) -> String {
 /// What an agent in capability mode is told when its session starts.
 pub(super) fn capabilities(policy: &Policy) -> Option<String> {
     let granted = policy.capabilities()?;
-    let names = |set: EnumSet<Capability>| {
-        set.iter().map(|name| name.to_string()).collect::<Vec<_>>().join(", ")
-    };
     Some(format!(
         "Nobody will be asked for approval in this session. Your capabilities: {}. Not granted, and refused at once: {}. \
          A refusal says why and what to do instead; do not try to work around one.",
         names(granted),
-        names(!granted),
+        names(granted.complement()),
     ))
+}
+
+fn names(capabilities: EnumSet<Capability>) -> String {
+    let names: Vec<_> = capabilities.iter().map(|capability| capability.to_string()).collect();
+    names.join(", ")
 }

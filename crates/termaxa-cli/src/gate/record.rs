@@ -1,83 +1,149 @@
 //! From a judgement to a line of the record, and on to the webhook.
 
 use termaxa_audit::{Coverage, Decision, Project, Record, Source, Webhook};
-use termaxa_parse::{Action, Kind};
-use termaxa_policy::{Coverage as Covered, DecidedBy, Mode};
+use termaxa_harness::EntryPoint;
+use termaxa_parse::{Action, EnumSet, Kind, Plan};
+use termaxa_policy::{Alert, DecidedBy, Mode};
 
-use super::{Gate, Judgement};
+use super::{Approval, Gate, Judgement};
 use crate::failure::Failure;
 
 impl Gate<'_> {
+    /// Records a dry run, if it can: the answer is good either way. Nothing is posted.
+    pub fn record_dry_run(&self, judgement: &Judgement) {
+        if let Ok(state) = self.context.state() {
+            _ = state.log().append(self.record_of(judgement));
+        }
+    }
+
     /// A record of this call, with nothing judged yet.
     pub(super) fn blank_record(&self, source: Source, decision: Decision) -> Record {
         let mut record = Record::of(&self.identity(), source, decision);
-        record.actor = self.caller.agent.map(str::to_owned);
-        record.agent_uid = self.site.agent_uid();
+        record.actor = self.caller.agent.clone();
+        record.agent_uid = self.context.agent_uid();
         record
     }
 
-    pub(crate) fn record_of(&self, judgement: &Judgement) -> Record {
-        let Judgement { plan, verdict, outlook, outcome, backup, warnings, .. } = judgement;
-        let decision = match outcome.decision {
-            Action::Allow => Decision::Allow,
-            Action::Ask => Decision::Ask,
-            Action::Deny => Decision::Deny,
-        };
-        let kinds: termaxa_parse::EnumSet<Kind> =
-            plan.effects().map(|effect| effect.kind()).collect();
-        let mut record = self.blank_record(self.caller.source, decision);
+    pub(super) fn record_of(&self, judgement: &Judgement) -> Record {
+        let Judgement { plan, verdict, outcome, .. } = judgement;
+        let source = source_of(self.caller.entry_point);
+        let mut record = self.blank_record(source, decision_of(outcome.decision));
         record.reason = outcome.reason.clone();
-        record.signals =
-            plan.signals.iter().map(ToString::to_string).chain(warnings.iter().cloned()).collect();
-        record.escalated =
-            outcome.decision > verdict.action() || outcome.decided_by == DecidedBy::Context;
         record.matched_rule = outcome.rule.clone();
-        record.approved = (outcome.decided_by == DecidedBy::Approval).then_some(true);
-        record.effects = (kinds - Kind::Nothing).iter().map(|kind| kind.to_string()).collect();
-        record.intent = verdict.intent().map(|intent| intent.to_string());
         record.decided_by = Some(outcome.decided_by.as_str().to_owned());
         record.floor = outcome.floor;
-        record.preview = outlook.summary.clone();
-        record.backup = backup.as_ref().map(|backup| backup.id.to_string());
-        let gaps = backup.iter().flat_map(|backup| &backup.not_saved).filter(|gap| !gap.is_target);
-        record.signals.extend(
-            gaps.map(|gap| format!("not in the checkpoint: {} ({})", gap.path.display(), gap.why)),
-        );
+        record.escalated =
+            outcome.decision > verdict.action() || outcome.decided_by == DecidedBy::Context;
+        record.approved = approved(judgement);
+        record.effects = effect_names(plan);
+        record.intent = verdict.intent().map(|intent| intent.to_string());
+        record.signals = signals(judgement);
+        record.preview = judgement.summary.text.clone();
+        record.backup = judgement.backup.as_ref().map(|backup| backup.id.to_string());
+        record.coverage = coverage(judgement);
         if outcome.mode == Mode::Observe {
             record.mode = Some(outcome.mode.as_str().to_owned());
-            record.enforced = (outcome.decision != Action::Allow).then_some(outcome.enforced);
+            if outcome.decision != Action::Allow {
+                record.enforced = Some(outcome.enforced);
+            }
         }
-        record.coverage = outcome
-            .coverage
-            .filter(|_| outcome.action() != Action::Deny || outcome.mode == Mode::Observe)
-            .map(|coverage| match coverage {
-                Covered::Floor => Coverage::Floor,
-                Covered::Insured | Covered::KnownUninsured if judgement.is_wholly_insured() => {
-                    Coverage::Insured
-                }
-                Covered::Insured | Covered::KnownUninsured => Coverage::KnownUninsured,
-                _ => Coverage::Unknown,
-            });
         record
     }
 
-    /// Appends, and posts what the policy wants posted. A call that arrives twice is recorded once.
+    /// Appends a record, and posts it if the policy wants that.
     pub(super) fn publish(
         &self,
         state: &Project,
         record: Record,
         decision: Action,
     ) -> Result<(), Failure> {
-        let is_alarm = !record.tripwires.is_empty()
-            && self.site.policy.settings().tripwires.notify != termaxa_policy::Alert::Silent;
-        let notify =
-            self.site.policy.notify().filter(|notify| is_alarm || notify.on.contains(&decision));
-        let posted = notify.map(|_| record.clone());
-        if state.log().append(record)?
-            && let (Some(record), Some(url)) = (posted, self.site.webhook_url()?)
-        {
+        if !self.should_post(&record, decision) {
+            state.log().append(record)?;
+            return Ok(());
+        }
+        // A call that arrives through two hook files is recorded once, and so posted once.
+        let is_new = state.log().append(record.clone())?;
+        if is_new && let Some(url) = self.context.webhook_url()? {
             Webhook::new(url).send_detached(&record)?;
         }
         Ok(())
     }
+
+    fn should_post(&self, record: &Record, decision: Action) -> bool {
+        let policy = &self.context.policy;
+        let Some(notify) = policy.notify() else { return false };
+        let is_alarm =
+            !record.tripwires.is_empty() && policy.settings().tripwires.notify != Alert::Silent;
+        is_alarm || notify.on.contains(&decision)
+    }
+}
+
+fn source_of(entry_point: EntryPoint) -> Source {
+    match entry_point {
+        EntryPoint::Hook => Source::Hook,
+        EntryPoint::Shim | EntryPoint::Terminal => Source::Run,
+        EntryPoint::Check | EntryPoint::Probe => Source::Check,
+    }
+}
+
+fn decision_of(action: Action) -> Decision {
+    match action {
+        Action::Allow => Decision::Allow,
+        Action::Ask => Decision::Ask,
+        Action::Deny => Decision::Deny,
+    }
+}
+
+/// A person's yes or no, if the gate has one.
+fn approved(judgement: &Judgement) -> Option<bool> {
+    match judgement.approval {
+        Approval::Confirmed => Some(true),
+        Approval::Declined | Approval::Outdated => Some(false),
+        Approval::None | Approval::Lifted => match judgement.outcome.decided_by {
+            DecidedBy::Approval => Some(true),
+            _ => None,
+        },
+    }
+}
+
+fn effect_names(plan: &Plan) -> Vec<String> {
+    let mut kinds: EnumSet<Kind> = plan.effects().map(|effect| effect.kind()).collect();
+    kinds.remove(Kind::Nothing);
+    kinds.iter().map(|kind| kind.to_string()).collect()
+}
+
+/// Everything besides the reason that a reader of the record should know.
+fn signals(judgement: &Judgement) -> Vec<String> {
+    let mut signals: Vec<_> = judgement.plan.signals.iter().map(ToString::to_string).collect();
+    signals.extend_from_slice(&judgement.warnings);
+    if let Some(backup) = &judgement.backup {
+        // A target that was not saved is among the warnings already.
+        for gap in backup.not_saved.iter().filter(|gap| !gap.is_target) {
+            signals.push(format!("not in the checkpoint: {} ({})", gap.path.display(), gap.why));
+        }
+    }
+    signals
+}
+
+/// What stood behind a call that the policy objected to. The outcome says what was expected, and
+/// the record says "insured" only if the backup bore that out.
+fn coverage(judgement: &Judgement) -> Option<Coverage> {
+    use termaxa_policy::Coverage as Expected;
+
+    let outcome = &judgement.outcome;
+    if outcome.action() == Action::Deny && outcome.mode != Mode::Observe {
+        return None;
+    }
+    let coverage = match outcome.coverage? {
+        Expected::Floor => Coverage::Floor,
+        Expected::Insured | Expected::KnownUninsured => {
+            if judgement.is_wholly_insured() {
+                Coverage::Insured
+            } else {
+                Coverage::KnownUninsured
+            }
+        }
+        _ => Coverage::Unknown,
+    };
+    Some(coverage)
 }

@@ -1,98 +1,117 @@
-//! Watches the policy's tripwires. Nothing here changes an answer, or appears in one.
+//! Watches the policy's tripwires.
+//!
+//! An agent must not learn that it is watched, so nothing here changes an answer or appears in one.
+//! That goes for failures too: the backup and the record, which come next, report broken state.
+
+use std::path::Path;
 
 use termaxa_audit::{Crossing, Memory, Project, redact};
 use termaxa_harness::desktop;
-use termaxa_insure::Lifetime;
-use termaxa_policy::{Alert, Expiry, Tripwire, beyond_a_pull};
+use termaxa_policy::{Alert, Tripwire};
 
 use super::{Gate, Judgement};
-use crate::failure::Failure;
+
+/// What the tripwires add to a call's record.
+#[derive(Default)]
+pub(super) struct Watched {
+    /// The tripwires that this call crosses.
+    pub(super) crossings: Vec<Crossing>,
+    /// The call's effects in full, if it touches a tripwire that the session has crossed.
+    pub(super) effects: Vec<String>,
+}
+
+/// How a call stands to what its session did before.
+struct Comparison {
+    crossings: Vec<Crossing>,
+    touches_a_crossed_tripwire: bool,
+    session_has_crossed_any: bool,
+}
 
 impl Gate<'_> {
-    /// The journal entries of this call, and its effects in full if its category was crossed before.
-    pub(super) fn watch(
-        &self,
-        state: &Project,
-        judgement: &Judgement,
-        may_run: bool,
-    ) -> (Vec<Crossing>, Vec<String>) {
-        let tripwires = &self.site.policy.settings().tripwires;
-        let (Some(session), false) = (self.caller.session, tripwires.on.is_empty()) else {
-            return Default::default();
-        };
+    /// Notes the call's crossings, sets the ripcord at a session's first, and alerts the user.
+    pub(super) fn watch_tripwires(&self, state: &Project, judgement: &Judgement) -> Watched {
+        let tripwires = &self.context.policy.settings().tripwires;
+        let Some(session) = self.session() else { return Watched::default() };
+        if tripwires.on.is_empty() {
+            return Watched::default();
+        }
         let touched = tripwires.crossings(&judgement.plan);
-        let visit = |memory: &mut Memory| {
-            let mut entries = Vec::new();
-            for same in touched.chunk_by(|a, b| a.tripwire == b.tripwire) {
-                let tripwire = same[0].tripwire;
-                let subjects =
-                    same.iter().map(|crossing| crossing.subject.clone()).filter(|subject| {
-                        match tripwire {
-                            Tripwire::NewDirectory => {
-                                self.site.root() != Some(subject.as_ref())
-                                    && memory.visit_directory(subject.as_ref())
-                            }
-                            Tripwire::NewHost => memory.reach_host(subject),
-                            _ => true,
-                        }
-                    });
-                let subjects: Vec<_> = subjects.collect();
-                if !subjects.is_empty() {
-                    memory.cross(&tripwire.to_string());
-                    entries.push(Crossing::new(tripwire, subjects, self.caller.transcript));
+        let Ok(comparison) = state.remember(session, |memory| self.compare(&touched, memory))
+        else {
+            return Watched::default();
+        };
+
+        let first_crossing = comparison.crossings.first();
+        if comparison.session_has_crossed_any && self.context.root().is_some() {
+            _ = self.keep_ripcord(state, session, first_crossing, judgement);
+        }
+        if let Some(crossing) = first_crossing {
+            alert(crossing, tripwires.notify);
+        }
+        let mut effects = Vec::new();
+        if comparison.touches_a_crossed_tripwire {
+            effects = judgement.plan.effects().map(ToString::to_string).collect();
+        }
+        Watched { crossings: comparison.crossings, effects }
+    }
+
+    /// Finds the crossings among what the call has `touched`, and adds them to `memory`.
+    fn compare(&self, touched: &[termaxa_policy::Crossing], memory: &mut Memory) -> Comparison {
+        let mut crossings = Vec::new();
+        for group in touched.chunk_by(|a, b| a.tripwire == b.tripwire) {
+            let tripwire = group[0].tripwire;
+            let mut subjects = Vec::new();
+            for touch in group {
+                let is_crossing = self.note_subject(tripwire, &touch.subject, memory);
+                if is_crossing {
+                    subjects.push(touch.subject.clone());
                 }
             }
-            let is_watched = touched
+            if !subjects.is_empty() {
+                memory.cross(&tripwire.to_string());
+                crossings.push(Crossing::new(tripwire, subjects, self.readable_transcript()));
+            }
+        }
+        let crossed = memory.crossed();
+        Comparison {
+            crossings,
+            touches_a_crossed_tripwire: touched
                 .iter()
-                .any(|crossing| memory.crossed().contains(&crossing.tripwire.to_string()));
-            (entries, is_watched, !memory.crossed().is_empty())
-        };
-        // State that cannot be written is reported by the record, in words that give no tripwire away.
-        let Ok((entries, is_watched, is_armed)) = state.remember(session, visit) else {
-            return Default::default();
-        };
-
-        if is_armed && self.site.root().is_some() {
-            let reason =
-                entries.first().map(|entry| format!("{}: {}", entry.category, redact(&self.text)));
-            // If the store cannot be written, the backup that comes next says so.
-            _ = self.hold_ripcord(state, session, reason, may_run.then_some(judgement));
+                .any(|touch| crossed.contains(&touch.tripwire.to_string())),
+            session_has_crossed_any: !crossed.is_empty(),
         }
-        if let Some(entry) = entries.first().filter(|_| tripwires.notify != Alert::Silent) {
-            let text =
-                redact(&format!("Tripwire {}: {}", entry.category, entry.subjects.join(", ")))
-                    .to_string();
-            desktop::alert(
-                &format!("{text}\nSee `termaxa ripcord status`."),
-                tripwires.notify == Alert::Interrupt,
-            );
-        }
-        let detail =
-            judgement.plan.effects().filter(|_| is_watched).map(ToString::to_string).collect();
-        (entries, detail)
     }
 
-    /// Sets the point at a crossing, and from then on notes what a pull could not undo.
-    fn hold_ripcord(
-        &self,
-        state: &Project,
-        session: &str,
-        crossing: Option<String>,
-        running: Option<&Judgement>,
-    ) -> Result<(), Failure> {
-        let (store, settings) = (self.site.store(state)?, &self.site.policy.settings().ripcord);
-        if let Some(reason) = crossing {
-            let lifetime =
-                if settings.expires == Expiry::Day { Lifetime::Day } else { Lifetime::Session };
-            store.set_ripcord(session, &reason, lifetime)?;
+    /// Returns whether `subject` crosses the tripwire. A directory or a host does only once.
+    fn note_subject(&self, tripwire: Tripwire, subject: &str, memory: &mut Memory) -> bool {
+        match tripwire {
+            Tripwire::NewDirectory => {
+                let directory = Path::new(subject);
+                if self.context.root() == Some(directory) {
+                    return false;
+                }
+                memory.visit_directory(directory)
+            }
+            Tripwire::NewHost => memory.reach_host(subject),
+            _ => true,
         }
-        for effect in running
-            .iter()
-            .flat_map(|judgement| judgement.plan.effects())
-            .filter(|effect| beyond_a_pull(effect))
-        {
-            store.note_irreversible(session, &redact(&effect.to_string()))?;
-        }
-        Ok(())
     }
+
+    /// The session's transcript. A supervisor has none, since it opens no path on an agent's word.
+    fn readable_transcript(&self) -> Option<&Path> {
+        if self.context.remote.is_some() {
+            return None;
+        }
+        self.caller.transcript.as_deref()
+    }
+}
+
+fn alert(crossing: &Crossing, how: Alert) {
+    if how == Alert::Silent {
+        return;
+    }
+    let what = format!("Tripwire {}: {}", crossing.category, crossing.subjects.join(", "));
+    let text = format!("{}\nSee `termaxa ripcord status`.", redact(&what));
+    let interrupts = how == Alert::Interrupt;
+    desktop::alert(&text, interrupts);
 }

@@ -246,7 +246,7 @@ fn silence_or_another_version_means_deny() {
 fn an_oversized_or_garbled_call_harms_no_other() {
     let site = Supervised::new(&[]);
     for bytes in
-        [&b"TMXS\x01\0\0\0\xff\xff\xff\xff"[..], b"TMXS\x01\0\0\0\x01\0\0\0\x09", b"GET / HTTP"]
+        [&b"TMXS\x02\0\0\0\xff\xff\xff\xff"[..], b"TMXS\x02\0\0\0\x01\0\0\0\x09", b"GET / HTTP"]
     {
         let mut stream = UnixStream::connect(&site.socket).unwrap();
         stream.write_all(bytes).unwrap();

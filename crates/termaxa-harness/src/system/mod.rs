@@ -5,5 +5,4 @@ pub mod desktop;
 pub(crate) mod locate;
 #[cfg(unix)]
 pub mod sandbox;
-#[cfg(unix)]
 pub mod supervisor;

@@ -10,7 +10,7 @@ use super::word::quote;
 
 /// One tool call. Paths are as the agent wrote them: absolute, relative or under `~`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "tool", rename_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Call {
     /// A command line.

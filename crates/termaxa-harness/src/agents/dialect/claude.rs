@@ -82,7 +82,7 @@ pub(super) fn note(request: &Request, note: Note) -> Value {
         }
         Event::After(..) => "PostToolUse",
         Event::SessionStart => "SessionStart",
-        Event::SessionEnd | Event::Nothing => return Value::Null,
+        Event::SessionEnd | Event::Nothing | Event::Unrecognised(_) => return Value::Null,
     };
     let context =
         note.context.map(|text| json!({"hookEventName": event, "additionalContext": text}));

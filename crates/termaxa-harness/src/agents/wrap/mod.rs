@@ -16,10 +16,9 @@ use std::{env, fs, io};
 pub use process::{Relay, end_like};
 pub use scaffolding::Errand;
 use sha2::{Digest, Sha256};
-use termaxa_parse::Call;
 
-use crate::visit::WRAP_SESSION;
-use crate::{Agent, Door, Event, Visit};
+use crate::caller::WRAP_SESSION;
+use crate::{Agent, Caller, EntryPoint};
 
 /// The shells whose language the gate reads, most capable first.
 const SHELLS: [&str; 5] = ["bash", "zsh", "sh", "dash", "ksh"];
@@ -107,12 +106,13 @@ impl Shim {
         scaffolding::errand(self.name, &self.arguments)
     }
 
-    /// The visit that comes before `call` runs in `cwd`.
-    pub fn visit(&self, call: Call, cwd: &Path) -> Visit {
-        let mut visit = Visit::new(Door::Shell, Event::Before(call), cwd);
-        (visit.actor, visit.session) = (env::var(ACTOR).ok(), visit.wrap.clone());
-        visit.call_id = Some(format!("shell-{}", std::process::id()));
-        visit
+    /// Who started this shell.
+    pub fn caller(&self) -> Caller {
+        let mut caller = Caller::new(EntryPoint::Shim);
+        caller.agent = env::var(ACTOR).ok();
+        caller.session = caller.wrap_session.clone();
+        caller.call_id = Some(format!("shell-{}", std::process::id()));
+        caller
     }
 
     /// The real shell, with the arguments untouched.

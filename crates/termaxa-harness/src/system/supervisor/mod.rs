@@ -2,105 +2,57 @@
 //!
 //! The supervisor holds the policy, the record and the backups, and decides. It opens no path and
 //! runs no program on an agent's word: whatever it needs to know of the agent's files, it asks the
-//! caller, which answers with the agent's own authority.
+//! [`Client`], which answers with the agent's own authority.
 //!
 //! ```text
-//! caller ── version, Visit ──▶ supervisor
-//!        ◀── a question ────     any number of times: a stat, a preview, a file's bytes
-//!        ── its reply ──────▶
-//!        ◀── Answer ────────
+//! client ── version, GateRequest ──▶ supervisor
+//!        ◀── a question ──────────     any number of times: a stat, a preview, a file's bytes
+//!        ── its reply ────────────▶
+//!        ◀── Answer ──────────────
 //! ```
+//!
+//! Only Unix has a supervisor. The trait exists everywhere, so that the gate is the same code on
+//! every system.
 
-mod client;
-mod peer;
-mod server;
-mod wire;
+#[cfg(unix)]
+mod unix;
 
-use std::path::{Path, PathBuf};
-use std::{env, io};
+use std::io;
+use std::time::Duration;
 
-pub use client::{Witness, consult, status};
-pub use peer::Peer;
 use serde::{Deserialize, Serialize};
-pub use server::Supervisor;
+use termaxa_parse::World;
+#[cfg(unix)]
+pub use unix::{
+    RemoteClient, SOCKET_VARIABLE, Server, Status, SupervisorError, check_isolation,
+    configured_socket, consult, default_socket, own_user_id, setup_script, status, user_id,
+};
 
-/// The variable that names the socket.
-pub const SOCKET_VARIABLE: &str = "TERMAXA_SOCKET";
-/// Holds a link to the socket for each supervised account, named by its user id.
-pub const SUPERVISED: &str = "/etc/termaxa/supervised";
-
-/// Why the supervisor could not be started or consulted.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum SupervisorError {
-    /// Nothing listens, or the answer did not come.
-    #[error("the supervisor at {} gave no answer: {cause}. Its operator can start it with `termaxa supervise`", socket.display())]
-    Silent {
-        /// Where it should be.
-        socket: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-    /// The two sides are different releases.
-    #[error("the supervisor speaks protocol {theirs}, and this Termaxa speaks {ours}. Install the same release for both, and restart the supervisor", ours = wire::VERSION)]
-    Version {
-        /// The supervisor's version.
-        theirs: u32,
-    },
-    /// It turned the caller away.
-    #[error("the supervisor refused the call: {0}")]
-    Refused(String),
-    /// The socket could not be made.
-    #[error("cannot listen at {}: {cause}. Choose another path with --socket", socket.display())]
-    Listen {
-        /// Its path.
-        socket: PathBuf,
-        /// What the system said.
-        cause: io::Error,
-    },
-}
-
-/// What a supervisor says of itself.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub struct Status {
-    /// The user id that it runs as.
-    pub operator: u32,
-    /// The other user ids that it answers.
-    pub agents: Vec<u32>,
-    /// Its state folder.
-    pub state: PathBuf,
-    /// The projects whose policies it holds.
-    pub projects: Vec<PathBuf>,
-}
-
-impl Status {
-    /// The status of a supervisor that runs as this process's user.
-    pub fn new(agents: Vec<u32>, state: PathBuf, projects: Vec<PathBuf>) -> Self {
-        Self { operator: rustix::process::geteuid().as_raw(), agents, state, projects }
-    }
-}
-
-/// The socket that this account must consult, if it is supervised, whether or not anything listens.
+/// Everything that a supervisor can ask of the agent's side during one call.
 ///
-/// The administrator's link comes first, because nothing in the agent's environment can hide it.
-pub fn configured(state: Option<&Path>) -> Option<PathBuf> {
-    let is_there = |path: &PathBuf| path.symlink_metadata().is_ok();
-    let by_account = Path::new(SUPERVISED).join(rustix::process::geteuid().as_raw().to_string());
-    Some(by_account).filter(is_there).or_else(named).or_else(|| usual_places(state).find(is_there))
+/// The hook implements it by looking at its own machine. The supervisor holds a `RemoteClient`,
+/// which implements it by sending each question to that hook. `Summary` is what a preview yields:
+/// this crate carries it, and does not know what is in it.
+pub trait Client<Summary> {
+    /// The agent's files.
+    fn world(&self) -> &dyn World;
+
+    /// Previews the call. The full impact stays on the agent's side, for the store to ask about.
+    fn preview(&self, limits: &PreviewLimits) -> io::Result<Summary>;
+
+    /// Answers a question of the backup store. `termaxa-insure` owns the format of both.
+    fn answer_store(&self, question: &[u8]) -> io::Result<Vec<u8>>;
 }
 
-/// Where a supervisor listens unless it is told otherwise.
-pub fn default_socket(state: &Path) -> PathBuf {
-    named().or_else(|| usual_places(Some(state)).next()).unwrap_or_default()
-}
-
-fn named() -> Option<PathBuf> {
-    env::var_os(SOCKET_VARIABLE).filter(|path| !path.is_empty()).map(PathBuf::from)
-}
-
-fn usual_places(state: Option<&Path>) -> impl Iterator<Item = PathBuf> {
-    let runtime = env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from).filter(|it| it.is_absolute());
-    let folders = [runtime.map(|it| it.join("termaxa")), state.map(|it| it.join("run"))];
-    folders.into_iter().flatten().map(|folder| folder.join("supervise.sock"))
+/// How far the agent's side should take its preview.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct PreviewLimits {
+    /// Whether the call may run, and so whether its preview may start programs and reach hosts.
+    pub may_run: bool,
+    /// The most files that a backup would copy.
+    pub files: u64,
+    /// The most bytes that a backup would copy.
+    pub bytes: u64,
+    /// How long the preview may take.
+    pub time: Duration,
 }

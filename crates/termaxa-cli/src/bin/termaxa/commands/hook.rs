@@ -1,0 +1,117 @@
+//! `termaxa hook`
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{self, ExitCode};
+use std::time::Duration;
+use std::{env, thread};
+
+use termaxa_cli::{consult, gate};
+use termaxa_harness::{
+    Answer, Caller, EntryPoint, Event, GateRequest, PayloadError, Reply, Request, read_payload,
+};
+
+/// When a hook gives up: after the gate's own deadline, and before the agent's.
+const TIME_LIMIT: Duration = gate::DEADLINE.saturating_add(Duration::from_secs(10));
+const WATCHDOG_STACK_BYTES: usize = 32 << 10;
+
+/// Answer one event of an agent: a payload on stdin, a verdict on stdout
+#[derive(clap::Args)]
+#[command(after_help = r#"Example:
+  echo '{"tool_name":"Bash","tool_input":{"command":"rm -rf src"}}' | termaxa hook
+
+`termaxa init` registers this. Set TERMAXA_HOOK_DEBUG to a file to keep the raw payloads."#)]
+pub(crate) struct Args {}
+
+pub(crate) fn run() -> ExitCode {
+    let reply = match read_request() {
+        Ok(request) => answer(&request),
+        Err(PayloadError::Unrecognised { detail, cwd, .. }) => answer_unrecognised(detail, cwd),
+        Err(error) => Reply::refusal(&format!("{error}. Split the call into smaller ones.")),
+    };
+    _ = io::stderr().write_all(reply.stderr.as_bytes());
+    ExitCode::from(reply.status)
+}
+
+fn read_request() -> Result<Request, PayloadError> {
+    let payload = read_payload(io::stdin().lock())?;
+    let request = Request::from_hook(&payload);
+    let is_probe = request.as_ref().is_ok_and(|request| request.probe);
+    if !is_probe {
+        _ = keep_for_debugging(&payload);
+    }
+    request
+}
+
+/// Consults the gate, and writes the reply's stdout. The rest of the reply is left to the caller.
+fn answer(request: &Request) -> Reply {
+    start_watchdog();
+    let answer = consult(&GateRequest::from(request));
+    let reply = request.reply(&answer);
+    let written = write_stdout(&reply.stdout);
+    // If the agent cannot read our ask or deny it will run the command, so exit 2 instead.
+    if written.is_err()
+        && let Answer::Ask(reason) | Answer::Deny(reason) = &answer
+    {
+        return Reply::refusal(reason);
+    }
+    reply
+}
+
+fn answer_unrecognised(detail: String, cwd: Option<PathBuf>) -> Reply {
+    let cwd = cwd.unwrap_or_else(|| env::current_dir().unwrap_or_default());
+    let request = GateRequest::new(Caller::new(EntryPoint::Hook), Event::Unrecognised(detail), cwd);
+    match consult(&request) {
+        Answer::Deny(reason) => Reply::refusal(&reason),
+        _ => Reply::default(),
+    }
+}
+
+/// Writes to stdout, and fails if nobody can read it. The standard library hides that: it puts
+/// `/dev/null` in place of a closed stdout, and ignores a bad descriptor.
+#[cfg(unix)]
+fn write_stdout(text: &str) -> io::Result<()> {
+    use std::io::IsTerminal;
+    use std::os::fd::AsFd;
+    use std::os::unix::fs::FileTypeExt;
+
+    let mut stdout = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+    let is_null_device = stdout.metadata()?.file_type().is_char_device() && !stdout.is_terminal();
+    if is_null_device {
+        return Err(io::ErrorKind::BrokenPipe.into());
+    }
+    stdout.write_all(text.as_bytes())
+}
+
+#[cfg(not(unix))]
+fn write_stdout(text: &str) -> io::Result<()> {
+    let mut stdout = io::stdout();
+    stdout.write_all(text.as_bytes())?;
+    stdout.flush()
+}
+
+/// An agent runs the call if its hook times out. So a hook that is stuck, as on a dead network
+/// drive, must refuse before then.
+fn start_watchdog() {
+    _ = thread::Builder::new().stack_size(WATCHDOG_STACK_BYTES).spawn(|| {
+        thread::sleep(TIME_LIMIT);
+        let seconds = TIME_LIMIT.as_secs();
+        let reply =
+            Reply::refusal(&format!("The gate hit its time limit of {seconds} s. Try again."));
+        _ = io::stderr().write_all(reply.stderr.as_bytes());
+        process::exit(reply.status.into());
+    });
+}
+
+/// Appends the payload to the file that `TERMAXA_HOOK_DEBUG` names, if it names one.
+fn keep_for_debugging(payload: &[u8]) -> io::Result<()> {
+    let Some(path) = env::var_os("TERMAXA_HOOK_DEBUG") else { return Ok(()) };
+    let mut options = File::options();
+    options.create(true).append(true);
+    // A raw payload is not redacted, so only its owner may read the file.
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    let line = [payload.trim_ascii_end(), b"\n"].concat();
+    options.open(path)?.write_all(&line)
+}

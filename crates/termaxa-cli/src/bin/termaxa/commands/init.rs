@@ -1,0 +1,234 @@
+//! `termaxa init`
+
+use std::fs;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use termaxa_cli::{Context, Failure};
+use termaxa_harness::Agent;
+use termaxa_harness::wiring::{self, Finding, Scope};
+use termaxa_insure::Backup;
+use termaxa_policy::{Mode, POLICY_PATH, PolicyFile, Preset};
+use termaxa_preview::{counted, size};
+
+use crate::agents::{self, show_edit, show_finding};
+use crate::exit::{self, Exit};
+use crate::out::{BAD, note, printable, say};
+
+/// No agent is waiting for the first checkpoint, so it may take far longer than a hook.
+const FIRST_CHECKPOINT_TIME: Duration = Duration::from_secs(600);
+
+/// Give this project a policy, and put the gate in front of your agents
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  termaxa init
+  termaxa init --claude-code --codex --observe
+  termaxa init --global
+
+With no agent named, it wires those that the project is set up for, or else those that are installed.
+It never rewrites a policy, and is safe to run again. `termaxa uninstall` takes the hooks out.")]
+pub(crate) struct Args {
+    /// Start in observe mode: record and insure, and stop only at the floor
+    #[arg(long)]
+    observe: bool,
+    /// The policy to start from [default: standard]
+    #[arg(long, value_name = "NAME", value_parser = preset_parser(), ignore_case = true)]
+    preset: Option<Preset>,
+    /// Wire your user-level hooks, for every project, and write nothing in this one
+    #[arg(long, conflicts_with_all = ["observe", "preset"])]
+    global: bool,
+    /// Print the steps that put the gate under another account than the agent's, and do nothing
+    #[arg(long, conflicts_with = "global")]
+    supervised: bool,
+    #[command(flatten)]
+    agents: agents::Flags,
+}
+
+fn preset_parser() -> impl TypedValueParser<Value = Preset> {
+    let names = Preset::ALL.iter().map(|preset| preset.name());
+    PossibleValuesParser::new(names).map(|name| Preset::named(&name).unwrap_or_default())
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Exit {
+        let context = Context::here()?;
+        if self.supervised {
+            return print_supervised_setup(&context);
+        }
+        let wiring = context.wiring()?;
+        let failures = if self.global {
+            self.wire_agents(&wiring, Scope::User)
+        } else {
+            let Some(project) = context.project_to_wire() else {
+                return Err(Failure::usage(
+                    "the home directory and those above it are not projects",
+                    "Change to a project, or run `termaxa init --global`.",
+                ));
+            };
+            self.adopt_policy(&context, &project)?;
+            let failures = self.wire_agents(&wiring, Scope::Project);
+            show_first_checkpoint(take_first_checkpoint(&project));
+            failures
+        };
+        if failures > 0 {
+            return Ok(ExitCode::from(exit::ERROR));
+        }
+        say!("\n`termaxa doctor` proves that the gate fires.");
+        Ok(ExitCode::SUCCESS)
+    }
+
+    /// Writes a policy if there is none, and accepts the one that is there as the user's own.
+    fn adopt_policy(&self, context: &Context, project: &Path) -> Result<(), Failure> {
+        let path = project.join(POLICY_PATH);
+        let preset = self.preset.unwrap_or_default();
+        let is_new = path.symlink_metadata().is_err();
+        if is_new {
+            let text = if self.observe { preset.observing_text() } else { preset.text().into() };
+            write_if_absent(&path, &text)?;
+            write_if_absent(&path.with_file_name("policy.schema.json"), &termaxa_policy::schema())?;
+        }
+        let policy = PolicyFile::load(&path)?;
+        context.home()?.open(Some(project))?.accept(policy.fingerprint())?;
+
+        let shown = path.strip_prefix(&context.cwd).unwrap_or(&path).display();
+        let done = if is_new {
+            format!("wrote the {} policy to", preset.name())
+        } else {
+            "kept and accepted".to_owned()
+        };
+        show_finding(&Finding::ok(format!(
+            "{done} {shown}: {} rules, default {}, {} mode",
+            policy.rules().len(),
+            policy.default,
+            policy.mode.as_str()
+        )));
+        if self.observe && policy.mode != Mode::Observe {
+            warn_not_applied("--observe", format!("set `mode: observe` in {shown}"));
+        }
+        if self.preset.is_some() && !is_new {
+            warn_not_applied("--preset", format!("move {shown} away, and run this again"));
+        }
+        Ok(())
+    }
+
+    /// Returns how many agents could not be wired. One's broken file does not stop the others.
+    fn wire_agents(&self, wiring: &wiring::Site, scope: Scope) -> usize {
+        wiring.forget_deleted();
+        let agents = self.agents.named().unwrap_or_else(|| wiring.detect(scope));
+        if agents.is_empty() {
+            show_finding(&Finding::warning(
+                "no agent was found, so none is gated yet",
+                "name yours, as in `termaxa init --claude-code`; `termaxa init --help` lists them",
+            ));
+        }
+        let mut failures = 0;
+        for agent in agents {
+            if let Err(error) = wire_agent(wiring, agent, scope) {
+                note!(
+                    "{BAD}error:{BAD:#} {agent} is not wired. {}.",
+                    printable(&error.to_string())
+                );
+                failures += 1;
+            }
+        }
+        failures
+    }
+}
+
+fn warn_not_applied(flag: &str, fix: String) {
+    let text = format!("{flag} was not applied, since a policy is never rewritten");
+    show_finding(&Finding::warning(text, fix));
+}
+
+fn wire_agent(wiring: &wiring::Site, agent: Agent, scope: Scope) -> Result<(), Failure> {
+    for edit in wiring.install(agent, scope)? {
+        show_edit(wiring, agent, &edit);
+    }
+    for obstacle in wiring.obstacles(agent, scope) {
+        show_finding(&obstacle);
+    }
+    Ok(())
+}
+
+/// Reads the whole project now, so that no agent has to wait for that later.
+fn take_first_checkpoint(project: &Path) -> Result<Option<Backup>, Failure> {
+    // A new context has the budget of the policy that was just accepted.
+    let context = Context::at(project);
+    let store = context.store(&context.state()?)?;
+    let budget = context.budget(Instant::now() + FIRST_CHECKPOINT_TIME);
+    let style = ProgressStyle::with_template(
+        "first checkpoint {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
+    )?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let backup = store.baseline(&budget, &|progress| {
+        bar.set_length(progress.total);
+        bar.set_position(progress.done);
+    })?;
+    Ok(backup)
+}
+
+fn show_first_checkpoint(taken: Result<Option<Backup>, Failure>) {
+    let backup = match taken {
+        Ok(Some(backup)) => backup,
+        Ok(None) => return,
+        Err(failure) => {
+            show_finding(&Finding::warning(
+                format!("the first checkpoint failed: {failure}"),
+                "run `termaxa init` again, since backups may fail too",
+            ));
+            return;
+        }
+    };
+    let files = counted(backup.files, "file");
+    show_finding(&Finding::ok(format!(
+        "took a first checkpoint of {files}, {}",
+        size(backup.bytes)
+    )));
+    if let Some(first) = backup.not_saved.first() {
+        show_finding(&Finding::warning(
+            format!(
+                "it left out {}, such as {}: {}",
+                backup.missed,
+                first.path.display(),
+                first.why
+            ),
+            "if they are too big or too many, raise `budget` in the policy",
+        ));
+    }
+}
+
+fn write_if_absent(path: &Path, text: &str) -> Result<(), Failure> {
+    create_file(path, text).map_err(|error| {
+        Failure::system(format!("cannot write {}", path.display()), error, "Check its folder.")
+    })
+}
+
+fn create_file(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    match fs::File::create_new(path) {
+        Ok(mut file) => file.write_all(text.as_bytes()),
+        Err(error) if error.kind() == io::ErrorKind::AlreadyExists => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+#[cfg(unix)]
+fn print_supervised_setup(context: &Context) -> Exit {
+    let Some(project) = context.root() else {
+        return Err(Failure::usage("supervised mode needs a project", "Change to one."));
+    };
+    say!("{}", termaxa_harness::supervisor::setup_script(project, &std::env::current_exe()?));
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(not(unix))]
+fn print_supervised_setup(_: &Context) -> Exit {
+    Err(Failure::usage("supervised mode needs Linux or macOS", "Under WSL it works as on Linux."))
+}

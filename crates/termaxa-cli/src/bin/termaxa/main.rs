@@ -1,0 +1,50 @@
+//! The `termaxa` binary: it reads arguments, calls the libraries and prints.
+
+mod agents;
+mod commands;
+mod exit;
+mod figures;
+mod interactive;
+mod launch;
+mod out;
+mod render;
+mod restoring;
+#[cfg(unix)]
+mod shim;
+
+use std::env;
+use std::panic::{self, PanicHookInfo};
+use std::process::{self, ExitCode};
+
+use clap::Parser;
+
+use crate::exit::Exit;
+use crate::out::{BAD, note};
+
+fn main() -> ExitCode {
+    panic::set_hook(Box::new(refuse_on_panic));
+    run().unwrap_or_else(|failure| {
+        note!("{BAD}error:{BAD:#} {failure}");
+        ExitCode::from(exit::ERROR)
+    })
+}
+
+fn run() -> Exit {
+    #[cfg(unix)]
+    if let Some(shim) = termaxa_harness::wrap::Shim::from_arguments(env::args_os()) {
+        return shim::stand_in(&shim);
+    }
+    // The hook starts for every tool call, so it skips building the argument parser.
+    if env::args_os().skip(1).eq(["hook"]) {
+        return Ok(commands::hook::run());
+    }
+    commands::Cli::parse().run()
+}
+
+/// An agent runs the call if its hook merely crashes. Exit 2 with a message blocks in all of them.
+fn refuse_on_panic(panic: &PanicHookInfo<'_>) {
+    note!(
+        "[termaxa] internal error, so nothing is allowed: {panic}\nPlease report it, with the command."
+    );
+    process::exit(exit::ERROR.into());
+}

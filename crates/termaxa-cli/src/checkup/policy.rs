@@ -1,0 +1,80 @@
+//! Says which policy is in force, and whether it is the one that the user accepted.
+
+use termaxa_audit::Accepted;
+use termaxa_harness::wiring::Finding;
+use termaxa_parse::Action;
+use termaxa_policy::{Mode, PolicyFile};
+
+use crate::context::Context;
+
+pub(super) fn check(context: &Context) -> Vec<Finding> {
+    if let Some(fault) = context.policy.fault() {
+        let text = format!("only reads are allowed, because a policy is invalid: {fault}");
+        return vec![Finding::problem(text, "mend the file; `termaxa policy check` tests it")];
+    }
+    let file = context.policy.settings();
+    let origin = match &context.trusted {
+        Some(trusted) => trusted.path.display().to_string(),
+        None => "the built-in starter".to_owned(),
+    };
+    let mut findings = vec![Finding::ok(format!("{origin}: {}", describe(file))), mode(context)];
+    if !context.policy.has_floor() {
+        findings.push(Finding::warning(
+            "no rule is marked `floor`, so observe mode is not available",
+            "add `floor: true` to the denies that you would never relax",
+        ));
+    }
+    if let Some(trusted) = &context.trusted {
+        findings.push(check_fingerprint(file, &trusted.acceptance.accepted));
+    }
+    for path in &context.untrusted {
+        findings.push(Finding::warning(
+            format!("{} was never accepted, so it can only add asks and denies", path.display()),
+            "read it, then run `termaxa policy accept`",
+        ));
+    }
+    if let Some(path) = context.user_policy()
+        && let Ok(file) = PolicyFile::load(&path)
+    {
+        findings.push(Finding::ok(format!("beneath it, {}: {}", path.display(), describe(&file))));
+    }
+    findings
+}
+
+fn mode(context: &Context) -> Finding {
+    let mode = context.mode();
+    // With no floor rule the mode is always enforce, whatever the file or the variable says.
+    let is_overridden = context.policy.has_floor() && mode != context.policy.settings().mode;
+    let origin = if is_overridden { ", from TERMAXA_MODE" } else { "" };
+    match mode {
+        Mode::Observe => Finding::note(format!("observe mode{origin}: only the floor is enforced")),
+        _ => Finding::ok(format!("{} mode{origin}", mode.as_str())),
+    }
+}
+
+fn check_fingerprint(file: &PolicyFile, accepted: &Accepted) -> Finding {
+    let Accepted { fingerprint: then, at, .. } = accepted;
+    let now = file.fingerprint();
+    if now == then {
+        return Finding::ok(format!("fingerprint {now:.12}, unchanged since {at}"));
+    }
+    Finding::problem(
+        format!(
+            "the policy has changed since {at}: its fingerprint was {then:.12}, and is {now:.12}"
+        ),
+        "read it, and if the edit is yours, run `termaxa policy accept`",
+    )
+}
+
+fn describe(file: &PolicyFile) -> String {
+    let allow = count_rules(file, Action::Allow);
+    let ask = count_rules(file, Action::Ask);
+    let deny = count_rules(file, Action::Deny);
+    let floor = file.rules().filter(|rule| rule.is_floor()).count();
+    let default = file.default;
+    format!("{allow} allow, {ask} ask and {deny} deny rules ({floor} floor), default {default}")
+}
+
+fn count_rules(file: &PolicyFile, action: Action) -> usize {
+    file.rules().filter(|rule| rule.action() == action).count()
+}

@@ -1,0 +1,336 @@
+//! Where a call is made: its project, that project's state, and the policy in force.
+
+use std::env;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Instant;
+
+use termaxa_audit::{Accepted, Home, Log, Project};
+use termaxa_harness::supervisor::Client;
+use termaxa_harness::wiring;
+use termaxa_insure::{Retention, Store, Vault};
+use termaxa_parse::Layout;
+use termaxa_policy::{
+    Acceptance, Mode, POLICY_PATH, Policy, Surroundings, TrustedFile, choose_policy,
+};
+use termaxa_preview::{Budget, ImpactSummary};
+
+use crate::failure::Failure;
+
+const USER_POLICY: &str = "user-policy.yaml";
+
+/// A directory, with everything that the gate knows about it before it sees a call.
+///
+/// Making one writes nothing and cannot fail, because a hook must answer whatever is broken. An
+/// invalid policy or a missing state folder is an error only for whoever needs that part.
+#[derive(Clone)]
+pub struct Context {
+    /// The directory. It is canonical, if it still exists.
+    pub cwd: PathBuf,
+    /// The home, the project, the temp folders and the gate's own files.
+    pub layout: Layout,
+    /// The policy in force.
+    pub policy: Policy,
+    /// The project's policy file, if the user has accepted it.
+    pub trusted: Option<TrustedFile<AcceptedPolicy>>,
+    /// The policy files that can only tighten, because the user never accepted them.
+    pub untrusted: Vec<PathBuf>,
+    /// The mode that `TERMAXA_MODE` asks for.
+    pub(crate) mode_override: Option<Mode>,
+    /// In a supervisor, the only way to the agent's files.
+    pub(crate) remote: Option<Remote>,
+    home: Result<Home, Arc<termaxa_audit::Error>>,
+    /// The project's state, if it has been looked up already.
+    found_state: Option<Project>,
+}
+
+/// The agent's side of a supervised call.
+#[derive(Clone)]
+pub(crate) struct Remote {
+    pub(crate) user_id: u32,
+    pub(crate) client: Arc<dyn Client<ImpactSummary> + Send + Sync>,
+}
+
+/// What a project's state says of the policy that the user accepted there.
+#[derive(Clone, Debug)]
+pub struct AcceptedPolicy {
+    pub(crate) accepted: Accepted,
+    state: Project,
+}
+
+/// What a context takes from the process that it is made in.
+pub(crate) struct Environment {
+    pub(crate) home: termaxa_audit::Result<Home>,
+    pub(crate) layout: Layout,
+    pub(crate) mode_override: Option<Mode>,
+}
+
+impl Context {
+    /// The context of the working directory.
+    pub fn here() -> Result<Self, Failure> {
+        let cwd = env::current_dir().map_err(|error| {
+            Failure::system(
+                "the working directory cannot be read",
+                error,
+                "Change to one that exists.",
+            )
+        })?;
+        Ok(Self::at(&cwd))
+    }
+
+    /// The context of `cwd`.
+    pub fn at(cwd: &Path) -> Self {
+        Self::new(Environment::of_process(), cwd, None)
+    }
+
+    /// The context of `cwd`, for an agent that may have said where it started.
+    pub fn for_agent(cwd: &Path, started_in: Option<&Path>) -> Self {
+        Self::new(Environment::of_process(), cwd, started_in)
+    }
+
+    pub(crate) fn new(environment: Environment, cwd: &Path, started_in: Option<&Path>) -> Self {
+        let Environment { home, mut layout, mode_override } = environment;
+        let cwd = canonical(cwd);
+        let mut surroundings = Surroundings::of(&cwd, layout.home.as_deref());
+        // An agent that has wandered out of every project still answers to the one it started in.
+        if surroundings.nearest_marked().is_none()
+            && let Some(start) = started_in
+        {
+            surroundings = Surroundings::of(&canonical(start), layout.home.as_deref());
+        }
+
+        let user_policy = home.as_ref().ok().map(user_policy_in);
+        let choice = choose_policy(&surroundings, user_policy.as_deref(), |folder| {
+            AcceptedPolicy::find(home.as_ref().ok()?, folder)
+        });
+        layout.project = choice.project;
+        // In a linked worktree, the trusted file and its state are another project's.
+        let trusted_state = choice.trusted.as_ref().map(|file| &file.acceptance.state);
+        let found_state = trusted_state.filter(|state| state.root() == layout.project.as_deref());
+        Self {
+            found_state: found_state.cloned(),
+            cwd,
+            layout,
+            policy: choice.policy,
+            trusted: choice.trusted,
+            untrusted: choice.untrusted,
+            mode_override,
+            remote: None,
+            home: home.map_err(Arc::new),
+        }
+    }
+
+    /// The project's directory. There is none in the home directory or above it.
+    pub fn root(&self) -> Option<&Path> {
+        self.layout.project.as_deref()
+    }
+
+    /// The gate's state folder.
+    pub fn home(&self) -> Result<&Home, Failure> {
+        self.home.as_ref().map_err(|error| Arc::clone(error).into())
+    }
+
+    /// The project's state, created if it is new.
+    pub fn state(&self) -> Result<Project, Failure> {
+        // A supervisor keeps to the state that it started with, whatever the agent does to the folder.
+        if self.remote.is_some()
+            && let Some(state) = &self.found_state
+        {
+            return Ok(state.clone());
+        }
+        Ok(self.home()?.open(self.root())?)
+    }
+
+    /// The project's state, if the gate has ever seen it. Nothing is written.
+    pub fn known_state(&self) -> Result<Option<Project>, Failure> {
+        match &self.found_state {
+            Some(state) => Ok(Some(state.clone())),
+            None => Ok(self.home()?.find(self.root())?),
+        }
+    }
+
+    /// The project's record, for reading. It is empty if the gate has never seen the project.
+    pub fn log(&self) -> Result<Log, Failure> {
+        match self.known_state()? {
+            Some(state) => Ok(state.log()),
+            None => Ok(Log::at(self.home()?.path().join("no-record"))),
+        }
+    }
+
+    /// The backups of a project. Nothing is read or created until it is used.
+    pub fn store(&self, state: &Project) -> Result<Store, Failure> {
+        let project = state.root().unwrap_or(state.path());
+        let store = Store::open(&store_path(state), self.home()?.path(), project);
+        match self.remote.clone() {
+            Some(remote) => {
+                Ok(store.supplied_by(move |question| remote.client.answer_store(question)))
+            }
+            None => Ok(store),
+        }
+    }
+
+    /// The account that a supervisor is answering.
+    pub(crate) fn agent_uid(&self) -> Option<u32> {
+        self.remote.as_ref().map(|remote| remote.user_id)
+    }
+
+    /// The mode in force.
+    pub(crate) fn mode(&self) -> Mode {
+        self.policy.mode(self.mode_override)
+    }
+
+    /// How long the policy keeps backups.
+    pub fn retention(&self) -> Retention {
+        let retention = &self.policy.settings().retention;
+        Retention::new(retention.keep, retention.days.into(), retention.size.0)
+    }
+
+    /// The policy's budget for one backup that must be done by `deadline`.
+    pub fn budget(&self, deadline: Instant) -> Budget {
+        let budget = &self.policy.settings().budget;
+        Budget::new(budget.files, budget.size.0, deadline)
+    }
+
+    /// The policy file that a person here would edit, if there is one.
+    pub fn policy_path(&self) -> Option<&Path> {
+        let trusted = self.trusted.as_ref().map(|file| &file.path);
+        self.untrusted.first().or(trusted).map(PathBuf::as_path)
+    }
+
+    /// Where the user's own policy is, or would be.
+    pub fn user_policy(&self) -> Option<PathBuf> {
+        self.home.as_ref().ok().map(user_policy_in)
+    }
+
+    /// The policy's webhook, with a named secret looked up.
+    pub fn webhook_url(&self) -> Result<Option<String>, Failure> {
+        let Some(notify) = self.policy.notify() else { return Ok(None) };
+        let Some(name) = notify.secret() else { return Ok(Some(notify.webhook.clone())) };
+        match Vault::open(self.home()?.path()).get(name)? {
+            Some(url) => Ok(Some(url)),
+            None => Err(Failure::usage(
+                "the webhook's secret is not set",
+                format!("Run `termaxa secret set {name}`."),
+            )),
+        }
+    }
+
+    /// Fails if the policy is invalid, for subcommands that have no verdict to carry the news.
+    pub fn valid_policy(&self) -> Result<&Policy, Failure> {
+        match self.policy.fault() {
+            Some(fault) => Err(Failure::Library(fault.into())),
+            None => Ok(&self.policy),
+        }
+    }
+
+    /// Fails if the policy is not, letter for letter, the one that the user accepted. A sandbox or
+    /// a supervisor needs that, because the agent behind it can still write the project's files.
+    pub fn require_accepted_policy(&self) -> Result<(), Failure> {
+        let fingerprint = self.valid_policy()?.settings().fingerprint();
+        match self.last_accepted()? {
+            Some(accepted) if accepted.fingerprint != fingerprint => {
+                let path = self.root().unwrap_or(&self.cwd).join(POLICY_PATH);
+                Err(Failure::usage(
+                    format!("{} has changed or gone since you accepted it", path.display()),
+                    "Read it and run `termaxa policy accept`, or `termaxa init` for a new one.",
+                ))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What the user last accepted here, even if that file has gone.
+    fn last_accepted(&self) -> Result<Option<Accepted>, Failure> {
+        if let Some(file) = &self.trusted {
+            return Ok(Some(file.acceptance.accepted.clone()));
+        }
+        match self.known_state()? {
+            Some(state) => Ok(state.accepted()?),
+            None => Ok(None),
+        }
+    }
+
+    /// The folder to wire agents in: the nearest with a policy or a `.git`, since agents start there.
+    pub fn project_to_wire(&self) -> Option<PathBuf> {
+        let surroundings = Surroundings::of(&self.cwd, self.layout.home.as_deref());
+        surroundings.nearest_marked().or(surroundings.project()).map(Path::to_owned)
+    }
+
+    /// The agents' configuration files, as seen from here.
+    pub fn wiring(&self) -> Result<wiring::Site, Failure> {
+        let Some(home) = &self.layout.home else {
+            return Err(Failure::usage("there is no home directory", "Set HOME."));
+        };
+        let project = self.project_to_wire().unwrap_or_else(|| home.clone());
+        let ledger = self.home()?.path().join("wiring");
+        Ok(wiring::Site::new(home, &project, &env::current_exe()?, &ledger).with_environment())
+    }
+
+    /// The context as it is now, with nothing left for a supervisor to look up later.
+    #[cfg(unix)]
+    pub(crate) fn pinned(self) -> Result<Self, Failure> {
+        self.require_accepted_policy()?;
+        Ok(Self { found_state: Some(self.state()?), ..self })
+    }
+
+    /// A pinned context, for one call that `remote` makes in `cwd`.
+    #[cfg(unix)]
+    pub(crate) fn seen_through(&self, remote: Remote, cwd: &Path) -> Self {
+        let layout = remote.client.world().layout().clone();
+        Self { cwd: cwd.to_owned(), layout, remote: Some(remote), ..self.clone() }
+    }
+}
+
+impl Environment {
+    fn of_process() -> Self {
+        let home = Home::locate();
+        let mut layout = termaxa_policy::user_layout();
+        if let Ok(home) = &home {
+            layout.gate.push(canonical(home.path()));
+        }
+        if let Ok(binary) = env::current_exe()
+            && !is_in_a_cargo_build(&binary)
+        {
+            layout.gate.push(binary);
+        }
+        let mode_override = env::var("TERMAXA_MODE").ok().and_then(|name| Mode::named(&name));
+        Self { home, layout, mode_override }
+    }
+}
+
+impl AcceptedPolicy {
+    /// State that cannot be read accepts nothing.
+    fn find(home: &Home, folder: &Path) -> Option<Self> {
+        let state = home.find(Some(folder)).ok().flatten()?;
+        let accepted = state.accepted().ok().flatten()?;
+        Some(Self { accepted, state })
+    }
+}
+
+impl Acceptance for AcceptedPolicy {
+    fn fingerprint(&self) -> &str {
+        &self.accepted.fingerprint
+    }
+
+    fn covers(&self, fingerprint: &str) -> bool {
+        self.accepted.covers(fingerprint)
+    }
+}
+
+/// Where a project's backups are.
+pub fn store_path(state: &Project) -> PathBuf {
+    state.path().join("store")
+}
+
+fn user_policy_in(home: &Home) -> PathBuf {
+    home.path().join(USER_POLICY)
+}
+
+fn canonical(path: &Path) -> PathBuf {
+    dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// Such a binary is not protected, so that whoever works on the gate can still run `cargo clean`.
+fn is_in_a_cargo_build(binary: &Path) -> bool {
+    binary.iter().any(|part| part == "target")
+}

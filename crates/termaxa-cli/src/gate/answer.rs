@@ -1,0 +1,137 @@
+//! From an agent's event to the gate's answer.
+
+use termaxa_audit::{Decision, Record, Source};
+use termaxa_harness::{Answer, Caller, EntryPoint, Event, GateRequest, Receipt};
+use termaxa_parse::Action;
+use termaxa_policy::{DecidedBy, Mode, Unrecognised};
+
+use super::{Gate, Judgement, insurance, message};
+use crate::context::Context;
+use crate::failure::Failure;
+
+/// Takes one event from a hook or a shim through the gate.
+pub fn answer(context: &Context, request: &GateRequest) -> Answer {
+    let caller = &request.caller;
+    if caller.is_dry_run() {
+        return answer_probe(context, request);
+    }
+    let answer = match &request.event {
+        Event::Before(call) => Ok(Gate::new(context, call, caller).before()),
+        Event::After(call, receipt) => Gate::new(context, call, caller).after(*receipt),
+        Event::SessionStart => start_session(context, caller),
+        Event::SessionEnd => end_session(context, caller),
+        Event::Unrecognised(detail) => Ok(answer_unrecognised(context, detail)),
+        _ => Ok(Answer::Silence),
+    };
+    // Only an event with nothing left to refuse can fail, so the user is merely told.
+    answer.unwrap_or_else(|failure| tell_user(failure.to_string()))
+}
+
+/// A probe is neither insured nor recorded, so it must never be a way to run something.
+fn answer_probe(context: &Context, request: &GateRequest) -> Answer {
+    let Event::Before(call) = &request.event else { return Answer::Silence };
+    let judgement = Gate::new(context, call, &request.caller).judge();
+    Answer::Deny(judgement.outcome.reason)
+}
+
+impl Gate<'_> {
+    fn before(&self) -> Answer {
+        if self.caller.entry_point == EntryPoint::Shim
+            && let Ok(state) = self.context.state()
+        {
+            let hook_has_passed_it = self.take_handover(&state);
+            if hook_has_passed_it {
+                return Answer::Allow("The hook has judged it.".to_owned());
+            }
+        }
+        let mut judgement = self.judge();
+        self.seek_approval(&mut judgement);
+        let admission = self.admit(&mut judgement);
+        judgement.warnings.extend(admission.record_warning);
+
+        match judgement.outcome.action() {
+            Action::Allow => self.let_through(&judgement),
+            Action::Ask => {
+                let mut reason = judgement.objection(&self.context.policy);
+                if let Some(code) = &admission.approval_code {
+                    reason.push_str(&message::how_to_approve(code));
+                }
+                Answer::Ask(reason)
+            }
+            Action::Deny => Answer::Deny(judgement.objection(&self.context.policy)),
+        }
+    }
+
+    fn let_through(&self, judgement: &Judgement) -> Answer {
+        let outcome = &judgement.outcome;
+        if !judgement.warnings.is_empty() && outcome.mode == Mode::Enforce {
+            return tell_user(judgement.warnings.join("; "));
+        }
+        // An explicit allow skips the agent's own prompt. A shim has none, and takes an explicit
+        // allow to mean that a hook is in charge of the call.
+        let is_explicit = outcome.explicit && outcome.decided_by != DecidedBy::Approval;
+        if is_explicit && self.caller.entry_point == EntryPoint::Hook {
+            return Answer::Allow(outcome.reason.clone());
+        }
+        Answer::Silence
+    }
+
+    fn after(&self, receipt: Receipt) -> Result<Answer, Failure> {
+        let Some(warning) = self.finish(receipt)? else { return Ok(Answer::Silence) };
+        if self.context.mode() != Mode::Enforce {
+            return Ok(Answer::Silence);
+        }
+        Ok(Answer::Note { context: Some(warning.clone()), message: Some(warning) })
+    }
+}
+
+fn start_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> {
+    context.state()?.log().append(session_record(context, caller, Decision::Started))?;
+    let for_model = match context.mode() {
+        Mode::Enforce => message::capabilities(&context.policy),
+        _ => None,
+    };
+    let fault = context.policy.fault();
+    let for_user =
+        fault.map(|fault| format!("The policy is invalid, so only reads are allowed. {fault}"));
+    if for_model.is_none() && for_user.is_none() {
+        return Ok(Answer::Silence);
+    }
+    Ok(Answer::Note { context: for_model, message: for_user })
+}
+
+fn end_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> {
+    let state = context.state()?;
+    state.log().append(session_record(context, caller, Decision::Ended))?;
+    insurance::end_session(context, &state, caller)?;
+    Ok(Answer::Silence)
+}
+
+fn session_record(context: &Context, caller: &Caller, decision: Decision) -> Record {
+    let mut record = Record::new(Source::Session, decision, "", &context.cwd);
+    record.session = caller.session.clone();
+    record.actor = caller.agent.clone();
+    record.agent_uid = context.agent_uid();
+    record
+}
+
+/// By default the call passes: refusing would turn every update of an agent into an outage.
+fn answer_unrecognised(context: &Context, detail: &str) -> Answer {
+    if let Ok(state) = context.state() {
+        let mut record = Record::new(Source::Hook, Decision::Unrecognised, "", &context.cwd);
+        record.reason = detail.to_owned();
+        record.agent_uid = context.agent_uid();
+        _ = state.log().append(record);
+    }
+    let policy = &context.policy;
+    if policy.unrecognised() == Unrecognised::Deny || policy.fault().is_some() {
+        return Answer::Deny(format!(
+            "The payload is in no known dialect ({detail}). The user can run `termaxa doctor`."
+        ));
+    }
+    Answer::Silence
+}
+
+fn tell_user(message: String) -> Answer {
+    Answer::Note { context: None, message: Some(message) }
+}

@@ -1,0 +1,69 @@
+//! The circuit breaker, which refuses an agent that keeps trying to destroy.
+
+use termaxa_audit::{Pressure, Project};
+use termaxa_harness::EntryPoint;
+use termaxa_parse::Action;
+use termaxa_policy::{DecidedBy, Intent, Verdict};
+
+use super::{Gate, Judgement};
+use crate::failure::Failure;
+
+impl Gate<'_> {
+    /// Whether the breaker has tripped on what this call is after, or would trip now.
+    pub(super) fn breaker_holds(&self, state: &Project, verdict: &Verdict) -> bool {
+        let Some(intent) = self.counted_intent(verdict) else { return false };
+        let Ok(pressure) = self.pressure(state, intent) else { return false };
+        pressure.trip.is_some() || self.has_reached_threshold(&pressure)
+    }
+
+    /// Counts a call that was held, and trips the breaker when there have been enough.
+    pub(super) fn count_attempt(
+        &self,
+        state: &Project,
+        judgement: &Judgement,
+    ) -> Result<(), Failure> {
+        if judgement.outcome.action() == Action::Allow {
+            return Ok(());
+        }
+        let Some(intent) = self.counted_intent(&judgement.verdict) else { return Ok(()) };
+        let pressure = self.pressure(state, intent)?;
+        if pressure.trip.is_some() {
+            // Releasing a trip forgets its attempts, so there is nothing more to count.
+            return Ok(());
+        }
+        let breaker = state.breaker();
+        let was_refused_by_breaker = judgement.outcome.decided_by == DecidedBy::Breaker;
+        if was_refused_by_breaker || self.has_reached_threshold(&pressure) {
+            breaker.trip(intent.as_str(), &self.identity())?;
+        }
+        Ok(breaker.note_attempt(intent.as_str(), &self.identity())?)
+    }
+
+    /// Takes back the attempt of a call that has run after all.
+    pub(super) fn forgive_attempt(&self, state: &Project) -> Result<(), Failure> {
+        if self.caller.entry_point != EntryPoint::Terminal {
+            state.breaker().note_executed(&self.identity())?;
+        }
+        Ok(())
+    }
+
+    /// What the call is after, if the breaker counts it. It counts agents, at a hook or in a session
+    /// of `wrap`, and never a person's `run`.
+    fn counted_intent(&self, verdict: &Verdict) -> Option<Intent> {
+        let is_an_agent = self.caller.entry_point == EntryPoint::Hook || self.session().is_some();
+        if is_an_agent && self.context.policy.settings().circuit_breaker.enabled {
+            verdict.intent()
+        } else {
+            None
+        }
+    }
+
+    fn pressure(&self, state: &Project, intent: Intent) -> termaxa_audit::Result<Pressure> {
+        let resume_after = self.context.policy.settings().circuit_breaker.resume_after;
+        state.breaker().pressure(intent.as_str(), &self.identity(), resume_after.map(|span| span.0))
+    }
+
+    fn has_reached_threshold(&self, pressure: &Pressure) -> bool {
+        pressure.attempts >= self.context.policy.settings().circuit_breaker.threshold
+    }
+}

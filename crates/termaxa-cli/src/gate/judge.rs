@@ -1,0 +1,128 @@
+//! The first stage: from a call to an outcome. Nothing here writes.
+
+use std::time::Duration;
+
+use termaxa_harness::replay::Finding;
+use termaxa_insure::Backup;
+use termaxa_parse::{Action, Plan};
+use termaxa_policy::{Facts, Insurability, Mode, Outcome, Policy, Verdict};
+use termaxa_preview::{Access, Impact, ImpactSummary, Recoverability};
+
+use super::{Approval, Gate};
+
+const PREVIEW_DEADLINE: Duration = Duration::from_secs(20);
+
+/// What the gate has worked out about a call. The later stages add to it.
+pub struct Judgement {
+    /// What the call does.
+    pub plan: Plan,
+    /// What the rules say to that.
+    pub verdict: Verdict,
+    /// What would be lost. A supervisor has only the summary: the agent's side keeps the rest.
+    pub impact: Option<Impact>,
+    /// The verdict, weighed against the facts so far.
+    pub outcome: Outcome,
+    /// What a person has said to it.
+    pub approval: Approval,
+    /// The backup, once one is taken.
+    pub backup: Option<Backup>,
+    /// What went wrong on the way, which the user must hear of even if the call passes.
+    pub warnings: Vec<String>,
+    pub(super) summary: ImpactSummary,
+    pub(super) facts: Facts,
+}
+
+impl Gate<'_> {
+    /// Reads the call, applies the rules, previews it and settles on an outcome.
+    pub fn judge(&self) -> Judgement {
+        let policy = &self.context.policy;
+        let view = self.view();
+        let plan = termaxa_parse::read(self.call, &self.context.cwd, view.world());
+        let verdict = policy.judge(&plan);
+        let mut facts = self.recall_facts(&verdict);
+
+        let access = self.preview_access(&verdict, &facts);
+        let (impact, summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
+        facts.disarms = summary.deletes_gate_files;
+        facts.insurability = expected_insurability(summary.recoverability);
+
+        let outcome = policy.settle(&verdict, &facts);
+        Judgement {
+            plan,
+            verdict,
+            impact,
+            outcome,
+            approval: Approval::None,
+            backup: None,
+            warnings: Vec::new(),
+            summary,
+            facts,
+        }
+    }
+
+    /// Settles again, after a fact has changed.
+    pub(super) fn resettle(&self, judgement: &mut Judgement) {
+        judgement.outcome = self.context.policy.settle(&judgement.verdict, &judgement.facts);
+    }
+
+    /// The mode, and what earlier calls have left behind that bears on this one.
+    fn recall_facts(&self, verdict: &Verdict) -> Facts {
+        if self.caller.is_dry_run() {
+            return dry_run_facts();
+        }
+        let mut facts = Facts::default();
+        facts.mode = self.context.mode_override;
+        // Only an ask can change. State that cannot be read leaves it standing.
+        if verdict.action() == Action::Ask
+            && let Ok(Some(state)) = self.context.known_state()
+        {
+            facts.programs_approved = self.are_programs_approved(&state, verdict);
+            facts.breaker_holds = self.breaker_holds(&state, verdict);
+        }
+        facts
+    }
+
+    /// A preview may start programs and reach other hosts only if the call itself could.
+    fn preview_access(&self, verdict: &Verdict, facts: &Facts) -> Access {
+        if self.caller.is_dry_run() {
+            return Access::Catalogs;
+        }
+        let action = self.context.policy.settle(verdict, facts).action();
+        Access::from(action.may_run())
+    }
+}
+
+/// Judges a call from a transcript, as a dry run with no preview: the files that it met are gone.
+pub fn judge_replayed(policy: &Policy, plan: &Plan) -> Finding {
+    let verdict = policy.judge(plan);
+    let outcome = policy.settle(&verdict, &dry_run_facts());
+    if outcome.decision == Action::Allow {
+        return Finding::new(Action::Allow, &[], None);
+    }
+    // The governing ruling goes first, because a finding is filed under its first objection.
+    let mut objections = Vec::new();
+    for ruling in verdict.governing().into_iter().chain(verdict.rulings()) {
+        if ruling.action != Action::Allow {
+            objections.extend(ruling.subject(plan));
+        }
+    }
+    Finding::new(outcome.decision, &objections, outcome.rule)
+}
+
+/// A dry run shows what the policy would enforce, whatever the mode, the approvals and the breaker.
+fn dry_run_facts() -> Facts {
+    let mut facts = Facts::default();
+    facts.mode = Some(Mode::Enforce);
+    facts
+}
+
+/// What insurance should be able to do, going by the preview.
+fn expected_insurability(recoverability: Recoverability) -> Insurability {
+    match recoverability {
+        Recoverability::NothingToLose => Insurability::NothingToLose,
+        Recoverability::Insurable => Insurability::Insurable,
+        Recoverability::Unknown => Insurability::Unknown,
+        Recoverability::Uninsurable => Insurability::Never,
+        Recoverability::OverBudget => Insurability::PastBudget,
+    }
+}

@@ -1,0 +1,72 @@
+//! How the gate sees the caller's files: for itself, or as a supervisor through the agent's side.
+
+use std::time::Instant;
+
+use termaxa_harness::supervisor::{Client, PreviewLimits};
+use termaxa_parse::{Plan, World};
+use termaxa_preview::{Access, Budget, Impact, ImpactSummary, Machine};
+
+use super::Gate;
+
+pub(super) enum View<'a> {
+    Local(Machine<'a>),
+    Remote(&'a dyn Client<ImpactSummary>),
+}
+
+impl Gate<'_> {
+    pub(super) fn view(&self) -> View<'_> {
+        match &self.context.remote {
+            None => {
+                let machine = Machine::new(self.context.layout.clone());
+                View::Local(machine.with_ownership(self.authorship()))
+            }
+            Some(remote) => {
+                self.send_authorship();
+                View::Remote(remote.client.as_ref())
+            }
+        }
+    }
+}
+
+impl View<'_> {
+    pub(super) fn world(&self) -> &dyn World {
+        match self {
+            Self::Local(machine) => machine,
+            Self::Remote(client) => client.world(),
+        }
+    }
+
+    /// The impact, if it is worked out in this process, and its summary.
+    pub(super) fn preview(
+        &self,
+        plan: &Plan,
+        budget: &Budget,
+        access: Access,
+    ) -> (Option<Impact>, ImpactSummary) {
+        match self {
+            Self::Local(machine) => {
+                let impact = termaxa_preview::preview(plan, machine, budget, access);
+                let summary = ImpactSummary::of(&impact);
+                (Some(impact), summary)
+            }
+            Self::Remote(client) => (None, remote_preview(*client, budget, access)),
+        }
+    }
+}
+
+fn remote_preview(
+    client: &dyn Client<ImpactSummary>,
+    budget: &Budget,
+    access: Access,
+) -> ImpactSummary {
+    let limits = PreviewLimits {
+        may_run: matches!(access, Access::Live(_)),
+        files: budget.files,
+        bytes: budget.bytes,
+        time: budget.deadline.saturating_duration_since(Instant::now()),
+    };
+    match client.preview(&limits) {
+        Ok(summary) => summary,
+        Err(cause) => ImpactSummary::unknown(format!("the agent's side gave no preview ({cause})")),
+    }
+}

@@ -1,0 +1,34 @@
+//! The gate as a whole: the six libraries, composed into one pipeline.
+//!
+//! Each library knows one subject, and most know nothing of each other. This crate holds what needs
+//! several of them at once, and it prints nothing. The `termaxa` binary, in `src/bin/termaxa`, adds
+//! the arguments and the terminal.
+//!
+//! Start at [`gate`]. A [`Context`] says where a call is made, a [`Caller`](termaxa_harness::Caller)
+//! says who makes it, and a [`Gate`](gate::Gate) takes it through the stages.
+//!
+//! This library serves the binary, and any release may change it.
+
+pub mod attendance;
+pub mod checkup;
+mod context;
+mod failure;
+pub mod gate;
+#[cfg(test)]
+mod scratch;
+#[cfg(unix)]
+pub mod supervision;
+
+pub use context::{AcceptedPolicy, Context, store_path};
+pub use failure::Failure;
+use termaxa_harness::{Answer, GateRequest};
+
+/// Has one event of an agent answered: by this account's supervisor if it has one, or else here.
+pub fn consult(request: &GateRequest) -> Answer {
+    #[cfg(unix)]
+    if let Some(socket) = supervision::socket() {
+        return supervision::consult(&socket, request);
+    }
+    let context = Context::for_agent(&request.cwd, request.project_dir.as_deref());
+    gate::answer(&context, request)
+}
