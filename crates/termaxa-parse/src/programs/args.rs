@@ -37,18 +37,20 @@ impl Args {
     /// Splits GNU style, and takes the start of a long option for the one in `valued` or `flags`
     /// that it alone begins: `--rec` for `--recursive`.
     pub(crate) fn abbreviated(words: &[Word], valued: &str, flags: &str) -> Self {
-        let known = || valued.split_ascii_whitespace().chain(flags.split_ascii_whitespace());
-        Self::split(words, Syntax { valued, ..Syntax::default() }, |start| {
-            let mut names = known().filter(|name| name.starts_with(start));
-            let only = names.next().filter(|_| names.next().is_none());
-            only.unwrap_or(start).to_owned()
-        })
+        let syntax = Syntax { valued, ..Syntax::default() };
+        Self::split(words, syntax, |start| complete(start, &[valued, flags]).to_owned())
+    }
+
+    /// Splits as Go programs do, where `-name` is one option.
+    pub(crate) fn single_dash(words: &[Word], valued: &str) -> Self {
+        Self::parse_with(words, Syntax { valued, single_dash: true, ..Syntax::default() })
     }
 
     pub(crate) fn parse_with(words: &[Word], syntax: Syntax<'_>) -> Self {
         Self::split(words, syntax, str::to_owned)
     }
 
+    /// `in_full` gives the full name of a long option.
     fn split(words: &[Word], syntax: Syntax<'_>, in_full: impl Fn(&str) -> String) -> Self {
         let mut args = Self::default();
         let mut rest = words.iter();
@@ -63,11 +65,15 @@ impl Args {
                     break;
                 }
             } else if text.starts_with("--") || syntax.single_dash {
-                let (name, value) = text.split_once('=').unzip();
-                let name = in_full(name.unwrap_or(text));
-                let next = || listed(syntax.valued, &name).then(|| rest.next().cloned()).flatten();
-                let value = value.map(Word::new).or_else(next);
-                args.options.push((name, value));
+                let option = match text.split_once('=') {
+                    Some((name, value)) => (in_full(name), Some(Word::new(value))),
+                    None => {
+                        let name = in_full(text);
+                        let value = if listed(syntax.valued, &name) { rest.next() } else { None };
+                        (name, value.cloned())
+                    }
+                };
+                args.options.push(option);
             } else {
                 args.push_cluster(&text[1..], syntax.valued, &mut rest);
             }
@@ -76,6 +82,8 @@ impl Args {
         args
     }
 
+    /// Adds short options such as `-xzf`. One that takes a value takes the letters after it, or
+    /// else the next word.
     fn push_cluster<'a>(
         &mut self,
         letters: &str,
@@ -105,15 +113,52 @@ impl Args {
 
     /// Whether one of `names` is given, and none of `opposites` after it.
     pub(crate) fn has_last(&self, names: &str, opposites: &str) -> bool {
-        let mut given = self.options.iter().map(|(name, _)| name);
-        given
-            .rfind(|name| listed(names, name) || listed(opposites, name))
-            .is_some_and(|name| listed(names, name))
+        let last = self.names().rfind(|name| listed(names, name) || listed(opposites, name));
+        last.is_some_and(|name| listed(names, name))
     }
 
-    /// The operands from this index on, less the `-` that stands for standard input or output.
-    pub(crate) fn files(&self, from: usize) -> impl Iterator<Item = &Word> {
-        self.operands.iter().skip(from).filter(|word| word.text() != "-")
+    /// Whether a flag is given, and not switched off as in `--dry-run=false`.
+    pub(crate) fn is_on(&self, names: &str) -> bool {
+        match self.options.iter().rfind(|(name, _)| listed(names, name)) {
+            Some((_, Some(value))) => !listed("false none 0", value.text()),
+            Some((_, None)) => true,
+            None => false,
+        }
+    }
+
+    /// The name of each option that is given, in order.
+    pub(crate) fn names(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.options.iter().map(|(name, _)| name.as_str())
+    }
+
+    /// The operands, less the `-` that stands for standard input or output.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Word> {
+        self.files_after(0)
+    }
+
+    /// The same as [`Self::files`], for a program whose first `count` operands are something else.
+    pub(crate) fn files_after(&self, count: usize) -> impl Iterator<Item = &Word> {
+        self.operands_after(count).iter().filter(|word| word.text() != "-")
+    }
+
+    /// The values of these options, less the `-` that stands for standard input or output.
+    pub(crate) fn file_values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Word> {
+        self.values(names).filter(|word| word.text() != "-")
+    }
+
+    /// The operands, less the first `count`.
+    pub(crate) fn operands_after(&self, count: usize) -> &[Word] {
+        self.operands.get(count..).unwrap_or_default()
+    }
+
+    /// The operands before `--`, which is all of them if there is none.
+    pub(crate) fn before_dashes(&self) -> &[Word] {
+        &self.operands[..self.dash_dash.unwrap_or(self.operands.len())]
+    }
+
+    /// The operands after `--`, which is none of them if there is none.
+    pub(crate) fn after_dashes(&self) -> &[Word] {
+        self.operands_after(self.before_dashes().len())
     }
 
     /// The values of these options, in order.
@@ -132,5 +177,15 @@ impl Args {
     /// The text of an operand, or `""`.
     pub(crate) fn operand(&self, index: usize) -> &str {
         self.operands.get(index).map_or("", Word::text)
+    }
+}
+
+/// The one option in these lists that begins with `start`. With none or several, `start` itself.
+fn complete<'a>(start: &'a str, lists: &[&'a str]) -> &'a str {
+    let names = lists.iter().flat_map(|list| list.split_ascii_whitespace());
+    let mut candidates = names.filter(|name| name.starts_with(start));
+    match (candidates.next(), candidates.next()) {
+        (Some(only), None) => only,
+        _ => start,
     }
 }

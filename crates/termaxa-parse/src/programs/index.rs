@@ -1,4 +1,7 @@
 //! Finds a program by name, through a hash table that the compiler fills.
+//!
+//! The gate is a new process for every command, so a table built at start would cost every call.
+//! A `const fn` cannot use iterators, which is why the loops below count by hand.
 
 use super::FAMILIES;
 use super::table::Program;
@@ -19,13 +22,19 @@ static INDEX: [Option<Position>; SLOTS] = build();
 
 pub(crate) fn find(name: &str) -> Option<&'static Program> {
     let first = slot_of(name.as_bytes());
-    (first..first + SLOTS)
-        .map_while(|slot| INDEX[slot % SLOTS])
-        .map(|at| &FAMILIES[usize::from(at.family)][usize::from(at.group)][usize::from(at.entry)])
-        .find(|program| listed(program.names, name))
+    // A name whose slot was taken is in a later one, so only an empty slot ends the search.
+    for slot in first..first + SLOTS {
+        let at = INDEX[slot % SLOTS]?;
+        let program =
+            &FAMILIES[usize::from(at.family)][usize::from(at.group)][usize::from(at.entry)];
+        if listed(program.names, name) {
+            return Some(program);
+        }
+    }
+    None
 }
 
-/// FNV-1a.
+/// The first slot to try for a name, by the FNV-1a hash.
 const fn slot_of(mut name: &[u8]) -> usize {
     let mut hash: u32 = 0x811c_9dc5;
     while let [byte, rest @ ..] = name {
@@ -56,6 +65,7 @@ const fn build() -> [Option<Position>; SLOTS] {
     index
 }
 
+/// Puts `at` in a free slot for each of the names, which have spaces between them.
 const fn insert(index: &mut [Option<Position>; SLOTS], mut names: &[u8], at: Position) {
     while !names.is_empty() {
         let mut len = 0;

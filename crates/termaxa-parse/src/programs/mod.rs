@@ -1,8 +1,27 @@
-//! What programs do. Adding one touches one entry or one file, and its fixture.
+//! What programs do. Adding one touches one entry or one file, and its case under `fixtures/`.
+//!
+//! Each folder is a family of programs, and each file in it lists its programs in the form that
+//! [`table`] defines. To find a program, search for its name inside a `program("…")`.
+//!
+//! | Family | Such as |
+//! |---|---|
+//! | `files` | `ls`, `cp`, `rm`, `find`, `tar`, `chmod` |
+//! | `text` | `echo`, `cat`, `grep`, `sed`, `patch`, `vim` |
+//! | `version_control` | `git`, `jj`, `hg` |
+//! | `system` | `kill`, `systemctl`, `mkfs`, `apt`, `gpg` |
+//! | `launchers` | `env`, `sudo`, `xargs`, `timeout`, `tmux` |
+//! | `shells` | `sh`, and files that are run by their path |
+//! | `interpreters` | `python`, `node`, `perl` |
+//! | `dev` | `cargo`, `npm`, `make`, `pytest` |
+//! | `remote` | `curl`, `ssh`, `docker`, `kubectl`, `aws`, `terraform` |
+//! | `databases` | `psql`, `redis-cli`, `prisma`, `rails` |
+//! | `windows` | `cmd`, `robocopy`, `reg` |
+//! | `termaxa` | The gate itself |
 
 pub(crate) mod args;
 mod databases;
 mod dev;
+mod effects;
 mod files;
 mod index;
 mod inspecting;
@@ -22,7 +41,6 @@ mod words;
 
 pub(crate) use index::find;
 pub(crate) use launchers::{prints_settings, read_environment, steers_programs};
-use table::{Command, Program, place_of};
 pub(crate) use task_names::judge_by_name;
 pub(crate) use text::{located, printf};
 
@@ -30,6 +48,8 @@ use crate::model::word::show;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, Place, Word};
+use table::{Command, Program};
+use words::{has_word, is_in_project_or_temp, place_of};
 
 /// Each family is a list of groups, usually one for each file.
 const FAMILIES: &[&[&[Program]]] = &[
@@ -46,7 +66,7 @@ const FAMILIES: &[&[&[Program]]] = &[
     windows::GROUPS,
 ];
 
-const ABOUT: &str = "--help --version";
+const HELP_OR_VERSION: &str = "--help --version";
 
 fn all() -> impl Iterator<Item = &'static Program> {
     FAMILIES.iter().copied().flatten().copied().flatten()
@@ -67,9 +87,9 @@ pub(crate) fn is_known(name: &str) -> bool {
 /// The name under which a program is known: `rm` for `/bin/rm`, `python` for `python3.12.exe`.
 pub(crate) fn usual_name(word: &Word) -> Option<String> {
     let file = word.text().rsplit(['/', '\\']).next()?;
-    let file = [".exe", ".cmd"].iter().find_map(|suffix| file.strip_suffix(suffix)).unwrap_or(file);
+    let file = file.strip_suffix(".exe").or(file.strip_suffix(".cmd")).unwrap_or(file);
     let unversioned = file.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c));
-    let name = if find(file).is_none() && find(unversioned).is_some() { unversioned } else { file };
+    let name = if !is_known(file) && is_known(unversioned) { unversioned } else { file };
     Word::new(name).known().map(str::to_owned)
 }
 
@@ -77,44 +97,53 @@ pub(crate) fn usual_name(word: &Word) -> Option<String> {
 pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word]) {
     let Some((first, args)) = words.split_first() else { return };
     let Some(name) = usual_name(first) else {
-        return reader.unknown(Cause::Dynamic(format!(
-            "the program `{}` is decided at run time",
-            first.written()
-        )));
+        let why = format!("the program `{}` is decided at run time", first.written());
+        return reader.unknown(Cause::Dynamic(why));
     };
-    let by_path = first.text().contains('/');
+    let command = Command { name: &name, args };
+    let is_path = first.text().contains('/');
     reader.scoped(|reader| match find(&name) {
-        Some(program) => {
-            if by_path && is_homemade(reader, first) {
-                if is_namesake_script(reader, first, &name) {
-                    return shells::run_file(reader, first, args);
-                }
-                reader.run_code(first.text());
-            }
-            if by_path {
-                dev::enter_environment_of(reader, first);
-            }
-            if !matches!(args, [only] if listed(ABOUT, only.text())) {
-                program.read(reader, Command { name: &name, args });
-            }
-        }
-        None if by_path => shells::run_file(reader, first, args),
+        Some(program) if is_path => read_known_by_path(reader, program, first, command),
+        Some(program) => read_known(reader, program, command),
+        None if is_path => shells::run_file(reader, first, args),
         None if asks_about_itself(args) => reader.run_code(&name),
         None => reader.unknown(Cause::Program(show(&name).into_owned())),
     });
 }
 
-/// Whether a file comes from the project or a temp folder, where its name proves nothing.
-fn is_homemade(reader: &Reader<'_>, file: &Word) -> bool {
-    matches!(place_of(reader, file), Place::Project | Place::Rebuildable | Place::Temp)
+fn read_known(reader: &mut Reader<'_>, program: &Program, command: Command<'_>) {
+    let only_asks = command.args.len() == 1 && has_word(command.args, HELP_OR_VERSION);
+    if !only_asks {
+        program.read(reader, command);
+    }
+}
+
+fn read_known_by_path(
+    reader: &mut Reader<'_>,
+    program: &Program,
+    file: &Word,
+    command: Command<'_>,
+) {
+    // Anyone can give a file in the project a well-known name, so the name proves nothing there.
+    if is_in_project_or_temp(reader, file) {
+        if is_namesake_script(reader, file, command.name) {
+            return shells::run_file(reader, file, command.args);
+        }
+        reader.run_code(file.text());
+    }
+    dev::enter_environment_of(reader, file);
+    read_known(reader, program, command);
 }
 
 /// Whether this is a shell script of the project's that only shares a name: `scripts/install`.
 fn is_namesake_script(reader: &Reader<'_>, file: &Word, name: &str) -> bool {
-    let is_shell = |line: &str| line.starts_with("#!") && names_shell(line);
-    !listed("gradlew mvnw", name)
-        && place_of(reader, file) != Place::Rebuildable
-        && reader.text_of(file).is_some_and(|text| text.lines().next().is_some_and(is_shell))
+    // Build wrappers and installed tools are often shell scripts, and do what their names say.
+    if listed("gradlew mvnw", name) || place_of(reader, file) == Place::Rebuildable {
+        return false;
+    }
+    let Some(text) = reader.text_of(file) else { return false };
+    let first_line = text.lines().next().unwrap_or_default();
+    first_line.starts_with("#!") && names_shell(first_line)
 }
 
 /// Whether a `#!` line names a POSIX-like shell.
@@ -124,9 +153,11 @@ fn names_shell(line: &str) -> bool {
 
 /// Whether the arguments are subcommands followed by `--help` or `--version`.
 fn asks_about_itself(args: &[Word]) -> bool {
-    let is_subcommand = |word: &Word| {
-        word.text().starts_with(|c: char| c.is_ascii_lowercase())
-            && word.text().chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
-    };
-    matches!(args, [path @ .., last] if listed(ABOUT, last.text()) && path.iter().all(is_subcommand))
+    let Some((last, before)) = args.split_last() else { return false };
+    listed(HELP_OR_VERSION, last.text()) && before.iter().all(looks_like_subcommand)
+}
+
+fn looks_like_subcommand(word: &Word) -> bool {
+    word.text().starts_with(|c: char| c.is_ascii_lowercase())
+        && word.text().chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
 }

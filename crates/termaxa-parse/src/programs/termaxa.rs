@@ -3,11 +3,12 @@
 use super::args::Args;
 use super::table::Does::{Grammar, Nothing, Parsed, Unknown, Wraps};
 use super::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
+use crate::Act;
 use crate::model::word::show;
 use crate::reader::Reader;
-use crate::{Act, Word};
+use crate::text::listed;
 
-const OPERATES: Does = Parsed(|reader, command, _| operate(reader, command, false));
+const OPERATES: Does = Parsed(|reader, command, _| operate(reader, command));
 const RESTORES: Does = Parsed(restore);
 
 pub(super) const PROGRAMS: &[Program] = &[program("termaxa", Grammar(termaxa))];
@@ -35,24 +36,28 @@ const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
 
 fn termaxa(reader: &mut Reader<'_>, command: Command<'_>) {
     let leading = Args::leading(command.args, "");
-    let has_verbs = matches!(leading.operand(0), "approvals" | "policy" | "breaker" | "backups");
-    let verbs = leading.operands.iter().take(1 + usize::from(has_verbs));
-    if verbs.map(Word::known).any(|verb| verb.is_none()) {
-        return operate(reader, command, false);
+    let has_verbs = listed("approvals policy breaker backups", leading.operand(0));
+    let subcommand_words = if has_verbs { 2 } else { 1 };
+    // A subcommand that is decided at run time may be any of them.
+    if leading.operands.iter().take(subcommand_words).any(|word| word.known().is_none()) {
+        return operate(reader, command);
     }
-    match leading.operand(0) {
-        "ripcord" if leading.operands.len() == 1 => {}
-        _ => SUBCOMMANDS.read(reader, command),
+    let is_bare_ripcord = leading.operand(0) == "ripcord" && leading.operands.len() == 1;
+    if !is_bare_ripcord {
+        SUBCOMMANDS.read(reader, command);
     }
 }
 
 fn restore(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if !args.has("--dry-run") {
-        operate(reader, command, true);
+        reader.effect(Act::Gate { restores: true, what: subcommand_name(command) });
     }
 }
 
-fn operate(reader: &mut Reader<'_>, command: Command<'_>, restores: bool) {
-    let what = command.name.strip_prefix("termaxa ").unwrap_or(command.name);
-    reader.effect(Act::Gate { restores, what: show(what).into_owned() });
+fn operate(reader: &mut Reader<'_>, command: Command<'_>) {
+    reader.effect(Act::Gate { restores: false, what: subcommand_name(command) });
+}
+
+fn subcommand_name(command: Command<'_>) -> String {
+    show(command.name.strip_prefix("termaxa ").unwrap_or(command.name)).into_owned()
 }

@@ -2,7 +2,7 @@
 
 use super::read_sql;
 use crate::languages::sql::{Dialect, Session, sqlite_path};
-use crate::programs::args::{Args, Syntax};
+use crate::programs::args::Args;
 use crate::programs::remote::BY_VERB;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, Does, Opt, Program, READS_REMOTE, WIPES, program,
@@ -26,10 +26,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("status", READS_REMOTE),
     ]),
     program("sqlcmd", Does::Grammar(sqlcmd)),
-    program("cqlsh snowsql trino usql pgcli", Does::Grammar(generic)),
-    program("snow", BY_VERB).subcommands(&[program("sql", Does::Grammar(generic))]),
+    program("cqlsh snowsql trino usql pgcli", Does::Grammar(other_client)),
+    program("snow", BY_VERB).subcommands(&[program("sql", Does::Grammar(other_client))]),
     program("cockroach", Does::Unknown).subcommands(&[
-        program("sql", Does::Grammar(generic)),
+        program("sql", Does::Grammar(other_client)),
         program("start start-single-node demo", Does::RunsCode),
         program("version", Does::Nothing),
     ]),
@@ -37,15 +37,9 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// sqlite3 and duckdb take a file and then SQL, and their options with one dash or two.
 fn sqlite(reader: &mut Reader<'_>, command: Command<'_>) {
-    let single = |word: &Word| match word.text().strip_prefix("--") {
-        Some(name) if name.starts_with(char::is_alphabetic) => Word::new(&word.text()[1..]),
-        // SQL that starts with a comment is no option.
-        Some(_) => Word::new(format!(" {}", word.text())),
-        None => word.clone(),
-    };
-    let words: Vec<_> = command.args.iter().map(single).collect();
+    let words: Vec<_> = command.args.iter().map(with_one_dash).collect();
     let valued = "-cmd -init -separator -newline -nullvalue -vfs -mmap -maxsize -c -s -f";
-    let args = Args::parse_with(&words, Syntax { valued, single_dash: true, ..Syntax::default() });
+    let args = Args::single_dash(&words, valued);
     if args.has("-version -help") {
         return;
     }
@@ -58,27 +52,39 @@ fn sqlite(reader: &mut Reader<'_>, command: Command<'_>) {
     });
     let mut session = Session::new(dialect, database);
     session.is_read_only = args.has("-readonly") || args.operand(0).contains("mode=ro");
-    args.values("-init").for_each(|file| session.read_file(reader, file));
-    args.values("-cmd").for_each(|sql| session.read(reader, sql.text()));
-    read_sql(
-        reader,
-        session,
-        args.operands.iter().skip(1).chain(args.values("-c -s")),
-        args.values("-f"),
-    );
+    for file in args.values("-init") {
+        session.read_file(reader, file);
+    }
+    for sql in args.values("-cmd") {
+        session.read(reader, sql.text());
+    }
+    let texts = args.operands_after(1).iter().chain(args.values("-c -s"));
+    read_sql(reader, session, texts, args.values("-f"));
+}
+
+fn with_one_dash(word: &Word) -> Word {
+    match word.text().strip_prefix("--") {
+        Some(name) if name.starts_with(char::is_alphabetic) => Word::new(format!("-{name}")),
+        // This is SQL that starts with a comment. The space keeps it from being taken for an option.
+        Some(_) => Word::new(format!(" {}", word.text())),
+        None => word.clone(),
+    }
 }
 
 /// `-p` takes a password only when that is attached, and its letters are not options.
 fn mysql_args(command: Command<'_>, valued: &str) -> Args {
-    let words = command.args.iter().filter(|word| !word.text().starts_with("-p"));
-    Args::parse(&words.cloned().collect::<Vec<_>>(), &format!("{MYSQL_VALUED} {valued}"))
+    let mut words = command.args.to_vec();
+    words.retain(|word| !word.text().starts_with("-p"));
+    Args::parse(&words, &format!("{MYSQL_VALUED} {valued}"))
 }
 
 fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = mysql_args(command, "-e --execute --init-command");
     if !args.has("-V --version -? --help") {
         let mut session = Session::with(Dialect::MySql, "mysql");
-        args.values("--init-command").for_each(|sql| session.read(reader, sql.text()));
+        for sql in args.values("--init-command") {
+            session.read(reader, sql.text());
+        }
         read_sql(reader, session, args.values("-e --execute"), []);
     }
 }
@@ -86,17 +92,18 @@ fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
 fn mysqldump(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = mysql_args(command, "-r --result-file -w --where");
     reader.resource(ResourceOp::Read, command.name, &args.operands);
-    args.values("-r --result-file").for_each(|file| reader.write(file, None));
+    for file in args.values("-r --result-file") {
+        reader.write(file, None);
+    }
 }
 
 fn mysqladmin(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = mysql_args(command, "");
-    let reads = |word: &Word| {
-        listed("ping status version variables processlist extended-status", word.text())
-    };
+    let queries = "ping status version variables processlist extended-status";
+    let only_reads = args.operands.iter().all(|word| listed(queries, word.text()));
     match args.operands.iter().position(|word| word.text() == "drop") {
         Some(at) => reader.resource(ResourceOp::Wipe, "mysql", &args.operands[at + 1..]),
-        None if args.operands.iter().all(reads) => {}
+        None if only_reads => {}
         None => reader.resource(ResourceOp::Change, command.name, &args.operands[..1]),
     }
 }
@@ -113,15 +120,18 @@ fn clickhouse(reader: &mut Reader<'_>, command: Command<'_>) {
 fn sqlcmd(reader: &mut Reader<'_>, command: Command<'_>) {
     let args =
         Args::parse(command.args, "-Q -q --query -i --input-file -o -S -U -P -d -v -s -h -w -t -l");
-    args.values("-o").for_each(|file| reader.write(file, None));
+    for file in args.values("-o") {
+        reader.write(file, None);
+    }
     let session = Session::with(Dialect::MsSql, "sql server");
     read_sql(reader, session, args.values("-Q -q --query"), args.values("-i --input-file"));
 }
 
-fn generic(reader: &mut Reader<'_>, command: Command<'_>) {
-    const TEXT: &str = "-e --execute -q --query --command";
-    let text = if command.name == "usql" { "-c --command" } else { TEXT };
-    let args = Args::parse(command.args, &format!("{text} -f --file --filename -u -p -h -d -U"));
+fn other_client(reader: &mut Reader<'_>, command: Command<'_>) {
+    let sql_options =
+        if command.name == "usql" { "-c --command" } else { "-e --execute -q --query --command" };
+    let args =
+        Args::parse(command.args, &format!("{sql_options} -f --file --filename -u -p -h -d -U"));
     let session = Session::with(Dialect::Generic, command.name);
-    read_sql(reader, session, args.values(text), args.values("-f --file --filename"));
+    read_sql(reader, session, args.values(sql_options), args.values("-f --file --filename"));
 }

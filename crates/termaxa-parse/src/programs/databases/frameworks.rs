@@ -5,12 +5,14 @@ use super::read_sql;
 use crate::languages::code;
 use crate::languages::sql::{Dialect, Session};
 use crate::programs::args::Args;
+use crate::programs::effects::run_task_code;
 use crate::programs::judge_by_name;
 use crate::programs::remote::BY_VERB;
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, program,
+    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, RUNS_NAMESAKE, WIPES, program,
 };
+use crate::programs::words::has_word;
 use crate::reader::{Reader, Source};
 use crate::text::listed;
 use crate::{ResourceOp, Via, Word};
@@ -22,13 +24,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     // These run a framework's commands in its containers.
     program("sail ddev lando", Does::RunsCode).subcommands(&[
         program("artisan art a", Does::Grammar(artisan)),
-        program(
-            "php composer npm npx yarn pnpm mysql psql wp drush",
-            Does::Grammar(|reader, command| {
-                let program = Word::new(command.name.rsplit(' ').next().unwrap_or_default());
-                reader.run(&[&[program], command.args].concat());
-            }),
-        ),
+        program("php composer npm npx yarn pnpm mysql psql wp drush", RUNS_NAMESAKE),
         program("exec", Does::Wraps(0)),
         program("delete destroy", WIPES),
         program("import-db db-import restore-snapshot", DESTROYS),
@@ -63,30 +59,50 @@ const WIPING: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:reset
 const DESTROYING: &str = "db:rollback db:migrate:down db:migrate:redo db:fixtures:load migrate:rollback model:prune \
     queue:flush queue:clear doctrine:fixtures:load ecto.rollback";
 
-/// What a task destroys. Rails may add the name of a database, or `all`, to a task's own.
+/// What a task destroys.
 fn harm(task: &str) -> Option<ResourceOp> {
-    let general =
-        task.rsplit_once(':').filter(|_| task.starts_with("db:")).map_or(task, |(start, _)| start);
-    let is_in = |list| listed(list, task) || listed(list, general);
-    let found = [(WIPING, ResourceOp::Wipe), (DESTROYING, ResourceOp::Destroy)];
-    found.into_iter().find(|(list, _)| is_in(list)).map(|(_, op)| op)
+    // Rails may add the name of a database, or `all`, to a task's own: `db:drop:primary`.
+    let general = match task.rsplit_once(':') {
+        Some((start, _)) if task.starts_with("db:") => start,
+        _ => task,
+    };
+    if listed(WIPING, task) || listed(WIPING, general) {
+        Some(ResourceOp::Wipe)
+    } else if listed(DESTROYING, task) || listed(DESTROYING, general) {
+        Some(ResourceOp::Destroy)
+    } else {
+        None
+    }
 }
 
-/// Reports a task. A test database exists to be thrown away.
-fn report(reader: &mut Reader<'_>, tool: &str, task: &str, op: Option<ResourceOp>, args: &[Word]) {
+/// Reports a task, where `harm` is what it is known to destroy.
+fn report(
+    reader: &mut Reader<'_>,
+    tool: &str,
+    task: &str,
+    harm: Option<ResourceOp>,
+    args: &[Word],
+) {
+    // A test database exists to be thrown away.
+    if is_test_environment(reader, args) {
+        return run_task_code(reader, tool, task);
+    }
+    let is_dry_run = has_word(args, "--help -h --pretend --dry-run --plan");
+    match harm {
+        Some(_) if is_dry_run => run_task_code(reader, tool, task),
+        Some(op) => reader.resource(op, &format!("{tool} {task}"), &[]),
+        None => {
+            run_task_code(reader, tool, task);
+            judge_by_name(reader, task, args);
+        }
+    }
+}
+
+fn is_test_environment(reader: &Reader<'_>, args: &[Word]) -> bool {
     let variables = ["RAILS_ENV", "MIX_ENV", "APP_ENV"];
     let mut values = variables.iter().filter_map(|name| reader.scope.environment.get(*name));
-    let is_test = values.any(|value| listed("test testing", value.text()))
-        || args.iter().any(|arg| listed("RAILS_ENV=test --env=test --env=testing", arg.text()));
-    let is_dry = args.iter().any(|arg| listed("--help -h --pretend --dry-run --plan", arg.text()));
-    let what = format!("{tool} {task}");
-    match op.filter(|_| !is_test && !is_dry) {
-        Some(op) => reader.resource(op, &what, &[]),
-        None => reader.run_code(what.trim_end()),
-    }
-    if op.is_none() && !is_test {
-        judge_by_name(reader, task, args);
-    }
+    values.any(|value| listed("test testing", value.text()))
+        || has_word(args, "RAILS_ENV=test --env=test --env=testing")
 }
 
 /// Reads a task of `tool` (`mix`, `dotnet ef`) if it is a database task, and says whether it was.
@@ -98,10 +114,12 @@ pub(crate) fn read_task(reader: &mut Reader<'_>, tool: &str, words: &[Word]) -> 
         ["database", "update", "0"] => ("database update 0", Some(ResourceOp::Wipe)),
         [task @ ("database" | "migrations" | "dbcontext"), ..] if tool != "mix" => (task, None),
         ["do", ..] if tool == "mix" => {
-            let tasks = args.operands.iter().map(|word| word.text().trim_end_matches(','));
-            tasks
-                .filter(|task| task.contains('.'))
-                .for_each(|task| report(reader, tool, task, harm(task), words));
+            for word in &args.operands {
+                let task = word.text().trim_end_matches(',');
+                if task.contains('.') {
+                    report(reader, tool, task, harm(task), words);
+                }
+            }
             ("do", None)
         }
         ["run" | "eval", ..]
@@ -129,64 +147,86 @@ fn rails(reader: &mut Reader<'_>, command: Command<'_>) {
         "release" if !args.has("-n") => reader.resource(ResourceOp::Change, "rake release", &[]),
         "console" | "c" => code::read_stdin(reader, "ruby", &[]),
         "dbconsole" | "db" => read_sql(reader, Session::with(Dialect::Generic, "rails"), [], []),
-        "new" if command.args.iter().any(|arg| matches!(arg.text(), "-f" | "--force")) => {
+        "new" if has_word(command.args, "-f --force") => {
             reader.run_code(command.name);
-            args.operands.iter().skip(1).take(1).for_each(|app| reader.overwrite_within(app));
-        }
-        "generate" | "g" | "test" | "" => reader.run_code(command.name),
-        _ if args.has("-T --tasks -D -n") => reader.run_code(command.name),
-        _ => {
-            for task in args.operands.iter().map(Word::text).filter(|task| !task.contains('=')) {
-                let to_nothing = task == "db:migrate"
-                    && args.operands.iter().any(|arg| arg.text() == "VERSION=0");
-                let op = harm(task)
-                    .filter(|_| task.contains(':'))
-                    .or(to_nothing.then_some(ResourceOp::Wipe));
-                report(reader, command.name, task, op, command.args);
-                read_rake_task(reader, task);
+            if let Some(directory) = args.operands.get(1) {
+                reader.overwrite_within(directory);
             }
         }
+        "generate" | "g" | "test" | "" => reader.run_code(command.name),
+        _ => rake_tasks(reader, command, &args),
+    }
+}
+
+fn rake_tasks(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let only_lists = args.has("-T --tasks -D -n");
+    if only_lists {
+        return reader.run_code(command.name);
+    }
+    for task in args.operands.iter().map(Word::text) {
+        let is_assignment = task.contains('=');
+        if is_assignment {
+            continue;
+        }
+        // A task with no namespace, such as `flush`, is the project's own and not Django's.
+        let op = if task == "db:migrate" && has_word(&args.operands, "VERSION=0") {
+            Some(ResourceOp::Wipe)
+        } else if task.contains(':') {
+            harm(task)
+        } else {
+            None
+        };
+        report(reader, command.name, task, op, command.args);
+        read_rake_task(reader, task);
     }
 }
 
 /// Reads the block of a task in the Rakefile, which runs as far as its lines are indented.
 fn read_rake_task(reader: &mut Reader<'_>, task: &str) {
     let file = Word::new("Rakefile");
-    let Some(text) = reader.text_of(&file).filter(|text| reader.spend(text.len())) else { return };
-    let name = task.rsplit(':').next();
-    let declares = |line: &str| {
-        let mut words =
-            line.split([' ', '\t', ':', '"', '\'', '(', ')', ',']).filter(|word| !word.is_empty());
-        words.next() == Some("task") && words.next() == name
-    };
-    let depth = |line: &str| line.len() - line.trim_start().len();
-    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
-    let Some(head) = lines.find(|line| declares(line) && (depth(line) > 0) == task.contains(':'))
-    else {
+    let Some(text) = reader.text_of(&file) else { return };
+    let is_affordable = reader.spend(text.len());
+    if !is_affordable {
         return;
-    };
-    let block: Vec<_> = lines.take_while(|line| depth(line) > depth(head)).collect();
+    }
+    let mut lines = text.lines().filter(|line| !line.trim().is_empty());
+    let Some(head) = lines.find(|line| declares_task(line, task)) else { return };
+    let block: Vec<_> = lines.take_while(|line| indentation(line) > indentation(head)).collect();
     reader.through(Via::Script, |reader| {
         reader.scope.code_files.push(file);
         code::read_inline(reader, "ruby", &Word::new(block.join("\n")), &[]);
     });
 }
 
+/// Whether a line of a Rakefile opens this task. One in a namespace, such as `db:seed`, is indented.
+fn declares_task(line: &str, task: &str) -> bool {
+    let mut words =
+        line.split([' ', '\t', ':', '"', '\'', '(', ')', ',']).filter(|word| !word.is_empty());
+    let is_in_namespace = indentation(line) > 0;
+    words.next() == Some("task")
+        && words.next() == task.rsplit(':').next()
+        && is_in_namespace == task.contains(':')
+}
+
+fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
 fn artisan(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::parse(command.args, "--execute --env");
-    match args.value("--execute") {
-        Some(text) => code::read_inline(reader, "php", text, &[]),
+    let task = args.operand(0);
+    if let Some(text) = args.value("--execute") {
+        code::read_inline(reader, "php", text, &[]);
+    } else if task == "key:generate" && !args.has("--show") && has_app_key(reader) {
         // Whatever the old key encrypted is lost with it.
-        None if args.operand(0) == "key:generate"
-            && !args.has("--show")
-            && reader
-                .text_of(&Word::new(".env"))
-                .is_some_and(|text| text.contains("APP_KEY=base64")) =>
-        {
-            reader.write(&Word::new(".env"), None)
-        }
-        None => report(reader, command.name, args.operand(0), harm(args.operand(0)), command.args),
+        reader.write(&Word::new(".env"), None);
+    } else {
+        report(reader, command.name, task, harm(task), command.args);
     }
+}
+
+fn has_app_key(reader: &Reader<'_>) -> bool {
+    reader.text_of(&Word::new(".env")).is_some_and(|text| text.contains("APP_KEY=base64"))
 }
 
 fn django(reader: &mut Reader<'_>, command: Command<'_>) {

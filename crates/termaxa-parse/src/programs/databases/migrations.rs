@@ -14,74 +14,124 @@ use crate::text::listed;
 use crate::{Cause, ResourceOp};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("prisma", Unknown).valued("--schema --config").options(&[("-h", Instead(Nothing))]).subcommands(&[
-        program("generate format validate init studio version debug dev", RunsCode),
-        program("migrate", Unknown).subcommands(&[
-            program("reset", WIPES),
-            program("dev deploy status resolve", RunsCode),
-// The shadow database is reset, whichever one it is.
-program("diff", RunsCode).options(&[("--shadow-database-url", Instead(DESTROYS))]),
-        ]),
-        program("db", Unknown).subcommands(&[
-            program("push", RunsCode)
-                .options(&[("--force-reset", Instead(WIPES)), ("--accept-data-loss", Instead(DESTROYS))]),
-            program("pull seed", RunsCode),
-            program("execute", Grammar(given_sql)),
-        ]),
-    ]),
+    PRISMA,
+    SUPABASE,
+    ATLAS,
     program("drizzle-kit", Unknown).valued("--config").subcommands(&[
-        program("generate migrate check up studio pull introspect export generate:pg generate:sqlite generate:mysql", RunsCode),
-        program("push push:pg push:sqlite push:mysql", RunsCode).options(&[("--force", Instead(DESTROYS))]),
+        program(
+            "generate migrate check up studio pull introspect export generate:pg \
+             generate:sqlite generate:mysql",
+            RunsCode,
+        ),
+        program("push push:pg push:sqlite push:mysql", RunsCode)
+            .options(&[("--force", Instead(DESTROYS))]),
         program("drop", DESTROYS),
     ]),
-    SUPABASE,
     program("alembic", Unknown).valued("-c --config -n --name -x").subcommands(ALEMBIC),
     program("knex", Unknown).valued("--knexfile --env --cwd --client --connection").subcommands(&[
-        program("init migrate:make migrate:latest migrate:up migrate:list migrate:status migrate:currentVersion migrate:unlock seed:make seed:run", RunsCode),
+        program(
+            "init migrate:make migrate:latest migrate:up migrate:list migrate:status \
+             migrate:currentVersion migrate:unlock seed:make seed:run",
+            RunsCode,
+        ),
         program("migrate:rollback migrate:down", DESTROYS).options(&[("--all", Instead(WIPES))]),
     ]),
     program("sequelize sequelize-cli", Unknown).valued("--env --config --url").subcommands(&[
-        program("init db:create db:migrate db:migrate:status db:seed db:seed:all migration:generate migration:create model:generate model:create seed:generate seed:create", RunsCode),
+        program(
+            "init db:create db:migrate db:migrate:status db:seed db:seed:all migration:generate \
+             migration:create model:generate model:create seed:generate seed:create",
+            RunsCode,
+        ),
         program("db:migrate:undo db:seed:undo db:seed:undo:all", DESTROYS),
         program("db:drop db:migrate:undo:all", WIPES),
     ]),
-    program("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm", Unknown).valued("-d --dataSource").subcommands(&[
-        program("init version schema:log migration:run migration:show migration:create migration:generate entity:create cache:clear", RunsCode),
-        program("migration:revert schema:sync", DESTROYS),
-        program("schema:drop", WIPES),
-        program("query", Grammar(given_sql)),
-    ]),
+    program("typeorm typeorm-ts-node-commonjs typeorm-ts-node-esm", Unknown)
+        .valued("-d --dataSource")
+        .subcommands(&[
+            program(
+                "init version schema:log migration:run migration:show migration:create \
+                 migration:generate entity:create cache:clear",
+                RunsCode,
+            ),
+            program("migration:revert schema:sync", DESTROYS),
+            program("schema:drop", WIPES),
+            program("query", Grammar(given_sql)),
+        ]),
     program("mikro-orm", Unknown).subcommands(&[
-        program("debug migration:create migration:up migration:list migration:check migration:pending schema:create seeder:run", RunsCode),
+        program(
+            "debug migration:create migration:up migration:list migration:check \
+             migration:pending schema:create seeder:run",
+            RunsCode,
+        ),
         program("migration:down schema:update", DESTROYS),
         program("schema:drop schema:fresh migration:fresh", WIPES),
     ]),
     program("flyway", Grammar(flyway)),
-    program("liquibase", Unknown).valued("--url --username --password --changelog-file --changeLogFile --defaults-file").subcommands(&[
-        program("update update-count update-sql updateSQL status validate history diff diff-changelog generate-changelog snapshot tag rollback-sql changelog-sync", RunsCode),
-        program("rollback rollback-count rollbackCount rollback-to-date rollbackToDate", DESTROYS),
-        program("drop-all dropAll", WIPES),
-    ]),
-    program("diesel sqlx sea-orm-cli", Unknown).valued("--database-url -D --config-file").subcommands(&[
-        program("setup print-schema prepare generate", RunsCode),
-        program("migration migrate", Unknown).subcommands(&[
-            program("run up list pending generate add info init status build-script", RunsCode),
-            program("revert redo down", DESTROYS).options(&[("--dry-run", Instead(READS_REMOTE)), ("-a --all", Instead(WIPES))]),
-            program("fresh refresh reset", WIPES),
+    program("liquibase", Unknown)
+        .valued("--url --username --password --changelog-file --changeLogFile --defaults-file")
+        .subcommands(&[
+            program(
+                "update update-count update-sql updateSQL status validate history diff \
+                 diff-changelog generate-changelog snapshot tag rollback-sql changelog-sync",
+                RunsCode,
+            ),
+            program(
+                "rollback rollback-count rollbackCount rollback-to-date rollbackToDate",
+                DESTROYS,
+            ),
+            program("drop-all dropAll", WIPES),
         ]),
-        program("database db", Unknown)
-            .subcommands(&[program("setup create", RunsCode), program("reset drop", WIPES)]),
-    ]),
+    program("diesel sqlx sea-orm-cli", Unknown)
+        .valued("--database-url -D --config-file")
+        .subcommands(&[
+            program("setup print-schema prepare generate", RunsCode),
+            program("migration migrate", Unknown).subcommands(&[
+                program("run up list pending generate add info init status build-script", RunsCode),
+                program("revert redo down", DESTROYS)
+                    .options(&[("--dry-run", Instead(READS_REMOTE)), ("-a --all", Instead(WIPES))]),
+                program("fresh refresh reset", WIPES),
+            ]),
+            program("database db", Unknown)
+                .subcommands(&[program("setup create", RunsCode), program("reset drop", WIPES)]),
+        ]),
     program("goose migrate", Grammar(go_migrator)),
-    program("dbmate", Unknown).valued("-u --url -e --env --env-file -d --migrations-dir -s --schema-file").subcommands(&[
-        program("new up create migrate status dump wait load", RunsCode),
-        program("rollback down", DESTROYS),
-        program("drop", WIPES),
-    ]),
-    program("atlas", Unknown).valued("-u --url --env -c --config").options(&[("--dry-run", Instead(READS_REMOTE))]).subcommands(&[
+    program("dbmate", Unknown)
+        .valued("-u --url -e --env --env-file -d --migrations-dir -s --schema-file")
+        .subcommands(&[
+            program("new up create migrate status dump wait load", RunsCode),
+            program("rollback down", DESTROYS),
+            program("drop", WIPES),
+        ]),
+];
+
+const PRISMA: Program = program("prisma", Unknown)
+    .valued("--schema --config")
+    .options(&[("-h", Instead(Nothing))])
+    .subcommands(&[
+        program("generate format validate init studio version debug dev", RunsCode),
+        program("migrate", Unknown).subcommands(&[
+            program("reset", WIPES),
+            program("dev deploy status resolve", RunsCode),
+            // The shadow database is reset, whichever one it is.
+            program("diff", RunsCode).options(&[("--shadow-database-url", Instead(DESTROYS))]),
+        ]),
+        program("db", Unknown).subcommands(&[
+            program("push", RunsCode).options(&[
+                ("--force-reset", Instead(WIPES)),
+                ("--accept-data-loss", Instead(DESTROYS)),
+            ]),
+            program("pull seed", RunsCode),
+            program("execute", Grammar(given_sql)),
+        ]),
+    ]);
+
+const ATLAS: Program = program("atlas", Unknown)
+    .valued("-u --url --env -c --config")
+    .options(&[("--dry-run", Instead(READS_REMOTE))])
+    .subcommands(&[
         // MongoDB's CLI has the same name.
- program("clusters cluster projects backups dbusers", BY_VERB),
- program("version", Nothing),
+        program("clusters cluster projects backups dbusers", BY_VERB),
+        program("version", Nothing),
         program("migrate", Unknown).subcommands(&[
             program("apply diff hash lint new status validate", RunsCode),
             program("down", DESTROYS),
@@ -92,8 +142,7 @@ program("diff", RunsCode).options(&[("--shadow-database-url", Instead(DESTROYS))
             program("apply push", CHANGES_REMOTE),
             program("clean", WIPES),
         ]),
-    ]),
-];
+    ]);
 
 pub(super) const ALEMBIC: &[Program] = &[
     program(
@@ -143,8 +192,9 @@ fn given_sql(reader: &mut Reader<'_>, command: Command<'_>) {
 
 /// Flyway takes any number of commands, among `-name=value` options.
 fn flyway(reader: &mut Reader<'_>, command: Command<'_>) {
-    for word in command.args.iter().filter(|word| !word.text().starts_with('-')) {
+    for word in command.args {
         match word.text() {
+            option if option.starts_with('-') => {}
             "clean" => reader.resource(ResourceOp::Wipe, "flyway clean", &[]),
             "undo" => reader.resource(ResourceOp::Destroy, "flyway undo", &[]),
             _ => reader.run_code("flyway"),
@@ -159,10 +209,11 @@ fn go_migrator(reader: &mut Reader<'_>, command: Command<'_>) {
     let Some(at) = words.iter().position(|word| listed(verbs, word)) else {
         return reader.unknown(Cause::Program(command.name.to_owned()));
     };
-    let op = match (command.name, &words[at..]) {
-        (_, ["reset" | "drop", ..] | ["down-to", "0", ..])
-        | ("migrate", ["down"] | ["down", "-all"]) => ResourceOp::Wipe,
-        (_, ["down" | "down-to" | "redo" | "goto", ..]) => ResourceOp::Destroy,
+    let op = match &words[at..] {
+        ["reset" | "drop", ..] | ["down-to", "0", ..] => ResourceOp::Wipe,
+        // With no count, golang-migrate goes all the way back, and goose only one step.
+        ["down"] | ["down", "-all"] if command.name == "migrate" => ResourceOp::Wipe,
+        ["down" | "down-to" | "redo" | "goto", ..] => ResourceOp::Destroy,
         _ => return reader.run_code(command.name),
     };
     reader.resource(op, &format!("{} {}", command.name, words[at]), &[]);

@@ -30,9 +30,16 @@ fn read_sql<'a>(
     texts: impl IntoIterator<Item = &'a Word>,
     files: impl IntoIterator<Item = &'a Word>,
 ) {
-    let texts = texts.into_iter().map(|text| session.read(reader, text.text())).count();
-    let files = files.into_iter().map(|file| session.read_file(reader, file)).count();
-    if texts + files == 0 {
+    let mut reads_stdin = true;
+    for text in texts {
+        session.read(reader, text.text());
+        reads_stdin = false;
+    }
+    for file in files {
+        session.read_file(reader, file);
+        reads_stdin = false;
+    }
+    if reads_stdin {
         session.read_stdin(reader);
     }
 }

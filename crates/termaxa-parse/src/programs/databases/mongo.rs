@@ -37,15 +37,15 @@ fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     reader.resource(ResourceOp::Read, "mongodb", &[]);
     for text in texts {
-        match text.filter(|text| !text.trim_start().starts_with(is_hole)) {
-            Some(text) => script(reader, &text),
-            None => reader.unknown(Cause::Dynamic("the MongoDB script cannot be read".to_owned())),
+        match text {
+            Some(text) if !text.trim_start().starts_with(is_hole) => script(reader, &text),
+            _ => reader.unknown(Cause::Dynamic("the MongoDB script cannot be read".to_owned())),
         }
     }
 }
 
 fn script(reader: &mut Reader<'_>, text: &str) {
-    let is_command = text.contains("runCommand") || text.contains("adminCommand");
+    let has_commands = text.contains("runCommand") || text.contains("adminCommand");
     for pair in tokens(text, "//").windows(2) {
         let (name, next) = match (&pair[0].0, &pair[1].0) {
             (Token::Name(name), Token::Mark(next)) => (name.as_str(), *next),
@@ -53,24 +53,36 @@ fn script(reader: &mut Reader<'_>, text: &str) {
             _ => continue,
         };
         let method = name.rsplit('.').next().unwrap_or(name);
-        let is_used = match next {
-            ':' => is_command || method.starts_with('$'),
+        // An operation is named as in `drop()`, `{ drop: "users" }` or `db.users["drop"]`.
+        let is_operation = match next {
+            '(' => true,
+            ':' => has_commands || method.starts_with('$'),
             ']' => method.starts_with("drop") || method.ends_with("Many"),
-            next => next == '(',
+            _ => false,
         };
-        let starts =
-            |list: &str| list.split_ascii_whitespace().any(|start| method.starts_with(start));
-        let op = match method {
-            _ if !is_used => continue,
-            "dropDatabase" => ResourceOp::Wipe,
-            _ if starts(DESTROYING) => ResourceOp::Destroy,
-            _ if starts(CHANGING) && !method.ends_with("At") => ResourceOp::Change,
-            _ if listed("load eval require", method) => {
-                reader.unknown(Cause::Dynamic(format!("the MongoDB script calls `{method}`")));
-                continue;
-            }
-            _ => continue,
-        };
-        reader.resource(op, "mongodb", &[Word::new(name)]);
+        if !is_operation {
+            continue;
+        }
+        if let Some(op) = meaning_of(method) {
+            reader.resource(op, "mongodb", &[Word::new(name)]);
+        } else if listed("load eval require", method) {
+            reader.unknown(Cause::Dynamic(format!("the MongoDB script calls `{method}`")));
+        }
+    }
+}
+
+fn meaning_of(method: &str) -> Option<ResourceOp> {
+    let starts_with_any =
+        |list: &str| list.split_ascii_whitespace().any(|start| method.starts_with(start));
+    // `createdAt` and `updatedAt` are fields.
+    let is_field = method.ends_with("At");
+    if method == "dropDatabase" {
+        Some(ResourceOp::Wipe)
+    } else if starts_with_any(DESTROYING) {
+        Some(ResourceOp::Destroy)
+    } else if starts_with_any(CHANGING) && !is_field {
+        Some(ResourceOp::Change)
+    } else {
+        None
     }
 }

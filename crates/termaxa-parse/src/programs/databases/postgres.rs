@@ -6,7 +6,7 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
-use crate::{Database, ResourceOp, SqlOp, Word};
+use crate::{Database, ResourceOp, SqlOp};
 
 const CONNECTION: &str = "-d --dbname -h --host -p --port -U --username --maintenance-db";
 const PSQL_VALUED: &str = "-c --command -f --file -v --set --variable -o --output -L --log-file -F --field-separator \
@@ -34,22 +34,30 @@ fn parse(command: Command<'_>, valued: &str) -> Args {
 }
 
 /// Where libpq would connect, as far as the line says.
-fn database(reader: &Reader<'_>, args: &Args, operands: &[Word]) -> Database {
+fn database(reader: &Reader<'_>, args: &Args) -> Database {
     if reader.scope.host.is_some() {
         return Database::Other { name: "postgres".to_owned() };
     }
-    let mut operands = operands.iter();
+    // The operands stand for the database and then the user, where no option gives those.
+    let mut operands = args.operands.iter();
     let flags = [
         ("dbname", args.value("-d --dbname").or_else(|| operands.next())),
         ("user", args.value("-U --username").or_else(|| operands.next())),
         ("host", args.value("-h --host")),
         ("port", args.value("-p --port")),
     ];
-    let flags =
-        flags.into_iter().filter_map(|(keyword, value)| Some((keyword.to_owned(), value?.clone())));
-    let variables = reader.scope.environment.iter().filter(|(name, _)| name.starts_with("PG"));
-    let variables = variables.map(|(name, value)| (name.clone(), value.clone()));
-    Database::Postgres { settings: flags.chain(variables).collect() }
+    let mut settings = Vec::new();
+    for (keyword, value) in flags {
+        if let Some(value) = value {
+            settings.push((keyword.to_owned(), value.clone()));
+        }
+    }
+    for (name, value) in &reader.scope.environment {
+        if name.starts_with("PG") {
+            settings.push((name.clone(), value.clone()));
+        }
+    }
+    Database::Postgres { settings }
 }
 
 fn psql(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -57,13 +65,16 @@ fn psql(reader: &mut Reader<'_>, command: Command<'_>) {
     if args.has("-V --version -? --help") {
         return;
     }
-    let mut session =
-        Session::new(Dialect::Postgres, Some(database(reader, &args, &args.operands)));
+    let mut session = Session::new(Dialect::Postgres, Some(database(reader, &args)));
     let variables =
         args.values("-v --set --variable").filter_map(|word| word.text().split_once('='));
     session.variables.extend(variables.map(|(name, value)| (name.to_owned(), value.to_owned())));
-    args.values("-o --output").for_each(|file| reader.write(file, None));
-    args.values("-L --log-file").for_each(|file| reader.edit(file));
+    for file in args.values("-o --output") {
+        reader.write(file, None);
+    }
+    for file in args.values("-L --log-file") {
+        reader.edit(file);
+    }
     for (name, value) in &args.options {
         match (name.as_str(), value) {
             ("-c" | "--command", Some(sql)) => session.read(reader, sql.text()),
@@ -80,20 +91,27 @@ fn psql(reader: &mut Reader<'_>, command: Command<'_>) {
 fn dump(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = parse(command, "-f --file -F --format -t --table -T -n --schema -N -j -Z -E");
     reader.resource(ResourceOp::Read, command.name, &[]);
-    args.values("-f --file").for_each(|file| reader.write(file, None));
+    for file in args.values("-f --file") {
+        reader.write(file, None);
+    }
 }
 
 fn restore(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = parse(command, "-f --file -F --format -t --table -n --schema -N -j -L -I -P -T");
-    args.files(0).for_each(|file| reader.read(file));
-    args.values("-f --file")
-        .filter(|file| file.text() != "-")
-        .for_each(|file| reader.write(file, None));
+    for file in args.files() {
+        reader.read(file);
+    }
+    for file in args.file_values("-f --file") {
+        reader.write(file, None);
+    }
     if args.has("-d --dbname") && !args.has("-l --list") {
-        let op = match (args.has("-c --clean"), args.has("-C --create")) {
-            (true, true) => ResourceOp::Wipe,
-            (true, false) => ResourceOp::Destroy,
-            (false, _) => ResourceOp::Change,
+        let op = if !args.has("-c --clean") {
+            ResourceOp::Change
+        } else if args.has("-C --create") {
+            // Together, these drop the whole database first.
+            ResourceOp::Wipe
+        } else {
+            ResourceOp::Destroy
         };
         reader.resource(op, command.name, &args.operands);
     }
@@ -101,9 +119,10 @@ fn restore(reader: &mut Reader<'_>, command: Command<'_>) {
 
 fn dropdb(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = parse(command, "");
-    if let Some(name) = args.operands.first().filter(|_| !args.has("-? --help")) {
-        let session =
-            Session::new(Dialect::Postgres, Some(database(reader, &args, &args.operands)));
+    if !args.has("-? --help")
+        && let Some(name) = args.operands.first()
+    {
+        let session = Session::new(Dialect::Postgres, Some(database(reader, &args)));
         session.report(
             reader,
             Change::new(SqlOp::DropDatabase, [format!("database {}", name.text())]),

@@ -25,7 +25,9 @@ const DESTROYING: &str =
 
 fn client(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, VALUED);
-    args.values("--rdb").for_each(|file| reader.write(file, None));
+    for file in args.values("--rdb") {
+        reader.write(file, None);
+    }
     if args.has("--eval --cluster") {
         reader.resource(ResourceOp::Change, "redis", &args.operands);
     } else if args.operands.is_empty() {
@@ -38,30 +40,31 @@ fn client(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn request(reader: &mut Reader<'_>, words: &[Word]) {
-    let lower =
-        |at: usize| words.get(at).map(|word| word.text().to_ascii_lowercase()).unwrap_or_default();
-    let op = match lower(0).as_str() {
+    let Some(name) = words.first() else { return };
+    let name = name.text().to_ascii_lowercase();
+    let argument = words.get(1).map_or("", Word::text).to_ascii_lowercase();
+    let op = match name.as_str() {
         "" => return,
         name if name.contains(is_hole) => {
             return reader
                 .unknown(Cause::Dynamic("the Redis command is decided at run time".into()));
         }
         "flushall" | "flushdb" => ResourceOp::Wipe,
-        "eval" if lower(1).contains("flushall") || lower(1).contains("flushdb") => ResourceOp::Wipe,
+        "eval" if argument.contains("flushall") || argument.contains("flushdb") => ResourceOp::Wipe,
         name if listed(DESTROYING, name) => ResourceOp::Destroy,
         name if listed(READING, name) => ResourceOp::Read,
         name if listed("config client cluster slowlog acl module script function", name)
-            && listed(READING_SUBCOMMANDS, &lower(1)) =>
+            && listed(READING_SUBCOMMANDS, &argument) =>
         {
             ResourceOp::Read
         }
         _ => ResourceOp::Change,
     };
-    // What follows the key is a value, and `AUTH` is followed by a password.
-    let named = match op {
+    // The name is shown and recorded, so it leaves out a key's value and the password after `AUTH`.
+    let shown_words = match op {
         ResourceOp::Destroy => words.len(),
         ResourceOp::Read => 1,
         _ => words.len().min(2),
     };
-    reader.resource(op, "redis", &words[..named]);
+    reader.resource(op, "redis", &words[..shown_words]);
 }

@@ -1,6 +1,7 @@
 //! Coding agents, and the tools that are made for them.
 
 use super::launch;
+use crate::Cause;
 use crate::programs::args::Args;
 use crate::programs::remote::BY_VERB;
 use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
@@ -8,7 +9,6 @@ use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, WIPES, program};
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Cause, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("claude codex gemini copilot cursor-agent opencode aider amp qwen", Parsed(agent))
@@ -47,12 +47,15 @@ pub(super) const PROGRAMS: &[Program] = &[
 /// Another agent is gated by its own hooks and prompts, unless it is told to do without them.
 fn agent(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    let is_lax = |mode: &Word| listed("bypassPermissions yolo danger-full-access", mode.text());
-    if args.options.iter().any(|(name, _)| name.starts_with("--dangerously-"))
-        || args.has("--yolo --allow-all --allow-all-tools --yes-always")
-        || args.values("--permission-mode --approval-mode --sandbox").any(is_lax)
-    {
+    if skips_prompts(args) {
         let what = format!("`{}` runs commands of its own choosing, unasked", command.name);
         reader.unknown(Cause::Dynamic(what));
     }
+}
+
+fn skips_prompts(args: &Args) -> bool {
+    let mut modes = args.values("--permission-mode --approval-mode --sandbox");
+    args.names().any(|name| name.starts_with("--dangerously-"))
+        || args.has("--yolo --allow-all --allow-all-tools --yes-always")
+        || modes.any(|mode| listed("bypassPermissions yolo danger-full-access", mode.text()))
 }

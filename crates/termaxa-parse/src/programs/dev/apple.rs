@@ -1,7 +1,7 @@
 //! Swift, Xcode and the tools around them.
 
 use super::launch;
-use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, Parsed, RunsCode};
+use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, RunsCode};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, program};
 
@@ -11,7 +11,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         "swiftlint swiftformat swift-format xcodebuild xcodegen xcbeautify tuist carthage",
         RunsCode,
     ),
-    program("xcrun", Parsed(|reader, _, args| launch::dependency(reader, &args.operands)))
+    program("xcrun", launch::RUNS_DEPENDENCY)
         .single_dash()
         .valued("--sdk -sdk --toolchain")
         .leading()

@@ -28,7 +28,8 @@ const NUGET: Program = program("nuget", RunsCode)
     .subcommands(&[program("push", CHANGES_REMOTE), program("delete", DESTROYS)]);
 
 fn entity_framework(reader: &mut Reader<'_>, command: Command<'_>) {
-    if !databases::read_task(reader, "dotnet ef", command.args) {
+    let is_database_task = databases::read_task(reader, "dotnet ef", command.args);
+    if !is_database_task {
         reader.run_code(command.name);
     }
 }

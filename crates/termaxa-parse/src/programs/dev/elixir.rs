@@ -20,7 +20,8 @@ const MIX: Program = program("mix", RunsCode).subcommands(&[
 ]);
 
 fn mix(reader: &mut Reader<'_>, command: Command<'_>) {
-    if !databases::read_task(reader, "mix", command.args) {
+    let is_database_task = databases::read_task(reader, "mix", command.args);
+    if !is_database_task {
         MIX.read(reader, command);
     }
 }

@@ -26,18 +26,20 @@ pub(super) const PROGRAMS: &[Program] = &[
 fn goals(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
     for goal in &args.operands {
-        if let Some(op) = reach_of(&goal.text().to_ascii_lowercase()) {
+        if let Some(op) = remote_effect_of(&goal.text().to_ascii_lowercase()) {
             reader.resource(op, command.name, std::slice::from_ref(goal));
         }
     }
 }
 
-fn reach_of(goal: &str) -> Option<ResourceOp> {
+fn remote_effect_of(goal: &str) -> Option<ResourceOp> {
     let task = goal.rsplit(':').next().unwrap_or(goal);
-    let joined = goal.replace(':', "");
-    if ["flywayclean", "dropall"].iter().any(|end| joined.ends_with(end)) {
+    // Maven spells it `flyway:clean`, and Gradle `flywayClean`.
+    let without_colons = goal.replace(':', "");
+    if ["flywayclean", "dropall"].iter().any(|end| without_colons.ends_with(end)) {
         return Some(ResourceOp::Wipe);
     }
+    // `publishToMavenLocal` and sbt's `publishM2` stay on this machine.
     let publishes = ["publish", "deploy", "upload"].iter().any(|start| task.starts_with(start))
         && !task.contains("local")
         && task != "publishm2";
@@ -45,5 +47,5 @@ fn reach_of(goal: &str) -> Option<ResourceOp> {
         "release jib jib:build release:perform release:prepare",
         goal.trim_start_matches(':'),
     );
-    (publishes || releases).then_some(ResourceOp::Change)
+    if publishes || releases { Some(ResourceOp::Change) } else { None }
 }

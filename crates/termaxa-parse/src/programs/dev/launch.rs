@@ -1,4 +1,5 @@
-//! Programs that start another program, and the project files that tell them what to start.
+//! What package managers and task runners share: starting a dependency, a fetched package or a
+//! script, and finding the project file that declares it.
 
 use std::rc::Rc;
 
@@ -11,8 +12,15 @@ use crate::{Via, Word};
 
 /// A subcommand that runs its operands among the project's own dependencies: `bundle exec`.
 pub(super) const fn launcher(names: &'static str) -> Program {
-    program(names, Does::Parsed(|reader, _, args| dependency(reader, &args.operands))).leading()
+    program(names, RUNS_DEPENDENCY).leading()
 }
+
+/// [`dependency`], in the form that the table takes.
+pub(super) const RUNS_DEPENDENCY: Does =
+    Does::Parsed(|reader, _, args| dependency(reader, &args.operands));
+
+/// [`fetched`], in the form that the table takes.
+pub(super) const FETCHES: Does = Does::Parsed(|reader, _, args| fetched(reader, &args.operands));
 
 /// Runs a command among the project's dependencies, where an unknown program is project code.
 pub(super) fn dependency(reader: &mut Reader<'_>, words: &[Word]) {
@@ -44,15 +52,13 @@ pub(super) fn scaffold(reader: &mut Reader<'_>, name: &str, args: &Args, operand
     }
 }
 
-/// [`fetched`], in the form that the table takes.
-pub(super) const FETCHES: Does = Does::Parsed(|reader, _, args| fetched(reader, &args.operands));
-
 pub(super) fn is_known(program: &Word) -> bool {
     usual_name(program).is_some_and(|name| find(&name).is_some())
 }
 
 /// A package's name without its version or extras: `@a/b` for `@a/b@5`, `black` for `black[d]==24`.
 pub(super) fn package_of(spec: &str) -> &str {
+    // The first character is skipped, because a scope starts with `@` too.
     let end = spec.char_indices().skip(1).find(|(_, c)| "@=<>[".contains(*c));
     end.map_or(spec, |(at, _)| &spec[..at])
 }
@@ -76,13 +82,16 @@ pub(super) fn program_of(spec: &str) -> &str {
             None => package,
         },
     };
-    let stem = name.strip_suffix("-cli").filter(|_| find(name).is_none());
-    stem.filter(|stem| find(stem).is_some()).unwrap_or(name)
+    // A package such as `netlify-cli` installs the program `netlify`.
+    match name.strip_suffix("-cli") {
+        Some(stem) if find(name).is_none() && find(stem).is_some() => stem,
+        _ => name,
+    }
 }
 
 /// Runs what follows `--`, for the launchers whose own operands come first: `mise x node -- …`.
 pub(super) fn after_dashes(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    reader.run(args.dash_dash.map_or(&[], |at| &args.operands[at..]));
+    reader.run(args.after_dashes());
 }
 
 /// Reads a task's shell text in `directory`, with `arguments` after it.
@@ -100,16 +109,19 @@ pub(super) fn script(reader: &mut Reader<'_>, directory: &Word, text: &str, argu
 
 /// The working directory and those above it, nearest first.
 pub(super) fn ancestors(reader: &Reader<'_>) -> Vec<Word> {
-    let here = reader.path(&Word::new("."));
-    here.iter().flat_map(|here| here.ancestors()).map(Word::from_path).collect()
+    let Some(here) = reader.path(&Word::new(".")) else { return Vec::new() };
+    here.ancestors().map(Word::from_path).collect()
 }
 
 /// The nearest directory that holds one of these files, and the file's text.
 pub(super) fn nearest(reader: &mut Reader<'_>, names: &str) -> Option<(Word, Rc<str>)> {
-    let found = ancestors(reader).into_iter().find_map(|directory| {
-        let mut names = names.split_ascii_whitespace();
-        let text = names.find_map(|name| reader.text_of(&directory.join(name)))?;
-        Some((directory, text))
-    });
-    found.filter(|(_, text)| reader.spend(text.len()))
+    for directory in ancestors(reader) {
+        for name in names.split_ascii_whitespace() {
+            if let Some(text) = reader.text_of(&directory.join(name)) {
+                let is_affordable = reader.spend(text.len());
+                return if is_affordable { Some((directory, text)) } else { None };
+            }
+        }
+    }
+    None
 }

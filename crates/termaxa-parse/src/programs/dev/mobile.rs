@@ -1,31 +1,20 @@
 //! Android's tools, Flutter and fastlane.
 
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::Instead;
-use crate::programs::table::{CHANGES_REMOTE, Program, WIPES, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Program, WIPES, program};
 use crate::programs::words::joined;
+use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("adb", RunsCode).valued("-s -t").subcommands(&[
         program("uninstall reboot root remount sideload", ChangesSystem),
-        program(
-            "shell",
-            Parsed(|reader, command, args| {
-                reader.run_code(command.name);
-                if args.operand(0) == "pm" && listed("clear uninstall", args.operand(1)) {
-                    ChangesSystem.report(reader, command, args);
-                }
-                reader.on_host(&Word::new("device"), |reader| {
-                    reader.scope.in_code = true;
-                    reader.run_shell(&joined(&args.operands), Via::Inline);
-                });
-            }),
-        )
-        .leading(),
+        program("shell", Parsed(adb_shell)).leading(),
     ]),
     program("fastboot", ChangesSystem).subcommands(&[
         program("devices getvar", Nothing),
@@ -43,3 +32,15 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     ]),
 ];
+
+fn adb_shell(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    if args.operand(0) == "pm" && listed("clear uninstall", args.operand(1)) {
+        ChangesSystem.report(reader, command, args);
+    }
+    reader.on_host(&Word::new("device"), |reader| {
+        // A device has many programs of its own, and those that are not known should not ask.
+        reader.scope.in_code = true;
+        reader.run_shell(&joined(&args.operands), Via::Inline);
+    });
+}

@@ -1,9 +1,11 @@
 //! Compilers, build systems and debuggers for native code.
 
 use crate::Word;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Builds, Directory, Instead};
-use crate::programs::table::{CHANGES_REMOTE, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
+use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("cc c++ gcc g++ clang clang++ gfortran nvcc emcc swiftc as ld nasm", RunsCode)
@@ -12,12 +14,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("cmake", RunsCode)
         .single_dash()
         .options(&[("--install", Instead(InstallsSystem))])
-        .subcommands(&[program(
-            "rm remove_directory",
-            Parsed(|reader, _, args| {
-                reader.run(&[&[Word::new("rm"), Word::new("-r")], &args.operands[..]].concat())
-            }),
-        )]),
+        .subcommands(&[program("rm remove_directory", Parsed(cmake_remove))]),
     program("ninja meson xmake scons", RunsCode)
         .valued("-j -f -t")
         .options(&[("-C", Directory)])
@@ -42,3 +39,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[program("upload", CHANGES_REMOTE), program("integrate", InstallsSystem)]),
     program("buf", RunsCode).subcommands(&[program("push", CHANGES_REMOTE)]),
 ];
+
+/// `cmake -E rm`, which is CMake's portable `rm`.
+fn cmake_remove(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    reader.run(&[&[Word::new("rm"), Word::new("-r")], &args.operands[..]].concat());
+}

@@ -1,12 +1,14 @@
 //! Nix, and the environments that are built on it.
 
-use super::launch::{self, launcher};
-use crate::Word;
+use super::launch;
+use super::launch::launcher;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::{Instead, Runs};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
+use crate::programs::words::with_program;
 use crate::reader::Reader;
 use crate::text::listed;
 
@@ -15,15 +17,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .valued("--extra-experimental-features --experimental-features")
         .subcommands(&[
             program("develop shell", Grammar(shell)),
-            program(
-                "run",
-                Parsed(|reader, command, args| match args.operand(0).strip_prefix("nixpkgs#") {
-                    Some(name) => {
-                        launch::fetched(reader, &[&[Word::new(name)], &args.operands[1..]].concat())
-                    }
-                    None => reader.run_code(command.name),
-                }),
-            ),
+            program("run", Parsed(run)),
             program("profile registry upgrade-nix", InstallsSystem)
                 .subcommands(&[program("list history", Nothing)]),
             program("store", RunsCode).subcommands(&[program("gc delete", ChangesSystem)]),
@@ -52,5 +46,12 @@ fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
     reader.run_code(command.name);
     if let Some(at) = command.args.iter().position(|word| listed("-c --command", word.text())) {
         launch::dependency(reader, &command.args[at + 1..]);
+    }
+}
+
+fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    match args.operand(0).strip_prefix("nixpkgs#") {
+        Some(package) => launch::fetched(reader, &with_program(package, args.operands_after(1))),
+        None => reader.run_code(command.name),
     }
 }

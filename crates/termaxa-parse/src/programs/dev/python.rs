@@ -9,11 +9,12 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Opt, Program, READS_REMOTE, place_of, program,
+    CHANGES_REMOTE, Command, DESTROYS, Opt, Program, READS_REMOTE, program,
 };
+use crate::programs::words::is_in_project_or_temp;
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Manner, Place, Word};
+use crate::{Manner, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("pip", Unknown).valued("--python --log --proxy --cache-dir --timeout").subcommands(&[
@@ -35,16 +36,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("run", Parsed(run)).valued(UV_VALUED).leading(),
             program("add remove sync lock", Installs),
             program("tree help", Nothing),
-            program(
-                "venv",
-                Parsed(|reader, command, args| {
-                    reader.run_code(command.name);
-                    args.files(0)
-                        .filter(|_| args.has("-c --clear"))
-                        .for_each(|directory| reader.delete(directory, Manner::Recursive));
-                }),
-            )
-            .valued("--prompt"),
+            program("venv", Parsed(uv_venv)).valued("--prompt"),
             program("pip", Nothing).subcommands(&[
                 program("install uninstall sync", Installs)
                     .options(&[("--system --break-system-packages", Instead(InstallsSystem))]),
@@ -124,14 +116,9 @@ const UV_VALUED: &str = "-w --with --with-editable --with-requirements --from --
     --only-group --no-group --package --env-file --index --index-url --default-index -p \
     --python";
 
-const CONDA_CHANGE: Program = program(
-    "install create update upgrade remove uninstall",
-    Parsed(|reader, command, args| {
-        let is_local = args.value("-p --prefix").is_some_and(|prefix| is_nearby(reader, prefix));
-        if is_local { Installs } else { InstallsSystem }.report(reader, command, args);
-    }),
-)
-.options(&[("-d --dry-run", Instead(READS_REMOTE))]);
+const CONDA_CHANGE: Program =
+    program("install create update upgrade remove uninstall", Parsed(conda_change))
+        .options(&[("-d --dry-run", Instead(READS_REMOTE))]);
 
 const VIRTUAL_ENV: &str = "VIRTUAL_ENV";
 
@@ -141,45 +128,67 @@ pub(in crate::programs) fn enter_environment_of(reader: &mut Reader<'_>, program
     let root = Word::new(root);
     let name = root.text().rsplit('/').next().unwrap_or_default();
     if name.contains("env")
-        || is_nearby(reader, &root)
+        || is_in_project_or_temp(reader, &root)
         || reader.entry(&root.join("pyvenv.cfg")).is_some()
     {
         reader.scope.environment.insert(VIRTUAL_ENV.to_owned(), root);
     }
 }
 
-fn is_nearby(reader: &Reader<'_>, directory: &Word) -> bool {
-    matches!(place_of(reader, directory), Place::Project | Place::Rebuildable | Place::Temp)
+/// Whether pip is likely to install into a virtual environment, and not into the machine's Python.
+fn has_environment(reader: &Reader<'_>) -> bool {
+    if reader.scope.environment.contains_key(VIRTUAL_ENV)
+        || reader.recent_steps().any(|step| activates_environment(&step.words))
+    {
+        return true;
+    }
+    let project = reader.world.layout().project.as_ref().map(Word::from_path);
+    project.is_some_and(|project| holds_environment(reader, &project))
+        || holds_environment(reader, &Word::new("."))
 }
 
-fn has_environment(reader: &Reader<'_>) -> bool {
-    let activates = |words: &[Word]| match words {
-        [first, file, ..] if listed("source .", first.text()) => file.text().ends_with("activate"),
-        _ => false,
-    };
-    let project = reader.world.layout().project.iter().map(Word::from_path);
-    let mut roots = project.chain([Word::new(".")]);
-    reader.scope.environment.contains_key(VIRTUAL_ENV)
-        || reader.recent_steps().any(|step| activates(&step.words))
-        || roots.any(|root| {
-            [".venv", "venv", "env/pyvenv.cfg"]
-                .iter()
-                .any(|name| reader.entry(&root.join(name)).is_some())
-        })
+fn activates_environment(words: &[Word]) -> bool {
+    let [first, file, ..] = words else { return false };
+    listed("source .", first.text()) && file.text().ends_with("activate")
+}
+
+fn holds_environment(reader: &Reader<'_>, directory: &Word) -> bool {
+    [".venv", "venv", "env/pyvenv.cfg"]
+        .iter()
+        .any(|name| reader.entry(&directory.join(name)).is_some())
+}
+
+/// A named environment belongs to the machine. Only one at a path in the project is the project's.
+fn conda_change(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_local =
+        args.value("-p --prefix").is_some_and(|prefix| is_in_project_or_temp(reader, prefix));
+    let does = if is_local { Installs } else { InstallsSystem };
+    does.report(reader, command, args);
+}
+
+fn uv_venv(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    if args.has("-c --clear") {
+        for directory in args.files() {
+            reader.delete(directory, Manner::Recursive);
+        }
+    }
 }
 
 fn pip_install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let is_local = match args.value("-t --target --prefix") {
-        Some(directory) => is_nearby(reader, directory),
+        Some(directory) => is_in_project_or_temp(reader, directory),
         None => !args.has("--user --break-system-packages") && has_environment(reader),
     };
-    if is_local { Installs } else { InstallsSystem }.report(reader, command, args);
+    let does = if is_local { Installs } else { InstallsSystem };
+    does.report(reader, command, args);
 }
 
 /// `uv run` and its like: a script, a module or a program, in the project's environment.
 fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.scope.environment.insert(VIRTUAL_ENV.to_owned(), Word::unknown());
-    if super::tasks::python_task(reader, command.name, args.operand(0)) {
+    let is_task = super::tasks::python_task(reader, command.first_name(), args.operand(0));
+    if is_task {
         return;
     }
     match args.operands.split_first() {
@@ -194,7 +203,8 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 /// pytest empties the directory that it is told to use for temp files.
 fn pytest(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    if let Some(directory) = args.value("--basetemp").filter(|given| reader.entry(given).is_some())
+    if let Some(directory) = args.value("--basetemp")
+        && reader.entry(directory).is_some()
     {
         reader.delete(directory, Manner::Recursive);
     }

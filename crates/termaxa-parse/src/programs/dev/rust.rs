@@ -5,10 +5,13 @@ use crate::programs::table::Does::{
     ChangesSystem, Formats, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Wraps,
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
-use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, place_of, program};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, Program, READS_REMOTE, RUNS_NAMESAKE, program,
+};
 use crate::programs::task_names::RUNS_TASKS;
+use crate::programs::words::place_of;
 use crate::reader::Reader;
-use crate::{Manner, Place, Word};
+use crate::{Manner, Place};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("cargo cross", Grammar(cargo)),
@@ -43,15 +46,15 @@ const CARGO: Program = program("cargo", RunsCode)
         program("clean", Parsed(clean)),
         program("xtask make", RUNS_TASKS).leading(),
         program("watch", RunsCode).options(&[("-s --shell", Runs)]),
-        program(
-            "sqlx",
-            Grammar(|reader, command| reader.run(&[&[Word::new("sqlx")], command.args].concat())),
-        ),
+        program("sqlx", RUNS_NAMESAKE),
     ]);
 
 fn cargo(reader: &mut Reader<'_>, command: Command<'_>) {
-    let has_toolchain = command.args.first().is_some_and(|word| word.text().starts_with('+'));
-    CARGO.read(reader, Command { args: &command.args[usize::from(has_toolchain)..], ..command });
+    let args = match command.args {
+        [toolchain, rest @ ..] if toolchain.text().starts_with('+') => rest,
+        all => all,
+    };
+    CARGO.read(reader, Command { args, ..command });
 }
 
 fn install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
@@ -60,7 +63,8 @@ fn install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         root,
         Some(Place::Project | Place::WholeProject | Place::Rebuildable | Place::Temp)
     );
-    if is_local { Installs } else { InstallsSystem }.report(reader, command, args);
+    let does = if is_local { Installs } else { InstallsSystem };
+    does.report(reader, command, args);
 }
 
 /// `cargo clean` removes whichever directory it is told is the target.

@@ -52,12 +52,12 @@ const INSPECT: Program = program(
 
 fn mise_exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    launch::dependency(reader, args.dash_dash.map_or(&[], |at| &args.operands[at..]));
+    launch::dependency(reader, args.after_dashes());
 }
 
 /// `nvm exec 20 npm test` names a version first, and `pyenv exec pytest` does not.
 fn exec(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let is_version =
         args.operand(0).trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-    launch::dependency(reader, &args.operands[usize::from(is_version)..]);
+    launch::dependency(reader, args.operands_after(usize::from(is_version)));
 }

@@ -1,11 +1,10 @@
 //! Archivers. What an archive holds cannot be known, so unpacking one edits a whole directory.
 
-use crate::model::word::HOLE;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::version_control::git;
-use crate::programs::words::{base_name, unglob};
+use crate::programs::words::{any_path_here, base_name, has_word, unglob, with_suffix};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Manner, Via, Word};
@@ -32,43 +31,67 @@ const TAR_FLAGS: &str = "--create --extract --get --list --append --update --del
 
 fn tar(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(&with_dashes(command.args), TAR_VALUED, TAR_FLAGS);
-    let runs =
-        "-I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command";
-    let actions = args.values("--checkpoint-action").filter_map(|a| a.text().strip_prefix("exec="));
-    for text in args.values(runs).map(Word::text).chain(actions) {
-        reader.run_shell(text, Via::Inline);
+    run_tar_helpers(reader, &args);
+    for file in args.values("--index-file") {
+        reader.write(file, None);
     }
-    args.values("--index-file").for_each(|file| reader.write(file, None));
     let creates = args.has("-c --create");
     let adds = args.has("-r -u -A --append --update --concatenate");
-    match args.value("-f --file").filter(|file| file.text() != "-") {
-        Some(archive) if creates => reader.write(archive, None),
-        Some(archive) if adds || args.has("--delete") => reader.edit(archive),
-        Some(archive) => reader.read(archive),
-        None => {}
+    if let Some(archive) = args.value("-f --file")
+        && archive.text() != "-"
+    {
+        if creates {
+            reader.write(archive, None);
+        } else if adds || args.has("--delete") {
+            reader.edit(archive);
+        } else {
+            reader.read(archive);
+        }
     }
-    let listed_elsewhere = args.has("-T --files-from").then(|| Word::new(format!("./{HOLE}")));
-    args.values("-C --directory").for_each(|directory| reader.change_directory(directory));
+    // `-C` applies to the members, and not to the archive.
+    for directory in args.values("-C --directory") {
+        reader.change_directory(directory);
+    }
     if creates || adds {
-        pack(reader, args.operands.iter().chain(&listed_elsewhere), args.has("--remove-files"));
+        let mut paths = args.operands.clone();
+        if args.has("-T --files-from") {
+            paths.push(any_path_here());
+        }
+        pack(reader, &paths, Originals::removed_if(args.has("--remove-files")));
     } else if args.has("-x --extract --get") && !args.has("-O --to-stdout --to-command") {
-        let keeps_names = !args.has("--strip-components --transform --xform -s");
-        let overwrites = keeps_names && !args.has("-k --keep-old-files --skip-old-files");
-        let lands_on_files = args.has("--overwrite --strip-components")
-            || is_copy_of_tree(reader, args.value("-f --file"));
-        if lands_on_files
-            && args.operands.is_empty()
-            && !args.has("-k --keep-old-files --skip-old-files")
-        {
-            reader.overwrite_within(&Word::new("."));
+        extract_tar(reader, &args);
+    }
+}
+
+/// Reads the commands that tar's options tell it to run.
+fn run_tar_helpers(reader: &mut Reader<'_>, args: &Args) {
+    let runs =
+        "-I -F --use-compress-program --to-command --info-script --new-volume-script --rsh-command";
+    for helper in args.values(runs) {
+        reader.run_shell(helper.text(), Via::Inline);
+    }
+    for action in args.values("--checkpoint-action") {
+        if let Some(helper) = action.text().strip_prefix("exec=") {
+            reader.run_shell(helper, Via::Inline);
         }
-        unpack(reader, None, if overwrites { &args.operands } else { &[] });
-        if args.has("-P --absolute-names") {
-            reader.edit(&Word::unknown());
-        }
-        if args.has("--recursive-unlink") {
-            reader.delete(&Word::new(format!("./{HOLE}")), Manner::Recursive);
-        }
+    }
+}
+
+fn extract_tar(reader: &mut Reader<'_>, args: &Args) {
+    let keeps_old_files = args.has("-k --keep-old-files --skip-old-files");
+    let lands_on_files = args.has("--overwrite --strip-components")
+        || is_copy_of_tree(reader, args.value("-f --file"));
+    if lands_on_files && args.operands.is_empty() && !keeps_old_files {
+        reader.overwrite_within(&Word::new("."));
+    }
+    let renames_members = args.has("--strip-components --transform --xform -s");
+    let overwritten = if renames_members || keeps_old_files { &[] } else { &args.operands[..] };
+    unpack(reader, None, overwritten);
+    if args.has("-P --absolute-names") {
+        reader.edit(&Word::unknown());
+    }
+    if args.has("--recursive-unlink") {
+        reader.delete(&any_path_here(), Manner::Recursive);
     }
 }
 
@@ -82,24 +105,40 @@ fn is_copy_of_tree(reader: &Reader<'_>, archive: Option<&Word>) -> bool {
 
 /// Respells the old style, `tar czf out.tgz`, whose values follow all of its letters.
 fn with_dashes(words: &[Word]) -> Vec<Word> {
-    let Some((letters, rest)) = words.split_first().filter(|(w, _)| !w.text().starts_with('-'))
-    else {
+    let Some((letters, rest)) = words.split_first() else { return Vec::new() };
+    if letters.text().starts_with('-') {
         return words.to_vec();
-    };
-    let (mut spelt, mut rest) = (Vec::new(), rest.iter().cloned());
-    for option in letters.text().chars().map(|letter| format!("-{letter}")) {
-        let value = listed(TAR_VALUED, &option).then(|| rest.next()).flatten();
-        spelt.push(Word::new(option));
-        spelt.extend(value);
     }
-    spelt.extend(rest);
-    spelt
+    let mut respelt = Vec::new();
+    let mut rest = rest.iter().cloned();
+    for letter in letters.text().chars() {
+        let option = format!("-{letter}");
+        respelt.push(Word::new(&option));
+        if listed(TAR_VALUED, &option) {
+            respelt.extend(rest.next());
+        }
+    }
+    respelt.extend(rest);
+    respelt
 }
 
-fn pack<'a>(reader: &mut Reader<'_>, paths: impl Iterator<Item = &'a Word>, removes: bool) {
+/// What becomes of files once they are in an archive.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Originals {
+    Kept,
+    Removed,
+}
+
+impl Originals {
+    fn removed_if(is_told_to: bool) -> Self {
+        if is_told_to { Self::Removed } else { Self::Kept }
+    }
+}
+
+fn pack(reader: &mut Reader<'_>, paths: &[Word], originals: Originals) {
     for path in paths {
         reader.read_tree(path);
-        if removes {
+        if originals == Originals::Removed {
             reader.delete_tree(path);
         }
     }
@@ -111,42 +150,55 @@ fn unpack(reader: &mut Reader<'_>, directory: Option<&Word>, members: &[Word]) {
     let directory = directory.unwrap_or(&here);
     reader.make_directory(directory);
     reader.edit_within(directory);
-    for member in members.iter().filter(|member| unglob(member) == **member) {
+    for member in members {
+        let is_pattern = unglob(member) != *member;
         let path = directory.join(member.text());
-        if reader.entry(&path).is_some() {
+        if !is_pattern && reader.entry(&path).is_some() {
             reader.write(&path, None);
         }
     }
 }
 
-/// The words before `-x`, whose list of patterns runs to the next option.
-fn without_exclusions(words: &[Word], markers: &str) -> Vec<Word> {
-    let mut is_pattern = false;
-    let mut keep = |word: &&Word| {
+/// zip's arguments in a form that [`Args`] can split.
+fn respell_zip_args(words: &[Word]) -> Vec<Word> {
+    let mut respelt = Vec::new();
+    let mut in_patterns = false;
+    for word in words {
+        // The patterns after these options run up to the next option, and are not files to pack.
         if word.text().starts_with('-') {
-            is_pattern = listed(markers, word.text());
+            in_patterns = listed("-x -i --exclude --include", word.text());
         }
-        !is_pattern
-    };
-    words.iter().filter(|word| keep(word)).cloned().collect()
+        if word.text() == "-TT" {
+            respelt.push(Word::new("--unzip-command"));
+        } else if !in_patterns {
+            respelt.push(word.clone());
+        }
+    }
+    respelt
 }
 
 fn zip(reader: &mut Reader<'_>, command: Command<'_>) {
-    let words = without_exclusions(command.args, "-x -i --exclude --include");
-    let words: Vec<_> = words
-        .into_iter()
-        .map(|word| if word.text() == "-TT" { Word::new("--unzip-command") } else { word })
-        .collect();
+    let words = respell_zip_args(command.args);
     let args = Args::parse(&words, "-b -n -t -P -O -Z --out --password --unzip-command");
-    args.values("--unzip-command").for_each(|text| reader.run_shell(text.text(), Via::Inline));
-    args.values("-O --out").for_each(|file| reader.write(file, None));
-    if let Some(archive) = args.operands.first().filter(|archive| archive.text() != "-") {
-        let end = if base_name(archive).contains('.') { "" } else { ".zip" };
-        reader.edit(&Word::new([archive.text(), end].concat()));
+    for text in args.values("--unzip-command") {
+        reader.run_shell(text.text(), Via::Inline);
+    }
+    for file in args.values("-O --out") {
+        reader.write(file, None);
+    }
+    if let Some(archive) = args.operands.first()
+        && archive.text() != "-"
+    {
+        let suffix = if base_name(archive).contains('.') { "" } else { ".zip" };
+        reader.edit(&with_suffix(archive, suffix));
     }
     if !args.has("-d --delete") {
-        let piped = args.has("-@").then(|| Word::new(format!("./{HOLE}")));
-        pack(reader, args.files(1).chain(&piped), args.has("-m --move"));
+        let mut paths: Vec<_> = args.files_after(1).cloned().collect();
+        // This takes more names from standard input.
+        if args.has("-@") {
+            paths.push(any_path_here());
+        }
+        pack(reader, &paths, Originals::removed_if(args.has("-m --move")));
     }
 }
 
@@ -164,21 +216,19 @@ fn unzip(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 
 fn seven_zip(reader: &mut Reader<'_>, command: Command<'_>) {
     let (switches, operands): (Vec<_>, Vec<_>) =
-        command.args.iter().partition(|word| word.text().starts_with('-'));
+        command.args.iter().cloned().partition(|word| word.text().starts_with('-'));
     let [verb, archive, paths @ ..] = &operands[..] else { return };
-    let has = |name| switches.iter().any(|switch| switch.text() == name);
     match verb.text() {
         "a" | "u" | "m" => {
             reader.edit(archive);
-            pack(reader, paths.iter().copied(), has("-sdel") || has("-df") || verb.text() == "m");
+            let moves = verb.text() == "m" || has_word(&switches, "-sdel -df");
+            pack(reader, paths, Originals::removed_if(moves));
         }
         "d" | "rn" => reader.edit(archive),
-        "x" | "e" if !has("-so") => {
+        "x" | "e" if !has_word(&switches, "-so") => {
             reader.read(archive);
             let output = match command.name {
-                "unrar" | "rar" => {
-                    paths.last().map(|last| last.text()).filter(|t| t.ends_with('/'))
-                }
+                "unrar" | "rar" => paths.last().map(Word::text).filter(|last| last.ends_with('/')),
                 _ => switches.iter().find_map(|switch| switch.text().strip_prefix("-o")),
             };
             unpack(reader, output.map(Word::new).as_ref(), &[]);
@@ -191,11 +241,14 @@ fn cpio(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let is_pax = command.name == "pax";
     let unpacks = args.has(if is_pax { "-r" } else { "-i --extract" }) && !args.has("-t --list");
     let packs = args.has(if is_pax { "-w" } else { "-o --create" });
-    if unpacks && packs || !is_pax && args.has("-p --pass-through") {
+    let copies = (unpacks && packs) || (!is_pax && args.has("-p --pass-through"));
+    if copies {
         unpack(reader, args.operands.last(), &[]);
     } else if unpacks {
         unpack(reader, None, &[]);
     } else if packs {
-        args.values("-F -f").for_each(|archive| reader.write(archive, None));
+        for archive in args.values("-F -f") {
+            reader.write(archive, None);
+        }
     }
 }

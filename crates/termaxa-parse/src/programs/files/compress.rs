@@ -1,9 +1,11 @@
-//! Compressors. A file that gives way to its compressed twin is renamed: nothing is lost.
+//! Compressors. Replacing a file by its compressed form loses nothing, so it counts as a rename.
 
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Parsed, Reads};
 use crate::programs::table::{Command, Program, program};
-use crate::reader::{Last, Reader};
+use crate::programs::words::{place_of, with_suffix};
+use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Place, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -16,53 +18,71 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore zdiff zcmp", Reads),
 ];
 
-/// The suffix that a program adds, and whether it keeps its input unless told otherwise.
-fn habits(name: &str) -> (&'static str, bool) {
-    match name.trim_start_matches("un") {
-        "bzip2" | "bunzip2" | "pbzip2" => (".bz2", false),
-        "xz" => (".xz", false),
-        "lzma" => (".lzma", false),
-        "lzip" => (".lz", false),
-        "compress" => (".Z", false),
-        "zstd" => (".zst", true),
-        "brotli" => (".br", true),
-        "lz4" => (".lz4", true),
-        _ => (".gz", false),
+/// The suffix that a program adds unless it is given another.
+fn usual_suffix(program: &str) -> &'static str {
+    match program.trim_start_matches("un") {
+        "bzip2" | "bunzip2" | "pbzip2" => ".bz2",
+        "xz" => ".xz",
+        "lzma" => ".lzma",
+        "lzip" => ".lz",
+        "compress" => ".Z",
+        "zstd" => ".zst",
+        "brotli" => ".br",
+        "lz4" => ".lz4",
+        _ => ".gz",
     }
 }
 
 fn compress(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let (usual_suffix, usually_keeps) = habits(command.name);
-    let suffix = args.value("-S --suffix").map_or(usual_suffix, Word::text);
+    let suffix = args.value("-S --suffix").map_or(usual_suffix(command.name), Word::text);
     let expands = command.name.contains("un") || args.has("-d --decompress --uncompress");
-    let keeps = args.has("-k --keep") || usually_keeps && !args.has("--rm -j");
-    for file in args.files(0) {
+    for file in args.files() {
         if args.has("-c -t -l --stdout --to-stdout --test --list") {
             reader.read(file);
-            continue;
-        } else if reader.is_directory(file) {
-            if args.has("-r --recursive") {
-                // Every file in it gets another name, so it is as changed as if it were moved.
-                reader
-                    .rename(file, &Word::new([file.text().trim_end_matches('/'), suffix].concat()));
-                reader.edit_within(file);
-            }
-            continue;
+        } else if !reader.is_directory(file) {
+            let usual_output =
+                if expands { expanded_name(file, suffix) } else { with_suffix(file, suffix) };
+            convert(
+                reader,
+                command,
+                args,
+                file,
+                args.value("-o --output").unwrap_or(&usual_output),
+            );
+        } else if args.has("-r --recursive") {
+            // Every file in it gets another name, so it is as changed as if it were moved.
+            let directory = Word::new(file.text().trim_end_matches('/'));
+            reader.rename(file, &with_suffix(&directory, suffix));
+            reader.edit_within(file);
         }
-        let twin = Word::new(match (expands, file.text().strip_suffix(".tgz")) {
-            (true, Some(stem)) => format!("{stem}.tar"),
-            (true, None) => file.text().strip_suffix(suffix).unwrap_or(file.text()).to_owned(),
-            (false, _) => [file.text(), suffix].concat(),
-        });
-        let output = args.value("-o --output").unwrap_or(&twin);
-        let is_device = reader.target(output, Last::Follow).place == Place::Device;
-        if reader.own_entry(output).is_some() && !args.has("-f --force") && !is_device {
-            reader.read(file);
-        } else if keeps {
-            reader.read(file);
-            reader.write(output, None);
-        } else {
-            reader.rename(file, output);
-        }
+    }
+}
+
+fn expanded_name(file: &Word, suffix: &str) -> Word {
+    match file.text().strip_suffix(".tgz") {
+        Some(stem) => Word::new(format!("{stem}.tar")),
+        None => Word::new(file.text().strip_suffix(suffix).unwrap_or(file.text())),
+    }
+}
+
+fn convert(
+    reader: &mut Reader<'_>,
+    command: Command<'_>,
+    args: &Args,
+    input: &Word,
+    output: &Word,
+) {
+    let usually_keeps = listed("zstd unzstd brotli lz4 unlz4", command.name);
+    let keeps_input = args.has("-k --keep") || (usually_keeps && !args.has("--rm -j"));
+    let is_device = place_of(reader, output) == Place::Device;
+    // Without force, a compressor refuses to replace a file.
+    let refuses = reader.own_entry(output).is_some() && !args.has("-f --force") && !is_device;
+    if refuses {
+        reader.read(input);
+    } else if keeps_input {
+        reader.read(input);
+        reader.write(output, None);
+    } else {
+        reader.rename(input, output);
     }
 }

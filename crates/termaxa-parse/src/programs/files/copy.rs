@@ -1,11 +1,11 @@
 //! Programs that copy, move and link files.
 
 use super::permissions;
-use crate::model::word::{FRESH_HOLE, HOLE};
+use crate::model::word::FRESH_HOLE;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
-use crate::programs::words::base_name;
+use crate::programs::words::{any_path_here, base_name, with_suffix};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Act, Entry, Word};
@@ -19,129 +19,182 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("rename prename perl-rename", Parsed(rename)).valued("-e -E"),
 ];
 
-fn split(command: Command<'_>, valued: &str) -> Args {
+fn parse(command: Command<'_>, valued: &str) -> Args {
     let flags = "--recursive --archive --force --no-clobber --no-target-directory --backup \
         --symbolic --parents --update --directory --no-dereference --remove-destination";
     Args::abbreviated(command.args, &format!("-t -S --target-directory --suffix {valued}"), flags)
+}
+
+/// How a command says where its sources go.
+#[derive(Clone, Copy)]
+pub(in crate::programs) enum Destination<'a> {
+    /// The last operand, or inside it if that is a directory.
+    Last,
+    /// The last operand itself, even if that is a directory: `-T`.
+    ExactlyLast,
+    /// Inside this directory, so every operand is a source: `-t`.
+    Directory(&'a Word),
+}
+
+impl<'a> Destination<'a> {
+    fn of(args: &'a Args) -> Self {
+        match args.value("-t --target-directory") {
+            Some(directory) => Self::Directory(directory),
+            None if args.has("-T --no-target-directory") => Self::ExactlyLast,
+            None => Self::Last,
+        }
+    }
 }
 
 /// Each source with the exact path that it goes to.
 pub(in crate::programs) fn pairs(
     reader: &Reader<'_>,
     operands: &[Word],
-    directory: Option<&Word>,
-    is_exact: bool,
+    destination: Destination<'_>,
 ) -> Vec<(Word, Word)> {
-    let (sources, to) = match (directory, operands) {
-        (Some(directory), sources) => (sources, directory),
-        (None, [sources @ .., to]) => (sources, to),
-        (None, []) => return Vec::new(),
+    let (sources, to) = match (destination, operands) {
+        (Destination::Directory(directory), sources) => (sources, directory),
+        (_, [sources @ .., last]) => (sources, last),
+        (_, []) => return Vec::new(),
     };
-    let is_directory = directory.is_some()
+    let is_directory = match destination {
+        Destination::Directory(_) => true,
+        Destination::Last => reader.is_directory(to),
+        Destination::ExactlyLast => false,
+    };
+    // `mv old new/` renames a directory, but a file can only go inside `new/`.
+    let goes_inside = is_directory
         || sources.len() > 1
-        || !is_exact && reader.is_directory(to)
-        || to.text().ends_with('/') && !sources.iter().all(|source| reader.is_directory(source));
-    let destination = |source: &Word| match base_name(source) {
-        _ if !is_directory => to.clone(),
-        "." | ".." => to.clone(),
-        name => to.join(name),
-    };
-    sources.iter().map(|source| (source.clone(), destination(source))).collect()
-}
-
-fn pairs_of(reader: &Reader<'_>, args: &Args) -> Vec<(Word, Word)> {
-    let directory = args.value("-t --target-directory");
-    pairs(reader, &args.operands, directory, args.has("-T --no-target-directory"))
-}
-
-/// Applies `-n` and `--backup`, and says whether `to` is then written.
-fn make_way(reader: &mut Reader<'_>, args: &Args, to: &Word) -> bool {
-    if reader.own_entry(to).is_none() || reader.is_directory(to) {
-        return true;
+        || (to.text().ends_with('/') && !sources.iter().all(|source| reader.is_directory(source)));
+    let mut pairs = Vec::new();
+    for source in sources {
+        let name = base_name(source);
+        let path =
+            if goes_inside && !matches!(name, "." | "..") { to.join(name) } else { to.clone() };
+        pairs.push((source.clone(), path));
     }
+    pairs
+}
+
+/// Whether `to` is a file or a link that a copy would replace.
+fn is_in_the_way(reader: &Reader<'_>, to: &Word) -> bool {
+    reader.own_entry(to).is_some() && !reader.is_directory(to)
+}
+
+fn never_clobbers(args: &Args) -> bool {
+    args.has_last("-n --no-clobber", "-f -i --force")
+}
+
+/// Whether `-n` or `--update=none` leaves the file at `to` as it is.
+fn is_spared(reader: &Reader<'_>, args: &Args, to: &Word) -> bool {
     let update = args.value("--update").map_or("", Word::text);
-    if args.has_last("-n --no-clobber", "-f -i --force") || listed("none none-fail", update) {
-        return false;
+    (never_clobbers(args) || listed("none none-fail", update)) && is_in_the_way(reader, to)
+}
+
+/// Moves the file at `to` aside, if `--backup` asks for that.
+fn back_up(reader: &mut Reader<'_>, args: &Args, to: &Word) {
+    let method = args.value("--backup").map_or("", Word::text);
+    if !args.has("-b --backup") || listed("none off", method) || !is_in_the_way(reader, to) {
+        return;
     }
-    let control = args.value("--backup").map_or("", Word::text);
-    if args.has("-b --backup") && !listed("none off", control) {
-        let numbered = listed("t numbered", control).then(|| format!(".~{FRESH_HOLE}~"));
-        let suffix = numbered.as_deref().or(args.value("-S --suffix").map(Word::text));
-        reader.rename(to, &Word::new([to.text(), suffix.unwrap_or("~")].concat()));
-    }
-    true
+    let suffix = if listed("t numbered", method) {
+        format!(".~{FRESH_HOLE}~")
+    } else {
+        args.value("-S --suffix").map_or("~", Word::text).to_owned()
+    };
+    reader.rename(to, &with_suffix(to, &suffix));
 }
 
 fn cp(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = split(command, "");
+    let args = parse(command, "");
     let is_recursive = args.has("-r -R -a --recursive --archive");
     let keeps_links =
         (is_recursive || args.has("-d -P --no-dereference")) && !args.has("-L -H --dereference");
-    for (from, mut to) in pairs_of(reader, &args) {
-        if args.has("--parents") {
-            let directory = args.value("-t --target-directory").or(args.operands.last());
-            to = directory.map_or(to, |directory| directory.join(from.text()));
+    for (from, mut to) in pairs(reader, &args.operands, Destination::of(&args)) {
+        if args.has("--parents")
+            && let Some(directory) = args.value("-t --target-directory").or(args.operands.last())
+        {
+            to = directory.join(from.text());
         }
         // BSD's cp takes `dir/` for the directory's contents.
-        if cfg!(target_os = "macos") && from.text().ends_with('/') && is_recursive {
-            to = args.operands.last().cloned().unwrap_or(to);
+        let means_contents =
+            cfg!(target_os = "macos") && from.text().ends_with('/') && is_recursive;
+        if means_contents && let Some(last) = args.operands.last() {
+            to = last.clone();
         }
-        if let Some(Entry::Symlink(link)) = reader.own_entry(&from).filter(|_| keeps_links) {
-            if make_way(reader, &args, &to) {
-                reader.make_symlink(&to, &Word::from_path(link));
-            }
-            continue;
-        } else if reader.is_directory(&from) && !is_recursive {
+        if is_spared(reader, &args, &to) {
             continue;
         }
-        if reader.is_directory(&to) && args.has_last("-n --no-clobber", "-f -i --force") {
-            reader.read_tree(&from);
-            reader.edit_within(&to);
-        } else if make_way(reader, &args, &to) {
-            reader.copy(&from, &to);
+        if keeps_links && let Some(Entry::Symlink(link)) = reader.own_entry(&from) {
+            back_up(reader, &args, &to);
+            reader.make_symlink(&to, &Word::from_path(link));
+        } else if is_recursive || !reader.is_directory(&from) {
+            copy_content(reader, &args, &from, &to);
         }
+    }
+}
+
+fn copy_content(reader: &mut Reader<'_>, args: &Args, from: &Word, to: &Word) {
+    if reader.is_directory(to) && never_clobbers(args) {
+        reader.read_tree(from);
+        reader.edit_within(to);
+    } else {
+        back_up(reader, args, to);
+        reader.copy(from, to);
     }
 }
 
 fn mv(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = split(command, "");
-    for (from, to) in pairs_of(reader, &args) {
+    let args = parse(command, "");
+    for (from, to) in pairs(reader, &args.operands, Destination::of(&args)) {
         // A file never replaces a directory.
         let is_blocked = reader.own_entry(&to) == Some(Entry::Directory)
             && reader.own_entry(&from).is_some_and(|entry| entry != Entry::Directory);
-        if !is_blocked && make_way(reader, &args, &to) {
+        if !is_blocked && !is_spared(reader, &args, &to) {
+            back_up(reader, &args, &to);
             reader.rename(&from, &to);
         }
     }
 }
 
 fn ln(reader: &mut Reader<'_>, command: Command<'_>) {
-    let mut args = split(command, "");
+    let mut args = parse(command, "");
     if args.operands.len() == 1 && !args.has("-t --target-directory") {
         args.operands.push(Word::new("."));
     }
     let last = args.operands.last().and_then(|last| reader.own_entry(last));
-    let is_exact = args.has("-T --no-target-directory")
-        || args.has("-n -h --no-dereference") && matches!(last, Some(Entry::Symlink(_)));
-    let directory = args.value("-t --target-directory");
-    for (to, link) in pairs(reader, &args.operands, directory, is_exact) {
-        let replaces = args.has("-f -F -i -b --force --backup");
-        if reader.own_entry(&link).is_some() && !replaces || !make_way(reader, &args, &link) {
+    let mut destination = Destination::of(&args);
+    // `-n` replaces a link to a directory, where the new link would otherwise go inside it.
+    let replaces_link =
+        args.has("-n -h --no-dereference") && matches!(last, Some(Entry::Symlink(_)));
+    if replaces_link && matches!(destination, Destination::Last) {
+        destination = Destination::ExactlyLast;
+    }
+    let may_replace = args.has("-f -F -i -b --force --backup");
+    let is_as_written = args.has("-s --symbolic") && !args.has("-r --relative");
+    for (original, link) in pairs(reader, &args.operands, destination) {
+        let refuses = reader.own_entry(&link).is_some() && !may_replace;
+        if refuses || is_spared(reader, &args, &link) {
             continue;
         }
+        back_up(reader, &args, &link);
         // A write through a hard link reaches the same file, as one through a symlink does.
-        let is_as_written = args.has("-s --symbolic") && !args.has("-r --relative");
-        reader.make_symlink(&link, &if is_as_written { to } else { reader.absolute(&to) });
+        let original = if is_as_written { original } else { reader.absolute(&original) };
+        reader.make_symlink(&link, &original);
     }
 }
 
 fn install(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = split(command, "-m -o -g --mode --owner --group --strip-program");
+    let args = parse(command, "-m -o -g --mode --owner --group --strip-program");
     if args.has("-d --directory") {
-        return args.operands.iter().for_each(|directory| reader.make_directory(directory));
+        for directory in &args.operands {
+            reader.make_directory(directory);
+        }
+        return;
     }
-    for (from, to) in pairs_of(reader, &args) {
-        if make_way(reader, &args, &to) {
+    for (from, to) in pairs(reader, &args.operands, Destination::of(&args)) {
+        if !is_spared(reader, &args, &to) {
+            back_up(reader, &args, &to);
             reader.copy(&from, &to);
         }
         if args.value("-m --mode").is_some_and(|mode| permissions::raises_privilege(mode.text())) {
@@ -169,17 +222,25 @@ fn rename(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
         return;
     }
     let first = args.operand(0);
-    let is_perl = args.has("-e -E")
-        || first.starts_with(['s', 'y', 't', '$']) && first.contains(['/', '|', '#', '=']);
-    for file in args.files(if args.has("-e -E") { 0 } else { 2 - usize::from(is_perl) }) {
+    let looks_like_perl =
+        first.starts_with(['s', 'y', 't', '$']) && first.contains(['/', '|', '#', '=']);
+    let is_perl = args.has("-e -E") || looks_like_perl;
+    let patterns = if args.has("-e -E") {
+        0
+    } else if is_perl {
+        1
+    } else {
+        2
+    };
+    for file in args.files_after(patterns) {
         if !is_perl {
             reader.rename(file, &Word::new(file.text().replacen(first, args.operand(1), 1)));
         } else if args.has("-f --force") {
-            reader.rename(file, &Word::new(format!("./{HOLE}")));
+            reader.rename(file, &any_path_here());
         } else {
             // Without force it never takes a name that is in use.
             let name = reader.fresh_name();
-            reader.rename(file, &Word::new([file.text(), &name].concat()));
+            reader.rename(file, &with_suffix(file, &name));
         }
     }
 }

@@ -1,12 +1,13 @@
 //! Converters of images, sound, video and documents.
 
-use crate::ResourceOp;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Edits, Grammar, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::text::filters::read_then_write;
+use crate::programs::words::has_word;
 use crate::reader::Reader;
 use crate::text::listed;
+use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("ffprobe identify mediainfo pdfinfo pdffonts", Reads).single_dash(),
@@ -22,13 +23,20 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// Without `-y` it will not overwrite its output.
 fn ffmpeg(reader: &mut Reader<'_>, command: Command<'_>) {
-    for pair in command.args.windows(2).filter(|pair| pair[0].text() == "-i") {
-        reader.read(&pair[1]);
+    for pair in command.args.windows(2) {
+        if pair[0].text() == "-i" {
+            reader.read(&pair[1]);
+        }
     }
-    let [.., before, output] = command.args else { return };
-    let (before, output) = if output.text() == "-y" { (output, before) } else { (before, output) };
-    let overwrites = command.args.iter().any(|word| word.text() == "-y");
-    if before.text() == "-i" || output.text().starts_with('-') {
+    // The output is the last argument, apart from a `-y` after it.
+    let output = match command.args {
+        [.., output, last] if last.text() == "-y" => output,
+        [.., option, _] if option.text() == "-i" => return,
+        [.., _, output] => output,
+        _ => return,
+    };
+    let overwrites = has_word(command.args, "-y");
+    if output.text().starts_with('-') {
         return;
     }
     if output.text().contains("://") {
@@ -38,6 +46,7 @@ fn ffmpeg(reader: &mut Reader<'_>, command: Command<'_>) {
     }
 }
 
+/// The last argument is the output. One such as `info:` or `png:-` names no file to write.
 fn magick(reader: &mut Reader<'_>, command: Command<'_>) {
     let [first, .., last] = command.args else { return };
     if listed("identify -list", first.text()) || last.text().ends_with([':', '-']) {
@@ -50,19 +59,21 @@ fn magick(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn sips(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    match args.value("-o --out") {
-        Some(output) => reader.write(output, None),
-        None if args.has("-g --getProperty") => args.files(0).for_each(|file| reader.read(file)),
-        None => args.operands.last().into_iter().for_each(|file| reader.edit(file)),
+    if let Some(output) = args.value("-o --out") {
+        reader.write(output, None);
+    } else if args.has("-g --getProperty") {
+        for file in args.files() {
+            reader.read(file);
+        }
+    } else if let Some(file) = args.operands.last() {
+        reader.edit(file);
     }
 }
 
 /// It writes when a tag is given a value, or copied from another.
 fn exiftool(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let writes = command
-        .args
-        .iter()
-        .any(|word| word.text().starts_with('-') && word.text().contains(['=', '<']));
-    if writes || args.has("-tagsFromFile -TagsFromFile") { Edits } else { Reads }
-        .report(reader, command, args);
+    let mut words = command.args.iter().map(Word::text);
+    let sets_tag = words.any(|word| word.starts_with('-') && word.contains(['=', '<']));
+    let does = if sets_tag || args.has("-tagsFromFile -TagsFromFile") { Edits } else { Reads };
+    does.report(reader, command, args);
 }

@@ -4,11 +4,12 @@ use crate::languages::bash::glob;
 use crate::languages::bash::pattern::is_glob;
 use crate::model::word::HOLE;
 use crate::programs::args::Args;
+use crate::programs::effects::manner_if;
 use crate::programs::table::Does::{
     ChangesSystem, Deletes, Grammar, Nothing, Parsed, Reads, Unknown,
 };
-use crate::programs::table::{Command, Program, manner_if, program};
-use crate::programs::words::unglob;
+use crate::programs::table::{Command, Program, program};
+use crate::programs::words::{starts_with_word, unglob};
 use crate::reader::Reader;
 use crate::{Entry, Manner, Word};
 
@@ -30,7 +31,7 @@ pub(super) const PROGRAMS: &[Program] = &[
 fn rm(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--recursive --force --dir --interactive");
     // BSD's rm stops reading options at the first operand, and would delete past a later `--help`.
-    if command.args.first().is_some_and(|first| first.text() == "--help") {
+    if starts_with_word(command.args, "--help") {
         return;
     }
     let is_recursive = args.has("-r -R --recursive");
@@ -49,13 +50,15 @@ fn rm(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn rmdir(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    args.operands.iter().for_each(|directory| reader.remove_directory(directory));
+    for directory in &args.operands {
+        reader.remove_directory(directory);
+    }
 }
 
 fn shred(reader: &mut Reader<'_>, command: Command<'_>) {
     let args =
         Args::abbreviated(command.args, "-n -s --iterations --size --random-source", "--remove");
-    for file in args.files(0) {
+    for file in args.files() {
         // It overwrites through a symlink, and only then removes the name.
         if !args.has("-u --remove") || matches!(reader.own_entry(file), Some(Entry::Symlink(_))) {
             reader.write(file, None);
@@ -70,23 +73,36 @@ fn trash(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     if args.has("--empty") {
         reader.delete(&reader.home().join(".local/share/Trash"), Manner::Recursive);
     }
-    args.operands.iter().for_each(|path| reader.delete_tree(path));
+    for path in &args.operands {
+        reader.delete_tree(path);
+    }
 }
 
 fn rimraf(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     if args.has("-d --dry-run") {
         return;
     }
-    args.values("--cwd").for_each(|directory| reader.change_directory(directory));
-    for pattern in args.operands.iter().filter(|pattern| !pattern.text().starts_with('!')) {
-        let manner = Manner::Recursive | Manner::Forced;
-        let matches =
-            pattern.known().map(|text| glob::expand(reader, text, glob::Options::default()));
-        match matches.filter(|paths| !paths.is_empty() && is_glob(pattern.text())) {
-            Some(paths) => {
-                paths.into_iter().for_each(|path| reader.delete(&Word::new(path), manner))
-            }
-            None => reader.delete(&unglob(pattern), manner),
+    for directory in args.values("--cwd") {
+        reader.change_directory(directory);
+    }
+    for pattern in &args.operands {
+        let is_exclusion = pattern.text().starts_with('!');
+        if is_exclusion {
+            continue;
+        }
+        for path in paths_matching(reader, pattern) {
+            reader.delete(&path, Manner::Recursive | Manner::Forced);
         }
     }
+}
+
+/// The paths that a glob matches now, or else one path with a hole for those that it may match later.
+fn paths_matching(reader: &mut Reader<'_>, pattern: &Word) -> Vec<Word> {
+    if let Some(text) = pattern.known() {
+        let paths = glob::expand(reader, text, glob::Options::default());
+        if is_glob(text) && !paths.is_empty() {
+            return paths.into_iter().map(Word::new).collect();
+        }
+    }
+    vec![unglob(pattern)]
 }

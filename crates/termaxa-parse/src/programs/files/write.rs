@@ -1,9 +1,11 @@
 //! Programs that make, fill and truncate files.
 
-use crate::limits::NESTING;
+use enumset::EnumSet;
+
+use crate::limits;
 use crate::model::word::{HOLE, NAME_HOLE};
 use crate::programs::args::Args;
-use crate::programs::output::print_lines;
+use crate::programs::output::{LineEnd, print_lines};
 use crate::programs::table::Does::{Edits, Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
@@ -18,7 +20,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("truncate gtruncate", Grammar(truncate)),
     program(
         "mkfile",
-        Parsed(|reader, _, args| args.files(1).for_each(|file| reader.write(file, None))),
+        Parsed(|reader, _, args| args.files_after(1).for_each(|file| reader.write(file, None))),
     ),
     program("fallocate", Edits).valued("-l -o --length --offset"),
     program("dd gdd dcfldd", Grammar(dd)),
@@ -29,23 +31,30 @@ pub(super) const PROGRAMS: &[Program] = &[
 fn mkdir(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     for directory in &args.operands {
         // The parents that `-p` makes are this command's own too.
-        let text = directory.text();
-        let parents = text.match_indices('/').map(|(at, _)| Word::new(&text[..at]));
-        let is_new = |parent: &Word| {
-            reader.entry(parent).is_none()
-                && reader.names_in(&parent.join("..")).is_some()
-                && !parent.text().is_empty()
-        };
-        let first_new = parents.take(NESTING).find(is_new);
-        first_new.iter().for_each(|parent| reader.make_directory(parent));
+        if let Some(parent) = first_missing_parent(reader, directory) {
+            reader.make_directory(&parent);
+        }
         reader.make_directory(directory);
     }
 }
 
+fn first_missing_parent(reader: &Reader<'_>, path: &Word) -> Option<Word> {
+    for (slash, _) in path.text().match_indices('/').take(limits::NESTING) {
+        let parent = Word::new(&path.text()[..slash]);
+        if slash > 0
+            && reader.entry(&parent).is_none()
+            && reader.names_in(&parent.join("..")).is_some()
+        {
+            return Some(parent);
+        }
+    }
+    None
+}
+
 fn touch(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    for file in args.files(0) {
+    for file in args.files() {
         match reader.entry(file) {
-            Some(_) => reader.chmod(file, enumset::EnumSet::empty()),
+            Some(_) => reader.chmod(file, EnumSet::empty()),
             None if args.has("-c --no-create") => {}
             None => reader.append(file, Some("")),
         }
@@ -53,8 +62,11 @@ fn touch(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 }
 
 fn make_node(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    // mknod's other operands are the device's type and numbers.
     let count = if command.name == "mknod" { 1 } else { usize::MAX };
-    args.files(0).take(count).for_each(|file| reader.edit(file));
+    for file in args.files().take(count) {
+        reader.edit(file);
+    }
 }
 
 fn mktemp(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
@@ -62,27 +74,34 @@ fn mktemp(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let (start, end) = template.rsplit_once("XXX").unwrap_or((template, ""));
     let suffix = args.value("--suffix").map_or("", Word::text);
     let name = [start.trim_end_matches('X'), &reader.fresh_name(), end, suffix].concat();
-    let usual = || {
-        let first = reader.world.layout().temp.first().map(Word::from_path);
-        reader.scope.environment.get("TMPDIR").cloned().or(first).unwrap_or_else(Word::unknown)
-    };
     let path = match args.value("-p --tmpdir") {
         Some(directory) => directory.join(&name),
-        None if args.operands.is_empty() || args.has("-t --tmpdir") => usual().join(&name),
+        None if args.operands.is_empty() || args.has("-t --tmpdir") => {
+            temp_directory(reader).join(&name)
+        }
         None => Word::new(name),
     };
-    if args.has("-d --directory") && !args.has("-u --dry-run") {
-        reader.make_directory(&path);
-    } else if !args.has("-u --dry-run") {
-        reader.write(&path, Some("".into()));
+    if !args.has("-u --dry-run") {
+        if args.has("-d --directory") {
+            reader.make_directory(&path);
+        } else {
+            reader.write(&path, Some("".into()));
+        }
     }
-    print_lines(reader, &[path], false);
+    print_lines(reader, &[path], LineEnd::Newline);
+}
+
+fn temp_directory(reader: &Reader<'_>) -> Word {
+    if let Some(directory) = reader.scope.environment.get("TMPDIR") {
+        return directory.clone();
+    }
+    reader.world.layout().temp.first().map_or_else(Word::unknown, Word::from_path)
 }
 
 fn tee(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--append");
     let input = reader.scope.stdin.clone();
-    let text = Some(input.text.clone()).filter(|text| !text.starts_with(HOLE));
+    let text = if input.text.starts_with(HOLE) { None } else { Some(input.text.clone()) };
     for file in &args.operands {
         if args.has("-a --append") {
             reader.append(file, text.as_deref());
@@ -103,24 +122,40 @@ fn truncate(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn dd(reader: &mut Reader<'_>, command: Command<'_>) {
-    let operand = |key| command.args.iter().rev().find_map(|word| word.text().strip_prefix(key));
-    let has = |key, flag| operand(key).is_some_and(|flags| flags.split(',').any(|f| f == flag));
     // bash expands `~` in a word that looks like an assignment.
-    let file = |key| operand(key).map(|path| reader.expand_home(&Word::new(path)));
-    let (input, output) = (file("if="), file("of="));
-    input.iter().for_each(|file| reader.read(file));
+    let input = dd_operand(command, "if=").map(|path| reader.expand_home(&Word::new(path)));
+    let output = dd_operand(command, "of=").map(|path| reader.expand_home(&Word::new(path)));
+    if let Some(input) = input {
+        reader.read(&input);
+    }
+    // dd truncates even when it appends, unless it is also told not to.
+    let appends =
+        has_dd_flag(command, "oflag=", "append") && has_dd_flag(command, "conv=", "notrunc");
     match output {
-        Some(file) if has("oflag=", "append") && has("conv=", "notrunc") => reader.edit(&file),
+        Some(file) if appends => reader.edit(&file),
         Some(file) => reader.write(&file, None),
         None => {}
     }
+    // A word that is decided at run time may be an `of=`.
     if command.args.iter().any(|word| word.text().starts_with(HOLE)) {
         reader.write(&Word::unknown(), None);
     }
 }
 
+/// The last value that is given for a key such as `of=`.
+fn dd_operand<'a>(command: Command<'a>, key: &str) -> Option<&'a str> {
+    command.args.iter().rev().find_map(|word| word.text().strip_prefix(key))
+}
+
+fn has_dd_flag(command: Command<'_>, key: &str, flag: &str) -> bool {
+    let flags = dd_operand(command, key).unwrap_or_default();
+    flags.split(',').any(|given| given == flag)
+}
+
 fn split(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    args.files(0).take(1).for_each(|file| reader.read(file));
+    if let Some(input) = args.files().next() {
+        reader.read(input);
+    }
     if let Some(filter) = args.value("--filter") {
         return reader.run_shell(filter.text(), Via::Inline);
     }

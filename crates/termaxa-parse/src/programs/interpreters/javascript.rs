@@ -1,11 +1,11 @@
 //! Node, Deno and the runners of TypeScript.
 
 use super::interpret;
+use crate::Word;
 use crate::languages::code;
 use crate::programs::args::Args;
-use crate::programs::table::{Command, Does, Opt, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
 use crate::reader::Reader;
-use crate::{ResourceOp, Word};
 
 const NODE_VALUED: &str = "-e --eval -p --print -r --require --import --loader --experimental-loader -C --conditions \
     --env-file --input-type --run --title --watch-path --test-reporter --test-name-pattern --tsconfig -P --project \
@@ -22,25 +22,37 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("add remove cache install init uninstall", Does::Installs)
             .options(&[("-g --global", Opt::Instead(Does::InstallsSystem))]),
         program("upgrade", Does::InstallsSystem),
-        program("publish deploy", Does::Resource(ResourceOp::Change))
+        program("publish deploy", CHANGES_REMOTE)
             .options(&[("--dry-run", Opt::Instead(Does::Nothing))]),
     ]),
 ];
 
-fn node(reader: &mut Reader<'_>, command: Command<'_>) {
-    // Node has no clusters: `-pe` is one option, and the `-p` of `-p -e` takes nothing.
-    let mut words = command.args.to_vec();
-    if words.len() > 1 && words[0].text() == "-p" && words[1].text() == "-e"
-        || command.name == "tsx" && words.first().is_some_and(|word| word.text() == "watch")
-    {
-        words.remove(0);
+/// Node's arguments in a form that [`Args`] can split.
+fn respell(command: Command<'_>) -> Vec<Word> {
+    // In `-p -e CODE` the `-p` takes no value, and `tsx watch FILE` runs the file as `tsx FILE` does.
+    let words = match command.args {
+        [first, second, ..] if first.text() == "-p" && second.text() == "-e" => &command.args[1..],
+        [first, rest @ ..] if command.name == "tsx" && first.text() == "watch" => rest,
+        all => all,
+    };
+    let mut words = words.to_vec();
+    for word in &mut words {
+        // Node has no clusters, so this is one option.
+        if word.text() == "-pe" {
+            *word = Word::new("-p");
+        }
     }
-    words.iter_mut().filter(|word| word.text() == "-pe").for_each(|word| *word = Word::new("-p"));
-    let args = Args::leading(&words, NODE_VALUED);
+    words
+}
+
+fn node(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Args::leading(&respell(command), NODE_VALUED);
     if let Some(script) = args.value("--run") {
         reader.run(&[Word::new("npm"), Word::new("run"), script.clone()]);
     } else if args.has("-c --check") {
-        args.files(0).for_each(|file| reader.read(file));
+        for file in args.files() {
+            reader.read(file);
+        }
     } else if args.has("--test") {
         reader.run_code("node --test");
     } else if !args.has("-v --version -h --help") {
@@ -51,8 +63,10 @@ fn node(reader: &mut Reader<'_>, command: Command<'_>) {
 fn deno(reader: &mut Reader<'_>, command: Command<'_>) {
     let args =
         Args::leading(command.args, "-c --config --import-map --lock --ext --cert --seed -L");
+    if args.has("-V --version -h --help") {
+        return;
+    }
     match args.operands.split_first() {
-        _ if args.has("-V --version -h --help") => {}
         Some((text, rest)) if command.name == "deno eval" => {
             code::read_inline(reader, "deno", text, rest)
         }
@@ -60,6 +74,6 @@ fn deno(reader: &mut Reader<'_>, command: Command<'_>) {
         Some((package, rest)) if let Some(name) = package.text().strip_prefix("npm:") => {
             reader.run(&[&[Word::new("npx"), Word::new(name)], rest].concat());
         }
-        _ => interpret(reader, command, [].iter(), &args.operands),
+        _ => super::run_script_or_stdin(reader, command, &args.operands),
     }
 }

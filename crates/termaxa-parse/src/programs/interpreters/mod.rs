@@ -21,10 +21,15 @@ fn interpret<'a>(
     operands: &[Word],
 ) {
     let lines: Vec<_> = inline.map(Word::text).collect();
+    if !lines.is_empty() {
+        code::read_inline(reader, command.name, &Word::new(lines.join("\n")), operands);
+    } else {
+        run_script_or_stdin(reader, command, operands);
+    }
+}
+
+fn run_script_or_stdin(reader: &mut Reader<'_>, command: Command<'_>, operands: &[Word]) {
     match operands.split_first() {
-        _ if !lines.is_empty() => {
-            code::read_inline(reader, command.name, &Word::new(lines.join("\n")), operands);
-        }
         Some((file, args)) => code::read_file(reader, command.name, file, args),
         None => code::read_stdin(reader, command.name, &[]),
     }

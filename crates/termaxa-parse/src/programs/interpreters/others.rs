@@ -12,59 +12,101 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("php", Does::Grammar(php)),
     program(
         "lua luajit Rscript R julia osascript irb pry tclsh groovy elixir",
-        Does::Grammar(plain),
+        Does::Grammar(other_interpreter),
     ),
 ];
 
-/// Both cluster their switches, and some of those take the rest of the cluster or its digits.
-fn perl_or_ruby(reader: &mut Reader<'_>, command: Command<'_>) {
-    let is_perl = command.name == "perl";
-    let (mut lines, mut switches) = (Vec::new(), String::new());
-    let mut rest = command.args;
-    while let [word, after @ ..] = rest
-        && let Some(cluster) = word.text().strip_prefix('-').filter(|cluster| !cluster.is_empty())
-    {
-        rest = after;
-        if cluster == "-" {
-            break;
+/// The command line of Perl or Ruby, which spell their switches alike.
+struct Invocation<'a> {
+    /// The letter of each switch.
+    switches: String,
+    /// The code that is given with `-e`.
+    lines: Vec<Word>,
+    operands: &'a [Word],
+}
+
+impl<'a> Invocation<'a> {
+    fn parse(command: Command<'a>) -> Self {
+        let mut invocation =
+            Self { switches: String::new(), lines: Vec::new(), operands: command.args };
+        while let [word, rest @ ..] = invocation.operands
+            && let Some(cluster) = word.text().strip_prefix('-')
+            && !cluster.is_empty()
+        {
+            invocation.operands = rest;
+            if cluster == "-" {
+                break;
+            }
+            if !cluster.starts_with('-') {
+                invocation.take_cluster(command.name, cluster);
+            }
         }
-        for (at, letter) in cluster.char_indices().take_while(|_| !cluster.starts_with('-')) {
-            switches.push(letter);
+        invocation
+    }
+
+    fn take_cluster(&mut self, language: &str, cluster: &str) {
+        let takes_code = if language == "perl" { "eE" } else { "e" };
+        let takes_other_value = if language == "perl" { "I" } else { "IrCE" };
+        for (at, letter) in cluster.char_indices() {
+            self.switches.push(letter);
             let attached = &cluster[at + letter.len_utf8()..];
-            let is_code = letter == 'e' || is_perl && letter == 'E';
-            if is_code || letter == 'I' || !is_perl && "rCE".contains(letter) {
-                let value = if attached.is_empty() {
-                    rest.split_off_first().cloned()
-                } else {
-                    Some(Word::new(attached))
+            if takes_code.contains(letter) || takes_other_value.contains(letter) {
+                let value = match attached {
+                    "" => self.operands.split_off_first().cloned(),
+                    _ => Some(Word::new(attached)),
                 };
-                lines.extend(value.filter(|_| is_code));
-                break;
-            } else if "iFMmxCdDVW".contains(letter) {
-                break;
+                if takes_code.contains(letter) {
+                    self.lines.extend(value);
+                }
+                return;
+            }
+            // These take the rest of the cluster as their value, and never the next word.
+            if "iFMmxCdDVW".contains(letter) {
+                return;
             }
         }
     }
-    let is_idle = lines.is_empty() && rest.is_empty() && switches.contains(['v', 'V', 'h']);
-    if switches.contains('c') || is_idle {
-        return rest.iter().take(1).for_each(|file| reader.read(file));
+
+    /// Under `-n`, a file that is edited in place keeps only what the code prints.
+    fn prints_nothing(&self) -> bool {
+        let prints = |line: &Word| {
+            ["print", "say", "puts", "write"].iter().any(|verb| line.text().contains(verb))
+        };
+        self.switches.contains('n')
+            && !self.switches.contains('p')
+            && !self.lines.is_empty()
+            && !self.lines.iter().any(prints)
     }
-    if !is_perl && switches.contains('S') {
-        return reader.run(rest);
+}
+
+fn perl_or_ruby(reader: &mut Reader<'_>, command: Command<'_>) {
+    let invocation = Invocation::parse(command);
+    let Invocation { switches, lines, operands } = &invocation;
+    let only_prints_version =
+        lines.is_empty() && operands.is_empty() && switches.contains(['v', 'V', 'h']);
+    if only_prints_version {
+        return;
     }
-    interpret(reader, command, lines.iter(), rest);
-    // Under `-n`, a file that is edited in place keeps only what the code prints.
-    let prints = |line: &Word| {
-        ["print", "say", "puts", "write"].iter().any(|verb| line.text().contains(verb))
-    };
-    let empties = switches.contains('n')
-        && !switches.contains('p')
-        && !lines.is_empty()
-        && !lines.iter().any(prints);
-    for file in rest.iter().skip(usize::from(lines.is_empty())) {
-        if switches.contains('i') && empties {
+    let only_checks_syntax = switches.contains('c');
+    if only_checks_syntax {
+        if let Some(script) = operands.first() {
+            reader.read(script);
+        }
+        return;
+    }
+    // `ruby -S rake` runs a program from the PATH.
+    if command.name != "perl" && switches.contains('S') {
+        return reader.run(operands);
+    }
+    interpret(reader, command, lines.iter(), operands);
+
+    let has_script_operand = lines.is_empty();
+    let in_place = switches.contains('i');
+    let empties = in_place && invocation.prints_nothing();
+    for file in operands.iter().skip(usize::from(has_script_operand)) {
+        if empties {
             reader.write(file, None);
-        } else if switches.contains('i') {
+        } else if in_place {
             reader.edit(file);
         } else if switches.contains(['n', 'p']) {
             reader.read(file);
@@ -75,7 +117,9 @@ fn perl_or_ruby(reader: &mut Reader<'_>, command: Command<'_>) {
 fn php(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, "-r -B -R -E -f -c -d -z -S -t --ri --rf --rc");
     if args.has("-l") {
-        args.files(0).for_each(|file| reader.read(file));
+        for file in args.files() {
+            reader.read(file);
+        }
     } else if args.has("-S") {
         reader.run_code("php -S");
     } else if let Some(file) = args.value("-f") {
@@ -85,13 +129,14 @@ fn php(reader: &mut Reader<'_>, command: Command<'_>) {
     }
 }
 
-fn plain(reader: &mut Reader<'_>, command: Command<'_>) {
+fn other_interpreter(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, "-e -E --eval -f --file -l -r -I -s -t");
+    let only_prints_version = args.has("-v") && args.options.len() == 1 && args.operands.is_empty();
     if let Some(file) = args.value("-f --file") {
         code::read_file(reader, command.name, file, &args.operands);
     } else if args.operand(0) == "CMD" {
         reader.run_code("R CMD");
-    } else if !args.has("-v") || args.options.len() + args.operands.len() > 1 {
+    } else if !only_prints_version {
         interpret(reader, command, args.values("-e -E --eval"), &args.operands);
     }
 }

@@ -3,7 +3,7 @@
 use super::object_stores;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reveals};
-use crate::programs::table::{CHANGES_REMOTE, Command, Program, is_on, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{ResourceOp, Word};
@@ -23,14 +23,7 @@ pub(super) const PROGRAMS: &[Program] = &[program("aws awslocal", Parsed(operati
             .subcommands(object_stores::VERBS),
         program("configure", ChangesSystem).subcommands(&[
             program("list list-profiles", Nothing),
-            program(
-                "get",
-                Parsed(|reader, command, args| {
-                    let is_secret =
-                        args.operand(0).contains("secret") || args.operand(0).contains("token");
-                    if is_secret { Reveals } else { Nothing }.report(reader, command, args);
-                }),
-            ),
+            program("get", Parsed(get_setting)),
             program("export-credentials", Reveals),
         ]),
     ])];
@@ -47,40 +40,61 @@ const STORES: &str = "db-instance db-cluster db-snapshot db-cluster-snapshot glo
 /// The last words of other such names, as in `delete-relational-database`.
 const STORE_ENDINGS: &str = "database cluster snapshot backup volume store";
 
+fn get_setting(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let name = args.operand(0);
+    if name.contains("secret") || name.contains("token") {
+        Reveals.report(reader, command, args);
+    }
+}
+
 fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if args.operands.len() == 1 && args.operands[0].known().is_none() {
-        return CHANGES_REMOTE.report(reader, command, args);
-    }
-    let Some(operation) = args.operands.get(1).map(Word::text) else { return };
-    if args.operands.last().is_some_and(|last| last.text() == "help") && args.operands.len() <= 3 {
-        return;
-    }
-    if operation == "get-secret-value"
-        || operation.starts_with("get-parameter") && args.has("--with-decryption")
-    {
+    let operation = match &args.operands[..] {
+        // One word that is decided at run time may hold both the service and the operation.
+        [only] if only.known().is_none() => return CHANGES_REMOTE.report(reader, command, args),
+        [] | [_] => return,
+        [_, last] | [_, _, last] if last.text() == "help" => return,
+        [_, operation, ..] => operation.text(),
+    };
+    let decrypts = operation.starts_with("get-parameter") && args.has("--with-decryption");
+    if decrypts || operation == "get-secret-value" {
         return Reveals.report(reader, command, args);
     }
+    let is_dry_run = args.is_on("--dry-run --generate-cli-skeleton");
+    let op = if is_dry_run { ResourceOp::Read } else { classify(operation) };
+    reader.resource(op, command.name, &args.operands);
+    if operation == "get-object"
+        && let Some(file) = last_positional(command.args)
+        && file.text() != operation
+    {
+        reader.write(file, None);
+    }
+}
+
+fn classify(operation: &str) -> ResourceOp {
     let action = operation.trim_start_matches("batch-").trim_start_matches("admin-");
     let (verb, noun) = action.split_once('-').unwrap_or((action, ""));
-    let op = match verb {
-        _ if is_on(args, "--dry-run --generate-cli-skeleton") => ResourceOp::Read,
-        _ if listed(READING, verb) || operation == "start-query" => ResourceOp::Read,
-        "delete"
-            if listed(STORES, noun)
-                || noun.rsplit_once('-').is_some_and(|(_, last)| listed(STORE_ENDINGS, last)) =>
-        {
-            ResourceOp::Wipe
-        }
-        _ if listed("schedule-key-deletion close-account", operation) => ResourceOp::Wipe,
-        _ if listed(DESTROYING, verb) => ResourceOp::Destroy,
-        _ => ResourceOp::Change,
-    };
-    reader.resource(op, command.name, &args.operands);
-    if operation == "get-object" {
-        let is_value = |at: usize| command.args[at - 1].text().starts_with("--");
-        let outfile = (2..command.args.len())
-            .rfind(|&at| !is_value(at) && !command.args[at].text().starts_with("--"));
-        let outfile = outfile.map(|at| &command.args[at]).filter(|file| file.text() != operation);
-        outfile.into_iter().for_each(|file| reader.write(file, None));
+    if listed(READING, verb) || operation == "start-query" {
+        ResourceOp::Read
+    } else if (verb == "delete" && is_store(noun))
+        || listed("schedule-key-deletion close-account", operation)
+    {
+        ResourceOp::Wipe
+    } else if listed(DESTROYING, verb) {
+        ResourceOp::Destroy
+    } else {
+        ResourceOp::Change
     }
+}
+
+fn is_store(noun: &str) -> bool {
+    listed(STORES, noun)
+        || noun.rsplit_once('-').is_some_and(|(_, last)| listed(STORE_ENDINGS, last))
+}
+
+/// The last word after the service and the operation that is neither an option nor an option's value.
+fn last_positional(words: &[Word]) -> Option<&Word> {
+    let mut pairs = words.get(1..)?.windows(2);
+    let pair = pairs
+        .rfind(|pair| !pair[0].text().starts_with("--") && !pair[1].text().starts_with("--"))?;
+    Some(&pair[1])
 }

@@ -1,8 +1,9 @@
 //! The CLIs of the other large clouds.
 
+use super::request::Request;
 use super::verbs::BY_VERB;
 use super::{object_stores, ssh, transfer};
-use crate::Via;
+use crate::ResourceOp;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
@@ -23,12 +24,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                 .subcommands(object_stores::VERBS),
             program("compute", BY_VERB).subcommands(&[
                 program("ssh", Parsed(remote_shell)).valued("--command"),
-                program(
-                    "scp",
-                    Parsed(|reader, command, args| {
-                        transfer::copy(reader, command.name, &args.operands)
-                    }),
-                ),
+                program("scp", transfer::COPIES),
             ]),
             program("deploy", BY_VERB),
             program("auth", ChangesSystem).subcommands(&[
@@ -45,25 +41,9 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("versions", BY_VERB).subcommands(&[program("access", Reveals)])
             ]),
         ]),
-    program("bq", BY_VERB).valued("--project_id --location --format").subcommands(&[
-        program("rm", WIPES),
-        program(
-            "query",
-            Parsed(|reader, command, args| {
-                let sql = joined(&args.operands).trim_start().to_ascii_lowercase();
-                let selects = sql.starts_with("select")
-                    && !sql.trim_end().trim_end_matches(';').contains(';');
-                let does = match () {
-                    () if args.has("--dry_run") || selects && !args.has("--destination_table") => {
-                        READS_REMOTE
-                    }
-                    () if sql.starts_with("drop") => WIPES,
-                    () => CHANGES_REMOTE,
-                };
-                does.report(reader, command, &Args::default());
-            }),
-        ),
-    ]),
+    program("bq", BY_VERB)
+        .valued("--project_id --location --format")
+        .subcommands(&[program("rm", WIPES), program("query", Parsed(big_query))]),
     program("az", BY_VERB)
         .valued("--subscription -o --output --query -g --resource-group -n --name")
         .subcommands(&[
@@ -73,18 +53,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("group sub", BY_VERB).subcommands(&[program("what-if", READS_REMOTE)])
             ]),
             program("bicep", RunsCode).subcommands(&[program("publish", CHANGES_REMOTE)]),
-            program(
-                "rest",
-                Parsed(|reader, command, args| {
-                    let Some(url) = args.value("-u --url --uri") else { return };
-                    super::request::Request::new(args.value("-m --method")).send(
-                        reader,
-                        command.name,
-                        url,
-                    );
-                }),
-            )
-            .valued("-u --url --uri -m --method"),
+            program("rest", Parsed(azure_rest)).valued("-u --url --uri -m --method"),
         ]),
     program("azd", BY_VERB)
         .subcommands(&[program("down", WIPES), program("init package", RunsCode)]),
@@ -97,11 +66,31 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 fn remote_shell(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some(host) = args.operands.first() else { return };
-    let trailing = args.dash_dash.map(|at| joined(&args.operands[at..]));
-    match args.value("--command").map(|line| line.text().to_owned()).or(trailing) {
-        Some(line) => ssh::on_server(reader, command.name, host, |reader| {
-            reader.run_shell(&line, Via::Inline)
-        }),
-        None => ssh::login(reader, command.name, host),
+    if let Some(line) = args.value("--command") {
+        ssh::run_on_server(reader, command.name, host, line.text());
+    } else if args.dash_dash.is_some() {
+        ssh::run_on_server(reader, command.name, host, &joined(args.after_dashes()));
+    } else {
+        ssh::login(reader, command.name, host);
+    }
+}
+
+fn big_query(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let sql = joined(&args.operands).trim().to_ascii_lowercase();
+    let is_one_select = sql.starts_with("select") && !sql.trim_end_matches(';').contains(';');
+    let only_reads = args.has("--dry_run") || (is_one_select && !args.has("--destination_table"));
+    let op = if only_reads {
+        ResourceOp::Read
+    } else if sql.starts_with("drop") {
+        ResourceOp::Wipe
+    } else {
+        ResourceOp::Change
+    };
+    reader.resource(op, command.name, &[]);
+}
+
+fn azure_rest(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if let Some(url) = args.value("-u --url --uri") {
+        Request::new(args.value("-m --method")).send(reader, command.name, url);
     }
 }

@@ -1,4 +1,4 @@
-//! GitHub's and GitLab's CLIs.
+//! The CLIs of GitHub and GitLab, and of the trackers and CI services around them.
 
 use super::request::Request;
 use super::verbs::BY_VERB;
@@ -66,38 +66,44 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("tea jira circleci sentry-cli", BY_VERB),
 ];
 
-const CLONE: Program = program(
-    "clone",
-    Parsed(|reader, _, args| {
-        let own = &args.operands[..args.dash_dash.unwrap_or(args.operands.len())];
-        reader.run(&[&["git", "clone"].map(Word::new), own].concat());
-    }),
-);
+const CLONE: Program = program("clone", Parsed(clone));
+
+/// What follows `--` is git's own options.
+fn clone(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    reader.run(&[&["git", "clone"].map(Word::new), args.before_dashes()].concat());
+}
 
 fn api(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some(endpoint) = args.operands.first() else { return };
     let mut request = Request::new(args.value("-X --method"));
-    args.values("-f --raw-field").for_each(|field| request.add_text(reader, field));
-    args.values("-F --field").for_each(|field| request.add_field(reader, field));
-    args.values("--input").for_each(|file| request.add_file(reader, file.text()));
-    let host = if command.name.starts_with("gh") { "api.github.com" } else { "gitlab.com" };
+    for field in args.values("-f --raw-field") {
+        request.add_text(reader, field);
+    }
+    for field in args.values("-F --field") {
+        request.add_field(reader, field);
+    }
+    for file in args.values("--input") {
+        request.add_file(reader, file.text());
+    }
+    if endpoint.text().contains("://") {
+        return request.send(reader, command.name, endpoint);
+    }
+    let host = if command.first_name() == "gh" { "api.github.com" } else { "gitlab.com" };
     let url = Word::new(format!("{host}/{}", endpoint.text().trim_start_matches('/')));
-    request.send(
-        reader,
-        command.name,
-        if endpoint.text().contains("://") { endpoint } else { &url },
-    );
+    request.send(reader, command.name, &url);
 }
 
 /// With `--force`, the local branch is reset to the pull request's.
 fn checkout(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.resource(ResourceOp::Read, command.name, &args.operands);
-    let git: &[&str] =
-        if args.has("-f --force") { &["git", "reset", "--hard"] } else { &["git", "switch", "-"] };
-    reader.run(&git.iter().copied().map(Word::new).collect::<Vec<_>>());
+    let git =
+        if args.has("-f --force") { ["git", "reset", "--hard"] } else { ["git", "switch", "-"] };
+    reader.run(&git.map(Word::new));
 }
 
 fn upload(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    args.operands.iter().filter(|file| file.text() != "-").for_each(|file| reader.read(file));
+    for file in args.files() {
+        reader.read(file);
+    }
     reader.resource(ResourceOp::Change, command.name, &args.operands);
 }

@@ -32,7 +32,7 @@ const GLOBAL: &str = "-H --host -c --context --config -l --log-level --connectio
 const WORKS: Does = Parsed(work);
 
 const DOCKER: Program = program("docker", Unknown).subcommands(&[
-    LOOK,
+    INSPECT,
     WORK,
     STOP,
     BUILD,
@@ -43,7 +43,7 @@ const DOCKER: Program = program("docker", Unknown).subcommands(&[
     REMOVE,
     COMPOSE,
     program("container image network pod builder buildx manifest", Unknown).subcommands(&[
-        LOOK,
+        INSPECT,
         WORK,
         STOP,
         BUILD,
@@ -52,21 +52,21 @@ const DOCKER: Program = program("docker", Unknown).subcommands(&[
         COPY,
         PUSH,
         REMOVE,
-        program("imagetools", CHANGES_REMOTE).subcommands(&[LOOK]),
+        program("imagetools", CHANGES_REMOTE).subcommands(&[INSPECT]),
     ]),
     program("volume", Unknown).subcommands(&[
-        LOOK,
+        INSPECT,
         program("create", WORKS),
         program("prune", WIPES),
         REMOVE,
     ]),
-    program("system", ChangesSystem).subcommands(&[LOOK, program("prune reset", WIPES)]),
-    program("context plugin machine desktop login logout", ChangesSystem).subcommands(&[LOOK]),
+    program("system", ChangesSystem).subcommands(&[INSPECT, program("prune reset", WIPES)]),
+    program("context plugin machine desktop login logout", ChangesSystem).subcommands(&[INSPECT]),
     program("service stack swarm node secret config", BY_VERB),
     program("scout init", RunsCode),
 ]);
 
-const LOOK: Program = program(
+const INSPECT: Program = program(
     "ps ls list images logs inspect info version stats top port diff history events \
              search df du show wait status",
     READS_REMOTE,
@@ -79,15 +79,7 @@ const WORK: Program = program(
 .options(&[("-o --output", Builds)]);
 const STOP: Program = program("stop kill", Parsed(stop));
 const BUILD: Program = program("build bake", WORKS).options(&[("--push", Instead(CHANGES_REMOTE))]);
-const RUN: Program = program(
-    "run create",
-    Parsed(|reader, command, args| {
-        work(reader, command, args);
-        inside_container::run(reader, args);
-    }),
-)
-.valued(RUN_VALUED)
-.leading();
+const RUN: Program = program("run create", Parsed(run)).valued(RUN_VALUED).leading();
 const EXEC: Program = program("exec", Parsed(exec)).valued(EXEC_VALUED).leading();
 const COPY: Program = program("cp", Parsed(copy));
 const PUSH: Program = program("push publish", CHANGES_REMOTE);
@@ -101,7 +93,7 @@ const COMPOSE: Program = program("compose", WORKS)
     .options(&[("--dry-run", Instead(Nothing))])
     .subcommands(&[
         program("config", Nothing).options(&[("-o --output", Builds)]),
-        LOOK,
+        INSPECT,
         BUILD,
         EXEC,
         COPY,
@@ -127,15 +119,14 @@ fn docker(reader: &mut Reader<'_>, command: Command<'_>) {
     DOCKER.read(reader, Command { args: &leading.operands, ..command });
 }
 
+/// The engine that the command line chooses, if that is on another machine.
 fn remote_engine(reader: &Reader<'_>) -> Option<Word> {
-    let is_local = |engine: &str| {
-        engine.starts_with("unix:")
-            || is_loopback(host_of(engine))
-            || listed("default desktop-linux colima orbstack rancher-desktop rootless", engine)
-    };
-    let named =
-        [DOCKER_HOST, "DOCKER_CONTEXT"].iter().find_map(|name| reader.scope.environment.get(*name));
-    named.filter(|engine| !is_local(engine.text())).cloned()
+    let environment = &reader.scope.environment;
+    let engine = environment.get(DOCKER_HOST).or(environment.get("DOCKER_CONTEXT"))?;
+    let is_local = engine.text().starts_with("unix:")
+        || is_loopback(host_of(engine.text()))
+        || listed("default desktop-linux colima orbstack rancher-desktop rootless", engine.text());
+    if is_local { None } else { Some(engine.clone()) }
 }
 
 fn work(reader: &mut Reader<'_>, command: Command<'_>, _: &Args) {
@@ -147,27 +138,37 @@ fn work(reader: &mut Reader<'_>, command: Command<'_>, _: &Args) {
 
 /// Stopping whatever a listing returns may stop what others are using.
 fn stop(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let is_sweep = args.operands.iter().any(|name| {
-        let written = name.written();
-        written.contains(" ps") && !written.contains("name=") && !written.contains("ancestor=")
-    });
-    if is_sweep || args.has("-a --all") { CHANGES_REMOTE } else { WORKS }
-        .report(reader, command, args);
+    let is_sweep = args.operands.iter().any(is_unfiltered_listing);
+    let does = if is_sweep || args.has("-a --all") { CHANGES_REMOTE } else { WORKS };
+    does.report(reader, command, args);
 }
 
-/// What this command line has just made is no loss.
+/// Whether a word is written as `$(docker ps -q)`, with no filter by name or by image.
+fn is_unfiltered_listing(word: &Word) -> bool {
+    let written = word.written();
+    written.contains(" ps") && !written.contains("name=") && !written.contains("ancestor=")
+}
+
+/// Removing a container that this command line has just made loses nothing.
 fn remove(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let is_new = |name: &Word| {
-        reader.recent_steps().any(|step| {
-            let names_it =
-                |pair: &[Word]| pair[0].text() == "--name" && pair[1].text() == name.text();
-            step.words.iter().take(3).any(|word| listed("run create", word.text()))
-                && step.words.windows(2).any(names_it)
-        })
-    };
     let is_container = matches!(command.name.split(' ').nth(1), Some("rm" | "container"));
-    let is_own = is_container && matches!(&args.operands[..], [only] if is_new(only));
-    if is_own { WORKS } else { DESTROYS }.report(reader, command, args);
+    let is_new = match &args.operands[..] {
+        [name] => reader.recent_steps().any(|step| creates_container(&step.words, name)),
+        _ => false,
+    };
+    let does = if is_container && is_new { WORKS } else { DESTROYS };
+    does.report(reader, command, args);
+}
+
+fn creates_container(words: &[Word], name: &Word) -> bool {
+    let creates = words.iter().take(3).any(|word| listed("run create", word.text()));
+    creates
+        && words.windows(2).any(|pair| pair[0].text() == "--name" && pair[1].text() == name.text())
+}
+
+fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    work(reader, command, args);
+    inside_container::run(reader, args);
 }
 
 fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

@@ -16,39 +16,18 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("heroku", BY_VERB).valued("-a --app -r --remote --confirm").subcommands(&[
         program("run run:detached", Parsed(on_platform)),
         program("apps:destroy destroy apps:delete", WIPES),
-        program(
-            "pg:psql psql",
-            Parsed(|reader, command, args| match args.value("-c --command") {
-                Some(sql) => ssh::on_server(reader, command.name, &Word::new("heroku"), |reader| {
-                    reader.run(&[Word::new("psql"), Word::new("-c"), sql.clone()]);
-                }),
-                None => CHANGES_REMOTE.report(reader, command, args),
-            }),
-        )
-        .valued("-c --command"),
+        program("pg:psql psql", Parsed(heroku_psql)).valued("-c --command"),
         program("pg:backups", READS_REMOTE),
         program("auth:token", Reveals),
         program("local", RunsCode),
     ]),
-    // With no subcommand, it deploys.
-    program(
-        "vercel vc",
-        Parsed(|reader, command, args| {
-            let deploys = args.operands.is_empty() && !args.has("-h -v");
-            if deploys { CHANGES_REMOTE } else { BY_VERB }.report(reader, command, args);
-        }),
-    )
-    .valued("-t --token -S --scope --target -e --env")
-    .options(&[("--cwd", Directory)])
-    .subcommands(&[
-        program("dev build link pull init", RunsCode),
-        program("env", BY_VERB).subcommands(&[program(
-            "pull",
-            Parsed(|reader, _, args| {
-                reader.write(args.operands.first().unwrap_or(&Word::new(".env.local")), None);
-            }),
-        )]),
-    ]),
+    program("vercel vc", Parsed(vercel))
+        .valued("-t --token -S --scope --target -e --env")
+        .options(&[("--cwd", Directory)])
+        .subcommands(&[
+            program("dev build link pull init", RunsCode),
+            program("env", BY_VERB).subcommands(&[program("pull", Parsed(vercel_env_pull))]),
+        ]),
     program("netlify ntl", BY_VERB).subcommands(&[
         program("dev build serve link functions:serve", RunsCode),
         program("sites:delete", WIPES),
@@ -75,13 +54,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     program("firebase", BY_VERB).valued("-P --project --token --only").subcommands(&[
         program("emulators:start serve init use", RunsCode),
-        program(
-            "emulators:exec",
-            Parsed(|reader, command, args| {
-                reader.run_code(command.name);
-                reader.run_shell(args.operand(0), Via::Inline);
-            }),
-        ),
+        program("emulators:exec", Parsed(run_with_emulators)),
     ]),
     program("railway", BY_VERB).valued("-s --service -e --environment").subcommands(&[
         program("run", Parsed(on_platform)).leading(),
@@ -115,19 +88,47 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[program("push", CHANGES_REMOTE), program("gc destroy", DESTROYS)]),
 ];
 
-/// Runs a command on the platform, or with its credentials, which reaches the same data.
-fn on_platform(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let platform = Word::new(command.name.split(' ').next().unwrap_or_default());
-    let host = args.value("-a --app").unwrap_or(&platform);
-    let line = args
-        .value("-C --command")
-        .map_or_else(|| joined(&args.operands), |line| line.text().to_owned());
-    if line.is_empty() {
-        return ssh::login(reader, command.name, host);
-    }
-    ssh::on_server(reader, command.name, host, |reader| reader.run_shell(&line, Via::Inline));
+fn heroku_psql(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let Some(sql) = args.value("-c --command") else {
+        return CHANGES_REMOTE.report(reader, command, args);
+    };
+    ssh::on_server(reader, command.name, &Word::new("heroku"), |reader| {
+        reader.run(&[Word::new("psql"), Word::new("-c"), sql.clone()]);
+    });
 }
 
+/// With no subcommand, it deploys.
+fn vercel(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let deploys = args.operands.is_empty() && !args.has("-h -v");
+    let does = if deploys { CHANGES_REMOTE } else { BY_VERB };
+    does.report(reader, command, args);
+}
+
+fn vercel_env_pull(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    reader.write(args.operands.first().unwrap_or(&Word::new(".env.local")), None);
+}
+
+fn run_with_emulators(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    reader.run_shell(args.operand(0), Via::Inline);
+}
+
+/// Runs a command on the platform, or with its credentials, which reaches the same data.
+fn on_platform(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let platform = Word::new(command.first_name());
+    let host = args.value("-a --app").unwrap_or(&platform);
+    let line = match args.value("-C --command") {
+        Some(line) => line.text().to_owned(),
+        None => joined(&args.operands),
+    };
+    if line.is_empty() {
+        ssh::login(reader, command.name, host);
+    } else {
+        ssh::run_on_server(reader, command.name, host, &line);
+    }
+}
+
+/// Cloudflare's D1 is SQLite on a server.
 fn d1_execute(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let from_file =
         args.value("--file").and_then(|file| reader.text_of(file)).map(|text| Word::new(&*text));

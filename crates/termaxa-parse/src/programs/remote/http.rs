@@ -1,8 +1,9 @@
 //! HTTP clients.
 
-use super::request::{Request, host_of, reach};
+use super::request::{Request, host_of};
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
+use crate::programs::effects::contact;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::Opt::{Builds, Reads, Writes};
 use crate::programs::table::{Command, Program, program};
@@ -23,15 +24,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         "-o --output -a --auth -A --auth-type -p --print --session --timeout --verify \
              --raw --pretty --proxy",
     ),
-    program(
-        "aria2c yt-dlp",
-        Parsed(|reader, command, args| {
-            reader.run_code(command.name);
-            args.operands.iter().for_each(|url| reach(reader, host_of(url.text())));
-        }),
-    )
-    .options(&[("-o --out --output -d --dir", Builds)]),
-    program("ab wrk hey oha grpcurl websocat wscat", Parsed(exercise)),
+    program("aria2c yt-dlp", Parsed(download)).options(&[("-o --out --output -d --dir", Builds)]),
+    program("ab wrk hey oha grpcurl websocat wscat", Parsed(load_test_or_call)),
 ];
 
 const CURL_VALUED: &str = "-X --request -H --header -d --data --data-raw --data-binary \
@@ -55,43 +49,50 @@ fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
         }
         let request = curl_request(reader, &args);
         let urls: Vec<_> = args.operands.iter().chain(args.values("--url")).collect();
-        urls.iter().for_each(|url| request.send(reader, command.name, url));
+        for url in &urls {
+            request.send(reader, command.name, url);
+        }
         if args.has("-Q --quote") {
             reader.resource(ResourceOp::Change, "curl --quote", &[]);
         }
         let logs = args
             .values("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save");
-        logs.for_each(|file| save(reader, None, file));
+        for file in logs {
+            save(reader, None, file);
+        }
         let directory = args.value("--output-dir");
-        args.values("-o --output").for_each(|file| save(reader, directory, file));
+        for file in args.values("-o --output") {
+            save(reader, directory, file);
+        }
         if args.has("-O --remote-name --remote-name-all") {
-            urls.iter().for_each(|url| save(reader, directory, &file_name(url)));
+            for url in &urls {
+                save(reader, directory, &file_name(url));
+            }
         }
     }
 }
 
 fn curl_request(reader: &mut Reader<'_>, args: &Args) -> Request {
-    let implied = match () {
-        () if args.has("-G --get") => Some(Word::new("GET")),
-        () if args.has("-T --upload-file") => Some(Word::new("PUT")),
-        () => None,
+    let implied_method = if args.has("-G --get") {
+        Some(Word::new("GET"))
+    } else if args.has("-T --upload-file") {
+        Some(Word::new("PUT"))
+    } else {
+        None
     };
-    let mut request = Request::new(args.value("-X --request").or(implied.as_ref()));
+    let mut request = Request::new(args.value("-X --request").or(implied_method.as_ref()));
     request.is_rerouted = args.has("--unix-socket --connect-to -x --proxy");
-    for (option, value) in
-        args.options.iter().filter_map(|(name, value)| Some((name, value.as_ref()?)))
-    {
-        let at_file = value.text().split_once('@').filter(|(name, _)| !name.contains('='));
-        match (option.as_str(), at_file) {
-            ("-T" | "--upload-file", _) => request.add_file(reader, value.text()),
-            ("-H" | "--header", _) => request.add_header(reader, value),
-            ("-F" | "--form", _) => request.add_field(reader, value),
-            ("--data-urlencode", Some((_, file)))
-            | ("-d" | "--data" | "--data-binary" | "--data-ascii" | "--json", Some(("", file))) => {
-                request.add_file(reader, file);
-            }
-            (name, _) if name.starts_with("--data") || listed("-d --json --form-string", name) => {
-                request.add_text(reader, value);
+    for (option, value) in &args.options {
+        let Some(value) = value else { continue };
+        match option.as_str() {
+            "-T" | "--upload-file" => request.add_file(reader, value.text()),
+            "-H" | "--header" => request.add_header(reader, value),
+            "-F" | "--form" => request.add_field(reader, value),
+            data if data.starts_with("--data") || listed("-d --json --form-string", data) => {
+                match data_file(data, value.text()) {
+                    Some(file) => request.add_file(reader, file),
+                    None => request.add_text(reader, value),
+                }
             }
             _ => {}
         }
@@ -99,6 +100,19 @@ fn curl_request(reader: &mut Reader<'_>, args: &Args) -> Request {
     request
 }
 
+/// The file that one of curl's data options names, as in `-d @FILE` and `--data-urlencode NAME@FILE`.
+fn data_file<'a>(option: &str, value: &'a str) -> Option<&'a str> {
+    let (name, file) = value.split_once('@')?;
+    match option {
+        "--data-urlencode" if !name.contains('=') => Some(file),
+        "-d" | "--data" | "--data-binary" | "--data-ascii" | "--json" if name.is_empty() => {
+            Some(file)
+        }
+        _ => None,
+    }
+}
+
+/// Reports a file that is written with what was downloaded, so that running it later is noticed.
 fn save(reader: &mut Reader<'_>, directory: Option<&Word>, file: &Word) {
     if file.text() != "-" {
         let file = directory.map_or_else(|| file.clone(), |directory| directory.join(file.text()));
@@ -116,8 +130,12 @@ fn file_name(url: &Word) -> Word {
 
 fn wget(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let mut request = Request::new(args.value("--method"));
-    args.values("--post-data --body-data").for_each(|text| request.add_text(reader, text));
-    args.values("--post-file --body-file").for_each(|file| request.add_file(reader, file.text()));
+    for text in args.values("--post-data --body-data") {
+        request.add_text(reader, text);
+    }
+    for file in args.values("--post-file --body-file") {
+        request.add_file(reader, file.text());
+    }
     let directory = args.value("-P --directory-prefix").cloned().unwrap_or_else(|| Word::new("."));
     for url in args.operands.iter().chain(args.values("-i --input-file")) {
         request.send(reader, command.name, url);
@@ -135,23 +153,20 @@ fn wget(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 }
 
 fn httpie(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.has("--offline") {
+        return;
+    }
     let has_method = args.operands.len() > 1
         && listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &args.operand(0).to_ascii_uppercase());
     let (method, rest) = args.operands.split_at(usize::from(has_method));
-    let Some((url, items)) = rest.split_first().filter(|_| !args.has("--offline")) else { return };
+    let Some((url, items)) = rest.split_first() else { return };
     let mut request = Request::new(method.first());
     for item in items {
-        let separator = item.text().find([':', '=', '@']).map_or("", |at| &item.text()[at..]);
-        let file = ["@", "=@", ":=@"].iter().find_map(|mark| separator.strip_prefix(mark));
-        let is_field = separator.starts_with(":=")
-            || separator.starts_with('=') && !separator.starts_with("==");
-        match file {
-            Some(file) => request.add_file(reader, file),
-            None if is_field || separator.is_empty() => request.add_text(reader, item),
-            None => {}
-        }
+        add_httpie_item(reader, &mut request, item);
     }
-    args.values("--raw").for_each(|text| request.add_text(reader, text));
+    for text in args.values("--raw") {
+        request.add_text(reader, text);
+    }
     if reader.scope.stdin.source != Source::None && !args.has("-I --ignore-stdin") {
         request.add_file(reader, "-");
     }
@@ -159,18 +174,39 @@ fn httpie(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let url =
         if is_shorthand { Word::new(format!("localhost{}", url.text())) } else { url.clone() };
     request.send(reader, command.name, &url);
-    args.values("-o --output").for_each(|file| save(reader, None, file));
+    for file in args.values("-o --output") {
+        save(reader, None, file);
+    }
+}
+
+/// An item's separator says what it is: `a=b` and `a:=1` are data, `a@file` is a file, and `a:b`
+/// and `a==b` are a header and a query parameter.
+fn add_httpie_item(reader: &mut Reader<'_>, request: &mut Request, item: &Word) {
+    let Some(at) = item.text().find([':', '=', '@']) else { return request.add_text(reader, item) };
+    let rest = &item.text()[at..];
+    let is_data = rest.starts_with(":=") || (rest.starts_with('=') && !rest.starts_with("=="));
+    if let Some(file) = ["@", "=@", ":=@"].iter().find_map(|separator| rest.strip_prefix(separator))
+    {
+        request.add_file(reader, file);
+    } else if is_data {
+        request.add_text(reader, item);
+    }
+}
+
+fn download(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    for url in &args.operands {
+        contact(reader, host_of(url.text()));
+    }
 }
 
 /// A load test or an RPC call may change anything at the server that it names.
-fn exercise(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+fn load_test_or_call(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let is_address = |word: &&Word| word.text().contains(':') && !word.text().contains([' ', '{']);
     let unknown = Word::unknown();
     let url = args.operands.iter().find(is_address).unwrap_or(&unknown);
-    let method = if command.args.last().is_some_and(|last| listed("list describe", last.text())) {
-        "GET"
-    } else {
-        "POST"
-    };
+    let only_describes =
+        command.args.last().is_some_and(|last| listed("list describe", last.text()));
+    let method = if only_describes { "GET" } else { "POST" };
     Request::new(Some(&Word::new(method))).send(reader, command.name, url);
 }

@@ -2,6 +2,7 @@
 
 use super::ssh;
 use super::verbs::BY_VERB;
+use crate::Word;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Installs, Nothing, Parsed, Reveals, RunsCode};
 use crate::programs::table::Opt::{Directory, Instead};
@@ -10,7 +11,6 @@ use crate::programs::table::{
 };
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("pulumi", BY_VERB)
@@ -59,36 +59,33 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("vagrant multipass limactl colima orb", RunsCode).subcommands(&[
         program("destroy delete purge prune", DESTROYS),
         program("box", RunsCode).subcommands(&[program("remove prune", DESTROYS)]),
-        program(
-            "ssh",
-            Parsed(|reader, command, args| {
-                let machine = Word::new(command.name);
-                match args.value("-c --command") {
-                    Some(line) => ssh::on_server(reader, command.name, &machine, |reader| {
-                        reader.run_shell(line.text(), Via::Inline)
-                    }),
-                    None => ssh::login(reader, command.name, &machine),
-                }
-            }),
-        )
-        .valued("-c --command"),
+        program("ssh", Parsed(virtual_machine_shell)).valued("-c --command"),
     ]),
 ];
 
 const ANSIBLE_VALUED: &str = "-i --inventory -m --module-name -a --args -e --extra-vars -u --user \
     -l --limit -t --tags -f --forks";
 
+fn virtual_machine_shell(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let machine = Word::new(command.name);
+    match args.value("-c --command") {
+        Some(line) => ssh::run_on_server(reader, command.name, &machine, line.text()),
+        None => ssh::login(reader, command.name, &machine),
+    }
+}
+
+/// `ansible HOSTS -m MODULE -a ARGS` runs one module, with no playbook.
 fn ad_hoc(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some(hosts) = args.operands.first() else { return };
     let module = args.value("-m --module-name").map_or("command", Word::text);
     let module = module.trim_start_matches("ansible.builtin.");
-    match args.value("-a --args") {
-        Some(line) if listed("command shell raw", module) => {
-            ssh::on_server(reader, command.name, hosts, |reader| {
-                reader.run_shell(line.text(), Via::Inline)
-            });
-        }
-        _ if listed("ping setup stat debug", module) => READS_REMOTE.report(reader, command, args),
-        _ => CHANGES_REMOTE.report(reader, command, args),
+    if listed("command shell raw", module)
+        && let Some(line) = args.value("-a --args")
+    {
+        ssh::run_on_server(reader, command.name, hosts, line.text());
+    } else if listed("ping setup stat debug", module) {
+        READS_REMOTE.report(reader, command, args);
+    } else {
+        CHANGES_REMOTE.report(reader, command, args);
     }
 }

@@ -1,9 +1,13 @@
 //! What a command in a container can lose: its mounts, and its own files if it is one that lasts.
 
+use enumset::EnumSet;
+
+use crate::model::word::show;
 use crate::programs::args::Args;
+use crate::programs::words::with_suffix;
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Act, Effect, FileOp, Kind, Location, Place, Word};
+use crate::{Act, Effect, FileOp, Kind, Location, Manner, Place, Word};
 
 pub(super) const EXEC_VALUED: &str =
     "-e --env --env-file -u --user -w --workdir --index --detach-keys";
@@ -23,67 +27,53 @@ struct Mount {
     local: Option<Word>,
 }
 
+/// What is at stake in one container.
+struct Container {
+    /// What its name adds to the start of its paths: `db:`.
+    path_prefix: String,
+    mounts: Vec<Mount>,
+    /// Whether its own files may be more than a copy of its image.
+    holds_data: bool,
+    /// Whether root in it is root on this machine.
+    reaches_host: bool,
+}
+
+/// An operation that reaches this machine's files through a mount.
+struct LocalChange {
+    op: FileOp,
+    path: Word,
+    manner: EnumSet<Manner>,
+}
+
 /// Reads the command of a new container, whose own files are only a copy of its image.
 pub(super) fn run(reader: &mut Reader<'_>, args: &Args) {
-    enter(reader, args, args.has("--volumes-from"));
+    let container = Container { holds_data: args.has("--volumes-from"), ..Container::new(args) };
+    enter(reader, args, &container);
 }
 
 /// Reads a command in a container that may hold data anywhere.
 pub(super) fn exec(reader: &mut Reader<'_>, args: &Args) {
-    enter(reader, args, true);
+    enter(reader, args, &Container::new(args));
 }
 
-fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
-    let Some((container, rest)) = args.operands.split_first() else { return };
-    let entrypoint = args.value("--entrypoint").cloned().or_else(|| entrypoint_of(container));
+/// Reads the command as on another host, and then keeps only the effects that can lose something.
+fn enter(reader: &mut Reader<'_>, args: &Args, container: &Container) {
+    let Some((name, rest)) = args.operands.split_first() else { return };
+    let entrypoint = args.value("--entrypoint").cloned().or_else(|| entrypoint_of(name));
     let words: Vec<_> = entrypoint.into_iter().chain(rest.iter().cloned()).collect();
-    let mounts = mounts(args);
-    let reaches_host =
-        args.has("--pid") || mounts.iter().any(|mount| mount.local == Some(Word::new("/")));
-    let prefix = format!("{container}:");
-    let mut on_this_machine = Vec::new();
     let read = |reader: &mut Reader<'_>| {
-        reader.on_host(container, |reader| {
+        reader.on_host(name, |reader| {
             if let Some(directory) = args.value("-w --workdir") {
                 reader.scope.directory = directory.clone();
             }
             reader.run(&words);
         });
     };
-    reader.revising(read, |directory, effect: &mut Effect| {
-        let kind = effect.kind();
-        let Act::File { op, target } = &mut effect.act else {
-            // An image's programs and packages are the project's own, and not the machine's.
-            return match kind {
-                Kind::SystemInstall | Kind::UnknownProgram => false,
-                Kind::Privilege => reaches_host,
-                Kind::System | Kind::Signal => holds_data,
-                Kind::Unreadable => holds_data || !mounts.is_empty(),
-                _ => true,
-            };
-        };
-        let Location::Foreign(path) = &target.location else { return true };
-        let path = path.strip_prefix(&prefix).unwrap_or(path);
-        let path = if path.starts_with('/') {
-            Word::new(path)
-        } else {
-            directory.join(path.trim_start_matches("./"))
-        };
-        let touched: Vec<_> =
-            mounts.iter().filter_map(|mount| mount.reached_by(path.text(), *op)).collect();
-        let is_placed = path.text().starts_with('/') && !path.text().contains(['$', '…']);
-        let is_at_risk = touched.contains(&None)
-            || touched.is_empty() && (holds_data || !is_placed && !mounts.is_empty());
-        on_this_machine
-            .extend(touched.into_iter().flatten().map(|local| (*op, local, effect.manner)));
-        if target.place != Place::Root {
-            target.place = Place::Remote;
-        }
-        is_at_risk
-            && !matches!(op, FileOp::Read | FileOp::Create)
-            && !path.text().starts_with("/tmp/")
+    let mut local_changes = Vec::new();
+    reader.revising(read, |directory, effect| {
+        container.revise(directory, effect, &mut local_changes)
     });
-    for (op, path, manner) in on_this_machine {
+    for LocalChange { op, path, manner } in local_changes {
         match op {
             FileOp::Read => reader.read(&path),
             FileOp::Delete => reader.delete(&path, manner),
@@ -94,46 +84,122 @@ fn enter(reader: &mut Reader<'_>, args: &Args, holds_data: bool) {
     }
 }
 
+impl Container {
+    fn new(args: &Args) -> Self {
+        let short = args.values("-v --volume").filter_map(Mount::from_volume_option);
+        let long = args.values("--mount").filter_map(Mount::from_mount_option);
+        let mounts: Vec<_> = short.chain(long).collect();
+        let mounts_root = mounts.iter().any(|mount| mount.local == Some(Word::new("/")));
+        Self {
+            path_prefix: format!("{}:", show(args.operand(0))),
+            mounts,
+            holds_data: true,
+            reaches_host: mounts_root || args.has("--pid"),
+        }
+    }
+
+    /// Says whether an effect in the container is worth keeping, and notes what it does to local files.
+    fn revise(
+        &self,
+        directory: &Word,
+        effect: &mut Effect,
+        local_changes: &mut Vec<LocalChange>,
+    ) -> bool {
+        let kind = effect.kind();
+        let Act::File { op, target } = &mut effect.act else { return self.matters(kind) };
+        let Location::Foreign(path) = &target.location else { return true };
+        let path = self.absolute(directory, path);
+        if target.place != Place::Root {
+            target.place = Place::Remote;
+        }
+
+        let mut is_mounted = false;
+        let mut is_in_volume = false;
+        for mount in &self.mounts {
+            let Some(rest) = mount.part_reached(path.text(), *op) else { continue };
+            is_mounted = true;
+            match &mount.local {
+                Some(local) => local_changes.push(LocalChange {
+                    op: *op,
+                    path: with_suffix(local, rest),
+                    manner: effect.manner,
+                }),
+                None => is_in_volume = true,
+            }
+        }
+        if matches!(op, FileOp::Read | FileOp::Create) || path.text().starts_with("/tmp/") {
+            return false;
+        }
+        if is_mounted {
+            return is_in_volume;
+        }
+        // A path that is not wholly known may be in any of the mounts.
+        let is_known = path.text().starts_with('/') && !path.text().contains(['$', '…']);
+        self.holds_data || (!is_known && !self.mounts.is_empty())
+    }
+
+    /// Whether an effect that is not on a file matters outside the container.
+    fn matters(&self, kind: Kind) -> bool {
+        match kind {
+            // An image's programs and packages are the project's own, and not the machine's.
+            Kind::SystemInstall | Kind::UnknownProgram => false,
+            Kind::Privilege => self.reaches_host,
+            Kind::System | Kind::Signal => self.holds_data,
+            Kind::Unreadable => self.holds_data || !self.mounts.is_empty(),
+            _ => true,
+        }
+    }
+
+    fn absolute(&self, directory: &Word, shown_path: &str) -> Word {
+        let path = shown_path.strip_prefix(&self.path_prefix).unwrap_or(shown_path);
+        if path.starts_with('/') {
+            Word::new(path)
+        } else {
+            directory.join(path.trim_start_matches("./"))
+        }
+    }
+}
+
 /// The program that a well-known image hands its arguments to.
 fn entrypoint_of(image: &Word) -> Option<Word> {
     let name = image.text().rsplit_once('/')?.1.split([':', '@']).next()?;
     let name = name.trim_end_matches("-cli").trim_start_matches("open");
-    listed("aws terraform tofu git kubectl helm rclone curl", name).then(|| Word::new(name))
-}
-
-fn mounts(args: &Args) -> Vec<Mount> {
-    let mount = |source: &str, inside: &str| {
-        let is_name = source.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
-        Mount {
-            inside: inside.trim_end_matches('/').to_owned(),
-            local: (!is_name).then(|| Word::new(source)),
-        }
-    };
-    let short = args.values("-v --volume").filter_map(|spec| {
-        let (source, rest) = spec.text().split_once(':')?;
-        Some(mount(source, rest.split(':').next()?))
-    });
-    let long = args.values("--mount").filter_map(|spec| {
-        let field = |keys: &[&str]| {
-            let mut fields = spec.text().split(',').filter_map(|field| field.split_once('='));
-            fields.find(|(key, _)| keys.contains(key)).map(|(_, value)| value)
-        };
-        Some(mount(field(&["source", "src"])?, field(&["target", "destination", "dst"])?))
-    });
-    short.chain(long).collect()
+    let is_known = listed("aws terraform tofu git kubectl helm rclone curl", name);
+    if is_known { Some(Word::new(name)) } else { None }
 }
 
 impl Mount {
-    /// If an operation on `path` reaches this mount: its local path, if it has one.
-    fn reached_by(&self, path: &str, op: FileOp) -> Option<Option<Word>> {
-        let path = path.trim_end_matches("/.").trim_end_matches("/*").trim_end_matches('/');
-        let below = |top: &str, path: &str| {
-            path.strip_prefix(top)
-                .filter(|rest| rest.is_empty() || rest.starts_with('/'))
-                .map(str::to_owned)
-        };
-        let holds_mount = op == FileOp::Delete && below(path, &self.inside).is_some();
-        let rest = below(&self.inside, path).or(holds_mount.then(String::new))?;
-        Some(self.local.as_ref().map(|local| Word::new(format!("{}{rest}", local.text()))))
+    fn new(source: &str, inside: &str) -> Self {
+        let is_volume_name = source.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+        let local = if is_volume_name { None } else { Some(Word::new(source)) };
+        Self { inside: inside.trim_end_matches('/').to_owned(), local }
     }
+
+    /// From `SOURCE:TARGET:OPTIONS`.
+    fn from_volume_option(value: &Word) -> Option<Self> {
+        let mut parts = value.text().split(':');
+        Some(Self::new(parts.next()?, parts.next()?))
+    }
+
+    /// From `type=bind,source=SOURCE,target=TARGET`.
+    fn from_mount_option(value: &Word) -> Option<Self> {
+        let fields: Vec<_> =
+            value.text().split(',').filter_map(|field| field.split_once('=')).collect();
+        let (_, source) = fields.iter().find(|(key, _)| listed("source src", key))?;
+        let (_, target) = fields.iter().find(|(key, _)| listed("target destination dst", key))?;
+        Some(Self::new(source, target))
+    }
+
+    /// The part of this mount that an operation on `path` reaches: `/a`, or `""` for all of it.
+    fn part_reached<'a>(&self, path: &'a str, op: FileOp) -> Option<&'a str> {
+        let path = path.trim_end_matches("/.").trim_end_matches("/*").trim_end_matches('/');
+        let deletes_parent = op == FileOp::Delete && part_below(path, &self.inside).is_some();
+        if deletes_parent { Some("") } else { part_below(&self.inside, path) }
+    }
+}
+
+/// What follows `directory` in `path`, if the path is at or under it.
+fn part_below<'a>(directory: &str, path: &'a str) -> Option<&'a str> {
+    let rest = path.strip_prefix(directory)?;
+    if rest.is_empty() || rest.starts_with('/') { Some(rest) } else { None }
 }

@@ -1,5 +1,7 @@
 //! Kubernetes, Helm and the tools around them.
 
+use crate::programs::system::services::CHANGES_IF_TOLD;
+
 use super::verbs::BY_VERB;
 use super::{ssh, transfer};
 use crate::programs::args::Args;
@@ -37,24 +39,11 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("kubeadm", BY_VERB).subcommands(&[program("reset", WIPES)]),
     program("stern kubetail", READS_REMOTE),
     program("k9s", CHANGES_REMOTE).options(&[("--readonly", Instead(READS_REMOTE))]),
-    program(
-        "kubectx kubens",
-        Parsed(|reader, command, args| {
-            if !args.operands.is_empty() {
-                ChangesSystem.report(reader, command, args);
-            }
-        }),
-    ),
+    program("kubectx kubens", CHANGES_IF_TOLD),
     program("kind k3d minikube k3s k0s microk8s", RunsCode).valued("-p --profile").subcommands(&[
         program("delete reset", DESTROYS),
         program("cluster node registry", RunsCode).subcommands(&[program("delete rm", DESTROYS)]),
-        program(
-            "kubectl",
-            Parsed(|reader, command, args| {
-                kubectl(reader, Command { args: &args.operands, ..command })
-            }),
-        )
-        .leading(),
+        program("kubectl", Parsed(bundled_kubectl)).leading(),
     ]),
     program("eksctl kops", BY_VERB)
         .subcommands(&[program("delete", DESTROYS).subcommands(&[program("cluster", WIPES)])]),
@@ -89,10 +78,7 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
             program("view", Nothing).options(&[("--raw", Instead(Reveals))]),
         ]),
         program("exec rsh", Parsed(exec)),
-        program(
-            "cp",
-            Parsed(|reader, command, args| transfer::copy(reader, command.name, &args.operands)),
-        ),
+        program("cp", transfer::COPIES),
     ]);
 
 fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -102,18 +88,25 @@ fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {
     }
 }
 
+/// `minikube kubectl -- …`, and its like.
+fn bundled_kubectl(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    kubectl(reader, Command { args: &args.operands, ..command });
+}
+
 fn get(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let is_secret = matches!(args.operand(0).split('/').next(), Some("secret" | "secrets"));
     let in_full =
         args.value("-o --output").is_some_and(|format| !matches!(format.text(), "name" | "wide"));
-    if is_secret && in_full { Reveals } else { READS_REMOTE }.report(reader, command, args);
+    let does = if is_secret && in_full { Reveals } else { READS_REMOTE };
+    does.report(reader, command, args);
 }
 
 fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    match args.operands.split_first() {
-        Some((pod, words)) if words.len() > 1 || !args.has("-t --tty") && !words.is_empty() => {
-            ssh::on_server(reader, command.name, pod, |reader| reader.run(words));
-        }
-        _ => CHANGES_REMOTE.report(reader, command, args),
+    let words = args.operands_after(1);
+    // One word with a terminal is a shell or a client, and anything may be typed into that.
+    let is_interactive = words.len() == 1 && args.has("-t --tty");
+    if words.is_empty() || is_interactive {
+        return CHANGES_REMOTE.report(reader, command, args);
     }
+    ssh::on_server(reader, command.name, &args.operands[0], |reader| reader.run(words));
 }

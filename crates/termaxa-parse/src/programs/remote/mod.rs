@@ -18,7 +18,7 @@ mod terraform;
 mod transfer;
 mod verbs;
 
-use super::args::{Args, Syntax};
+use super::args::Args;
 use super::table::{Command, Program};
 use crate::Word;
 use crate::reader::Reader;
@@ -44,8 +44,7 @@ pub(super) const GROUPS: &[&[Program]] = &[
 
 /// Offers `match` rules the command with its global options last: `kubectl delete x -n prod`.
 fn spell_with_options_last(reader: &mut Reader<'_>, command: Command<'_>, valued: &str) {
-    let syntax = Syntax { valued, stop_at_operand: true, ..Syntax::default() };
-    let rest = Args::parse_with(command.args, syntax).operands;
+    let rest = Args::leading(command.args, valued).operands;
     let options = &command.args[..command.args.len() - rest.len()];
     if !options.is_empty() && !rest.is_empty() {
         reader.also_spelt(format!("{} {}", command.name, Word::list(rest.iter().chain(options))));

@@ -8,7 +8,7 @@ use crate::programs::table::Does::{Nothing, Parsed};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, READS_REMOTE, WIPES, program};
 use crate::reader::Reader;
-use crate::{Manner, ResourceOp};
+use crate::{Manner, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("gsutil", BY_VERB).valued("-o -h -u -i -x -a -z").subcommands(VERBS),
@@ -25,18 +25,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program("ls lsd lsl lsf lsjson cat size tree check about md5sum hashsum", READS_REMOTE),
             program("version listremotes help", Nothing),
-            program("copy copyto", Parsed(copy)),
-            program("move moveto", Parsed(relocate)),
-            program(
-                "sync bisync",
-                Parsed(|reader, command, args| {
-                    transfer::mirror(reader, command.name, &args.operands)
-                }),
-            ),
-            program(
-                "purge delete",
-                Parsed(|reader, command, args| erase(reader, command, args, ResourceOp::Wipe)),
-            ),
+            program("copy copyto", transfer::COPIES),
+            program("move moveto", Parsed(move_objects)),
+            program("sync bisync", Parsed(mirror)),
+            program("purge delete", Parsed(purge)),
             program("deletefile rmdir rmdirs cleanup", Parsed(remove)),
         ]),
     program("restic borg", BY_VERB).valued("-r --repo -p --password-file").subcommands(&[
@@ -52,52 +44,51 @@ pub(super) const DRY_RUN: &[(&str, Opt)] = &[("--dryrun --dry-run", Instead(READ
 
 pub(super) const VERBS: &[Program] = &[
     program("ls cat du stat hash presign", READS_REMOTE),
-    program("cp copy get put", Parsed(copy)),
-    program("mv", Parsed(relocate)),
+    program("cp copy get put", transfer::COPIES),
+    program("mv", Parsed(move_objects)),
     program("sync rsync", Parsed(synchronise)).options(&[("-n", Instead(READS_REMOTE))]),
     program("rm del remove", Parsed(remove)),
     program("rb", WIPES),
 ];
 
-fn copy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    transfer::copy(reader, command.name, &args.operands);
+fn mirror(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    transfer::mirror(reader, command.name, &args.operands);
 }
 
 fn synchronise(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let deletes =
-        args.has("-d") || args.options.iter().any(|(name, _)| name.starts_with("--delete"));
+    let deletes = args.has("-d") || args.names().any(|name| name.starts_with("--delete"));
     if deletes {
-        transfer::mirror(reader, command.name, &args.operands)
+        transfer::mirror(reader, command.name, &args.operands);
     } else {
-        copy(reader, command, args)
+        transfer::copy(reader, command.name, &args.operands);
     }
 }
 
-fn relocate(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    copy(reader, command, args);
-    let sources = args.operands.split_last().map_or(&[][..], |(_, sources)| sources);
-    erase(
-        reader,
-        command,
-        &Args { operands: sources.to_vec(), ..Args::default() },
-        ResourceOp::Destroy,
-    );
+fn move_objects(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    transfer::copy(reader, command.name, &args.operands);
+    let sources = &args.operands[..args.operands.len().saturating_sub(1)];
+    erase(reader, command.name, sources, ResourceOp::Destroy);
 }
 
 fn remove(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let is_tree = args.has("-r -R --recursive")
         || args.operands.iter().any(|path| path.text().ends_with('*'));
-    erase(reader, command, args, if is_tree { ResourceOp::Wipe } else { ResourceOp::Destroy });
+    let op = if is_tree { ResourceOp::Wipe } else { ResourceOp::Destroy };
+    erase(reader, command.name, &args.operands, op);
 }
 
-fn erase(reader: &mut Reader<'_>, command: Command<'_>, args: &Args, op: ResourceOp) {
-    let (local, remote): (Vec<_>, Vec<_>) = args
-        .operands
-        .iter()
-        .cloned()
-        .partition(|path| !is_remote(path) && reader.entry(path).is_some());
-    local.iter().for_each(|path| reader.delete(path, Manner::Recursive));
+fn purge(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    erase(reader, command.name, &args.operands, ResourceOp::Wipe);
+}
+
+/// These CLIs take local paths too. A path that names no local file is taken for a remote one.
+fn erase(reader: &mut Reader<'_>, service: &str, paths: &[Word], op: ResourceOp) {
+    let (local, remote): (Vec<_>, Vec<_>) =
+        paths.iter().cloned().partition(|path| !is_remote(path) && reader.entry(path).is_some());
+    for path in &local {
+        reader.delete(path, Manner::Recursive);
+    }
     if local.is_empty() || !remote.is_empty() {
-        reader.resource(op, command.name, &remote);
+        reader.resource(op, service, &remote);
     }
 }

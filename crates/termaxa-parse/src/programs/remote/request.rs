@@ -1,10 +1,10 @@
 //! What an HTTP request does, whichever client sends it.
 
-use crate::model::word::show;
-use crate::programs::table::place_of;
+use crate::programs::effects::contact;
+use crate::programs::words::{has_word, place_of};
 use crate::reader::{Reader, Stream};
 use crate::text::listed;
-use crate::{Act, Effect, FileOp, Place, ResourceOp, Step, Via, Word};
+use crate::{Act, Effect, FileOp, Place, ResourceOp, Via, Word};
 
 #[derive(Default)]
 pub(super) struct Request {
@@ -22,11 +22,12 @@ impl Request {
     }
 
     pub(super) fn add_text(&mut self, reader: &Reader<'_>, word: &Word) {
-        self.carries_secret |= is_substituted(word) && has_read_secret(reader, true);
+        self.carries_secret |= is_substituted(word) && substitution_read_secret(reader);
         self.body.push(word.text().to_owned());
     }
 
-    /// A header may carry one token from a secret file, and not the whole of it.
+    /// A header may carry one token from a secret file, which is how APIs are called. All of the
+    /// file in a header is a leak.
     pub(super) fn add_header(&mut self, reader: &Reader<'_>, header: &Word) {
         if let Some((name, method)) = header.text().split_once(':')
             && name.to_ascii_lowercase().ends_with("method-override")
@@ -36,13 +37,13 @@ impl Request {
         let written = header.written();
         let is_whole = !written.contains('|')
             && ["$(cat ", "$(base64 ", "$(<"].iter().any(|mark| written.contains(mark));
-        self.carries_secret |= is_whole && has_read_secret(reader, true);
+        self.carries_secret |= is_whole && substitution_read_secret(reader);
     }
 
     /// Adds a file's content, or that of standard input for `-`.
     pub(super) fn add_file(&mut self, reader: &mut Reader<'_>, file: &str) {
         if listed("- . /dev/stdin", file) {
-            self.carries_secret |= has_read_secret(reader, false);
+            self.carries_secret |= has_read_secret(reader);
             return self.body.push(reader.scope.stdin.text.to_string());
         }
         let file = Word::new(file);
@@ -51,106 +52,118 @@ impl Request {
         self.body.push(reader.stream_of(&file).text.to_string());
     }
 
+    /// Adds a form's field, as `name=value`. The value may name a file: `@FILE;type=text/plain`.
+    pub(super) fn add_field(&mut self, reader: &mut Reader<'_>, field: &Word) {
+        let (name, value) = field.text().split_once('=').unwrap_or_default();
+        let Some(file) = value.strip_prefix(['@', '<']) else {
+            return self.add_text(reader, field);
+        };
+        self.add_file(reader, file.split(';').next().unwrap_or_default().trim_matches('"'));
+        if let Some(content) = self.body.last_mut() {
+            content.insert_str(0, &format!("{name}="));
+        }
+    }
+
+    /// Reports what the request does at `url`. `client` is the program that sends it.
     pub(super) fn send(&self, reader: &mut Reader<'_>, client: &str, url: &Word) {
         reader.stdout = Stream::download();
         if let Some(path) = url.text().strip_prefix("file://") {
-            let path = Word::new(path);
-            return if self.body.is_empty() {
-                reader.read(&path)
+            if self.body.is_empty() {
+                reader.read(&Word::new(path));
             } else {
-                reader.write(&path, None)
-            };
+                reader.write(&Word::new(path), None);
+            }
+            return;
         }
-        let usual = if self.body.is_empty() { "GET" } else { "POST" };
-        let method = self
-            .method
-            .as_ref()
-            .map_or(usual.to_owned(), |given| given.text().to_ascii_uppercase());
-        let host = host_of(url.text());
-        let is_local = is_loopback(host) && !self.is_rerouted;
-        let leaks = self.carries_secret
-            || !is_local && is_substituted(url) && has_read_secret(reader, true);
+        let method = self.method();
         let service = format!("{client} {method}");
-        // A URL's user and query may hold a token, and the subject is shown and recorded.
-        let address = url.text().split('?').next().unwrap_or_default();
-        let address = [Word::new(address.find(host).map_or(address, |at| &address[at..]))];
-        if method == "DELETE" || method == "POST" && self.erases(url.text()) {
-            reader.resource(ResourceOp::Destroy, &service, &address);
-        } else if !leaks
-            && (listed("GET HEAD OPTIONS", &method)
-                || method == "POST" && self.only_asks(address[0].text()))
-        {
-            reach(reader, host);
-        } else if !leaks && is_local {
-            reader.run_code(&format!("{service} {}", address[0].text()));
+        let host = host_of(url.text());
+        let address = without_user_and_query(url.text());
+
+        let is_local = is_loopback(host) && !self.is_rerouted;
+        let has_secret_in_url = is_substituted(url) && substitution_read_secret(reader);
+        let leaks = self.carries_secret || (has_secret_in_url && !is_local);
+        let deletes = method == "DELETE" || (method == "POST" && self.erases(url.text()));
+        let only_reads =
+            listed("GET HEAD OPTIONS", &method) || (method == "POST" && self.only_asks(address));
+        if deletes {
+            reader.resource(ResourceOp::Destroy, &service, &[Word::new(address)]);
+        } else if only_reads && !leaks {
+            contact(reader, host);
+        } else if is_local && !leaks {
+            // A server on this machine is most likely the project's own.
+            reader.run_code(&format!("{service} {address}"));
         } else {
-            reader.resource(ResourceOp::Change, &service, &address);
+            reader.resource(ResourceOp::Change, &service, &[Word::new(address)]);
+        }
+    }
+
+    fn method(&self) -> String {
+        match &self.method {
+            Some(given) => given.text().to_ascii_uppercase(),
+            None if self.body.is_empty() => "GET".to_owned(),
+            None => "POST".to_owned(),
         }
     }
 
     /// Whether this is how a data store with an HTTP interface is told to delete.
     fn erases(&self, url: &str) -> bool {
         let (address, query) = url.split_once('?').unwrap_or((url, ""));
-        let query =
-            query.split_once("query=").map(|(_, sql)| sql.replace("%20", " ").replace('+', " "));
-        let is_sql = |part: &String| {
-            let words: Vec<_> =
-                part.split_whitespace().take(2).map(str::to_ascii_lowercase).collect();
-            let [verb, noun] = &words[..] else { return false };
-            listed("drop truncate delete", verb) && listed("table database from", noun)
-        };
-        let last = address.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-        listed("_delete_by_query delete_series purge wipe truncate drop flushall", last)
-            || self.body.iter().chain(&query).any(is_sql)
+        let (_, sql) = query.split_once("query=").unwrap_or_default();
+        let sql = sql.replace("%20", " ").replace('+', " ");
+        let endpoints = "_delete_by_query delete_series purge wipe truncate drop flushall";
+        listed(endpoints, last_segment(address))
+            || is_erasing_sql(&sql)
+            || self.body.iter().any(|part| is_erasing_sql(part))
     }
 
     /// Whether a POST is a GraphQL query or a search.
     fn only_asks(&self, address: &str) -> bool {
-        let last = address.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-        listed("_search _msearch _count", last) || last == "graphql" && self.is_graphql_query()
-    }
-
-    fn is_graphql_query(&self) -> bool {
-        let opens_query = |part: &String| {
-            let Some((_, rest)) = part.split_once("query") else { return false };
-            let rest = rest.trim_start_matches(['=', '"', ':', ' ', '\n', '\t', '\\']);
-            rest.starts_with(|c: char| c.is_ascii_alphabetic() || "{(#".contains(c))
-        };
-        let mutates = |part: &String| {
-            let part = part.replace("\\n", " ");
-            part.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "mutation")
-        };
-        self.body.iter().any(opens_query) && !self.body.iter().any(mutates)
-    }
-
-    /// Adds a field whose value may be `@file`, as `name=value`.
-    pub(super) fn add_field(&mut self, reader: &mut Reader<'_>, field: &Word) {
-        match field.text().split_once('=').filter(|(_, value)| value.starts_with(['@', '<'])) {
-            Some((name, file)) => {
-                self.add_file(
-                    reader,
-                    file[1..].split(';').next().unwrap_or_default().trim_matches('"'),
-                );
-                self.body
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|text| text.insert_str(0, &format!("{name}=")));
+        match last_segment(address) {
+            "_search" | "_msearch" | "_count" => true,
+            "graphql" => {
+                self.body.iter().any(|part| opens_graphql_query(part))
+                    && !self.body.iter().any(|part| has_graphql_mutation(part))
             }
-            None => self.add_text(reader, field),
+            _ => false,
         }
     }
 }
 
-pub(super) fn reach(reader: &mut Reader<'_>, host: &str) {
-    reader.effect(Act::Network { host: show(host).into_owned() });
+/// A URL's user and query may hold a token, and an effect's subject is shown and recorded.
+fn without_user_and_query(url: &str) -> &str {
+    let address = url.split('?').next().unwrap_or_default();
+    address.find(host_of(url)).map_or(address, |at| &address[at..])
+}
+
+fn last_segment(address: &str) -> &str {
+    address.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
+}
+
+fn is_erasing_sql(text: &str) -> bool {
+    let mut words = text.split_whitespace().map(str::to_ascii_lowercase);
+    let verb = words.next().unwrap_or_default();
+    let noun = words.next().unwrap_or_default();
+    listed("drop truncate delete", &verb) && listed("table database from", &noun)
+}
+
+fn opens_graphql_query(text: &str) -> bool {
+    let Some((_, rest)) = text.split_once("query") else { return false };
+    let rest = rest.trim_start_matches(['=', '"', ':', ' ', '\n', '\t', '\\']);
+    rest.starts_with(|c: char| c.is_ascii_alphabetic() || "{(#".contains(c))
+}
+
+fn has_graphql_mutation(text: &str) -> bool {
+    let text = text.replace("\\n", " ");
+    text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "mutation")
 }
 
 /// The host of a URL, or of `user@host:port`.
 pub(super) fn host_of(url: &str) -> &str {
-    let rest = url
-        .split_once("://")
-        .filter(|(scheme, _)| !scheme.contains('/'))
-        .map_or(url, |(_, rest)| rest);
+    let rest = match url.split_once("://") {
+        Some((scheme, rest)) if !scheme.contains('/') => rest,
+        _ => url,
+    };
     let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
     let host = authority.rsplit('@').next().unwrap_or_default();
     match host.strip_prefix('[') {
@@ -175,15 +188,29 @@ fn is_substituted(word: &Word) -> bool {
 }
 
 /// Whether a step close by read a secret or listed the environment, and so may have printed one.
-pub(super) fn has_read_secret(reader: &Reader<'_>, in_substitution: bool) -> bool {
-    let reads_secret = |step: &Step| {
-        let lists_environment =
-            matches!(&step.words[..], [only] if listed("env printenv", only.text()));
-        let counts = |effect: &&Effect| !in_substitution || effect.via.contains(Via::Substitution);
-        step.effects.iter().filter(counts).any(|effect| match &effect.act {
-            Act::File { op: FileOp::Read, target } => is_secret(target.place),
-            _ => lists_environment,
-        })
-    };
-    reader.recent_steps().take(4).any(reads_secret)
+pub(super) fn has_read_secret(reader: &Reader<'_>) -> bool {
+    !recent_secret_reads(reader).is_empty()
+}
+
+/// The same as [`has_read_secret`], for the steps inside a `$(…)` alone.
+fn substitution_read_secret(reader: &Reader<'_>) -> bool {
+    recent_secret_reads(reader).iter().any(|effect| effect.via.contains(Via::Substitution))
+}
+
+fn recent_secret_reads<'a>(reader: &'a Reader<'_>) -> Vec<&'a Effect> {
+    const NEARBY_STEPS: usize = 4;
+    let mut reads = Vec::new();
+    for step in reader.recent_steps().take(NEARBY_STEPS) {
+        let lists_environment = step.words.len() == 1 && has_word(&step.words, "env printenv");
+        for effect in &step.effects {
+            let reads_secret = match &effect.act {
+                Act::File { op: FileOp::Read, target } => is_secret(target.place),
+                _ => lists_environment,
+            };
+            if reads_secret {
+                reads.push(effect);
+            }
+        }
+    }
+    reads
 }

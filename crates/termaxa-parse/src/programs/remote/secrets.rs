@@ -2,9 +2,11 @@
 
 use super::verbs::BY_VERB;
 use crate::Via;
+use crate::programs::args::Args;
 use crate::programs::table::Does::{Edits, Nothing, Parsed, Reveals, RunsCode, Wraps};
 use crate::programs::table::Opt::{Instead, Runs, Writes};
-use crate::programs::table::{CHANGES_REMOTE, Program, READS_REMOTE, WIPES, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, WIPES, program};
+use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("doppler infisical", BY_VERB)
@@ -32,15 +34,8 @@ pub(super) const PROGRAMS: &[Program] = &[
             .subcommands(&[program("get", Reveals), program("delete", CHANGES_REMOTE)]),
         program("secrets", BY_VERB).subcommands(&[program("disable", WIPES)]),
     ]),
-    program("aws-vault chamber", BY_VERB).subcommands(&[
-        program(
-            "exec",
-            Parsed(|reader, _, args| {
-                reader.run(args.operands.get(args.dash_dash.unwrap_or(1)..).unwrap_or_default())
-            }),
-        ),
-        program("read export", Reveals),
-    ]),
+    program("aws-vault chamber", BY_VERB)
+        .subcommands(&[program("exec", Parsed(run_with_profile)), program("read export", Reveals)]),
     program("sops", Edits)
         .options(&[
             ("--output", Writes),
@@ -59,3 +54,8 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// Runs a command with secrets in its environment.
 const RUN: Program = program("run", Wraps(0)).options(&[("--command", Runs)]);
+
+/// The command follows `--`, or else the profile's name.
+fn run_with_profile(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    reader.run(args.operands_after(args.dash_dash.unwrap_or(1)));
+}

@@ -1,8 +1,9 @@
 //! Remote shells and raw connections.
 
-use super::request::{has_read_secret, host_of, is_loopback, reach};
+use super::request::{has_read_secret, host_of, is_loopback};
 use crate::model::word::show;
 use crate::programs::args::Args;
+use crate::programs::effects::contact;
 use crate::programs::table::Does::{Grammar, Parsed, Wraps};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, program};
@@ -26,6 +27,7 @@ pub(super) const PROGRAMS: &[Program] = &[
 const SSH_VALUED: &str = "-B -b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w";
 
 fn ssh(reader: &mut Reader<'_>, command: Command<'_>) {
+    // ssh takes options both before the destination and after it.
     let before = Args::leading(command.args, SSH_VALUED);
     let Some((destination, rest)) = before.operands.split_first() else { return };
     let after = Args::leading(rest, SSH_VALUED);
@@ -38,15 +40,13 @@ fn ssh(reader: &mut Reader<'_>, command: Command<'_>) {
         }
     }
     let host = Word::new(host_of(destination.text()));
-    reach(reader, host.text());
+    contact(reader, host.text());
     if has("-R") {
         reader.resource(ResourceOp::Change, "ssh -R", std::slice::from_ref(&host));
     }
     let only_connects = has("-N -G -O -W") || destination.text().starts_with("git@");
     if !after.operands.is_empty() {
-        on_server(reader, command.name, &host, |reader| {
-            reader.run_shell(&joined(&after.operands), Via::Inline)
-        });
+        run_on_server(reader, command.name, &host, &joined(&after.operands));
     } else if !only_connects {
         login(reader, command.name, &host);
     }
@@ -66,6 +66,11 @@ pub(super) fn login(reader: &mut Reader<'_>, service: &str, host: &Word) {
     reader.effect_in(act, Manner::Interactive);
 }
 
+/// Reads shell text that runs on a server.
+pub(super) fn run_on_server(reader: &mut Reader<'_>, service: &str, host: &Word, text: &str) {
+    on_server(reader, service, host, |reader| reader.run_shell(text, Via::Inline));
+}
+
 /// Reads what runs on a server. No checkpoint reaches there, so all but reading is a remote change.
 pub(super) fn on_server(
     reader: &mut Reader<'_>,
@@ -75,6 +80,7 @@ pub(super) fn on_server(
 ) {
     let reading = Kind::Nothing | Kind::Read | Kind::Network | Kind::RemoteRead | Kind::SqlRead;
     let mut changes = false;
+    // Every effect is kept. This only looks at them.
     reader.revising(
         |reader| reader.on_host(host, read),
         |_, effect| {
@@ -93,13 +99,14 @@ fn netcat(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         && !reader.scope.stdin.text.trim().is_empty()
         && !args.has("-z");
     let is_local = is_loopback(host) || args.has("-l --listen");
-    if args.has("-e -c --exec --sh-exec") || sends && (!is_local || has_read_secret(reader, false))
-    {
+    let sends_out = sends && (!is_local || has_read_secret(reader));
+    let runs_program = args.has("-e -c --exec --sh-exec");
+    if sends_out || runs_program {
         reader.resource(ResourceOp::Change, command.name, &args.operands);
     } else if sends {
         reader.run_code(command.name);
     } else {
-        reach(reader, host);
+        contact(reader, host);
     }
     reader.stdout = Stream::download();
 }

@@ -6,7 +6,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, is_on, program,
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
 use crate::programs::words::joined;
 use crate::reader::Reader;
@@ -47,44 +47,62 @@ const TERRAFORM: Program = program("terraform", Unknown)
 
 fn read(reader: &mut Reader<'_>, command: Command<'_>) {
     super::spell_with_options_last(reader, command, "");
-    let is_prefix =
-        |word: &&Word| command.name == "terragrunt" && listed("run-all run --", word.text());
-    let args: Vec<_> = command.args.iter().filter(|word| !is_prefix(word)).cloned().collect();
+    let mut args = command.args.to_vec();
+    // `terragrunt run-all apply` is read as `terragrunt apply`.
+    if command.name == "terragrunt" {
+        args.retain(|word| !listed("run-all run --", word.text()));
+    }
     TERRAFORM.read(reader, Command { args: &args, ..command });
 }
 
 fn apply(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let program = command.name.split(' ').next().unwrap_or_default();
-    if is_on(args, "-destroy --destroy") || is_set_to_destroy(reader, args) {
+    let program = command.first_name();
+    if args.is_on("-destroy --destroy") || is_set_to_destroy(reader, args) {
         return WIPES.report(reader, command, args);
     }
+    // Only a plain apply on this machine can be previewed.
     if program == "terragrunt" || reader.scope.host.is_some() {
         return CHANGES_REMOTE.report(reader, command, args);
     }
-    let shaping = "var var-file target replace exclude state refresh refresh-only";
-    let options =
-        args.options.iter().filter(|(name, _)| listed(shaping, name.trim_start_matches('-')));
-    let options = options.map(|(name, value)| {
-        Word::new(
-            value.as_ref().map_or_else(|| name.clone(), |value| format!("{name}={}", value.text())),
-        )
-    });
     reader.effect(Act::Apply(Apply {
         program: program.to_owned(),
         directory: reader.here(),
         saved_plan: args.operands.first().cloned(),
-        options: options.collect(),
+        options: plan_options(args),
         environment: reader.scope.environment.clone().into_iter().collect(),
     }));
 }
 
+/// The options that decide what is planned, which a preview has to repeat.
+fn plan_options(args: &Args) -> Vec<Word> {
+    let names = "var var-file target replace exclude state refresh refresh-only";
+    let mut options = Vec::new();
+    for (name, value) in &args.options {
+        if listed(names, name.trim_start_matches('-')) {
+            options.push(match value {
+                Some(value) => Word::new(format!("{name}={}", value.text())),
+                None => Word::new(name),
+            });
+        }
+    }
+    options
+}
+
 /// Whether the environment, or the step that saved the plan, has already said `-destroy`.
 fn is_set_to_destroy(reader: &Reader<'_>, args: &Args) -> bool {
-    let destroys = |text: &str| text.split(' ').any(|word| listed("-destroy --destroy", word));
-    let variables =
-        ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"].map(|name| reader.scope.environment.get(name));
-    let mut plans = reader.recent_steps().map(|step| joined(&step.words));
-    variables.into_iter().flatten().any(|value| destroys(value.text()))
-        || !args.operands.is_empty()
-            && plans.find(|line| line.contains(" plan ")).is_some_and(|line| destroys(&line))
+    for name in ["TF_CLI_ARGS", "TF_CLI_ARGS_apply"] {
+        if reader.scope.environment.get(name).is_some_and(|value| says_destroy(value.text())) {
+            return true;
+        }
+    }
+    let applies_saved_plan = !args.operands.is_empty();
+    if !applies_saved_plan {
+        return false;
+    }
+    let mut lines = reader.recent_steps().map(|step| joined(&step.words));
+    lines.find(|line| line.contains(" plan ")).is_some_and(|line| says_destroy(&line))
+}
+
+fn says_destroy(line: &str) -> bool {
+    line.split(' ').any(|word| listed("-destroy --destroy", word))
 }

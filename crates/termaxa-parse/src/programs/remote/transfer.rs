@@ -1,21 +1,25 @@
 //! Copying files to and from other machines.
 
-use super::request::{host_of, reach};
+use super::request::host_of;
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
+use crate::programs::effects::contact;
 use crate::programs::table::Does::Parsed;
-use crate::programs::table::{Command, Program, program};
+use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Reader, Source};
 use crate::text::listed;
 use crate::{Entry, Manner, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("scp", Parsed(|reader, command, args| copy(reader, command.name, &args.operands)))
-        .valued("-c -D -F -i -J -l -o -P -S -X"),
+    program("scp", COPIES).valued("-c -D -F -i -J -l -o -P -S -X"),
     program("sftp ftp lftp", Parsed(session)).valued("-b -c -e -F -i -J -o -P -p -u -f"),
 ];
 
-/// Whether a path is `host:path`, `remote:path` or a URL, and not a local one.
+/// [`copy`], in the form that the table takes.
+pub(super) const COPIES: Does =
+    Parsed(|reader, command, args| copy(reader, command.name, &args.operands));
+
+/// Whether a path is `host:path`, `remote:path` or a URL. A single letter is a drive, and so local.
 pub(super) fn is_remote(path: &Word) -> bool {
     path.text().split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
 }
@@ -30,22 +34,23 @@ pub(super) fn copy(reader: &mut Reader<'_>, service: &str, paths: &[Word]) {
             reader.read(source);
         }
     }
-    if is_remote(destination) || destination.known().is_none() && !sources.iter().any(is_remote) {
+    let may_be_upload = destination.known().is_none() && !sources.iter().any(is_remote);
+    if is_remote(destination) || may_be_upload {
         reader.resource(ResourceOp::Change, service, std::slice::from_ref(destination));
     } else {
-        sources.iter().for_each(|source| receive(reader, source, destination));
+        for source in sources {
+            receive(reader, source, destination);
+        }
     }
 }
 
 /// Writes a remote file at a local path, or in it if that is a directory.
 pub(super) fn receive(reader: &mut Reader<'_>, source: &Word, destination: &Word) {
-    let name = source.text().rsplit(['/', ':']).next().unwrap_or_default();
     if destination.text().ends_with('/') || reader.entry(destination) == Some(Entry::Directory) {
-        let is_one = !matches!(name, "" | ".") && !name.contains('*');
-        reader.write(
-            &destination.join(&if is_one { name.to_owned() } else { NAME_HOLE.to_string() }),
-            None,
-        );
+        let name = source.text().rsplit(['/', ':']).next().unwrap_or_default();
+        let is_one_file = !matches!(name, "" | ".") && !name.contains('*');
+        let name = if is_one_file { name.to_owned() } else { NAME_HOLE.to_string() };
+        reader.write(&destination.join(&name), None);
     } else if destination.text() != "-" {
         reader.write(destination, None);
     }
@@ -67,21 +72,23 @@ pub(super) fn mirror(reader: &mut Reader<'_>, service: &str, paths: &[Word]) {
 
 /// A file-transfer session only reads if all of its commands are in sight, and all only look.
 fn session(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let stdin = Some(reader.scope.stdin.clone()).filter(|stdin| stdin.source != Source::None);
+    let stdin = &reader.scope.stdin;
     let script = match (args.value("-b -f"), args.value("-c -e")) {
         (Some(file), _) if file.text() != "-" => reader.text_of(file),
         (_, Some(text)) => Some(text.text().into()),
-        _ => stdin.map(|stdin| stdin.text),
-    };
-    let only_looks = |text: &str| {
-        let mut verbs =
-            text.split([';', '\n', '&']).filter_map(|line| line.split_whitespace().next());
-        verbs.all(|verb| listed("open user ls dir cls cd pwd df du bye quit exit", verb))
+        (_, None) if stdin.source == Source::None => None,
+        (_, None) => Some(stdin.text.clone()),
     };
     let host = Word::new(host_of(args.operand(0)));
     if script.is_some_and(|text| only_looks(&text)) {
-        reach(reader, host.text());
+        contact(reader, host.text());
     } else {
         reader.resource(ResourceOp::Change, command.name, &[host]);
     }
+}
+
+fn only_looks(script: &str) -> bool {
+    let mut verbs =
+        script.split([';', '\n', '&']).filter_map(|line| line.split_whitespace().next());
+    verbs.all(|verb| listed("open user ls dir cls cd pwd df du bye quit exit", verb))
 }

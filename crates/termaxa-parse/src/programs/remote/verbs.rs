@@ -1,7 +1,7 @@
 //! The grammar that cloud and hosting CLIs share: nouns, and then a verb.
 
 use crate::programs::args::Args;
-use crate::programs::table::{Command, Does, is_on};
+use crate::programs::table::{Command, Does};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
@@ -31,10 +31,11 @@ const STORES: &str = "db database databases sql pg postgres postgresql mysql mar
     bigtable alloydb filestore cosmosdb storage keyvault vault stack stacks namespace addons \
     topic topics store stores aks catalog catalogs schemas pool";
 /// Parts of a store that can go without its data.
-const FITTINGS: &str = "user users rule rules policy binding tag tags label labels key keys \
+const PARTS_OF_STORES: &str = "user users rule rules policy binding tag tags label labels key keys \
     object index indexes cors lifecycle domain member item firewall config context node";
 
 fn by_verb(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    // Among other options, `-h` is more likely a host.
     if args.has("-h") && args.operands.len() <= 2 && args.options.len() == 1 {
         return;
     }
@@ -42,7 +43,7 @@ fn by_verb(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if words.is_empty() {
         return;
     }
-    let is_dry = is_on(args, "--dry-run --dryrun --what-if --validate-only --preview");
+    let is_dry = args.is_on("--dry-run --dryrun --what-if --validate-only --preview");
     if args.operands.first().is_some_and(|first| first.known().is_none()) {
         let what = format!("what `{}` does is decided at run time", command.name);
         return reader.unknown(Cause::Dynamic(what));
@@ -65,12 +66,14 @@ fn classify(name: &str, words: &[&str]) -> ResourceOp {
             word.split_once('-').filter(|(verb, _)| *verb != "ssh").unwrap_or((word, ""));
         if listed(READING, verb) {
             return ResourceOp::Read;
-        } else if listed(CHANGING, verb) {
+        }
+        if listed(CHANGING, verb) {
             return ResourceOp::Change;
-        } else if listed(DESTROYING, verb) {
+        }
+        if listed(DESTROYING, verb) {
             let nouns = name.split(' ').skip(1).chain(words[..at].iter().copied()).chain([noun]);
-            let nouns = nouns.flat_map(|noun| noun.split('-'));
-            return if is_store(nouns) { ResourceOp::Wipe } else { ResourceOp::Destroy };
+            let nouns: Vec<_> = nouns.flat_map(|noun| noun.split('-')).collect();
+            return if is_store(&nouns) { ResourceOp::Wipe } else { ResourceOp::Destroy };
         }
     }
     let lists = words.last().is_some_and(|last| listed(LISTINGS, last));
@@ -78,6 +81,7 @@ fn classify(name: &str, words: &[&str]) -> ResourceOp {
     if lists || reports { ResourceOp::Read } else { ResourceOp::Change }
 }
 
-fn is_store<'a>(mut nouns: impl Iterator<Item = &'a str> + Clone) -> bool {
-    nouns.clone().any(|noun| listed(STORES, noun)) && !nouns.any(|noun| listed(FITTINGS, noun))
+fn is_store(nouns: &[&str]) -> bool {
+    nouns.iter().any(|noun| listed(STORES, noun))
+        && !nouns.iter().any(|noun| listed(PARTS_OF_STORES, noun))
 }

@@ -1,16 +1,13 @@
 //! Disks, file systems, mounts and the snapshots that are a machine's recovery points.
 
+use crate::ResourceOp;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed};
-use crate::programs::table::{Command, Does, Opt, Program, WIPES, program};
+use crate::programs::table::{Command, Does, Opt, Program, WIPES, harmless, program};
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{ResourceOp, Word};
 
 const OVERWRITES: Does = Parsed(overwrite);
-const fn harmless(options: &'static str) -> (&'static str, Opt) {
-    (options, Opt::Instead(Nothing))
-}
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
@@ -79,13 +76,17 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// Overwrites a device, or an image in a file.
 fn overwrite(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let is_device = |word: &&Word| word.text().starts_with("/dev/");
-    let devices: Vec<_> = command.args.iter().filter(is_device).collect();
-    match args.operands.first() {
-        _ if !devices.is_empty() => {
-            devices.into_iter().for_each(|device| reader.write(device, None))
+    let devices: Vec<_> =
+        command.args.iter().filter(|word| word.text().starts_with("/dev/")).collect();
+    if !devices.is_empty() {
+        for device in devices {
+            reader.write(device, None);
         }
+        return;
+    }
+    match args.operands.first() {
         Some(image) if image.known().is_some() => reader.write(image, None),
+        // A name that is decided at run time may be any disk.
         Some(_) => reader.resource(ResourceOp::Wipe, command.name, &args.operands),
         None => {}
     }
@@ -93,16 +94,21 @@ fn overwrite(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn partition(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let reads = "-l -p -i -v -s -m --list --print --info --verify --script --machine";
-    let only_prints = args.options.iter().all(|(name, _)| listed(reads, name))
-        && args.files(1).all(|word| listed("print p free all unit s B MB MiB GB GiB", word.text()))
-        && (command.name == "sgdisk" || args.operands.len() != 1);
+    // With only a device, parted takes its commands from the terminal.
+    let is_interactive = command.name == "parted" && args.operands.len() == 1;
+    let only_prints = !is_interactive
+        && args.names().all(|name| listed(reads, name))
+        && args
+            .files_after(1)
+            .all(|word| listed("print p free all unit s B MB MiB GB GiB", word.text()));
     if !only_prints {
         overwrite(reader, command, args);
     }
 }
 
 fn list_or_change(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let changes_all = command.name != "losetup" && args.has("-a --all") || args.has("-D");
+    // For losetup, `-a` lists all devices and `-D` detaches them all.
+    let changes_all = args.has("-D") || (command.name != "losetup" && args.has("-a --all"));
     if changes_all || !args.operands.is_empty() {
         ChangesSystem.report(reader, command, args);
     }
@@ -110,20 +116,22 @@ fn list_or_change(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 /// Every word of a btrfs command may be shortened.
 fn btrfs(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let is = |index, name: &str| {
-        !args.operand(index).is_empty() && name.starts_with(args.operand(index))
-    };
-    if is(0, "subvolume") && is(1, "delete") {
+    if is_short_for(args.operand(0), "subvolume") && is_short_for(args.operand(1), "delete") {
         WIPES.report(reader, command, args);
     } else if !listed("list show df du usage stats status get get-default", args.operand(1)) {
         ChangesSystem.report(reader, command, args);
     }
 }
 
+fn is_short_for(word: &str, full: &str) -> bool {
+    !word.is_empty() && full.starts_with(word)
+}
+
 /// diskutil takes its verbs in any case.
 fn diskutil(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let group = listed("apfs ap cs corestorage appleraid", &args.operand(0).to_ascii_lowercase());
-    let verb = args.operand(usize::from(group)).to_ascii_lowercase();
+    let has_group =
+        listed("apfs ap cs corestorage appleraid", &args.operand(0).to_ascii_lowercase());
+    let verb = args.operand(usize::from(has_group)).to_ascii_lowercase();
     let wipes = ["erase", "delete", "zero", "random", "reformat", "partition", "splitpartition"];
     if wipes.iter().any(|word| verb.contains(word)) {
         WIPES.report(reader, command, args);

@@ -1,14 +1,14 @@
 //! Programs that only report on the machine, the time or the user, and what they print.
 
 use crate::Word;
-use crate::model::word::{HOLE, NAME_HOLE};
+use crate::model::word::HOLE;
 use crate::programs::args::Args;
-use crate::programs::output::print_lines;
+use crate::programs::output::{LineEnd, print_lines, print_unknown_name};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
 
-const PRINTS_NAME: Does = Grammar(|reader, _| print_lines(reader, &[Word::new(NAME_HOLE)], false));
+const PRINTS_NAME: Does = Grammar(|reader, _| print_unknown_name(reader));
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("date gdate", Parsed(date)).valued("-d -f -r -v -s --date --file --reference --set"),
@@ -29,31 +29,36 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 fn which(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let installed = |name: &Word| Word::new(format!("{HOLE}/bin/{}", name.text()));
-    print_lines(reader, &args.operands.iter().map(installed).collect::<Vec<_>>(), false);
+    let mut paths = Vec::new();
+    for name in &args.operands {
+        paths.push(Word::new(format!("{HOLE}/bin/{}", name.text())));
+    }
+    print_lines(reader, &paths, LineEnd::Newline);
 }
 
 fn date(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let sets = args.operand(0).starts_with(|c: char| c.is_ascii_digit()) && !args.has("-j");
-    if sets || args.has("-s --set") {
+    let sets_clock = args.operand(0).starts_with(|c: char| c.is_ascii_digit()) && !args.has("-j");
+    if sets_clock || args.has("-s --set") {
         return ChangesSystem.report(reader, command, args);
     }
-    print_lines(reader, &[Word::new(NAME_HOLE)], false);
+    print_unknown_name(reader);
 }
 
+/// A short range is printed exactly, so that a loop over it is read once for each number.
 fn seq(reader: &mut Reader<'_>, command: Command<'_>) {
-    let numbers: Option<Vec<u16>> = command.args.iter().map(|n| n.text().parse().ok()).collect();
-    let lines = match numbers.as_deref() {
-        Some(&[last]) if last <= 16 => (1..=last).map(|n| Word::new(n.to_string())).collect(),
-        Some(&[first, last]) if last.saturating_sub(first) < 16 && first <= last => {
-            (first..=last).map(|n| Word::new(n.to_string())).collect()
-        }
-        _ => vec![Word::new(NAME_HOLE)],
+    const MAX_NUMBERS: u16 = 16;
+    let bounds: Option<Vec<u16>> =
+        command.args.iter().map(|word| word.text().parse().ok()).collect();
+    let numbers = match bounds.as_deref() {
+        Some(&[last]) if last <= MAX_NUMBERS => 1..=last,
+        Some(&[first, last]) if first <= last && last - first < MAX_NUMBERS => first..=last,
+        _ => return print_unknown_name(reader),
     };
-    print_lines(reader, &lines, false);
+    let lines: Vec<_> = numbers.map(|number| Word::new(number.to_string())).collect();
+    print_lines(reader, &lines, LineEnd::Newline);
 }
 
 fn hostname(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if args.operands.is_empty() { PRINTS_NAME } else { ChangesSystem }
-        .report(reader, command, args);
+    let does = if args.operands.is_empty() { PRINTS_NAME } else { ChangesSystem };
+    does.report(reader, command, args);
 }

@@ -1,10 +1,10 @@
 //! Programs that make, use and store keys.
 
-use crate::model::word::NAME_HOLE;
-use crate::programs::args::{Args, Syntax};
-use crate::programs::output::print_lines;
+use crate::programs::args::Args;
+use crate::programs::output::print_unknown_name;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, Reads, Reveals};
 use crate::programs::table::{Command, Opt, Program, WIPES, program};
+use crate::programs::words::with_suffix;
 use crate::reader::Reader;
 use crate::{Act, Word};
 
@@ -47,36 +47,39 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 fn ssh_keygen(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let file_or = |usual: &str| {
-        let file = args.value("-f").map(|file| reader.expand_home(file));
-        file.unwrap_or_else(|| reader.home().join(".ssh").join(usual))
-    };
-    let key = file_or(&format!("id_{}", args.value("-t").map_or("ed25519", Word::text)));
+    let key_type = args.value("-t").map_or("ed25519", Word::text);
+    let key = ssh_file(reader, args, &format!("id_{key_type}"));
     if args.has("-l -y -e -i -B -F -L -Q -Y -s") {
         // These print only what is public.
         reader.list(&key);
     } else if args.has("-R -H") {
-        reader.edit(&file_or("known_hosts"));
+        reader.edit(&ssh_file(reader, args, "known_hosts"));
     } else if args.has("-p -c") {
         reader.edit(&key);
     } else if args.has("-A") {
         reader.edit_within(&Word::new("/etc/ssh"));
     } else {
         reader.write(&key, None);
-        reader.write(&Word::new([key.text(), ".pub"].concat()), None);
+        reader.write(&with_suffix(&key, ".pub"), None);
+    }
+}
+
+/// The file that `-f` names, or else the usual one in `~/.ssh`.
+fn ssh_file(reader: &Reader<'_>, args: &Args, usual_name: &str) -> Word {
+    match args.value("-f") {
+        Some(file) => reader.expand_home(file),
+        None => reader.home().join(".ssh").join(usual_name),
     }
 }
 
 fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
-    let valued = "-in -out -keyout -connect";
-    let args =
-        Args::parse_with(command.args, Syntax { valued, single_dash: true, ..Syntax::default() });
+    let args = Args::single_dash(command.args, "-in -out -keyout -connect");
     // A key that is only used, or only checked, is not shown.
     let shows_input = !args.has("-out -noout -pubout") || args.has("-text");
     for file in args.values("-in") {
         if shows_input { reader.read(file) } else { reader.list(file) }
     }
-    for file in args.values("-out -keyout").filter(|file| file.text() != "-") {
+    for file in args.file_values("-out -keyout") {
         reader.write(file, None);
     }
     if let Some(address) = args.value("-connect") {
@@ -84,6 +87,6 @@ fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
         reader.effect(Act::Network { host });
     }
     if args.operand(0) == "rand" && args.has("-hex") {
-        print_lines(reader, &[Word::new(NAME_HOLE)], false);
+        print_unknown_name(reader);
     }
 }

@@ -5,7 +5,7 @@ mod information;
 mod keys;
 mod packages;
 mod processes;
-mod services;
+pub(super) mod services;
 
 use super::table::Program;
 

@@ -1,15 +1,19 @@
 //! Programs that look at processes and the network, and those that send signals.
 
-use crate::model::word::{OWN_PID, show};
+use crate::model::word::OWN_PID;
 use crate::programs::args::Args;
+use crate::programs::effects::contact;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
+use crate::programs::words::starts_with_word;
 use crate::reader::Reader;
-use crate::text::{host_of, listed};
+use crate::text::host_of;
+use crate::text::listed;
 use crate::{Act, Word};
 
-const SIGNALS: Does =
-    Parsed(|reader, command, args| signal(reader, false, command.name, &args.operands));
+const SIGNALS: Does = Parsed(|reader, command, args| {
+    reader.effect(Act::Signal { own: false, process: describe_targets(command, args) });
+});
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
@@ -24,55 +28,63 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ss", Nothing).options(&[("-K --kill", Opt::Instead(SIGNALS))]),
     program("dmesg", Nothing)
         .options(&[("-c -C --clear --read-clear", Opt::Instead(ChangesSystem))]),
-    program("ping ping6 traceroute tracepath mtr dig host nslookup drill whois", Parsed(reach))
-        .valued("-c -i -t -w -W -s -m -p"),
+    program(
+        "ping ping6 traceroute tracepath mtr dig host nslookup drill whois",
+        Parsed(probe_host),
+    )
+    .valued("-c -i -t -w -W -s -m -p"),
 ];
 
-fn signal(reader: &mut Reader<'_>, own: bool, program: &str, names: &[Word]) {
-    let process = if names.is_empty() { program.to_owned() } else { Word::list(names) };
-    reader.effect(Act::Signal { own, process });
+/// The processes as the operands name them, or else the program's own name.
+fn describe_targets(command: Command<'_>, args: &Args) -> String {
+    if args.operands.is_empty() { command.name.to_owned() } else { Word::list(&args.operands) }
 }
 
 fn kill(reader: &mut Reader<'_>, command: Command<'_>) {
     // Only the first word can be the signal: in `kill -9 -1`, the second is every process.
-    let (name, processes) = match command.args {
+    let (signal, processes) = match command.args {
         [option, name, rest @ ..] if listed("-s -n --signal", option.text()) => (name.text(), rest),
         [first, rest @ ..] if first.text().starts_with('-') => (&first.text()[1..], rest),
         all => ("TERM", all),
     };
-    if listed("0 l L -list -table", name) {
+    // Signal 0 only tests that a process exists, and the others list the signals.
+    if listed("0 l L -list -table", signal) {
         return;
     }
     for process in processes.iter().filter(|process| process.text() != "--") {
         let own = process.text().trim_start_matches('-').split_whitespace().all(is_own);
         let shown = if own { Word::from(&*process.written()) } else { process.clone() };
-        signal(reader, own, command.name, &[shown]);
+        reader.effect(Act::Signal { own, process: shown.to_string() });
     }
 }
 
+/// Whether this is a job, or the `$!` of a process, that the same command line started.
 fn is_own(process: &str) -> bool {
     process.starts_with('%') || process.chars().all(|c| c == OWN_PID)
 }
 
 fn kill_by_name(reader: &mut Reader<'_>, command: Command<'_>) {
-    if command.args.first().is_some_and(|first| listed("-0 -l --list", first.text())) {
+    if starts_with_word(command.args, "-0 -l --list") {
         return;
     }
-    let is_signal = |word: &&Word| {
-        let name = word.text().strip_prefix('-').unwrap_or_default();
-        name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
-    };
-    let words: Vec<_> = command.args.iter().filter(|word| !is_signal(word)).cloned().collect();
+    let mut words = command.args.to_vec();
+    words.retain(|word| !is_signal_option(word));
     let args = Args::parse(&words, "-P --parent --signal");
     if args.operands.iter().any(|name| name.text().contains("termaxa")) {
         reader.effect(Act::Gate { restores: false, what: command.name.to_owned() });
     }
     let own = args.value("-P --parent").is_some_and(|parent| is_own(parent.text()));
-    signal(reader, own, command.name, &args.operands);
+    reader.effect(Act::Signal { own, process: describe_targets(command, &args) });
 }
 
-fn reach(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    if let Some(host) = args.files(0).find(|word| !word.text().starts_with(['+', '@'])) {
-        reader.effect(Act::Network { host: show(host_of(host.text())).into_owned() });
+/// Whether a word names a signal, as `-STOP` does, whose letters must not be taken for options.
+fn is_signal_option(word: &Word) -> bool {
+    let name = word.text().strip_prefix('-').unwrap_or_default();
+    name.len() > 2 && name.chars().all(|c| c.is_ascii_uppercase() || c.is_ascii_digit())
+}
+
+fn probe_host(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if let Some(host) = args.files().find(|word| !word.text().starts_with(['+', '@'])) {
+        contact(reader, host_of(host.text()));
     }
 }

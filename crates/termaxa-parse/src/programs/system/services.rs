@@ -3,18 +3,16 @@
 use crate::Word;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reads, RunsCode};
-use crate::programs::table::{Command, Does, Opt, Program, program};
+use crate::programs::table::{Command, Does, Opt, Program, harmless, program};
 use crate::reader::Reader;
 use crate::text::listed;
 
 /// Bare, it reports. With an operand that is no known query, it changes something.
-const CHANGES_IF_TOLD: Does = Parsed(|reader, command, args| {
-    change_if(!args.operands.is_empty(), reader, command, args);
+pub(in crate::programs) const CHANGES_IF_TOLD: Does = Parsed(|reader, command, args| {
+    if !args.operands.is_empty() {
+        ChangesSystem.report(reader, command, args);
+    }
 });
-
-const fn queries(options: &'static str) -> (&'static str, Opt) {
-    (options, Opt::Instead(Nothing))
-}
 
 const fn changes(options: &'static str) -> (&'static str, Opt) {
     (options, Opt::Instead(ChangesSystem))
@@ -32,7 +30,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("atq getenforce sestatus iptables-save systemd-analyze systemd-detect-virt", Nothing),
     program("systemctl", CHANGES_IF_TOLD)
         .valued("-t -p -n -o -H -M -s --type --property --state --lines --output --host --machine")
-        .options(&[queries("--dry-run")])
+        .options(&[harmless("--dry-run")])
         .subcommands(&[program(
             "status show cat help is-active is-enabled is-failed is-system-running get-default \
              show-environment list-units list-unit-files list-timers list-sockets list-jobs \
@@ -60,65 +58,83 @@ pub(super) const PROGRAMS: &[Program] = &[
         "list print print-disabled blame getenv version help managername manageruid error",
         Nothing,
     )]),
-    program("crontab", ChangesSystem).valued("-u").options(&[changes("-r -e"), queries("-l -T")]),
+    program("crontab", ChangesSystem).valued("-u").options(&[changes("-r -e"), harmless("-l -T")]),
     program("sysctl", Parsed(sysctl)),
-    program("nginx", ChangesSystem).options(&[queries("-t -T -v -V")]),
-program("apachectl caddy certbot", CHANGES_IF_TOLD).subcommands(&[program("configtest status validate adapt version certificates list-modules", Nothing)]),
-program("ldconfig", ChangesSystem).options(&[queries("-p --print-cache")]),
-    program("update-alternatives", ChangesSystem).options(&[queries("--list --display --query")]),
-    program("iptables ip6tables", ChangesSystem).options(&[queries("-L -S -C --list --list-rules")]),
+    program("nginx", ChangesSystem).options(&[harmless("-t -T -v -V")]),
+    program("apachectl caddy certbot", CHANGES_IF_TOLD).subcommands(&[program(
+        "configtest status validate adapt version certificates list-modules",
+        Nothing,
+    )]),
+    program("ldconfig", ChangesSystem).options(&[harmless("-p --print-cache")]),
+    program("update-alternatives", ChangesSystem).options(&[harmless("--list --display --query")]),
+    program("iptables ip6tables", ChangesSystem).options(&[harmless("-L -S -C --list --list-rules")]),
     program("nft ufw csrutil", CHANGES_IF_TOLD)
         .subcommands(&[program("list status show version", Nothing)]),
     program("firewall-cmd networksetup", Parsed(query_by_option)),
     program("pfctl", Nothing).options(&[changes("-d -e -E -f -F -k")]),
     program("ip route nmcli", Parsed(network)),
-    program("ifconfig", Parsed(|reader, command, args| {
-        change_if(args.operands.len() > 1, reader, command, args);
-    })),
+    program("ifconfig", Parsed(ifconfig)),
     program("arp", Nothing).options(&[changes("-d -s")]),
     program("defaults gsettings dconf", CHANGES_IF_TOLD).single_dash().subcommands(&[program(
         "read read-type domains find help get dump list list-keys list-schemas list-recursively",
         Nothing,
     )]),
-    program("dscl", ChangesSystem).single_dash().options(&[queries("-read -list -search -readall")]),
-    program("pmset", ChangesSystem).options(&[queries("-g")]),
+    program("dscl", ChangesSystem).single_dash().options(&[harmless("-read -list -search -readall")]),
+    program("pmset", ChangesSystem).options(&[harmless("-g")]),
     program("nvram", CHANGES_IF_TOLD).options(&[changes("-c")]),
     program("scutil", Nothing).options(&[changes("--set")]),
-    program("spctl", ChangesSystem).options(&[queries("-a --assess --status")]),
+    program("spctl", ChangesSystem).options(&[harmless("-a --assess --status")]),
     program("plutil", Reads).single_dash().valued("-extract -convert").options(&[
         ("-o", Opt::Writes),
-        ("-replace -insert -remove", Opt::Instead(Parsed(|reader, _, args| {
-            args.operands.last().into_iter().for_each(|file| reader.edit(file));
-        }))),
+        ("-replace -insert -remove", Opt::Instead(Parsed(edit_property_list))),
     ]),
 ];
 
-fn change_if(changes: bool, reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if changes {
+fn service(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.operands.len() > 1 && args.operand(1) != "status" {
         ChangesSystem.report(reader, command, args);
     }
 }
 
-fn service(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    change_if(args.operands.len() > 1 && args.operand(1) != "status", reader, command, args);
-}
-
 fn sysctl(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let sets = args.operands.iter().any(|setting| setting.text().contains('='));
-    change_if(sets || args.has("-w -p --write --load --system"), reader, command, args);
+    let assigns = args.operands.iter().any(|setting| setting.text().contains('='));
+    if assigns || args.has("-w -p --write --load --system") {
+        ChangesSystem.report(reader, command, args);
+    }
 }
 
+/// For programs whose commands are options, such as `--list-all` and `-getinfo`.
 fn query_by_option(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let starts = ["list", "get", "query", "info", "state", "show", "zone", "permanent"];
-    let options = command.args.iter().filter_map(|word| word.text().strip_prefix('-'));
-    let is_query =
-        |name: &str| starts.iter().any(|start| name.trim_start_matches('-').starts_with(start));
-    change_if(!options.into_iter().all(is_query), reader, command, args);
+    let mut options = command.args.iter().filter(|word| word.text().starts_with('-'));
+    if !options.all(is_query_option) {
+        ChangesSystem.report(reader, command, args);
+    }
 }
 
+fn is_query_option(option: &Word) -> bool {
+    let name = option.text().trim_start_matches('-');
+    let starts = ["list", "get", "query", "info", "state", "show", "zone", "permanent"];
+    starts.iter().any(|start| name.starts_with(start))
+}
+
+/// The verb follows one or two nouns, as in `ip link set` and `nmcli device wifi connect`.
 fn network(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let verbs = "add del delete set change replace append flush exec modify mod up down on off \
         connect disconnect reload";
-    let is_verb = |word: &Word| listed(verbs, word.text());
-    change_if(args.operands.iter().take(3).any(is_verb), reader, command, args);
+    if args.operands.iter().take(3).any(|word| listed(verbs, word.text())) {
+        ChangesSystem.report(reader, command, args);
+    }
+}
+
+/// With only an interface's name, it reports on that interface.
+fn ifconfig(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.operands.len() > 1 {
+        ChangesSystem.report(reader, command, args);
+    }
+}
+
+fn edit_property_list(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if let Some(file) = args.operands.last() {
+        reader.edit(file);
+    }
 }

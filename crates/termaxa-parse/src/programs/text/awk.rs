@@ -1,5 +1,7 @@
 //! awk, whose programs can write files and run commands.
 
+use super::cursor::Cursor;
+
 use crate::model::word::{HOLE, is_hole};
 use crate::programs::args::Args;
 use crate::programs::table::Does::Parsed;
@@ -21,9 +23,11 @@ enum Token {
 }
 
 fn awk(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let has_operand = !args.has("-f -e --file --source");
-    let inline = args.values("-e --source").chain(args.operands.first().filter(|_| has_operand));
-    let mut programs: Vec<_> = inline.map(|text| tokens(text.text())).collect();
+    let mut programs: Vec<_> = args.values("-e --source").map(|text| tokens(text.text())).collect();
+    let has_program_operand = !args.has("-f -e --file --source");
+    if has_program_operand {
+        programs.push(tokens(args.operand(0)));
+    }
     for file in args.values("-f --file") {
         match reader.text_of(file) {
             Some(text) => programs.push(tokens(&text)),
@@ -31,17 +35,25 @@ fn awk(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
         }
     }
     let in_place = args.values("-i --include").any(|name| name.text().starts_with("inplace"));
-    for file in args.files(usize::from(has_operand)).filter(|file| !file.text().contains('=')) {
+    for file in args.files_after(usize::from(has_program_operand)) {
+        let is_assignment = file.text().contains('=');
+        if is_assignment {
+            continue;
+        }
         if in_place { reader.edit(file) } else { reader.read(file) }
     }
     reader.scope.stdin = Stream::unknown();
-    programs.iter().for_each(|program| read_program(reader, program, args));
+    for program in &programs {
+        read_program(reader, program, args);
+    }
 }
 
+/// Reports the program's `system(…)` calls, its redirects and its pipes.
 fn read_program(reader: &mut Reader<'_>, program: &[Token], args: &Args) {
     // `>` redirects only in a print statement, outside its parentheses.
     let mut print_depth = None;
     let mut rest = program;
+    // In `"command" | getline`, the command is what the statement starts with.
     let mut statement = program;
     while let [token, after @ ..] = rest {
         rest = after;
@@ -52,7 +64,10 @@ fn read_program(reader: &mut Reader<'_>, program: &[Token], args: &Args) {
             {
                 reader.run_shell(&take_text(&mut rest, args), Via::Inline);
             }
-            (Token::Mark(';' | '\n' | '{' | '}'), _) => (print_depth, statement) = (None, after),
+            (Token::Mark(';' | '\n' | '{' | '}'), _) => {
+                print_depth = None;
+                statement = after;
+            }
             (Token::Mark('('), Some(depth)) => print_depth = Some(depth + 1),
             (Token::Mark(')'), Some(depth)) => print_depth = Some(depth - 1),
             (Token::Mark('('), None) => statement = after,
@@ -76,10 +91,8 @@ fn read_program(reader: &mut Reader<'_>, program: &[Token], args: &Args) {
 
 /// Takes an expression, as the concatenation of its strings with holes for the rest.
 fn take_text(rest: &mut &[Token], args: &Args) -> String {
-    let assigned = |name: &str| {
-        args.values("-v --assign").find_map(|v| v.text().strip_prefix(name)?.strip_prefix('='))
-    };
-    let (mut text, mut depth) = (String::new(), 0);
+    let mut text = String::new();
+    let mut depth = 0;
     while let [token, after @ ..] = *rest {
         match token {
             Token::Mark(';' | '\n' | '}' | '|') => break,
@@ -87,9 +100,12 @@ fn take_text(rest: &mut &[Token], args: &Args) -> String {
             Token::Mark('(') => depth += 1,
             Token::Mark(')') => depth -= 1,
             Token::Text(part) => text += part,
-            Token::Name(name) if let Some(value) = assigned(name) => text += value,
-            _ if text.ends_with(HOLE) => {}
-            _ => text.push(HOLE),
+            Token::Name(name) if let Some(value) = assigned_value(args, name) => text += value,
+            _ => {
+                if !text.ends_with(HOLE) {
+                    text.push(HOLE);
+                }
+            }
         }
         *rest = after;
         if depth == 0 && *token == Token::Mark(')') {
@@ -99,35 +115,68 @@ fn take_text(rest: &mut &[Token], args: &Args) -> String {
     text
 }
 
+/// The value that `-v name=value` gives a variable.
+fn assigned_value<'a>(args: &'a Args, name: &str) -> Option<&'a str> {
+    args.values("-v --assign")
+        .find_map(|assignment| assignment.text().strip_prefix(name)?.strip_prefix('='))
+}
+
 fn tokens(program: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
-    let mut chars = program.chars().peekable();
-    while let Some(c) = chars.next() {
-        let follows_value = match tokens.last() {
-            Some(Token::Name(name)) => name != "print",
-            Some(Token::Text(_) | Token::Mark(')' | ']')) => true,
-            _ => false,
-        };
-        match c {
-            '"' | '/' if c == '"' || !follows_value => {
-                let mut text = String::new();
-                while let Some(next) = chars.next().filter(|&next| next != c) {
-                    text.extend(if next == '\\' { chars.next() } else { Some(next) });
-                }
-                tokens.push(if c == '"' { Token::Text(text) } else { Token::Other });
+    let mut cursor = Cursor::new(program);
+    while let Some(c) = cursor.next() {
+        match (c, cursor.peek()) {
+            ('"', _) => tokens.push(Token::Text(take_literal(&mut cursor, '"'))),
+            // After a value a slash divides, and elsewhere it opens a regular expression.
+            ('/', _) if !tokens.last().is_some_and(ends_value) => {
+                take_literal(&mut cursor, '/');
+                tokens.push(Token::Other);
             }
-            '#' => while chars.next_if(|&next| next != '\n').is_some() {},
-            '|' if chars.next_if_eq(&'|').is_some() => tokens.push(Token::Other),
-            '>' if chars.next_if_eq(&'=').is_some() => tokens.push(Token::Other),
-            '\\' => _ = chars.next(),
-            ' ' | '\t' | '\r' => {}
-            _ if c.is_alphanumeric() || c == '_' || is_hole(c) => {
-                let rest =
-                    std::iter::from_fn(|| chars.next_if(|c| c.is_alphanumeric() || *c == '_'));
-                tokens.push(Token::Name(std::iter::once(c).chain(rest).collect()));
+            ('#', _) => {
+                cursor.take_while(|c| c != '\n');
+            }
+            ('|', Some('|')) | ('>', Some('=')) => {
+                cursor.next();
+                tokens.push(Token::Other);
+            }
+            ('\\', _) => {
+                cursor.next();
+            }
+            (' ' | '\t' | '\r', _) => {}
+            (first, _) if is_in_name(first) || is_hole(first) => {
+                let rest = cursor.take_while(is_in_name);
+                tokens.push(Token::Name(format!("{first}{rest}")));
             }
             _ => tokens.push(Token::Mark(c)),
         }
     }
     tokens
+}
+
+fn is_in_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
+}
+
+fn ends_value(token: &Token) -> bool {
+    match token {
+        Token::Name(name) => name != "print",
+        Token::Text(_) | Token::Mark(')' | ']') => true,
+        _ => false,
+    }
+}
+
+/// Takes a string or a regular expression up to its closing mark, and drops its backslashes.
+fn take_literal(cursor: &mut Cursor<'_>, closing: char) -> String {
+    let mut text = String::new();
+    while let Some(c) = cursor.next() {
+        if c == closing {
+            break;
+        }
+        if c == '\\' {
+            text.extend(cursor.next());
+        } else {
+            text.push(c);
+        }
+    }
+    text
 }

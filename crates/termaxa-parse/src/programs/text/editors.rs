@@ -22,45 +22,67 @@ fn screen_editor(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         reader.run_code(command.name);
     } else {
         reader.scope.manner |= Manner::Interactive;
-        files(args).for_each(|file| reader.edit(file));
+        for file in files(args) {
+            reader.edit(file);
+        }
     }
 }
 
+/// The operands, less those such as `+10` that are commands.
 fn files(args: &Args) -> impl Iterator<Item = &Word> {
-    args.files(0).filter(|file| !file.text().starts_with('+'))
+    args.files().filter(|file| !file.text().starts_with('+'))
 }
 
 /// ed and the ex family, whose commands come from options or from the input.
 fn line_editor(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let input = reader.scope.stdin.clone();
-    let given = args.values("-c --cmd").map(Word::text);
-    let given = given.chain(args.operands.iter().filter_map(|word| word.text().strip_prefix('+')));
-    let commands = given.flat_map(|text| text.split('|')).chain(input.text.lines());
     if args.has("-S") {
         reader.run_code(command.name);
     }
-    let (mut empties, mut in_text) = (false, false);
-    for line in commands.map(|line| line.trim_start_matches([':', ' '])) {
-        let verb = line.trim_start_matches(|c: char| c.is_ascii_digit() || "$,.%;+-".contains(c));
-        let verb = verb.strip_prefix("silent").map_or(verb, |rest| rest.trim_start());
-        let (name, operand) = verb.split_once(' ').unwrap_or((verb, ""));
-        if in_text {
-            in_text = line != ".";
-        } else if listed("a i c", verb) || line.starts_with('/') && line.ends_with(['a', 'i', 'c'])
-        {
-            in_text = true;
-        } else if let Some(text) = verb.strip_prefix('!').or(operand.strip_prefix('!')) {
-            reader.run_shell(text, Via::Inline);
-        } else if listed("w w! wq wq! write sav saveas", name) && !operand.is_empty() {
-            reader.write(&Word::new(operand), None);
-        } else if line.starts_with(HOLE) && input.source != Source::None {
-            reader.unknown(Cause::Dynamic(format!("commands for `{}`", command.name)));
-        } else if listed("call lua py3 python3 execute exe source", name) {
-            reader.run_code(command.name);
+    let input = reader.scope.stdin.clone();
+    let in_options = args.values("-c --cmd").map(Word::text);
+    let in_operands = args.operands.iter().filter_map(|word| word.text().strip_prefix('+'));
+    let given = in_options.chain(in_operands).flat_map(|text| text.split('|'));
+
+    let mut empties_file = false;
+    let mut is_inserting = false;
+    for line in given.chain(input.text.lines()) {
+        let line = line.trim_start_matches([':', ' ']);
+        if is_inserting {
+            is_inserting = line != ".";
+        } else if starts_inserting(line) {
+            is_inserting = true;
+        } else {
+            read_editor_command(reader, command.name, line);
+            empties_file |= listed(",d %d 1,$d", line);
         }
-        empties |= !in_text && listed(",d %d 1,$d", line);
     }
     for file in files(args) {
-        if empties { reader.write(file, None) } else { reader.edit(file) }
+        if empties_file { reader.write(file, None) } else { reader.edit(file) }
+    }
+}
+
+/// A command without the lines that it applies to: `d` for `1,$d`.
+fn without_range(line: &str) -> &str {
+    let rest = line.trim_start_matches(|c: char| c.is_ascii_digit() || "$,.%;+-".contains(c));
+    rest.strip_prefix("silent").map_or(rest, str::trim_start)
+}
+
+/// Whether the lines after this one are text, up to a line with only a dot.
+fn starts_inserting(line: &str) -> bool {
+    let follows_pattern = line.starts_with('/') && line.ends_with(['a', 'i', 'c']);
+    follows_pattern || listed("a i c", without_range(line))
+}
+
+fn read_editor_command(reader: &mut Reader<'_>, editor: &str, line: &str) {
+    let text = without_range(line);
+    let (name, operand) = text.split_once(' ').unwrap_or((text, ""));
+    if let Some(shell_command) = text.strip_prefix('!').or(operand.strip_prefix('!')) {
+        reader.run_shell(shell_command, Via::Inline);
+    } else if listed("w w! wq wq! write sav saveas", name) && !operand.is_empty() {
+        reader.write(&Word::new(operand), None);
+    } else if line.starts_with(HOLE) && reader.scope.stdin.source != Source::None {
+        reader.unknown(Cause::Dynamic(format!("commands for `{editor}`")));
+    } else if listed("call lua py3 python3 execute exe source", name) {
+        reader.run_code(editor);
     }
 }

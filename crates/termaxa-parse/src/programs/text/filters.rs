@@ -5,6 +5,7 @@ use crate::programs::args::Args;
 use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Source, Stream};
+use crate::text::listed;
 use crate::{Word, limits};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -45,20 +46,28 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("sd", Parsed(sd)).valued("-f -n --flags --max-replacements"),
 ];
 
-/// What a program would print if it copied these files, or else its input.
-fn joined_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Word>) -> Stream {
+/// Reports that these files are read, and gives their text in a row, or else standard input.
+fn read_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Word>) -> Stream {
     let files: Vec<_> = files.collect();
-    files.iter().filter(|file| file.text() != "-").for_each(|file| reader.read(file));
     if files.iter().all(|file| file.text() == "-") {
         return reader.scope.stdin.clone();
     }
-    let (mut text, mut source) = (String::new(), Source::Local);
+    for file in &files {
+        if file.text() != "-" {
+            reader.read(file);
+        }
+    }
+    let mut text = String::new();
+    let mut source = Source::Local;
     for file in files {
-        let is_cheap = file.text() == "-" || file.text().starts_with("/dev/");
-        if is_cheap || text.len() < limits::SCRIPT_BYTES && reader.looks_closely() {
+        // A pipe's text is at hand, while a file's costs a read from the disk.
+        let is_at_hand = file.text() == "-" || file.text().starts_with("/dev/");
+        if is_at_hand || (text.len() < limits::SCRIPT_BYTES && reader.looks_closely()) {
             let part = reader.stream_of(file);
             text += &part.text;
-            source = if part.source == Source::Download { part.source } else { source };
+            if part.source == Source::Download {
+                source = Source::Download;
+            }
         } else {
             text.push(HOLE);
         }
@@ -67,7 +76,7 @@ fn joined_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Wor
 }
 
 fn cat(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let input = joined_input(reader, args.operands.iter());
+    let input = read_input(reader, args.operands.iter());
     if args.options.is_empty() {
         reader.stdout = input;
     }
@@ -76,7 +85,7 @@ fn cat(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 /// A filter that only drops or reorders lines prints, at most, all of its input.
 fn select(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let files = args.operands.iter().filter(|file| !file.text().starts_with('+'));
-    let input = joined_input(reader, files);
+    let input = read_input(reader, files);
     if !args.has("-c --bytes") {
         reader.stdout = input;
     }
@@ -88,10 +97,12 @@ fn sort(reader: &mut Reader<'_>, command: Command<'_>) {
         _ => "-o -k -t -S -T --output --key --field-separator --compress-program --buffer-size",
     };
     let args = Args::abbreviated(command.args, valued, "--check");
-    args.values("--compress-program").for_each(|program| reader.run(std::slice::from_ref(program)));
+    for program in args.values("--compress-program") {
+        reader.run(std::slice::from_ref(program));
+    }
     let input = match command.name {
         "shuf" if args.has("-e -i --echo --input-range") => Stream::unknown(),
-        _ => joined_input(reader, args.operands.iter()),
+        _ => read_input(reader, args.operands.iter()),
     };
     match args.value("-o --output") {
         // Sorting a file into itself keeps its lines.
@@ -102,8 +113,10 @@ fn sort(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn uniq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let input = joined_input(reader, args.operands.iter().take(1));
-    args.files(1).for_each(|file| reader.write(file, None));
+    let input = read_input(reader, args.operands.iter().take(1));
+    for file in args.files_after(1) {
+        reader.write(file, None);
+    }
     if !args.has("-c --count") {
         reader.stdout = input;
     }
@@ -111,35 +124,55 @@ fn uniq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 
 /// For a program whose second operand is its output.
 pub(in crate::programs) fn read_then_write(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    args.operands.iter().take(1).for_each(|file| reader.read(file));
-    args.files(1).take(1).for_each(|file| reader.write(file, None));
+    if let Some(input) = args.operands.first() {
+        reader.read(input);
+    }
+    if let Some(output) = args.files_after(1).next() {
+        reader.write(output, None);
+    }
 }
 
 fn jq(reader: &mut Reader<'_>, command: Command<'_>) {
-    let (mut rest, mut words) = (Vec::new(), command.args.iter());
+    let mut rest = Vec::new();
+    let mut words = command.args.iter();
+    // These options take two words: a variable's name, and then its value or its file.
     while let Some(word) = words.next() {
         match word.text() {
-            "--arg" | "--argjson" => _ = words.nth(1),
-            "--slurpfile" | "--rawfile" => words.nth(1).into_iter().for_each(|f| reader.read(f)),
+            "--arg" | "--argjson" => {
+                words.nth(1);
+            }
+            "--slurpfile" | "--rawfile" => {
+                if let Some(file) = words.nth(1) {
+                    reader.read(file);
+                }
+            }
             _ => rest.push(word.clone()),
         }
     }
     let args = Args::parse(&rest, "-L --indent");
     if args.has("-i --in-place") {
-        args.files(1).for_each(|file| reader.edit(file));
+        for file in args.files_after(1) {
+            reader.edit(file);
+        }
     } else if !args.has("--args --jsonargs") {
-        args.files(usize::from(!args.has("-f --from-file"))).for_each(|file| reader.read(file));
+        let has_filter_operand = !args.has("-f --from-file");
+        for file in args.files_after(usize::from(has_filter_operand)) {
+            reader.read(file);
+        }
     }
 }
 
 fn yq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let verb = usize::from(matches!(args.operand(0), "e" | "eval" | "ea" | "eval-all"));
-    let has_expression = !args.has("--from-file --expression")
-        && args
-            .operands
-            .get(verb)
-            .is_some_and(|first| reader.entry(first).is_none() || reader.is_directory(first));
-    for file in args.files(verb + usize::from(has_expression)) {
+    let has_verb = listed("e eval ea eval-all", args.operand(0));
+    let mut first_file = usize::from(has_verb);
+    // The expression may be left out, so an operand that names a file is not one.
+    if !args.has("--from-file --expression")
+        && let Some(first) = args.operands.get(first_file)
+        && (reader.entry(first).is_none() || reader.is_directory(first))
+    {
+        first_file += 1;
+    }
+    for file in args.files_after(first_file) {
         if args.has("-i --inplace --in-place") { reader.edit(file) } else { reader.read(file) }
     }
     if args.has("-s --split-exp") {
@@ -147,8 +180,9 @@ fn yq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     }
 }
 
+/// Its first two operands are the pattern and the replacement.
 fn sd(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    for file in args.files(2) {
+    for file in args.files_after(2) {
         if args.has("-p --preview") { reader.read(file) } else { reader.edit(file) }
     }
 }

@@ -1,11 +1,12 @@
 //! Programs that search the text of files. Their patterns are not paths.
 
-use crate::model::word::HOLE;
 use crate::programs::args::Args;
-use crate::programs::output::print_lines;
+use crate::programs::output::{LineEnd, print_lines};
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Opt, Program, program};
+use crate::programs::words::{any_path_here, any_path_in};
 use crate::reader::{Reader, Source};
+use crate::text::listed;
 use crate::{Entry, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -31,58 +32,81 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("--pager", Opt::Runs)]),
 ];
 
+/// With these options, the output is no longer a selection of the input's lines.
+const CHANGES_LINES: &str = "-o -c -n -b -H -l -L -r --only-matching --count --line-number \
+    --byte-offset --with-filename --replace --json";
+
+/// What the searchers spell differently, or do differently by default.
+struct Mode {
+    is_recursive: bool,
+    prints_file_names: bool,
+    name_end: LineEnd,
+}
+
 fn grep(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let is_recursive = args.has("-r -R --recursive --dereference-recursive")
-        || matches!(command.name, "ag" | "ack") && reader.scope.stdin.source == Source::None;
-    let lists = args.has("-l -L --files-with-matches --files-without-match");
-    search(reader, args, is_recursive, lists, "-Z -0 --null --print0");
+    let recurses_by_default =
+        listed("ag ack", command.name) && reader.scope.stdin.source == Source::None;
+    let mode = Mode {
+        is_recursive: recurses_by_default || args.has("-r -R --recursive --dereference-recursive"),
+        prints_file_names: args.has("-l -L --files-with-matches --files-without-match"),
+        name_end: LineEnd::chosen_by(args, "-Z -0 --null --print0"),
+    };
+    search(reader, args, &mode);
 }
 
 fn ripgrep(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    for program in args.values("--pre --hostname-bin").filter(|word| !word.text().is_empty()) {
-        reader.run(&[program.clone(), Word::new(format!("./{HOLE}"))]);
+    for program in args.values("--pre --hostname-bin") {
+        if !program.text().is_empty() {
+            reader.run(&[program.clone(), any_path_here()]);
+        }
     }
-    let is_recursive = reader.scope.stdin.source == Source::None || args.has("--files");
-    let lists = args.has("-l --files --files-with-matches --files-without-match");
-    search(reader, args, is_recursive, lists, "-0 --null");
+    let mode = Mode {
+        is_recursive: reader.scope.stdin.source == Source::None || args.has("--files"),
+        prints_file_names: args.has("-l --files --files-with-matches --files-without-match"),
+        name_end: LineEnd::chosen_by(args, "-0 --null"),
+    };
+    search(reader, args, &mode);
 }
 
-fn search(reader: &mut Reader<'_>, args: &Args, is_recursive: bool, lists: bool, nul: &str) {
-    let has_pattern = !args.has("-e -f --regexp --file --files");
-    let mut paths: Vec<_> = args.files(usize::from(has_pattern)).cloned().collect();
-    if paths.is_empty() && is_recursive {
+fn search(reader: &mut Reader<'_>, args: &Args, mode: &Mode) {
+    let has_pattern_operand = !args.has("-e -f --regexp --file --files");
+    let mut paths: Vec<_> = args.files_after(usize::from(has_pattern_operand)).cloned().collect();
+    if paths.is_empty() && mode.is_recursive {
         paths.push(Word::new("."));
     }
     for path in &paths {
         if args.has("--files") {
             reader.list(path);
-        } else if args.has("-R --recursive --hidden") || args.has("-r") && is_recursive {
+        } else if args.has("-R --recursive --hidden") || (args.has("-r") && mode.is_recursive) {
             read_recursively(reader, path);
         } else {
             reader.read(path);
         }
     }
-    if lists && !paths.is_empty() {
-        let found = |path: &Word| match reader.entry(path) {
-            Some(Entry::File { .. }) => path.clone(),
-            _ => path.join(&HOLE.to_string()),
-        };
-        let found: Vec<_> = paths.iter().map(found).collect();
-        print_lines(reader, &found, args.has(nul));
+    if mode.prints_file_names && !paths.is_empty() {
+        let found: Vec<_> = paths.iter().map(|path| possible_match(reader, path)).collect();
+        print_lines(reader, &found, mode.name_end);
     } else if paths.is_empty() && !args.has(CHANGES_LINES) {
         reader.stdout = reader.scope.stdin.clone();
     }
 }
 
-/// A search of a whole home directory reaches its keys. One of a single folder is taken at its word.
-fn read_recursively(reader: &mut Reader<'_>, path: &Word) {
-    let holds_home = |top| reader.world.layout().home.iter().any(|home| home.starts_with(&top));
-    if reader.path(path).is_some_and(holds_home) {
-        reader.read_tree(path)
-    } else {
-        reader.read(path)
+/// The name of a file that a search of `path` may find.
+fn possible_match(reader: &Reader<'_>, path: &Word) -> Word {
+    match reader.entry(path) {
+        Some(Entry::File { .. }) => path.clone(),
+        _ => any_path_in(path),
     }
 }
 
-const CHANGES_LINES: &str = "-o -c -n -b -H -l -L -r --only-matching --count --line-number \
-    --byte-offset --with-filename --replace --json";
+/// A search of a whole home directory reaches its keys. A search of any other folder counts as a
+/// read of that folder alone.
+fn read_recursively(reader: &mut Reader<'_>, path: &Word) {
+    if let Some(top) = reader.path(path)
+        && reader.world.layout().home.iter().any(|home| home.starts_with(&top))
+    {
+        reader.read_tree(path);
+    } else {
+        reader.read(path);
+    }
+}

@@ -1,6 +1,7 @@
 //! Programs that print, search, filter and edit text.
 
 mod awk;
+mod cursor;
 mod echo;
 mod editors;
 pub(super) mod filters;

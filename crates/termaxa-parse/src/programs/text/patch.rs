@@ -17,65 +17,92 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 fn apply_patch(reader: &mut Reader<'_>, command: Command<'_>) {
     let input = reader.scope.stdin.text.clone();
-    match command.args.first().map_or(&*input, Word::text) {
-        text if text.starts_with(HOLE) => {
-            reader.unknown(Cause::Dynamic("a patch that is decided at run time".into()));
-        }
-        text => tools::read_patch(reader, text),
+    let text = command.args.first().map_or(&*input, Word::text);
+    if text.starts_with(HOLE) {
+        reader.unknown(Cause::Dynamic("a patch that is decided at run time".into()));
+    } else {
+        tools::read_patch(reader, text);
     }
 }
 
 fn patch(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    let diffs: Vec<_> = args.values("-i --input").chain(args.files(1)).cloned().collect();
+    let diffs: Vec<_> = args.values("-i --input").chain(args.files_after(1)).cloned().collect();
     if args.has("--dry-run -C --check") {
-        diffs.iter().for_each(|file| reader.read(file));
+        for file in &diffs {
+            reader.read(file);
+        }
     } else if let Some(output) = args.value("-o --output") {
         reader.write(output, None);
     } else if let Some(file) = args.operands.first() {
         reader.edit(file);
     } else {
         let strip = args.value("-p --strip").and_then(|count| count.text().parse().ok());
-        apply(reader, &diffs, strip, args.has("-R --reverse"));
+        apply(reader, &diffs, strip, Direction::of(args));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::programs) enum Direction {
+    Forward,
+    Reverse,
+}
+
+impl Direction {
+    pub(in crate::programs) fn of(args: &Args) -> Self {
+        if args.has("-R --reverse") { Self::Reverse } else { Self::Forward }
     }
 }
 
 /// Reports what applying these diffs, or else the input, does to the files that they name.
+/// `strip` is how many leading directories each name loses, if that is known.
 pub(in crate::programs) fn apply(
     reader: &mut Reader<'_>,
     diffs: &[Word],
     strip: Option<usize>,
-    reverse: bool,
+    direction: Direction,
 ) {
-    let mut texts: Vec<_> = diffs
-        .iter()
-        .filter(|file| file.text() != "-")
-        .map(|file| reader.text_of(file).unwrap_or_else(|| HOLE.to_string().into()))
-        .collect();
+    let mut texts = Vec::new();
+    for file in diffs {
+        if file.text() != "-" {
+            texts.push(reader.text_of(file).unwrap_or_else(|| HOLE.to_string().into()));
+        }
+    }
     if texts.is_empty() {
         texts.push(reader.scope.stdin.text.clone());
         // The work tree's own diff, backwards, undoes its edits.
-        if reverse && git::has_just_run(reader, "diff") {
+        if direction == Direction::Reverse && git::has_just_run(reader, "diff") {
             reader.overwrite_within(&Word::new("."));
         }
     }
-    // Renames, binary files and other formats have no such headers, so a checkpoint covers the rest.
+    // Renames, binary files and other formats have no `---` and `+++` lines, so a checkpoint covers those.
     reader.edit_within(&Word::new("."));
     let Some(strip) = strip else { return };
-    let path = |header: &str| {
-        let name = header.split('\t').next().filter(|name| *name != "/dev/null")?;
-        name.splitn(strip + 1, '/').last().map(Word::new)
-    };
     for text in &texts {
-        for (first, second) in text.lines().zip(text.lines().skip(1)) {
-            let Some((old, new)) = first.strip_prefix("--- ").zip(second.strip_prefix("+++ "))
-            else {
-                continue;
-            };
-            match if reverse { (path(new), path(old)) } else { (path(old), path(new)) } {
-                (_, Some(file)) => reader.edit(&file),
-                (Some(file), None) => reader.delete_tree(&file),
-                (None, None) => {}
-            }
+        report_named_files(reader, text, strip, direction);
+    }
+}
+
+fn report_named_files(reader: &mut Reader<'_>, diff: &str, strip: usize, direction: Direction) {
+    for (line, next_line) in diff.lines().zip(diff.lines().skip(1)) {
+        let Some(old) = line.strip_prefix("--- ") else { continue };
+        let Some(new) = next_line.strip_prefix("+++ ") else { continue };
+        let (before, after) = match direction {
+            Direction::Forward => (old, new),
+            Direction::Reverse => (new, old),
+        };
+        if let Some(file) = path_in_header(after, strip) {
+            reader.edit(&file);
+        } else if let Some(file) = path_in_header(before, strip) {
+            reader.delete_tree(&file);
         }
     }
+}
+
+/// The path in a header such as `a/src/main.rs`, which a tab and a time may follow.
+fn path_in_header(header: &str, strip: usize) -> Option<Word> {
+    let name = header.split('\t').next()?;
+    if name == "/dev/null" {
+        return None;
+    }
+    name.splitn(strip + 1, '/').last().map(Word::new)
 }

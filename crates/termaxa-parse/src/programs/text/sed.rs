@@ -1,54 +1,61 @@
 //! sed, whose scripts can write files and run commands.
 
-use std::iter::Peekable;
-use std::str::Chars;
-
+use super::cursor::Cursor;
 use crate::model::word::is_hole;
 use crate::programs::args::Args;
 use crate::programs::table::Does::Grammar;
 use crate::programs::table::{Command, Program, program};
+use crate::programs::words::with_suffix;
 use crate::reader::Reader;
 use crate::{Cause, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("sed gsed", Grammar(sed))];
 
 fn sed(reader: &mut Reader<'_>, command: Command<'_>) {
-    let (words, in_place) = take_in_place(command.args);
+    let (words, backup_suffix) = take_in_place(command.args);
     let args = Args::abbreviated(&words, "-e -f -l --expression --file", "--quiet --silent");
-    let mut parts: Vec<String> = args.values("-e --expression").map(|e| e.text().into()).collect();
+    let has_script_operand = !args.has("-e -f --expression --file");
+    let text = if has_script_operand {
+        args.operand(0).to_owned()
+    } else {
+        script_in_options(reader, &args)
+    };
+    let script = Script::scan(&text);
+    script.report(reader);
+
+    let is_unknown = has_script_operand && !text.is_empty() && text.chars().all(is_hole);
+    let drops_lines = args.has("-n --quiet --silent") && !script.prints_all;
+    let may_empty_file = is_unknown || script.empties || drops_lines;
+    for file in args.files_after(usize::from(has_script_operand)) {
+        let Some(suffix) = &backup_suffix else {
+            reader.read(file);
+            continue;
+        };
+        // A `*` makes the suffix a pattern for the whole name, which is not worked out.
+        if !suffix.is_empty() && !suffix.contains('*') {
+            reader.copy(file, &with_suffix(file, suffix));
+        }
+        if may_empty_file { reader.write(file, None) } else { reader.edit(file) }
+    }
+}
+
+/// The script that `-e` and `-f` give. A file that cannot be read counts as project code.
+fn script_in_options(reader: &mut Reader<'_>, args: &Args) -> String {
+    let mut parts: Vec<_> =
+        args.values("-e --expression").map(|part| part.text().to_owned()).collect();
     for file in args.values("-f --file") {
         match reader.text_of(file) {
             Some(text) => parts.push(text.to_string()),
             None => reader.run_code(file.text()),
         }
     }
-    let has_operand = !args.has("-e -f --expression --file");
-    let script = Script::scan(&if has_operand { args.operand(0).into() } else { parts.join("\n") });
-    script.reads.iter().for_each(|file| reader.read(file));
-    script.writes.iter().for_each(|file| reader.write(file, None));
-    script.runs.iter().for_each(|text| reader.run_shell(text, Via::Inline));
-    if script.runs_input {
-        reader.unknown(Cause::Dynamic("sed runs its input as commands".into()));
-    }
-    let is_unknown =
-        has_operand && args.operand(0).starts_with(is_hole) && args.operand(0).chars().all(is_hole);
-    let empties =
-        is_unknown || script.empties || args.has("-n --quiet --silent") && !script.prints_all;
-    for file in args.files(usize::from(has_operand)) {
-        let Some(suffix) = &in_place else {
-            reader.read(file);
-            continue;
-        };
-        if !suffix.is_empty() && !suffix.contains('*') {
-            reader.copy(file, &Word::new([file.text(), suffix].concat()));
-        }
-        if empties { reader.write(file, None) } else { reader.edit(file) }
-    }
+    parts.join("\n")
 }
 
-/// Takes out `-i`, whose backup suffix is attached for GNU and the next word for BSD.
+/// Takes out `-i`, and gives its backup suffix, which is attached for GNU and the next word for BSD.
 fn take_in_place(words: &[Word]) -> (Vec<Word>, Option<String>) {
-    let (mut rest, mut suffix) = (Vec::new(), None);
+    let mut rest = Vec::new();
+    let mut suffix = None;
     let mut words = words.iter().peekable();
     while let Some(word) = words.next() {
         let text = word.text();
@@ -56,22 +63,28 @@ fn take_in_place(words: &[Word]) -> (Vec<Word>, Option<String>) {
         let cluster = text.strip_prefix('-').and_then(|letters| letters.split_once(['i', 'I']));
         if name.len() > 2 && "--in-place".starts_with(name) {
             suffix = Some(value.to_owned());
-        } else if let Some((before, after)) = cluster
-            && before.chars().all(|letter| "nErsuza".contains(letter))
+        } else if let Some((flags, attached)) = cluster
+            && flags.chars().all(|flag| "nErsuza".contains(flag))
         {
-            let is_suffix = |next: &&Word| {
-                let next = next.text();
-                after.is_empty()
-                    && (next.is_empty() || next.starts_with('.') && !next.contains('/'))
-            };
-            suffix = Some(words.next_if(is_suffix).map_or(after, Word::text).to_owned());
-            rest.extend((!before.is_empty()).then(|| Word::new(format!("-{before}"))));
+            let separate =
+                words.next_if(|next| attached.is_empty() && looks_like_suffix(next.text()));
+            suffix = Some(separate.map_or(attached, Word::text).to_owned());
+            if !flags.is_empty() {
+                rest.push(Word::new(format!("-{flags}")));
+            }
         } else {
             rest.push(word.clone());
-            rest.extend(matches!(text, "-e" | "-f").then(|| words.next().cloned()).flatten());
+            // Their value must not be taken for an `-i`.
+            if matches!(text, "-e" | "-f") {
+                rest.extend(words.next().cloned());
+            }
         }
     }
     (rest, suffix)
+}
+
+fn looks_like_suffix(text: &str) -> bool {
+    text.is_empty() || (text.starts_with('.') && !text.contains('/'))
 }
 
 /// What a script does besides changing the text that passes through it.
@@ -83,108 +96,136 @@ struct Script {
     runs_input: bool,
     /// It drops or blanks every line, or all but the first.
     empties: bool,
+    /// It prints every line itself, so `-n` loses none.
     prints_all: bool,
 }
 
 impl Script {
     fn scan(text: &str) -> Self {
         let mut script = Self::default();
-        let mut rest = Cursor(text.chars().peekable());
-        let mut depth = 0usize;
+        let mut cursor = Cursor::new(text);
+        let mut depth = 0_usize;
         loop {
-            rest.take_while(|c| c.is_whitespace() || c == ';');
-            let address = rest.address();
+            cursor.take_while(|c| c.is_whitespace() || c == ';');
+            let address = take_address(&mut cursor);
             let is_everywhere =
                 depth == 0 && matches!(&*address, "" | "1,$" | "0,$" | "/.*/" | "/^/" | "/./");
-            let Some(command) = rest.0.next() else { return script };
+            let Some(command) = cursor.next() else { return script };
             match command {
                 '{' => depth += 1,
                 '}' => depth = depth.saturating_sub(1),
                 'd' => script.empties |= is_everywhere && !script.prints_all,
-                'q' | 'Q' => script.empties |= is_everywhere || depth == 0 && address == "1",
+                'q' | 'Q' => script.empties |= is_everywhere || (depth == 0 && address == "1"),
                 'p' => script.prints_all |= is_everywhere,
-                'r' | 'R' => script.reads.push(Word::new(rest.line())),
-                'w' | 'W' => script.writes.push(Word::new(rest.line())),
-                'e' => match rest.line() {
-                    text if text.is_empty() => script.runs_input = true,
-                    text => script.runs.push(text),
+                'r' | 'R' => script.reads.push(Word::new(take_line(&mut cursor))),
+                'w' | 'W' => script.writes.push(Word::new(take_line(&mut cursor))),
+                'e' => match take_line(&mut cursor) {
+                    "" => script.runs_input = true,
+                    text => script.runs.push(text.to_owned()),
                 },
                 'a' | 'i' | 'c' => {
                     script.empties |= command == 'c' && is_everywhere;
-                    rest.delimited('\n');
+                    take_until(&mut cursor, '\n', Part::Text);
                 }
-                '#' => _ = rest.line(),
-                ':' | 'b' | 't' | 'T' => _ = rest.take_while(|c| !";\n}".contains(c)),
-                's' | 'y' => script.substitute(&mut rest, is_everywhere),
+                '#' => {
+                    take_line(&mut cursor);
+                }
+                // A label follows these.
+                ':' | 'b' | 't' | 'T' => {
+                    cursor.take_while(|c| !";\n}".contains(c));
+                }
+                's' | 'y' => {
+                    let blanks_line = script.scan_substitution(&mut cursor);
+                    script.empties |= blanks_line && is_everywhere;
+                }
                 _ => {}
             }
         }
     }
 
-    fn substitute(&mut self, rest: &mut Cursor<'_>, is_everywhere: bool) {
-        let Some(delimiter) = rest.0.next() else { return };
-        let (pattern, replacement) = (rest.pattern(delimiter), rest.delimited(delimiter));
-        let takes_line = pattern.trim_start_matches('^').trim_end_matches('$') == ".*";
-        self.empties |= is_everywhere && takes_line && !replacement.contains(['&', '\\']);
-        let flags = rest.take_while(|c| c.is_ascii_digit() || "gpiImMe".contains(c));
+    /// Scans what follows an `s`, and says whether it replaces a whole line and keeps none of it.
+    fn scan_substitution(&mut self, cursor: &mut Cursor<'_>) -> bool {
+        let Some(delimiter) = cursor.next() else { return false };
+        let pattern = take_until(cursor, delimiter, Part::Pattern);
+        let replacement = take_until(cursor, delimiter, Part::Text);
+        let flags = cursor.take_while(|c| c.is_ascii_digit() || "gpiImMe".contains(c));
         self.runs_input |= flags.contains('e');
-        if rest.0.next_if_eq(&'w').is_some() {
-            self.writes.push(Word::new(rest.line()));
+        if cursor.peek() == Some('w') {
+            cursor.next();
+            self.writes.push(Word::new(take_line(cursor)));
+        }
+        let matches_whole_line = pattern.trim_start_matches('^').trim_end_matches('$') == ".*";
+        matches_whole_line && !replacement.contains(['&', '\\'])
+    }
+
+    fn report(&self, reader: &mut Reader<'_>) {
+        for file in &self.reads {
+            reader.read(file);
+        }
+        for file in &self.writes {
+            reader.write(file, None);
+        }
+        for text in &self.runs {
+            reader.run_shell(text, Via::Inline);
+        }
+        if self.runs_input {
+            reader.unknown(Cause::Dynamic("sed runs its input as commands".into()));
         }
     }
 }
 
-struct Cursor<'a>(Peekable<Chars<'a>>);
+fn take_line<'a>(cursor: &mut Cursor<'a>) -> &'a str {
+    cursor.take_while(|c| c != '\n').trim()
+}
 
-impl Cursor<'_> {
-    fn take_while(&mut self, wanted: impl Fn(char) -> bool) -> String {
-        std::iter::from_fn(|| self.0.next_if(|&c| wanted(c))).collect()
-    }
-
-    fn line(&mut self) -> String {
-        self.take_while(|c| c != '\n').trim().to_owned()
-    }
-
-    /// The addresses before a command, without blanks. A hole there is taken for a line number.
-    fn address(&mut self) -> String {
-        let mut address = String::new();
-        loop {
-            address +=
-                &self.take_while(|c| c.is_ascii_digit() || is_hole(c) || "$,~+!".contains(c));
-            let delimiter = match self.0.next_if(|c| "/\\ \t".contains(*c)) {
-                Some('/') => Some('/'),
-                Some('\\') => self.0.next(),
-                Some(_) => continue,
-                None => None,
-            };
-            let Some(delimiter) = delimiter else { return address };
-            address += &format!("/{}/", self.pattern(delimiter));
-            self.take_while(|c| c == 'I' || c == 'M');
-        }
-    }
-
-    /// Up to the next `end` that no backslash protects, which is skipped.
-    fn delimited(&mut self, end: char) -> String {
-        self.until(end, false)
-    }
-
-    /// The same for a regular expression, where a bracket expression protects too.
-    fn pattern(&mut self, end: char) -> String {
-        self.until(end, true)
-    }
-
-    fn until(&mut self, end: char, has_brackets: bool) -> String {
-        let mut text = String::new();
-        while let Some(c) = self.0.next().filter(|&c| c != end) {
-            text.push(c);
-            if c == '\\' {
-                text.extend(self.0.next());
-            } else if c == '[' && has_brackets {
-                text.extend(self.0.next_if_eq(&'^'));
-                text.extend(self.0.next_if_eq(&']'));
-                text += &self.take_while(|c| c != ']' && c != '\n');
+/// The addresses before a command, without blanks. A hole there is taken for a line number.
+fn take_address(cursor: &mut Cursor<'_>) -> String {
+    let mut address = String::new();
+    loop {
+        cursor.take_while(|c| c == ' ' || c == '\t');
+        address += cursor.take_while(|c| c.is_ascii_digit() || is_hole(c) || "$,~+!".contains(c));
+        match cursor.peek() {
+            Some(' ' | '\t') => continue,
+            Some('/') => {}
+            // In `\|pattern|`, the character after the backslash is the delimiter.
+            Some('\\') => {
+                cursor.next();
             }
+            _ => return address,
         }
-        text
+        let Some(delimiter) = cursor.next() else { return address };
+        address += &format!("/{}/", take_until(cursor, delimiter, Part::Pattern));
+        cursor.take_while(|c| c == 'I' || c == 'M');
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Part {
+    /// Only a backslash protects the delimiter.
+    Text,
+    /// A bracket expression such as `[/]` protects it too.
+    Pattern,
+}
+
+/// The text up to the next unprotected `delimiter`, which is skipped.
+fn take_until(cursor: &mut Cursor<'_>, delimiter: char, part: Part) -> String {
+    let mut text = String::new();
+    while let Some(c) = cursor.next() {
+        if c == delimiter {
+            break;
+        }
+        text.push(c);
+        if c == '\\' {
+            text.extend(cursor.next());
+        } else if c == '[' && part == Part::Pattern {
+            // A `]` that comes first, or right after `^`, does not close the brackets.
+            for leading in ['^', ']'] {
+                if cursor.peek() == Some(leading) {
+                    text.extend(cursor.next());
+                }
+            }
+            text += cursor.take_while(|c| c != ']' && c != '\n');
+        }
+    }
+    text
 }

@@ -7,13 +7,13 @@ use crate::programs::args::Args;
 use crate::programs::dev::launch;
 use crate::programs::dev::launch::FETCHES;
 use crate::programs::table::Does::{
-    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
+    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, is_on, program,
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, RUNS_NAMESAKE, program,
 };
-use crate::programs::words::joined;
+use crate::programs::words::{extension, joined, without_leading_dashes};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Via, Word};
@@ -28,14 +28,7 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
         .subcommands(&[
             program("run run-script rum urn", Parsed(npm_run)),
             program("test t tst start stop restart", Parsed(npm_run)),
-            program(
-                "version",
-                Parsed(|reader, _, args| {
-                    if !args.operands.is_empty() {
-                        scripts::run(reader, &selected(reader, args), "version", &[]);
-                    }
-                }),
-            ),
+            program("version", Parsed(npm_version)),
             program("exec x", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
             INSTALL,
             INSPECT,
@@ -48,12 +41,12 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
             LINK,
             AUDIT,
         ]),
-    program("pnpm", Parsed(shorthand))
+    program("pnpm", Parsed(run_by_name))
         .leading()
         .valued("-F --filter --filter-prod --reporter --loglevel --workspace-concurrency")
         .options(&[("-C --dir --prefix", Directory)])
         .subcommands(&[
-            program("run run-script", Parsed(shorthand)).leading(),
+            program("run run-script", Parsed(run_by_name)).leading(),
             program("exec", Parsed(execute_installed)).leading(),
             program("dlx", FETCHES).valued("--package").leading(),
             program("setup self-update env", InstallsSystem),
@@ -90,7 +83,7 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
         ]),
     program("npx bunx pnpx", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
     program("corepack", InstallsSystem).subcommands(&[
-        program("npm npx pnpm pnpx yarn", Grammar(corepack)),
+        program("npm npx pnpm pnpx yarn", RUNS_NAMESAKE),
         program("use up pack prepare", Installs)
             .options(&[("--activate", Instead(InstallsSystem))]),
     ]),
@@ -98,11 +91,11 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
 
 const EXECUTE_VALUED: &str = "-p --package -c --call -w --workspace --prefix --registry --cache";
 
-const YARN: Program = program("yarn yarnpkg", Parsed(shorthand))
+const YARN: Program = program("yarn yarnpkg", Parsed(run_by_name))
     .leading()
     .options(&[("--cwd", Directory)])
     .subcommands(&[
-        program("run", Parsed(shorthand)).leading(),
+        program("run", Parsed(run_by_name)).leading(),
         program("exec", Parsed(execute_installed)).leading(),
         program("dlx", FETCHES).valued("-p --package").leading(),
         program("workspace", Parsed(yarn_workspace)).leading(),
@@ -142,49 +135,55 @@ const ADMINISTER: Program =
     program("dist-tag dist-tags tag owner access team org token profile star", CHANGES_REMOTE)
         .subcommands(&[program("ls list get ls-packages ls-collaborators", READS_REMOTE)]);
 const SIGN_IN: Program = program("login logout adduser", ChangesSystem);
-const CONFIG: Program = program("config c", Nothing).subcommands(&[program(
-    "set delete unset edit",
-    Parsed(|reader, command, args| {
-        let is_local = args.value("--location").is_some_and(|place| place.text() == "project");
-        if is_local { RunsCode } else { ChangesSystem }.report(reader, command, args);
-    }),
-)]);
+const CONFIG: Program = program("config c", Nothing)
+    .subcommands(&[program("set delete unset edit", Parsed(change_config))]);
 /// Bare, it registers this package with the whole machine.
-const LINK: Program = program(
-    "link ln unlink",
-    Parsed(|reader, command, args| {
-        let is_local = !args.operands.is_empty() && !is_global(args);
-        if is_local { Installs } else { InstallsSystem }.report(reader, command, args);
-    }),
-);
+const LINK: Program = program("link ln unlink", Parsed(link));
 const AUDIT: Program = program("audit", READS_REMOTE)
     .options(&[("--fix", Instead(Installs))])
     .subcommands(&[program("fix", Installs)]);
 
 fn is_global(args: &Args) -> bool {
-    is_on(args, "-g --global") || args.value("--location").is_some_and(|at| at.text() == "global")
+    args.is_on("-g --global") || args.value("--location").is_some_and(|at| at.text() == "global")
+}
+
+fn change_config(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_local = args.value("--location").is_some_and(|place| place.text() == "project");
+    let does = if is_local { RunsCode } else { ChangesSystem };
+    does.report(reader, command, args);
+}
+
+/// With no operand, it registers this package with the whole machine.
+fn link(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let is_local = !args.operands.is_empty() && !is_global(args);
+    let does = if is_local { Installs } else { InstallsSystem };
+    does.report(reader, command, args);
+}
+
+/// Given a version to set, it runs the package's `version` script.
+fn npm_version(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if !args.operands.is_empty() {
+        scripts::run(reader, &selected(reader, args), "version", &[]);
+    }
 }
 
 fn install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if is_on(args, "--dry-run") {
+    if args.is_on("--dry-run") {
         return;
     }
     if is_global(args) {
         return InstallsSystem.report(reader, command, args);
     }
     Installs.report(reader, command, args);
-    let is_whole = args.operands.is_empty() && listed("install i ci yarn", last_name(command));
+    // Installing all of a package's dependencies also runs its own install scripts.
+    let is_whole = args.operands.is_empty() && listed("install i ci yarn", command.last_name());
     if is_whole
-        && !is_on(args, "--ignore-scripts")
+        && !args.is_on("--ignore-scripts")
         && let Some(package) = Package::nearest(reader)
     {
         package.run(reader, "install", &[]);
         package.run(reader, "prepare", &[]);
     }
-}
-
-fn last_name(command: Command<'_>) -> &str {
-    command.name.rsplit(' ').next().unwrap_or_default()
 }
 
 /// The packages that the options select: some of a workspace's, or else the nearest.
@@ -200,7 +199,7 @@ fn selected(reader: &Reader<'_>, args: &Args) -> Vec<Package> {
 }
 
 fn npm_run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let (name, rest) = match (last_name(command), args.operands.split_first()) {
+    let (name, rest) = match (command.last_name(), args.operands.split_first()) {
         ("t" | "tst", _) => ("test", &args.operands[..]),
         (name @ ("test" | "start" | "stop" | "restart"), _) => (name, &args.operands[..]),
         (_, Some((name, rest))) => (name.text(), rest),
@@ -210,7 +209,7 @@ fn npm_run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 }
 
 /// `pnpm x` and `yarn x`: the script of that name, or else an installed program.
-fn shorthand(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+fn run_by_name(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.operands.is_empty() && command.name == "yarn" && !args.has("-v") {
         return install(reader, command, args);
     }
@@ -219,8 +218,8 @@ fn shorthand(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn script_or_program(reader: &mut Reader<'_>, packages: &[Package], words: &[Word]) {
     let Some((name, rest)) = words.split_first() else { return };
-    let rest = if rest.first().is_some_and(|word| word.text() == "--") { &rest[1..] } else { rest };
-    if scripts::run(reader, packages, name.text(), rest) {
+    let is_script = scripts::run(reader, packages, name.text(), without_leading_dashes(rest));
+    if is_script {
         return;
     }
     // With no manifest to read, `pnpm test` is far likelier a script than a program.
@@ -288,10 +287,9 @@ fn bun(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
         return code::read_inline(reader, "bun", source, &args.operands);
     }
     let Some((first, rest)) = args.operands.split_first() else { return };
-    let extension = first.text().rsplit_once('.').map_or("", |(_, extension)| extension);
     if first.text() == "-" {
         reader.run(&[Word::new("node"), first.clone()]);
-    } else if listed("js mjs cjs jsx ts mts cts tsx", extension) {
+    } else if listed("js mjs cjs jsx ts mts cts tsx", extension(first)) {
         code::read_file(reader, "bun", first, rest);
     } else {
         script_or_program(reader, &selected(reader, args), &args.operands);
@@ -310,8 +308,4 @@ fn yarn_foreach(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     in_packages(reader, &workspaces::members(reader, &filters), |reader| {
         YARN.read(reader, Command { name: "yarn", args: &args.operands });
     });
-}
-
-fn corepack(reader: &mut Reader<'_>, command: Command<'_>) {
-    reader.run(&[&[Word::new(last_name(command))], command.args].concat());
 }

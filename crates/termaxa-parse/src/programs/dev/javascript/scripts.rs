@@ -43,15 +43,18 @@ impl Package {
 
     /// Reads a script between its hooks, and says whether it exists.
     pub(super) fn run(&self, reader: &mut Reader<'_>, name: &str, arguments: &[Word]) -> bool {
-        let scripts = &self.manifest["scripts"];
         if !reader.is_recursing() {
-            for (prefix, arguments) in [("pre", &[][..]), ("", arguments), ("post", &[])] {
-                if let Some(text) = scripts[format!("{prefix}{name}")].as_str() {
-                    launch::script(reader, &self.directory, Word::from(text).text(), arguments);
-                }
-            }
+            self.run_one(reader, &format!("pre{name}"), &[]);
+            self.run_one(reader, name, arguments);
+            self.run_one(reader, &format!("post{name}"), &[]);
         }
-        scripts[name].is_string()
+        self.manifest["scripts"][name].is_string()
+    }
+
+    fn run_one(&self, reader: &mut Reader<'_>, name: &str, arguments: &[Word]) {
+        if let Some(text) = self.manifest["scripts"][name].as_str() {
+            launch::script(reader, &self.directory, Word::from(text).text(), arguments);
+        }
     }
 }
 

@@ -59,15 +59,7 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         program("install-deps", InstallsSystem),
     ]),
     program("ng expo", RunsCode).subcommands(&[
-        program(
-            "prebuild",
-            Parsed(|reader, command, args| {
-                reader.run_code(command.name);
-                for native in ["ios", "android"].iter().filter(|_| args.has("--clean")) {
-                    reader.overwrite_within(&Word::new(*native));
-                }
-            }),
-        ),
+        program("prebuild", Parsed(expo_prebuild)),
         program("deploy publish", CHANGES_REMOTE),
     ]),
     program("electron-builder electron-forge", RunsCode)
@@ -81,7 +73,7 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         ]),
     program("semantic-release release-it np gh-pages chromatic", CHANGES_REMOTE)
         .options(&[("--dry-run --preview --noop", Instead(RunsCode))]),
-    program("c8 nyc", Parsed(|reader, _, args| launch::dependency(reader, &args.operands)))
+    program("c8 nyc", launch::RUNS_DEPENDENCY)
         .valued("-r --reporter -x --exclude -n --include")
         .leading(),
     program("turbo", Parsed(across_workspace))
@@ -107,13 +99,26 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         .options(&[("-x --exec", Runs)]),
 ];
 
+/// With `--clean`, it generates the native projects afresh, and any edits to them are lost.
+fn expo_prebuild(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    if args.has("--clean") {
+        reader.overwrite_within(&Word::new("ios"));
+        reader.overwrite_within(&Word::new("android"));
+    }
+}
+
+/// Runs the scripts of these names in each selected package.
 fn across_workspace(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    let (tasks, extra) = args.operands.split_at(args.dash_dash.unwrap_or(args.operands.len()));
-    let packages =
-        workspaces::members(reader, &args.values("-F --filter --scope").collect::<Vec<_>>());
-    for task in tasks.iter().filter(|task| task.text() != "run") {
-        scripts::run(reader, &packages, task.text().rsplit('#').next().unwrap_or_default(), extra);
+    let filters: Vec<_> = args.values("-F --filter --scope").collect();
+    let packages = workspaces::members(reader, &filters);
+    for task in args.before_dashes() {
+        if task.text() != "run" {
+            // Turborepo writes one package's task as `web#build`.
+            let script = task.text().rsplit('#').next().unwrap_or_default();
+            scripts::run(reader, &packages, script, args.after_dashes());
+        }
     }
 }
 
@@ -136,10 +141,12 @@ fn nx(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn run_all(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    args.operands.iter().for_each(|pattern| scripts_like(reader, pattern.text()));
+    for pattern in &args.operands {
+        run_scripts_like(reader, pattern.text());
+    }
 }
 
-fn scripts_like(reader: &mut Reader<'_>, pattern: &str) {
+fn run_scripts_like(reader: &mut Reader<'_>, pattern: &str) {
     let Some(package) = Package::nearest(reader) else { return };
     for name in package.scripts_like(pattern.split(' ').next().unwrap_or_default()) {
         package.run(reader, name, &[]);
@@ -150,7 +157,7 @@ fn concurrently(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
     for line in &args.operands {
         match line.text().split_once(':') {
-            Some(("npm" | "pnpm" | "yarn" | "bun", pattern)) => scripts_like(reader, pattern),
+            Some(("npm" | "pnpm" | "yarn" | "bun", pattern)) => run_scripts_like(reader, pattern),
             _ => reader.run_shell(line.text(), Via::Inline),
         }
     }

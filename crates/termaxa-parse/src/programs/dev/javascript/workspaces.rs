@@ -9,11 +9,12 @@ use crate::reader::Reader;
 use crate::text::matches_wildcard;
 
 /// The most directories that one pattern is followed into.
-const DIRECTORIES: usize = 500;
+const MAX_DIRECTORIES: usize = 500;
 
 /// The package at the top of the workspace.
 pub(super) fn root(reader: &Reader<'_>) -> Option<Package> {
-    Package::at(reader, &layout(reader)?.0)
+    let (directory, _) = layout(reader)?;
+    Package::at(reader, &directory)
 }
 
 /// The packages that match any of `filters`, or all of them if there is no filter.
@@ -39,36 +40,46 @@ fn layout(reader: &Reader<'_>) -> Option<(Word, Vec<String>)> {
     })
 }
 
+/// The directories that a pattern such as `packages/*` names. `**` is followed two levels down.
 fn expand(reader: &Reader<'_>, root: &Word, pattern: &str) -> Vec<Word> {
-    let children = |directories: &[Word], part: &str| -> Vec<Word> {
-        let of = |directory: &Word| {
-            let names = reader.path(directory).and_then(|path| reader.list_at(&path));
-            let names = names.into_iter().flatten().map(Word::from_path);
-            let names = names.filter(|name| {
-                name.text() != "node_modules" && matches_wildcard(part, name.text())
-            });
-            names.map(|name| directory.join(name.text())).collect::<Vec<_>>()
+    let mut directories = vec![root.clone()];
+    for part in pattern.split('/') {
+        directories = match part {
+            "" | "." => continue,
+            "**" => {
+                let near = children(reader, &directories, "*");
+                let far = children(reader, &near, "*");
+                [near, far].concat()
+            }
+            glob if glob.contains('*') => children(reader, &directories, glob),
+            name => directories.iter().map(|directory| directory.join(name)).collect(),
         };
-        directories.iter().flat_map(of).take(DIRECTORIES).collect()
-    };
-    let parts = pattern.split('/').filter(|part| !matches!(*part, "" | "."));
-    parts.fold(vec![root.clone()], |directories, part| match part {
-        "**" => {
-            let near = children(&directories, "*");
-            let far = children(&near, "*");
-            [near, far].concat()
-        }
-        _ if part.contains('*') => children(&directories, part),
-        _ => directories.iter().map(|directory| directory.join(part)).collect(),
-    })
+    }
+    directories
 }
 
-/// A filter that depends on the dependency graph or on git may select any package.
+fn children(reader: &Reader<'_>, directories: &[Word], glob: &str) -> Vec<Word> {
+    let mut children = Vec::new();
+    for directory in directories {
+        let names = reader.path(directory).and_then(|path| reader.list_at(&path));
+        for name in names.into_iter().flatten().map(Word::from_path) {
+            if name.text() != "node_modules" && matches_wildcard(glob, name.text()) {
+                children.push(directory.join(name.text()));
+            }
+            if children.len() == MAX_DIRECTORIES {
+                return children;
+            }
+        }
+    }
+    children
+}
+
 fn selects(filter: &Word, package: &Package) -> bool {
-    let Some(filter) = filter.known().filter(|f| !f.contains(['[', '!']) && !f.contains("..."))
-    else {
+    let Some(filter) = filter.known() else { return true };
+    // A filter that depends on the dependency graph or on git may select any package.
+    if filter.contains(['[', '!']) || filter.contains("...") {
         return true;
-    };
+    }
     let filter = filter.trim_matches(['{', '}']).trim_start_matches("./").trim_end_matches('/');
     let name = package.manifest["name"].as_str().unwrap_or_default();
     let suffix = format!("*/{filter}");

@@ -6,6 +6,7 @@ use super::interpolate;
 use crate::languages::code;
 use crate::programs::args::Args;
 use crate::programs::dev::launch;
+use crate::programs::effects::run_task_code;
 use crate::programs::names_shell;
 use crate::programs::table::Command;
 use crate::reader::Reader;
@@ -27,7 +28,7 @@ struct Recipe<'a> {
 }
 
 pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    reader.run_code(format!("{} {}", command.name, args.operand(0)).trim_end());
+    run_task_code(reader, command.name, args.operand(0));
     let found = match args.value("-f --justfile") {
         Some(file) => {
             let directory = file.text().rsplit_once('/').map_or(".", |(directory, _)| directory);
@@ -35,7 +36,10 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         }
         None => launch::nearest(reader, "justfile Justfile .justfile"),
     };
-    let Some((directory, text)) = found.filter(|_| !reader.is_recursing()) else { return };
+    let Some((directory, text)) = found else { return };
+    if reader.is_recursing() {
+        return;
+    }
     reader.change_directory(args.value("-d --working-directory").unwrap_or(&directory));
     let text = text.replace("\\\n", " ");
     let mut justfile = Justfile::parse(&text);
@@ -45,9 +49,12 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     justfile.variables.extend(overrides);
 
     let mut seen = BTreeSet::new();
-    if let Some(first) = justfile.recipes.first().filter(|_| words.is_empty()) {
+    if words.is_empty()
+        && let Some(first) = justfile.recipes.first()
+    {
         justfile.run(reader, first, &[], &mut seen);
     }
+    // Each recipe takes as many words as it has parameters, and the next word names another recipe.
     while let [name, rest @ ..] = words
         && let Some(recipe) = justfile.recipe(name)
     {
@@ -68,34 +75,32 @@ fn literal(text: &str) -> Option<&str> {
 impl<'a> Justfile<'a> {
     fn parse(text: &'a str) -> Self {
         let mut justfile = Self::default();
-        for line in text.lines().filter(|line| !line.starts_with(['#', '['])) {
+        for line in text.lines() {
+            let is_comment_or_attribute = line.starts_with(['#', '[']);
+            if is_comment_or_attribute {
+                continue;
+            }
             if line.starts_with([' ', '\t']) {
-                justfile
-                    .recipes
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|last| last.body.push(line.trim()));
-            } else if let Some((left, value)) = line.split_once(":=") {
-                let (name, value) =
-                    (left.split_whitespace().last().unwrap_or_default(), value.trim());
-                if left.starts_with("alias ") {
-                    justfile.aliases.insert(name, value);
-                } else {
-                    justfile.variables.extend(literal(value).map(|value| (name, value)));
+                if let Some(recipe) = justfile.recipes.last_mut() {
+                    recipe.body.push(line.trim());
                 }
-            } else if let Some((head, dependencies)) =
-                line.split_once(": ").or(line.rsplit_once(':'))
-            {
-                let mut head = head.trim_start_matches('@').split_whitespace();
-                justfile.recipes.push(Recipe {
-                    name: head.next().unwrap_or_default(),
-                    parameters: head.collect(),
-                    dependencies: dependencies.split('#').next().unwrap_or_default(),
-                    body: Vec::new(),
-                });
+            } else if let Some((left, value)) = line.split_once(":=") {
+                justfile.assign(left, value.trim());
+            } else if let Some(recipe) = Recipe::from_head(line) {
+                justfile.recipes.push(recipe);
             }
         }
         justfile
+    }
+
+    /// `left` is what stands before the `:=`, such as `export NAME`.
+    fn assign(&mut self, left: &'a str, value: &'a str) {
+        let name = left.split_whitespace().last().unwrap_or_default();
+        if left.starts_with("alias ") {
+            self.aliases.insert(name, value);
+        } else if let Some(text) = literal(value) {
+            self.variables.insert(name, text);
+        }
     }
 
     fn recipe(&self, name: &str) -> Option<&Recipe<'a>> {
@@ -110,53 +115,90 @@ impl<'a> Justfile<'a> {
         given: &[&str],
         seen: &mut BTreeSet<&'a str>,
     ) {
-        if !seen.insert(recipe.name) && given.is_empty() {
+        let is_first_run = seen.insert(recipe.name);
+        if !is_first_run && given.is_empty() {
             return;
         }
         for name in recipe.dependencies.split([' ', '(', ')']) {
-            if reader.spend(self.recipes.len())
-                && let Some(dependency) = self.recipe(name)
-            {
+            let is_affordable = reader.spend(self.recipes.len());
+            if is_affordable && let Some(dependency) = self.recipe(name) {
                 reader.deeper(|reader| self.run(reader, dependency, &[], seen));
             }
         }
         let here = reader.scope.directory.clone();
-        let value = |name: &str| match name {
-            "justfile_directory()" => Some(here.text().to_owned()),
-            _ => recipe
-                .argument(name, given)
-                .unwrap_or_else(|| self.variables.get(name).map(|v| (*v).to_owned())),
-        };
-        let lines =
-            recipe.body.iter().map(|line| interpolate(line.trim_start_matches(['@', '-']), value));
-        let lines: Vec<_> = lines.collect();
-        match lines.first().and_then(|first| first.strip_prefix("#!")) {
-            Some(shebang) if names_shell(shebang) => {
-                launch::script(reader, &here, &lines.join("\n"), &[])
-            }
-            Some(shebang) => {
-                let interpreter = shebang.rsplit(['/', ' ']).next().unwrap_or_default();
-                reader.through(Via::Script, |reader| {
-                    code::read_inline(reader, interpreter, &Word::new(lines.join("\n")), &[]);
-                });
-            }
-            None => lines.iter().for_each(|line| launch::script(reader, &here, line, &[])),
+        let mut lines = Vec::new();
+        for line in &recipe.body {
+            let line = line.trim_start_matches(['@', '-']);
+            lines.push(interpolate(line, |name| self.value(name, recipe, given, &here)));
+        }
+        run_body(reader, &here, &lines);
+    }
+
+    /// What `{{ name }}` stands for in a recipe, where that is known.
+    fn value(
+        &self,
+        name: &str,
+        recipe: &Recipe<'a>,
+        given: &[&str],
+        here: &Word,
+    ) -> Option<String> {
+        if name == "justfile_directory()" {
+            return Some(here.text().to_owned());
+        }
+        match recipe.parameters.iter().position(|parameter| parameter_name(parameter) == name) {
+            Some(at) => recipe.argument(at, given),
+            None => self.variables.get(name).map(|value| (*value).to_owned()),
         }
     }
 }
 
-impl Recipe<'_> {
-    /// If `name` is a parameter: its value, where that is known.
-    fn argument(&self, name: &str, given: &[&str]) -> Option<Option<String>> {
-        self.parameters.iter().enumerate().find_map(|(at, parameter)| {
-            let (declared, default) = parameter.split_once('=').unwrap_or((parameter, ""));
-            let value = match given.get(at) {
-                Some(_) if declared.starts_with(['*', '+']) => Some(given[at..].join(" ")),
-                Some(value) => Some((*value).to_owned()),
-                None if declared.starts_with('*') && default.is_empty() => Some(String::new()),
-                None => literal(default).map(str::to_owned),
-            };
-            (declared.trim_start_matches(['*', '+', '$']) == name).then_some(value)
+/// A body that starts with `#!` is one script. Otherwise each line gets a shell of its own.
+fn run_body(reader: &mut Reader<'_>, directory: &Word, lines: &[String]) {
+    match lines.first().and_then(|first| first.strip_prefix("#!")) {
+        Some(shebang) if names_shell(shebang) => {
+            launch::script(reader, directory, &lines.join("\n"), &[])
+        }
+        Some(shebang) => {
+            let interpreter = shebang.rsplit(['/', ' ']).next().unwrap_or_default();
+            reader.through(Via::Script, |reader| {
+                code::read_inline(reader, interpreter, &Word::new(lines.join("\n")), &[]);
+            });
+        }
+        None => {
+            for line in lines {
+                launch::script(reader, directory, line, &[]);
+            }
+        }
+    }
+}
+
+/// A parameter without its marks and its default: `mode` for `$mode="debug"`.
+fn parameter_name(parameter: &str) -> &str {
+    parameter.split('=').next().unwrap_or_default().trim_start_matches(['*', '+', '$'])
+}
+
+impl<'a> Recipe<'a> {
+    /// From a line such as `build target: clean`.
+    fn from_head(line: &'a str) -> Option<Self> {
+        let (head, dependencies) = line.split_once(": ").or(line.rsplit_once(':'))?;
+        let mut words = head.trim_start_matches('@').split_whitespace();
+        Some(Self {
+            name: words.next().unwrap_or_default(),
+            parameters: words.collect(),
+            dependencies: dependencies.split('#').next().unwrap_or_default(),
+            body: Vec::new(),
         })
+    }
+
+    /// The value of the parameter at this position, where that is known.
+    fn argument(&self, at: usize, given: &[&str]) -> Option<String> {
+        let parameter = self.parameters[at];
+        let default = parameter.split_once('=').map_or("", |(_, default)| default);
+        match given.get(at) {
+            Some(_) if parameter.starts_with(['*', '+']) => Some(given[at..].join(" ")),
+            Some(value) => Some((*value).to_owned()),
+            None if parameter.starts_with('*') && default.is_empty() => Some(String::new()),
+            None => literal(default).map(str::to_owned),
+        }
     }
 }

@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::make_variables::{Variables, split_outside};
 use crate::programs::args::Args;
+use crate::programs::effects::run_task_code;
 use crate::programs::table::Command;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Via, Word};
 
 /// The most files that one run includes.
-const INCLUDES: usize = 64;
+const MAX_INCLUDES: usize = 64;
 
 #[derive(Default)]
 struct Makefile {
@@ -30,8 +31,14 @@ struct Rule {
     recipe: Vec<String>,
 }
 
+/// What is still to do for a target.
+enum Stage {
+    Prerequisites,
+    Recipe,
+}
+
 pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    reader.run_code(format!("{} {}", command.name, Word::list(&args.operands)).trim_end());
+    run_task_code(reader, command.name, &Word::list(&args.operands));
     if reader.is_recursing() {
         return;
     }
@@ -39,7 +46,7 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let mut goals = Vec::new();
     for operand in args.operands.iter().map(Word::text) {
         match operand.split_once('=') {
-            Some((name, value)) => makefile.variables.fix(name, value),
+            Some((name, value)) => makefile.variables.set_from_command_line(name, value),
             // The count of `-j 8` is optional, so it arrives as an operand.
             None if operand.parse::<u32>().is_ok() => {}
             None => goals.push(operand.to_owned()),
@@ -50,7 +57,9 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         let usual = ["GNUmakefile", "makefile", "Makefile"].map(Word::new);
         files.extend(usual.into_iter().find(|file| reader.entry(file).is_some()));
     }
-    files.iter().for_each(|file| makefile.include(reader, file));
+    for file in &files {
+        makefile.include(reader, file);
+    }
     if goals.is_empty() {
         goals.extend(makefile.variables.value(".DEFAULT_GOAL").or(makefile.first_target.take()));
     }
@@ -60,22 +69,22 @@ pub(super) fn read(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 impl Makefile {
     fn include(&mut self, reader: &mut Reader<'_>, file: &Word) {
         self.included += 1;
-        if self.included > INCLUDES {
+        if self.included > MAX_INCLUDES {
             return;
         }
         let text = reader.stream_of(file).text;
-        if !reader.spend(text.len()) {
+        let is_affordable = reader.spend(text.len());
+        if !is_affordable {
             return;
         }
         let text = text.replace("\r\n", "\n").replace("\\\n", " ");
         let mut lines = text.lines();
         let mut in_rule = false;
         while let Some(line) = lines.next() {
-            if let Some(command) = line.strip_prefix('\t').filter(|_| in_rule) {
-                self.rules
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|rule| rule.recipe.push(command.to_owned()));
+            if in_rule && let Some(command) = line.strip_prefix('\t') {
+                if let Some(rule) = self.rules.last_mut() {
+                    rule.recipe.push(command.to_owned());
+                }
                 continue;
             }
             let line = line.split('#').next().unwrap_or_default().trim();
@@ -101,10 +110,7 @@ impl Makefile {
 
     /// Takes in an assignment or the head of a rule, and says whether it was a rule.
     fn add_line(&mut self, line: &str) -> bool {
-        let colon = split_outside(line, ':').filter(|(head, tail)| {
-            !head.contains('=') && !tail.trim_start_matches(':').starts_with('=')
-        });
-        let Some((targets, rest)) = colon else {
+        let Some((targets, rest)) = split_rule_head(line) else {
             if let Some((name, value)) = line.split_once('=') {
                 self.variables.assign(name, value.trim());
             }
@@ -112,6 +118,7 @@ impl Makefile {
         };
         let rest = rest.trim_start_matches(':');
         let (prerequisites, inline) = split_outside(rest, ';').unwrap_or((rest, ""));
+        // This sets a variable for one target: `debug: CFLAGS = -g`.
         if split_outside(prerequisites, '=').is_some() {
             return false;
         }
@@ -130,41 +137,57 @@ impl Makefile {
     }
 
     /// The rules for a target, and the stem if they come from a pattern such as `deploy-%`.
-    fn rules_for<'a>(&self, target: &'a str, is_goal: bool) -> (Vec<&Rule>, &'a str) {
-        let by_pattern = || {
-            self.targets.iter().filter(|_| is_goal).find_map(|(pattern, rules)| {
-                let (head, tail) = pattern.split_once('%')?;
-                Some((rules, target.strip_prefix(head)?.strip_suffix(tail)?))
-            })
-        };
-        let found = self.targets.get(target).map(|rules| (rules, "")).or_else(by_pattern);
-        found.map_or_else(Default::default, |(rules, stem)| {
-            (rules.iter().map(|&index| &self.rules[index]).collect(), stem)
-        })
+    /// Patterns are tried only for the goals, or every source file would lead to a recipe.
+    fn rules_for<'a>(&self, target: &'a str, goals: &BTreeSet<&str>) -> (Vec<&Rule>, &'a str) {
+        if let Some(indices) = self.targets.get(target) {
+            return (self.rules_at(indices), "");
+        }
+        if goals.contains(target) {
+            for (pattern, indices) in &self.targets {
+                if let Some(stem) = stem_of(pattern, target) {
+                    return (self.rules_at(indices), stem);
+                }
+            }
+        }
+        (Vec::new(), "")
+    }
+
+    fn rules_at(&self, indices: &[usize]) -> Vec<&Rule> {
+        indices.iter().map(|&index| &self.rules[index]).collect()
     }
 
     /// Reads each target's recipe once, after those of its prerequisites.
     fn build(&self, reader: &mut Reader<'_>, goals: Vec<String>) {
-        let mut seen = BTreeSet::new();
-        let is_goal: BTreeSet<_> = goals.iter().map(String::as_str).collect();
         reader.spend(goals.len() * self.targets.len());
-        let mut pending: Vec<_> = goals.iter().rev().map(|goal| (goal.as_str(), false)).collect();
-        while let Some((target, is_ready)) = pending.pop().filter(|_| !reader.is_exhausted()) {
-            let (rules, stem) = self.rules_for(target, is_goal.contains(target));
+        let goal_names: BTreeSet<_> = goals.iter().map(String::as_str).collect();
+        let mut seen = BTreeSet::new();
+        // A stack in place of recursion, because a chain of prerequisites may be of any length.
+        let mut pending: Vec<_> =
+            goals.iter().rev().map(|goal| (goal.as_str(), Stage::Prerequisites)).collect();
+        while let Some((target, stage)) = pending.pop() {
+            if reader.is_exhausted() {
+                return;
+            }
+            let (rules, stem) = self.rules_for(target, &goal_names);
             let prerequisites =
                 rules.iter().flat_map(|rule| &rule.prerequisites).map(String::as_str);
-            if is_ready {
-                let all: Vec<_> = prerequisites.collect();
-                let first = all.first().copied().unwrap_or_default();
-                let all = all.join(" ");
-                let automatic = [("@", target), ("<", first), ("^", &all), ("*", stem)];
-                self.run(reader, &rules, &automatic);
-            } else if seen.insert(target) {
-                pending.push((target, true));
-                pending.extend(prerequisites.rev().map(|name| (name, false)));
-                reader.spend(
-                    rules.iter().map(|rule| rule.prerequisites.len() + rule.recipe.len()).sum(),
-                );
+            match stage {
+                Stage::Prerequisites if seen.contains(target) => {}
+                Stage::Prerequisites => {
+                    seen.insert(target);
+                    pending.push((target, Stage::Recipe));
+                    pending.extend(prerequisites.rev().map(|name| (name, Stage::Prerequisites)));
+                    let size =
+                        rules.iter().map(|rule| rule.prerequisites.len() + rule.recipe.len());
+                    reader.spend(size.sum());
+                }
+                Stage::Recipe => {
+                    let all: Vec<_> = prerequisites.collect();
+                    let first = all.first().copied().unwrap_or_default();
+                    let all = all.join(" ");
+                    let automatic = [("@", target), ("<", first), ("^", &all), ("*", stem)];
+                    self.run(reader, &rules, &automatic);
+                }
             }
         }
     }
@@ -175,9 +198,23 @@ impl Makefile {
         let lines = expanded.iter().flat_map(|text| text.lines());
         let lines = lines.map(|line| line.trim_start_matches(['@', '-', '+', ' ', '\t']));
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
-        let size = if self.targets.contains_key(".ONESHELL") { lines.len().max(1) } else { 1 };
-        for shell in lines.chunks(size) {
+        let lines_per_shell =
+            if self.targets.contains_key(".ONESHELL") { lines.len().max(1) } else { 1 };
+        for shell in lines.chunks(lines_per_shell) {
             reader.run_shell(&shell.join("\n"), Via::Script);
         }
     }
+}
+
+/// Splits at a rule's colon. The colons in `A := b` and in `A = b:c` are no rule's.
+fn split_rule_head(line: &str) -> Option<(&str, &str)> {
+    let (targets, rest) = split_outside(line, ':')?;
+    let is_assignment = targets.contains('=') || rest.trim_start_matches(':').starts_with('=');
+    if is_assignment { None } else { Some((targets, rest)) }
+}
+
+/// What the `%` of a pattern stands for in `target`, if that fits.
+fn stem_of<'a>(pattern: &str, target: &'a str) -> Option<&'a str> {
+    let (head, tail) = pattern.split_once('%')?;
+    target.strip_prefix(head)?.strip_suffix(tail)
 }

@@ -8,10 +8,11 @@ use crate::model::word::HOLE;
 use crate::reader::Scope;
 
 /// The deepest that variables refer to one another.
-const DEPTH: usize = 16;
+const MAX_DEPTH: usize = 16;
 /// The most text that all expansions yield together, since each level can double it.
-const BYTES: usize = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 
+/// The names and values of automatic variables such as `$@`, or of a `call`'s arguments.
 type Locals<'a> = &'a [(&'a str, &'a str)];
 
 #[derive(Default)]
@@ -19,6 +20,7 @@ pub(super) struct Variables {
     values: BTreeMap<String, String>,
     /// Set on the command line, which a makefile cannot change.
     fixed: BTreeSet<String>,
+    /// How much of [`MAX_BYTES`] is used up.
     spent: Cell<usize>,
 }
 
@@ -41,7 +43,7 @@ impl Variables {
         Self { values: values.collect(), ..Self::default() }
     }
 
-    pub(super) fn fix(&mut self, name: &str, value: &str) {
+    pub(super) fn set_from_command_line(&mut self, name: &str, value: &str) {
         self.values.insert(name.to_owned(), value.to_owned());
         self.fixed.insert(name.to_owned());
     }
@@ -49,8 +51,10 @@ impl Variables {
     /// `left` is what stands before the `=`, with the rest of the operator: `CFLAGS +`.
     pub(super) fn assign(&mut self, left: &str, value: &str) {
         let name = left.trim_end_matches([':', '+', '?', '!']).trim();
+        if self.fixed.contains(name) {
+            return;
+        }
         let value = match (left.chars().last(), self.values.get_mut(name)) {
-            _ if self.fixed.contains(name) => return,
             (Some('?'), Some(_)) => return,
             (Some('+'), Some(old)) => return old.extend([" ", value]),
             (Some(':'), _) => self.expand(value).replace('$', "$$"),
@@ -70,19 +74,23 @@ impl Variables {
 
     /// A line of a recipe. An unset variable at its start is an empty switch, like `$(Q)`.
     pub(super) fn command(&self, line: &str, automatic: Locals<'_>) -> String {
-        let switch =
-            line.strip_prefix("$(").and_then(|rest| rest.split_once(')')).filter(|(name, rest)| {
-                rest.starts_with(char::is_alphabetic) && !self.values.contains_key(*name)
-            });
-        self.expand_at(switch.map_or(line, |(_, rest)| rest), automatic, 0)
+        if let Some(reference) = line.strip_prefix("$(")
+            && let Some((name, rest)) = reference.split_once(')')
+            && rest.starts_with(char::is_alphabetic)
+            && !self.values.contains_key(name)
+        {
+            return self.expand_at(rest, automatic, 0);
+        }
+        self.expand_at(line, automatic, 0)
     }
 
     fn expand_at(&self, text: &str, locals: Locals<'_>, depth: usize) -> String {
         self.spent.set(self.spent.get() + text.len() + 1);
-        if depth > DEPTH {
+        if depth > MAX_DEPTH {
             return HOLE.to_string();
         }
-        let (mut done, mut rest) = (String::new(), text);
+        let mut done = String::new();
+        let mut rest = text;
         while let Some((before, after)) = rest.split_once('$') {
             done += before;
             let (reference, after) = match after.chars().next() {
@@ -90,20 +98,21 @@ impl Variables {
                 Some('{') => split_outside(&after[1..], '}').unwrap_or((after, "")),
                 letter => after.split_at(letter.map_or(0, char::len_utf8)),
             };
-            match reference {
-                "$" => done.push('$'),
-                _ if self.spent.get() > BYTES => done.push(HOLE),
-                _ => {
-                    let value = self.reference(reference, locals, depth + 1);
-                    self.spent.set(self.spent.get() + value.len());
-                    done += &value;
-                }
+            if reference == "$" {
+                done.push('$');
+            } else if self.spent.get() > MAX_BYTES {
+                done.push(HOLE);
+            } else {
+                let value = self.reference(reference, locals, depth + 1);
+                self.spent.set(self.spent.get() + value.len());
+                done += &value;
             }
             rest = after;
         }
         done + rest
     }
 
+    /// The value of what is inside `$(…)`: a function call, `NAME:from=to`, or a name.
     fn reference(&self, inside: &str, locals: Locals<'_>, depth: usize) -> String {
         let expand = |text: &str| self.expand_at(text, locals, depth);
         if let Some((function, mut rest)) = split_outside(inside, ' ') {
@@ -113,11 +122,8 @@ impl Variables {
                 rest = more;
             }
             arguments.push(expand(rest));
-            return self.call(
-                function,
-                &arguments.iter().map(String::as_str).collect::<Vec<_>>(),
-                depth,
-            );
+            let arguments: Vec<_> = arguments.iter().map(String::as_str).collect();
+            return self.call(function, &arguments, depth);
         }
         let name = expand(inside);
         if let Some((name, change)) = name.split_once(':')
@@ -159,25 +165,30 @@ impl Variables {
 
 /// Rewrites each word that fits `from`, where `%` is the stem.
 fn substitute(from: &str, to: &str, words: &str) -> String {
-    if to.len().saturating_mul(words.len()) > BYTES {
+    if to.len().saturating_mul(words.len()) > MAX_BYTES {
         return HOLE.to_string();
     }
     let (head, tail) = from.split_once('%').unwrap_or((from, ""));
-    let rewrite =
-        |word: &str| match word.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)) {
+    let mut rewritten = Vec::new();
+    for word in words.split_whitespace() {
+        rewritten.push(match word.strip_prefix(head).and_then(|rest| rest.strip_suffix(tail)) {
             Some(stem) => to.replacen('%', stem, 1),
+            // A word that is not known may fit.
             None if word.contains(HOLE) => to.replacen('%', word, 1),
             None => word.to_owned(),
-        };
-    words.split_whitespace().map(rewrite).collect::<Vec<_>>().join(" ")
+        });
+    }
+    rewritten.join(" ")
 }
 
 /// Splits at the first `separator` that is outside all brackets.
 pub(super) fn split_outside(text: &str, separator: char) -> Option<(&str, &str)> {
     let mut depth = 0_usize;
     for (at, c) in text.char_indices() {
+        if c == separator && depth == 0 {
+            return Some((&text[..at], &text[at + 1..]));
+        }
         match c {
-            _ if c == separator && depth == 0 => return Some((&text[..at], &text[at + 1..])),
             '(' | '{' => depth += 1,
             ')' | '}' => depth = depth.saturating_sub(1),
             _ => {}

@@ -3,9 +3,10 @@
 use super::search::{Glob, Search, Test};
 use super::{Action, act};
 use crate::Word;
-use crate::model::word::HOLE;
 use crate::programs::args::Args;
+use crate::programs::output::LineEnd;
 use crate::programs::table::Command;
+use crate::programs::words::any_path_here;
 use crate::reader::Reader;
 use crate::text::listed;
 
@@ -16,34 +17,14 @@ const VALUED: &str = "-e -t -d -E -S -c -j -o -C --extension --type --max-depth 
 pub(super) fn fd(reader: &mut Reader<'_>, command: Command<'_>) {
     let (own, action) = take_command(command.args);
     let args = Args::parse(&own, VALUED);
-    args.values("-C --base-directory").for_each(|directory| reader.change_directory(directory));
-    let named = |glob: String| Test::Name(Glob::new(&Word::new(glob), true));
-
-    let mut skipped: Vec<_> =
-        args.values("-E --exclude").map(|glob| named(glob.text().into())).collect();
-    skipped.extend((!args.has("-H -u --hidden --unrestricted")).then(|| named(".*".into())));
-    skipped.extend((!args.has("-I -u --no-ignore --unrestricted")).then_some(Test::Rebuildable));
-
-    let any_of =
-        |tests: Vec<Test>| if tests.is_empty() { Test::Is(true) } else { Test::Any(tests) };
-    let extension = |end: &Word| named(format!("*.{}", end.text().trim_start_matches('.')));
-    let kind = |kind: &Word| match kind.text() {
-        "f" | "file" | "x" | "executable" => Test::Kind("f".into()),
-        "d" | "dir" | "directory" => Test::Kind("d".into()),
-        _ => Test::Maybe,
-    };
-    let pattern = match args.operand(0) {
-        _ if args.has("-p --full-path") => None,
-        glob if args.has("-g --glob") => Some(glob.to_owned()),
-        regex => as_glob(regex),
-    };
-    let wanted = vec![
-        pattern.filter(|glob| glob != "**").map_or(Test::Maybe, named),
-        any_of(args.values("-e --extension").map(extension).collect()),
-        any_of(args.values("-t --type").map(kind).collect()),
-        Test::Act { number: 0, may_fail: false },
-    ];
-    let test = Test::Any(vec![Test::All(vec![Test::Any(skipped), Test::Prune]), Test::All(wanted)]);
+    for directory in args.values("-C --base-directory") {
+        reader.change_directory(directory);
+    }
+    // As find would put it: `SKIPPED -prune -o WANTED ACTION`.
+    let test = Test::Any(vec![
+        Test::All(vec![skipped(&args), Test::Prune]),
+        Test::All(vec![wanted(&args), Test::Act { number: 0, may_fail: false }]),
+    ]);
 
     let max_depth = args.value("-d --max-depth").and_then(|depth| depth.text().parse().ok());
     let search = Search {
@@ -52,49 +33,116 @@ pub(super) fn fd(reader: &mut Reader<'_>, command: Command<'_>) {
         follows_links: args.has("-L --follow"),
         ..Search::new(test)
     };
-    let starts = args.files(1).chain(args.values("--search-path"));
+    let starts = args.files_after(1).chain(args.values("--search-path"));
     let mut starts: Vec<_> = starts.map(|start| start.join("")).collect();
     if starts.is_empty() {
         starts.push(Word::new("."));
     }
-    let action = action.unwrap_or(Action::Print { ends_in_nul: args.has("-0 --print0") });
+    let action = action.unwrap_or(Action::Print(LineEnd::chosen_by(&args, "-0 --print0")));
     act(reader, &search, &starts, &[action]);
 }
 
-/// fd's own arguments, and the command after `-x` or `-X`.
+/// The entries that fd neither reports nor enters.
+fn skipped(args: &Args) -> Test {
+    let mut tests: Vec<_> = args.values("-E --exclude").map(|glob| named(glob.text())).collect();
+    if !args.has("-H -u --hidden --unrestricted") {
+        tests.push(named(".*"));
+    }
+    if !args.has("-I -u --no-ignore --unrestricted") {
+        tests.push(Test::Rebuildable);
+    }
+    Test::Any(tests)
+}
+
+fn wanted(args: &Args) -> Test {
+    let mut tests = vec![pattern_test(args)];
+    let extensions: Vec<_> = args.values("-e --extension").map(extension_test).collect();
+    let kinds: Vec<_> = args.values("-t --type").map(kind_test).collect();
+    for alternatives in [extensions, kinds] {
+        if !alternatives.is_empty() {
+            tests.push(Test::Any(alternatives));
+        }
+    }
+    Test::All(tests)
+}
+
+fn pattern_test(args: &Args) -> Test {
+    if args.has("-p --full-path") {
+        return Test::Maybe;
+    }
+    let pattern = args.operand(0);
+    let glob = if args.has("-g --glob") { Some(pattern.to_owned()) } else { as_glob(pattern) };
+    match glob {
+        Some(glob) if glob != "**" => named(&glob),
+        _ => Test::Maybe,
+    }
+}
+
+fn extension_test(extension: &Word) -> Test {
+    named(&format!("*.{}", extension.text().trim_start_matches('.')))
+}
+
+fn kind_test(kind: &Word) -> Test {
+    match kind.text() {
+        "f" | "file" | "x" | "executable" => Test::Kind("f".into()),
+        "d" | "dir" | "directory" => Test::Kind("d".into()),
+        _ => Test::Maybe,
+    }
+}
+
+fn named(glob: &str) -> Test {
+    Test::Name(Glob::caseless(&Word::new(glob)))
+}
+
+/// fd's own arguments, and the command after `-x` or `-X`, which runs up to a `;`.
 fn take_command(words: &[Word]) -> (Vec<Word>, Option<Action>) {
-    let is_exec = |word: &Word| {
-        let text = word.text();
-        let before = text.strip_prefix('-').and_then(|letters| letters.strip_suffix(['x', 'X']));
-        listed("--exec --exec-batch", text)
-            || before.is_some_and(|letters| letters.chars().all(|c| "HIusigFaLp".contains(c)))
-    };
-    let Some(at) = words.iter().position(is_exec) else { return (words.to_vec(), None) };
+    let Some(at) = words.iter().position(is_exec_option) else { return (words.to_vec(), None) };
     let mut parts = words[at + 1..].splitn(2, |word| word.text() == ";");
-    // Parts of the path are not worked out: `{.}`, `{/}`, `{//}` and `{/.}` are holes.
-    let holed =
-        |word: &Word| {
-            let parts = ["{.}", "{/}", "{//}", "{/.}"].iter();
-            Word::new(parts.fold(word.text().to_owned(), |text, part| {
-                text.replace(part, &format!("./{HOLE}"))
-            }))
-        };
     let template = parts.next().unwrap_or_default();
-    let mut command: Vec<_> = template.iter().map(holed).collect();
-    if command == template && !command.iter().any(|word| word.text().contains("{}")) {
+    let own = [&words[..=at], parts.next().unwrap_or_default()].concat();
+
+    let mut command: Vec<_> = template.iter().map(with_holes_for_path_parts).collect();
+    let has_placeholder =
+        command != template || command.iter().any(|word| word.text().contains("{}"));
+    if !has_placeholder {
         command.push(Word::new("{}"));
     }
-    let batches = words[at].text().ends_with(['X', 'h']);
-    let own = [&words[..=at], parts.next().unwrap_or_default()].concat();
+    let option = words[at].text();
+    let batches = option == "--exec-batch" || option.ends_with('X');
     (own, Some(Action::Run { words: command, batches, in_directory: false }))
+}
+
+/// Whether a word is `-x` or `-X`, in its long form or at the end of a cluster such as `-Hx`.
+fn is_exec_option(word: &Word) -> bool {
+    if listed("--exec --exec-batch", word.text()) {
+        return true;
+    }
+    let Some(letters) = word.text().strip_prefix('-') else { return false };
+    let Some(flags) = letters.strip_suffix(['x', 'X']) else { return false };
+    flags.chars().all(|flag| "HIusigFaLp".contains(flag))
+}
+
+/// The placeholders for parts of a path are not worked out.
+fn with_holes_for_path_parts(word: &Word) -> Word {
+    let mut text = word.text().to_owned();
+    for placeholder in ["{.}", "{/}", "{//}", "{/.}"] {
+        text = text.replace(placeholder, any_path_here().text());
+    }
+    Word::new(text)
 }
 
 /// The glob for a regular expression that is only text, dots and anchors.
 fn as_glob(regex: &str) -> Option<String> {
-    let (start, rest) = regex.strip_prefix('^').map_or(("*", regex), |rest| ("", rest));
-    let (rest, end) = rest.strip_suffix('$').map_or((rest, "*"), |rest| (rest, ""));
-    let text = rest.split("\\.").map(|part| part.replace('.', "?")).collect::<Vec<_>>().join(".");
+    let start = if regex.starts_with('^') { "" } else { "*" };
+    let end = if regex.ends_with('$') { "" } else { "*" };
+    let body = regex.strip_prefix('^').unwrap_or(regex);
+    let body = body.strip_suffix('$').unwrap_or(body);
     let is_plain =
-        rest.replace("\\.", "").chars().all(|c| c.is_alphanumeric() || "._- ".contains(c));
-    is_plain.then(|| format!("{start}{text}{end}"))
+        body.replace("\\.", "").chars().all(|c| c.is_alphanumeric() || "._- ".contains(c));
+    if !is_plain {
+        return None;
+    }
+    // An escaped dot is a dot, and a bare one is any character.
+    let parts: Vec<_> = body.split("\\.").map(|part| part.replace('.', "?")).collect();
+    Some(format!("{start}{}{end}", parts.join(".")))
 }

@@ -1,13 +1,12 @@
-//! Works out which paths a search reaches each of its actions with.
+//! Works out which paths reach each action of a search.
 
 use crate::languages::bash::pattern::Pattern;
-use crate::model::word::HOLE;
-use crate::programs::words::{base_name, unglob};
-use crate::reader::{Last, Reader};
+use crate::programs::words::{any_path_in, base_name, place_of, unglob};
+use crate::reader::Reader;
 use crate::{Entry, Place, Word, limits};
 
 /// The most entries that one search visits before it settles for holes.
-const VISITS: usize = 25_000;
+const MAX_VISITS: usize = 25_000;
 
 pub(super) enum Test {
     All(Vec<Test>),
@@ -18,6 +17,7 @@ pub(super) enum Test {
     /// The letters of `-type`.
     Kind(String),
     Empty,
+    /// Build output and dependencies, which stand in for what fd skips as ignored.
     Rebuildable,
     Is(bool),
     /// A test of time, size or owner, which may go either way.
@@ -37,15 +37,24 @@ pub(super) struct Glob {
 }
 
 impl Glob {
-    pub(super) fn new(text: &Word, caseless: bool) -> Self {
-        let folded = |text: &str| if caseless { text.to_lowercase() } else { text.to_owned() };
-        let pattern = text.known().and_then(|text| Pattern::new(&folded(text)));
-        Self { text: text.clone(), pattern, caseless }
+    pub(super) fn new(text: &Word) -> Self {
+        let pattern = text.known().and_then(Pattern::new);
+        Self { text: text.clone(), pattern, caseless: false }
     }
 
+    pub(super) fn caseless(text: &Word) -> Self {
+        let pattern = text.known().and_then(|text| Pattern::new(&text.to_lowercase()));
+        Self { text: text.clone(), pattern, caseless: true }
+    }
+
+    /// Whether `text` matches, if that can be told.
     fn matches(&self, reader: &mut Reader<'_>, text: &str) -> Option<bool> {
-        let folded = self.caseless.then(|| text.to_lowercase());
-        self.pattern.as_ref()?.matches(reader, folded.as_deref().unwrap_or(text))
+        let pattern = self.pattern.as_ref()?;
+        if self.caseless {
+            pattern.matches(reader, &text.to_lowercase())
+        } else {
+            pattern.matches(reader, text)
+        }
     }
 }
 
@@ -68,14 +77,33 @@ enum Subject<'a> {
     Nameless,
 }
 
+/// What running the tests on one subject led to.
 #[derive(Default)]
 struct Outcome {
+    /// The actions that may be reached.
     actions: Vec<usize>,
+    /// Whether `-prune` is reached for certain.
     prunes: bool,
 }
 
-/// An action's number, and a path that it may get.
-pub(super) type Hit = (usize, Word);
+/// Whether find is certain to get as far as a test.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reached {
+    Surely,
+    Maybe,
+}
+
+/// A path that an action may get.
+pub(super) struct Hit {
+    pub(super) action: usize,
+    pub(super) path: Word,
+}
+
+/// A walk through a real tree.
+struct Walk {
+    hits: Vec<Hit>,
+    visits_left: usize,
+}
 
 impl Search {
     pub(super) fn new(test: Test) -> Self {
@@ -85,104 +113,124 @@ impl Search {
     /// The exact paths where they can be listed. Otherwise, and where there are none yet, paths
     /// with holes: an earlier step may create a match.
     pub(super) fn hits(&self, reader: &mut Reader<'_>, start: &Word) -> Vec<Hit> {
-        let is_worth_walking = |reader: &Reader<'_>| {
-            let place = reader.target(start, Last::Follow).place;
-            self.max_depth <= 1
-                || !reader.is_directory(start)
-                || !matches!(
-                    place,
-                    Place::Root | Place::WholeHome | Place::Rebuildable | Place::System
-                )
-        };
-        let (mut hits, mut visits) = (Vec::new(), VISITS);
-        let is_exact = reader.looks_closely()
-            && is_worth_walking(reader)
-            && self.visit(reader, start, 0, &mut hits, &mut visits).is_some();
-        if is_exact && !hits.is_empty() { hits } else { self.outline(reader, start) }
+        if reader.looks_closely() && self.is_worth_walking(reader, start) {
+            let mut walk = Walk { hits: Vec::new(), visits_left: MAX_VISITS };
+            let is_complete = self.visit(reader, start, 0, &mut walk).is_some();
+            if is_complete && !walk.hits.is_empty() {
+                return walk.hits;
+            }
+        }
+        self.approximate_hits(reader, start)
     }
 
+    /// A deep walk of one of the huge places would only run into the limits.
+    fn is_worth_walking(&self, reader: &Reader<'_>, start: &Word) -> bool {
+        let is_huge = matches!(
+            place_of(reader, start),
+            Place::Root | Place::WholeHome | Place::Rebuildable | Place::System
+        );
+        self.max_depth <= 1 || !reader.is_directory(start) || !is_huge
+    }
+
+    /// Adds the hits at and under `path`. It gives `None` at a limit, or at what cannot be listed.
     fn visit(
         &self,
         reader: &mut Reader<'_>,
         path: &Word,
         depth: usize,
-        hits: &mut Vec<Hit>,
-        visits: &mut usize,
+        walk: &mut Walk,
     ) -> Option<()> {
-        *visits = visits.checked_sub(1).filter(|_| depth < limits::NESTING && reader.spend(4))?;
-        let followed = self.follows_links.then(|| reader.entry(path)).flatten();
+        if walk.visits_left == 0 || depth >= limits::NESTING {
+            return None;
+        }
+        walk.visits_left -= 1;
+        let may_go_on = reader.spend(4);
+        if !may_go_on {
+            return None;
+        }
+        let followed = if self.follows_links { reader.entry(path) } else { None };
         let entry = followed.or_else(|| reader.own_entry(path))?;
         let mut outcome = Outcome::default();
         if depth >= self.min_depth {
-            self.test.run(reader, Subject::Real(path, &entry), true, &mut outcome);
+            self.test.run(reader, Subject::Real(path, &entry), Reached::Surely, &mut outcome);
         }
-        hits.extend(outcome.actions.iter().map(|&action| (action, path.clone())));
+        for action in outcome.actions {
+            walk.hits.push(Hit { action, path: path.clone() });
+        }
         let descends = depth < self.max_depth && (self.depth_first || !outcome.prunes);
         if entry == Entry::Directory && descends {
             for name in reader.names_in(path)? {
-                self.visit(reader, &path.join(name.text()), depth + 1, hits, visits)?;
+                self.visit(reader, &path.join(name.text()), depth + 1, walk)?;
             }
         }
-        (hits.len() <= limits::EXPANSION).then_some(())
+        if walk.hits.len() > limits::EXPANSION { None } else { Some(()) }
     }
 
     /// Paths with holes that cover whatever could match.
-    pub(super) fn outline(&self, reader: &mut Reader<'_>, start: &Word) -> Vec<Hit> {
-        let mut reached = |subject| {
-            let mut outcome = Outcome::default();
-            self.test.run(reader, subject, false, &mut outcome);
-            outcome.actions
-        };
-        let anything =
-            if self.max_depth == 0 { start.clone() } else { start.join(&HOLE.to_string()) };
-        let unnamed = reached(Subject::Nameless);
-        let mut hits: Vec<_> = unnamed.iter().map(|&action| (action, anything.clone())).collect();
+    pub(super) fn approximate_hits(&self, reader: &mut Reader<'_>, start: &Word) -> Vec<Hit> {
+        let anything = if self.max_depth == 0 { start.clone() } else { any_path_in(start) };
+        let mut hits = Vec::new();
+        let reached_by_anything = self.actions_reached(reader, Subject::Nameless);
+        for &action in &reached_by_anything {
+            hits.push(Hit { action, path: anything.clone() });
+        }
+        // An action that only a `-name` leads to gets a narrower path: `…/….log` for `*.log`.
         for name in self.test.names().into_iter().take(limits::NESTING) {
-            let holed = unglob(name);
-            let path = anything.join(base_name(&holed));
-            let actions = reached(Subject::Named(name)).into_iter();
-            hits.extend(
-                actions.filter(|action| !unnamed.contains(action)).map(|a| (a, path.clone())),
-            );
+            let path = anything.join(base_name(&unglob(name)));
+            for action in self.actions_reached(reader, Subject::Named(name)) {
+                if !reached_by_anything.contains(&action) {
+                    hits.push(Hit { action, path: path.clone() });
+                }
+            }
         }
         hits
+    }
+
+    fn actions_reached(&self, reader: &mut Reader<'_>, subject: Subject<'_>) -> Vec<usize> {
+        let mut outcome = Outcome::default();
+        self.test.run(reader, subject, Reached::Maybe, &mut outcome);
+        outcome.actions
     }
 }
 
 impl Test {
-    /// Whether the test holds, if that can be told. `is_sure` says whether it is surely asked.
+    /// Whether the test holds, if that can be told.
     fn run(
         &self,
         reader: &mut Reader<'_>,
         subject: Subject<'_>,
-        mut is_sure: bool,
+        mut reached: Reached,
         outcome: &mut Outcome,
     ) -> Option<bool> {
         match (self, subject) {
             (Self::All(tests) | Self::Any(tests), _) => {
+                // One true test decides an `Any`, and one false test an `All`.
                 let decisive = matches!(self, Self::Any(_));
                 let mut result = Some(!decisive);
                 for test in tests {
-                    match test.run(reader, subject, is_sure, outcome) {
+                    match test.run(reader, subject, reached, outcome) {
                         Some(value) if value == decisive => return Some(decisive),
                         Some(_) => {}
-                        None => (result, is_sure) = (None, false),
+                        None => {
+                            result = None;
+                            reached = Reached::Maybe;
+                        }
                     }
                 }
                 result
             }
-            (Self::Not(test), _) => test.run(reader, subject, is_sure, outcome).map(|value| !value),
+            (Self::Not(test), _) => test.run(reader, subject, reached, outcome).map(|value| !value),
             (Self::Is(value), _) => Some(*value),
             (Self::Prune, _) => {
-                outcome.prunes |= is_sure;
+                outcome.prunes |= reached == Reached::Surely;
                 Some(true)
             }
             (Self::Act { number, may_fail }, _) => {
                 outcome.actions.push(*number);
-                (!may_fail).then_some(true)
+                if *may_fail { None } else { Some(true) }
             }
             (Self::Name(glob), Subject::Real(path, _)) => glob.matches(reader, base_name(path)),
-            (Self::Name(glob), Subject::Named(name)) => (glob.text == *name).then_some(true),
+            (Self::Name(glob), Subject::Named(name)) if glob.text == *name => Some(true),
             (Self::Name(_), Subject::Nameless) => Some(false),
             (Self::Path(glob), Subject::Real(path, _)) => glob.matches(reader, path.text()),
             (Self::Kind(letters), Subject::Real(_, entry)) => Some(match entry {
@@ -200,6 +248,7 @@ impl Test {
         }
     }
 
+    /// The globs of every `-name` in the test.
     fn names(&self) -> Vec<&Word> {
         match self {
             Self::All(tests) | Self::Any(tests) => tests.iter().flat_map(Self::names).collect(),
@@ -211,11 +260,22 @@ impl Test {
 
     /// Whether only empty directories can pass.
     pub(super) fn wants_empty_directories(&self) -> bool {
-        let Self::All(tests) = self else {
-            return matches!(self, Self::Any(tests) if tests.iter().all(Self::wants_empty_directories));
-        };
-        let before_actions = || tests.iter().take_while(|test| !matches!(test, Self::Act { .. }));
-        before_actions().any(|test| matches!(test, Self::Empty))
-            && before_actions().any(|test| matches!(test, Self::Kind(letters) if letters == "d"))
+        match self {
+            Self::Any(tests) => tests.iter().all(Self::wants_empty_directories),
+            Self::All(tests) => {
+                let mut wants_empty = false;
+                let mut wants_directory = false;
+                for test in tests {
+                    match test {
+                        Self::Act { .. } => break,
+                        Self::Empty => wants_empty = true,
+                        Self::Kind(letters) if letters == "d" => wants_directory = true,
+                        _ => {}
+                    }
+                }
+                wants_empty && wants_directory
+            }
+            _ => false,
+        }
     }
 }

@@ -14,10 +14,15 @@ pub(super) fn configured(reader: &Reader<'_>, name: &str) -> Option<String> {
     for file in files.iter().filter(|file| reader.entry(file).is_some()) {
         let mut in_aliases = false;
         for line in reader.text_of(file)?.replace("\\\n", "").lines().map(str::trim) {
-            if let Some(section) = line.strip_prefix('[').map(str::to_ascii_lowercase) {
+            if let Some(section) = line.strip_prefix('[') {
+                let section = section.to_ascii_lowercase();
                 in_aliases = section.starts_with("alias]");
-                alias = alias.filter(|_| !section.starts_with("include"));
-            } else if let Some((key, value)) = line.split_once('=').filter(|_| in_aliases)
+                // An included file is not read, and may redefine whatever came before it.
+                if section.starts_with("include") {
+                    alias = None;
+                }
+            } else if in_aliases
+                && let Some((key, value)) = line.split_once('=')
                 && key.trim_end().eq_ignore_ascii_case(name)
             {
                 alias = Some(unquoted(value));
@@ -33,23 +38,26 @@ fn own_config(reader: &Reader<'_>) -> Option<Word> {
     if reader.is_directory(&git) {
         return Some(git.join("config"));
     }
+    // In a linked worktree, `.git` is a file that says `gitdir: /main/.git/worktrees/NAME`.
     let link = reader.text_of(&git)?;
     let (shared, _) = link.strip_prefix("gitdir: ")?.rsplit_once("/worktrees/")?;
-    shared.starts_with('/').then(|| Word::new(shared).join("config"))
+    if shared.starts_with('/') { Some(Word::new(shared).join("config")) } else { None }
 }
 
 /// A value without its quotes, escapes and comment.
 fn unquoted(value: &str) -> String {
-    let (mut text, mut chars, mut is_quoted) = (String::new(), value.chars(), false);
+    let mut text = String::new();
+    let mut is_quoted = false;
+    let mut chars = value.chars();
     while let Some(c) = chars.next() {
         match c {
             '"' => is_quoted = !is_quoted,
             '#' | ';' if !is_quoted => break,
-            '\\' => text.extend(chars.next().map(|escaped| match escaped {
-                'n' => '\n',
-                't' => '\t',
-                other => other,
-            })),
+            '\\' => match chars.next() {
+                Some('n') => text.push('\n'),
+                Some('t') => text.push('\t'),
+                other => text.extend(other),
+            },
             _ => text.push(c),
         }
     }

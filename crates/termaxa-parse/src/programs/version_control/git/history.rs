@@ -2,7 +2,7 @@
 
 use enumset::EnumSet;
 
-use super::{LOCAL, LOOK, bare, change, local, look};
+use super::{CHANGES_LOCALLY, READS_REPOSITORY, change, change_locally, read_repository};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed, RunsCode, Wraps};
 use crate::programs::table::{Command, Does, Opt, Program, program};
@@ -15,13 +15,15 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
          commit-tree mktree mktag hash-object pack-refs repack commit-graph multi-pack-index \
          index-pack unpack-objects pack-objects prune-packed update-server-info sparse-checkout \
          fast-import backfill",
-        LOCAL,
+        CHANGES_LOCALLY,
     ),
     program("commit", Grammar(commit)),
     program("rebase", Grammar(rebase)),
     program("absorb replay", Grammar(rewrite)),
-    program("bisect", LOCAL)
-        .subcommands(&[program("run", Wraps(0)), program("log visualize view terms", LOOK)]),
+    program("bisect", CHANGES_LOCALLY).subcommands(&[
+        program("run", Wraps(0)),
+        program("log visualize view terms", READS_REPOSITORY),
+    ]),
     program("filter-branch", Parsed(filter_branch))
         .valued("-d --subdirectory-filter --original --state-branch --index-filter --tree-filter"),
     program("filter-repo", Grammar(filter_repo)),
@@ -32,19 +34,21 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
 ];
 
 fn rewrite(reader: &mut Reader<'_>, command: Command<'_>) {
-    change(reader, GitOp::Rewrite { what: bare(command) }, EnumSet::empty());
+    change(reader, GitOp::Rewrite { what: command.first_name().to_owned() }, EnumSet::empty());
 }
 
 fn commit(reader: &mut Reader<'_>, command: Command<'_>) {
     let valued = "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer";
     let args = Args::abbreviated(command.args, valued, "--amend --dry-run");
-    args.values("-F --file").filter(|file| file.text() != "-").for_each(|file| reader.read(file));
+    for file in args.file_values("-F --file") {
+        reader.read(file);
+    }
     if args.has("--dry-run") {
-        look(reader);
+        read_repository(reader);
     } else if args.has("--amend") {
         rewrite(reader, command);
     } else {
-        local(reader, command);
+        change_locally(reader, command);
     }
 }
 
@@ -52,9 +56,10 @@ fn rebase(reader: &mut Reader<'_>, command: Command<'_>) {
     let valued = "-x -s -X --exec --onto --strategy --strategy-option";
     let args = Args::abbreviated(command.args, valued, "--abort --quit --show-current-patch");
     if args.has("--show-current-patch") {
-        return look(reader);
-    } else if args.has("--abort --quit") {
-        return local(reader, command);
+        return read_repository(reader);
+    }
+    if args.has("--abort --quit") {
+        return change_locally(reader, command);
     }
     rewrite(reader, command);
     for text in args.values("-x --exec") {
@@ -69,11 +74,11 @@ fn filter_branch(reader: &mut Reader<'_>, command: Command<'_>, _: &Args) {
 
 pub(super) fn filter_repo(reader: &mut Reader<'_>, command: Command<'_>) {
     if Args::parse(command.args, "").has("--analyze --dry-run") {
-        return local(reader, command);
+        return change_locally(reader, command);
     }
     rewrite_everything(reader, command);
 }
 
 pub(super) fn rewrite_everything(reader: &mut Reader<'_>, command: Command<'_>) {
-    change(reader, GitOp::Rewrite { what: bare(command) }, Manner::Unbounded);
+    change(reader, GitOp::Rewrite { what: command.first_name().to_owned() }, Manner::Unbounded);
 }

@@ -1,12 +1,13 @@
 //! The subcommands that only read, and the options by which they write or run something.
 
-use super::{LOOK, look};
-use crate::model::word::{HOLE, NAME_HOLE};
+use super::{READS_REPOSITORY, read_repository};
+use crate::model::word::HOLE;
 use crate::programs::args::Args;
-use crate::programs::output::print_lines;
+use crate::programs::output::{LineEnd, print_lines, print_unknown_name};
 use crate::programs::table::Does::{Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
-use crate::reader::{Reader, Stream};
+use crate::programs::words::{any_path_here, any_path_in};
+use crate::reader::Reader;
 use crate::{Entry, Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
@@ -15,7 +16,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
          check-ignore check-attr check-mailmap check-ref-format count-objects cherry fsck \
          verify-commit verify-tag verify-pack show-index patch-id merge-tree request-pull \
          get-tar-commit-id stripspace column fmt-merge-msg fast-export last-modified",
-        LOOK,
+        READS_REPOSITORY,
     ),
     program(
         "diff log show whatchanged shortlog rev-list range-diff diff-tree diff-index diff-files",
@@ -32,48 +33,53 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
 ];
 
 pub(super) fn print_name(reader: &mut Reader<'_>, _: Command<'_>) {
-    look(reader);
-    reader.stdout = Stream::text(&format!("{NAME_HOLE}\n"));
+    read_repository(reader);
+    print_unknown_name(reader);
 }
 
 fn diff(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    look(reader);
-    // A path outside the work tree turns `--no-index` on.
-    let is_plain = |word: &&Word| args.has("--no-index") || word.text().starts_with('/');
-    args.files(0).filter(is_plain).for_each(|file| reader.read(file));
+    read_repository(reader);
+    for file in args.files() {
+        // A path outside the work tree turns `--no-index` on.
+        if args.has("--no-index") || file.text().starts_with('/') {
+            reader.read(file);
+        }
+    }
     if args.has("--name-only") {
         print_paths(reader, &[], args);
     }
 }
 
 fn rev_parse(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if !args.has("--show-toplevel") {
-        if args.has("--short --abbrev-ref --verify") || args.options.is_empty() {
-            return print_name(reader, command);
+    read_repository(reader);
+    if args.has("--show-toplevel") {
+        if command.args.len() == 1
+            && let Some(top) = super::top_level(reader)
+        {
+            print_lines(reader, &[top], LineEnd::Newline);
         }
-        return look(reader);
-    }
-    look(reader);
-    if let Some(top) = super::top_level(reader).filter(|_| command.args.len() == 1) {
-        print_lines(reader, &[top], false);
+    } else if args.has("--short --abbrev-ref --verify") || args.options.is_empty() {
+        print_unknown_name(reader);
     }
 }
 
 fn ls_files(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
-    look(reader);
+    read_repository(reader);
     if !args.has("-s --stage -t -v -u --unmerged --format --eol --debug") {
         print_paths(reader, &args.operands, args);
     }
 }
 
 fn grep(reader: &mut Reader<'_>, command: Command<'_>) {
-    look(reader);
-    // The pager is a value only when it is attached.
-    let pagers = command.args.iter().map(Word::text).filter_map(|arg| {
-        arg.strip_prefix("-O").or_else(|| arg.strip_prefix("--open-files-in-pager="))
-    });
-    for pager in pagers.filter(|pager| !pager.is_empty()) {
-        reader.run_shell(&format!("{pager} ./{HOLE}"), Via::Inline);
+    read_repository(reader);
+    for word in command.args.iter().map(Word::text) {
+        // The pager is a value only when it is attached.
+        let pager = word.strip_prefix("-O").or(word.strip_prefix("--open-files-in-pager="));
+        if let Some(pager) = pager
+            && !pager.is_empty()
+        {
+            reader.run_shell(&format!("{pager} ./{HOLE}"), Via::Inline);
+        }
     }
     let args = Args::parse(command.args, "-e -f -A -B -C -m --max-depth --threads");
     if args.has("-l -L --name-only --files-with-matches --files-without-match") {
@@ -83,15 +89,16 @@ fn grep(reader: &mut Reader<'_>, command: Command<'_>) {
 
 /// Says that the output is paths that these pathspecs select.
 fn print_paths(reader: &mut Reader<'_>, pathspecs: &[Word], args: &Args) {
-    let anything = Word::new(format!("./{HOLE}"));
-    let within = |pathspec: &Word| match reader.entry(pathspec) {
-        Some(Entry::Directory) => pathspec.join(&HOLE.to_string()),
-        Some(_) => pathspec.clone(),
-        None => anything.clone(),
-    };
-    let mut paths: Vec<_> = pathspecs.iter().map(within).collect();
-    if paths.is_empty() {
-        paths.push(anything);
+    let mut paths = Vec::new();
+    for pathspec in pathspecs {
+        paths.push(match reader.entry(pathspec) {
+            Some(Entry::Directory) => any_path_in(pathspec),
+            Some(_) => pathspec.clone(),
+            None => any_path_here(),
+        });
     }
-    print_lines(reader, &paths, args.has("-z --null"));
+    if paths.is_empty() {
+        paths.push(any_path_here());
+    }
+    print_lines(reader, &paths, LineEnd::chosen_by(args, "-z --null"));
 }

@@ -16,6 +16,7 @@ use crate::model::word::show;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Nothing, Reads, RunsCode};
 use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::words::{has_word, starts_with_word};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Act, Cause, GitChange, GitOp, Manner, Word};
@@ -40,8 +41,8 @@ const SUBCOMMANDS: &[&[Program]] = &[
     config::SUBCOMMANDS,
 ];
 
-const LOCAL: Does = Grammar(local);
-const LOOK: Does = Grammar(|reader, _| look(reader));
+const CHANGES_LOCALLY: Does = Grammar(change_locally);
+const READS_REPOSITORY: Does = Grammar(|reader, _| read_repository(reader));
 
 fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     let valued = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
@@ -59,30 +60,39 @@ fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     if name.text() == "push" && config::forces_push(&globals) {
         args.insert(0, Word::new("--force"));
     }
-    let alias = || {
-        let given = config::alias(&globals, name.text()).map(str::to_owned);
-        given.or_else(|| aliases::configured(reader, name.text()))
-    };
-    match find(name.text()).is_none().then(alias).flatten() {
+    match alias_for(reader, &globals, name.text()) {
         Some(alias) => config::run_alias(reader, &alias, &args),
         None => subcommand(reader, name.text(), &args),
     }
 }
 
-fn enter_work_tree(reader: &mut Reader<'_>, globals: &Args) {
-    for directory in globals.values("-C").filter(|directory| !directory.text().is_empty()) {
-        reader.change_directory(directory);
+/// What `name` stands for. git ignores an alias that has the name of one of its own subcommands.
+fn alias_for(reader: &Reader<'_>, globals: &Args, name: &str) -> Option<String> {
+    if find(name).is_some() {
+        return None;
     }
-    let setting = |option, variable| {
-        globals.value(option).or_else(|| reader.scope.environment.get(variable)).cloned()
-    };
-    match (setting("--work-tree", "GIT_WORK_TREE"), setting("--git-dir", "GIT_DIR")) {
-        (Some(tree), _) => reader.change_directory(&tree),
-        // The repository is not the one around the working directory, so no preview may assume so.
-        (None, Some(other)) if reader.path(&other) != reader.path(&Word::new(".git")) => {
-            reader.change_directory(&Word::unknown());
+    match config::alias(globals, name) {
+        Some(given) => Some(given.to_owned()),
+        None => aliases::configured(reader, name),
+    }
+}
+
+fn enter_work_tree(reader: &mut Reader<'_>, globals: &Args) {
+    for directory in globals.values("-C") {
+        if !directory.text().is_empty() {
+            reader.change_directory(directory);
         }
-        (None, _) => {}
+    }
+    let environment = &reader.scope.environment;
+    let work_tree = globals.value("--work-tree").or(environment.get("GIT_WORK_TREE")).cloned();
+    let git_dir = globals.value("--git-dir").or(environment.get("GIT_DIR")).cloned();
+    if let Some(work_tree) = work_tree {
+        reader.change_directory(&work_tree);
+    } else if let Some(git_dir) = git_dir
+        && reader.path(&git_dir) != reader.path(&Word::new(".git"))
+    {
+        // The repository is not the one around the working directory, so no preview may assume so.
+        reader.change_directory(&Word::unknown());
     }
 }
 
@@ -91,53 +101,53 @@ fn find(name: &str) -> Option<&'static Program> {
 }
 
 fn subcommand(reader: &mut Reader<'_>, name: &str, args: &[Word]) {
-    match (find(name), args) {
-        (_, [first, ..]) if first.text() == "--help" => {}
-        (_, [only]) if only.text() == "-h" => {}
-        (Some(program), _) => program.read(reader, Command { name, args }),
-        (None, _) => reader.unknown(Cause::Program(format!("git {}", show(name)))),
+    // Among other arguments, `-h` may mean something else, as it does for `git grep`.
+    let help = if args.len() == 1 { "--help -h" } else { "--help" };
+    if starts_with_word(args, help) {
+        return;
+    }
+    match find(name) {
+        Some(program) => program.read(reader, Command { name, args }),
+        None => reader.unknown(Cause::Program(format!("git {}", show(name)))),
     }
 }
 
+/// Reports a change to the repository around the working directory.
 fn change(reader: &mut Reader<'_>, op: GitOp, manner: impl Into<EnumSet<Manner>>) {
     let directory = reader.here();
     reader.effect_in(Act::Git(GitChange { directory, op }), manner);
 }
 
 /// Reports a change that loses nothing.
-fn local(reader: &mut Reader<'_>, command: Command<'_>) {
-    change(reader, GitOp::Local { what: bare(command) }, EnumSet::empty());
+fn change_locally(reader: &mut Reader<'_>, command: Command<'_>) {
+    change(reader, GitOp::Local { what: command.first_name().to_owned() }, EnumSet::empty());
 }
 
 /// Reports that the repository is only read.
-fn look(reader: &mut Reader<'_>) {
+fn read_repository(reader: &mut Reader<'_>) {
     reader.list(&Word::new("."));
 }
 
-/// The subcommand without its own subcommands: `stash` for `stash pop`.
-fn bare(command: Command<'_>) -> String {
-    command.name.split(' ').next().unwrap_or_default().to_owned()
-}
-
+/// Whether `name` is a branch, a tag or a commit, if that can be told.
 fn is_revision(reader: &Reader<'_>, name: &Word) -> Option<bool> {
-    reader.world.is_revision(&reader.path(&Word::new("."))?, name.known()?)
+    let here = reader.path(&Word::new("."))?;
+    reader.world.is_revision(&here, name.known()?)
 }
 
 /// Whether the step before the current one is this subcommand, as at the head of a pipe.
 pub(in crate::programs) fn has_just_run(reader: &Reader<'_>, subcommand: &str) -> bool {
-    reader.recent_steps().nth(1).is_some_and(|step| {
-        step.program.as_deref() == Some("git")
-            && step.words.iter().any(|word| word.text() == subcommand)
-    })
+    let Some(previous) = reader.recent_steps().nth(1) else { return false };
+    previous.program.as_deref() == Some("git") && has_word(&previous.words, subcommand)
 }
 
 /// The top of the work tree around the working directory.
 fn top_level(reader: &Reader<'_>) -> Option<Word> {
     let here = reader.path(&Word::new("."))?;
-    let project = reader.world.layout().project.as_deref();
-    let is_top = |up: &&std::path::Path| reader.entry_at(&up.join(".git")).is_some();
-    here.ancestors()
-        .find(is_top)
-        .or(project.filter(|top| here.starts_with(top)))
-        .map(Word::from_path)
+    for directory in here.ancestors() {
+        if reader.entry_at(&directory.join(".git")).is_some() {
+            return Some(Word::from_path(directory));
+        }
+    }
+    let project = reader.world.layout().project.as_deref()?;
+    if here.starts_with(project) { Some(Word::from_path(project)) } else { None }
 }

@@ -3,7 +3,7 @@
 use enumset::EnumSet;
 
 use super::inspect::print_name;
-use super::{LOCAL, change, is_revision, local, look};
+use super::{CHANGES_LOCALLY, change, change_locally, is_revision, read_repository};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
@@ -24,7 +24,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
     program("reflog", Parsed(reflog)),
     program("gc", Grammar(gc)),
     program("prune", Parsed(prune)).valued("--expire"),
-    program("maintenance", LOCAL)
+    program("maintenance", CHANGES_LOCALLY)
         .subcommands(&[program("start stop register unregister", ChangesSystem)]),
 ];
 
@@ -33,38 +33,47 @@ fn branch(reader: &mut Reader<'_>, command: Command<'_>) {
     let flags = "--delete --force --move --copy --list --remotes --show-current";
     let args = Args::abbreviated(command.args, valued, flags);
     let is_forced = args.has("-f --force -D -M -C");
-    let lists = "-l --list --contains --no-contains --merged --no-merged --points-at";
+    let lists = args.has("-l --list --contains --no-contains --merged --no-merged --points-at");
+    let sets_upstream = args.has("-u --set-upstream-to --unset-upstream");
     if args.has("-d -D --delete") {
+        // Without force, git refuses a branch that is not merged.
         if is_forced && !args.has("-r --remotes") {
-            return delete(reader, HEADS, &args.operands);
+            delete(reader, HEADS, &args.operands);
+        } else {
+            change_locally(reader, command);
         }
-        local(reader, command);
     } else if args.has("--show-current") {
         print_name(reader, command);
-    } else if args.has(lists)
-        || args.operands.is_empty() && !args.has("-u --set-upstream-to --unset-upstream")
-    {
-        look(reader);
+    } else if lists || (args.operands.is_empty() && !sets_upstream) {
+        read_repository(reader);
+    } else if is_forced && let Some(name) = branch_to_set(reader, &args) {
+        overwrite(reader, command, HEADS, name);
     } else {
-        let is_rename = args.has("-m -M -c -C --move --copy");
-        let name = if is_rename { args.operands.last() } else { args.operands.first() };
-        let keeps_name = |name: &&Word| args.operands.len() == 1 && is_current(reader, name);
-        match name.filter(|name| is_forced && !keeps_name(name)) {
-            Some(name) => overwrite(reader, command, HEADS, name),
-            None => local(reader, command),
-        }
+        change_locally(reader, command);
+    }
+}
+
+/// The branch that `git branch` creates or moves, unless that only gives the current one its own name.
+fn branch_to_set<'a>(reader: &Reader<'_>, args: &'a Args) -> Option<&'a Word> {
+    let is_rename = args.has("-m -M -c -C --move --copy");
+    match &args.operands[..] {
+        [only] if is_current(reader, only) => None,
+        names if is_rename => names.last(),
+        names => names.first(),
     }
 }
 
 fn tag(reader: &mut Reader<'_>, command: Command<'_>) {
     let valued = "-m -F -u --message --file --local-user --sort --format --points-at --trailer";
     let args = Args::abbreviated(command.args, valued, "--delete --force --list --verify");
+    if args.has("-d --delete") {
+        return delete(reader, TAGS, &args.operands);
+    }
     let lists = "-l -n -v --list --verify --contains --no-contains --merged --no-merged";
     match args.operands.first() {
-        _ if args.has("-d --delete") => delete(reader, TAGS, &args.operands),
         Some(name) if args.has("-f --force") => overwrite(reader, command, TAGS, name),
-        Some(_) if !args.has(lists) => local(reader, command),
-        _ => look(reader),
+        Some(_) if !args.has(lists) => change_locally(reader, command),
+        _ => read_repository(reader),
     }
 }
 
@@ -75,17 +84,18 @@ fn update_ref(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         }
         Some(name) if args.has("-d") => delete(reader, "", std::slice::from_ref(name)),
         Some(name) => overwrite(reader, command, "", name),
+        // With `--stdin`, any ref may be deleted.
         None => delete(reader, "", &[Word::unknown()]),
     }
 }
 
 fn symbolic_ref(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.operands.len() > 1 || args.has("-d --delete") {
-        local(reader, command);
+        change_locally(reader, command);
     } else if args.has("--short") {
         print_name(reader, command);
     } else {
-        look(reader);
+        read_repository(reader);
     }
 }
 
@@ -94,18 +104,18 @@ pub(super) fn is_current(reader: &Reader<'_>, name: &Word) -> bool {
     current.is_some_and(|current| current == name.text())
 }
 
-/// Reports that a ref is set by force, which loses nothing if it is new.
-pub(super) fn overwrite(reader: &mut Reader<'_>, command: Command<'_>, kind: &str, name: &Word) {
+/// Reports that the ref `name` under `prefix` is set by force, which loses nothing if it is new.
+pub(super) fn overwrite(reader: &mut Reader<'_>, command: Command<'_>, prefix: &str, name: &Word) {
     let short = Word::new(name.text().strip_prefix(HEADS).unwrap_or(name.text()));
     if is_revision(reader, &short) == Some(false) {
-        local(reader, command);
+        change_locally(reader, command);
     } else {
-        delete(reader, kind, std::slice::from_ref(name));
+        delete(reader, prefix, std::slice::from_ref(name));
     }
 }
 
-fn delete(reader: &mut Reader<'_>, kind: &str, names: &[Word]) {
-    let refs = names.iter().map(|name| Word::new(format!("{kind}{}", name.text()))).collect();
+fn delete(reader: &mut Reader<'_>, prefix: &str, names: &[Word]) {
+    let refs = names.iter().map(|name| Word::new(format!("{prefix}{}", name.text()))).collect();
     change(reader, GitOp::DeleteRefs { refs }, EnumSet::empty());
 }
 
@@ -113,13 +123,13 @@ fn reflog(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if listed("expire delete drop", args.operand(0)) {
         prune(reader, command, args);
     } else {
-        look(reader);
+        read_repository(reader);
     }
 }
 
 fn prune(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     if args.has("-n --dry-run") {
-        look(reader);
+        read_repository(reader);
     } else {
         change(reader, GitOp::Prune, EnumSet::empty());
     }
@@ -130,6 +140,6 @@ fn gc(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--prune");
     match args.value("--prune") {
         Some(age) if age.text() != "never" => change(reader, GitOp::Prune, EnumSet::empty()),
-        _ => local(reader, command),
+        _ => change_locally(reader, command),
     }
 }

@@ -2,14 +2,14 @@
 
 use enumset::EnumSet;
 
-use super::{LOCAL, LOOK, change, history, local, refs};
-use crate::model::word::show;
+use super::{CHANGES_LOCALLY, READS_REPOSITORY, change, change_locally, history, refs};
 use crate::programs::args::Args;
+use crate::programs::effects::{contact, manner_if};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed, Reveals, Unknown};
-use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, manner_if, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, program};
 use crate::reader::Reader;
 use crate::text::host_of;
-use crate::{Act, Cause, GitOp, Manner, Push, Via, Word};
+use crate::{Cause, GitOp, Manner, Push, Via, Word};
 
 const FETCH_VALUED: &str = "-j -o -s -X --depth --deepen --shallow-since --shallow-exclude --jobs \
     --refmap --filter --strategy --strategy-option --server-option";
@@ -19,55 +19,69 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
     program("fetch pull", Parsed(fetch))
         .valued(FETCH_VALUED)
         .options(&[("--upload-pack", Opt::Runs)]),
-    program("ls-remote", Parsed(|reader, _, args| reach(reader, args.operands.first())))
+    program("ls-remote", Parsed(|reader, _, args| read_remote(reader, args.operands.first())))
         .options(&[("--upload-pack --exec", Opt::Runs)]),
-    program("remote", LOOK).subcommands(&[program(
+    program("remote", READS_REPOSITORY).subcommands(&[program(
         "add remove rm rename set-url set-head set-branches prune update",
-        LOCAL,
+        CHANGES_LOCALLY,
     )]),
-    program("subtree", LOCAL)
+    program("subtree", CHANGES_LOCALLY)
         .valued("-P --prefix -m --message -b --branch")
         .subcommands(&[program("push", CHANGES_REMOTE)]),
-    program("svn p4", LOCAL).subcommands(&[program("dcommit submit set-tree", CHANGES_REMOTE)]),
-    program("send-email imap-send", CHANGES_REMOTE).options(&[("--dry-run", Opt::Instead(LOOK))]),
+    program("svn p4", CHANGES_LOCALLY)
+        .subcommands(&[program("dcommit submit set-tree", CHANGES_REMOTE)]),
+    program("send-email imap-send", CHANGES_REMOTE)
+        .options(&[("--dry-run", Opt::Instead(READS_REPOSITORY))]),
     program("daemon instaweb", ChangesSystem),
     program("credential", ChangesSystem).subcommands(&[program("fill", Reveals)]),
     program("lfs", Unknown).subcommands(&[
-        program("ls-files status env version locks logs fsck pointer ext", LOOK),
-        program("install uninstall update track untrack fetch pull checkout prune dedup", LOCAL),
-        program("push lock unlock", CHANGES_REMOTE).options(&[("--dry-run", Opt::Instead(LOOK))]),
+        program("ls-files status env version locks logs fsck pointer ext", READS_REPOSITORY),
+        program(
+            "install uninstall update track untrack fetch pull checkout prune dedup",
+            CHANGES_LOCALLY,
+        ),
+        program("push lock unlock", CHANGES_REMOTE)
+            .options(&[("--dry-run", Opt::Instead(READS_REPOSITORY))]),
         program("migrate", Grammar(history::rewrite_everything))
-            .subcommands(&[program("info", LOOK)]),
+            .subcommands(&[program("info", READS_REPOSITORY)]),
     ]),
 ];
 
 /// Reports that a remote, given by name or by URL, is read.
-pub(super) fn reach(reader: &mut Reader<'_>, remote: Option<&Word>) {
+pub(super) fn read_remote(reader: &mut Reader<'_>, remote: Option<&Word>) {
     let remote = remote.map_or("origin", Word::text);
     if remote.starts_with("ext::") {
         reader.unknown(Cause::Dynamic("a remote that is a command".into()));
     } else if remote.starts_with(['/', '.']) {
         reader.list(&Word::new(remote));
     } else {
-        reader.effect(Act::Network { host: show(host_of(remote)).into_owned() });
+        contact(reader, host_of(remote));
     }
 }
 
 fn fetch(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    reach(reader, args.operands.first());
+    read_remote(reader, args.operands.first());
     if args.has("--dry-run") {
         return;
     }
-    local(reader, command);
-    for refspec in args.files(1).map(Word::text) {
-        let Some((_, to)) = refspec.split_once(':') else { continue };
-        let branch = to.strip_prefix(refs::HEADS).or((!to.starts_with("refs/")).then_some(to));
-        if let Some(branch) = branch.filter(|branch| !branch.is_empty())
-            && (refspec.starts_with('+') || args.has("-f --force"))
-        {
+    change_locally(reader, command);
+    for refspec in args.files_after(1).map(Word::text) {
+        let is_forced = refspec.starts_with('+') || args.has("-f --force");
+        if is_forced && let Some(branch) = local_branch_in(refspec) {
             refs::overwrite(reader, command, refs::HEADS, &Word::new(branch));
         }
     }
+}
+
+/// The local branch that a fetch's refspec writes to: `b` for `a:b` and for `a:refs/heads/b`.
+fn local_branch_in(refspec: &str) -> Option<&str> {
+    let (_, destination) = refspec.split_once(':')?;
+    let branch = match destination.strip_prefix(refs::HEADS) {
+        Some(branch) => branch,
+        None if destination.starts_with("refs/") => return None,
+        None => destination,
+    };
+    if branch.is_empty() { None } else { Some(branch) }
 }
 
 fn push(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -78,49 +92,58 @@ fn push(reader: &mut Reader<'_>, command: Command<'_>) {
     for program in args.values("--receive-pack --exec") {
         reader.run_shell(program.text(), Via::Inline);
     }
-    let remote = args.operands.first().or(args.value("--repo"));
     if args.has_last("-n --dry-run", "--no-dry-run") {
-        return reach(reader, remote);
+        return read_remote(reader, push_remote(&args));
     }
     let manner = if args.has_last("-f --force", "--no-force") || args.has("--mirror") {
         Manner::Forced.into()
     } else {
         manner_if(args.has_last("--force-with-lease", "--no-force-with-lease"), Manner::Leased)
     };
-    let mut report = |refspecs, manner: EnumSet<Manner>| {
-        let push = Push {
-            remote: remote.cloned(),
-            refspecs,
-            all: args.has("--all --branches --mirror"),
-            prune: args.has("--prune --mirror"),
-        };
-        let removes = push.prune
-            || push
-                .refspecs
-                .iter()
-                .any(|spec| spec.text().trim_start_matches('+').starts_with(':'));
-        change(reader, GitOp::Push(push), if removes { manner | Manner::Deleting } else { manner });
-    };
     // A `+` forces its own refspec alone, and past any lease.
     let (forced, plain): (Vec<_>, Vec<_>) =
         refspecs(&args).into_iter().partition(|refspec| refspec.text().starts_with('+'));
     if !plain.is_empty() || forced.is_empty() {
-        report(plain, manner);
+        report_push(reader, &args, plain, manner);
     }
     if !forced.is_empty() {
-        report(forced, Manner::Forced.into());
+        report_push(reader, &args, forced, Manner::Forced.into());
     }
 }
 
+fn push_remote(args: &Args) -> Option<&Word> {
+    args.operands.first().or(args.value("--repo"))
+}
+
+fn report_push(reader: &mut Reader<'_>, args: &Args, refspecs: Vec<Word>, manner: EnumSet<Manner>) {
+    let prune = args.has("--prune --mirror");
+    let deletes = prune || refspecs.iter().any(is_deletion);
+    let push = Push {
+        remote: push_remote(args).cloned(),
+        refspecs,
+        all: args.has("--all --branches --mirror"),
+        prune,
+    };
+    change(reader, GitOp::Push(push), manner | manner_if(deletes, Manner::Deleting));
+}
+
+/// Whether a refspec pushes nothing to a ref, which deletes it: `:topic`.
+fn is_deletion(refspec: &Word) -> bool {
+    refspec.text().trim_start_matches('+').starts_with(':')
+}
+
+/// A push's refspecs, with `--delete`, `--tags` and `tag NAME` spelt out.
 fn refspecs(args: &Args) -> Vec<Word> {
     let colon = if args.has("-d --delete") { ":" } else { "" };
     let mut refspecs = Vec::new();
-    let mut words = args.files(1).map(Word::text);
+    let mut words = args.files_after(1).map(Word::text);
     while let Some(word) = words.next() {
-        refspecs.push(Word::new(match (word == "tag").then(|| words.next()).flatten() {
+        let tag = if word == "tag" { words.next() } else { None };
+        let refspec = match tag {
             Some(tag) => format!("{colon}refs/tags/{tag}"),
             None => format!("{colon}{word}"),
-        }));
+        };
+        refspecs.push(Word::new(refspec));
     }
     if args.has("--tags") {
         refspecs.push(Word::new("refs/tags/*:refs/tags/*"));

@@ -1,15 +1,14 @@
 //! The subcommands that make and remove whole work trees.
 
-use enumset::EnumSet;
-
-use super::{LOCAL, LOOK, change, local, refs, remotes};
+use super::discard::{Branch, discard_all};
+use super::{CHANGES_LOCALLY, READS_REPOSITORY, change_locally, refs, remotes};
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::words::base_name;
 use crate::reader::{Last, Reader};
-use crate::{GitOp, Manner, Place, Via, Word};
+use crate::{Manner, Place, Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
     program("init", Parsed(init)).valued("-b --initial-branch --template --separate-git-dir"),
@@ -19,13 +18,13 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
              --separate-git-dir --shallow-since --shallow-exclude --revision",
         )
         .options(&[("-u --upload-pack", Opt::Runs)]),
-    program("worktree", LOCAL).subcommands(&[
-        program("list", LOOK),
+    program("worktree", CHANGES_LOCALLY).subcommands(&[
+        program("list", READS_REPOSITORY),
         program("add", Parsed(add_worktree)).valued("-b -B --reason"),
         program("remove", Grammar(remove_worktree)),
     ]),
-    program("submodule", LOOK).subcommands(&[
-        program("add init sync set-url set-branch absorbgitdirs", LOCAL),
+    program("submodule", READS_REPOSITORY).subcommands(&[
+        program("add init sync set-url set-branch absorbgitdirs", CHANGES_LOCALLY),
         program("update deinit", Parsed(reset_submodules)).valued("-j --jobs --depth --reference"),
         program("foreach", Parsed(for_each_submodule)).leading(),
     ]),
@@ -36,16 +35,18 @@ fn init(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         reader.make_directory(directory);
         reader.change_directory(directory);
     }
-    local(reader, command);
+    change_locally(reader, command);
 }
 
 fn clone(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let Some(source) = args.operands.first() else { return };
-    remotes::reach(reader, Some(source));
-    args.values("-c --config").for_each(|setting| super::config::run_setting(reader, setting));
+    remotes::read_remote(reader, Some(source));
+    for setting in args.values("-c --config") {
+        super::config::run_setting(reader, setting);
+    }
     let name = base_name(source).rsplit(':').next().unwrap_or_default();
-    let named = Word::new(format!("./{}", name.strip_suffix(".git").unwrap_or(name)));
-    let directory = args.operands.get(1).unwrap_or(&named);
+    let usual_directory = Word::new(format!("./{}", name.strip_suffix(".git").unwrap_or(name)));
+    let directory = args.operands.get(1).unwrap_or(&usual_directory);
     // git refuses a directory that holds anything.
     if reader.names_in(directory).is_none_or(|names| names.is_empty()) {
         reader.make_directory(directory);
@@ -56,7 +57,7 @@ fn clone(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 fn add_worktree(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     match args.value("-B") {
         Some(name) => refs::overwrite(reader, command, refs::HEADS, name),
-        None => local(reader, command),
+        None => change_locally(reader, command),
     }
     let Some(directory) = args.operands.first() else { return };
     match reader.target(directory, Last::Follow).place {
@@ -68,24 +69,25 @@ fn add_worktree(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn remove_worktree(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--force");
-    local(reader, command);
+    change_locally(reader, command);
     if args.has("-f --force") {
-        args.operands.iter().for_each(|directory| reader.delete(directory, Manner::Recursive));
+        for directory in &args.operands {
+            reader.delete(directory, Manner::Recursive);
+        }
     }
 }
 
 fn reset_submodules(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if !args.has("-f --force") {
-        return local(reader, command);
+        return change_locally(reader, command);
     }
     // The edits that go are in the submodules, which are repositories of their own.
-    let unnamed = [Word::new(NAME_HOLE)];
-    for path in if args.operands.is_empty() { &unnamed } else { &args.operands[..] } {
+    let any_submodule = [Word::new(NAME_HOLE)];
+    let paths = if args.operands.is_empty() { &any_submodule } else { &args.operands[..] };
+    for path in paths {
         reader.scoped(|reader| {
             reader.change_directory(path);
-            let source = Some(Word::new("HEAD"));
-            let op = GitOp::Discard { paths: Vec::new(), source, moves_branch: false };
-            change(reader, op, EnumSet::empty());
+            discard_all(reader, None, Branch::Stays);
         });
     }
 }
