@@ -30,8 +30,6 @@ enum Task {
     Fixtures(fixtures::Options),
     /// Check that each crate depends only on what the architecture allows
     Layers,
-    /// List the functions that a hook runs, for the linker to put side by side (needs valgrind)
-    Layout(bench::layout::Options),
     /// Drive the real agent CLIs through the gate, offline, against a mock model (needs Linux and npm)
     Live(live::Options),
 }
@@ -43,7 +41,6 @@ fn main() -> ExitCode {
         Task::Docs(options) => docs::run(&options),
         Task::Fixtures(options) => fixtures::run(&options),
         Task::Layers => layers::run(),
-        Task::Layout(options) => bench::layout::run(&options),
         Task::Live(options) => live::run(&options),
     };
     done.inspect_err(|error| eprintln!("error: {error}"))

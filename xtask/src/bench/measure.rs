@@ -41,7 +41,7 @@ impl Job {
     }
 
     /// The same process, started by another program.
-    pub(super) fn under(self, program: &str, arguments: &[&str]) -> Self {
+    fn under(self, program: &str, arguments: &[&str]) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).arg(self.command.get_program()).args(self.command.get_args());
         command

@@ -6,7 +6,6 @@
 mod backups;
 mod growth;
 mod hook;
-pub(crate) mod layout;
 mod measure;
 mod record;
 mod replay;
