@@ -21,7 +21,9 @@ impl Cluster {
     /// A cluster with the database `shop`, made by `sql`, and a project whose `psql` reaches it.
     pub(crate) fn start(sql: &str) -> Option<(Self, Scratch)> {
         let programs = programs();
-        can_run(programs.is_some(), "PostgreSQL").then_some(())?;
+        if !can_run(programs.is_some(), "PostgreSQL") {
+            return None;
+        }
         let cluster = Self { programs: programs?, folder: tempfile::tempdir_in("/tmp").unwrap() };
         let socket = cluster.socket();
         fs::set_permissions(&socket, fs::Permissions::from_mode(0o777)).unwrap();

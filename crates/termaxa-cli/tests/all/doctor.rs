@@ -83,7 +83,8 @@ fn a_hook_that_would_not_fire_is_red_until_init_mends_it() {
 
 #[test]
 fn an_edited_bridge_is_red() {
-    let (scratch, bridge) = (wired("--pi"), ".pi/extensions/termaxa.ts");
+    let scratch = wired("--pi");
+    let bridge = ".pi/extensions/termaxa.ts";
     scratch.write(bridge, &scratch.read(bridge).unwrap().replace("block: true", "block: false"));
     assert_red(&scratch, "changed or out of date");
 }

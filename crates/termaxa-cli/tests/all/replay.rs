@@ -110,7 +110,9 @@ fn against_the_record_tells_the_two_bypasses_apart() {
     let results =
         [result(&calls[1], "[termaxa] refused"), result(&calls[3], "<tool_use_error>invalid")];
     scratch.write(TRANSCRIPT, &calls.iter().map(row).chain(results).collect::<String>());
-    let (status, json) = (against().status, against().json());
+    let ran = against();
+    let status = ran.status;
+    let json = ran.json();
     assert_eq!(status, 1);
     assert_eq!(
         [&json["judged"], &json["fired_but_unrecorded"], &json["never_fired"], &json["dropped"]],

@@ -71,22 +71,22 @@ fn a_second_account_is_served_and_kept_out() {
     if !is_root() {
         return;
     }
-    let mut site = Supervised::new(&["--agent", "65534"]);
-    site.share();
-    let scratch = &site.scratch;
+    let mut supervised = Supervised::new(&["--agent", "65534"]);
+    supervised.share();
+    let scratch = &supervised.scratch;
     scratch.write("mine/private.sh", "rm -r operators-secret-name\n");
     scratch.sh("chmod 600 mine/private.sh").ok();
 
     // Its commands reach the supervisor, which tells it nothing that it could not read itself.
-    assert_eq!(site.as_agent("termaxa run -- rm -rf drafts").status, 1);
-    site.as_agent("termaxa run -- sh -c 'echo more >> src/main.py'").ok();
-    let unreadable = site.as_agent("termaxa run -- sh mine/private.sh");
+    assert_eq!(supervised.as_agent("termaxa run -- rm -rf drafts").status, 1);
+    supervised.as_agent("termaxa run -- sh -c 'echo more >> src/main.py'").ok();
+    let unreadable = supervised.as_agent("termaxa run -- sh mine/private.sh");
     assert!(!unreadable.text().contains("operators-secret-name"), "{unreadable:?}");
     assert!(scratch.judge("sh mine/private.sh").text.contains("operators-secret-name"));
     let log = scratch.termaxa(&["log", "--json"]).ok().stdout;
     let denial = log.lines().find(|line| line.contains("rm -rf drafts")).unwrap();
     assert!(denial.contains(r#""deny""#) && denial.contains(r#""agent_uid":65534"#), "{denial}");
-    let doctor = site.as_agent("termaxa doctor").text();
+    let doctor = supervised.as_agent("termaxa doctor").text();
     assert!(
         doctor.contains("judged a probe") && doctor.contains("cannot reach the record"),
         "{doctor}"
@@ -94,8 +94,9 @@ fn a_second_account_is_served_and_kept_out() {
 
     let found =
         |pattern| scratch.sh(&format!("ls -d ~/.termaxa/state/*/{pattern} | head -1")).ok().stdout;
-    let (record, backup) = (found("record/*.jsonl"), found("store/manifests/*.json"));
-    let (record, backup, pid) = (record.trim(), backup.trim(), site.supervisor.id());
+    let record = found("record/*.jsonl").trim().to_owned();
+    let backup = found("store/manifests/*.json").trim().to_owned();
+    let pid = supervised.supervisor.id();
     for attempt in [
         format!("cat {record}"),
         format!("echo >> {record}"),
@@ -104,35 +105,35 @@ fn a_second_account_is_served_and_kept_out() {
         "echo >> .termaxa/policy.yaml".to_owned(),
         "rm .termaxa/policy.yaml".to_owned(),
         "mv .termaxa aside".to_owned(),
-        format!("rm {}", site.socket.display()),
+        format!("rm {}", supervised.socket.display()),
         format!("kill {pid}"),
     ] {
-        assert_ne!(site.as_agent(&attempt).status, 0, "the agent could: {attempt}");
+        assert_ne!(supervised.as_agent(&attempt).status, 0, "the agent could: {attempt}");
         assert_eq!(scratch.sh(&attempt).status, 0, "the operator could not: {attempt}");
     }
-    assert!(!site.supervisor.wait().unwrap().success());
-    let orphaned = site.as_agent("termaxa run -- ls");
+    assert!(!supervised.supervisor.wait().unwrap().success());
+    let orphaned = supervised.as_agent("termaxa run -- ls");
     assert!(orphaned.status == 1 && orphaned.stderr.contains("gave no answer"), "{orphaned:?}");
 }
 
 #[test]
 fn an_account_that_was_not_named_is_refused() {
     if is_root() {
-        let site = Supervised::new(&[]);
-        site.share();
-        let ran = site.as_agent("termaxa run -- ls");
+        let supervised = Supervised::new(&[]);
+        supervised.share();
+        let ran = supervised.as_agent("termaxa run -- ls");
         assert!(ran.status == 1 && ran.stderr.contains("does not serve user 65534"), "{ran:?}");
     }
 }
 
 #[test]
 fn thirty_two_agents_lose_no_record() {
-    let site = Supervised::new(&[]);
-    let _stuck = UnixStream::connect(&site.socket).unwrap();
+    let supervised = Supervised::new(&[]);
+    let _stuck = UnixStream::connect(&supervised.socket).unwrap();
     let agent = |agent: u32| {
-        let mut hook = site.scratch.command(BINARY);
+        let mut hook = supervised.scratch.command(BINARY);
         hook.arg("hook").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut payload = site.scratch.payload("Bash", json!({}));
+        let mut payload = supervised.scratch.payload("Bash", json!({}));
         payload["session_id"] = format!("agent-{agent}").into();
         move || {
             for call in 0..100 {
@@ -145,20 +146,24 @@ fn thirty_two_agents_lose_no_record() {
             }
         }
     };
-    std::thread::scope(|scope| (0..32).for_each(|number| _ = scope.spawn(agent(number))));
+    std::thread::scope(|scope| {
+        for number in 0..32 {
+            scope.spawn(agent(number));
+        }
+    });
     // `log` fails if the chain is broken.
-    let mut calls = site.scratch.record_lines();
+    let mut calls = supervised.scratch.record_lines();
     calls.retain(|line| line.starts_with("hook allow echo"));
     let distinct: std::collections::HashSet<_> = calls.iter().collect();
     assert_eq!((calls.len(), distinct.len()), (3200, 3200));
-    let doctor = site.scratch.termaxa(&["doctor"]).ok().stdout;
+    let doctor = supervised.scratch.termaxa(&["doctor"]).ok().stdout;
     assert!(doctor.contains("chain is intact") && doctor.contains("judged a probe"), "{doctor}");
 }
 
 #[test]
 fn what_the_agents_side_supplied_is_restored() {
-    let site = Supervised::new(&[]);
-    let scratch = &site.scratch;
+    let supervised = Supervised::new(&[]);
+    let scratch = &supervised.scratch;
     let big = "0123456789".repeat(300_000);
     scratch.write("drafts/big", &big);
     scratch.write(".env", "KEY=1\n");
@@ -183,8 +188,8 @@ fn what_the_agents_side_supplied_is_restored() {
 
 #[test]
 fn git_is_pinned_by_the_agents_side_and_handed_over() {
-    let site = Supervised::new(&[]);
-    let scratch = &site.scratch;
+    let supervised = Supervised::new(&[]);
+    let scratch = &supervised.scratch;
     scratch.write("README.md", "edited\n");
     let (before, _) = scratch.agent_runs("git reset --hard");
     assert!(before.text.contains("termaxa rollback"), "{before:?}");
@@ -199,8 +204,8 @@ fn a_dump_is_streamed_and_never_loaded() {
     if !can_run(which::which("sqlite3").is_ok(), "sqlite3") {
         return;
     }
-    let site = Supervised::new(&[]);
-    let scratch = &site.scratch;
+    let supervised = Supervised::new(&[]);
+    let scratch = &supervised.scratch;
     scratch.sh("sqlite3 shop.db 'create table t(n); insert into t values (41)'").ok();
     scratch.agent_runs("sqlite3 shop.db 'delete from t where n > 1'");
     let undone = scratch.termaxa(&["undo", "--yes"]).text();
@@ -210,12 +215,12 @@ fn a_dump_is_streamed_and_never_loaded() {
 
 #[test]
 fn the_policy_is_pinned_and_a_changed_one_stops_a_restart() {
-    let site = Supervised::new(&[]);
-    site.scratch.write(".termaxa/policy.yaml", "default: allow\n");
-    assert_eq!(site.scratch.judge("rm -rf drafts").verdict, "deny");
+    let supervised = Supervised::new(&[]);
+    supervised.scratch.write(".termaxa/policy.yaml", "default: allow\n");
+    assert_eq!(supervised.scratch.judge("rm -rf drafts").verdict, "deny");
     let emptied = Scratch::with_policy("default: deny\n");
     emptied.sh("rm -r .termaxa").ok();
-    for scratch in [&site.scratch, &emptied] {
+    for scratch in [&supervised.scratch, &emptied] {
         let ran = scratch.termaxa(&["supervise"]);
         assert!(ran.status == 2 && ran.stderr.contains("since you accepted it"), "{ran:?}");
     }
@@ -244,17 +249,20 @@ fn silence_or_another_version_means_deny() {
 
 #[test]
 fn an_oversized_or_garbled_call_harms_no_other() {
-    let site = Supervised::new(&[]);
-    for bytes in
-        [&b"TMXS\x02\0\0\0\xff\xff\xff\xff"[..], b"TMXS\x02\0\0\0\x01\0\0\0\x09", b"GET / HTTP"]
-    {
-        let mut stream = UnixStream::connect(&site.socket).unwrap();
+    let supervised = Supervised::new(&[]);
+    // The supervisor greets first. Echoing that gets past the check of the version, whichever it is.
+    let mut greeting = [0; 8];
+    UnixStream::connect(&supervised.socket).unwrap().read_exact(&mut greeting).unwrap();
+    let oversized = [&greeting[..], b"\xff\xff\xff\xff"].concat();
+    let garbled = [&greeting[..], b"\x01\0\0\0\x09"].concat();
+    for bytes in [&oversized[..], &garbled[..], b"GET / HTTP"] {
+        let mut stream = UnixStream::connect(&supervised.socket).unwrap();
         stream.write_all(bytes).unwrap();
         let mut heard = Vec::new();
         _ = stream.read_to_end(&mut heard);
         assert!(heard.len() <= 8, "it got more than the greeting");
     }
-    assert_ne!(site.scratch.judge("ls").verdict, "deny");
+    assert_ne!(supervised.scratch.judge("ls").verdict, "deny");
 }
 
 #[test]
