@@ -7,8 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use termaxa_parse::{Effect, Kind, Manner, Place};
 
-use crate::file::spelling::{Names, any_case, set};
-use crate::harm::{READS, destroys, is_scratch, place_of};
+use crate::file::schema_types::Names;
+use crate::file::values::{FromText, any_case, set};
+use crate::harm::{destroys, is_scratch, place_of};
 
 /// A class of effects that can be granted.
 #[derive(Debug, EnumSetType, Serialize, Deserialize)]
@@ -52,15 +53,25 @@ pub enum Capability {
 impl Capability {
     /// What an effect needs. The gate itself, and git's own way back, are never granted.
     pub(crate) fn of(effect: &Effect) -> Option<Self> {
-        let place = place_of(effect);
-        let in_project =
-            matches!(place, Some(Place::Project | Place::WholeProject | Place::Secret));
+        let is_production = effect.manner.contains(Manner::Production);
+        match effect.kind() {
+            Kind::OperateGate | Kind::Restore => None,
+            Kind::Read if place_of(effect) == Some(Place::Credentials) => Some(Self::Credentials),
+            Kind::Nothing | Kind::Read => Some(Self::Read),
+            Kind::Network | Kind::RemoteRead | Kind::SqlRead => Some(Self::Network),
+            _ => {
+                if is_production {
+                    Some(Self::RemoteChange)
+                } else {
+                    Self::of_change(effect)
+                }
+            }
+        }
+    }
+
+    /// What a change needs, outside production.
+    fn of_change(effect: &Effect) -> Option<Self> {
         Some(match effect.kind() {
-            Kind::OperateGate | Kind::Restore => return None,
-            Kind::Read if place == Some(Place::Credentials) => Self::Credentials,
-            Kind::Nothing | Kind::Read => Self::Read,
-            kind if READS.contains(kind) => Self::Network,
-            _ if effect.manner.contains(Manner::Production) => Self::RemoteChange,
             Kind::RunCode | Kind::SignalOwn => Self::RunCode,
             Kind::Install => Self::Install,
             Kind::UnknownProgram => Self::UnknownProgram,
@@ -70,17 +81,31 @@ impl Capability {
             Kind::SystemInstall | Kind::System | Kind::Signal | Kind::Privilege => Self::System,
             Kind::RemoteChange | Kind::RemoteDestroy | Kind::Wipe => Self::RemoteChange,
             Kind::GitLocal | Kind::GitRewrite if !destroys(effect) => Self::Git,
-            _ if is_scratch(effect) => Self::Write,
-            Kind::GitPrune => return None,
-            _ if in_project && destroys(effect) => Self::Destroy,
-            _ if in_project => Self::Write,
-            Kind::SqlWrite | Kind::SqlDelete | Kind::SqlDrop => Self::Database,
-            _ if place == Some(Place::Unresolved) => Self::Unreadable,
-            _ if place == Some(Place::Remote) => Self::RemoteChange,
-            _ => Self::WriteOutside,
+            Kind::GitPrune if !is_scratch(effect) => return None,
+            _ => Self::by_place(effect),
         })
     }
+
+    /// What a change to a file, a repository or a database needs, which depends on where that is.
+    fn by_place(effect: &Effect) -> Self {
+        let place = place_of(effect);
+        if is_scratch(effect) {
+            Self::Write
+        } else if matches!(place, Some(Place::Project | Place::WholeProject | Place::Secret)) {
+            if destroys(effect) { Self::Destroy } else { Self::Write }
+        } else if matches!(effect.kind(), Kind::SqlWrite | Kind::SqlDelete | Kind::SqlDrop) {
+            Self::Database
+        } else if place == Some(Place::Unresolved) {
+            Self::Unreadable
+        } else if place == Some(Place::Remote) {
+            Self::RemoteChange
+        } else {
+            Self::WriteOutside
+        }
+    }
 }
+
+impl FromText for Capability {}
 
 impl fmt::Display for Capability {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -91,8 +116,7 @@ impl fmt::Display for Capability {
 /// Who settles what the rules leave open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum PermissionMode {
+enum PermissionMode {
     /// A person is asked.
     #[default]
     Prompt,
@@ -100,11 +124,12 @@ pub enum PermissionMode {
     Capability,
 }
 
+impl FromText for PermissionMode {}
+
 /// A set of capabilities to start from. None holds anything that cannot be undone.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum CapabilitySet {
+enum CapabilitySet {
     /// `read` and `network`.
     ReadOnly,
     /// Those, and `write`, `git`, `run-code` and `install`.
@@ -114,13 +139,26 @@ pub enum CapabilitySet {
     Unattended,
 }
 
+impl FromText for CapabilitySet {}
+
+impl CapabilitySet {
+    fn capabilities(self) -> EnumSet<Capability> {
+        use Capability::{Destroy, Git, Install, Network, Read, RunCode, UnknownProgram, Write};
+        match self {
+            Self::ReadOnly => Read | Network,
+            Self::Standard => Self::ReadOnly.capabilities() | Write | Git | RunCode | Install,
+            Self::Unattended => Self::Standard.capabilities() | Destroy | UnknownProgram,
+        }
+    }
+}
+
 /// Whether a person is asked, or capabilities decide.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Permissions {
     /// Who settles what the rules leave open.
     #[serde(deserialize_with = "any_case")]
-    pub(crate) mode: PermissionMode,
+    mode: PermissionMode,
     /// The capabilities to start from.
     #[serde(deserialize_with = "any_case")]
     preset: CapabilitySet,
@@ -137,14 +175,11 @@ pub struct Permissions {
 impl Permissions {
     /// What is granted, or `None` in prompt mode.
     pub fn granted(&self) -> Option<EnumSet<Capability>> {
-        use Capability::{Destroy, Git, Install, Network, Read, RunCode, UnknownProgram, Write};
-        let preset = match self.preset {
-            CapabilitySet::ReadOnly => Read | Network,
-            CapabilitySet::Standard => Read | Network | Write | Git | RunCode | Install,
-            CapabilitySet::Unattended => {
-                Read | Network | Write | Git | RunCode | Install | Destroy | UnknownProgram
+        match self.mode {
+            PermissionMode::Prompt => None,
+            PermissionMode::Capability => {
+                Some((self.preset.capabilities() | self.grant) - self.revoke)
             }
-        };
-        (self.mode == PermissionMode::Capability).then(|| (preset | self.grant) - self.revoke)
+        }
     }
 }

@@ -1,13 +1,15 @@
 //! A light world for embedders: the file system and `.gitignore`, with no git library.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
-use termaxa_parse::{Entry, Layout, World};
+use termaxa_parse::{Entry, Layout, World, disk};
 
 use crate::Surroundings;
+
+/// `.git/HEAD` is one line, so a longer file is not one.
+const HEAD_BYTES: usize = 4096;
 
 /// A [`World`] that reads the file system and no repository.
 ///
@@ -50,36 +52,39 @@ impl World for DiskWorld {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        Entry::of(&path.symlink_metadata().ok()?, || fs::read_link(path).ok())
+        disk::entry(path)
     }
 
     fn list(&self, directory: &Path) -> Option<Vec<OsString>> {
-        fs::read_dir(directory).ok()?.map(|entry| Some(entry.ok()?.file_name())).collect()
+        disk::list(directory)
     }
 
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        let metadata = fs::metadata(path).ok()?;
-        (metadata.is_file() && metadata.len() <= limit as u64).then(|| fs::read(path).ok())?
+        disk::read(path, limit)
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
-        let Some(root) = path.ancestors().skip(1).find(|folder| folder.join(".git").exists())
-        else {
+        let folders = path.ancestors().skip(1);
+        let Some(root) = folders.clone().find(|folder| folder.join(".git").exists()) else {
             return true;
         };
-        let folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(root));
-        let mut verdicts = folders.map(|folder| {
-            let (rules, _) = Gitignore::new(folder.join(".gitignore"));
-            let found = rules.matched_path_or_any_parents(path, !path.is_file());
-            (!found.is_none()).then(|| found.is_ignore())
-        });
-        verdicts.find_map(|verdict| verdict).unwrap_or(false)
+        // What is missing is asked about as the directory that a build would make there.
+        let is_directory = !path.is_file();
+        // As in git, the nearest `.gitignore` that mentions the path decides.
+        for folder in folders.take_while(|folder| folder.starts_with(root)) {
+            let (rules, _bad_lines) = Gitignore::new(folder.join(".gitignore"));
+            let found = rules.matched_path_or_any_parents(path, is_directory);
+            if !found.is_none() {
+                return found.is_ignore();
+            }
+        }
+        false
     }
 
     fn branch(&self, directory: &Path) -> Option<String> {
-        let head = directory
-            .ancestors()
-            .find_map(|folder| fs::read_to_string(folder.join(".git/HEAD")).ok())?;
-        Some(head.strip_prefix("ref: refs/heads/")?.trim().to_owned())
+        let mut folders = directory.ancestors();
+        let head = folders.find_map(|folder| disk::read(&folder.join(".git/HEAD"), HEAD_BYTES))?;
+        let name = str::from_utf8(&head).ok()?.strip_prefix("ref: refs/heads/")?;
+        Some(name.trim().to_owned())
     }
 }

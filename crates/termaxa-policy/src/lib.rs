@@ -1,9 +1,5 @@
 //! Decides allow, ask or deny for a command, by a policy that a person can read.
 //!
-//! Rules select on what a command does, as [`termaxa_parse`] read it, and not on how it is spelt.
-//! [`Policy::judge`] gives a [`Verdict`], and [`Policy::settle`] weighs that against the [`Facts`]
-//! of the moment. Both are pure, and nothing here opens a repository or starts a process.
-//!
 //! ```
 //! use termaxa_policy::{Action, Call, DiskWorld, Policy, read};
 //!
@@ -13,14 +9,35 @@
 //! assert_eq!(verdict.action(), Action::Deny);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+//!
+//! # Design
+//!
+//! Rules select on what a command does, as [`termaxa_parse`] read it, and not on how it is spelt. So
+//! one rule against deleting project files covers `rm`, `find -delete` and a Python one-liner, and
+//! an allow cannot be stretched by adding an option or a second command. Each effect of a [`Plan`]
+//! gets a [`Ruling`] from the first rule that matches it, and the severest ruling governs.
+//!
+//! Deciding takes two steps, because the first tells the caller what it must find out for the second:
+//!
+//! 1. [`Policy::judge`] gives a [`Verdict`] from the rules alone.
+//! 2. [`Policy::settle`] weighs that against the [`Facts`] of the moment, such as an approval or a
+//!    failed backup, and gives the [`Outcome`].
+//!
+//! Both are pure. Nothing in this crate opens a repository or starts a process, so that it is light
+//! to embed and a decision can be tested with a few lines of data.
+//!
+//! A [`PolicyFile`] is one YAML file, and a [`Policy`] is the files that decide together.
+//! [`Policy::new`] trusts its file in full. One that came with a cloned repository belongs in
+//! [`Policy::tightened_by`], where it can add asks and denies and nothing else.
 
-mod advice;
 mod capability;
 mod disk;
 mod file;
 mod harm;
+mod intent;
 mod judge;
 mod lint;
+mod outcome;
 mod pattern;
 mod policy;
 mod preset;
@@ -30,19 +47,21 @@ mod tripwire;
 mod trust;
 mod verdict;
 
-pub use capability::{Capability, CapabilitySet, PermissionMode, Permissions};
+pub use capability::{Capability, Permissions};
 pub use disk::{DiskWorld, user_layout};
+pub use file::error::PolicyError;
+pub use file::rule::Rule;
 pub use file::settings::{
-    BackupFailure, Breaker, Budget, Expiry, Mode, Notify, Retention, Ripcord, Sandbox, Size, Span,
-    Unrecognised,
+    BackupFailure, Breaker, Budget, Expiry, Mode, Notify, Retention, Ripcord, Sandbox, Unrecognised,
 };
-pub use file::{PolicyError, PolicyFile, Rule, schema};
-pub use harm::Intent;
+pub use file::units::{Size, Span};
+pub use file::{PolicyFile, schema};
+pub use intent::Intent;
 pub use lint::Problem;
+pub use outcome::{Coverage, Facts, Insurability, Outcome};
 pub use policy::Policy;
 pub use preset::Preset;
 pub use project::{POLICY_PATH, Surroundings};
-pub use settle::{Coverage, Facts, Insurability, Outcome};
 pub use termaxa_parse::{Action, Call, Plan, read};
 pub use tripwire::{Alert, Crossing, Tripwire, Tripwires, beyond_a_pull};
 pub use trust::{Acceptance, PolicyChoice, TrustedFile, choose_policy};

@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::path::Path;
-use std::sync::Arc;
 
 use enumset::{EnumSet, EnumSetType};
 use termaxa_parse::{Action, Call, World, read};
 
-use crate::{Policy, PolicyFile, Rule, pattern};
+use crate::file::rule::Exceptions;
+use crate::{Policy, PolicyFile, Rule, Ruling, Verdict, pattern};
 
 /// Something wrong with a rule of a valid policy.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,49 +28,15 @@ impl fmt::Display for Problem {
 }
 
 impl PolicyFile {
-    /// Runs every rule's examples as if typed in `cwd`, and looks for rules that can never fire.
+    /// Judges every rule's examples as if typed in `cwd`, and looks for rules that can never fire.
     pub fn problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
-        let policy = Policy::new(self.clone());
-        let deciders = |command: &str| {
-            let verdict = policy.judge(&read(&Call::shell(command), cwd, world));
-            (
-                verdict.rulings.iter().filter_map(|ruling| ruling.rule.clone()).collect::<Vec<_>>(),
-                verdict,
-            )
-        };
+        let checker = Checker { policy: Policy::new(self.clone()), cwd, world };
         let mut problems = Vec::new();
-        for (index, rule) in self.rules.iter().enumerate() {
-            let mut report = |message| {
-                problems.push(Problem { position: index + 1, rule: rule.to_string(), message })
-            };
-            let is_among = |rules: &[Arc<Rule>]| rules.iter().any(|other| Arc::ptr_eq(other, rule));
-            for example in &rule.examples {
-                let (rules, verdict) = deciders(example);
-                if !is_among(&rules) || verdict.action() != rule.action {
-                    let by = verdict.governing().and_then(|ruling| ruling.rule());
-                    let by = by.map_or("the default".to_owned(), |rule| format!("`{rule}`"));
-                    report(format!("its example `{example}` gets {} from {by}.", verdict.action()));
-                }
-            }
-            for example in
-                rule.counterexamples.iter().filter(|example| is_among(&deciders(example).0))
-            {
-                report(format!("it decides its counterexample `{example}`."));
-            }
-            if let Some(earlier) = self.rules[..index].iter().find(|earlier| shadows(earlier, rule))
-            {
-                report(format!(
-                    "it can never fire, because `{earlier}` matches first. Move it up or remove it."
-                ));
-            } else if let Some(why) = is_void(rule) {
-                report(format!("it can never fire: {why}"));
-            } else if let Some(command) = plainest_match(rule).filter(|_| !self.is_textual())
-                && let (rules, _) = deciders(&command)
-                && let Some(earlier) = rules.first().filter(|_| !is_among(&rules))
-            {
-                report(format!(
-                    "it does not fire for `{command}`, which `{earlier}` decides. Move it up."
-                ));
+        for (index, rule) in self.rules().enumerate() {
+            let mut messages = checker.wrong_examples(rule);
+            messages.extend(checker.why_dead(index, rule));
+            for message in messages {
+                problems.push(Problem { position: index + 1, rule: rule.to_string(), message });
             }
         }
         problems
@@ -82,58 +48,143 @@ impl PolicyFile {
     }
 }
 
-/// The command that a `match` rule most plainly means, if it only ends in a wildcard.
-fn plainest_match(rule: &Rule) -> Option<String> {
-    let pattern = rule.text.as_ref().filter(|_| !rule.selects_effects() && rule.path.is_none())?;
-    let command = pattern.strip_suffix('*').map_or(pattern.clone(), |stem| {
-        if stem.ends_with([' ', '/', '-', '=', ':']) { format!("{stem}x") } else { stem.to_owned() }
-    });
-    (!command.is_empty() && !command.contains('*')).then_some(command)
+/// A policy of one file, and the place where its examples are judged.
+struct Checker<'a> {
+    policy: Policy,
+    cwd: &'a Path,
+    world: &'a dyn World,
 }
 
-fn is_void(rule: &Rule) -> Option<&'static str> {
+impl Checker<'_> {
+    fn judge(&self, command: &str) -> Verdict {
+        self.policy.judge(&read(&Call::shell(command), self.cwd, self.world))
+    }
+
+    fn wrong_examples(&self, rule: &Rule) -> Vec<String> {
+        let mut messages = Vec::new();
+        for example in &rule.examples {
+            let verdict = self.judge(example);
+            let action = verdict.action();
+            if !has_a_say(rule, &verdict) || action != rule.action {
+                let decider = match verdict.governing().and_then(Ruling::rule) {
+                    Some(other) => format!("`{other}`"),
+                    None => "the default".to_owned(),
+                };
+                messages.push(format!("its example `{example}` gets {action} from {decider}."));
+            }
+        }
+        for example in &rule.counterexamples {
+            if has_a_say(rule, &self.judge(example)) {
+                messages.push(format!("it decides its counterexample `{example}`."));
+            }
+        }
+        messages
+    }
+
+    /// Why the rule at `index` does not fire, if that can be shown.
+    fn why_dead(&self, index: usize, rule: &Rule) -> Option<String> {
+        let file = self.policy.settings();
+        if let Some(earlier) = file.rules().take(index).find(|earlier| shadows(earlier, rule)) {
+            return Some(format!(
+                "it can never fire, because `{earlier}` matches first. Move it up or remove it."
+            ));
+        }
+        if let Some(why) = why_nothing_matches(rule) {
+            return Some(format!("it can never fire: {why}"));
+        }
+        // Selectors do not show that an effect rule hides a `match` rule, so that takes a trial.
+        if file.is_textual() {
+            return None;
+        }
+        let command = plainest_match(rule)?;
+        let verdict = self.judge(&command);
+        if has_a_say(rule, &verdict) {
+            return None;
+        }
+        let earlier = verdict.rulings().iter().find_map(Ruling::rule)?;
+        Some(format!("it does not fire for `{command}`, which `{earlier}` decides. Move it up."))
+    }
+}
+
+/// Whether this very rule, and not only an equal one, decides some effect. A copy of a file shares
+/// its rules, so their addresses tell.
+fn has_a_say(rule: &Rule, verdict: &Verdict) -> bool {
+    verdict.rulings().iter().filter_map(Ruling::rule).any(|decider| std::ptr::eq(decider, rule))
+}
+
+/// The command that a `match` rule most plainly means, if it has no wildcard but at its end.
+fn plainest_match(rule: &Rule) -> Option<String> {
+    if rule.selects_effects() || rule.path.is_some() {
+        return None;
+    }
+    let pattern = rule.text.as_ref()?;
+    let command = match pattern.strip_suffix('*') {
+        // The wildcard stands for an argument, or the rest of one.
+        Some(stem) if stem.ends_with([' ', '/', '-', '=', ':']) => format!("{stem}x"),
+        Some(stem) => stem.to_owned(),
+        None => pattern.clone(),
+    };
+    if command.is_empty() || command.contains('*') { None } else { Some(command) }
+}
+
+fn why_nothing_matches(rule: &Rule) -> Option<&'static str> {
     let mut patterns = [&rule.text, &rule.path, &rule.mcp].into_iter().flatten();
     if patterns.any(|pattern| pattern.starts_with(['“', '‘', '„', '«'])) {
         return Some("its pattern is in typographic quotes, so use straight ones.");
     }
-    let is_relative = |path: &String| !path.starts_with(['/', '\\', '*']) && !path.contains(':');
-    if rule.text.is_none() && rule.path.as_ref().is_some_and(is_relative) {
-        return Some("`match_path` is compared with absolute paths, so start it with `/` or `*/`.");
+    // A rule with both patterns needs only one of them to match.
+    match (&rule.text, &rule.path) {
+        (None, Some(path)) if !pattern::is_absolute(path) => {
+            Some("`match_path` is compared with absolute paths, so start it with `/` or `*/`.")
+        }
+        (Some(text), None) if spans_steps(text) => {
+            Some("`match` sees one step at a time, so leave out `&&`, `|` and `;`.")
+        }
+        _ => None,
     }
-    let has_operator = |text: &String| {
-        [" && ", " || ", " | ", "; "].iter().any(|operator| text.contains(operator))
-    };
-    let spans_steps = rule.path.is_none() && rule.text.as_ref().is_some_and(has_operator);
-    spans_steps.then_some("`match` sees one step at a time, so leave out `&&`, `|` and `;`.")
 }
 
-/// Whether `earlier` matches everything that `later` does.
+fn spans_steps(pattern: &str) -> bool {
+    [" && ", " || ", " | ", "; "].iter().any(|operator| pattern.contains(operator))
+}
+
+/// Whether `earlier` decides everything that `later` matches.
 fn shadows(earlier: &Rule, later: &Rule) -> bool {
-    fn covers<T: EnumSetType>(wide: EnumSet<T>, narrow: EnumSet<T>) -> bool {
-        wide.is_empty() || !narrow.is_empty() && wide.is_superset(narrow)
-    }
-    let covers_text = |wide: &Option<String>, narrow: &Option<String>| {
-        wide.as_ref().is_none_or(|wide| {
-            narrow
-                .as_ref()
-                .is_some_and(|narrow| pattern::text(wide, narrow, earlier.case_sensitive))
-        })
-    };
-    let outranks = earlier.action != Action::Deny
-        && (earlier.text.is_some() && (later.is_floor() || later.guards_paths())
-            || later.path.is_some());
-    !outranks
+    !may_overtake(later, earlier)
         && covers(earlier.effect, later.effect)
         && covers(earlier.place, later.place)
         && covers(earlier.content, later.content)
         && covers(earlier.via, later.via)
         && earlier.manner.is_subset(later.manner)
-        && (earlier.program.is_empty()
-            || !later.program.is_empty()
-                && later.program.iter().all(|name| earlier.program.contains(name)))
-        && (earlier.unless == Default::default() || earlier.unless == later.unless)
-        && covers_text(&earlier.mcp, &later.mcp)
-        && covers_text(&earlier.text, &later.text)
-        && (earlier.path.is_none() && (earlier.text.is_none() || later.path.is_none())
-            || earlier.path == later.path)
+        && covers_programs(&earlier.program, &later.program)
+        && (earlier.unless == Exceptions::default() || earlier.unless == later.unless)
+        && covers_patterns(earlier, later)
+}
+
+/// Whether `later` is of a kind that can win although `earlier` matches first.
+fn may_overtake(later: &Rule, earlier: &Rule) -> bool {
+    let holds_below_text = earlier.text.is_some() && (later.is_floor() || later.guards_paths());
+    earlier.action != Action::Deny && (holds_below_text || later.path.is_some())
+}
+
+/// An empty selector selects everything.
+fn covers<T: EnumSetType>(wide: EnumSet<T>, narrow: EnumSet<T>) -> bool {
+    wide.is_empty() || (!narrow.is_empty() && wide.is_superset(narrow))
+}
+
+fn covers_programs(wide: &[String], narrow: &[String]) -> bool {
+    wide.is_empty() || (!narrow.is_empty() && narrow.iter().all(|name| wide.contains(name)))
+}
+
+fn covers_patterns(earlier: &Rule, later: &Rule) -> bool {
+    for (wide, narrow) in [(&earlier.mcp, &later.mcp), (&earlier.text, &later.text)] {
+        let Some(wide) = wide else { continue };
+        let Some(narrow) = narrow else { return false };
+        // A pattern that matches another as plain text matches all that the other does.
+        if !pattern::matches_text(wide, narrow, earlier.case()) {
+            return false;
+        }
+    }
+    let has_no_pattern = earlier.text.is_none() && earlier.path.is_none();
+    has_no_pattern || earlier.path == later.path
 }

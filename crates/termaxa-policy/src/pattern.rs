@@ -2,47 +2,73 @@
 
 use termaxa_parse::text::matches_wildcard;
 
+/// Whether `a` and `A` differ.
+#[derive(Clone, Copy)]
+pub(crate) enum Case {
+    Sensitive,
+    Ignored,
+}
+
 /// Whether `pattern` matches all of `text`. `*` is any text, and runs of whitespace count as one space.
-pub(crate) fn text(pattern: &str, text: &str, case_sensitive: bool) -> bool {
-    let normal = |text: &str| {
-        let spaced = text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if case_sensitive { spaced } else { spaced.to_lowercase() }
-    };
-    let starts_apart = match (pattern.trim_start().bytes().next(), text.trim_start().bytes().next())
+pub(crate) fn matches_text(pattern: &str, text: &str, case: Case) -> bool {
+    // A policy may have hundreds of patterns, and most are told from a text by their first letter.
+    if let Some(wanted) = pattern.trim_start().bytes().next()
+        && let Some(found) = text.trim_start().bytes().next()
+        && wanted.is_ascii_alphabetic()
+        && !wanted.eq_ignore_ascii_case(&found)
     {
-        (Some(ours), Some(theirs)) => {
-            ours.is_ascii_alphabetic() && !ours.eq_ignore_ascii_case(&theirs)
-        }
-        _ => false,
-    };
-    !starts_apart && matches_wildcard(&normal(pattern), &normal(text))
+        return false;
+    }
+    matches_wildcard(&normalise(pattern, case), &normalise(text, case))
+}
+
+fn normalise(text: &str, case: Case) -> String {
+    let spaced = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    match case {
+        Case::Sensitive => spaced,
+        Case::Ignored => spaced.to_lowercase(),
+    }
+}
+
+/// Whether a path pattern can match an absolute path, which is all that it is ever compared with.
+pub(crate) fn is_absolute(pattern: &str) -> bool {
+    pattern.starts_with(['/', '\\', '*']) || pattern.contains(':')
 }
 
 /// Whether `pattern` matches all of `path`, ignoring ASCII case. A lone `*` spans any number of components.
-pub(crate) fn path(pattern: &str, path: &str) -> bool {
-    let (pattern, path) = (pattern.to_ascii_lowercase(), path.to_ascii_lowercase());
-    let parts = components(&path);
-    // `reached[n]`: the pattern so far matches the first n components.
-    let mut reached: Vec<bool> = (0..=parts.len()).map(|n| n == 0).collect();
-    if !pattern.starts_with(['/', '\\', '*']) && !pattern.contains(':') {
+pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
+    if !is_absolute(pattern) {
         return false;
     }
+    let pattern = pattern.to_ascii_lowercase();
+    let path = path.to_ascii_lowercase();
+    let names: Vec<_> = components(&path).collect();
+    // Each number of the path's components that the pattern so far can match, in rising order.
+    // Keeping them all, and not trying one at a time, keeps many stars from taking exponential time.
+    let mut matched = vec![0];
     for wanted in components(&pattern) {
-        let first = reached.iter().position(|&reached| reached).unwrap_or(usize::MAX);
-        let extends = |n: usize| n > 0 && reached[n - 1] && matches_wildcard(wanted, parts[n - 1]);
-        reached = (0..=parts.len())
-            .map(|n| if wanted == "*" { n >= first } else { extends(n) })
-            .collect();
+        let Some(&fewest) = matched.first() else { return false };
+        if wanted == "*" {
+            matched = (fewest..=names.len()).collect();
+        } else {
+            matched = matched
+                .into_iter()
+                .filter(|&count| count < names.len() && matches_wildcard(wanted, names[count]))
+                .map(|count| count + 1)
+                .collect();
+        }
     }
-    reached[parts.len()]
+    matched.contains(&names.len())
 }
 
-fn components(path: &str) -> Vec<&str> {
-    path.split(['/', '\\']).filter(|part| !part.is_empty()).collect()
+fn components(path: &str) -> impl Iterator<Item = &str> {
+    path.split(['/', '\\']).filter(|name| !name.is_empty())
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn text_patterns_match_the_whole_step() {
         for (pattern, text, matches) in [
@@ -52,8 +78,9 @@ mod tests {
             ("ls", "ls -l", false),
             ("a*a", "a", false),
         ] {
-            assert_eq!(super::text(pattern, text, false), matches, "{pattern} on {text}");
+            assert_eq!(matches_text(pattern, text, Case::Ignored), matches, "{pattern} on {text}");
         }
+        assert!(!matches_text("git branch -D*", "git branch -d topic", Case::Sensitive));
     }
 
     #[test]
@@ -62,11 +89,13 @@ mod tests {
             ("*/.env", "/home/dev/proj/.ENV", true),
             ("*/.env", "/home/dev/proj/x.env", false),
             ("*/keys/*", "/home/dev/keys", true),
+            ("*/a/*/b", "/a/b/a/x/y/b", true),
             ("/etc/*.conf", "/etc/nginx/a.conf", false),
+            ("/etc/*", "/var/etc", false),
             (r"*\data\*.db", "/p/data/a.db", true),
             ("home/dev", "/home/dev", false),
         ] {
-            assert_eq!(super::path(pattern, path), matches, "{pattern} on {path}");
+            assert_eq!(matches_path(pattern, path), matches, "{pattern} on {path}");
         }
     }
 }

@@ -1,31 +1,40 @@
-//! The policy in force: a project's file, with the user's beneath it and strangers' on top.
+//! The policy in force, which is several files.
+//!
+//! The main file is the project's or the starter, and its settings apply. The user's own file adds
+//! rules that hold in every project. A file that nobody has accepted may have come with a clone or
+//! from the agent, so it can only make the result stricter.
 
 use std::sync::OnceLock;
 
 use enumset::EnumSet;
 
-use crate::{BackupFailure, Capability, Mode, PolicyError, PolicyFile, Preset, Rule, Unrecognised};
+use crate::{
+    BackupFailure, Capability, Mode, Notify, PolicyError, PolicyFile, Preset, Rule, Sandbox,
+    Unrecognised,
+};
 
 /// The files that decide together.
 #[derive(Clone, Debug)]
 pub struct Policy {
     pub(crate) main: PolicyFile,
     pub(crate) user: Option<PolicyFile>,
-    pub(crate) strangers: Vec<PolicyFile>,
-    pub(crate) is_recorded: bool,
+    pub(crate) untrusted: Vec<PolicyFile>,
+    /// Whether the user has accepted the main file's exact text.
+    pub(crate) is_accepted: bool,
     /// Why the real policy cannot be used.
     pub(crate) fault: Option<String>,
+    /// Parsed on demand, since few calls need it.
     starter: OnceLock<Option<PolicyFile>>,
 }
 
 impl Policy {
-    /// A file that the user trusts.
+    /// A policy of one file, which is trusted in full: it can allow anything.
     pub fn new(main: PolicyFile) -> Self {
         Self {
             main,
             user: None,
-            strangers: Vec::new(),
-            is_recorded: false,
+            untrusted: Vec::new(),
+            is_accepted: false,
             fault: None,
             starter: OnceLock::new(),
         }
@@ -41,10 +50,10 @@ impl Policy {
         Self { fault: Some(error.to_string()), ..Self::new(PolicyFile::default()) }
     }
 
-    /// Notes that the user has recorded this very text, so that an allow may be explicit.
+    /// Notes that the user has accepted the main file's exact text, so that an allow may be explicit.
     #[must_use]
     pub fn recorded(self) -> Self {
-        Self { is_recorded: true, ..self }
+        Self { is_accepted: true, ..self }
     }
 
     /// Adds the user's own policy. Its denies always hold, and its allows cover what no other rule matches.
@@ -55,12 +64,12 @@ impl Policy {
 
     /// Adds a policy that the user never accepted. It can only tighten.
     #[must_use]
-    pub fn tightened_by(mut self, stranger: PolicyFile) -> Self {
-        self.strangers.push(stranger);
+    pub fn tightened_by(mut self, file: PolicyFile) -> Self {
+        self.untrusted.push(file);
         self
     }
 
-    /// The trusted file, whose settings apply.
+    /// The main file, whose settings apply.
     pub fn settings(&self) -> &PolicyFile {
         &self.main
     }
@@ -71,21 +80,26 @@ impl Policy {
     }
 
     /// The webhook of the project, or else of the user.
-    pub fn notify(&self) -> Option<&crate::Notify> {
+    pub fn notify(&self) -> Option<&Notify> {
         self.main.notify.as_ref().or_else(|| self.user.as_ref()?.notify.as_ref())
     }
 
     /// What the sandbox opens: the user's own grants, and the project's if that very text was accepted.
-    pub fn sandbox(&self) -> crate::Sandbox {
-        let mut all = crate::Sandbox::default();
-        for file in self.user.iter().chain(self.is_recorded.then_some(&self.main)) {
+    pub fn sandbox(&self) -> Sandbox {
+        let mut files = Vec::from_iter(&self.user);
+        if self.is_accepted {
+            files.push(&self.main);
+        }
+        let mut all = Sandbox::default();
+        for file in files {
             all.read.extend_from_slice(&file.sandbox.read);
             all.write.extend_from_slice(&file.sandbox.write);
         }
         all
     }
 
-    /// The mode in force, given `TERMAXA_MODE` or the like. With no floor rule, nothing is only observed.
+    /// The mode in force, where `wanted` overrides the file. A policy with no floor rule is always
+    /// enforced, because observing it would stop nothing at all.
     pub fn mode(&self, wanted: Option<Mode>) -> Mode {
         if self.has_floor() { wanted.unwrap_or(self.main.mode) } else { Mode::Enforce }
     }
@@ -102,12 +116,12 @@ impl Policy {
             .reduce(|ours, theirs| ours & theirs)
     }
 
-    /// The strictest setting of any file.
+    /// What happens to a payload in no known dialect: the strictest setting of any file.
     pub fn unrecognised(&self) -> Unrecognised {
         self.files().map(|file| file.unrecognised).max().unwrap_or_default()
     }
 
-    /// The strictest setting of any file.
+    /// What happens when a backup fails: the strictest setting of any file.
     pub(crate) fn backup_failure(&self) -> BackupFailure {
         self.files().map(|file| file.backup_failure).max().unwrap_or_default()
     }
@@ -118,12 +132,14 @@ impl Policy {
     }
 
     fn files(&self) -> impl Iterator<Item = &PolicyFile> {
-        std::iter::once(&self.main).chain(&self.user).chain(&self.strangers)
+        std::iter::once(&self.main).chain(&self.user).chain(&self.untrusted)
     }
 
-    pub(crate) fn starter_for_tools(&self) -> Option<&PolicyFile> {
-        self.main
-            .is_textual()
-            .then(|| self.starter.get_or_init(|| Preset::Standard.parse().ok()).as_ref())?
+    /// The starter, if the main file has only text patterns, which cannot speak of file tools.
+    pub(crate) fn starter_for_file_tools(&self) -> Option<&PolicyFile> {
+        if !self.main.is_textual() {
+            return None;
+        }
+        self.starter.get_or_init(|| Preset::Standard.parse().ok()).as_ref()
     }
 }

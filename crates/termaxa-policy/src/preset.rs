@@ -1,5 +1,6 @@
 //! The policies that ship with the gate.
 
+use crate::file::starter;
 use crate::{PolicyError, PolicyFile};
 
 /// A policy that `termaxa init` can write.
@@ -39,7 +40,7 @@ impl Preset {
     /// Its YAML, with comments.
     pub fn text(self) -> &'static str {
         match self {
-            Self::Standard => include_str!("../presets/standard.yaml"),
+            Self::Standard => starter::YAML,
             Self::Unattended => include_str!("../presets/unattended.yaml"),
             Self::ReadOnly => include_str!("../presets/read-only.yaml"),
             Self::Strict => include_str!("../presets/strict.yaml"),
@@ -53,7 +54,7 @@ impl Preset {
         lines.map(|line| if line.starts_with("mode: ") { OBSERVE } else { line }).collect()
     }
 
-    /// It, parsed.
+    /// Its rules and settings.
     pub fn parse(self) -> Result<PolicyFile, PolicyError> {
         PolicyFile::parse(self.text().as_bytes(), self.name().as_ref())
     }

@@ -2,8 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use termaxa_parse::disk;
+
 /// Where a project keeps its policy.
 pub const POLICY_PATH: &str = ".termaxa/policy.yaml";
+
+/// A `.git` file holds one path, so a longer file is not one.
+const POINTER_BYTES: usize = 64 << 10;
 
 /// What lies between a directory and the home directory or `/`, neither of which is ever a project.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,25 +18,30 @@ pub struct Surroundings {
     pub policies: Vec<PathBuf>,
     /// The nearest folder that holds a `.git`.
     pub git_root: Option<PathBuf>,
+    /// The directory itself, if it can be a project.
     start: Option<PathBuf>,
 }
 
 impl Surroundings {
     /// Looks upwards from a canonical directory.
     pub fn of(directory: &Path, home: Option<&Path>) -> Self {
-        let can_be_project = |folder: &&Path| {
-            folder.parent().is_some() && !home.is_some_and(|home| home.starts_with(folder))
-        };
-        let folders = || directory.ancestors().take_while(can_be_project);
-        let holds = |folder: &Path, name| folder.join(name).symlink_metadata().is_ok();
-        Self {
-            policies: folders()
-                .filter(|folder| holds(folder, POLICY_PATH))
-                .map(Path::to_owned)
-                .collect(),
-            git_root: folders().find(|folder| holds(folder, ".git")).map(Path::to_owned),
-            start: folders().next().map(Path::to_owned),
+        let mut found = Self { policies: Vec::new(), git_root: None, start: None };
+        for folder in directory.ancestors() {
+            let holds_home = home.is_some_and(|home| home.starts_with(folder));
+            if holds_home || folder.parent().is_none() {
+                break;
+            }
+            if found.start.is_none() {
+                found.start = Some(folder.to_owned());
+            }
+            if is_there(&folder.join(POLICY_PATH)) {
+                found.policies.push(folder.to_owned());
+            }
+            if found.git_root.is_none() && is_there(&folder.join(".git")) {
+                found.git_root = Some(folder.to_owned());
+            }
         }
+        found
     }
 
     /// The project when the user has accepted none: the git root, else the outermost policy, else the start.
@@ -54,12 +64,20 @@ impl Surroundings {
     /// The main worktree, if this is a linked one and that has a policy.
     pub fn main_worktree(&self) -> Option<PathBuf> {
         let root = self.git_root.as_ref()?;
-        let pointer = root.join(".git");
-        let pointer = pointer.is_file().then(|| std::fs::read_to_string(pointer).ok())??;
-        let git_directory = root.join(pointer.strip_prefix("gitdir:")?.trim());
-        let worktrees =
-            git_directory.parent().filter(|folder| folder.ends_with(".git/worktrees"))?;
+        // A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`.
+        let pointer = disk::read(&root.join(".git"), POINTER_BYTES)?;
+        let pointer = str::from_utf8(&pointer).ok()?.strip_prefix("gitdir:")?;
+        let git_directory = root.join(pointer.trim());
+        let worktrees = git_directory.parent()?;
+        if !worktrees.ends_with(".git/worktrees") {
+            return None;
+        }
         let main = dunce::canonicalize(worktrees.parent()?.parent()?).ok()?;
-        main.join(POLICY_PATH).exists().then_some(main)
+        if main.join(POLICY_PATH).exists() { Some(main) } else { None }
     }
+}
+
+/// A broken link counts, so that a policy behind one is reported and not skipped.
+fn is_there(path: &Path) -> bool {
+    path.symlink_metadata().is_ok()
 }

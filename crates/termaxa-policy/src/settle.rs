@@ -1,142 +1,26 @@
-//! From a verdict to an outcome: approvals, the breaker, insurance and the mode have their say.
+//! From a verdict to an outcome: approvals, insurance, the breaker and the mode have their say.
 
-use serde::Serialize;
 use termaxa_parse::Action;
 
-use crate::{BackupFailure, Capability, DecidedBy, Mode, Policy, Verdict};
+use crate::{
+    BackupFailure, Coverage, DecidedBy, Facts, Insurability, Intent, Mode, Outcome, Policy, Ruling,
+    Verdict,
+};
 
-/// What is true at the moment of a call, beyond its text.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Facts {
-    /// A mode that beats the policy's, from `TERMAXA_MODE`.
-    pub mode: Option<Mode>,
-    /// Whether the circuit breaker holds the verdict's intent.
-    pub breaker_holds: bool,
-    /// Whether a person has approved this very command.
-    pub approved: bool,
-    /// Whether its only asks are about unknown programs, each of which a person has approved before.
-    pub programs_approved: bool,
-    /// Whether the gate's policy or hooks are among the files that git would choose to delete.
-    pub disarms: bool,
-    /// What insurance can do, or has done.
-    pub insurability: Insurability,
-}
-
-/// What insurance can do for a call.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Insurability {
-    /// Nothing would be lost.
-    #[default]
-    NothingToLose,
-    /// A copy is taken first.
-    Insurable,
-    /// What goes is known and could be copied, but it is past the budget.
-    PastBudget,
-    /// The copy was tried and failed, for this reason.
-    Failed {
-        /// What went wrong.
-        cause: String,
-        /// Whether it was of something that is known to be destroyed, and not only a checkpoint.
-        destroys: bool,
-    },
-    /// What goes is known, and nothing could copy it.
-    Never,
-    /// What goes is not known.
-    Unknown,
-}
-
-/// What stood behind a call that enforcement would have stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Coverage {
-    /// It was stopped even so.
-    Floor,
-    /// A copy was taken first.
-    Insured,
-    /// It was understood, and nothing could be copied.
-    KnownUninsured,
-    /// The gate could not read what it changes.
-    Unknown,
-}
-
-/// The gate's last word on a call.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Outcome {
-    /// What enforcement does, or would do.
-    pub decision: Action,
-    /// Whether the decision is carried out. In observe mode it mostly is not.
-    pub enforced: bool,
-    /// The mode in force.
-    pub mode: Mode,
-    /// What decided.
-    pub decided_by: DecidedBy,
-    /// The rule that decided, by name.
-    pub rule: Option<String>,
-    /// Why.
-    pub reason: String,
-    /// The safer way to the same end.
-    pub instead: Option<String>,
-    /// Whether a floor rule decided.
-    pub floor: bool,
-    /// Whether the agent may be told to skip its own prompt.
-    pub explicit: bool,
-    /// Whether the user may lift this deny in a desktop dialog.
-    pub confirmable: bool,
-    /// In capability mode, the class of what was refused.
-    pub capability: Option<Capability>,
-    /// What stood behind the call, if the decision is not an allow.
-    pub coverage: Option<Coverage>,
-}
-
-impl Outcome {
-    /// What really happens.
-    pub fn action(&self) -> Action {
-        if self.enforced { self.decision } else { Action::Allow }
-    }
-
-    fn overrule(&mut self, decision: Action, decided_by: DecidedBy, reason: String) {
-        (self.decision, self.decided_by, self.reason) = (decision, decided_by, reason);
-        (self.explicit, self.confirmable, self.instead) = (false, false, None);
-    }
-
-    fn approve(&mut self) {
-        self.overrule(Action::Allow, DecidedBy::Approval, "The user has approved this.".to_owned());
-    }
-}
+const DELETES_GATE_FILES: &str =
+    "This would delete the gate's own policy or hooks, which git does not track.";
+const PAST_BUDGET: &str = "What this destroys is too large to back up, so it is NOT recoverable. \
+    See `budget` in the policy.";
 
 impl Policy {
     /// Weighs a verdict against the facts of the moment.
     pub fn settle(&self, verdict: &Verdict, facts: &Facts) -> Outcome {
-        let governing = verdict.governing();
-        let mut outcome = Outcome {
-            decision: verdict.action(),
-            enforced: true,
-            mode: self.mode(facts.mode),
-            decided_by: governing.map_or(DecidedBy::Default, |ruling| ruling.decided_by),
-            rule: governing.and_then(|ruling| ruling.rule()).map(ToString::to_string),
-            reason: verdict.reason().to_owned(),
-            instead: governing.and_then(|ruling| ruling.instead()).map(str::to_owned),
-            floor: governing.is_some_and(|ruling| ruling.is_floor()),
-            explicit: verdict.vouched,
-            confirmable: governing
-                .is_some_and(|ruling| ruling.action == Action::Deny && ruling.is_confirmable()),
-            capability: governing.and_then(|ruling| ruling.objection.as_ref()?.missing),
-            coverage: None,
-        };
-        if facts.disarms && outcome.decision == Action::Ask {
-            outcome.reason = format!("{DISARMS} {}", outcome.reason);
-        } else if facts.disarms
-            && outcome.decision == Action::Allow
-            && self.capabilities().is_some()
-        {
-            outcome.overrule(Action::Deny, DecidedBy::Context, DISARMS.to_owned());
-            outcome.instead = Some("Name only the paths that should go.".to_owned());
+        let mut outcome = Outcome::of(verdict, self.mode(facts.mode));
+        if facts.disarms {
+            self.weigh_loss_of_gate_files(&mut outcome);
         }
-        // Whoever approved a program has not agreed to a loss that cannot be insured.
+        // The order matters. Whoever approved a program has not agreed to a loss that cannot be
+        // insured, so insurance may ask again. Whoever approved this very command has seen that too.
         if facts.programs_approved && outcome.decision == Action::Ask {
             outcome.approve();
         }
@@ -144,71 +28,139 @@ impl Policy {
         if facts.approved && (outcome.decision == Action::Ask || outcome.confirmable) {
             outcome.approve();
         }
-        if let Some(intent) =
-            verdict.intent().filter(|_| facts.breaker_holds && outcome.decision == Action::Ask)
+        if facts.breaker_holds
+            && outcome.decision == Action::Ask
+            && let Some(intent) = verdict.intent()
         {
-            let reason = format!(
-                "The circuit breaker holds {intent} after repeated attempts. {}",
-                outcome.reason
-            );
-            outcome.overrule(Action::Deny, DecidedBy::Breaker, reason);
-            outcome.rule = Some("circuit-breaker".to_owned());
-            outcome.instead =
-                Some("Stop, and tell the user. They can run `termaxa breaker resume`.".to_owned());
+            outcome.hold_by_breaker(intent);
         }
         if outcome.mode == Mode::Observe {
-            observe(&mut outcome, &facts.insurability);
+            outcome.observe(&facts.insurability);
         }
-        outcome.coverage =
-            (outcome.decision != Action::Allow).then(|| coverage(&outcome, &facts.insurability));
+        outcome.coverage = outcome.covered_by(&facts.insurability);
         outcome
+    }
+
+    /// A person who is asked is warned. Where a grant lets it pass, nobody would be, so it is refused.
+    fn weigh_loss_of_gate_files(&self, outcome: &mut Outcome) {
+        match outcome.decision {
+            Action::Ask => outcome.reason = format!("{DELETES_GATE_FILES} {}", outcome.reason),
+            Action::Allow if self.capabilities().is_some() => {
+                outcome.overrule(Action::Deny, DecidedBy::Context, DELETES_GATE_FILES.to_owned());
+                outcome.instead = Some("Name only the paths that should go.".to_owned());
+            }
+            Action::Allow | Action::Deny => {}
+        }
     }
 
     /// A loss that cannot be insured never passes in silence.
     fn weigh_insurance(&self, outcome: &mut Outcome, insurability: &Insurability) {
-        let nobody_to_ask = self.capabilities().is_some() || self.main.default == Action::Deny;
-        let hold = if nobody_to_ask { Action::Deny } else { Action::Ask };
-        let (decision, reason) = match insurability {
-            Insurability::PastBudget => (hold, PAST_BUDGET.to_owned()),
-            Insurability::Failed { cause, .. } if self.backup_failure() == BackupFailure::Deny => (
-                Action::Deny,
-                format!("The backup failed, and the policy says `backup_failure: deny`: {cause}"),
-            ),
-            _ => return,
-        };
-        let is_past_confirming =
-            outcome.confirmable && matches!(insurability, Insurability::Failed { .. });
-        if decision > outcome.decision || is_past_confirming {
-            outcome.overrule(decision, DecidedBy::Insurance, reason);
+        match insurability {
+            Insurability::PastBudget => {
+                let never_asks = self.capabilities().is_some() || self.main.default == Action::Deny;
+                let decision = if never_asks { Action::Deny } else { Action::Ask };
+                if decision > outcome.decision {
+                    outcome.overrule(decision, DecidedBy::Insurance, PAST_BUDGET.to_owned());
+                }
+            }
+            Insurability::Failed { cause, .. } if self.backup_failure() == BackupFailure::Deny => {
+                // A deny keeps its own reason, unless a dialog could have lifted it.
+                let is_final = outcome.decision == Action::Deny && !outcome.confirmable;
+                if !is_final {
+                    let reason = format!(
+                        "The backup failed, and the policy says `backup_failure: deny`: {cause}"
+                    );
+                    outcome.overrule(Action::Deny, DecidedBy::Insurance, reason);
+                }
+            }
+            _ => {}
         }
     }
 }
 
-const DISARMS: &str = "This would delete the gate's own policy or hooks, which git does not track.";
-const PAST_BUDGET: &str = "What this destroys is too large to back up, so it is NOT recoverable. See `budget` in the policy.";
+impl Outcome {
+    /// What the rules alone come to.
+    fn of(verdict: &Verdict, mode: Mode) -> Self {
+        let governing = verdict.governing();
+        let decision = verdict.action();
+        Self {
+            decision,
+            enforced: true,
+            mode,
+            decided_by: governing.map_or(DecidedBy::Default, |ruling| ruling.decided_by),
+            rule: governing.and_then(Ruling::rule).map(ToString::to_string),
+            reason: verdict.reason().to_owned(),
+            instead: governing.and_then(Ruling::instead).map(str::to_owned),
+            floor: governing.is_some_and(Ruling::is_floor),
+            explicit: verdict.is_explicit_allow,
+            confirmable: decision == Action::Deny && governing.is_some_and(Ruling::is_confirmable),
+            capability: governing.and_then(|ruling| ruling.objection.as_ref()?.missing),
+            coverage: None,
+        }
+    }
 
-fn observe(outcome: &mut Outcome, insurability: &Insurability) {
-    let uninsured = match insurability {
+    /// Replaces the decision, and drops what belonged to the old one.
+    fn overrule(&mut self, decision: Action, decided_by: DecidedBy, reason: String) {
+        self.decision = decision;
+        self.decided_by = decided_by;
+        self.reason = reason;
+        self.instead = None;
+        self.explicit = false;
+        self.confirmable = false;
+    }
+
+    fn approve(&mut self) {
+        self.overrule(Action::Allow, DecidedBy::Approval, "The user has approved this.".to_owned());
+    }
+
+    fn hold_by_breaker(&mut self, intent: Intent) {
+        let reason =
+            format!("The circuit breaker holds {intent} after repeated attempts. {}", self.reason);
+        self.overrule(Action::Deny, DecidedBy::Breaker, reason);
+        self.rule = Some("circuit-breaker".to_owned());
+        self.instead =
+            Some("Stop, and tell the user. They can run `termaxa breaker resume`.".to_owned());
+    }
+
+    /// Observe mode lets a call run because it is insured. So it still stops the floor, and a loss
+    /// that is not insured and that nobody approved.
+    fn observe(&mut self, insurability: &Insurability) {
+        if self.floor {
+            return;
+        }
+        if self.decided_by != DecidedBy::Approval
+            && let Some(reason) = why_uninsured(insurability)
+        {
+            self.overrule(Action::Deny, DecidedBy::Insurance, reason);
+            return;
+        }
+        self.enforced = false;
+        self.explicit = false;
+        self.confirmable = false;
+    }
+
+    fn covered_by(&self, insurability: &Insurability) -> Option<Coverage> {
+        if self.decision == Action::Allow {
+            return None;
+        }
+        if self.floor || (self.mode == Mode::Observe && self.enforced) {
+            return Some(Coverage::Floor);
+        }
+        match insurability {
+            Insurability::Insurable => Some(Coverage::Insured),
+            Insurability::Unknown => Some(Coverage::Unknown),
+            _ => Some(Coverage::KnownUninsured),
+        }
+    }
+}
+
+/// Why a loss that could have been backed up was not.
+fn why_uninsured(insurability: &Insurability) -> Option<String> {
+    match insurability {
         Insurability::PastBudget => Some(PAST_BUDGET.to_owned()),
         Insurability::Failed { cause, destroys: true } => {
             Some(format!("What this destroys could not be backed up: {cause}"))
         }
         _ => None,
-    };
-    match uninsured {
-        _ if outcome.floor => {}
-        Some(reason) if outcome.decided_by != DecidedBy::Approval => {
-            outcome.overrule(Action::Deny, DecidedBy::Insurance, reason)
-        }
-        _ => (outcome.enforced, outcome.explicit, outcome.confirmable) = (false, false, false),
-    }
-}
-
-fn coverage(outcome: &Outcome, insurability: &Insurability) -> Coverage {
-    match insurability {
-        _ if outcome.floor || outcome.mode == Mode::Observe && outcome.enforced => Coverage::Floor,
-        Insurability::Insurable => Coverage::Insured,
-        Insurability::Unknown => Coverage::Unknown,
-        _ => Coverage::KnownUninsured,
     }
 }

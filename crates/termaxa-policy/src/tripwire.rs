@@ -7,7 +7,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use termaxa_parse::{Act, Effect, Kind, Manner, Place, Plan};
 
-use crate::file::spelling::{Names, any_case, set};
+use crate::Capability;
+use crate::file::schema_types::Names;
+use crate::file::values::{FromText, any_case, set};
 use crate::harm::{CHANGES, is_scratch, place_of};
 
 /// A kind of boundary.
@@ -27,6 +29,8 @@ pub enum Tripwire {
     CredentialRead,
 }
 
+impl FromText for Tripwire {}
+
 /// How the user hears of a crossing. The agent never does.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -40,6 +44,8 @@ pub enum Alert {
     /// A desktop window that stays until it is closed, and the webhook.
     Interrupt,
 }
+
+impl FromText for Alert {}
 
 /// Which boundaries are watched.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -66,37 +72,47 @@ pub struct Crossing {
 }
 
 impl Tripwire {
+    /// What an effect crosses this boundary with, if it does.
     fn subject(self, effect: &Effect) -> Option<String> {
-        let (kind, place) = (effect.kind(), place_of(effect));
-        let is_touched = match self {
-            Self::OutsideWrite => {
-                let inside =
-                    Place::Project | Place::WholeProject | Place::Repository | Place::Secret;
-                CHANGES.contains(kind)
-                    && !is_scratch(effect)
-                    && place.is_some_and(|place| !inside.contains(place))
-            }
-            Self::SensitiveCommand => {
-                (Kind::Chmod | Kind::Install | Kind::SystemInstall | Kind::Privilege).contains(kind)
-                    || kind == Kind::Delete && effect.manner.contains(Manner::Recursive)
-            }
-            Self::CredentialRead => {
-                kind == Kind::Read && matches!(place, Some(Place::Secret | Place::Credentials))
-            }
-            Self::NewHost => matches!(effect.act, Act::Network { .. }),
-            Self::NewDirectory => {
-                let target = effect.target()?;
-                let is_directory =
-                    matches!(target.place, Place::WholeProject | Place::WholeHome | Place::Root);
-                let directory =
-                    if is_directory { target.path()? } else { target.path()?.parent()? };
-                return Some(directory.display().to_string());
-            }
-        };
-        is_touched.then(|| {
-            if self == Self::SensitiveCommand { effect.to_string() } else { effect.subject() }
-        })
+        match self {
+            Self::OutsideWrite if writes_outside(effect) => Some(effect.subject()),
+            Self::NewDirectory => directory_of(effect),
+            Self::SensitiveCommand if is_sensitive(effect) => Some(effect.to_string()),
+            Self::NewHost if matches!(effect.act, Act::Network { .. }) => Some(effect.subject()),
+            Self::CredentialRead if reads_secret(effect) => Some(effect.subject()),
+            _ => None,
+        }
     }
+}
+
+fn writes_outside(effect: &Effect) -> bool {
+    let inside = Place::Project | Place::WholeProject | Place::Repository | Place::Secret;
+    CHANGES.contains(effect.kind())
+        && !is_scratch(effect)
+        && place_of(effect).is_some_and(|place| !inside.contains(place))
+}
+
+fn is_sensitive(effect: &Effect) -> bool {
+    match effect.kind() {
+        Kind::Chmod | Kind::Install | Kind::SystemInstall | Kind::Privilege => true,
+        Kind::Delete => effect.manner.contains(Manner::Recursive),
+        _ => false,
+    }
+}
+
+fn reads_secret(effect: &Effect) -> bool {
+    effect.kind() == Kind::Read
+        && matches!(place_of(effect), Some(Place::Secret | Place::Credentials))
+}
+
+/// The directory that an effect on a path visits.
+fn directory_of(effect: &Effect) -> Option<String> {
+    let target = effect.target()?;
+    let directory = match target.place {
+        Place::WholeProject | Place::WholeHome | Place::Root => target.path()?,
+        _ => target.path()?.parent()?,
+    };
+    Some(directory.display().to_string())
 }
 
 impl fmt::Display for Tripwire {
@@ -127,7 +143,6 @@ impl Tripwires {
 
 /// Whether an effect reaches beyond the files and repositories that a ripcord pull reverts.
 pub fn beyond_a_pull(effect: &Effect) -> bool {
-    use crate::Capability::{Database, Mcp, Push, RemoteChange, System};
-    crate::Capability::of(effect)
-        .is_some_and(|class| (Database | Mcp | Push | RemoteChange | System).contains(class))
+    use Capability::{Database, Mcp, Push, RemoteChange, System};
+    matches!(Capability::of(effect), Some(Database | Mcp | Push | RemoteChange | System))
 }

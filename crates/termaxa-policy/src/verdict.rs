@@ -12,7 +12,7 @@ use crate::{Capability, Intent, Rule};
 pub struct Verdict {
     pub(crate) rulings: Vec<Ruling>,
     /// Whether the agent may be told to skip its own prompt.
-    pub(crate) vouched: bool,
+    pub(crate) is_explicit_allow: bool,
 }
 
 /// The rules' answer for one effect.
@@ -30,12 +30,15 @@ pub struct Ruling {
     pub(crate) objection: Option<Box<Objection>>,
 }
 
+/// Why an effect is not allowed, and what follows from that.
 #[derive(Clone, Debug)]
 pub(crate) struct Objection {
     pub(crate) reason: String,
     pub(crate) instead: Option<String>,
     pub(crate) intent: Option<Intent>,
+    /// The program and subcommand that an approval would cover, if that is all that is asked about.
     pub(crate) unknown_program: Option<String>,
+    /// In capability mode, what the effect needs.
     pub(crate) missing: Option<Capability>,
 }
 
@@ -94,10 +97,13 @@ impl Verdict {
 
     /// The ruling that decides: the severest, then a floor, then one by a rule, then the first.
     pub fn governing(&self) -> Option<&Ruling> {
-        let weight = |ruling: &&Ruling| {
-            (ruling.action, ruling.is_floor(), !ruling.is_confirmable(), ruling.rule.is_some())
-        };
-        self.rulings.iter().rev().max_by_key(weight)
+        let mut governing = self.rulings.first()?;
+        for ruling in &self.rulings {
+            if ruling.weight() > governing.weight() {
+                governing = ruling;
+            }
+        }
+        Some(governing)
     }
 
     /// Why, in a sentence or two.
@@ -117,17 +123,23 @@ impl Verdict {
 
     /// The unknown programs that are asked about, when they are the only reason for an ask.
     pub fn only_unknown_programs(&self) -> Option<Vec<&str>> {
-        let objections = self.rulings.iter().filter_map(|ruling| ruling.objection.as_ref());
-        let programs = objections.map(|objection| objection.unknown_program.as_deref());
-        programs.collect::<Option<_>>().filter(|_| self.action() == Action::Ask)
+        if self.action() != Action::Ask {
+            return None;
+        }
+        let mut programs = Vec::new();
+        for objection in self.rulings.iter().filter_map(|ruling| ruling.objection.as_ref()) {
+            programs.push(objection.unknown_program.as_deref()?);
+        }
+        Some(programs)
     }
 }
 
 impl Ruling {
     /// The step and the effect that it is about, in the plan that was judged.
     pub fn subject<'p>(&self, plan: &'p Plan) -> Option<(&'p Step, &'p Effect)> {
-        let step = plan.steps.get(self.at.0)?;
-        Some((step, step.effects.get(self.at.1)?))
+        let (step_index, effect_index) = self.at;
+        let step = plan.steps.get(step_index)?;
+        Some((step, step.effects.get(effect_index)?))
     }
 
     /// The rule that matched, if one did.
@@ -151,6 +163,13 @@ impl Ruling {
         self.action == Action::Deny && (is_compiled_in || self.rule().is_some_and(Rule::is_floor))
     }
 
+    /// Orders rulings for [`Verdict::governing`]. A deny that the user can lift ranks below one that
+    /// they cannot, or lifting the first would let the second through.
+    fn weight(&self) -> (Action, bool, bool, bool) {
+        (self.action, self.is_floor(), !self.is_confirmable(), self.rule.is_some())
+    }
+
+    /// Whether its rule lets the user lift a deny in a dialog.
     pub(crate) fn is_confirmable(&self) -> bool {
         !self.is_floor() && self.rule().is_some_and(|rule| rule.confirm)
     }

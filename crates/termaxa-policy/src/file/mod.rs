@@ -1,26 +1,33 @@
 //! One policy file: from its bytes to checked rules and settings.
 
-mod error;
+pub(crate) mod error;
 mod pasted;
-mod rule;
+pub(crate) mod rule;
+pub(crate) mod schema_types;
 pub(crate) mod settings;
-pub(crate) mod spelling;
+pub(crate) mod starter;
+pub(crate) mod units;
+pub(crate) mod values;
 mod yaml;
 
-use std::io::Read;
+use std::fs::{self, File};
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-pub use error::PolicyError;
-pub use rule::Rule;
+use error::PolicyError;
+use rule::Rule;
 use schemars::JsonSchema;
 use serde::Deserialize;
-use settings::{BackupFailure, Breaker, Budget, Mode, Notify, Retention, Ripcord, Unrecognised};
-use spelling::{any_case, or_default};
+use settings::{
+    BackupFailure, Breaker, Budget, Mode, Notify, Retention, Ripcord, Sandbox, Unrecognised,
+};
 use termaxa_parse::Action;
+use values::{any_case, or_default};
 
 use crate::{Permissions, Tripwires};
 
+/// The newest version of the format that this release reads.
 const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
 
@@ -37,13 +44,13 @@ pub struct PolicyFile {
     version: u32,
     /// What happens to an effect that no rule matches.
     #[serde(deserialize_with = "any_case")]
-    #[schemars(with = "spelling::ActionName")]
+    #[schemars(with = "schema_types::ActionName")]
     pub default: Action,
     /// Whether verdicts are enforced or only recorded.
     #[serde(deserialize_with = "any_case")]
     pub mode: Mode,
     /// For each effect, the first that matches wins.
-    #[serde(deserialize_with = "rule::list")]
+    #[serde(deserialize_with = "rule::checked_list")]
     #[schemars(with = "Vec<Rule>")]
     pub(crate) rules: Vec<Arc<Rule>>,
     /// Whether a person is asked, or capabilities decide.
@@ -64,7 +71,7 @@ pub struct PolicyFile {
     pub ripcord: Ripcord,
     /// What `--sandbox` opens besides the project.
     #[serde(deserialize_with = "or_default")]
-    pub sandbox: settings::Sandbox,
+    pub sandbox: Sandbox,
     /// Where decisions are posted.
     pub notify: Option<Notify>,
     /// The most that one backup copies.
@@ -96,7 +103,7 @@ impl Default for PolicyFile {
             dialog: false,
             tripwires: Tripwires::default(),
             ripcord: Ripcord::default(),
-            sandbox: settings::Sandbox::default(),
+            sandbox: Sandbox::default(),
             notify: None,
             budget: Budget::default(),
             retention: Retention::default(),
@@ -110,14 +117,8 @@ impl Default for PolicyFile {
 impl PolicyFile {
     /// Reads and checks a file.
     pub fn load(path: &Path) -> Result<Self, PolicyError> {
-        let unreadable = |source| PolicyError::Unreadable { path: path.to_owned(), source };
-        // Opening a named pipe would hang the hook, and a hook that times out passes.
-        if !std::fs::metadata(path).map_err(unreadable)?.is_file() {
-            return Err(unreadable(std::io::Error::other("it is not a regular file")));
-        }
-        let mut bytes = Vec::with_capacity(8 << 10);
-        let file = std::fs::File::open(path).map_err(unreadable)?;
-        file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        let bytes = read_bounded(path)
+            .map_err(|source| PolicyError::Unreadable { path: path.to_owned(), source })?;
         Self::parse(&bytes, path)
     }
 
@@ -128,11 +129,16 @@ impl PolicyFile {
         }
         let text =
             yaml::decode(bytes).ok_or_else(|| PolicyError::NotText { path: path.to_owned() })?;
-        let parsed = unedited_starter(&text).map_or_else(|| yaml::parse(&text, path), Ok);
+        let parsed: Result<Self, _> = match starter::parse_if_unedited(&text) {
+            Some(starter) => Ok(starter),
+            None => yaml::parse(&text, path),
+        };
         // A newer format explains keys that we do not know better than a spelling hint does.
-        let version =
-            parsed.as_ref().map_or_else(|_| yaml::version(&text), |file| Some(file.version));
-        if let Some(version) = version.filter(|&version| version > VERSION) {
+        let version = match &parsed {
+            Ok(file) => file.version,
+            Err(_) => yaml::version(&text).unwrap_or(VERSION),
+        };
+        if version > VERSION {
             return Err(PolicyError::Newer { path: path.to_owned(), version });
         }
         let mut file = parsed?;
@@ -156,10 +162,16 @@ impl PolicyFile {
     }
 }
 
-/// Most projects keep the starter as it is, and its YAML was read when the crate was built.
-fn unedited_starter(text: &str) -> Option<PolicyFile> {
-    let json = include_str!(concat!(env!("OUT_DIR"), "/standard.json"));
-    (text == crate::Preset::Standard.text()).then(|| serde_json::from_str(json).ok())?
+/// Reads up to one byte past the limit, which is enough to tell that a file is too large.
+fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
+    // Opening a named pipe would hang the hook, and an agent runs the command if its hook times out.
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    // This is room for a usual policy, so that one read takes all of it.
+    let mut bytes = Vec::with_capacity(8 << 10);
+    File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
 }
 
 /// The JSON Schema of a policy file.
@@ -169,13 +181,15 @@ pub fn schema() -> String {
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn the_built_starter_is_what_its_yaml_says() {
-        let text = crate::Preset::Standard.text();
-        let read = super::yaml::parse(text, "standard".as_ref()).ok();
-        assert_eq!(format!("{:?}", super::unedited_starter(text)), format!("{read:?}"));
-        assert!(
-            read.is_some() && super::unedited_starter(&format!("{text}dialog: true")).is_none()
-        );
+        let built: PolicyFile = starter::parse_if_unedited(starter::YAML).unwrap();
+        let read: PolicyFile = yaml::parse(starter::YAML, "standard".as_ref()).unwrap();
+        assert_eq!(format!("{built:?}"), format!("{read:?}"));
+
+        let edited = format!("{}dialog: true", starter::YAML);
+        assert!(starter::parse_if_unedited::<PolicyFile>(&edited).is_none());
     }
 }

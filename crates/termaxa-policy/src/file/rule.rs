@@ -10,9 +10,10 @@ use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use termaxa_parse::{Act, Action, Content, Effect, Kind, Location, Manner, Place, Step, Via};
 
-use super::spelling::{ActionName, Names, Strings, any_case, one_or_many, or_default, set};
+use super::schema_types::{ActionName, Names, Strings};
+use super::values::{any_case, kinds, list, or_default, set};
 use crate::harm::{CHANGES, target_of};
-use crate::pattern;
+use crate::pattern::{self, Case};
 
 /// One rule. It matches an effect when all of its selectors do.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -21,7 +22,7 @@ pub struct Rule {
     /// What verdicts and the record call this rule.
     name: Option<String>,
     /// Any of these kinds of effect. `change` is create, edit, replace, move, delete and chmod.
-    #[serde(default, deserialize_with = "one_or_many::<EnumSet<Kind>, _, _>")]
+    #[serde(default, deserialize_with = "kinds")]
     #[schemars(with = "Names<Kind>", skip_serializing)]
     pub(crate) effect: EnumSet<Kind>,
     /// In any of these places.
@@ -41,7 +42,7 @@ pub struct Rule {
     #[schemars(with = "Names<Via>", skip_serializing)]
     pub(crate) via: EnumSet<Via>,
     /// By any of these programs.
-    #[serde(default, deserialize_with = "one_or_many::<String, _, _>")]
+    #[serde(default, deserialize_with = "list")]
     #[schemars(with = "Strings")]
     pub(crate) program: Vec<String>,
     /// An MCP tool whose name matches. `*` is any text.
@@ -54,7 +55,7 @@ pub struct Rule {
     pub(crate) path: Option<String>,
     /// Whether `match` keeps its case.
     #[serde(default)]
-    pub(crate) case_sensitive: bool,
+    case_sensitive: bool,
     /// But not when any of these holds.
     #[serde(default)]
     pub(crate) unless: Exceptions,
@@ -64,7 +65,7 @@ pub struct Rule {
     pub(crate) action: Action,
     /// This deny holds in observe mode, and no `match` rule outranks it.
     #[serde(default)]
-    pub(crate) floor: bool,
+    floor: bool,
     /// The user may lift this deny, for one command, in a desktop dialog.
     #[serde(default)]
     pub(crate) confirm: bool,
@@ -73,11 +74,11 @@ pub struct Rule {
     /// The safer way to the same end.
     pub(crate) instead: Option<String>,
     /// Commands that this rule must decide. `termaxa policy check` runs them.
-    #[serde(default, deserialize_with = "one_or_many::<String, _, _>")]
+    #[serde(default, deserialize_with = "list")]
     #[schemars(with = "Strings")]
     pub(crate) examples: Vec<String>,
     /// Commands that this rule must not decide.
-    #[serde(default, deserialize_with = "one_or_many::<String, _, _>")]
+    #[serde(default, deserialize_with = "list")]
     #[schemars(with = "Strings")]
     pub(crate) counterexamples: Vec<String>,
 }
@@ -115,113 +116,154 @@ impl Rule {
         self.floor && self.action == Action::Deny
     }
 
+    /// Whether it has any selector besides `match` and `match_path`.
     pub(crate) fn selects_effects(&self) -> bool {
-        let by_form = !(self.manner.is_empty() && self.via.is_empty());
-        let by_target = !(self.place.is_empty() && self.content.is_empty());
-        by_form
-            || by_target
-            || !self.effect.is_empty()
+        !self.effect.is_empty()
+            || !self.place.is_empty()
+            || !self.content.is_empty()
+            || !self.manner.is_empty()
+            || !self.via.is_empty()
             || !self.program.is_empty()
             || self.mcp.is_some()
     }
 
     /// Whether it is a deny that protects certain files, however they are reached.
     pub(crate) fn guards_paths(&self) -> bool {
-        self.action == Action::Deny
-            && (self.path.is_some() || !self.place.is_empty() && self.manner.is_empty())
+        let by_place_alone = !self.place.is_empty() && self.manner.is_empty();
+        self.action == Action::Deny && (self.path.is_some() || by_place_alone)
     }
 
-    /// Whether every selector but `match` and `match_path` holds.
+    pub(crate) fn case(&self) -> Case {
+        if self.case_sensitive { Case::Sensitive } else { Case::Ignored }
+    }
+
+    /// Whether it has a `match`, and that holds for `text`.
+    pub(crate) fn matches_text(&self, text: &str) -> bool {
+        self.text.as_ref().is_some_and(|pattern| pattern::matches_text(pattern, text, self.case()))
+    }
+
+    /// Whether it matches an effect, whatever the step's text is. With both `match` and
+    /// `match_path` either will do, so the path is then enough.
+    pub(crate) fn matches_without_text(&self, step: &Step, effect: &Effect) -> bool {
+        let patterns_hold = match &self.path {
+            Some(pattern) => self.matches_path(pattern, effect),
+            None => self.text.is_none(),
+        };
+        patterns_hold && self.admits(step, effect)
+    }
+
+    /// Whether every selector but `match` and `match_path` holds, and no exception does.
     pub(crate) fn admits(&self, step: &Step, effect: &Effect) -> bool {
-        fn holds<T: EnumSetType>(
-            wanted: EnumSet<T>,
-            excepted: EnumSet<T>,
-            value: Option<T>,
-        ) -> bool {
-            let value = value.map(EnumSet::only).unwrap_or_default();
-            (wanted.is_empty() || !wanted.is_disjoint(value)) && excepted.is_disjoint(value)
-        }
         let target = target_of(effect);
-        let is_tool = |name: &String| matches!(&effect.act, Act::Mcp { name: tool, .. } if pattern::text(name, tool, false));
-        holds(self.effect, EnumSet::empty(), Some(effect.kind()))
-            && holds(self.place, self.unless.place, target.map(|target| target.place))
-            && holds(self.content, self.unless.content, target.and_then(|target| target.content))
-            && effect.manner.is_superset(self.manner)
-            && effect.manner.is_disjoint(self.unless.manner)
-            && (self.via.is_empty() || !self.via.is_disjoint(effect.via))
-            && effect.via.is_disjoint(self.unless.via)
-            && (self.program.is_empty()
-                || step.program.as_ref().is_some_and(|name| self.program.contains(name)))
-            && self.mcp.as_ref().is_none_or(is_tool)
+        let place: EnumSet<Place> = target.map(|target| target.place).into_iter().collect();
+        let content: EnumSet<Content> =
+            target.and_then(|target| target.content).into_iter().collect();
+        let is_selected = selects(self.effect, effect.kind().into())
+            && selects(self.place, place)
+            && selects(self.content, content)
+            && selects(self.via, effect.via)
+            && self.manner.is_subset(effect.manner)
+            && self.admits_program(step)
+            && self.admits_mcp_tool(effect);
+        is_selected
+            && self.unless.place.is_disjoint(place)
+            && self.unless.content.is_disjoint(content)
+            && self.unless.manner.is_disjoint(effect.manner)
+            && self.unless.via.is_disjoint(effect.via)
     }
 
-    /// Whether `match_path` holds. Alone, it selects what is written or removed.
-    pub(crate) fn matches_path(&self, effect: &Effect) -> bool {
-        let (Some(pattern), Some(target)) = (&self.path, effect.target()) else { return false };
-        let in_force = self.selects_effects()
-            || self.action == Action::Deny
-            || effect.via.contains(Via::FileTool);
-        let is_selected = !self.effect.is_empty() || CHANGES.contains(effect.kind());
-        let is_exact = matches!(target.location, Location::Exact(_));
-        in_force
-            && is_selected
-            && (is_exact || self.action != Action::Allow)
-            && pattern::path(pattern, &target.to_string())
+    fn admits_program(&self, step: &Step) -> bool {
+        self.program.is_empty()
+            || step.program.as_ref().is_some_and(|name| self.program.contains(name))
     }
+
+    fn admits_mcp_tool(&self, effect: &Effect) -> bool {
+        let Some(pattern) = &self.mcp else { return true };
+        let Act::Mcp { name, .. } = &effect.act else { return false };
+        pattern::matches_text(pattern, name, Case::Ignored)
+    }
+
+    fn matches_path(&self, pattern: &str, effect: &Effect) -> bool {
+        let Some(target) = effect.target() else { return false };
+        // A path alone says too little to let a shell command through, so there it can only deny.
+        let is_shell = !effect.via.contains(Via::FileTool);
+        if is_shell && !self.selects_effects() && self.action != Action::Deny {
+            return false;
+        }
+        // With no `effect`, it is about what is written or removed.
+        if self.effect.is_empty() && !CHANGES.contains(effect.kind()) {
+            return false;
+        }
+        // A path that is decided at run time may lead anywhere, whatever it looks like.
+        if self.action == Action::Allow && !matches!(target.location, Location::Exact(_)) {
+            return false;
+        }
+        pattern::matches_path(pattern, &target.to_string())
+    }
+}
+
+/// Whether a selector names any of `found`. An empty selector selects everything.
+fn selects<T: EnumSetType>(selector: EnumSet<T>, found: EnumSet<T>) -> bool {
+    selector.is_empty() || !selector.is_disjoint(found)
 }
 
 /// Its name, or else what it selects.
 impl fmt::Display for Rule {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fn names<T: EnumSetType + fmt::Display>(set: EnumSet<T>) -> String {
-            set.iter().map(|name| name.to_string()).collect::<Vec<_>>().join("|")
-        }
         if let Some(label) = self.name.as_ref().or(self.text.as_ref()).or(self.mcp.as_ref()) {
             return f.write_str(label);
         }
-        let path = self.path.as_ref().map(|path| format!("path:{path}")).unwrap_or_default();
-        let (program, effect) = (self.program.join("|"), names(self.effect));
-        let parts = [
-            program,
-            effect,
-            names(self.place),
-            names(self.content),
-            names(self.manner),
-            names(self.via),
-            path,
+        let mut selectors = vec![
+            self.program.join("|"),
+            alternatives(self.effect),
+            alternatives(self.place),
+            alternatives(self.content),
+            alternatives(self.manner),
+            alternatives(self.via),
         ];
-        f.write_str(
-            &parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(" "),
-        )
+        if let Some(path) = &self.path {
+            selectors.push(format!("path:{path}"));
+        }
+        selectors.retain(|selector| !selector.is_empty());
+        f.write_str(&selectors.join(" "))
     }
 }
 
-/// A rule that selects something. It is checked inside the visitor, so that an error has its line.
-struct Checked(Arc<Rule>);
+fn alternatives<T: EnumSetType + fmt::Display>(set: EnumSet<T>) -> String {
+    set.iter().map(|name| name.to_string()).collect::<Vec<_>>().join("|")
+}
+
+/// Reads the `rules` key, and refuses a rule that selects nothing, which would match everything.
+pub(super) fn checked_list<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<Arc<Rule>>, D::Error> {
+    let rules: Vec<Checked> = or_default(from)?;
+    Ok(rules.into_iter().map(|Checked(rule)| Arc::new(rule)).collect())
+}
+
+/// A rule that selects something. It is checked inside a visitor, so that an error has its line.
+struct Checked(Rule);
 
 impl<'de> Deserialize<'de> for Checked {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Keys;
-        impl<'de> Visitor<'de> for Keys {
-            type Value = Checked;
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a rule, with keys such as `effect` or `match`, and `action`")
-            }
-            fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Checked, A::Error> {
-                let rule = Rule::deserialize(MapAccessDeserializer::new(keys))?;
-                if !rule.selects_effects() && rule.text.is_none() && rule.path.is_none() {
-                    return Err(A::Error::custom(
-                        "this rule selects nothing: it needs `effect`, `match` or `match_path`",
-                    ));
-                }
-                Ok(Checked(Arc::new(rule)))
-            }
-        }
-        deserializer.deserialize_map(Keys)
+        deserializer.deserialize_map(CheckedVisitor)
     }
 }
 
-pub(super) fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Arc<Rule>>, D::Error> {
-    or_default(deserializer)
-        .map(|rules: Vec<Checked>| rules.into_iter().map(|rule| rule.0).collect())
+struct CheckedVisitor;
+
+impl<'de> Visitor<'de> for CheckedVisitor {
+    type Value = Checked;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a rule, with keys such as `effect` or `match`, and `action`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, keys: A) -> Result<Checked, A::Error> {
+        let rule = Rule::deserialize(MapAccessDeserializer::new(keys))?;
+        if !rule.selects_effects() && rule.text.is_none() && rule.path.is_none() {
+            return Err(A::Error::custom(
+                "this rule selects nothing: it needs `effect`, `match` or `match_path`",
+            ));
+        }
+        Ok(Checked(rule))
+    }
 }

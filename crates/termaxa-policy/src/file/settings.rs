@@ -1,13 +1,16 @@
 //! The keys of a policy that are not rules.
+//!
+//! The doc comments here are also the descriptions in the JSON Schema, which editors show to users.
 
-use std::time::Duration;
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
-use serde::de::Error;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use termaxa_parse::Action;
 
-use super::spelling::{self, Name, any_case, one_or_many};
+use super::schema_types::ActionName;
+use super::units::{Size, Span};
+use super::values::{FromText, any_case, list};
 
 /// Whether verdicts are enforced.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -20,10 +23,12 @@ pub enum Mode {
     Observe,
 }
 
+impl FromText for Mode {}
+
 impl Mode {
     /// The mode of this name, in any case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::parse::<serde::de::value::Error>(name).ok()
+        Self::from_text::<serde::de::value::Error>(name).ok()
     }
 
     /// `enforce` or `observe`.
@@ -47,6 +52,8 @@ pub enum Unrecognised {
     Deny,
 }
 
+impl FromText for Unrecognised {}
+
 /// What happens to a command whose backup failed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -58,6 +65,8 @@ pub enum BackupFailure {
     /// It is refused.
     Deny,
 }
+
+impl FromText for BackupFailure {}
 
 /// The circuit breaker.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -84,9 +93,9 @@ impl Default for Breaker {
 #[non_exhaustive]
 pub struct Sandbox {
     /// Keys that may be read, such as `~/.aws`.
-    pub read: Vec<std::path::PathBuf>,
+    pub read: Vec<PathBuf>,
     /// Files and folders that may be read and written.
-    pub write: Vec<std::path::PathBuf>,
+    pub write: Vec<PathBuf>,
 }
 
 /// How long a ripcord point lasts.
@@ -111,6 +120,8 @@ pub enum Expiry {
     Day,
 }
 
+impl FromText for Expiry {}
+
 /// Where decisions are posted.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -119,8 +130,8 @@ pub struct Notify {
     /// A URL, or `secret:NAME` for one that `termaxa secret set NAME` keeps.
     pub webhook: String,
     /// The decisions to post.
-    #[serde(default = "only_denies", deserialize_with = "one_or_many::<Action, _, _>")]
-    #[schemars(with = "Vec<spelling::ActionName>")]
+    #[serde(default = "only_denies", deserialize_with = "list")]
+    #[schemars(with = "Vec<ActionName>")]
     pub on: Vec<Action>,
 }
 
@@ -168,68 +179,5 @@ pub struct Retention {
 impl Default for Retention {
     fn default() -> Self {
         Self { keep: 50, days: 30, size: Size(10 << 30) }
-    }
-}
-
-/// A length of time: a whole number and `s`, `m`, `h` or `d`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
-pub struct Span(#[schemars(with = "String")] pub Duration);
-
-/// A number of bytes, with `KB`, `MB`, `GB` or `TB` as powers of 1,024.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, JsonSchema)]
-pub struct Size(#[schemars(with = "String")] pub u64);
-
-/// A whole number times the unit that follows it.
-fn quantity(text: &str, units: &[(&[&str], u64)]) -> Option<u64> {
-    let text = text.trim().to_ascii_lowercase();
-    let (number, unit) =
-        text.split_at(text.find(|c: char| !c.is_ascii_digit()).unwrap_or(text.len()));
-    let (_, factor) = units.iter().find(|(names, _)| names.contains(&unit.trim()))?;
-    number.parse::<u64>().ok()?.checked_mul(*factor)
-}
-
-impl Name for Span {
-    fn parse<E: Error>(text: &str) -> Result<Self, E> {
-        let units: &[(&[&str], u64)] = &[
-            (&["s", "sec", "secs", "second", "seconds"], 1),
-            (&["m", "min", "mins", "minute", "minutes"], 60),
-            (&["h", "hr", "hrs", "hour", "hours"], 3600),
-            (&["d", "day", "days"], 86_400),
-        ];
-        let seconds = if text.eq_ignore_ascii_case("never") {
-            Some(u32::MAX.into())
-        } else {
-            quantity(text, units)
-        };
-        let span = seconds.map(Duration::from_secs).map(Self);
-        span.ok_or_else(|| {
-            E::custom(format!("`{text}` is not a length of time such as `30m`, `2h` or `1d`"))
-        })
-    }
-}
-
-impl Name for Size {
-    fn parse<E: Error>(text: &str) -> Result<Self, E> {
-        let units: &[(&[&str], u64)] = &[
-            (&["", "b"], 1),
-            (&["k", "kb", "kib"], 1 << 10),
-            (&["m", "mb", "mib"], 1 << 20),
-            (&["g", "gb", "gib"], 1 << 30),
-            (&["t", "tb", "tib"], 1 << 40),
-        ];
-        let size = quantity(text, units).map(Self);
-        size.ok_or_else(|| E::custom(format!("`{text}` is not a size such as `500MB` or `2GB`")))
-    }
-}
-
-impl<'de> Deserialize<'de> for Span {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        any_case(deserializer)
-    }
-}
-
-impl<'de> Deserialize<'de> for Size {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        any_case(deserializer)
     }
 }

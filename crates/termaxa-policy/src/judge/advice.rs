@@ -4,7 +4,7 @@ use termaxa_parse::{Act, Cause, Effect, GitChange, GitOp, Kind, Manner, Place};
 
 use crate::harm::place_of;
 
-pub(crate) fn for_default(effect: &Effect) -> &'static str {
+pub(super) fn why_without_rule(effect: &Effect) -> &'static str {
     match &effect.act {
         Act::Unknown { cause: Cause::Program(_), .. } => {
             "The gate does not know what this program does."
@@ -14,8 +14,9 @@ pub(crate) fn for_default(effect: &Effect) -> &'static str {
     }
 }
 
-pub(crate) fn safer_way(effect: &Effect) -> Option<&'static str> {
-    let has = |manner| effect.manner.contains(manner);
+pub(super) fn safer_way(effect: &Effect) -> Option<&'static str> {
+    let is_forced = effect.manner.contains(Manner::Forced);
+    let is_recursive = effect.manner.contains(Manner::Recursive);
     Some(match (effect.kind(), place_of(effect)) {
         (Kind::OperateGate | Kind::Restore, _) | (_, Some(Place::Gate)) => {
             "Tell the user what you need changed, and let them do it."
@@ -29,10 +30,10 @@ pub(crate) fn safer_way(effect: &Effect) -> Option<&'static str> {
         (Kind::Replace | Kind::Delete, Some(Place::Secret)) => {
             "Append the new lines, or write to another file."
         }
-        (Kind::Delete, _) if has(Manner::Sweeping) => {
+        (Kind::Delete, _) if effect.manner.contains(Manner::Sweeping) => {
             "List the matches first, then delete them by name."
         }
-        (Kind::Delete, Some(Place::Project)) if has(Manner::Forced) && has(Manner::Recursive) => {
+        (Kind::Delete, Some(Place::Project)) if is_forced && is_recursive => {
             "If the user wants these files gone, delete them without force, which asks them and takes a backup."
         }
         (Kind::Delete, Some(Place::WholeProject | Place::WholeHome | Place::Root)) => {
@@ -49,9 +50,7 @@ pub(crate) fn safer_way(effect: &Effect) -> Option<&'static str> {
             _ => "`git stash` sets the work aside without losing it.",
         },
         (Kind::GitDeleteRef, _) => "`git branch -d` deletes only what is merged.",
-        (Kind::Push, _) if has(Manner::Forced) => {
-            "Use `--force-with-lease`, or push to a new branch."
-        }
+        (Kind::Push, _) if is_forced => "Use `--force-with-lease`, or push to a new branch.",
         (Kind::SqlDrop, _) => "Rename the table, and let the user drop it later.",
         (Kind::Wipe, _) => "Show the user the command, or its dry run, and let them run it.",
         (Kind::Unreadable, _) => {
