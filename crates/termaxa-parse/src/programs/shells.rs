@@ -67,34 +67,34 @@ fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     let inherited = reader.scope.environment.remove("BASH_ENV");
     for file in startup.into_iter().chain(&inherited) {
-        run_script(reader, file, &[], false);
+        run_script(reader, file, &[], bash::OnError::Continue);
     }
-    let exits_on_error = flags.contains('e');
+    let on_error = if flags.contains('e') { bash::OnError::Exit } else { bash::OnError::Continue };
     let name = Word::new(command.name);
     match operands {
         [text, arguments @ ..] if flags.contains('c') => {
             let arguments =
                 if arguments.is_empty() { std::slice::from_ref(&name) } else { arguments };
             reader.through(Via::Inline, |reader| {
-                bash::read_with(reader, text.text(), arguments, exits_on_error)
+                bash::read_with(reader, text.text(), arguments, on_error)
             });
         }
-        [file, args @ ..] if !flags.contains('s') => run_script(reader, file, args, exits_on_error),
+        [file, args @ ..] if !flags.contains('s') => run_script(reader, file, args, on_error),
         _ if reader.scope.stdin.source == Source::None => {
             reader.effect_in(Act::RunCode { what: command.name.to_owned() }, Manner::Interactive);
         }
-        args => run_script(reader, &Word::new("/dev/stdin"), args, exits_on_error),
+        args => run_script(reader, &Word::new("/dev/stdin"), args, on_error),
     }
 }
 
-fn run_script(reader: &mut Reader<'_>, file: &Word, args: &[Word], exits_on_error: bool) {
+fn run_script(reader: &mut Reader<'_>, file: &Word, args: &[Word], on_error: bash::OnError) {
     let Some((text, via)) = script(reader, file) else { return };
     reader.through(via, |reader| {
         if via == Via::Stdin && !file.text().starts_with("/dev/fd/") {
             reader.scope.stdin = Stream::unknown();
         }
         let arguments = [std::slice::from_ref(file), args].concat();
-        bash::read_with(reader, &text, &arguments, exits_on_error);
+        bash::read_with(reader, &text, &arguments, on_error);
     });
 }
 
@@ -174,7 +174,7 @@ pub(crate) fn run_file(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
         Some(name) if !listed(SHELLS, name) => code::read_file(reader, name, file, args),
         // The shell runs a text file with no `#!` line itself.
         _ if interpreter.is_some() || text.is_some() || reader.is_generated(file) => {
-            run_script(reader, file, args, false)
+            run_script(reader, file, args, bash::OnError::Continue)
         }
         _ if is_own => reader.run_code(file.text()),
         _ => reader.unknown(Cause::Program(file.to_string())),

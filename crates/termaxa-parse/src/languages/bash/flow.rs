@@ -1,18 +1,20 @@
 //! Lists, pipelines and branches.
 
+use super::Shell;
 use super::expand::pattern::Pattern;
-use super::state::{Definition, Outcome, Setting, State, Status, Value, merge};
+use super::functions::Definition;
+use super::outcome::{Outcome, Status};
+use super::state::{Setting, State, Value, merge, merge_into};
 use super::syntax::{Arm, Chain, Command, Form, List, Pipeline, Token, When};
-use super::{Shell, builtins};
 use crate::Manner;
 use crate::model::word::{OWN_PID, is_hole};
 use crate::reader::Stream;
 
 impl Shell<'_, '_> {
     pub(super) fn list(&mut self, list: &List) -> Outcome {
-        let mut outcome = self.ends(Status::Certain(true));
+        let mut outcome = self.end_with(Status::Succeeds);
         for chain in list {
-            outcome = self.from(outcome.merged(), |shell| {
+            outcome = self.starting_from(outcome.merged(), |shell| {
                 if chain.background {
                     shell.in_background(|shell| shell.chain(chain))
                 } else {
@@ -25,7 +27,8 @@ impl Shell<'_, '_> {
 
     /// Reads a condition, whose failure `set -e` leaves alone.
     pub(super) fn tested(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let was_tested = std::mem::replace(&mut self.is_tested, true);
+        let was_tested = self.is_tested;
+        self.is_tested = true;
         let outcome = read(self);
         self.is_tested = was_tested;
         outcome
@@ -36,25 +39,30 @@ impl Shell<'_, '_> {
             shell.reader.scope.manner |= Manner::Background;
             read(shell)
         });
-        self.state = end.merged().unwrap_or_else(|| self.state.clone());
+        if let Some(end) = end.merged() {
+            self.state = end;
+        }
         self.state.set("!", Value::text(OWN_PID));
-        self.ends(Status::Certain(true))
+        self.end_with(Status::Succeeds)
     }
 
     fn chain(&mut self, chain: &Chain) -> Outcome {
-        let mut outcome = self.ends(Status::Certain(true));
+        let mut outcome = self.end_with(Status::Succeeds);
         for (at, (when, pipeline)) in chain.links.iter().enumerate() {
-            let on_failure = *when == When::Failed;
-            let Outcome { succeeded: runs, failed: skips } = outcome.negated_if(on_failure);
+            // The states that skip this link keep their status for the next one.
+            let start = match when {
+                When::Succeeded => outcome.succeeded.take(),
+                When::Failed => outcome.failed.take(),
+            };
             let is_last = at + 1 == chain.links.len();
-            let ran = self.from(runs, |shell| {
+            let ran = self.starting_from(start, |shell| {
                 if is_last && !pipeline.negated {
                     shell.untested(pipeline)
                 } else {
                     shell.tested(|shell| shell.pipeline(pipeline)).negated_if(pipeline.negated)
                 }
             });
-            outcome = ran.or(Outcome { succeeded: None, failed: skips }.negated_if(on_failure));
+            outcome = ran.or(outcome);
         }
         outcome
     }
@@ -62,20 +70,20 @@ impl Shell<'_, '_> {
     /// Reads a pipeline whose failure ends the shell under `set -e`.
     fn untested(&mut self, pipeline: &Pipeline) -> Outcome {
         let mut outcome = self.pipeline(pipeline);
-        // A group that ends in a failed `a && b` does not count as failing.
-        let counts = matches!(&pipeline.commands[..], [Command { form: Form::Simple { .. }, .. }]);
-        if counts && !self.is_tested {
-            let ends = |state: &mut State| state.settings.contains(Setting::ExitOnError);
-            let failed =
-                outcome.failed.take_if(ends).map(|state| State { is_unlikely: true, ..state });
-            self.jumps.exits.failed = merge(self.jumps.exits.failed.take(), failed);
+        // Only a simple command counts: a group that ends in a failed `a && b` does not end the shell.
+        let is_simple =
+            matches!(&pipeline.commands[..], [Command { form: Form::Simple { .. }, .. }]);
+        if is_simple && !self.is_tested {
+            let exited =
+                outcome.failed.take_if(|state| state.settings.contains(Setting::ExitOnError));
+            merge_into(&mut self.jumps.exits.failed, exited.map(State::unlikely));
         }
         outcome
     }
 
     fn pipeline(&mut self, pipeline: &Pipeline) -> Outcome {
         let (last, before) = match pipeline.commands.split_last() {
-            None => return self.ends(Status::Either),
+            None => return self.end_with(Status::Either),
             Some((only, [])) => return self.command(only),
             Some(commands) => commands,
         };
@@ -96,7 +104,7 @@ impl Shell<'_, '_> {
             return self.each_way(|shell| shell.simple(command, assignments, words));
         }
         if !self.reader.descend() {
-            return self.ends(Status::Either);
+            return self.end_with(Status::Either);
         }
         let outcome = if command.redirects.is_empty() {
             self.compound(command)
@@ -127,7 +135,7 @@ impl Shell<'_, '_> {
             Form::Count { header, body } => self.repeat(body, |shell| {
                 shell.each_way(|shell| {
                     shell.arithmetic(header);
-                    shell.ends(Status::Either)
+                    shell.end_with(Status::Either)
                 })
             }),
             Form::Arithmetic(parts) => self.each_way(|shell| {
@@ -135,63 +143,73 @@ impl Shell<'_, '_> {
                 shell.inert_step(command, Status::Either)
             }),
             Form::Test(tokens) => self.each_way(|shell| {
-                let status = builtins::extended_test(shell, tokens);
+                let status = shell.extended_test(tokens);
                 shell.inert_step(command, status)
             }),
             Form::Function { name, body } => {
                 self.define(name, Definition::Function(body.clone()));
-                self.ends(Status::Certain(true))
+                self.end_with(Status::Succeeds)
             }
         }
     }
 
+    /// Ends `((…))` or `[[…]]`, each of which is a step with no effect of its own.
     fn inert_step(&mut self, command: &Command, status: Status) -> Outcome {
         self.reader.step(command.span.text(), &[], None, |_| {});
-        self.decides(status)
+        self.end_test(status)
     }
 
     fn branches(&mut self, branches: &[(List, List)], otherwise: &List) -> Outcome {
-        let (mut outcome, mut untaken) = (Outcome::default(), Some(self.state.clone()));
+        let mut outcome = Outcome::default();
+        let mut untaken = Some(self.state.clone());
         for (condition, body) in branches {
-            let test = self.from(untaken, |shell| shell.tested(|shell| shell.list(condition)));
-            outcome = outcome.or(self.from(test.succeeded, |shell| shell.list(body)));
+            let test =
+                self.starting_from(untaken, |shell| shell.tested(|shell| shell.list(condition)));
+            outcome.add(self.starting_from(test.succeeded, |shell| shell.list(body)));
             untaken = test.failed;
         }
-        outcome.or(self.from(untaken, |shell| shell.list(otherwise)))
+        outcome.or(self.starting_from(untaken, |shell| shell.list(otherwise)))
     }
 
     fn case(&mut self, subject: &Token, arms: &[Arm]) -> Outcome {
         let subject = self.joined(&subject.parts).text;
         let mut outcome = Outcome::default();
-        let (mut unmatched, mut falling) = (Some(self.state.clone()), None);
+        let mut unmatched = Some(self.state.clone());
+        let mut fallen_through = None;
         for arm in arms {
-            let test = self.from(unmatched, |shell| {
+            let test = self.starting_from(unmatched, |shell| {
                 let status = shell.matches(&subject, &arm.patterns);
-                shell.decides(status)
+                shell.end_test(status)
             });
-            let ran =
-                self.from(merge(test.succeeded, falling.take()), |shell| shell.list(&arm.body));
+            let start = merge(test.succeeded, fallen_through.take());
+            let ran = self.starting_from(start, |shell| shell.list(&arm.body));
             unmatched = test.failed;
             if arm.falls_through {
-                falling = ran.merged();
-                unmatched = merge(unmatched, falling.clone());
+                // `;&` runs the next body and `;;&` tests the next patterns. Both are followed.
+                fallen_through = ran.merged();
+                merge_into(&mut unmatched, fallen_through.clone());
             } else {
-                outcome = outcome.or(ran);
+                outcome.add(ran);
             }
         }
         outcome.or(Outcome { succeeded: unmatched, failed: None })
     }
 
+    /// Whether `subject` matches one of the patterns, as in `case` and `[[ … == … ]]`.
     pub(super) fn matches(&mut self, subject: &str, patterns: &[Token]) -> Status {
-        let mut status = Status::Certain(false);
+        let mut status = Status::Fails;
         let is_caseless = self.state.settings.contains(Setting::CaselessGlob);
         for token in patterns {
             let pattern = self.joined(&token.parts).pattern;
-            let is_known = !is_caseless && !subject.contains(is_hole) && !pattern.contains(is_hole);
-            let matched = is_known.then(|| Pattern::new(&pattern)?.matches(self.reader, subject));
-            match matched.flatten() {
-                _ if pattern == "*" => return Status::Certain(true),
-                Some(true) => return Status::Certain(true),
+            if pattern == "*" {
+                return Status::Succeeds;
+            }
+            if is_caseless || subject.contains(is_hole) || pattern.contains(is_hole) {
+                status = Status::Either;
+                continue;
+            }
+            match Pattern::new(&pattern).and_then(|pattern| pattern.matches(self.reader, subject)) {
+                Some(true) => return Status::Succeeds,
                 Some(false) => {}
                 None => status = Status::Either,
             }

@@ -1,51 +1,56 @@
 //! Loops: unrolled over known words and lines, and otherwise read until nothing new can happen.
 
-use std::collections::HashMap;
-
-use super::state::{Outcome, State, Value, merge};
+use super::Shell;
+use super::outcome::Outcome;
+use super::state::{State, Value, merge, merge_into};
+use super::subshell::LoopJumps;
 use super::syntax::{List, Token};
-use super::{Shell, merge_into};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 use crate::reader::{Source, Stream};
 
 /// The most numbers that a loop is unrolled over. More are read as one unknown number.
-const NUMBERS: usize = 16;
+const MAX_NUMBERS: usize = 16;
 /// The most words or lines that a loop is unrolled over.
-const ROUNDS: usize = 2_000;
+const MAX_ROUNDS: usize = 2_000;
+/// How often a loop of unknown length is read again while its state keeps changing.
+const MAX_REREADINGS: usize = 3;
 
 impl Shell<'_, '_> {
+    /// Reads `for name in tokens`.
     pub(super) fn iterate(&mut self, name: &str, tokens: Option<&[Token]>, body: &List) -> Outcome {
-        let mut items = match tokens {
-            Some(tokens) => self.words(tokens).iter().map(|word| word.text().to_owned()).collect(),
-            None => self.value("@").items(),
-        };
-        if items.is_empty() && self.is_estimate {
-            items.push(HOLE.into());
-        } else if items.len() > NUMBERS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
-            items = vec![NAME_HOLE.into()];
-        } else if items.len() > ROUNDS {
-            items = vec![common_directory(&items)];
-        }
+        let items = self.loop_items(tokens);
         self.in_loop(|shell| {
-            let mut state = Some(shell.state.clone());
             for item in &items {
                 let round = |shell: &mut Self| {
                     shell.assign(name, Value::text(item));
                     shell.round(body)
                 };
-                state = state.and_then(|state| {
-                    shell.state = state;
-                    if item.contains(is_hole) {
-                        let first = round(shell)?;
-                        shell.state = first;
-                        shell.settle(round)
-                    } else {
-                        round(shell)
-                    }
-                });
+                shell.state = round(shell)?;
+                // An unknown item may be any number of items.
+                if item.contains(is_hole) {
+                    shell.state = shell.further_rounds(round)?;
+                }
             }
-            state
+            Some(shell.state.clone())
         })
+    }
+
+    fn loop_items(&mut self, tokens: Option<&[Token]>) -> Vec<String> {
+        let items = match tokens {
+            Some(tokens) => self.words(tokens).iter().map(|word| word.text().to_owned()).collect(),
+            None => self.value("@").items(),
+        };
+        // A program that would print nothing now may print something when the loop runs.
+        if items.is_empty() && self.is_estimate {
+            return vec![HOLE.into()];
+        }
+        if items.len() > MAX_NUMBERS && items.iter().all(|item| item.parse::<i64>().is_ok()) {
+            return vec![NAME_HOLE.into()];
+        }
+        if items.len() > MAX_ROUNDS {
+            return vec![common_directory(&items)];
+        }
+        items
     }
 
     /// Reads a loop that goes on while `condition` succeeds.
@@ -69,13 +74,15 @@ impl Shell<'_, '_> {
             };
             // While each round takes a line of known input, the rounds are followed one by one.
             for count in 1.. {
-                let unread = shell.reader.scope.stdin.text.len();
+                let unread_before = shell.reader.scope.stdin.text.len();
                 let Some(next) = round(shell) else { break };
                 shell.state = next;
-                if shell.reader.scope.stdin.text.len() >= unread {
-                    shell.settle(&mut round);
+                let took_input = shell.reader.scope.stdin.text.len() < unread_before;
+                if !took_input {
+                    shell.further_rounds(&mut round);
                     break;
-                } else if count == ROUNDS {
+                }
+                if count == MAX_ROUNDS {
                     shell.reader.scope.stdin.text = HOLE.to_string().into();
                 }
             }
@@ -83,32 +90,39 @@ impl Shell<'_, '_> {
         })
     }
 
+    /// Reads a loop. `read` gives the state in which it ends other than by `break`.
     fn in_loop(&mut self, read: impl FnOnce(&mut Self) -> Option<State>) -> Outcome {
         let was_repeating = self.repeats.is_some();
-        self.repeats.get_or_insert_with(HashMap::new);
-        self.jumps.loops.push([None, None]);
+        self.repeats.get_or_insert_default();
+        self.jumps.loops.push(LoopJumps::default());
         let done = read(self);
-        let [broken, _] = self.jumps.loops.pop().unwrap_or_default();
+        let jumps = self.jumps.loops.pop().unwrap_or_default();
         if !was_repeating {
             self.repeats = None;
         }
-        Outcome::either(merge(done, broken))
+        Outcome::either(merge(done, jumps.at_break))
     }
 
     /// Reads the body once, and gives the state in which the next round starts.
     fn round(&mut self, body: &List) -> Option<State> {
-        let end = self.list(body).merged();
-        merge(end, self.jumps.loops.last_mut().and_then(|[_, continued]| continued.take()))
+        let mut end = self.list(body).merged();
+        if let Some(jumps) = self.jumps.loops.last_mut() {
+            merge_into(&mut end, jumps.at_continue.take());
+        }
+        end
     }
 
     /// Reads any number of further rounds. Whatever keeps changing becomes unknown.
-    fn settle(&mut self, mut round: impl FnMut(&mut Self) -> Option<State>) -> Option<State> {
+    fn further_rounds(
+        &mut self,
+        mut round: impl FnMut(&mut Self) -> Option<State>,
+    ) -> Option<State> {
         let mut start = self.state.clone();
-        for _ in 0..3 {
+        for _ in 0..MAX_REREADINGS {
             let Some(end) = round(self) else { break };
-            let is_settled = start.covers(&end);
+            let is_stable = start.covers(&end);
             let mut next = merge(Some(start.clone()), Some(end))?;
-            if is_settled {
+            if is_stable {
                 return Some(next);
             }
             next.blur_changes(&start);
@@ -122,7 +136,11 @@ impl Shell<'_, '_> {
 /// A word that stands for all of these: something in the directory that they share.
 pub(crate) fn common_directory(items: &[String]) -> String {
     let first = items.first().map_or("", String::as_str);
-    let mut directories = first.rmatch_indices('/').map(|(at, _)| &first[..=at]);
-    let shared = directories.find(|directory| items.iter().all(|item| item.starts_with(directory)));
-    format!("{}{HOLE}", shared.unwrap_or_default())
+    for (slash, _) in first.rmatch_indices('/') {
+        let directory = &first[..=slash];
+        if items.iter().all(|item| item.starts_with(directory)) {
+            return format!("{directory}{HOLE}");
+        }
+    }
+    HOLE.to_string()
 }

@@ -1,36 +1,63 @@
 //! The shell, as bash reads it.
 //!
-//! [`syntax`] parses a text exactly, and [`second_reading`] checks that against tree-sitter. The
-//! tree is then evaluated without running anything. Where ways part, each is followed, and where
-//! they meet their states merge, so that a variable or the directory is one of several. A command
-//! that depends on such a value is read once for each.
+//! [`syntax`] parses a text exactly. The tree is then evaluated without running anything, on values
+//! that may be partly unknown:
+//!
+//! - Reading a command starts from a [`State`] and gives an [`Outcome`]: one state for its success
+//!   and one for its failure. `&&`, `||` and `if` go on from the one that they need.
+//! - Where the flow branches, every branch is read. Where branches meet, their states merge, so a
+//!   variable or the directory becomes [`OneOf`](one_of::OneOf) several values.
+//! - A command that uses such a value is read once for each: see [`choice`].
+//!
+//! So after `d=a; test -f x && d=b`, the command `rm -r $d` gives a delete of `a` and one of `b`.
+//!
+//! [`flow`] and [`loops`] read compound commands, and [`simple`] the rest, with the help of
+//! [`expand`], [`redirect`], [`functions`] and [`builtins`].
 
 mod builtins;
 mod choice;
 mod expand;
 mod flow;
+mod functions;
 mod loops;
+mod name_set;
+mod one_of;
+mod outcome;
 mod redirect;
-mod second_reading;
+mod repeats;
 mod simple;
 mod state;
+mod subshell;
 pub(crate) mod syntax;
 mod variables;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::rc::Rc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 
+use choice::Choices;
 pub(crate) use expand::{glob, pattern};
+use functions::{Definition, Frame};
 pub(crate) use loops::common_directory;
-pub(crate) use second_reading::doubt;
-use state::{Definition, Directory, OneOf, Outcome, State, Value, Variable, merge};
+use outcome::{Outcome, Status};
+use repeats::Repeats;
+use state::{Setting, State, Value};
+use subshell::Jumps;
 
-use crate::reader::{Reader, Stream};
-use crate::{Via, Word};
+use super::second_reading;
+use crate::reader::Reader;
+use crate::{Cause, Via, Word};
+
+/// What a shell does when a command fails.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum OnError {
+    Continue,
+    /// It was started with `-e`.
+    Exit,
+}
 
 /// Reads `text` in a new shell that inherits the reader's scope. `arguments` are `$0`, `$1` and so on.
 pub(crate) fn read(reader: &mut Reader<'_>, text: &str, arguments: &[Word]) {
-    read_with(reader, text, arguments, false);
+    read_with(reader, text, arguments, OnError::Continue);
 }
 
 /// As [`read`], for a shell that may have been started with `-e`.
@@ -38,16 +65,16 @@ pub(crate) fn read_with(
     reader: &mut Reader<'_>,
     text: &str,
     arguments: &[Word],
-    exits_on_error: bool,
+    on_error: OnError,
 ) {
     reader.scoped(|reader| {
         let mut shell = Shell::new(reader, arguments);
-        if exits_on_error {
-            shell.state.settings |= state::Setting::ExitOnError;
+        if on_error == OnError::Exit {
+            shell.state.settings |= Setting::ExitOnError;
         }
-        let outcome = shell.process(|shell| shell.text(text));
-        shell.read_shadows();
-        reader.stdout = outcome.merged().map_or_else(Stream::unknown, |end| end.output.blurred());
+        let outcome = shell.until_exit(|shell| shell.text(text));
+        shell.read_definitions_that_hide_commands();
+        reader.stdout = outcome.printed();
     });
 }
 
@@ -55,65 +82,41 @@ pub(crate) fn read_with(
 struct Shell<'r, 'w> {
     reader: &'r mut Reader<'w>,
     state: State,
-    choices: choice::Choices,
+    choices: Choices,
     jumps: Jumps,
     /// Every function and alias that may be defined. One on a branch does not undo another.
     definitions: BTreeMap<String, Vec<Definition>>,
-    /// The functions and aliases being read, outermost first.
+    /// The names of the functions and aliases being read, outermost first.
     calls: Vec<String>,
-    /// For each function being read, what its `local` variables hide.
-    frames: Vec<Vec<(String, Option<Variable>)>>,
-    /// Something reads what is printed.
+    /// One for each function or sourced file being read.
+    frames: Vec<Frame>,
+    /// Something reads what is printed, so it is worth keeping.
     is_captured: bool,
     /// A failure is being tested, so `set -e` does not act on it.
     is_tested: bool,
-    /// The file that the test being read has found.
-    found_file: Option<std::path::PathBuf>,
+    /// The existing file that the test being read asks about.
+    found_file: Option<PathBuf>,
     /// The command has used a program's output, which is only an estimate and decides no test.
     is_estimate: bool,
     /// The variables that have been given such a value.
     estimates: BTreeSet<String>,
-    /// While a stretch is read more than once, what each invocation in it printed.
-    repeats: Option<HashMap<simple::Invocation, Stream>>,
-}
-
-/// The ways out of the ordinary flow, within one process.
-#[derive(Default)]
-struct Jumps {
-    exits: Outcome,
-    returns: Outcome,
-    /// For each enclosing loop, the states at `break` and at `continue`.
-    loops: Vec<[Option<State>; 2]>,
-    traps: Vec<(Rc<str>, State)>,
+    /// Present while a stretch of text is read more than once.
+    repeats: Option<Repeats>,
 }
 
 impl<'r, 'w> Shell<'r, 'w> {
     fn new(reader: &'r mut Reader<'w>, arguments: &[Word]) -> Self {
-        let exported = reader.scope.environment.iter().filter(|(name, _)| *name != "IFS").map(
-            |(name, value)| {
-                let value = OneOf::just(Value::text(value.text()));
-                (name.as_str().into(), Variable { value, exported: true })
-            },
-        );
-        let here = reader.scope.directory.clone();
-        let mut state = State {
-            variables: Rc::new(exported.collect()),
-            directory: OneOf::just(Directory { logical: here.clone(), physical: here }),
-            settings: enumset::EnumSet::empty(),
-            output: OneOf::just(Stream::text("")),
-            is_unlikely: false,
-            missing: None,
-        };
+        let mut state = State::new(&reader.scope.directory, &reader.scope.environment);
         if let Some((name, rest)) = arguments.split_first() {
             state.set("0", Value::text(name.text()));
             state.set("BASH_SOURCE", Value::text(name.text()));
-            state.set("@", Value::list(rest.iter().map(|word| word.text().to_owned())));
+            state.set("@", Value::of_words(rest));
         }
         Self {
             is_captured: reader.is_in_step(),
             reader,
             state,
-            choices: choice::Choices::default(),
+            choices: Choices::default(),
             jumps: Jumps::default(),
             definitions: BTreeMap::new(),
             calls: Vec::new(),
@@ -132,68 +135,28 @@ impl<'r, 'w> Shell<'r, 'w> {
             return Outcome::default();
         }
         let parsed = syntax::parse(text);
-        let fault = parsed.error.or_else(|| {
-            (!self.reader.scope.in_code)
-                .then(|| doubt(&tree_sitter_bash::LANGUAGE.into(), text, &parsed.inert))?
-        });
+        let mut fault = parsed.error;
+        // Unreadable text inside a script asks nothing, so a second reading could change nothing.
+        if fault.is_none() && !self.reader.scope.in_code {
+            let grammar = tree_sitter_bash::LANGUAGE.into();
+            fault = second_reading::disagreement(&grammar, text, &parsed.inert);
+        }
         let outcome = self.list(&parsed.list);
         if let Some(cause) = fault {
-            if self.reader.is_in_step() {
-                self.reader.unknown(cause);
-            } else {
-                self.reader.step(text, &[], None, |reader| reader.unknown(cause));
-            }
+            self.report_unreadable(text, cause);
         }
         outcome
     }
 
-    /// Reads a process to its end, with its traps.
-    fn process(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let outer = std::mem::take(&mut self.jumps);
-        let outcome = read(self);
-        let mut ended = std::mem::take(&mut self.jumps);
-        let outcome = outcome.or(ended.exits).or(ended.returns);
-        while let Some((action, when_set)) = ended.traps.pop() {
-            // An early exit may leave a variable unset, which is not what the trap was written for.
-            self.state = outcome.clone().merged().unwrap_or(when_set);
-            self.text(&action);
-            ended.traps.append(&mut self.jumps.traps);
+    fn report_unreadable(&mut self, text: &str, cause: Cause) {
+        if self.reader.is_in_step() {
+            self.reader.unknown(cause);
+        } else {
+            self.reader.step(text, &[], None, |reader| reader.unknown(cause));
         }
-        self.jumps = outer;
-        outcome
     }
 
-    /// Reads a subshell, which passes on only its status and what it prints.
-    fn subshell(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        let before = self.state.clone();
-        let (scope, frames) = (self.reader.scope.clone(), std::mem::take(&mut self.frames));
-        let mut outcome = self.process(read);
-        (self.reader.scope, self.frames) = (scope, frames);
-        if outcome.failed.is_none() && before.settings.contains(state::Setting::ExitOnError)
-            || outcome.succeeded.is_none() && outcome.failed.is_none()
-        {
-            outcome.failed = Some(before.clone());
-        }
-        for end in outcome.states() {
-            *end = State {
-                output: end.output.clone(),
-                is_unlikely: end.is_unlikely,
-                ..before.clone()
-            };
-        }
-        self.state = before;
-        outcome
-    }
-
-    /// Reads a subshell for what it prints.
-    fn capture(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> OneOf<Stream> {
-        let printed = std::mem::replace(&mut self.state.output, OneOf::just(Stream::text("")));
-        let was_captured = std::mem::replace(&mut self.is_captured, true);
-        let end = self.subshell(read).merged();
-        (self.state.output, self.is_captured) = (printed, was_captured);
-        end.map_or_else(|| OneOf::just(Stream::unknown()), |end| end.output)
-    }
-
+    /// Reads what is reached by `via`, but still runs in this shell.
     fn through<T>(&mut self, via: Via, read: impl FnOnce(&mut Self) -> T) -> T {
         let route = self.reader.take_route(via);
         let result = read(self);
@@ -202,30 +165,37 @@ impl<'r, 'w> Shell<'r, 'w> {
     }
 
     /// Reads from `state`, unless nothing gets there.
-    fn from(&mut self, state: Option<State>, read: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
-        state.map_or_else(Outcome::default, |state| {
-            self.state = state;
-            read(self)
-        })
+    fn starting_from(
+        &mut self,
+        state: Option<State>,
+        read: impl FnOnce(&mut Self) -> Outcome,
+    ) -> Outcome {
+        let Some(state) = state else { return Outcome::default() };
+        self.state = state;
+        read(self)
     }
 
-    /// Ends a test.
-    fn decides(&mut self, status: state::Status) -> Outcome {
-        let is_doubtful = self.is_estimate && matches!(status, state::Status::Certain(_));
-        let mut outcome = self.ends(if is_doubtful { state::Status::Either } else { status });
-        if let (Some(file), state::Status::Likely(is)) = (self.found_file.take(), status)
-            && let Some(state) = if is { &mut outcome.failed } else { &mut outcome.succeeded }
-        {
+    /// The outcome of a command that ends here.
+    fn end_with(&self, status: Status) -> Outcome {
+        Outcome::new(self.state.clone(), status)
+    }
+
+    /// The outcome of a test that ends here.
+    fn end_test(&mut self, status: Status) -> Outcome {
+        let rests_on_estimate =
+            self.is_estimate && matches!(status, Status::Succeeds | Status::Fails);
+        let mut outcome = self.end_with(if rests_on_estimate { Status::Either } else { status });
+
+        // A file that exists now sends the test the unlikely way only if it is gone by then.
+        let unlikely_end = match status {
+            Status::LikelySucceeds => outcome.failed.as_mut(),
+            Status::LikelyFails => outcome.succeeded.as_mut(),
+            _ => None,
+        };
+        let found_file = self.found_file.take();
+        if let (Some(state), Some(file)) = (unlikely_end, found_file) {
             state.missing = Some(file.into());
         }
         outcome
     }
-
-    fn ends(&self, status: state::Status) -> Outcome {
-        Outcome::new(self.state.clone(), status)
-    }
-}
-
-fn merge_into(slot: &mut Option<State>, state: Option<State>) {
-    *slot = merge(slot.take(), state);
 }

@@ -1,14 +1,17 @@
 //! Redirects: what a command reads, and the files that its output lands in.
 
+use std::mem;
+
 use super::Shell;
-use super::state::{OneOf, Outcome, State};
+use super::one_of::OneOf;
+use super::outcome::Outcome;
 use super::syntax::{Command, Open, Redirect, Redirection};
 use crate::Word;
-use crate::model::word::HOLE;
+use crate::model::word::{HOLE, NAME_HOLE};
 use crate::reader::{Reader, Source, Stream};
 
 /// Past this, more output is only known to exist.
-const PRINTED_BYTES: usize = 64 << 10;
+const MAX_PRINTED_BYTES: usize = 64 << 10;
 
 /// A command's redirects, expanded.
 #[derive(Default)]
@@ -24,8 +27,9 @@ pub(super) struct Redirects {
 enum Stdout {
     #[default]
     Inherited,
-    /// To this one of the files.
+    /// To the file at this index of `files`.
     File(usize),
+    /// To another descriptor, as in `>&2`.
     Elsewhere,
 }
 
@@ -37,10 +41,12 @@ impl Redirects {
     /// Reports the effects on the current step, given what the command printed.
     pub(super) fn report(&self, reader: &mut Reader<'_>, printed: &Stream) {
         for (at, (open, file)) in self.files.iter().enumerate() {
-            let printed = (self.stdout == Stdout::File(at)).then_some(printed);
-            let text = printed.map(|out| out.text.clone()).filter(|text| !text.chars().eq([HOLE]));
-            if printed.is_some() && text.is_none() {
+            let gets_output = self.stdout == Stdout::File(at);
+            let mut text = None;
+            if gets_output && is_wholly_unknown(printed) {
                 reader.mark_generated(file);
+            } else if gets_output {
+                text = Some(printed.text.clone());
             }
             match open {
                 Open::Read | Open::CopyInput => reader.read(file),
@@ -51,7 +57,7 @@ impl Redirects {
                     reader.edit(file);
                 }
             }
-            if printed.is_some_and(|out| out.source == Source::Download) {
+            if gets_output && printed.source == Source::Download {
                 reader.mark_downloaded(file);
             }
         }
@@ -62,53 +68,61 @@ impl Shell<'_, '_> {
     pub(super) fn redirects(&mut self, redirects: &[Redirect]) -> Redirects {
         let mut expanded = Redirects::default();
         for Redirect { descriptor, stream } in redirects {
-            let input = match stream {
+            let mut input = None;
+            match stream {
                 Redirection::HereString(token) => {
-                    Some(Stream::text(&(self.joined(&token.parts).text + "\n")))
+                    let line = self.joined(&token.parts).text + "\n";
+                    input = Some(Stream::text(&line));
                 }
                 Redirection::Heredoc(body) => {
-                    Some(Stream::text(&self.joined(body.get().map_or(&[], Vec::as_slice)).text))
+                    let parts = body.get().map(Vec::as_slice).unwrap_or_default();
+                    input = Some(Stream::text(&self.joined(parts).text));
                 }
                 Redirection::File(open, token) => {
-                    let files = self.words(std::slice::from_ref(token));
-                    files
-                        .into_iter()
-                        .fold(None, |_, file| self.open(&mut expanded, *descriptor, *open, file))
+                    for file in self.words(std::slice::from_ref(token)) {
+                        input = self.open(&mut expanded, *descriptor, *open, file);
+                    }
                 }
-            };
-            if descriptor.unwrap_or(0) == 0 && input.is_some() {
+            }
+            let is_stdin = matches!(descriptor, None | Some(0));
+            if is_stdin && input.is_some() {
                 expanded.stdin = input;
             }
         }
         expanded
     }
 
-    /// Adds one file, and gives what can be read from it.
+    /// Adds one file to `redirects`, and gives what can be read from it.
     fn open(
         &mut self,
-        all: &mut Redirects,
+        redirects: &mut Redirects,
         descriptor: Option<u32>,
         open: Open,
         file: Word,
     ) -> Option<Stream> {
         let is_input = matches!(open, Open::Read | Open::CopyInput | Open::Update);
-        let is_stdout = descriptor.map_or(!is_input, |number| number == 1);
-        let is_descriptor = file
-            .text()
-            .chars()
-            .all(|c| c.is_ascii_digit() || c == '-' || c == crate::model::word::NAME_HOLE);
-        if open == Open::CopyInput || open == Open::CopyOutput && is_descriptor {
-            all.keeps_copy |= !is_stdout && file.text() == "1" && !all.diverts_output();
-            if is_stdout && file.text() != "1" {
-                all.stdout = Stdout::Elsewhere;
+        let is_stdout = match descriptor {
+            Some(number) => number == 1,
+            None => !is_input,
+        };
+        // `>&word` writes a file, unless the word is a descriptor.
+        let copies_descriptor =
+            open == Open::CopyInput || (open == Open::CopyOutput && is_descriptor(&file));
+        if copies_descriptor {
+            let copies_stdout = file.text() == "1";
+            if is_stdout && !copies_stdout {
+                redirects.stdout = Stdout::Elsewhere;
             }
-            return is_input.then(Stream::unknown);
+            if !is_stdout && copies_stdout && !redirects.diverts_output() {
+                redirects.keeps_copy = true;
+            }
+            return if is_input { Some(Stream::unknown()) } else { None };
         }
         if is_stdout && file.text() != "/dev/stdout" {
-            all.stdout = Stdout::File(all.files.len());
+            redirects.stdout = Stdout::File(redirects.files.len());
         }
-        let input = is_input.then(|| self.reader.stream_of(&file));
-        all.files.push((open, file));
+        let input = if is_input { Some(self.reader.stream_of(&file)) } else { None };
+        redirects.files.push((open, file));
         input
     }
 
@@ -120,7 +134,7 @@ impl Shell<'_, '_> {
     ) -> Outcome {
         let redirects = self.redirects(&command.redirects);
         let directory = self.reader.scope.directory.clone();
-        let (outcome, printed) = self.under(&redirects, read);
+        let (outcome, printed) = self.with_redirects(&redirects, read);
         if !redirects.files.is_empty() {
             self.reader.scope.directory = directory;
             self.reader
@@ -130,32 +144,44 @@ impl Shell<'_, '_> {
     }
 
     /// Reads with the input and output of `redirects`, and gives the output that they divert.
-    pub(super) fn under(
+    pub(super) fn with_redirects(
         &mut self,
         redirects: &Redirects,
         read: impl FnOnce(&mut Self) -> Outcome,
     ) -> (Outcome, Stream) {
-        let stdin =
-            redirects.stdin.clone().map(|new| std::mem::replace(&mut self.reader.scope.stdin, new));
+        let mut outer_stdin = None;
+        if let Some(stdin) = &redirects.stdin {
+            outer_stdin = Some(mem::replace(&mut self.reader.scope.stdin, stdin.clone()));
+        }
         if redirects.keeps_copy && redirects.diverts_output() {
             self.print(&Stream::unknown());
         }
-        let outer = redirects.diverts_output().then(|| {
-            let printed = std::mem::replace(&mut self.state.output, OneOf::just(Stream::text("")));
-            (printed, std::mem::replace(&mut self.is_captured, true))
-        });
-        let mut outcome = read(self);
-        if let Some(stdin) = stdin {
+        let result = if redirects.diverts_output() {
+            self.divert_output(read)
+        } else {
+            (read(self), Stream::unknown())
+        };
+        if let Some(stdin) = outer_stdin {
             self.reader.scope.stdin = stdin;
         }
-        let Some((printed, was_captured)) = outer else { return (outcome, Stream::unknown()) };
+        result
+    }
+
+    /// Reads with an output of its own, and gives what was printed to it.
+    fn divert_output(&mut self, read: impl FnOnce(&mut Self) -> Outcome) -> (Outcome, Stream) {
+        let outer_output = mem::replace(&mut self.state.output, OneOf::just(Stream::text("")));
+        let was_captured = self.is_captured;
+        self.is_captured = true;
+        let mut outcome = read(self);
         self.is_captured = was_captured;
-        let diverted =
-            outcome.clone().merged().map_or_else(Stream::unknown, |end| end.output.blurred());
-        outcome.states().for_each(|end: &mut State| end.output = printed.clone());
+        let diverted = outcome.clone().printed();
+        for end in outcome.states() {
+            end.output = outer_output.clone();
+        }
         (outcome, diverted)
     }
 
+    /// Adds to the shell's output.
     pub(super) fn print(&mut self, more: &Stream) {
         if !self.is_captured || more.text.is_empty() {
             return;
@@ -164,15 +190,31 @@ impl Shell<'_, '_> {
             if printed.text.is_empty() {
                 return more.clone();
             }
-            let source = if more.source == Source::Download { more.source } else { printed.source };
-            let is_vague = printed.text.len() > PRINTED_BYTES || more.text.chars().eq([HOLE]);
-            let text = match is_vague {
-                true if printed.text.ends_with(HOLE) => printed.text.clone(),
-                true => format!("{}{HOLE}", printed.text).into(),
-                false => format!("{}{}", printed.text, more.text).into(),
-            };
-            self.reader.spend(text.len() / 16);
-            Stream { text, source }
+            let both = concatenate(printed, more);
+            self.reader.spend(both.text.len() / 16);
+            both
         });
     }
+}
+
+fn concatenate(printed: &Stream, more: &Stream) -> Stream {
+    let source = if more.source == Source::Download { Source::Download } else { printed.source };
+    let is_exact = printed.text.len() <= MAX_PRINTED_BYTES && !is_wholly_unknown(more);
+    let text = if is_exact {
+        format!("{}{}", printed.text, more.text).into()
+    } else if printed.text.ends_with(HOLE) {
+        printed.text.clone()
+    } else {
+        format!("{}{HOLE}", printed.text).into()
+    };
+    Stream { text, source }
+}
+
+fn is_wholly_unknown(stream: &Stream) -> bool {
+    stream.text.chars().eq([HOLE])
+}
+
+/// Whether a word is a descriptor's number, or the `-` that closes one.
+fn is_descriptor(word: &Word) -> bool {
+    word.text().chars().all(|c| c.is_ascii_digit() || c == '-' || c == NAME_HOLE)
 }

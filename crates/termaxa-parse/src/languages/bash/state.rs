@@ -1,4 +1,4 @@
-//! What a shell knows at one point of a text, over all the ways of getting there.
+//! What a shell knows at one point of a text, over all the branches that lead there.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -6,58 +6,13 @@ use std::rc::Rc;
 
 use enumset::{EnumSet, EnumSetType};
 
-use super::syntax::Command;
+use super::name_set::NameSet;
+use super::one_of::{OneOf, Vague};
 use crate::Word;
 use crate::model::word::{HOLE, NAME_HOLE};
 use crate::reader::{Source, Stream};
 
-/// The most alternatives that are told apart. More than this are simply unknown.
-const ALTERNATIVES: usize = 8;
-
-/// A value with a form that stands for any of its kind.
-pub(super) trait Vague: Clone + PartialEq {
-    fn covering(alternatives: &[Self]) -> Self;
-}
-
-/// One of several values, decided at run time. Never empty.
-#[derive(Clone, Debug)]
-pub(super) struct OneOf<T>(Rc<[T]>);
-
-impl<T: Vague> OneOf<T> {
-    pub(super) fn just(value: T) -> Self {
-        Self(Rc::new([value]))
-    }
-
-    pub(super) fn all(&self) -> &[T] {
-        &self.0
-    }
-
-    /// One value that stands for all of them.
-    pub(super) fn blurred(&self) -> T {
-        match &*self.0 {
-            [only] => only.clone(),
-            several => T::covering(several),
-        }
-    }
-
-    pub(super) fn map(&self, change: impl FnMut(&T) -> T) -> Self {
-        Self(self.0.iter().map(change).collect())
-    }
-
-    pub(super) fn or(&self, other: &Self) -> Self {
-        if self.holds(other) {
-            return self.clone();
-        }
-        let new = other.0.iter().filter(|value| !self.0.contains(value));
-        let both = Self(self.0.iter().chain(new).cloned().collect());
-        if both.0.len() > ALTERNATIVES { Self::just(both.blurred()) } else { both }
-    }
-
-    fn holds(&self, other: &Self) -> bool {
-        Rc::ptr_eq(&self.0, &other.0) || other.0.iter().all(|value| self.0.contains(value))
-    }
-}
-
+/// The value of a variable.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Value {
     /// Whatever the command line started with.
@@ -77,12 +32,33 @@ impl Value {
 
     /// An indexed array. After an item that may be several, the indexes are unknown.
     pub(super) fn list(items: impl IntoIterator<Item = String>) -> Self {
-        let mut is_counted = true;
-        let keyed = items.into_iter().enumerate().map(|(index, item)| {
-            is_counted &= !item.contains(HOLE);
-            (if is_counted { index.to_string() } else { NAME_HOLE.to_string() }, item)
-        });
-        Self::Array(keyed.collect())
+        let mut entries = Vec::new();
+        let mut is_index_known = true;
+        for (index, item) in items.into_iter().enumerate() {
+            if item.contains(HOLE) {
+                is_index_known = false;
+            }
+            let key = if is_index_known { index.to_string() } else { NAME_HOLE.to_string() };
+            entries.push((key, item));
+        }
+        Self::Array(entries.into())
+    }
+
+    pub(super) fn of_words(words: &[Word]) -> Self {
+        Self::list(words.iter().map(|word| word.text().to_owned()))
+    }
+
+    /// Its keys and texts. A plain text is an array with the one key `0`, as in bash.
+    pub(super) fn entries(&self) -> Vec<(String, String)> {
+        match self {
+            Self::Array(entries) => entries.to_vec(),
+            other => other.items().into_iter().map(|item| ("0".to_owned(), item)).collect(),
+        }
+    }
+
+    fn is_number(&self) -> bool {
+        let Self::Text(text) = self else { return false };
+        !text.is_empty() && text.chars().all(|c| c.is_ascii_digit() || c == NAME_HOLE)
     }
 
     pub(super) fn items(&self) -> Vec<String> {
@@ -97,11 +73,9 @@ impl Value {
 
 impl Vague for Value {
     fn covering(alternatives: &[Self]) -> Self {
-        let is_number = |value: &Self| {
-            matches!(value, Self::Text(text) if !text.is_empty()
-                && text.chars().all(|c| c.is_ascii_digit() || c == NAME_HOLE))
-        };
-        Self::text(if alternatives.iter().all(is_number) { NAME_HOLE } else { HOLE })
+        // A number holds no slash, so a path with one in it stays in its directory.
+        let are_numbers = alternatives.iter().all(Self::is_number);
+        Self::text(if are_numbers { NAME_HOLE } else { HOLE })
     }
 }
 
@@ -131,13 +105,7 @@ pub(super) struct Variable {
     pub(super) exported: bool,
 }
 
-/// What a name runs instead of a program.
-#[derive(Clone, Debug)]
-pub(super) enum Definition {
-    Function(Rc<Command>),
-    Alias(Rc<str>),
-}
-
+/// The options of `set` and `shopt` that change what a text does.
 #[derive(Debug, EnumSetType)]
 pub(super) enum Setting {
     ExitOnError,
@@ -152,6 +120,10 @@ pub(super) enum Setting {
 pub(super) struct State {
     /// The positional parameters are the array `@`.
     pub(super) variables: Rc<BTreeMap<Rc<str>, Variable>>,
+    /// The functions and aliases that have been defined.
+    pub(super) defined: NameSet,
+    /// The variables that have been made read-only.
+    pub(super) readonly: NameSet,
     pub(super) directory: OneOf<Directory>,
     pub(super) settings: EnumSet<Setting>,
     /// What has been printed, while something captures it.
@@ -159,27 +131,72 @@ pub(super) struct State {
     /// Reached only if something fails that has no reason to, such as `cd` into a directory that
     /// exists. Its commands are read, but what they set does not outlive the branch.
     pub(super) is_unlikely: bool,
-    /// A file that exists now, and that a test has found missing on every way here.
+    /// A file that exists now, and that a test has found missing on every branch that leads here.
     pub(super) missing: Option<Rc<Path>>,
 }
 
 impl State {
+    /// The state of a shell that has just started.
+    pub(super) fn new(directory: &Word, environment: &BTreeMap<String, Word>) -> Self {
+        let mut variables = BTreeMap::new();
+        for (name, value) in environment {
+            // Bash does not take `IFS` from its environment.
+            if name != "IFS" {
+                let value = OneOf::just(Value::text(value.text()));
+                variables.insert(name.as_str().into(), Variable { value, exported: true });
+            }
+        }
+        let directory = Directory { logical: directory.clone(), physical: directory.clone() };
+        Self {
+            variables: Rc::new(variables),
+            defined: NameSet::default(),
+            readonly: NameSet::default(),
+            directory: OneOf::just(directory),
+            settings: EnumSet::empty(),
+            output: OneOf::just(Stream::text("")),
+            is_unlikely: false,
+            missing: None,
+        }
+    }
+
+    pub(super) fn unlikely(self) -> Self {
+        Self { is_unlikely: true, ..self }
+    }
+
     pub(super) fn get(&self, name: &str) -> OneOf<Value> {
-        self.variables.get(name).map_or_else(|| OneOf::just(Value::Inherited), |v| v.value.clone())
+        match self.variables.get(name) {
+            Some(variable) => variable.value.clone(),
+            None => OneOf::just(Value::Inherited),
+        }
+    }
+
+    pub(super) fn is_exported(&self, name: &str) -> bool {
+        self.variables.get(name).is_some_and(|variable| variable.exported)
     }
 
     pub(super) fn set(&mut self, name: &str, value: Value) {
-        let exported = self.settings.contains(Setting::ExportAll)
-            || self.variables.get(name).is_some_and(|old| old.exported);
-        self.restore(name, Some(Variable { value: OneOf::just(value), exported }));
+        let exported = self.settings.contains(Setting::ExportAll) || self.is_exported(name);
+        self.insert(name, Variable { value: OneOf::just(value), exported });
     }
 
-    pub(super) fn restore(&mut self, name: &str, variable: Option<Variable>) {
-        let variables = Rc::make_mut(&mut self.variables);
-        match variable {
-            Some(variable) => variables.insert(name.into(), variable),
-            None => variables.remove(name),
-        };
+    pub(super) fn insert(&mut self, name: &str, variable: Variable) {
+        Rc::make_mut(&mut self.variables).insert(name.into(), variable);
+    }
+
+    /// Makes a variable one that the text has not set.
+    pub(super) fn forget(&mut self, name: &str) {
+        Rc::make_mut(&mut self.variables).remove(name);
+    }
+
+    pub(super) fn save(&self, name: &str) -> SavedVariable {
+        SavedVariable { name: name.to_owned(), variable: self.variables.get(name).cloned() }
+    }
+
+    pub(super) fn restore(&mut self, saved: &SavedVariable) {
+        match &saved.variable {
+            Some(variable) => self.insert(&saved.name, variable.clone()),
+            None => self.forget(&saved.name),
+        }
     }
 
     fn merge(mut self, other: Self) -> Self {
@@ -189,44 +206,58 @@ impl State {
         if !Rc::ptr_eq(&self.variables, &other.variables) {
             let names = self.variables.keys().chain(other.variables.keys());
             let merged = names.map(|name| {
-                let exported = [&self, &other]
-                    .iter()
-                    .any(|s| s.variables.get(name).is_some_and(|v| v.exported));
-                (name.clone(), Variable { value: self.get(name).or(&other.get(name)), exported })
+                let value = self.get(name).or(&other.get(name));
+                let exported = self.is_exported(name) || other.is_exported(name);
+                (name.clone(), Variable { value, exported })
             });
             self.variables = Rc::new(merged.collect());
         }
-        // Of two settings, keep the one under which more happens.
+        self.defined.merge(&other.defined);
+        self.readonly.merge(&other.readonly);
+
+        // Where the branches differ on a setting, keep the choice under which more happens.
         let narrowing = Setting::ExitOnError | Setting::NoGlob;
-        self.settings =
-            (self.settings & other.settings) | ((self.settings | other.settings) - narrowing);
+        let on_in_both = self.settings & other.settings;
+        let on_in_either = self.settings | other.settings;
+        self.settings = on_in_both | (on_in_either - narrowing);
+
         self.directory = self.directory.or(&other.directory);
         self.output = self.output.or(&other.output);
-        self.missing.take_if(|file| other.missing.as_ref() != Some(file));
+        if self.missing != other.missing {
+            self.missing = None;
+        }
         self
     }
 
-    /// Whether another round of a loop from `later` could do anything new.
+    /// Whether `later` holds nothing new, so that another round of a loop could do nothing new.
     pub(super) fn covers(&self, later: &Self) -> bool {
-        self.directory.holds(&later.directory)
+        self.directory.includes(&later.directory)
             && self.settings == later.settings
-            && later.variables.iter().all(|(name, new)| self.get(name).holds(&new.value))
+            && self.defined.includes(&later.defined)
+            && self.readonly.includes(&later.readonly)
+            && later.variables.iter().all(|(name, new)| self.get(name).includes(&new.value))
     }
 
-    /// Gives up on whatever has kept changing since `earlier`.
+    /// Makes unknown whatever has changed since `earlier`.
     pub(super) fn blur_changes(&mut self, earlier: &Self) {
         for (name, variable) in Rc::make_mut(&mut self.variables) {
-            if !earlier.get(name).holds(&variable.value) {
+            if !earlier.get(name).includes(&variable.value) {
                 variable.value = OneOf::just(variable.value.blurred());
             }
         }
-        if !earlier.directory.holds(&self.directory) {
+        if !earlier.directory.includes(&self.directory) {
             self.directory = self.directory.or(&OneOf::just(Directory::covering(&[])));
         }
     }
 }
 
-/// The state where two ways meet. `None` is a way that nothing takes.
+/// A variable as it was before something hid it for a while.
+pub(super) struct SavedVariable {
+    name: String,
+    variable: Option<Variable>,
+}
+
+/// The state where two branches meet. `None` is a branch that nothing takes.
 pub(super) fn merge(left: Option<State>, right: Option<State>) -> Option<State> {
     match (left, right) {
         (Some(left), Some(right)) => Some(left.merge(right)),
@@ -234,51 +265,7 @@ pub(super) fn merge(left: Option<State>, right: Option<State>) -> Option<State> 
     }
 }
 
-/// How a command ends, as far as that is known.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Status {
-    Either,
-    Likely(bool),
-    Certain(bool),
-}
-
-/// The states in which a command succeeds and fails.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Outcome {
-    pub(super) succeeded: Option<State>,
-    pub(super) failed: Option<State>,
-}
-
-impl Outcome {
-    pub(super) fn new(state: State, status: Status) -> Self {
-        let (expected, other) = match status {
-            Status::Either => (true, Some(state.clone())),
-            Status::Likely(is) => (is, Some(State { is_unlikely: true, ..state.clone() })),
-            Status::Certain(is) => (is, None),
-        };
-        Self { succeeded: Some(state), failed: other }.negated_if(!expected)
-    }
-
-    pub(super) fn either(state: Option<State>) -> Self {
-        Self { succeeded: state.clone(), failed: state }
-    }
-
-    pub(super) fn negated_if(self, negate: bool) -> Self {
-        if negate { Self { succeeded: self.failed, failed: self.succeeded } } else { self }
-    }
-
-    pub(super) fn or(self, other: Self) -> Self {
-        Self {
-            succeeded: merge(self.succeeded, other.succeeded),
-            failed: merge(self.failed, other.failed),
-        }
-    }
-
-    pub(super) fn merged(self) -> Option<State> {
-        merge(self.succeeded, self.failed)
-    }
-
-    pub(super) fn states(&mut self) -> impl Iterator<Item = &mut State> {
-        self.succeeded.iter_mut().chain(&mut self.failed)
-    }
+/// As [`merge`], in place.
+pub(super) fn merge_into(slot: &mut Option<State>, state: Option<State>) {
+    *slot = merge(slot.take(), state);
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Shell;
-use super::state::{OneOf, Value, Variable};
+use super::state::{Value, Variable};
 use super::syntax::{Assigned, Assignment, Part, Token, is_name};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 use crate::programs::steers_programs;
@@ -12,16 +12,21 @@ use crate::text::listed;
 use crate::{Cause, Word};
 
 /// Variables that are one word with no slash in it, whatever their value.
-const NAMES: &str = "$ ? - RANDOM SRANDOM BASHPID PPID UID EUID SECONDS LINENO EPOCHSECONDS \
+const ONE_WORD_VARIABLES: &str = "$ ? - RANDOM SRANDOM BASHPID PPID UID EUID SECONDS LINENO EPOCHSECONDS \
     EPOCHREALTIME SHLVL USER LOGNAME HOSTNAME OSTYPE PIPESTATUS";
+/// What `IFS` holds when a shell starts.
+const DEFAULT_SEPARATORS: &str = " \t\n";
 
 impl Shell<'_, '_> {
     /// The value of a variable in this reading of the command.
     pub(super) fn value(&mut self, name: &str) -> Value {
         let name = &*self.referent(name);
-        self.is_estimate |= self.estimates.contains(name);
+        if self.estimates.contains(name) {
+            self.is_estimate = true;
+        }
         let values = self.state.get(name);
         let value = self.choose(&values);
+        // The rest of this reading must see the same choice.
         if values.all().len() > 1 {
             self.state.set(name, value.clone());
         }
@@ -33,22 +38,38 @@ impl Shell<'_, '_> {
         self.value(name).items().into_iter().next()
     }
 
+    /// The value of a variable that the text has not set.
     fn inherited(&self, name: &str) -> Value {
+        if listed(ONE_WORD_VARIABLES, name) {
+            return Value::text(NAME_HOLE);
+        }
         let layout = self.reader.world.layout();
         let is_remote = self.reader.scope.host.is_some();
-        let word = match name {
-            "PWD" => Some(self.state.directory.blurred().logical),
-            "HOME" if is_remote => Some(Word::inherited(name)),
-            "HOME" | "USERPROFILE" => layout.home.as_ref().map(Word::from_path),
-            "TMPDIR" | "TEMP" | "TMP" => layout.temp.first().map(Word::from_path),
-            "CLAUDE_PROJECT_DIR" if !is_remote => layout.project.as_ref().map(Word::from_path),
-            "IFS" => Some(Word::new(" \t\n")),
+        let path = match name {
+            "PWD" => return Value::text(self.state.directory.blurred().logical.text()),
+            "IFS" => return Value::text(DEFAULT_SEPARATORS),
             "DIRSTACK" | "CDPATH" => return Value::Unset,
-            _ if listed(NAMES, name) => Some(Word::new(NAME_HOLE)),
-            _ if is_remote || !is_name(name) => Some(Word::unknown()),
-            _ => None,
+            "HOME" if is_remote => None,
+            "HOME" | "USERPROFILE" => layout.home.as_ref(),
+            "TMPDIR" | "TEMP" | "TMP" => layout.temp.first(),
+            "CLAUDE_PROJECT_DIR" if !is_remote => layout.project.as_ref(),
+            _ => {
+                // An inherited value may be looked up later, but only in this machine's environment.
+                if is_remote || !is_name(name) {
+                    return Value::text(HOLE);
+                }
+                None
+            }
         };
-        Value::text(word.unwrap_or_else(|| Word::inherited(name)).text())
+        match path {
+            Some(path) => Value::text(Word::from_path(path).text()),
+            None => Value::text(Word::inherited(name).text()),
+        }
+    }
+
+    /// The characters at which unquoted expansions and `read` split text.
+    pub(super) fn separators(&mut self) -> String {
+        self.text_of("IFS").unwrap_or_else(|| DEFAULT_SEPARATORS.to_owned())
     }
 
     /// The variable that `name` stands for, through `declare -n`.
@@ -64,12 +85,12 @@ impl Shell<'_, '_> {
         if self.is_estimate {
             self.estimates.insert(name.to_owned());
         }
-        // Assigning to a read-only variable fails, and in some shells the line goes on.
-        let is_fixed = self.state.variables.contains_key(&*format!("readonly {name}"));
         let old = self.state.get(name);
         self.state.set(name, value);
-        if is_fixed && let Some(variable) = Rc::make_mut(&mut self.state.variables).get_mut(name) {
-            variable.value = variable.value.or(&old);
+        // Assigning to a read-only variable fails, and in some shells the line goes on.
+        if self.state.readonly.may_contain(name) {
+            let value = self.state.get(name).or(&old);
+            self.state.insert(name, Variable { value, exported: self.state.is_exported(name) });
         }
         // These are in the environment already, so a new value reaches programs unasked.
         if name == "HOME" || steers_programs(name) {
@@ -78,24 +99,20 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn export(&mut self, name: &str) {
-        self.state.restore(name, Some(Variable { value: self.state.get(name), exported: true }));
+        self.state.insert(name, Variable { value: self.state.get(name), exported: true });
     }
 
-    pub(super) fn make_local(&mut self, name: &str) {
-        if let Some(frame) = self.frames.last_mut() {
-            frame.push((name.to_owned(), self.state.variables.get(name).cloned()));
-            let exported = self.state.variables.get(name).is_some_and(|old| old.exported);
-            self.state.restore(name, Some(Variable { value: OneOf::just(Value::Unset), exported }));
-        }
-    }
-
+    /// The variables that a program started here is given.
     pub(super) fn environment(&self) -> BTreeMap<String, Word> {
-        let exported = self.state.variables.iter().filter(|(_, variable)| variable.exported);
-        let entry = |(name, variable): (&Rc<str>, &Variable)| match variable.value.blurred() {
-            Value::Text(text) => Some((name.to_string(), Word::new(&*text))),
-            _ => None,
-        };
-        exported.filter_map(entry).collect()
+        let mut environment = BTreeMap::new();
+        for (name, variable) in self.state.variables.iter() {
+            if variable.exported
+                && let Value::Text(text) = variable.value.blurred()
+            {
+                environment.insert(name.to_string(), Word::new(&*text));
+            }
+        }
+        environment
     }
 
     pub(super) fn assignment(&mut self, assignment: &Assignment) {
@@ -108,27 +125,39 @@ impl Shell<'_, '_> {
         let Assignment { name, index, appends, value } = assignment;
         let is_array = matches!(self.state.get(name).all(), [Value::Array(_)]);
         match value {
-            Assigned::Text(parts) if index.is_none() && !is_array => {
-                let before =
-                    if *appends { self.text_of(name).unwrap_or_default() } else { String::new() };
-                Value::text(before + &self.assigned_text(parts))
+            Assigned::Text(parts) if index.is_some() || is_array => {
+                self.with_item_assigned(assignment, parts)
             }
             Assigned::Text(parts) => {
-                let key = index.as_ref().map_or_else(|| "0".to_owned(), |index| self.key(index));
-                let mut items = self.entries(name);
-                let old = items.iter().position(|(old, _)| *old == key && !key.contains(is_hole));
-                let before =
-                    old.map(|at| items.remove(at).1).filter(|_| *appends).unwrap_or_default();
-                items
-                    .insert(old.unwrap_or(items.len()), (key, before + &self.assigned_text(parts)));
-                Value::Array(items.into())
+                let before = if *appends { self.text_of(name) } else { None };
+                Value::text(before.unwrap_or_default() + &self.assigned_text(parts))
             }
             Assigned::Array(tokens) => {
-                let mut items = if *appends { self.entries(name) } else { Vec::new() };
-                tokens.iter().for_each(|token| self.push_items(&mut items, token));
-                Value::Array(items.into())
+                let mut entries = if *appends { self.entries(name) } else { Vec::new() };
+                for token in tokens {
+                    self.push_entries(&mut entries, token);
+                }
+                Value::Array(entries.into())
             }
         }
+    }
+
+    /// An array after `name[index]=parts`.
+    fn with_item_assigned(&mut self, assignment: &Assignment, parts: &[Part]) -> Value {
+        let key = match &assignment.index {
+            Some(index) => self.key(index),
+            None => "0".to_owned(),
+        };
+        let mut entries = self.entries(&assignment.name);
+        let text = self.assigned_text(parts);
+        // Two unknown keys need not be the same one.
+        let is_key_known = !key.contains(is_hole);
+        match entries.iter_mut().find(|(old_key, _)| is_key_known && *old_key == key) {
+            Some((_, item)) if assignment.appends => item.push_str(&text),
+            Some((_, item)) => *item = text,
+            None => entries.push((key, text)),
+        }
+        Value::Array(entries.into())
     }
 
     /// The keys and texts of an array. One that the line has not set is empty.
@@ -136,29 +165,29 @@ impl Shell<'_, '_> {
         if !self.state.variables.contains_key(name) {
             return Vec::new();
         }
-        let entries = match self.value(name) {
-            Value::Array(items) => items.to_vec(),
-            other => other.items().into_iter().map(|item| ("0".to_owned(), item)).collect(),
-        };
+        let entries = self.value(name).entries();
         self.reader.spend(entries.iter().map(|(_, item)| 16 + item.len()).sum());
         entries
     }
 
-    fn push_items(&mut self, items: &mut Vec<(String, String)>, token: &Token) {
-        if token.span.text().starts_with('[') && token.span.text().contains("]=") {
+    /// Appends what one token of `name=(…)` gives: `[key]=text`, or words that are numbered in turn.
+    fn push_entries(&mut self, entries: &mut Vec<(String, String)>, token: &Token) {
+        let written = token.span.text();
+        if written.starts_with('[') && written.contains("]=") {
             let text = self.joined(&token.parts).text;
             self.check_subscript(&text);
-            let (key, item) =
-                text.strip_prefix('[').and_then(|text| text.split_once("]=")).unwrap_or_default();
-            return items.push((key.to_owned(), item.to_owned()));
+            let entry = text.strip_prefix('[').and_then(|text| text.split_once("]="));
+            let (key, item) = entry.unwrap_or_default();
+            entries.push((key.to_owned(), item.to_owned()));
+            return;
         }
         for word in self.words(std::slice::from_ref(token)) {
-            let next =
-                items.last().map_or(Some(0), |(key, _)| key.parse::<u64>().ok()?.checked_add(1));
-            let may_be_several = word.text().contains(HOLE) && !token.span.text().starts_with('"');
-            let key =
-                next.filter(|_| !may_be_several).map_or(NAME_HOLE.into(), |key| key.to_string());
-            items.push((key, word.text().to_owned()));
+            let may_be_several = word.text().contains(HOLE) && !written.starts_with('"');
+            let key = match next_index(entries) {
+                Some(index) if !may_be_several => index.to_string(),
+                _ => NAME_HOLE.to_string(),
+            };
+            entries.push((key, word.text().to_owned()));
         }
     }
 
@@ -166,29 +195,32 @@ impl Shell<'_, '_> {
     pub(super) fn key(&mut self, index: &[Part]) -> String {
         let key = self.joined(index).text;
         let is_variable = self.state.variables.contains_key(&*key) && key != "@";
-        self.forget_assigned(&key);
+        self.read_expression(&key);
         if is_variable || key.contains(['+', '-', '(', '\'', ' ']) { NAME_HOLE.into() } else { key }
     }
 
     /// Reads arithmetic for its substitutions and assignments. Its result is some number.
     pub(super) fn arithmetic(&mut self, parts: &[Part]) {
         let text = self.joined(parts).text;
-        self.forget_assigned(&text);
+        self.read_expression(&text);
     }
 
-    pub(super) fn forget_assigned(&mut self, expression: &str) {
+    /// Reads expanded arithmetic. If it assigns at all, any variable in it may now be any number.
+    pub(super) fn read_expression(&mut self, expression: &str) {
         self.check_subscript(expression);
         let assigns = ["=", "++", "--"].iter().any(|operator| expression.contains(operator));
-        for name in expression
-            .split(|c: char| !c.is_ascii_alphanumeric() && c != '_')
-            .filter(|word| is_name(word))
-        {
+        let words = expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+        for name in words.filter(|word| is_name(word)) {
+            // Arithmetic evaluates a variable's text as more arithmetic.
             for value in self.state.get(name).all() {
                 if let Value::Text(text) = value {
                     self.check_subscript(text);
                 }
             }
-            if assigns && self.reader.spend(16 * self.state.variables.len()) {
+            if !assigns {
+                continue;
+            }
+            if self.reader.spend(16 * self.state.variables.len()) {
                 self.assign(name, Value::text(NAME_HOLE));
             }
         }
@@ -197,8 +229,22 @@ impl Shell<'_, '_> {
     /// Bash runs the substitution in a subscript such as `a[$(cmd)]`, however it was quoted.
     pub(super) fn check_subscript(&mut self, text: &str) {
         self.reader.spend(text.len() / 16);
-        if text.split_once('[').is_some_and(|(_, rest)| rest.contains("$(") || rest.contains('`')) {
+        let Some((_, subscript)) = text.split_once('[') else { return };
+        if subscript.contains("$(") || subscript.contains('`') {
             self.reader.unknown(Cause::Dynamic("a command inside an array's subscript".into()));
         }
     }
+}
+
+/// The index after an array's last, if that is known.
+fn next_index(entries: &[(String, String)]) -> Option<u64> {
+    match entries.last() {
+        Some((key, _)) => key.parse::<u64>().ok()?.checked_add(1),
+        None => Some(0),
+    }
+}
+
+/// Whether nothing is known of a text, not even that there is any.
+pub(super) fn may_be_empty(text: &str) -> bool {
+    text.starts_with(HOLE) && text.chars().all(is_hole)
 }

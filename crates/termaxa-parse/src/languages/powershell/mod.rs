@@ -88,7 +88,11 @@ impl<'r, 'w> PowerShell<'r, 'w> {
         let doubt = match syntax::parse(text) {
             Ok((statements, inert)) => {
                 self.statements(&statements);
-                bash::doubt(&tree_sitter_powershell::LANGUAGE.into(), text, &inert)
+                super::second_reading::disagreement(
+                    &tree_sitter_powershell::LANGUAGE.into(),
+                    text,
+                    &inert,
+                )
             }
             Err(cause) => Some(cause),
         };

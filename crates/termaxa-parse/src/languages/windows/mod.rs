@@ -11,10 +11,13 @@ use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Shell, Via, Word};
 
+/// How many words at the start of a command are looked at to tell its language.
+pub(crate) const TELLING_WORDS: usize = 8;
+
 /// The language of a command line that came with none. In doubt it is bash, whose reader still
 /// hands single Windows commands over.
 pub(crate) fn detect(text: &str) -> Shell {
-    let words: Vec<_> = text.split_whitespace().take(8).collect();
+    let words: Vec<_> = text.split_whitespace().take(TELLING_WORDS).collect();
     // Were it bash after all, the other language must not take these for data.
     let has = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
     match dialect(&words) {

@@ -87,7 +87,7 @@ fn screen(reader: &mut Reader<'_>, command: Command<'_>) {
         return run_or_prompt(reader, &args.operands);
     }
     match args.operand(0) {
-        "stuff" => typed(reader, &decode_escapes(args.operand(1), false).replace("^M", "\n")),
+        "stuff" => typed(reader, &decode_escapes(args.operand(1)).replace("^M", "\n")),
         "quit" | "kill" => reader.effect(Act::Signal {
             own: false,
             process: format!("screen {}", Word::list(args.values("-S"))),

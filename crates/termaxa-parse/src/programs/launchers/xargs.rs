@@ -120,7 +120,7 @@ fn input(reader: &mut Reader<'_>, args: &Args) -> Stream {
 }
 
 fn delimiter(args: &Args) -> Option<char> {
-    let given = args.value("-d --delimiter").map(|word| decode_escapes(word.text(), false));
+    let given = args.value("-d --delimiter").map(|word| decode_escapes(word.text()));
     given.and_then(|text| text.chars().next()).or(args.has("-0 --null").then_some('\0'))
 }
 

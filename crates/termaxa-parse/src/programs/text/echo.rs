@@ -1,7 +1,7 @@
 //! The builtins that only print or wait. What `echo` and `printf` print may be run by a later step.
 
 use crate::Word;
-use crate::languages::bash::syntax::decode_escapes;
+use crate::languages::bash::syntax::{decode_echo_escapes, decode_escapes};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole, quote};
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Reader, Stream};
@@ -42,7 +42,7 @@ fn echo(reader: &mut Reader<'_>, command: Command<'_>) {
     let texts: Vec<_> = command.args.iter().skip_while(is_option).map(Word::text).collect();
     let mut text = texts.join(" ");
     if flags.rfind('e') > flags.rfind('E') {
-        text = decode_escapes(&text, true);
+        text = decode_echo_escapes(&text);
     }
     if !flags.contains('n') {
         text.push('\n');
@@ -58,7 +58,7 @@ pub(crate) fn printf(args: &[Word]) -> String {
     for round in 1.. {
         let (mut rest, mut took_one) = (format, false);
         while let Some((literal, after)) = rest.split_once('%') {
-            printed += &decode_escapes(literal, false);
+            printed += &decode_escapes(literal);
             let mut chars = after
                 .trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*'".contains(c))
                 .chars();
@@ -73,7 +73,7 @@ pub(crate) fn printf(args: &[Word]) -> String {
             let value = args.next().unwrap_or_default();
             match conversion {
                 's' if is_plain => printed += value,
-                'b' if is_plain => printed += &decode_escapes(value, true),
+                'b' if is_plain => printed += &decode_echo_escapes(value),
                 'q' if is_plain => printed += &quote(value),
                 'd' | 'i'
                     if is_plain
@@ -85,7 +85,7 @@ pub(crate) fn printf(args: &[Word]) -> String {
                 _ => printed.push(HOLE),
             }
         }
-        printed += &decode_escapes(rest, false);
+        printed += &decode_escapes(rest);
         if !took_one || args.peek().is_none() {
             break;
         } else if printed.len().max(round * format.len()) > PRINTED_BYTES {

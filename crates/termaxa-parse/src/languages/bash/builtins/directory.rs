@@ -1,11 +1,24 @@
 //! `cd` and the directory stack. A `cd` that may fail leaves the shell in either directory.
 
 use crate::languages::bash::Shell;
-use crate::languages::bash::state::{Directory, OneOf, Outcome, State, Status, Value};
+use crate::languages::bash::one_of::OneOf;
+use crate::languages::bash::outcome::{Outcome, Status};
+use crate::languages::bash::state::{Directory, Value};
 use crate::model::word::{FRESH_HOLE, is_hole};
+use crate::places::windows::with_drive;
 use crate::programs::args::Args;
 use crate::reader::Stream;
 use crate::{Word, limits};
+
+/// Where a change of directory goes.
+#[derive(Default)]
+struct Destination<'a> {
+    path: &'a str,
+    /// Symlinks are resolved, as by `cd -P`.
+    is_physical: bool,
+    /// The shell has been there before, so it exists.
+    was_visited: bool,
+}
 
 impl Shell<'_, '_> {
     pub(super) fn cd(&mut self, args: &[Word]) -> Outcome {
@@ -15,35 +28,36 @@ impl Shell<'_, '_> {
             [] => self.text_of("HOME"),
             [_] if is_back => self.text_of("OLDPWD"),
             [to] => Some(to.text().to_owned()),
-            _ => return self.ends(Status::Likely(false)),
+            _ => return self.end_with(Status::LikelyFails),
         };
-        self.enter(to.as_deref().unwrap_or_default(), args.has("-P"), is_back, |_, _| {})
+        let path = to.as_deref().unwrap_or_default();
+        self.enter(&Destination { path, is_physical: args.has("-P"), was_visited: is_back })
     }
 
     pub(super) fn pushd(&mut self, args: &[Word]) -> Outcome {
         let mut stack = self.value("DIRSTACK").items();
-        let to = match Args::leading(args, "").operands.first() {
-            _ if args
-                .iter()
-                .any(|word| word.text().starts_with(['+', '-']) && word.text() != "--") =>
-            {
-                Word::unknown()
-            }
-            Some(to) => to.clone(),
-            None => stack.pop().map_or_else(Word::unknown, Word::new),
+        // `+1`, `-n` and their like rearrange the stack, which is not followed.
+        let has_option =
+            args.iter().any(|word| word.text().starts_with(['+', '-']) && word.text() != "--");
+        let to = if has_option {
+            Word::unknown()
+        } else if let Some(to) = Args::leading(args, "").operands.first() {
+            to.clone()
+        } else {
+            stack.pop().map_or_else(Word::unknown, Word::new)
         };
-        self.enter(to.text(), false, false, |state, from| {
-            state.set("DIRSTACK", Value::list(stack.into_iter().chain([from.to_owned()])));
-        })
+        stack.push(self.state.directory.blurred().logical.text().to_owned());
+        let outcome = self.enter(&Destination { path: to.text(), ..Destination::default() });
+        with_stack(outcome, stack)
     }
 
     pub(super) fn popd(&mut self, args: &[Word]) -> Outcome {
         let mut stack = self.value("DIRSTACK").items();
-        let Some(top) = stack.pop() else { return self.ends(Status::Likely(false)) };
+        let Some(top) = stack.pop() else { return self.end_with(Status::LikelyFails) };
         let to = if args.is_empty() { Word::new(top) } else { Word::unknown() };
-        self.enter(to.text(), false, args.is_empty(), |state, _| {
-            state.set("DIRSTACK", Value::list(stack))
-        })
+        let destination =
+            Destination { path: to.text(), is_physical: false, was_visited: args.is_empty() };
+        with_stack(self.enter(&destination), stack)
     }
 
     pub(super) fn pwd(&mut self, args: &[Word]) {
@@ -52,53 +66,60 @@ impl Shell<'_, '_> {
         self.print(&Stream::text(&format!("{}\n", path.text())));
     }
 
-    fn enter(
-        &mut self,
-        to: &str,
-        is_physical: bool,
-        was_visited: bool,
-        also: impl FnOnce(&mut State, &str),
-    ) -> Outcome {
+    fn enter(&mut self, destination: &Destination<'_>) -> Outcome {
         let from = self.state.directory.blurred();
-        let is_searched = !to.starts_with(['/', '.']) && self.text_of("CDPATH").is_some();
-        let is_too_long = from.logical.text().len() + to.len() > limits::PATH_BYTES;
-        let to = if is_searched || is_too_long {
-            Word::unknown()
-        } else {
-            Word::new(crate::places::windows::with_drive(to).as_deref().unwrap_or(to))
-        };
-        let (logical, physical) = self.reader.scoped(|reader| {
-            if !is_physical {
-                reader.scope.directory = from.logical.clone();
-            }
-            let logical = reader.absolute(&to);
-            let logical =
-                if is_physical { logical } else { Word::new(without_dots(logical.text())) };
-            reader.change_directory(&logical);
-            (logical, reader.scope.directory.clone())
-        });
-        let is_above = from
-            .physical
-            .text()
-            .strip_prefix(physical.text())
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'));
-        let is_fresh =
-            physical.text().rsplit('/').next().is_some_and(|name| name.contains(FRESH_HOLE));
-        let is_implied =
-            self.reader.path(&physical).is_some_and(|path| self.reader.is_implied(&path));
-        let exists = self.reader.is_directory(&physical) && !is_implied || is_fresh;
-        let will_work = (exists || was_visited || is_above && physical.known().is_some())
-            && !self.reader.was_removed(&physical);
+        let to = self.resolve_directory(&from, destination);
+        let exists =
+            destination.was_visited || self.is_known_directory(&to.physical, &from.physical);
+        let will_work = exists && !self.reader.was_removed(&to.physical);
 
-        let mut outcome = self.ends(if will_work { Status::Likely(true) } else { Status::Either });
+        let mut outcome =
+            self.end_with(if will_work { Status::LikelySucceeds } else { Status::Either });
         if let Some(state) = &mut outcome.succeeded {
-            let logical = if is_physical { physical.clone() } else { logical };
-            state.directory = OneOf::just(Directory { logical, physical });
-            state.restore("PWD", None);
+            state.directory = OneOf::just(to);
+            state.forget("PWD");
             state.set("OLDPWD", Value::text(from.logical.text()));
-            also(state, from.logical.text());
         }
         outcome
+    }
+
+    fn resolve_directory(&mut self, from: &Directory, destination: &Destination<'_>) -> Directory {
+        let path = destination.path;
+        let is_searched_for = !path.starts_with(['/', '.']) && self.text_of("CDPATH").is_some();
+        let is_too_long = from.logical.text().len() + path.len() > limits::PATH_BYTES;
+        let path = if is_searched_for || is_too_long {
+            Word::unknown()
+        } else {
+            Word::new(with_drive(path).as_deref().unwrap_or(path))
+        };
+        self.reader.scoped(|reader| {
+            if destination.is_physical {
+                reader.change_directory(&reader.absolute(&path));
+                let physical = reader.scope.directory.clone();
+                return Directory { logical: physical.clone(), physical };
+            }
+            reader.scope.directory = from.logical.clone();
+            let logical = Word::new(without_dots(reader.absolute(&path).text()));
+            reader.change_directory(&logical);
+            Directory { logical, physical: reader.scope.directory.clone() }
+        })
+    }
+
+    /// Whether `directory` is there, as seen by a shell that is in `current`.
+    fn is_known_directory(&self, directory: &Word, current: &Word) -> bool {
+        let is_above_current = match current.text().strip_prefix(directory.text()) {
+            Some(below) => below.is_empty() || below.starts_with('/'),
+            None => false,
+        };
+        if is_above_current && directory.known().is_some() {
+            return true;
+        }
+        let name = directory.text().rsplit('/').next().unwrap_or_default();
+        let is_from_mktemp = name.contains(FRESH_HOLE);
+        // An earlier write into a directory implies it, but that write may have failed.
+        let is_only_implied =
+            self.reader.path(directory).is_some_and(|path| self.reader.is_implied(&path));
+        is_from_mktemp || (self.reader.is_directory(directory) && !is_only_implied)
     }
 }
 
@@ -110,10 +131,18 @@ fn without_dots(path: &str) -> String {
             "" | "." if at > 0 => {}
             ".." if names == [""] => {}
             ".." if names.last().is_some_and(|last| *last != ".." && !last.contains(is_hole)) => {
-                _ = names.pop()
+                names.pop();
             }
             _ => names.push(name),
         }
     }
     if names == [""] { "/".to_owned() } else { names.join("/") }
+}
+
+/// Sets the directory stack, if the change of directory succeeds.
+fn with_stack(mut outcome: Outcome, stack: Vec<String>) -> Outcome {
+    if let Some(state) = &mut outcome.succeeded {
+        state.set("DIRSTACK", Value::list(stack));
+    }
+    outcome
 }

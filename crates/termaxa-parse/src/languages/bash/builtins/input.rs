@@ -1,61 +1,77 @@
 //! The builtins that fill variables from input.
 
 use crate::languages::bash::Shell;
-use crate::languages::bash::state::{Outcome, Status, Value};
+use crate::languages::bash::outcome::{Outcome, Status};
+use crate::languages::bash::state::Value;
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 use crate::programs::args::Args;
 use crate::reader::Source;
 use crate::{Via, Word};
 
 /// Longer input is not followed line by line.
-const INPUT_BYTES: usize = 64 << 10;
+const MAX_INPUT_BYTES: usize = 64 << 10;
 
 impl Shell<'_, '_> {
+    /// Reads the builtin `read`.
     pub(super) fn read_line(&mut self, args: &[Word]) -> Outcome {
         let args = Args::parse(args, "-a -d -i -n -N -p -t -u");
         self.is_estimate = true;
-        let line = (!args.has("-n -N -u")).then(|| self.take_line(delimiter(&args))).flatten();
-        let (mut line, status) = line.unwrap_or((HOLE.into(), Status::Either));
+        let (mut line, status) = self.take_line(&args);
         if !args.has("-r") {
             line = line.replace('\\', "");
         }
         let separators = self.separators();
-        let is_separator = |c| separators.contains(c);
-        let is_blank = |c: char| c.is_ascii_whitespace() && separators.contains(c);
         if let Some(array) = args.value("-a") {
-            let items = line.split(is_separator).filter(|item| !item.is_empty());
+            let items = line.split(|c| separators.contains(c)).filter(|item| !item.is_empty());
             self.assign(array.text(), Value::list(items.map(str::to_owned)));
         } else if args.operands.is_empty() {
             self.assign("REPLY", Value::text(&line));
         }
-        let mut rest = line.trim_matches(is_blank);
-        for (at, name) in args.operands.iter().enumerate() {
-            let is_last = at + 1 == args.operands.len();
-            let (field, after) =
-                rest.split_once(is_separator).filter(|_| !is_last).unwrap_or((rest, ""));
-            let is_vague = args.operands.len() > 1 && line.contains(HOLE);
-            self.assign(name.text(), if is_vague { Value::text(HOLE) } else { Value::text(field) });
-            rest = after.trim_start_matches(is_blank);
-        }
-        self.ends(status)
+        self.assign_fields(&args.operands, &line, &separators);
+        self.end_with(status)
     }
 
-    /// Takes a line off the input, if the input is known well enough.
-    fn take_line(&mut self, delimiter: char) -> Option<(String, Status)> {
-        let stdin = &mut self.reader.scope.stdin;
-        if stdin.source == Source::None || stdin.text.len() > INPUT_BYTES {
-            return None;
+    /// Gives each variable one field of the line, and the last all that is left.
+    fn assign_fields(&mut self, names: &[Word], line: &str, separators: &str) {
+        // A hole may hold separators, so nobody knows which field is which.
+        if names.len() > 1 && line.contains(HOLE) {
+            for name in names {
+                self.assign(name.text(), Value::text(HOLE));
+            }
+            return;
         }
-        let Some((line, rest)) = stdin.text.split_once(delimiter) else {
-            let status =
-                if stdin.text.contains(is_hole) { Status::Either } else { Status::Likely(false) };
-            return (!stdin.text.is_empty())
-                .then(|| (stdin.text.to_string(), status))
-                .or(Some((String::new(), Status::Certain(false))));
+        let Some((last, others)) = names.split_last() else { return };
+        let blanks: Vec<char> = separators.chars().filter(char::is_ascii_whitespace).collect();
+        let mut rest = line.trim_matches(&blanks[..]);
+        for name in others {
+            let (field, after) = rest.split_once(|c| separators.contains(c)).unwrap_or((rest, ""));
+            self.assign(name.text(), Value::text(field));
+            rest = after.trim_start_matches(&blanks[..]);
+        }
+        self.assign(last.text(), Value::text(rest));
+    }
+
+    /// Takes a line off the input, and gives it with the status of `read`.
+    fn take_line(&mut self, args: &Args) -> (String, Status) {
+        let stdin = &mut self.reader.scope.stdin;
+        let is_known = stdin.source != Source::None && stdin.text.len() <= MAX_INPUT_BYTES;
+        if !is_known || args.has("-n -N -u") {
+            return (HOLE.into(), Status::Either);
+        }
+        if let Some((line, rest)) = stdin.text.split_once(delimiter(args)) {
+            let line = line.to_owned();
+            stdin.text = rest.into();
+            return (line, Status::LikelySucceeds);
+        }
+        // `read` fails at the end of its input, but still assigns what it found.
+        let status = if stdin.text.is_empty() {
+            Status::Fails
+        } else if stdin.text.contains(is_hole) {
+            Status::Either
+        } else {
+            Status::LikelyFails
         };
-        let line = line.to_owned();
-        stdin.text = rest.into();
-        Some((line, Status::Likely(true)))
+        (stdin.text.to_string(), status)
     }
 
     pub(super) fn mapfile(&mut self, args: &[Word]) {
@@ -77,19 +93,25 @@ impl Shell<'_, '_> {
     pub(super) fn getopts(&mut self, args: &[Word]) -> Outcome {
         let given =
             if args.len() > 2 { Word::list(&args[2..]) } else { self.value("@").items().join(" ") };
-        if !given.starts_with(['-', HOLE, '$', '…']) {
+        // `Word::list` shows a hole as `$NAME` or `…`.
+        let may_have_option = given.starts_with(['-', HOLE, '$', '…']);
+        if !may_have_option {
             self.assign("OPTIND", Value::text("1"));
-            return self.ends(Status::Certain(false));
+            return self.end_with(Status::Fails);
         }
         if let Some(name) = args.get(1) {
             self.assign(name.text(), Value::text(NAME_HOLE));
         }
         self.assign("OPTARG", Value::text(HOLE));
         self.assign("OPTIND", Value::text(NAME_HOLE));
-        self.ends(Status::Either)
+        self.end_with(Status::Either)
     }
 }
 
+/// What ends a line. `-d ''` means a NUL.
 fn delimiter(args: &Args) -> char {
-    args.value("-d").map_or('\n', |word| word.text().chars().next().unwrap_or('\0'))
+    match args.value("-d") {
+        Some(word) => word.text().chars().next().unwrap_or('\0'),
+        None => '\n',
+    }
 }

@@ -1,113 +1,115 @@
 //! `test`, `[` and `[[`. A test on known text is decided, so that the branch it rules out is not read.
 
 use crate::languages::bash::Shell;
-use crate::languages::bash::state::Status;
+use crate::languages::bash::outcome::{Outcome, Status};
 use crate::languages::bash::syntax::Token;
 use crate::model::word::{HOLE, is_hole};
 use crate::text::listed;
 use crate::{Entry, Word};
 
-const NUMERIC: &str = "-eq -ne -lt -le -gt -ge";
+const NUMERIC_OPERATORS: &str = "-eq -ne -lt -le -gt -ge";
 
-pub(super) fn test(shell: &mut Shell<'_, '_>, name: &str, args: &[Word]) -> Status {
-    let texts: Vec<_> = args.iter().map(Word::text).collect();
-    match texts.strip_suffix(&["]"]) {
-        _ if name == "test" => decide(shell, &texts),
-        Some(texts) => decide(shell, texts),
-        None => Status::Either,
+impl Shell<'_, '_> {
+    /// Reads `test` or `[`.
+    pub(super) fn test(&mut self, name: &str, args: &[Word]) -> Outcome {
+        let texts: Vec<_> = args.iter().map(Word::text).collect();
+        let status = match (name, &texts[..]) {
+            ("test", texts) | (_, [texts @ .., "]"]) => self.decide(texts),
+            _ => Status::Either,
+        };
+        self.end_test(status)
     }
-}
 
-pub(in crate::languages::bash) fn extended_test(
-    shell: &mut Shell<'_, '_>,
-    tokens: &[Token],
-) -> Status {
-    let any = tokens.split(|token| token.bare() == Some("||")).map(|all| {
-        let all =
-            all.split(|token| token.bare() == Some("&&")).map(|term| not(term_status(shell, term)));
-        not(all.fold(Status::Certain(false), or))
-    });
-    let status = any.fold(Status::Certain(false), or);
-    if tokens.iter().any(|token| token.bare() == Some("(")) { Status::Either } else { status }
-}
-
-fn term_status(shell: &mut Shell<'_, '_>, tokens: &[Token]) -> Status {
-    if let [subject, operator, pattern] = tokens
-        && let Some(operator @ ("=" | "==" | "!=")) = operator.bare()
-    {
-        let subject = shell.joined(&subject.parts).text;
-        let status = shell.matches(&subject, std::slice::from_ref(pattern));
-        return if operator == "!=" { not(status) } else { status };
-    }
-    let texts: Vec<_> = tokens.iter().map(|token| shell.joined(&token.parts).text).collect();
-    if texts.iter().any(|text| listed(NUMERIC, text) || text == "-v") {
-        texts.iter().for_each(|text| shell.forget_assigned(text));
-    }
-    if texts.iter().any(|text| text == "=~") {
-        shell.state.restore("BASH_REMATCH", None);
-    }
-    decide(shell, &texts.iter().map(String::as_str).collect::<Vec<_>>())
-}
-
-fn decide(shell: &mut Shell<'_, '_>, texts: &[&str]) -> Status {
-    let is_known = !texts.iter().any(|text| text.contains(is_hole));
-    match *texts {
-        [left, "=" | "==", right] if is_known => Status::Certain(left == right),
-        [left, "!=", right] if is_known => Status::Certain(left != right),
-        [left, operator, right] if listed(NUMERIC, operator) => {
-            compare(left, operator, right).map_or(Status::Either, Status::Certain)
+    /// Reads what is inside `[[ … ]]`.
+    pub(in crate::languages::bash) fn extended_test(&mut self, tokens: &[Token]) -> Status {
+        let mut any = Status::Fails;
+        for alternative in tokens.split(|token| token.bare() == Some("||")) {
+            let mut all = Status::Succeeds;
+            for term in alternative.split(|token| token.bare() == Some("&&")) {
+                all = all.and(self.extended_term(term));
+            }
+            any = any.or(all);
         }
-        ["!", ref rest @ ..] if (1..4).contains(&rest.len()) => not(decide(shell, rest)),
-        ["-z", text] => not(is_filled(text)),
-        ["-n", text] | [text] => is_filled(text),
-        // A missing file decides nothing, because code that was not read may create it.
-        [operator @ ("-e" | "-d" | "-f"), path] => {
-            match (operator, shell.reader.entry(&Word::new(path))) {
-                _ if path.is_empty() => Status::Certain(false),
-                _ if shell.reader.was_removed(&Word::new(path)) => Status::Either,
-                ("-e", Some(_))
-                | ("-d", Some(Entry::Directory))
-                | ("-f", Some(Entry::File { .. })) => {
-                    shell.found_file = shell.reader.path(&Word::new(path));
-                    Status::Likely(true)
-                }
-                _ => Status::Either,
+        // Brackets regroup the terms, which were still worth reading for their substitutions.
+        let has_brackets = tokens.iter().any(|token| token.bare() == Some("("));
+        if has_brackets { Status::Either } else { any }
+    }
+
+    fn extended_term(&mut self, tokens: &[Token]) -> Status {
+        if let [subject, operator, pattern] = tokens
+            && let Some(operator @ ("=" | "==" | "!=")) = operator.bare()
+        {
+            let subject = self.joined(&subject.parts).text;
+            let status = self.matches(&subject, std::slice::from_ref(pattern));
+            return if operator == "!=" { status.negated() } else { status };
+        }
+        let texts: Vec<_> = tokens.iter().map(|token| self.joined(&token.parts).text).collect();
+        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+        // These operators evaluate their operands as arithmetic.
+        if texts.iter().any(|&text| listed(NUMERIC_OPERATORS, text) || text == "-v") {
+            for text in &texts {
+                self.read_expression(text);
             }
         }
-        _ => Status::Either,
+        if texts.contains(&"=~") {
+            self.state.forget("BASH_REMATCH");
+        }
+        self.decide(&texts)
+    }
+
+    fn decide(&mut self, texts: &[&str]) -> Status {
+        let is_known = !texts.iter().any(|text| text.contains(is_hole));
+        match *texts {
+            [left, "=" | "==", right] if is_known => Status::certain(left == right),
+            [left, "!=", right] if is_known => Status::certain(left != right),
+            [left, operator, right] if listed(NUMERIC_OPERATORS, operator) => {
+                compare(left, operator, right)
+            }
+            ["!", ref rest @ ..] if (1..=3).contains(&rest.len()) => self.decide(rest).negated(),
+            ["-z", text] => test_not_empty(text).negated(),
+            ["-n", text] | [text] => test_not_empty(text),
+            [operator @ ("-e" | "-d" | "-f"), path] => self.test_file(operator, &Word::new(path)),
+            _ => Status::Either,
+        }
+    }
+
+    fn test_file(&mut self, operator: &str, path: &Word) -> Status {
+        if path.text().is_empty() {
+            return Status::Fails;
+        }
+        let is_found = matches!(
+            (operator, self.reader.entry(path)),
+            ("-e", Some(_)) | ("-d", Some(Entry::Directory)) | ("-f", Some(Entry::File { .. }))
+        );
+        // A missing file decides nothing, because code that was not read may create it.
+        if !is_found || self.reader.was_removed(path) {
+            return Status::Either;
+        }
+        self.found_file = self.reader.path(path);
+        Status::LikelySucceeds
     }
 }
 
-fn is_filled(text: &str) -> Status {
-    if text.starts_with(HOLE) { Status::Either } else { Status::Certain(!text.is_empty()) }
+fn test_not_empty(text: &str) -> Status {
+    if text.starts_with(HOLE) { Status::Either } else { Status::certain(!text.is_empty()) }
 }
 
-fn compare(left: &str, operator: &str, right: &str) -> Option<bool> {
-    let number =
-        |text: &str| text.parse::<i64>().ok().filter(|_| text == "0" || !text.starts_with('0'));
-    let order = number(left)?.cmp(&number(right)?);
-    Some(match operator {
-        "-eq" => order.is_eq(),
-        "-ne" => order.is_ne(),
-        "-lt" => order.is_lt(),
-        "-le" => order.is_le(),
-        "-gt" => order.is_gt(),
-        _ => order.is_ge(),
+fn compare(left: &str, operator: &str, right: &str) -> Status {
+    let (Some(left), Some(right)) = (decimal(left), decimal(right)) else { return Status::Either };
+    Status::certain(match operator {
+        "-eq" => left == right,
+        "-ne" => left != right,
+        "-lt" => left < right,
+        "-le" => left <= right,
+        "-gt" => left > right,
+        _ => left >= right,
     })
 }
 
-fn not(status: Status) -> Status {
-    match status {
-        Status::Either => Status::Either,
-        Status::Likely(is) => Status::Likely(!is),
-        Status::Certain(is) => Status::Certain(!is),
+/// A number with a leading zero is left undecided: it is octal to `[[` and decimal to `[`.
+fn decimal(text: &str) -> Option<i64> {
+    if text.starts_with('0') && text != "0" {
+        return None;
     }
-}
-
-fn or(left: Status, right: Status) -> Status {
-    match (left, right) {
-        (Status::Certain(false), other) | (other, Status::Certain(false)) => other,
-        (Status::Certain(true), _) | (_, Status::Certain(true)) => Status::Certain(true),
-        _ => Status::Either,
-    }
+    text.parse().ok()
 }

@@ -1,12 +1,15 @@
 //! Pathname expansion, over the files as earlier steps leave them.
 
 use super::pattern::{Pattern, characters, is_glob};
+use crate::languages::quotes::Quoting;
 use crate::model::word::{NAME_HOLE, is_hole};
 use crate::reader::Reader;
 use crate::{Entry, Word, limits};
 
 /// The most directories that one glob lists. What is left is a hole.
-const DIRECTORIES: usize = 256;
+const MAX_LISTINGS: usize = 256;
+/// How many of those `**` may use up.
+const MAX_DEEP_LISTINGS: usize = MAX_LISTINGS / 4;
 
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Options {
@@ -21,33 +24,20 @@ pub(crate) fn expand(reader: &mut Reader<'_>, pattern: &str, options: Options) -
     let mut paths = vec![String::new()];
     let mut components = pattern.split('/').peekable();
     while let Some(component) = components.next() {
-        let slash = if components.peek().is_some() { "/" } else { "" };
-        if !walk.reader.spend(paths.iter().map(|path| 1 + path.len() + component.len()).sum()) {
+        let work = paths.iter().map(|path| 1 + path.len() + component.len()).sum();
+        if !walk.reader.spend(work) {
             return Vec::new();
         }
-        let mut next = Vec::new();
-        for path in &paths {
-            if component == "**" && !slash.is_empty() {
-                walk.descend(path, &mut next);
-            } else if !is_glob(component) {
-                next.push(format!(
-                    "{path}{}{slash}",
-                    characters(component).map(|(c, _)| c).collect::<String>()
-                ));
-            } else {
-                let names = walk
-                    .names(path, component)
-                    .filter(|names| next.len() + names.len() <= limits::EXPANSION);
-                let names = names.unwrap_or_else(|| vec![vague(component)]);
-                let paths = names.iter().map(|name| format!("{path}{name}{slash}"));
-                next.extend(paths.filter(|path| slash.is_empty() || walk.may_be_directory(path)));
-            }
+        let slash = if components.peek().is_some() { "/" } else { "" };
+        let mut longer = Vec::new();
+        for directory in &paths {
+            walk.extend(directory, component, slash, &mut longer);
         }
-        paths = next;
+        paths = longer;
     }
+    // A plain last name, as in `*/Makefile`, was appended without a look at the directory.
     if !pattern.rsplit('/').next().is_some_and(is_glob) {
-        paths
-            .retain(|path| path.contains(is_hole) || walk.reader.entry(&Word::new(path)).is_some());
+        paths.retain(|path| walk.may_exist(path));
     }
     paths
 }
@@ -59,25 +49,57 @@ struct Walk<'r, 'w> {
 }
 
 impl Walk<'_, '_> {
+    /// Adds to `found` what `component` matches in `directory`. `slash` is empty for the last one.
+    fn extend(&mut self, directory: &str, component: &str, slash: &str, found: &mut Vec<String>) {
+        let is_last = slash.is_empty();
+        if component == "**" && !is_last {
+            return self.descend(directory, found);
+        }
+        if !is_glob(component) {
+            let name: String = characters(component).map(|(c, _)| c).collect();
+            return found.push(format!("{directory}{name}{slash}"));
+        }
+        let names = match self.matching_names(directory, component) {
+            Some(names) if found.len() + names.len() <= limits::EXPANSION => names,
+            _ => vec![with_holes(component)],
+        };
+        for name in names {
+            let path = format!("{directory}{name}{slash}");
+            if is_last || self.may_be_directory(&path) {
+                found.push(path);
+            }
+        }
+    }
+
+    fn may_exist(&self, path: &str) -> bool {
+        path.contains(is_hole) || self.reader.entry(&Word::new(path)).is_some()
+    }
+
     fn may_be_directory(&self, path: &str) -> bool {
         path.contains(is_hole) || self.reader.entry(&Word::new(path)) == Some(Entry::Directory)
     }
 
+    fn fold_case(&self, text: &str) -> String {
+        if self.options.caseless { text.to_lowercase() } else { text.to_owned() }
+    }
+
     /// The names in a directory that match, if they can be known.
-    fn names(&mut self, directory: &str, component: &str) -> Option<Vec<String>> {
+    fn matching_names(&mut self, directory: &str, component: &str) -> Option<Vec<String>> {
         self.listings += 1;
-        let fold =
-            |text: &str| if self.options.caseless { text.to_lowercase() } else { text.to_owned() };
-        let pattern = Pattern::new(&fold(component))
-            .filter(|_| self.listings <= DIRECTORIES && !component.contains(is_hole))?;
+        if self.listings > MAX_LISTINGS || component.contains(is_hole) {
+            return None;
+        }
+        let pattern = Pattern::new(&self.fold_case(component))?;
         let path = self.reader.path(&Word::new(format!("{directory}.")))?;
         let shows_hidden = self.options.hidden || component.starts_with('.');
         let mut names = Vec::new();
         for name in self.reader.list_at(&path)? {
             let name = Word::from_path(name).text().to_owned();
-            if (shows_hidden || !name.starts_with('.'))
-                && pattern.matches(self.reader, &fold(&name))?
-            {
+            if name.starts_with('.') && !shows_hidden {
+                continue;
+            }
+            let folded = self.fold_case(&name);
+            if pattern.matches(self.reader, &folded)? {
                 names.push(name);
             }
         }
@@ -86,29 +108,38 @@ impl Walk<'_, '_> {
 
     /// `**/` is `*/` in plain bash, and any depth in zsh or under `globstar`. This covers both.
     fn descend(&mut self, top: &str, found: &mut Vec<String>) {
+        // The end of `found` doubles as the queue of directories to list.
         let mut next = found.len();
         found.push(top.to_owned());
         while let Some(directory) = found.get(next).cloned() {
             next += 1;
-            let names =
-                (self.listings < DIRECTORIES / 4).then(|| self.names(&directory, "*")).flatten();
-            let Some(names) = names else { return found.push(format!("{top}{NAME_HOLE}/")) };
+            let names = if self.listings < MAX_DEEP_LISTINGS {
+                self.matching_names(&directory, "*")
+            } else {
+                None
+            };
+            let Some(names) = names else {
+                found.push(format!("{top}{NAME_HOLE}/"));
+                return;
+            };
             let paths = names.iter().map(|name| format!("{directory}{name}/"));
             found.extend(paths.filter(|path| self.may_be_directory(path)));
         }
     }
 }
 
-/// A name that stands for whatever matches `component`.
-fn vague(component: &str) -> String {
-    let (mut name, mut open) = (String::new(), 0usize);
-    for (c, quoted) in characters(component) {
-        let is_wild = open > 0 || !quoted && "*?[(!@+".contains(c);
-        open = match c {
-            '[' | '(' if !quoted => open + 1,
-            ']' | ')' if !quoted => open.saturating_sub(1),
-            _ => open,
-        };
+/// A name that stands for whatever matches `component`: each run of wildcards is a hole.
+fn with_holes(component: &str) -> String {
+    let mut name = String::new();
+    let mut open_brackets = 0usize;
+    for (c, quoting) in characters(component) {
+        let is_special = quoting == Quoting::Unquoted;
+        let is_wild = open_brackets > 0 || (is_special && "*?[(!@+".contains(c));
+        match c {
+            '[' | '(' if is_special => open_brackets += 1,
+            ']' | ')' if is_special => open_brackets = open_brackets.saturating_sub(1),
+            _ => {}
+        }
         if !is_wild {
             name.push(c);
         } else if !name.ends_with(NAME_HOLE) {

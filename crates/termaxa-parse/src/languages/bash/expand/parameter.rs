@@ -1,36 +1,55 @@
-//! Parameter expansion: `$x` and all of `${…}`.
+//! Parameter expansion: what `$x` and `${…}` select, and their defaults.
 
-use super::Fields;
-use super::pattern::Pattern;
-use crate::Cause;
+use super::fields::Fields;
+use super::operators::Extent;
 use crate::languages::bash::Shell;
 use crate::languages::bash::state::Value;
-use crate::languages::bash::syntax::{Parameter, is_name};
+use crate::languages::bash::syntax::{Parameter, Prefix, is_name};
+use crate::languages::bash::variables::may_be_empty;
+use crate::languages::quotes::Quoting::{self, Quoted};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 
 /// What a parameter selects, before its operator.
 struct Selection {
     /// Empty if it is unset.
     items: Vec<String>,
-    /// `@` or `*`, where it selects all of an array.
-    all: Option<char>,
+    extent: Extent,
+}
+
+impl Selection {
+    fn one(item: Option<String>) -> Self {
+        Self { items: item.into_iter().collect(), extent: Extent::OneItem }
+    }
+
+    /// A count, which may be unknown.
+    fn count(count: usize, is_known: bool) -> Self {
+        Self::one(Some(if is_known { count.to_string() } else { NAME_HOLE.to_string() }))
+    }
 }
 
 impl Shell<'_, '_> {
-    pub(super) fn parameter(&mut self, fields: &mut Fields, parameter: &Parameter, quoted: bool) {
-        let Selection { mut items, all } = self.select(parameter);
+    pub(super) fn push_parameter(
+        &mut self,
+        fields: &mut Fields,
+        parameter: &Parameter,
+        quoting: Quoting,
+    ) {
+        let Selection { mut items, extent } = self.select(parameter);
         let operator = parameter.operator.trim_start_matches(':');
-        if ["-", "=", "?", "+"].contains(&operator) {
-            let is_set = self.is_set(&items, parameter.operator.starts_with(':'));
+        if matches!(operator, "-" | "=" | "?" | "+") {
+            let is_set = self.counts_as_set(&items, parameter);
             match (operator, is_set) {
                 ("+", false) => items.clear(),
                 ("+", true) | ("-", false) => {
-                    fields.current.is_kept |= quoted;
-                    return self.parts(fields, &parameter.operand, quoted);
+                    if quoting == Quoted {
+                        fields.keep_current();
+                    }
+                    return self.push_parts(fields, &parameter.operand, quoting);
                 }
                 ("=", false) => {
-                    items = vec![self.joined(&parameter.operand).text];
-                    self.assign(&parameter.name, Value::text(&items[0]));
+                    let default = self.joined(&parameter.operand).text;
+                    self.assign(&parameter.name, Value::text(&default));
+                    items = vec![default];
                 }
                 // The shell stops here, so nothing runs with the empty value.
                 ("?", false) => {
@@ -40,197 +59,124 @@ impl Shell<'_, '_> {
                 _ => {}
             }
         } else if !parameter.operator.is_empty() || !parameter.operand.is_empty() {
-            items = self.transform(parameter, items, all.is_some());
+            items = self.apply_operator(parameter, items, extent);
         }
+        self.push_items(fields, &Selection { items, extent }, quoting);
+    }
 
-        if all.is_none() || !fields.splits || quoted && all == Some('*') {
-            let joiner = if all == Some('*') {
-                self.separators().chars().take(1).collect()
-            } else {
-                " ".to_owned()
-            };
-            return self.push_expansion(fields, &items.join(&joiner), quoted);
+    fn push_items(&mut self, fields: &mut Fields, selection: &Selection, quoting: Quoting) {
+        let joiner = match selection.extent {
+            Extent::OneItem => Some(" ".to_owned()),
+            Extent::EachItem if !fields.splits => Some(" ".to_owned()),
+            Extent::AllJoined if !fields.splits || quoting == Quoted => {
+                Some(self.separators().chars().take(1).collect())
+            }
+            _ => None,
+        };
+        if let Some(joiner) = joiner {
+            return self.push_expansion(fields, &selection.items.join(&joiner), quoting);
         }
-        for (at, item) in items.iter().enumerate() {
+        for (at, item) in selection.items.iter().enumerate() {
             if at > 0 {
                 fields.end_field();
             }
-            self.push_expansion(fields, item, quoted);
+            self.push_expansion(fields, item, quoting);
         }
     }
 
-    /// Whether the default is passed over. An unknown value is read both ways.
-    fn is_set(&mut self, items: &[String], must_be_filled: bool) -> bool {
+    /// Whether a default is passed over. An unknown value is read both ways.
+    fn counts_as_set(&mut self, items: &[String], parameter: &Parameter) -> bool {
         let text = items.concat();
-        if text.starts_with(HOLE) && text.chars().all(is_hole) {
+        if may_be_empty(&text) {
             return self.choices.pick(2) != Some(1);
         }
-        if must_be_filled { !text.is_empty() } else { !items.is_empty() }
+        // With a colon, as in `${x:-y}`, an empty value counts as unset.
+        if parameter.operator.starts_with(':') { !text.is_empty() } else { !items.is_empty() }
     }
 
     fn select(&mut self, parameter: &Parameter) -> Selection {
         let key = parameter.index.as_ref().map(|index| self.key(index));
         let name = parameter.name.as_str();
-        let all = key.as_deref().unwrap_or(name).parse().ok().filter(|c| "@*".contains(*c));
+        let extent = match key.as_deref().unwrap_or(name) {
+            "@" => Extent::EachItem,
+            "*" => Extent::AllJoined,
+            _ => Extent::OneItem,
+        };
+        // `$1` is the first item of the array `@`, and `$0` a variable of its own.
         let position = name.parse::<usize>().ok().and_then(|number| number.checked_sub(1));
-        let is_positional = position.is_some() || ["@", "*", "#"].contains(&name);
-        let value = self.value(if is_positional { "@" } else { name });
-        let entries = match &value {
-            Value::Array(entries) => entries.to_vec(),
+        let is_positional = position.is_some() || matches!(name, "@" | "*" | "#");
+        let entries = match self.value(if is_positional { "@" } else { name }) {
+            // An unknown value may be an array of any length.
             Value::Text(text) if text.starts_with(HOLE) => {
                 vec![(NAME_HOLE.into(), text.to_string())]
             }
-            other => other.items().into_iter().map(|item| ("0".to_owned(), item)).collect(),
+            value => value.entries(),
         };
         self.reader.spend(entries.iter().map(|(_, item)| 16 + item.len()).sum());
-        let is_counted = entries.iter().all(|(key, _)| !key.contains(is_hole));
-        let number = |count: usize, is_known| Selection {
-            items: vec![if is_known { count.to_string() } else { NAME_HOLE.into() }],
-            all: None,
-        };
-        if name == "#" || all.is_some() && parameter.prefix == Some('#') {
-            return number(entries.len(), is_counted);
-        }
-        if all.is_some() {
-            let wants_keys = parameter.prefix == Some('!');
-            let items = entries.into_iter().map(|(key, item)| if wants_keys { key } else { item });
-            return Selection { items: items.collect(), all };
-        }
 
-        let key = key.unwrap_or_else(|| position.unwrap_or(0).to_string());
-        let exact = entries.iter().position(|(own, _)| *own == key && !key.contains(is_hole));
-        let candidates: Vec<_> = entries
-            .iter()
-            .enumerate()
-            .filter(|(at, (own, _))| {
-                exact.map_or(key.contains(is_hole) || own.contains(is_hole), |exact| exact == *at)
-            })
-            .map(|(_, (_, item))| item)
-            .collect();
-        let item = (!candidates.is_empty()).then(|| {
-            match (self.choices.pick(candidates.len()), position) {
-                // The first argument that is not counted is still the one at its position.
-                (_, Some(at)) if entries.iter().take(at).all(|(key, _)| !key.contains(is_hole)) => {
-                    candidates[0].clone()
+        if name == "#" {
+            return Selection::count(entries.len(), are_keys_known(&entries));
+        }
+        if extent != Extent::OneItem {
+            let items = match parameter.prefix {
+                Some(Prefix::Length) => {
+                    return Selection::count(entries.len(), are_keys_known(&entries));
                 }
-                (Some(pick), _) => candidates[pick].clone(),
-                (None, _) => HOLE.into(),
-            }
-        });
-        let items = match (parameter.prefix, item) {
-            (Some('#'), item) => {
-                let item = item.unwrap_or_default();
-                return number(item.chars().count(), !item.contains(is_hole));
-            }
-            (Some('!'), Some(name)) if is_name(&name) => self.text_of(&name).into_iter().collect(),
-            (Some(_), item) => {
-                self.check_subscript(&item.unwrap_or_default());
-                vec![HOLE.into()]
-            }
-            (None, item) => item.into_iter().collect(),
-        };
-        Selection { items, all: None }
+                Some(Prefix::Indirect) => entries.into_iter().map(|(key, _)| key).collect(),
+                _ => entries.into_iter().map(|(_, item)| item).collect(),
+            };
+            return Selection { items, extent };
+        }
+        let key = key.unwrap_or_else(|| position.unwrap_or(0).to_string());
+        let item = self.choose_item(&entries, &key, position);
+        self.apply_prefix(parameter.prefix, item)
     }
 
-    fn transform(
+    /// The item that `key` leads to in this reading. `position` is that of a positional parameter.
+    fn choose_item(
         &mut self,
-        parameter: &Parameter,
-        items: Vec<String>,
-        is_all: bool,
-    ) -> Vec<String> {
-        let operand = self.joined(&parameter.operand);
-        let replacement = self.joined(&parameter.replacement).text;
-        let operator = parameter.operator;
-        if operator == "@" && operand.text == "P" {
-            self.reader.unknown(Cause::Dynamic("a variable that is expanded as a prompt".into()));
-        }
-        if operator == ":" {
-            self.forget_assigned(&operand.text);
-            if is_all {
-                // `${@:1}` starts at `$1`.
-                let zeroth =
-                    (parameter.index.is_none()).then(|| self.text_of("0").unwrap_or_default());
-                let items: Vec<_> = zeroth.into_iter().chain(items).collect();
-                return slice(&items, &operand.text)
-                    .map_or_else(|| vec![HOLE.into()], <[_]>::to_vec);
-            }
-        }
-        let pattern = Pattern::new(&operand.pattern).filter(|_| !operand.text.contains(is_hole));
-        let change = |item: String| {
-            let chars: Vec<_> = item.chars().collect();
-            let first = |change: fn(&str) -> String| {
-                let (first, rest) = item.split_at(chars.first().map_or(0, |c| c.len_utf8()));
-                change(first) + rest
-            };
-            let changed = match operator {
-                _ if item.contains(HOLE) => None,
-                ":" if item.contains(is_hole) => (!item.contains('/')).then(|| NAME_HOLE.into()),
-                ":" => slice(&chars, &operand.text).map(String::from_iter),
-                "^^" | "^" | ",," | "," if !operand.text.is_empty() => None,
-                "^^" => Some(item.to_uppercase()),
-                ",," => Some(item.to_lowercase()),
-                "^" => Some(first(str::to_uppercase)),
-                "," => Some(first(str::to_lowercase)),
-                "" | "@" => None,
-                _ if replacement.contains('&') => None,
-                _ => pattern
-                    .as_ref()
-                    .and_then(|pattern| self.replace(operator, pattern, &chars, &replacement)),
-            };
-            changed.unwrap_or_else(|| HOLE.into())
-        };
-        items.into_iter().map(change).collect()
-    }
-
-    /// Removes or replaces what matches, for the operators that start with `#`, `%` or `/`.
-    fn replace(
-        &mut self,
-        operator: &str,
-        pattern: &Pattern,
-        text: &[char],
-        with: &str,
+        entries: &[(String, String)],
+        key: &str,
+        position: Option<usize>,
     ) -> Option<String> {
-        let spell = |chars: &[char]| String::from_iter(chars);
-        let mut starts: Vec<_> =
-            (0..=if operator.contains('#') { 0 } else { text.len() }).collect();
-        if operator == "%" {
-            starts.reverse();
-        }
-        let (mut result, mut taken) = (String::new(), 0);
-        for start in starts {
-            if start < taken {
-                continue;
+        let is_key_known = !key.contains(is_hole);
+        let mut candidates = Vec::new();
+        for (own_key, item) in entries {
+            if is_key_known && own_key == key {
+                return Some(item.clone());
             }
-            let ends = pattern.ends(self.reader, &text[start..])?;
-            let length = match operator {
-                "#" => ends.iter().position(|&end| end),
-                "%" | "%%" | "/%" => ends.last()?.then_some(text.len() - start),
-                "##" | "/#" => ends.iter().rposition(|&end| end),
-                _ => ends.iter().rposition(|&end| end).filter(|&length| length > 0),
-            };
-            let Some(length) = length else { continue };
-            self.reader.spend(with.len()).then_some(())?;
-            result = result + &spell(&text[taken..start]) + with;
-            taken = start + length;
-            if operator != "//" {
-                break;
+            if !is_key_known || own_key.contains(is_hole) {
+                candidates.push(item.as_str());
             }
         }
-        Some(result + &spell(&text[taken..]))
+        let first = *candidates.first()?;
+        let pick = self.choices.pick(candidates.len());
+        // The first argument with an unknown index still starts at its own position.
+        if let Some(position) = position
+            && are_keys_known(&entries[..position.min(entries.len())])
+        {
+            return Some(first.to_owned());
+        }
+        match pick {
+            Some(pick) => Some(candidates[pick].to_owned()),
+            None => Some(HOLE.to_string()),
+        }
+    }
+
+    fn apply_prefix(&mut self, prefix: Option<Prefix>, item: Option<String>) -> Selection {
+        let Some(prefix) = prefix else { return Selection::one(item) };
+        let text = item.unwrap_or_default();
+        match prefix {
+            Prefix::Length => Selection::count(text.chars().count(), !text.contains(is_hole)),
+            Prefix::Indirect if is_name(&text) => Selection::one(self.text_of(&text)),
+            Prefix::Indirect | Prefix::ZshFlags => {
+                self.check_subscript(&text);
+                Selection::one(Some(HOLE.to_string()))
+            }
+        }
     }
 }
 
-/// What `offset:length` selects, if both are plain numbers.
-fn slice<'a, T>(items: &'a [T], bounds: &str) -> Option<&'a [T]> {
-    let number =
-        |text: &str| if text.is_empty() { Some(0) } else { text.trim().parse::<isize>().ok() };
-    let (offset, length) =
-        bounds.split_once(':').map_or((bounds, None), |(offset, length)| (offset, Some(length)));
-    let offset = number(offset)?;
-    let start = usize::try_from(offset).ok().or_else(|| items.len().checked_add_signed(offset));
-    let rest = start.and_then(|start| items.get(start..)).unwrap_or_default();
-    let Some(length) = length else { return Some(rest) };
-    let length = number(length)?;
-    let end = usize::try_from(length).ok().or_else(|| rest.len().checked_add_signed(length))?;
-    Some(&rest[..end.min(rest.len())])
+fn are_keys_known(entries: &[(String, String)]) -> bool {
+    entries.iter().all(|(key, _)| !key.contains(is_hole))
 }

@@ -1,19 +1,23 @@
 //! Shell patterns, matched by sets of positions so that none takes exponential time.
 
+use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::reader::Reader;
 
 const SPECIAL: [char; 11] = ['\\', '*', '?', '[', ']', '(', ')', '|', '!', '^', '-'];
 /// Past these sizes a match is left undecided.
-const LONGEST: usize = 1024;
-const DEEPEST: usize = 3;
+const MAX_LENGTH: usize = 1024;
+const MAX_DEPTH: usize = 3;
 
 /// A pattern in which a backslash quotes the next character.
 pub(crate) struct Pattern(Vec<Element>);
 
 enum Element {
     Literal(char),
-    Any,
-    Run,
+    /// `?`.
+    AnyCharacter,
+    /// `*`.
+    AnyText,
+    /// `[a-z]`.
     Class {
         negated: bool,
         ranges: Vec<(char, char)>,
@@ -36,61 +40,84 @@ pub(crate) fn push_literal(pattern: &mut String, text: &str) {
 }
 
 /// Each character, and whether it is quoted.
-pub(super) fn characters(pattern: &str) -> impl Iterator<Item = (char, bool)> {
+pub(super) fn characters(pattern: &str) -> impl Iterator<Item = (char, Quoting)> {
     let mut chars = pattern.chars();
     std::iter::from_fn(move || match chars.next()? {
-        '\\' => Some((chars.next().unwrap_or('\\'), true)),
-        c => Some((c, false)),
+        '\\' => Some((chars.next().unwrap_or('\\'), Quoted)),
+        c => Some((c, Unquoted)),
     })
 }
 
+/// Whether a pattern has a wildcard in it.
 pub(crate) fn is_glob(pattern: &str) -> bool {
-    let (mut in_class, mut previous) = (false, ' ');
-    characters(pattern).filter(|(_, quoted)| !quoted).any(|(c, _)| {
-        in_class |= c == '[';
-        let opens_group = c == '(' && "+@!".contains(previous);
+    let mut in_class = false;
+    let mut previous = ' ';
+    for (c, quoting) in characters(pattern) {
+        if quoting == Quoted {
+            continue;
+        }
+        match c {
+            '*' | '?' => return true,
+            '[' => in_class = true,
+            ']' if in_class => return true,
+            '(' if "+@!".contains(previous) => return true,
+            _ => {}
+        }
         previous = c;
-        c == '*' || c == '?' || c == ']' && in_class || opens_group
-    })
+    }
+    false
 }
 
 impl Pattern {
+    /// Parses a pattern, unless it is too long or too deep, or leaves a group open.
     pub(crate) fn new(pattern: &str) -> Option<Self> {
-        (pattern.len() <= LONGEST)
-            .then(|| Self::parse(&characters(pattern).collect::<Vec<_>>(), 0))?
+        if pattern.len() > MAX_LENGTH {
+            return None;
+        }
+        let characters: Vec<_> = characters(pattern).collect();
+        Self::parse(&characters, 0)
     }
 
-    fn parse(mut rest: &[(char, bool)], depth: usize) -> Option<Self> {
+    fn parse(mut rest: &[(char, Quoting)], depth: usize) -> Option<Self> {
         let mut elements = Vec::new();
-        while let [(c, quoted), after @ ..] = rest {
-            let (element, length) = match (c, after) {
-                _ if *quoted => (Element::Literal(*c), 0),
-                ('?' | '*' | '+' | '@' | '!', [('(', false), inside @ ..]) => {
-                    let (options, length) = Self::group(inside, depth + 1)?;
-                    (Element::Group(*c, options), length + 1)
+        while let [first, after @ ..] = rest {
+            // Each arm gives an element, and how many characters it takes after the first.
+            let (element, length) = match (*first, after) {
+                (
+                    (kind @ ('?' | '*' | '+' | '@' | '!'), Unquoted),
+                    [('(', Unquoted), inside @ ..],
+                ) => {
+                    let (alternatives, length) = Self::parse_group(inside, depth + 1)?;
+                    (Element::Group(kind, alternatives), length + 1)
                 }
-                ('*', _) => (Element::Run, 0),
-                ('?', _) => (Element::Any, 0),
-                ('[', _) => class(after).unwrap_or((Element::Literal('['), 0)),
-                _ => (Element::Literal(*c), 0),
+                (('*', Unquoted), _) => (Element::AnyText, 0),
+                (('?', Unquoted), _) => (Element::AnyCharacter, 0),
+                (('[', Unquoted), _) => class(after).unwrap_or((Element::Literal('['), 0)),
+                ((c, _), _) => (Element::Literal(c), 0),
             };
             elements.push(element);
             rest = &after[length..];
         }
-        (depth < DEEPEST).then_some(Self(elements))
+        Some(Self(elements))
     }
 
-    fn group(inside: &[(char, bool)], depth: usize) -> Option<(Vec<Self>, usize)> {
-        let (mut options, mut start, mut open) = (Vec::new(), 0, 0);
-        for (at, character) in inside.iter().enumerate().filter(|_| depth < DEEPEST) {
+    /// The alternatives after a `(`, and their length with the closing `)`.
+    fn parse_group(inside: &[(char, Quoting)], depth: usize) -> Option<(Vec<Self>, usize)> {
+        if depth >= MAX_DEPTH {
+            return None;
+        }
+        let mut alternatives = Vec::new();
+        let mut start = 0;
+        let mut open_groups = 0;
+        for (at, character) in inside.iter().enumerate() {
             match character {
-                ('(', false) => open += 1,
-                (')', false) if open > 0 => open -= 1,
-                (end @ (')' | '|'), false) if open == 0 => {
-                    options.push(Self::parse(&inside[start..at], depth)?);
+                ('(', Unquoted) => open_groups += 1,
+                (')', Unquoted) if open_groups > 0 => open_groups -= 1,
+                (end @ (')' | '|'), Unquoted) if open_groups == 0 => {
+                    alternatives.push(Self::parse(&inside[start..at], depth)?);
                     start = at + 1;
                     if *end == ')' {
-                        return Some((options, start));
+                        return Some((alternatives, start));
                     }
                 }
                 _ => {}
@@ -101,86 +128,134 @@ impl Pattern {
 
     /// Whether all of `text` matches, unless that is too costly to find out.
     pub(crate) fn matches(&self, reader: &mut Reader<'_>, text: &str) -> Option<bool> {
-        let text: Vec<_> = text.chars().take(LONGEST + 1).collect();
-        self.ends(reader, &text)?.last().copied()
+        let text: Vec<_> = text.chars().take(MAX_LENGTH + 1).collect();
+        self.matching_lengths(reader, &text)?.last().copied()
     }
 
     /// For each length from 0, whether that much of the start of `text` matches.
-    pub(super) fn ends(&self, reader: &mut Reader<'_>, text: &[char]) -> Option<Vec<bool>> {
-        if text.len() > LONGEST || !reader.spend(1 + text.len() * self.0.len() / 8) {
+    pub(super) fn matching_lengths(
+        &self,
+        reader: &mut Reader<'_>,
+        text: &[char],
+    ) -> Option<Vec<bool>> {
+        if text.len() > MAX_LENGTH {
+            return None;
+        }
+        if !reader.spend(1 + text.len() * self.0.len() / 8) {
             return None;
         }
         let mut reached = vec![false; text.len() + 1];
         reached[0] = true;
         for element in &self.0 {
-            let mut next = vec![false; reached.len()];
-            for at in 0..reached.len() {
-                match element {
-                    Element::Run => next[at] = reached[at] || at > 0 && next[at - 1],
-                    Element::Group(kind, options)
-                        if reached[at] || next[at] && "*+".contains(*kind) =>
-                    {
-                        let mut any = vec![false; reached.len() - at];
-                        for option in options {
-                            any.iter_mut()
-                                .zip(option.ends(reader, &text[at..])?)
-                                .for_each(|(all, one)| *all |= one);
-                        }
-                        any[0] |= "?*".contains(*kind);
-                        next[at..]
-                            .iter_mut()
-                            .zip(any)
-                            .for_each(|(next, any)| *next |= any != (*kind == '!'));
-                    }
-                    _ if reached[at] && text.get(at).is_some_and(|&c| element.accepts(c)) => {
-                        next[at + 1] = true
-                    }
-                    _ => {}
-                }
-            }
-            reached = next;
+            reached = element.advance(reader, text, &reached)?;
         }
         Some(reached)
     }
 }
 
 impl Element {
+    /// The positions in `text` at which this element can end, given those at which it can start.
+    fn advance(
+        &self,
+        reader: &mut Reader<'_>,
+        text: &[char],
+        starts: &[bool],
+    ) -> Option<Vec<bool>> {
+        let mut ends = vec![false; starts.len()];
+        match self {
+            Self::AnyText => {
+                if let Some(first) = starts.iter().position(|&is_start| is_start) {
+                    ends[first..].fill(true);
+                }
+            }
+            Self::Group(kind, alternatives) => {
+                let repeats = matches!(kind, '*' | '+');
+                for at in 0..starts.len() {
+                    // A group that repeats can start again wherever it has ended.
+                    if starts[at] || (repeats && ends[at]) {
+                        let lengths = group_lengths(reader, *kind, alternatives, &text[at..])?;
+                        mark(&mut ends[at..], &lengths);
+                    }
+                }
+            }
+            _ => {
+                for (at, &c) in text.iter().enumerate() {
+                    ends[at + 1] = starts[at] && self.accepts(c);
+                }
+            }
+        }
+        Some(ends)
+    }
+
+    /// Whether an element of one character matches `c`.
     fn accepts(&self, c: char) -> bool {
         match self {
             Self::Literal(own) => *own == c,
             Self::Class { negated, ranges } => {
                 ranges.iter().any(|(from, to)| (*from..=*to).contains(&c)) != *negated
             }
-            Self::Any => true,
-            Self::Run | Self::Group(..) => false,
+            Self::AnyCharacter => true,
+            Self::AnyText | Self::Group(..) => false,
         }
     }
 }
 
-/// The class after a `[`, and its length.
-fn class(inside: &[(char, bool)]) -> Option<(Element, usize)> {
-    let negated = matches!(inside.first()?, ('!' | '^', false));
-    let (mut ranges, mut at) = (Vec::new(), usize::from(negated));
+/// For each length from 0, whether one round of a group matches that much of `text`.
+fn group_lengths(
+    reader: &mut Reader<'_>,
+    kind: char,
+    alternatives: &[Pattern],
+    text: &[char],
+) -> Option<Vec<bool>> {
+    let mut lengths = vec![false; text.len() + 1];
+    for alternative in alternatives {
+        mark(&mut lengths, &alternative.matching_lengths(reader, text)?);
+    }
+    match kind {
+        '?' | '*' => lengths[0] = true,
+        '!' => {
+            for matches in &mut lengths {
+                *matches = !*matches;
+            }
+        }
+        _ => {}
+    }
+    Some(lengths)
+}
+
+/// Adds the positions in `more` to those in `positions`.
+fn mark(positions: &mut [bool], more: &[bool]) {
+    for (position, is_marked) in positions.iter_mut().zip(more) {
+        *position |= is_marked;
+    }
+}
+
+/// The class after a `[`, and its length with the closing `]`.
+fn class(inside: &[(char, Quoting)]) -> Option<(Element, usize)> {
+    let negated = matches!(inside.first()?, ('!' | '^', Unquoted));
+    let mut ranges = Vec::new();
+    let mut at = if negated { 1 } else { 0 };
     loop {
-        at += match inside.get(at..)? {
-            [(']', false), ..] if !ranges.is_empty() => {
+        match inside.get(at..)? {
+            // A `]` that comes first is a member of the class.
+            [(']', Unquoted), ..] if !ranges.is_empty() => {
                 return Some((Element::Class { negated, ranges }, at + 1));
             }
-            [('[', false), (':', _), rest @ ..] if rest.contains(&(':', false)) => {
+            [('[', Unquoted), (':', _), rest @ ..] if rest.contains(&(':', Unquoted)) => {
                 let name: String = rest.iter().map(|(c, _)| *c).take_while(|&c| c != ':').collect();
                 ranges.extend_from_slice(named_class(&name));
-                name.chars().count() + 4
+                at += name.chars().count() + "[::]".len();
             }
-            [(from, _), ('-', false), to, ..] if *to != (']', false) => {
+            [(from, _), ('-', Unquoted), to, ..] if *to != (']', Unquoted) => {
                 ranges.push((*from, to.0));
-                3
+                at += 3;
             }
             [(c, _), ..] => {
                 ranges.push((*c, *c));
-                1
+                at += 1;
             }
             [] => return None,
-        };
+        }
     }
 }
 

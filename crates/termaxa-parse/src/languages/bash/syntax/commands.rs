@@ -9,9 +9,12 @@ use super::{
 };
 use crate::text::listed;
 
+/// The keywords that end a list.
 const CLOSERS: [&str; 8] = ["}", "then", "else", "elif", "fi", "do", "done", "esac"];
 /// The builtins whose arguments are parsed as assignments.
 const DECLARERS: &str = "declare typeset local export readonly";
+/// Longer brackets after a name are not searched for their end, so that parsing stays linear.
+const MAX_SUBSCRIPT_BYTES: usize = 256;
 
 impl Parser {
     pub(super) fn list(&mut self) -> Result<List> {
@@ -20,9 +23,10 @@ impl Parser {
         Ok(list)
     }
 
+    /// Appends to `list`, so that the chains before an error are kept.
     pub(super) fn list_into(&mut self, list: &mut List) -> Result<()> {
         loop {
-            self.lines()?;
+            self.skip_lines()?;
             if self.ends_list() {
                 return Ok(());
             }
@@ -30,12 +34,16 @@ impl Parser {
             // `&|` and `&!` are zsh's.
             let background = self.eat("&|") || self.eat_keyword("&!") || self.eat("&");
             list.push(Chain { links, background });
-            if !(background || self.sees("\n") || !self.ends_arm() && self.eat(";")) {
+            if background || self.sees("\n") {
+                continue;
+            }
+            if self.ends_arm() || !self.eat(";") {
                 return Ok(());
             }
         }
     }
 
+    /// Whether the end of an arm of `case` comes next.
     fn ends_arm(&self) -> bool {
         self.sees(";;") || self.sees(";&")
     }
@@ -49,12 +57,12 @@ impl Parser {
     fn links(&mut self) -> Result<Vec<(When, Pipeline)>> {
         let mut links = vec![(When::Succeeded, self.pipeline()?)];
         loop {
-            let when = match () {
-                () if self.eat("&&") => When::Succeeded,
-                () if self.eat("||") => When::Failed,
-                () => return Ok(links),
+            let when = match self.eat_one_of(&["&&", "||"]) {
+                Some("&&") => When::Succeeded,
+                Some(_) => When::Failed,
+                None => return Ok(links),
             };
-            self.lines()?;
+            self.skip_lines()?;
             links.push((when, self.pipeline()?));
         }
     }
@@ -64,22 +72,23 @@ impl Parser {
         let start = self.at;
         loop {
             if self.eat_keyword("!") {
-                pipeline.negated ^= true;
+                pipeline.negated = !pipeline.negated;
             } else if !self.eat_time() {
                 break;
             }
         }
-        self.blanks();
+        self.skip_blanks();
+        // `time` and `!` may stand alone.
         if self.at > start && matches!(self.peek(), None | Some(b'\n' | b';')) {
             return Ok(pipeline);
         }
         loop {
             pipeline.commands.push(self.command()?);
-            self.blanks();
-            if self.sees("||") || !(self.eat("|&") || self.eat("|")) {
+            self.skip_blanks();
+            if self.sees("||") || self.eat_one_of(&["|&", "|"]).is_none() {
                 return Ok(pipeline);
             }
-            self.lines()?;
+            self.skip_lines()?;
         }
     }
 
@@ -90,17 +99,20 @@ impl Parser {
             return false;
         }
         self.eat_keyword("-p");
-        if !self.eat_keyword("--") && self.sees("-") {
+        let are_options_over = self.eat_keyword("--");
+        if !are_options_over && self.sees("-") {
             self.at = start;
+            return false;
         }
-        self.at > start
+        true
     }
 
     pub(super) fn command(&mut self) -> Result<Command> {
-        self.blanks();
+        self.skip_blanks();
         let start = self.at;
         let Some(form) = self.compound()? else { return self.simple() };
-        let (mut redirects, mut end) = (Vec::new(), self.at);
+        let mut redirects = Vec::new();
+        let mut end = self.at;
         while let Some(redirect) = self.redirect()? {
             redirects.push(redirect);
             end = self.at;
@@ -108,32 +120,30 @@ impl Parser {
         Ok(Command { form, redirects, span: self.span(start..end) })
     }
 
+    /// A simple command, or the definition of a function, which starts like one.
     fn simple(&mut self) -> Result<Command> {
         if self.ends_list() {
             return Err(self.unexpected());
         }
-        let (start, mut end) = (self.at, self.at);
-        let (mut assignments, mut words, mut redirects) = (vec![], Vec::<Token>::new(), vec![]);
-        let mut declares = false;
+        let start = self.at;
+        let mut end = start;
+        let mut assignments = Vec::new();
+        let mut words = Vec::new();
+        let mut redirects = Vec::new();
         loop {
             if let Some(redirect) = self.redirect()? {
                 redirects.push(redirect);
             } else if !self.sees_word() {
                 break;
-            } else if let from = self.at
-                && (words.is_empty() || declares)
-                && let Some(assignment) = self.assignment()?
-            {
-                if declares {
-                    let parts = vec![Part::Assignment(Box::new(assignment))];
-                    words.push(Token { parts, span: self.span(from..self.at) });
-                } else {
-                    assignments.push(assignment);
+            } else if words.is_empty() {
+                match self.assignment()? {
+                    Some(assignment) => assignments.push(assignment),
+                    None => words.push(self.token()?),
                 }
+            } else if is_declarer(&words[0]) {
+                words.push(self.declaration()?);
             } else {
-                let word = self.token()?;
-                declares |= words.is_empty() && word.bare().is_some_and(|w| listed(DECLARERS, w));
-                words.push(word);
+                words.push(self.token()?);
             }
             end = self.at;
         }
@@ -149,17 +159,26 @@ impl Parser {
         Ok(Command { form, redirects, span: self.span(start..end) })
     }
 
+    /// An argument of `declare` or its kin.
+    fn declaration(&mut self) -> Result<Token> {
+        let start = self.at;
+        let Some(assignment) = self.assignment()? else { return self.token() };
+        let parts = vec![Part::Assignment(Box::new(assignment))];
+        Ok(Token { parts, span: self.span(start..self.at) })
+    }
+
     /// What follows a function's name.
     pub(super) fn function(&mut self, name: String) -> Result<Form> {
-        self.blanks();
+        self.skip_blanks();
         let start = self.at;
         if self.eat("(") {
-            self.blanks();
+            self.skip_blanks();
+            // In `function f (ls)`, the bracket starts the body.
             if !self.eat(")") {
                 self.at = start;
             }
         }
-        self.lines()?;
+        self.skip_lines()?;
         let start = self.at;
         let body = self.nested(Self::command)?;
         if matches!(body.form, Form::Simple { .. }) {
@@ -170,50 +189,72 @@ impl Parser {
     }
 
     pub(super) fn sees_word(&mut self) -> bool {
-        self.blanks();
+        self.skip_blanks();
         self.peek().is_some_and(|byte| !ends_word(byte)) || self.sees("<(") || self.sees(">(")
     }
 
+    /// The assignment that starts here, if one does.
     fn assignment(&mut self) -> Result<Option<Assignment>> {
         let (name, after) = self.rest().split_at(name_length(self.rest()));
-        let subscript = subscript_length(after);
-        let operator = &after[subscript..];
-        if name.is_empty() || !(operator.starts_with('=') || operator.starts_with("+=")) {
+        let operator = &after[subscript_length(after)..];
+        let has_operator = operator.starts_with('=') || operator.starts_with("+=");
+        if name.is_empty() || !has_operator {
             return Ok(None);
         }
         let name = name.to_owned();
         self.at += name.len();
-        let index =
-            if self.eat("[") { Some(self.enclosed(Context::Subscript, "]")?) } else { None };
+        let index = self.subscript()?;
         let appends = self.eat("+");
         self.expect("=")?;
         let value = if self.eat("(") {
-            let mut items = Vec::new();
-            while self.lines().map(|()| self.sees_word())? {
-                items.push(self.token()?);
-            }
-            self.expect(")")?;
-            if self.peek().is_some_and(|byte| !ends_word(byte)) {
-                return Err(self.unexpected());
-            }
-            Assigned::Array(items)
+            Assigned::Array(self.array_items()?)
         } else {
             Assigned::Text(self.parts(Context::Word)?)
         };
         Ok(Some(Assignment { name, index, appends, value }))
     }
+
+    /// The `[…]` that starts here, if one does.
+    pub(super) fn subscript(&mut self) -> Result<Option<Vec<Part>>> {
+        if !self.eat("[") {
+            return Ok(None);
+        }
+        self.enclosed(Context::Subscript, "]").map(Some)
+    }
+
+    /// What follows the `(` of an array.
+    fn array_items(&mut self) -> Result<Vec<Token>> {
+        let mut items = Vec::new();
+        self.skip_lines()?;
+        while self.sees_word() {
+            items.push(self.token()?);
+            self.skip_lines()?;
+        }
+        self.expect(")")?;
+        if self.peek().is_some_and(|byte| !ends_word(byte)) {
+            return Err(self.unexpected());
+        }
+        Ok(items)
+    }
+}
+
+fn is_declarer(name: &Token) -> bool {
+    name.bare().is_some_and(|name| listed(DECLARERS, name))
 }
 
 /// The length of the `[…]` that `text` starts with, or 0.
 fn subscript_length(text: &str) -> usize {
-    const LONGEST: usize = 256;
     if !text.starts_with('[') {
         return 0;
     }
-    let mut open = 0;
-    let close = text.bytes().take(LONGEST).position(|byte| {
-        open += i32::from(byte == b'[') - i32::from(byte == b']');
-        open == 0
-    });
-    close.map_or(0, |at| at + 1)
+    let mut open_brackets = 0;
+    for (at, byte) in text.bytes().take(MAX_SUBSCRIPT_BYTES).enumerate() {
+        match byte {
+            b'[' => open_brackets += 1,
+            b']' if open_brackets == 1 => return at + 1,
+            b']' => open_brackets -= 1,
+            _ => {}
+        }
+    }
+    0
 }

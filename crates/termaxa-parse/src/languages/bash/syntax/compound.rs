@@ -3,30 +3,43 @@
 use super::words::Context;
 use super::{Arm, Form, List, Parser, Part, Result, Token, name_length};
 
+/// The keywords that start a compound command.
+const OPENERS: [&str; 10] =
+    ["{", "if", "while", "until", "for", "select", "case", "[[", "function", "coproc"];
+
 impl Parser {
     /// The compound command that starts here, if one does.
     pub(super) fn compound(&mut self) -> Result<Option<Form>> {
-        Ok(Some(match () {
-            () if self.sees_arithmetic("((") => Form::Arithmetic(self.arithmetic("((")?),
-            () if self.eat("(") => {
-                let list = self.list()?;
-                self.expect(")")?;
-                Form::Subshell(list)
+        if self.sees_arithmetic("((") {
+            return Ok(Some(Form::Arithmetic(self.arithmetic("((")?)));
+        }
+        if self.eat("(") {
+            let list = self.list()?;
+            self.expect(")")?;
+            return Ok(Some(Form::Subshell(list)));
+        }
+        let Some(keyword) = OPENERS.into_iter().find(|keyword| self.sees_keyword(keyword)) else {
+            return Ok(None);
+        };
+        self.expect(keyword)?;
+        let form = match keyword {
+            "{" => Form::Group(self.list_until("}")?),
+            "if" => self.branches()?,
+            "while" | "until" => {
+                let condition = self.list_until("do")?;
+                let body = self.list_until("done")?;
+                Form::While { until: keyword == "until", condition, body }
             }
-            () if self.eat_keyword("{") => Form::Group(self.list_until("}")?),
-            () if self.eat_keyword("if") => self.branches()?,
-            () if self.eat_keyword("while") => self.repetition(false)?,
-            () if self.eat_keyword("until") => self.repetition(true)?,
-            () if self.eat_keyword("for") || self.eat_keyword("select") => self.iteration()?,
-            () if self.eat_keyword("case") => self.case()?,
-            () if self.eat_keyword("[[") => self.test()?,
-            () if self.eat_keyword("function") => {
+            "for" | "select" => self.iteration()?,
+            "case" => self.case()?,
+            "[[" => self.test()?,
+            "function" => {
                 let name = self.token()?.span.text().to_owned();
                 self.function(name)?
             }
-            () if self.eat_keyword("coproc") => self.coprocess()?,
-            () => return Ok(None),
-        }))
+            _ => self.coprocess()?,
+        };
+        Ok(Some(form))
     }
 
     fn list_until(&mut self, keyword: &str) -> Result<List> {
@@ -45,29 +58,22 @@ impl Parser {
         Ok(Form::If { branches, otherwise })
     }
 
-    fn repetition(&mut self, until: bool) -> Result<Form> {
-        Ok(Form::While { until, condition: self.list_until("do")?, body: self.list_until("done")? })
-    }
-
     fn iteration(&mut self) -> Result<Form> {
-        self.blanks();
+        self.skip_blanks();
         if self.sees("((") {
             return Ok(Form::Count { header: self.arithmetic("((")?, body: self.loop_body()? });
         }
         let name = self.token()?.span.text().to_owned();
-        self.lines()?;
+        self.skip_lines()?;
         // zsh also writes `for x (a b) command`.
         let is_short = self.eat("(");
         let mut words = None;
         if is_short || self.eat_keyword("in") {
-            let words = words.insert(Vec::new());
-            while self.sees_word() {
-                words.push(self.token()?);
-            }
+            words = Some(self.tokens()?);
         }
         if is_short {
             self.expect(")")?;
-            self.blanks();
+            self.skip_blanks();
             if !self.sees(";") && !self.sees_keyword("do") {
                 return Ok(Form::For { name, words, body: self.list()? });
             }
@@ -75,10 +81,18 @@ impl Parser {
         Ok(Form::For { name, words, body: self.loop_body()? })
     }
 
+    fn tokens(&mut self) -> Result<Vec<Token>> {
+        let mut tokens = Vec::new();
+        while self.sees_word() {
+            tokens.push(self.token()?);
+        }
+        Ok(tokens)
+    }
+
     fn loop_body(&mut self) -> Result<List> {
-        self.blanks();
+        self.skip_blanks();
         self.eat(";");
-        self.lines()?;
+        self.skip_lines()?;
         if self.eat_keyword("{") {
             return self.list_until("}");
         }
@@ -88,52 +102,66 @@ impl Parser {
 
     fn case(&mut self) -> Result<Form> {
         let subject = self.token()?;
-        self.lines()?;
+        self.skip_lines()?;
         self.expect_keyword("in")?;
         let mut arms = Vec::new();
-        while !self.lines().map(|()| self.eat_keyword("esac"))? {
-            self.eat("(");
-            let mut patterns = vec![self.token()?];
-            self.blanks();
-            while self.eat("|") {
-                patterns.push(self.token()?);
-                self.blanks();
-            }
-            self.expect(")")?;
-            let body = self.list()?;
-            let falls_through = self.eat(";;&") || self.eat(";&");
-            if !(falls_through || self.eat(";;") || self.sees_keyword("esac")) {
-                return Err(self.missing("esac"));
-            }
-            arms.push(Arm { patterns, body, falls_through });
+        self.skip_lines()?;
+        while !self.eat_keyword("esac") {
+            arms.push(self.arm()?);
+            self.skip_lines()?;
         }
         Ok(Form::Case { subject, arms })
     }
 
+    fn arm(&mut self) -> Result<Arm> {
+        self.eat("(");
+        let mut patterns = vec![self.token()?];
+        self.skip_blanks();
+        while self.eat("|") {
+            patterns.push(self.token()?);
+            self.skip_blanks();
+        }
+        self.expect(")")?;
+        let body = self.list()?;
+        let terminator = self.eat_one_of(&[";;&", ";&", ";;"]);
+        // Only the last arm may go without one.
+        if terminator.is_none() && !self.sees_keyword("esac") {
+            return Err(self.missing("esac"));
+        }
+        Ok(Arm { patterns, body, falls_through: matches!(terminator, Some(";;&" | ";&")) })
+    }
+
+    /// What follows `[[`. Its operators become tokens too.
     fn test(&mut self) -> Result<Form> {
         let mut tokens: Vec<Token> = Vec::new();
-        while !self.lines().map(|()| self.eat_keyword("]]"))? {
+        self.skip_lines()?;
+        while !self.eat_keyword("]]") {
             let start = self.at;
             let parts = if tokens.last().and_then(Token::bare) == Some("=~") {
                 self.parts(Context::Regex)?
             } else if self.sees_word() {
                 self.parts(Context::Word)?
+            } else if let Some(operator) = self.eat_one_of(&["&&", "||", "(", ")", "<", ">"]) {
+                vec![Part::Bare(operator.to_owned())]
             } else {
-                let operator = ["&&", "||", "(", ")", "<", ">"].into_iter().find(|op| self.eat(op));
-                vec![Part::Bare(operator.ok_or_else(|| self.missing("]]"))?.to_owned())]
+                return Err(self.missing("]]"));
             };
             tokens.push(Token { parts, span: self.span(start..self.at) });
+            self.skip_lines()?;
         }
         Ok(Form::Test(tokens))
     }
 
     fn coprocess(&mut self) -> Result<Form> {
-        self.blanks();
+        self.skip_blanks();
         let start = self.at;
         self.at += name_length(self.rest());
-        self.blanks();
+        self.skip_blanks();
+        // The first word is the coprocess's name only if a compound command follows it.
         let is_named = self.sees("(")
-            || ["{", "while", "until", "for", "if", "case"].iter().any(|w| self.sees_keyword(w));
+            || ["{", "while", "until", "for", "if", "case"]
+                .iter()
+                .any(|word| self.sees_keyword(word));
         if !is_named {
             self.at = start;
         }

@@ -1,8 +1,14 @@
 //! An exact parser for bash. It consumes every byte or fails, in linear time and bounded depth.
+//!
+//! It is our own, because tree-sitter's grammar can leave out a command without reporting an error.
+//! It descends recursively, straight over the text: what a character means in bash depends on where
+//! it stands, so there is no separate tokenizer. A method named `sees…` only looks ahead, `eat…`
+//! also consumes what it finds, and `expect…` fails if it finds nothing.
 
 mod commands;
 mod compound;
 mod dollar;
+mod escapes;
 mod redirects;
 mod tree;
 mod words;
@@ -10,7 +16,7 @@ mod words;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub(crate) use dollar::decode_escapes;
+pub(crate) use escapes::{decode_echo_escapes, decode_escapes};
 pub(crate) use tree::*;
 
 use crate::Cause;
@@ -39,7 +45,7 @@ struct Parser {
     at: usize,
     depth: usize,
     /// Heredocs whose bodies start after the next newline.
-    pending: Vec<redirects::Pending>,
+    pending_heredocs: Vec<redirects::PendingHeredoc>,
     in_substitution: bool,
     inert: Vec<Range<usize>>,
 }
@@ -48,6 +54,7 @@ pub(crate) fn is_name(text: &str) -> bool {
     !text.is_empty() && name_length(text) == text.len()
 }
 
+/// The length of the variable name that `text` starts with, or 0.
 fn name_length(text: &str) -> usize {
     if text.starts_with(|c: char| c.is_ascii_digit()) {
         return 0;
@@ -61,8 +68,14 @@ fn ends_word(byte: u8) -> bool {
 
 impl Parser {
     fn new(text: &str, depth: usize) -> Self {
-        let (pending, inert) = Default::default();
-        Self { source: text.into(), at: 0, depth, pending, in_substitution: false, inert }
+        Self {
+            source: text.into(),
+            at: 0,
+            depth,
+            pending_heredocs: Vec::new(),
+            in_substitution: false,
+            inert: Vec::new(),
+        }
     }
 
     fn rest(&self) -> &str {
@@ -88,15 +101,22 @@ impl Parser {
     }
 
     fn next_char(&mut self) -> Option<char> {
-        self.rest().chars().next().inspect(|c| self.at += c.len_utf8())
+        let c = self.rest().chars().next()?;
+        self.at += c.len_utf8();
+        Some(c)
     }
 
     /// Where `text` ends, if it comes next.
     fn end_of(&self, text: &str) -> Option<usize> {
-        text.bytes().try_fold(self.at, |at, byte| {
-            let at = self.past_continuations(at);
-            (self.source.as_bytes().get(at) == Some(&byte)).then_some(at + 1)
-        })
+        let mut at = self.at;
+        for byte in text.bytes() {
+            at = self.past_continuations(at);
+            if self.source.as_bytes().get(at) != Some(&byte) {
+                return None;
+            }
+            at += 1;
+        }
+        Some(at)
     }
 
     fn sees(&self, text: &str) -> bool {
@@ -104,17 +124,27 @@ impl Parser {
     }
 
     fn eat(&mut self, text: &str) -> bool {
-        self.end_of(text).map(|end| self.at = end).is_some()
+        let Some(end) = self.end_of(text) else { return false };
+        self.at = end;
+        true
     }
 
+    /// Consumes the first of `texts` that comes next, and gives it.
+    fn eat_one_of(&mut self, texts: &[&'static str]) -> Option<&'static str> {
+        let text = *texts.iter().find(|text| self.sees(text))?;
+        self.eat(text);
+        Some(text)
+    }
+
+    /// Whether `word` comes next as a whole word.
     fn sees_keyword(&self, word: &str) -> bool {
-        self.end_of(word).is_some_and(|end| {
-            self.source.as_bytes().get(self.past_continuations(end)).is_none_or(|&b| ends_word(b))
-        })
+        let Some(end) = self.end_of(word) else { return false };
+        let next = self.source.as_bytes().get(self.past_continuations(end));
+        next.is_none_or(|&byte| ends_word(byte))
     }
 
     fn eat_keyword(&mut self, word: &str) -> bool {
-        self.blanks();
+        self.skip_blanks();
         self.sees_keyword(word) && self.eat(word)
     }
 
@@ -131,7 +161,7 @@ impl Parser {
     }
 
     /// Skips blanks and a comment.
-    fn blanks(&mut self) {
+    fn skip_blanks(&mut self) {
         while matches!(self.peek(), Some(b' ' | b'\t')) {
             self.at += 1;
         }
@@ -143,15 +173,16 @@ impl Parser {
     }
 
     /// Skips blanks, comments and newlines, with the heredoc bodies that follow them.
-    fn lines(&mut self) -> Result<()> {
-        self.blanks();
+    fn skip_lines(&mut self) -> Result<()> {
+        self.skip_blanks();
         while self.eat("\n") {
             self.heredoc_bodies()?;
-            self.blanks();
+            self.skip_blanks();
         }
         Ok(())
     }
 
+    /// Parses one level further in, unless that is past the limit.
     fn nested<T>(&mut self, parse: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth >= limits::NESTING {
             return Err(Cause::Limit(Limit::Nesting));

@@ -21,7 +21,7 @@ const OPERATORS: [(&str, Open); 9] = [
 ];
 
 /// A heredoc whose body is still to come.
-pub(super) struct Pending {
+pub(super) struct PendingHeredoc {
     delimiter: String,
     is_quoted: bool,
     strips_tabs: bool,
@@ -29,27 +29,37 @@ pub(super) struct Pending {
 }
 
 impl Parser {
+    /// The redirect that starts here, if one does.
     pub(super) fn redirect(&mut self) -> Result<Option<Redirect>> {
-        self.blanks();
+        self.skip_blanks();
         let start = self.at;
         let descriptor = self.descriptor();
-        let stream = if self.sees("<(") || self.sees(">(") {
-            None
-        } else if self.eat("<<<") {
-            Some(Redirection::HereString(self.token()?))
-        } else if self.eat("<<") {
-            Some(self.heredoc()?)
-        } else if let Some((_, open)) = OPERATORS.iter().find(|(text, _)| self.eat(text)) {
-            Some(Redirection::File(*open, self.token()?))
-        } else {
-            None
-        };
-        if stream.is_none() {
+        let Some(stream) = self.redirection()? else {
             self.at = start;
-        }
-        Ok(stream.map(|stream| Redirect { descriptor, stream }))
+            return Ok(None);
+        };
+        Ok(Some(Redirect { descriptor, stream }))
     }
 
+    fn redirection(&mut self) -> Result<Option<Redirection>> {
+        if self.sees("<(") || self.sees(">(") {
+            return Ok(None);
+        }
+        if self.eat("<<<") {
+            return Ok(Some(Redirection::HereString(self.token()?)));
+        }
+        if self.eat("<<") {
+            return Ok(Some(self.heredoc()?));
+        }
+        for (operator, open) in OPERATORS {
+            if self.eat(operator) {
+                return Ok(Some(Redirection::File(open, self.token()?)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// The `2` of `2>`. For `{name}>`, where the shell picks one, it is a number that nothing else has.
     fn descriptor(&mut self) -> Option<u32> {
         let rest = self.rest();
         let length = match rest.strip_prefix('{') {
@@ -71,16 +81,22 @@ impl Parser {
             .ok_or_else(|| Cause::Syntax("a heredoc whose delimiter holds an expansion".into()))?;
         let is_quoted = token.bare().is_none();
         let body = Rc::new(OnceCell::new());
-        self.pending.push(Pending { delimiter, is_quoted, strips_tabs, body: body.clone() });
+        self.pending_heredocs.push(PendingHeredoc {
+            delimiter,
+            is_quoted,
+            strips_tabs,
+            body: body.clone(),
+        });
         Ok(Redirection::Heredoc(body))
     }
 
     pub(super) fn heredoc_bodies(&mut self) -> Result<()> {
-        for heredoc in std::mem::take(&mut self.pending) {
+        for heredoc in std::mem::take(&mut self.pending_heredocs) {
             let start = self.at;
             let text = self.heredoc_text(&heredoc);
             let parts = if heredoc.is_quoted {
-                // tree-sitter ends a body at any line that starts like the delimiter, so it has no say there.
+                // tree-sitter wrongly ends a body at any line that starts like the delimiter, so
+                // such a body is kept from the second reading.
                 if !text.lines().any(|line| line.trim_start().starts_with(&heredoc.delimiter)) {
                     self.inert.push(start..self.at);
                 }
@@ -93,23 +109,24 @@ impl Parser {
         Ok(())
     }
 
-    fn heredoc_text(&mut self, heredoc: &Pending) -> String {
+    fn heredoc_text(&mut self, heredoc: &PendingHeredoc) -> String {
         let mut text = String::new();
         while !self.rest().is_empty() {
             while heredoc.strips_tabs && self.rest().starts_with('\t') {
                 self.at += 1;
             }
-            let (start, length) = (self.at, text.len());
+            let line_start = self.at;
+            let length_before = text.len();
             self.heredoc_line(&mut text, heredoc.is_quoted);
-            if let Some(after) = text[length..].strip_prefix(&heredoc.delimiter) {
+            if let Some(after) = text[length_before..].strip_prefix(&heredoc.delimiter) {
                 // Inside `$(…)`, bash also ends the body at a line such as `EOF)`.
-                let closes = self.in_substitution && after.contains(')');
-                if closes {
-                    self.at = start;
+                let closes_substitution = self.in_substitution && after.contains(')');
+                if closes_substitution {
+                    self.at = line_start;
                     self.eat(&heredoc.delimiter);
                 }
-                if closes || after.is_empty() {
-                    text.truncate(length);
+                if closes_substitution || after.is_empty() {
+                    text.truncate(length_before);
                     break;
                 }
             }
@@ -125,7 +142,7 @@ impl Parser {
             let line = rest.split('\n').next().unwrap_or(rest);
             let backslashes = line.bytes().rev().take_while(|&byte| byte == b'\\').count();
             let continues = !is_quoted && backslashes % 2 == 1 && line.len() < rest.len();
-            text.push_str(&line[..line.len() - usize::from(continues)]);
+            text.push_str(if continues { &line[..line.len() - 1] } else { line });
             self.at += rest.len().min(line.len() + 1);
             if !continues {
                 return;
@@ -136,10 +153,13 @@ impl Parser {
 
 /// The text of a word without its quotes, if it holds no expansion.
 fn spelling(parts: &[Part]) -> Option<String> {
-    let spell = |part: &Part| match part {
-        Part::Bare(text) | Part::Quoted(text) => Some(text.clone()),
-        Part::Double(inner) => spelling(inner),
-        _ => None,
-    };
-    parts.iter().map(spell).collect()
+    let mut spelt = String::new();
+    for part in parts {
+        match part {
+            Part::Bare(text) | Part::Quoted(text) => spelt += text,
+            Part::Double(inner) => spelt += &spelling(inner)?,
+            _ => return None,
+        }
+    }
+    Some(spelt)
 }

@@ -1,6 +1,7 @@
 //! The syntax tree of a shell text.
 
 use std::cell::OnceCell;
+use std::hash::{Hash, Hasher};
 use std::ops::Range;
 use std::rc::Rc;
 
@@ -17,6 +18,23 @@ impl Span {
     }
 }
 
+/// Two spans are equal if they are the same place in the same parse, and not if they only read alike.
+impl PartialEq for Span {
+    fn eq(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.source, &other.source) && self.range == other.range
+    }
+}
+
+impl Eq for Span {}
+
+impl Hash for Span {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        std::ptr::hash(Rc::as_ptr(&self.source), state);
+        self.range.hash(state);
+    }
+}
+
+/// Chains that `;`, `&` or newlines separate.
 pub(crate) type List = Vec<Chain>;
 
 /// Pipelines joined by `&&` and `||`.
@@ -48,17 +66,47 @@ pub(crate) struct Command {
 
 #[derive(Debug)]
 pub(crate) enum Form {
-    Simple { assignments: Vec<Assignment>, words: Vec<Token> },
+    Simple {
+        assignments: Vec<Assignment>,
+        words: Vec<Token>,
+    },
+    /// `{ …; }`.
     Group(List),
+    /// `( … )`.
     Subshell(List),
-    If { branches: Vec<(List, List)>, otherwise: List },
-    While { until: bool, condition: List, body: List },
-    For { name: String, words: Option<Vec<Token>>, body: List },
-    Count { header: Vec<Part>, body: List },
-    Case { subject: Token, arms: Vec<Arm> },
+    /// Each branch is a condition and its body.
+    If {
+        branches: Vec<(List, List)>,
+        otherwise: List,
+    },
+    While {
+        until: bool,
+        condition: List,
+        body: List,
+    },
+    /// With no words, it goes over the positional parameters.
+    For {
+        name: String,
+        words: Option<Vec<Token>>,
+        body: List,
+    },
+    /// `for ((…))`.
+    Count {
+        header: Vec<Part>,
+        body: List,
+    },
+    Case {
+        subject: Token,
+        arms: Vec<Arm>,
+    },
+    /// `(( … ))`.
     Arithmetic(Vec<Part>),
+    /// `[[ … ]]`.
     Test(Vec<Token>),
-    Function { name: String, body: Rc<Command> },
+    Function {
+        name: String,
+        body: Rc<Command>,
+    },
     Coprocess(Box<Command>),
 }
 
@@ -99,13 +147,17 @@ pub(crate) enum Redirection {
     Heredoc(Rc<OnceCell<Vec<Part>>>),
 }
 
+/// How a redirect opens its file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Open {
     Read,
     Write,
     Append,
+    /// `<>`.
     Update,
+    /// `<&`.
     CopyInput,
+    /// `>&`.
     CopyOutput,
 }
 
@@ -120,25 +172,28 @@ pub(crate) struct Token {
 pub(crate) enum Part {
     /// Unquoted text, in which braces, tildes and globs count.
     Bare(String),
+    /// Text that stands for itself.
     Quoted(String),
+    /// What is between double quotes.
     Double(Vec<Part>),
     Parameter(Box<Parameter>),
+    /// `$(…)`, or backticks.
     Substitution(List),
     /// `<(…)`, or `>(…)` when it is written to.
     Process {
         list: List,
-        written: bool,
+        is_written_to: bool,
     },
     Arithmetic(Vec<Part>),
     /// An argument of `declare` and its kin.
     Assignment(Box<Assignment>),
 }
 
+/// `$name`, or `${prefix name[index] operator operand/replacement}`.
 #[derive(Debug, Default)]
 pub(crate) struct Parameter {
     pub(crate) name: String,
-    /// `#` for its length, `!` for indirection, `(` for zsh's flags.
-    pub(crate) prefix: Option<char>,
+    pub(crate) prefix: Option<Prefix>,
     pub(crate) index: Option<Vec<Part>>,
     /// As it is written: `:-`, `%%`, `//`. Empty if there is none.
     pub(crate) operator: &'static str,
@@ -146,7 +201,26 @@ pub(crate) struct Parameter {
     pub(crate) replacement: Vec<Part>,
 }
 
+/// What stands before the name in `${…}`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Prefix {
+    /// `#`.
+    Length,
+    /// `!`, which gives an array's keys, or the variable that a value names.
+    Indirect,
+    /// zsh's `(flags)`, `=`, `~`, `^` or `+`.
+    ZshFlags,
+}
+
 impl Token {
+    /// Its assignment, if it is an argument of `declare` or its kin that assigns.
+    pub(crate) fn assignment(&self) -> Option<&Assignment> {
+        match &self.parts[..] {
+            [Part::Assignment(assignment)] => Some(assignment),
+            _ => None,
+        }
+    }
+
     /// Its text, if it has no quoting or expansion.
     pub(crate) fn bare(&self) -> Option<&str> {
         match &self.parts[..] {

@@ -1,6 +1,7 @@
 //! Words and their quoting.
 
 use super::{Parser, Part, Result, Token, ends_word};
+use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 
 /// Where text stands, which decides what ends it and which quotes count.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +13,7 @@ pub(super) enum Context {
     Heredoc,
     /// After the operator in `${…}`. In double quotes, single quotes hide no substitution.
     Operand {
-        quoted: bool,
+        quoting: Quoting,
         ends_at_slash: bool,
     },
     Subscript,
@@ -20,17 +21,37 @@ pub(super) enum Context {
 }
 
 impl Context {
-    fn is_quoted(self) -> bool {
-        matches!(self, Self::Double | Self::Heredoc | Self::Operand { quoted: true, .. })
+    fn quoting(self) -> Quoting {
+        match self {
+            Self::Double | Self::Heredoc => Quoted,
+            Self::Operand { quoting, .. } => quoting,
+            _ => Unquoted,
+        }
     }
 
-    /// The brackets that nest here.
-    fn brackets(self) -> Option<(u8, u8)> {
-        match self {
-            Self::Word | Self::Regex | Self::Arithmetic => Some((b'(', b')')),
-            Self::Subscript => Some((b'[', b']')),
-            _ => None,
-        }
+    /// Whether a quote here is more than a character.
+    fn has_quotes(self) -> bool {
+        !matches!(self, Self::Double | Self::Heredoc)
+    }
+
+    /// Whether text here is read as a command's words are: single quotes hide what is in them, and
+    /// `<(` starts a process.
+    fn is_like_word(self) -> bool {
+        self.quoting() == Unquoted && !matches!(self, Self::Arithmetic | Self::Subscript)
+    }
+
+    fn opens_bracket(self, byte: u8) -> bool {
+        matches!(
+            (self, byte),
+            (Self::Word | Self::Regex | Self::Arithmetic, b'(') | (Self::Subscript, b'[')
+        )
+    }
+
+    fn closes_bracket(self, byte: u8) -> bool {
+        matches!(
+            (self, byte),
+            (Self::Word | Self::Regex | Self::Arithmetic, b')') | (Self::Subscript, b']')
+        )
     }
 
     fn ends_at(self, byte: u8) -> bool {
@@ -39,27 +60,30 @@ impl Context {
             Self::Regex => ends_word(byte) && !matches!(byte, b'(' | b'|'),
             Self::Double => byte == b'"',
             Self::Heredoc => false,
-            Self::Operand { ends_at_slash, .. } => byte == b'}' || ends_at_slash && byte == b'/',
+            Self::Operand { ends_at_slash, .. } => byte == b'}' || (ends_at_slash && byte == b'/'),
             Self::Subscript => byte == b']',
             Self::Arithmetic => byte == b')',
         }
     }
 
+    /// Whether a backslash before `c` quotes it, and is itself dropped.
     fn escapes(self, c: char) -> bool {
         match self {
             Self::Double => "$`\\\"".contains(c),
             Self::Heredoc => "$`\\".contains(c),
-            Self::Operand { quoted: true, .. } => "$`\\\"}'".contains(c),
+            Self::Operand { quoting: Quoted, .. } => "$`\\\"}'".contains(c),
             _ => true,
         }
     }
 }
 
-fn push(parts: &mut Vec<Part>, text: &str, quoted: bool) {
-    match (parts.last_mut(), quoted) {
-        (Some(Part::Quoted(last)), true) | (Some(Part::Bare(last)), false) => last.push_str(text),
-        (_, true) => parts.push(Part::Quoted(text.to_owned())),
-        (_, false) => parts.push(Part::Bare(text.to_owned())),
+fn push(parts: &mut Vec<Part>, text: &str, quoting: Quoting) {
+    match (parts.last_mut(), quoting) {
+        (Some(Part::Quoted(last)), Quoted) | (Some(Part::Bare(last)), Unquoted) => {
+            last.push_str(text)
+        }
+        (_, Quoted) => parts.push(Part::Quoted(text.to_owned())),
+        (_, Unquoted) => parts.push(Part::Bare(text.to_owned())),
     }
 }
 
@@ -80,60 +104,89 @@ impl Parser {
         Ok(parts)
     }
 
+    /// The parts up to whatever ends text in `context`.
     pub(super) fn parts(&mut self, context: Context) -> Result<Vec<Part>> {
+        let quoting = context.quoting();
         let mut parts = Vec::new();
-        let (mut open, mut in_single) = (0usize, false);
-        let quoted = context.is_quoted();
-        let is_plain = matches!(context, Context::Double | Context::Heredoc);
-        let has_processes = !quoted && !matches!(context, Context::Arithmetic | Context::Subscript);
+        let mut open_brackets = 0usize;
+        // Where single quotes hide nothing, they still keep a closer from ending the text.
+        let mut in_single_quotes = false;
         while let Some(byte) = self.peek() {
-            match byte {
-                b'<' | b'>' if has_processes && (self.eat("<(") || self.eat(">(")) => {
-                    parts.push(Part::Process { list: self.substitution()?, written: byte == b'>' });
+            if matches!(byte, b'<' | b'>')
+                && context.is_like_word()
+                && self.eat_one_of(&["<(", ">("]).is_some()
+            {
+                let list = self.substitution()?;
+                parts.push(Part::Process { list, is_written_to: byte == b'>' });
+            } else if byte == b'('
+                && context == Context::Word
+                && open_brackets == 0
+                && !opens_group(&parts)
+            {
+                if !self.eat_qualifiers(&parts) {
+                    break;
                 }
-                b'(' if context == Context::Word && open == 0 && !opens_group(&parts) => {
-                    if !self.eat_qualifiers(&parts) {
-                        break;
-                    }
-                }
-                _ if context
-                    .brackets()
-                    .is_some_and(|(left, right)| byte == left || byte == right && open > 0) =>
-                {
-                    open = if matches!(byte, b'(' | b'[') { open + 1 } else { open - 1 };
-                    self.literal(&mut parts, quoted);
-                }
-                _ if open == 0 && !in_single && context.ends_at(byte) => break,
-                b'\\' => self.escape(&mut parts, context),
-                b'\'' if !is_plain => {
-                    if quoted || matches!(context, Context::Arithmetic | Context::Subscript) {
-                        in_single ^= true;
-                        self.literal(&mut parts, true);
-                    } else {
-                        self.single_quotes(&mut parts)?;
-                    }
-                }
-                b'"' if !is_plain && !in_single => {
-                    self.at += 1;
-                    parts.push(Part::Double(self.enclosed(Context::Double, "\"")?));
-                }
-                b'`' => parts.push(self.backticks(context == Context::Double)?),
-                b'$' => match self.dollar(quoted, !is_plain && !in_single)? {
-                    Some(part) => parts.push(part),
-                    None => self.literal(&mut parts, quoted),
-                },
-                _ => self.literal(&mut parts, quoted),
+            } else if context.opens_bracket(byte) {
+                open_brackets += 1;
+                self.literal(&mut parts, quoting);
+            } else if open_brackets > 0 && context.closes_bracket(byte) {
+                open_brackets -= 1;
+                self.literal(&mut parts, quoting);
+            } else if open_brackets == 0 && !in_single_quotes && context.ends_at(byte) {
+                break;
+            } else if byte == b'\'' && context.is_like_word() {
+                self.single_quotes(&mut parts)?;
+            } else if byte == b'\'' && context.has_quotes() {
+                in_single_quotes = !in_single_quotes;
+                self.literal(&mut parts, Quoted);
+            } else if context.has_quotes()
+                && !in_single_quotes
+                && let Some(part) = self.quoted_part(byte)?
+            {
+                parts.push(part);
+            } else {
+                self.expansion_or_literal(&mut parts, byte, context)?;
             }
         }
-        if open > 0 { Err(self.missing(")")) } else { Ok(parts) }
+        if open_brackets > 0 { Err(self.missing(")")) } else { Ok(parts) }
+    }
+
+    /// The `"…"`, `$"…"` or `$'…'` that starts with the `next` byte, if one does.
+    fn quoted_part(&mut self, next: u8) -> Result<Option<Part>> {
+        if !matches!(next, b'"' | b'$') {
+            return Ok(None);
+        }
+        match self.eat_one_of(&["\"", "$\"", "$'"]) {
+            Some("$'") => Ok(Some(self.ansi_quotes()?)),
+            Some(_) => Ok(Some(Part::Double(self.enclosed(Context::Double, "\"")?))),
+            None => Ok(None),
+        }
+    }
+
+    /// Takes what starts with the `next` byte, and means the same in every context.
+    fn expansion_or_literal(
+        &mut self,
+        parts: &mut Vec<Part>,
+        next: u8,
+        context: Context,
+    ) -> Result<()> {
+        match next {
+            b'\\' => self.escape(parts, context),
+            b'`' => parts.push(self.backticks(context)?),
+            b'$' => match self.dollar(context.quoting())? {
+                Some(part) => parts.push(part),
+                None => self.literal(parts, context.quoting()),
+            },
+            _ => self.literal(parts, context.quoting()),
+        }
+        Ok(())
     }
 
     /// Takes one character, and the run after it that is special nowhere.
-    fn literal(&mut self, parts: &mut Vec<Part>, quoted: bool) {
-        let is_special = |byte: u8| ends_word(byte) || b"\\'\"`$[]}/".contains(&byte);
+    fn literal(&mut self, parts: &mut Vec<Part>, quoting: Quoting) {
         let rest = self.rest();
-        let length = 1 + rest.bytes().skip(1).take_while(|&byte| !is_special(byte)).count();
-        push(parts, rest.get(..length).unwrap_or_default(), quoted);
+        let length = 1 + rest.bytes().skip(1).take_while(|&byte| !may_be_special(byte)).count();
+        push(parts, rest.get(..length).unwrap_or_default(), quoting);
         self.at += length;
     }
 
@@ -142,9 +195,9 @@ impl Parser {
         match self.rest().chars().next().filter(|&c| context.escapes(c)) {
             Some(c) => {
                 self.at += c.len_utf8();
-                push(parts, c.encode_utf8(&mut [0; 4]), true);
+                push(parts, c.encode_utf8(&mut [0; 4]), Quoted);
             }
-            None => push(parts, "\\", true),
+            None => push(parts, "\\", Quoted),
         }
     }
 
@@ -154,13 +207,14 @@ impl Parser {
             self.at = self.source.len();
             return Err(self.missing("'"));
         };
-        push(parts, text, true);
+        push(parts, text, Quoted);
         self.at += text.len() + 2;
         self.inert.push(start..self.at);
         Ok(())
     }
 
-    fn backticks(&mut self, in_double: bool) -> Result<Part> {
+    /// The text in backticks loses one level of backslashes, and is then parsed afresh.
+    fn backticks(&mut self, context: Context) -> Result<Part> {
         self.at += 1;
         let mut text = String::new();
         loop {
@@ -168,7 +222,8 @@ impl Parser {
                 '`' => break,
                 '\\' => match self.next_char() {
                     Some('\n') | None => {}
-                    Some(c) if "$`\\".contains(c) || in_double && c == '"' => text.push(c),
+                    Some(c @ ('$' | '`' | '\\')) => text.push(c),
+                    Some('"') if context == Context::Double => text.push('"'),
                     Some(c) => text.extend(['\\', c]),
                 },
                 c => text.push(c),
@@ -197,4 +252,8 @@ impl Parser {
 /// Whether a `(` after these parts opens an extended glob, such as `!(a|b)`.
 fn opens_group(parts: &[Part]) -> bool {
     matches!(parts.last(), Some(Part::Bare(text)) if text.ends_with(['?', '*', '+', '@', '!']))
+}
+
+fn may_be_special(byte: u8) -> bool {
+    ends_word(byte) || b"\\'\"`$[]}/".contains(&byte)
 }

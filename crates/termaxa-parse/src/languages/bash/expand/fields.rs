@@ -1,0 +1,86 @@
+//! Words in the making, and word splitting.
+
+use super::pattern;
+use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
+use crate::model::word::{HOLE, is_hole};
+
+/// One word, before it is matched against files.
+#[derive(Default)]
+pub(in crate::languages::bash) struct Field {
+    pub(in crate::languages::bash) text: String,
+    /// The same text as a pattern, with a backslash before whatever was quoted.
+    pub(in crate::languages::bash) pattern: String,
+    /// It counts as a word: it has text, or quotes around none.
+    is_kept: bool,
+}
+
+/// The words that one token has expanded to so far.
+#[derive(Default)]
+pub(super) struct Fields {
+    pub(super) done: Vec<Field>,
+    pub(super) current: Field,
+    /// Unquoted expansions are split into words.
+    pub(super) splits: bool,
+}
+
+impl Fields {
+    pub(super) fn splitting() -> Self {
+        Self { splits: true, ..Self::default() }
+    }
+
+    pub(super) fn push(&mut self, text: &str, quoting: Quoting) {
+        if quoting == Quoted || !text.is_empty() {
+            self.keep_current();
+        }
+        self.current.text.push_str(text);
+        match quoting {
+            Quoted => pattern::push_literal(&mut self.current.pattern, text),
+            Unquoted => self.current.pattern.push_str(text),
+        }
+    }
+
+    /// Makes the current field a word even if it stays empty.
+    pub(super) fn keep_current(&mut self) {
+        self.current.is_kept = true;
+    }
+
+    pub(super) fn end_field(&mut self) {
+        let field = std::mem::take(&mut self.current);
+        if field.is_kept {
+            self.done.push(field);
+        }
+    }
+
+    /// Pushes an unquoted value, and starts a new field at each of `separators`.
+    pub(super) fn push_split(&mut self, text: &str, separators: &str) {
+        if separators.contains(is_hole) {
+            return self.push(&HOLE.to_string(), Unquoted);
+        }
+        let mut blank_ended_word = false;
+        for stretch in text.split_inclusive(|c| separators.contains(c)) {
+            let Some(word) = stretch.strip_suffix(|c| separators.contains(c)) else {
+                return self.push_value(stretch);
+            };
+            self.push_value(word);
+            // Blanks run together. Any other separator ends a field even if that is empty, unless
+            // blanks have just ended one: `a::b` has three fields, and `a : b` two.
+            if stretch.ends_with([' ', '\t', '\n']) {
+                blank_ended_word |= self.current.is_kept;
+            } else {
+                self.current.is_kept |= !blank_ended_word;
+                blank_ended_word = false;
+            }
+            self.end_field();
+        }
+    }
+
+    /// Pushes text in which wildcards count, but a backslash is only a backslash.
+    fn push_value(&mut self, text: &str) {
+        for (at, piece) in text.split('\\').enumerate() {
+            if at > 0 {
+                self.push("\\", Quoted);
+            }
+            self.push(piece, Unquoted);
+        }
+    }
+}
