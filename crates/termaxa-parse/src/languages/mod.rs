@@ -15,9 +15,12 @@
 pub(crate) mod bash;
 pub(crate) mod cmd;
 pub(crate) mod code;
+mod download;
 mod grammar;
 pub(crate) mod powershell;
 mod quotes;
 mod second_reading;
 pub(crate) mod sql;
 pub(crate) mod windows;
+
+pub(crate) use download::run_download;

@@ -5,12 +5,12 @@
 
 use super::machine::Machine;
 use super::value::{Arguments, Value};
-use super::{Code, Language};
+use super::{Code, Language, paths};
 use crate::reader::Reader;
 use crate::{Entry, Kind, Via, Word};
 
 /// The most calls that are followed, since each reads its module afresh.
-const CALLS: usize = 16;
+const MAX_FOLLOWED_CALLS: usize = 16;
 
 /// A function to call once its module has loaded.
 #[derive(Clone, Copy)]
@@ -22,28 +22,17 @@ pub(super) struct Import<'a> {
 impl Machine<'_, '_> {
     /// Reads the function with this dotted name, if a file of the project holds it.
     pub(super) fn follow(&mut self, name: &str, arguments: &Arguments) {
-        let Some((module, function)) = name.rsplit_once('.') else { return };
-        let is_script = self.code.file.is_some();
-        if is_script && self.code.language != Language::Python
-            || self.code.import.is_some()
-            || self.followed >= CALLS
-        {
+        if !self.may_follow_calls() {
             return;
         }
+        let Some((module, function)) = name.rsplit_once('.') else { return };
         let Some(file) = self.source_of(module) else { return };
         let Some(text) = self.reader.text_of(&file) else { return };
-        self.followed += 1;
-        let arguments = Arguments {
-            positional: arguments.positional.iter().map(portable).collect(),
-            named: arguments
-                .named
-                .iter()
-                .map(|(name, value)| (name.clone(), portable(value)))
-                .collect(),
-        };
-        let interpreter = if self.code.language == Language::Python { "python" } else { "node" };
+        self.followed_calls += 1;
+
+        let arguments = portable_arguments(arguments);
         let code = Code {
-            language: Language::of(interpreter, Some(&file)),
+            language: Language::of(self.code.language.interpreter_of_modules(), Some(&file)),
             file: Some(&file),
             args: &[],
             import: Some(Import { function, arguments: &arguments }),
@@ -54,12 +43,21 @@ impl Machine<'_, '_> {
                 reader.step(name, &[], None, |reader| code.read(reader, &text));
             })
         };
-        self.reader.revising(read, |_, effect| !is_script || effect.kind() == Kind::Delete);
+        let is_inline = self.code.is_inline();
+        self.reader.revising(read, |_, effect| is_inline || effect.kind() == Kind::Delete);
+    }
+
+    fn may_follow_calls(&self) -> bool {
+        let is_imported = self.code.import.is_some();
+        if is_imported || self.followed_calls >= MAX_FOLLOWED_CALLS {
+            return false;
+        }
+        self.code.is_inline() || self.code.language == Language::Python
     }
 
     fn source_of(&self, module: &str) -> Option<Word> {
         let candidates = if let Some(script) = self.code.file {
-            vec![format!("{}/{module}.py", super::value::parent(script.text()))]
+            vec![format!("{}/{module}.py", paths::parent(script.text()))]
         } else if self.code.language == Language::Python {
             let path = module.replace('.', "/");
             vec![format!("{path}.py"), format!("{path}/__init__.py"), format!("src/{path}.py")]
@@ -69,12 +67,20 @@ impl Machine<'_, '_> {
         } else {
             return None;
         };
-        let is_file = |file: &Word| matches!(self.reader.entry(file), Some(Entry::File { .. }));
-        candidates.into_iter().map(Word::new).find(is_file)
+        let mut files = candidates.into_iter().map(Word::new);
+        files.find(|file| matches!(self.reader.entry(file), Some(Entry::File { .. })))
     }
 }
 
-/// Objects and functions mean something only to the machine that made them.
+fn portable_arguments(arguments: &Arguments) -> Arguments {
+    let named = arguments.named.iter().map(|(name, value)| (name.clone(), portable(value)));
+    Arguments {
+        positional: arguments.positional.iter().map(portable).collect(),
+        named: named.collect(),
+    }
+}
+
+/// A value for another machine. Objects and functions mean something only to the one that made them.
 fn portable(value: &Value) -> Value {
     match value {
         Value::List(items) => Value::list(items.iter().map(portable).collect()),

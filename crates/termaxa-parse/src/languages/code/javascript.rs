@@ -1,22 +1,23 @@
-//! Lowers JavaScript and TypeScript.
+//! Lowers JavaScript and TypeScript. Syntax with no rule of its own becomes code that may or may
+//! not run.
 
 use std::rc::Rc;
 
 use tree_sitter::{Language, Node};
 
 use super::library;
-use super::tree::{self, Expr, Function, Lowering, children};
+use super::lowering::{Lowering, children, lower_text, unescape};
+use super::tree::{Expr, Function};
 
 /// `None` if parsing takes too long.
-pub(super) fn lower(text: &str, grammar: Language) -> Option<Expr> {
-    let tree = tree::parse(text, &grammar)?;
-    Some(Lowering::new(text, rule).lower(tree.root_node()))
+pub(super) fn lower(text: &str, grammar: &Language) -> Option<Expr> {
+    lower_text(text, grammar, rule)
 }
 
-fn rule(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
-    let field = |name| cx.field(node, name);
+fn rule(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
+    let field = |name| lowering.field(node, name);
     match node.kind() {
-        "program" | "statement_block" => block(cx, node),
+        "program" | "statement_block" => block(lowering, node),
         "expression_statement"
         | "parenthesized_expression"
         | "sequence_expression"
@@ -26,8 +27,10 @@ fn rule(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
         | "else_clause"
         | "try_statement"
         | "finally_clause"
-        | "export_statement" => Expr::Block(cx.all(node)),
-        "as_expression" | "satisfies_expression" | "non_null_expression" => cx.first(node),
+        | "export_statement" => Expr::Block(lowering.all_children(node)),
+        "as_expression" | "satisfies_expression" | "non_null_expression" => {
+            lowering.first_child(node)
+        }
         "identifier"
         | "this"
         | "import"
@@ -35,29 +38,29 @@ fn rule(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
         | "type_identifier"
         | "property_identifier"
         | "shorthand_property_identifier"
-        | "shorthand_property_identifier_pattern" => Expr::Name(cx.text(node).to_owned()),
+        | "shorthand_property_identifier_pattern" => Expr::Name(lowering.text(node).to_owned()),
         "true" | "false" => Expr::Bool(node.kind() == "true"),
         "null" | "undefined" => Expr::Missing,
-        "number" => cx.text(node).parse().map_or(Expr::Unknown, Expr::Number),
-        "string" | "template_string" => Expr::Template(cx.all(node)),
-        "string_fragment" => Expr::text(cx.text(node)),
-        "escape_sequence" => Expr::text(&tree::unescape(cx.text(node))),
-        "template_substitution" => cx.first(node),
-        "array" | "array_pattern" => array(cx, node),
-        "spread_element" | "rest_pattern" => Expr::Spread(cx.first(node).into()),
+        "number" => lowering.text(node).parse().map_or(Expr::Unknown, Expr::Number),
+        "string" | "template_string" => Expr::Template(lowering.all_children(node)),
+        "string_fragment" => Expr::text(lowering.text(node)),
+        "escape_sequence" => Expr::text(&unescape(lowering.text(node))),
+        "template_substitution" => lowering.first_child(node),
+        "array" | "array_pattern" => array(lowering, node),
+        "spread_element" | "rest_pattern" => Expr::Spread(lowering.first_child(node).into()),
         "object" | "object_pattern" => {
-            Expr::Object(children(node).into_iter().map(|part| property(cx, part)).collect())
+            Expr::Object(children(node).into_iter().map(|part| property(lowering, part)).collect())
         }
-        "member_expression" => field("object").member(cx.field_text(node, "property")),
+        "member_expression" => field("object").member(lowering.field_text(node, "property")),
         "subscript_expression" => Expr::Index(field("object").into(), field("index").into()),
-        "call_expression" => field("function").call(arguments(cx, node)),
-        "new_expression" => field("constructor").call(arguments(cx, node)),
-        "binary_expression" => cx.chain(node),
-        "unary_expression" if cx.field_text(node, "operator") == "!" => {
+        "call_expression" => field("function").call(arguments(lowering, node)),
+        "new_expression" => field("constructor").call(arguments(lowering, node)),
+        "binary_expression" => lowering.chain(node),
+        "unary_expression" if lowering.field_text(node, "operator") == "!" => {
             Expr::Not(field("argument").into())
         }
         "ternary_expression" | "if_statement" => {
-            Expr::If([field("condition"), field("consequence"), field("alternative")].into())
+            Expr::branch(field("condition"), field("consequence"), field("alternative"))
         }
         "variable_declarator" | "public_field_definition" => {
             Expr::declare(field("name"), field("value"))
@@ -69,39 +72,40 @@ fn rule(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
         "required_parameter" | "optional_parameter" => {
             Expr::declare(field("pattern"), field("value"))
         }
-        "assignment_expression" => Expr::Assign(field("left").into(), field("right").into()),
-        "augmented_assignment_expression" => cx.update(node),
-        "update_expression" => Expr::Assign(field("argument").into(), Expr::Unknown.into()),
-        "for_in_statement" => Expr::Each([field("left"), field("right"), field("body")].into()),
+        "assignment_expression" => Expr::assign(field("left"), field("right")),
+        "augmented_assignment_expression" => lowering.update(node),
+        "update_expression" => Expr::assign(field("argument"), Expr::Unknown),
+        "for_in_statement" => Expr::each(field("left"), field("right"), field("body")),
         "function_declaration" | "generator_function_declaration" | "method_definition" => {
-            Expr::declare(field("name"), function(cx, node))
+            Expr::declare(field("name"), function(lowering, node))
         }
-        "function_expression" | "generator_function" | "arrow_function" => function(cx, node),
+        "function_expression" | "generator_function" | "arrow_function" => function(lowering, node),
         "class_declaration" => Expr::declare(field("name"), field("body")),
-        "class_body" => Expr::Class(cx.all(node)),
-        "return_statement" => Expr::Return(cx.first(node).into()),
+        "class_body" => Expr::Class(lowering.all_children(node)),
+        "return_statement" => Expr::Return(lowering.first_child(node).into()),
         "continue_statement" => Expr::Skip,
-        "import_statement" => import(cx, node),
-        _ => Expr::maybe(cx.all(node)),
+        "import_statement" => import(lowering, node),
+        _ => Expr::maybe(lowering.all_children(node)),
     }
 }
 
 /// A block with its function declarations first, since they can be called from above.
-fn block(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
+fn block(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
     let mut statements = children(node);
     statements.sort_by_key(|statement| {
         let declared = statement.child_by_field_name("declaration").unwrap_or(*statement);
         declared.kind() != "function_declaration"
     });
-    Expr::Block(statements.into_iter().map(|statement| cx.lower(statement)).collect())
+    Expr::Block(statements.into_iter().map(|statement| lowering.lower(statement)).collect())
 }
 
 /// An array, with the gaps of `[, , file]` kept.
-fn array(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
-    let (mut items, mut is_gap) = (Vec::new(), true);
+fn array(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
+    let mut items = Vec::new();
+    let mut is_gap = true;
     for child in node.children(&mut node.walk()).filter(|child| child.kind() != "comment") {
         if child.is_named() {
-            items.push(cx.lower(child));
+            items.push(lowering.lower(child));
         } else if child.kind() == "," && is_gap {
             items.push(Expr::Missing);
         }
@@ -110,55 +114,63 @@ fn array(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
     Expr::List(items)
 }
 
-fn property(cx: &Lowering<'_>, node: Node<'_>) -> (String, Expr) {
+fn property(lowering: &Lowering<'_>, node: Node<'_>) -> (String, Expr) {
     let (key, value) = match node.kind() {
-        "pair" | "pair_pattern" => (cx.field_text(node, "key"), cx.field(node, "value")),
-        "object_assignment_pattern" => (cx.field_text(node, "left"), cx.lower(node)),
-        "method_definition" => (cx.field_text(node, "name"), function(cx, node)),
-        _ => (cx.text(node), cx.lower(node)),
+        "pair" | "pair_pattern" => {
+            (lowering.field_text(node, "key"), lowering.field(node, "value"))
+        }
+        "object_assignment_pattern" => (lowering.field_text(node, "left"), lowering.lower(node)),
+        "method_definition" => (lowering.field_text(node, "name"), function(lowering, node)),
+        _ => (lowering.text(node), lowering.lower(node)),
     };
     (key.trim_matches(['"', '\'']).to_owned(), value)
 }
 
 /// The arguments of a call, or the template of a tagged one.
-fn arguments(cx: &Lowering<'_>, node: Node<'_>) -> Vec<Expr> {
+fn arguments(lowering: &Lowering<'_>, node: Node<'_>) -> Vec<Expr> {
     match node.child_by_field_name("arguments") {
-        Some(list) if list.kind() == "arguments" => cx.all(list),
-        Some(template) => vec![cx.lower(template)],
+        Some(list) if list.kind() == "arguments" => lowering.all_children(list),
+        Some(template) => vec![lowering.lower(template)],
         None => Vec::new(),
     }
 }
 
-fn function(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
+fn function(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
     let is_method = node.kind() == "method_definition";
     let mut parameters = match node.child_by_field_name("parameters") {
-        Some(list) => cx.all(list),
-        None => vec![cx.field(node, "parameter")],
+        Some(list) => lowering.all_children(list),
+        // An arrow function needs no brackets around one parameter.
+        None => vec![lowering.field(node, "parameter")],
     };
     if is_method {
         parameters.insert(0, Expr::Name("this".to_owned()));
     }
     let body = match node.child_by_field_name("body") {
-        Some(block) if block.kind() == "statement_block" => cx.lower(block),
-        _ => Expr::Return(cx.field(node, "body").into()),
+        Some(block) if block.kind() == "statement_block" => lowering.lower(block),
+        _ => Expr::Return(lowering.field(node, "body").into()),
     };
     Expr::Function(Rc::new(Function { parameters, body, is_method }))
 }
 
-fn import(cx: &Lowering<'_>, node: Node<'_>) -> Expr {
-    let source = cx.field_text(node, "source").trim_matches(['"', '\'']);
+fn import(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
+    let source = lowering.field_text(node, "source").trim_matches(['"', '\'']);
     let module = || Expr::Library(library::module_name(source).to_owned());
-    let clause = children(node).into_iter().filter(|child| child.kind() == "import_clause");
+    let clauses = children(node).into_iter().filter(|child| child.kind() == "import_clause");
     let mut bindings = Vec::new();
-    for part in clause.flat_map(children) {
+    for part in clauses.flat_map(children) {
         match part.kind() {
-            "identifier" => bindings.push(Expr::declare(cx.lower(part), module())),
-            "namespace_import" => bindings.push(Expr::declare(cx.first(part), module())),
-            _ => bindings.extend(children(part).into_iter().map(|item| {
-                let local =
-                    if item.child_by_field_name("alias").is_some() { "alias" } else { "name" };
-                Expr::declare(cx.field(item, local), module().member(cx.field_text(item, "name")))
-            })),
+            "identifier" => bindings.push(Expr::declare(lowering.lower(part), module())),
+            "namespace_import" => {
+                bindings.push(Expr::declare(lowering.first_child(part), module()))
+            }
+            _ => {
+                for item in children(part) {
+                    let has_alias = item.child_by_field_name("alias").is_some();
+                    let local = lowering.field(item, if has_alias { "alias" } else { "name" });
+                    let imported = module().member(lowering.field_text(item, "name"));
+                    bindings.push(Expr::declare(local, imported));
+                }
+            }
         }
     }
     Expr::Block(bindings)

@@ -1,92 +1,8 @@
 //! The library functions that are recognised, and what each means.
 
+use super::op::Op;
 use crate::ResourceOp;
 use crate::text::listed;
-
-/// What a library function does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Op {
-    /// `require`.
-    Import,
-    /// Gives back its first argument, near enough.
-    Same,
-    /// `getattr`.
-    Member,
-    ToText,
-    ToPath,
-    /// Joins paths. An absolute one starts afresh.
-    Join,
-    /// Joins paths, absolute or not, as Node's `path.join` does.
-    Concatenate,
-    Absolute,
-    Parent,
-    FileName,
-    ExpandUser,
-    Home,
-    WorkingDirectory,
-    TempDirectory,
-    /// Makes a temporary file or directory.
-    Fresh,
-    Variable,
-    Url,
-    Glob,
-    /// Lists a directory, as names.
-    Names,
-    /// Lists a directory, as paths.
-    Entries,
-    Walk,
-    Enumerate,
-    /// Calls its first argument on each item of its second.
-    Map,
-    /// Calls the functions that it is given.
-    Callback,
-    SplitWords,
-    Decode,
-    /// Opens a file in the mode of its second argument.
-    Open,
-    Read,
-    Write,
-    /// Writes the file that its first argument names, if that is a name and not a stream.
-    Save,
-    /// The same for its second argument.
-    SaveTo,
-    Append,
-    Delete,
-    DeleteTree,
-    /// Deletes a tree if its options say so.
-    Remove,
-    /// Removes a directory only if it is empty, unless its options say otherwise.
-    RemoveDirectory,
-    /// Deletes the trees that globs match.
-    DeleteMatches,
-    EmptyDirectory,
-    Move,
-    Copy,
-    Chmod,
-    MakeDirectory,
-    ChangeDirectory,
-    /// Runs shell text.
-    Shell,
-    /// Runs a list of words, or a program and a list, or shell text if its options say so.
-    Spawn,
-    /// Runs the list of words that is its second argument.
-    Exec,
-    /// Does what this command does with the same arguments.
-    Like(&'static str),
-    Eval,
-    Kill,
-    /// An HTTP request with this method.
-    Http(&'static str),
-    /// An HTTP request whose arguments give the method.
-    Request,
-    Sqlite,
-    /// Connects to a database server.
-    Connect(&'static str),
-    /// Runs SQL on a database that is not known.
-    Sql,
-    /// Destroys something in this service.
-    Destroy(ResourceOp, &'static str),
-}
 
 /// Each module, with its functions. Globals are in the module `""`, and a module that is itself a
 /// function has the function `.`. Node's `Sync` suffix is left off.
@@ -221,7 +137,7 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("rm", Op::Remove),
             ("rmdir", Op::RemoveDirectory),
             ("remove", Op::DeleteTree),
-            ("emptyDir", Op::EmptyDirectory),
+            ("emptyDir", Op::DeleteTree),
             ("rename move", Op::Move),
             ("copyFile cp copy", Op::Copy),
             ("chmod chown", Op::Chmod),
@@ -307,6 +223,7 @@ const HINTS: &str = "open read write Write rm remove unlink rename replace trunc
     subprocess child_process exec eval Function spawn Command $ fetch request http axios got ky superagent \
     del empty append output sql pg postgres query raw drop flush terminate rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync";
 
+/// A quick test that is true of all code with a recognised effect, and of much other code.
 pub(super) fn may_have_effects(text: &str) -> bool {
     HINTS.split_ascii_whitespace().any(|hint| text.contains(hint))
 }
@@ -314,26 +231,38 @@ pub(super) fn may_have_effects(text: &str) -> bool {
 /// The meaning of a function, by its dotted name.
 pub(super) fn find(name: &str) -> Option<Op> {
     let name = name.strip_suffix("Sync").unwrap_or(name);
-    let in_module = |module: &str, function: &str| {
-        let is_module = |names: &str| names == module || listed(names, module);
-        let functions = MODULES.iter().filter(|entry| is_module(entry.0)).flat_map(|entry| entry.1);
-        functions.into_iter().find(|(names, _)| listed(names, function)).map(|(_, op)| *op)
-    };
     match name.rsplit_once('.') {
-        Some((module, function)) => in_module(module, function),
-        None => in_module("", name).or_else(|| in_module(name, ".")),
+        Some((module, function)) => find_in_module(module, function),
+        None => find_in_module("", name).or_else(|| find_in_module(name, ".")),
     }
+}
+
+fn find_in_module(module: &str, function: &str) -> Option<Op> {
+    for (modules, functions) in MODULES {
+        let is_module = *modules == module || listed(modules, module);
+        if is_module && let Some(op) = look_up(functions, function) {
+            return Some(op);
+        }
+    }
+    None
+}
+
+/// The meaning of `name` in a table whose rows each list several names.
+pub(super) fn look_up(table: &[(&str, Op)], name: &str) -> Option<Op> {
+    table.iter().find(|(names, _)| listed(names, name)).map(|(_, op)| *op)
 }
 
 /// The meaning of a method on a receiver that is not recognised.
 pub(super) fn find_method(receiver: &str, name: &str) -> Option<Op> {
-    let through = |step| receiver.split('.').any(|part| part == step);
     match name {
-        "delete" if through("objects") || through("query") => {
+        // Django's `Model.objects.delete()`, and SQLAlchemy's `query.delete()`.
+        "delete" if receiver.split('.').any(|step| matches!(step, "objects" | "query")) => {
             Some(Op::Destroy(ResourceOp::Destroy, "database"))
         }
-        "drop" if through("MongoClient") => Some(Op::Destroy(ResourceOp::Destroy, "mongodb")),
-        _ => METHODS.iter().find(|(names, _)| listed(names, name)).map(|(_, op)| *op),
+        "drop" if receiver.split('.').any(|step| step == "MongoClient") => {
+            Some(Op::Destroy(ResourceOp::Destroy, "mongodb"))
+        }
+        _ => look_up(METHODS, name),
     }
 }
 
@@ -342,8 +271,9 @@ pub(super) fn within(parent: &str, name: &str) -> String {
     match (parent, name) {
         ("globalThis" | "global", _) => name.to_owned(),
         ("httpx", "Client") => parent.to_owned(),
+        // `verbose()` gives the module back. The suffix keeps that call from being `sqlite3()`.
         ("sqlite3", "verbose") => "sqlite3.module".to_owned(),
-        _ if listed(TRANSPARENT, name) => parent.to_owned(),
+        (_, step) if listed(TRANSPARENT, step) => parent.to_owned(),
         _ => format!("{}.{name}", parent.trim_end_matches(".module")),
     }
 }
@@ -351,11 +281,8 @@ pub(super) fn within(parent: &str, name: &str) -> String {
 /// The name under which a JavaScript module is listed.
 pub(super) fn module_name(specifier: &str) -> &str {
     let name = specifier.split_once(':').map_or(specifier, |(_, name)| name);
-    match name
-        .trim_start_matches("@std/")
-        .trim_end_matches("/promises")
-        .trim_end_matches("/promise")
-    {
+    let name = name.trim_start_matches("@std/");
+    match name.trim_end_matches("/promises").trim_end_matches("/promise") {
         "fs-extra" | "graceful-fs" => "fs",
         name => name,
     }

@@ -1,16 +1,30 @@
-//! Code in other languages than the shell. Reading it only adds the effects that it recognises.
+//! Code in other languages than the shell: `python -c …`, `node script.js`, a heredoc for `ruby`.
 //!
-//! Python and JavaScript are lowered to one small [`tree`], which the [`machine`] runs on values
-//! that may be unknown, so only code that is reached counts. Other languages get a [`scan`].
+//! Reading code only adds the effects that it recognises. Whatever else it does is covered by the
+//! checkpoint that is taken before any code runs, so an unknown function asks nothing.
+//!
+//! 1. [`python`] and [`javascript`] lower a syntax tree to one small language, [`tree`]. Other
+//!    languages get a [`scan`] of their tokens, which gives only the calls that it knows by name.
+//! 2. The [`machine`] runs that on [`value`]s that may be unknown, so only code that is reached
+//!    counts, and a path that is built from pieces is still known.
+//! 3. [`library`] says which [`op`] a function such as `shutil.rmtree` stands for. [`calls`] works
+//!    out those that only compute, and [`effects`] reports the rest.
+//!
+//! To teach it a new function, add its name to a table in [`library`].
 
 mod argparse;
 mod calls;
 mod effects;
+mod format;
+mod globals;
 mod imports;
 mod javascript;
 mod library;
+mod lowering;
 mod machine;
 mod methods;
+mod op;
+mod paths;
 mod python;
 pub(crate) mod scan;
 mod services;
@@ -18,7 +32,9 @@ mod tree;
 mod value;
 
 use machine::Machine;
+use tree::Expr;
 
+use super::run_download;
 use crate::limits::Limit;
 use crate::model::word::{is_hole, show};
 use crate::reader::{Last, Reader, Source, Stream};
@@ -28,7 +44,7 @@ use crate::{Act, Cause, Manner, Place, Via, Word, programs};
 /// A built file longer than this is a bundle of other people's code.
 const BUNDLE_BYTES: usize = 64 << 10;
 /// How many scripts deep one script may start another before the rest is left unread.
-const SCRIPT_DEPTH: usize = 4;
+const MAX_SCRIPT_DEPTH: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Language {
@@ -47,19 +63,27 @@ impl Language {
     fn of(interpreter: &str, file: Option<&Word>) -> Self {
         let name = interpreter.rsplit('/').next().unwrap_or(interpreter);
         let name = name.split(' ').next().unwrap_or(name);
-        let extension = file.and_then(|file| file.text().rsplit_once('.')).map(|(_, end)| end);
-        match name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
-            "python" | "pythonw" | "pypy" | "py" | "ipython" | "uv" => Self::Python,
-            _ if extension.is_some_and(|end| listed("js mjs cjs jsx", end)) => Self::JavaScript,
-            _ if extension.is_some_and(|end| listed("ts mts cts", end)) => Self::TypeScript,
-            "node" | "nodejs" | "zx" => Self::JavaScript,
-            "deno" | "bun" | "tsx" | "ts-node" | "vite-node" => Self::TypeScript,
-            "perl" => Self::Perl,
-            "ruby" | "irb" | "jruby" => Self::Ruby,
-            "php" => Self::Php,
-            "go" => Self::Go,
+        let name = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        let extension =
+            file.and_then(|file| file.text().rsplit_once('.')).map_or("", |(_, end)| end);
+        match (name, extension) {
+            ("python" | "pythonw" | "pypy" | "py" | "ipython" | "uv", _) => Self::Python,
+            // Most JavaScript runtimes run both languages, so the file's name comes first.
+            (_, "js" | "mjs" | "cjs" | "jsx") => Self::JavaScript,
+            (_, "ts" | "mts" | "cts") => Self::TypeScript,
+            ("node" | "nodejs" | "zx", _) => Self::JavaScript,
+            ("deno" | "bun" | "tsx" | "ts-node" | "vite-node", _) => Self::TypeScript,
+            ("perl", _) => Self::Perl,
+            ("ruby" | "irb" | "jruby", _) => Self::Ruby,
+            ("php", _) => Self::Php,
+            ("go", _) => Self::Go,
             _ => Self::Other,
         }
+    }
+
+    /// The interpreter for other files that code in this language loads.
+    fn interpreter_of_modules(self) -> &'static str {
+        if self == Self::Python { "python" } else { "node" }
     }
 }
 
@@ -91,22 +115,30 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
         if reader.path(file).is_none() {
             programs::judge_by_name(reader, file.text(), args);
         }
-        let open = &reader.scope.code_files;
-        if open.contains(file) || open.len() >= SCRIPT_DEPTH {
-            return;
-        }
-        let is_own = |place| matches!(place, Place::Project | Place::Temp | Place::Secret);
-        if reader.is_too_long(file) && is_own(reader.target(file, Last::Follow).place) {
+        read_script(reader, interpreter, file, args, &text);
+    });
+}
+
+fn read_script(reader: &mut Reader<'_>, interpreter: &str, file: &Word, args: &[Word], text: &str) {
+    let being_read = &reader.scope.code_files;
+    if being_read.contains(file) || being_read.len() >= MAX_SCRIPT_DEPTH {
+        return;
+    }
+    // Only a script that the agent could have written is worth a question when it is too long.
+    if reader.is_too_long(file) {
+        let place = reader.target(file, Last::Follow).place;
+        if matches!(place, Place::Project | Place::Temp | Place::Secret) {
             return reader.unknown(Cause::Limit(Limit::ScriptBytes));
         }
-        let is_bundle = text.len() > BUNDLE_BYTES
-            && reader.target(file, Last::Follow).place == Place::Rebuildable;
-        if !is_bundle {
-            reader.scope.code_files.push(file.clone());
-            let language = Language::of(interpreter, Some(file));
-            Code { language, file: Some(file), args, import: None }.read(reader, &text);
-        }
-    });
+    }
+    let is_bundle =
+        text.len() > BUNDLE_BYTES && reader.target(file, Last::Follow).place == Place::Rebuildable;
+    if is_bundle {
+        return;
+    }
+    reader.scope.code_files.push(file.clone());
+    let language = Language::of(interpreter, Some(file));
+    Code { language, file: Some(file), args, import: None }.read(reader, text);
 }
 
 /// Reads code that is given in an argument, as by `bun -e`.
@@ -121,64 +153,80 @@ pub(crate) fn read_stdin(reader: &mut Reader<'_>, interpreter: &str, args: &[Wor
     match stdin.source {
         Source::None => reader.effect_in(Act::RunCode { what }, Manner::Interactive),
         Source::Download => reader.through(Via::Stdin, |reader| run_download(reader, &what)),
-        _ => reader.through(Via::Stdin, |reader| {
+        Source::Local => reader.through(Via::Stdin, |reader| {
             reader.scope.stdin = Stream::none();
             read_given(reader, interpreter, &stdin.text, args);
         }),
     }
 }
 
-/// Reports that `who` runs code from the network, which counts even inside a script.
-pub(crate) fn run_download(reader: &mut Reader<'_>, who: &str) {
-    let cause = Cause::Dynamic(format!("{who} runs downloaded code"));
-    reader.through(Via::Download, |reader| reader.effect(Act::Unknown { cause }));
-}
-
+/// Reads code that the command line itself holds.
 fn read_given(reader: &mut Reader<'_>, interpreter: &str, text: &str, args: &[Word]) {
     reader.run_code(interpreter);
-    if text.lines().any(|line| !line.trim().is_empty() && line.trim().chars().all(is_hole)) {
+    // A hole within a line is taken for a value. One that fills a line may be any code at all.
+    let has_unknown_line =
+        text.lines().map(str::trim).any(|line| !line.is_empty() && line.chars().all(is_hole));
+    if has_unknown_line {
         let who = show(interpreter);
         reader.unknown(Cause::Dynamic(format!("{who} runs code that is decided at run time")));
     }
-    Code { language: Language::of(interpreter, None), file: None, args, import: None }
-        .read(reader, text);
+    let code = Code { language: Language::of(interpreter, None), file: None, args, import: None };
+    code.read(reader, text);
 }
 
 /// The known program that a script is the entry point of: `manage.py`, `node_modules/.bin/prisma`.
 fn launched_program(file: &Word) -> Option<&str> {
-    let name = file.text().rsplit('/').next()?;
-    match (name, file.text().rsplit_once("node_modules/")) {
-        ("manage.py", _) => Some("django-admin"),
-        ("artisan" | "rails" | "rake", _) => Some(name),
-        ("console", _) if file.text().ends_with("bin/console") => Some("symfony-console"),
-        (_, Some((_, package))) => {
-            let package = package.trim_start_matches(".bin/").split('/').next()?;
-            programs::is_known(package).then_some(package)
+    let path = file.text();
+    match path.rsplit('/').next()? {
+        "manage.py" => Some("django-admin"),
+        name @ ("artisan" | "rails" | "rake") => Some(name),
+        "console" if path.ends_with("bin/console") => Some("symfony-console"),
+        _ => {
+            let (_, inside) = path.rsplit_once("node_modules/")?;
+            let package = inside.trim_start_matches(".bin/").split('/').next()?;
+            if programs::is_known(package) { Some(package) } else { None }
         }
-        _ => None,
     }
 }
 
 impl Code<'_> {
+    /// Whether it is on the command line, and so was written for this one run.
+    fn is_inline(self) -> bool {
+        self.file.is_none()
+    }
+
     fn read(self, reader: &mut Reader<'_>, text: &str) {
-        let lowered = match self.language {
-            Language::Python | Language::JavaScript | Language::TypeScript
-                if !library::may_have_effects(text)
-                    && (self.file.is_some()
-                        || !text.contains("import") && !text.contains("require")) =>
-            {
-                return;
-            }
+        if !self.is_worth_reading(text) {
+            return;
+        }
+        match self.lower(text) {
+            Some(program) => reader.scoped(|reader| Machine::new(reader, self, text).run(&program)),
+            None => reader.unknown(Cause::Limit(Limit::Time)),
+        }
+    }
+
+    /// Parsing is slow, so it is skipped for code in which nothing could be recognised.
+    fn is_worth_reading(self, text: &str) -> bool {
+        let is_parsed =
+            matches!(self.language, Language::Python | Language::JavaScript | Language::TypeScript);
+        if !is_parsed || library::may_have_effects(text) {
+            return true;
+        }
+        // Inline code may still call into the project's modules.
+        self.is_inline() && (text.contains("import") || text.contains("require"))
+    }
+
+    /// `None` if parsing takes too long.
+    fn lower(self, text: &str) -> Option<Expr> {
+        match self.language {
             Language::Python => python::lower(text),
             Language::JavaScript => {
-                javascript::lower(text, tree_sitter_javascript::LANGUAGE.into())
+                javascript::lower(text, &tree_sitter_javascript::LANGUAGE.into())
             }
             Language::TypeScript => {
-                javascript::lower(text, tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into())
+                javascript::lower(text, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into())
             }
-            language => Some(scan::lower(text, language, self.file.is_some())),
-        };
-        let Some(program) = lowered else { return reader.unknown(Cause::Limit(Limit::Time)) };
-        reader.scoped(|reader| Machine::new(reader, self, text).run(&program));
+            _ => Some(scan::lower(text, self)),
+        }
     }
 }

@@ -12,39 +12,45 @@ const HOSTED: &str = "boto3 aws-sdk cloud google-cloud azure kubernetes stripe t
 /// Libraries that reach a store that may be on this machine, and the usual names of their handles.
 const STORES: &str = "docker dockerode redis ioredis pymongo mongodb mongoose elasticsearch supabase \
     pinecone qdrant_client chromadb weaviate knex sequelize prisma db";
+/// Nouns for things in the program itself, as in `removeListener`.
+const OWN_OBJECTS: [&str; 3] = ["listener", "client", "event"];
 const DESTROYING: &str = "delete del destroy drop purge prune terminate truncate remove rm";
 const CHANGING: &str = "put create update modify patch replace upload send sendmail publish \
     invoke start stop reboot";
 
 impl Machine<'_, '_> {
-    /// Reports a call that no table knows, by every name on the way to it.
+    /// Reads a call that no table knows. `name` has every name on the way to the function.
     pub(super) fn call_unlisted(&mut self, name: &str, arguments: &Arguments) {
         self.follow(name, arguments);
         let Some((receiver, method)) = name.rsplit_once('.') else { return };
-        let client = |list| receiver.split(['.', '/', '@']).find(|part| listed(list, part));
         let (verb, noun) = split_verb(method);
-        let is_local =
-            ["listener", "client", "event"].iter().any(|word| noun.to_lowercase().contains(word));
+        let noun = noun.to_lowercase();
+        if OWN_OBJECTS.iter().any(|object| noun.contains(object)) {
+            return;
+        }
+        // The AWS SDK `send`s reads too, and names the operation in the command that it is given.
+        if method == "send" && find_library(receiver, "aws-sdk").is_some() {
+            return;
+        }
+
+        let hosted = find_library(receiver, HOSTED);
+        // Sequelize's `sync({ force: true })` drops every table first.
         let is_forced_sync = method == "sync" && self.has_option(arguments, "force");
-        let (op, service) = match (client(HOSTED), client(STORES)) {
-            // The AWS SDK `send`s reads too, and names the operation in the command that it is given.
-            _ if is_local || method == "send" && client("aws-sdk").is_some() => return,
-            (Some(service), _) | (_, Some(service))
-                if listed(DESTROYING, &verb) || is_forced_sync =>
-            {
-                (ResourceOp::Destroy, service)
+        if listed(DESTROYING, &verb) || is_forced_sync {
+            if let Some(service) = hosted.or(find_library(receiver, STORES)) {
+                self.reader.resource(ResourceOp::Destroy, service, &[Word::new(method)]);
             }
-            (Some(service), _) if listed(CHANGING, &verb) && self.code.file.is_none() => {
-                (ResourceOp::Change, service)
-            }
-            _ => return,
-        };
-        self.reader.resource(op, service, &[Word::new(method)]);
+        } else if listed(CHANGING, &verb)
+            && self.code.is_inline()
+            && let Some(service) = hosted
+        {
+            self.reader.resource(ResourceOp::Change, service, &[Word::new(method)]);
+        }
     }
 
     fn has_option(&self, arguments: &Arguments, name: &str) -> bool {
         let Value::Object(options) = arguments.at(0) else { return false };
-        self.members(*options).get(name).is_some_and(|value| value.truth() != Some(false))
+        self.members(*options).get(name).is_some_and(Value::may_be_true)
     }
 }
 
@@ -53,4 +59,9 @@ fn split_verb(method: &str) -> (String, &str) {
     let end = method.char_indices().skip(1).find(|(_, c)| !c.is_ascii_lowercase());
     let (verb, rest) = method.split_at(end.map_or(method.len(), |(at, _)| at));
     (verb.to_ascii_lowercase(), rest)
+}
+
+/// The first of the names in `receiver` that is one of `libraries`.
+fn find_library<'a>(receiver: &'a str, libraries: &str) -> Option<&'a str> {
+    receiver.split(['.', '/', '@']).find(|name| listed(libraries, name))
 }

@@ -3,12 +3,14 @@
 use std::rc::Rc;
 
 use super::tree::Function;
-use crate::model::word::{HOLE, NAME_HOLE, is_hole};
+use crate::model::word::{HOLE, is_hole};
+use crate::text::listed;
 use crate::{Database, Word};
 
-/// The most alternatives or items that are kept, and the longest text.
-const WIDTH: usize = 256;
-const TEXT_BYTES: usize = 64 << 10;
+/// The most alternatives or items that are told apart.
+const MAX_ITEMS: usize = 256;
+/// A longer text is simply unknown.
+pub(super) const MAX_TEXT_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Default)]
 pub(super) enum Value {
@@ -41,6 +43,7 @@ pub(super) enum Value {
     Connection(Option<Rc<Database>>),
 }
 
+/// Why data cannot be read beforehand.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Origin {
     Download,
@@ -49,15 +52,19 @@ pub(super) enum Origin {
 
 impl Value {
     pub(super) fn text(text: &str) -> Self {
-        if text.len() > TEXT_BYTES { Self::Unknown } else { Self::Text(text.into()) }
+        if text.len() > MAX_TEXT_BYTES { Self::Unknown } else { Self::Text(text.into()) }
     }
 
     pub(super) fn path(text: &str) -> Self {
-        if text.len() > TEXT_BYTES { Self::Unknown } else { Self::Path(text.into()) }
+        if text.len() > MAX_TEXT_BYTES { Self::Unknown } else { Self::Path(text.into()) }
     }
 
     pub(super) fn list(items: Vec<Self>) -> Self {
-        if items.len() > WIDTH { Self::many(Self::one_of(items)) } else { Self::List(items.into()) }
+        if items.len() > MAX_ITEMS {
+            Self::many(Self::one_of(items))
+        } else {
+            Self::List(items.into())
+        }
     }
 
     pub(super) fn many(item: Self) -> Self {
@@ -68,7 +75,7 @@ impl Value {
         let mut kept: Vec<Self> = Vec::new();
         for value in values {
             for choice in value.choices() {
-                if kept.len() >= WIDTH {
+                if kept.len() >= MAX_ITEMS {
                     return Self::Unknown;
                 }
                 if !kept.iter().any(|other| other.is_same(choice)) {
@@ -89,13 +96,25 @@ impl Value {
 
     /// The items that a loop over it sees.
     pub(super) fn items(&self) -> Vec<Self> {
-        let items = self.choices().iter().flat_map(|choice| match choice {
-            Self::List(items) => items.to_vec(),
-            Self::Many(item) => vec![Self::clone(item)],
-            Self::Opaque(_) => vec![choice.clone()],
-            _ => vec![Self::Unknown],
-        });
-        items.collect()
+        let mut items = Vec::new();
+        for choice in self.choices() {
+            match choice {
+                Self::List(own) => items.extend_from_slice(own),
+                Self::Many(item) => items.push(Self::clone(item)),
+                Self::Opaque(_) => items.push(choice.clone()),
+                _ => items.push(Self::Unknown),
+            }
+        }
+        items
+    }
+
+    /// The items of a list, or else the value itself, for a function that takes one or several.
+    pub(super) fn one_or_several(&self) -> &[Self] {
+        match self {
+            Self::List(items) => items,
+            Self::Many(item) => item.choices(),
+            single => std::slice::from_ref(single),
+        }
     }
 
     /// Its text, with a hole for whatever is not known.
@@ -119,6 +138,7 @@ impl Value {
         }
     }
 
+    /// Whether it counts as true in a test, if that is known.
     pub(super) fn truth(&self) -> Option<bool> {
         match self {
             Self::Missing => Some(false),
@@ -129,6 +149,10 @@ impl Value {
         }
     }
 
+    pub(super) fn may_be_true(&self) -> bool {
+        self.truth() != Some(false)
+    }
+
     pub(super) fn equals(&self, other: &Self) -> Option<bool> {
         match (self, other) {
             (Self::Missing, text) | (text, Self::Missing) => text.known().map(|_| false),
@@ -136,14 +160,21 @@ impl Value {
         }
     }
 
-    /// Whether it is a list that holds `item`.
-    pub(super) fn holds(&self, item: &Self) -> Option<bool> {
+    /// Whether it is a list that has `item` in it, if that is known.
+    pub(super) fn contains(&self, item: &Self) -> Option<bool> {
         let Self::List(items) = self else { return None };
-        let answers: Vec<_> = items.iter().map(|other| other.equals(item)).collect();
-        let is_found = answers.contains(&Some(true));
-        (is_found || !answers.contains(&None)).then_some(is_found)
+        let mut answer = Some(false);
+        for own in items.iter() {
+            match own.equals(item) {
+                Some(true) => return Some(true),
+                Some(false) => {}
+                None => answer = None,
+            }
+        }
+        answer
     }
 
+    /// Whether one of the two is enough among alternatives. Lists are not worth comparing.
     fn is_same(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Unknown, Self::Unknown) | (Self::Missing, Self::Missing) => true,
@@ -180,9 +211,16 @@ impl Arguments {
         self.positional.get(index).unwrap_or(&Value::Missing)
     }
 
+    /// The argument that has one of these names.
     pub(super) fn option(&self, names: &str) -> Option<&Value> {
-        let mut named = self.named.iter();
-        named.find(|(name, _)| crate::text::listed(names, name)).map(|(_, value)| value)
+        self.named.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| value)
+    }
+
+    /// The same arguments, after one more.
+    pub(super) fn with_first(&self, first: Value) -> Self {
+        let mut arguments = self.clone();
+        arguments.positional.insert(0, first);
+        arguments
     }
 
     /// The argument that has one of these names, or else this position.
@@ -192,66 +230,6 @@ impl Arguments {
 
     /// Whether an option is given and may be true.
     pub(super) fn is_on(&self, names: &str) -> bool {
-        self.option(names).is_some_and(|value| value.truth() != Some(false))
+        self.option(names).is_some_and(Value::may_be_true)
     }
-}
-
-/// `name` inside `directory`, as `os.path.join` has it.
-pub(super) fn join(directory: &str, name: &str) -> String {
-    if name.starts_with('/') || directory.is_empty() {
-        name.to_owned()
-    } else {
-        format!("{}/{name}", directory.trim_end_matches('/'))
-    }
-}
-
-pub(super) fn parent(path: &str) -> String {
-    match path.trim_end_matches('/').rsplit_once('/') {
-        _ if path.ends_with("..") => format!("{path}/.."),
-        Some(("", _)) => "/".to_owned(),
-        Some((directory, _)) => directory.to_owned(),
-        None if path.contains(HOLE) => HOLE.to_string(),
-        None => ".".to_owned(),
-    }
-}
-
-pub(super) fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
-}
-
-/// A path that stands for whatever a glob matches.
-pub(super) fn matched(pattern: &str) -> String {
-    let mut path = String::new();
-    let mut closer = None;
-    for c in pattern.chars() {
-        match (c, closer) {
-            (_, Some(end)) => closer = (c != end).then_some(end),
-            ('*' | '?' | '[' | '{', None) => {
-                closer =
-                    [('[', ']'), ('{', '}')].iter().find(|pair| pair.0 == c).map(|pair| pair.1);
-                if !path.ends_with(NAME_HOLE) {
-                    path.push(NAME_HOLE);
-                }
-            }
-            _ => path.push(c),
-        }
-    }
-    path
-}
-
-/// Fills each `{…}` or `%s` of a template with the next value.
-pub(super) fn format(template: &str, opener: char, values: &Arguments) -> Value {
-    let (mut text, mut rest, mut next) = (String::new(), template, 0);
-    while let Some((before, after)) = rest.split_once(opener) {
-        let closes = |c: char| if opener == '{' { c == '}' } else { c.is_ascii_alphabetic() };
-        let Some((name, after)) = after.split_once(closes).filter(|_| text.len() < TEXT_BYTES)
-        else {
-            break;
-        };
-        let index = name.parse().ok().filter(|_| opener == '{').unwrap_or(next);
-        text += before;
-        text += &values.get(index, name).to_text();
-        (rest, next) = (after, next + 1);
-    }
-    Value::text(&(text + rest))
 }

@@ -79,7 +79,7 @@ pub(crate) struct Session {
     /// psql's variables.
     pub(crate) variables: BTreeMap<String, String>,
     /// Milder statements than this are not reported.
-    pub(crate) least: SqlOp,
+    pub(crate) mildest_reported: SqlOp,
     pub(crate) is_read_only: bool,
     /// The files being read, outermost first.
     files: Vec<Word>,
@@ -91,7 +91,7 @@ impl Session {
             dialect,
             database,
             variables: BTreeMap::new(),
-            least: SqlOp::Read,
+            mildest_reported: SqlOp::Read,
             is_read_only: false,
             files: Vec::new(),
         }
@@ -135,7 +135,7 @@ impl Session {
         let stdin = reader.scope.stdin.clone();
         match stdin.source {
             Source::None => self.report(reader, Change::read().when(true, Manner::Interactive)),
-            Source::Download => crate::languages::code::run_download(reader, "the database"),
+            Source::Download => super::run_download(reader, "the database"),
             _ => self.read(reader, &stdin.text),
         }
     }
@@ -183,7 +183,7 @@ impl Session {
 
     pub(crate) fn report(&self, reader: &mut Reader<'_>, change: Change) {
         let Some(database) = &self.database else { return };
-        if change.op < self.least || self.is_read_only && change.op != SqlOp::Read {
+        if change.op < self.mildest_reported || self.is_read_only && change.op != SqlOp::Read {
             return;
         }
         // A database that this command makes is only a file that it is free to change.

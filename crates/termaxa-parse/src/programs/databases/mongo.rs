@@ -47,7 +47,7 @@ fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
 fn script(reader: &mut Reader<'_>, text: &str) {
     let has_commands = text.contains("runCommand") || text.contains("adminCommand");
     for pair in tokens(text, "//").windows(2) {
-        let (name, next) = match (&pair[0].0, &pair[1].0) {
+        let (name, next) = match (&pair[0], &pair[1]) {
             (Token::Name(name), Token::Mark(next)) => (name.as_str(), *next),
             (Token::Quoted(_, name), Token::Mark(next)) => (*name, *next),
             _ => continue,

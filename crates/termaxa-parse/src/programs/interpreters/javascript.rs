@@ -70,7 +70,9 @@ fn deno(reader: &mut Reader<'_>, command: Command<'_>) {
         Some((text, rest)) if command.name == "deno eval" => {
             code::read_inline(reader, "deno", text, rest)
         }
-        Some((url, _)) if url.text().contains("://") => code::run_download(reader, "deno"),
+        Some((url, _)) if url.text().contains("://") => {
+            crate::languages::run_download(reader, "deno")
+        }
         Some((package, rest)) if let Some(name) = package.text().strip_prefix("npm:") => {
             reader.run(&[&[Word::new("npx"), Word::new(name)], rest].concat());
         }

@@ -21,7 +21,7 @@ impl Shell<'_, '_> {
     }
 
     /// Reads what is inside `[[ … ]]`.
-    pub(in crate::languages::bash) fn extended_test(&mut self, tokens: &[Token]) -> Status {
+    pub(crate) fn extended_test(&mut self, tokens: &[Token]) -> Status {
         let mut any = Status::Fails;
         for alternative in tokens.split(|token| token.bare() == Some("||")) {
             let mut all = Status::Succeeds;

@@ -6,10 +6,10 @@ use crate::model::word::{HOLE, is_hole};
 
 /// One word, before it is matched against files.
 #[derive(Default)]
-pub(in crate::languages::bash) struct Field {
-    pub(in crate::languages::bash) text: String,
+pub(crate) struct Field {
+    pub(crate) text: String,
     /// The same text as a pattern, with a backslash before whatever was quoted.
-    pub(in crate::languages::bash) pattern: String,
+    pub(crate) pattern: String,
     /// It counts as a word: it has text, or quotes around none.
     is_kept: bool,
 }

@@ -2,51 +2,84 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Frame, Machine};
+use super::Machine;
 use crate::languages::code::library;
 use crate::languages::code::tree::Expr;
 use crate::languages::code::value::{Arguments, Value};
 
+/// The variables of a scope, or the members of an object.
+#[derive(Default)]
+pub(super) struct Frame {
+    pub(super) names: BTreeMap<String, Value>,
+    /// The scope around this one.
+    parent: Option<usize>,
+}
+
+/// What an assignment replaced.
+pub(super) struct Overwritten {
+    frame: usize,
+    name: String,
+    old: Value,
+}
+
+/// Which scope a name is bound in.
+#[derive(Clone, Copy)]
+pub(super) enum Binding {
+    /// The innermost.
+    Declare,
+    /// The one that already has the name.
+    Assign,
+}
+
 impl Machine<'_, '_> {
-    pub(in crate::languages::code) fn object(&mut self, names: BTreeMap<String, Value>) -> Value {
+    pub(crate) fn object(&mut self, names: BTreeMap<String, Value>) -> Value {
         self.frames.push(Frame { names, parent: None });
         Value::Object(self.frames.len() - 1)
     }
 
-    pub(in crate::languages::code) fn members(&self, object: usize) -> &BTreeMap<String, Value> {
+    pub(crate) fn members(&self, object: usize) -> &BTreeMap<String, Value> {
         &self.frames[object].names
     }
 
+    /// Opens a scope inside `parent`, and gives its frame.
     pub(super) fn enter(&mut self, parent: usize) -> usize {
         self.frames.push(Frame { names: BTreeMap::new(), parent: Some(parent) });
         self.frame = self.frames.len() - 1;
         self.frame
     }
 
-    fn holder(&self, name: &str) -> Option<usize> {
-        std::iter::successors(Some(self.frame), |&frame| self.frames[frame].parent)
-            .find(|&frame| self.frames[frame].names.contains_key(name))
+    /// The nearest scope that has this variable.
+    fn frame_with(&self, name: &str) -> Option<usize> {
+        let mut frame = self.frame;
+        while !self.frames[frame].names.contains_key(name) {
+            frame = self.frames[frame].parent?;
+        }
+        Some(frame)
     }
 
     pub(super) fn look_up(&mut self, name: &str) -> Value {
-        if let Some(frame) = self.holder(name) {
+        if let Some(frame) = self.frame_with(name) {
             return self.frames[frame].names[name].clone();
         }
-        let mut imported = self.imported_whole.iter().map(|module| format!("{module}.{name}"));
+        let mut imported = self.star_imports.iter().map(|module| format!("{module}.{name}"));
         let path = imported.find(|path| library::find(path).is_some());
         self.library(path.as_deref().unwrap_or(name))
     }
 
     fn set(&mut self, frame: usize, name: &str, value: &Value) {
         if let Some(old) = self.frames[frame].names.insert(name.to_owned(), value.clone()) {
-            self.overwritten.push((frame, name.to_owned(), old));
+            self.overwritten.push(Overwritten { frame, name: name.to_owned(), old });
         }
     }
 
-    pub(super) fn bind(&mut self, pattern: &Expr, value: &Value, is_new: bool) {
+    /// Gives `value` to a name or a member, or takes it apart as `a, b = value` does.
+    pub(super) fn bind(&mut self, pattern: &Expr, value: &Value, binding: Binding) {
         match pattern {
             Expr::Name(name) => {
-                let frame = self.holder(name).filter(|_| !is_new).unwrap_or(self.frame);
+                let frame = match binding {
+                    Binding::Declare => self.frame,
+                    Binding::Assign => self.frame_with(name).unwrap_or(self.frame),
+                };
                 self.set(frame, name, value);
             }
             Expr::Member(object, name) => {
@@ -61,39 +94,37 @@ impl Machine<'_, '_> {
                         Expr::Spread(_) => self.method(value, "slice", &Arguments::of(vec![at])),
                         _ => self.index(value, &at),
                     };
-                    self.bind(pattern, &item, is_new);
+                    self.bind(pattern, &item, binding);
                 }
             }
             Expr::Object(patterns) => {
                 for (name, pattern) in patterns {
                     let member = self.member(value, name);
-                    self.bind(pattern, &member, is_new);
+                    self.bind(pattern, &member, binding);
                 }
             }
             Expr::Declare(pattern, default) if matches!(value, Value::Missing) => {
                 let default = self.eval(default);
-                self.bind(pattern, &default, is_new);
+                self.bind(pattern, &default, binding);
             }
-            Expr::Declare(pattern, _) | Expr::Spread(pattern) => self.bind(pattern, value, is_new),
+            Expr::Declare(pattern, _) | Expr::Spread(pattern) => self.bind(pattern, value, binding),
             _ => {}
         }
     }
 
     /// Runs code that may not run, so that afterwards a variable has its old value or its new.
-    pub(in crate::languages::code) fn perhaps(
-        &mut self,
-        run: impl FnOnce(&mut Self) -> Value,
-    ) -> Value {
-        let mark = self.overwritten.len();
+    pub(crate) fn maybe_run(&mut self, run: impl FnOnce(&mut Self) -> Value) -> Value {
+        let earlier = self.overwritten.len();
         let value = run(self);
         self.stop = None;
         let mut seen = BTreeSet::new();
-        for (frame, name, old) in self.overwritten.split_off(mark) {
-            if seen.insert((frame, name.clone()))
-                && let Some(new) = self.frames[frame].names.get_mut(&name)
-            {
-                *new = Value::one_of([old.clone(), new.clone()]);
-                self.overwritten.push((frame, name, old));
+        for change in self.overwritten.split_off(earlier) {
+            // Only the first assignment to a variable replaced the value from before.
+            let is_first = seen.insert((change.frame, change.name.clone()));
+            if is_first && let Some(new) = self.frames[change.frame].names.get_mut(&change.name) {
+                *new = Value::one_of([change.old.clone(), new.clone()]);
+                // A branch around this one will want it too.
+                self.overwritten.push(change);
             }
         }
         value

@@ -2,30 +2,26 @@
 //! function runs only where it is called.
 
 mod frames;
+mod functions;
 mod operators;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 use std::time::Instant;
+
+use frames::{Binding, Frame, Overwritten};
 
 use super::Code;
 use super::argparse::Parameter;
-use super::tree::{self, Expr, Function, Operator};
-use super::value::{Arguments, Value};
+use super::tree::{Branch, Expr, Function, Loop, MAX_DEPTH, TIME_LIMIT};
+use super::value::Value;
 use crate::Cause;
 use crate::limits::Limit;
+use crate::model::word::HOLE;
 use crate::reader::Reader;
 
 /// The most expressions that are evaluated. Past a quarter of it, each function runs once more and
 /// each loop once, so that an ordinary large script still gets to its end.
 const FUEL: usize = 1_000_000;
-
-/// The variables of a scope, or the members of an object.
-#[derive(Default)]
-struct Frame {
-    names: BTreeMap<String, Value>,
-    parent: Option<usize>,
-}
 
 /// Why the statements that follow do not run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,15 +37,21 @@ pub(super) struct Machine<'a, 'w> {
     pub(super) files_read: BTreeSet<String>,
     /// The code spells out GraphQL queries, and no mutation.
     pub(super) has_only_queries: bool,
+    /// What the code has told `argparse` so far.
     pub(super) parameters: Vec<Parameter>,
     /// How many calls into the project's modules have been read.
-    pub(super) followed: usize,
+    pub(super) followed_calls: usize,
+    /// Every scope and object made so far. None is ever freed, so an index stays good.
     frames: Vec<Frame>,
+    /// The current scope.
     frame: usize,
     /// What each assignment overwrote, to be merged back after code that may not have run.
-    overwritten: Vec<(usize, String, Value)>,
-    imported_whole: Vec<String>,
+    overwritten: Vec<Overwritten>,
+    /// The modules of `from module import *`.
+    star_imports: Vec<String>,
+    /// The functions being run, none of which is followed into itself.
     running: BTreeSet<*const Function>,
+    /// What the current function may return.
     returned: Vec<Value>,
     stop: Option<Stop>,
     depth: usize,
@@ -66,19 +68,19 @@ impl<'a, 'w> Machine<'a, 'w> {
             files_read: BTreeSet::new(),
             has_only_queries: text.contains("query")
                 && !text.contains("mutation")
-                && !text.contains(crate::model::word::HOLE),
+                && !text.contains(HOLE),
             parameters: Vec::new(),
-            followed: 0,
+            followed_calls: 0,
             frames: vec![Frame::default()],
             frame: 0,
             overwritten: Vec::new(),
-            imported_whole: Vec::new(),
+            star_imports: Vec::new(),
             running: BTreeSet::new(),
             returned: Vec::new(),
             stop: None,
             depth: 0,
             spent: 0,
-            deadline: Instant::now() + tree::DEADLINE,
+            deadline: Instant::now() + TIME_LIMIT,
         }
     }
 
@@ -93,27 +95,38 @@ impl<'a, 'w> Machine<'a, 'w> {
         }
     }
 
-    /// Takes a unit of fuel, if there is any.
+    /// Takes a unit of fuel, and tells whether the run may go on.
     pub(super) fn spend(&mut self) -> bool {
         self.spent = if Instant::now() < self.deadline { self.spent + 1 } else { FUEL };
         self.spent < FUEL && !self.reader.is_exhausted()
     }
 
-    fn is_hurried(&self) -> bool {
+    fn is_short_of_fuel(&self) -> bool {
         self.spent > FUEL / 4
     }
 
     fn eval(&mut self, expr: &Expr) -> Value {
-        if self.stop.is_some() || !self.spend() {
+        if self.stop.is_some() {
             return Value::Unknown;
         }
+        if !self.spend() {
+            return Value::Unknown;
+        }
+        if self.depth >= 2 * MAX_DEPTH {
+            return self.too_deep();
+        }
         self.depth += 1;
-        let value = self.step(if self.depth > 2 * tree::DEPTH { &Expr::TooDeep } else { expr });
+        let value = self.eval_within_limits(expr);
         self.depth -= 1;
         value
     }
 
-    fn step(&mut self, expr: &Expr) -> Value {
+    fn too_deep(&mut self) -> Value {
+        self.reader.unknown(Cause::Limit(Limit::Nesting));
+        Value::Unknown
+    }
+
+    fn eval_within_limits(&mut self, expr: &Expr) -> Value {
         match expr {
             Expr::Unknown => Value::Unknown,
             Expr::Missing => Value::Missing,
@@ -125,95 +138,63 @@ impl<'a, 'w> Machine<'a, 'w> {
             Expr::Template(parts) => self.template(parts),
             Expr::Chain(first, rest) => self.chain(first, rest),
             Expr::Not(test) => self.eval(test).truth().map(|truth| !truth).into(),
-            Expr::List(items) => self.list(items),
+            Expr::List(items) => Value::list(self.arguments(items).positional),
             Expr::Spread(inner) | Expr::Named(_, inner) => self.eval(inner),
-            Expr::Object(members) => self.literal(members),
+            Expr::Object(members) => self.object_literal(members),
             Expr::Class(body) => self.class(body),
             Expr::Member(object, name) => {
                 let object = self.eval(object);
                 self.member(&object, name)
             }
-            Expr::Index(object, index) => self.subscript(object, index),
+            Expr::Index(object, index) => {
+                let object = self.eval(object);
+                let index = self.eval(index);
+                self.index(&object, &index)
+            }
             Expr::Call(callee, arguments) => self.call_expression(callee, arguments),
             Expr::Perform(op, arguments) => {
                 let arguments = self.arguments(arguments);
                 self.perform(*op, &arguments)
             }
             Expr::Function(function) => Value::Function(function.clone(), self.frame),
-            Expr::Declare(pattern, value) | Expr::Assign(pattern, value) => {
-                let value = self.eval(value);
-                self.bind(pattern, &value, matches!(expr, Expr::Declare(..)));
-                value
+            Expr::Declare(pattern, value) => self.assignment(pattern, value, Binding::Declare),
+            Expr::Assign(pattern, value) => self.assignment(pattern, value, Binding::Assign),
+            Expr::Each(each) => self.each(each),
+            Expr::If(branch) => self.branch(branch),
+            Expr::Block(body) => self.block(body),
+            Expr::TooDeep => self.too_deep(),
+            Expr::ImportAll(module) => {
+                self.star_imports.push(module.clone());
+                Value::Unknown
             }
-            Expr::Each(parts) => self.each(parts),
-            Expr::If(parts) => self.branch(parts),
-            Expr::Block(body) => body.iter().fold(Value::Missing, |_, expr| self.eval(expr)),
-            Expr::TooDeep | Expr::ImportAll(_) | Expr::Return(_) | Expr::Skip => {
-                self.statement(expr);
+            Expr::Return(value) => {
+                let value = self.eval(value);
+                self.returned.push(value);
+                self.stop = Some(Stop::Return);
+                Value::Unknown
+            }
+            Expr::Skip => {
+                self.stop = Some(Stop::Skip);
                 Value::Unknown
             }
         }
     }
 
-    fn statement(&mut self, expr: &Expr) {
-        match expr {
-            Expr::ImportAll(module) => self.imported_whole.push(module.clone()),
-            Expr::Return(value) => {
-                let value = self.eval(value);
-                self.returned.push(value);
-                self.stop = Some(Stop::Return);
-            }
-            Expr::Skip => self.stop = Some(Stop::Skip),
-            _ => self.reader.unknown(Cause::Limit(Limit::Nesting)),
+    fn assignment(&mut self, pattern: &Expr, value: &Expr, binding: Binding) -> Value {
+        let value = self.eval(value);
+        self.bind(pattern, &value, binding);
+        value
+    }
+
+    fn block(&mut self, body: &[Expr]) -> Value {
+        let mut last = Value::Missing;
+        for expr in body {
+            last = self.eval(expr);
         }
+        last
     }
 
-    fn template(&mut self, parts: &[Expr]) -> Value {
-        parts.iter().fold(Value::text(""), |text, part| {
-            let part = self.eval(part);
-            self.combine(Operator::Add, &text, &part)
-        })
-    }
-
-    fn chain(&mut self, first: &Expr, rest: &[(Operator, Expr)]) -> Value {
-        let first = self.eval(first);
-        let truth = |operator, left: &Value| {
-            matches!(operator, Operator::Or | Operator::And).then(|| left.truth())?
-        };
-        rest.iter().fold(first, |left, (operator, right)| {
-            match (operator, truth(*operator, &left)) {
-                (Operator::Or, Some(true)) | (Operator::And, Some(false)) => left,
-                (Operator::Or | Operator::And, Some(_)) => self.eval(right),
-                (Operator::Or | Operator::And, None) => {
-                    let right = self.perhaps(|machine| machine.eval(right));
-                    let is_false = *operator == Operator::And && right.truth() == Some(false);
-                    if is_false { right } else { Value::one_of([left, right]) }
-                }
-                _ => {
-                    let right = self.eval(right);
-                    self.combine(*operator, &left, &right)
-                }
-            }
-        })
-    }
-
-    fn combine(&mut self, operator: Operator, left: &Value, right: &Value) -> Value {
-        let weight = |value: &Value| -> usize {
-            value.choices().iter().map(|choice| 1 + choice.to_text().len() / 1024).sum()
-        };
-        self.spent += weight(left) * weight(right);
-        if !self.spend() {
-            return Value::Unknown;
-        }
-        let pairs = left.choices().iter().flat_map(|a| right.choices().iter().map(move |b| (a, b)));
-        Value::one_of(pairs.map(|(left, right)| operators::operate(operator, left, right)))
-    }
-
-    fn list(&mut self, items: &[Expr]) -> Value {
-        Value::list(self.arguments(items).positional)
-    }
-
-    fn literal(&mut self, members: &[(String, Expr)]) -> Value {
+    fn object_literal(&mut self, members: &[(String, Expr)]) -> Value {
         let members =
             members.iter().map(|(name, value)| (name.clone(), self.eval(value))).collect();
         self.object(members)
@@ -222,7 +203,7 @@ impl<'a, 'w> Machine<'a, 'w> {
     fn class(&mut self, body: &[Expr]) -> Value {
         let outer = self.frame;
         let class = self.enter(outer);
-        body.iter().for_each(|member| _ = self.eval(member));
+        self.block(body);
         self.frame = outer;
         // Methods see the scope around the class, and not its members.
         let mut names = std::mem::take(&mut self.frames[class].names);
@@ -230,28 +211,23 @@ impl<'a, 'w> Machine<'a, 'w> {
         self.object(names)
     }
 
-    fn subscript(&mut self, object: &Expr, index: &Expr) -> Value {
-        let (object, index) = (self.eval(object), self.eval(index));
-        self.index(&object, &index)
-    }
-
-    fn branch(&mut self, [test, then, otherwise]: &[Expr; 3]) -> Value {
-        match self.eval(test).truth() {
-            Some(truth) => self.eval(if truth { then } else { otherwise }),
-            None => {
-                let value = self.perhaps(|machine| machine.eval(then));
-                match otherwise {
-                    Expr::Skip => value,
-                    _ => Value::one_of([value, self.perhaps(|machine| machine.eval(otherwise))]),
-                }
-            }
+    fn branch(&mut self, Branch { test, then, otherwise }: &Branch) -> Value {
+        if let Some(truth) = self.eval(test).truth() {
+            return self.eval(if truth { then } else { otherwise });
         }
+        let if_true = self.maybe_run(|machine| machine.eval(then));
+        // An item that a comprehension's filter may let through counts as let through.
+        if matches!(otherwise, Expr::Skip) {
+            return if_true;
+        }
+        let if_false = self.maybe_run(|machine| machine.eval(otherwise));
+        Value::one_of([if_true, if_false])
     }
 
-    fn each(&mut self, [pattern, items, body]: &[Expr; 3]) -> Value {
+    fn each(&mut self, Loop { pattern, items, body }: &Loop) -> Value {
         let items = self.eval(items);
         self.repeat(&items, |machine, item| {
-            machine.bind(pattern, &item, true);
+            machine.bind(pattern, &item, Binding::Declare);
             machine.eval(body)
         })
     }
@@ -262,95 +238,32 @@ impl<'a, 'w> Machine<'a, 'w> {
         list: &Value,
         mut body: impl FnMut(&mut Self, Value) -> Value,
     ) -> Value {
-        let is_exact = matches!(list, Value::List(_)) && !self.is_hurried();
-        let items =
-            if self.is_hurried() { vec![Value::one_of(list.items())] } else { list.items() };
+        let mut items = list.items();
+        let mut is_exact = matches!(list, Value::List(_));
+        if self.is_short_of_fuel() {
+            items = vec![Value::one_of(items)];
+            is_exact = false;
+        }
         let mut results = Vec::new();
         for item in items {
             let result = body(self, item);
-            if self.stop.take().is_none() {
+            if self.stop.is_none() {
                 results.push(result);
             }
+            // `break` is not told from `continue`, so the later rounds always run.
+            self.stop = None;
         }
         if is_exact { Value::list(results) } else { Value::many(Value::one_of(results)) }
     }
 
-    fn arguments(&mut self, expressions: &[Expr]) -> Arguments {
-        let mut arguments = Arguments::default();
-        for expr in expressions {
-            let value = self.eval(expr);
-            match expr {
-                Expr::Named(name, _) => arguments.named.push((name.clone(), value)),
-                Expr::Spread(_) => arguments.positional.extend(value.items()),
-                _ => arguments.positional.push(value),
-            }
-        }
-        arguments
-    }
-
-    fn call_expression(&mut self, callee: &Expr, arguments: &[Expr]) -> Value {
-        let Expr::Member(receiver, name) = callee else {
-            let (callee, arguments) = (self.eval(callee), self.arguments(arguments));
-            return self.call(&callee, &arguments);
-        };
-        let (object, arguments) = (self.eval(receiver), self.arguments(arguments));
-        let added = match (object.choices().first(), name.as_str()) {
-            (Some(Value::List(_) | Value::Many(_)), "append" | "push" | "add") => {
-                Value::list(arguments.positional)
-            }
-            (Some(Value::List(_) | Value::Many(_)), "extend") => arguments.at(0).clone(),
-            _ => return self.method(&object, name, &arguments),
-        };
-        let longer = self.combine(Operator::Add, &object, &added);
-        self.bind(receiver, &longer, false);
-        Value::Unknown
-    }
-
-    pub(super) fn call(&mut self, callee: &Value, arguments: &Arguments) -> Value {
-        match callee {
-            Value::Function(function, frame) => self.invoke(function, *frame, arguments),
-            Value::Library(name) => self.call_library(name, arguments),
-            Value::Object(class) if self.members(*class).contains_key("__init__") => {
-                let instance = self.object(self.members(*class).clone());
-                for constructor in ["__init__", "constructor"] {
-                    self.method(&instance, constructor, arguments);
-                }
-                instance
-            }
-            Value::Connection(_) => self.method(callee, "query", arguments),
-            Value::OneOf(choices) => Value::one_of(
-                choices.iter().map(|one| self.call(one, arguments)).collect::<Vec<_>>(),
-            ),
-            _ => Value::Unknown,
-        }
-    }
-
-    fn invoke(&mut self, function: &Rc<Function>, frame: usize, arguments: &Arguments) -> Value {
-        if !self.running.insert(Rc::as_ptr(function)) {
-            return Value::Unknown;
-        }
-        let outer = (self.frame, std::mem::take(&mut self.returned));
-        self.enter(frame);
-        for (at, parameter) in function.parameters.iter().enumerate() {
-            let pattern =
-                if let Expr::Declare(pattern, _) = parameter { pattern } else { parameter };
-            let value = match pattern {
-                Expr::Name(name) => arguments.get(at, name).clone(),
-                Expr::Spread(_) => {
-                    Value::list(arguments.positional.iter().skip(at).cloned().collect())
-                }
-                _ => arguments.at(at).clone(),
-            };
-            // A decorator may supply what the call leaves out, as click does.
-            let is_supplied = matches!((&value, parameter), (Value::Missing, Expr::Name(_)))
-                && self.code.language == super::Language::Python;
-            self.bind(parameter, if is_supplied { &Value::Unknown } else { &value }, true);
-        }
-        self.eval(&function.body);
-        if !self.is_hurried() {
-            self.running.remove(&Rc::as_ptr(function));
-        }
-        (self.frame, self.stop) = (outer.0, None);
-        Value::one_of(std::mem::replace(&mut self.returned, outer.1))
+    /// Runs `run` on each of a value's alternatives, and gives one of the results.
+    pub(super) fn for_each_choice(
+        &mut self,
+        choices: &[Value],
+        mut run: impl FnMut(&mut Self, &Value) -> Value,
+    ) -> Value {
+        // All run first, because `one_of` stops taking values once it has too many.
+        let results: Vec<_> = choices.iter().map(|choice| run(self, choice)).collect();
+        Value::one_of(results)
     }
 }

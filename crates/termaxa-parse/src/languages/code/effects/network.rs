@@ -1,0 +1,63 @@
+//! The HTTP requests that code makes.
+
+use crate::languages::code::machine::Machine;
+use crate::languages::code::value::{Arguments, Origin, Value};
+use crate::model::word::{is_hole, show};
+use crate::text::{host_of, listed};
+use crate::{Act, ResourceOp, Word};
+
+const LOCAL_HOSTS: &str = "localhost 127.0.0.1 0.0.0.0 ::1";
+
+impl Machine<'_, '_> {
+    /// `fetch(url, options)`, `requests.request(method, url)` and `urllib`'s `Request`.
+    pub(super) fn request(&mut self, arguments: &Arguments) -> Value {
+        let leading_method = arguments.at(0).known().filter(|first| is_method(first));
+        let url_position = if leading_method.is_some() { 1 } else { 0 };
+        let url = arguments.get(url_position, "url hostname host");
+        let named_method = arguments.option("method").and_then(Value::known);
+        let usual_method = if arguments.is_on("data") { "POST" } else { "GET" };
+        let method = named_method.or(leading_method).unwrap_or(usual_method);
+        self.http(&method.to_ascii_uppercase(), url)
+    }
+
+    /// Reports a request, and gives its response.
+    pub(super) fn http(&mut self, method: &str, url: &Value) -> Value {
+        let text = url.to_text();
+        let host = host_of(&text);
+        let is_unclear_in_script = !self.code.is_inline() && host.contains(is_hole);
+        // In `urlopen(Request(…))`, the inner call has been reported already.
+        let is_reported = matches!(url, Value::Opaque(_)) && method == "GET";
+        if !is_unclear_in_script && !is_reported {
+            match self.change_made_by(method, &text) {
+                Some(op) => {
+                    let address = Word::new(without_secrets(&text));
+                    self.reader.resource(op, &format!("http {method}"), &[address]);
+                }
+                None => self.reader.effect(Act::Network { host: show(host).into_owned() }),
+            }
+        }
+        Value::Opaque(Origin::Download)
+    }
+
+    fn change_made_by(&self, method: &str, url: &str) -> Option<ResourceOp> {
+        let is_local = listed(LOCAL_HOSTS, host_of(url));
+        let is_query = url.ends_with("/graphql") && self.has_only_queries;
+        match method {
+            "DELETE" => Some(ResourceOp::Destroy),
+            // A script's POST is as likely a query as a change.
+            "POST" if is_query || !self.code.is_inline() => None,
+            "PUT" | "PATCH" | "POST" if !is_local => Some(ResourceOp::Change),
+            _ => None,
+        }
+    }
+}
+
+fn is_method(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// A URL without its user, password and query, any of which may hold a secret.
+fn without_secrets(url: &str) -> &str {
+    let before_query = url.split(['?', '#']).next().unwrap_or_default();
+    before_query.rsplit('@').next().unwrap_or_default()
+}
