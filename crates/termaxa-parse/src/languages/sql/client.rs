@@ -1,6 +1,8 @@
 //! The commands of psql, mysql, sqlite3, duckdb and sqlcmd themselves.
 
-use super::{Change, Dialect, Session, sqlite_path};
+use super::change::Change;
+use super::session::Session;
+use super::{Dialect, sqlite_path};
 use crate::model::word::{HOLE, show};
 use crate::reader::{Last, Reader};
 use crate::text::listed;
@@ -14,46 +16,41 @@ const QUIET: &str = r"\\ \a \C \c \conninfo \copyright \crosstabview \echo \elif
     .quit .recover .schema .separator .sha3sum .show .stats .ta .tab .table .tables .timeout .timer .version .width";
 
 impl Session {
+    /// Reads one command of the client, such as `\i file` or `.shell ls`.
     pub(super) fn command(&mut self, reader: &mut Reader<'_>, line: &str) {
         if let Some(shell) = line.strip_prefix("\\!").or(line.strip_prefix("!!")) {
             return reader.run_shell(shell, Via::Inline);
         }
         let (name, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        let (name, rest) = (name.trim_end_matches([';', '+']), rest.trim());
-        let words: Vec<_> = words(rest).into_iter().filter(|word| !word.starts_with('-')).collect();
-        let last = Word::new(words.last().copied().unwrap_or_default());
+        let name = name.trim_end_matches([';', '+']);
+        let rest = rest.trim();
+        let mut operands = arguments(rest);
+        operands.retain(|word| !word.starts_with('-'));
+        let last = Word::new(operands.last().copied().unwrap_or_default());
+
+        // psql gives whatever is between backticks to a shell.
         if self.dialect == Dialect::Postgres {
-            rest.split('`')
-                .skip(1)
-                .step_by(2)
-                .for_each(|shell| reader.run_shell(shell, Via::Substitution));
+            for shell in rest.split('`').skip(1).step_by(2) {
+                reader.run_shell(shell, Via::Substitution);
+            }
         }
         match name.to_ascii_lowercase().as_str() {
             "\\i" | "\\include" | ".read" | "source" | ":r" => self.read_file(reader, &last),
             "\\." if self.dialect == Dialect::MySql => self.read_file(reader, &last),
             "\\ir" | "\\include_relative" => {
-                let beside = self.files.last().and_then(|file| file.text().rsplit_once('/'));
-                let beside = beside.filter(|_| !last.text().starts_with('/'));
-                let file =
-                    beside.map_or(last.clone(), |(folder, _)| Word::new(folder).join(last.text()));
-                self.read_file(reader, &file);
+                self.read_file(reader, &self.beside_current_file(last))
             }
             ".shell" | ".system" | "system" => reader.run_shell(rest, Via::Inline),
             "\\o" | "\\out" | "\\w" | "\\write" | "\\g" | "\\gx" | ".output" | ".once"
-            | ".backup" | ".save" | ".clone" => {
-                match rest.trim_matches(['\'', '"']).strip_prefix('|') {
-                    Some(shell) => reader.run_shell(shell, Via::Inline),
-                    None if ["", "stdout"].contains(&last.text()) || rest.starts_with('(') => {}
-                    None => reader.write(&last, None),
-                }
-            }
+            | ".backup" | ".save" | ".clone" => send_output(reader, rest, &last),
             "\\c" | "\\connect" if self.dialect == Dialect::Postgres => {
-                for (keyword, value) in ["dbname", "user", "host", "port"].into_iter().zip(&words) {
-                    self.set(keyword, Word::new(*value));
+                for (keyword, value) in ["dbname", "user", "host", "port"].into_iter().zip(operands)
+                {
+                    self.set(keyword, Word::new(value));
                 }
             }
             "\\cd" | ".cd" => reader.change_directory(&last),
-            "\\set" if let [variable, value @ ..] = &words[..] => {
+            "\\set" if let [variable, value @ ..] = &operands[..] => {
                 let value = if rest.contains('`') { HOLE.to_string() } else { value.concat() };
                 self.variables.insert((*variable).to_owned(), value);
             }
@@ -74,36 +71,48 @@ impl Session {
                     reader.write(&file.path().map_or_else(Word::unknown, Word::from_path), None);
                 }
             }
-            _ if listed(QUIET, name) || name.starts_with("\\d") => {
-                self.report(reader, Change::read())
+            _ => self.other_command(reader, name),
+        }
+    }
+
+    fn other_command(&self, reader: &mut Reader<'_>, name: &str) {
+        if listed(QUIET, name) || name.starts_with("\\d") {
+            self.report(reader, Change::read());
+        } else {
+            reader.unknown(Cause::Syntax(format!("the client command `{}`", show(name))));
+        }
+    }
+
+    /// A relative path, taken from the folder of the file being read.
+    fn beside_current_file(&self, path: Word) -> Word {
+        match self.files.last().and_then(|file| file.text().rsplit_once('/')) {
+            Some((folder, _)) if !path.text().starts_with('/') => {
+                Word::new(folder).join(path.text())
             }
-            _ => reader.unknown(Cause::Syntax(format!("the client command `{}`", show(name)))),
+            _ => path,
         }
     }
 
     /// `\copy`, whose file or program is on this machine.
-    fn copy(&mut self, reader: &mut Reader<'_>, rest: &str) {
-        let (query, rest) = match rest.strip_prefix('(').and_then(|rest| {
-            let end = rest.to_ascii_lowercase().rfind(") to ").or(rest.rfind(')'))?;
-            Some(rest.split_at(end))
-        }) {
-            Some((query, rest)) => (query, rest),
-            None => ("SELECT 1", rest),
-        };
+    fn copy(&mut self, reader: &mut Reader<'_>, text: &str) {
+        // Copying a plain table still counts as a read.
+        let (query, rest) = split_query(text).unwrap_or(("SELECT 1", text));
         self.statement(reader, query);
-        let words = words(rest);
-        let is = |at: usize, word: &str| {
-            words.get(at).is_some_and(|other| other.eq_ignore_ascii_case(word))
-        };
-        let Some(at) = (0..words.len()).find(|&at| is(at, "from") || is(at, "to")) else {
+
+        let words = arguments(rest);
+        let is_direction = |word: &&str| listed("from to", &word.to_ascii_lowercase());
+        let Some(direction) = words.iter().position(is_direction) else {
             return reader.unknown(Cause::Syntax("a `\\copy` with no direction".into()));
         };
-        if is(at, "from") {
+        let is_import = words[direction].eq_ignore_ascii_case("from");
+        if is_import {
             self.report(reader, Change::new(SqlOp::Write, words.first()));
         }
-        match words[at + 1..] {
-            [_, command, ..] if is(at + 1, "program") => reader.run_shell(command, Via::Inline),
-            [file, ..] if is(at, "to") && !file.to_ascii_lowercase().contains("stdout") => {
+        match words[direction + 1..] {
+            [keyword, command, ..] if keyword.eq_ignore_ascii_case("program") => {
+                reader.run_shell(command, Via::Inline)
+            }
+            [file, ..] if !is_import && !file.to_ascii_lowercase().contains("stdout") => {
                 reader.write(&Word::new(file), None);
             }
             _ => {}
@@ -111,8 +120,27 @@ impl Session {
     }
 }
 
+/// Reads a command that sends results to a file, or to a shell command after `|`.
+fn send_output(reader: &mut Reader<'_>, arguments: &str, file: &Word) {
+    if let Some(shell) = arguments.trim_matches(['\'', '"']).strip_prefix('|') {
+        return reader.run_shell(shell, Via::Inline);
+    }
+    // The brackets of `\g (format=csv)` hold options.
+    let names_file = !matches!(file.text(), "" | "stdout") && !arguments.starts_with('(');
+    if names_file {
+        reader.write(file, None);
+    }
+}
+
+/// The query of `(SELECT …) TO file`, and the rest.
+fn split_query(text: &str) -> Option<(&str, &str)> {
+    let text = text.strip_prefix('(')?;
+    let end = text.to_ascii_lowercase().rfind(") to ").or(text.rfind(')'))?;
+    Some(text.split_at(end))
+}
+
 /// The arguments of a client command, without their quotes.
-fn words(mut text: &str) -> Vec<&str> {
+fn arguments(mut text: &str) -> Vec<&str> {
     let mut words = Vec::new();
     while let Some(first) = text.chars().next() {
         let (word, rest) = match first {

@@ -59,7 +59,7 @@ fn decode_one(text: &str, style: Style, bytes: &mut Vec<u8>) -> Option<usize> {
         }
         // `\cA` is Control-A.
         b'c' if style == Style::Printf => {
-            let key = text.bytes().nth(1).filter(u8::is_ascii)?;
+            let key = text.as_bytes().get(1).copied().filter(u8::is_ascii)?;
             (u32::from(key & 0x1f), 2)
         }
         b'\'' | b'"' | b'?' if style == Style::Printf => (letter.into(), 1),

@@ -1,0 +1,46 @@
+//! What a statement does, before it is reported against a database.
+
+use enumset::EnumSet;
+
+use crate::{Manner, SqlOp};
+
+/// One thing that a statement does to the database.
+#[derive(Clone)]
+pub(crate) struct Change {
+    pub(super) op: SqlOp,
+    pub(super) objects: Vec<String>,
+    pub(super) columns: Vec<String>,
+    pub(super) if_exists: bool,
+    pub(super) manner: EnumSet<Manner>,
+}
+
+impl Change {
+    pub(crate) fn new(op: SqlOp, objects: impl IntoIterator<Item = impl ToString>) -> Self {
+        let objects = objects.into_iter().map(|object| object.to_string()).collect();
+        Self { op, objects, columns: Vec::new(), if_exists: false, manner: EnumSet::empty() }
+    }
+
+    pub(super) fn read() -> Self {
+        Self::new(SqlOp::Read, Vec::<String>::new())
+    }
+
+    pub(super) fn with(mut self, manner: Manner) -> Self {
+        self.manner |= manner;
+        self
+    }
+
+    pub(super) fn with_if(self, manner: Manner, applies: bool) -> Self {
+        if applies { self.with(manner) } else { self }
+    }
+}
+
+/// What a statement means for the session.
+pub(super) enum Finding {
+    Change(Change),
+    SearchPath(String),
+    /// Another database file comes within reach.
+    Attach,
+    WritesFile(String),
+    /// A command that the server runs.
+    Program(String),
+}

@@ -1,0 +1,264 @@
+//! What a statement does, from its syntax tree.
+
+use std::ops::ControlFlow;
+
+use sqlparser::ast::{
+    AlterColumnOperation, AlterTable, AlterTableOperation, CascadeOption, CopySource, CopyTarget,
+    Delete, DropBehavior, Expr, FromTable, Insert, MergeAction, ObjectName, Select, Statement,
+    TableFactor, Visit, Visitor,
+};
+use sqlparser::dialect::{self, GenericDialect};
+use sqlparser::parser::Parser;
+
+use super::change::{Change, Finding};
+use super::conditions::selects_every_row;
+use super::{Dialect, keywords};
+use crate::model::word::{HOLE, is_hole};
+use crate::text::listed;
+use crate::{Manner, SqlOp};
+
+/// Past these a tree could be too deep to walk, so a statement is read by its keywords or not at all.
+const MAX_STATEMENT_BYTES: usize = 16 << 10;
+const MAX_DEPTH: usize = 100;
+
+/// The name that stands for a hole while parsing.
+const HOLE_NAME: &str = "termaxa_unknown";
+
+const CHANGING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_backend pg_reload_conf pg_promote \
+    pg_switch_wal pg_file_write lo_unlink lo_export lo_import dblink dblink_exec query_to_xml writefile edit \
+    load_extension sys_exec xp_cmdshell";
+/// A function with one of these words in its name is taken at that word.
+const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove destroy create \
+    insert update exec execute unschedule";
+/// The families of functions that only compute, such as `array_remove`.
+const PURE_PREFIXES: [&str; 4] = ["array_", "json", "pg_get_", "trim_"];
+
+/// `None` if the parser refuses the statement.
+pub(super) fn findings(sql: &str, dialect: Dialect) -> Option<Vec<Finding>> {
+    let mut walk = Walk::default();
+    for statement in parse(sql, dialect)? {
+        if only_explains(&statement) {
+            continue;
+        }
+        let is_too_deep = statement.visit(&mut walk).is_break();
+        if is_too_deep {
+            return None;
+        }
+    }
+    if walk.findings.is_empty() {
+        walk.add(Change::read());
+    }
+    Some(walk.findings)
+}
+
+fn parse(sql: &str, dialect: Dialect) -> Option<Vec<Statement>> {
+    if sql.len() > MAX_STATEMENT_BYTES {
+        return None;
+    }
+    let mut sql = sql.replace(is_hole, HOLE_NAME);
+    // Python's drivers write a placeholder as `%s`.
+    if dialect == Dialect::Embedded {
+        sql = sql.replace("%s", "?");
+    }
+    let own: &dyn dialect::Dialect = match dialect {
+        Dialect::Postgres => &dialect::PostgreSqlDialect {},
+        Dialect::MySql => &dialect::MySqlDialect {},
+        Dialect::Sqlite | Dialect::Embedded => &dialect::SQLiteDialect {},
+        Dialect::DuckDb => &dialect::DuckDbDialect {},
+        Dialect::MsSql => &dialect::MsSqlDialect {},
+        Dialect::ClickHouse => &dialect::ClickHouseDialect {},
+        Dialect::Generic => &GenericDialect {},
+    };
+    Parser::parse_sql(own, &sql).or_else(|_| Parser::parse_sql(&GenericDialect {}, &sql)).ok()
+}
+
+/// `EXPLAIN` runs its statement only with `ANALYZE`, in either spelling.
+fn only_explains(statement: &Statement) -> bool {
+    let Statement::Explain { analyze: false, options, .. } = statement else { return false };
+    let mut names = options.iter().flatten().map(|option| option.name.value.to_ascii_lowercase());
+    !names.any(|name| name.starts_with("analy"))
+}
+
+/// Finds the statements inside statements, as in `WITH gone AS (DELETE …) SELECT …`.
+#[derive(Default)]
+struct Walk {
+    findings: Vec<Finding>,
+    depth: usize,
+}
+
+impl Walk {
+    fn add(&mut self, mut change: Change) {
+        for object in &mut change.objects {
+            if let Some((known, _)) = object.split_once(HOLE_NAME) {
+                *object = format!("{known}{HOLE}");
+            }
+        }
+        self.findings.push(Finding::Change(change));
+    }
+
+    fn add_call(&mut self, function: &ObjectName) {
+        let name = function.to_string().to_ascii_lowercase();
+        let name = name.rsplit('.').next().unwrap_or_default();
+        let is_pure = PURE_PREFIXES.iter().any(|start| name.starts_with(start));
+        let has_verb =
+            name.contains('_') && name.split('_').any(|word| listed(CHANGING_VERBS, word));
+        if listed(CHANGING_FUNCTIONS, name) || (has_verb && !is_pure) {
+            self.add(Change::new(SqlOp::Write, [format!("{name}()")]));
+        }
+    }
+}
+
+impl Visitor for Walk {
+    type Break = ();
+
+    fn pre_visit_statement(&mut self, statement: &Statement) -> ControlFlow<()> {
+        if let Statement::Copy { source, to: is_export, target, .. } = statement {
+            if !is_export && let CopySource::Table { table_name, .. } = source {
+                self.add(Change::new(SqlOp::Write, [table_name]));
+            }
+            match target {
+                CopyTarget::File { filename } if *is_export => {
+                    self.findings.push(Finding::WritesFile(filename.clone()))
+                }
+                CopyTarget::Program { command } => {
+                    self.findings.push(Finding::Program(command.clone()))
+                }
+                _ => {}
+            }
+        } else if let Some(change) = change(statement) {
+            self.add(change);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_select(&mut self, select: &Select) -> ControlFlow<()> {
+        if select.into.is_some() {
+            self.add(Change::new(SqlOp::Write, ["a new table"]));
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_table_factor(&mut self, table: &TableFactor) -> ControlFlow<()> {
+        if let TableFactor::Table { name, args: Some(_), .. } | TableFactor::Function { name, .. } =
+            table
+        {
+            self.add_call(name);
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
+        if let Expr::Function(function) = expr {
+            self.add_call(&function.name);
+        }
+        self.depth += 1;
+        if self.depth > MAX_DEPTH { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<()> {
+        self.depth -= 1;
+        ControlFlow::Continue(())
+    }
+}
+
+/// What a statement does itself, apart from those inside it.
+fn change(statement: &Statement) -> Option<Change> {
+    let change = match statement {
+        Statement::Query(_)
+        | Statement::Explain { .. }
+        | Statement::ExplainTable { .. }
+        | Statement::Prepare { .. }
+        | Statement::Declare { .. } => return None,
+        Statement::Insert(insert) => Change::new(insertion(insert), [&insert.table]),
+        Statement::Update(update) => {
+            let mut change = Change::new(SqlOp::Update, [table_name(&update.table.relation)]);
+            change.columns = update.assignments.iter().map(|set| set.target.to_string()).collect();
+            change.with_if(Manner::Unbounded, selects_every_row(update.selection.as_ref()))
+        }
+        Statement::Delete(delete) => deletion(delete),
+        Statement::Merge(merge) => {
+            let mut actions = merge.clauses.iter().map(|clause| &clause.action);
+            let deletes = actions.any(|action| matches!(action, MergeAction::Delete { .. }));
+            let op = if deletes { SqlOp::Delete } else { SqlOp::Update };
+            Change::new(op, [table_name(&merge.table)])
+        }
+        Statement::Truncate(truncate) => {
+            Change::new(SqlOp::Truncate, truncate.table_names.iter().map(|table| &table.name))
+                .with(Manner::Unbounded)
+                .with_if(Manner::Cascading, truncate.cascade == Some(CascadeOption::Cascade))
+        }
+        Statement::AlterTable(alter) => alteration(alter),
+        Statement::CreateTable(create) if create.temporary => return None,
+        Statement::CreateTable(create) => {
+            let op = if create.or_replace { SqlOp::DropTable } else { SqlOp::Write };
+            Change::new(op, [&create.name])
+        }
+        other => return keywords::by_verb(&other.to_string()),
+    };
+    Some(change)
+}
+
+/// What an `INSERT` may do to the rows that are there already.
+fn insertion(insert: &Insert) -> SqlOp {
+    if insert.overwrite {
+        return SqlOp::Truncate;
+    }
+    let replaces =
+        insert.replace_into || insert.or.is_some_and(|or| or.to_string().contains("REPLACE"));
+    let updates = insert.on.as_ref().is_some_and(|on| on.to_string().contains("UPDATE"));
+    if replaces || updates { SqlOp::Upsert } else { SqlOp::Write }
+}
+
+fn deletion(delete: &Delete) -> Change {
+    let (FromTable::WithFromKeyword(tables) | FromTable::WithoutKeyword(tables)) = &delete.from;
+    let names = tables.iter().map(|table| table_name(&table.relation));
+    let is_unbounded = delete.limit.is_none() && selects_every_row(delete.selection.as_ref());
+    Change::new(SqlOp::Delete, names).with_if(Manner::Unbounded, is_unbounded)
+}
+
+/// An `ALTER TABLE` only writes, unless one of its operations may lose something.
+fn alteration(alter: &AlterTable) -> Change {
+    use AlterTableOperation as Operation;
+    let mut change =
+        Change { if_exists: alter.if_exists, ..Change::new(SqlOp::Write, [&alter.name]) };
+    for operation in &alter.operations {
+        let (columns, behavior) = match operation {
+            Operation::DropColumn { column_names, drop_behavior, .. } => {
+                (&column_names[..], *drop_behavior)
+            }
+            Operation::AlterColumn {
+                column_name: column,
+                op: AlterColumnOperation::SetDataType { .. },
+            }
+            | Operation::ChangeColumn { old_name: column, .. }
+            | Operation::ModifyColumn { col_name: column, .. } => {
+                (std::slice::from_ref(column), None)
+            }
+            Operation::DropConstraint { drop_behavior, .. } => (&[][..], *drop_behavior),
+            Operation::DropPartitions { .. }
+            | Operation::DropPrimaryKey { .. }
+            | Operation::DropForeignKey { .. }
+            | Operation::DropIndex { .. } => (&[][..], None),
+            _ => continue,
+        };
+        change.op = SqlOp::Alter;
+        change.columns.extend(columns.iter().map(ToString::to_string));
+        if behavior == Some(DropBehavior::Cascade) {
+            change.manner |= Manner::Cascading;
+        }
+    }
+    change
+}
+
+fn table_name(table: &TableFactor) -> String {
+    match table {
+        // The parser takes the `ONLY` of `DELETE FROM ONLY t` for a table, and `t` for its alias.
+        TableFactor::Table { name, alias: Some(alias), .. }
+            if name.to_string().eq_ignore_ascii_case("only") =>
+        {
+            alias.name.to_string()
+        }
+        TableFactor::Table { name, .. } => name.to_string(),
+        _ => HOLE.to_string(),
+    }
+}

@@ -1,0 +1,163 @@
+//! A client's connection, against which statements are reported.
+
+use std::collections::BTreeMap;
+
+use super::change::{Change, Finding};
+use super::split::{Piece, Pieces};
+use super::{Dialect, classify};
+use crate::languages::run_download;
+use crate::limits::Limit;
+use crate::model::word::{is_hole, show};
+use crate::reader::{Reader, Source};
+use crate::{Act, Cause, Content, Database, Manner, SqlOp, Statement, Via, Word};
+
+/// A client's connection, as its input leaves it.
+pub(crate) struct Session {
+    pub(super) dialect: Dialect,
+    /// `None` for a database in memory, where nothing can be lost.
+    pub(super) database: Option<Database>,
+    /// psql's variables.
+    pub(crate) variables: BTreeMap<String, String>,
+    /// Milder statements than this are not reported.
+    pub(crate) mildest_reported: SqlOp,
+    pub(crate) is_read_only: bool,
+    /// The files being read, outermost first.
+    pub(super) files: Vec<Word>,
+}
+
+impl Session {
+    pub(crate) fn new(dialect: Dialect, database: Option<Database>) -> Self {
+        Self {
+            dialect,
+            database,
+            variables: BTreeMap::new(),
+            mildest_reported: SqlOp::Read,
+            is_read_only: false,
+            files: Vec::new(),
+        }
+    }
+
+    /// A session with a database that nothing more is known of.
+    pub(crate) fn with(dialect: Dialect, name: &str) -> Self {
+        Self::new(dialect, Some(Database::Other { name: show(name).into_owned() }))
+    }
+
+    pub(crate) fn read(&mut self, reader: &mut Reader<'_>, text: &str) {
+        let mut pieces = Pieces::new(text, self.dialect);
+        while !reader.is_exhausted()
+            && let Some(piece) = pieces.next(&self.variables)
+        {
+            match piece {
+                Piece::Sql(sql) => self.statement(reader, &sql),
+                Piece::Command(line) => self.command(reader, line),
+            }
+        }
+    }
+
+    pub(crate) fn read_file(&mut self, reader: &mut Reader<'_>, file: &Word) {
+        if matches!(file.text(), "-" | "/dev/stdin") {
+            return self.read_stdin(reader);
+        }
+        reader.read(file);
+        let text = reader.stream_of(file).text;
+        reader.spend(text.len());
+        let includes_itself = self.files.contains(file);
+        if text.starts_with(is_hole) || includes_itself {
+            let cause = if reader.is_too_long(file) {
+                Cause::Limit(Limit::ScriptBytes)
+            } else {
+                Cause::Dynamic(format!("the SQL in `{file}` cannot be read"))
+            };
+            return reader.unknown(cause);
+        }
+        self.files.push(file.clone());
+        reader.deeper(|reader| self.read(reader, &text));
+        self.files.pop();
+    }
+
+    /// Reads the client's input. With none, it only prompts.
+    pub(crate) fn read_stdin(&mut self, reader: &mut Reader<'_>) {
+        let stdin = reader.scope.stdin.clone();
+        match stdin.source {
+            Source::None => self.report(reader, Change::read().with(Manner::Interactive)),
+            Source::Download => run_download(reader, "the database"),
+            Source::Local => self.read(reader, &stdin.text),
+        }
+    }
+
+    pub(super) fn statement(&mut self, reader: &mut Reader<'_>, sql: &str) {
+        let Some(findings) = classify::findings(sql, self.dialect) else {
+            return reader.unknown(why_unreadable(sql));
+        };
+        for finding in findings {
+            match finding {
+                Finding::Change(change) => self.report(reader, change),
+                Finding::SearchPath(path) => self.set("search_path", Word::new(path)),
+                Finding::Attach => self.database = Some(Database::Other { name: "sqlite".into() }),
+                Finding::WritesFile(file) if self.has_local_files() => {
+                    reader.write(&Word::new(file), None);
+                }
+                Finding::WritesFile(file) => self.report(reader, Change::new(SqlOp::Write, [file])),
+                Finding::Program(command) => {
+                    self.report(reader, Change::new(SqlOp::Write, ["the server"]));
+                    reader.on_host(&Word::new("database"), |reader| {
+                        reader.run_shell(&command, Via::Inline);
+                    });
+                }
+            }
+        }
+    }
+
+    /// Whether the files that a statement names are on this machine, and not a server's.
+    fn has_local_files(&self) -> bool {
+        matches!(self.dialect, Dialect::Sqlite | Dialect::DuckDb)
+    }
+
+    /// Changes a setting of a PostgreSQL connection.
+    pub(super) fn set(&mut self, keyword: &str, value: Word) {
+        if let Some(Database::Postgres { settings }) = &mut self.database {
+            settings.retain(|(other, _)| other != keyword);
+            settings.insert(0, (keyword.to_owned(), value));
+        }
+    }
+
+    pub(crate) fn report(&self, reader: &mut Reader<'_>, change: Change) {
+        let Some(database) = &self.database else { return };
+        let is_change = change.op != SqlOp::Read;
+        if change.op < self.mildest_reported || (self.is_read_only && is_change) {
+            return;
+        }
+        // A database that this command makes is only a file that it is free to change.
+        if is_change
+            && let Database::Sqlite { file } = database
+            && let Some(path) = file.path()
+        {
+            let is_new = match reader.content_at(path) {
+                Content::Missing => change.op == SqlOp::Write,
+                content => content == Content::Created,
+            };
+            if is_new {
+                return reader.edit(&Word::from_path(path));
+            }
+        }
+        let statement = Statement {
+            database: database.clone(),
+            op: change.op,
+            objects: change.objects.into_iter().map(Word::new).collect(),
+            columns: change.columns,
+            if_exists: change.if_exists,
+        };
+        reader.effect_in(Act::Sql(statement), change.manner);
+    }
+}
+
+fn why_unreadable(sql: &str) -> Cause {
+    let sql = sql.trim();
+    if sql.starts_with(is_hole) {
+        return Cause::Dynamic("the SQL is decided at run time".to_owned());
+    }
+    // Only the start is shown, because the rest may hold a password.
+    let start: String = show(sql).chars().take(40).collect();
+    let words: Vec<_> = start.split_whitespace().take(3).collect();
+    Cause::Syntax(format!("SQL that cannot be parsed: {} …", words.join(" ")))
+}
