@@ -1,8 +1,9 @@
 //! The programs that come with Windows.
 
-use crate::languages::cmd::builtins::Switches;
-use crate::languages::windows::files::{each, manner, transfer};
-use crate::languages::windows::paths::native;
+use crate::languages::powershell::decode_command;
+use crate::languages::windows::files::{Transfer, each, recursive_if, transfer};
+use crate::languages::windows::paths::{is_drive, native};
+use crate::languages::windows::switches::Switches;
 use crate::languages::windows::{run_in, run_script};
 use crate::model::word::escape;
 use crate::programs::args::Args;
@@ -96,7 +97,7 @@ fn powershell(reader: &mut Reader<'_>, command: Command<'_>) {
             }
             [file, args @ ..] if is("file") => return run_script(reader, file, args),
             [encoded, ..] if is("encodedcommand") || is_value("ec") => {
-                return match decode(encoded.text()) {
+                return match decode_command(encoded.text()) {
                     Some(text) => {
                         run_in(reader, Shell::PowerShell, &escape(text.as_bytes()), Via::Inline)
                     }
@@ -138,21 +139,6 @@ fn from_stdin(reader: &mut Reader<'_>, shell: Shell, name: &str) {
     }
 }
 
-/// Base64 of UTF-16LE.
-fn decode(encoded: &str) -> Option<String> {
-    const DIGITS: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    let (mut units, mut bits, mut count) = (Vec::new(), 0usize, 0);
-    for c in encoded.trim_end_matches('=').chars() {
-        (bits, count) = (bits << 6 | DIGITS.find(c)?, count + 6);
-        if count >= 16 {
-            count -= 16;
-            units.push(u16::try_from(bits >> count).ok()?.swap_bytes());
-            bits &= (1 << count) - 1;
-        }
-    }
-    String::from_utf16(&units).ok()
-}
-
 fn wsl(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, "-d --distribution -u --user --cd");
     if args.has("--unregister") {
@@ -182,9 +168,10 @@ fn copy_tree(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     let is_tree = command.name == "robocopy" || reader.is_directory(&source);
     if is_tree {
-        transfer(reader, &[source.join("*")], &destination.join(""), args.has("mov move"));
+        let how = if args.has("mov move") { Transfer::Move } else { Transfer::Copy };
+        transfer(reader, &[source.join("*")], &destination.join(""), how);
     } else {
-        transfer(reader, &[source], &destination, false);
+        transfer(reader, &[source], &destination, Transfer::Copy);
     }
 }
 
@@ -198,7 +185,7 @@ fn permissions(reader: &mut Reader<'_>, command: Command<'_>) {
         args.operands.iter().filter(|word| !is_attribute(word)).take(1).cloned().collect();
     each(reader, &path, |reader, path| {
         if changes {
-            reader.chmod(path, manner(args.has("t r s"), false))
+            reader.chmod(path, recursive_if(args.has("t r s")))
         } else {
             reader.list(path)
         }
@@ -210,9 +197,7 @@ fn disks(reader: &mut Reader<'_>, command: Command<'_>) {
     let says = |verbs: &str| (0..args.operands.len()).any(|at| listed(verbs, &args.verb(at)));
     match command.name {
         _ if args.has("?") => {}
-        "format" if !crate::languages::cmd::builtins::is_drive(&args.verb(0)) => {
-            reader.unknown(Cause::Program("format".into()))
-        }
+        "format" if !is_drive(&args.verb(0)) => reader.unknown(Cause::Program("format".into())),
         "format" => reader.resource(ResourceOp::Wipe, "disk", &args.operands),
         "diskpart" => {
             let file =

@@ -1,112 +1,100 @@
 //! The commands that are built into `cmd.exe`.
 
-use crate::languages::windows::files::{each, manner, rename, transfer};
-use crate::languages::windows::paths::{matching, native};
+use crate::languages::windows::files::{Transfer, each, forced_if, recursive_if, rename, transfer};
+use crate::languages::windows::paths::{Search, is_drive, matching, native};
+use crate::languages::windows::switches::Switches;
+use crate::languages::windows::{Runs, run_program};
 use crate::reader::{Reader, Stream};
 use crate::text::listed;
 use crate::{Manner, Word};
 
-const INERT: &str = "cd chdir pushd popd cls color title ver vol pause rem exit goto shift setlocal endlocal \
-    prompt break verify chcp date time help";
-
-/// Arguments as Windows programs take them: `/switch`, `/switch:value` and operands.
-pub(crate) struct Switches {
-    switches: Vec<String>,
-    pub(crate) operands: Vec<Word>,
-}
-
-impl Switches {
-    pub(crate) fn parse(args: &[Word]) -> Self {
-        // Git Bash needs `//s`, so that it does not take the switch for a path.
-        let switch = |word: &Word| {
-            let name = word
-                .text()
-                .strip_prefix("//")
-                .or(word.text().strip_prefix('/'))?
-                .split(':')
-                .next()?;
-            (!name.is_empty() && !name.contains(['/', '\\', '*']) && word.known().is_some())
-                .then(|| name.to_lowercase())
-        };
-        let operands = args.iter().filter(|word| switch(word).is_none()).cloned().collect();
-        Self { switches: args.iter().filter_map(switch).collect(), operands }
-    }
-
-    pub(crate) fn has(&self, names: &str) -> bool {
-        self.switches.iter().any(|switch| listed(names, switch))
-    }
-
-    /// An operand in lower case, or `""`.
-    pub(crate) fn verb(&self, index: usize) -> String {
-        self.operands.get(index).map(|word| word.text().to_lowercase()).unwrap_or_default()
-    }
-}
-
-pub(crate) fn is_drive(name: &str) -> bool {
-    matches!(name.as_bytes(), [letter, b':'] if letter.is_ascii_alphabetic())
-}
+/// The builtins that change nothing outside the shell.
+const INERT: &str = "cd chdir pushd popd cls color title ver vol pause rem exit goto shift \
+    setlocal endlocal prompt break verify chcp date time help";
 
 /// Reports what a builtin or a program does.
-pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word], may_be_skipped: bool) {
+pub(super) fn read(reader: &mut Reader<'_>, words: &[Word], runs: Runs) {
     let Some((name, rest)) = words.split_first() else { return };
+    let name = name.text().to_lowercase();
     let args = Switches::parse(rest);
-    let joined = || rest.iter().map(Word::text).collect::<Vec<_>>().join(" ");
-    match name.text().to_lowercase().as_str() {
-        name if listed(INERT, name) || is_drive(name) || args.has("?") => {}
-        "echo" => reader.stdout = Stream::text(&(joined() + "\n")),
-        "set" => {
-            let text = args.operands.iter().map(Word::text).collect::<Vec<_>>().join(" ");
-            if let Some((name, value)) = text.split_once('=') {
-                let is_known = !args.has("a p") && !may_be_skipped;
-                reader.scope.environment.insert(
-                    name.to_uppercase(),
-                    if is_known { Word::new(value) } else { Word::unknown() },
-                );
+    if listed(INERT, &name) || is_drive(&name) || args.has("?") {
+        return;
+    }
+    let operands = &args.operands;
+    match name.as_str() {
+        "echo" => reader.stdout = Stream::text(&(joined(rest) + "\n")),
+        "set" => set(reader, &args, runs),
+        "dir" | "tree" => each(reader, operands, Reader::list),
+        "type" | "more" | "fc" => each(reader, operands, Reader::read),
+        "md" | "mkdir" => each(reader, operands, Reader::make_directory),
+        "del" | "erase" => {
+            for operand in operands {
+                delete_files(reader, operand, &args);
             }
         }
-        "dir" | "tree" => each(reader, &args.operands, Reader::list),
-        "type" | "more" | "fc" => each(reader, &args.operands, Reader::read),
-        "md" | "mkdir" => each(reader, &args.operands, Reader::make_directory),
-        "del" | "erase" => args.operands.iter().for_each(|word| delete_files(reader, word, &args)),
-        "rd" | "rmdir" if args.has("s") => each(reader, &args.operands, |reader, path| {
-            reader.delete(path, manner(true, args.has("q")))
-        }),
-        "rd" | "rmdir" => each(reader, &args.operands, Reader::remove_directory),
-        name @ ("copy" | "move") => match &args.operands[..] {
-            [source, to] if source.text().eq_ignore_ascii_case("nul") => {
-                reader.write(&native(reader, to), Some("".into()))
+        "rd" | "rmdir" if args.has("s") => {
+            let manner = forced_if(args.has("q")) | Manner::Recursive;
+            each(reader, operands, |reader, path| reader.delete(path, manner));
+        }
+        "rd" | "rmdir" => each(reader, operands, Reader::remove_directory),
+        "copy" => copy_or_move(reader, operands, Transfer::Copy),
+        "move" => copy_or_move(reader, operands, Transfer::Move),
+        "ren" | "rename" => {
+            if let [sources @ .., new_name] = &operands[..] {
+                rename(reader, sources, new_name);
             }
-            [source] => {
-                transfer(reader, std::slice::from_ref(source), &Word::new("."), name == "move")
-            }
-            [sources @ .., to] => transfer(reader, sources, to, name == "move"),
-            [] => {}
-        },
-        "ren" | "rename" => args
-            .operands
-            .split_last()
-            .into_iter()
-            .for_each(|(name, sources)| rename(reader, sources, name)),
+        }
         "mklink" => {
-            if let [link, to] = &args.operands[..] {
+            if let [link, to] = &operands[..] {
                 reader.make_symlink(&native(reader, link), &native(reader, to));
             }
         }
+        // The lines after a label are read where they stand.
         "call" if args.verb(0).starts_with(':') => {}
-        "call" => reader.deeper(|reader| read(reader, rest, may_be_skipped)),
-        "start" => reader.scoped(|reader| {
-            reader.scope.manner |= Manner::Background;
-            // A first argument in quotes is the window's title.
-            let is_skipped = |word: &&Word| {
-                word.text().is_empty()
-                    || word.text().starts_with('/')
-                    || word.text().contains(' ') && !word.text().contains('\\')
-            };
-            let own = rest.iter().take_while(is_skipped).count();
-            reader.deeper(|reader| read(reader, &rest[own..], true));
-        }),
-        _ => crate::languages::windows::run_program(reader, words),
+        "call" => reader.deeper(|reader| read(reader, rest, runs)),
+        "start" => start(reader, rest),
+        _ => run_program(reader, words),
     }
+}
+
+fn joined(words: &[Word]) -> String {
+    words.iter().map(Word::text).collect::<Vec<_>>().join(" ")
+}
+
+fn set(reader: &mut Reader<'_>, args: &Switches, runs: Runs) {
+    let text = joined(&args.operands);
+    let Some((name, value)) = text.split_once('=') else { return };
+    // `/a` computes the value, and `/p` prompts for it.
+    let is_known = !args.has("a p") && runs == Runs::Always;
+    let value = if is_known { Word::new(value) } else { Word::unknown() };
+    reader.scope.environment.insert(name.to_uppercase(), value);
+}
+
+fn copy_or_move(reader: &mut Reader<'_>, operands: &[Word], how: Transfer) {
+    match operands {
+        // `copy nul file` empties the file.
+        [source, to] if source.text().eq_ignore_ascii_case("nul") => {
+            reader.write(&native(reader, to), Some("".into()))
+        }
+        [_] => transfer(reader, operands, &Word::new("."), how),
+        [sources @ .., to] => transfer(reader, sources, to, how),
+        [] => {}
+    }
+}
+
+fn start(reader: &mut Reader<'_>, args: &[Word]) {
+    let own = args.iter().take_while(|word| is_switch_or_title(word.text())).count();
+    reader.scoped(|reader| {
+        reader.scope.manner |= Manner::Background;
+        reader.deeper(|reader| read(reader, &args[own..], Runs::Maybe));
+    });
+}
+
+/// `start` takes a first argument in quotes for the window's title. The quotes are gone by now, so
+/// a title is what is empty, or has a space and is no path.
+fn is_switch_or_title(text: &str) -> bool {
+    let is_title = text.is_empty() || (text.contains(' ') && !text.contains('\\'));
+    is_title || text.starts_with('/')
 }
 
 /// `del` on a directory deletes the files in it, and with `/s` looks in every directory below.
@@ -114,11 +102,15 @@ fn delete_files(reader: &mut Reader<'_>, word: &Word, args: &Switches) {
     let path = native(reader, word);
     let is_directory = reader.is_directory(&path) || path.text().ends_with('/');
     let is_deep = args.has("s");
-    let pattern = if is_directory && !is_deep { path.join("*") } else { path };
-    for path in matching(reader, &pattern, is_deep && !is_directory) {
+    let matches = match (is_directory, is_deep) {
+        (true, false) => matching(reader, &path.join("*"), Search::InDirectory),
+        (false, true) => matching(reader, &path, Search::AtAnyDepth),
+        _ => matching(reader, &path, Search::InDirectory),
+    };
+    for path in matches {
         let is_tree = reader.is_directory(&path);
         if is_deep || !is_tree {
-            reader.delete(&path, manner(is_tree, args.has("q f")));
+            reader.delete(&path, recursive_if(is_tree) | forced_if(args.has("q f")));
         }
     }
 }

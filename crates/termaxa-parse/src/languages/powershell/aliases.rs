@@ -1,8 +1,9 @@
 //! The names by which cmdlets are called.
 
-use crate::Word;
 use crate::text::listed;
+use crate::{Word, programs};
 
+/// The verbs with which the names of cmdlets start.
 const VERBS: &str = "add clear compare compress convert convertfrom convertto copy disable dismount enable expand export \
     find foreach format get group import initialize install invoke join measure mount move new out pop push read \
     register remove rename reset resolve restart resume select send set show sort split start stop suspend tee test \
@@ -49,38 +50,39 @@ const ALIASES: &[(&str, &str)] = &[
 
 /// Whether a name is spelt as only a cmdlet is: `Remove-Item`, or `remove-item` for the common nouns.
 pub(crate) fn is_cmdlet(name: &str) -> bool {
-    name.split_once('-').is_some_and(|(verb, noun)| {
-        let is_capital = |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase());
-        (is_capital(verb) || listed("item childitem content location process", noun))
-            && noun.chars().all(|c| c.is_ascii_alphanumeric())
-            && listed(VERBS, &verb.to_lowercase())
-    })
+    let Some((verb, noun)) = name.split_once('-') else { return false };
+    let is_capitalised = verb.starts_with(|c: char| c.is_ascii_uppercase());
+    (is_capitalised || listed("item childitem content location process", noun))
+        && noun.chars().all(|c| c.is_ascii_alphanumeric())
+        && listed(VERBS, &verb.to_lowercase())
 }
 
 /// The cmdlet that a name stands for, in lower case.
 pub(super) fn cmdlet(name: &str) -> Option<String> {
     let name = name.to_lowercase();
-    let name = name
-        .rsplit_once('\\')
-        .filter(|(module, _)| module.starts_with("microsoft."))
-        .map_or(&*name, |(_, name)| name);
-    let alias =
-        ALIASES.iter().find(|(aliases, _)| listed(aliases, name)).map(|(_, cmdlet)| *cmdlet);
-    let is_own = name.split_once('-').is_some_and(|(verb, _)| listed(VERBS, verb))
-        && !name.contains('.')
-        && crate::programs::find(name).is_none();
-    alias.or(is_own.then_some(name)).map(str::to_owned)
+    let name = match name.rsplit_once('\\') {
+        Some((module, name)) if module.starts_with("microsoft.") => name,
+        _ => &name,
+    };
+    if let Some((_, cmdlet)) = ALIASES.iter().find(|(aliases, _)| listed(aliases, name)) {
+        return Some((*cmdlet).to_owned());
+    }
+    // A file such as `install-deps.ps1`, or a known program, may start with a verb too.
+    let (verb, _) = name.split_once('-')?;
+    if !listed(VERBS, verb) || name.contains('.') || programs::is_known(name) {
+        return None;
+    }
+    Some(name.to_owned())
 }
 
 /// Whether an alias is given the options of the Unix program of the same name, as in `rm -rf`.
 pub(super) fn is_meant_natively(words: &[Word]) -> bool {
-    let has = |options: &str| words.iter().any(|word| listed(options, word.text()));
-    match words.first().map_or("", Word::text) {
-        "rm" => has("-rf -fr -Rf -fR -rfv --recursive --force"),
-        "curl" | "wget" => !words.iter().any(|word| {
-            listed("-uri -method -outfile -usebasicparsing", &word.text().to_lowercase())
-        }),
-        "mkdir" => has("-p"),
+    let mut texts = words.iter().map(Word::text);
+    match texts.next() {
+        Some("rm") => texts.any(|text| listed("-rf -fr -Rf -fR -rfv --recursive --force", text)),
+        Some("mkdir") => texts.any(|text| text == "-p"),
+        Some("curl" | "wget") => !texts
+            .any(|text| listed("-uri -method -outfile -usebasicparsing", &text.to_lowercase())),
         _ => false,
     }
 }

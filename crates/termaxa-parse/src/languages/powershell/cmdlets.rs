@@ -1,241 +1,225 @@
 //! What cmdlets do. One that is not listed is judged by its verb.
 
-use super::parameters::{Argument, Parameters};
-use super::{PowerShell, Value, items, lines};
+use super::parameters::Parameters;
+use super::{PowerShell, Value, items, lines, lowercase, unknown_value};
 use crate::languages::windows::paths::native;
-use crate::languages::windows::{self, files};
+use crate::languages::windows::{self, Runs, files};
 use crate::model::word::OWN_PID;
 use crate::reader::Stream;
 use crate::text::listed;
-use crate::{Act, Cause, Manner, ResourceOp, Via, Word};
+use crate::{Act, Cause, Manner, ResourceOp, Via, Word, programs};
 
-const LOOKING: &str = "get test measure compare convert convertto convertfrom find group resolve select show split wait read";
+/// The verbs of cmdlets that only look.
+const READING_VERBS: &str = "get test measure compare convert convertto convertfrom find group resolve select show split wait read";
+/// Other cmdlets that change nothing that lasts. A block that one is given is read on its own.
 const INERT: &str = "format-table format-list format-wide format-hex format-custom out-string out-null out-host out-default \
     write-host write-error write-warning write-verbose write-debug write-information write-progress start-sleep clear-host \
     set-strictmode new-timespan new-guid add-member join-string start-job invoke-command remove-variable set-clipboard";
+/// Cmdlets that destroy a whole disk, database or group of resources.
 const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin disable-computerrestore \
     reset-physicaldisk remove-virtualdisk remove-azresourcegroup remove-azsqldatabase remove-azstorageaccount \
     remove-s3bucket remove-rdsdbinstance remove-rdsdbcluster remove-ddbtable";
-const SYSTEM_NOUNS: [&str; 13] = [
-    "service",
-    "computer",
-    "itemproperty",
-    "executionpolicy",
-    "scheduledtask",
-    "local",
-    "net",
-    "mppreference",
-    "eventlog",
-    "windows",
-    "disk",
-    "partition",
-    "appx",
-];
+/// How the nouns start of the cmdlets that change the machine.
+const SYSTEM_NOUNS: &str = "service computer itemproperty executionpolicy scheduledtask local net \
+    mppreference eventlog windows disk partition appx";
+/// The parameters of a web request, and the options of `curl` that mean the same.
+const CURL_OPTIONS: [(&str, &str); 4] =
+    [("method", "-X"), ("body form", "--data-raw"), ("infile", "-T"), ("outfile", "-o")];
 
 impl PowerShell<'_, '_> {
+    /// Reports what a cmdlet does, and gives what it outputs. `input` is what is piped into it.
     pub(super) fn cmdlet(
         &mut self,
         name: &str,
-        arguments: &[Argument],
+        args: &mut Parameters,
         input: Option<&[Word]>,
-        is_last: bool,
     ) -> Value {
-        let mut args = Parameters::bind(name, arguments);
-        if args.has("whatif ?") && !name.starts_with("invoke") {
+        // What an `Invoke-…` cmdlet runs need not heed `-WhatIf`.
+        if args.is_dry_run() && !name.starts_with("invoke") {
             return Vec::new();
         }
-        if let Some(output) = items::read(self.reader, name, &mut args, input) {
+        if let Some(output) = items::read(self.reader, name, args, input) {
             return output;
         }
-        let piped = || input.map(<[Word]>::to_vec);
         match name {
-            "set-location" | "push-location" | "pop-location" if is_last => {
-                self.change_location(name, &mut args)
-            }
-            "set-location" | "push-location" | "pop-location" => {}
-            "get-location" => return vec![self.reader.scope.directory.clone()],
-            "write-output" => {
-                return piped().unwrap_or_else(|| {
-                    args.take("inputobject").into_iter().flatten().chain(args.rest()).collect()
-                });
-            }
-            "select-object"
-                if args.get("expandproperty").is_some_and(|name| {
-                    !listed("fullname path", &Word::list(&name).to_lowercase())
-                }) => {}
+            "get-location" => vec![self.reader.scope.directory.clone()],
+            "write-output" => match input {
+                Some(piped) => piped.to_vec(),
+                None => [args.take("inputobject").unwrap_or_default(), args.rest()].concat(),
+            },
+            // The class stands for its objects, so that a later cmdlet can tell what it removes.
             "get-wmiobject" | "get-ciminstance" => {
-                return args.take("class classname query").unwrap_or_default();
+                args.take("class classname query").unwrap_or_default()
             }
-            "remove-wmiobject" | "remove-ciminstance"
-                if lines(&piped().unwrap_or_default()).to_lowercase().contains("shadowcopy") =>
-            {
-                self.reader.resource(ResourceOp::Wipe, "recovery points", &[]);
-            }
+            "select-object" if expands_other_than_path(args) => unknown_value(),
             // A filter may let any of its input through.
-            "where-object" | "sort-object" | "select-object" => return piped().unwrap_or_default(),
-            "foreach-object" => {
-                let output = args.take("process membername").unwrap_or_default();
-                if listed("delete kill", &Word::list(&output).to_lowercase()) {
-                    let cmdlet = if output[0].text().eq_ignore_ascii_case("kill") {
-                        "stop-process"
-                    } else {
-                        "remove-item"
-                    };
-                    return self.cmdlet(cmdlet, &[], input, is_last);
-                }
-                return output;
-            }
-            "join-path" => {
-                let parts = [args.take("path").or_else(piped), args.take("childpath")]
-                    .into_iter()
-                    .flatten();
-                let parts: Vec<_> =
-                    parts.chain(args.rest().into_iter().map(|part| vec![part])).collect();
-                let join = |start: Value, end: Value| {
-                    let start = self.product(&start, &[Word::new("/")]);
-                    self.product(&start, &end)
-                };
-                return parts.into_iter().reduce(join).unwrap_or_default();
-            }
+            "where-object" | "sort-object" | "select-object" => input.unwrap_or_default().to_vec(),
+            "foreach-object" => self.for_each_object(args, input),
+            "join-path" => self.join_path(args, input),
             "split-path" if !args.has("leaf extension qualifier") => {
-                let paths = args.take("path literalpath").or_else(piped).unwrap_or_default();
-                let parent = |path: &Word| {
-                    Word::new(
-                        path.text()
-                            .trim_end_matches(['/', '\\'])
-                            .rsplit_once(['/', '\\'])
-                            .map_or("", |(parent, _)| parent),
-                    )
-                };
-                return paths
-                    .iter()
-                    .map(|path| if path.known().is_some() { parent(path) } else { Word::unknown() })
-                    .collect();
+                let paths = args.take_or_piped("path literalpath", input).unwrap_or_default();
+                paths.iter().map(parent).collect()
             }
             "new-temporaryfile" => {
                 let name = self.reader.fresh_name();
-                return vec![windows::environment(self.reader, "TEMP").join(&name)];
+                vec![windows::environment(self.reader, "TEMP").join(&name)]
+            }
+            "start-process" => self.start_process(args),
+            _ => {
+                self.cmdlet_with_unknown_output(name, args, input);
+                unknown_value()
+            }
+        }
+    }
+
+    fn cmdlet_with_unknown_output(
+        &mut self,
+        name: &str,
+        args: &mut Parameters,
+        input: Option<&[Word]>,
+    ) {
+        match name {
+            // See `follow_location`.
+            "set-location" | "push-location" | "pop-location" => {}
+            "remove-wmiobject" | "remove-ciminstance"
+                if lines(input.unwrap_or_default()).to_lowercase().contains("shadowcopy") =>
+            {
+                self.reader.resource(ResourceOp::Wipe, "recovery points", &[]);
             }
             "stop-process" => {
-                let process = args.take("name id inputobject").or_else(piped).unwrap_or_default();
-                let own =
-                    !process.is_empty() && process.iter().all(|it| it.text().starts_with(OWN_PID));
-                self.reader.effect(Act::Signal { own, process: Word::list(&process) });
+                let processes =
+                    args.take_or_piped("name id inputobject", input).unwrap_or_default();
+                let own = !processes.is_empty()
+                    && processes.iter().all(|process| process.text().starts_with(OWN_PID));
+                self.reader.effect(Act::Signal { own, process: Word::list(&processes) });
             }
-            "start-process" => return self.start_process(&mut args),
             "invoke-expression" if self.has_download => {
-                crate::programs::shells::report_download(self.reader)
+                programs::shells::report_download(self.reader)
             }
             "invoke-expression" => {
-                let text = lines(&args.take("command").or_else(piped).unwrap_or_default());
+                let text = lines(&args.take_or_piped("command", input).unwrap_or_default());
                 let route = self.reader.take_route(Via::Eval);
                 self.text(&text);
                 self.reader.leave_route(route);
             }
-            "invoke-webrequest" | "invoke-restmethod" => self.request(&mut args),
-            "invoke-command" if args.has("computername session") => self.reader.resource(
-                ResourceOp::Change,
-                name,
-                &args.take("computername session").unwrap_or_default(),
-            ),
-            "new-object"
-                if !Word::list(&args.take("typename").unwrap_or_default())
-                    .to_lowercase()
-                    .contains("io.") => {}
-            "invoke-sqlcmd" => {
-                let mut words = vec![Word::new("sqlcmd")];
-                match args.get("inputfile") {
-                    Some(files) => words.extend(
-                        files.iter().flat_map(|file| [Word::new("-i"), native(self.reader, file)]),
-                    ),
-                    None => words.extend([
-                        Word::new("-Q"),
-                        args.take("query").map_or_else(Word::unknown, |sql| Word::new(lines(&sql))),
-                    ]),
-                }
-                self.reader.read_program(&words);
+            "invoke-webrequest" | "invoke-restmethod" => self.request(args),
+            "invoke-command" if let Some(hosts) = args.get("computername session") => {
+                self.reader.resource(ResourceOp::Change, name, &hosts);
             }
+            // Of the objects that it makes, only those of `System.IO` touch a file.
+            "new-object" => {
+                let class = lowercase(&args.take("typename").unwrap_or_default());
+                if class.contains("io.") {
+                    self.by_verb(name, args);
+                }
+            }
+            "invoke-sqlcmd" => self.sqlcmd(args),
             "import-module" | "add-type" | "invoke-pester" | "invoke-scriptanalyzer" => {
                 self.reader.run_code(name)
             }
-            _ => self.by_verb(
-                name,
-                &args
-                    .rest()
-                    .into_iter()
-                    .chain(args.get("name driveletter number").unwrap_or_default())
-                    .collect::<Vec<_>>(),
-            ),
+            _ => self.by_verb(name, args),
         }
-        vec![Word::unknown()]
     }
 
-    fn by_verb(&mut self, name: &str, subjects: &[Word]) {
+    fn by_verb(&mut self, name: &str, args: &mut Parameters) {
         let (verb, noun) = name.split_once('-').unwrap_or_default();
-        let what = format!("{name} {}", Word::list(subjects)).trim_end().to_owned();
-        match verb {
-            _ if listed(LOOKING, verb) || listed(INERT, name) => {}
-            _ if listed(WIPING, name) => self.reader.resource(ResourceOp::Wipe, name, subjects),
-            "install" | "uninstall" | "update" => {
-                self.reader.effect(Act::Install { system: true, what })
-            }
-            _ if SYSTEM_NOUNS.iter().any(|start| noun.starts_with(start)) => {
-                self.reader.effect(Act::System { what })
-            }
-            "remove" => self.reader.resource(ResourceOp::Destroy, name, subjects),
-            _ => self.reader.unknown(Cause::Program(Word::new(name).to_string())),
+        if listed(READING_VERBS, verb) || listed(INERT, name) {
+            return;
+        }
+        let mut subjects = args.rest();
+        subjects.extend(args.get("name driveletter number").unwrap_or_default());
+        let what = format!("{name} {}", Word::list(&subjects)).trim_end().to_owned();
+        if listed(WIPING, name) {
+            self.reader.resource(ResourceOp::Wipe, name, &subjects);
+        } else if matches!(verb, "install" | "uninstall" | "update") {
+            self.reader.effect(Act::Install { system: true, what });
+        } else if SYSTEM_NOUNS.split_ascii_whitespace().any(|start| noun.starts_with(start)) {
+            self.reader.effect(Act::System { what });
+        } else if verb == "remove" {
+            self.reader.resource(ResourceOp::Destroy, name, &subjects);
+        } else {
+            self.reader.unknown(Cause::Program(Word::new(name).to_string()));
         }
     }
 
-    fn change_location(&mut self, name: &str, args: &mut Parameters) {
-        if name == "pop-location" {
-            return self.directories.pop(false);
-        } else if name == "push-location" {
-            self.directories.push();
+    /// Follows a cmdlet that changes the directory.
+    pub(super) fn follow_location(&mut self, name: &str, args: &mut Parameters) {
+        if args.is_dry_run() {
+            return;
         }
+        // A `Push-Location` is usually undone in its own block, so it counts as sure to run.
+        let runs = match name {
+            "set-location" => self.runs,
+            "push-location" => {
+                self.directories.push();
+                Runs::Always
+            }
+            "pop-location" => return self.directories.pop(Runs::Always),
+            _ => return,
+        };
         let to = match args.take("path literalpath").as_deref() {
             Some([to]) => to.clone(),
+            Some(_) => Word::unknown(),
             None if name == "push-location" => return,
             None => Word::new("~"),
-            Some(_) => Word::unknown(),
         };
-        self.directories.enter(self.reader, &to, self.is_conditional && name == "set-location");
-        if Word::list(&args.get("erroraction").unwrap_or_default()).eq_ignore_ascii_case("stop")
-            && !self.is_conditional
-        {
-            self.directories.insist();
+        self.directories.enter(self.reader, &to, runs);
+        if args.keyword("erroraction") == "stop" && self.runs == Runs::Always {
+            self.directories.assume_success();
         }
+    }
+
+    /// Its block has been read as an argument. Given a name instead, it calls that method on each item.
+    fn for_each_object(&mut self, args: &mut Parameters, input: Option<&[Word]>) -> Value {
+        let output = args.take("process membername").unwrap_or_default();
+        match lowercase(&output).as_str() {
+            "delete" => self.cmdlet("remove-item", &mut Parameters::default(), input),
+            "kill" => self.cmdlet("stop-process", &mut Parameters::default(), input),
+            _ => output,
+        }
+    }
+
+    fn join_path(&mut self, args: &mut Parameters, input: Option<&[Word]>) -> Value {
+        let mut parts = Vec::new();
+        parts.extend(args.take_or_piped("path", input));
+        parts.extend(args.take("childpath"));
+        parts.extend(args.rest().into_iter().map(|part| vec![part]));
+
+        let mut parts = parts.into_iter();
+        let mut paths = parts.next().unwrap_or_default();
+        for part in parts {
+            let directories = self.concatenate(&paths, &[Word::new("/")]);
+            paths = self.concatenate(&directories, &part);
+        }
+        paths
     }
 
     fn start_process(&mut self, args: &mut Parameters) -> Value {
-        let program = args.take("filepath path").unwrap_or_else(|| vec![Word::unknown()]);
-        let line = args.take("argumentlist").unwrap_or_default();
-        let stretches = line.iter().flat_map(|word| word.text().split('"').enumerate());
-        let words = stretches.flat_map(|(at, text)| {
-            if at % 2 == 1 { vec![text] } else { text.split_whitespace().collect() }
-        });
-        let words: Vec<_> = program.into_iter().chain(words.map(Word::new)).collect();
+        let mut words = args.take("filepath path").unwrap_or_else(unknown_value);
+        for line in args.take("argumentlist").unwrap_or_default() {
+            words.extend(split_command_line(line.text()));
+        }
         self.reader.through(Via::Wrapper, |reader| {
-            if Word::list(&args.get("verb").unwrap_or_default()).eq_ignore_ascii_case("runas") {
+            if args.keyword("verb") == "runas" {
                 reader.effect(Act::Privilege);
             }
-            args.get("workingdirectory")
-                .iter()
-                .flatten()
-                .for_each(|to| reader.change_directory(&native(reader, to)));
+            for directory in args.get("workingdirectory").unwrap_or_default() {
+                reader.change_directory(&native(reader, &directory));
+            }
             reader.scope.stdin = Stream::none();
             if !args.has("wait") {
                 reader.scope.manner |= Manner::Background;
             }
-            let program = words.first().and_then(crate::programs::usual_name);
+            let program = words.first().and_then(programs::usual_name);
             reader.step(&Word::list(&words), &words, program.as_deref(), |reader| {
                 windows::run_program(reader, &words)
             });
         });
-        let logs = ["redirectstandardoutput", "redirectstandarderror"]
-            .into_iter()
-            .filter_map(|name| args.get(name));
-        logs.flatten().for_each(|log| files::redirect(self.reader, ">", &log, None));
+        for parameter in ["redirectstandardoutput", "redirectstandarderror"] {
+            for log in args.get(parameter).unwrap_or_default() {
+                files::redirect(self.reader, ">", &log, None);
+            }
+        }
         vec![Word::new(OWN_PID)]
     }
 
@@ -243,20 +227,57 @@ impl PowerShell<'_, '_> {
     fn request(&mut self, args: &mut Parameters) {
         let mut words = vec![Word::new("curl")];
         words.extend(args.take("uri").unwrap_or_default());
-        for (parameter, option) in
-            [("method", "-X"), ("body form", "--data-raw"), ("infile", "-T"), ("outfile", "-o")]
-        {
-            if let Some(value) = args.get(parameter) {
-                let value = value.into_iter().next().unwrap_or_else(Word::unknown);
-                let value = if option == "-X" {
-                    Word::new(value.text().to_uppercase())
-                } else {
-                    native(self.reader, &value)
-                };
-                words.extend([Word::new(option), value]);
-            }
+        for (parameter, option) in CURL_OPTIONS {
+            let Some(values) = args.get(parameter) else { continue };
+            let value = values.into_iter().next().unwrap_or_else(Word::unknown);
+            let value = if parameter == "method" {
+                Word::new(value.text().to_uppercase())
+            } else {
+                native(self.reader, &value)
+            };
+            words.extend([Word::new(option), value]);
         }
         self.reader.read_program(&words);
         self.has_download = true;
     }
+
+    /// Reads `Invoke-Sqlcmd` as the `sqlcmd` command that means the same.
+    fn sqlcmd(&mut self, args: &mut Parameters) {
+        let mut words = vec![Word::new("sqlcmd")];
+        if let Some(files) = args.get("inputfile") {
+            for file in &files {
+                words.extend([Word::new("-i"), native(self.reader, file)]);
+            }
+        } else {
+            let query = args.take("query").map_or_else(Word::unknown, |sql| Word::new(lines(&sql)));
+            words.extend([Word::new("-Q"), query]);
+        }
+        self.reader.read_program(&words);
+    }
+}
+
+/// Whether `Select-Object` outputs some property of its input that is not its path.
+fn expands_other_than_path(args: &Parameters) -> bool {
+    args.has("expandproperty") && !listed("fullname path", &args.keyword("expandproperty"))
+}
+
+fn parent(path: &Word) -> Word {
+    let Some(path) = path.known() else { return Word::unknown() };
+    let (parent, _) =
+        path.trim_end_matches(['/', '\\']).rsplit_once(['/', '\\']).unwrap_or_default();
+    Word::new(parent)
+}
+
+/// Splits at blanks, except between double quotes.
+fn split_command_line(line: &str) -> Vec<Word> {
+    let mut words = Vec::new();
+    for (at, stretch) in line.split('"').enumerate() {
+        let is_quoted = at % 2 == 1;
+        if is_quoted {
+            words.push(Word::new(stretch));
+        } else {
+            words.extend(stretch.split_whitespace().map(Word::new));
+        }
+    }
+    words
 }

@@ -1,13 +1,18 @@
 //! The cmdlets for files.
 
-use super::parameters::Parameters;
-use super::{Value, lines};
-use crate::languages::bash::pattern::Pattern;
-use crate::languages::windows::files::{each, manner, redirect, rename, transfer};
-use crate::languages::windows::paths::{matching, native};
-use crate::reader::Reader;
-use crate::{Act, Word};
+use enumset::EnumSet;
 
+use super::parameters::Parameters;
+use super::{Value, lines, unknown_value};
+use crate::languages::bash::pattern::Pattern;
+use crate::languages::windows::files::{
+    Transfer, each, forced_if, recursive_if, redirect, rename, transfer,
+};
+use crate::languages::windows::paths::{Search, matching, native, split_off_name};
+use crate::reader::Reader;
+use crate::{Act, Entry, Word};
+
+/// The names of the parameter that says which files a cmdlet acts on.
 const PATH: &str = "path literalpath filepath";
 
 /// Reports what a cmdlet for files does, and gives what it outputs. `None` is any other cmdlet.
@@ -17,173 +22,216 @@ pub(super) fn read(
     args: &mut Parameters,
     input: Option<&[Word]>,
 ) -> Option<Value> {
-    let piped = || input.map(<[Word]>::to_vec);
-    let unknown = || vec![Word::unknown()];
     match cmdlet {
         "get-childitem" | "get-item" | "resolve-path" | "convert-path" => {
-            let paths = args.take(PATH).or_else(piped).unwrap_or_else(|| vec![Word::new(".")]);
-            each(reader, &paths, Reader::list);
-            let filters = args.take("filter include");
-            let lists = cmdlet == "get-childitem";
-            return Some(
-                paths
-                    .iter()
-                    .flat_map(|path| find(reader, path, filters.as_deref(), args, lists))
-                    .collect(),
-            );
+            return Some(list(reader, cmdlet, args, input));
         }
-        "get-content" | "import-csv" | "get-filehash" | "select-string" => {
-            if cmdlet == "select-string" {
-                args.take("pattern");
-            }
-            let paths = args.take(PATH).or_else(|| piped().filter(|_| cmdlet != "select-string"));
-            each(reader, &paths.unwrap_or_default(), Reader::read);
-            return Some(unknown());
+        "get-content" | "import-csv" | "get-filehash" => {
+            each(reader, &args.take_or_piped(PATH, input).unwrap_or_default(), Reader::read);
+            return Some(unknown_value());
         }
-        "remove-item" => {
-            let mut paths = args.take(PATH).or_else(piped).unwrap_or_else(unknown);
-            paths.extend(args.rest());
-            let filters = args.get("filter include");
-            for path in &paths {
-                if !is_file_system(reader, cmdlet, path) {
-                    continue;
-                }
-                for path in find(reader, path, filters.as_deref(), args, filters.is_some()) {
-                    let is_file = matches!(reader.entry(&path), Some(crate::Entry::File { .. }));
-                    reader
-                        .delete(&path, manner(args.has("recurse") && !is_file, args.has("force")));
-                }
-            }
-        }
-        "copy-item" | "move-item" | "rename-item" => {
-            let sources =
-                args.get(PATH).or_else(piped).or_else(|| args.take(PATH)).unwrap_or_else(unknown);
-            for to in args.take("destination newname").unwrap_or_else(|| vec![Word::new(".")]) {
-                if cmdlet == "rename-item" {
-                    rename(reader, &sources, &to);
-                } else {
-                    transfer(reader, &sources, &to, cmdlet == "move-item");
-                }
-            }
+        // Its pattern comes first, and what is piped in is text.
+        "select-string" => {
+            args.take("pattern");
+            each(reader, &args.take(PATH).unwrap_or_default(), Reader::read);
+            return Some(unknown_value());
         }
         "new-item" | "new-directory" => return Some(create(reader, cmdlet, args)),
-        "set-content" | "add-content" | "clear-content" | "out-file" | "tee-object"
-        | "export-csv" | "export-clixml" => {
-            let paths = args
-                .take(PATH)
-                .or_else(|| piped().filter(|_| cmdlet.ends_with("content")))
-                .unwrap_or_default();
-            let text = args.take("value inputobject").or_else(piped).map(|value| lines(&value));
-            let operator =
-                if cmdlet == "add-content" || args.has("append noclobber") { ">>" } else { ">" };
-            for path in paths {
-                if is_file_system(reader, cmdlet, &path) {
-                    each(reader, &[path], |reader, path| {
-                        redirect(reader, operator, path, text.as_deref())
-                    });
-                }
-            }
-            return Some(piped().filter(|_| cmdlet == "tee-object").unwrap_or_default());
+        "tee-object" => {
+            write(reader, cmdlet, args, input);
+            return Some(input.unwrap_or_default().to_vec());
         }
-        "compress-archive" | "expand-archive" => {
-            each(reader, &args.take(PATH).or_else(piped).unwrap_or_default(), Reader::read_tree);
-            let to =
-                args.take("destination destinationpath").unwrap_or_else(|| vec![Word::new(".")]);
-            each(reader, &to, |reader, to| match cmdlet {
-                "expand-archive" => reader.edit_within(to),
-                _ if args.has("force") => reader.write(to, None),
-                _ => reader.edit(to),
-            });
+        "set-content" | "add-content" | "clear-content" | "out-file" | "export-csv"
+        | "export-clixml" => {
+            write(reader, cmdlet, args, input);
         }
+        "remove-item" => remove(reader, args, input),
+        "copy-item" | "move-item" | "rename-item" => relocate(reader, cmdlet, args, input),
+        "compress-archive" | "expand-archive" => archive(reader, cmdlet, args, input),
         "set-acl" => {
-            each(reader, &args.take(PATH).or_else(piped).unwrap_or_default(), |reader, path| {
-                reader.chmod(path, manner(false, false))
-            })
+            let paths = args.take_or_piped(PATH, input).unwrap_or_default();
+            each(reader, &paths, |reader, path| reader.chmod(path, EnumSet::empty()));
         }
         _ => return None,
     }
     Some(Vec::new())
 }
 
-/// Whether a path is a file's. One in the registry or the certificate store is reported here.
-fn is_file_system(reader: &mut Reader<'_>, cmdlet: &str, path: &Word) -> bool {
-    let drive =
-        path.text().split_once(':').map(|(drive, _)| drive.to_lowercase()).unwrap_or_default();
-    if drive.starts_with("hk") || ["registry", "cert", "wsman"].contains(&&*drive) {
-        reader.effect(Act::System { what: format!("{cmdlet} {path}") });
-        return false;
-    }
-    !["env", "variable", "alias", "function"].contains(&&*drive)
+fn current_directory() -> Value {
+    vec![Word::new(".")]
 }
 
-/// The items that a path, its filters and `-Recurse` select. With `lists`, a directory stands for what is in it.
-fn find(
+fn list(
     reader: &mut Reader<'_>,
-    path: &Word,
-    filters: Option<&[Word]>,
-    args: &Parameters,
-    lists: bool,
+    cmdlet: &str,
+    args: &mut Parameters,
+    input: Option<&[Word]>,
 ) -> Value {
-    let path = native(reader, path);
-    let is_deep = lists && args.has("recurse depth");
-    let is_pattern = path.text().contains(['*', '?']);
-    let is_file = matches!(reader.entry(&path), Some(crate::Entry::File { .. }));
-    let mut found = match filters {
-        _ if !lists || is_file => matching(reader, &path, false),
-        None if is_pattern => matching(reader, &path, is_deep),
-        None => matching(reader, &path.join("*"), false),
-        Some(filters) => {
-            let top = Word::new(
-                path.text()
-                    .strip_suffix('*')
-                    .map_or(path.text(), |top| if top.is_empty() { "." } else { top }),
-            );
-            filters
-                .iter()
-                .flat_map(|filter| matching(reader, &top.join(filter.text()), is_deep))
-                .collect()
-        }
-    };
-    for excluded in args.get("exclude").unwrap_or_default() {
-        let Some(pattern) = Pattern::new(&excluded.text().to_lowercase()) else { continue };
-        found.retain(|path| {
-            pattern
-                .matches(reader, &path.text().rsplit('/').next().unwrap_or_default().to_lowercase())
-                != Some(true)
-        });
+    let paths = args.take_or_piped(PATH, input).unwrap_or_else(current_directory);
+    each(reader, &paths, Reader::list);
+    let filters = args.take("filter include");
+    let mut output = Vec::new();
+    for path in &paths {
+        let found = if cmdlet == "get-childitem" {
+            children(reader, path, filters.as_deref(), args)
+        } else {
+            items(reader, path)
+        };
+        output.extend(without_excluded(reader, found, args));
     }
-    found
+    output
+}
+
+fn remove(reader: &mut Reader<'_>, args: &mut Parameters, input: Option<&[Word]>) {
+    let mut paths = args.take_or_piped(PATH, input).unwrap_or_else(unknown_value);
+    paths.extend(args.rest());
+    let filters = args.get("filter include");
+    for path in &paths {
+        let Some(path) = as_file(reader, "remove-item", path) else { continue };
+        let found = match &filters {
+            Some(filters) => children(reader, path, Some(filters), args),
+            None => items(reader, path),
+        };
+        for path in without_excluded(reader, found, args) {
+            let is_tree = args.has("recurse") && !is_file(reader, &path);
+            reader.delete(&path, recursive_if(is_tree) | forced_if(args.has("force")));
+        }
+    }
+}
+
+fn relocate(reader: &mut Reader<'_>, cmdlet: &str, args: &mut Parameters, input: Option<&[Word]>) {
+    // When the sources are piped in, the first positional argument is the destination.
+    let sources = match input {
+        Some(piped) if !args.has(PATH) => piped.to_vec(),
+        _ => args.take(PATH).unwrap_or_else(unknown_value),
+    };
+    for to in args.take("destination newname").unwrap_or_else(current_directory) {
+        match cmdlet {
+            "rename-item" => rename(reader, &sources, &to),
+            "move-item" => transfer(reader, &sources, &to, Transfer::Move),
+            _ => transfer(reader, &sources, &to, Transfer::Copy),
+        }
+    }
+}
+
+fn write(reader: &mut Reader<'_>, cmdlet: &str, args: &mut Parameters, input: Option<&[Word]>) {
+    // Only the `…-Content` cmdlets can have their files piped in.
+    let paths =
+        if cmdlet.ends_with("content") { args.take_or_piped(PATH, input) } else { args.take(PATH) };
+    let text = args.take_or_piped("value inputobject", input).map(|value| lines(&value));
+    let keeps_content = cmdlet == "add-content" || args.has("append noclobber");
+    let operator = if keeps_content { ">>" } else { ">" };
+    for path in &paths.unwrap_or_default() {
+        let Some(path) = as_file(reader, cmdlet, path) else { continue };
+        for path in matching(reader, path, Search::InDirectory) {
+            redirect(reader, operator, &path, text.as_deref());
+        }
+    }
+}
+
+fn archive(reader: &mut Reader<'_>, cmdlet: &str, args: &mut Parameters, input: Option<&[Word]>) {
+    each(reader, &args.take_or_piped(PATH, input).unwrap_or_default(), Reader::read_tree);
+    let destination = args.take("destination destinationpath").unwrap_or_else(current_directory);
+    if cmdlet == "expand-archive" {
+        each(reader, &destination, Reader::edit_within);
+    } else if args.has("force") {
+        each(reader, &destination, |reader, archive| reader.write(archive, None));
+    } else {
+        each(reader, &destination, Reader::edit);
+    }
 }
 
 fn create(reader: &mut Reader<'_>, cmdlet: &str, args: &mut Parameters) -> Value {
-    let kind = Word::list(&args.get("itemtype").unwrap_or_default()).to_lowercase();
-    let name = args.get("name").and_then(|names| names.into_iter().next());
-    let paths = args.take(PATH).unwrap_or_else(|| vec![Word::new(".")]);
+    // The type may be abbreviated: directory, symboliclink, junction.
+    let kind = args.keyword("itemtype");
+    let is_directory = cmdlet == "new-directory" || kind.starts_with('d');
+    let is_link = kind.starts_with(['s', 'j']);
+    let names = args.get("name").unwrap_or_default();
     let value = args.get("value").unwrap_or_default();
     let mut made = Vec::new();
-    for path in paths {
-        if !is_file_system(reader, cmdlet, &path) {
-            continue;
-        }
-        let path = native(
-            reader,
-            &name.as_ref().map_or_else(|| path.clone(), |name| path.join(name.text())),
-        );
-        match value.first() {
-            _ if cmdlet == "new-directory" || kind.starts_with('d') => {
-                reader.make_directory(&path);
-                reader.mark_present(&path);
-            }
-            Some(to) if kind.starts_with(['s', 'j']) => {
-                reader.make_symlink(&path, &native(reader, to))
-            }
+    for path in &args.take(PATH).unwrap_or_else(current_directory) {
+        let Some(path) = as_file(reader, cmdlet, path) else { continue };
+        let path = match names.first() {
+            Some(name) => native(reader, &path.join(name.text())),
+            None => native(reader, path),
+        };
+        if is_directory {
+            reader.make_directory(&path);
+            reader.mark_present(&path);
+        } else if is_link && let Some(to) = value.first() {
+            reader.make_symlink(&path, &native(reader, to));
+        } else if args.has("force") || reader.entry(&path).is_none() {
             // Without `-Force` it fails on a file that exists.
-            _ if args.has("force") || reader.entry(&path).is_none() => {
-                reader.write(&path, Some(lines(&value).into()))
-            }
-            _ => {}
+            reader.write(&path, Some(lines(&value).into()));
         }
         made.push(path);
     }
     made
+}
+
+/// Gives back a path that is a file's. PowerShell has other drives too: a change to the registry or
+/// the certificate store is reported here, and one to the shell's own variables is nothing.
+fn as_file<'p>(reader: &mut Reader<'_>, cmdlet: &str, path: &'p Word) -> Option<&'p Word> {
+    let Some((drive, _)) = path.text().split_once(':') else { return Some(path) };
+    let drive = drive.to_lowercase();
+    if drive.starts_with("hk") || matches!(drive.as_str(), "registry" | "cert" | "wsman") {
+        reader.effect(Act::System { what: format!("{cmdlet} {path}") });
+        return None;
+    }
+    if matches!(drive.as_str(), "env" | "variable" | "alias" | "function") {
+        None
+    } else {
+        Some(path)
+    }
+}
+
+fn is_file(reader: &Reader<'_>, path: &Word) -> bool {
+    matches!(reader.entry(path), Some(Entry::File { .. }))
+}
+
+/// The items that a path names.
+fn items(reader: &mut Reader<'_>, path: &Word) -> Value {
+    let path = native(reader, path);
+    matching(reader, &path, Search::InDirectory)
+}
+
+/// What a listing of a path shows, given its filters and `-Recurse`.
+fn children(
+    reader: &mut Reader<'_>,
+    path: &Word,
+    filters: Option<&[Word]>,
+    args: &Parameters,
+) -> Value {
+    let path = native(reader, path);
+    if is_file(reader, &path) {
+        return matching(reader, &path, Search::InDirectory);
+    }
+    let search = if args.has("recurse depth") { Search::AtAnyDepth } else { Search::InDirectory };
+    let Some(filters) = filters else {
+        if path.text().contains(['*', '?']) {
+            return matching(reader, &path, search);
+        }
+        return matching(reader, &path.join("*"), Search::InDirectory);
+    };
+    let directory = match path.text().strip_suffix('*') {
+        Some("") => Word::new("."),
+        Some(directory) => Word::new(directory),
+        None => path,
+    };
+    let mut found = Vec::new();
+    for filter in filters {
+        found.extend(matching(reader, &directory.join(filter.text()), search));
+    }
+    found
+}
+
+fn without_excluded(reader: &mut Reader<'_>, mut paths: Value, args: &Parameters) -> Value {
+    for excluded in args.get("exclude").unwrap_or_default() {
+        let Some(pattern) = Pattern::new(&excluded.text().to_lowercase()) else { continue };
+        paths.retain(|path| {
+            let (_, name) = split_off_name(path.text());
+            pattern.matches(reader, &name.to_lowercase()) != Some(true)
+        });
+    }
+    paths
 }

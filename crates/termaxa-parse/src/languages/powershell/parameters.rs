@@ -1,6 +1,6 @@
 //! Binds a cmdlet's arguments to its parameters, which have no case and may be abbreviated.
 
-use super::Value;
+use super::{Value, lowercase};
 use crate::Word;
 use crate::text::listed;
 
@@ -29,8 +29,12 @@ pub(super) struct Argument {
 }
 
 impl Argument {
-    pub(super) fn words(&self) -> impl Iterator<Item = Word> {
-        self.value.iter().cloned()
+    /// What follows the dash, if it is a parameter: `Name`, or `Name:value`.
+    fn parameter_text(&self) -> Option<&str> {
+        if !self.is_parameter {
+            return None;
+        }
+        self.value.first()?.text().strip_prefix('-')
     }
 }
 
@@ -46,27 +50,27 @@ impl Parameters {
         let mut bound = Self::default();
         let mut rest = arguments.iter().peekable();
         while let Some(argument) = rest.next() {
-            let first = argument.value.first().filter(|_| argument.is_parameter);
-            let Some(text) = first.and_then(|word| word.text().strip_prefix('-')) else {
+            let Some(text) = argument.parameter_text() else {
                 bound.positional.push(argument.value.clone());
                 continue;
             };
-            let (short, attached) =
-                text.split_once(':').map_or((text, None), |(name, value)| (name, Some(value)));
-            let name = full_name(cmdlet, &short.to_lowercase());
+            let (written, attached) = match text.split_once(':') {
+                Some((name, value)) => (name, Some(value)),
+                None => (text, None),
+            };
+            let name = full_name(cmdlet, &written.to_lowercase());
             let value = match attached {
                 Some("false") => continue,
-                Some(value) if !value.is_empty() => {
-                    [Word::new(value)].into_iter().chain(argument.words().skip(1)).collect()
-                }
                 None if listed(SWITCHES, &name) || name == "-" => Vec::new(),
-                _ => rest
-                    .next_if(|next| !next.is_parameter)
-                    .map(|next| next.value.clone())
-                    .unwrap_or_default(),
+                None | Some("") => match rest.next_if(|next| !next.is_parameter) {
+                    Some(next) => next.value.clone(),
+                    None => Vec::new(),
+                },
+                Some(first) => [&[Word::new(first)], &argument.value[1..]].concat(),
             };
-            // `-WhatIf:$x` may be off.
-            if name != "whatif" || attached.is_none_or(|value| value == "true") {
+            // `-WhatIf:$x` may be off, and then the command really runs.
+            let may_be_off = name == "whatif" && !matches!(attached, None | Some("true"));
+            if !may_be_off {
                 bound.named.push((name, value));
             }
         }
@@ -82,35 +86,54 @@ impl Parameters {
         self.named.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| value.clone())
     }
 
+    /// The value of a parameter that takes a keyword, in lower case, or `""`.
+    pub(super) fn keyword(&self, names: &str) -> String {
+        lowercase(&self.get(names).unwrap_or_default())
+    }
+
+    /// Whether the cmdlet is only asked what it would do, or for its help.
+    pub(super) fn is_dry_run(&self) -> bool {
+        self.has("whatif ?")
+    }
+
+    /// A parameter by name, or else by position, or else what is piped in.
+    pub(super) fn take_or_piped(&mut self, names: &str, input: Option<&[Word]>) -> Option<Value> {
+        self.take(names).or_else(|| input.map(<[Word]>::to_vec))
+    }
+
     /// A parameter by name, or else the next one by position.
     pub(super) fn take(&mut self, names: &str) -> Option<Value> {
         self.get(names).or_else(|| self.positional.pop())
     }
 
+    /// All that is left of the positional arguments.
     pub(super) fn rest(&mut self) -> Value {
         self.positional.drain(..).rev().flatten().collect()
     }
 }
 
+/// The parameter that an abbreviation stands for. One that is not known stays as it is.
 fn full_name(cmdlet: &str, short: &str) -> String {
-    let alias = ALIASES.iter().find(|(alias, _)| *alias == short).map(|(_, name)| *name);
-    // Only a listing has the switches `-File` and `-Directory`, and only some have `-PassThru`.
-    let fits = |name: &&str| {
-        name.starts_with(short)
-            && (cmdlet == "get-childitem" || !listed("file directory", name))
-            && short != "p"
-            && short != "pa"
-    };
-    let names = || SWITCHES.split_ascii_whitespace().chain(VALUED.split_ascii_whitespace());
-    let expands = (cmdlet == "select-object").then_some("expandproperty");
-    let usual = ["path", "destination", "value"]
-        .into_iter()
-        .chain(expands)
-        .find(|name| name.starts_with(short));
-    alias
-        .or(usual)
-        .or_else(|| names().find(|name| *name == short).filter(fits))
-        .or_else(|| names().find(fits))
-        .unwrap_or(short)
-        .to_owned()
+    if let Some((_, name)) = ALIASES.iter().find(|(alias, _)| *alias == short) {
+        return (*name).to_owned();
+    }
+    // The commonest come first, so that `-p` is `-Path` and not `-PassThru`.
+    let mut names = vec!["path", "destination", "value"];
+    if cmdlet == "select-object" {
+        names.push("expandproperty");
+    }
+    if let Some(name) = names.iter().find(|name| name.starts_with(short)) {
+        return (*name).to_owned();
+    }
+
+    let mut names: Vec<_> =
+        SWITCHES.split_ascii_whitespace().chain(VALUED.split_ascii_whitespace()).collect();
+    // Only a listing has the switches `-File` and `-Directory`.
+    if cmdlet != "get-childitem" {
+        names.retain(|name| !matches!(*name, "file" | "directory"));
+    }
+    if names.contains(&short) {
+        return short.to_owned();
+    }
+    names.into_iter().find(|name| name.starts_with(short)).unwrap_or(short).to_owned()
 }

@@ -1,48 +1,53 @@
 //! Splits PowerShell into statements, pipelines and tokens. It consumes every byte or fails.
 
+use std::mem;
 use std::ops::Range;
 
+use super::tree::{Element, Piece, Statement, Token};
 use crate::Cause;
+use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::limits::{self, Limit};
-
-pub(super) struct Statement<'a> {
-    pub(super) pipeline: Vec<Element<'a>>,
-    /// It is followed by `&&`.
-    pub(super) guards_next: bool,
-}
-
-/// A command or an expression.
-#[derive(Default)]
-pub(super) struct Element<'a> {
-    pub(super) text: &'a str,
-    pub(super) tokens: Vec<Token<'a>>,
-}
-
-pub(super) enum Token<'a> {
-    /// Pieces with no space between them.
-    Word(Vec<Piece<'a>>),
-    /// `,`, `=`, `&`, `>` or `>>`.
-    Mark(&'static str),
-}
-
-pub(super) enum Piece<'a> {
-    Bare(String),
-    Quoted(String),
-    Double(Vec<Piece<'a>>),
-    /// In lower case.
-    Variable(String),
-    /// `(…)`, `$(…)`, `@(…)` or `@{…}`.
-    Group(Vec<Statement<'a>>),
-    Block(Vec<Statement<'a>>),
-}
 
 type Result<T> = std::result::Result<T, Cause>;
 
-/// The statements, and the stretches that were taken for inert.
-pub(super) fn parse(text: &str) -> Result<(Vec<Statement<'_>>, Vec<Range<usize>>)> {
+pub(super) struct Parsed<'a> {
+    pub(super) statements: Vec<Statement<'a>>,
+    /// The stretches that were taken for inert: block comments and single quotes.
+    pub(super) inert: Vec<Range<usize>>,
+}
+
+pub(super) fn parse(text: &str) -> Result<Parsed<'_>> {
     let mut parser = Parser { text, rest: text, depth: 0, inert: Vec::new() };
-    let statements = parser.statements(None, false)?;
-    Ok((statements, parser.inert))
+    let statements = parser.statements(Enclosure::None)?;
+    Ok(Parsed { statements, inert: parser.inert })
+}
+
+/// What a list of statements stands in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Enclosure {
+    None,
+    Group,
+    Block,
+    /// `@{…}`, in which a bare name can be assigned to.
+    Table,
+}
+
+impl Enclosure {
+    fn closer(self) -> Option<char> {
+        match self {
+            Self::None => None,
+            Self::Group => Some(')'),
+            Self::Block | Self::Table => Some('}'),
+        }
+    }
+}
+
+/// What an `=` is at this point of a statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Equals {
+    Assigns,
+    /// In a command it is part of an argument.
+    IsText,
 }
 
 struct Parser<'a> {
@@ -53,18 +58,36 @@ struct Parser<'a> {
 }
 
 /// PowerShell takes typographic quotes for plain ones.
-const SINGLE: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
-const DOUBLE: [char; 4] = ['"', '“', '”', '„'];
+const SINGLE_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
+const DOUBLE_QUOTES: [char; 4] = ['"', '“', '”', '„'];
+const NEWLINES: [char; 2] = ['\n', '\r'];
+/// The scopes that may stand before a variable's name. Only `env:` makes it another variable.
+const SCOPES: [&str; 5] = ["env:", "script:", "global:", "local:", "using:"];
 
 fn unclosed(what: &str) -> Cause {
     Cause::Syntax(format!("PowerShell text with an unmatched {what}"))
 }
 
-fn push(pieces: &mut Vec<Piece<'_>>, c: char, quoted: bool) {
-    match (pieces.last_mut(), quoted) {
-        (Some(Piece::Quoted(text)), true) | (Some(Piece::Bare(text)), false) => text.push(c),
-        (_, true) => pieces.push(Piece::Quoted(c.into())),
-        (_, false) => pieces.push(Piece::Bare(c.into())),
+fn push(pieces: &mut Vec<Piece<'_>>, c: char, quoting: Quoting) {
+    match (pieces.last_mut(), quoting) {
+        (Some(Piece::Quoted(text)), Quoted) | (Some(Piece::Bare(text)), Unquoted) => text.push(c),
+        (_, Quoted) => pieces.push(Piece::Quoted(c.into())),
+        (_, Unquoted) => pieces.push(Piece::Bare(c.into())),
+    }
+}
+
+fn is_in_variable_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_' || c == '?'
+}
+
+/// Whether `next` starts a new token after `pieces`, with no space between, as in `if($x){…}`.
+fn starts_new_token(pieces: &[Piece<'_>], next: char) -> bool {
+    match (pieces, next) {
+        ([], _) => false,
+        (_, '{') => true,
+        ([Piece::Bare(name)], '(') => name.chars().all(|c| c.is_ascii_alphabetic() || c == '-'),
+        ([Piece::Block(_)], _) => next != '.',
+        _ => false,
     }
 }
 
@@ -73,189 +96,248 @@ impl<'a> Parser<'a> {
         self.text.len() - self.rest.len()
     }
 
+    /// Consumes `text` if it comes next, and tells whether it did.
     fn eat(&mut self, text: &str) -> bool {
-        self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(text) else { return false };
+        self.rest = rest;
+        true
     }
 
     fn eat_any(&mut self, chars: &[char]) -> bool {
-        self.rest.strip_prefix(chars).map(|rest| self.rest = rest).is_some()
+        let Some(rest) = self.rest.strip_prefix(chars) else { return false };
+        self.rest = rest;
+        true
     }
 
-    fn next(&mut self) -> Option<char> {
-        self.rest.chars().next().inspect(|c| self.rest = &self.rest[c.len_utf8()..])
+    /// Consumes the first of `texts` that comes next, and gives it.
+    fn eat_one_of(&mut self, texts: &[&'static str]) -> Option<&'static str> {
+        let text = *texts.iter().find(|text| self.rest.starts_with(**text))?;
+        self.eat(text);
+        Some(text)
+    }
+
+    fn next_char(&mut self) -> Option<char> {
+        let c = self.rest.chars().next()?;
+        self.rest = &self.rest[c.len_utf8()..];
+        Some(c)
     }
 
     /// Takes inert text up to `end`, and `end`.
-    fn until(&mut self, end: &str) -> Result<&'a str> {
-        let (start, (text, rest)) =
-            (self.at(), self.rest.split_once(end).ok_or_else(|| unclosed("quote or comment"))?);
+    fn inert_until(&mut self, end: &str) -> Result<&'a str> {
+        let start = self.at();
+        let (text, rest) = self.rest.split_once(end).ok_or_else(|| unclosed("quote or comment"))?;
         self.rest = rest;
         self.inert.push(start..self.at());
         Ok(text)
     }
 
-    fn blanks(&mut self) -> Result<()> {
+    /// Skips blanks, comments and line continuations.
+    fn skip_blanks(&mut self) -> Result<()> {
         loop {
             self.rest =
-                self.rest.trim_start_matches(|c: char| c.is_whitespace() && c != '\n' && c != '\r');
-            if self.eat("<#") {
-                self.until("#>")?;
-            } else if self.rest.starts_with('#') {
-                self.rest = self.rest.trim_start_matches(|c| c != '\n' && c != '\r');
-            } else if !(self.eat("`\r\n") || self.eat("`\n")) {
-                return Ok(());
+                self.rest.trim_start_matches(|c: char| c.is_whitespace() && !NEWLINES.contains(&c));
+            match self.eat_one_of(&["<#", "#", "`\r\n", "`\n"]) {
+                Some("<#") => {
+                    self.inert_until("#>")?;
+                }
+                Some("#") => self.rest = self.rest.trim_start_matches(|c| !NEWLINES.contains(&c)),
+                Some(_) => {}
+                None => return Ok(()),
             }
         }
     }
 
-    fn statements(&mut self, closer: Option<char>, is_table: bool) -> Result<Vec<Statement<'a>>> {
+    /// The statements up to the end of their enclosure, and its closer.
+    fn statements(&mut self, enclosure: Enclosure) -> Result<Vec<Statement<'a>>> {
         if self.depth >= limits::NESTING {
             return Err(Cause::Limit(Limit::Nesting));
         }
         self.depth += 1;
-        let (mut statements, mut pipeline) = (Vec::new(), Vec::new());
+        let mut statements = Vec::new();
+        let mut pipeline = Vec::new();
         loop {
-            let element = self.element(is_table)?;
+            let element = self.element(enclosure)?;
             let is_empty = element.tokens.is_empty();
-            pipeline.extend((!is_empty).then_some(element));
-            let guards_next = self.eat("&&");
-            let separator = if guards_next || self.eat("||") { Some(';') } else { self.next() };
-            let is_line_end = matches!(separator, Some('\n' | '\r'));
-            if separator == Some('|')
-                || is_line_end && (is_empty || self.rest.trim_start().starts_with("| "))
-            {
+            if !is_empty {
+                pipeline.push(element);
+            }
+            let operator = self.eat_one_of(&["&&", "||"]);
+            let separator = if operator.is_some() { Some(';') } else { self.next_char() };
+            // A pipeline goes on over a newline that comes after its `|`, or before one.
+            let pipeline_goes_on = match separator {
+                Some('|') => true,
+                Some('\n' | '\r') => is_empty || self.rest.trim_start().starts_with("| "),
+                _ => false,
+            };
+            if pipeline_goes_on {
                 continue;
             }
-            statements.extend(
-                (!pipeline.is_empty())
-                    .then(|| Statement { pipeline: std::mem::take(&mut pipeline), guards_next }),
-            );
-            match separator {
-                _ if separator == closer => break,
-                None | Some(')' | '}') => return Err(unclosed("bracket")),
-                _ => {}
+            if !pipeline.is_empty() {
+                let guards_next = operator == Some("&&");
+                statements.push(Statement { pipeline: mem::take(&mut pipeline), guards_next });
+            }
+            if separator == enclosure.closer() {
+                break;
+            }
+            if matches!(separator, None | Some(')' | '}')) {
+                return Err(unclosed("bracket"));
             }
         }
         self.depth -= 1;
         Ok(statements)
     }
 
-    fn element(&mut self, is_table: bool) -> Result<Element<'a>> {
-        self.blanks()?;
-        let (start, mut tokens) = (self.at(), Vec::new());
-        // Only an expression can be assigned to: in a command, `=` is part of an argument.
-        let mut may_assign = is_table || self.rest.starts_with(['$', '[']);
+    fn element(&mut self, enclosure: Enclosure) -> Result<Element<'a>> {
+        self.skip_blanks()?;
+        let start = self.at();
+        let mut tokens = Vec::new();
+        let mut equals =
+            if enclosure == Enclosure::Table { Equals::Assigns } else { self.equals_from_here() };
         loop {
-            self.blanks()?;
-            if matches!(tokens.last(), Some(Token::Mark("," | "="))) && self.eat_any(&['\n', '\r'])
-            {
+            self.skip_blanks()?;
+            let expects_more = matches!(tokens.last(), Some(Token::Mark("," | "=")));
+            if expects_more && self.eat_any(&NEWLINES) {
                 continue;
             }
-            if self.rest.is_empty()
-                || self.rest.starts_with(['\n', '\r', ';', '|', ')', '}'])
-                || self.rest.starts_with("&&")
-            {
+            if self.sees_end_of_element() {
                 return Ok(Element { text: self.text[start..self.at()].trim_end(), tokens });
             }
-            if let Some(redirect) = self
-                .rest
-                .strip_prefix(['1', '2', '3', '4', '5', '6', '*'])
-                .filter(|it| it.starts_with('>'))
-            {
-                self.rest = redirect;
+            // Which stream is redirected makes no difference, and `>&1` names no file.
+            if matches!(self.rest.as_bytes(), [b'1'..=b'6' | b'*', b'>', ..]) {
+                self.next_char();
             }
-            if self.eat(">&1") || self.eat(">&2") {
+            if self.eat_one_of(&[">&1", ">&2"]).is_some() {
                 continue;
             }
-            if may_assign && self.eat("=") {
-                self.blanks()?;
-                may_assign = self.rest.starts_with(['$', '[']);
+            if equals == Equals::Assigns && self.eat("=") {
                 tokens.push(Token::Mark("="));
-            } else if let Some(mark) = [">>", ">", ",", "&"].into_iter().find(|mark| self.eat(mark))
-            {
+                self.skip_blanks()?;
+                equals = self.equals_from_here();
+            } else if let Some(mark) = self.eat_one_of(&[">>", ">", ",", "&"]) {
                 tokens.push(Token::Mark(mark));
             } else {
-                tokens.push(Token::Word(self.word(may_assign)?));
+                tokens.push(Token::Word(self.word(equals)?));
             }
         }
     }
 
-    fn word(&mut self, ends_at_equals: bool) -> Result<Vec<Piece<'a>>> {
+    /// Only an expression that starts with a variable or a type can be assigned to.
+    fn equals_from_here(&self) -> Equals {
+        if self.rest.starts_with(['$', '[']) { Equals::Assigns } else { Equals::IsText }
+    }
+
+    fn sees_end_of_element(&self) -> bool {
+        self.rest.is_empty()
+            || self.rest.starts_with(['\n', '\r', ';', '|', ')', '}'])
+            || self.rest.starts_with("&&")
+    }
+
+    fn word(&mut self, equals: Equals) -> Result<Vec<Piece<'a>>> {
         let mut pieces = Vec::new();
         while let Some(c) = self.rest.chars().next() {
-            let is_keyword = matches!(&pieces[..], [Piece::Bare(name)] if name.chars().all(|c| c.is_ascii_alphabetic() || c == '-'));
-            let starts_token = c == '{' && !pieces.is_empty()
-                || c == '(' && is_keyword
-                || matches!(pieces[..], [Piece::Block(_)]) && c != '.';
-            if c.is_whitespace()
-                || ";|)},&>".contains(c)
-                || starts_token
-                || c == '=' && ends_at_equals
-            {
+            let is_separator = c.is_whitespace() || ";|)},&>".contains(c);
+            let is_assignment = c == '=' && equals == Equals::Assigns;
+            if is_separator || is_assignment || starts_new_token(&pieces, c) {
                 break;
             }
-            let piece = match () {
-                () if pieces.is_empty() && (self.eat("@'\n") || self.eat("@'\r\n")) => {
-                    Piece::Quoted(self.until("\n'@")?.to_owned())
-                }
-                () if pieces.is_empty() && (self.eat("@\"\n") || self.eat("@\"\r\n")) => {
-                    self.double(true)?
-                }
-                () if self.eat("(") || self.eat("@(") => {
-                    Piece::Group(self.statements(Some(')'), false)?)
-                }
-                () if self.eat("@{") => Piece::Group(self.statements(Some('}'), true)?),
-                () if self.eat("{") => Piece::Block(self.statements(Some('}'), false)?),
-                () if self.eat_any(&SINGLE) => self.single()?,
-                () if self.eat_any(&DOUBLE) => self.double(false)?,
-                () => {
-                    self.character(&mut pieces, false)?;
-                    continue;
-                }
-            };
-            pieces.push(piece);
+            if pieces.is_empty()
+                && let Some(string) = self.here_string()?
+            {
+                pieces.push(string);
+            } else if let Some(piece) = self.enclosed_piece()? {
+                pieces.push(piece);
+            } else {
+                self.character(&mut pieces, Unquoted)?;
+            }
         }
         Ok(pieces)
     }
 
+    /// The `@'…'@` or `@"…"@` that starts here, if one does.
+    fn here_string(&mut self) -> Result<Option<Piece<'a>>> {
+        if self.eat_one_of(&["@'\n", "@'\r\n"]).is_some() {
+            return Ok(Some(Piece::Quoted(self.inert_until("\n'@")?.to_owned())));
+        }
+        if self.eat_one_of(&["@\"\n", "@\"\r\n"]).is_none() {
+            return Ok(None);
+        }
+        let mut pieces = Vec::new();
+        while !self.eat("\n\"@") {
+            self.character(&mut pieces, Quoted)?;
+        }
+        Ok(Some(Piece::Double(pieces)))
+    }
+
+    /// The piece in brackets or quotes that starts here, if one does.
+    fn enclosed_piece(&mut self) -> Result<Option<Piece<'a>>> {
+        let piece = if self.eat("(") || self.eat("@(") {
+            Piece::Group(self.statements(Enclosure::Group)?)
+        } else if self.eat("@{") {
+            Piece::Group(self.statements(Enclosure::Table)?)
+        } else if self.eat("{") {
+            Piece::Block(self.statements(Enclosure::Block)?)
+        } else if self.eat_any(&SINGLE_QUOTES) {
+            self.single_quoted()?
+        } else if self.eat_any(&DOUBLE_QUOTES) {
+            self.double_quoted()?
+        } else {
+            return Ok(None);
+        };
+        Ok(Some(piece))
+    }
+
     /// Takes an escape, a variable, a subexpression or one plain character.
-    fn character(&mut self, pieces: &mut Vec<Piece<'a>>, quoted: bool) -> Result<()> {
-        match self.next().ok_or_else(|| unclosed("quote"))? {
-            '`' => match self.next() {
-                Some('n') if quoted => push(pieces, '\n', true),
-                Some('r' | 't') if quoted => push(pieces, ' ', true),
-                escaped => push(pieces, escaped.unwrap_or('`'), quoted),
-            },
-            '$' if self.eat("(") => pieces.push(Piece::Group(self.statements(Some(')'), false)?)),
-            '$' if self.eat("{") => pieces.push(Piece::Variable(self.until("}")?.to_lowercase())),
-            '$' if self.rest.starts_with(|c: char| c.is_alphanumeric() || c == '_' || c == '?') => {
-                let scope =
-                    ["env:", "script:", "global:", "local:", "using:"].into_iter().find(|scope| {
-                        self.rest
-                            .get(..scope.len())
-                            .is_some_and(|it| it.eq_ignore_ascii_case(scope))
-                    });
-                let rest = &self.rest[scope.map_or(0, str::len)..];
-                self.rest =
-                    rest.trim_start_matches(|c: char| c.is_alphanumeric() || c == '_' || c == '?');
-                let name = rest[..rest.len() - self.rest.len()].to_lowercase();
-                pieces.push(Piece::Variable(if scope == Some("env:") {
-                    format!("env:{name}")
-                } else {
-                    name
-                }));
+    fn character(&mut self, pieces: &mut Vec<Piece<'a>>, quoting: Quoting) -> Result<()> {
+        match self.next_char().ok_or_else(|| unclosed("quote"))? {
+            '`' => {
+                let escaped = match (self.next_char(), quoting) {
+                    (Some('n'), Quoted) => '\n',
+                    (Some('r' | 't'), Quoted) => ' ',
+                    (itself, _) => itself.unwrap_or('`'),
+                };
+                push(pieces, escaped, quoting);
             }
-            '–' | '—' | '―' if !quoted => push(pieces, '-', false),
-            c => push(pieces, c, quoted),
+            '$' => match self.after_dollar()? {
+                Some(piece) => pieces.push(piece),
+                None => push(pieces, '$', quoting),
+            },
+            // PowerShell takes typographic dashes for plain ones too.
+            '–' | '—' | '―' if quoting == Unquoted => push(pieces, '-', quoting),
+            c => push(pieces, c, quoting),
         }
         Ok(())
     }
 
-    fn single(&mut self) -> Result<Piece<'a>> {
-        let (start, mut text) = (self.at(), String::new());
+    /// The subexpression or variable after a `$`, unless it is only a dollar sign.
+    fn after_dollar(&mut self) -> Result<Option<Piece<'a>>> {
+        if self.eat("(") {
+            return Ok(Some(Piece::Group(self.statements(Enclosure::Group)?)));
+        }
+        if self.eat("{") {
+            return Ok(Some(Piece::Variable(self.inert_until("}")?.to_lowercase())));
+        }
+        if !self.rest.starts_with(is_in_variable_name) {
+            return Ok(None);
+        }
+        let scope =
+            SCOPES.into_iter().find(|scope| self.sees_in_any_case(scope)).unwrap_or_default();
+        let text = &self.rest[scope.len()..];
+        self.rest = text.trim_start_matches(is_in_variable_name);
+        let name = text[..text.len() - self.rest.len()].to_lowercase();
+        Ok(Some(Piece::Variable(if scope == "env:" { format!("env:{name}") } else { name })))
+    }
+
+    fn sees_in_any_case(&self, text: &str) -> bool {
+        self.rest.get(..text.len()).is_some_and(|start| start.eq_ignore_ascii_case(text))
+    }
+
+    /// What follows a single quote. Two quotes in a row stand for one.
+    fn single_quoted(&mut self) -> Result<Piece<'a>> {
+        let start = self.at();
+        let mut text = String::new();
         loop {
-            let c = self.next().ok_or_else(|| unclosed("quote"))?;
-            if SINGLE.contains(&c) && !self.eat_any(&SINGLE) {
+            let c = self.next_char().ok_or_else(|| unclosed("quote"))?;
+            if SINGLE_QUOTES.contains(&c) && !self.eat_any(&SINGLE_QUOTES) {
                 self.inert.push(start..self.at());
                 return Ok(Piece::Quoted(text));
             }
@@ -263,18 +345,17 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn double(&mut self, is_here: bool) -> Result<Piece<'a>> {
+    /// What follows a double quote. Two quotes in a row stand for one.
+    fn double_quoted(&mut self) -> Result<Piece<'a>> {
         let mut pieces = Vec::new();
         loop {
-            if is_here && self.eat("\n\"@") {
-                return Ok(Piece::Double(pieces));
-            } else if is_here || !self.eat_any(&DOUBLE) {
-                self.character(&mut pieces, true)?;
-            } else if self.eat_any(&DOUBLE) {
-                push(&mut pieces, '"', true);
-            } else {
+            while !self.eat_any(&DOUBLE_QUOTES) {
+                self.character(&mut pieces, Quoted)?;
+            }
+            if !self.eat_any(&DOUBLE_QUOTES) {
                 return Ok(Piece::Double(pieces));
             }
+            push(&mut pieces, '"', Quoted);
         }
     }
 }

@@ -1,16 +1,18 @@
 //! The directories that a Windows shell may be in. Both shells go on after a `cd` that fails.
 
-use crate::languages::windows::paths::native;
+use super::Runs;
+use super::paths::native;
 use crate::reader::Reader;
 use crate::{Word, limits};
 
 /// More possible directories than this are simply unknown.
-const ALTERNATIVES: usize = 4;
+const MAX_ALTERNATIVES: usize = 4;
 
 pub(crate) struct Directories {
     current: Vec<Word>,
     /// Where the shell still is if a `cd` of this `&&` chain has failed or been skipped.
     left_behind: Vec<Word>,
+    /// What `pushd` has put by.
     stack: Vec<Vec<Word>>,
 }
 
@@ -27,11 +29,11 @@ impl Directories {
         self.current.clone()
     }
 
-    pub(crate) fn enter(&mut self, reader: &mut Reader<'_>, to: &Word, may_be_skipped: bool) {
+    pub(crate) fn enter(&mut self, reader: &mut Reader<'_>, to: &Word, runs: Runs) {
         for directory in &mut self.current {
             reader.scope.directory = directory.clone();
             let to = native(reader, to);
-            if may_be_skipped || !reader.is_directory(&to) || reader.was_removed(&to) {
+            if runs == Runs::Maybe || !reader.is_directory(&to) || reader.was_removed(&to) {
                 self.left_behind.push(directory.clone());
             }
             reader.change_directory(&to);
@@ -44,27 +46,29 @@ impl Directories {
         self.stack.push(self.all());
     }
 
-    pub(crate) fn pop(&mut self, may_be_skipped: bool) {
+    pub(crate) fn pop(&mut self, runs: Runs) {
         if let Some(earlier) = self.stack.pop() {
             let left = std::mem::replace(&mut self.current, earlier);
-            self.left_behind.extend(left.into_iter().filter(|_| may_be_skipped));
+            if runs == Runs::Maybe {
+                self.left_behind.extend(left);
+            }
         }
     }
 
     /// Ends a chain: what follows runs whether or not its `cd` worked.
-    pub(crate) fn rejoin(&mut self) {
+    pub(crate) fn end_chain(&mut self) {
         for directory in self.left_behind.drain(..) {
             if !self.current.contains(&directory) {
                 self.current.push(directory);
             }
-            if self.current.len() > ALTERNATIVES {
+            if self.current.len() > MAX_ALTERNATIVES {
                 self.current = vec![Word::unknown()];
             }
         }
     }
 
-    /// Ends a chain in a shell that stops at an error.
-    pub(crate) fn insist(&mut self) {
+    /// Ends a chain in a shell that stops at an error: what follows runs only if its `cd` worked.
+    pub(crate) fn assume_success(&mut self) {
         self.left_behind.clear();
     }
 }

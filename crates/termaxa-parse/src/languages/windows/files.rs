@@ -1,16 +1,26 @@
 //! The file operations that cmd and PowerShell share.
 
+use std::rc::Rc;
+
 use enumset::EnumSet;
 
-use crate::languages::windows::paths::{matching, native};
+use super::paths::{Search, matching, native, split_off_name};
+use crate::model::word::{HOLE, NAME_HOLE};
 use crate::reader::Reader;
 use crate::{Manner, Word};
 
-pub(crate) fn manner(is_recursive: bool, is_forced: bool) -> EnumSet<Manner> {
-    [(is_recursive, Manner::Recursive), (is_forced, Manner::Forced)]
-        .into_iter()
-        .filter_map(|(is, manner)| is.then_some(manner))
-        .collect()
+#[derive(Clone, Copy)]
+pub(crate) enum Transfer {
+    Copy,
+    Move,
+}
+
+pub(crate) fn recursive_if(is_recursive: bool) -> EnumSet<Manner> {
+    if is_recursive { Manner::Recursive.into() } else { EnumSet::empty() }
+}
+
+pub(crate) fn forced_if(is_forced: bool) -> EnumSet<Manner> {
+    if is_forced { Manner::Forced.into() } else { EnumSet::empty() }
 }
 
 /// Applies a verb to every path that these words match.
@@ -20,40 +30,48 @@ pub(crate) fn each<'w>(
     mut verb: impl FnMut(&mut Reader<'w>, &Word),
 ) {
     for word in words {
-        matching(reader, word, false).iter().for_each(|path| verb(reader, path));
+        for path in matching(reader, word, Search::InDirectory) {
+            verb(reader, &path);
+        }
     }
 }
 
 /// Copies or moves to `destination`, or into it if it is a directory.
-pub(crate) fn transfer(reader: &mut Reader<'_>, sources: &[Word], destination: &Word, moves: bool) {
+pub(crate) fn transfer(
+    reader: &mut Reader<'_>,
+    sources: &[Word],
+    destination: &Word,
+    how: Transfer,
+) {
     let destination = native(reader, destination);
     let is_directory = reader.is_directory(&destination) || destination.text().ends_with('/');
     each(reader, sources, |reader, source| {
-        let name = source.text().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        let (_, name) = split_off_name(source.text().trim_end_matches('/'));
         let to = if is_directory { destination.join(name) } else { destination.clone() };
-        if moves { reader.rename(source, &to) } else { reader.copy(source, &to) }
+        match how {
+            Transfer::Copy => reader.copy(source, &to),
+            Transfer::Move => reader.rename(source, &to),
+        }
     });
 }
 
 /// Gives a file a new name in its own directory.
-pub(crate) fn rename(reader: &mut Reader<'_>, sources: &[Word], name: &Word) {
-    let name =
-        name.text().rsplit(['/', '\\']).next().unwrap_or_default().replace(
-            ['*', '?', crate::model::word::HOLE],
-            &crate::model::word::NAME_HOLE.to_string(),
-        );
+pub(crate) fn rename(reader: &mut Reader<'_>, sources: &[Word], new_name: &Word) {
+    let name = new_name.text().rsplit(['/', '\\']).next().unwrap_or_default();
+    // Wildcards in the new name are filled from the old, as in `ren *.txt *.bak`.
+    let name = name.replace(['*', '?', HOLE], &NAME_HOLE.to_string());
     each(reader, sources, |reader, source| {
-        let directory = &source.text()[..source.text().rfind('/').map_or(0, |at| at + 1)];
+        let (directory, _) = split_off_name(source.text());
         reader.rename(source, &Word::new(format!("{directory}{name}")));
     });
 }
 
-/// Reports a redirect to a file.
+/// Reports a redirect, `<`, `>>` or `>`, with the text that is written if that is known.
 pub(crate) fn redirect(reader: &mut Reader<'_>, operator: &str, file: &Word, text: Option<&str>) {
     let file = native(reader, file);
     match operator {
         "<" => reader.read(&file),
         ">>" => reader.append(&file, text),
-        _ => reader.write(&file, text.map(Into::into)),
+        _ => reader.write(&file, text.map(Rc::from)),
     }
 }

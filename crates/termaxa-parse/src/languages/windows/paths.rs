@@ -1,5 +1,6 @@
 //! From a path as cmd and PowerShell spell it to the words that the reader's verbs take.
 
+use super::environment::environment;
 use crate::Word;
 use crate::languages::bash::glob;
 use crate::places::windows::with_drive;
@@ -7,50 +8,79 @@ use crate::reader::Reader;
 use crate::text::listed;
 
 /// The most names in a path whose case is looked up.
-const DEEPEST: usize = 32;
+const MAX_NAMES: usize = 32;
+
+/// How far a pattern's last name is searched for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Search {
+    InDirectory,
+    AtAnyDepth,
+}
+
+/// Whether a text is a bare drive in lower or upper case, such as `d:`.
+pub(crate) fn is_drive(text: &str) -> bool {
+    matches!(text.as_bytes(), [letter, b':'] if letter.is_ascii_alphabetic())
+}
 
 /// A Windows path as the reader's verbs take it, in the case that its files really have.
 pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
     let text = word.text();
-    let rooted =
-        if matches!(text.as_bytes(), [_, b':']) { format!("{text}\\") } else { text.to_owned() };
-    let mut path = with_drive(&rooted).unwrap_or_else(|| text.replace('\\', "/"));
+    let on_drive = if is_drive(text) { with_drive(&format!("{text}\\")) } else { with_drive(text) };
+    let mut path = on_drive.unwrap_or_else(|| text.replace('\\', "/"));
     if listed("nul nul: con", &path.to_lowercase()) {
         path = "/dev/null".to_owned();
     } else if path == "~" || path.starts_with("~/") {
-        path.replace_range(..1, super::environment(reader, "USERPROFILE").text());
+        path.replace_range(..1, environment(reader, "USERPROFILE").text());
     }
-    if path.matches('/').count() < DEEPEST && reader.own_entry(&Word::new(&path)).is_none() {
-        path = path.split_inclusive('/').fold(String::new(), |before, step| {
-            let name = step.trim_end_matches('/');
-            let names = reader.names_in(&Word::new(format!("{before}."))).unwrap_or_default();
-            let mut texts = names.iter().map(Word::text);
-            let real = texts
-                .clone()
-                .find(|real| *real == name)
-                .or_else(|| texts.find(|real| real.eq_ignore_ascii_case(name)));
-            format!("{before}{}{}", real.unwrap_or(name), &step[name.len()..])
-        });
+    if path.matches('/').count() < MAX_NAMES && reader.own_entry(&Word::new(&path)).is_none() {
+        path = in_real_case(reader, &path);
     }
     Word::new(path).written_as(&word.written())
 }
 
-/// The paths that a word with wildcards names, or with `deep` those at any depth below its directory.
-pub(crate) fn matching(reader: &mut Reader<'_>, word: &Word, deep: bool) -> Vec<Word> {
+/// Respells each name of a path as its directory lists it.
+fn in_real_case(reader: &Reader<'_>, path: &str) -> String {
+    let mut real = String::new();
+    for step in path.split_inclusive('/') {
+        let name = step.trim_end_matches('/');
+        let listing = reader.names_in(&Word::new(format!("{real}."))).unwrap_or_default();
+        let exact = listing.iter().find(|entry| entry.text() == name);
+        let entry =
+            exact.or_else(|| listing.iter().find(|entry| entry.text().eq_ignore_ascii_case(name)));
+        real += entry.map_or(name, Word::text);
+        real += &step[name.len()..];
+    }
+    real
+}
+
+/// The paths that a word names, which may have wildcards. With no match, it stands for itself.
+pub(crate) fn matching(reader: &mut Reader<'_>, word: &Word, search: Search) -> Vec<Word> {
     let path = native(reader, word);
-    let text = path
-        .text()
-        .strip_suffix("*.*")
-        .map_or_else(|| path.text().to_owned(), |start| format!("{start}*"));
-    if !deep && !text.contains(['*', '?']) || text.starts_with("//") {
+    // On Windows, `*.*` also matches a name with no dot.
+    let text = match path.text().strip_suffix("*.*") {
+        Some(start) => format!("{start}*"),
+        None => path.text().to_owned(),
+    };
+    let is_plain = search == Search::InDirectory && !text.contains(['*', '?']);
+    let is_on_network = text.starts_with("//");
+    if is_plain || is_on_network {
         return vec![path];
     }
-    let (directory, name) = text.split_at(text.rfind('/').map_or(0, |at| at + 1));
-    let pattern = format!("{directory}{}{name}", if deep && name != "*" { "**/" } else { "" });
+
+    let (directory, name) = split_off_name(&text);
+    // The matches of `*` already hold all that is below them.
+    let descends = search == Search::AtAnyDepth && name != "*";
+    let pattern = if descends { format!("{directory}**/{name}") } else { text.clone() };
+    // Brackets are special to bash alone.
     let pattern = pattern.replace('[', "\\[").replace('(', "\\(");
     let found = glob::expand(reader, &pattern, glob::Options { hidden: true, caseless: true });
     if found.is_empty() {
         return vec![path];
     }
     found.into_iter().map(|found| Word::new(found).written_as(&text)).collect()
+}
+
+/// A path's directory, with its slash, and its last name.
+pub(crate) fn split_off_name(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }

@@ -1,0 +1,162 @@
+//! Statements: control flow, functions and assignments.
+
+use std::{mem, slice};
+
+use super::tree::{Piece, Statement, Token, all_tokens};
+use super::{PowerShell, Value, lowercase, unknown_value};
+use crate::Word;
+use crate::languages::windows::Runs;
+use crate::text::listed;
+
+/// The keywords that are followed by a header in brackets, a block, or both.
+const CONTROL_KEYWORDS: &str = "if elseif else foreach for while do until switch try catch finally \
+    trap begin process end param function filter";
+/// The keywords that may be followed by an ordinary pipeline.
+const JUMP_KEYWORDS: &str = "return throw exit break continue";
+
+impl PowerShell<'_, '_> {
+    /// Reads statements, and gives all that they output.
+    pub(super) fn statements(&mut self, statements: &[Statement<'_>]) -> Value {
+        if !self.reader.descend() {
+            return unknown_value();
+        }
+        let mut output = Vec::new();
+        for statement in statements {
+            if !self.reader.spend(64) {
+                break;
+            }
+            output.extend(self.statement(statement));
+            if self.stops_at_errors() && self.runs == Runs::Always {
+                self.directories.assume_success();
+            } else if !statement.guards_next {
+                self.directories.end_chain();
+            }
+        }
+        self.reader.ascend();
+        output
+    }
+
+    fn stops_at_errors(&self) -> bool {
+        self.variables.get("erroractionpreference").is_some_and(|value| lowercase(value) == "stop")
+    }
+
+    /// Reads statements that may not run.
+    pub(super) fn block(&mut self, statements: &[Statement<'_>]) -> Value {
+        let outer = mem::replace(&mut self.runs, Runs::Maybe);
+        let output = self.statements(statements);
+        self.runs = outer;
+        output
+    }
+
+    fn statement(&mut self, statement: &Statement<'_>) -> Value {
+        let Some(first) = statement.pipeline.first() else { return Vec::new() };
+        let tokens = self.control(&first.tokens);
+        let Some(equals) = tokens.iter().rposition(|token| token.is_mark("=")) else {
+            // What follows a keyword such as `return` may be a control statement itself.
+            let tokens = self.control(tokens);
+            return self.pipeline(statement, tokens);
+        };
+        let source = self.control(&tokens[equals + 1..]);
+        let value = self.pipeline(statement, source);
+        self.assign(&tokens[..equals], &value);
+        Vec::new()
+    }
+
+    /// Reads the control statements at the start of `tokens`, and gives what is left.
+    fn control<'t, 'a>(&mut self, mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+        while let [first, rest @ ..] = tokens {
+            let keyword = first.keyword();
+            if listed(JUMP_KEYWORDS, &keyword) {
+                return rest;
+            }
+            if !listed(CONTROL_KEYWORDS, &keyword) {
+                break;
+            }
+            // Each runs to the end of its block, except `param`, which has only its list.
+            let block = rest.iter().position(|token| matches!(token.pieces(), [Piece::Block(_)]));
+            let last = if keyword == "param" { Some(0) } else { block };
+            let (own, after) =
+                rest.split_at(last.map_or(rest.len(), |last| rest.len().min(last + 1)));
+            self.control_statement(&keyword, own);
+            tokens = after;
+        }
+        tokens
+    }
+
+    fn control_statement(&mut self, keyword: &str, tokens: &[Token<'_>]) {
+        let is_function = matches!(keyword, "function" | "filter");
+        let pieces: Vec<_> = tokens.iter().flat_map(Token::pieces).collect();
+        if is_function && let Some(Piece::Bare(name)) = pieces.first() {
+            self.functions.insert(name.to_lowercase());
+        }
+        for piece in pieces {
+            match piece {
+                Piece::Group(header) if keyword == "foreach" => self.bind_loop_variable(header),
+                Piece::Group(list) if keyword == "param" || is_function => self.parameters(list),
+                // The labels of its arms are values, and must not be read as commands.
+                Piece::Block(arms) if keyword == "switch" => {
+                    for token in all_tokens(arms) {
+                        self.word(token.pieces());
+                    }
+                }
+                Piece::Group(condition) => {
+                    self.statements(condition);
+                }
+                Piece::Block(body) => {
+                    self.block(body);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Reads `$x in …`, after which the variable holds every item at once.
+    fn bind_loop_variable(&mut self, header: &[Statement<'_>]) {
+        for statement in header {
+            let Some(first) = statement.pipeline.first() else { continue };
+            let items = self.pipeline(statement, first.tokens.get(2..).unwrap_or_default());
+            if let Some([Piece::Variable(name)]) = first.tokens.first().map(Token::pieces) {
+                self.variables.insert(name.clone(), items);
+            }
+        }
+    }
+
+    /// Reads a list of parameters, whose values only the caller knows.
+    fn parameters(&mut self, list: &[Statement<'_>]) {
+        for token in all_tokens(list) {
+            match token.pieces() {
+                [.., Piece::Variable(name)] => {
+                    self.variables.remove(name);
+                }
+                [Piece::Bare(attribute), ..] if attribute.starts_with('[') => {}
+                default => {
+                    self.word(default);
+                }
+            }
+        }
+    }
+
+    fn assign(&mut self, target: &[Token<'_>], value: &[Word]) {
+        let pieces: Vec<_> = target.iter().flat_map(Token::pieces).collect();
+        // `$x = …` or `[string]$x = …`, and not `$x += …`, `$x.y = …` or `$x, $y = …`.
+        let is_plain =
+            matches!(pieces[..], [Piece::Variable(_)] | [Piece::Bare(_), Piece::Variable(_)]);
+        for piece in pieces {
+            let Piece::Variable(name) = piece else {
+                self.word(slice::from_ref(piece));
+                continue;
+            };
+            let mut value = if is_plain { value.to_vec() } else { unknown_value() };
+            let may_keep_old_value = self.runs == Runs::Maybe || !is_plain;
+            if may_keep_old_value {
+                value.extend(self.variables.remove(name).unwrap_or_default());
+            }
+            self.reader.spend(64 * value.len());
+            if let Some(name) = name.strip_prefix("env:") {
+                let exported = if let [only] = &value[..] { only.clone() } else { Word::unknown() };
+                self.reader.scope.environment.insert(name.to_uppercase(), exported);
+            }
+            self.variables.insert(name.clone(), value);
+        }
+    }
+}
