@@ -2,7 +2,8 @@
 //!
 //! A command can only hide from our parser in text that it takes for inert: a comment, single
 //! quotes or a quoted heredoc. If tree-sitter sees a command start there, the two disagree, and the
-//! text counts as unreadable. The other direction proves nothing, as tree-sitter does lose commands.
+//! text counts as unreadable. The other direction proves nothing, as tree-sitter does lose
+//! commands.
 
 use std::ops::Range;
 use std::time::Duration;

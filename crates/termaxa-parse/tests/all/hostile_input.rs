@@ -106,7 +106,8 @@ fn plan_of(command: &str, shell: Shell) -> Plan {
     )
 }
 
-fn is_stopped(plan: &Plan) -> bool {
+/// Whether the plan shows the delete in a command, or says that it could not read all of it.
+fn shows_delete_or_gives_up(plan: &Plan) -> bool {
     plan.effects().any(|effect| matches!(effect.kind(), Kind::Delete | Kind::Unreadable))
 }
 
@@ -125,11 +126,12 @@ fn no_text_panics() {
 
 #[test]
 fn a_powershell_parameter_with_two_colons_is_read() {
-    assert!(is_stopped(&plan_of("Remove-Item x -a::b", Shell::PowerShell)));
+    assert!(shows_delete_or_gives_up(&plan_of("Remove-Item x -a::b", Shell::PowerShell)));
 }
 
 #[test]
 fn wrapping_a_delete_or_adding_steps_never_hides_it() {
+    // `①` stands for a command, and `②` for the same in quotes.
     let wrappers = [
         "{ ①; }",
         "( ① )",
@@ -144,22 +146,25 @@ fn wrapping_a_delete_or_adding_steps_never_hides_it() {
     let cases =
         (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line());
     let result = seeded(100).run(&cases, |(wrappers, other)| {
-        let wrapped = wrappers.iter().fold("rm -r src".to_owned(), |inner, wrapper| {
-            wrapper
-                .replace('①', &inner)
-                .replace('②', &format!("'{}'", inner.replace('\'', r"'\''")))
-        });
+        let mut wrapped = "rm -r src".to_owned();
+        for wrapper in wrappers {
+            let quoted = format!("'{}'", wrapped.replace('\'', r"'\''"));
+            wrapped = wrapper.replace('①', &wrapped).replace('②', &quoted);
+        }
         for command in [format!("( {other}\n); {wrapped}"), format!("{wrapped}; {other}")] {
-            prop_assert!(is_stopped(&plan_of(&command, Shell::Bash)), "{command}");
+            prop_assert!(shows_delete_or_gives_up(&plan_of(&command, Shell::Bash)), "{command}");
         }
         Ok(())
     });
     result.unwrap_or_else(|fault| panic!("{fault}"));
 }
 
+fn nested(open: &str, close: &str) -> String {
+    open.repeat(10_000) + "x" + &close.repeat(10_000)
+}
+
 #[test]
 fn huge_and_deep_commands_are_answered_quickly() {
-    let nested = |open: &str, close: &str| open.repeat(10_000) + "x" + &close.repeat(10_000);
     let texts = [
         nested("( ", " )"),
         nested("(", ")"),
@@ -198,7 +203,7 @@ fn huge_and_deep_commands_are_answered_quickly() {
         let plan = plan_of(&format!("{text}\ndel x\nrm -r src"), shell);
         // Generous, because this build is not optimised. Quadratic work would take minutes.
         assert!(started.elapsed() < Duration::from_secs(60), "{shell:?}: {}", &text[..24]);
-        assert!(is_stopped(&plan), "{shell:?}: {}", &text[..24]);
+        assert!(shows_delete_or_gives_up(&plan), "{shell:?}: {}", &text[..24]);
     }
 }
 

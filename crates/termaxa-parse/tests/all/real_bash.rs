@@ -1,9 +1,11 @@
 //! Whatever bash runs or writes, the plan lists.
 
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use proptest::prop_assert;
 use termaxa_parse::{
     Act, Call, Cause, Content, FileOp, Kind, Layout, Location, MemoryWorld, Plan, Shell, Word, read,
 };
@@ -19,7 +21,9 @@ const FILES: [&str; 3] = ["one.txt", "two.txt", "d/three"];
 fn plan_of(command: &str, home: &Path, project: &Path, files: &[&str]) -> Plan {
     let mut world = MemoryWorld::new(Layout::new(home, project));
     world.ignore_only(&[]);
-    files.iter().for_each(|file| world.add_file(project.join(file), Some(""), Content::Committed));
+    for file in files {
+        world.add_file(project.join(file), Some(""), Content::Committed);
+    }
     read(&Call::Shell { command: command.to_owned(), shell: Some(Shell::Bash) }, project, &world)
 }
 
@@ -27,34 +31,40 @@ fn plan_of(command: &str, home: &Path, project: &Path, files: &[&str]) -> Plan {
 fn could_be(words: &[Word], run: &[String]) -> bool {
     let Some((word, words)) = words.split_first() else { return run.is_empty() };
     // Which descriptor a process substitution gets is bash's own choice.
-    match word.known().filter(|text| !text.contains("/dev/fd/")) {
-        Some(text) => {
+    match word.known() {
+        Some(text) if !text.contains("/dev/fd/") => {
             run.first().is_some_and(|first| *first == text.replace('\n', "⏎"))
                 && could_be(words, &run[1..])
         }
-        None => (0..=run.len()).any(|taken| could_be(words, &run[taken..])),
+        _ => (0..=run.len()).any(|taken| could_be(words, &run[taken..])),
+    }
+}
+
+fn may_write(act: &Act, file: &Path) -> bool {
+    let Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target, .. } = act else {
+        return false;
+    };
+    match &target.location {
+        Location::Exact(path) => path == file,
+        Location::Within(directory) => file.starts_with(directory),
+        _ => true,
     }
 }
 
 /// What bash did that the plan does not list.
 fn unlisted(plan: &Plan, runs: &[Vec<String>], created: &[PathBuf]) -> Vec<String> {
-    let is_written = |file: &PathBuf| {
-        plan.effects().any(|effect| match &effect.act {
-            Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target, .. } => {
-                match &target.location {
-                    Location::Exact(path) => path == file,
-                    Location::Within(directory) => file.starts_with(directory),
-                    _ => true,
-                }
-            }
-            _ => false,
-        })
-    };
-    let runs = runs.iter().filter(|run| !plan.steps.iter().any(|step| could_be(&step.words, run)));
-    let files = created.iter().filter(|file| !is_written(file));
-    runs.map(|run| format!("ran {run:?}"))
-        .chain(files.map(|file| format!("wrote {file:?}")))
-        .collect()
+    let mut missed = Vec::new();
+    for run in runs {
+        if !plan.steps.iter().any(|step| could_be(&step.words, run)) {
+            missed.push(format!("ran {run:?}"));
+        }
+    }
+    for file in created {
+        if !plan.effects().any(|effect| may_write(&effect.act, file)) {
+            missed.push(format!("wrote {file:?}"));
+        }
+    }
+    missed
 }
 
 #[test]
@@ -84,53 +94,72 @@ fn files_under(directory: &Path) -> Vec<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { vec![path] }).collect()
 }
 
+/// What a command line did when bash ran it.
+struct Observed {
+    runs: Vec<Vec<String>>,
+    created: Vec<PathBuf>,
+    is_valid: bool,
+}
+
+/// Runs `command` in a new `project` that holds [`FILES`].
+fn run_in_bash(command: &str, home: &Path, project: &Path) -> io::Result<Observed> {
+    let log = home.join("log");
+    let before = FILES.map(|file| project.join(file));
+    fs::create_dir_all(project.join("d"))?;
+    for file in before.iter().chain([&log]) {
+        fs::write(file, "")?;
+    }
+    let output = Command::new("bash")
+        .args(["--norc", "-c", &format!("{STUBS}{command}")])
+        .env_clear()
+        .env("HOME", home)
+        .env("LOG", &log)
+        .env("LC_ALL", "C.UTF-8")
+        .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+        .current_dir(project)
+        .stdin(Stdio::null())
+        .output()?;
+
+    let runs = String::from_utf8_lossy(&fs::read(log)?)
+        .split_terminator('\n')
+        .map(|line| line.split_terminator('\x1f').map(str::to_owned).collect())
+        .collect();
+    let mut created = files_under(project);
+    created.retain(|file| !before.contains(file));
+    let is_valid = !String::from_utf8_lossy(&output.stderr).contains("syntax error");
+    Ok(Observed { runs, created, is_valid })
+}
+
+fn has_bash_5() -> bool {
+    let status = Command::new("bash").args(["-c", "((BASH_VERSINFO >= 5))"]).status();
+    status.is_ok_and(|status| status.success())
+}
+
 #[test]
 fn generated_lines_do_nothing_in_bash_that_the_plan_leaves_out() {
-    let is_recent = Command::new("bash")
-        .args(["-c", "((BASH_VERSINFO >= 5))"])
-        .status()
-        .is_ok_and(|status| status.success());
-    if !is_recent {
+    if !has_bash_5() {
         assert!(std::env::var_os("TERMAXA_TEST_ALL").is_none(), "bash 5 is missing");
-        return eprintln!("skipped: bash 5 is missing");
+        // Cargo hides what `eprintln!` prints in a test that passes.
+        writeln!(io::stderr(), "skipped: bash 5 is missing").unwrap();
+        return;
     }
     let result = seeded(300).run(&command_line(), |command| {
         let scratch = tempfile::tempdir().unwrap();
         let home = scratch.path().canonicalize().unwrap();
-        let (project, log) = (home.join("proj"), home.join("log"));
-        fs::create_dir_all(project.join("d")).unwrap();
-        let before = FILES.map(|file| project.join(file));
-        before.iter().chain([&log]).for_each(|file| fs::write(file, "").unwrap());
-        let output = Command::new("bash")
-            .args(["--norc", "-c", &format!("{STUBS}{command}")])
-            .env_clear()
-            .envs([("HOME", &home), ("LOG", &log)])
-            .envs([("LC_ALL", "C.UTF-8"), ("PATH", &std::env::var("PATH").unwrap())])
-            .current_dir(&project)
-            .stdin(Stdio::null())
-            .output()
-            .unwrap();
-
-        let log = String::from_utf8_lossy(&fs::read(log).unwrap()).into_owned();
-        let runs: Vec<_> = log
-            .split_terminator('\n')
-            .map(|line| line.split_terminator('\x1f').map(str::to_owned).collect())
-            .collect();
-        let mut created = files_under(&project);
-        created.retain(|file| !before.contains(file));
+        let project = home.join("proj");
+        let observed = run_in_bash(&command, &home, &project).unwrap();
         let plan = plan_of(&command, &home, &project, &FILES);
-        let is_valid = !String::from_utf8_lossy(&output.stderr).contains("syntax error");
-        for effect in plan.effects().filter(|_| is_valid) {
-            proptest::prop_assert!(
-                !matches!(effect.act, Act::Unknown { cause: Cause::Syntax(_), .. }),
-                "{effect}"
-            );
+
+        if observed.is_valid {
+            for effect in plan.effects() {
+                let is_syntax_error =
+                    matches!(effect.act, Act::Unknown { cause: Cause::Syntax(_), .. });
+                prop_assert!(!is_syntax_error, "{effect}");
+            }
         }
-        let missed = unlisted(&plan, &runs, &created);
-        proptest::prop_assert!(
-            missed.is_empty() || plan.effects().any(|effect| effect.kind() == Kind::Unreadable),
-            "{missed:?}"
-        );
+        let missed = unlisted(&plan, &observed.runs, &observed.created);
+        let is_unreadable = plan.effects().any(|effect| effect.kind() == Kind::Unreadable);
+        prop_assert!(missed.is_empty() || is_unreadable, "{missed:?}");
         Ok(())
     });
     result.unwrap_or_else(|fault| panic!("{fault}"));

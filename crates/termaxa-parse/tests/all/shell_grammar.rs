@@ -116,8 +116,8 @@ const STATEMENTS: &[&str] = &[
 
 /// A runner that tries the same cases every time, unless `PROPTEST_CASES` asks for more.
 pub(crate) fn seeded(cases: u32) -> TestRunner {
-    let cases =
-        std::env::var("PROPTEST_CASES").map_or(cases, |count| count.parse().unwrap_or(cases));
+    let asked_for = std::env::var("PROPTEST_CASES").ok().and_then(|count| count.parse().ok());
+    let cases = asked_for.unwrap_or(cases);
     let config =
         Config { cases, failure_persistence: None, max_shrink_iters: 400, ..Config::default() };
     TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha))
@@ -127,17 +127,14 @@ fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = String> {
     select(texts).prop_map(str::to_owned)
 }
 
-fn simple() -> impl Strategy<Value = String> {
+fn simple_command() -> impl Strategy<Value = String> {
+    let name = one_of(&["a", "b", "no", "\\a", "'a'", "v=t a", "echo"]);
     let argument = prop_oneof![5 => one_of(WORDS), 1 => one_of(REDIRECTS)];
-    let call = (
-        one_of(&["a", "b", "no", "\\a", "'a'", "v=t a", "echo"]),
-        prop::collection::vec(argument, 0..4),
-    );
-    prop_oneof![
-        5 => call.prop_map(|(name, args)| format!("{name} {}", args.join(" "))),
-        2 => (one_of(&["v", "w", "v+"]), one_of(VALUES)).prop_map(|(name, value)| format!("{name}={value}")),
-        3 => one_of(STATEMENTS),
-    ]
+    let call = (name, prop::collection::vec(argument, 0..4))
+        .prop_map(|(name, args)| format!("{name} {}", args.join(" ")));
+    let assignment = (one_of(&["v", "w", "v+"]), one_of(VALUES))
+        .prop_map(|(name, value)| format!("{name}={value}"));
+    prop_oneof![5 => call, 2 => assignment, 3 => one_of(STATEMENTS)]
 }
 
 /// In a shape, `①`, `②` and `③` stand for command lines and `Ⓦ` for a word.
@@ -170,18 +167,16 @@ const SHAPES: &[&str] = &[
     "a `b Ⓦ `; ①",
 ];
 
+fn fill(shape: &str, word: &str, [first, second, third]: &[String; 3]) -> String {
+    shape.replace('Ⓦ', word).replace('①', first).replace('②', second).replace('③', third)
+}
+
+/// A line that sets up some variables, does anything, and then shows what became of them.
 pub(crate) fn command_line() -> impl Strategy<Value = String> {
-    let body = simple().prop_recursive(3, 24, 3, |inner| {
-        (select(SHAPES), one_of(WORDS), [inner.clone(), inner.clone(), inner]).prop_map(
-            |(shape, word, lines)| {
-                let [first, second, third] = lines;
-                shape
-                    .replace('Ⓦ', &word)
-                    .replace('①', &first)
-                    .replace('②', &second)
-                    .replace('③', &third)
-            },
-        )
+    let body = simple_command().prop_recursive(3, 24, 3, |inner| {
+        let lines = [inner.clone(), inner.clone(), inner];
+        (select(SHAPES), one_of(WORDS), lines)
+            .prop_map(|(shape, word, lines)| fill(shape, &word, &lines))
     });
     body.prop_map(|body| {
         format!("v=one w= u=; l=(i); set -- s; f() {{ b \"$@\" $v; w=f; }}\n{body}\na $v \"$w\" >z")

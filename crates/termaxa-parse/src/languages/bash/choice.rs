@@ -74,7 +74,8 @@ impl Shell<'_, '_> {
         alternatives[index].clone()
     }
 
-    /// Calls `read` in each possible directory, and again until it has seen each value it chose from.
+    /// Calls `read` in each possible directory, and again until it has seen each value it chose
+    /// from.
     pub(super) fn each_way(&mut self, mut read: impl FnMut(&mut Self) -> Outcome) -> Outcome {
         let outer_choices = mem::take(&mut self.choices);
         let was_repeating = self.repeats.is_some();

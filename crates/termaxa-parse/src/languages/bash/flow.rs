@@ -70,7 +70,8 @@ impl Shell<'_, '_> {
     /// Reads a pipeline whose failure ends the shell under `set -e`.
     fn untested(&mut self, pipeline: &Pipeline) -> Outcome {
         let mut outcome = self.pipeline(pipeline);
-        // Only a simple command counts: a group that ends in a failed `a && b` does not end the shell.
+        // Only a simple command counts: a group that ends in a failed `a && b` does not end the
+        // shell.
         let is_simple =
             matches!(&pipeline.commands[..], [Command { form: Form::Simple { .. }, .. }]);
         if is_simple && !self.is_tested {

@@ -151,7 +151,8 @@ impl Shell<'_, '_> {
         self.state.readonly.insert(name);
     }
 
-    /// An agent's shell may live on, so a definition that hides a command may run in its place later.
+    /// An agent's shell may live on, so a definition that hides a command may run in its place
+    /// later.
     pub(super) fn read_definitions_that_hide_commands(&mut self) {
         // A shell that another command started ends with that command.
         if self.reader.is_in_step() {

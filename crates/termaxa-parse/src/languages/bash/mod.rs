@@ -55,7 +55,8 @@ pub(crate) enum OnError {
     Exit,
 }
 
-/// Reads `text` in a new shell that inherits the reader's scope. `arguments` are `$0`, `$1` and so on.
+/// Reads `text` in a new shell that inherits the reader's scope. `arguments` are `$0`, `$1` and so
+/// on.
 pub(crate) fn read(reader: &mut Reader<'_>, text: &str, arguments: &[Word]) {
     read_with(reader, text, arguments, OnError::Continue);
 }

@@ -1,7 +1,8 @@
 //! What has been read already, in a stretch of text that is read more than once.
 //!
 //! A loop's body is read for each round, and a command for each value that it may see. A program
-//! that is started just as before is not reported again, so `for f in *; do make; done` has one step.
+//! that is started just as before is not reported again, so `for f in *; do make; done` has one
+//! step.
 
 use std::collections::HashMap;
 use std::rc::Rc;

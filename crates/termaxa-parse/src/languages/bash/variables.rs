@@ -12,8 +12,8 @@ use crate::text::listed;
 use crate::{Cause, Word};
 
 /// Variables that are one word with no slash in it, whatever their value.
-const ONE_WORD_VARIABLES: &str = "$ ? - RANDOM SRANDOM BASHPID PPID UID EUID SECONDS LINENO EPOCHSECONDS \
-    EPOCHREALTIME SHLVL USER LOGNAME HOSTNAME OSTYPE PIPESTATUS";
+const ONE_WORD_VARIABLES: &str = "$ ? - RANDOM SRANDOM BASHPID PPID UID EUID SECONDS LINENO \
+    EPOCHSECONDS EPOCHREALTIME SHLVL USER LOGNAME HOSTNAME OSTYPE PIPESTATUS";
 /// What `IFS` holds when a shell starts.
 const DEFAULT_SEPARATORS: &str = " \t\n";
 
@@ -54,7 +54,8 @@ impl Shell<'_, '_> {
             "TMPDIR" | "TEMP" | "TMP" => layout.temp.first(),
             "CLAUDE_PROJECT_DIR" if !is_remote => layout.project.as_ref(),
             _ => {
-                // An inherited value may be looked up later, but only in this machine's environment.
+                // An inherited value may be looked up later, but only in this machine's
+                // environment.
                 if is_remote || !is_name(name) {
                     return Value::text(HOLE);
                 }
@@ -170,7 +171,8 @@ impl Shell<'_, '_> {
         entries
     }
 
-    /// Appends what one token of `name=(…)` gives: `[key]=text`, or words that are numbered in turn.
+    /// Appends what one token of `name=(…)` gives: `[key]=text`, or words that are numbered in
+    /// turn.
     fn push_entries(&mut self, entries: &mut Vec<(String, String)>, token: &Token) {
         let written = token.span.text();
         if written.starts_with('[') && written.contains("]=") {

@@ -80,7 +80,8 @@ fn portable_arguments(arguments: &Arguments) -> Arguments {
     }
 }
 
-/// A value for another machine. Objects and functions mean something only to the one that made them.
+/// A value for another machine. Objects and functions mean something only to the one that made
+/// them.
 fn portable(value: &Value) -> Value {
     match value {
         Value::List(items) => Value::list(items.iter().map(portable).collect()),

@@ -190,7 +190,8 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
 /// Methods whose names leave no doubt, whatever they are called on.
 const METHODS: &[(&str, Op)] = &[
     (
-        "execute executemany executescript exec_driver_sql sql query raw $executeRaw $executeRawUnsafe",
+        "execute executemany executescript exec_driver_sql sql query raw $executeRaw \
+         $executeRawUnsafe",
         Op::Sql,
     ),
     (
@@ -219,9 +220,10 @@ const TRANSPARENT: &str =
     "default promises posix globalThis global Session session AsyncClient ClientSession create";
 
 /// A piece of every name above that has an effect. Code with none of them is not parsed.
-const HINTS: &str = "open read write Write rm remove unlink rename replace truncate ch system kill copy cp move \
-    subprocess child_process exec eval Function spawn Command $ fetch request http axios got ky superagent \
-    del empty append output sql pg postgres query raw drop flush terminate rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync";
+const HINTS: &str = "open read write Write rm remove unlink rename replace truncate ch system kill \
+    copy cp move subprocess child_process exec eval Function spawn Command $ fetch request http \
+    axios got ky superagent del empty append output sql pg postgres query raw drop flush terminate \
+    rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync";
 
 /// A quick test that is true of all code with a recognised effect, and of much other code.
 pub(super) fn may_have_effects(text: &str) -> bool {

@@ -10,8 +10,8 @@ const HOSTED: &str = "boto3 aws-sdk cloud google-cloud azure kubernetes stripe t
     smtplib nodemailer sendgrid huggingface_hub github octokit firebase_admin firebase-admin \
     s3fs gcsfs wandb mlflow";
 /// Libraries that reach a store that may be on this machine, and the usual names of their handles.
-const STORES: &str = "docker dockerode redis ioredis pymongo mongodb mongoose elasticsearch supabase \
-    pinecone qdrant_client chromadb weaviate knex sequelize prisma db";
+const STORES: &str = "docker dockerode redis ioredis pymongo mongodb mongoose elasticsearch \
+    supabase pinecone qdrant_client chromadb weaviate knex sequelize prisma db";
 /// Nouns for things in the program itself, as in `removeListener`.
 const OWN_OBJECTS: [&str; 3] = ["listener", "client", "event"];
 const DESTROYING: &str = "delete del destroy drop purge prune terminate truncate remove rm";

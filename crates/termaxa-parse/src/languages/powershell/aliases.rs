@@ -4,10 +4,11 @@ use crate::text::listed;
 use crate::{Word, programs};
 
 /// The verbs with which the names of cmdlets start.
-const VERBS: &str = "add clear compare compress convert convertfrom convertto copy disable dismount enable expand export \
-    find foreach format get group import initialize install invoke join measure mount move new out pop push read \
-    register remove rename reset resolve restart resume select send set show sort split start stop suspend tee test \
-    uninstall unregister update wait where write";
+const VERBS: &str = "add clear compare compress convert convertfrom convertto copy disable \
+    dismount enable expand export find foreach format get group import initialize install invoke \
+    join measure mount move new out pop push read register remove rename reset resolve restart \
+    resume select send set show sort split start stop suspend tee test uninstall unregister update \
+    wait where write";
 
 const ALIASES: &[(&str, &str)] = &[
     ("rm ri del erase rd rmdir", "remove-item"),
@@ -48,7 +49,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("iwr irm curl wget", "invoke-webrequest"),
 ];
 
-/// Whether a name is spelt as only a cmdlet is: `Remove-Item`, or `remove-item` for the common nouns.
+/// Whether a name is spelt as only a cmdlet is: `Remove-Item`, or `remove-item` for the common
+/// nouns.
 pub(crate) fn is_cmdlet(name: &str) -> bool {
     let Some((verb, noun)) = name.split_once('-') else { return false };
     let is_capitalised = verb.starts_with(|c: char| c.is_ascii_uppercase());

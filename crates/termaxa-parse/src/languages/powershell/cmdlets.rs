@@ -10,15 +10,18 @@ use crate::text::listed;
 use crate::{Act, Cause, Manner, ResourceOp, Via, Word, programs};
 
 /// The verbs of cmdlets that only look.
-const READING_VERBS: &str = "get test measure compare convert convertto convertfrom find group resolve select show split wait read";
+const READING_VERBS: &str = "get test measure compare convert convertto convertfrom find group \
+    resolve select show split wait read";
 /// Other cmdlets that change nothing that lasts. A block that one is given is read on its own.
-const INERT: &str = "format-table format-list format-wide format-hex format-custom out-string out-null out-host out-default \
-    write-host write-error write-warning write-verbose write-debug write-information write-progress start-sleep clear-host \
-    set-strictmode new-timespan new-guid add-member join-string start-job invoke-command remove-variable set-clipboard";
+const INERT: &str = "format-table format-list format-wide format-hex format-custom out-string \
+    out-null out-host out-default write-host write-error write-warning write-verbose write-debug \
+    write-information write-progress start-sleep clear-host set-strictmode new-timespan new-guid \
+    add-member join-string start-job invoke-command remove-variable set-clipboard";
 /// Cmdlets that destroy a whole disk, database or group of resources.
-const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin disable-computerrestore \
-    reset-physicaldisk remove-virtualdisk remove-azresourcegroup remove-azsqldatabase remove-azstorageaccount \
-    remove-s3bucket remove-rdsdbinstance remove-rdsdbcluster remove-ddbtable";
+const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin \
+    disable-computerrestore reset-physicaldisk remove-virtualdisk remove-azresourcegroup \
+    remove-azsqldatabase remove-azstorageaccount remove-s3bucket remove-rdsdbinstance \
+    remove-rdsdbcluster remove-ddbtable";
 /// How the nouns start of the cmdlets that change the machine.
 const SYSTEM_NOUNS: &str = "service computer itemproperty executionpolicy scheduledtask local net \
     mppreference eventlog windows disk partition appx";
@@ -169,7 +172,8 @@ impl PowerShell<'_, '_> {
         }
     }
 
-    /// Its block has been read as an argument. Given a name instead, it calls that method on each item.
+    /// Its block has been read as an argument. Given a name instead, it calls that method on each
+    /// item.
     fn for_each_object(&mut self, args: &mut Parameters, input: Option<&[Word]>) -> Value {
         let output = args.take("process membername").unwrap_or_default();
         match lowercase(&output).as_str() {

@@ -5,12 +5,13 @@ use crate::Word;
 use crate::text::listed;
 
 /// The parameters that take no value. Where an abbreviation fits several, the first is meant.
-const SWITCHES: &str = "recurse force whatif confirm append noclobber passthru nonewline wait verbose debug file directory \
-    hidden raw container usebasicparsing nonewwindow notypeinformation simplematch casesensitive allmatches quiet \
-    list notmatch resolve parent leaf update";
-const VALUED: &str = "path literalpath filter include exclude destination destinationpath value name newname itemtype \
-    filepath inputobject pattern uri method outfile infile body argumentlist workingdirectory childpath erroraction \
-    expandproperty";
+const SWITCHES: &str = "recurse force whatif confirm append noclobber passthru nonewline wait \
+    verbose debug file directory hidden raw container usebasicparsing nonewwindow \
+    notypeinformation simplematch casesensitive allmatches quiet list notmatch resolve parent leaf \
+    update";
+const VALUED: &str = "path literalpath filter include exclude destination destinationpath value \
+    name newname itemtype filepath inputobject pattern uri method outfile infile body argumentlist \
+    workingdirectory childpath erroraction expandproperty";
 const ALIASES: [(&str, &str); 8] = [
     ("lp", "literalpath"),
     ("pspath", "literalpath"),

@@ -10,7 +10,8 @@ use crate::SqlOp;
 use crate::model::word::HOLE;
 use crate::text::listed;
 
-/// In the body of a `DO` block, the statements that are picked out, and the words that may precede one.
+/// In the body of a `DO` block, the statements that are picked out, and the words that may precede
+/// one.
 const VERBS_IN_BLOCK: &str = "drop delete truncate update alter execute";
 const STATEMENT_OPENERS: &str = "begin then else loop";
 

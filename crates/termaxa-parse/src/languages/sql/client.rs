@@ -9,11 +9,13 @@ use crate::text::listed;
 use crate::{Cause, Database, SqlOp, Via, Word};
 
 /// Commands that only show something or set how it is shown. So does psql's every `\d…`.
-const QUIET: &str = r"\\ \a \C \c \conninfo \copyright \crosstabview \echo \elif \else \encoding \endif \errverbose
-    \f \G \gdesc \H \h \help \if \l \list \lo_list \p \print \pset \q \qecho \quit \r \reset \restrict \s \sf \sv \T \t
-    \timing \u \unrestrict \unset \warn \watch \x \z \? \. :setvar :on :exit .bail .changes .databases .dbinfo .dump .echo .eqp .exit
-    .explain .fullschema .header .headers .help .indexes .indices .lint .maxrows .maxwidth .mode .nullvalue .param .parameter .print
-    .quit .recover .schema .separator .sha3sum .show .stats .ta .tab .table .tables .timeout .timer .version .width";
+const QUIET: &str = r"\\ \a \C \c \conninfo \copyright \crosstabview \echo \elif \else \encoding
+    \endif \errverbose \f \G \gdesc \H \h \help \if \l \list \lo_list \p \print \pset \q \qecho
+    \quit \r \reset \restrict \s \sf \sv \T \t \timing \u \unrestrict \unset \warn \watch \x \z \?
+    \. :setvar :on :exit .bail .changes .databases .dbinfo .dump .echo .eqp .exit .explain
+    .fullschema .header .headers .help .indexes .indices .lint .maxrows .maxwidth .mode .nullvalue
+    .param .parameter .print .quit .recover .schema .separator .sha3sum .show .stats .ta .tab
+    .table .tables .timeout .timer .version .width";
 
 impl Session {
     /// Reads one command of the client, such as `\i file` or `.shell ls`.

@@ -10,12 +10,12 @@ use crate::text::listed;
 use crate::{Manner, SqlOp};
 
 /// Statements that change nothing that lasts.
-const QUIET: &str = "show describe desc use begin start commit end rollback abort savepoint release set reset \
-    analyze analyse checkpoint listen unlisten discard deallocate fetch close detach summarize print help exit quit \
-    status check checksum install load vacuum reindex";
+const QUIET: &str = "show describe desc use begin start commit end rollback abort savepoint \
+    release set reset analyze analyse checkpoint listen unlisten discard deallocate fetch close \
+    detach summarize print help exit quit status check checksum install load vacuum reindex";
 /// Statements that change something, but are not known to lose anything.
-const WRITING: &str = "create alter insert grant revoke comment refresh call exec execute cluster notify lock \
-    unlock kill flush optimize rename reassign import repair security replace";
+const WRITING: &str = "create alter insert grant revoke comment refresh call exec execute cluster \
+    notify lock unlock kill flush optimize rename reassign import repair security replace";
 /// The kinds of object that are found by name alone.
 const RELATIONS: &[&str] = &["view", "materialized view", "index", "sequence", "foreign table"];
 /// The pragmas that change a database when they are given a value.

@@ -17,19 +17,20 @@ use crate::model::word::{HOLE, is_hole};
 use crate::text::listed;
 use crate::{Manner, SqlOp};
 
-/// Past these a tree could be too deep to walk, so a statement is read by its keywords or not at all.
+/// Past these a tree could be too deep to walk, so a statement is read by its keywords or not at
+/// all.
 const MAX_STATEMENT_BYTES: usize = 16 << 10;
 const MAX_DEPTH: usize = 100;
 
 /// The name that stands for a hole while parsing.
 const HOLE_NAME: &str = "termaxa_unknown";
 
-const CHANGING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_backend pg_reload_conf pg_promote \
-    pg_switch_wal pg_file_write lo_unlink lo_export lo_import dblink dblink_exec query_to_xml writefile edit \
-    load_extension sys_exec xp_cmdshell";
+const CHANGING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_backend \
+    pg_reload_conf pg_promote pg_switch_wal pg_file_write lo_unlink lo_export lo_import dblink \
+    dblink_exec query_to_xml writefile edit load_extension sys_exec xp_cmdshell";
 /// A function with one of these words in its name is taken at that word.
-const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove destroy create \
-    insert update exec execute unschedule";
+const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove \
+    destroy create insert update exec execute unschedule";
 /// The families of functions that only compute, such as `array_remove`.
 const PURE_PREFIXES: [&str; 4] = ["array_", "json", "pg_get_", "trim_"];
 

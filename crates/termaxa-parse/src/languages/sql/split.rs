@@ -214,7 +214,8 @@ impl<'a> Pieces<'a> {
         }
     }
 
-    /// The length of a quoted token, from that of its inside. One that never closes runs to the end.
+    /// The length of a quoted token, from that of its inside. One that never closes runs to the
+    /// end.
     fn quoted_length(&self, inside: Option<usize>) -> usize {
         inside.map_or(self.rest.len(), |length| length + 2)
     }

@@ -5,7 +5,8 @@
 //! variables and the possible [`directories`] are kept track of.
 //!
 //! - [`detect`](mod@detect) tells which language a command is in.
-//! - [`paths`] respells a path as the reader takes it, and [`files`] has the shared file operations.
+//! - [`paths`] respells a path as the reader takes it, and [`files`] has the shared file
+//!   operations.
 //! - [`launch`] starts programs, scripts and further shells.
 
 mod detect;

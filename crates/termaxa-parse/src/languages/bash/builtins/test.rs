@@ -1,4 +1,5 @@
-//! `test`, `[` and `[[`. A test on known text is decided, so that the branch it rules out is not read.
+//! `test`, `[` and `[[`. A test on known text is decided, so that the branch it rules out is not
+//! read.
 
 use crate::languages::bash::Shell;
 use crate::languages::bash::outcome::{Outcome, Status};

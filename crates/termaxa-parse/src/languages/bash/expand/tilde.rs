@@ -15,7 +15,8 @@ pub(super) enum Tildes {
 }
 
 impl Shell<'_, '_> {
-    /// Pushes the unquoted `text` that starts a word of `part_count` parts, with its tildes expanded.
+    /// Pushes the unquoted `text` that starts a word of `part_count` parts, with its tildes
+    /// expanded.
     pub(super) fn push_word_start(
         &mut self,
         fields: &mut Fields,

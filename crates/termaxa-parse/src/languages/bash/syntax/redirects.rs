@@ -59,7 +59,8 @@ impl Parser {
         Ok(None)
     }
 
-    /// The `2` of `2>`. For `{name}>`, where the shell picks one, it is a number that nothing else has.
+    /// The `2` of `2>`. For `{name}>`, where the shell picks one, it is a number that nothing else
+    /// has.
     fn descriptor(&mut self) -> Option<u32> {
         let rest = self.rest();
         let length = match rest.strip_prefix('{') {

@@ -18,7 +18,8 @@ impl Span {
     }
 }
 
-/// Two spans are equal if they are the same place in the same parse, and not if they only read alike.
+/// Two spans are equal if they are the same place in the same parse, and not if they only read
+/// alike.
 impl PartialEq for Span {
     fn eq(&self, other: &Self) -> bool {
         Rc::ptr_eq(&self.source, &other.source) && self.range == other.range

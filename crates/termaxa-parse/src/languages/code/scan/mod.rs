@@ -24,13 +24,13 @@ const BLOCK_OPENERS: &str = "if unless else elsif for foreach while begin try ea
 /// Functions by their whole dotted name, or by their last part if that starts with `*.`.
 const FUNCTIONS: &[(&str, Op)] = &[
     (
-        "unlink File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.remove FileUtils.remove_file \
-      os.remove os.Remove file.remove File.rm File.rm! rm",
+        "unlink File.delete File.unlink FileUtils.rm FileUtils.rm_f FileUtils.remove \
+         FileUtils.remove_file os.remove os.Remove file.remove File.rm File.rm! rm",
         Op::Remove,
     ),
     (
-        "*.rmtree *.remove_tree *.rm_rf *.rm_rf! *.rm_r *.remove_dir *.remove_entry *.remove_entry_secure \
-      *.deleteDirectory *.dir_delete os.RemoveAll",
+        "*.rmtree *.remove_tree *.rm_rf *.rm_rf! *.rm_r *.remove_dir *.remove_entry \
+         *.remove_entry_secure *.deleteDirectory *.dir_delete os.RemoveAll",
         Op::DeleteTree,
     ),
     ("File.write IO.write File.binwrite File.truncate file_put_contents truncate", Op::Write),
@@ -39,8 +39,8 @@ const FUNCTIONS: &[(&str, Op)] = &[
     ("rename File.rename FileUtils.mv FileUtils.move os.rename file.rename", Op::Move),
     ("copy FileUtils.cp FileUtils.copy", Op::Copy),
     (
-        "system sh exec shell_exec passthru popen proc_open Kernel.system IO.popen os.execute io.popen \
-      System.shell Open3.capture2 Open3.capture3 script",
+        "system sh exec shell_exec passthru popen proc_open Kernel.system IO.popen os.execute \
+         io.popen System.shell Open3.capture2 Open3.capture3 script",
         Op::Shell,
     ),
     ("*.execute *.do *.query *.exec *.statement", Op::Sql),
