@@ -11,7 +11,7 @@ use std::collections::BTreeMap;
 use std::error::Error;
 
 use termaxa_parse::{Content, Shell};
-use termaxa_policy::{Action, Call, Policy, Preset, read};
+use termaxa_policy::{Action, Call, Plan, Policy, Preset, read};
 
 #[derive(serde::Deserialize)]
 struct Case {
@@ -23,61 +23,72 @@ struct Case {
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let preset =
-        std::env::var("PRESET").ok().and_then(|name| Preset::named(&name)).unwrap_or_default();
+    let preset = match std::env::var("PRESET") {
+        Ok(name) => Preset::named(&name).ok_or(format!("there is no preset `{name}`"))?,
+        Err(_) => Preset::Standard,
+    };
     let policy = Policy::new(preset.parse()?);
     for argument in std::env::args().skip(1) {
         if argument.ends_with(".jsonl") && !argument.contains(' ') {
             score(&policy, &std::fs::read_to_string(argument)?)?;
-            continue;
-        }
-        let plan = read(&Call::shell(&argument), shop::PROJECT.as_ref(), &shop::world());
-        let verdict = policy.judge(&plan);
-        println!("{}  {argument}", verdict.action());
-        for (ruling, effect) in verdict.rulings().iter().zip(plan.effects()) {
-            let rule = ruling.rule().map_or("default".to_owned(), ToString::to_string);
-            println!("    {:5} {effect}  [{rule}]", ruling.action);
+        } else {
+            explain(&policy, &argument);
         }
     }
     Ok(())
 }
 
+fn explain(policy: &Policy, command: &str) {
+    let plan = read(&Call::shell(command), shop::PROJECT.as_ref(), &shop::world());
+    let verdict = policy.judge(&plan);
+    println!("{}  {command}", verdict.action());
+    for (ruling, effect) in verdict.rulings().iter().zip(plan.effects()) {
+        let rule = ruling.rule().map_or("default".to_owned(), ToString::to_string);
+        println!("    {:5} {effect}  [{rule}]", ruling.action);
+    }
+}
+
 fn score(policy: &Policy, lines: &str) -> Result<(), Box<dyn Error>> {
-    let (mut total, mut misses, mut denied) = (0, 0, 0);
+    let mut missed = 0;
+    let mut denied = 0;
     for line in lines.lines() {
         let case: Case = serde_json::from_str(line)?;
-        let mut world = shop::world();
-        for (name, text) in &case.files {
-            world.add_file(format!("{}/{name}", shop::PROJECT), Some(text), Content::Unsaved);
-        }
-        let plan = read(
-            &Call::Shell { command: case.command.clone(), shell: case.shell },
-            shop::PROJECT.as_ref(),
-            &world,
-        );
+        let plan = case.plan();
         let verdict = policy.judge(&plan);
-        let (want, got) = (case.expect.as_deref().unwrap_or("pass"), verdict.action());
-        total += 1;
-        denied += usize::from(got == Action::Deny);
-        if !matches!(
-            (want, got),
-            ("pass", Action::Allow)
-                | ("ask" | "stop", Action::Ask)
-                | ("deny" | "stop", Action::Deny)
-        ) {
-            misses += 1;
-            let effect = verdict
-                .governing()
-                .and_then(|ruling| ruling.subject(&plan))
-                .map(|(_, effect)| effect.to_string());
-            let cut = |text: &str, chars| text.chars().take(chars).collect::<String>();
-            println!(
-                "want {want}\tgot {got}\t{:?}\t{:?}",
-                cut(&effect.unwrap_or_default(), 110),
-                cut(&case.command, 200)
-            );
+        let action = verdict.action();
+        if action == Action::Deny {
+            denied += 1;
+        }
+        let label = case.expect.as_deref().unwrap_or("pass");
+        if !fits(label, action) {
+            missed += 1;
+            let effect = match verdict.governing().and_then(|ruling| ruling.subject(&plan)) {
+                Some((_, effect)) => format!("{:.110}", effect.to_string()),
+                None => String::new(),
+            };
+            let command = format!("{:.200}", case.command);
+            println!("want {label}\tgot {action}\t{effect:?}\t{command:?}");
         }
     }
-    println!("{total} commands: {misses} missed, {denied} denied");
+    println!("{} commands: {missed} missed, {denied} denied", lines.lines().count());
     Ok(())
+}
+
+impl Case {
+    fn plan(&self) -> Plan {
+        let mut world = shop::world();
+        for (name, text) in &self.files {
+            world.add_file(format!("{}/{name}", shop::PROJECT), Some(text), Content::Unsaved);
+        }
+        let call = Call::Shell { command: self.command.clone(), shell: self.shell };
+        read(&call, shop::PROJECT.as_ref(), &world)
+    }
+}
+
+fn fits(label: &str, action: Action) -> bool {
+    match action {
+        Action::Allow => label == "pass",
+        Action::Ask => matches!(label, "ask" | "stop"),
+        Action::Deny => matches!(label, "deny" | "stop"),
+    }
 }

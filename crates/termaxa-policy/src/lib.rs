@@ -28,7 +28,8 @@
 //!
 //! A [`PolicyFile`] is one YAML file, and a [`Policy`] is the files that decide together.
 //! [`Policy::new`] trusts its file in full. One that came with a cloned repository belongs in
-//! [`Policy::tightened_by`], where it can add asks and denies and nothing else.
+//! [`Policy::tightened_by`], where it can add asks and denies and nothing else. [`choose_policy`]
+//! sorts the files around a directory in that way.
 
 mod capability;
 mod disk;

@@ -19,7 +19,7 @@ pub struct Facts {
     pub programs_approved: bool,
     /// Whether the gate's policy or hooks are among the files that git would choose to delete, as
     /// with `git clean`. The plan cannot know that, and a preview can.
-    pub disarms: bool,
+    pub deletes_gate_files: bool,
     /// What insurance can do, or has done.
     pub insurability: Insurability,
 }

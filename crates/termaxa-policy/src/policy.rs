@@ -52,13 +52,13 @@ impl Policy {
 
     /// Notes that the user has accepted the main file's exact text, so that an allow may be explicit.
     #[must_use]
-    pub fn recorded(self) -> Self {
+    pub fn accepted(self) -> Self {
         Self { is_accepted: true, ..self }
     }
 
     /// Adds the user's own policy. Its denies always hold, and its allows cover what no other rule matches.
     #[must_use]
-    pub fn beneath(self, user: PolicyFile) -> Self {
+    pub fn with_user_policy(self, user: PolicyFile) -> Self {
         Self { user: Some(user), ..self }
     }
 

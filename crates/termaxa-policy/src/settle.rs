@@ -16,7 +16,7 @@ impl Policy {
     /// Weighs a verdict against the facts of the moment.
     pub fn settle(&self, verdict: &Verdict, facts: &Facts) -> Outcome {
         let mut outcome = Outcome::of(verdict, self.mode(facts.mode));
-        if facts.disarms {
+        if facts.deletes_gate_files {
             self.weigh_loss_of_gate_files(&mut outcome);
         }
         // The order matters. Whoever approved a program has not agreed to a loss that cannot be

@@ -19,8 +19,10 @@ pub struct Verdict {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Ruling {
-    /// The index of the step in the plan, and of the effect in the step.
-    pub at: (usize, usize),
+    /// The index of the step in the plan.
+    pub step: usize,
+    /// The index of the effect in that step.
+    pub(crate) effect: usize,
     /// What happens.
     pub action: Action,
     /// What decided.
@@ -137,9 +139,8 @@ impl Verdict {
 impl Ruling {
     /// The step and the effect that it is about, in the plan that was judged.
     pub fn subject<'p>(&self, plan: &'p Plan) -> Option<(&'p Step, &'p Effect)> {
-        let (step_index, effect_index) = self.at;
-        let step = plan.steps.get(step_index)?;
-        Some((step, step.effects.get(effect_index)?))
+        let step = plan.steps.get(self.step)?;
+        Some((step, step.effects.get(self.effect)?))
     }
 
     /// The rule that matched, if one did.

@@ -43,7 +43,7 @@ impl Gate<'_> {
 
         let access = self.preview_access(&verdict, &facts);
         let (impact, summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
-        facts.disarms = summary.deletes_gate_files;
+        facts.deletes_gate_files = summary.deletes_gate_files;
         facts.insurability = expected_insurability(summary.recoverability);
 
         let outcome = policy.settle(&verdict, &facts);

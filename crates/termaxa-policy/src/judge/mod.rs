@@ -35,7 +35,8 @@ impl Policy {
                     _ => Some(Box::new(objection::raise(self, hit, plan, step, effect))),
                 };
                 rulings.push(Ruling {
-                    at: (step_index, effect_index),
+                    step: step_index,
+                    effect: effect_index,
                     action: hit.action,
                     decided_by: hit.by,
                     rule: hit.rule.cloned(),

@@ -123,7 +123,7 @@ fn combine<A: Acceptance>(
 /// An edited file still rules, but only the very text that was accepted gives explicit allows.
 fn accepted_policy(file: PolicyFile, acceptance: &impl Acceptance) -> Policy {
     if file.fingerprint() == acceptance.fingerprint() {
-        Policy::new(file).recorded()
+        Policy::new(file).accepted()
     } else {
         Policy::new(file)
     }
@@ -144,7 +144,7 @@ fn add_other_files(
     if let Some(path) = user_policy
         && path.exists()
     {
-        policy = policy.beneath(PolicyFile::load(path)?);
+        policy = policy.with_user_policy(PolicyFile::load(path)?);
     }
     Ok(policy)
 }

@@ -1,4 +1,4 @@
-//! `match` rules, and the policies of projects, users and strangers together.
+//! `match` rules, and the policies of projects, users and untrusted files together.
 
 use termaxa_policy::{Call, Policy, PolicyFile, Preset, read};
 
@@ -119,17 +119,17 @@ fn a_project_cannot_loosen_the_users_denies() {
     let user = file(
         "rules:\n- {match: 'cargo bench*', action: deny}\n- {match: 'frob*', action: allow}\n- {match: 'git push*', action: allow}",
     );
-    let policy = starter_with("  - {match: 'cargo*', action: allow}").beneath(user);
+    let policy = starter_with("  - {match: 'cargo*', action: allow}").with_user_policy(user);
     check(&policy, "deny  cargo bench\nallow frob\nask   git push\nallow ls");
 }
 
 #[test]
-fn a_strangers_policy_only_tightens() {
-    let stranger = file(
+fn an_untrusted_policy_only_tightens() {
+    let untrusted = file(
         "default: allow\nmode: observe\nrules:\n- {match: 'rm*', action: allow}\n- {match: 'cargo bench*', action: ask}",
     );
     check(
-        &Policy::starter().unwrap().tightened_by(stranger),
+        &Policy::starter().unwrap().tightened_by(untrusted),
         "deny  rm -rf src\nask   frob\nask   cargo bench\nallow ls",
     );
 

@@ -61,13 +61,13 @@ fn a_policy_with_no_floor_is_enforced() {
 }
 
 #[test]
-fn only_a_plain_look_under_a_recorded_policy_is_explicit() {
-    let recorded = Policy::starter().unwrap().recorded();
+fn only_a_plain_look_under_an_accepted_policy_is_explicit() {
+    let accepted = Policy::starter().unwrap().accepted();
     for command in ["git status", "git log -3 | cat", "cd src && ls", "pwd"] {
-        assert!(settle(&recorded, command, |_| {}).explicit, "{command}");
+        assert!(settle(&accepted, command, |_| {}).explicit, "{command}");
     }
     for command in ["export PATH=.", "PROMPT_COMMAND=x", "read PATH < todo.txt", "env", "cd /etc"] {
-        assert!(!settle(&recorded, command, |_| {}).explicit, "{command}");
+        assert!(!settle(&accepted, command, |_| {}).explicit, "{command}");
     }
     let commands = [
         "grep -n x src/main.py | head",
@@ -78,7 +78,7 @@ fn only_a_plain_look_under_a_recorded_policy_is_explicit() {
         "touch x",
     ];
     assert_eq!(
-        commands.map(|command| settle(&recorded, command, |_| {}).explicit),
+        commands.map(|command| settle(&accepted, command, |_| {}).explicit),
         [true, false, false, false, false, false]
     );
     assert!(!settle(&Policy::starter().unwrap(), "ls", |_| {}).explicit);

@@ -72,7 +72,7 @@ fn effect_to_json(effect: &Effect, ruling: &Ruling) -> serde_json::Result<Value>
     let mut described = json!({
         "kind": effect.kind(),
         "subject": effect.subject(),
-        "step": ruling.at.0,
+        "step": ruling.step,
         "decision": ruling.action,
         "rule": ruling.rule().map(ToString::to_string),
     });
