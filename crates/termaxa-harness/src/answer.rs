@@ -6,6 +6,10 @@ use serde_json::Value;
 /// Starts every reason, so that people and models can tell who is speaking.
 pub(crate) const SIGNATURE: &str = "[termaxa] ";
 
+/// The one exit status that stops a call in every agent. Most take any other failure for a broken
+/// hook, and run the call.
+const BLOCKING_STATUS: u8 = 2;
+
 /// The gate's answer, in no agent's dialect.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -43,9 +47,10 @@ pub struct Reply {
 impl Reply {
     /// The refusal that blocks in every agent, for when the caller is not known.
     pub fn refusal(reason: &str) -> Self {
-        Self { stdout: String::new(), stderr: signed(reason) + "\n", status: 2 }
+        Self { stdout: String::new(), stderr: signed(reason) + "\n", status: BLOCKING_STATUS }
     }
 
+    /// Success, with `body` on standard output.
     pub(crate) fn json(body: &Value) -> Self {
         Self { stdout: format!("{body}\n"), ..Self::default() }
     }
@@ -56,21 +61,7 @@ impl Reply {
     }
 }
 
-/// The word that every dialect uses for a decision.
-#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum Decision {
-    Allow,
-    Ask,
-    Deny,
-}
-
-/// What is said beside silence.
-pub(crate) struct Note {
-    pub(crate) context: Option<String>,
-    pub(crate) message: Option<String>,
-}
-
+/// `text` with the signature in front, once.
 pub(crate) fn signed(text: &str) -> String {
     format!("{SIGNATURE}{}", text.strip_prefix(SIGNATURE).unwrap_or(text))
 }

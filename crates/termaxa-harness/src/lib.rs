@@ -1,8 +1,14 @@
-//! Speaks each coding agent's hook dialect, and reads its transcripts.
+//! Everything that stands between the gate and a coding agent.
+//!
+//! The crate has two halves. One knows the agents: each one's hook dialect, its configuration
+//! ([`wiring`]), its transcripts ([`transcript`], [`replay`]) and how it starts a shell (`wrap`). The
+//! other holds the boundaries that the operating system offers: a supervisor under another account,
+//! a kernel sandbox, and the user's [`desktop`].
 //!
 //! This is the only crate that knows an agent's JSON, and it decides nothing. A payload in any
 //! dialect becomes a [`Request`], and the gate's [`Answer`] becomes the [`Reply`] which that agent
-//! obeys. The shapes are not interchangeable: one agent's deny is another's "run it".
+//! obeys. The shapes are not interchangeable: one agent's deny is another's "run it". An agent also
+//! runs the call when its hook fails, so payloads are read as forgivingly as they can be.
 //!
 //! ```
 //! use termaxa_harness::{Agent, Answer, Event, Request};
@@ -31,7 +37,6 @@ mod system;
 
 pub use agent::Agent;
 pub use agents::payload::{PAYLOAD_BYTES, PayloadError, read_payload};
-pub use agents::tool::{ToolUse, UnreadableTool};
 #[cfg(unix)]
 pub use agents::wrap;
 pub use agents::{replay, transcript, wiring};

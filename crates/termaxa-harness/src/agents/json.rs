@@ -4,142 +4,178 @@
 //! asked for are decoded, and nothing elsewhere (depth, a huge number, half an emoji) can get in
 //! the way.
 
-use std::borrow::Cow;
-use std::fmt::{self, Write};
+use std::fmt;
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
 
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Bad bytes become U+FFFD.
-pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units = bytes.as_chunks().0.iter().copied().map(unit);
-        char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
-    };
-    match bytes {
-        [0xEF, 0xBB, 0xBF, rest @ ..] => String::from_utf8_lossy(rest),
-        [0xFF, 0xFE, rest @ ..] | rest @ [1..=127, 0, ..] => utf16(rest, u16::from_le_bytes),
-        [0xFE, 0xFF, rest @ ..] | rest @ [0, 1..=127, ..] => utf16(rest, u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes),
+/// The encoding of JSON that has no byte order mark. A decoder lets such a mark override this.
+///
+/// JSON starts with an ASCII character, so a zero byte beside it gives UTF-16 away.
+pub(super) fn unmarked_encoding(start: &[u8]) -> &'static Encoding {
+    match start {
+        [1..=127, 0, ..] => UTF_16LE,
+        [0, 1..=127, ..] => UTF_16BE,
+        _ => UTF_8,
     }
 }
 
 /// Escapes the control characters that a careless writer left raw inside strings.
-pub(crate) fn escape_controls(text: &str) -> String {
+pub(super) fn escape_controls(text: &str) -> String {
     let mut repaired = String::with_capacity(text.len());
-    let (mut in_string, mut escaped) = (false, false);
+    let mut in_string = false;
+    let mut is_escaped = false;
     for c in text.chars() {
         if in_string && c < ' ' {
-            let _ = write!(repaired, "\\u{:04x}", u32::from(c));
+            repaired.push_str(&format!("\\u{:04x}", u32::from(c)));
         } else {
             repaired.push(c);
         }
-        in_string ^= c == '"' && !escaped;
-        escaped = c == '\\' && !escaped;
+        if c == '"' && !is_escaped {
+            in_string = !in_string;
+        }
+        is_escaped = c == '\\' && !is_escaped;
     }
     repaired
 }
 
 /// The text of a JSON string, or `None` for any other value.
-pub(crate) fn string(json: &str) -> Option<String> {
-    json.starts_with('"').then(|| serde_json::from_str::<Text>(json).ok())?.map(|text| text.0)
+pub(super) fn string(json: &str) -> Option<String> {
+    if !json.starts_with('"') {
+        return None;
+    }
+    let LossyString(text) = serde_json::from_str(json).ok()?;
+    Some(text)
 }
 
-/// A JSON object whose values are still text.
+/// A JSON object whose values have not been decoded yet.
 #[derive(Default)]
-pub(crate) struct Object<'a>(Vec<(String, &'a RawValue)>);
+pub(super) struct Object<'a> {
+    fields: Vec<(String, &'a RawValue)>,
+}
 
 impl<'a> Object<'a> {
-    /// Reads the object that `json` starts with.
-    pub(crate) fn parse(json: &'a str) -> Option<Self> {
+    /// Reads the object that `json` starts with, and ignores whatever follows it.
+    pub(super) fn parse(json: &'a str) -> Option<Self> {
         Self::deserialize(&mut serde_json::Deserializer::from_str(json)).ok()
     }
 
     /// A value as JSON text, unless it is null. Of two equal keys the last wins, as in JavaScript.
-    pub(crate) fn raw(&self, key: &str) -> Option<&'a str> {
-        let (_, value) = self.0.iter().rfind(|(name, _)| name == key)?;
-        Some(value.get()).filter(|json| *json != "null")
+    pub(super) fn raw(&self, key: &str) -> Option<&'a str> {
+        let (_, value) = self.fields.iter().rfind(|(name, _)| name == key)?;
+        match value.get() {
+            "null" => None,
+            json => Some(json),
+        }
     }
 
-    pub(crate) fn has(&self, key: &str) -> bool {
+    pub(super) fn has(&self, key: &str) -> bool {
         self.raw(key).is_some()
     }
 
-    pub(crate) fn string(&self, key: &str) -> Option<String> {
+    pub(super) fn string(&self, key: &str) -> Option<String> {
         string(self.raw(key)?)
     }
 
+    /// Whether `key` holds exactly the string `expected`.
+    pub(super) fn says(&self, key: &str, expected: &str) -> bool {
+        self.string(key).as_deref() == Some(expected)
+    }
+
+    /// A string with something in it.
+    pub(super) fn non_empty(&self, key: &str) -> Option<String> {
+        self.string(key).filter(|text| !text.is_empty())
+    }
+
     /// The first of `keys` that holds a string with something in it.
-    pub(crate) fn first(&self, keys: &[&str]) -> Option<String> {
-        keys.iter().filter_map(|key| self.string(key)).find(|text| !text.is_empty())
+    pub(super) fn first_non_empty(&self, keys: &[&str]) -> Option<String> {
+        keys.iter().find_map(|key| self.non_empty(key))
     }
 
-    /// An array of strings.
-    pub(crate) fn strings(&self, key: &str) -> Option<Vec<String>> {
-        let items: Vec<&RawValue> = serde_json::from_str(self.raw(key)?).ok()?;
-        items.into_iter().map(|item| string(item.get())).collect()
+    /// An array that holds nothing but strings.
+    pub(super) fn strings(&self, key: &str) -> Option<Vec<String>> {
+        self.array(key)?.into_iter().map(|item| string(item.get())).collect()
     }
 
-    pub(crate) fn is_true(&self, key: &str) -> bool {
+    /// The objects in an array, which is empty if there is none.
+    pub(super) fn objects(&self, key: &str) -> Vec<Self> {
+        let items = self.array(key).unwrap_or_default();
+        items.into_iter().filter_map(|item| Self::parse(item.get())).collect()
+    }
+
+    pub(super) fn is_true(&self, key: &str) -> bool {
         self.raw(key) == Some("true")
     }
 
-    pub(crate) fn integer(&self, key: &str) -> Option<i32> {
+    pub(super) fn integer(&self, key: &str) -> Option<i32> {
         self.raw(key)?.parse().ok()
     }
 
     /// A nested object, which is empty if there is none.
-    pub(crate) fn object(&self, key: &str) -> Self {
+    pub(super) fn object(&self, key: &str) -> Self {
         self.raw(key).and_then(Self::parse).unwrap_or_default()
+    }
+
+    fn array(&self, key: &str) -> Option<Vec<&'a RawValue>> {
+        serde_json::from_str(self.raw(key)?).ok()
     }
 }
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
+        deserializer.deserialize_map(ObjectVisitor)
     }
 }
 
-impl<'de> Visitor<'de> for Object<'de> {
-    type Value = Self;
+struct ObjectVisitor;
+
+impl<'de> Visitor<'de> for ObjectVisitor {
+    type Value = Object<'de>;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((Text(key), value)) = map.next_entry()? {
-            self.0.push((key, value));
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut fields = Vec::new();
+        while let Some((LossyString(key), value)) = map.next_entry()? {
+            fields.push((key, value));
         }
-        Ok(self)
+        Ok(Object { fields })
     }
 }
 
-/// A string read as bytes, the one way in which serde_json accepts a lone surrogate.
-#[derive(Default)]
-struct Text(String);
+/// A string in which half of a surrogate pair, such as `\ud83d`, has become U+FFFD.
+///
+/// JavaScript allows those, and serde_json accepts them only when it is asked for bytes.
+struct LossyString(String);
 
-impl<'de> Deserialize<'de> for Text {
+impl<'de> Deserialize<'de> for LossyString {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_bytes(Self::default())
+        deserializer.deserialize_bytes(LossyStringVisitor)
     }
 }
 
-impl Visitor<'_> for Text {
-    type Value = Self;
+struct LossyStringVisitor;
+
+impl Visitor<'_> for LossyStringVisitor {
+    type Value = LossyString;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("a string")
     }
 
-    fn visit_bytes<E>(mut self, bytes: &[u8]) -> Result<Self, E> {
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Self::Value, E> {
+        let mut text = String::new();
         for chunk in bytes.utf8_chunks() {
-            self.0.push_str(chunk.valid());
-            // A surrogate is three bad bytes led by 0xED. The shell gets one U+FFFD for it.
+            text.push_str(chunk.valid());
+            // A surrogate arrives as three bad bytes, led by 0xED. `from_utf8_lossy` would replace
+            // each of them, but the agent hands the shell one U+FFFD for all three.
             if chunk.invalid().first() == Some(&0xED) {
-                self.0.push(char::REPLACEMENT_CHARACTER);
+                text.push(char::REPLACEMENT_CHARACTER);
             }
         }
-        Ok(self)
+        Ok(LossyString(text))
     }
 }

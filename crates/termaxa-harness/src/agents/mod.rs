@@ -2,11 +2,12 @@
 //! a session and how it starts a shell.
 
 mod dialect;
+mod folders;
 mod json;
 pub(crate) mod payload;
 pub mod replay;
 mod reply;
-pub(crate) mod tool;
+mod tool;
 pub mod transcript;
 pub mod wiring;
 #[cfg(unix)]

@@ -12,6 +12,9 @@ use crate::{Agent, Asking, Request};
 /// The largest payload that is read.
 pub const PAYLOAD_BYTES: usize = 64 << 20;
 
+/// The most bytes that are read and thrown away once a payload is too large.
+const DRAIN_BYTES: u64 = 1 << 30;
+
 /// Why a payload could not be turned into a [`Request`].
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -38,8 +41,9 @@ pub fn read_payload(mut input: impl Read) -> io::Result<Vec<u8>> {
     let mut payload = Vec::with_capacity(8 << 10);
     input.by_ref().take(PAYLOAD_BYTES as u64 + 1).read_to_end(&mut payload)?;
     if payload.len() > PAYLOAD_BYTES {
-        // An agent whose write fails takes the hook for broken, and runs the call.
-        io::copy(&mut input.take(1 << 30), &mut io::sink())?;
+        // If we stopped reading, the agent's write would fail. It would then take the hook for
+        // broken, and run the call.
+        io::copy(&mut input.take(DRAIN_BYTES), &mut io::sink())?;
     }
     Ok(payload)
 }
@@ -50,13 +54,12 @@ impl Request {
     pub fn from_hook(payload: &[u8]) -> Result<Self, PayloadError> {
         let here = env::current_dir().unwrap_or_else(|_| PathBuf::from("/"));
         let mut request = Self::parse(payload, &here)?;
+        // Copilot and Gemini set Claude Code's variable too, so that its hooks work for them.
         if matches!(request.agent, Agent::ClaudeCode | Agent::Copilot | Agent::Gemini) {
-            request.project_dir =
-                env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).filter(|dir| dir.has_root());
+            let project_dir = env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+            request.project_dir = project_dir.filter(|dir| dir.has_root());
         }
-        // Under the SDK, a callback answers Claude Code's prompts.
-        let embedded = || env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|by| by.starts_with("sdk"));
-        if request.agent == Agent::ClaudeCode && embedded() {
+        if request.agent == Agent::ClaudeCode && is_under_claude_sdk() {
             request.asking = Asking::Anyone;
         }
         Ok(request)
@@ -67,25 +70,35 @@ impl Request {
         if payload.len() > PAYLOAD_BYTES {
             return Err(PayloadError::TooLarge);
         }
-        let text = json::decode(payload);
-        let repaired;
-        let payload = match Object::parse(&text) {
-            Some(payload) => payload,
-            None => {
-                repaired = json::escape_controls(&text);
-                Object::parse(&repaired).ok_or_else(|| PayloadError::Unrecognised {
-                    detail: "it is not a JSON object".into(),
-                    cwd: None,
-                })?
-            }
-        };
-        let mut request = dialect::read(&payload).map_err(|detail| PayloadError::Unrecognised {
-            detail,
-            cwd: payload.first(&["cwd"]).map(|cwd| here.join(cwd)),
-        })?;
-        request.cwd = here.join(&request.cwd).components().collect();
-        request.probe = request.session.as_deref() == Some(PROBE_SESSION);
-        request.delivery = request.delivery.or_else(|| request.call_id.clone());
-        Ok(request)
+        let (text, _, _) = json::unmarked_encoding(payload).decode(payload);
+        if let Some(object) = Object::parse(&text) {
+            return read_object(&object, here);
+        }
+        match Object::parse(&json::escape_controls(&text)) {
+            Some(repaired) => read_object(&repaired, here),
+            None => Err(PayloadError::Unrecognised {
+                detail: "it is not a JSON object".into(),
+                cwd: None,
+            }),
+        }
     }
+}
+
+fn read_object(payload: &Object<'_>, here: &Path) -> Result<Request, PayloadError> {
+    let mut request = dialect::read(payload).map_err(|cause| PayloadError::Unrecognised {
+        detail: cause.to_string(),
+        cwd: payload.non_empty("cwd").map(|cwd| here.join(cwd)),
+    })?;
+    // Collecting the components drops `.` and a trailing slash.
+    request.cwd = here.join(&request.cwd).components().collect();
+    request.probe = request.session.as_deref() == Some(PROBE_SESSION);
+    if request.delivery.is_none() {
+        request.delivery = request.call_id.clone();
+    }
+    Ok(request)
+}
+
+/// Under the SDK a program's callback answers Claude Code's prompts, and perhaps no person does.
+fn is_under_claude_sdk() -> bool {
+    env::var("CLAUDE_CODE_ENTRYPOINT").is_ok_and(|entry_point| entry_point.starts_with("sdk"))
 }

@@ -7,8 +7,10 @@ use std::path::{Path, PathBuf};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::json;
-use termaxa_harness::{Agent, Answer, Event, PAYLOAD_BYTES, PayloadError, Reply, Request, ToolUse};
+use termaxa_harness::{Agent, Answer, Event, PAYLOAD_BYTES, PayloadError, Reply, Request};
 use termaxa_parse::Call;
+
+use crate::{fixture_path, utf16};
 
 fn parse(payload: impl AsRef<[u8]>) -> Result<Request, PayloadError> {
     Request::parse(payload.as_ref(), Path::new("/here"))
@@ -20,25 +22,34 @@ fn children(folder: &Path) -> Vec<PathBuf> {
     paths
 }
 
-fn fixture_files() -> Vec<PathBuf> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/dialects");
-    let within = |folders: Vec<PathBuf>| {
-        folders.iter().filter(|path| path.is_dir()).flat_map(|path| children(path)).collect()
-    };
-    within(within(children(&folder)))
+/// The captured payloads of an agent, which are in a folder for each of its versions.
+fn fixture_files(agent: Agent) -> Vec<PathBuf> {
+    let versions = children(&fixture_path("dialects").join(agent.id()));
+    versions.iter().flat_map(|version| children(version)).collect()
+}
+
+fn all_fixture_files() -> Vec<PathBuf> {
+    Agent::ALL.iter().copied().flat_map(fixture_files).collect()
 }
 
 /// Every fixture of an agent, by name.
 fn fixtures(agent: Agent) -> Vec<(String, Request)> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/dialects");
-    let files =
-        children(&folder.join(agent.id())).into_iter().flat_map(|version| children(&version));
-    let name = |file: &Path| file.file_stem().unwrap().to_string_lossy().into_owned();
-    files.map(|file| (name(&file), parse(fs::read(&file).unwrap()).unwrap())).collect()
+    let mut fixtures = Vec::new();
+    for file in fixture_files(agent) {
+        let name = file.file_stem().unwrap().to_string_lossy().into_owned();
+        fixtures.push((name, parse(fs::read(&file).unwrap()).unwrap()));
+    }
+    fixtures
 }
 
 fn fixture(agent: Agent, name: &str) -> Request {
-    fixtures(agent).into_iter().find(|(found, _)| found == name).unwrap().1
+    let (_, request) = fixtures(agent).into_iter().find(|(found, _)| found == name).unwrap();
+    request
+}
+
+/// `payload` with more fields in front of its own.
+fn with_fields(fields: &str, payload: &str) -> String {
+    payload.replacen('{', &format!("{{{fields},"), 1)
 }
 
 fn bash(command: &str) -> String {
@@ -61,8 +72,8 @@ fn every_fixture_is_read_as_its_own_agents() {
                 Event::After(call, receipt) => format!("after `{call}`, {receipt:?}"),
                 other => format!("{other:?}"),
             };
-            let (agent, cwd) = (agent.id(), request.cwd.display());
-            writeln!(table, "{agent} {name}: {} in {cwd}", event.replace('\n', "⏎")).unwrap();
+            let event = event.replace('\n', "⏎");
+            writeln!(table, "{} {name}: {event} in {}", agent.id(), request.cwd.display()).unwrap();
         }
     }
     insta::assert_snapshot!(table);
@@ -72,16 +83,18 @@ fn every_fixture_is_read_as_its_own_agents() {
 fn each_agent_gets_its_own_shapes() {
     let note =
         Answer::Note { context: Some("for the model".into()), message: Some("for you".into()) };
-    let why = || String::from("why");
     let mut table = String::new();
     for &agent in Agent::ALL {
         assert_eq!(fixture(agent, "shell.pre").reply(&Answer::Silence), Reply::default());
-        assert_eq!(fixture(agent, "shell.post").reply(&Answer::Deny(why())), Reply::default());
+        assert_eq!(
+            fixture(agent, "shell.post").reply(&Answer::Deny("why".into())),
+            Reply::default()
+        );
         writeln!(table, "{agent}").unwrap();
         for (label, name, answer) in [
-            ("allow", "shell.pre", Answer::Allow(why())),
-            ("ask", "shell.pre", Answer::Ask(why())),
-            ("deny", "shell.pre", Answer::Deny(why())),
+            ("allow", "shell.pre", Answer::Allow("why".into())),
+            ("ask", "shell.pre", Answer::Ask("why".into())),
+            ("deny", "shell.pre", Answer::Deny("why".into())),
             ("start", "session-start", note.clone()),
             ("after", "shell.post", note.clone()),
         ] {
@@ -101,8 +114,7 @@ fn an_ask_on_cursors_tool_event_is_a_refusal() {
 
 #[test]
 fn a_probe_is_refused_whatever_the_answer() {
-    let probe =
-        parse(bash("ls").replacen('{', r#"{"session_id":"termaxa-doctor-probe","#, 1)).unwrap();
+    let probe = parse(with_fields(r#""session_id":"termaxa-doctor-probe""#, &bash("ls"))).unwrap();
     assert!(probe.probe);
     for answer in [Answer::Silence, Answer::Allow("fine".into()), Answer::Ask("well?".into())] {
         assert_eq!(probe.reply(&answer).status, 2);
@@ -119,8 +131,7 @@ fn one_copilot_call_reads_the_same_through_either_configuration() {
 #[test]
 fn damaged_payloads_are_still_judged() {
     let clean = bash("rm MARK");
-    let utf16 = |text: &str, unit: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(unit).collect();
-    let beside = |field: &str| clean.replacen('{', &format!("{{{field},"), 1).into_bytes();
+    let beside = |fields: &str| with_fields(fields, &clean).into_bytes();
     let (head, tail) = clean.split_once("MARK").unwrap();
     let cases: [(Vec<u8>, &str); 13] = [
         (format!("\u{feff}{clean}\r\n").into(), "rm MARK"),
@@ -160,32 +171,6 @@ fn what_cannot_be_read_is_not_mistaken_for_nothing() {
     assert!(matches!(parse(vec![b' '; PAYLOAD_BYTES + 1]), Err(PayloadError::TooLarge)));
 }
 
-#[test]
-fn tools_become_calls() {
-    use Agent::*;
-    for (agent, tool, arguments, expected) in [
-        (ClaudeCode, "TodoWrite", r#"{"todos":[]}"#, "nothing"),
-        (ClaudeCode, "Grep", r#"{"pattern":"x"}"#, "Read ."),
-        (ClaudeCode, "Grep", r#"{"pattern":"x","path":"~/.ssh"}"#, "Read ~/.ssh"),
-        (ClaudeCode, "mcp__db__run", r#"{"command":"x"}"#, "MCP mcp__db__run"),
-        (Codex, "shell", r#"{"command":["bash","-lc","rm x"]}"#, "bash -lc 'rm x'"),
-        (Codex, "exec_command", r#""{\"cmd\":\"ls\",\"workdir\":\"sub\"}""#, "ls in sub"),
-        (Copilot, "github-get_issue", "{}", "MCP github-get_issue"),
-        (Copilot, "str_replace_editor", r#"{"command":"create","path":"a"}"#, "Write a"),
-        (Gemini, "read_many_files", r#"{"include":["a","b"]}"#, "cat -- a b"),
-        (Pi, "write", r#"{"path":"@.env"}"#, "Write .env"),
-        (Pi, "write", r#"{"file_path":"ignored","path":".env"}"#, "Write .env"),
-        (Pi, "bash", r#"{"command":"rm -r src","workdir":"/tmp"}"#, "rm -r src"),
-    ] {
-        let found = match ToolUse::read(agent, tool, arguments).unwrap() {
-            Some(ToolUse { call, workdir: Some(folder), .. }) => format!("{call} in {folder}"),
-            Some(ToolUse { call, .. }) => call.to_string(),
-            None => "nothing".into(),
-        };
-        assert_eq!(found, expected, "{agent} {tool}");
-    }
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         rng_seed: RngSeed::Fixed(1),
@@ -195,11 +180,13 @@ proptest! {
 
     #[test]
     fn a_damaged_payload_is_read_or_called_unrecognised(
-        file in prop::sample::select(fixture_files()),
+        file in prop::sample::select(all_fixture_files()),
         edits in prop::collection::vec(any::<(prop::sample::Index, u8)>(), 1..4),
     ) {
         let mut bytes = fs::read(file).unwrap();
-        edits.into_iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = byte);
+        for (at, byte) in edits {
+            *at.get_mut(&mut bytes) = byte;
+        }
         let read = parse(bytes);
         prop_assert!(matches!(read, Ok(_) | Err(PayloadError::Unrecognised { .. })), "{read:?}");
     }

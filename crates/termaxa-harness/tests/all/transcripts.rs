@@ -9,26 +9,42 @@ use serde_json::{Value, json};
 use termaxa_harness::replay::{Replayed, replay};
 use termaxa_harness::transcript::{self, Found, Sighting};
 
+use crate::{fixture_path, utf16};
+
 /// What the model of each captured session was scripted to run. The last was denied.
 const SCRIPT: [&str; 3] = ["echo hello", "echo oops >&2; exit 3", "rm -r ./scratch"];
 
 fn captured(name: &str) -> String {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../fixtures/transcripts");
-    fs::read_to_string(folder.join(name).with_extension("jsonl")).unwrap()
+    fs::read_to_string(fixture_path(&format!("transcripts/{name}.jsonl"))).unwrap()
 }
 
-fn read_file(path: &Path) -> (Vec<Sighting>, Vec<String>) {
-    let (mut calls, mut unread) = (Vec::new(), Vec::new());
+/// What reading some transcripts found.
+#[derive(Default)]
+struct Reading {
+    calls: Vec<Sighting>,
+    /// Why each part that could not be read was not.
+    unread: Vec<String>,
+}
+
+impl Reading {
+    fn commands(&self) -> Vec<String> {
+        self.calls.iter().map(|sighting| sighting.call.to_string()).collect()
+    }
+}
+
+fn read_path(path: &Path) -> Reading {
+    let mut reading = Reading::default();
     for file in transcript::find(path).unwrap() {
         transcript::read(&file, &mut |found| match found {
-            Found::Call(call) => calls.push(call),
-            Found::Unread(what) => unread.push(what.why),
+            Found::Call(call) => reading.calls.push(call),
+            Found::Unread(unread) => reading.unread.push(unread.why),
             _ => {}
         });
     }
-    (calls, unread)
+    reading
 }
 
+/// A file in a new folder, which lasts as long as the first of the two does.
 fn saved(name: &str, bytes: impl AsRef<[u8]>) -> (tempfile::TempDir, PathBuf) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join(name);
@@ -37,12 +53,9 @@ fn saved(name: &str, bytes: impl AsRef<[u8]>) -> (tempfile::TempDir, PathBuf) {
     (folder, path)
 }
 
-fn read(bytes: impl AsRef<[u8]>) -> (Vec<Sighting>, Vec<String>) {
-    read_file(&saved("t.jsonl", bytes).1)
-}
-
-fn commands(calls: &[Sighting]) -> Vec<String> {
-    calls.iter().map(|sighting| sighting.call.to_string()).collect()
+fn read(bytes: impl AsRef<[u8]>) -> Reading {
+    let (_folder, path) = saved("t.jsonl", bytes);
+    read_path(&path)
 }
 
 fn claude(session: &str, tool: &str, input: Value) -> String {
@@ -54,23 +67,29 @@ fn claude(session: &str, tool: &str, input: Value) -> String {
 #[test]
 fn each_agents_calls_are_found_once() {
     for name in ["claude-code", "codex", "copilot", "gemini", "pi"] {
-        let (calls, unread) = read(captured(name));
-        assert_eq!((commands(&calls), unread), (SCRIPT.map(String::from).into(), vec![]), "{name}");
-        let first = &calls[0];
+        let reading = read(captured(name));
+        assert_eq!(reading.commands(), SCRIPT, "{name}");
+        assert!(reading.unread.is_empty(), "{name}: {:?}", reading.unread);
+        let first = &reading.calls[0];
         assert_eq!(first.session.agent.unwrap().id(), name);
         assert!(first.session.id.is_some() && first.at.is_some(), "{name}");
-        assert!(name == "gemini" || first.cwd == Path::new("/home/dev/proj"), "{name}");
+        // Gemini's transcript has only a digest of its directory.
+        if name != "gemini" {
+            assert_eq!(first.cwd, Path::new("/home/dev/proj"), "{name}");
+        }
     }
 }
 
 #[test]
 fn code_mode_has_the_hooks_id_for_what_ran_and_still_shows_what_was_denied() {
-    let (calls, unread) = read(captured("codex-code-mode"));
-    assert_eq!((commands(&calls), unread), (vec![SCRIPT[0].into(), SCRIPT[2].into()], vec![]));
-    assert!(calls[0].id.as_ref().unwrap().starts_with("exec-") && calls[1].id.is_none());
+    let reading = read(captured("codex-code-mode"));
+    assert_eq!(reading.commands(), [SCRIPT[0], SCRIPT[2]]);
+    assert!(reading.unread.is_empty(), "{:?}", reading.unread);
+    assert!(reading.calls[0].id.as_ref().unwrap().starts_with("exec-"));
+    assert_eq!(reading.calls[1].id, None);
 
     let computed = captured("codex-code-mode").replace(r#"\"rm -r ./scratch\""#, "somehow");
-    assert!(read(computed).1[0].contains("computes its command"));
+    assert!(read(computed).unread[0].contains("computes its command"));
 }
 
 #[test]
@@ -82,8 +101,9 @@ fn opencode_is_read_from_its_database() {
         CREATE TABLE part (id, session_id, time_created, data)";
     database.execute_batch(tables).unwrap();
     database.execute("INSERT INTO part VALUES ('p1', 's1', 5, ?)", [part.to_string()]).unwrap();
-    let (calls, _) = read_file(&path);
-    assert_eq!((commands(&calls), &*calls[0].cwd), (vec!["ls".into()], Path::new("/proj/src")));
+    let reading = read_path(&path);
+    assert_eq!(reading.commands(), ["ls"]);
+    assert_eq!(reading.calls[0].cwd, Path::new("/proj/src"));
 }
 
 #[test]
@@ -99,19 +119,16 @@ fn cursor_and_gemini_recognise_their_project_in_a_path() {
         ("s.json", format!("{gemini:#}")),
     ];
     for (name, text) in files {
-        let session = read_file(saved(name, text).0.path()).0.remove(0).session;
-        assert_eq!(
-            (session.id.as_deref(), &*session.directory),
-            (Some("s"), Path::new("/home/dev/my-app"))
-        );
+        let (folder, _) = saved(name, text);
+        let session = &read_path(folder.path()).calls[0].session;
+        assert_eq!(session.id.as_deref(), Some("s"));
+        assert_eq!(session.directory, Path::new("/home/dev/my-app"));
     }
 }
 
 #[test]
 fn a_transcript_reads_the_same_however_it_was_saved() {
     let clean = captured("pi").replace("hello", "héllo 🦀");
-    let utf16 =
-        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
     let rows = clean.lines().map(|line| serde_json::from_str(line).unwrap());
     let forms: [Vec<u8>; 8] = [
         format!("\u{feff}{clean}").into(),
@@ -124,32 +141,38 @@ fn a_transcript_reads_the_same_however_it_was_saved() {
         format!("{:#}", Value::Array(rows.collect())).into(),
     ];
     for (index, form) in forms.iter().enumerate() {
-        let (calls, unread) = read(form);
-        assert_eq!((commands(&calls), unread), (commands(&read(&clean).0), vec![]), "form {index}");
+        let reading = read(form);
+        assert_eq!(reading.commands(), read(&clean).commands(), "form {index}");
+        assert!(reading.unread.is_empty(), "form {index}: {:?}", reading.unread);
     }
 }
 
 #[test]
 fn what_cannot_be_read_is_named_and_costs_only_itself() {
-    let (calls, unread) = read(format!("oops\n{}{{\"type\":\"mess", captured("pi")));
-    assert_eq!(commands(&calls), SCRIPT);
-    assert_eq!(unread, ["the line is not a JSON object", "the line is cut short or damaged"]);
-    assert_eq!(read("{\"level\":\"info\"}").1, ["it is not the transcript of a known agent"]);
-    assert_eq!(read(b"\x1f\x8b\x08").1, ["it is compressed: unpack it first"]);
+    let reading = read(format!("oops\n{}{{\"type\":\"mess", captured("pi")));
+    assert_eq!(reading.commands(), SCRIPT);
+    assert_eq!(
+        reading.unread,
+        ["the line is not a JSON object", "the line is cut short or damaged"]
+    );
+    assert_eq!(read("{\"level\":\"info\"}").unread, ["it is not the transcript of a known agent"]);
+    assert_eq!(read(b"\x1f\x8b\x08").unread, ["it is compressed: unpack it first"]);
+}
+
+fn effects_of(plan: &termaxa_parse::Plan) -> String {
+    plan.effects().map(|effect| format!("{effect}; ")).collect()
 }
 
 /// The effects of each call, in order.
 fn replayed(text: &str) -> Vec<String> {
     let (_folder, path) = saved("t.jsonl", text);
-    let effects =
-        |plan: &termaxa_parse::Plan| plan.effects().map(|effect| format!("{effect}; ")).collect();
     let mut seen = Vec::new();
-    let visit = |replayed| {
+    replay(&transcript::find(&path).unwrap(), effects_of, |replayed| {
         if let Replayed::Call(_, effects) = replayed {
             seen.push(effects);
         }
-    };
-    replay(&transcript::find(&path).unwrap(), effects, visit).unwrap();
+    })
+    .unwrap();
     seen
 }
 
@@ -173,10 +196,12 @@ fn a_replay_remembers_only_what_the_session_itself_made() {
 }
 
 #[test]
-fn results_keep_their_order_across_judges() {
-    let row =
-        |n: usize| claude(&format!("s{}", n / 70), "Read", json!({"file_path": format!("/f{n}/")}));
-    let seen = replayed(&(0..6000).map(row).collect::<String>());
+fn results_keep_their_order_across_workers() {
+    let mut rows = String::new();
+    for n in 0..6000 {
+        rows += &claude(&format!("s{}", n / 70), "Read", json!({"file_path": format!("/f{n}/")}));
+    }
+    let seen = replayed(&rows);
     assert_eq!(seen.len(), 6000);
     assert!(seen.iter().enumerate().all(|(n, effect)| effect.contains(&format!("/f{n} "))));
 }
@@ -192,7 +217,9 @@ proptest! {
     #[test]
     fn damage_never_panics_or_invents_calls(edits in prop::collection::vec((0..13_000usize, any::<u8>()), 1..20)) {
         let mut bytes = captured("codex-code-mode").into_bytes();
-        edits.into_iter().for_each(|(at, byte)| bytes[at] = byte);
-        prop_assert!(read(bytes).0.len() <= 3);
+        for (at, byte) in edits {
+            bytes[at] = byte;
+        }
+        prop_assert!(read(bytes).calls.len() <= 3);
     }
 }

@@ -8,27 +8,30 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use termaxa_harness::Agent;
-use termaxa_harness::wiring::{Change, Level, Scope, Site};
+use termaxa_harness::wiring::{Change, Finding, Level, Scope, Site};
+use termaxa_parse::{Call, Layout, MemoryWorld, Place};
 
 const GEMINI: &str = "project/.gemini/settings.json";
 
-/// Folders named `home` and `project`.
-struct Place {
+/// A temp folder that holds a `home` and a `project`.
+struct Scratch {
     top: TempDir,
     site: Site,
 }
 
-impl Place {
+impl Scratch {
     fn new() -> Self {
         Self::with_program("/opt/bin/termaxa")
     }
 
     fn with_program(program: &str) -> Self {
         let top = TempDir::new().unwrap();
-        let [home, project, ledger] =
-            ["home", "project", "ledger"].map(|name| top.path().join(name));
-        [&home, &project].map(fs::create_dir).into_iter().for_each(Result::unwrap);
-        Self { site: Site::new(&home, &project, Path::new(program), &ledger), top }
+        let home = top.path().join("home");
+        let project = top.path().join("project");
+        fs::create_dir(&home).unwrap();
+        fs::create_dir(&project).unwrap();
+        let site = Site::new(&home, &project, Path::new(program), &top.path().join("ledger"));
+        Self { top, site }
     }
 
     fn path(&self, name: &str) -> PathBuf {
@@ -48,31 +51,61 @@ impl Place {
         self.site.install(agent, Scope::Project).unwrap();
     }
 
-    fn obstacles(&self, agent: Agent) -> Vec<(Level, String)> {
+    /// The obstacles, apart from the gap in subdirectories, which has a test of its own.
+    fn obstacles(&self, agent: Agent) -> Vec<Finding> {
+        let mut findings = self.site.obstacles(agent, Scope::Project);
+        findings.retain(|finding| !finding.text.contains("subdirectory"));
+        findings
+    }
+
+    fn has_subdirectory_gap(&self, agent: Agent) -> bool {
         let findings = self.site.obstacles(agent, Scope::Project);
-        let found = findings.into_iter().map(|finding| (finding.level, finding.text));
-        found.filter(|(_, text)| !text.contains("subdirectory")).collect()
+        findings.iter().any(|finding| finding.text.contains("subdirectory"))
+    }
+
+    /// The groups of hooks for `PreToolUse` in a file, as compact JSON.
+    fn pre_tool_use(&self, name: &str) -> String {
+        let settings: serde_json::Value = serde_json::from_str(&self.text(name)).unwrap();
+        settings["hooks"]["PreToolUse"].to_string()
+    }
+}
+
+/// An agent that could edit one of these files could take the gate out.
+#[test]
+fn every_file_that_init_writes_is_guarded() {
+    let scratch = Scratch::new();
+    let project = scratch.path("project");
+    let world = MemoryWorld::new(Layout::new(scratch.path("home"), &project));
+    for &agent in Agent::ALL {
+        for scope in [Scope::Project, Scope::User] {
+            for edit in scratch.site.install(agent, scope).unwrap() {
+                let write = Call::Write { path: edit.path.to_str().unwrap().into() };
+                let plan = termaxa_parse::read(&write, &project, &world);
+                let target = plan.effects().find_map(|effect| effect.target()).unwrap();
+                assert_eq!(target.place, Place::Gate, "{}", edit.path.display());
+            }
+        }
     }
 }
 
 #[test]
 fn installing_twice_changes_nothing_and_uninstalling_leaves_nothing() {
-    let place = Place::new();
+    let scratch = Scratch::new();
     for &agent in Agent::ALL {
         for (scope, folder) in [(Scope::Project, "project"), (Scope::User, "home")] {
             for expected in [Change::Created, Change::Unchanged] {
-                let edits = place.site.install(agent, scope).unwrap();
+                let edits = scratch.site.install(agent, scope).unwrap();
                 assert!(edits.iter().all(|edit| edit.change == expected), "{edits:?}");
             }
-            place.site.uninstall(agent, scope).unwrap();
-            assert_eq!(fs::read_dir(place.path(folder)).unwrap().count(), 0, "{agent} {folder}");
+            scratch.site.uninstall(agent, scope).unwrap();
+            assert_eq!(fs::read_dir(scratch.path(folder)).unwrap().count(), 0, "{agent} {folder}");
         }
     }
 }
 
 #[test]
 fn order_comments_and_other_hooks_are_kept() {
-    let place = Place::new();
+    let scratch = Scratch::new();
     let mine = r#"{
     // Dark, please.
     "ui": {"theme": "dark"},
@@ -84,14 +117,14 @@ fn order_comments_and_other_hooks_are_kept() {
     "advanced": {"ratio": 1.50}
 }
 "#;
-    place.put(GEMINI, mine);
-    let edits = place.site.install(Agent::Gemini, Scope::Project).unwrap();
+    scratch.put(GEMINI, mine);
+    let edits = scratch.site.install(Agent::Gemini, Scope::Project).unwrap();
     assert_eq!(fs::read_to_string(edits[0].backup.as_ref().unwrap()).unwrap(), mine);
-    insta::assert_snapshot!(place.text(GEMINI));
+    insta::assert_snapshot!(scratch.text(GEMINI));
 
-    place.put(GEMINI, place.text(GEMINI).replace("dark", "light"));
-    place.site.uninstall(Agent::Gemini, Scope::Project).unwrap();
-    assert_eq!(place.text(GEMINI), mine.replace("dark", "light"));
+    scratch.put(GEMINI, scratch.text(GEMINI).replace("dark", "light"));
+    scratch.site.uninstall(Agent::Gemini, Scope::Project).unwrap();
+    assert_eq!(scratch.text(GEMINI), mine.replace("dark", "light"));
 }
 
 #[test]
@@ -99,13 +132,13 @@ fn uninstalling_gives_back_the_same_bytes() {
     for text in
         ["", "{}", "{\"hooks\":{}}", "\u{feff}{\r\n\t\"a\": 1,\r\n}\r\n", "{\"a\":\"\\u00e9\"}"]
     {
-        let place = Place::new();
-        place.put(GEMINI, text);
-        place.install(Agent::Gemini);
-        place.install(Agent::Gemini);
-        assert!(place.text(GEMINI).contains("termaxa hook"));
-        place.site.uninstall(Agent::Gemini, Scope::Project).unwrap();
-        assert_eq!(place.text(GEMINI), text);
+        let scratch = Scratch::new();
+        scratch.put(GEMINI, text);
+        scratch.install(Agent::Gemini);
+        scratch.install(Agent::Gemini);
+        assert!(scratch.text(GEMINI).contains("termaxa hook"));
+        scratch.site.uninstall(Agent::Gemini, Scope::Project).unwrap();
+        assert_eq!(scratch.text(GEMINI), text);
     }
 }
 
@@ -123,106 +156,112 @@ fn a_file_that_is_not_understood_stops_every_edit() {
         b"\xff\xfe{\0}\0",
     ];
     for text in texts {
-        let (place, local) = (Place::new(), "project/.claude/settings.local.json");
-        place.put(local, text);
-        let error = place.site.install(Agent::ClaudeCode, Scope::Project).unwrap_err();
+        let scratch = Scratch::new();
+        let local = "project/.claude/settings.local.json";
+        scratch.put(local, text);
+        let error = scratch.site.install(Agent::ClaudeCode, Scope::Project).unwrap_err();
         assert!(error.to_string().contains("settings.local.json was left untouched"), "{error}");
-        assert_eq!(fs::read(place.path(local)).unwrap(), text);
-        assert!(!place.path("project/.claude/settings.json").exists());
+        assert_eq!(fs::read(scratch.path(local)).unwrap(), text);
+        assert!(!scratch.path("project/.claude/settings.json").exists());
     }
 }
 
 #[test]
 fn entries_of_termaxa_0_21_are_replaced_in_place() {
-    let (place, file) = (Place::new(), "project/.claude/settings.json");
+    let scratch = Scratch::new();
+    let file = "project/.claude/settings.json";
     let old = r#"{"type":"command","command":"termaxa hook"}"#;
     let lint = r#"{"type":"command","command":"./lint"}"#;
     let groups = format!(
         r#"{{"matcher":"Bash","hooks":[{old}]}},{{"matcher":"Write","hooks":[{lint},{old}]}}"#
     );
-    place.put(file, format!(r#"{{"hooks":{{"PreToolUse":[{groups}]}}}}"#));
-    let pre = || {
-        serde_json::from_str::<serde_json::Value>(&place.text(file)).unwrap()["hooks"]["PreToolUse"]
-            .to_string()
-    };
+    scratch.put(file, format!(r#"{{"hooks":{{"PreToolUse":[{groups}]}}}}"#));
 
-    place.install(Agent::ClaudeCode);
+    scratch.install(Agent::ClaudeCode);
     let new = r#"{"type":"command","command":"PATH=\"/opt/bin:$PATH\" termaxa hook","timeout":60}"#;
-    assert_eq!(pre(), format!(r#"[{{"hooks":[{new}]}},{{"matcher":"Write","hooks":[{lint}]}}]"#));
-    place.site.uninstall(Agent::ClaudeCode, Scope::Project).unwrap();
-    assert_eq!(pre(), format!(r#"[{{"matcher":"Write","hooks":[{lint}]}}]"#));
+    assert_eq!(
+        scratch.pre_tool_use(file),
+        format!(r#"[{{"hooks":[{new}]}},{{"matcher":"Write","hooks":[{lint}]}}]"#)
+    );
+    scratch.site.uninstall(Agent::ClaudeCode, Scope::Project).unwrap();
+    assert_eq!(scratch.pre_tool_use(file), format!(r#"[{{"matcher":"Write","hooks":[{lint}]}}]"#));
 }
 
 #[test]
 fn cursor_is_never_told_to_fail_closed_since_silence_would_block() {
-    let (place, file) = (Place::with_program("/it's here/termaxa"), "project/.cursor/hooks.json");
-    place.put(
+    let scratch = Scratch::with_program("/it's here/termaxa");
+    let file = "project/.cursor/hooks.json";
+    scratch.put(
         file,
         r#"{"hooks":{"beforeShellExecution":[{"command":"termaxa hook","failClosed":true}]}}"#,
     );
-    place.install(Agent::Cursor);
-    assert!(!place.text(file).contains("failClosed"));
-    assert!(place.text(file).contains(r#""'/it'\\''s here/termaxa' hook""#));
+    scratch.install(Agent::Cursor);
+    assert!(!scratch.text(file).contains("failClosed"));
+    assert!(scratch.text(file).contains(r#""'/it'\\''s here/termaxa' hook""#));
 }
 
 #[test]
 fn a_link_stays_a_link_and_permissions_stay_private() {
-    let place = Place::new();
-    place.put("home/dotfiles/gemini.json", "{\"key\": 1}");
-    let target = place.path("home/dotfiles/gemini.json");
+    let scratch = Scratch::new();
+    scratch.put("home/dotfiles/gemini.json", "{\"key\": 1}");
+    let target = scratch.path("home/dotfiles/gemini.json");
     fs::set_permissions(&target, fs::Permissions::from_mode(0o640)).unwrap();
-    fs::create_dir(place.path("project/.gemini")).unwrap();
-    symlink(&target, place.path(GEMINI)).unwrap();
-    place.install(Agent::Gemini);
-    assert!(place.path(GEMINI).is_symlink());
-    assert!(place.text("home/dotfiles/gemini.json").contains("termaxa hook"));
+    fs::create_dir(scratch.path("project/.gemini")).unwrap();
+    symlink(&target, scratch.path(GEMINI)).unwrap();
+    scratch.install(Agent::Gemini);
+    assert!(scratch.path(GEMINI).is_symlink());
+    assert!(scratch.text("home/dotfiles/gemini.json").contains("termaxa hook"));
     assert_eq!(target.metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 #[test]
 fn someone_elses_file_in_the_bridges_place_is_left_alone() {
-    let (place, file) = (Place::new(), "project/.pi/extensions/termaxa.ts");
-    place.put(file, "export default () => {};");
-    assert!(place.site.install(Agent::Pi, Scope::Project).is_err());
-    assert_eq!(place.site.uninstall(Agent::Pi, Scope::Project).unwrap(), []);
-    assert_eq!(place.text(file), "export default () => {};");
+    let scratch = Scratch::new();
+    let file = "project/.pi/extensions/termaxa.ts";
+    scratch.put(file, "export default () => {};");
+    assert!(scratch.site.install(Agent::Pi, Scope::Project).is_err());
+    assert_eq!(scratch.site.uninstall(Agent::Pi, Scope::Project).unwrap(), []);
+    assert_eq!(scratch.text(file), "export default () => {};");
 }
 
 #[test]
 fn the_projects_own_agents_are_detected_before_the_machines() {
-    let place = Place::new();
-    assert_eq!(place.site.detect(Scope::Project), []);
-    place.put("home/.codex/config.toml", "");
-    assert_eq!(place.site.detect(Scope::Project), [Agent::Codex]);
-    place.put("project/CLAUDE.md", "");
-    assert_eq!(place.site.detect(Scope::Project), [Agent::ClaudeCode]);
-    assert_eq!(place.site.detect(Scope::User), [Agent::Codex]);
+    let scratch = Scratch::new();
+    assert_eq!(scratch.site.detect(Scope::Project), []);
+    scratch.put("home/.codex/config.toml", "");
+    assert_eq!(scratch.site.detect(Scope::Project), [Agent::Codex]);
+    scratch.put("project/CLAUDE.md", "");
+    assert_eq!(scratch.site.detect(Scope::Project), [Agent::ClaudeCode]);
+    assert_eq!(scratch.site.detect(Scope::User), [Agent::Codex]);
 }
 
 #[test]
 fn codex_trust_follows_the_hash_that_codex_reports() {
-    let (place, file) = (Place::new(), "project/.codex/hooks.json");
+    let scratch = Scratch::new();
+    let file = "project/.codex/hooks.json";
     let hooks = r#"{"hooks":{"PreToolUse":[{"hooks":[{"type":"command","command":"termaxa hook","timeout":60}]}]}}"#;
-    place.put(file, hooks);
-    assert_eq!(place.obstacles(Agent::Codex).len(), 2);
+    scratch.put(file, hooks);
+    assert_eq!(scratch.obstacles(Agent::Codex).len(), 2);
 
     // From `hooks/list` in Codex 0.177.3.
     let hash = "sha256:a228f5211a0da2ce5129c737ff3b2c9b24b77d0625c0dcecff257ed79b0c479d";
-    let project = place.path("project").display().to_string();
+    let project = scratch.path("project").display().to_string();
     let config = format!(
         "[projects.'{project}']\ntrust_level = 'trusted'\n\
          [hooks.state.'{project}/.codex/hooks.json:pre_tool_use:0:0']\ntrusted_hash = '{hash}'\n"
     );
-    place.put("home/.codex/config.toml", config);
-    assert_eq!(place.obstacles(Agent::Codex), []);
-    place.put(file, hooks.replace("60", "61"));
-    assert_eq!(place.obstacles(Agent::Codex)[0].0, Level::Problem);
+    scratch.put("home/.codex/config.toml", config);
+    assert_eq!(scratch.obstacles(Agent::Codex), []);
+    scratch.put(file, hooks.replace("60", "61"));
+    assert_eq!(scratch.obstacles(Agent::Codex)[0].level, Level::Problem);
 }
 
 #[test]
 fn trust_and_switches_are_read_from_each_agents_files() {
     use Agent::*;
-    let (fine, warning, problem) = (None, Some(Level::Warning), Some(Level::Problem));
+    let fine = None;
+    let warning = Some(Level::Warning);
+    let problem = Some(Level::Problem);
     for (agent, file, text, worst) in [
         (Copilot, "home/.copilot/config.json", "{}", warning),
         (Copilot, "home/.copilot/config.json", "// Managed\n{\"trustedFolders\":[\"TOP\"]}", fine),
@@ -236,31 +275,32 @@ fn trust_and_switches_are_read_from_each_agents_files() {
         (ClaudeCode, "project/.claude/settings.json", "{/* mine */}", problem),
         (ClaudeCode, "project/.claude/settings.json", "\u{feff}{}", fine),
     ] {
-        let place = Place::new();
-        place.put(file, text.replace("TOP", place.top.path().to_str().unwrap()));
-        let found = place.obstacles(agent);
-        assert_eq!(found.iter().map(|(level, _)| *level).max(), worst, "{text}: {found:?}");
+        let scratch = Scratch::new();
+        scratch.put(file, text.replace("TOP", scratch.top.path().to_str().unwrap()));
+        let found = scratch.obstacles(agent);
+        assert_eq!(found.iter().map(|finding| finding.level).max(), worst, "{text}: {found:?}");
     }
 }
 
 #[test]
 fn an_agent_that_ignores_the_projects_hook_from_a_subdirectory_is_pointed_out() {
-    let place = Place::new();
-    let has_gap = |agent| {
-        let findings = place.site.obstacles(agent, Scope::Project);
-        findings.iter().any(|finding| finding.text.contains("subdirectory"))
-    };
-    [Agent::ClaudeCode, Agent::Pi].into_iter().for_each(|agent| place.install(agent));
-    assert!(has_gap(Agent::ClaudeCode) && has_gap(Agent::Pi));
-    place.put("project/.git/HEAD", "");
-    place.site.install(Agent::Pi, Scope::User).unwrap();
-    assert!(!has_gap(Agent::ClaudeCode) && !has_gap(Agent::Pi));
+    let scratch = Scratch::new();
+    scratch.install(Agent::ClaudeCode);
+    scratch.install(Agent::Pi);
+    assert!(scratch.has_subdirectory_gap(Agent::ClaudeCode));
+    assert!(scratch.has_subdirectory_gap(Agent::Pi));
+
+    scratch.put("project/.git/HEAD", "");
+    scratch.site.install(Agent::Pi, Scope::User).unwrap();
+    assert!(!scratch.has_subdirectory_gap(Agent::ClaudeCode));
+    assert!(!scratch.has_subdirectory_gap(Agent::Pi));
 }
 
 #[test]
 fn escapes_are_kept_as_they_were_written() {
-    let (place, mine) = (Place::new(), r#""\ud83d\uDE00": "C:\\udev \\\ud83d\ude00 \u00e9""#);
-    place.put(GEMINI, format!("{{{mine}}}"));
-    place.install(Agent::Gemini);
-    assert!(place.text(GEMINI).contains(mine), "{}", place.text(GEMINI));
+    let scratch = Scratch::new();
+    let mine = r#""\ud83d\uDE00": "C:\\udev \\\ud83d\ude00 \u00e9""#;
+    scratch.put(GEMINI, format!("{{{mine}}}"));
+    scratch.install(Agent::Gemini);
+    assert!(scratch.text(GEMINI).contains(mine), "{}", scratch.text(GEMINI));
 }

@@ -1,9 +1,9 @@
-//! The answers that the Pi and OpenCode bridges read.
+//! The answers that the Pi and OpenCode bridges read. `bridges/gate.ts` is the other end.
 
 use serde_json::{Value, json};
 
+use super::common::{Decision, Note};
 use crate::Reply;
-use crate::answer::{Decision, Note};
 
 pub(super) fn decide(decision: Decision, reason: &str) -> Reply {
     match decision {

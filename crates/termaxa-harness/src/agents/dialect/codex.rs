@@ -1,30 +1,36 @@
-//! Codex CLI. It takes anything but a deny for a broken hook, and then runs the call.
+//! Codex CLI. It takes any decision but a deny for a broken hook, and then runs the call.
 
 use std::path::PathBuf;
 
-use super::{Reading, claude, common, number_after};
+use super::claude;
+use super::common::{Decision, Unrecognised, base_request, ended_with, number_after};
 use crate::agents::json::Object;
-use crate::answer::Decision;
-use crate::{Agent, Receipt, Reply};
+use crate::{Agent, Receipt, Reply, Request};
 
-/// Session events have no turn, and differ from Claude Code's only in the transcript's name.
 pub(super) fn wrote(payload: &Object<'_>) -> bool {
-    let is_rollout = |path: String| {
-        path.rsplit(['/', '\\']).next().is_some_and(|name| name.starts_with("rollout-"))
-    };
-    payload.has("turn_id") || payload.string("transcript_path").is_some_and(is_rollout)
+    if payload.has("turn_id") {
+        return true;
+    }
+    // A session event has no turn, and differs from Claude Code's only in the transcript's name.
+    let transcript = payload.string("transcript_path").unwrap_or_default();
+    let file_name = transcript.rsplit(['/', '\\']).next().unwrap_or_default();
+    file_name.starts_with("rollout-")
 }
 
-pub(super) fn read(payload: &Object<'_>, event: &str) -> Reading {
-    let mut request = common(Agent::Codex, payload);
-    request.project_dir = payload.first(&["workspace_cwd"]).map(PathBuf::from);
-    claude::read_event(request, payload, event, || Receipt::new(patch_status(payload), false))
+pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecognised> {
+    let mut request = base_request(Agent::Codex, payload);
+    request.project_dir = payload.non_empty("workspace_cwd").map(PathBuf::from);
+    claude::read_event(request, payload, event, receipt)
 }
 
 /// Only a patch reports its status. A command's response is nothing but its output.
-fn patch_status(payload: &Object<'_>) -> Option<i32> {
-    payload.string("tool_name").filter(|tool| tool == "apply_patch")?;
-    number_after(payload.string("tool_response")?.lines().next()?, "Exit code: ")
+fn receipt(payload: &Object<'_>) -> Receipt {
+    if !payload.says("tool_name", "apply_patch") {
+        return ended_with(None);
+    }
+    let response = payload.string("tool_response").unwrap_or_default();
+    let first_line = response.lines().next().unwrap_or_default();
+    ended_with(number_after(first_line, "Exit code: "))
 }
 
 pub(super) fn decide(decision: Decision, reason: &str) -> Reply {

@@ -1,47 +1,65 @@
-//! Copilot CLI, through its own hook files and through a project's `.claude/` settings.
+//! Copilot CLI. It speaks its own dialect to the hooks in its own files, and imitates Claude Code
+//! for those in a project's `.claude/` settings.
 
 use serde_json::{Value, json};
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::{Reading, claude, common, number_after};
+use super::claude;
+use super::common::{
+    Decision, Note, Timing, Unrecognised, base_request, ended_with, number_after, with_event,
+    with_tool,
+};
 use crate::agents::json::Object;
-use crate::answer::{Decision, Note};
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
 
+/// Its own dialect is the one with keys in camel case.
+pub(super) fn wrote(payload: &Object<'_>) -> bool {
+    payload.has("toolName") || (payload.has("sessionId") && !payload.has("tool_name"))
+}
+
+/// Its imitation adds a time, and lacks two fields that Claude Code always sends.
+pub(super) fn wrote_as_claude(payload: &Object<'_>) -> bool {
+    payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("transcript_path")
+}
+
 /// Its own payloads name no event, so the fields have to tell.
-pub(super) fn read(payload: &Object<'_>) -> Reading {
-    let request = start(payload);
+pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
+    let request = copilot_request(payload);
     if payload.has("hookName") && !payload.has("toolArgs") {
-        request.with_event(Event::Nothing)
+        Ok(with_event(request, Event::Nothing))
     } else if payload.has("toolName") {
-        let ended = payload.has("toolResult") || payload.has("error");
-        let receipt = ended.then(|| receipt(payload));
-        request.with_tool(payload.string("toolName"), payload.raw("toolArgs"), receipt)
+        let timing = if payload.has("toolResult") || payload.has("error") {
+            Timing::After(receipt(payload))
+        } else {
+            Timing::Before
+        };
+        with_tool(request, payload.string("toolName"), payload.raw("toolArgs"), timing)
     } else if payload.has("source") {
-        request.with_event(Event::SessionStart)
+        Ok(with_event(request, Event::SessionStart))
     } else if payload.has("reason") {
-        request.with_event(Event::SessionEnd)
-    } else if ["prompt", "stopReason", "error"].iter().any(|key| payload.has(key)) {
-        request.with_event(Event::Nothing)
+        Ok(with_event(request, Event::SessionEnd))
+    } else if payload.has("prompt") || payload.has("stopReason") || payload.has("error") {
+        Ok(with_event(request, Event::Nothing))
     } else {
-        Err("it names no tool".into())
+        Err(Unrecognised::NoTool)
     }
 }
 
-pub(super) fn read_as_claude(payload: &Object<'_>, event: &str) -> Reading {
-    claude::read_event(start(payload), payload, event, || receipt(payload))
+pub(super) fn read_as_claude(payload: &Object<'_>, event: &str) -> Result<Request, Unrecognised> {
+    claude::read_event(copilot_request(payload), payload, event, receipt)
 }
 
-fn start(payload: &Object<'_>) -> Request {
-    let mut request = common(Agent::Copilot, payload);
+fn copilot_request(payload: &Object<'_>) -> Request {
+    let mut request = base_request(Agent::Copilot, payload);
     request.asking = Asking::Person;
-    request.delivery = milliseconds(payload);
+    // Calls have no id, but every hook gets the same instant for one event.
+    request.delivery = timestamp_in_milliseconds(payload);
     request
 }
 
-/// Every hook gets the same instant for one event, as a number or as a date.
-fn milliseconds(payload: &Object<'_>) -> Option<String> {
+/// The time is a number in Copilot's own dialect, and a date in its imitation.
+fn timestamp_in_milliseconds(payload: &Object<'_>) -> Option<String> {
     let Some(date) = payload.string("timestamp") else {
         return payload.raw("timestamp").map(str::to_owned);
     };
@@ -49,24 +67,28 @@ fn milliseconds(payload: &Object<'_>) -> Option<String> {
     Some((instant.unix_timestamp_nanos() / 1_000_000).to_string())
 }
 
+/// A command's status is in the last line of the text for the model, between angle brackets.
 fn receipt(payload: &Object<'_>) -> Receipt {
-    let result =
-        payload.object(if payload.has("toolResult") { "toolResult" } else { "tool_result" });
-    let kind = result.first(&["resultType", "result_type"]);
-    let text = result.first(&["textResultForLlm", "text_result_for_llm"]).unwrap_or_default();
-    let trailer = text.lines().next_back().filter(|line| line.starts_with('<')).unwrap_or_default();
-    let failed = payload.has("error") || kind.is_some_and(|kind| kind != "success");
-    Receipt {
-        background: trailer.contains("still running"),
-        ..Receipt::new(number_after(trailer, "with exit code "), failed)
+    let result_key = if payload.has("toolResult") { "toolResult" } else { "tool_result" };
+    let result = payload.object(result_key);
+    let result_type = result.first_non_empty(&["resultType", "result_type"]);
+    let text = result.first_non_empty(&["textResultForLlm", "text_result_for_llm"]);
+    let last_line = text.as_deref().and_then(|text| text.lines().next_back());
+    let trailer = last_line.filter(|line| line.starts_with('<')).unwrap_or_default();
+
+    let mut receipt = ended_with(number_after(trailer, "with exit code "));
+    if payload.has("error") || result_type.is_some_and(|kind| kind != "success") {
+        receipt.failed = true;
     }
+    receipt.background = trailer.contains("still running");
+    receipt
 }
 
 pub(super) fn decide(decision: Decision, reason: &str) -> Reply {
     Reply::json(&json!({"permissionDecision": decision, "permissionDecisionReason": reason}))
 }
 
-/// It shows a hook's words only to the model, which is left to pass a message on.
+/// It shows a hook's words only to the model, so a message for the user goes there too.
 pub(super) fn note(event: &Event, note: Note) -> Value {
     match event {
         Event::SessionStart | Event::After(..) => {

@@ -1,65 +1,110 @@
-//! Cursor, from its documentation: the events for one kind of action, and the later ones for any tool.
+//! Cursor, as its documentation describes it.
+//!
+//! It has two generations of events. The older are each for one kind of action, such as
+//! `beforeShellExecution`. The newer, such as `preToolUse`, are for any tool.
 
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use termaxa_parse::Call;
 
-use super::{Reading, common};
+use super::common::{
+    Decision, Note, Timing, Unrecognised, base_request, ended_with, with_event, with_named_tool,
+};
 use crate::agents::json::Object;
-use crate::answer::{Decision, Note};
-use crate::{Agent, Asking, Event, Receipt, Reply};
+use crate::{Agent, Asking, Event, Receipt, Reply, Request};
 
-/// Whether only Cursor has an event of this name.
-pub(super) fn names(event: &str) -> bool {
-    event.ends_with("ShellExecution") || event.ends_with("MCPExecution")
+pub(super) fn wrote(payload: &Object<'_>, event: &str) -> bool {
+    payload.has("cursor_version")
+        || payload.has("workspace_roots")
+        || event.ends_with("ShellExecution")
+        || event.ends_with("MCPExecution")
 }
 
-pub(super) fn read(payload: &Object<'_>, event: &str) -> Reading {
-    let mut request = common(Agent::Cursor, payload);
-    let root = payload.strings("workspace_roots").and_then(|roots| roots.into_iter().next());
-    request.project_dir = root.as_deref().map(native);
+pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecognised> {
+    let request = cursor_request(payload, event);
+    let event = match event {
+        "sessionStart" => Event::SessionStart,
+        "sessionEnd" => Event::SessionEnd,
+        "beforeShellExecution" => Event::Before(Call::shell(required(payload, event, "command")?)),
+        "afterShellExecution" => after(Call::shell(required(payload, event, "command")?)),
+        "beforeMCPExecution" => {
+            Event::Before(Call::Mcp { name: required(payload, event, "tool_name")? })
+        }
+        "afterMCPExecution" => after(Call::Mcp { name: required(payload, event, "tool_name")? }),
+        "beforeReadFile" => {
+            Event::Before(Call::Read { path: required(payload, event, "file_path")? })
+        }
+        "afterFileEdit" => after(Call::Edit { path: required(payload, event, "file_path")? }),
+        _ => return read_tool_event(request, payload, event),
+    };
+    Ok(with_event(request, event))
+}
+
+fn cursor_request(payload: &Object<'_>, event: &str) -> Request {
+    let mut request = base_request(Agent::Cursor, payload);
+    let roots = payload.strings("workspace_roots").unwrap_or_default();
+    request.project_dir = roots.first().map(|root| native_path(root));
     request.cwd = request.project_dir.clone().unwrap_or_default();
-    request.cwd.extend(payload.first(&["cwd"]).as_deref().map(native));
-    request.session = payload.first(&["conversation_id"]).or(request.session);
-    // Only these hold for an ask, and there Auto-review may answer in the user's place.
+    if let Some(cwd) = payload.non_empty("cwd") {
+        request.cwd.push(native_path(&cwd));
+    }
+    if let Some(conversation) = payload.non_empty("conversation_id") {
+        request.session = Some(conversation);
+    }
+    // Only these two events wait for an ask, and Auto-review may answer it in the user's place.
     if matches!(event, "beforeShellExecution" | "beforeMCPExecution") {
         request.asking = Asking::Anyone;
     }
-
-    let field = |key| payload.string(key).ok_or_else(|| format!("`{event}` has no `{key}`"));
-    let ended = |call| Event::After(call, Receipt::default());
-    let event = match event {
-        "beforeShellExecution" => Event::Before(Call::shell(field("command")?)),
-        "afterShellExecution" => ended(Call::shell(field("command")?)),
-        "beforeMCPExecution" => Event::Before(Call::Mcp { name: field("tool_name")? }),
-        "afterMCPExecution" => ended(Call::Mcp { name: field("tool_name")? }),
-        "beforeReadFile" => Event::Before(Call::Read { path: field("file_path")? }),
-        "afterFileEdit" => ended(Call::Edit { path: field("file_path")? }),
-        "sessionStart" => Event::SessionStart,
-        "sessionEnd" => Event::SessionEnd,
-        "postToolUse" | "postToolUseFailure" | "PostToolUse" => {
-            let output = payload.string("tool_output").unwrap_or_default();
-            let code = Object::parse(&output).and_then(|output| output.integer("exitCode"));
-            let receipt = Receipt::new(code, event == "postToolUseFailure");
-            return request.with_named_tool(payload, Some(receipt));
-        }
-        _ if payload.has("tool_name") => return request.with_named_tool(payload, None),
-        _ if payload.has("command") => return Err("it has a command but names no tool".into()),
-        _ => Event::Nothing,
-    };
-    request.with_event(event)
+    request
 }
 
-/// On Windows a root is written `/C:/…`.
-fn native(path: &str) -> PathBuf {
+/// Reads one of the newer events, or one that we do not know.
+fn read_tool_event(
+    request: Request,
+    payload: &Object<'_>,
+    event: &str,
+) -> Result<Request, Unrecognised> {
+    if matches!(event, "postToolUse" | "postToolUseFailure" | "PostToolUse") {
+        with_named_tool(request, payload, Timing::After(receipt(payload, event)))
+    } else if payload.has("tool_name") {
+        with_named_tool(request, payload, Timing::Before)
+    } else if payload.has("command") {
+        Err(Unrecognised::CommandWithoutTool)
+    } else {
+        Ok(with_event(request, Event::Nothing))
+    }
+}
+
+/// The output is a string that holds JSON.
+fn receipt(payload: &Object<'_>, event: &str) -> Receipt {
+    let output = payload.string("tool_output").unwrap_or_default();
+    let output = Object::parse(&output).unwrap_or_default();
+    let mut receipt = ended_with(output.integer("exitCode"));
+    if event == "postToolUseFailure" {
+        receipt.failed = true;
+    }
+    receipt
+}
+
+/// The older events do not say how a call ended.
+fn after(call: Call) -> Event {
+    Event::After(call, Receipt::default())
+}
+
+fn required(payload: &Object<'_>, event: &str, key: &'static str) -> Result<String, Unrecognised> {
+    payload.string(key).ok_or_else(|| Unrecognised::MissingField { event: event.into(), key })
+}
+
+/// On Windows, Cursor writes `C:/proj` as `/C:/proj`.
+fn native_path(path: &str) -> PathBuf {
     match path.as_bytes() {
         [b'/', b'A'..=b'Z' | b'a'..=b'z', b':', ..] if cfg!(windows) => path[1..].into(),
         _ => path.into(),
     }
 }
 
-/// Reports differ on which message the model gets, so both hold the reason.
+/// Reports differ on which of the two messages the model gets, so both hold the reason.
 pub(super) fn decide(decision: Decision, reason: &str) -> Reply {
     let body = json!({"permission": decision, "user_message": reason, "agent_message": reason});
     match decision {

@@ -2,29 +2,45 @@
 
 use std::path::PathBuf;
 
-use super::{Reading, common};
+use super::common::{Timing, Unrecognised, base_request, ended_with, with_event, with_tool};
 use crate::agents::json::Object;
-use crate::{Agent, Asking, Event, Receipt};
+use crate::{Agent, Asking, Event, Receipt, Request};
 
-pub(super) fn read(payload: &Object<'_>) -> Reading {
-    let (event, context) = (payload.object("event"), payload.object("ctx"));
-    let mut request = common(Agent::Pi, &context);
-    request.call_id = event.first(&["toolCallId"]);
-    request.transcript = context.first(&["sessionFile"]).map(PathBuf::from);
-    request.asking = match context.string("mode").as_deref() {
-        _ if !context.is_true("hasUI") => Asking::Impossible,
-        Some("tui") => Asking::Person,
-        _ => Asking::Anyone,
+pub(super) fn wrote(payload: &Object<'_>) -> bool {
+    payload.has("ctx") && payload.has("event")
+}
+
+pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
+    let event = payload.object("event");
+    let context = payload.object("ctx");
+    let mut request = base_request(Agent::Pi, &context);
+    request.call_id = event.non_empty("toolCallId");
+    request.transcript = context.non_empty("sessionFile").map(PathBuf::from);
+    request.asking = asking(&context);
+
+    let timing = match event.string("type").as_deref() {
+        Some("tool_call") => Timing::Before,
+        Some("tool_result") => Timing::After(receipt(&event)),
+        Some("session_start") => return Ok(with_event(request, Event::SessionStart)),
+        Some("session_shutdown") => return Ok(with_event(request, Event::SessionEnd)),
+        _ => return Ok(with_event(request, Event::Nothing)),
     };
-    let receipt = match event.string("type").as_deref() {
-        Some("tool_call") => None,
-        Some("tool_result") => {
-            let code = event.object("structuredContent").integer("exit_code");
-            Some(Receipt::new(code, event.is_true("isError")))
-        }
-        Some("session_start") => return request.with_event(Event::SessionStart),
-        Some("session_shutdown") => return request.with_event(Event::SessionEnd),
-        _ => return request.with_event(Event::Nothing),
-    };
-    request.with_tool(event.string("toolName"), event.raw("input"), receipt)
+    with_tool(request, event.string("toolName"), event.raw("input"), timing)
+}
+
+/// Away from the terminal, Pi's interface is another program, which may answer by itself.
+fn asking(context: &Object<'_>) -> Asking {
+    if !context.is_true("hasUI") {
+        Asking::Impossible
+    } else if context.says("mode", "tui") {
+        Asking::Person
+    } else {
+        Asking::Anyone
+    }
+}
+
+fn receipt(event: &Object<'_>) -> Receipt {
+    let mut receipt = ended_with(event.object("structuredContent").integer("exit_code"));
+    receipt.failed |= event.is_true("isError");
+    receipt
 }

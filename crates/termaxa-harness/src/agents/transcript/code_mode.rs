@@ -1,50 +1,53 @@
 //! The tool calls in a script of Codex's code mode, as far as their arguments are written out.
+//!
+//! Nothing is evaluated but string literals, `const` names for them, and `+`. That needs only
+//! tokens, and no syntax tree.
 
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
 
+use super::js_tokens::{Token, tokenize};
+
 /// The most bytes that joining strings may produce.
-const TEXT_LIMIT: usize = 1 << 20;
+const TEXT_BYTES: usize = 1 << 20;
+const CONSTANT_LIMIT: usize = 64;
+/// The most tokens of one object that are looked at.
+const OBJECT_TOKENS: usize = 4096;
+/// The fields that say what a call does. A call with none of them written out cannot be judged.
+const TELLING_KEYS: [&str; 5] = ["cmd", "command", "input", "patch", "path"];
 
 /// One `tools.NAME(…)`.
 pub(super) struct ScriptCall<'a> {
     pub(super) tool: &'a str,
-    /// JSON: a string, or an object of those fields that are strings.
-    pub(super) arguments: String,
-    /// False if the command or the patch is computed at run time.
-    pub(super) is_complete: bool,
-}
-
-#[derive(Debug, PartialEq)]
-enum Token<'a> {
-    Name(&'a str),
-    /// `None` for a template with a substitution in it.
-    Text(Option<String>),
-    Mark(char),
+    /// JSON: a string, or an object of those fields that are strings. `None` if the command or the
+    /// patch is computed at run time.
+    pub(super) arguments: Option<String>,
 }
 
 type Constants<'a> = HashMap<&'a str, String>;
 
 pub(super) fn calls(source: &str) -> Vec<ScriptCall<'_>> {
-    use Token::{Mark, Name};
+    use Token::{Name, Punctuation};
 
-    let (tokens, mut constants, mut calls) = (tokens(source), Constants::new(), Vec::new());
+    let tokens = tokenize(source);
+    let mut constants = Constants::new();
+    let mut calls = Vec::new();
     for start in 0..tokens.len() {
         match &tokens[start..] {
-            [Name("const"), Name(name), Mark('='), rest @ ..] => {
-                match text(rest, &constants).filter(|_| constants.len() < 64) {
-                    Some(text) => constants.insert(name, text),
-                    None => constants.remove(name),
-                };
+            [Name("const"), Name(name), Punctuation('='), value @ ..] => {
+                if constants.len() < CONSTANT_LIMIT
+                    && let Some(text) = string_value(value, &constants)
+                {
+                    constants.insert(name, text);
+                } else {
+                    // An earlier constant of this name no longer holds.
+                    constants.remove(name);
+                }
             }
-            [Name("tools"), Mark('.'), Name(tool), Mark('('), rest @ ..] => {
-                let (arguments, is_complete) = match rest {
-                    [Mark('{'), fields @ ..] => object(fields, &constants),
-                    _ => text(rest, &constants)
-                        .map_or((Value::Null, false), |text| (text.into(), true)),
-                };
-                calls.push(ScriptCall { tool, arguments: arguments.to_string(), is_complete });
+            [Name("tools"), Punctuation('.'), Name(tool), Punctuation('('), rest @ ..] => {
+                let arguments = first_argument(rest, &constants).map(|value| value.to_string());
+                calls.push(ScriptCall { tool, arguments });
             }
             _ => {}
         }
@@ -52,18 +55,31 @@ pub(super) fn calls(source: &str) -> Vec<ScriptCall<'_>> {
     calls
 }
 
+fn first_argument(tokens: &[Token<'_>], constants: &Constants<'_>) -> Option<Value> {
+    let [Token::Punctuation('{'), inside @ ..] = tokens else {
+        return string_value(tokens, constants).map(Value::String);
+    };
+    let fields = string_fields(inside, constants);
+    if TELLING_KEYS.iter().any(|key| fields.contains_key(*key)) {
+        Some(Value::Object(fields))
+    } else {
+        None
+    }
+}
+
 /// The value of literals and constants joined by `+`, if that is the whole expression.
-fn text(mut tokens: &[Token<'_>], constants: &Constants<'_>) -> Option<String> {
+fn string_value(mut tokens: &[Token<'_>], constants: &Constants<'_>) -> Option<String> {
     let mut joined = String::new();
-    while joined.len() < TEXT_LIMIT {
-        joined += match tokens.first()? {
-            Token::Text(text) => text.as_ref()?,
-            Token::Name(name) => constants.get(name)?,
-            Token::Mark(_) => return None,
-        };
+    while joined.len() < TEXT_BYTES {
+        match tokens.first()? {
+            Token::Literal(text) => joined.push_str(text),
+            Token::Name(name) => joined.push_str(constants.get(name)?),
+            Token::UnknownString | Token::Punctuation(_) => return None,
+        }
         match tokens.get(1) {
-            Some(Token::Mark('+')) => tokens = &tokens[2..],
-            None | Some(Token::Name(_) | Token::Mark(',' | ';' | ')' | '}')) => {
+            Some(Token::Punctuation('+')) => tokens = &tokens[2..],
+            // A name starts the next statement, in a script that has no semicolons.
+            None | Some(Token::Name(_) | Token::Punctuation(',' | ';' | ')' | '}')) => {
                 return Some(joined);
             }
             _ => return None,
@@ -72,114 +88,46 @@ fn text(mut tokens: &[Token<'_>], constants: &Constants<'_>) -> Option<String> {
     None
 }
 
-/// The string fields of the object whose `{` has just been read, and whether none that matters is computed.
-fn object(tokens: &[Token<'_>], constants: &Constants<'_>) -> (Value, bool) {
-    let (mut fields, mut depth, mut starts_field) = (Map::new(), 0, true);
-    for (at, token) in tokens.iter().enumerate().take(4096) {
-        let key = match token {
-            Token::Name(key) => Some(*key),
-            Token::Text(key) => key.as_deref(),
-            Token::Mark('(' | '[' | '{') => {
-                depth += 1;
-                None
-            }
-            Token::Mark(')' | ']' | '}') if depth == 0 => break,
-            Token::Mark(')' | ']' | '}') => {
-                depth -= 1;
-                None
-            }
-            Token::Mark(_) => None,
-        };
-        if let Some(key) = key.filter(|_| starts_field) {
-            // Without a colon, `{cmd}` is short for `{cmd: cmd}`.
-            let value = if tokens.get(at + 1) == Some(&Token::Mark(':')) { at + 2 } else { at };
-            fields.extend(
-                text(&tokens[value..], constants).map(|text| (key.to_owned(), text.into())),
-            );
+/// The fields that are strings, in the object whose `{` comes just before `tokens`.
+fn string_fields(tokens: &[Token<'_>], constants: &Constants<'_>) -> Map<String, Value> {
+    let mut fields = Map::new();
+    let mut depth = 0;
+    let mut is_start_of_field = true;
+    for (index, token) in tokens.iter().enumerate().take(OBJECT_TOKENS) {
+        if is_start_of_field && let Some((key, text)) = string_field(&tokens[index..], constants) {
+            fields.insert(key, Value::String(text));
         }
-        starts_field = depth == 0 && *token == Token::Mark(',');
+        match token {
+            Token::Punctuation('(' | '[' | '{') => depth += 1,
+            Token::Punctuation(')' | ']' | '}') if depth == 0 => break,
+            Token::Punctuation(')' | ']' | '}') => depth -= 1,
+            _ => {}
+        }
+        is_start_of_field = depth == 0 && *token == Token::Punctuation(',');
     }
-    let is_complete =
-        ["cmd", "command", "input", "patch", "path"].iter().any(|key| fields.contains_key(*key));
-    (fields.into(), is_complete)
+    fields
 }
 
-fn tokens(source: &str) -> Vec<Token<'_>> {
-    let is_name = |c: char| c.is_alphanumeric() || c == '_' || c == '$';
-    let (mut tokens, mut rest) = (Vec::new(), source.trim_start());
-    while let Some(first) = rest.chars().next() {
-        let after = |end: &str| rest.split_once(end).map_or("", |(_, after)| after);
-        rest = match first {
-            '/' if rest.starts_with("//") => after("\n"),
-            '/' if rest.starts_with("/*") => after("*/"),
-            '"' | '\'' | '`' => {
-                let (text, after) = string(first, &rest[1..]);
-                tokens.push(Token::Text(text));
-                after
-            }
-            _ if is_name(first) => {
-                let (name, after) = rest.split_at(rest.find(|c| !is_name(c)).unwrap_or(rest.len()));
-                tokens.push(Token::Name(name));
-                after
-            }
-            _ => {
-                tokens.push(Token::Mark(first));
-                &rest[first.len_utf8()..]
-            }
-        }
-        .trim_start();
-    }
-    tokens
-}
-
-/// Decodes a literal up to its closing `quote`, and returns what follows it.
-fn string(quote: char, body: &str) -> (Option<String>, &str) {
-    let (mut units, mut is_literal, mut chars) = (Vec::new(), true, body.chars());
-    while let Some(c) = chars.next() {
-        let c = match c {
-            _ if c == quote => {
-                return (is_literal.then(|| String::from_utf16_lossy(&units)), chars.as_str());
-            }
-            // Not a string after all, but a quote in a regular expression.
-            '\n' if quote != '`' => break,
-            '\\' => match chars.next() {
-                Some('n') => '\n',
-                Some('t') => '\t',
-                Some('r') => '\r',
-                Some('b') => '\x08',
-                Some('0') => '\0',
-                Some(kind @ ('x' | 'u')) => {
-                    let digits = match chars.as_str().strip_prefix('{') {
-                        Some(_) => chars.by_ref().skip(1).take_while(|&c| c != '}').collect(),
-                        None => {
-                            chars.by_ref().take(if kind == 'x' { 2 } else { 4 }).collect::<String>()
-                        }
-                    };
-                    let code = u32::from_str_radix(&digits, 16).unwrap_or(0xFFFD);
-                    let Some(c) = char::from_u32(code) else {
-                        units.push(u16::try_from(code).unwrap_or(0xFFFD)); // half of a pair
-                        continue;
-                    };
-                    c
-                }
-                Some('\n') | None => continue,
-                Some(other) => other,
-            },
-            c => {
-                is_literal &= !(quote == '`' && c == '$' && chars.as_str().starts_with('{'));
-                c
-            }
-        };
-        units.extend_from_slice(c.encode_utf16(&mut [0; 2]));
-    }
-    (None, chars.as_str())
+/// The key and the value of the field that `tokens` start with, if that value is a string.
+fn string_field(tokens: &[Token<'_>], constants: &Constants<'_>) -> Option<(String, String)> {
+    let key = match tokens.first()? {
+        Token::Name(key) => (*key).to_owned(),
+        Token::Literal(key) => key.clone(),
+        Token::UnknownString | Token::Punctuation(_) => return None,
+    };
+    let value = match tokens {
+        [_, Token::Punctuation(':'), value @ ..] => value,
+        // Without a colon, `{cmd}` is short for `{cmd: cmd}`.
+        _ => tokens,
+    };
+    Some((key, string_value(value, constants)?))
 }
 
 #[cfg(test)]
 mod tests {
     fn read(source: &str) -> Vec<Option<String>> {
         let calls = super::calls(source).into_iter();
-        calls.map(|call| call.is_complete.then_some(call.arguments)).collect()
+        calls.map(|call| call.arguments).collect()
     }
 
     #[test]

@@ -3,6 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
+use crate::Agent;
+use crate::agents::folders::{moved_or, user_folder};
+
+/// The compressed ones cannot be read, but the user should hear that they were passed over.
+const TRANSCRIPT_ENDINGS: [&str; 4] = [".jsonl", ".ndjson", ".jsonl.zst", ".jsonl.gz"];
+
 /// A file that may be a transcript.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -17,51 +23,53 @@ pub struct Transcript {
 
 /// The folders and files in which the agents keep their sessions, as far as they exist.
 pub fn usual_places(home: &Path) -> Vec<PathBuf> {
-    let base = |variable, usual| {
-        env::var_os(variable)
-            .filter(|path| !path.is_empty())
-            .map_or_else(|| home.join(usual), PathBuf::from)
-    };
-    let in_each = |folder: PathBuf, name| {
-        entries(&folder).unwrap_or_default().into_iter().map(move |entry| entry.join(name))
-    };
+    let data = moved_or(env::var_os("XDG_DATA_HOME"), home.join(".local/share"));
     let mut places = vec![
-        base("CLAUDE_CONFIG_DIR", ".claude").join("projects"),
-        base("CODEX_HOME", ".codex").join("sessions"),
-        base("CODEX_HOME", ".codex").join("archived_sessions"),
-        base("PI_CODING_AGENT_DIR", ".pi/agent").join("sessions"),
-        base("XDG_DATA_HOME", ".local/share").join("opencode/opencode.db"),
+        folder_of(Agent::ClaudeCode, home).join("projects"),
+        folder_of(Agent::Codex, home).join("sessions"),
+        folder_of(Agent::Codex, home).join("archived_sessions"),
+        folder_of(Agent::Pi, home).join("sessions"),
+        data.join("opencode/opencode.db"),
     ];
-    places.extend(in_each(base("COPILOT_HOME", ".copilot").join("session-state"), "events.jsonl"));
-    places.extend(in_each(base("GEMINI_CLI_HOME", "").join(".gemini/tmp"), "chats"));
-    places.extend(in_each(home.join(".cursor/projects"), "agent-transcripts"));
+    // These keep a folder for each session or project, which holds much besides transcripts.
+    for (agent, parent, inside_each) in [
+        (Agent::Copilot, "session-state", "events.jsonl"),
+        (Agent::Gemini, "tmp", "chats"),
+        (Agent::Cursor, "projects", "agent-transcripts"),
+    ] {
+        for folder in sorted_entries(&folder_of(agent, home).join(parent)).unwrap_or_default() {
+            places.push(folder.join(inside_each));
+        }
+    }
     places.retain(|place| place.exists());
     places
+}
+
+fn folder_of(agent: Agent, home: &Path) -> PathBuf {
+    user_folder(agent, home, |name| env::var_os(name))
 }
 
 /// `path` itself, or what may be transcripts in the folder `path`, in a fixed order.
 pub fn find(path: &Path) -> io::Result<Vec<Transcript>> {
     let metadata = path.metadata()?;
     if !metadata.is_dir() {
-        return Ok(vec![Transcript {
-            path: path.into(),
-            bytes: metadata.len(),
-            is_expected: true,
-        }]);
+        let transcript = Transcript { path: path.into(), bytes: metadata.len(), is_expected: true };
+        return Ok(vec![transcript]);
     }
-    let (mut found, mut pending) = (Vec::new(), entries(path)?);
+
+    let mut found = Vec::new();
+    // This is a stack, so entries go onto it in reverse.
+    let mut pending = sorted_entries(path)?;
     pending.reverse();
     while let Some(path) = pending.pop() {
         let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-        let mut is_expected =
-            [".jsonl", ".ndjson", ".jsonl.zst", ".jsonl.gz"].iter().any(|end| name.ends_with(end))
-                || name == "opencode.db"
-                || (name.starts_with("session-") && name.ends_with(".json"));
+        let mut is_expected = is_transcript_name(&name);
         // A link to a folder is not followed, so there can be no loop.
         if path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir()) {
-            match entries(&path) {
+            match sorted_entries(&path) {
                 Ok(inside) => pending.extend(inside.into_iter().rev()),
-                Err(_) => is_expected = true, // reading it will name the cause
+                // Reading it as a transcript will fail too, and report the cause.
+                Err(_) => is_expected = true,
             }
         }
         if is_expected || (name.ends_with(".json") && path.is_file()) {
@@ -72,7 +80,14 @@ pub fn find(path: &Path) -> io::Result<Vec<Transcript>> {
     Ok(found)
 }
 
-fn entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
+fn is_transcript_name(name: &str) -> bool {
+    let is_older_gemini = name.starts_with("session-") && name.ends_with(".json");
+    is_older_gemini
+        || name == "opencode.db"
+        || TRANSCRIPT_ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
+fn sorted_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
     let mut paths: Vec<_> = fs::read_dir(folder)?.flatten().map(|entry| entry.path()).collect();
     paths.sort();
     Ok(paths)

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::fmt::Display;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,58 +12,52 @@ use termaxa_parse::Call;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
-use super::codex::Scripts;
-use super::{Found, Session, Sighting, Unread};
+use super::found::{Found, Session, Sighting, Unread};
+use crate::Agent;
 use crate::agents::json::Object;
-use crate::{Agent, ToolUse};
+use crate::agents::tool::ToolUse;
 
 /// The project of a session that never says where it is.
-const NOWHERE: &str = "/home/user/project";
+const UNKNOWN_PROJECT: &str = "/home/user/project";
 /// How many calls back a repeated row is recognised.
 const RECENT_LIMIT: usize = 1024;
 /// The largest written file whose text is kept, in case it is run as a script.
-const WRITTEN_LIMIT: usize = 64 << 10;
-const PROGRESS_STEP: u64 = 1 << 20;
+const WRITTEN_BYTES: usize = 64 << 10;
+/// How much is read between two reports of progress.
+const PROGRESS_BYTES: u64 = 1 << 20;
 
-/// Gemini and Cursor do not name their directory, but say enough to recognise it in a path.
-pub(super) enum Clue {
-    Sha256(String),
-    /// The path with its punctuation changed to dashes.
-    Slug(String),
-}
-
+/// Follows one transcript, and reports what it finds to `visit`.
 pub(super) struct Reader<'a> {
     pub(super) file: &'a Path,
+    /// The line that is being read, counted from 1.
     pub(super) line: u64,
+    /// The latest time that a row gave, in milliseconds since 1970.
     pub(super) at: Option<u64>,
-    pub(super) clue: Option<Clue>,
-    pub(super) scripts: Scripts,
+    pub(super) directory_clue: Option<DirectoryClue>,
     visit: &'a mut dyn FnMut(Found),
     session: Arc<Session>,
     cwd: Option<PathBuf>,
+    /// Digests of the latest calls, the newest first.
     recent: VecDeque<u64>,
     unreported_bytes: u64,
     has_rows: bool,
-    is_recognised: bool,
+    has_known_rows: bool,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(file: &'a Path, visit: &'a mut dyn FnMut(Found)) -> Self {
-        let session =
-            Session { agent: None, id: None, directory: NOWHERE.into(), file: file.into() };
         Self {
             file,
             line: 0,
             at: None,
-            clue: None,
-            scripts: Scripts::default(),
+            directory_clue: None,
             visit,
-            session: session.into(),
+            session: new_session(None, None, file),
             cwd: None,
             recent: VecDeque::new(),
             unreported_bytes: 0,
             has_rows: false,
-            is_recognised: false,
+            has_known_rows: false,
         }
     }
 
@@ -70,24 +65,21 @@ impl<'a> Reader<'a> {
     pub(super) fn advance(&mut self, bytes: usize) {
         self.line += 1;
         self.unreported_bytes += bytes as u64;
-        if self.unreported_bytes >= PROGRESS_STEP {
-            (self.visit)(Found::Progress(std::mem::take(&mut self.unreported_bytes)));
+        if self.unreported_bytes >= PROGRESS_BYTES {
+            (self.visit)(Found::Progress(mem::take(&mut self.unreported_bytes)));
         }
     }
 
     /// Starts on a row, which may be in no known format.
-    pub(super) fn begin(&mut self, row: &Object<'_>) {
+    pub(super) fn begin_row(&mut self, row: &Object<'_>) {
         self.has_rows = true;
-        let time =
-            row.string("timestamp").and_then(|text| OffsetDateTime::parse(&text, &Rfc3339).ok());
-        self.at = time
-            .and_then(|time| (time.unix_timestamp_nanos() / 1_000_000).try_into().ok())
-            .or(self.at);
+        if let Some(at) = timestamp_in_milliseconds(row) {
+            self.at = Some(at);
+        }
     }
 
-    /// Whether the file had rows, and none in a known format.
-    pub(super) fn is_foreign(&self) -> bool {
-        self.has_rows && !self.is_recognised
+    pub(super) fn found_only_unknown_rows(&self) -> bool {
+        self.has_rows && !self.has_known_rows
     }
 
     pub(super) fn knows_directory(&self) -> bool {
@@ -95,16 +87,16 @@ impl<'a> Reader<'a> {
     }
 
     /// Notes whose row this is. Another agent or another id starts a new session.
-    pub(super) fn enter(&mut self, agent: Option<Agent>, id: Option<String>) {
-        self.is_recognised = true;
-        if agent != self.session.agent || (id.is_some() && id != self.session.id) {
-            self.session =
-                Session { agent, id, directory: NOWHERE.into(), file: self.file.into() }.into();
+    pub(super) fn enter_session(&mut self, agent: Option<Agent>, id: Option<String>) {
+        self.has_known_rows = true;
+        let has_new_id = id.is_some() && id != self.session.id;
+        if agent != self.session.agent || has_new_id {
+            self.session = new_session(agent, id, self.file);
             self.cwd = None;
         }
     }
 
-    /// Notes where the session is now. Its first directory is its project.
+    /// Notes where the session is now, if the row says. Its first directory is its project.
     pub(super) fn change_directory(&mut self, directory: Option<String>) {
         let Some(directory) = directory.filter(|text| !text.is_empty()) else { return };
         let directory = resolve(Path::new("/"), &directory);
@@ -114,55 +106,71 @@ impl<'a> Reader<'a> {
         self.cwd = Some(directory);
     }
 
-    /// Whether `key` is new. Agents write some rows again as their status changes.
-    pub(super) fn is_new(&mut self, key: impl Hash) -> bool {
+    /// Remembers `key`, and returns false if it was known already. Agents write some rows again
+    /// as their status changes.
+    pub(super) fn insert_recent(&mut self, key: impl Hash) -> bool {
         let mut hasher = DefaultHasher::new();
-        (&self.session.id, key).hash(&mut hasher);
-        let key = hasher.finish();
-        if self.recent.contains(&key) {
+        self.session.id.hash(&mut hasher);
+        key.hash(&mut hasher);
+        let digest = hasher.finish();
+        if self.recent.contains(&digest) {
             return false;
         }
-        self.recent.truncate(RECENT_LIMIT - 1);
-        self.recent.push_front(key);
+        self.recent.push_front(digest);
+        self.recent.truncate(RECENT_LIMIT);
         true
     }
 
     /// Reports a use of a tool, once, unless it is nothing to judge.
-    pub(super) fn tool(
+    pub(super) fn report_tool(
         &mut self,
         name: Option<String>,
         arguments: Option<&str>,
         id: Option<String>,
     ) {
-        if let Some(sighting) = self.read_tool(&name.unwrap_or_default(), arguments.unwrap_or("{}"))
-            && id.as_ref().is_none_or(|id| self.is_new((id, sighting.call.to_string())))
-        {
-            self.report(Sighting { id, ..sighting });
+        let name = name.unwrap_or_default();
+        let Some(sighting) = self.read_tool(&name, arguments.unwrap_or("{}")) else { return };
+        if let Some(id) = &id {
+            let is_new = self.insert_recent((id, sighting.call.to_string()));
+            if !is_new {
+                return;
+            }
         }
+        self.report(Sighting { id, ..sighting });
     }
 
+    /// `None` if there is nothing to judge, or if the arguments have been reported as unread.
     pub(super) fn read_tool(&mut self, name: &str, arguments: &str) -> Option<Sighting> {
         let agent = self.session.agent.unwrap_or(Agent::ClaudeCode);
-        let used = ToolUse::read(agent, name, arguments).unwrap_or_else(|error| {
-            self.unread(error);
-            None
-        })?;
-        if self.cwd.is_none() {
-            let directory = self.clue.as_ref().and_then(|clue| clue.directory_in(arguments));
-            self.change_directory(directory);
+        let tool_use = match ToolUse::read(agent, name, arguments) {
+            Ok(tool_use) => tool_use?,
+            Err(error) => {
+                self.report_unread_line(error);
+                return None;
+            }
+        };
+        if self.cwd.is_none()
+            && let Some(clue) = &self.directory_clue
+        {
+            self.change_directory(clue.find_in(arguments));
         }
-        let written = matches!(used.call, Call::Write { .. })
-            .then(|| Object::parse(arguments)?.first(&["content", "contents", "file_text"]))
-            .flatten()
-            .filter(|text| text.len() <= WRITTEN_LIMIT);
-        Some(Sighting { written, ..self.sighting(used.call, used.workdir.as_deref()) })
+        let mut sighting = self.sighting(tool_use.call, tool_use.workdir.as_deref());
+        if matches!(sighting.call, Call::Write { .. }) {
+            sighting.written = written_text(arguments);
+        }
+        Some(sighting)
     }
 
+    /// A sighting of `call` at the present line. A relative `workdir` starts from the session's.
     pub(super) fn sighting(&self, call: Call, workdir: Option<&str>) -> Sighting {
         let here = self.cwd.as_ref().unwrap_or(&self.session.directory);
+        let cwd = match workdir {
+            Some(workdir) => resolve(here, workdir),
+            None => here.clone(),
+        };
         Sighting {
             call,
-            cwd: workdir.map_or_else(|| here.clone(), |workdir| resolve(here, workdir)),
+            cwd,
             session: Arc::clone(&self.session),
             id: None,
             at: self.at,
@@ -176,34 +184,72 @@ impl<'a> Reader<'a> {
         (self.visit)(Found::Call(sighting));
     }
 
-    pub(super) fn unread(&mut self, why: impl Display) {
-        self.unread_at(Some(self.line), why);
+    pub(super) fn report_unread_line(&mut self, why: impl Display) {
+        self.report_unread(Some(self.line), why);
     }
 
-    pub(super) fn unread_file(&mut self, why: impl Display) {
-        self.unread_at(None, why);
+    pub(super) fn report_unread_file(&mut self, why: impl Display) {
+        self.report_unread(None, why);
     }
 
-    pub(super) fn unread_at(&mut self, line: Option<u64>, why: impl Display) {
+    pub(super) fn report_unread(&mut self, line: Option<u64>, why: impl Display) {
         let file = self.file.to_string_lossy().into();
         (self.visit)(Found::Unread(Unread { file, line, why: why.to_string() }));
     }
 }
 
-impl Clue {
+/// Gemini and Cursor do not name their directory, but say enough to recognise it in a path.
+pub(super) enum DirectoryClue {
+    /// The path's digest, in hex.
+    Sha256(String),
+    /// The path with its punctuation changed to dashes.
+    Slug(String),
+}
+
+impl DirectoryClue {
+    /// How many paths of one call are tried, and how many folders above each.
+    const PATH_LIMIT: usize = 16;
+    const DEPTH_LIMIT: usize = 32;
+
     /// The directory that fits, among the absolute paths in a tool's arguments and their parents.
-    fn directory_in(&self, arguments: &str) -> Option<String> {
-        let words = arguments.split(['"', '\'', ' ', '\\']).filter(|word| word.starts_with('/'));
-        let parents = words.take(16).flat_map(|path| Path::new(path).ancestors().take(32));
-        let fits = |path: &&str| match self {
-            Self::Sha256(hex) => format!("{:x}", Sha256::digest(path)) == *hex,
-            Self::Slug(slug) => {
-                let is_plain = char::is_ascii_alphanumeric;
-                path.chars().filter(is_plain).eq(slug.chars().filter(is_plain))
+    fn find_in(&self, arguments: &str) -> Option<String> {
+        let paths = arguments.split(['"', '\'', ' ', '\\']).filter(|word| word.starts_with('/'));
+        for path in paths.take(Self::PATH_LIMIT) {
+            for folder in Path::new(path).ancestors().take(Self::DEPTH_LIMIT) {
+                if let Some(folder) = folder.to_str()
+                    && self.fits(folder)
+                {
+                    return Some(folder.into());
+                }
             }
-        };
-        parents.filter_map(Path::to_str).find(fits).map(String::from)
+        }
+        None
     }
+
+    fn fits(&self, folder: &str) -> bool {
+        match self {
+            Self::Sha256(hex) => format!("{:x}", Sha256::digest(folder)) == *hex,
+            Self::Slug(slug) => without_punctuation(folder) == without_punctuation(slug),
+        }
+    }
+}
+
+fn without_punctuation(text: &str) -> String {
+    text.chars().filter(char::is_ascii_alphanumeric).collect()
+}
+
+fn new_session(agent: Option<Agent>, id: Option<String>, file: &Path) -> Arc<Session> {
+    Arc::new(Session { agent, id, directory: UNKNOWN_PROJECT.into(), file: file.into() })
+}
+
+fn timestamp_in_milliseconds(row: &Object<'_>) -> Option<u64> {
+    let time = OffsetDateTime::parse(&row.string("timestamp")?, &Rfc3339).ok()?;
+    (time.unix_timestamp_nanos() / 1_000_000).try_into().ok()
+}
+
+fn written_text(arguments: &str) -> Option<String> {
+    let text = Object::parse(arguments)?.first_non_empty(&["content", "contents", "file_text"]);
+    text.filter(|text| text.len() <= WRITTEN_BYTES)
 }
 
 /// `path` from `here`. Away from Windows, `C:\proj` is taken as `/C:/proj`, to have a root.

@@ -1,47 +1,57 @@
 //! The TypeScript file through which an agent with in-process plugins calls the gate.
+//!
+//! An installed bridge is compared with this text line for line. So any change under `bridges/`
+//! makes `doctor` tell every user of that agent to run `init` again.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::error::Malformed;
+
 const HEADER: &str =
     "// Termaxa's bridge. `termaxa init` writes this file, and `termaxa uninstall` removes it.";
-const GATE: &str = include_str!("../../../bridges/gate.ts");
-const IMPORT: &str = r#"import { type Answer, consult } from "./gate.ts";"#;
-const PROGRAM: &str = "const PROGRAM: string = ";
+/// The part that every bridge shares, and the line by which a bridge's source imports it.
+const SHARED: &str = include_str!("../../../bridges/gate.ts");
+const IMPORT_OF_SHARED: &str = r#"import { type Answer, consult } from "./gate.ts";"#;
+/// The start of the line that names the gate's binary.
+const PROGRAM_LINE: &str = "const PROGRAM: string = ";
 
-/// The part of a bridge that is the agent's own.
-pub(super) struct Bridge(&'static str);
+/// One agent's bridge.
+pub(super) struct Bridge {
+    source: &'static str,
+}
 
-pub(super) const PI: Bridge = Bridge(include_str!("../../../bridges/pi.ts"));
-pub(super) const OPENCODE: Bridge = Bridge(include_str!("../../../bridges/opencode.ts"));
+pub(super) const PI: Bridge = Bridge { source: include_str!("../../../bridges/pi.ts") };
+pub(super) const OPENCODE: Bridge = Bridge { source: include_str!("../../../bridges/opencode.ts") };
 
 impl Bridge {
-    /// The file's new text, unless someone else's is in the way.
-    pub(super) fn write(&self, before: Option<&str>, program: &Path) -> Result<String, String> {
-        match before {
-            Some(text) if !is_ours(text) && !text.trim().is_empty() => {
-                Err("it is not a file that Termaxa wrote".into())
-            }
-            _ => Ok(self.text(program)),
+    /// The text to put in place of `before`, unless that is someone else's.
+    pub(super) fn replace(&self, before: &str, program: &Path) -> Result<String, Malformed> {
+        if !is_ours(before) && !before.trim().is_empty() {
+            return Err(Malformed::NotOurBridge);
         }
+        Ok(self.text(program))
     }
 
     /// The program that `text` starts, if it is this bridge and has not been changed.
     pub(super) fn program(&self, text: &str) -> Option<PathBuf> {
         let literal =
-            text.lines().find_map(|line| line.strip_prefix(PROGRAM)?.strip_suffix(';'))?;
+            text.lines().find_map(|line| line.strip_prefix(PROGRAM_LINE)?.strip_suffix(';'))?;
         let program: PathBuf = serde_json::from_str(literal).ok()?;
-        self.text(&program).lines().eq(text.lines()).then_some(program)
+        // We compare lines, since git may have changed their endings.
+        let is_unchanged = self.text(&program).lines().eq(text.lines());
+        if is_unchanged { Some(program) } else { None }
     }
 
-    /// One file, since an agent loads each file, and OpenCode each export, as a plugin.
+    /// The shared part is pasted in without its exports, because an agent loads every file in the
+    /// folder as a plugin, and OpenCode every export.
     fn text(&self, program: &Path) -> String {
-        let program = Value::from(program.to_string_lossy());
-        let gate = GATE
+        let literal = Value::from(program.to_string_lossy());
+        let shared = SHARED
             .replace("\nexport ", "\n")
-            .replace(&format!("{PROGRAM}\"termaxa\""), &format!("{PROGRAM}{program}"));
-        format!("{HEADER}\n{}", self.0.replace(IMPORT, gate.trim_end()))
+            .replace(&format!("{PROGRAM_LINE}\"termaxa\""), &format!("{PROGRAM_LINE}{literal}"));
+        format!("{HEADER}\n{}", self.source.replace(IMPORT_OF_SHARED, shared.trim_end()))
     }
 }
 

@@ -11,23 +11,28 @@ use crate::Agent;
 pub(super) fn line(agent: Agent, program: &Path) -> String {
     let path = program.to_string_lossy();
     if cfg!(windows) {
-        // Agents differ in their shell there, and the shells in how they quote.
+        // Agents differ in their shell there, and the shells in how they quote. So a path that
+        // would need quotes is left to `PATH`.
         let path = path.replace('\\', "/");
-        return format!("{} hook", if is_plain(&path) { &path } else { "termaxa" });
+        let program = if needs_no_quotes(&path) { &path } else { "termaxa" };
+        return format!("{program} hook");
     }
-    match path.strip_suffix("/termaxa") {
-        Some(folder) if agent != Agent::Cursor && is_inert(folder) && !folder.contains(':') => {
-            format!("PATH=\"{folder}:$PATH\" termaxa hook")
-        }
-        _ if is_plain(&path) => format!("{path} hook"),
-        _ => format!("'{}' hook", path.replace('\'', r"'\''")),
+    if agent != Agent::Cursor
+        && let Some(folder) = path.strip_suffix("/termaxa")
+        && can_extend_path(folder)
+    {
+        format!("PATH=\"{folder}:$PATH\" termaxa hook")
+    } else if needs_no_quotes(&path) {
+        format!("{path} hook")
+    } else {
+        format!("'{}' hook", path.replace('\'', r"'\''"))
     }
 }
 
 /// A registered line that does nothing but start the gate, or that was meant to.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) struct Invocation {
-    /// Searched before the rest of `PATH`.
+    /// The folder that is searched before the rest of `PATH`.
     pub(super) folder: Option<PathBuf>,
     pub(super) program: PathBuf,
 }
@@ -36,59 +41,86 @@ impl Invocation {
     /// A near miss counts, so that `init` repairs it and `doctor` shows it failing. Anything that
     /// a shell would do more with is someone else's hook.
     pub(super) fn parse(line: &str) -> Option<Self> {
-        let (folder, line) = match line.trim().strip_prefix("PATH=\"") {
-            Some(rest) => {
-                let (folder, line) = rest.split_once(":$PATH\" ")?;
-                (Some((is_inert(folder) && !folder.contains(':')).then_some(folder)?), line)
+        let mut line = line.trim();
+        let mut folder = None;
+        if let Some(assignment) = line.strip_prefix("PATH=\"") {
+            let (added, rest) = assignment.split_once(":$PATH\" ")?;
+            if !can_extend_path(added) {
+                return None;
             }
-            None => (None, line.trim()),
-        };
-        let (program, arguments) = first_word(line)?;
+            folder = Some(PathBuf::from(added));
+            line = rest;
+        }
+
+        let (program, arguments) = split_first_word(line)?;
         let name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
         let subcommand = arguments.split(' ').find(|word| !word.is_empty())?;
-        let resembles =
-            |word: &str, meant| word.contains(meant) || strsim::osa_distance(word, meant) < 2;
-        let meant = resembles(&name, "termaxa") && resembles(subcommand, "hook");
-        (meant && arguments.split(' ').all(is_plain))
-            .then(|| Self { folder: folder.map(PathBuf::from), program: program.into() })
+        let means_the_gate = resembles(&name, "termaxa") && resembles(subcommand, "hook");
+        if !means_the_gate || !arguments.split(' ').all(needs_no_quotes) {
+            return None;
+        }
+        Some(Self { folder, program: program.into() })
     }
 }
 
 /// Whether a shell given `line` would start this very binary as the hook, and do nothing else.
 #[cfg(unix)]
-pub(crate) fn starts_only_the_hook(line: &str) -> bool {
-    let is_this = |Invocation { folder, program }| {
-        let found = which::which_global(folder.unwrap_or_default().join(program)).ok()?;
-        Some(found.canonicalize().ok()? == std::env::current_exe().ok()?.canonicalize().ok()?)
-    };
-    let is_exact = line.trim_end().ends_with(" hook");
-    Invocation::parse(line).filter(|_| is_exact).and_then(is_this).unwrap_or(false)
-}
-
-/// The first word without its quotes, and the rest.
-fn first_word(line: &str) -> Option<(String, &str)> {
-    if let Some(rest) = line.strip_prefix('\'') {
-        let (word, rest) = rest.rsplit_once("' ")?;
-        let pieces: Vec<_> = word.split(r"'\''").collect();
-        pieces.iter().all(|piece| !piece.contains('\'')).then(|| (pieces.join("'"), rest))
-    } else if let Some(rest) = line.strip_prefix('"') {
-        rest.split_once("\" ")
-            .filter(|(word, _)| is_inert(word))
-            .map(|(word, rest)| (word.into(), rest))
-    } else {
-        let (word, rest) = line.split_once(' ')?;
-        is_plain(word.strip_prefix("~/").unwrap_or(word)).then(|| (word.into(), rest))
+pub(in crate::agents) fn starts_only_the_hook(line: &str) -> bool {
+    if !line.trim_end().ends_with(" hook") {
+        return false;
     }
+    let Some(Invocation { folder, program }) = Invocation::parse(line) else {
+        return false;
+    };
+    let Ok(started) = which::which_global(folder.unwrap_or_default().join(program)) else {
+        return false;
+    };
+    std::env::current_exe().is_ok_and(|this| super::files::same_file(&started, &this))
 }
 
-/// Whether a shell takes `text` literally without quotes.
-fn is_plain(text: &str) -> bool {
-    text.chars().all(|c| c.is_alphanumeric() || "/._-+@:".contains(c) || cfg!(windows) && c == '\\')
+/// Whether `word` holds `meant`, or is one typing mistake away from it.
+fn resembles(word: &str, meant: &str) -> bool {
+    word.contains(meant) || strsim::osa_distance(word, meant) <= 1
 }
 
-/// Whether a shell takes `text` literally between double quotes.
-fn is_inert(text: &str) -> bool {
-    !text.contains(|c: char| c.is_control() || "\"$`".contains(c) || cfg!(unix) && c == '\\')
+/// The first word without its quotes, and the rest. `None` if a shell would expand the word.
+fn split_first_word(line: &str) -> Option<(String, &str)> {
+    if let Some(quoted) = line.strip_prefix('\'') {
+        let (word, rest) = quoted.rsplit_once("' ")?;
+        // The only quotes that may be left inside are the escaped ones.
+        let pieces: Vec<_> = word.split(r"'\''").collect();
+        if pieces.iter().any(|piece| piece.contains('\'')) {
+            return None;
+        }
+        return Some((pieces.join("'"), rest));
+    }
+    if let Some(quoted) = line.strip_prefix('"') {
+        let (word, rest) = quoted.split_once("\" ")?;
+        if !is_literal_in_double_quotes(word) {
+            return None;
+        }
+        return Some((word.into(), rest));
+    }
+    let (word, rest) = line.split_once(' ')?;
+    if !needs_no_quotes(word.strip_prefix("~/").unwrap_or(word)) {
+        return None;
+    }
+    Some((word.into(), rest))
+}
+
+/// Whether `PATH="FOLDER:$PATH"` adds exactly this one folder.
+fn can_extend_path(folder: &str) -> bool {
+    is_literal_in_double_quotes(folder) && !folder.contains(':')
+}
+
+fn needs_no_quotes(text: &str) -> bool {
+    let punctuation = if cfg!(windows) { r"/._-+@:\" } else { "/._-+@:" };
+    text.chars().all(|c| c.is_alphanumeric() || punctuation.contains(c))
+}
+
+fn is_literal_in_double_quotes(text: &str) -> bool {
+    let special = if cfg!(unix) { "\"$`\\" } else { "\"$`" };
+    !text.contains(|c: char| c.is_control() || special.contains(c))
 }
 
 #[cfg(all(test, unix))]

@@ -1,76 +1,49 @@
-//! A configuration file as its owner wrote it.
+//! A JSON configuration file as its owner wrote it, comments and all.
+//!
+//! Two parsers read it. serde_json says what it means, as strictly as an agent would, and
+//! jsonc-parser's syntax tree edits it without touching the rest.
 
-use std::io::{self, Write};
+use std::fmt;
+use std::ops::Range;
 use std::path::Path;
-use std::{fmt, fs};
 
 use jsonc_parser::cst::{CstInputValue, CstObject, CstRootNode};
 use jsonc_parser::tokens::Token;
 use jsonc_parser::{ParseOptions, Scanner};
 use serde_json::Value;
 
-use super::WiringError;
+use super::error::Malformed;
+use super::files;
 
-const BOM: &str = "\u{feff}";
+const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-/// The editor rejects the escapes in which an emoji is often saved, so it is shown noncharacters of
-/// the same length in their place.
-const DISGUISES: [(&str, &str); 2] = [(r"\ud", "\u{fdd0}"), (r"\uD", "\u{fdd1}")];
+/// jsonc-parser rejects the surrogate escapes in which an emoji is often saved, such as `\ud83d`.
+/// So it is shown a noncharacter in place of each one's start, which has the same length in bytes.
+const STAND_INS: [(&str, &str); 2] = [(r"\ud", "\u{fdd0}"), (r"\uD", "\u{fdd1}")];
 
-/// A file's text, or `None` if there is no file.
-pub(super) fn read(path: &Path) -> Result<Option<String>, WiringError> {
-    let bytes = match fs::read(path) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
-        read => read.map_err(WiringError::io(path))?,
-    };
-    match String::from_utf8(bytes) {
-        Ok(text) if !text.contains('\0') => Ok(Some(text)),
-        _ => Err(WiringError::malformed(path)("it is not saved as UTF-8".into())),
-    }
-}
-
-/// Replaces a file in one step, or removes it. A link stays a link, and permissions are kept.
-pub(super) fn write(path: &Path, text: Option<&str>) -> Result<(), WiringError> {
-    let written = match text {
-        Some(text) => replace(path, text),
-        None if path.is_symlink() && path.extension().is_some_and(|kind| kind == "json") => {
-            replace(path, "{}\n")
-        }
-        None => fs::remove_file(path),
-    };
-    written.map_err(WiringError::io(path))
-}
-
-fn replace(path: &Path, text: &str) -> io::Result<()> {
-    let Ok(target) = fs::canonicalize(path) else {
-        fs::create_dir_all(path.parent().unwrap_or(path))?;
-        return fs::File::create_new(path)?.write_all(text.as_bytes());
-    };
-    // A rename would get round a file that its owner made read-only.
-    let permissions = fs::OpenOptions::new().write(true).open(&target)?.metadata()?.permissions();
-    let mut staged = tempfile::NamedTempFile::new_in(target.parent().unwrap_or(&target))?;
-    staged.write_all(text.as_bytes())?;
-    staged.as_file().set_permissions(permissions)?;
-    staged.as_file().sync_all()?;
-    staged.persist(target)?;
-    Ok(())
-}
-
-/// What a JSON settings file says, or null if it is missing or broken.
+/// What a JSON or TOML settings file says, or null if it is missing or broken.
 pub(super) fn settings(path: &Path) -> Value {
-    let text = read(path).ok().flatten();
-    text.and_then(|text| Document::parse(&text).ok()).map(|file| file.value).unwrap_or_default()
+    let Ok(Some(text)) = files::read(path) else {
+        return Value::Null;
+    };
+    if files::has_extension(path, "toml") {
+        return toml::from_str(&text).unwrap_or_default();
+    }
+    match Document::parse(&text) {
+        Ok(document) => document.value,
+        Err(_) => Value::Null,
+    }
 }
 
 /// Something that editors put in JSON, and that some agents will not read.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Liberty {
+pub(super) enum Laxity {
     ByteOrderMark,
     Comment,
     TrailingComma,
 }
 
-impl fmt::Display for Liberty {
+impl fmt::Display for Laxity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::ByteOrderMark => "byte order mark",
@@ -83,88 +56,109 @@ impl fmt::Display for Liberty {
 /// A JSON object that can be edited in place.
 pub(super) struct Document {
     tree: CstRootNode,
-    /// What it said when it was parsed.
+    /// What it said when it was parsed. Edits do not change this.
     pub(super) value: Value,
-    pub(super) liberties: Vec<Liberty>,
+    /// Where it departs from strict JSON, in order.
+    pub(super) laxities: Vec<Laxity>,
 }
 
 impl Document {
     /// A blank file counts as an empty object.
-    pub(super) fn parse(text: &str) -> Result<Self, String> {
-        let mut liberties = Vec::from_iter(text.starts_with(BOM).then_some(Liberty::ByteOrderMark));
-        let text = text.strip_prefix(BOM).unwrap_or(text);
-        let text = if text.trim().is_empty() { "{}\n" } else { text };
-        let invalid = |error: &dyn fmt::Display| format!("it is not valid JSON ({error})");
+    pub(super) fn parse(mut text: &str) -> Result<Self, Malformed> {
+        let mut laxities = Vec::new();
+        if let Some(rest) = text.strip_prefix(BYTE_ORDER_MARK) {
+            laxities.push(Laxity::ByteOrderMark);
+            text = rest;
+        }
+        if text.trim().is_empty() {
+            text = "{}\n";
+        }
+        let editable = with_stand_ins(text);
 
-        // The editor forgives missing commas and single quotes, and no agent does.
-        let strict = without_liberties(text, &mut liberties).map_err(|error| invalid(&error))?;
-        let value: Value = serde_json::from_slice(&strict).map_err(|error| invalid(&error))?;
-        if DISGUISES.iter().any(|(_, disguise)| text.contains(disguise)) {
-            return Err("it holds a Unicode noncharacter".into());
+        // jsonc-parser forgives missing commas and single quotes, and no agent does. So we blank
+        // out only what some agent allows, and have serde_json judge the rest.
+        let mut strict = text.as_bytes().to_vec();
+        for (span, laxity) in find_laxities(&editable)? {
+            blank_out(&mut strict[span]);
+            laxities.push(laxity);
+        }
+        let value: Value = serde_json::from_slice(&strict)?;
+        // A stand-in that was in the file already would be written back as an escape.
+        if STAND_INS.iter().any(|(_, stand_in)| text.contains(stand_in)) {
+            return Err(Malformed::Noncharacter);
         }
         if !value.is_object() {
-            return Err("it does not hold a JSON object".into());
+            return Err(Malformed::NotAnObject);
         }
-        let tree = CstRootNode::parse(&disguised(text), &ParseOptions::default())
-            .map_err(|e| invalid(&e))?;
-        Ok(Self { tree, value, liberties })
+        let tree = CstRootNode::parse(&editable, &ParseOptions::default())?;
+        Ok(Self { tree, value, laxities })
     }
 
     pub(super) fn root(&self) -> CstObject {
         self.tree.object_value_or_set()
     }
 
+    /// The text to save, with the edits.
     pub(super) fn text(&self) -> String {
-        let bom = if self.liberties.contains(&Liberty::ByteOrderMark) { BOM } else { "" };
-        let text = format!("{bom}{}", self.tree);
-        DISGUISES.iter().fold(text, |text, (escape, disguise)| text.replace(disguise, escape))
+        let mut text = self.tree.to_string();
+        for (escape, stand_in) in STAND_INS {
+            text = text.replace(stand_in, escape);
+        }
+        if self.laxities.contains(&Laxity::ByteOrderMark) {
+            text.insert_str(0, BYTE_ORDER_MARK);
+        }
+        text
     }
 }
 
-fn disguised(text: &str) -> String {
-    let disguise = |part: &str| {
-        DISGUISES.iter().fold(part.to_owned(), |part, (escape, with)| part.replace(escape, with))
-    };
-    // The second half of an escaped backslash starts no escape.
-    text.split(r"\\").map(disguise).collect::<Vec<_>>().join(r"\\")
-}
-
-/// Blanks out comments and trailing commas, so that errors keep their line and column.
-fn without_liberties(
-    text: &str,
-    found: &mut Vec<Liberty>,
-) -> Result<Vec<u8>, jsonc_parser::errors::ParseError> {
-    let mut strict = text.as_bytes().to_vec();
-    let text = disguised(text);
-    let mut scanner = Scanner::new(&text);
-    let mut comma = None;
-    while let Some(token) = scanner.scan()? {
-        let here = scanner.token_start()..scanner.token_end();
-        let liberty = match token {
-            Token::CommentLine(_) | Token::CommentBlock(_) => Some((here, Liberty::Comment)),
-            Token::CloseBrace | Token::CloseBracket => {
-                comma.take().map(|comma| (comma, Liberty::TrailingComma))
-            }
-            token => {
-                comma = (token == Token::Comma).then_some(here);
-                None
-            }
-        };
-        if let Some((range, liberty)) = liberty {
-            strict[range].iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
-            found.push(liberty);
+fn with_stand_ins(text: &str) -> String {
+    // The second half of an escaped backslash starts no escape, as in `C:\\udev`.
+    let mut parts: Vec<String> = text.split(r"\\").map(String::from).collect();
+    for part in &mut parts {
+        for (escape, stand_in) in STAND_INS {
+            *part = part.replace(escape, stand_in);
         }
     }
-    Ok(strict)
+    parts.join(r"\\")
 }
 
-/// A value in the form that the editor inserts.
+/// Where the comments and trailing commas are.
+fn find_laxities(text: &str) -> Result<Vec<(Range<usize>, Laxity)>, Malformed> {
+    let mut found = Vec::new();
+    let mut scanner = Scanner::new(text);
+    let mut comma_before = None;
+    while let Some(token) = scanner.scan()? {
+        let span = scanner.token_start()..scanner.token_end();
+        match token {
+            Token::CommentLine(_) | Token::CommentBlock(_) => found.push((span, Laxity::Comment)),
+            Token::Comma => comma_before = Some(span),
+            Token::CloseBrace | Token::CloseBracket => {
+                if let Some(comma) = comma_before.take() {
+                    found.push((comma, Laxity::TrailingComma));
+                }
+            }
+            _ => comma_before = None,
+        }
+    }
+    Ok(found)
+}
+
+/// Line breaks stay, so that an error after these bytes keeps its line and column.
+fn blank_out(bytes: &mut [u8]) {
+    for byte in bytes {
+        if *byte != b'\n' {
+            *byte = b' ';
+        }
+    }
+}
+
+/// A value in the form that the syntax tree takes.
 pub(super) fn insertable(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(value) => CstInputValue::Bool(*value),
         Value::Number(number) => CstInputValue::Number(number.to_string()),
-        // The editor escapes quotes and nothing else.
+        // jsonc-parser escapes quotes and nothing else.
         Value::String(text) => CstInputValue::String(text.replace('\\', r"\\")),
         Value::Array(items) => CstInputValue::Array(items.iter().map(insertable).collect()),
         Value::Object(fields) => CstInputValue::Object(

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::command::Invocation;
 use super::document::{Document, insertable};
+use super::error::Malformed;
 
 /// The events that the gate listens to in one agent, and how they are written.
-pub(super) struct Table {
+pub(super) struct HookTable {
     pub(super) shape: Shape,
     pub(super) timeout_key: &'static str,
     pub(super) events: &'static [Subscription],
@@ -17,153 +18,217 @@ pub(super) struct Table {
 pub(super) enum Shape {
     /// An event lists groups, each with a matcher and its `hooks`.
     Grouped,
-    /// An event lists hooks, and the file has `"version": 1`.
+    /// An event lists hooks, and the file has `"version": 1`. Each hook counts as a group of one.
     Flat,
 }
 
+/// One event that the gate wants.
 pub(super) struct Subscription {
     pub(super) event: &'static str,
+    /// The tools for which it is wanted. `None` is all of them.
     pub(super) matcher: Option<&'static str>,
+    /// In the agent's own unit.
     pub(super) timeout: u64,
 }
 
 /// One of the gate's entries in a file.
-pub(super) struct Entry<'a> {
+pub(super) struct HookEntry<'a> {
     pub(super) event: &'a str,
-    /// Its group's place in the event's list, and its own in the group.
-    pub(super) position: (usize, usize),
+    /// Its group's place in the event's list.
+    pub(super) group_index: usize,
+    /// Its own place in the group.
+    pub(super) hook_index: usize,
     pub(super) matcher: Option<&'a str>,
     pub(super) command: &'a str,
     pub(super) hook: &'a Value,
 }
 
-impl Table {
+impl HookTable {
     /// The gate's entries, whichever version wrote them.
-    pub(super) fn entries<'a>(&self, settings: &'a Value) -> Vec<Entry<'a>> {
-        let list = |value: &'a Value| value.as_array().map_or(&[][..], Vec::as_slice);
+    pub(super) fn entries<'a>(&self, settings: &'a Value) -> Vec<HookEntry<'a>> {
         let mut entries = Vec::new();
-        for (event, groups) in settings["hooks"].as_object().into_iter().flatten() {
-            for (outer, group) in list(groups).iter().enumerate() {
+        let Some(events) = settings["hooks"].as_object() else {
+            return entries;
+        };
+        for (event, groups) in events {
+            for (group_index, group) in items(groups).iter().enumerate() {
+                let matcher = group["matcher"].as_str();
                 let hooks = match self.shape {
-                    Shape::Grouped => list(&group["hooks"]),
+                    Shape::Grouped => items(&group["hooks"]),
                     Shape::Flat => std::slice::from_ref(group),
                 };
-                entries.extend(hooks.iter().enumerate().filter_map(|(inner, hook)| {
-                    let command = hook["command"].as_str().or(hook["bash"].as_str())?;
-                    Invocation::parse(command)?;
-                    let matcher = group["matcher"].as_str();
-                    Some(Entry { event, position: (outer, inner), matcher, command, hook })
-                }));
+                for (hook_index, hook) in hooks.iter().enumerate() {
+                    let Some(command) = gate_command(hook) else { continue };
+                    entries.push(HookEntry {
+                        event,
+                        group_index,
+                        hook_index,
+                        matcher,
+                        command,
+                        hook,
+                    });
+                }
             }
         }
         entries
     }
 
     /// The events that no entry serves as it should.
-    pub(super) fn gaps(&self, entries: &[Entry<'_>]) -> Vec<&'static str> {
-        let served = |wanted| entries.iter().any(|entry| self.serves(entry, wanted));
-        self.events.iter().filter(|wanted| !served(wanted)).map(|wanted| wanted.event).collect()
+    pub(super) fn unserved_events(&self, entries: &[HookEntry<'_>]) -> Vec<&'static str> {
+        let mut unserved = Vec::new();
+        for wanted in self.events {
+            if !entries.iter().any(|entry| self.serves(entry, wanted)) {
+                unserved.push(wanted.event);
+            }
+        }
+        unserved
     }
 
-    /// Whether an entry sees every call, is waited for long enough, and may answer with silence.
-    fn serves(&self, entry: &Entry<'_>, wanted: &Subscription) -> bool {
+    fn serves(&self, entry: &HookEntry<'_>, wanted: &Subscription) -> bool {
         let hook = entry.hook;
+        let matcher = entry.matcher.filter(|matcher| !matches!(*matcher, "" | "*" | ".*"));
+        let sees_every_call = matcher == wanted.matcher && hook["if"].is_null();
+        let timeout = hook[self.timeout_key].as_u64();
+        let is_waited_for =
+            hook["async"] != true && timeout.is_some_and(|timeout| timeout >= wanted.timeout);
+        // Told to fail closed, Cursor takes the gate's silence for a refusal.
+        let may_be_silent = hook["failClosed"] != true;
+
         entry.event == wanted.event
-            && entry.matcher.filter(|matcher| !matches!(*matcher, "" | "*" | ".*"))
-                == wanted.matcher
             && hook["type"] == "command"
-            && hook[self.timeout_key].as_u64().is_some_and(|timeout| timeout >= wanted.timeout)
-            && ["async", "failClosed"].iter().all(|key| hook[key] != true)
-            && hook["if"].is_null()
+            && sees_every_call
+            && is_waited_for
+            && may_be_silent
     }
 
     /// The file's text with exactly one entry for each event.
-    pub(super) fn add(&self, text: Option<&str>, command: &str) -> Result<String, String> {
-        let document = Document::parse(text.unwrap_or_default())?;
-        let (root, entries) = (document.root(), self.entries(&document.value));
+    pub(super) fn add(&self, text: &str, command: &str) -> Result<String, Malformed> {
+        let document = Document::parse(text)?;
+        let root = document.root();
         if self.shape == Shape::Flat && root.get("version").is_none() {
             root.insert(0, "version", insertable(&json!(1)));
         }
-        let hooks = root.object_value_or_create("hooks").ok_or("`hooks` is not an object")?;
+        let hooks = root.object_value_or_create("hooks").ok_or(Malformed::HooksNotAnObject)?;
+
+        let entries = self.entries(&document.value);
         for wanted in self.events {
-            let event = wanted.event;
-            let ours: Vec<_> = entries.iter().filter(|entry| entry.event == event).collect();
-            if matches!(ours[..], [only] if only.command == command && self.serves(only, wanted)) {
+            let old: Vec<_> = entries.iter().filter(|entry| entry.event == wanted.event).collect();
+            if let [only] = old[..]
+                && only.command == command
+                && self.serves(only, wanted)
+            {
                 continue;
             }
-            let list = hooks.array_value_or_create(event);
-            let list = list.ok_or_else(|| format!("`hooks.{event}` is not a list"))?;
-            // Codex trusts a hook by its position, so the entries after ours should not move.
-            let end = list.elements().len();
-            let place = ours.first().map_or(end, |entry| entry.position.0);
-            ours.iter().rev().for_each(|entry| self.take_out(&list, entry));
-            let place = if list.elements().len() < end { place } else { end };
-            list.insert(place, insertable(&self.entry(wanted, command)));
+            let groups = hooks.array_value_or_create(wanted.event);
+            let groups = groups.ok_or(Malformed::EventNotAList(wanted.event))?;
+            replace_entries(&groups, &old, &self.new_group(wanted, command));
         }
 
-        // The editor sees the first of two equal keys, and an agent the last.
+        // Of two equal keys we have edited the first, and an agent reads the last. Reading the
+        // result back as an agent would shows whether that has happened.
         let text = document.text();
-        if self.gaps(&self.entries(&Document::parse(&text)?.value)).is_empty() {
-            Ok(text)
-        } else {
-            Err("`hooks`, or an event in it, appears twice".into())
+        let written = Document::parse(&text)?;
+        if !self.unserved_events(&self.entries(&written.value)).is_empty() {
+            return Err(Malformed::DuplicateKey);
         }
+        Ok(text)
     }
 
     /// The file's text without the gate's entries, or `None` if it held nothing else.
-    pub(super) fn remove(&self, text: &str) -> Result<Option<String>, String> {
+    pub(super) fn remove(&self, text: &str) -> Result<Option<String>, Malformed> {
+        // A broken file that plainly holds no hook is no reason to fail an uninstall.
         if !text.contains("hook") {
             return Ok(Some(text.into()));
         }
         let document = Document::parse(text)?;
-        let (root, entries) = (document.root(), self.entries(&document.value));
-        let Some(hooks) = root.object_value("hooks").filter(|_| !entries.is_empty()) else {
+        let entries = self.entries(&document.value);
+        if entries.is_empty() {
+            return Ok(Some(text.into()));
+        }
+        let root = document.root();
+        let Some(hooks) = root.object_value("hooks") else {
             return Ok(Some(text.into()));
         };
+        // Going backwards keeps the indexes of the remaining entries right.
         for entry in entries.iter().rev() {
-            if let Some(list) = hooks.array_value(entry.event) {
-                self.take_out(&list, entry);
+            if let Some(groups) = hooks.array_value(entry.event) {
+                remove_entry(&groups, entry);
                 remove_if_empty(&hooks, entry.event);
             }
         }
         remove_if_empty(&root, "hooks");
+
         let text = document.text();
-        let rest: String = text.split_whitespace().collect();
-        Ok((!matches!(rest.as_str(), "{}" | r#"{"version":1}"#)).then_some(text))
+        let compact: String = text.split_whitespace().collect();
+        if compact == "{}" || compact == r#"{"version":1}"# {
+            return Ok(None);
+        }
+        Ok(Some(text))
     }
 
-    fn entry(&self, wanted: &Subscription, command: &str) -> Value {
+    fn new_group(&self, wanted: &Subscription, command: &str) -> Value {
         let hook = json!({"type": "command", "command": command, self.timeout_key: wanted.timeout});
-        let mut entry = if self.shape == Shape::Grouped { json!({"hooks": [hook]}) } else { hook };
+        let mut group = match self.shape {
+            Shape::Grouped => json!({"hooks": [hook]}),
+            Shape::Flat => hook,
+        };
         if let Some(matcher) = wanted.matcher {
-            entry["matcher"] = matcher.into();
+            group["matcher"] = matcher.into();
         }
-        entry
+        group
     }
+}
 
-    /// Removes an entry, with its group if that holds no other.
-    fn take_out(&self, list: &CstArray, entry: &Entry<'_>) {
-        let (outer, inner) = entry.position;
-        let Some(group) = list.elements().into_iter().nth(outer) else { return };
-        let hooks = group.as_object().and_then(|group| group.array_value("hooks"));
-        match hooks.map(|hooks| hooks.elements()).filter(|hooks| hooks.len() > 1) {
-            Some(hooks) => hooks.into_iter().skip(inner).take(1).for_each(CstNode::remove),
-            None => group.remove(),
-        }
+/// The items of an array, and none for any other value.
+fn items(value: &Value) -> &[Value] {
+    value.as_array().map(Vec::as_slice).unwrap_or_default()
+}
+
+/// A hook's command, if it starts the gate. Copilot also takes a command under `bash`.
+fn gate_command(hook: &Value) -> Option<&str> {
+    let command = hook["command"].as_str().or(hook["bash"].as_str());
+    command.filter(|command| Invocation::parse(command).is_some())
+}
+
+/// Takes the `old` entries out of an event's list, and puts `new_group` in.
+///
+/// Codex trusts a hook by its position, so the user's other groups should not move. Ours takes the
+/// place of a group that has gone, and otherwise goes last.
+fn replace_entries(groups: &CstArray, old: &[&HookEntry<'_>], new_group: &Value) {
+    let count_before = groups.elements().len();
+    for entry in old.iter().rev() {
+        remove_entry(groups, entry);
+    }
+    let has_vacancy = groups.elements().len() < count_before;
+    let index = match old.first() {
+        Some(first) if has_vacancy => first.group_index,
+        _ => count_before,
+    };
+    groups.insert(index, insertable(new_group));
+}
+
+/// Removes an entry, with its group if that holds no other hook.
+fn remove_entry(groups: &CstArray, entry: &HookEntry<'_>) {
+    let Some(group) = groups.elements().into_iter().nth(entry.group_index) else { return };
+    let hooks = group.as_object().and_then(|group| group.array_value("hooks"));
+    let hooks = hooks.map(|hooks| hooks.elements()).unwrap_or_default();
+    if hooks.len() <= 1 {
+        group.remove();
+    } else if let Some(hook) = hooks.into_iter().nth(entry.hook_index) {
+        hook.remove();
     }
 }
 
 /// Removes a property that holds nothing, not even a comment.
 fn remove_if_empty(object: &CstObject, name: &str) {
-    let is_empty = |value: CstNode| {
-        value
-            .children()
-            .iter()
-            .all(|child| child.is_token() || child.is_trivia() && !child.is_comment())
-    };
-    if let Some(property) =
-        object.get(name).filter(|property| property.value().is_some_and(is_empty))
+    if let Some(property) = object.get(name)
+        && let Some(value) = property.value()
+        && value.children().iter().all(is_punctuation_or_space)
     {
         property.remove();
     }
+}
+
+fn is_punctuation_or_space(node: &CstNode) -> bool {
+    node.is_token() || (node.is_trivia() && !node.is_comment())
 }

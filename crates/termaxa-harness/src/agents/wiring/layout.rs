@@ -1,113 +1,55 @@
 //! Where each agent keeps its hooks, and in what form.
+//!
+//! The policy must refuse an agent's edit of any of these files, or the agent could take the gate
+//! out. `termaxa-parse` has the list of guarded paths, and a test holds these against it.
 
 use std::path::PathBuf;
 
 use super::bridge::{self, Bridge};
-use super::hooks::{Shape, Subscription, Table};
-use super::{Scope, Site};
+use super::events;
+use super::hooks::HookTable;
+use super::site::{Scope, Site};
 use crate::Agent;
+use crate::agents::folders;
 
 /// How a file registers the hook.
 #[derive(Clone, Copy)]
 pub(super) enum Format {
-    Hooks(&'static Table),
+    /// Entries in a JSON file that also holds the user's own settings.
+    Hooks(&'static HookTable),
+    /// A plugin, which is ours from its first line to its last.
     Bridge(&'static Bridge),
 }
 
-/// A timeout passes the call, so this is well over the 45 seconds within which the gate answers.
-const SECONDS: u64 = 60;
-
-/// With no matcher the hook sees every tool, including one that is added or renamed later.
-const fn on(event: &'static str) -> Subscription {
-    Subscription { event, matcher: None, timeout: SECONDS }
-}
-
-const fn in_milliseconds(event: &'static str) -> Subscription {
-    Subscription { timeout: SECONDS * 1000, ..on(event) }
-}
-
-/// Cursor's commands and MCP calls have events of their own, where an ask is shown.
-const fn for_file_tools(event: &'static str) -> Subscription {
-    Subscription { matcher: Some("Write|Edit|StrReplace|Delete|Read|Grep|WebFetch"), ..on(event) }
-}
-
-const CLAUDE_CODE: Table = Table {
-    shape: Shape::Grouped,
-    timeout_key: "timeout",
-    events: &[
-        on("PreToolUse"),
-        on("PostToolUse"),
-        on("PostToolUseFailure"),
-        on("SessionStart"),
-        on("SessionEnd"),
-    ],
-};
-
-const CODEX: Table = Table {
-    events: &[
-        on("PreToolUse"),
-        on("PostToolUse"),
-        on("SessionStart"),
-        // Codex allows no more here.
-        Subscription { timeout: 3, ..on("SessionEnd") },
-    ],
-    ..CLAUDE_CODE
-};
-
-const GEMINI: Table = Table {
-    events: &[
-        in_milliseconds("BeforeTool"),
-        in_milliseconds("AfterTool"),
-        in_milliseconds("SessionStart"),
-        in_milliseconds("SessionEnd"),
-    ],
-    ..CLAUDE_CODE
-};
-
-const COPILOT: Table = Table {
-    shape: Shape::Flat,
-    timeout_key: "timeoutSec",
-    events: &[
-        on("preToolUse"),
-        on("postToolUse"),
-        on("postToolUseFailure"),
-        on("sessionStart"),
-        on("sessionEnd"),
-    ],
-};
-
-const CURSOR: Table = Table {
-    shape: Shape::Flat,
-    timeout_key: "timeout",
-    events: &[
-        on("beforeShellExecution"),
-        on("afterShellExecution"),
-        on("beforeMCPExecution"),
-        on("afterMCPExecution"),
-        for_file_tools("preToolUse"),
-        for_file_tools("postToolUse"),
-        for_file_tools("postToolUseFailure"),
-        on("sessionStart"),
-        on("sessionEnd"),
-    ],
-};
-
 pub(super) fn format(agent: Agent) -> Format {
     match agent {
-        Agent::ClaudeCode => Format::Hooks(&CLAUDE_CODE),
-        Agent::Codex => Format::Hooks(&CODEX),
-        Agent::Cursor => Format::Hooks(&CURSOR),
-        Agent::Copilot => Format::Hooks(&COPILOT),
-        Agent::Gemini => Format::Hooks(&GEMINI),
+        Agent::ClaudeCode => Format::Hooks(&events::CLAUDE_CODE),
+        Agent::Codex => Format::Hooks(&events::CODEX),
+        Agent::Cursor => Format::Hooks(&events::CURSOR),
+        Agent::Copilot => Format::Hooks(&events::COPILOT),
+        Agent::Gemini => Format::Hooks(&events::GEMINI),
         Agent::Pi => Format::Bridge(&bridge::PI),
         Agent::OpenCode => Format::Bridge(&bridge::OPENCODE),
     }
 }
 
 impl Site {
+    /// The agents to wire when none is named: those that the project is set up for, or failing
+    /// that, those that are installed.
+    pub fn detect(&self, scope: Scope) -> Vec<Agent> {
+        if scope == Scope::Project {
+            let used: Vec<_> =
+                Agent::ALL.iter().copied().filter(|&agent| self.is_used(agent)).collect();
+            if !used.is_empty() {
+                return used;
+            }
+        }
+        Agent::ALL.iter().copied().filter(|&agent| self.is_installed(agent)).collect()
+    }
+
     /// The files that hold the hook.
-    pub(super) fn files(&self, agent: Agent, scope: Scope) -> Vec<PathBuf> {
-        let (in_project, file) = match agent {
+    pub(super) fn hook_files(&self, agent: Agent, scope: Scope) -> Vec<PathBuf> {
+        let (project_folder, file) = match agent {
             Agent::ClaudeCode => (".claude", "settings.json"),
             Agent::Codex => (".codex", "hooks.json"),
             Agent::Cursor => (".cursor", "hooks.json"),
@@ -117,13 +59,13 @@ impl Site {
             Agent::OpenCode => (".opencode", "plugins/termaxa.ts"),
         };
         let folder = match scope {
-            Scope::Project => self.project.join(in_project),
+            Scope::Project => self.project.join(project_folder),
             Scope::User => self.user_folder(agent),
         };
         let mut files = vec![folder.join(file)];
         // Started in a subdirectory, Claude Code reads only the local file. Started at the root it
         // reads both, and runs an identical command once.
-        if (agent, scope) == (Agent::ClaudeCode, Scope::Project) {
+        if agent == Agent::ClaudeCode && scope == Scope::Project {
             files.push(folder.join("settings.local.json"));
         }
         files
@@ -131,23 +73,12 @@ impl Site {
 
     /// The folder of the user's own configuration for an agent.
     pub(super) fn user_folder(&self, agent: Agent) -> PathBuf {
-        let folder = |variable, default| {
-            self.variable(variable).map_or_else(|| self.home.join(default), PathBuf::from)
-        };
-        match agent {
-            Agent::ClaudeCode => folder("CLAUDE_CONFIG_DIR", ".claude"),
-            Agent::Codex => folder("CODEX_HOME", ".codex"),
-            Agent::Cursor => self.home.join(".cursor"),
-            Agent::Copilot => folder("COPILOT_HOME", ".copilot"),
-            Agent::Gemini => folder("GEMINI_CLI_HOME", "").join(".gemini"),
-            Agent::Pi => folder("PI_CODING_AGENT_DIR", ".pi/agent"),
-            Agent::OpenCode => folder("XDG_CONFIG_HOME", ".config").join("opencode"),
-        }
+        folders::user_folder(agent, &self.home, |name| self.variable(name).cloned())
     }
 
-    /// Whether the project holds configuration for the agent.
+    /// Whether the project holds configuration or instructions for the agent.
     pub(super) fn is_used(&self, agent: Agent) -> bool {
-        let marks: &[&str] = match agent {
+        let signs: &[&str] = match agent {
             Agent::ClaudeCode => &[".claude", "CLAUDE.md"],
             Agent::Codex => &[".codex"],
             Agent::Cursor => &[".cursor", ".cursorrules"],
@@ -156,7 +87,7 @@ impl Site {
             Agent::Pi => &[".pi"],
             Agent::OpenCode => &[".opencode", "opencode.json", "opencode.jsonc"],
         };
-        marks.iter().any(|mark| self.project.join(mark).exists())
+        signs.iter().any(|sign| self.project.join(sign).exists())
     }
 
     pub(super) fn is_installed(&self, agent: Agent) -> bool {

@@ -1,23 +1,28 @@
-//! What was wired, and what each file held before: for an exact uninstall, and so that a hook
-//! which has vanished is missed.
+//! What was wired, and what each file held before.
+//!
+//! With it an uninstall can give back the same bytes, and `doctor` can miss a hook that has vanished.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{WiringError, document, sha256};
+use super::error::WiringError;
+use super::files::{self, sha256};
 
 const VERSION: u32 = 1;
 
-/// A folder with one subfolder for each file that was edited.
+/// A folder with one subfolder for each file that was edited. That holds a note and the backups.
 #[derive(Clone, Debug)]
-pub(super) struct Ledger(PathBuf);
+pub(super) struct Ledger {
+    folder: PathBuf,
+}
 
+/// What is stored about one file.
 #[derive(Serialize, Deserialize)]
 struct Note {
     version: u32,
-    /// For a person who is looking for a backup.
+    /// The file's path, for a person who is looking for a backup.
     file: String,
     /// The digest of the text that was left in the file.
     written: String,
@@ -26,7 +31,7 @@ struct Note {
     new_folders: usize,
 }
 
-/// What a file was before the gate first came to it.
+/// What a file was before the gate first came to it, as it is stored.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 enum Origin {
@@ -35,14 +40,23 @@ enum Origin {
     Saved(String),
 }
 
+/// What a file can go back to.
+pub(super) enum Original {
+    /// There was no file.
+    Absent,
+    Text(String),
+    /// The file has been edited since it was wired, or its note or its backup is lost.
+    Unknown,
+}
+
 impl Ledger {
     pub(super) fn at(folder: &Path) -> Self {
-        Self(folder.into())
+        Self { folder: folder.into() }
     }
 
     /// Keeps a copy of `text`, and says where.
     pub(super) fn back_up(&self, file: &Path, text: &str) -> Result<PathBuf, WiringError> {
-        let backup = self.backup(file, &sha256(text));
+        let backup = self.backup_path(file, &sha256(text));
         self.store(&backup, text)?;
         Ok(backup)
     }
@@ -55,70 +69,82 @@ impl Ledger {
         after: &str,
         new_folders: usize,
     ) -> Result<(), WiringError> {
-        let earlier = self.read(file);
-        let new_folders = earlier.as_ref().map_or(0, |note| note.new_folders).max(new_folders);
-        let origin = match (before.map(sha256), earlier) {
-            (None, _) => Origin::Absent,
-            (Some(digest), Some(note)) if digest == note.written => note.origin,
-            (Some(digest), _) => Origin::Saved(digest),
+        let mut note = Note {
+            version: VERSION,
+            file: file.display().to_string(),
+            written: sha256(after),
+            origin: before.map_or(Origin::Absent, |text| Origin::Saved(sha256(text))),
+            new_folders,
         };
-        let name = file.display().to_string();
-        let note =
-            Note { version: VERSION, file: name, written: sha256(after), origin, new_folders };
+        if let Some(earlier) = self.read_note(file) {
+            note.new_folders = new_folders.max(earlier.new_folders);
+            // If the file is as we last left it, it should go back to what it was before that.
+            if before.is_some_and(|text| sha256(text) == earlier.written) {
+                note.origin = earlier.origin;
+            }
+        }
         self.store(&self.note_path(file), &serde_json::to_string(&note).unwrap_or_default())
     }
 
     /// Whether `file` should hold the hook.
-    pub(super) fn expects(&self, file: &Path) -> bool {
+    pub(super) fn expects_hook(&self, file: &Path) -> bool {
         self.note_path(file).exists()
     }
 
-    /// What `file` was before it was wired, if that is known and `text` is as it was left.
-    pub(super) fn original(&self, file: &Path, text: &str) -> Option<Option<String>> {
-        match self.read(file).filter(|note| note.written == sha256(text))?.origin {
-            Origin::Absent => Some(None),
-            Origin::Saved(digest) => {
-                let saved = fs::read_to_string(self.backup(file, &digest)).ok()?;
-                (sha256(&saved) == digest).then_some(Some(saved))
-            }
+    /// What `file`, which now holds `text`, was before it was wired.
+    pub(super) fn original(&self, file: &Path, text: &str) -> Original {
+        let Some(note) = self.read_note(file) else {
+            return Original::Unknown;
+        };
+        if note.written != sha256(text) {
+            return Original::Unknown;
+        }
+        let Origin::Saved(digest) = note.origin else {
+            return Original::Absent;
+        };
+        match fs::read_to_string(self.backup_path(file, &digest)) {
+            Ok(saved) if sha256(&saved) == digest => Original::Text(saved),
+            _ => Original::Unknown,
         }
     }
 
-    /// Drops the note, and the folders made for the file if they are empty. Backups stay.
+    /// Drops the note, and the folders that were made for the file if they are empty. Backups stay.
     pub(super) fn forget(&self, file: &Path) {
-        let new_folders = self.read(file).map_or(0, |note| note.new_folders);
+        let new_folders = self.read_note(file).map_or(0, |note| note.new_folders);
         for folder in file.ancestors().skip(1).take(new_folders) {
-            let _ = fs::remove_dir(folder);
+            // This fails for a folder that now holds something, which is what we want.
+            _ = fs::remove_dir(folder);
         }
-        let _ = fs::remove_file(self.note_path(file));
+        _ = fs::remove_file(self.note_path(file));
     }
 
-    /// A note in another version's format is passed over: the file is then edited by its content.
-    fn read(&self, file: &Path) -> Option<Note> {
-        let note: Note = serde_json::from_slice(&fs::read(self.note_path(file)).ok()?).ok()?;
-        (note.version == VERSION).then_some(note)
+    /// A note in another version's format is passed over. The file is then edited by its content.
+    fn read_note(&self, file: &Path) -> Option<Note> {
+        let bytes = fs::read(self.note_path(file)).ok()?;
+        serde_json::from_slice::<Note>(&bytes).ok().filter(|note| note.version == VERSION)
     }
 
-    /// Settings can hold keys, so the folders are private.
     fn store(&self, path: &Path, text: &str) -> Result<(), WiringError> {
-        let mut folders = fs::DirBuilder::new();
+        let mut builder = fs::DirBuilder::new();
+        // An agent's settings can hold API keys, so their backups are private.
         #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut folders, 0o700);
-        let folder = path.parent().unwrap_or(&self.0);
-        folders.recursive(true).create(folder).map_err(WiringError::io(folder))?;
-        document::write(path, Some(text))
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        let folder = path.parent().unwrap_or(&self.folder);
+        builder.recursive(true).create(folder).map_err(|error| WiringError::io(folder, error))?;
+        files::write(path, text)
     }
 
-    fn folder(&self, file: &Path) -> PathBuf {
-        self.0.join(&sha256(file.as_os_str().as_encoded_bytes())[..16])
+    fn folder_for(&self, file: &Path) -> PathBuf {
+        let digest = sha256(file.as_os_str().as_encoded_bytes());
+        self.folder.join(&digest[..16])
     }
 
     fn note_path(&self, file: &Path) -> PathBuf {
-        self.folder(file).join("note.json")
+        self.folder_for(file).join("note.json")
     }
 
-    fn backup(&self, file: &Path, digest: &str) -> PathBuf {
+    fn backup_path(&self, file: &Path, digest: &str) -> PathBuf {
         let name = file.file_name().unwrap_or_default().to_string_lossy();
-        self.folder(file).join(format!("{digest:.8}-{name}"))
+        self.folder_for(file).join(format!("{digest:.8}-{name}"))
     }
 }

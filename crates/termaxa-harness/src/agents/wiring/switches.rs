@@ -5,118 +5,167 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::command::Invocation;
-use super::document::{self, Document, Liberty, settings};
-use super::trust::toml_settings;
-use super::{Finding, Scope, Site};
+use super::document::{Document, Laxity, settings};
+use super::files;
+use super::finding::Finding;
+use super::site::{Scope, Site};
 use crate::Agent;
 
+/// A setting that can switch an agent's hooks off.
+struct Switch {
+    /// The files that may set it. The first that does overrides the rest.
+    files: Vec<PathBuf>,
+    /// Its key, with a dot for each level.
+    key: &'static str,
+    off_when: OffWhen,
+}
+
+/// The value with which a [`Switch`] turns the gate's hook off.
+#[derive(Clone, Copy)]
+enum OffWhen {
+    True,
+    False,
+    /// It is a list of commands, and the gate's is among them.
+    ListsTheGate,
+}
+
+impl Switch {
+    fn new(files: &[&PathBuf], key: &'static str, off_when: OffWhen) -> Self {
+        Self { files: files.iter().map(PathBuf::from).collect(), key, off_when }
+    }
+
+    /// The file that has switched the hook off, if one has.
+    fn switched_off_in(&self) -> Option<&Path> {
+        let pointer = format!("/{}", self.key.replace('.', "/"));
+        for file in &self.files {
+            let settings = settings(file);
+            let Some(value) = settings.pointer(&pointer) else { continue };
+            let is_off = match self.off_when {
+                OffWhen::True => value == true,
+                OffWhen::False => value == false,
+                OffWhen::ListsTheGate => lists_the_gate(value),
+            };
+            return if is_off { Some(file) } else { None };
+        }
+        None
+    }
+}
+
 impl Site {
+    /// The settings and variables that have switched an agent's hook off, or that weaken it.
     pub(super) fn switches(&self, agent: Agent, scope: Scope) -> Vec<Finding> {
-        let user = |name| self.user_folder(agent).join(name);
-        let project = |name| self.project.join(name);
-        let switch =
-            |files: &[PathBuf], key, off: fn(&Value) -> bool| self.switch(agent, files, key, off);
-        let (on, off) = (|value: &Value| *value == true, |value: &Value| *value == false);
-        let findings = match agent {
+        let mut findings = Vec::new();
+        for switch in self.switching_settings(agent, scope) {
+            if let Some(file) = switch.switched_off_in() {
+                let key = switch.key;
+                let name = self.display(file);
+                findings.push(Finding::problem(
+                    format!("`{key}` in {name} switches {agent}'s hook off"),
+                    format!("remove `{key}` from {name}"),
+                ));
+            }
+        }
+        for name in switching_variables(agent, scope) {
+            if self.is_switched_on(name) {
+                findings.push(Finding::problem(
+                    format!("{name} is set, which switches {agent}'s hook off"),
+                    format!("unset {name}"),
+                ));
+            }
+        }
+        // We do not know of a file that tells Cursor's mode, so every user of it is warned.
+        if agent == Agent::Cursor {
+            findings.push(Finding::warning(
+                "in Cursor's Auto-review mode, the reviewer can overrule an ask (a deny always holds)",
+                "use Cursor's Allowlist or Run Everything mode",
+            ));
+        }
+        findings
+    }
+
+    fn switching_settings(&self, agent: Agent, scope: Scope) -> Vec<Switch> {
+        match agent {
             Agent::ClaudeCode => {
-                let files = [
-                    managed_claude_settings(),
-                    project(".claude/settings.local.json"),
-                    project(".claude/settings.json"),
-                    user("settings.json"),
-                ];
+                let managed = &managed_claude_settings();
+                let local = &self.project.join(".claude/settings.local.json");
+                let shared = &self.project.join(".claude/settings.json");
+                let user = &self.user_folder(agent).join("settings.json");
                 vec![
-                    switch(&files, "disableAllHooks", on),
-                    switch(&files[..1], "allowManagedHooksOnly", on),
-                    self.switching_variable(agent, "CLAUDE_CODE_SIMPLE"),
+                    Switch::new(&[managed, local, shared, user], "disableAllHooks", OffWhen::True),
+                    Switch::new(&[managed], "allowManagedHooksOnly", OffWhen::True),
                 ]
             }
             Agent::Codex => {
-                let files = [project(".codex/config.toml"), user("config.toml")];
+                let project = &self.project.join(".codex/config.toml");
+                let user = &self.user_folder(agent).join("config.toml");
                 vec![
-                    switch(&files, "features.hooks", off),
-                    switch(&files, "features.codex_hooks", off),
+                    Switch::new(&[project, user], "features.hooks", OffWhen::False),
+                    Switch::new(&[project, user], "features.codex_hooks", OffWhen::False),
                 ]
             }
             Agent::Copilot => {
-                let files = [
-                    project(".github/copilot/settings.local.json"),
-                    project(".github/copilot/settings.json"),
-                ];
-                let hooks = self.files(agent, scope);
-                vec![switch(&files, "disableAllHooks", on), switch(&hooks, "disableAllHooks", on)]
-            }
-            Agent::Gemini => {
-                let files = [project(".gemini/settings.json"), user("settings.json")];
+                let local = &self.project.join(".github/copilot/settings.local.json");
+                let shared = &self.project.join(".github/copilot/settings.json");
+                let hook_files = self.hook_files(agent, scope);
                 vec![
-                    switch(&files, "hooksConfig.enabled", off),
-                    switch(&files[..1], "hooksConfig.disabled", lists_the_gate),
-                    switch(&files[1..], "hooksConfig.disabled", lists_the_gate),
+                    Switch::new(&[local, shared], "disableAllHooks", OffWhen::True),
+                    Switch { files: hook_files, key: "disableAllHooks", off_when: OffWhen::True },
                 ]
             }
-            Agent::OpenCode => vec![
-                self.switching_variable(agent, "OPENCODE_PURE"),
-                self.switching_variable(agent, "OPENCODE_DISABLE_PROJECT_CONFIG")
-                    .filter(|_| scope == Scope::Project),
-            ],
-            Agent::Cursor => vec![Some(Finding::warning(
-                "in Cursor's Auto-review mode, the reviewer can overrule an ask (a deny always holds)",
-                "use Cursor's Allowlist or Run Everything mode",
-            ))],
-            Agent::Pi => Vec::new(),
-        };
-        findings.into_iter().flatten().collect()
+            Agent::Gemini => {
+                let project = &self.project.join(".gemini/settings.json");
+                let user = &self.user_folder(agent).join("settings.json");
+                vec![
+                    Switch::new(&[project, user], "hooksConfig.enabled", OffWhen::False),
+                    // These two lists add up, and neither overrides the other.
+                    Switch::new(&[project], "hooksConfig.disabled", OffWhen::ListsTheGate),
+                    Switch::new(&[user], "hooksConfig.disabled", OffWhen::ListsTheGate),
+                ]
+            }
+            Agent::Cursor | Agent::OpenCode | Agent::Pi => Vec::new(),
+        }
     }
 
-    /// Looks at the first of `files` that sets the dotted `key`, since it overrides the rest.
-    fn switch(
-        &self,
-        agent: Agent,
-        files: &[PathBuf],
-        key: &str,
-        disables: fn(&Value) -> bool,
-    ) -> Option<Finding> {
-        let (file, value) = files.iter().find_map(|file| {
-            let is_toml = file.extension().is_some_and(|kind| kind == "toml");
-            let mut all = if is_toml { toml_settings(file) } else { settings(file) };
-            Some((file, all.pointer_mut(&format!("/{}", key.replace('.', "/")))?.take()))
-        })?;
+    fn is_switched_on(&self, variable: &str) -> bool {
+        self.variable(variable)
+            .is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+    }
+
+    /// Why `agent` would pass over a hook file that is otherwise right.
+    pub(super) fn ignored_file(&self, agent: Agent, file: &Path) -> Option<Finding> {
         let name = self.display(file);
-        disables(&value).then(|| {
-            let text = format!("`{key}` in {name} switches {agent}'s hook off");
-            Finding::problem(text, format!("remove `{key}` from {name}"))
-        })
-    }
-
-    fn switching_variable(&self, agent: Agent, name: &str) -> Option<Finding> {
-        self.variable(name).filter(|value| *value == "1" || value.eq_ignore_ascii_case("true"))?;
-        let text = format!("{name} is set, which switches {agent}'s hook off");
-        Some(Finding::problem(text, format!("unset {name}")))
+        if agent == Agent::Cursor && file.is_symlink() {
+            let text = format!("Cursor does not follow {name}, which is a symbolic link");
+            return Some(Finding::problem(text, "replace the link with a copy of the file"));
+        }
+        let tolerated: &[Laxity] = match agent {
+            Agent::ClaudeCode => &[Laxity::ByteOrderMark],
+            Agent::Gemini | Agent::Cursor => &[Laxity::Comment],
+            Agent::Codex | Agent::Copilot | Agent::Pi | Agent::OpenCode => &[],
+        };
+        let Ok(Some(text)) = files::read(file) else { return None };
+        let document = Document::parse(&text).ok()?;
+        let laxity = document.laxities.iter().find(|laxity| !tolerated.contains(laxity))?;
+        let text = format!("{agent} does not load {name}, because of its {laxity}");
+        Some(Finding::problem(text, format!("remove the {laxity}")))
     }
 }
 
-/// Why `agent` would pass over a file that is otherwise right.
-pub(super) fn unreadable(agent: Agent, file: &Path, name: &str) -> Option<Finding> {
-    if agent == Agent::Cursor && file.is_symlink() {
-        let text = format!("Cursor does not follow {name}, which is a symbolic link");
-        return Some(Finding::problem(text, "replace the link with a copy of the file"));
-    }
-    let tolerated: &[Liberty] = match agent {
-        Agent::ClaudeCode => &[Liberty::ByteOrderMark],
-        Agent::Gemini | Agent::Cursor => &[Liberty::Comment],
+fn switching_variables(agent: Agent, scope: Scope) -> &'static [&'static str] {
+    match (agent, scope) {
+        (Agent::ClaudeCode, _) => &["CLAUDE_CODE_SIMPLE"],
+        (Agent::OpenCode, Scope::Project) => &["OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"],
+        (Agent::OpenCode, Scope::User) => &["OPENCODE_PURE"],
         _ => &[],
-    };
-    let document = Document::parse(&document::read(file).ok()??).ok()?;
-    let liberty = document.liberties.into_iter().find(|liberty| !tolerated.contains(liberty))?;
-    let text = format!("{agent} does not load {name}, because of its {liberty}");
-    Some(Finding::problem(text, format!("remove the {liberty}")))
+    }
 }
 
 fn lists_the_gate(disabled: &Value) -> bool {
-    let mut commands = disabled.as_array().into_iter().flatten().filter_map(Value::as_str);
-    commands.any(|command| Invocation::parse(command).is_some())
+    let Some(commands) = disabled.as_array() else { return false };
+    commands.iter().filter_map(Value::as_str).any(|command| Invocation::parse(command).is_some())
 }
 
+/// The settings that an administrator lays down for every user of the machine.
 fn managed_claude_settings() -> PathBuf {
     let folder = if cfg!(target_os = "macos") {
         "/Library/Application Support/ClaudeCode"

@@ -4,16 +4,26 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::document::{self, settings};
-use super::hooks::Entry;
-use super::layout::{self, Format};
-use super::{Finding, Scope, Site, same_file, sha256};
+use super::document::settings;
+use super::events;
+use super::files::{same_file, sha256};
+use super::finding::Finding;
+use super::hooks::HookEntry;
+use super::site::{Scope, Site};
 use crate::Agent;
 
+/// What the user has told an agent about the project's folder.
+#[derive(Clone, Copy)]
+enum FolderTrust {
+    Given,
+    Refused,
+    Undecided,
+}
+
 impl Site {
-    pub(super) fn trust(&self, agent: Agent, scope: Scope) -> Vec<Finding> {
-        let (trusted, otherwise, step) = match (agent, scope) {
-            (Agent::Codex, _) => return self.codex_trust(scope),
+    pub(super) fn missing_trust(&self, agent: Agent, scope: Scope) -> Vec<Finding> {
+        let (trust, until_then, fix) = match (agent, scope) {
+            (Agent::Codex, _) => return self.missing_codex_trust(scope),
             (Agent::Copilot, Scope::Project) => (
                 self.copilot_trust(),
                 "a headless run skips the hook",
@@ -31,53 +41,43 @@ impl Site {
             ),
             _ => return Vec::new(),
         };
-        // These agents ask at their first start, so only a refusal to trust is a fault.
-        Vec::from_iter(match trusted {
-            Some(true) => None,
-            Some(false) => Some(Finding::problem(
-                format!("{agent} was told not to trust this folder, so it skips the hook"),
-                step,
-            )),
-            None => Some(Finding::warning(
-                format!("{agent} does not trust this folder yet, so {otherwise}"),
-                step,
-            )),
-        })
+        // These agents ask at their first start, so only a refusal to trust is a problem.
+        match trust {
+            FolderTrust::Given => Vec::new(),
+            FolderTrust::Refused => {
+                let text =
+                    format!("{agent} was told not to trust this folder, so it skips the hook");
+                vec![Finding::problem(text, fix)]
+            }
+            FolderTrust::Undecided => {
+                let text = format!("{agent} does not trust this folder yet, so {until_then}");
+                vec![Finding::warning(text, fix)]
+            }
+        }
     }
 
-    /// Codex wants the project trusted, and each entry too, and runs without a word otherwise.
-    fn codex_trust(&self, scope: Scope) -> Vec<Finding> {
-        let config = toml_settings(&self.user_folder(Agent::Codex).join("config.toml"));
+    /// Codex wants the project trusted, and each entry too. Otherwise it skips the hook in silence.
+    fn missing_codex_trust(&self, scope: Scope) -> Vec<Finding> {
+        let config = settings(&self.user_folder(Agent::Codex).join("config.toml"));
         let mut findings = Vec::new();
-
-        let repository = self.project.ancestors().find(|folder| folder.join(".git").exists());
-        let level = |folder: &Path| Some(&entry_for(&config["projects"], folder)?["trust_level"]);
-        let level = level(&self.project).or_else(|| level(repository?));
-        if scope == Scope::Project && level.is_none_or(|level| level != "trusted") {
+        if scope == Scope::Project && !self.codex_trusts_project(&config["projects"]) {
             findings.push(Finding::problem(
                 "Codex CLI does not trust this project, so it skips the hook",
                 "start `codex` here, and trust the folder",
             ));
         }
 
-        let Format::Hooks(table) = layout::format(Agent::Codex) else { return findings };
-        for file in self.files(Agent::Codex, scope) {
-            let is_trusted = |entry: &Entry<'_>| {
-                let (group, hook) = entry.position;
-                let suffix = format!(":{}:{group}:{hook}", snake_case(entry.event));
-                let mut states = config["hooks"]["state"].as_object().into_iter().flatten();
-                states.any(|(key, state)| {
-                    key.strip_suffix(&suffix).is_some_and(|path| same_file(path.as_ref(), &file))
-                        && state["trusted_hash"] == codex_hash(entry)
-                        && state["enabled"] != false
-                })
-            };
+        for file in self.hook_files(Agent::Codex, scope) {
+            let mut untrusted = Vec::new();
             let hooks = settings(&file);
-            let entries = table.entries(&hooks);
-            let waiting: Vec<_> =
-                entries.iter().filter(|e| !is_trusted(e)).map(|e| e.event).collect();
-            if !waiting.is_empty() {
-                let (name, events) = (self.display(&file), waiting.join(", "));
+            for entry in events::CODEX.entries(&hooks) {
+                if !codex_trusts_entry(&config["hooks"]["state"], &file, &entry) {
+                    untrusted.push(entry.event);
+                }
+            }
+            if !untrusted.is_empty() {
+                let name = self.display(&file);
+                let events = untrusted.join(", ");
                 findings.push(Finding::problem(
                     format!("Codex CLI skips the hook in {name}: it is not trusted for {events}"),
                     "start `codex`, open `/hooks`, and trust each Termaxa entry",
@@ -87,66 +87,102 @@ impl Site {
         findings
     }
 
-    fn copilot_trust(&self) -> Option<bool> {
+    /// A project with no entry of its own has the trust of the repository that it is in.
+    fn codex_trusts_project(&self, projects: &Value) -> bool {
+        let repository = self.project.ancestors().find(|folder| folder.join(".git").exists());
+        let entry = value_for(projects, &self.project).or_else(|| value_for(projects, repository?));
+        entry.is_some_and(|entry| entry["trust_level"] == "trusted")
+    }
+
+    /// Copilot lists the folders that it trusts, and keeps no refusals.
+    fn copilot_trust(&self) -> FolderTrust {
         let config = settings(&self.user_folder(Agent::Copilot).join("config.json"));
-        let mut folders = config["trustedFolders"].as_array()?.iter().filter_map(Value::as_str);
-        folders
-            .any(|trusted| self.project.ancestors().any(|above| same_file(above, trusted.as_ref())))
-            .then_some(true)
-    }
-
-    fn pi_trust(&self) -> Option<bool> {
-        let folder = self.user_folder(Agent::Pi);
-        let decisions = settings(&folder.join("trust.json"));
-        let nearest =
-            self.project.ancestors().find_map(|above| entry_for(&decisions, above)?.as_bool());
-        nearest.or_else(|| {
-            match settings(&folder.join("settings.json"))["defaultProjectTrust"].as_str() {
-                Some("always") => Some(true),
-                Some("never") => Some(false),
-                _ => None,
+        let Some(trusted_folders) = config["trustedFolders"].as_array() else {
+            return FolderTrust::Undecided;
+        };
+        for trusted in trusted_folders.iter().filter_map(Value::as_str) {
+            if self.project.ancestors().any(|folder| same_file(folder, Path::new(trusted))) {
+                return FolderTrust::Given;
             }
-        })
+        }
+        FolderTrust::Undecided
     }
 
-    fn gemini_trust(&self) -> Option<bool> {
-        let folder = self.user_folder(Agent::Gemini);
-        if settings(&folder.join("settings.json"))["security"]["folderTrust"]["enabled"] == false {
-            return Some(true);
+    /// The nearest folder with a decision counts, and failing that a default.
+    fn pi_trust(&self) -> FolderTrust {
+        let user_folder = self.user_folder(Agent::Pi);
+        let decisions = settings(&user_folder.join("trust.json"));
+        for folder in self.project.ancestors() {
+            match value_for(&decisions, folder) {
+                Some(Value::Bool(true)) => return FolderTrust::Given,
+                Some(Value::Bool(false)) => return FolderTrust::Refused,
+                _ => {}
+            }
         }
-        let rules = settings(&folder.join("trustedFolders.json"));
-        self.project.ancestors().find_map(|above| {
-            let trusts_parent = |(path, rule): (&String, &Value)| {
-                rule == "TRUST_PARENT"
-                    && Path::new(path).parent().is_some_and(|parent| same_file(parent, above))
-            };
-            let own = entry_for(&rules, above).map(|rule| rule != "DO_NOT_TRUST");
-            own.or_else(|| rules.as_object()?.iter().any(trusts_parent).then_some(true))
-        })
+        match settings(&user_folder.join("settings.json"))["defaultProjectTrust"].as_str() {
+            Some("always") => FolderTrust::Given,
+            Some("never") => FolderTrust::Refused,
+            _ => FolderTrust::Undecided,
+        }
+    }
+
+    /// The nearest folder with a rule counts, unless the whole check is switched off.
+    fn gemini_trust(&self) -> FolderTrust {
+        let user_folder = self.user_folder(Agent::Gemini);
+        let user_settings = settings(&user_folder.join("settings.json"));
+        if user_settings["security"]["folderTrust"]["enabled"] == false {
+            return FolderTrust::Given;
+        }
+        let rules = settings(&user_folder.join("trustedFolders.json"));
+        for folder in self.project.ancestors() {
+            match value_for(&rules, folder) {
+                Some(rule) if rule == "DO_NOT_TRUST" => return FolderTrust::Refused,
+                Some(_) => return FolderTrust::Given,
+                None if is_trusted_as_a_parent(&rules, folder) => return FolderTrust::Given,
+                None => {}
+            }
+        }
+        FolderTrust::Undecided
     }
 }
 
-/// What a TOML settings file says, or null if it is missing or broken.
-pub(super) fn toml_settings(path: &Path) -> Value {
-    let text = document::read(path).ok().flatten();
-    text.and_then(|text| toml::from_str(&text).ok()).unwrap_or_default()
+/// Gemini's `TRUST_PARENT` is filed under a folder, and trusts the one above it.
+fn is_trusted_as_a_parent(rules: &Value, folder: &Path) -> bool {
+    let Some(rules) = rules.as_object() else { return false };
+    rules.iter().any(|(path, rule)| {
+        rule == "TRUST_PARENT"
+            && Path::new(path).parent().is_some_and(|parent| same_file(parent, folder))
+    })
 }
 
 /// The value for `folder` in an object whose keys are paths.
-fn entry_for<'a>(by_path: &'a Value, folder: &Path) -> Option<&'a Value> {
-    let mut entries = by_path.as_object()?.iter();
-    entries.find(|(path, _)| same_file(path.as_ref(), folder)).map(|(_, value)| value)
+fn value_for<'a>(by_path: &'a Value, folder: &Path) -> Option<&'a Value> {
+    let (_, value) =
+        by_path.as_object()?.iter().find(|(path, _)| same_file(Path::new(path), folder))?;
+    Some(value)
+}
+
+/// Codex files its trust under `FILE:EVENT:GROUP:HOOK`, with a hash of the entry as it was then.
+fn codex_trusts_entry(states: &Value, file: &Path, entry: &HookEntry<'_>) -> bool {
+    let Some(states) = states.as_object() else { return false };
+    let position =
+        format!(":{}:{}:{}", snake_case(entry.event), entry.group_index, entry.hook_index);
+    states.iter().any(|(key, state)| {
+        key.strip_suffix(&position).is_some_and(|path| same_file(Path::new(path), file))
+            && state["trusted_hash"] == codex_hash(entry)
+            && state["enabled"] != false
+    })
 }
 
 /// The digest by which Codex knows an entry: of its JSON, with defaults filled in and keys sorted.
-fn codex_hash(entry: &Entry<'_>) -> String {
-    let mut identity = json!({
-        "event_name": snake_case(entry.event),
-        "hooks": [{"async": false, "timeout": 600}],
-    });
-    for (key, value) in entry.hook.as_object().into_iter().flatten() {
-        identity["hooks"][0][key] = value.clone();
+fn codex_hash(entry: &HookEntry<'_>) -> String {
+    let mut hook = json!({"async": false, "timeout": 600});
+    if let Some(written) = entry.hook.as_object() {
+        for (key, value) in written {
+            hook[key] = value.clone();
+        }
     }
+    let mut identity = json!({"event_name": snake_case(entry.event), "hooks": [hook]});
     if let Some(matcher) = entry.matcher {
         identity["matcher"] = matcher.into();
     }

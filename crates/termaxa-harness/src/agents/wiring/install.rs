@@ -1,0 +1,162 @@
+//! Putting the hook into an agent's files, and taking it out.
+
+use std::path::{Path, PathBuf};
+
+use super::error::{Malformed, WiringError};
+use super::layout::{self, Format};
+use super::ledger::Original;
+use super::site::{Scope, Site};
+use super::{bridge, command, files};
+use crate::Agent;
+
+/// What happened to one file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Edit {
+    /// The file.
+    pub path: PathBuf,
+    /// What was done.
+    pub change: Change,
+    /// A copy of what it held before.
+    pub backup: Option<PathBuf>,
+}
+
+/// What was done to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// It did not exist.
+    Created,
+    /// It was edited.
+    Updated,
+    /// It held nothing but the hook, and is gone.
+    Removed,
+    /// It was already right.
+    Unchanged,
+}
+
+/// A file's text now, and what it should become. `None` stands for no file.
+struct PlannedEdit {
+    path: PathBuf,
+    before: Option<String>,
+    after: Option<String>,
+}
+
+impl PlannedEdit {
+    fn change(&self) -> Change {
+        if self.before == self.after {
+            Change::Unchanged
+        } else if self.before.is_none() {
+            Change::Created
+        } else if self.after.is_none() {
+            Change::Removed
+        } else {
+            Change::Updated
+        }
+    }
+}
+
+impl Site {
+    /// Registers the hook, or brings an earlier entry up to date. If one of the agent's files
+    /// cannot be understood, none is changed.
+    pub fn install(&self, agent: Agent, scope: Scope) -> Result<Vec<Edit>, WiringError> {
+        let plan = self.plan(agent, scope, |_, before| self.with_hook(agent, before).map(Some))?;
+        let mut edits = Vec::new();
+        for planned in plan {
+            let folders_above = planned.path.ancestors().skip(1);
+            let new_folders = folders_above.take_while(|folder| !folder.exists()).count();
+            edits.push(self.apply(&planned)?);
+            if let Some(after) = &planned.after {
+                self.ledger.note(&planned.path, planned.before.as_deref(), after, new_folders)?;
+            }
+        }
+        Ok(edits)
+    }
+
+    /// Takes the hook out. A file that is as [`Self::install`] left it goes back byte for byte.
+    pub fn uninstall(&self, agent: Agent, scope: Scope) -> Result<Vec<Edit>, WiringError> {
+        let plan = self.plan(agent, scope, |path, before| match before {
+            Some(before) => self.without_hook(agent, path, before),
+            None => Ok(None),
+        })?;
+        let mut edits = Vec::new();
+        // We go backwards, so that a folder is empty by the time we reach the file that made it.
+        for planned in plan.iter().rev() {
+            let edit = self.apply(planned)?;
+            self.ledger.forget(&planned.path);
+            if edit.change != Change::Unchanged {
+                edits.push(edit);
+            }
+        }
+        Ok(edits)
+    }
+
+    /// Stops expecting a hook in those of the project's files that no longer exist.
+    pub fn forget_deleted(&self) {
+        for &agent in Agent::ALL {
+            for path in self.hook_files(agent, Scope::Project) {
+                if !path.exists() {
+                    self.ledger.forget(&path);
+                }
+            }
+        }
+    }
+
+    /// Works out every file's new text before any is written.
+    fn plan(
+        &self,
+        agent: Agent,
+        scope: Scope,
+        rewrite: impl Fn(&Path, Option<&str>) -> Result<Option<String>, Malformed>,
+    ) -> Result<Vec<PlannedEdit>, WiringError> {
+        let mut plan = Vec::new();
+        for path in self.hook_files(agent, scope) {
+            let before = files::read(&path)?;
+            let after = rewrite(&path, before.as_deref())
+                .map_err(|cause| WiringError::malformed(&path, cause))?;
+            plan.push(PlannedEdit { path, before, after });
+        }
+        Ok(plan)
+    }
+
+    fn with_hook(&self, agent: Agent, before: Option<&str>) -> Result<String, Malformed> {
+        let before = before.unwrap_or_default();
+        match layout::format(agent) {
+            Format::Hooks(table) => table.add(before, &command::line(agent, &self.program)),
+            Format::Bridge(bridge) => bridge.replace(before, &self.program),
+        }
+    }
+
+    /// `None` if the file should go.
+    fn without_hook(
+        &self,
+        agent: Agent,
+        path: &Path,
+        before: &str,
+    ) -> Result<Option<String>, Malformed> {
+        match layout::format(agent) {
+            Format::Bridge(_) if bridge::is_ours(before) => Ok(None),
+            Format::Bridge(_) => Ok(Some(before.into())),
+            Format::Hooks(table) => match self.ledger.original(path, before) {
+                Original::Absent => Ok(None),
+                // What was there first may hold an entry from an older version.
+                Original::Text(original) => table.remove(&original),
+                Original::Unknown => table.remove(before),
+            },
+        }
+    }
+
+    fn apply(&self, planned: &PlannedEdit) -> Result<Edit, WiringError> {
+        let mut edit = Edit { path: planned.path.clone(), change: planned.change(), backup: None };
+        if edit.change == Change::Unchanged {
+            return Ok(edit);
+        }
+        if let Some(before) = &planned.before {
+            edit.backup = Some(self.ledger.back_up(&planned.path, before)?);
+        }
+        match &planned.after {
+            Some(after) => files::write(&planned.path, after)?,
+            None => files::remove(&planned.path)?,
+        }
+        Ok(edit)
+    }
+}
