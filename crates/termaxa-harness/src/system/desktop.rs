@@ -12,10 +12,11 @@ use crate::system::locate::on_path;
 
 const TITLE: &str = "Termaxa";
 
-/// A program, and the arguments that come before the text.
-type Front = (&'static str, &'static [&'static str]);
+/// A program that can show a text, and the arguments that come before the text. The first of a list
+/// that is installed is used.
+type Presenter = (&'static str, &'static [&'static str]);
 
-const QUESTIONS: &[Front] = &[
+const QUESTIONS: &[Presenter] = &[
     ("osascript", &["-e", "on run argv", "-e", OSA_QUESTION, "-e", "end run", "--"]),
     (
         "zenity",
@@ -35,85 +36,95 @@ const QUESTIONS: &[Front] = &[
         &["--title", TITLE, "--yes-label", "Allow", "--no-label", "Deny", "--warningyesno"],
     ),
 ];
-const WINDOWS: &[Front] = &[
-    (
-        "osascript",
-        &[
-            "-e",
-            "on run argv",
-            "-e",
-            "display alert \"Termaxa\" message (item 1 of argv)",
-            "-e",
-            "end run",
-            "--",
-        ],
-    ),
+const WINDOWS: &[Presenter] = &[
+    ("osascript", &["-e", "on run argv", "-e", OSA_WINDOW, "-e", "end run", "--"]),
     ("zenity", &["--warning", "--no-markup", "--title", TITLE, "--text"]),
     ("kdialog", &["--title", TITLE, "--sorry"]),
 ];
-const BANNERS: &[Front] = &[
-    (
-        "osascript",
-        &[
-            "-e",
-            "on run argv",
-            "-e",
-            "display notification (item 1 of argv) with title \"Termaxa\"",
-            "-e",
-            "end run",
-            "--",
-        ],
-    ),
+const BANNERS: &[Presenter] = &[
+    ("osascript", &["-e", "on run argv", "-e", OSA_BANNER, "-e", "end run", "--"]),
     ("notify-send", &["--", TITLE]),
     ("zenity", &["--notification", "--text"]),
     ("kdialog", &["--title", TITLE, "--passivepopup"]),
 ];
-/// The cancel button makes `osascript` fail.
-const OSA_QUESTION: &str = r#"display dialog (item 1 of argv) with title "Termaxa" buttons {"Deny", "Allow"} default button "Deny" cancel button "Deny""#;
 
-/// The longest text that a dialog shows. A person cannot vouch for what they were not shown.
-const QUESTION_BYTES: usize = 4000;
+/// Deny is the cancel button, because that is the one which makes `osascript` fail.
+const OSA_QUESTION: &str = r#"display dialog (item 1 of argv) with title "Termaxa" buttons {"Deny", "Allow"} default button "Deny" cancel button "Deny""#;
+const OSA_WINDOW: &str = r#"display alert "Termaxa" message (item 1 of argv)"#;
+const OSA_BANNER: &str = r#"display notification (item 1 of argv) with title "Termaxa""#;
+
+/// The longest text that a dialog shows.
+const TEXT_BYTES: usize = 4000;
 
 /// Asks the user to allow something. Cancelling, the deadline and having no desktop all mean no.
 pub fn confirm(question: &str, deadline: Instant) -> bool {
-    let Some(mut dialog) =
-        (question.len() <= QUESTION_BYTES).then(|| open(QUESTIONS, question)).flatten()
-    else {
+    // A person cannot vouch for what they were not shown, so a question is never cut short.
+    if question.len() > TEXT_BYTES {
+        return false;
+    }
+    let Some(mut dialog) = show(QUESTIONS, question) else {
         return false;
     };
-    let answer = dialog.wait_timeout(deadline.saturating_duration_since(Instant::now()));
-    let Ok(Some(status)) = answer else {
-        _ = dialog.kill().and_then(|()| dialog.wait());
-        return false;
-    };
-    status.success()
+    let time_left = deadline.saturating_duration_since(Instant::now());
+    if let Ok(Some(status)) = dialog.wait_timeout(time_left) {
+        return status.success();
+    }
+    // A dialog that stayed up would offer a choice that no longer counts.
+    if let Ok(()) = dialog.kill() {
+        _ = dialog.wait();
+    }
+    false
 }
 
 /// Tells the user something, in a window that stays or a banner that goes, and does not wait.
 pub fn alert(text: &str, stays: bool) {
-    let text = &text[..text.floor_char_boundary(QUESTION_BYTES)];
-    drop(open(if stays { WINDOWS } else { BANNERS }, text));
+    let text = &text[..text.floor_char_boundary(TEXT_BYTES)];
+    show(if stays { WINDOWS } else { BANNERS }, text);
 }
 
-fn open(fronts: &[Front], text: &str) -> Option<Child> {
-    let is_set = |name| env::var_os(name).is_some_and(|value| !value.is_empty());
-    let has_display = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
-    let is_usable =
-        |program| if program == "osascript" { cfg!(target_os = "macos") } else { has_display };
+/// Starts the first of `presenters` that works here.
+fn show(presenters: &[Presenter], text: &str) -> Option<Child> {
     let path = env::var_os("PATH")?;
-    fronts.iter().filter(|(program, _)| is_usable(*program)).find_map(|(program, arguments)| {
-        let mut command = Command::new(on_path(program, &path)?);
-        command.args(*arguments).arg(as_plain_text(program, text));
-        command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
-    })
+    for (program, arguments) in presenters {
+        if !has_desktop_for(program) {
+            continue;
+        }
+        let Some(file) = on_path(program, &path) else { continue };
+        let started = Command::new(file)
+            .args(*arguments)
+            .arg(as_plain_text(program, text))
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn();
+        if let Ok(child) = started {
+            return Some(child);
+        }
+    }
+    None
 }
 
-/// These have no switch for markup, and would render some of a command instead of showing it.
+fn has_desktop_for(program: &str) -> bool {
+    if program == "osascript" {
+        cfg!(target_os = "macos")
+    } else {
+        is_set("DISPLAY") || is_set("WAYLAND_DISPLAY")
+    }
+}
+
+fn is_set(variable: &str) -> bool {
+    env::var_os(variable).is_some_and(|value| !value.is_empty())
+}
+
+/// Two programs have no switch for markup, and would render some of a command instead of showing it.
 fn as_plain_text(program: &str, text: &str) -> String {
-    let escaped = || text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
     match program {
-        "kdialog" => format!("<pre>{}</pre>", escaped().replace('\\', "&#92;")),
-        "notify-send" => escaped(),
+        "kdialog" => format!("<pre>{}</pre>", escape_markup(text).replace('\\', "&#92;")),
+        "notify-send" => escape_markup(text),
         _ => text.to_owned(),
     }
+}
+
+fn escape_markup(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }

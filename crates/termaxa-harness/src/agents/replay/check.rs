@@ -3,7 +3,7 @@
 use serde::Serialize;
 use termaxa_parse::Action;
 
-use super::{Counts, Summary};
+use super::summary::{Counts, Summary};
 
 /// Keeps a rate that equals its limit from failing on rounding.
 const TOLERANCE: f64 = 1e-9;
@@ -30,16 +30,11 @@ impl Summary {
     /// of shell commands ask.
     pub fn checks(&self, fail_on: Option<Action>, max_ask_percent: Option<f64>) -> Vec<Check> {
         let mut checks = Vec::new();
-        if let Some(least) = fail_on {
-            let count = at_least(least, self.shell) + at_least(least, self.tools);
-            let failure = (count > 0).then(|| format!("calls that fail: {count}"));
-            checks.push(Check::new(format!("--fail-on {least}"), failure));
+        if let Some(threshold) = fail_on {
+            checks.push(self.check_verdicts(threshold));
         }
-        if let Some(most) = max_ask_percent {
-            let rate = self.shell.percent(self.shell.ask);
-            let failure =
-                (rate > most + TOLERANCE).then(|| format!("{rate:.2}% of shell commands ask"));
-            checks.push(Check::new(format!("--max-ask-rate {most:.2}%"), failure));
+        if let Some(limit) = max_ask_percent {
+            checks.push(self.check_ask_rate(limit));
         }
         // A job that was pointed at the wrong folder must not pass.
         if !checks.is_empty() && self.shell.calls + self.tools.calls == 0 {
@@ -47,10 +42,27 @@ impl Summary {
         }
         checks
     }
+
+    fn check_verdicts(&self, threshold: Action) -> Check {
+        let count = at_or_above(threshold, self.shell) + at_or_above(threshold, self.tools);
+        let failure = if count > 0 { Some(format!("calls that fail: {count}")) } else { None };
+        Check::new(format!("--fail-on {threshold}"), failure)
+    }
+
+    fn check_ask_rate(&self, limit: f64) -> Check {
+        let rate = self.shell.percent(self.shell.ask);
+        let failure = if rate > limit + TOLERANCE {
+            Some(format!("{rate:.2}% of shell commands ask"))
+        } else {
+            None
+        };
+        Check::new(format!("--max-ask-rate {limit:.2}%"), failure)
+    }
 }
 
-fn at_least(least: Action, counts: Counts) -> u64 {
-    match least {
+/// How many calls got `threshold` or a harsher verdict.
+fn at_or_above(threshold: Action, counts: Counts) -> u64 {
+    match threshold {
         Action::Allow => counts.calls,
         Action::Ask => counts.ask + counts.deny,
         Action::Deny => counts.deny,

@@ -1,10 +1,15 @@
 //! A replay as JUnit XML, which CI services display.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
 use termaxa_parse::Action;
 
-use super::{Check, Example, Summary};
+use super::check::Check;
+use super::summary::{Example, Summary};
+
+struct Suite {
+    cases: Vec<Case>,
+}
 
 struct Case {
     class: &'static str,
@@ -16,60 +21,82 @@ struct Case {
 impl Summary {
     /// One test case for each check, cause and moved verdict. A cause fails at or above `fail_on`.
     pub fn junit(&self, checks: &[Check], fail_on: Option<Action>) -> impl Display + use<> {
-        let located =
-            |Example { command, file, line }: &Example| format!("{command}\n{file}:{line}");
-        let checks = checks.iter().map(|Check { name, failure }| Case {
-            class: "check",
-            name: name.clone(),
-            text: failure.clone().unwrap_or_default(),
-            fails: failure.is_some(),
-        });
-        let causes = self.causes().into_iter().map(|cause| Case {
-            class: cause.decision.as_str(),
-            name: cause.cause.clone(),
-            text: format!("calls: {}, such as\n{}", cause.count, located(&cause.example)),
-            fails: fail_on.is_some_and(|least| cause.decision >= least),
-        });
-        let moves = self.moves.iter().map(|moved| Case {
-            class: "moved",
-            name: format!("{} -> {}: {}", moved.from, moved.to, moved.example.command),
-            text: located(&moved.example),
-            fails: false,
-        });
-        let cases: Vec<_> = checks.chain(causes).chain(moves).collect();
-        fmt::from_fn(move |f| write_suite(f, &cases))
+        let mut cases = Vec::new();
+        for check in checks {
+            cases.push(Case {
+                class: "check",
+                name: check.name.clone(),
+                text: check.failure.clone().unwrap_or_default(),
+                fails: check.failure.is_some(),
+            });
+        }
+        for cause in self.causes() {
+            cases.push(Case {
+                class: cause.decision.as_str(),
+                name: cause.cause.clone(),
+                text: format!("calls: {}, such as\n{}", cause.count, located(&cause.example)),
+                fails: fail_on.is_some_and(|threshold| cause.decision >= threshold),
+            });
+        }
+        for moved in &self.moves {
+            cases.push(Case {
+                class: "moved",
+                name: format!("{} -> {}: {}", moved.from, moved.to, moved.example.command),
+                text: located(&moved.example),
+                fails: false,
+            });
+        }
+        Suite { cases }
     }
 }
 
-fn write_suite(f: &mut Formatter<'_>, cases: &[Case]) -> fmt::Result {
-    let (tests, failures) = (cases.len(), cases.iter().filter(|case| case.fails).count());
-    writeln!(f, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>")?;
-    writeln!(
-        f,
-        r#"  <testsuite name="termaxa replay" tests="{tests}" failures="{failures}" errors="0">"#
-    )?;
-    for Case { class, name, text, fails } in cases {
-        let (name, text) = (escaped(name), escaped(text));
-        write!(f, r#"    <testcase classname="{class}" name="{name}">"#)?;
-        if *fails {
+fn located(example: &Example) -> String {
+    format!("{}\n{}:{}", example.command, example.file, example.line)
+}
+
+impl Display for Suite {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let tests = self.cases.len();
+        let failures = self.cases.iter().filter(|case| case.fails).count();
+        writeln!(f, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+        writeln!(f, "<testsuites>")?;
+        writeln!(
+            f,
+            r#"  <testsuite name="termaxa replay" tests="{tests}" failures="{failures}" errors="0">"#
+        )?;
+        for case in &self.cases {
+            writeln!(f, "    {case}")?;
+        }
+        writeln!(f, "  </testsuite>")?;
+        writeln!(f, "</testsuites>")
+    }
+}
+
+impl Display for Case {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let name = escape(&self.name);
+        let text = escape(&self.text);
+        write!(f, r#"<testcase classname="{}" name="{name}">"#, self.class)?;
+        if self.fails {
             write!(f, r#"<failure message="{name}">{text}</failure>"#)?;
         } else {
             write!(f, "<system-out>{text}</system-out>")?;
         }
-        writeln!(f, "</testcase>")?;
+        write!(f, "</testcase>")
     }
-    writeln!(f, "  </testsuite>\n</testsuites>")
 }
 
-/// XML cannot hold most control characters even as references, so those are spelt out.
-fn escaped(text: &str) -> impl Display {
-    fmt::from_fn(move |f| {
-        text.chars().try_for_each(|c| match c {
-            '&' | '<' | '>' | '"' | '\n' | '\t' => write!(f, "&#{};", u32::from(c)),
-            c if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') => {
-                write!(f, "{}", c.escape_default())
-            }
-            c => f.write_char(c),
-        })
-    })
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if matches!(c, '&' | '<' | '>' | '"' | '\n' | '\t') {
+            escaped.push_str(&format!("&#{};", u32::from(c)));
+        } else if c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}') {
+            // XML cannot hold most of these even as references, so they are spelt out.
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }

@@ -7,10 +7,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use termaxa_parse::{Act, Action, Cause, Effect, FileOp, Kind, Manner, Place, Step};
+use termaxa_parse::{Act, Action, Cause, Effect, FileOp, Kind, Manner, Place, Step, Target};
 
 /// The most distinct sets of rules, and of refused rules, that are kept.
-const LIMIT: usize = 5000;
+const RULE_LIMIT: usize = 5000;
 
 #[rustfmt::skip]
 const DESTRUCTIVE_WORDS: &[&str] = &[
@@ -20,7 +20,11 @@ const DESTRUCTIVE_WORDS: &[&str] = &[
 ];
 
 /// Subcommands whose arguments, or whose input, decide what they do.
-const OPEN_WORDS: &[&str] = &["api", "apply", "call", "exec", "invoke", "push", "run", "sync"];
+const OPEN_ENDED_WORDS: &[&str] =
+    &["api", "apply", "call", "exec", "invoke", "push", "run", "sync"];
+
+/// A folder with fewer components could be a home directory, or all of one program's settings.
+const LEAST_FOLDER_DEPTH: usize = 5;
 
 /// A rule to put at the top of a policy.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -42,34 +46,43 @@ pub(super) struct Remedy {
 }
 
 impl Remedy {
-    pub(super) fn of(action: Action, objections: &[(&Step, &Effect)]) -> Self {
-        let rules: Vec<_> =
-            objections.iter().map(|(step, effect)| rule_for(step, effect)).collect();
-        let is_unsafe = |(step, effect): &(&Step, &Effect)| {
-            action == Action::Deny || sounds_destructive(step, effect)
-        };
-        let refused = objections.iter().zip(&rules).filter(|(objection, _)| is_unsafe(objection));
-        let refused = refused.filter_map(|(_, rule)| rule.clone()).collect();
-        Self { rules: rules.into_iter().collect(), refused }
+    pub(super) fn new(action: Action, objections: &[(&Step, &Effect)]) -> Self {
+        let mut rules = BTreeSet::new();
+        let mut refused = Vec::new();
+        let mut every_effect_has_a_rule = true;
+        for (step, effect) in objections {
+            let Some(rule) = rule_for(step, effect) else {
+                every_effect_has_a_rule = false;
+                continue;
+            };
+            if action == Action::Deny || sounds_destructive(step, effect) {
+                refused.push(rule.clone());
+            }
+            rules.insert(rule);
+        }
+        Self { rules: if every_effect_has_a_rule { Some(rules) } else { None }, refused }
     }
 }
 
+/// The remedies of all the calls so far.
 #[derive(Debug, Default)]
 pub(super) struct Remedies {
+    /// How many asks each set of rules would remove, if all of the set were added.
     asks: BTreeMap<BTreeSet<String>, u64>,
     refused: BTreeSet<String>,
 }
 
 impl Remedies {
-    pub(super) fn add(&mut self, Remedy { rules, refused }: Remedy, redact: fn(&str) -> String) {
-        if let Some(rules) = rules.filter(|rules| rules.iter().all(|rule| redact(rule) == *rule))
-            && (self.asks.len() < LIMIT || self.asks.contains_key(&rules))
-            && self.refused.len() < LIMIT
+    pub(super) fn add(&mut self, remedy: Remedy, redact: fn(&str) -> String) {
+        // A rule that holds a secret cannot be shown, and would match nothing once redacted.
+        if let Some(rules) = remedy.rules
+            && rules.iter().all(|rule| redact(rule) == *rule)
+            && self.has_room_for(&rules)
         {
             *self.asks.entry(rules).or_default() += 1;
         }
-        for rule in refused {
-            if self.refused.len() < LIMIT {
+        for rule in remedy.refused {
+            if self.refused.len() < RULE_LIMIT {
                 self.refused.insert(rule);
             } else {
                 self.asks.retain(|rules, _| !rules.contains(&rule));
@@ -77,106 +90,145 @@ impl Remedies {
         }
     }
 
-    /// Greedily: each time, the rule that is the last one missing for the most asks.
+    /// Once refusals can no longer be remembered, no more asks are counted: one of their rules
+    /// might be a refused one.
+    fn has_room_for(&self, rules: &BTreeSet<String>) -> bool {
+        self.refused.len() < RULE_LIMIT
+            && (self.asks.len() < RULE_LIMIT || self.asks.contains_key(rules))
+    }
+
+    /// Chooses up to `limit` rules, one at a time.
     pub(super) fn best(&self, limit: usize) -> Vec<Suggestion> {
         let mut chosen = BTreeSet::new();
-        let next = || {
-            let mut gains = BTreeMap::<_, u64>::new();
-            for (rules, count) in
-                self.asks.iter().filter(|(rules, _)| rules.is_disjoint(&self.refused))
-            {
-                if let [last] = rules.difference(&chosen).collect::<Vec<_>>()[..] {
-                    *gains.entry(last.clone()).or_default() += count;
-                }
+        let mut suggestions = Vec::new();
+        while suggestions.len() < limit
+            && let Some(suggestion) = self.best_after(&chosen)
+        {
+            chosen.insert(suggestion.rule.clone());
+            suggestions.push(suggestion);
+        }
+        suggestions
+    }
+
+    /// The rule that is the last one missing for the most asks. Of equals, the first by its text.
+    fn best_after(&self, chosen: &BTreeSet<String>) -> Option<Suggestion> {
+        let mut gains: BTreeMap<&String, u64> = BTreeMap::new();
+        for (rules, count) in &self.asks {
+            if !rules.is_disjoint(&self.refused) {
+                continue;
             }
-            let (rule, removes) = gains.into_iter().rev().max_by_key(|(_, gain)| *gain)?;
-            chosen.insert(rule.clone());
-            Some(Suggestion { rule, removes })
-        };
-        std::iter::from_fn(next).take(limit).collect()
+            let missing: Vec<_> = rules.difference(chosen).collect();
+            if let [last_missing] = missing[..] {
+                *gains.entry(last_missing).or_default() += count;
+            }
+        }
+        let most = *gains.values().max()?;
+        let (rule, _) = gains.into_iter().find(|(_, gain)| *gain == most)?;
+        Some(Suggestion { rule: rule.clone(), removes: most })
     }
 }
 
+/// The narrowest rule that allows `effect`, if it is of a kind that is safe to allow.
 fn rule_for(step: &Step, effect: &Effect) -> Option<String> {
+    // Any manner but running in the background, such as force, is a reason to go on asking.
     if !(effect.manner - Manner::Background).is_empty() {
         return None;
     }
     let kind = effect.kind();
     let selectors = match &effect.act {
         Act::Unknown { cause: Cause::Program(_), .. } => {
-            format!("effect: {kind}, {}", by_words(step, 2)?)
+            format!("effect: {kind}, {}", select_by_words(step, 2)?)
         }
         Act::Resource { .. } if kind == Kind::RemoteChange && names_one_operation(step) => {
-            format!("effect: {kind}, {}", by_words(step, 3)?)
+            format!("effect: {kind}, {}", select_by_words(step, 3)?)
         }
         Act::Mcp { name, .. } if !name.contains('*') => format!("mcp: {}", quoted(name)),
-        Act::File { op: FileOp::Create | FileOp::Edit, target, .. }
-            if matches!(target.place, Place::Home | Place::Outside) =>
-        {
-            // Any shallower could be a home directory, or a whole folder of its settings.
-            let folder = target.path()?.parent().filter(|folder| folder.iter().count() > 4)?;
-            let folder = folder.to_str().filter(|folder| !folder.contains('*'))?;
-            format!(
-                "effect: [create, edit], place: {}, match_path: {}",
-                target.place,
-                quoted(&format!("{folder}/*"))
-            )
-        }
+        Act::File { op: FileOp::Create | FileOp::Edit, target, .. } => select_by_folder(target)?,
         _ => return None,
     };
     Some(format!("{{ {selectors}, unless: {{ manner: [forced, production] }}, action: allow }}"))
 }
 
-/// `gh pr create` does. `curl` and `gh api graphql` could change anything at all.
+/// `gh pr create` names one operation. `curl` and `gh api graphql` could change anything at all.
 fn names_one_operation(step: &Step) -> bool {
-    plain_words(step).count() >= 3 && !plain_words(step).any(|word| OPEN_WORDS.contains(&word))
+    let words = command_words(step);
+    words.len() >= 3 && !words.iter().any(|word| OPEN_ENDED_WORDS.contains(word))
 }
 
 /// Selects a step by its program and up to `count` words in all.
-fn by_words(step: &Step, count: usize) -> Option<String> {
+fn select_by_words(step: &Step, count: usize) -> Option<String> {
+    // A `*` would be a wildcard in the rule.
     let program = step.program.as_deref().filter(|name| !name.contains('*'))?;
-    let words: Vec<_> = plain_words(step).take(count).collect();
-    let by_text = if words.len() > 1 {
-        format!(", match: {}", quoted(&format!("{}*", words.join(" "))))
-    } else {
-        String::new()
-    };
-    Some(format!("program: {}{by_text}", quoted(program)))
+    let mut selectors = format!("program: {}", quoted(program));
+    let mut words = command_words(step);
+    words.truncate(count);
+    if words.len() > 1 {
+        let pattern = format!("{}*", words.join(" "));
+        selectors.push_str(&format!(", match: {}", quoted(&pattern)));
+    }
+    Some(selectors)
+}
+
+/// Selects creates and edits in the folder of a file that is outside the project.
+fn select_by_folder(target: &Target) -> Option<String> {
+    if !matches!(target.place, Place::Home | Place::Outside) {
+        return None;
+    }
+    let folder = target.path()?.parent()?;
+    if folder.components().count() < LEAST_FOLDER_DEPTH {
+        return None;
+    }
+    let folder = folder.to_str().filter(|folder| !folder.contains('*'))?;
+    let pattern = quoted(&format!("{folder}/*"));
+    Some(format!("effect: [create, edit], place: {}, match_path: {pattern}", target.place))
 }
 
 /// The program and the subcommands that follow it directly.
-fn plain_words(step: &Step) -> impl Iterator<Item = &str> {
-    let is_subcommand = |word: &&str| {
-        word.starts_with(|c: char| c.is_ascii_lowercase())
-            && word.chars().all(|c| c.is_ascii_lowercase() || "-:".contains(c))
-    };
-    let subcommands =
-        step.words.iter().skip(1).map_while(move |word| word.known().filter(is_subcommand));
-    step.words.first().and_then(|word| word.known()).into_iter().chain(subcommands)
+fn command_words(step: &Step) -> Vec<&str> {
+    let mut words = Vec::new();
+    if let Some(program) = step.words.first().and_then(|word| word.known()) {
+        words.push(program);
+    }
+    for word in step.words.iter().skip(1) {
+        match word.known() {
+            Some(word) if looks_like_subcommand(word) => words.push(word),
+            _ => break,
+        }
+    }
+    words
 }
 
-/// Such as `gh pr create`.
+fn looks_like_subcommand(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_lowercase())
+        && word.chars().all(|c| c.is_ascii_lowercase() || matches!(c, '-' | ':'))
+}
+
+/// Up to three words that name what a step does, such as `gh pr create`.
 pub(super) fn leading_words(step: &Step) -> Option<String> {
-    Some(plain_words(step).take(3).collect::<Vec<_>>().join(" ")).filter(|words| !words.is_empty())
+    let mut words = command_words(step);
+    words.truncate(3);
+    let text = words.join(" ");
+    if text.is_empty() { None } else { Some(text) }
 }
 
 fn sounds_destructive(step: &Step, effect: &Effect) -> bool {
-    let is_destructive = |text: &str| {
-        let mut parts = text.split(|c: char| !c.is_ascii_alphabetic());
-        parts.any(|part| DESTRUCTIVE_WORDS.iter().any(|word| part.eq_ignore_ascii_case(word)))
-    };
     match &effect.act {
-        Act::Mcp { name, .. } => is_destructive(name),
-        // Prose, such as the title of a pull request, is not an instruction.
-        Act::Resource { .. } => plain_words(step).any(is_destructive),
+        Act::Mcp { name, .. } => has_destructive_word(name),
+        // Only subcommands count here. Prose, such as a pull request's title, is no instruction.
+        Act::Resource { .. } => command_words(step).into_iter().any(has_destructive_word),
         Act::Unknown { .. } => {
-            step.words.iter().filter_map(|word| word.known()).any(is_destructive)
+            step.words.iter().filter_map(|word| word.known()).any(has_destructive_word)
         }
         _ => false,
     }
 }
 
-/// JSON's strings are YAML's too.
+fn has_destructive_word(text: &str) -> bool {
+    text.split(|c: char| !c.is_ascii_alphabetic())
+        .any(|word| DESTRUCTIVE_WORDS.contains(&word.to_ascii_lowercase().as_str()))
+}
+
+/// `text` as a JSON string, which is a YAML string too.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }

@@ -1,64 +1,23 @@
 //! Adding a replay up, in bounded memory.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
-use termaxa_parse::{Action, Call, Effect, Kind, Step};
+use termaxa_parse::{Action, Call};
 
-use super::suggest::{Remedies, Remedy, Suggestion};
+use super::finding::Finding;
+use super::suggest::{Remedies, Suggestion};
+use crate::Agent;
 use crate::agents::transcript::{Session, Sighting, Unread};
 
 /// The most causes that are told apart. Further ones are counted together.
 const CAUSE_LIMIT: usize = 5000;
 /// The most unread things and moved verdicts that are named. All are counted.
 const NAMED_LIMIT: usize = 1000;
+/// The most characters that are kept of a command or a cause.
 const EXAMPLE_CHARS: usize = 300;
-
-/// What a policy made of one call.
-#[derive(Clone, Debug)]
-pub struct Finding {
-    action: Action,
-    cause: String,
-    rule: Option<String>,
-    remedy: Remedy,
-    baseline: Option<Action>,
-}
-
-impl Finding {
-    /// `objections` are the effects that were not allowed, the one that decided first.
-    pub fn new(action: Action, objections: &[(&Step, &Effect)], rule: Option<String>) -> Self {
-        let cause =
-            objections.first().map(|(step, effect)| describe(step, effect)).unwrap_or_default();
-        let remedy = if action == Action::Allow {
-            Remedy::default()
-        } else {
-            Remedy::of(action, objections)
-        };
-        Self { action, cause, rule, remedy, baseline: None }
-    }
-
-    /// Adds what another policy made of the same call.
-    #[must_use]
-    pub fn against(self, baseline: Option<Action>) -> Self {
-        Self { baseline, ..self }
-    }
-}
-
-/// Such as `push: git`, `delete (project): rm` or `unknown-program: frob`.
-fn describe(step: &Step, effect: &Effect) -> String {
-    let place = effect.target().map(|target| format!(" ({})", target.place)).unwrap_or_default();
-    let by = match effect.kind() {
-        Kind::UnknownProgram | Kind::Unreadable | Kind::Mcp => {
-            Some(effect.subject().replace('`', ""))
-        }
-        Kind::RemoteChange | Kind::RemoteDestroy | Kind::Wipe => {
-            super::suggest::leading_words(step)
-        }
-        _ => step.program.clone(),
-    };
-    format!("{}{place}{}", effect.kind(), by.map(|by| format!(": {by}")).unwrap_or_default())
-}
 
 /// How many calls got each verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
@@ -155,7 +114,7 @@ pub struct Summary {
     pub sessions: u64,
     /// Shell commands by agent.
     pub agents: BTreeMap<&'static str, u64>,
-    #[serde(serialize_with = "ranked_causes")]
+    #[serde(serialize_with = "serialize_ranked")]
     causes: BTreeMap<(Action, String), Cause>,
     /// How many verdicts differ from the baseline's, by `from -> to`.
     pub moved: BTreeMap<String, u64>,
@@ -167,6 +126,7 @@ pub struct Summary {
     pub unread: Vec<Unread>,
     #[serde(skip)]
     remedies: Remedies,
+    /// The session of the latest call.
     #[serde(skip)]
     session: Option<Arc<Session>>,
     #[serde(skip)]
@@ -194,35 +154,58 @@ impl Summary {
 
     /// Counts a call.
     pub fn add(&mut self, sighting: &Sighting, finding: Finding) {
-        let Finding { action, cause, rule, remedy, baseline } = finding;
-        let (session, redact) = (&sighting.session, self.redact);
-        let previous = self.session.replace(Arc::clone(session));
-        if previous.is_none_or(|known| known.id != session.id || known.file != session.file) {
-            self.sessions += 1;
-        }
+        let action = finding.action;
+        self.count_session(&sighting.session);
         if matches!(sighting.call, Call::Shell { .. }) {
             self.shell.add(action);
-            *self.agents.entry(session.agent.map_or("list", |agent| agent.id())).or_default() += 1;
+            let agent = sighting.session.agent.map_or("list", Agent::id);
+            *self.agents.entry(agent).or_default() += 1;
         } else {
             self.tools.add(action);
         }
-        if action != Action::Allow {
-            let mut key = (action, redact(&cause).chars().take(EXAMPLE_CHARS).collect());
-            if self.causes.len() >= CAUSE_LIMIT && !self.causes.contains_key(&key) {
-                key.1 = "other causes".into();
-            }
-            let first = |(decision, cause): &(Action, String)| {
-                let example = Example::of(sighting, redact);
-                Cause { decision: *decision, cause: cause.clone(), rule, count: 0, example }
-            };
-            self.causes.entry(key).or_insert_with_key(first).count += 1;
-            self.remedies.add(remedy, redact);
+        if let Some(baseline) = finding.baseline
+            && baseline != action
+        {
+            self.count_move(sighting, baseline, action);
         }
-        if let Some(from) = baseline.filter(|from| *from != action) {
-            *self.moved.entry(format!("{from} -> {action}")).or_default() += 1;
-            if self.moves.len() < NAMED_LIMIT {
-                self.moves.push(Move { from, to: action, example: Example::of(sighting, redact) });
-            }
+        if action != Action::Allow {
+            self.count_cause(sighting, &finding);
+            self.remedies.add(finding.remedy, self.redact);
+        }
+    }
+
+    /// Calls arrive in order, so a session is new if it is not that of the call before.
+    fn count_session(&mut self, session: &Arc<Session>) {
+        let is_same = self
+            .session
+            .as_ref()
+            .is_some_and(|latest| latest.id == session.id && latest.file == session.file);
+        if !is_same {
+            self.sessions += 1;
+            self.session = Some(Arc::clone(session));
+        }
+    }
+
+    fn count_cause(&mut self, sighting: &Sighting, finding: &Finding) {
+        let text = (self.redact)(&finding.cause).chars().take(EXAMPLE_CHARS).collect();
+        let mut key = (finding.action, text);
+        if self.causes.len() >= CAUSE_LIMIT && !self.causes.contains_key(&key) {
+            key = (finding.action, "other causes".into());
+        }
+        let cause = self.causes.entry(key).or_insert_with_key(|(_, text)| Cause {
+            decision: finding.action,
+            cause: text.clone(),
+            rule: finding.rule.clone(),
+            count: 0,
+            example: Example::of(sighting, self.redact),
+        });
+        cause.count += 1;
+    }
+
+    fn count_move(&mut self, sighting: &Sighting, from: Action, to: Action) {
+        *self.moved.entry(format!("{from} -> {to}")).or_default() += 1;
+        if self.moves.len() < NAMED_LIMIT {
+            self.moves.push(Move { from, to, example: Example::of(sighting, self.redact) });
         }
     }
 
@@ -247,11 +230,11 @@ impl Summary {
 
 fn ranked(causes: &BTreeMap<(Action, String), Cause>) -> Vec<&Cause> {
     let mut causes: Vec<_> = causes.values().collect();
-    causes.sort_by_key(|cause| std::cmp::Reverse(cause.count));
+    causes.sort_by_key(|cause| Reverse(cause.count));
     causes
 }
 
-fn ranked_causes<S: Serializer>(
+fn serialize_ranked<S: Serializer>(
     causes: &BTreeMap<(Action, String), Cause>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {

@@ -10,105 +10,115 @@ use termaxa_parse::{Act, Content, Entry, FileOp, Layout, MemoryWorld, Plan, Worl
 use crate::agents::transcript::{Session, Sighting};
 
 /// The home of a session whose directory lies in nobody's.
-const SOME_HOME: &str = "/home/user";
+const UNKNOWN_HOME: &str = "/home/user";
 /// Past this many paths or bytes of text, a session's earlier writes are forgotten.
 const PATH_LIMIT: usize = 20_000;
-const TEXT_LIMIT: usize = 8 << 20;
+const TEXT_BYTES: usize = 8 << 20;
 
 /// Knows the project, the home, and what the session itself has written.
-pub(super) struct Recollection {
+pub(super) struct SessionWorld {
     session: Arc<Session>,
     files: MemoryWorld,
     /// Paths that the session used without having made them, and the folders that they are in.
-    existing: HashSet<PathBuf>,
+    preexisting: HashSet<PathBuf>,
     /// Folders that the session made. Any other may hold files that the transcript never shows.
-    made: HashSet<PathBuf>,
-    paths: usize,
+    made_folders: HashSet<PathBuf>,
+    path_count: usize,
     text_bytes: usize,
 }
 
-impl Recollection {
-    pub(super) fn of(session: &Arc<Session>) -> Self {
+impl SessionWorld {
+    pub(super) fn new(session: &Arc<Session>) -> Self {
         let home = home_around(&session.directory);
         let mut layout = Layout::new(&home, &session.directory);
-        layout.project.take_if(|project| home.starts_with(project));
+        // A home is no project, and neither is a folder above one.
+        if layout.project.as_ref().is_some_and(|project| home.starts_with(project)) {
+            layout.project = None;
+        }
         Self {
             session: Arc::clone(session),
             files: MemoryWorld::new(layout),
-            existing: HashSet::new(),
-            made: HashSet::new(),
-            paths: 0,
+            preexisting: HashSet::new(),
+            made_folders: HashSet::new(),
+            path_count: 0,
             text_bytes: 0,
         }
     }
 
-    pub(super) fn is_of(&self, session: &Arc<Session>) -> bool {
+    pub(super) fn belongs_to(&self, session: &Arc<Session>) -> bool {
         Arc::ptr_eq(&self.session, session)
     }
 
-    /// Takes in what a call did. Whatever a policy would have said, it is taken to have run.
-    pub(super) fn remember(&mut self, sighting: &Sighting, plan: &Plan) {
-        if self.session.agent.is_none() {
-            return;
+    /// Reads a call, and takes in what it did. Whatever a policy would have said, it is taken to
+    /// have run.
+    pub(super) fn play(&mut self, sighting: &Sighting) -> Plan {
+        let plan = termaxa_parse::read(&sighting.call, &sighting.cwd, self);
+        // The commands of a plain list stand alone, and leave nothing for the next.
+        if self.session.agent.is_some() {
+            self.remember(&plan, sighting.written.as_deref());
         }
-        if self.paths > PATH_LIMIT || self.text_bytes > TEXT_LIMIT {
-            *self = Self::of(&self.session);
+        plan
+    }
+
+    fn remember(&mut self, plan: &Plan, written: Option<&str>) {
+        if self.path_count > PATH_LIMIT || self.text_bytes > TEXT_BYTES {
+            *self = Self::new(&self.session);
         }
-        self.text_bytes += sighting.written.as_ref().map_or(0, String::len);
+        self.text_bytes += written.map_or(0, str::len);
         for step in &plan.steps {
             for effect in &step.effects {
-                if let Act::File { op, target, .. } = &effect.act
-                    && let Some(path) = target.path()
-                {
-                    let is_folder = step.program.as_deref() == Some("mkdir");
-                    self.apply(*op, path, is_folder, sighting.written.as_deref());
+                let Act::File { op, target, .. } = &effect.act else { continue };
+                let Some(path) = target.path() else { continue };
+                if *op == FileOp::Create && step.program.as_deref() == Some("mkdir") {
+                    self.make_folder(path);
+                } else {
+                    self.apply(*op, path, written);
                 }
             }
         }
     }
 
-    fn apply(&mut self, op: FileOp, path: &Path, is_folder: bool, text: Option<&str>) {
-        let known = self.files.entry(path);
-        match (op, &known) {
+    fn make_folder(&mut self, path: &Path) {
+        if self.files.entry(path).is_none() && !self.preexisting.contains(path) {
+            self.files.add_directory(path);
+            self.made_folders.insert(path.into());
+            self.path_count += 1;
+        }
+    }
+
+    fn apply(&mut self, op: FileOp, path: &Path, written: Option<&str>) {
+        match (op, self.files.entry(path)) {
             (FileOp::Delete | FileOp::Move, _) => {
                 self.files.remove(path);
-                self.made.remove(path);
+                self.made_folders.remove(path);
             }
             (_, Some(Entry::Directory)) => {}
-            (FileOp::Create, None) if is_folder => {
-                if !self.existing.contains(path) {
-                    self.files.add_directory(path);
-                    self.made.insert(path.into());
-                    self.paths += 1;
-                }
-            }
             (FileOp::Create | FileOp::Replace, None) => {
-                let content = if self.existing.contains(path) {
-                    Content::Rewritten
-                } else {
-                    Content::Created
-                };
-                self.files.add_file(path, text, content);
-                self.paths += 1;
+                let existed = self.preexisting.contains(path);
+                let content = if existed { Content::Rewritten } else { Content::Created };
+                self.files.add_file(path, written, content);
+                self.path_count += 1;
             }
             (FileOp::Replace | FileOp::Edit, Some(_)) => {
-                self.files.add_file(path, text, self.files.content(path))
+                self.files.add_file(path, written, self.files.content(path));
             }
             (_, Some(_)) => {}
-            (_, None) => {
-                for path in path.ancestors() {
-                    if self.existing.contains(path) {
-                        break;
-                    }
-                    self.existing.insert(path.into());
-                    self.paths += 1;
-                }
+            (_, None) => self.note_preexisting(path),
+        }
+    }
+
+    fn note_preexisting(&mut self, path: &Path) {
+        for path in path.ancestors() {
+            if self.preexisting.contains(path) {
+                break;
             }
+            self.preexisting.insert(path.into());
+            self.path_count += 1;
         }
     }
 }
 
-impl World for Recollection {
+impl World for SessionWorld {
     fn layout(&self) -> &Layout {
         self.files.layout()
     }
@@ -117,6 +127,7 @@ impl World for Recollection {
         self.files.entry(path)
     }
 
+    /// A transcript never shows all that is in a folder.
     fn list(&self, _directory: &Path) -> Option<Vec<OsString>> {
         None
     }
@@ -125,28 +136,35 @@ impl World for Recollection {
         self.files.read(path, limit)
     }
 
+    /// A transcript does not show the ignore files, so a folder with a build product's name, such
+    /// as `target`, is taken for one.
     fn is_ignored(&self, _path: &Path) -> bool {
         true
     }
 
     fn content(&self, path: &Path) -> Content {
-        match self.files.entry(path) {
-            Some(Entry::Directory) if path.ancestors().any(|folder| self.made.contains(folder)) => {
-                Content::Created
-            }
-            Some(Entry::Directory) => Content::Unsaved,
-            _ => self.files.content(path),
+        if !matches!(self.files.entry(path), Some(Entry::Directory)) {
+            self.files.content(path)
+        } else if path.ancestors().any(|folder| self.made_folders.contains(folder)) {
+            Content::Created
+        } else {
+            Content::Unsaved
         }
     }
 }
 
+/// The outermost home that `directory` is in.
 fn home_around(directory: &Path) -> PathBuf {
+    let home = directory.ancestors().filter(|folder| is_home(folder)).last();
+    home.unwrap_or(Path::new(UNKNOWN_HOME)).into()
+}
+
+fn is_home(folder: &Path) -> bool {
+    folder == Path::new("/root") || folder.parent().is_some_and(holds_homes)
+}
+
+fn holds_homes(folder: &Path) -> bool {
     // `Users` may be under a drive, as in `C:\Users` and `/mnt/c/Users`.
-    let holds_homes = |folder: &Path| {
-        ["/home", "/var/home", "/usr/home"].iter().any(|known| folder == Path::new(known))
-            || (folder.ends_with("Users") && folder.iter().count() <= 4)
-    };
-    let is_home =
-        |folder: &&Path| *folder == Path::new("/root") || folder.parent().is_some_and(holds_homes);
-    directory.ancestors().filter(is_home).last().unwrap_or(SOME_HOME.as_ref()).into()
+    let is_users = folder.ends_with("Users") && folder.components().count() <= 4;
+    is_users || ["/home", "/var/home", "/usr/home"].iter().any(|known| folder == Path::new(known))
 }

@@ -22,8 +22,10 @@ use crate::{Agent, Caller, EntryPoint};
 
 /// The shells whose language the gate reads, most capable first.
 const SHELLS: [&str; 5] = ["bash", "zsh", "sh", "dash", "ksh"];
-const SHIMS: &str = "TERMAXA_WRAP_SHIMS";
-const ACTOR: &str = "TERMAXA_WRAP_AGENT";
+/// The variable that names the folder of shims, so that a shim can take it off `PATH`.
+const SHIMS_VARIABLE: &str = "TERMAXA_WRAP_SHIMS";
+/// The variable that names the wrapped agent, for the record.
+const ACTOR_VARIABLE: &str = "TERMAXA_WRAP_AGENT";
 
 /// Why an agent cannot be wrapped.
 #[derive(Debug, thiserror::Error)]
@@ -53,19 +55,14 @@ pub struct Shims {
 impl Shims {
     /// Makes links to `binary` in a folder under `parent`, unless they are there already.
     pub fn install(parent: &Path, binary: &Path) -> Result<Self, WrapError> {
-        let present: Vec<_> = SHELLS.into_iter().filter(|name| real(name).is_some()).collect();
-        let login = env::var_os("SHELL").map(PathBuf::from).unwrap_or_default();
-        // Claude Code takes only the first two.
-        let own = present.iter().find(|name| SHELLS[..2].contains(name) && login.ends_with(name));
-        let preferred = own.or(present.first()).ok_or_else(|| WrapError::NoShell("sh".into()))?;
+        let shells: Vec<_> = SHELLS.into_iter().filter(|name| find_shell(name).is_some()).collect();
+        let preferred = preferred_shell(&shells).ok_or_else(|| WrapError::NoShell("sh".into()))?;
 
-        let identity = Sha256::digest(format!("{} {present:?}", binary.display()));
-        let folder = parent.join(format!("{identity:.16x}"));
-        let link = |name: &&str| match symlink(binary, folder.join(name)) {
-            Err(_) if fs::read_link(folder.join(name)).is_ok_and(|old| old == binary) => Ok(()),
-            result => result,
-        };
-        match fs::create_dir_all(&folder).and_then(|()| present.iter().try_for_each(link)) {
+        // Each binary and set of shells has its own folder, so no link is changed under an agent
+        // that is still running.
+        let digest = Sha256::digest(format!("{} {shells:?}", binary.display()));
+        let folder = parent.join(format!("{digest:.16x}"));
+        match make_links(&folder, &shells, binary) {
             Ok(()) => Ok(Self { folder, preferred }),
             Err(cause) => Err(WrapError::Shims { folder, cause }),
         }
@@ -75,14 +72,44 @@ impl Shims {
     pub fn apply(&self, agent: &mut Command, actor: &str) {
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let mut path = OsString::from(&self.folder);
-        path.extend([":".into(), env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())]);
+        path.push(":");
+        path.push(env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()));
         let shell = self.folder.join(self.preferred);
         agent
             .env("PATH", path)
-            .envs([("SHELL", &shell), ("CLAUDE_CODE_SHELL", &shell), (SHIMS, &self.folder)])
-            .envs([("TERMAXA_WRAPPED", "1"), (ACTOR, actor)])
+            .env("SHELL", &shell)
+            .env("CLAUDE_CODE_SHELL", &shell)
+            .env(SHIMS_VARIABLE, &self.folder)
+            .env(ACTOR_VARIABLE, actor)
+            // We never read this. It is for users' scripts and prompts, as in Termaxa 0.21.
+            .env("TERMAXA_WRAPPED", "1")
             .env(WRAP_SESSION, format!("wrap-{:x}-{}", now.as_secs(), std::process::id()));
     }
+}
+
+/// The user's login shell if every agent accepts it, and otherwise the most capable one.
+fn preferred_shell(installed: &[&'static str]) -> Option<&'static str> {
+    let login_shell = PathBuf::from(env::var_os("SHELL").unwrap_or_default());
+    // Claude Code takes only these two.
+    for name in ["bash", "zsh"] {
+        if installed.contains(&name) && login_shell.ends_with(name) {
+            return Some(name);
+        }
+    }
+    installed.first().copied()
+}
+
+fn make_links(folder: &Path, shells: &[&str], binary: &Path) -> io::Result<()> {
+    fs::create_dir_all(folder)?;
+    for shell in shells {
+        let link = folder.join(shell);
+        let made = symlink(binary, &link);
+        // An earlier run, or one that is racing with this, may have made it.
+        if made.is_err() && !fs::read_link(&link).is_ok_and(|target| target == binary) {
+            return made;
+        }
+    }
+    Ok(())
 }
 
 /// This process, started in place of a shell.
@@ -96,6 +123,7 @@ impl Shim {
     /// `None` unless the process was started under a shell's name. This makes no system call.
     pub fn from_arguments(mut arguments: impl Iterator<Item = OsString>) -> Option<Self> {
         let program = PathBuf::from(arguments.next()?);
+        // A login shell's name starts with a dash.
         let called = program.file_name()?.to_str()?.trim_start_matches('-');
         let name = SHELLS.into_iter().find(|name| *name == called)?;
         Some(Self { name, arguments: arguments.collect() })
@@ -109,7 +137,7 @@ impl Shim {
     /// Who started this shell.
     pub fn caller(&self) -> Caller {
         let mut caller = Caller::new(EntryPoint::Shim);
-        caller.agent = env::var(ACTOR).ok();
+        caller.agent = env::var(ACTOR_VARIABLE).ok();
         caller.session = caller.wrap_session.clone();
         caller.call_id = Some(format!("shell-{}", std::process::id()));
         caller
@@ -120,14 +148,12 @@ impl Shim {
     /// A command that has been judged is not judged again piece by piece, so the shims leave its
     /// `PATH`. They stay for a script, and for a line that names an agent: either may be a launcher.
     pub fn real_shell(&self) -> Result<Command, WrapError> {
-        let program = real(self.name).ok_or_else(|| WrapError::NoShell(self.name.into()))?;
+        let program = find_shell(self.name).ok_or_else(|| WrapError::NoShell(self.name.into()))?;
         let mut shell = Command::new(program);
         shell.args(&self.arguments);
-        let starts_agent =
-            |line: &str| line.split_whitespace().take(3).any(|it| agent(it).is_some());
-        if let (Some(shims), Some(path)) = (env::var_os(SHIMS), env::var_os("PATH"))
-            && scaffolding::script(&self.arguments).is_some_and(|line| !starts_agent(line))
-            && let Ok(path) = env::join_paths(env::split_paths(&path).filter(|it| *it != shims))
+        if let Some(line) = scaffolding::inline_script(&self.arguments)
+            && !may_start_agent(line)
+            && let Some(path) = path_without_shims()
         {
             shell.env("PATH", path);
         }
@@ -135,19 +161,31 @@ impl Shim {
     }
 }
 
+/// Three words are enough for a launcher such as `npx -y @openai/codex`.
+fn may_start_agent(line: &str) -> bool {
+    line.split_whitespace().take(3).any(|word| agent(word).is_some())
+}
+
+fn path_without_shims() -> Option<OsString> {
+    let shims = env::var_os(SHIMS_VARIABLE)?;
+    let path = env::var_os("PATH")?;
+    env::join_paths(env::split_paths(&path).filter(|folder| *folder != shims)).ok()
+}
+
 /// The agent that a program or a package is, going by its name.
 pub fn agent(program: impl AsRef<OsStr>) -> Option<Agent> {
+    // A package may carry its version, as in `opencode-ai@latest`.
     let name = Path::new(&program).file_stem()?.to_str()?.split('@').next()?;
-    Some(match name {
-        "claude" | "claude-code" => Agent::ClaudeCode,
-        "codex" => Agent::Codex,
-        "cursor-agent" => Agent::Cursor,
-        "copilot" => Agent::Copilot,
-        "pi" | "pi-coding-agent" => Agent::Pi,
-        "gemini" | "gemini-cli" => Agent::Gemini,
-        "opencode" | "opencode-ai" => Agent::OpenCode,
-        _ => return None,
-    })
+    match name {
+        "claude" | "claude-code" => Some(Agent::ClaudeCode),
+        "codex" => Some(Agent::Codex),
+        "cursor-agent" => Some(Agent::Cursor),
+        "copilot" => Some(Agent::Copilot),
+        "pi" | "pi-coding-agent" => Some(Agent::Pi),
+        "gemini" | "gemini-cli" => Some(Agent::Gemini),
+        "opencode" | "opencode-ai" => Some(Agent::OpenCode),
+        _ => None,
+    }
 }
 
 /// Why shims do not see an agent's commands, if they do not.
@@ -155,22 +193,25 @@ pub fn out_of_reach(agent: Agent) -> Option<&'static str> {
     match agent {
         Agent::Codex => Some("runs the account's login shell by its full path"),
         Agent::Copilot | Agent::Pi => Some("runs /bin/bash by its full path"),
-        _ => None,
+        Agent::ClaudeCode | Agent::Cursor | Agent::Gemini | Agent::OpenCode => None,
     }
 }
 
 /// The shell of this name that is no shim, of this gate or of another copy.
-fn real(name: &str) -> Option<PathBuf> {
-    let this = env::current_exe().and_then(fs::canonicalize).ok();
-    let is_a_shell = |path: &PathBuf| {
-        fs::canonicalize(path).is_ok_and(|file| {
-            let name = file.file_name().unwrap_or_default().to_string_lossy();
-            Some(&file) != this.as_ref() && !name.starts_with("termaxa")
-        })
-    };
+fn find_shell(name: &str) -> Option<PathBuf> {
     let path = env::var_os("PATH").unwrap_or_default();
-    let folders = env::split_paths(&path).chain(["/bin".into(), "/usr/bin".into()]);
-    // Termaxa 0.21 keeps scripts of these names in `shims`, which would call back here.
-    let folders = folders.filter(|it| it.is_absolute() && !it.ends_with(".termaxa/shims"));
-    which::which_in_global(name, env::join_paths(folders).ok()).ok()?.find(is_a_shell)
+    let mut folders: Vec<_> = env::split_paths(&path).collect();
+    folders.extend(["/bin".into(), "/usr/bin".into()]);
+    // Termaxa 0.21 keeps scripts of these names in its `shims`, which would call back here.
+    folders.retain(|folder| folder.is_absolute() && !folder.ends_with(".termaxa/shims"));
+    let mut candidates = which::which_in_global(name, env::join_paths(folders).ok()).ok()?;
+    candidates.find(|candidate| is_real_shell(candidate))
+}
+
+fn is_real_shell(path: &Path) -> bool {
+    let Ok(target) = fs::canonicalize(path) else { return false };
+    let is_this_binary =
+        env::current_exe().and_then(fs::canonicalize).is_ok_and(|this| this == target);
+    let name = target.file_name().unwrap_or_default().to_string_lossy();
+    !is_this_binary && !name.starts_with("termaxa")
 }

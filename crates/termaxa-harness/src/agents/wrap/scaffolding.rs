@@ -10,7 +10,9 @@ use crate::agents::wiring::starts_only_the_hook;
 
 /// The steps that Claude Code puts before a command, one to a line.
 const CLAUDE_STEPS: &str = include_str!("claude-code.txt");
+/// How the script begins with which Claude Code copies the user's shell setup.
 const CLAUDE_SNAPSHOT: &str = "\\builtin echo '--- claude-code-snapshot-started ---'";
+/// What Gemini puts before every script.
 const GEMINI_OPTIONS: &str = "shopt -u promptvars nullglob extglob nocaseglob dotglob; ";
 
 /// What a shell is asked to do.
@@ -27,84 +29,113 @@ pub enum Errand {
 }
 
 pub(super) fn errand(shell: &str, arguments: &[OsString]) -> Errand {
-    let Some(script) = script(arguments) else {
-        let words: Vec<_> = [shell.into()].into_iter().chain(arguments.iter().cloned()).collect();
-        let call = Call::argv(&words);
-        // The commands will come down a pipe, unseen. Spelt so, the gate knows that it cannot read them.
-        let piped = || Call::Shell {
-            command: format!(r#"echo "$STDIN" | {call}"#),
-            shell: Some(Shell::Bash),
-        };
-        return Errand::Command(if may_read_stdin(arguments) { piped() } else { call });
+    let Some(script) = inline_script(arguments) else {
+        return Errand::Command(whole_invocation(shell, arguments));
     };
     let script = script.strip_prefix(GEMINI_OPTIONS).unwrap_or(script);
-    let rest = after_claude_steps(script);
     if script.trim_start().starts_with(CLAUDE_SNAPSHOT) {
-        Errand::Snapshot
-    } else if starts_only_the_hook(script) || (rest == "env" && rest != script) {
-        Errand::Housekeeping
-    } else {
-        let command = claude(rest).or_else(|| gemini(script)).unwrap_or_else(|| script.to_owned());
-        Errand::Command(Call::Shell { command, shell: Some(Shell::Bash) })
+        return Errand::Snapshot;
     }
+    let after_steps = after_claude_steps(script);
+    // Claude Code reads the environment at its start. A bare `env` is the model's own command.
+    let is_claude_reading_env = after_steps == "env" && script != "env";
+    if is_claude_reading_env || starts_only_the_hook(script) {
+        return Errand::Housekeeping;
+    }
+    let command = claude_command(after_steps).or_else(|| gemini_command(script));
+    let command = command.unwrap_or_else(|| script.to_owned());
+    Errand::Command(Call::Shell { command, shell: Some(Shell::Bash) })
+}
+
+/// The shell with all its arguments, as one call.
+fn whole_invocation(shell: &str, arguments: &[OsString]) -> Call {
+    let mut words = vec![OsString::from(shell)];
+    words.extend_from_slice(arguments);
+    let call = Call::argv(&words);
+    if !may_read_stdin(arguments) {
+        return call;
+    }
+    // The commands will come down a pipe that we cannot see into. Piping an unknown variable into
+    // the shell says just that to the gate.
+    Call::Shell { command: format!(r#"echo "$STDIN" | {call}"#), shell: Some(Shell::Bash) }
 }
 
 /// The string of `-c`, if there is no other argument that could change what it does.
-pub(super) fn script(arguments: &[OsString]) -> Option<&str> {
+pub(super) fn inline_script(arguments: &[OsString]) -> Option<&str> {
     let (script, options) = arguments.split_last()?;
-    let mut is_inline = false;
+    let mut has_dash_c = false;
     for option in options {
-        match option.to_str()? {
-            "--" | "--norc" | "--noprofile" | "--login" => {}
-            option => {
-                let letters = option.strip_prefix('-').filter(|letters| !letters.is_empty())?;
-                letters.chars().all(|letter| "cleu".contains(letter)).then_some(())?;
-                is_inline |= letters.contains('c');
-            }
+        let option = option.to_str()?;
+        if matches!(option, "--" | "--norc" | "--noprofile" | "--login") {
+            continue;
+        }
+        let letters = option.strip_prefix('-')?;
+        if letters.is_empty() || !letters.chars().all(|letter| "cleu".contains(letter)) {
+            return None;
+        }
+        if letters.contains('c') {
+            has_dash_c = true;
         }
     }
-    script.to_str().filter(|script| is_inline && !script.starts_with(['-', '+']))
+    let script = script.to_str()?;
+    if has_dash_c && !is_option(script) { Some(script) } else { None }
 }
 
-/// Whether it is neither plainly a script's name that comes first, nor a plain `-c`.
+/// False only if the first argument is plainly `-c` or a script's name.
 fn may_read_stdin(arguments: &[OsString]) -> bool {
-    let first = arguments.first().map(|first| first.to_string_lossy());
-    first.is_none_or(|first| {
-        first.starts_with(['-', '+']) && first != "-c" || first.starts_with("/dev/")
-    })
+    let Some(first) = arguments.first() else { return true };
+    let first = first.to_string_lossy();
+    first != "-c" && (is_option(&first) || first.starts_with("/dev/"))
 }
 
-fn after_claude_steps<'a>(script: &'a str) -> &'a str {
-    let sourced = script.strip_prefix("source ").and_then(|rest| {
-        let (file, rest) = rest.split_once(" 2>/dev/null || true && ")?;
-        is_scratch_file(file, "/shell-snapshots/snapshot-", ".sh").then_some(rest)
-    });
-    let mut rest = sourced.unwrap_or(script);
-    let past = |rest: &'a str, step: &str| {
-        let rest = rest.strip_prefix(step)?;
-        rest.strip_prefix(" && ").or_else(|| rest.strip_prefix("; "))
-    };
-    while let Some(next) = CLAUDE_STEPS.lines().find_map(|step| past(rest, step)) {
+fn is_option(argument: &str) -> bool {
+    argument.starts_with(['-', '+'])
+}
+
+/// `script` without the steps that Claude Code put in front, if it did.
+fn after_claude_steps(script: &str) -> &str {
+    let mut rest = after_sourcing_snapshot(script).unwrap_or(script);
+    while let Some(next) = CLAUDE_STEPS.lines().find_map(|step| after_step(rest, step)) {
         rest = next;
     }
     rest
 }
 
-/// `eval 'COMMAND' < /dev/null && pwd -P >| /tmp/claude-ID-cwd`
-fn claude(script: &str) -> Option<String> {
+fn after_sourcing_snapshot(script: &str) -> Option<&str> {
+    let (file, rest) = script.strip_prefix("source ")?.split_once(" 2>/dev/null || true && ")?;
+    if is_scratch_file(file, "/shell-snapshots/snapshot-", ".sh") { Some(rest) } else { None }
+}
+
+fn after_step<'a>(script: &'a str, step: &str) -> Option<&'a str> {
+    let rest = script.strip_prefix(step)?;
+    rest.strip_prefix(" && ").or_else(|| rest.strip_prefix("; "))
+}
+
+/// The command in `eval 'COMMAND' < /dev/null && pwd -P >| /tmp/claude-ID-cwd`.
+fn claude_command(script: &str) -> Option<String> {
     let (eval, file) = script.strip_prefix("eval ")?.rsplit_once(" && pwd -P >| ")?;
-    is_scratch_file(file, "/claude-", "-cwd").then_some(())?;
+    if !is_scratch_file(file, "/claude-", "-cwd") {
+        return None;
+    }
     let word = eval.strip_suffix(" < /dev/null").unwrap_or(eval);
     if is_plain(word) {
         return Some(word.to_owned());
     }
-    let pieces: Vec<_> = word.strip_prefix('\'')?.strip_suffix('\'')?.split(r#"'"'"'"#).collect();
-    pieces.iter().all(|piece| !piece.contains('\'')).then(|| pieces.join("'"))
+    // Any quote but an escaped one would end the word, and what follows would be another command.
+    let quoted = word.strip_prefix('\'')?.strip_suffix('\'')?;
+    let pieces: Vec<_> = quoted.split(r#"'"'"'"#).collect();
+    if pieces.iter().any(|piece| piece.contains('\'')) {
+        return None;
+    }
+    Some(pieces.join("'"))
 }
 
-fn gemini(script: &str) -> Option<String> {
+/// The command in the subshell with which Gemini notes background jobs.
+fn gemini_command(script: &str) -> Option<String> {
     let (file, rest) = script.strip_prefix("_bgpids_file=")?.split_once('\n')?;
-    is_scratch_file(file, "/gemini-shell-", "/bgpids.tmp").then_some(())?;
+    if !is_scratch_file(file, "/gemini-shell-", "/bgpids.tmp") {
+        return None;
+    }
     let command = rest.strip_prefix("(\n  trap 'jobs -p > \"$_bgpids_file\"' EXIT\n")?;
     // A command that closes the parenthesis does not parse alone, and so is never allowed.
     command.strip_suffix("\n)\n__code=$?\nexit $__code").map(str::to_owned)
@@ -141,10 +172,11 @@ mod tests {
             for case in serde_json::from_str::<Vec<serde_json::Value>>(capture).unwrap() {
                 let argv = case["argv"].as_array().unwrap().iter();
                 let argv: Vec<_> = argv.map(|word| word.as_str().unwrap()).collect();
-                let expected = case["command"].as_str().unwrap_or(match &case["case"] {
-                    name if name == "startup: shell snapshot" => "Snapshot",
-                    _ => "Housekeeping",
-                });
+                let expected = match case["command"].as_str() {
+                    Some(command) => command,
+                    None if case["case"] == "startup: shell snapshot" => "Snapshot",
+                    None => "Housekeeping",
+                };
                 assert_eq!(judged(&argv[1..]), expected, "{}", case["case"]);
             }
         }

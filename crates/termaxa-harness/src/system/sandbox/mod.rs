@@ -6,14 +6,16 @@
 #[cfg(target_os = "linux")]
 mod kernel;
 mod places;
+mod trees;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::{fs, io};
+use std::{io, thread};
 
 use tempfile::TempDir;
 use termaxa_parse::Layout;
 
+use self::trees::{around, canonical};
 use crate::Agent;
 
 /// Why a program was not started.
@@ -61,61 +63,80 @@ impl Sandbox {
     ) -> Result<Self, SandboxError> {
         let project = layout.project.as_ref().ok_or(SandboxError::NoProject)?;
         let home = layout.home.as_deref();
-        let spelt = |path: &PathBuf| match (path.strip_prefix("~"), home) {
-            (Ok(below), Some(home)) => home.join(below),
-            _ => project.join(path),
-        };
-        let mut wanted = vec![project.clone()];
-        wanted.extend(home.into_iter().flat_map(|home| places::working(home, agent)));
-        wanted.extend(grants.write.iter().map(spelt));
-        // What lies in a writable folder may be a link that an earlier run has left there.
-        let is_planted = |path: &PathBuf| {
-            let holds = |top: &PathBuf| top != path && path.starts_with(top);
-            wanted.iter().chain(&layout.temp).any(|top| holds(top) && is_led_out(path, top, home))
-        };
-        let trusted =
-            |paths: Vec<PathBuf>| resolved(paths.into_iter().filter(|it| !is_planted(it)));
-        let (read, mut write) =
-            (trusted(grants.read.iter().map(spelt).collect()), trusted(wanted.clone()));
-        write.extend(places::shared_repository(project));
 
-        let keys = resolved(home.into_iter().flat_map(places::keys));
-        let state = resolved([state.to_owned()]);
-        // A key is opened only by a grant of itself, or of something in it.
-        let open = |top: &PathBuf, also: &[PathBuf]| {
-            let keys = keys.iter().filter(|key| !top.starts_with(key));
-            around(top, &keys.chain(&state).chain(also).collect::<Vec<_>>())
-        };
-        let mut readable = open(&"/".into(), &[]);
-        readable.extend(read.iter().flat_map(|top| open(top, &[])));
-        let mut writable: Vec<_> = write.iter().flat_map(|top| open(top, &[])).collect();
-        writable.extend(resolved(places::DEVICES.map(PathBuf::from)));
+        let mut to_write = vec![project.clone()];
+        let mut keys = Vec::new();
+        if let Some(home) = home {
+            places::prepare(home, agent);
+            to_write.extend(places::caches_and_state(home, agent));
+            keys = canonical(&places::keys(home));
+        }
+        to_write.extend(grants.write.iter().map(|path| absolute(path, project, home)));
+        let mut to_read: Vec<_> =
+            grants.read.iter().map(|path| absolute(path, project, home)).collect();
 
-        let private: Vec<_> = layout.home.iter().chain(&layout.gate).cloned().collect();
-        let temps = resolved(layout.temp.iter().cloned());
-        let whole = temps.iter().filter(|temp| open(temp, &private) == [(*temp).clone()]);
-        let whole: Vec<_> = whole.cloned().collect();
-        let needs_own = temps.iter().any(|temp| !whole.contains(temp));
-        let temp = needs_own.then(|| tempfile::tempdir_in(&temps[0])).transpose()?;
-        writable.extend(whole.into_iter().chain(temp.iter().map(|own| own.path().to_owned())));
-        Ok(Self { readable, writable, temp })
+        // An earlier run may have left a link in a folder that it could write, to widen this one.
+        let written_before = [to_write.as_slice(), &layout.temp].concat();
+        to_read.retain(|path| !may_be_planted(path, &written_before, home));
+        to_write.retain(|path| !may_be_planted(path, &written_before, home));
+
+        let protected = Protected { keys, state: canonical(&[state.to_owned()]) };
+        let mut readable = protected.open(Path::new("/"));
+        for top in canonical(&to_read) {
+            readable.extend(protected.open(&top));
+        }
+        let mut writable = Vec::new();
+        for top in canonical(&to_write).into_iter().chain(places::shared_repository(project)) {
+            writable.extend(protected.open(&top));
+        }
+        writable.extend(canonical(&places::DEVICES.map(PathBuf::from)));
+
+        let mut sandbox = Self { readable, writable, temp: None };
+        sandbox.grant_temp_folders(layout, &protected)?;
+        Ok(sandbox)
+    }
+
+    /// Grants each temp folder that holds nothing protected. One that does could take no new
+    /// entries, so the program gets a temp folder of its own instead.
+    fn grant_temp_folders(&mut self, layout: &Layout, protected: &Protected) -> io::Result<()> {
+        let temp_folders = canonical(&layout.temp);
+        let mut needs_its_own = false;
+        for folder in &temp_folders {
+            let mut holes = protected.holes_for(folder);
+            holes.extend(layout.home.iter().chain(&layout.gate).map(PathBuf::as_path));
+            if around(folder, &holes) == [folder.as_path()] {
+                self.writable.push(folder.clone());
+            } else {
+                needs_its_own = true;
+            }
+        }
+        if needs_its_own {
+            let own = tempfile::tempdir_in(&temp_folders[0])?;
+            self.writable.push(own.path().to_owned());
+            self.temp = Some(own);
+        }
+        Ok(())
     }
 
     /// Starts `program` inside, or not at all. This process stays outside.
     pub fn spawn(&self, program: &mut Command) -> Result<Child, SandboxError> {
         if let Some(temp) = &self.temp {
-            program.envs(["TMPDIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name, temp.path())));
+            program.env("TMPDIR", temp.path()).env("CLAUDE_CODE_TMPDIR", temp.path());
         }
-        // Landlock binds the calling thread and what that starts.
-        let start = || self.confine_this_thread().and_then(|()| Ok(program.spawn()?));
-        let started = std::thread::scope(|scope| scope.spawn(start).join());
+        // Landlock binds the calling thread and what that starts, so we give it a thread of its own.
+        let started = thread::scope(|scope| scope.spawn(|| self.confine_and_start(program)).join());
         started.unwrap_or_else(|_| Err(SandboxError::Unenforced("its thread failed".into())))
+    }
+
+    fn confine_and_start(&self, program: &mut Command) -> Result<Child, SandboxError> {
+        self.confine_this_thread()?;
+        Ok(program.spawn()?)
     }
 
     /// Whether the kernel also keeps a confined program from signalling those outside.
     pub fn stops_signals() -> bool {
         #[cfg(target_os = "linux")]
-        return kernel::scopes_signals();
+        return kernel::can_scope_signals();
         #[cfg(not(target_os = "linux"))]
         false
     }
@@ -131,29 +152,44 @@ impl Sandbox {
     }
 }
 
-/// Those that exist, with no link left in them.
-fn resolved(paths: impl IntoIterator<Item = PathBuf>) -> Vec<PathBuf> {
-    paths.into_iter().filter_map(|path| path.canonicalize().ok()).collect()
+/// What a grant of the tree around it does not open. All paths are canonical.
+struct Protected {
+    keys: Vec<PathBuf>,
+    state: Vec<PathBuf>,
 }
 
-/// Whether `path`, which is spelt as lying in `top`, is really elsewhere. A home in a temp folder is
-/// not writable, so its links are the user's own.
-fn is_led_out(path: &Path, top: &Path, home: Option<&Path>) -> bool {
-    let is_users = home.is_some_and(|home| home.starts_with(top) && path.starts_with(home));
-    let through_link = |above: &Path| above.starts_with(top) && above != top && above.is_symlink();
-    !is_users && path.ancestors().any(through_link)
-}
-
-/// The fewest trees that cover `top` and none of `holes`. A link is left to its target's rules.
-fn around(top: &Path, holes: &[&PathBuf]) -> Vec<PathBuf> {
-    if holes.iter().any(|hole| top.starts_with(hole)) {
-        Vec::new()
-    } else if holes.iter().any(|hole| hole.starts_with(top)) {
-        let entries = fs::read_dir(top).into_iter().flatten().flatten();
-        let entries =
-            entries.filter(|entry| entry.file_type().is_ok_and(|kind| !kind.is_symlink()));
-        entries.flat_map(|entry| around(&entry.path(), holes)).collect()
-    } else {
-        vec![top.to_owned()]
+impl Protected {
+    /// What to grant in order to open `top`.
+    fn open(&self, top: &Path) -> Vec<PathBuf> {
+        around(top, &self.holes_for(top))
     }
+
+    /// A grant of a key itself, or of something in it, does open it. Nothing opens the state.
+    fn holes_for(&self, top: &Path) -> Vec<&Path> {
+        let closed_keys = self.keys.iter().filter(|key| !top.starts_with(key));
+        closed_keys.chain(&self.state).map(PathBuf::as_path).collect()
+    }
+}
+
+/// Where a path of the policy's is.
+fn absolute(path: &Path, project: &Path, home: Option<&Path>) -> PathBuf {
+    match (path.strip_prefix("~"), home) {
+        (Ok(in_home), Some(home)) => home.join(in_home),
+        _ => project.join(path),
+    }
+}
+
+/// Whether `path` leads through a link that is inside one of the `writable` folders.
+fn may_be_planted(path: &Path, writable: &[PathBuf], home: Option<&Path>) -> bool {
+    for top in writable {
+        // A home inside a temp folder is not writable, so the links in it are the user's own.
+        if home.is_some_and(|home| home.starts_with(top) && path.starts_with(home)) {
+            continue;
+        }
+        let mut below_top = path.ancestors().filter(|part| part.starts_with(top) && part != top);
+        if below_top.any(Path::is_symlink) {
+            return true;
+        }
+    }
+    false
 }

@@ -55,16 +55,13 @@ const KEYS: [&str; 19] = [
     ".vault-token",
 ];
 
-pub(super) fn keys(home: &Path) -> impl Iterator<Item = PathBuf> {
-    KEYS.iter().map(|key| home.join(key))
+pub(super) fn keys(home: &Path) -> Vec<PathBuf> {
+    KEYS.iter().map(|key| home.join(key)).collect()
 }
 
-/// Tools' caches and the agent's own state. The folders that a first run would make are made here,
-/// because the home takes no new entries once the sandbox is up.
-pub(super) fn working(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
-    let variable = |name| env::var_os(name).map(PathBuf::from).filter(|path| path.is_absolute());
-    let cargo = variable("CARGO_HOME").unwrap_or_else(|| home.join(".cargo"));
-    let own: &[&str] = match agent {
+/// The folders in a home where an agent keeps its own state.
+fn state_folders(agent: Option<Agent>) -> &'static [&'static str] {
+    match agent {
         Some(Agent::ClaudeCode) => &[".claude", ".local/state/claude"],
         Some(Agent::Codex) => &[".codex"],
         Some(Agent::Cursor) => &[".cursor"],
@@ -75,23 +72,58 @@ pub(super) fn working(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
             &[".config/opencode", ".local/share/opencode", ".local/state/opencode"]
         }
         None => &[],
-    };
-    // A folder that cannot be made is one that the tool could not have made either.
-    own.iter().chain(&CACHES[..1]).for_each(|folder| _ = fs::create_dir_all(home.join(folder)));
-    CARGO_CACHES[..2].iter().for_each(|folder| _ = fs::create_dir(cargo.join(folder)));
-
-    let settings = (agent == Some(Agent::ClaudeCode)).then_some(&".claude.json");
-    let in_home = own.iter().chain(settings).chain(&CACHES).map(|place| home.join(place));
-    in_home.chain(CARGO_CACHES.map(|it| cargo.join(it))).chain(variable("XDG_CACHE_HOME")).collect()
+    }
 }
 
-/// The repository of a linked worktree. It must point back, since the project's own pointer is the
-/// agent's to rewrite.
+/// Makes the folders that a first run would make, because the home takes no new entries once the
+/// sandbox is up. Failures are ignored: the tool could not have made that folder either.
+pub(super) fn prepare(home: &Path, agent: Option<Agent>) {
+    for folder in state_folders(agent) {
+        _ = fs::create_dir_all(home.join(folder));
+    }
+    _ = fs::create_dir_all(home.join(".cache"));
+    // These are made only if Cargo's own folder is there.
+    for folder in ["registry", "git"] {
+        _ = fs::create_dir(cargo_home(home).join(folder));
+    }
+}
+
+/// What work must be able to write: tools' caches, and the agent's own state.
+pub(super) fn caches_and_state(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
+    let mut places: Vec<_> = state_folders(agent).iter().map(|folder| home.join(folder)).collect();
+    if agent == Some(Agent::ClaudeCode) {
+        places.push(home.join(".claude.json"));
+    }
+    places.extend(CACHES.map(|cache| home.join(cache)));
+    places.extend(CARGO_CACHES.map(|cache| cargo_home(home).join(cache)));
+    places.extend(absolute_path_in("XDG_CACHE_HOME"));
+    places
+}
+
+fn cargo_home(home: &Path) -> PathBuf {
+    absolute_path_in("CARGO_HOME").unwrap_or_else(|| home.join(".cargo"))
+}
+
+fn absolute_path_in(variable: &str) -> Option<PathBuf> {
+    env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
+}
+
+/// The repository of a linked worktree, which a commit there has to write.
 pub(super) fn shared_repository(project: &Path) -> Option<PathBuf> {
-    let read = |file: PathBuf| file.is_file().then(|| fs::read_to_string(file).ok())?;
-    let pointer = read(project.join(".git"))?;
-    let own = project.join(pointer.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
-    let back = own.join(read(own.join("gitdir"))?.trim()).canonicalize().ok()?;
-    let worktrees = own.parent().filter(|folder| folder.ends_with(".git/worktrees"))?;
-    worktrees.parent().filter(|_| back == project.join(".git")).map(Path::to_owned)
+    let dot_git = project.join(".git");
+    let pointer = read_regular_file(&dot_git)?;
+    let git_dir = project.join(pointer.strip_prefix("gitdir:")?.trim()).canonicalize().ok()?;
+
+    // The agent can rewrite the project's pointer, so the repository must point back.
+    let pointer_back = read_regular_file(&git_dir.join("gitdir"))?;
+    if git_dir.join(pointer_back.trim()).canonicalize().ok()? != dot_git {
+        return None;
+    }
+    let worktrees = git_dir.parent().filter(|folder| folder.ends_with(".git/worktrees"))?;
+    worktrees.parent().map(Path::to_owned)
+}
+
+/// Reading anything else, such as a named pipe, might never end.
+fn read_regular_file(path: &Path) -> Option<String> {
+    if path.is_file() { fs::read_to_string(path).ok() } else { None }
 }
