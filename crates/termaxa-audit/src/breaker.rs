@@ -5,13 +5,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::Mark;
+use crate::call::Arrival;
 use crate::{Call, Decision, Project, Record, Result, Source, Timestamp, disk, redact};
 
-/// The kinds of destruction that the breaker counts.
+/// The kinds of destruction that the breaker counts. They are the names of the policy's `Intent`,
+/// which this crate does not depend on, so a test in the CLI keeps the two alike.
 pub const INTENTS: &[&str] =
     &["file-delete", "file-overwrite", "git-destructive", "db-destroy", "infra-destroy"];
 
+/// The most attempts that are remembered, over all sessions.
 const ATTEMPT_LIMIT: usize = 128;
 
 /// A project's circuit breaker. Attempts count per session, and a trip holds for every session.
@@ -53,6 +55,7 @@ impl Trip {
     }
 }
 
+/// What `breaker.json` holds.
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct State {
     trips: Vec<Trip>,
@@ -62,23 +65,56 @@ struct State {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 struct Attempt {
     intent: String,
-    call: Mark,
+    call: Arrival,
+}
+
+enum Tripped {
+    Now(Trip),
+    Already(Trip),
 }
 
 impl State {
-    fn pressure(&self, intent: &str, call: &Mark) -> Pressure {
-        let counts = |earlier: &&Attempt| {
-            earlier.intent == intent
-                && earlier.call.session == call.session
-                && !earlier.call.echoes(call)
-        };
-        Pressure {
-            attempts: self.attempts.iter().filter(counts).map(|_| 1).sum(),
-            trip: self.trips.iter().find(|trip| trip.intent == intent).cloned(),
+    fn pressure(&self, intent: &str, arrival: &Arrival) -> Pressure {
+        let mut attempts = 0;
+        for earlier in &self.attempts {
+            let is_alike = earlier.intent == intent && earlier.call.session == arrival.session;
+            if is_alike && !earlier.call.is_duplicate_of(arrival) {
+                attempts += 1;
+            }
+        }
+        let trip = self.trips.iter().find(|trip| trip.intent == intent).cloned();
+        Pressure { attempts, trip }
+    }
+
+    fn add_attempt(&mut self, intent: &str, arrival: Arrival) {
+        let is_counted = self
+            .attempts
+            .iter()
+            .any(|earlier| earlier.intent == intent && earlier.call.is_duplicate_of(&arrival));
+        if !is_counted {
+            let attempt = Attempt { intent: intent.into(), call: arrival };
+            disk::push_bounded(&mut self.attempts, attempt, ATTEMPT_LIMIT);
         }
     }
 
-    /// Its attempts go with a trip, or the session's next one would trip it again at once.
+    fn trip(&mut self, intent: &str, call: &Call<'_>, arrival: &Arrival) -> Tripped {
+        let pressure = self.pressure(intent, arrival);
+        if let Some(standing) = pressure.trip {
+            return Tripped::Already(standing);
+        }
+        let trip = Trip {
+            intent: intent.into(),
+            at: arrival.at,
+            session: call.session.map(redact),
+            command: redact(call.command),
+            attempts: pressure.attempts,
+        };
+        self.trips.push(trip.clone());
+        Tripped::Now(trip)
+    }
+
+    /// Removes the `chosen` trips and returns them. Their attempts go too, or the session's next
+    /// attempt would trip the breaker again at once.
     fn release(&mut self, chosen: impl Fn(&Trip) -> bool) -> Vec<Trip> {
         let released: Vec<_> = self.trips.extract_if(.., |trip| chosen(trip)).collect();
         self.attempts.retain(|attempt| released.iter().all(|trip| trip.intent != attempt.intent));
@@ -98,52 +134,48 @@ impl<'a> Breaker<'a> {
         call: &Call<'_>,
         resume_after: Option<Duration>,
     ) -> Result<Pressure> {
-        let mark = call.mark();
+        let arrival = call.arrival();
         let (expired, pressure) = disk::update(&self.file, |state: &mut State| {
-            (state.release(|trip| trip.has_expired(resume_after)), state.pressure(intent, &mark))
+            let expired = state.release(|trip| trip.has_expired(resume_after));
+            (expired, state.pressure(intent, &arrival))
         })?;
-        self.record_release(&expired, "resume_after has passed", false)?;
+        for trip in &expired {
+            let mut record = self.release_record(trip, "resume_after has passed");
+            // Time released it, and no user did.
+            record.by = None;
+            self.project.log().append(record)?;
+        }
         Ok(pressure)
     }
 
     /// Counts a call that was denied, or asked about and so has not run yet.
     pub fn note_attempt(&self, intent: &str, call: &Call<'_>) -> Result<()> {
-        let call = call.mark();
-        disk::update(&self.file, |state: &mut State| {
-            if !state.attempts.iter().any(|seen| seen.intent == intent && seen.call.echoes(&call)) {
-                let attempt = Attempt { intent: intent.into(), call };
-                disk::push_bounded(&mut state.attempts, attempt, ATTEMPT_LIMIT);
-            }
-        })
+        let arrival = call.arrival();
+        disk::update(&self.file, |state: &mut State| state.add_attempt(intent, arrival))
     }
 
     /// Stops counting a command that has now run: somebody approved it. Call it at a post event.
     pub fn note_executed(&self, call: &Call<'_>) -> Result<()> {
-        let call = call.mark();
+        let arrival = call.arrival();
         disk::update(&self.file, |state: &mut State| {
-            state.attempts.retain(|attempt| !call.repeats(&attempt.call));
+            state.attempts.retain(|attempt| !arrival.is_same_command(&attempt.call));
         })
     }
 
     /// Holds `intent` from now on, and records that. If it is already held, returns that trip.
     pub fn trip(&self, intent: &str, call: &Call<'_>) -> Result<Trip> {
-        let mark = call.mark();
-        let (trip, is_new) = disk::update(&self.file, |state: &mut State| {
-            let Pressure { attempts, trip } = state.pressure(intent, &mark);
-            trip.map(|standing| (standing, false)).unwrap_or_else(|| {
-                let (session, command) = (call.session.map(redact), redact(call.command));
-                let trip = Trip { intent: intent.into(), at: mark.at, session, command, attempts };
-                state.trips.push(trip.clone());
-                (trip, true)
-            })
-        })?;
-        if is_new {
-            let mut record = Record::of(call, Source::Breaker, Decision::Tripped);
-            record.reason = format!("{} earlier {intent} attempts in this session", trip.attempts);
-            record.matched_rule = Some("circuit-breaker".into());
-            record.intent = Some(intent.into());
-            self.project.log().append(record)?;
-        }
+        let arrival = call.arrival();
+        let tripped =
+            disk::update(&self.file, |state: &mut State| state.trip(intent, call, &arrival))?;
+        let trip = match tripped {
+            Tripped::Now(trip) => trip,
+            Tripped::Already(trip) => return Ok(trip),
+        };
+        let mut record = Record::of(call, Source::Breaker, Decision::Tripped);
+        record.reason = format!("{} earlier {intent} attempts in this session", trip.attempts);
+        record.matched_rule = Some("circuit-breaker".into());
+        record.intent = Some(intent.into());
+        self.project.log().append(record)?;
         Ok(trip)
     }
 
@@ -158,27 +190,27 @@ impl<'a> Breaker<'a> {
         let released = disk::update(&self.file, |state: &mut State| {
             state.release(|trip| intent.is_none_or(|intent| trip.intent == intent))
         })?;
-        self.record_release(&released, reason, true)?;
+        for trip in &released {
+            self.project.log().append(self.release_record(trip, reason))?;
+        }
         Ok(released)
     }
 
     /// Like [`resume`](Self::resume), and also forgets attempts that have tripped nothing yet.
     pub fn reset(&self, intent: Option<&str>) -> Result<Vec<Trip>> {
-        disk::update(&self.file, |state: &mut State| {
-            state.attempts.retain(|attempt| intent.is_some_and(|intent| attempt.intent != intent));
+        disk::update(&self.file, |state: &mut State| match intent {
+            Some(intent) => state.attempts.retain(|attempt| attempt.intent != intent),
+            None => state.attempts.clear(),
         })?;
         self.resume(intent, "reset")
     }
 
-    fn record_release(&self, trips: &[Trip], reason: &str, by_user: bool) -> Result<()> {
-        trips.iter().try_for_each(|trip| {
-            let command = format!("breaker resume --intent {}", trip.intent);
-            let mut record = self.project.event(Source::Breaker, Decision::Resumed, &command);
-            record.by = record.by.filter(|_| by_user);
-            record.reason = reason.into();
-            record.intent = Some(trip.intent.clone());
-            record.session.clone_from(&trip.session);
-            self.project.log().append(record).map(drop)
-        })
+    fn release_record(&self, trip: &Trip, reason: &str) -> Record {
+        let command = format!("breaker resume --intent {}", trip.intent);
+        let mut record = self.project.event(Source::Breaker, Decision::Resumed, &command);
+        record.reason = reason.into();
+        record.intent = Some(trip.intent.clone());
+        record.session.clone_from(&trip.session);
+        record
     }
 }

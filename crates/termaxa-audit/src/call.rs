@@ -1,18 +1,22 @@
 //! Telling one call from another without keeping its text.
+//!
+//! An agent may read two configuration files that both register the hook, and then every event
+//! arrives twice. The second arrival must not be recorded or counted again, yet a real repeat of
+//! the same command must.
 
 use std::path::Path;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Timestamp;
+use crate::clock::Timestamp;
 
 /// With no id, the same command is the same call only if it comes sooner than a model can answer.
-const ECHO: Duration = Duration::from_millis(1500);
-/// With an id, the second config's hook may have waited behind a long backup.
-const ECHO_WITH_ID: Duration = Duration::from_secs(120);
+const DUPLICATE_WINDOW: Duration = Duration::from_millis(1500);
+/// With an id we can be patient, and the second hook may have waited behind a long backup.
+const DUPLICATE_WINDOW_WITH_ID: Duration = Duration::from_secs(120);
 
-/// One tool call as the agent sent it. Facts keep only digests and redacted text of it.
+/// One tool call as the agent sent it. What is stored of it is only digests and redacted text.
 #[derive(Clone, Copy, Debug)]
 pub struct Call<'a> {
     pub(crate) command: &'a str,
@@ -44,8 +48,9 @@ impl<'a> Call<'a> {
         Self { delivery: delivery.map(digest), ..self }
     }
 
-    pub(crate) fn mark(&self) -> Mark {
-        Mark {
+    /// Its arrival at the present moment.
+    pub(crate) fn arrival(&self) -> Arrival {
+        Arrival {
             session: digest(self.session.unwrap_or_default()),
             command: digest(self.command),
             id: self.id.map(digest),
@@ -55,9 +60,9 @@ impl<'a> Call<'a> {
     }
 }
 
-/// What is remembered of a call's arrival.
+/// What is stored of a call's arrival: its time, and a digest of each of its parts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Mark {
+pub(crate) struct Arrival {
     pub(crate) session: u64,
     pub(crate) command: u64,
     pub(crate) id: Option<u64>,
@@ -66,29 +71,40 @@ pub(crate) struct Mark {
     pub(crate) at: Timestamp,
 }
 
-impl Mark {
-    /// Whether both are the same command in the same session.
-    pub(crate) fn repeats(&self, other: &Self) -> bool {
-        (self.session, self.command) == (other.session, other.command)
+impl Arrival {
+    /// Whether both are of the same command in the same session.
+    pub(crate) fn is_same_command(&self, other: &Self) -> bool {
+        self.session == other.session && self.command == other.command
     }
 
-    /// Whether this post event may be the end of the call `before`.
-    pub(crate) fn ends(&self, before: &Self) -> bool {
-        self.repeats(before) && self.id.zip(before.id).is_none_or(|(ours, theirs)| ours == theirs)
+    /// Whether both may be events of one call, such as those before and after it.
+    pub(crate) fn may_be_same_call(&self, other: &Self) -> bool {
+        match (self.id, other.id) {
+            (Some(ours), Some(theirs)) if ours != theirs => false,
+            _ => self.is_same_command(other),
+        }
     }
 
-    /// Whether both are one call, which arrived through two hook configs.
-    pub(crate) fn echoes(&self, other: &Self) -> bool {
-        let names = self.id.zip(other.id).or(self.delivery.zip(other.delivery));
-        let span = if names.is_some() { ECHO_WITH_ID } else { ECHO };
-        self.repeats(other)
-            && names.is_none_or(|(ours, theirs)| ours == theirs)
-            && self.at.is_near(other.at, span)
+    /// Whether both are one event, which arrived through two configuration files.
+    pub(crate) fn is_duplicate_of(&self, other: &Self) -> bool {
+        if !self.is_same_command(other) {
+            return false;
+        }
+        let both_ids = self.id.zip(other.id);
+        let both_deliveries = self.delivery.zip(other.delivery);
+        match both_ids.or(both_deliveries) {
+            Some((ours, theirs)) => {
+                ours == theirs && self.at.is_near(other.at, DUPLICATE_WINDOW_WITH_ID)
+            }
+            None => self.at.is_near(other.at, DUPLICATE_WINDOW),
+        }
     }
 }
 
-/// A short digest, for telling things apart. Not for granting anything.
+/// A short digest, for telling things apart. It is too short to grant anything by.
 pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> u64 {
     let hash = blake3::hash(bytes.as_ref());
-    hash.as_bytes().first_chunk().copied().map_or(0, u64::from_le_bytes)
+    let mut first_bytes = [0; 8];
+    first_bytes.copy_from_slice(&hash.as_bytes()[..8]);
+    u64::from_le_bytes(first_bytes)
 }

@@ -6,6 +6,8 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use serde::{Deserialize, Serialize};
 use time::OffsetDateTime;
 
+const MILLISECONDS_IN_A_DAY: u64 = 24 * 60 * 60 * 1000;
+
 /// Milliseconds since 1970. Displays as UTC to the second: `2026-10-07T06:54:22Z`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Timestamp(pub u64);
@@ -28,7 +30,7 @@ impl Timestamp {
 
     /// The UTC day, counted from 1970.
     pub(crate) fn day(self) -> u64 {
-        self.0 / 86_400_000
+        self.0 / MILLISECONDS_IN_A_DAY
     }
 }
 

@@ -14,7 +14,8 @@ use crate::error::{At, Error, Result};
 pub(crate) const VERSION: u32 = 1;
 
 /// An agent runs the command if its hook times out, so a stuck lock has to become an error first.
-const LOCK_PATIENCE: Duration = Duration::from_secs(3);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(3);
+const LOCK_RETRY_PAUSE: Duration = Duration::from_micros(500);
 
 /// Creates a folder and its parents, for the user alone.
 pub(crate) fn create_folder(path: &Path) -> Result<()> {
@@ -28,13 +29,15 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
 pub(crate) fn create(path: &Path, options: &mut OpenOptions) -> Result<File> {
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(options, 0o600);
-    match (options.create(true).open(path), path.parent()) {
-        (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
-            create_folder(folder)?;
-            options.open(path).at(path)
-        }
-        (opened, _) => opened.at(path),
+    options.create(true);
+    if let Some(file) = if_present(options.open(path)).at(path)? {
+        return Ok(file);
     }
+    // The folder is nearly always there, so we make it only once opening has failed.
+    if let Some(folder) = path.parent() {
+        create_folder(folder)?;
+    }
+    options.open(path).at(path)
 }
 
 /// Turns "not found" into `None`.
@@ -48,26 +51,27 @@ pub(crate) fn if_present<T>(result: io::Result<T>) -> io::Result<Option<T>> {
 /// Opens a file and locks it until it is dropped.
 pub(crate) fn lock(path: &Path) -> Result<File> {
     let file = create(path, File::options().read(true).write(true))?;
-    wait_for(|| file.try_lock()).at(path)?;
+    wait_for_lock(|| file.try_lock()).at(path)?;
     Ok(file)
 }
 
 /// Retries a lock for as long as a hook can afford to.
-pub(crate) fn wait_for(try_lock: impl Fn() -> Result<(), TryLockError>) -> io::Result<()> {
+pub(crate) fn wait_for_lock(try_lock: impl Fn() -> Result<(), TryLockError>) -> io::Result<()> {
     let began = Instant::now();
     loop {
         match try_lock() {
-            Err(TryLockError::WouldBlock) if began.elapsed() < LOCK_PATIENCE => {
-                std::thread::sleep(Duration::from_micros(500));
-            }
-            Err(TryLockError::WouldBlock) => {
-                return Err(io::Error::new(io::ErrorKind::TimedOut, "it stays locked"));
-            }
-            result => return Ok(result?),
+            Ok(()) => return Ok(()),
+            Err(TryLockError::Error(error)) => return Err(error),
+            Err(TryLockError::WouldBlock) => {}
         }
+        if began.elapsed() >= LOCK_TIMEOUT {
+            return Err(io::Error::new(io::ErrorKind::TimedOut, "it stays locked"));
+        }
+        std::thread::sleep(LOCK_RETRY_PAUSE);
     }
 }
 
+/// A document as it is stored: its own fields, after a version.
 #[derive(Serialize, Deserialize)]
 struct Versioned<T> {
     version: u32,
@@ -80,38 +84,63 @@ pub(crate) fn encode<T: Serialize>(content: &T) -> io::Result<Vec<u8>> {
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(path: &Path, bytes: &[u8]) -> Result<T> {
-    let newer = |version| Error::Newer { path: path.into(), version };
     match serde_json::from_slice::<Versioned<T>>(bytes) {
-        Ok(Versioned { version, .. }) if version > VERSION => Err(newer(version)),
-        Ok(Versioned { content, .. }) => Ok(content),
-        Err(cause) => Err(match serde_json::from_slice::<Versioned<()>>(bytes) {
-            Ok(Versioned { version, .. }) if version > VERSION => newer(version),
-            _ => Error::Damaged { path: path.into(), cause: cause.into() },
-        }),
+        Ok(document) => {
+            refuse_if_newer(path, document.version)?;
+            Ok(document.content)
+        }
+        Err(cause) => {
+            // A newer format may well not parse as ours, and must not be called damaged.
+            if let Ok(header) = serde_json::from_slice::<Versioned<()>>(bytes) {
+                refuse_if_newer(path, header.version)?;
+            }
+            Err(Error::Damaged { path: path.into(), cause: cause.into() })
+        }
     }
+}
+
+fn refuse_if_newer(path: &Path, version: u32) -> Result<()> {
+    if version > VERSION {
+        return Err(Error::Newer { path: path.into(), version });
+    }
+    Ok(())
+}
+
+/// A file's bytes. A missing file has none.
+pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+    Ok(if_present(fs::read(path)).at(path)?.unwrap_or_default())
+}
+
+/// Adds `bytes` to the end of a file, in one write.
+pub(crate) fn append(path: &Path, bytes: &[u8]) -> Result<()> {
+    create(path, File::options().append(true))?.write_all(bytes).at(path)
 }
 
 /// Reads a document. An empty file, which a power cut can leave, counts as a missing one.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let bytes = if_present(fs::read(path)).at(path)?.filter(|bytes| !bytes.is_empty());
-    bytes.map(|bytes| decode(path, &bytes)).transpose()
+    let bytes = read(path)?;
+    if bytes.is_empty() {
+        return Ok(None);
+    }
+    decode(path, &bytes).map(Some)
 }
 
 /// Replaces a document in one step, so that readers need no lock.
 pub(crate) fn store<T: Serialize>(path: &Path, content: &T) -> Result<()> {
+    let bytes = encode(content).at(path)?;
     let aside = path.with_extension(format!("{}.new", std::process::id()));
     let mut file = create(&aside, File::options().write(true).truncate(true))?;
-    let stored = encode(content)
-        .and_then(|bytes| file.write_all(&bytes))
-        .and_then(|()| fs::rename(&aside, path));
+    let stored = file.write_all(&bytes).and_then(|()| fs::rename(&aside, path));
     if stored.is_err() {
-        let _ = fs::remove_file(&aside);
+        _ = fs::remove_file(&aside);
     }
     stored.at(path)
 }
 
-/// Applies `change` to a document. It is tried first without the lock, and if it changes nothing
-/// the cost was one read. Otherwise it runs again under the lock.
+/// Applies `change` to a document, and returns its answer.
+///
+/// Most calls change nothing, and should cost only one read. So `change` is first tried on a copy,
+/// with no lock. If it did change that, it runs again under the lock, on what the file holds by then.
 pub(crate) fn update<T, R>(path: &Path, mut change: impl FnMut(&mut T) -> R) -> Result<R>
 where
     T: Clone + Default + PartialEq + Serialize + DeserializeOwned,
@@ -132,5 +161,6 @@ where
 /// Adds to a list that forgets its oldest items, so that its file stays small.
 pub(crate) fn push_bounded<T>(list: &mut Vec<T>, item: T, limit: usize) {
     list.push(item);
-    list.drain(..list.len().saturating_sub(limit));
+    let excess = list.len().saturating_sub(limit);
+    list.drain(..excess);
 }

@@ -64,7 +64,7 @@ fn advice(cause: &io::Error) -> &'static str {
     }
 }
 
-/// Names the path in an I/O error.
+/// Names the path in an I/O error, as in `fs::read(path).at(path)?`.
 pub(crate) trait At<T> {
     fn at(self, path: &Path) -> Result<T>;
 }

@@ -1,12 +1,14 @@
 //! Recognising a folder under a new name.
 
+use std::fs::Metadata;
 use std::path::Path;
+use std::time::UNIX_EPOCH;
 
 use serde::{Deserialize, Serialize};
 
-/// What a rename leaves unchanged.
+/// What a rename of a folder leaves unchanged.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Identity {
+pub(crate) struct FolderIdentity {
     device: u64,
     inode: u64,
     /// Seconds and nanoseconds. A file system hands a freed inode out again at once, and only its
@@ -14,7 +16,7 @@ pub(crate) struct Identity {
     born: Option<(i64, u32)>,
 }
 
-impl Identity {
+impl FolderIdentity {
     #[cfg(target_os = "linux")]
     pub(crate) fn of(path: &Path) -> Option<Self> {
         use rustix::fs::{AtFlags, CWD, StatxFlags, makedev, statx};
@@ -24,12 +26,12 @@ impl Identity {
         else {
             return Self::from_metadata(path);
         };
-        let has_birth = stat.stx_mask & StatxFlags::BTIME.bits() != 0;
-        Some(Self {
-            device: makedev(stat.stx_dev_major, stat.stx_dev_minor),
-            inode: stat.stx_ino,
-            born: has_birth.then_some((stat.stx_btime.tv_sec, stat.stx_btime.tv_nsec)),
-        })
+        let mut born = None;
+        if stat.stx_mask & StatxFlags::BTIME.bits() != 0 {
+            born = Some((stat.stx_btime.tv_sec, stat.stx_btime.tv_nsec));
+        }
+        let device = makedev(stat.stx_dev_major, stat.stx_dev_minor);
+        Some(Self { device, inode: stat.stx_ino, born })
     }
 
     #[cfg(not(target_os = "linux"))]
@@ -39,26 +41,38 @@ impl Identity {
 
     fn from_metadata(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
-        let age =
-            metadata.created().ok().and_then(|at| at.duration_since(std::time::UNIX_EPOCH).ok());
-        let born = age.map(|age| (age.as_secs().cast_signed(), age.subsec_nanos()));
-        #[cfg(unix)]
-        let (device, inode) = {
-            use std::os::unix::fs::MetadataExt;
-            (metadata.dev(), metadata.ino())
-        };
-        #[cfg(not(unix))]
-        let (device, inode) = (0, 0);
-        Some(Self { device, inode, born })
+        let (device, inode) = device_and_inode(&metadata);
+        Some(Self { device, inode, born: birth_time(&metadata) })
     }
 
-    /// Whether this is certainly the folder that was once seen as `earlier`.
-    pub(crate) fn proves(&self, earlier: &Self) -> bool {
-        self == earlier && self.born.is_some_and(|born| born != (0, 0))
+    /// Whether this is certainly the folder that was once seen as `earlier`, at whatever path.
+    pub(crate) fn is_certainly(&self, earlier: &Self) -> bool {
+        // A file system that keeps no birth times may give zero.
+        let has_birth_time = self.born.is_some_and(|born| born != (0, 0));
+        self == earlier && has_birth_time
     }
 
-    /// Whether a path still holds the folder that it held. A reboot may renumber devices.
-    pub(crate) fn resembles(&self, earlier: &Self) -> bool {
-        (self.inode, self.born) == (earlier.inode, earlier.born)
+    /// Whether a path still holds the folder that it held. The device is left out of this, because
+    /// a reboot may renumber devices.
+    pub(crate) fn is_probably(&self, earlier: &Self) -> bool {
+        self.inode == earlier.inode && self.born == earlier.born
     }
+}
+
+fn birth_time(metadata: &Metadata) -> Option<(i64, u32)> {
+    let since_1970 = metadata.created().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Some((since_1970.as_secs().cast_signed(), since_1970.subsec_nanos()))
+}
+
+#[cfg(unix)]
+fn device_and_inode(metadata: &Metadata) -> (u64, u64) {
+    use std::os::unix::fs::MetadataExt;
+
+    (metadata.dev(), metadata.ino())
+}
+
+/// The standard library gives neither here, which leaves the birth time to tell folders apart.
+#[cfg(not(unix))]
+fn device_and_inode(_metadata: &Metadata) -> (u64, u64) {
+    (0, 0)
 }

@@ -2,7 +2,11 @@
 //!
 //! A hook starts afresh for every call, so nothing here reads the record to add to it or to answer
 //! the gate. The [`Breaker`], the [`Approvals`] and a session's [`Memory`] are small files of their
-//! own, and a call that needs none of them opens none of them.
+//! own, and a call that needs none of them opens none of them. So a hook costs the same on the
+//! first day as after a million calls.
+//!
+//! [`Home`] is the state folder, and leads to each [`Project`]'s state. Its [`Log`] is the record.
+//! Whatever is written there goes through [`redact`] first, so a caller cannot forget to.
 //!
 //! ```
 //! use termaxa_audit::{Call, Decision, Home, Record, Source};
@@ -34,11 +38,13 @@ mod disk;
 mod error;
 mod home;
 mod identity;
+mod labels;
 mod log;
 mod memory;
 mod project;
 mod record;
 mod redact;
+mod registry;
 mod report;
 mod text;
 mod webhook;
@@ -49,10 +55,11 @@ pub use call::Call;
 pub use clock::Timestamp;
 pub use error::{Error, Result};
 pub use home::Home;
+pub use labels::{Coverage, Decision, Source};
 pub use log::{Attendance, Entry, Excerpt, Fault, Follower, Integrity, Log, Presence, Tally};
 pub use memory::Memory;
 pub use project::{Accepted, Project};
-pub use record::{Change, Coverage, Crossing, Decision, Record, Source};
+pub use record::{Change, Crossing, Record};
 pub use redact::redact;
 pub use report::{Asks, Moment, Observed, Report, Row, Scope, Section};
 pub use text::printable;

@@ -14,6 +14,7 @@ const SEEN_LIMIT: usize = 2048;
 /// [`Project::remember`](crate::Project::remember).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Memory {
+    /// Digests, as are the hosts. They need only be recognised, and never shown.
     directories: Vec<u64>,
     hosts: Vec<u64>,
     crossed: Vec<String>,
@@ -22,17 +23,17 @@ pub struct Memory {
 impl Memory {
     /// Notes a directory. True on the session's first visit.
     pub fn visit_directory(&mut self, directory: &Path) -> bool {
-        is_first(&mut self.directories, digest(directory.as_os_str().as_encoded_bytes()))
+        insert(&mut self.directories, digest(directory.as_os_str().as_encoded_bytes()))
     }
 
     /// Notes a network host. True on the session's first contact.
     pub fn reach_host(&mut self, host: &str) -> bool {
-        is_first(&mut self.hosts, digest(host.to_ascii_lowercase()))
+        insert(&mut self.hosts, digest(host.to_ascii_lowercase()))
     }
 
     /// Notes a crossing. True on the session's first of this category.
     pub fn cross(&mut self, category: &str) -> bool {
-        is_first(&mut self.crossed, category.to_owned())
+        insert(&mut self.crossed, category.to_owned())
     }
 
     /// The categories crossed so far, whose calls are now recorded in detail.
@@ -41,7 +42,8 @@ impl Memory {
     }
 }
 
-fn is_first<T: PartialEq>(seen: &mut Vec<T>, item: T) -> bool {
+/// Adds `item`, and returns whether it was new.
+fn insert<T: PartialEq>(seen: &mut Vec<T>, item: T) -> bool {
     let is_new = !seen.contains(&item);
     if is_new {
         push_bounded(seen, item, SEEN_LIMIT);

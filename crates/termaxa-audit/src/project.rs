@@ -1,14 +1,15 @@
 //! One project's state.
 
+use std::env;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
 use crate::call::digest;
-use crate::identity::Identity;
+use crate::identity::FolderIdentity;
 use crate::{Approvals, Breaker, Decision, Log, Memory, Record, Result, Source, Timestamp, disk};
 
-const ACCEPTED: &str = "accepted.json";
+const ACCEPTED_FILE: &str = "accepted.json";
 
 /// The state of one project, from [`Home::open`](crate::Home::open). Making one does no I/O.
 #[derive(Clone, Debug)]
@@ -16,7 +17,7 @@ pub struct Project {
     pub(crate) id: String,
     pub(crate) path: PathBuf,
     pub(crate) root: Option<PathBuf>,
-    pub(crate) identity: Option<Identity>,
+    pub(crate) identity: Option<FolderIdentity>,
 }
 
 /// The policy that the user last vouched for.
@@ -27,7 +28,9 @@ pub struct Accepted {
     pub fingerprint: String,
     /// When.
     pub at: Timestamp,
-    folder: Option<Identity>,
+    /// The project's folder then.
+    folder: Option<FolderIdentity>,
+    /// Whether another folder is at the project's path now. This is worked out on loading.
     #[serde(skip)]
     folder_replaced: bool,
 }
@@ -59,7 +62,8 @@ impl Project {
     /// Creates a private folder in its state, such as the store or the policy cache.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.path.join(name);
-        disk::create_folder(&path).map(|()| path)
+        disk::create_folder(&path)?;
+        Ok(path)
     }
 
     /// Its record.
@@ -86,11 +90,13 @@ impl Project {
 
     /// The policy that the user accepted, if they ever did.
     pub fn accepted(&self) -> Result<Option<Accepted>> {
-        Ok(disk::load(&self.path.join(ACCEPTED))?.map(|accepted: Accepted| {
-            let folders = self.identity.zip(accepted.folder);
-            let folder_replaced = folders.is_some_and(|(now, then)| !now.resembles(&then));
-            Accepted { folder_replaced, ..accepted }
-        }))
+        let Some(mut accepted) = disk::load::<Accepted>(&self.path.join(ACCEPTED_FILE))? else {
+            return Ok(None);
+        };
+        if let (Some(now), Some(then)) = (self.identity, accepted.folder) {
+            accepted.folder_replaced = !now.is_probably(&then);
+        }
+        Ok(Some(accepted))
     }
 
     /// Keeps the fingerprint of a policy that the user vouches for, and records that they did.
@@ -101,16 +107,18 @@ impl Project {
             folder: self.identity,
             folder_replaced: false,
         };
-        disk::store(&self.path.join(ACCEPTED), &accepted)?;
+        disk::store(&self.path.join(ACCEPTED_FILE), &accepted)?;
         let mut record = self.event(Source::Policy, Decision::Accepted, "policy accept");
         record.reason = format!("fingerprint {fingerprint}");
-        self.log().append(record).map(drop)
+        self.log().append(record)?;
+        Ok(())
     }
 
     /// A record of something that the user did to the gate.
     pub fn event(&self, source: Source, decision: Decision, command: &str) -> Record {
-        let mut record = Record::new(source, decision, command, self.root().unwrap_or("".as_ref()));
-        record.by = ["USER", "USERNAME"].into_iter().find_map(|name| std::env::var(name).ok());
+        let root = self.root().unwrap_or(Path::new(""));
+        let mut record = Record::new(source, decision, command, root);
+        record.by = env::var("USER").or_else(|_| env::var("USERNAME")).ok();
         record
     }
 }

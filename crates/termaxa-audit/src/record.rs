@@ -1,115 +1,16 @@
 //! One line of the record.
 
-use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::redact::Scrubber;
-use crate::{Call, Timestamp};
+use crate::call::Call;
+use crate::clock::Timestamp;
+use crate::labels::{Coverage, Decision, Source};
+use crate::redact::Redactor;
 
 /// The most items of any one list that are kept.
 const LIST_LIMIT: usize = 100;
-
-/// An enum that is stored and shown under the same names.
-macro_rules! named {
-    ($(#[$doc:meta])* $name:ident { $($(#[$about:meta])* $variant:ident = $text:literal,)* }) => {
-        $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-        #[non_exhaustive]
-        pub enum $name {
-            $($(#[$about])* #[serde(rename = $text)] $variant,)*
-        }
-
-        impl $name {
-            /// Every name that the record uses for one.
-            pub const NAMES: &[&str] = &[$($text),*];
-
-            /// Its name in the record.
-            pub fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
-            }
-        }
-
-        impl fmt::Display for $name {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.pad(self.name())
-            }
-        }
-    };
-}
-
-named! {
-    /// Which part of the gate wrote a record.
-    Source {
-        /// An agent's call, before it ran.
-        Hook = "hook",
-        /// `termaxa run`, or a shell under `termaxa wrap`.
-        Run = "run",
-        /// `termaxa check`. Nothing ran.
-        Check = "check",
-        /// An agent's call, after it ran.
-        Post = "post",
-        /// The circuit breaker.
-        Breaker = "breaker",
-        /// An approval, given or taken back.
-        Approval = "approval",
-        /// A rollback, an undo or a ripcord pull.
-        Restore = "restore",
-        /// The start or end of an agent's session.
-        Session = "session",
-        /// The policy file.
-        Policy = "policy",
-    }
-}
-
-named! {
-    /// What was decided, or what happened.
-    Decision {
-        /// The call may run.
-        Allow = "allow",
-        /// A person must approve the call.
-        Ask = "ask",
-        /// The call must not run.
-        Deny = "deny",
-        /// The call has run.
-        Executed = "executed",
-        /// The breaker began to hold an intent.
-        Tripped = "tripped",
-        /// The breaker released an intent.
-        Resumed = "resumed",
-        /// The user approved a command or a program.
-        Approved = "approved",
-        /// The user took an approval back.
-        Revoked = "revoked",
-        /// A backup was put back.
-        Restored = "restored",
-        /// A payload was in no known dialect.
-        Unrecognised = "unrecognised",
-        /// A session began.
-        Started = "started",
-        /// A session ended.
-        Ended = "ended",
-        /// The policy changed during an agent's command.
-        Changed = "changed",
-        /// The user vouched for the policy.
-        Accepted = "accepted",
-    }
-}
-
-named! {
-    /// What stood between a call and a loss.
-    Coverage {
-        /// It was denied even in observe mode.
-        Floor = "floor",
-        /// A copy was taken first.
-        Insured = "insured",
-        /// It was understood, and nothing could be copied.
-        KnownUninsured = "known-uninsured",
-        /// The gate could not read what it changes.
-        Unknown = "unknown",
-    }
-}
 
 /// Something that the gate decided or saw. Give it plain text: the append redacts.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -195,6 +96,7 @@ pub struct Record {
     /// Its effects in full, once the session has crossed a tripwire of their category.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
+    /// Serves only to recognise a second arrival of the same event, and is not written.
     #[serde(skip)]
     delivery: Option<u64>,
 }
@@ -235,11 +137,12 @@ pub struct Crossing {
 impl Crossing {
     /// A crossing, at the present end of the agent's transcript if it has one.
     pub fn new(category: impl ToString, subjects: Vec<String>, transcript: Option<&Path>) -> Self {
+        let metadata = transcript.and_then(|path| path.metadata().ok());
         Self {
             category: category.to_string(),
             subjects,
             transcript: transcript.map(|path| path.to_string_lossy().into()),
-            transcript_offset: transcript.and_then(|path| Some(path.metadata().ok()?.len())),
+            transcript_offset: metadata.map(|metadata| metadata.len()),
         }
     }
 }
@@ -293,45 +196,79 @@ impl Record {
             && matches!(self.decision, Decision::Allow | Decision::Ask | Decision::Deny)
     }
 
-    pub(crate) fn call(&self) -> Call<'_> {
-        Call { delivery: self.delivery, ..Call::new(&self.command, self.cwd.as_ref()) }
-            .in_session(self.session.as_deref())
-            .with_id(self.call_id.as_deref())
+    /// Whether it is an ask or a deny that observe mode let run.
+    pub(crate) fn is_unenforced(&self) -> bool {
+        self.enforced == Some(false)
     }
 
-    /// The record as it may be written: no secrets, and of bounded size.
-    pub(crate) fn scrubbed(mut self) -> Self {
-        // No `..` here: a new field must not compile until it is scrubbed or known to be no text.
+    pub(crate) fn call(&self) -> Call<'_> {
+        let mut call = Call::new(&self.command, Path::new(&self.cwd))
+            .in_session(self.session.as_deref())
+            .with_id(self.call_id.as_deref());
+        call.delivery = self.delivery;
+        call
+    }
+
+    /// The record as it may be written: with no secrets, and of bounded size.
+    pub(crate) fn redacted(mut self) -> Self {
+        self.truncate_lists();
+
+        // There is no `..` here, so a new field does not compile until it is sorted into a group.
         #[rustfmt::skip]
         let Self {
+            // These hold no text.
             at: _, source: _, decision: _, escalated: _, approved: _, exit_code: _, enforced: _,
-            floor: _, coverage: _, delivery: _, agent_uid: _, more_changes,
-            command, reason, signals, preview, detail, changes, tripwires,
-            cwd, matched_rule, session, call_id, actor, by, effects, intent, decided_by, mode,
-            backup, restored,
+            floor: _, coverage: _, delivery: _, agent_uid: _, more_changes: _,
+            // These may quote the command.
+            command, reason, preview, signals, detail, effects, changes, tripwires,
+            // These name things.
+            cwd, matched_rule, session, call_id, actor, by, intent, decided_by, mode, backup,
+            restored,
         } = &mut self;
 
-        if changes.len() > LIST_LIMIT {
-            *more_changes.get_or_insert(0) += changes.drain(LIST_LIMIT..).len() as u64;
+        let mut quoting = vec![reason];
+        quoting.extend(preview);
+        quoting.extend(signals);
+        quoting.extend(detail);
+        quoting.extend(effects);
+        for Change { how, what } in changes {
+            quoting.extend([how, what]);
         }
-        tripwires.truncate(LIST_LIMIT);
-        let (mut lists, mut labels) = (vec![signals, detail, effects], vec![cwd]);
-        for Crossing { category, subjects, transcript, transcript_offset: _ } in tripwires {
-            lists.push(subjects);
-            labels.extend(transcript.iter_mut().chain([category]));
-        }
+        let mut naming = vec![cwd];
         let optional =
             [matched_rule, session, call_id, actor, by, intent, decided_by, mode, backup, restored];
-        let plain = Scrubber::default();
-        labels.into_iter().chain(optional.into_iter().flatten()).for_each(|text| plain.scrub(text));
+        naming.extend(optional.into_iter().flatten());
+        for Crossing { category, subjects, transcript, transcript_offset: _ } in tripwires {
+            quoting.extend(subjects);
+            naming.push(category);
+            naming.extend(transcript);
+        }
 
-        let scrubber = Scrubber::learning_from(command);
-        let listed = lists.into_iter().flat_map(|list| {
-            list.truncate(LIST_LIMIT);
-            list
-        });
-        let changed = changes.iter_mut().flat_map(|Change { how, what }| [how, what]);
-        listed.chain(changed).chain(preview).chain([reason]).for_each(|text| scrubber.scrub(text));
+        // A secret of the command's is masked wherever it is quoted, even with nothing around it
+        // to give it away. A name that happens to equal one is kept, because entries are looked up
+        // by their names.
+        let with_commands_secrets = Redactor::learn_and_redact(command);
+        for text in quoting {
+            with_commands_secrets.redact(text);
+        }
+        for text in naming {
+            Redactor::default().redact(text);
+        }
         self
+    }
+
+    fn truncate_lists(&mut self) {
+        if self.changes.len() > LIST_LIMIT {
+            let left_out = (self.changes.len() - LIST_LIMIT) as u64;
+            self.more_changes = Some(self.more_changes.unwrap_or(0) + left_out);
+        }
+        self.changes.truncate(LIST_LIMIT);
+        self.signals.truncate(LIST_LIMIT);
+        self.detail.truncate(LIST_LIMIT);
+        self.effects.truncate(LIST_LIMIT);
+        self.tripwires.truncate(LIST_LIMIT);
+        for crossing in &mut self.tripwires {
+            crossing.subjects.truncate(LIST_LIMIT);
+        }
     }
 }

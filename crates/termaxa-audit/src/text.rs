@@ -4,22 +4,29 @@ use std::borrow::Cow;
 
 /// `text` on one line, with everything escaped that could move a cursor or reorder what is shown.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(deceives) {
+    if !text.contains(is_deceptive) {
         return text.into();
     }
     let mut shown = String::with_capacity(text.len() + 8);
     for c in text.chars() {
-        if deceives(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if is_deceptive(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
     }
     shown.into()
 }
 
-pub(crate) fn deceives(c: char) -> bool {
+/// Whether `c` is a control character, one of Unicode's line separators, or sets the direction of
+/// the text.
+pub(crate) fn is_deceptive(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// About `limit` bytes of `text`. Both ends are kept, because the harm is often in the last command.
+/// About `limit` bytes of `text`. Both ends are kept, because the harm is often in a line's last
+/// command.
 pub(crate) fn shorten(text: &str, limit: usize) -> Cow<'_, str> {
     if text.len() <= limit {
         return text.into();

@@ -1,6 +1,6 @@
 //! Posting a verdict to a chat.
 
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,13 +11,17 @@ use ureq::tls::TlsConfig;
 use crate::text::{printable, shorten};
 use crate::{Decision, Error, Record, Result};
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const TIMEOUT: Duration = Duration::from_secs(5);
+/// The most that a message holds of any one text, and of the tripwires.
+const TEXT_BYTES: usize = 400;
+const TRIPWIRE_LIMIT: usize = 5;
 
 /// A chat's incoming webhook. Its URL is a credential, and is never shown or passed as an argument.
 pub struct Webhook {
     url: String,
 }
 
+/// What the detached sender reads on its standard input.
 #[derive(Serialize, Deserialize)]
 struct Delivery {
     url: String,
@@ -33,20 +37,8 @@ impl Webhook {
     /// Has `record` posted by a detached `termaxa notify --deliver`, and does not wait for it.
     pub fn send_detached(&self, record: &Record) -> Result<()> {
         let delivery = Delivery { url: self.url.clone(), text: message(record) };
-        let hand_over = || {
-            let mut command = Command::new(std::env::current_exe()?);
-            // An agent waits until the hook's output is closed, so the child must not hold it.
-            command.args(["notify", "--deliver"]).stdout(Stdio::null()).stderr(Stdio::null());
-            #[cfg(unix)]
-            std::os::unix::process::CommandExt::process_group(&mut command, 0);
-            let mut child = command.stdin(Stdio::piped()).spawn()?;
-            if let Some(mut stdin) = child.stdin.take() {
-                stdin.write_all(&serde_json::to_vec(&delivery)?)?;
-            }
-            // A supervisor lives on, and would otherwise collect zombies.
-            std::thread::Builder::new().spawn(move || child.wait()).map(drop)
-        };
-        hand_over().map_err(|error| Error::Webhook(format!("its sender did not start ({error})")))
+        start_sender(&delivery)
+            .map_err(|error| Error::Webhook(format!("its sender did not start ({error})")))
     }
 
     /// The other end of [`send_detached`](Self::send_detached): posts what that wrote.
@@ -62,12 +54,30 @@ impl Webhook {
     }
 }
 
+fn start_sender(delivery: &Delivery) -> io::Result<()> {
+    let mut command = Command::new(std::env::current_exe()?);
+    command.args(["notify", "--deliver"]).stdin(Stdio::piped());
+    // An agent waits until the hook's output is closed, so the child must not hold it.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    // In a group of its own, it outlives a signal to the hook's.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+
+    let mut child = command.spawn()?;
+    if let Some(mut stdin) = child.stdin.take() {
+        stdin.write_all(&serde_json::to_vec(delivery)?)?;
+    }
+    // A supervisor lives on, and would otherwise collect zombies.
+    std::thread::Builder::new().spawn(move || child.wait())?;
+    Ok(())
+}
+
 fn post(url: &str, text: &str) -> Result<()> {
     #[allow(deprecated, reason = "the other provider would add a second crypto library")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let agent = ureq::Agent::config_builder()
         .tls_config(TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build())
-        .timeout_global(Some(PATIENCE))
+        .timeout_global(Some(TIMEOUT))
         .max_redirects(0)
         .http_status_as_error(false)
         .build()
@@ -85,45 +95,47 @@ fn post(url: &str, text: &str) -> Result<()> {
 }
 
 fn message(record: &Record) -> String {
-    let record = record.clone().scrubbed();
+    let record = record.clone().redacted();
     let icon = match record.decision {
         Decision::Deny | Decision::Tripped => "🛑",
         Decision::Ask => "⚠️",
         _ => "✅",
     };
     let decision = record.decision.name().to_uppercase();
-    let observed = if record.enforced == Some(false) { " (observed, not enforced)" } else { "" };
-    let mut text = format!(
-        "{icon} *termaxa {decision}* [{}]{observed}\n`{}`\n{}\n_{}_",
-        record.source,
-        inert(&record.command, false),
-        inert(&record.reason, true),
-        inert(&record.cwd, true)
-    );
-    for crossing in record.tripwires.iter().take(5) {
-        let line = format!("tripwire {}: {}", crossing.category, crossing.subjects.join(", "));
-        text += &format!("\n{}", inert(&line, true));
+    let observed = if record.is_unenforced() { " (observed, not enforced)" } else { "" };
+    let mut lines = vec![
+        format!("{icon} *termaxa {decision}* [{}]{observed}", record.source),
+        format!("`{}`", inert_code(&record.command)),
+        inert_prose(&record.reason),
+        format!("_{}_", inert_prose(&record.cwd)),
+    ];
+    for crossing in record.tripwires.iter().take(TRIPWIRE_LIMIT) {
+        let subjects = crossing.subjects.join(", ");
+        lines.push(inert_prose(&format!("tripwire {}: {subjects}", crossing.category)));
     }
-    text
+    lines.join("\n")
 }
 
-/// Swaps what chats act on for look-alikes, since no two chats escape in the same way.
-fn inert(text: &str, is_prose: bool) -> String {
-    let swap = |c| match c {
-        '`' => 'ˋ',
-        '@' => '＠',
-        '<' => '‹',
-        '>' => '›',
-        '*' if is_prose => '∗',
-        '_' if is_prose => 'ˍ',
-        '~' if is_prose => '∼',
-        '|' if is_prose => '¦',
-        '#' if is_prose => '＃',
-        '[' if is_prose => '［',
-        ']' if is_prose => '］',
-        c => c,
-    };
-    // The zero-width space keeps a chat from linking a URL and fetching its preview.
-    let text: String = shorten(&printable(text), 400).chars().map(swap).collect();
-    text.replace("://", ":\u{200b}//")
+/// `text` for a code span. No two chats escape in the same way, so whatever one of them acts on is
+/// swapped for a look-alike.
+fn inert_code(text: &str) -> String {
+    shorten(&printable(text), TEXT_BYTES)
+        .replace('`', "ˋ")
+        .replace('@', "＠")
+        .replace('<', "‹")
+        .replace('>', "›")
+        // The zero-width space keeps a chat from linking a URL and fetching its preview.
+        .replace("://", ":\u{200b}//")
+}
+
+/// Like [`inert_code`], for text outside a code span, where formatting is acted on too.
+fn inert_prose(text: &str) -> String {
+    inert_code(text)
+        .replace('*', "∗")
+        .replace('_', "ˍ")
+        .replace('~', "∼")
+        .replace('|', "¦")
+        .replace('#', "＃")
+        .replace('[', "［")
+        .replace(']', "］")
 }

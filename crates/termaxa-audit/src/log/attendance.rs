@@ -1,6 +1,7 @@
 //! Holding a session's transcript against the record, call by call.
 
 use super::Log;
+use super::index::CallKey;
 use crate::call::digest;
 use crate::{Result, redact};
 
@@ -18,20 +19,11 @@ pub enum Presence {
 /// The calls that the gate saw in one session.
 #[derive(Clone, Debug, Default)]
 pub struct Attendance {
-    unclaimed: Vec<Key>,
-    claimed: Vec<Key>,
-    /// Every event that the index names, be its line there or not.
-    fired: Vec<Key>,
-}
-
-/// The digests of a call's id, which is 0 if it has none, and of its command as recorded.
-#[derive(Clone, Copy, Debug)]
-struct Key(u64, u64);
-
-impl Key {
-    fn matches(self, other: Self) -> bool {
-        if self.0 == 0 || other.0 == 0 { self.1 == other.1 } else { self.0 == other.0 }
-    }
+    /// The verdicts that no call has been matched with yet, the newest first.
+    unclaimed: Vec<CallKey>,
+    claimed: Vec<CallKey>,
+    /// Every event that the index names, whether its line is in the record or not.
+    fired: Vec<CallKey>,
 }
 
 impl Attendance {
@@ -39,16 +31,18 @@ impl Attendance {
     pub fn of(session: &str, logs: &[Log]) -> Result<Self> {
         let mut attendance = Self::default();
         for log in logs {
-            let pointers = log.pointers(digest(session))?;
-            if !pointers.is_empty() {
-                attendance.fired.extend(pointers.iter().map(|seen| Key(seen.id, seen.command)));
-                let records = log.session(session)?.entries.into_iter().map(|entry| entry.record);
-                attendance.unclaimed.extend(records.filter(|record| record.is_verdict()).map(
-                    |verdict| Key(verdict.call_id.map_or(0, digest), digest(verdict.command)),
-                ));
+            let index = log.read_index(digest(session))?;
+            if index.is_empty() {
+                continue;
+            }
+            attendance.fired.extend(index.iter().map(|entry| entry.call));
+            for entry in log.session(session)?.entries {
+                if entry.record.is_verdict() {
+                    attendance.unclaimed.push(CallKey::of(&entry.record));
+                }
             }
         }
-        // Calls are claimed oldest first, which is cheapest from the end.
+        // Calls are claimed oldest first, and removing is cheapest at the end.
         attendance.unclaimed.reverse();
         Ok(attendance)
     }
@@ -56,17 +50,26 @@ impl Attendance {
     /// Accounts for one call. Where either side has no id for it, it is known by its command, and
     /// each verdict vouches for one call only.
     pub fn claim(&mut self, call_id: Option<&str>, command: &str) -> Presence {
-        let call = Key(call_id.map_or(0, digest), digest(redact(command)));
-        let is_in = |keys: &[Key]| keys.iter().any(|key| key.matches(call));
-        if let Some(at) = self.unclaimed.iter().rposition(|verdict| verdict.matches(call)) {
-            self.claimed.push(self.unclaimed.remove(at));
-            Presence::Judged
-        } else if call.0 != 0 && self.claimed.iter().any(|verdict| verdict.0 == call.0) {
-            Presence::Judged // a subagent's call is in two transcripts
-        } else if is_in(&self.fired) && !is_in(&self.claimed) {
-            Presence::Unrecorded
-        } else {
-            Presence::NeverFired
+        let call = CallKey { id: call_id.map(digest), command: digest(redact(command)) };
+        if let Some(index) = self.unclaimed.iter().rposition(|verdict| is_same_call(*verdict, call))
+        {
+            self.claimed.push(self.unclaimed.remove(index));
+            return Presence::Judged;
         }
+        // A subagent's call is in two transcripts, and has one verdict.
+        if call.id.is_some() && self.claimed.iter().any(|verdict| verdict.id == call.id) {
+            return Presence::Judged;
+        }
+        let has_fired = self.fired.iter().any(|event| is_same_call(*event, call));
+        // That event may have been an earlier run of the same command, which has its verdict.
+        let is_accounted_for = self.claimed.iter().any(|verdict| is_same_call(*verdict, call));
+        if has_fired && !is_accounted_for { Presence::Unrecorded } else { Presence::NeverFired }
+    }
+}
+
+fn is_same_call(a: CallKey, b: CallKey) -> bool {
+    match (a.id, b.id) {
+        (Some(a), Some(b)) => a == b,
+        _ => a.command == b.command,
     }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::Tally;
-use crate::call::Mark;
+use crate::call::Arrival;
 use crate::error::{At, Error, Result};
 use crate::{Decision, Record, Source, Timestamp, disk};
 
@@ -28,17 +28,19 @@ pub(super) struct Head {
     pub(super) session: Option<u64>,
     /// The tally of the latest day.
     pub(super) today: Tally,
-    recent: Vec<(Source, Decision, Mark)>,
+    /// The latest events from agents, oldest first, for recognising one that arrives twice.
+    recent: Vec<(Source, Decision, Arrival)>,
 }
 
 impl Head {
     /// `None` if it is empty or damaged.
-    pub(super) fn read(file: &File, path: &Path) -> Result<Option<Self>> {
+    pub(super) fn read(mut file: &File, path: &Path) -> Result<Option<Self>> {
         let mut bytes = [0; SIZE];
-        let length = { file }.read(&mut bytes).at(path)?;
+        let length = file.read(&mut bytes).at(path)?;
         match disk::decode(path, bytes[..length].trim_ascii_end()) {
+            Ok(head) => Ok(Some(head)),
             Err(Error::Damaged { .. }) => Ok(None),
-            head => head.map(Some),
+            Err(error) => Err(error),
         }
     }
 
@@ -49,19 +51,22 @@ impl Head {
         file.write_all(&bytes)
     }
 
-    /// Notes the arrival of an agent's event. False if it has just arrived through another config.
-    pub(super) fn admit(&mut self, record: &Record, mark: Mark) -> bool {
-        let (source, decision) = (record.source, record.decision);
-        if !matches!(source, Source::Hook | Source::Post | Source::Session) {
-            return true;
-        }
+    /// Whether this event has just arrived through another of the agent's configuration files.
+    pub(super) fn is_duplicate(&self, record: &Record, arrival: &Arrival) -> bool {
         // Only the command's latest event counts: once it has run, the same command is a new call.
-        let latest = self.recent.iter().rfind(|(_, _, seen)| mark.ends(seen));
-        let is_echo = latest.is_some_and(|(seen_source, seen_decision, seen)| {
-            (*seen_source, *seen_decision) == (source, decision) && mark.echoes(seen)
-        });
-        disk::push_bounded(&mut self.recent, (source, decision, mark), RECENT_LIMIT);
-        !is_echo
+        let latest = self.recent.iter().rfind(|(_, _, earlier)| arrival.may_be_same_call(earlier));
+        let Some((source, decision, earlier)) = latest else {
+            return false;
+        };
+        *source == record.source && *decision == record.decision && arrival.is_duplicate_of(earlier)
+    }
+
+    /// Remembers an event that came through a hook. No other can arrive twice.
+    pub(super) fn note_arrival(&mut self, record: &Record, arrival: Arrival) {
+        if matches!(record.source, Source::Hook | Source::Post | Source::Session) {
+            let event = (record.source, record.decision, arrival);
+            disk::push_bounded(&mut self.recent, event, RECENT_LIMIT);
+        }
     }
 }
 
@@ -72,7 +77,7 @@ mod tests {
     #[test]
     fn the_largest_head_fits_its_page() {
         let most = u64::MAX;
-        let mark = Mark {
+        let arrival = Arrival {
             session: most,
             command: most,
             id: Some(most),
@@ -82,7 +87,7 @@ mod tests {
         let head = Head {
             length: most,
             hash: Some("f".repeat(64)),
-            rebuilt: Some(mark.at),
+            rebuilt: Some(arrival.at),
             session: Some(most),
             today: Tally {
                 day: most,
@@ -92,7 +97,7 @@ mod tests {
                 backups: most,
                 trips: most,
             },
-            recent: vec![(Source::Session, Decision::Unrecognised, mark); RECENT_LIMIT],
+            recent: vec![(Source::Session, Decision::Unrecognised, arrival); RECENT_LIMIT],
         };
         assert!(disk::encode(&head).unwrap().len() <= SIZE);
     }

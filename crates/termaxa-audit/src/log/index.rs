@@ -1,44 +1,63 @@
-//! Where each session's lines are. An entry is written before its line, so it is also a witness
-//! that the hook fired, which outlasts a line that was never written or has been removed.
+//! Where each session's lines are.
+//!
+//! An index entry is written before its line. So it also shows that the hook fired, even if the
+//! line was never written or has been removed.
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 
 use super::Log;
 use crate::call::digest;
-use crate::error::{At, Result};
-use crate::{Record, disk};
+use crate::{Record, Result, disk};
 
-/// Three little-endian words, in a folder that is named for the format's version.
+/// What a session's index says of one line. It is stored as three little-endian words.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Pointer {
+pub(super) struct IndexEntry {
     pub(super) offset: u64,
-    /// The digest of the call's id, or 0.
-    pub(super) id: u64,
-    /// The digest of the command as it was recorded.
+    pub(super) call: CallKey,
+}
+
+/// What a call is known by.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct CallKey {
+    /// The digest of its id.
+    pub(super) id: Option<u64>,
+    /// The digest of its command, as that was recorded.
     pub(super) command: u64,
 }
 
+/// What is stored for a call with no id.
+const NO_ID: u64 = 0;
+
+impl CallKey {
+    pub(super) fn of(record: &Record) -> Self {
+        Self { id: record.call_id.as_ref().map(digest), command: digest(&record.command) }
+    }
+}
+
 impl Log {
+    /// Notes that `record`, of the session with this digest, is about to be written at `offset`.
+    pub(super) fn add_to_index(&self, session: u64, offset: u64, record: &Record) -> Result<()> {
+        let call = CallKey::of(record);
+        let words = [offset, call.id.unwrap_or(NO_ID), call.command].map(u64::to_le_bytes);
+        disk::append(&self.index_file(session), words.as_flattened())
+    }
+
+    /// An entry that a crash left unfinished at the end is ignored.
+    pub(super) fn read_index(&self, session: u64) -> Result<Vec<IndexEntry>> {
+        let bytes = disk::read(&self.index_file(session))?;
+        let (words, _) = bytes.as_chunks::<8>();
+        let (triples, _) = words.as_chunks::<3>();
+        let mut entries = Vec::new();
+        for triple in triples {
+            let [offset, id, command] = triple.map(u64::from_le_bytes);
+            let id = if id == NO_ID { None } else { Some(id) };
+            entries.push(IndexEntry { offset, call: CallKey { id, command } });
+        }
+        Ok(entries)
+    }
+
+    /// The files have no header, so the format's version is in their folder's name.
     fn index_file(&self, session: u64) -> PathBuf {
         self.folder.join(format!("sessions-v1/{session:016x}"))
-    }
-
-    pub(super) fn index(&self, session: u64, offset: u64, record: &Record) -> Result<()> {
-        let words = [offset, record.call_id.as_ref().map_or(0, digest), digest(&record.command)];
-        let path = self.index_file(session);
-        let mut file = disk::create(&path, File::options().append(true))?;
-        file.write_all(words.map(u64::to_le_bytes).as_flattened()).at(&path)
-    }
-
-    pub(super) fn pointers(&self, session: u64) -> Result<Vec<Pointer>> {
-        let path = self.index_file(session);
-        let bytes = disk::if_present(fs::read(&path)).at(&path)?.unwrap_or_default();
-        let pointer = |words: &[[u8; 8]; 3]| {
-            let [offset, id, command] = words.map(u64::from_le_bytes);
-            Pointer { offset, id, command }
-        };
-        Ok(bytes.as_chunks().0.as_chunks().0.iter().map(pointer).collect())
     }
 }

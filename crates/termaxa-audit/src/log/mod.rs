@@ -3,22 +3,26 @@
 //! Beside `record.jsonl` are the `head`, which says how the record ends and is also its lock, an
 //! index for each session, and a tally for each day. They keep appends and everyday reads
 //! independent of the record's length.
+//!
+//! `append` is the only writer. Every reader starts from a `snapshot`, and `verify` checks the
+//! chain over whatever part is read.
 
 mod append;
 mod attendance;
 mod head;
 mod index;
-mod line;
 mod lines;
 mod read;
+mod signing;
+mod snapshot;
 mod tally;
 mod verify;
 
 use std::path::{Path, PathBuf};
 
 pub use attendance::{Attendance, Presence};
-pub use line::Entry;
 pub use read::{Excerpt, Follower};
+pub use signing::Entry;
 pub use tally::Tally;
 pub use verify::{Fault, Integrity};
 

@@ -1,7 +1,7 @@
 //! Counts by day, so that a month's totals need no pass over the month.
+//!
+//! The latest day's tally is in the head. Each earlier day is a line of the file `days`.
 
-use std::fs::{self, File};
-use std::io::Write;
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
@@ -40,55 +40,80 @@ impl Tally {
     }
 
     pub(crate) fn count(&mut self, record: &Record) {
-        self.trips += u64::from(record.decision == Decision::Tripped);
-        if record.is_verdict() {
-            self.allow += u64::from(record.decision == Decision::Allow);
-            self.ask += u64::from(record.decision == Decision::Ask);
-            self.deny += u64::from(record.decision == Decision::Deny);
-            self.backups += u64::from(record.backup.is_some());
+        if record.decision == Decision::Tripped {
+            self.trips += 1;
+        }
+        if !record.is_verdict() {
+            return;
+        }
+        match record.decision {
+            Decision::Allow => self.allow += 1,
+            Decision::Ask => self.ask += 1,
+            Decision::Deny => self.deny += 1,
+            _ => {}
+        }
+        if record.backup.is_some() {
+            self.backups += 1;
         }
     }
 
-    fn plus(self, other: Self) -> Self {
-        Self {
-            day: self.day,
-            allow: self.allow + other.allow,
-            ask: self.ask + other.ask,
-            deny: self.deny + other.deny,
-            backups: self.backups + other.backups,
-            trips: self.trips + other.trips,
-        }
+    fn starting_on(day: u64) -> Self {
+        Self { day, ..Self::default() }
+    }
+
+    fn add(&mut self, other: &Self) {
+        self.allow += other.allow;
+        self.ask += other.ask;
+        self.deny += other.deny;
+        self.backups += other.backups;
+        self.trips += other.trips;
     }
 }
 
 impl Log {
-    fn days_file(&self) -> PathBuf {
-        self.folder.join("days")
+    /// The totals of today and the UTC days before it, `days` in all.
+    pub fn last_days(&self, days: u32) -> Result<Tally> {
+        let mut tallies = Vec::new();
+        if let Some(head) = self.snapshot()?.head {
+            tallies.push(head.today);
+        }
+        let path = self.days_file();
+        for line in disk::read(&path)?.split(|&byte| byte == b'\n') {
+            if let Ok(tally) = disk::decode(&path, line) {
+                tallies.push(tally);
+            }
+        }
+
+        let first_day = (Timestamp::now().day() + 1).saturating_sub(days.into());
+        let mut total = Tally::starting_on(first_day);
+        for tally in tallies.iter().filter(|tally| tally.day >= first_day) {
+            total.add(tally);
+        }
+        Ok(total)
     }
 
     /// Counts `record` in `today`, after filing that away if the day has changed.
-    pub(super) fn tally(&self, today: &mut Tally, record: &Record) -> Result<()> {
+    pub(super) fn add_to_tally(&self, today: &mut Tally, record: &Record) -> Result<()> {
         if today.day != record.at.day() {
-            let past = std::mem::replace(today, Tally { day: record.at.day(), ..Tally::default() });
-            if past.commands() + past.trips > 0 {
-                let path = self.days_file();
-                let line = [b"\n", &*disk::encode(&past).at(&path)?].concat();
-                disk::create(&path, File::options().append(true))?.write_all(&line).at(&path)?;
-            }
+            self.file_away(today)?;
+            *today = Tally::starting_on(record.at.day());
         }
         today.count(record);
         Ok(())
     }
 
-    /// The totals of today and the UTC days before it, `days` in all.
-    pub fn last_days(&self, days: u32) -> Result<Tally> {
-        let first = (Timestamp::now().day() + 1).saturating_sub(days.into());
+    fn file_away(&self, tally: &Tally) -> Result<()> {
+        if tally.commands() == 0 && tally.trips == 0 {
+            return Ok(());
+        }
         let path = self.days_file();
-        let today = self.snapshot()?.head.map(|head| head.today);
-        let filed = disk::if_present(fs::read(&path)).at(&path)?.unwrap_or_default();
-        let past =
-            filed.split(|&byte| byte == b'\n').filter_map(|line| disk::decode(&path, line).ok());
-        let in_range = past.chain(today).filter(|tally: &Tally| tally.day >= first);
-        Ok(in_range.fold(Tally { day: first, ..Tally::default() }, Tally::plus))
+        // The newline goes in front, so that a line which a crash tore spoils no later one.
+        let mut line = vec![b'\n'];
+        line.extend(disk::encode(tally).at(&path)?);
+        disk::append(&path, &line)
+    }
+
+    fn days_file(&self) -> PathBuf {
+        self.folder.join("days")
     }
 }

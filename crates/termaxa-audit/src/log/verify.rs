@@ -1,15 +1,13 @@
 //! Checking the chain.
 
 use std::fmt;
-use std::ops::ControlFlow;
 
 use blake3::Hash;
 use serde::Serialize;
 
 use super::head::Head;
-use super::line::{self, Link};
-use super::{Entry, Log};
-use crate::{Result, Timestamp};
+use super::signing::{self, Link};
+use crate::Timestamp;
 
 /// After this many, further faults say nothing new.
 const FAULT_LIMIT: usize = 20;
@@ -70,93 +68,88 @@ impl fmt::Display for Fault {
     }
 }
 
+/// What the next line should name as the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expected {
+    /// It is the record's first line.
+    Nothing,
+    Hash(Hash),
+    /// We started in the middle of the record, or the line before had no hash.
+    Unknown,
+}
+
 /// Checks lines as they are read, in order.
-pub(super) struct Checker {
+pub(super) struct Checker<'a> {
+    head: Option<&'a Head>,
     found: Integrity,
     lines: u64,
-    /// What the next line should name as `prev`. Unknown in mid-record and after an unsigned line.
-    expected: Option<Option<Hash>>,
+    expected: Expected,
     /// The head's hash, until a line has it.
     awaited: Option<Hash>,
 }
 
-impl Checker {
-    pub(super) fn new(head: Option<&Head>, from_start: bool) -> Self {
-        let awaited = head.and_then(|head| Hash::from_hex(head.hash.as_ref()?).ok());
+impl<'a> Checker<'a> {
+    /// A checker for the lines from the offset `start` on.
+    pub(super) fn new(head: Option<&'a Head>, start: u64) -> Self {
+        let last_hash = head.and_then(|head| head.hash.as_ref());
         Self {
+            head,
             found: Integrity::default(),
             lines: 0,
-            expected: from_start.then_some(None),
-            awaited,
+            expected: if start == 0 { Expected::Nothing } else { Expected::Unknown },
+            awaited: last_hash.and_then(|hex| Hash::from_hex(hex).ok()),
         }
     }
 
     pub(super) fn check(&mut self, line: &[u8]) {
         self.lines += 1;
-        let Some(link) = Link::of(line) else {
-            if line::version(line).is_some() {
-                self.fault(Fault::Unsigned(self.lines));
-                self.expected = None;
-            } else {
-                self.found.torn += 1;
-            }
-            return;
-        };
-        if !link.holds {
-            self.fault(Fault::Edited(self.lines));
-        } else if self.expected.is_some_and(|expected| expected != link.prev) {
-            self.fault(if self.found.entries == 0 {
-                Fault::StartCut
-            } else {
-                Fault::Gap(self.lines)
-            });
+        if let Some(link) = Link::of(line) {
+            self.check_link(link);
+        } else if signing::is_whole(line) {
+            self.report(Fault::Unsigned(self.lines));
+            self.expected = Expected::Unknown;
+        } else {
+            self.found.torn += 1;
         }
-        self.found.entries += 1;
-        self.expected = Some(Some(link.hash));
-        self.awaited.take_if(|awaited| *awaited == link.hash);
     }
 
-    pub(super) fn finish(mut self, head: Option<&Head>) -> Integrity {
-        let end_was_unsigned = self.lines > 0 && self.expected.is_none() && !self.found.is_intact();
-        if self.awaited.is_some() && !end_was_unsigned {
-            self.fault(Fault::EndCut);
+    fn check_link(&mut self, link: Link) {
+        let follows = match self.expected {
+            Expected::Nothing => link.prev.is_none(),
+            Expected::Hash(hash) => link.prev == Some(hash),
+            Expected::Unknown => true,
+        };
+        if !link.is_genuine {
+            self.report(Fault::Edited(self.lines));
+        } else if !follows && self.found.entries == 0 {
+            self.report(Fault::StartCut);
+        } else if !follows {
+            self.report(Fault::Gap(self.lines));
         }
-        match head {
-            None if self.lines > 0 => self.fault(Fault::HeadMissing),
-            Some(Head { rebuilt: Some(at), .. }) => self.fault(Fault::HeadRebuilt(*at)),
+        self.found.entries += 1;
+        self.expected = Expected::Hash(link.hash);
+        if self.awaited == Some(link.hash) {
+            self.awaited = None;
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Integrity {
+        // A last line that has lost its hash has been reported already, and was not cut.
+        let ends_unsigned = self.expected == Expected::Unknown && !self.found.is_intact();
+        if self.awaited.is_some() && !ends_unsigned {
+            self.report(Fault::EndCut);
+        }
+        match self.head {
+            None if self.lines > 0 => self.report(Fault::HeadMissing),
+            Some(Head { rebuilt: Some(at), .. }) => self.report(Fault::HeadRebuilt(*at)),
             _ => {}
         }
         self.found
     }
 
-    fn fault(&mut self, fault: Fault) {
+    fn report(&mut self, fault: Fault) {
         if self.found.faults.len() < FAULT_LIMIT {
             self.found.faults.push(fault);
         }
-    }
-}
-
-impl Log {
-    /// Checks the whole chain, and its end against the head.
-    pub fn verify(&self) -> Result<Integrity> {
-        self.snapshot()?.check_from(0, |_| ())
-    }
-
-    /// Visits every entry, oldest first, and checks the chain on the way.
-    pub fn scan(&self, mut visit: impl FnMut(Entry)) -> Result<Integrity> {
-        self.snapshot()?.check_from(0, |line| Entry::parse(line).into_iter().for_each(&mut visit))
-    }
-}
-
-impl super::read::Snapshot {
-    /// Checks and visits the lines from `start` to the end.
-    pub(super) fn check_from(&self, start: u64, mut visit: impl FnMut(&[u8])) -> Result<Integrity> {
-        let mut checker = Checker::new(self.head.as_ref(), start == 0);
-        self.forwards(start, |_, line| {
-            checker.check(line);
-            visit(line);
-            ControlFlow::Continue(())
-        })?;
-        Ok(checker.finish(self.head.as_ref()))
     }
 }

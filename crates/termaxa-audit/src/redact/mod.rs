@@ -1,25 +1,32 @@
 //! Keeping secrets out of what is written.
 //!
-//! This runs on every hook call, so it is a few linear passes written by hand and no regex. Each
-//! scanner marks spans of the text. What a shell would run, such as `$(…)`, is left visible.
+//! Three scanners each mark spans of the text: `names` finds what follows a telling name, `shapes`
+//! what looks like a secret by itself, and `context` what only the rest of its line gives away.
+//! What a shell would run, such as `$(…)`, is left visible, or a secret would be a place to hide a
+//! command.
+//!
+//! This runs on every hook call, where compiling regular expressions would take longer than all
+//! the rest. So the scanners are written by hand, and each takes linear time.
 
+mod bytes;
 mod context;
 mod names;
 mod shapes;
 mod value;
 
-use std::ops::Range;
-
+use self::bytes::is_all_lowercase;
+use self::value::Spans;
 use crate::text::shorten;
 
 const MASK: &str = "[redacted]";
 /// The most bytes of any one text that are kept.
-const TEXT_LIMIT: usize = 8 * 1024;
+const TEXT_BYTES: usize = 8 * 1024;
 /// A shorter secret is too likely to be an ordinary word to be hunted without its context.
-const DISTINCTIVE_LENGTH: usize = 8;
+const DISTINCTIVE_BYTES: usize = 8;
+/// The most secrets of one command that are hunted in other texts, and the most cuts in one text.
 const LEARNED_LIMIT: usize = 16;
-
-type Spans = Vec<Range<usize>>;
+/// How much of a secret's start has to come before a cut for it to be recognised, at least and at most.
+const CUT_SECRET_BYTES: std::ops::Range<usize> = 4..256;
 
 /// `text` as the record would keep it: with its secrets masked, and its middle cut if it is huge.
 ///
@@ -29,71 +36,59 @@ type Spans = Vec<Range<usize>>;
 /// ```
 pub fn redact(text: &str) -> String {
     let mut text = text.to_owned();
-    Scrubber::learning_from(&mut text);
+    Redactor::learn_and_redact(&mut text);
     text
 }
 
 /// Redacts the texts that go with a command, where its secrets may appear without their context.
 #[derive(Default)]
-pub(crate) struct Scrubber {
+pub(crate) struct Redactor {
     learned: Vec<String>,
 }
 
-impl Scrubber {
+impl Redactor {
     /// Redacts `command`, and remembers what it masked.
-    pub(crate) fn learning_from(command: &mut String) -> Self {
-        let spans = secrets_in(command);
-        let secrets = spans.iter().filter_map(|span| command.get(span.clone()));
-        let secrets = secrets.filter(|secret| secret.len() < TEXT_LIMIT).take(LEARNED_LIMIT);
-        let scrubber = Self { learned: secrets.map(Into::into).collect() };
-        scrubber.mask(command, spans);
-        scrubber
+    pub(crate) fn learn_and_redact(command: &mut String) -> Self {
+        let spans = find_secrets(command);
+        let learned = spans
+            .iter()
+            .filter_map(|span| command.get(span.clone()))
+            .filter(|secret| secret.len() < TEXT_BYTES)
+            .take(LEARNED_LIMIT)
+            .map(String::from)
+            .collect();
+        let redactor = Self { learned };
+        redactor.mask_with_learned(command, spans);
+        redactor
     }
 
-    pub(crate) fn scrub(&self, text: &mut String) {
-        let mut spans = secrets_in(text);
+    pub(crate) fn redact(&self, text: &mut String) {
+        let mut spans = find_secrets(text);
         // A quotation of the command may be cut in mid-secret, before the `@` that would tell.
         for (cut, _) in text.match_indices('…').take(LEARNED_LIMIT) {
             for secret in &self.learned {
-                let mut starts =
-                    (4..secret.len().min(256)).rev().filter_map(|end| secret.get(..end));
-                spans.extend(
-                    starts
-                        .find(|start| text[..cut].ends_with(start))
-                        .map(|start| cut - start.len()..cut),
-                );
+                if let Some(length) = length_of_cut_secret(&text[..cut], secret) {
+                    spans.push(cut - length..cut);
+                }
             }
         }
-        self.mask(text, spans);
+        self.mask_with_learned(text, spans);
     }
 
-    fn mask(&self, text: &mut String, mut spans: Spans) {
-        let is_distinctive = |secret: &&String| {
-            secret.len() >= DISTINCTIVE_LENGTH
-                && !secret.bytes().all(|byte| byte.is_ascii_lowercase())
-        };
-        for secret in self.learned.iter().filter(is_distinctive) {
-            spans.extend(text.match_indices(secret).map(|(at, _)| at..at + secret.len()));
-        }
-        if spans.is_empty() && text.len() <= TEXT_LIMIT {
-            return;
-        }
-        spans.sort_by_key(|span| span.start);
-        let (mut masked, mut done) = (String::new(), None);
-        for span in spans {
-            if done.is_none_or(|done| span.start > done) {
-                masked += &text[done.unwrap_or(0)
-                    ..text.floor_char_boundary(span.start).max(done.unwrap_or(0))];
-                masked += MASK;
+    /// Masks `spans`, and every place where a learned secret appears.
+    fn mask_with_learned(&self, text: &mut String, mut spans: Spans) {
+        for secret in &self.learned {
+            if secret.len() >= DISTINCTIVE_BYTES && !is_all_lowercase(secret) {
+                spans.extend(text.match_indices(secret).map(|(at, _)| at..at + secret.len()));
             }
-            done = done.max(Some(text.ceil_char_boundary(span.end)));
         }
-        masked += &text[done.unwrap_or(0)..];
-        *text = shorten(&masked, TEXT_LIMIT).into();
+        if !spans.is_empty() || text.len() > TEXT_BYTES {
+            *text = shorten(&masked(text, spans), TEXT_BYTES).into();
+        }
     }
 }
 
-fn secrets_in(text: &str) -> Spans {
+fn find_secrets(text: &str) -> Spans {
     let mut spans = Spans::new();
     names::scan(text, &mut spans);
     shapes::scan(text, &mut spans);
@@ -102,27 +97,27 @@ fn secrets_in(text: &str) -> Spans {
     spans
 }
 
-/// The maximal runs of bytes that `belongs` accepts, with where each starts. `belongs` must treat
-/// all bytes beyond ASCII alike.
-fn runs(text: &str, belongs: impl Fn(u8) -> bool) -> impl Iterator<Item = (usize, &str)> {
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let start = skip(text, end, |byte| !belongs(byte));
-        end = skip(text, start, &belongs);
-        (start < end).then(|| (start, &text[start..end]))
-    })
+/// The length of the longest start of `secret` that `before_cut` ends with.
+fn length_of_cut_secret(before_cut: &str, secret: &str) -> Option<usize> {
+    let lengths = CUT_SECRET_BYTES.start..secret.len().min(CUT_SECRET_BYTES.end);
+    lengths
+        .rev()
+        .find(|&length| secret.get(..length).is_some_and(|start| before_cut.ends_with(start)))
 }
 
-/// The position of the first byte from `start` on that `accepts` refuses.
-fn skip(text: &str, start: usize, accepts: impl Fn(u8) -> bool) -> usize {
-    let rest = text.as_bytes().get(start..).unwrap_or_default();
-    start + rest.iter().take_while(|&&byte| accepts(byte)).count()
-}
-
-fn is_blank(byte: u8) -> bool {
-    matches!(byte, b' ' | b'\t')
-}
-
-fn is_name_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
+/// `text` with one mask in place of each group of spans that overlap or touch.
+fn masked(text: &str, mut spans: Spans) -> String {
+    spans.sort_by_key(|span| span.start);
+    let mut masked = String::new();
+    // The text before this offset has been copied or masked.
+    let mut done = 0;
+    for (index, span) in spans.into_iter().enumerate() {
+        if index == 0 || span.start > done {
+            masked.push_str(&text[done..text.floor_char_boundary(span.start)]);
+            masked.push_str(MASK);
+        }
+        done = done.max(text.ceil_char_boundary(span.end));
+    }
+    masked.push_str(&text[done..]);
+    masked
 }

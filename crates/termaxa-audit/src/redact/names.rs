@@ -1,7 +1,7 @@
 //! Secrets that follow a telling name: assignments, flags, headers, JSON and YAML keys, SQL.
 
-use super::value::{is_quote, mark, mark_word};
-use super::{Spans, is_blank, is_name_byte, runs, skip};
+use super::bytes::{is_all_lowercase, is_blank, is_name_byte, is_quote, runs, skip};
+use super::value::{Spans, mark, mark_word};
 
 /// A name holds a secret if it ends with one of these, as `PGPASSWORD` and `authToken` do.
 #[rustfmt::skip]
@@ -23,131 +23,172 @@ const SUFFIXES: &[&str] = &[
 const PLAIN_KEYS: &[&str] = &[
     "public", "pub", "primary", "foreign", "sort", "cache", "partition", "hash", "object", "s3",
 ];
+/// The only short names that count by themselves. `PWD` is a directory, and `key` is everywhere in code.
+const LONE_NAMES: &[&str] = &["PASS", "pass", "KEY", "AUTH", "Pwd", "JWT", "SSHPASS"];
+/// The words after which a name is given its value with only a space between.
+const SETTERS: &[&str] = &[" set ", "setx ", "setenv ", "ENV "];
+/// What an `Authorization` header may start with.
 const SCHEMES: &[&str] = &["bearer", "basic", "token", "digest", "negotiate", "apikey", "bot"];
+const SHORTEST_BEARER_TOKEN: usize = 8;
 
 pub(super) fn scan(text: &str, spans: &mut Spans) {
-    let (mut done, mut previous) = (0, "");
+    let mut end_of_last_value = 0;
+    let mut previous = "";
     for (start, name) in runs(text, is_name_byte) {
-        let end = start + name.len();
-        if start >= done {
-            let is = |word: &str| name.eq_ignore_ascii_case(word);
-            let found = if is("bearer") {
-                bearer(text, end, spans)
-            } else if is("by") && previous.eq_ignore_ascii_case("identified") {
-                quoted(text, end, spans)
-            } else if is_secret_name(name) || is_url_key(text, start, name) {
-                value_of(text, name, end, spans)
-            } else {
-                None
-            };
-            done = found.unwrap_or(done);
+        if start >= end_of_last_value
+            && let Some(value_end) = mark_after_name(text, previous, name, start, spans)
+        {
+            end_of_last_value = value_end;
         }
         previous = name;
     }
 }
 
-fn ends_with(name: &str, ending: &str) -> bool {
+/// Marks the secret that `name`, at `start`, announces. Like the functions that it calls, it
+/// returns where that value ends, or `None` if there is none.
+fn mark_after_name(
+    text: &str,
+    previous: &str,
+    name: &str,
+    start: usize,
+    spans: &mut Spans,
+) -> Option<usize> {
+    let end = start + name.len();
+    let is_url_parameter = text[..start].ends_with(['?', '&']);
+    if name.eq_ignore_ascii_case("bearer") {
+        mark_bearer_token(text, end, spans)
+    } else if name.eq_ignore_ascii_case("by") && previous.eq_ignore_ascii_case("identified") {
+        mark_sql_string(text, end, spans)
+    } else if is_secret_name(name) || (is_url_parameter && is_among(name, LAST_WORDS)) {
+        mark_value(text, name, end, spans)
+    } else {
+        None
+    }
+}
+
+fn is_secret_name(name: &str) -> bool {
+    let mut words_from_the_end = name.rsplit(['_', '-']).skip_while(|word| is_suffix(word));
+    let Some(last) = words_from_the_end.next() else { return false };
+    let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
+    let before = words_from_the_end.next().unwrap_or_default();
+
+    // A flag such as `--no-password` takes no value.
+    if before == "no" {
+        false
+    } else if ENDINGS.iter().any(|ending| ends_with_ignoring_case(last, ending)) {
+        true
+    } else if before.is_empty() {
+        // `_auth` is npm's.
+        name == "_auth" || LONE_NAMES.contains(&last)
+    } else {
+        is_among(last, LAST_WORDS) && !is_among(before, PLAIN_KEYS)
+    }
+}
+
+fn is_suffix(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit()) || is_among(word, SUFFIXES)
+}
+
+/// Marks the value of the `name` that ends at `name_end`.
+fn mark_value(text: &str, name: &str, name_end: usize, spans: &mut Spans) -> Option<usize> {
+    // The name may be quoted or an index, as in `"token": x` and `env['TOKEN'] = x`.
+    let closed = skip(text, name_end, |byte| is_quote(byte) || matches!(byte, b'\\' | b']'));
+    let sign_start = skip(text, closed, is_blank);
+    let touches_name = sign_start == name_end;
+    let sign_end = match &text.as_bytes()[sign_start..] {
+        // These are a comparison, a path in code, and a URL.
+        [b'=', b'=', ..] | [b':', b':' | b'/', ..] => return None,
+        [b'=', b'>', ..] | [b':', b'=', ..] => sign_start + 2,
+        [b'=' | b':', ..] => sign_start + 1,
+        _ => {
+            return if touches_name {
+                None
+            } else {
+                mark_spaced_value(text, name, name_end, spans)
+            };
+        }
+    };
+
+    let start = skip(text, sign_end, is_blank);
+    // `TOKEN= make` empties the variable.
+    if touches_name && text[sign_start..].starts_with('=') && start > sign_end {
+        return None;
+    }
+    if ends_with_ignoring_case(name, "authorization") || ends_with_ignoring_case(name, "cookie") {
+        Some(mark_header(text, start, spans))
+    } else {
+        Some(mark_word(text, start, spans))
+    }
+}
+
+/// Marks a value with no `=` or `:` before it: `--password x`, SQL's `PASSWORD 'x'`, and
+/// `aws configure set aws_secret_access_key x`.
+fn mark_spaced_value(text: &str, name: &str, name_end: usize, spans: &mut Spans) -> Option<usize> {
+    if name.starts_with('-') || follows_setter(&text[..name_end - name.len()]) {
+        // In a list of arguments, a quote and a comma come between the two.
+        let closed = skip(text, name_end, is_quote);
+        let start = skip(text, closed, |byte| is_blank(byte) || byte == b',');
+        if start == closed || text[start..].starts_with('-') {
+            return None;
+        }
+        Some(mark_word(text, start, spans))
+    } else if name.eq_ignore_ascii_case("password") {
+        mark_sql_string(text, name_end, spans)
+    } else {
+        None
+    }
+}
+
+/// Whether the word that `before` runs into, such as `profile.dev.token`, comes after a setter.
+fn follows_setter(before: &str) -> bool {
+    // Looking back only so far keeps the scan linear.
+    let nearby = &before[before.floor_char_boundary(before.len().saturating_sub(100))..];
+    let before_word = nearby.trim_end_matches(|c: char| c.is_ascii_graphic());
+    SETTERS.iter().any(|setter| before_word.ends_with(setter))
+}
+
+fn mark_sql_string(text: &str, keyword_end: usize, spans: &mut Spans) -> Option<usize> {
+    let start = skip(text, keyword_end, is_blank);
+    if start == keyword_end || !text[start..].starts_with('\'') {
+        return None;
+    }
+    Some(mark_word(text, start, spans))
+}
+
+/// A header's value may hold blanks, so it runs to the end of its string. Its scheme stays visible.
+fn mark_header(text: &str, start: usize, spans: &mut Spans) -> usize {
+    let start = skip(text, start, |byte| is_quote(byte) || byte == b'\\');
+    let scheme_end = skip(text, start, is_name_byte);
+    if is_among(&text[start..scheme_end], SCHEMES) {
+        let token_start = skip(text, scheme_end, |byte| is_blank(byte) || byte == b'\\');
+        return mark_word(text, token_start, spans);
+    }
+    // A quote this near is the one before the header's name.
+    let is_quoted = text[..start].bytes().rev().take(32).any(is_quote);
+    let enders: &[u8] = if is_quoted { b"\"'\n`(\\" } else { b"\"'\n`(\\ ;&|" };
+    let end = skip(text, start, |byte| !enders.contains(&byte));
+    mark(text, start..end, spans);
+    end
+}
+
+/// Marks a token after `Bearer`, but not the next word of a sentence.
+fn mark_bearer_token(text: &str, bearer_end: usize, spans: &mut Spans) -> Option<usize> {
+    let start = skip(text, bearer_end, is_blank);
+    let end = skip(text, start, |byte| is_name_byte(byte) || b"._~+/=".contains(&byte));
+    let token = &text[start..end];
+    if token.len() < SHORTEST_BEARER_TOKEN || is_all_lowercase(token) {
+        return None;
+    }
+    spans.push(start..end);
+    Some(end)
+}
+
+/// `name` must be ASCII.
+fn ends_with_ignoring_case(name: &str, ending: &str) -> bool {
     let start = name.len().checked_sub(ending.len());
     start.is_some_and(|start| name[start..].eq_ignore_ascii_case(ending))
 }
 
 fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| word.eq_ignore_ascii_case(known))
-}
-
-fn is_secret_name(name: &str) -> bool {
-    let is_suffix =
-        |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit()) || is_among(word, SUFFIXES);
-    let mut words = name.rsplit(['_', '-']).skip_while(is_suffix);
-    let Some(last) = words.next().map(|word| word.trim_end_matches(|c: char| c.is_ascii_digit()))
-    else {
-        return false;
-    };
-    let before = words.next().filter(|word| !word.is_empty());
-    match before {
-        _ if ENDINGS.iter().any(|ending| ends_with(last, ending)) => before != Some("no"),
-        Some(before) => {
-            is_among(last, LAST_WORDS) && before != "no" && !is_among(before, PLAIN_KEYS)
-        }
-        // Alone, `PWD` is a directory and `key` is everywhere in code.
-        None => {
-            name == "_auth"
-                || matches!(last, "PASS" | "pass" | "KEY" | "AUTH" | "Pwd" | "JWT" | "SSHPASS")
-        }
-    }
-}
-
-fn is_url_key(text: &str, start: usize, name: &str) -> bool {
-    text[..start].ends_with(['?', '&']) && is_among(name, LAST_WORDS)
-}
-
-/// Marks the value that follows the name that ends at `end`, and returns where that ends.
-fn value_of(text: &str, name: &str, end: usize, spans: &mut Spans) -> Option<usize> {
-    let after_name = skip(text, end, |byte| is_quote(byte) || matches!(byte, b'\\' | b']'));
-    let sign = skip(text, after_name, is_blank);
-    let rest = &text.as_bytes()[sign..];
-    let sign_length = match rest {
-        [b'=', b'=', ..] | [b':', b':' | b'/', ..] => return None,
-        [b'=', b'>', ..] | [b':', b'=', ..] => 2,
-        [b'=' | b':', ..] => 1,
-        _ if sign == after_name && after_name == end => return None,
-        _ => return spaced_value(text, name, end, spans),
-    };
-    let start = skip(text, sign + sign_length, is_blank);
-    if rest[0] == b'=' && sign == end && start > sign + sign_length {
-        return None; // `TOKEN= make` empties the variable
-    }
-    let is_header = ends_with(name, "authorization") || ends_with(name, "cookie");
-    Some(if is_header { header(text, start, spans) } else { mark_word(text, start, spans) })
-}
-
-/// `--password x`, `aws configure set aws_secret_access_key x`, and SQL's `PASSWORD 'x'`.
-fn spaced_value(text: &str, name: &str, end: usize, spans: &mut Spans) -> Option<usize> {
-    let before = &text[..end - name.len()];
-    let before = &before[before.floor_char_boundary(before.len().saturating_sub(100))..];
-    let before = before.trim_end_matches(|c: char| c.is_ascii_graphic());
-    let is_set = [" set ", "setx ", "setenv ", "ENV "].iter().any(|verb| before.ends_with(verb));
-    if name.starts_with('-') || is_set {
-        // In a list of arguments, a quote and a comma come between the two.
-        let closed = skip(text, end, is_quote);
-        let start = skip(text, closed, |byte| is_blank(byte) || byte == b',');
-        let is_value = start > closed && !text[start..].starts_with('-');
-        return is_value.then(|| mark_word(text, start, spans));
-    }
-    name.eq_ignore_ascii_case("password").then(|| quoted(text, end, spans))?
-}
-
-fn quoted(text: &str, end: usize, spans: &mut Spans) -> Option<usize> {
-    let start = skip(text, end, is_blank);
-    (start > end && text[start..].starts_with('\'')).then(|| mark_word(text, start, spans))
-}
-
-/// A header's value may hold blanks, so it runs to the end of its string. Its scheme stays visible.
-fn header(text: &str, start: usize, spans: &mut Spans) -> usize {
-    let start = skip(text, start, |byte| is_quote(byte) || byte == b'\\');
-    let scheme_end = skip(text, start, is_name_byte);
-    if is_among(&text[start..scheme_end], SCHEMES) {
-        return mark_word(
-            text,
-            skip(text, scheme_end, |byte| is_blank(byte) || byte == b'\\'),
-            spans,
-        );
-    }
-    let is_quoted = text[..start].bytes().rev().take(32).any(is_quote);
-    let end = skip(text, start, |byte| {
-        !is_quote(byte) && !b"\n`(\\".contains(&byte) && (is_quoted || !b" ;&|".contains(&byte))
-    });
-    mark(text, start..end, spans);
-    end
-}
-
-/// A token after `Bearer`, as opposed to the next word of a sentence.
-fn bearer(text: &str, end: usize, spans: &mut Spans) -> Option<usize> {
-    let start = skip(text, end, is_blank);
-    let end = skip(text, start, |byte| is_name_byte(byte) || b"._~+/=".contains(&byte));
-    let token = &text[start..end];
-    (token.len() >= 8 && !token.bytes().all(|byte| byte.is_ascii_lowercase())).then(|| {
-        spans.push(start..end);
-        end
-    })
 }

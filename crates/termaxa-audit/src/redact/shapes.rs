@@ -1,7 +1,9 @@
 //! Secrets that are known by their own shape: tokens, URLs and private keys.
 
-use super::value::{is_quote, mark};
-use super::{Spans, is_name_byte, runs, skip};
+use std::ops::Range;
+
+use super::bytes::{end_of_any, is_all_lowercase, is_name_byte, is_quote, runs, skip};
+use super::value::{Spans, mark};
 
 /// What the tokens of well-known services begin with.
 #[rustfmt::skip]
@@ -21,79 +23,114 @@ const WEBHOOKS: &[&str] = &[
 ];
 
 pub(super) fn scan(text: &str, spans: &mut Spans) {
-    tokens(text, spans);
-    urls(text, spans);
-    private_keys(text, spans);
+    scan_tokens(text, spans);
+    scan_urls(text, spans);
+    scan_private_keys(text, spans);
 }
 
-fn tokens(text: &str, spans: &mut Spans) {
-    let words = runs(text, |byte| is_name_byte(byte) || byte == b'.');
-    for (start, word) in words.filter(|(_, word)| word.len() >= SHORTEST_TOKEN) {
-        let Some(rest) = PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix)) else {
-            continue;
-        };
-        // `npm_config_registry` and `sk-learn-examples-2` are made of words, and tokens are not.
-        let is_random =
-            |part: &str| part.len() >= 10 && !part.bytes().all(|byte| byte.is_ascii_lowercase());
-        if rest.split(['_', '-', '.']).any(is_random)
-            || rest.split(['_', '-', '.']).any(|part| part.len() >= 20)
+fn scan_tokens(text: &str, spans: &mut Spans) {
+    for (start, word) in runs(text, |byte| is_name_byte(byte) || byte == b'.') {
+        if word.len() >= SHORTEST_TOKEN
+            && let Some(rest) = PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix))
+            && rest.split(['_', '-', '.']).any(looks_random)
         {
+            // A full stop at the end belongs to the sentence.
             spans.push(start..start + word.trim_end_matches('.').len());
         }
     }
 }
 
-fn urls(text: &str, spans: &mut Spans) {
-    let in_url = |byte: u8| !byte.is_ascii_whitespace() && !is_quote(byte);
-    let mut done = 0;
-    for (scheme_end, _) in text.match_indices("://") {
-        let start = scheme_end + 3;
-        let authority = &text[start..skip(text, start, |byte| in_url(byte) && byte != b'/')];
-        if let Some(at) = authority.rfind('@') {
-            match authority[..at].find(':') {
-                Some(colon) => mark(text, start + colon + 1..start + at, spans),
-                // A long user name with no password is a token.
-                None if at >= SHORTEST_TOKEN => mark(text, start..start + at, spans),
-                None => {}
-            }
+/// `npm_config_registry` and `sk-learn-examples-2` are made of words, and tokens are not.
+fn looks_random(part: &str) -> bool {
+    let shortest = if is_all_lowercase(part) { 20 } else { 10 };
+    part.len() >= shortest
+}
+
+fn scan_urls(text: &str, spans: &mut Spans) {
+    let mut end_of_last_url = 0;
+    for (scheme_end, separator) in text.match_indices("://") {
+        let start = scheme_end + separator.len();
+        let authority_end = skip(text, start, |byte| is_url_byte(byte) && byte != b'/');
+        let user_info = text[start..authority_end].rsplit_once('@').map(|(user_info, _)| user_info);
+        if let Some(user_info) = user_info {
+            mark_user_info(text, start, user_info, spans);
         }
-        if start < done {
+
+        // Reading each URL inside another to its end would take quadratic time.
+        if start < end_of_last_url {
             continue;
         }
-        done = skip(text, start, |byte| in_url(byte) && !b";|)".contains(&byte));
-        let url = &text[start..done];
-        if let Some(path) = WEBHOOKS.iter().find_map(|known| Some(url.find(known)? + known.len())) {
-            mark(text, start + path..done, spans);
-        } else if let Some((user, rest)) = url.split_once(':').filter(|_| !authority.contains('@'))
+        let end = skip(text, start, |byte| is_url_byte(byte) && !b";|)".contains(&byte));
+        end_of_last_url = end;
+        let url = &text[start..end];
+        if let Some(path_start) = end_of_any(url, WEBHOOKS) {
+            mark(text, start + path_start..end, spans);
+        } else if user_info.is_none()
+            && let Some(password) = password_with_slash(url)
         {
-            // A password with a slash in it, which is told from a port by not being a number.
-            let has_port = rest
-                .split('/')
-                .next()
-                .is_some_and(|port| port.starts_with('$') || port.parse::<u16>().is_ok());
-            if let Some(at) =
-                rest.rfind('@').filter(|_| !has_port && user.bytes().all(is_name_byte))
-            {
-                let password = start + user.len() + 1;
-                mark(text, password..password + at, spans);
-            }
+            mark(text, start + password.start..start + password.end, spans);
         }
     }
 }
 
-fn private_keys(text: &str, spans: &mut Spans) {
-    let mut done = 0;
+fn is_url_byte(byte: u8) -> bool {
+    !byte.is_ascii_whitespace() && !is_quote(byte)
+}
+
+/// Marks the secret in the `user:password` of a URL, which is at `start`.
+fn mark_user_info(text: &str, start: usize, user_info: &str, spans: &mut Spans) {
+    let end = start + user_info.len();
+    if let Some(colon) = user_info.find(':') {
+        mark(text, start + colon + 1..end, spans);
+    } else if user_info.len() >= SHORTEST_TOKEN {
+        // A long user name with no password is a token.
+        mark(text, start..end, spans);
+    }
+}
+
+/// The password in `user:pass/word@host`, where a slash that was not escaped hides the `@`.
+fn password_with_slash(url: &str) -> Option<Range<usize>> {
+    let (user, rest) = url.split_once(':')?;
+    // `host:8080/@name` has the same shape, and is told apart by its number or variable.
+    let before_slash = rest.split('/').next()?;
+    let is_port = before_slash.starts_with('$') || before_slash.parse::<u16>().is_ok();
+    if is_port || !user.bytes().all(is_name_byte) {
+        return None;
+    }
+    let start = user.len() + 1;
+    Some(start..start + rest.rfind('@')?)
+}
+
+/// Marks what is between `-----BEGIN … PRIVATE KEY-----` and `-----END`.
+fn scan_private_keys(text: &str, spans: &mut Spans) {
+    const DASHES: &str = "-----";
+
+    let mut end_of_last_key = 0;
     for (at, label) in text.match_indices("PRIVATE KEY") {
-        let after = skip(text, at + label.len(), |byte| byte.is_ascii_uppercase() || byte == b' ');
-        let opens =
-            text.as_bytes()[at.saturating_sub(24)..at].windows(5).any(|word| word == b"BEGIN");
-        if at >= done && opens && text[after..].starts_with("-----") {
-            let start = after + 5;
-            let in_body = |byte: u8| byte.is_ascii_alphanumeric() || b"+/=\\\r\n".contains(&byte);
-            done = skip(text, start, |byte| in_body(byte) || b" \t:,-".contains(&byte));
-            let end = text[start..done].find("-----END").map(|length| start + length);
-            done = end.unwrap_or(done);
-            spans.push(start..end.unwrap_or_else(|| skip(text, start, in_body)));
+        // The key's kind may come before the label, and PGP's `BLOCK` after it.
+        let just_before = &text.as_bytes()[at.saturating_sub(24)..at];
+        let is_beginning = just_before.windows(5).any(|word| word == b"BEGIN");
+        let label_end =
+            skip(text, at + label.len(), |byte| byte.is_ascii_uppercase() || byte == b' ');
+        if at < end_of_last_key || !is_beginning || !text[label_end..].starts_with(DASHES) {
+            continue;
+        }
+
+        let start = label_end + DASHES.len();
+        // An encrypted key has header lines before its base64.
+        let furthest = skip(text, start, |byte| is_key_byte(byte) || b" \t:,-".contains(&byte));
+        if let Some(length) = text[start..furthest].find("-----END") {
+            spans.push(start..start + length);
+            end_of_last_key = start + length;
+        } else {
+            // With no end in sight, only the base64 is masked, and not the words that follow it.
+            spans.push(start..skip(text, start, is_key_byte));
+            end_of_last_key = furthest;
         }
     }
+}
+
+/// Base64, and line breaks that are real or escaped.
+fn is_key_byte(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || b"+/=\\\r\n".contains(&byte)
 }

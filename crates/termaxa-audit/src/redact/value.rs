@@ -1,92 +1,137 @@
 //! Where a secret value ends.
+//!
+//! The text is usually a shell command, but may be JSON or code inside one, or be cut short. So
+//! this is no parser. It guesses, and has two mistakes to avoid: leaving part of a secret visible,
+//! and masking the commands that follow it.
 
 use std::ops::Range;
 
-use super::{Spans, is_name_byte, skip};
+use super::bytes::{is_name_byte, is_quote, skip};
 
-/// Marks the shell word that starts at `start`, without its outer quotes, and returns where it
-/// ends. Marking stops at a command substitution, and a bare variable is no secret.
-pub(super) fn mark_word(text: &str, start: usize, spans: &mut Spans) -> usize {
-    let bytes = text.as_bytes();
-    let (mut at, mut quote) = (start, None);
-    // JSON inside a double-quoted shell word has its own quotes escaped.
-    if bytes.get(start..).is_some_and(|rest| rest.starts_with(b"\\\"")) {
-        let end = skip(text, start + 2, |byte| !matches!(byte, b'"' | b'\n'));
-        mark(text, start + 2..end - usize::from(bytes[end - 1] == b'\\'), spans);
-        return end;
-    }
-    if ends_string(bytes, start) {
-        return start;
-    }
-    let mut opened = start;
-    while let Some(&byte) = bytes.get(at) {
-        let substitutes = byte == b'`' || bytes[at..].starts_with(b"$(");
-        match quote {
-            Some(open) if byte == open => quote = None,
-            Some(b'\'') => {}
-            _ if substitutes => {
-                quote = None;
-                break;
-            }
-            _ if byte == b'\\' => at += 1,
-            Some(_) => {}
-            None if is_quote(byte)
-                && (at == start || bytes[at - 1] == b'$' || reopens(bytes, at)) =>
-            {
-                (quote, opened) = (Some(byte), at);
-            }
-            None if is_quote(byte) || byte.is_ascii_whitespace() || b";&|<>)".contains(&byte) => {
-                break;
-            }
-            None if at > start && is_quote(bytes[at - 1]) && b",}]".contains(&byte) => break,
-            None => {}
-        }
-        at += 1;
-    }
-    let mut end = at.min(bytes.len()).max(start);
-    if quote.is_some() {
-        // Never closed: it was the end of an enclosing string, or the text was cut short.
-        end = skip(text, opened, |byte| byte != b'\n');
-    }
-    let inner_start = start + usize::from(bytes.get(start).is_some_and(|&byte| is_quote(byte)));
-    let is_closed = inner_start > start && end > inner_start && bytes[end - 1] == bytes[start];
-    mark(text, inner_start..end - usize::from(is_closed), spans);
-    end
-}
+/// The parts of a text that are to be masked.
+pub(super) type Spans = Vec<Range<usize>>;
 
-/// Whether a quote ends the string that the name is in, as in `grep "token=" file`. Taking it for
-/// the start of a value would hide the commands that follow.
-fn ends_string(bytes: &[u8], at: usize) -> bool {
-    let Some(&quote) = bytes.get(at).filter(|&&byte| is_quote(byte)) else { return false };
-    let line = bytes[..at].iter().rev().take(256).take_while(|&&byte| byte != b'\n');
-    !reopens(bytes, at) && line.filter(|&&byte| byte == quote).count() % 2 == 1
-}
+/// Values that are switches or the start of a structure, whatever name they are given.
+const NEVER_SECRET: &[&str] = &["true", "false", "null", "none", "0", "1", "{", "["];
+/// How far back a line is searched for the quote that opened a string.
+const LOOK_BACK_BYTES: usize = 256;
 
-/// Whether a quote in mid-word starts more of the word, rather than ending an enclosing string.
-fn reopens(bytes: &[u8], at: usize) -> bool {
-    bytes
-        .get(at + 1)
-        .is_some_and(|next| !next.is_ascii_whitespace() && !b";&|<>),}]".contains(next))
-}
-
-pub(super) fn is_quote(byte: u8) -> bool {
-    matches!(byte, b'"' | b'\'')
+/// A shell word that holds a secret.
+pub(super) struct Word {
+    /// The word without its outer quotes, unless that plainly is no secret.
+    pub(super) secret: Option<Range<usize>>,
+    pub(super) end: usize,
 }
 
 /// Marks a span, unless what it holds plainly is no secret.
 pub(super) fn mark(text: &str, span: Range<usize>, spans: &mut Spans) {
-    let Some(value) = text.get(span.clone()) else { return };
-    let is_variable = value.strip_prefix('$').is_some_and(|name| {
-        let name = name.strip_prefix("env:").unwrap_or(name).trim_matches(['{', '}']);
-        let one_case = name == name.to_uppercase() || name == name.to_lowercase();
-        one_case
-            && !name.starts_with(|c: char| c.is_ascii_digit())
-            && name.bytes().all(is_name_byte)
-    });
-    let is_plain = ["true", "false", "null", "none", "0", "1", "{", "["]
-        .iter()
-        .any(|plain| value.eq_ignore_ascii_case(plain));
-    if !is_variable && !is_plain {
-        spans.push(span);
+    spans.extend(unless_harmless(text, span));
+}
+
+/// Marks the shell word that starts at `start`, and returns where it ends.
+pub(super) fn mark_word(text: &str, start: usize, spans: &mut Spans) -> usize {
+    let word = word_at(text, start);
+    spans.extend(word.secret);
+    word.end
+}
+
+/// The shell word that starts at `start`. It is taken to end at a command substitution.
+pub(super) fn word_at(text: &str, start: usize) -> Word {
+    let bytes = text.as_bytes();
+    // JSON inside a double-quoted shell word has its own quotes escaped.
+    if bytes.get(start..).is_some_and(|rest| rest.starts_with(br#"\""#)) {
+        let end = skip(text, start + 2, |byte| !matches!(byte, b'"' | b'\n'));
+        let value_end = if bytes[end - 1] == b'\\' { end - 1 } else { end };
+        return Word { secret: unless_harmless(text, start + 2..value_end), end };
     }
+    if closes_enclosing_string(bytes, start) {
+        return Word { secret: None, end: start };
+    }
+
+    let end = end_of_word(text, start);
+    let mut value = start..end;
+    if bytes.get(start).is_some_and(|&byte| is_quote(byte)) {
+        value.start += 1;
+        if !value.is_empty() && bytes[end - 1] == bytes[start] {
+            value.end -= 1;
+        }
+    }
+    Word { secret: unless_harmless(text, value), end }
+}
+
+fn end_of_word(text: &str, start: usize) -> usize {
+    let bytes = text.as_bytes();
+    // The offset of the quote that we are inside of.
+    let mut open_quote: Option<usize> = None;
+    let mut at = start;
+    while let Some(&byte) = bytes.get(at) {
+        let quote = open_quote.map(|offset| bytes[offset]);
+        if quote == Some(byte) {
+            open_quote = None;
+        } else if quote == Some(b'\'') {
+            // Nothing is special between single quotes.
+        } else if byte == b'`' || bytes[at..].starts_with(b"$(") {
+            return at;
+        } else if byte == b'\\' {
+            at += 1;
+        } else if quote.is_none() && opens_quote(bytes, start, at) {
+            open_quote = Some(at);
+        } else if quote.is_none() && ends_word(bytes, start, at) {
+            return at;
+        }
+        at += 1;
+    }
+    match open_quote {
+        // The quote was really the end of an enclosing string, or the text was cut short.
+        Some(offset) => skip(text, offset, |byte| byte != b'\n'),
+        None => bytes.len().max(start),
+    }
+}
+
+/// Whether there is a quote at `at` that belongs to the word which began at `start`.
+fn opens_quote(bytes: &[u8], start: usize, at: usize) -> bool {
+    is_quote(bytes[at]) && (at == start || bytes[at - 1] == b'$' || has_more_after(bytes, at))
+}
+
+/// Whether the unquoted byte at `at` ends the word which began at `start`.
+fn ends_word(bytes: &[u8], start: usize, at: usize) -> bool {
+    let byte = bytes[at];
+    let ends_json_value = at > start && is_quote(bytes[at - 1]) && b",}]".contains(&byte);
+    ends_json_value || is_quote(byte) || byte.is_ascii_whitespace() || b";&|<>)".contains(&byte)
+}
+
+/// Whether a quote at `at` ends the string that the name is in, as in `grep "token=" file`. Taking
+/// it for the start of a value would hide the commands that follow.
+fn closes_enclosing_string(bytes: &[u8], at: usize) -> bool {
+    let Some(&quote) = bytes.get(at) else { return false };
+    if !is_quote(quote) || has_more_after(bytes, at) {
+        return false;
+    }
+    let line = bytes[..at].iter().rev().take(LOOK_BACK_BYTES).take_while(|&&byte| byte != b'\n');
+    let earlier_quotes = line.filter(|&&byte| byte == quote).count();
+    earlier_quotes % 2 == 1
+}
+
+/// Whether more of a word follows the quote at `at`. If not, it likely ends an enclosing string.
+fn has_more_after(bytes: &[u8], at: usize) -> bool {
+    let Some(next) = bytes.get(at + 1) else { return false };
+    !next.is_ascii_whitespace() && !b";&|<>),}]".contains(next)
+}
+
+fn unless_harmless(text: &str, span: Range<usize>) -> Option<Range<usize>> {
+    let value = text.get(span.clone())?;
+    let is_harmless =
+        is_variable(value) || NEVER_SECRET.iter().any(|word| value.eq_ignore_ascii_case(word));
+    if is_harmless { None } else { Some(span) }
+}
+
+/// Whether `value` is just `$NAME`, `${NAME}` or PowerShell's `$env:NAME`.
+fn is_variable(value: &str) -> bool {
+    let Some(name) = value.strip_prefix('$') else { return false };
+    let name = name.strip_prefix("env:").unwrap_or(name).trim_matches(['{', '}']);
+    // A password may start with `$` too, but then it usually mixes cases or goes on with a digit.
+    let has_one_case = name == name.to_uppercase() || name == name.to_lowercase();
+    has_one_case
+        && !name.starts_with(|c: char| c.is_ascii_digit())
+        && name.bytes().all(is_name_byte)
 }

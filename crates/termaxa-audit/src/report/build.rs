@@ -1,36 +1,46 @@
 //! Adding entries up into a report, in bounded memory.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::mem;
 
-use super::{Moment, Observed, Report, Scope};
+use super::{Asks, Moment, Observed, Report, Scope};
+use crate::text::shorten;
 use crate::{Coverage, Decision, Log, Record, Result, Source};
 
 /// The most moments that a timeline keeps: the latest ones.
 const TIMELINE_LIMIT: usize = 2000;
 /// The most distinct commands that are ranked. Past it, the rarer half is dropped.
 const RANKING_LIMIT: usize = 10_000;
-const TOP: usize = 10;
+/// How many of those a report shows, and how many bytes of each.
+const RANKING_SHOWN: usize = 10;
+const RANKED_TEXT_BYTES: usize = 400;
 
 impl Log {
     /// A report of `scope`, with the totals of the last `days` UTC days.
     pub fn report(&self, scope: Scope<'_>, days: u32) -> Result<Report> {
         let excerpt = match scope {
             Scope::Session(session) => Some(self.session(session)?),
-            Scope::Latest => Some(self.latest_session()?).filter(|found| !found.entries.is_empty()),
+            Scope::Latest => self.latest_session()?,
             Scope::Recent | Scope::All => None,
         };
-        let (mut builder, rollup) = (Builder::default(), self.last_days(days)?);
-        let integrity = if let Some(excerpt) = excerpt {
-            builder.report.session =
-                excerpt.entries.first().and_then(|first| first.record.session.clone());
-            excerpt.entries.into_iter().for_each(|entry| builder.add(entry.record));
-            excerpt.integrity
-        } else {
-            self.scan(|entry| {
+        let rollup = self.last_days(days)?;
+        let mut builder = Builder::default();
+        let integrity = match excerpt {
+            Some(excerpt) => {
+                if let Some(first) = excerpt.entries.first() {
+                    builder.report.session.clone_from(&first.record.session);
+                }
+                for entry in excerpt.entries {
+                    builder.add(entry.record);
+                }
+                excerpt.integrity
+            }
+            None => self.scan(|entry| {
                 if scope != Scope::Recent || entry.record.at.day() >= rollup.day {
                     builder.add(entry.record);
                 }
-            })?
+            })?,
         };
         Ok(Report { integrity, days, rollup, ..builder.finish() })
     }
@@ -39,16 +49,19 @@ impl Log {
 #[derive(Default)]
 struct Builder {
     report: Report,
-    denied: BTreeMap<String, u64>,
-    asked: BTreeMap<String, u64>,
+    denied: Ranking,
+    asked: Ranking,
 }
 
 impl Builder {
     fn add(&mut self, record: Record) {
         let report = &mut self.report;
-        report.period = Some((report.period.map_or(record.at, |(first, _)| first), record.at));
+        let first = report.period.map_or(record.at, |(first, _)| first);
+        report.period = Some((first, record.at));
         report.totals.count(&record);
-        report.restores += u64::from(record.decision == Decision::Restored);
+        if record.decision == Decision::Restored {
+            report.restores += 1;
+        }
         *report.sources.entry(record.source).or_default() += 1;
         for crossing in &record.tripwires {
             count(&mut report.tripwires, &crossing.category);
@@ -59,58 +72,55 @@ impl Builder {
         match record.source {
             Source::Check => {}
             Source::Post => self.add_post(record),
-            _ => self.push(Moment { ran: record.exit_code.is_some(), record }),
+            _ => self.add_moment(Moment { ran: record.exit_code.is_some(), record }),
         }
     }
 
     fn add_verdict(&mut self, record: &Record) {
         let report = &mut self.report;
-        report.previews += u64::from(record.preview.is_some());
-        record.intent.iter().for_each(|intent| count(&mut report.intents, intent));
-        record.actor.iter().for_each(|agent| count(&mut report.agents, agent));
-        record.session.iter().for_each(|session| count(&mut report.sessions, session));
-
-        let is_enforced = record.enforced != Some(false);
+        if record.preview.is_some() {
+            report.previews += 1;
+        }
+        if let Some(intent) = &record.intent {
+            count(&mut report.intents, intent);
+        }
+        if let Some(agent) = &record.actor {
+            count(&mut report.agents, agent);
+        }
+        if let Some(session) = &record.session {
+            count(&mut report.sessions, session);
+        }
         match record.decision {
-            Decision::Deny => rank(&mut self.denied, &record.command),
+            Decision::Deny => self.denied.count(&record.command),
             Decision::Ask => {
-                rank(&mut self.asked, record.matched_rule.as_ref().unwrap_or(&record.reason));
-                *match record.approved {
-                    _ if !is_enforced => &mut report.asks.unenforced,
-                    Some(true) => &mut report.asks.approved,
-                    Some(false) => &mut report.asks.declined,
-                    None => &mut report.asks.unanswered,
-                } += 1;
+                self.asked.count(record.matched_rule.as_ref().unwrap_or(&record.reason));
+                report.asks.count(record);
             }
             _ => {}
         }
-        if !is_enforced || record.mode.as_deref() == Some("observe") {
-            report.observed.get_or_insert_default().count(record, is_enforced);
+        if record.is_unenforced() || record.mode.as_deref() == Some("observe") {
+            report.observed.get_or_insert_default().count(record);
         }
     }
 
     fn add_post(&mut self, post: Record) {
         let Report { timeline, asks, .. } = &mut self.report;
         let Some(moment) = timeline.iter_mut().rfind(|moment| moment.is_ended_by(&post)) else {
-            return self.push(Moment { record: post, ran: true });
+            self.add_moment(Moment { record: post, ran: true });
+            return;
         };
+        // An agent does not say what the user answered, but a call that has run was approved.
         let before = &mut moment.record;
-        if before.decision == Decision::Ask
-            && before.approved.is_none()
-            && before.enforced != Some(false)
+        if before.decision == Decision::Ask && before.approved.is_none() && !before.is_unenforced()
         {
             before.approved = Some(true);
             asks.unanswered -= 1;
             asks.approved += 1;
         }
-        moment.ran = true;
-        before.exit_code = post.exit_code.or(before.exit_code);
-        before.backup = before.backup.take().or(post.backup);
-        before.more_changes = post.more_changes.or(before.more_changes);
-        before.changes.extend(post.changes);
+        moment.join(post);
     }
 
-    fn push(&mut self, moment: Moment) {
+    fn add_moment(&mut self, moment: Moment) {
         if self.report.timeline.len() == TIMELINE_LIMIT {
             self.report.timeline.pop_front();
             self.report.earlier += 1;
@@ -119,32 +129,43 @@ impl Builder {
     }
 
     fn finish(self) -> Report {
-        Report { top_denied: top(self.denied, TOP), top_asked: top(self.asked, TOP), ..self.report }
+        Report {
+            top_denied: self.denied.top(RANKING_SHOWN),
+            top_asked: self.asked.top(RANKING_SHOWN),
+            ..self.report
+        }
     }
 }
 
-impl Moment {
-    fn is_ended_by(&self, post: &Record) -> bool {
-        let before = &self.record;
-        before.is_verdict()
-            && before.session == post.session
-            && match (&before.call_id, &post.call_id) {
-                (Some(ours), Some(theirs)) if ours != theirs => false,
-                (Some(_), Some(_)) if !self.ran => true,
-                _ => before.command == post.command,
-            }
+impl Asks {
+    fn count(&mut self, ask: &Record) {
+        if ask.is_unenforced() {
+            self.unenforced += 1;
+            return;
+        }
+        match ask.approved {
+            Some(true) => self.approved += 1,
+            Some(false) => self.declined += 1,
+            None => self.unanswered += 1,
+        }
     }
 }
 
 impl Observed {
-    fn count(&mut self, record: &Record, is_enforced: bool) {
-        match record.decision {
-            Decision::Allow => return,
-            _ if is_enforced => return self.held += 1,
-            Decision::Ask => self.would_ask += 1,
-            _ => self.would_deny += 1,
+    fn count(&mut self, verdict: &Record) {
+        if verdict.decision == Decision::Allow {
+            return;
         }
-        match record.coverage {
+        if !verdict.is_unenforced() {
+            self.held += 1;
+            return;
+        }
+        if verdict.decision == Decision::Ask {
+            self.would_ask += 1;
+        } else {
+            self.would_deny += 1;
+        }
+        match verdict.coverage {
             Some(Coverage::Insured) => self.insured += 1,
             Some(Coverage::KnownUninsured) => self.known_uninsured += 1,
             _ => self.unknown += 1,
@@ -153,20 +174,29 @@ impl Observed {
     }
 }
 
+/// How often each text came up.
+#[derive(Default)]
+struct Ranking {
+    counts: BTreeMap<String, u64>,
+}
+
+impl Ranking {
+    fn count(&mut self, text: &str) {
+        if self.counts.len() >= RANKING_LIMIT {
+            self.counts = mem::take(self).top(RANKING_LIMIT / 2).into_iter().collect();
+        }
+        count(&mut self.counts, &shorten(text, RANKED_TEXT_BYTES));
+    }
+
+    /// The `limit` commonest texts, the commonest first.
+    fn top(self, limit: usize) -> Vec<(String, u64)> {
+        let mut ranked: Vec<_> = self.counts.into_iter().collect();
+        ranked.sort_by_key(|(_, count)| Reverse(*count));
+        ranked.truncate(limit);
+        ranked
+    }
+}
+
 fn count(counts: &mut BTreeMap<String, u64>, key: &str) {
     *counts.entry(key.into()).or_default() += 1;
-}
-
-fn rank(counts: &mut BTreeMap<String, u64>, text: &str) {
-    if counts.len() >= RANKING_LIMIT {
-        *counts = top(std::mem::take(counts), RANKING_LIMIT / 2).into_iter().collect();
-    }
-    count(counts, &crate::text::shorten(text, 400));
-}
-
-fn top(counts: BTreeMap<String, u64>, limit: usize) -> Vec<(String, u64)> {
-    let mut ranked: Vec<_> = counts.into_iter().collect();
-    ranked.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    ranked.truncate(limit);
-    ranked
 }

@@ -1,9 +1,10 @@
 //! A report as one page that needs no network and runs no script.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
 
 use super::{Moment, Report, Row, Section};
-use crate::{Decision, printable};
+use crate::Decision;
+use crate::text::is_deceptive;
 
 const STYLE: &str = include_str!("page.css");
 
@@ -14,8 +15,8 @@ impl Report {
     }
 
     fn write_html(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let (title, subtitle) = (self.title(), self.subtitle());
-        let (title, subtitle) = (escaped(&title), escaped(&subtitle));
+        let title = escape(&self.title());
+        let subtitle = escape(&self.subtitle());
         writeln!(
             f,
             r#"<!doctype html>
@@ -35,7 +36,9 @@ impl Report {
             )?;
         }
         writeln!(f, r#"<div class="figures">"#)?;
-        self.sections().iter().try_for_each(|section| write_section(f, section))?;
+        for section in self.sections() {
+            write_section(f, &section)?;
+        }
         writeln!(
             f,
             r#"</div>
@@ -50,20 +53,22 @@ impl Report {
             )?;
         }
         writeln!(f, "<ol>")?;
-        self.timeline.iter().try_for_each(|moment| write_moment(f, moment))?;
+        for moment in &self.timeline {
+            write_moment(f, moment)?;
+        }
         writeln!(f, "</ol>\n</html>")
     }
 }
 
 fn write_section(f: &mut Formatter<'_>, section: &Section) -> fmt::Result {
     let class = if section.quotes { r#" class="quotes""# } else { "" };
-    writeln!(f, "<section{class}><h2>{}</h2><table>", escaped(&section.title))?;
+    writeln!(f, "<section{class}><h2>{}</h2><table>", escape(&section.title))?;
     for Row { label, count, note } in &section.rows {
         writeln!(
             f,
             "<tr><th>{}<small>{}</small></th><td>{count}</td></tr>",
-            escaped(label),
-            escaped(note)
+            escape(label),
+            escape(note)
         )?;
     }
     writeln!(f, "</table></section>")
@@ -71,43 +76,53 @@ fn write_section(f: &mut Formatter<'_>, section: &Section) -> fmt::Result {
 
 fn write_moment(f: &mut Formatter<'_>, moment: &Moment) -> fmt::Result {
     let record = &moment.record;
-    let (at, decision) = (record.at.to_string(), record.decision);
+    let at = record.at.to_string();
+    let decision = record.decision;
     let routine = if moment.is_notable() { "" } else { " routine" };
     let clock = at.split_once('T').map_or("", |(_, clock)| clock.trim_end_matches('Z'));
     write!(
         f,
         r#"<li class="{decision}{routine}"><time datetime="{at}" title="{at}">{clock}</time>"#
     )?;
-    write!(f, "<b>{decision}</b><div><pre>{}</pre>", escaped(&record.command))?;
+    write!(f, "<b>{decision}</b><div><pre>{}</pre>", escape(&record.command))?;
 
-    let mut fact = |name: &str, text: &str, tag: &str| match text {
-        "" => Ok(()),
-        _ => write!(f, "<p><i>{name}</i><{tag}>{}</{tag}></p>", escaped(text)),
-    };
     if decision != Decision::Allow {
-        fact("why", &record.reason, "span")?;
+        write_fact(f, "why", "span", &record.reason)?;
     }
-    fact("at stake", record.preview.as_deref().unwrap_or_default(), "span")?;
-    fact("outcome", &moment.outcome(), "span")?;
+    if let Some(preview) = &record.preview {
+        write_fact(f, "at stake", "span", preview)?;
+    }
+    write_fact(f, "outcome", "span", &moment.outcome())?;
     for crossing in &record.tripwires {
-        fact(
-            "tripwire",
-            &format!("{}: {}", crossing.category, crossing.subjects.join(", ")),
-            "span",
-        )?;
+        let text = format!("{}: {}", crossing.category, crossing.subjects.join(", "));
+        write_fact(f, "tripwire", "span", &text)?;
     }
-    fact("changed", &moment.changes().collect::<Vec<_>>().join("\n"), "samp")?;
-    fact("undo", &moment.undo().unwrap_or_default(), "code")?;
+    write_fact(f, "changed", "samp", &moment.changes().collect::<Vec<_>>().join("\n"))?;
+    if let Some(undo) = moment.undo() {
+        write_fact(f, "undo", "code", &undo)?;
+    }
     writeln!(f, "</div></li>")
 }
 
+/// Writes `text` in an element named `tag`, unless it is empty.
+fn write_fact(f: &mut Formatter<'_>, name: &str, tag: &str, text: &str) -> fmt::Result {
+    if text.is_empty() {
+        return Ok(());
+    }
+    write!(f, "<p><i>{name}</i><{tag}>{}</{tag}></p>", escape(text))
+}
+
 /// `text` as HTML text, with its line breaks and tabs kept.
-fn escaped(text: &str) -> impl Display {
-    fmt::from_fn(move |f| {
-        text.chars().try_for_each(|c| match c {
-            '&' | '<' | '>' | '"' | '\'' => write!(f, "&#{};", u32::from(c)),
-            '\n' | '\t' => f.write_char(c),
-            c => f.write_str(&printable(c.encode_utf8(&mut [0; 4]))),
-        })
-    })
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if matches!(c, '&' | '<' | '>' | '"' | '\'') {
+            escaped.push_str(&format!("&#{};", u32::from(c)));
+        } else if is_deceptive(c) && !matches!(c, '\n' | '\t') {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }

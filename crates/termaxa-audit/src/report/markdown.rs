@@ -2,9 +2,12 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Moment, Report, Row};
+use super::{Moment, Report, Row, Section};
 use crate::text::shorten;
 use crate::{Decision, printable};
+
+/// The most bytes of one text that are shown.
+const TEXT_BYTES: usize = 600;
 
 impl Report {
     /// The report as Markdown, for a pull request or a ticket.
@@ -13,54 +16,78 @@ impl Report {
     }
 
     fn write_markdown(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        writeln!(
-            f,
-            "# Termaxa report\n\n{}\n",
-            code(&format!("{} · {}", self.title(), self.subtitle()))
-        )?;
+        let heading = format!("{} · {}", self.title(), self.subtitle());
+        writeln!(f, "# Termaxa report\n\n{}\n", code(&heading))?;
         for fault in &self.integrity.faults {
             writeln!(f, "> **The chain is broken:** {fault}.\n")?;
         }
         for section in self.sections() {
-            writeln!(f, "## {}\n", section.title)?;
-            for Row { label, count, note } in &section.rows {
-                let is_plain = label
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || b" ,-".contains(&byte));
-                let label = if section.quotes || !is_plain { code(label) } else { label.clone() };
-                let note = if note.is_empty() { String::new() } else { format!(" ({note})") };
-                writeln!(f, "- {label}: **{count}**{note}")?;
-            }
-            writeln!(f)?;
+            write_section(f, &section)?;
         }
-        let mut notable = self.timeline.iter().filter(|moment| moment.is_notable()).peekable();
-        if notable.peek().is_some() {
+        let notable: Vec<_> = self.timeline.iter().filter(|moment| moment.is_notable()).collect();
+        if !notable.is_empty() {
             writeln!(f, "## What was stopped, asked or changed\n")?;
         }
-        notable.try_for_each(|moment| write_moment(f, moment))
+        for moment in notable {
+            write_moment(f, moment)?;
+        }
+        Ok(())
     }
+}
+
+fn write_section(f: &mut Formatter<'_>, section: &Section) -> fmt::Result {
+    writeln!(f, "## {}\n", section.title)?;
+    for Row { label, count, note } in &section.rows {
+        if section.quotes || !is_free_of_markup(label) {
+            write!(f, "- {}: **{count}**", code(label))?;
+        } else {
+            write!(f, "- {label}: **{count}**")?;
+        }
+        if !note.is_empty() {
+            write!(f, " ({note})")?;
+        }
+        writeln!(f)?;
+    }
+    writeln!(f)
+}
+
+fn is_free_of_markup(text: &str) -> bool {
+    text.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, ' ' | ',' | '-'))
 }
 
 fn write_moment(f: &mut Formatter<'_>, moment: &Moment) -> fmt::Result {
     let record = &moment.record;
     writeln!(f, "- {} **{}** {}", record.at, record.decision, code(&record.command))?;
-    let crossings = record.tripwires.iter().map(|crossing| ("tripwire", crossing.category.clone()));
-    let why = if record.decision == Decision::Allow { "" } else { &record.reason };
-    let facts = [("why", why.to_owned()), ("outcome", moment.outcome())]
-        .into_iter()
-        .chain(crossings)
-        .chain(moment.changes().map(|change| ("change", change)))
-        .chain(moment.undo().map(|undo| ("undo", undo)));
-    facts
-        .filter(|(_, text)| !text.is_empty())
-        .try_for_each(|(name, text)| writeln!(f, "  - {name}: {}", code(&text)))
+    if record.decision != Decision::Allow {
+        write_fact(f, "why", &record.reason)?;
+    }
+    write_fact(f, "outcome", &moment.outcome())?;
+    for crossing in &record.tripwires {
+        write_fact(f, "tripwire", &crossing.category)?;
+    }
+    for change in moment.changes() {
+        write_fact(f, "change", &change)?;
+    }
+    if let Some(undo) = moment.undo() {
+        write_fact(f, "undo", &undo)?;
+    }
+    Ok(())
+}
+
+/// Writes `text` as an item under its moment, unless it is empty.
+fn write_fact(f: &mut Formatter<'_>, name: &str, text: &str) -> fmt::Result {
+    if text.is_empty() {
+        return Ok(());
+    }
+    writeln!(f, "  - {name}: {}", code(text))
 }
 
 /// A code span on one line, fenced by more backticks than the text has in a row.
 fn code(text: &str) -> String {
-    let text = printable(&shorten(text, 600)).into_owned();
+    let text = printable(&shorten(text, TEXT_BYTES)).into_owned();
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);
+    // A space keeps a backtick at either end of the text from joining the fence.
     let pad = if longest_run > 0 || text.is_empty() { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }

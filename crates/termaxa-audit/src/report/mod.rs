@@ -1,17 +1,22 @@
 //! What happened, in figures that all come from the record.
+//!
+//! `build` adds entries up into a [`Report`], and `sections` lays its figures out once for the
+//! terminal, `markdown` and `html`.
 
 mod build;
 mod html;
 mod markdown;
+mod moment;
 mod sections;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::Serialize;
 
+pub use moment::Moment;
 pub use sections::{Row, Section};
 
-use crate::{Change, Decision, Integrity, Record, Source, Tally, Timestamp};
+use crate::{Integrity, Source, Tally, Timestamp};
 
 /// Which part of the record a report covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -99,61 +104,8 @@ pub struct Observed {
     pub known_uninsured: u64,
     /// The ones whose consequences the gate could not read.
     pub unknown: u64,
-    /// The sum of the last two.
+    /// The known and uninsured, plus the unknown.
     pub ran_with_no_copy: u64,
     /// Commands that were denied even so.
     pub held: u64,
-}
-
-/// An entry of the record, joined with its post event.
-#[derive(Clone, Debug, Serialize)]
-#[non_exhaustive]
-pub struct Moment {
-    /// The entry, with the changes and the exit status that its post event found.
-    #[serde(flatten)]
-    pub record: Record,
-    /// Whether the command is known to have run.
-    pub ran: bool,
-}
-
-impl Moment {
-    /// The command that undoes it, if it was insured and was not stopped.
-    pub fn undo(&self) -> Option<String> {
-        let record = &self.record;
-        let was_stopped = record.approved == Some(false)
-            || (record.decision == Decision::Deny && record.enforced != Some(false));
-        let backup = record.backup.as_ref().filter(|_| !was_stopped)?;
-        Some(format!("termaxa rollback {backup}"))
-    }
-
-    /// Whether there is more to say than that it was allowed.
-    pub(crate) fn is_notable(&self) -> bool {
-        let record = &self.record;
-        let is_routine =
-            matches!(record.decision, Decision::Allow | Decision::Started | Decision::Ended);
-        !is_routine || !record.changes.is_empty() || !record.tripwires.is_empty()
-    }
-
-    /// What it changed, one line each.
-    pub fn changes(&self) -> impl Iterator<Item = String> {
-        let listed = self.record.changes.iter().map(|Change { how, what }| format!("{how} {what}"));
-        listed.chain(self.record.more_changes.map(|more| format!("and {more} more")))
-    }
-
-    /// What came of the verdict, in a few words. Empty if there is nothing to add.
-    pub fn outcome(&self) -> String {
-        let record = &self.record;
-        let answer = match (record.decision, record.approved) {
-            (Decision::Ask | Decision::Deny, _) if record.enforced == Some(false) => {
-                Some("not enforced")
-            }
-            (Decision::Ask, Some(true)) => Some("approved"),
-            (Decision::Ask, Some(false)) => Some("declined"),
-            (Decision::Ask, None) => Some("unanswered"),
-            _ => None,
-        };
-        let status = record.exit_code.filter(|&code| code != 0).map(|code| format!("exit {code}"));
-        let by = record.by.as_ref().map(|user| format!("by {user}"));
-        answer.map(String::from).into_iter().chain(status).chain(by).collect::<Vec<_>>().join(", ")
-    }
 }

@@ -29,46 +29,30 @@ pub struct Row {
     pub note: String,
 }
 
-fn row(label: &str, count: u64, note: impl Into<String>) -> Row {
-    Row { label: printable(label).into(), count, note: note.into() }
-}
+impl Row {
+    fn new(label: &str, count: u64) -> Self {
+        Self { label: printable(label).into(), count, note: String::new() }
+    }
 
-fn section(title: impl Into<String>, rows: impl IntoIterator<Item = Row>) -> Section {
-    Section { title: title.into(), rows: rows.into_iter().collect(), quotes: false }
-}
-
-fn counted<K: ToString>(counts: &BTreeMap<K, u64>) -> impl Iterator<Item = Row> {
-    counts.iter().map(|(label, count)| row(&label.to_string(), *count, ""))
-}
-
-fn ranking(title: &str, ranked: &[(String, u64)]) -> Section {
-    Section {
-        quotes: true,
-        ..section(title, ranked.iter().map(|(text, count)| row(text, *count, "")))
+    fn with_note(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
     }
 }
 
-fn commands(tally: &Tally) -> Row {
-    let Tally { allow, ask, deny, .. } = tally;
-    row("Commands", tally.commands(), format!("allow {allow} · ask {ask} · deny {deny}"))
-}
+impl Section {
+    fn new(title: impl Into<String>, rows: Vec<Row>) -> Self {
+        Self { title: title.into(), rows, quotes: false }
+    }
 
-fn observed(seen: &Observed) -> Section {
-    let Observed { would_ask, would_deny, .. } = seen;
-    let would = format!("enforcement would have asked {would_ask} and denied {would_deny}");
-    let rows = [
-        row("let through", would_ask + would_deny, would),
-        row("insured", seen.insured, "a copy was taken first"),
-        row("known, uninsured", seen.known_uninsured, "understood, but no copy was taken"),
-        row("consequence unknown", seen.unknown, "the gate could not read what they change"),
-        row("held by the floor", seen.held, "denied even in observe mode"),
-        row("ran with no copy", seen.ran_with_no_copy, ""),
-    ];
-    section("Observed, not enforced", rows)
-}
+    fn of_counts(title: &str, counts: &BTreeMap<impl ToString, u64>) -> Self {
+        let rows = counts.iter().map(|(label, count)| Row::new(&label.to_string(), *count));
+        Self::new(title, rows.collect())
+    }
 
-fn filled(sections: impl IntoIterator<Item = Section>) -> Vec<Section> {
-    sections.into_iter().filter(|section| !section.rows.is_empty()).collect()
+    fn of_ranking(title: &str, ranked: &[(String, u64)]) -> Self {
+        let rows = ranked.iter().map(|(text, count)| Row::new(text, *count));
+        Self { title: title.into(), rows: rows.collect(), quotes: true }
+    }
 }
 
 impl Report {
@@ -83,47 +67,40 @@ impl Report {
 
     /// When, and by which agents.
     pub fn subtitle(&self) -> String {
-        let period = self.period.map(|(first, last)| format!("{first} to {last}"));
-        let agents = self.agents.keys().map(|agent| printable(agent).into_owned());
-        period.into_iter().chain(agents).collect::<Vec<_>>().join(" · ")
+        let mut parts = Vec::new();
+        if let Some((first, last)) = self.period {
+            parts.push(format!("{first} to {last}"));
+        }
+        parts.extend(self.agents.keys().map(|agent| printable(agent).into_owned()));
+        parts.join(" · ")
     }
 
     /// The figures of `termaxa report`.
     pub fn sections(&self) -> Vec<Section> {
-        let trips = |tally: &Tally| row("breaker trips", tally.trips, "");
-        let recent = [
-            commands(&self.rollup),
-            row("Backups", self.rollup.backups, ""),
-            row("Breaker trips", self.rollup.trips, ""),
-        ];
-        let days = match self.days {
-            1 => "Today, all sessions".into(),
-            days => format!("Last {days} days, all sessions"),
-        };
-        let intents =
-            section("Destructive intents", counted(&self.intents).chain([trips(&self.totals)]));
-        filled(
-            [self.summary(), intents].into_iter().chain(self.observed.iter().map(observed)).chain(
-                [
-                    section("Tripwires crossed", counted(&self.tripwires)),
-                    section(days, recent),
-                    ranking("Most denied", &self.top_denied),
-                ],
-            ),
-        )
+        let mut intents = Section::of_counts("Destructive intents", &self.intents);
+        intents.rows.push(Row::new("breaker trips", self.totals.trips));
+
+        let mut sections = vec![self.summary(), intents];
+        if let Some(observed) = &self.observed {
+            sections.push(observed_section(observed));
+        }
+        sections.push(Section::of_counts("Tripwires crossed", &self.tripwires));
+        sections.push(self.rollup_section());
+        sections.push(Section::of_ranking("Most denied", &self.top_denied));
+        without_empty(sections)
     }
 
     /// The figures of `termaxa stats`.
     pub fn statistics(&self) -> Vec<Section> {
         let mut totals = self.summary();
-        totals.rows.push(row("Breaker trips", self.totals.trips, ""));
-        totals.rows.push(row("Sessions", self.sessions.len() as u64, ""));
-        filled([
+        totals.rows.push(Row::new("Breaker trips", self.totals.trips));
+        totals.rows.push(Row::new("Sessions", self.sessions.len() as u64));
+        without_empty(vec![
             totals,
-            section("Commands by agent", counted(&self.agents)),
-            section("Entries by source", counted(&self.sources)),
-            ranking("Most denied", &self.top_denied),
-            ranking("Most asked, by rule", &self.top_asked),
+            Section::of_counts("Commands by agent", &self.agents),
+            Section::of_counts("Entries by source", &self.sources),
+            Section::of_ranking("Most denied", &self.top_denied),
+            Section::of_ranking("Most asked, by rule", &self.top_asked),
         ])
     }
 
@@ -134,13 +111,53 @@ impl Report {
         if unenforced > 0 {
             answers += &format!(" · not enforced {unenforced}");
         }
-        let rows = [
-            commands(&self.totals),
-            row("Asks", self.totals.ask, answers),
-            row("Previews", self.previews, ""),
-            row("Backups", self.totals.backups, ""),
-            row("Restores", self.restores, ""),
+        let rows = vec![
+            commands_row(&self.totals),
+            Row::new("Asks", self.totals.ask).with_note(answers),
+            Row::new("Previews", self.previews),
+            Row::new("Backups", self.totals.backups),
+            Row::new("Restores", self.restores),
         ];
-        section("Summary", rows)
+        Section::new("Summary", rows)
     }
+
+    fn rollup_section(&self) -> Section {
+        let title = match self.days {
+            1 => "Today, all sessions".into(),
+            days => format!("Last {days} days, all sessions"),
+        };
+        let rows = vec![
+            commands_row(&self.rollup),
+            Row::new("Backups", self.rollup.backups),
+            Row::new("Breaker trips", self.rollup.trips),
+        ];
+        Section::new(title, rows)
+    }
+}
+
+fn commands_row(tally: &Tally) -> Row {
+    let Tally { allow, ask, deny, .. } = tally;
+    Row::new("Commands", tally.commands())
+        .with_note(format!("allow {allow} · ask {ask} · deny {deny}"))
+}
+
+fn observed_section(observed: &Observed) -> Section {
+    let Observed { would_ask, would_deny, .. } = observed;
+    let rows = vec![
+        Row::new("let through", would_ask + would_deny)
+            .with_note(format!("enforcement would have asked {would_ask} and denied {would_deny}")),
+        Row::new("insured", observed.insured).with_note("a copy was taken first"),
+        Row::new("known, uninsured", observed.known_uninsured)
+            .with_note("understood, but no copy was taken"),
+        Row::new("consequence unknown", observed.unknown)
+            .with_note("the gate could not read what they change"),
+        Row::new("held by the floor", observed.held).with_note("denied even in observe mode"),
+        Row::new("ran with no copy", observed.ran_with_no_copy),
+    ];
+    Section::new("Observed, not enforced", rows)
+}
+
+fn without_empty(mut sections: Vec<Section>) -> Vec<Section> {
+    sections.retain(|section| !section.rows.is_empty());
+    sections
 }

@@ -1,3 +1,5 @@
+//! Codes that allow a command once, and programs that ask once.
+
 use std::fs;
 
 use termaxa_audit::{Call, Error};
@@ -17,7 +19,8 @@ fn a_code_lets_one_exact_call_through_once() {
     assert!(!consume("4", "TOKEN=b rm x"));
     assert!(!approvals.consume(&Call::new("TOKEN=a rm x", "/elsewhere".as_ref())).unwrap());
     assert!(approvals.is_granted(&call("s", "5", "TOKEN=a rm x")).unwrap());
-    assert!(consume("6", "TOKEN=a rm x") && consume("6", "TOKEN=a rm x"), "one call, two configs");
+    assert!(consume("6", "TOKEN=a rm x"));
+    assert!(consume("6", "TOKEN=a rm x"), "the same call, through a second config");
     assert!(!consume("7", "TOKEN=a rm x"));
     assert!(matches!(approvals.approve(&code), Err(Error::UnknownCode(_))));
 }

@@ -1,3 +1,5 @@
+//! Counting attempts, tripping and releasing.
+
 use std::time::Duration;
 
 use termaxa_audit::Decision;
@@ -47,7 +49,8 @@ fn a_trip_holds_every_session_until_it_is_resumed() {
 #[test]
 fn resume_after_releases_a_trip_and_records_that() {
     let scratch = Scratch::new();
-    let (breaker, call) = (scratch.project.breaker(), call("s", "1", "rm -r a"));
+    let breaker = scratch.project.breaker();
+    let call = call("s", "1", "rm -r a");
     breaker.trip(DELETE, &call).unwrap();
     assert!(breaker.pressure(DELETE, &call, Some(Duration::from_secs(60))).unwrap().trip.is_some());
     assert!(breaker.trips(Some(Duration::ZERO)).unwrap().is_empty());

@@ -1,3 +1,5 @@
+//! The record under tampering, crashes and parallel writers.
+
 use std::fs;
 
 use termaxa_audit::{Attendance, Change, Decision, Fault, Presence, Record, Source, Timestamp};
@@ -34,15 +36,19 @@ fn faults_after(tamper: impl Fn(&mut Vec<String>)) -> Vec<Fault> {
     faults
 }
 
+fn without_hashes(line: &str) -> String {
+    let (fields, _) = line.split_once(",\"prev\"").unwrap();
+    format!("{fields}}}\n")
+}
+
 #[test]
 fn every_kind_of_tampering_is_named() {
-    let unsign = |line: &str| format!("{}}}\n", &line[..line.find(",\"prev\"").unwrap()]);
     assert_eq!(
         faults_after(|lines| lines[3] = lines[3].replace("step-3", "step-X")),
         [Fault::Edited(4)]
     );
     assert_eq!(faults_after(|lines| drop(lines.remove(3))), [Fault::Gap(4)]);
-    assert_eq!(faults_after(|lines| lines[7] = unsign(&lines[7])), [Fault::Unsigned(8)]);
+    assert_eq!(faults_after(|lines| lines[7] = without_hashes(&lines[7])), [Fault::Unsigned(8)]);
     assert_eq!(faults_after(|lines| lines.insert(2, "{}\n".into())), [Fault::Unsigned(3)]);
     assert_eq!(faults_after(|lines| lines[3] = "garbage\n".into()), [Fault::Gap(5)]);
     assert_eq!(faults_after(|lines| drop(lines.drain(..3))), [Fault::StartCut]);
@@ -76,7 +82,8 @@ fn a_writer_killed_at_any_byte_loses_only_its_own_line() {
         assert!(log.verify().unwrap().is_intact(), "cut at {end}");
         scratch.append(allowed("s", "after", "echo after"));
         assert!(log.verify().unwrap().is_intact(), "cut at {end}");
-        let survivors = 3 + usize::from(end >= whole.len() - 1);
+        // The dying writer's line survives if it lacks no more than its newline.
+        let survivors = if end >= whole.len() - 1 { 4 } else { 3 };
         assert_eq!(scratch.records().len(), survivors, "cut at {end}");
     }
 }
@@ -102,14 +109,15 @@ fn parallel_writers_keep_one_chain() {
 
 #[test]
 fn one_call_through_two_configs_is_recorded_once() {
-    for id in ["call", ""] {
+    // Some agents give their calls no id.
+    for (id, next_id) in [("call", "next"), ("", "")] {
         let scratch = Scratch::new();
         assert!(scratch.append(allowed("s", id, "ls")));
         assert!(scratch.append(allowed("other", id, "ls")));
         assert!(!scratch.append(allowed("s", id, "ls")));
         assert!(scratch.append(executed("s", id, "ls")));
         assert!(!scratch.append(executed("s", id, "ls")));
-        assert!(scratch.append(allowed("s", if id.is_empty() { "" } else { "next" }, "ls")));
+        assert!(scratch.append(allowed("s", next_id, "ls")));
     }
 }
 

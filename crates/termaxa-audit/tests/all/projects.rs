@@ -1,3 +1,5 @@
+//! Finding a project's state again, whatever has happened to its folder.
+
 use std::fs;
 use std::time::Duration;
 
@@ -13,7 +15,8 @@ impl Scratch {
     /// Puts a new folder where `app` was. It may well get the same inode.
     fn replace_app_with(&self, name: &str) {
         fs::remove_dir(self.path("app")).unwrap();
-        std::thread::sleep(Duration::from_millis(20)); // birth times move in ticks
+        // Birth times move in ticks, and the new folder's must differ.
+        std::thread::sleep(Duration::from_millis(20));
         fs::create_dir(self.path(name)).unwrap();
     }
 }
@@ -68,7 +71,8 @@ fn racing_first_calls_agree_on_one_state() {
     let scratch = Scratch::new();
     fs::create_dir(scratch.path("new")).unwrap();
     let ids = std::thread::scope(|scope| {
-        [(); 8].map(|()| scope.spawn(|| scratch.id_of("new"))).map(|open| open.join().unwrap())
+        let racers: [_; 8] = std::array::from_fn(|_| scope.spawn(|| scratch.id_of("new")));
+        racers.map(|racer| racer.join().unwrap())
     });
     assert!(ids.iter().all(|id| *id == ids[0]));
 }

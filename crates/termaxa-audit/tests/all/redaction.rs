@@ -1,3 +1,5 @@
+//! What is masked. The cases are in `fixtures/redaction.txt`.
+
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -7,13 +9,22 @@ use termaxa_audit::{Change, Crossing, printable, redact};
 
 use crate::{Scratch, allowed, fixture};
 
+/// A case has its secrets between `«` and `»`.
+fn with_marked_spans_masked(case: &str) -> String {
+    let mut masked = String::new();
+    for (index, part) in case.split(['«', '»']).enumerate() {
+        let is_marked = index % 2 == 1;
+        masked += if is_marked { "[redacted]" } else { part };
+    }
+    masked
+}
+
 #[test]
 fn exactly_the_marked_spans_are_masked() {
     let cases = fs::read_to_string(fixture("redaction.txt")).unwrap().replace('\r', "");
     let mut wrong = Vec::new();
     for case in cases.split("\n\n").filter(|case| !case.starts_with('#')) {
-        let masked = |(index, part)| if index % 2 == 0 { part } else { "[redacted]" };
-        let expected: String = case.split(['«', '»']).enumerate().map(masked).collect();
+        let expected = with_marked_spans_masked(case);
         let found = redact(&case.replace(['«', '»'], ""));
         if found != expected {
             wrong.push(format!("expected {expected}\n   found {found}"));
@@ -37,7 +48,8 @@ fn a_commands_secret_is_masked_in_every_field() {
 
 #[test]
 fn control_characters_reach_neither_the_file_nor_the_screen() {
-    let (scratch, command) = (Scratch::new(), "a\x1b[2K\r\u{9b}\u{202e}\nb");
+    let scratch = Scratch::new();
+    let command = "a\x1b[2K\r\u{9b}\u{202e}\nb";
     scratch.append(allowed("s", "1", command));
     assert!(fs::read_to_string(scratch.project.log().file()).unwrap().is_ascii());
     assert_eq!(scratch.records()[0].command, command);
@@ -65,11 +77,19 @@ fn no_repetition_makes_it_quadratic() {
         "token=\\\"",
     ];
     for unit in units {
-        let (text, began) = (unit.repeat(300_000 / unit.len()), Instant::now());
+        let text = unit.repeat(300_000 / unit.len());
+        let began = Instant::now();
         redact(&text);
         assert!(began.elapsed() < Duration::from_secs(10), "{unit}");
     }
 }
+
+/// What the scanners look for, to be strung together at random.
+#[rustfmt::skip]
+const PIECES: &[&str] = &[
+    "token", "--password", "cookie", "Bearer", "=", ":", " ", "\n", "'", "\"", "\\", "$(", "é", "://", "@",
+    "/", "curl -u", "mysql -p", "echo ", "> .env", "<<", "E", "BEGIN PRIVATE KEY", "-----", "?key", ";",
+];
 
 proptest! {
     #![proptest_config(ProptestConfig {
@@ -80,10 +100,7 @@ proptest! {
     })]
 
     #[test]
-    fn it_never_panics(pieces in prop::collection::vec(prop::sample::select(vec![
-        "token", "--password", "cookie", "Bearer", "=", ":", " ", "\n", "'", "\"", "\\", "$(", "é", "://", "@",
-        "/", "curl -u", "mysql -p", "echo ", "> .env", "<<", "E", "BEGIN PRIVATE KEY", "-----", "?key", ";",
-    ]), 0..12)) {
+    fn it_never_panics(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..12)) {
         redact(&pieces.concat());
     }
 }

@@ -1,11 +1,12 @@
+//! Adding the record up, and showing it safely.
+
 use termaxa_audit::{Change, Coverage, Decision, Record, Report, Scope};
 
 use crate::{Scratch, allowed, executed};
 
-fn judged(id: &str, command: &str, decision: Decision, edit: impl Fn(&mut Record)) -> Record {
+fn judged(id: &str, command: &str, decision: Decision) -> Record {
     let mut record = allowed("s", id, command);
     record.decision = decision;
-    edit(&mut record);
     record
 }
 
@@ -17,8 +18,10 @@ fn report(scratch: &Scratch, scope: Scope<'_>) -> Report {
 fn a_post_event_settles_its_ask_and_says_what_changed() {
     let scratch = Scratch::new();
     scratch.append(allowed("earlier", "0", "ls"));
-    scratch.append(judged("1", "rm a", Decision::Ask, |ask| ask.backup = Some("b-1".into())));
-    scratch.append(judged("2", "rm a", Decision::Ask, |_| ()));
+    let mut insured = judged("1", "rm a", Decision::Ask);
+    insured.backup = Some("b-1".into());
+    scratch.append(insured);
+    scratch.append(judged("2", "rm a", Decision::Ask));
     let mut post = executed("s", "1", "rm a");
     post.changes.push(Change::new("deleted", "a"));
     scratch.append(post);
@@ -43,11 +46,11 @@ fn observe_mode_counts_what_ran_with_no_copy() {
         (Decision::Deny, Coverage::Floor),
     ];
     for (decision, coverage) in cases {
-        scratch.append(judged(coverage.name(), "x", decision, |record| {
-            record.mode = Some("observe".into());
-            (record.coverage, record.enforced) =
-                (Some(coverage), Some(coverage == Coverage::Floor));
-        }));
+        let mut record = judged(&coverage.to_string(), "x", decision);
+        record.mode = Some("observe".into());
+        record.coverage = Some(coverage);
+        record.enforced = Some(coverage == Coverage::Floor);
+        scratch.append(record);
     }
     let seen = report(&scratch, Scope::Latest).observed.unwrap();
     assert_eq!((seen.would_ask, seen.would_deny, seen.held), (2, 1, 1));
@@ -57,7 +60,7 @@ fn observe_mode_counts_what_ran_with_no_copy() {
 #[test]
 fn commands_stay_text() {
     let scratch = Scratch::new();
-    scratch.append(judged("1", "``x`` <img src=x>\n# [a](b)", Decision::Deny, |_| ()));
+    scratch.append(judged("1", "``x`` <img src=x>\n# [a](b)", Decision::Deny));
     let report = report(&scratch, Scope::Latest);
     assert!(!report.html().to_string().contains("<img"));
     let markdown = report.markdown().to_string();

@@ -1,4 +1,7 @@
 //! How a record becomes a signed line, and back.
+//!
+//! A line is the record's JSON, and ends with `"prev":"…","hash":"…"}`. The hash is that of the same
+//! line without its `hash` field. It is of bytes, so checking the chain parses no JSON.
 
 use std::io;
 
@@ -7,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Record;
 use crate::disk::VERSION;
+use crate::text::is_deceptive;
 
 const HASH_KEY: &[u8] = b",\"hash\":\"";
 const PREV_KEY: &[u8] = b",\"prev\":\"";
@@ -35,24 +39,26 @@ pub(super) struct Link {
     pub(super) prev: Option<Hash>,
     pub(super) hash: Hash,
     /// Whether `hash` is really that of the line.
-    pub(super) holds: bool,
+    pub(super) is_genuine: bool,
 }
 
 impl Link {
-    /// Reads the end of the line, and parses no JSON: the hash is of bytes.
+    /// `None` if the line does not end with a hash.
     pub(super) fn of(line: &[u8]) -> Option<Self> {
         let (body, hash) = split_hash(line.strip_suffix(b"}")?, HASH_KEY)?;
-        let holds = blake3::Hasher::new().update(body).update(b"}").finalize() == hash;
-        Some(Self { prev: split_hash(body, PREV_KEY).map(|(_, prev)| prev), hash, holds })
+        let actual_hash = blake3::Hasher::new().update(body).update(b"}").finalize();
+        let prev = split_hash(body, PREV_KEY).map(|(_, prev)| prev);
+        Some(Self { prev, hash, is_genuine: hash == actual_hash })
     }
 }
 
+/// Takes a last field with this `key` and a hash for its value off the end of `text`.
 fn split_hash<'a>(text: &'a [u8], key: &[u8]) -> Option<(&'a [u8], Hash)> {
     let (rest, hex) = text.strip_suffix(b"\"")?.split_last_chunk::<HEX_LENGTH>()?;
     Some((rest.strip_suffix(key)?, Hash::from_hex(hex).ok()?))
 }
 
-/// The line for `record`, with its newline, and its hash: that of the line without the `hash` field.
+/// The line for `record`, with its newline, and its hash.
 pub(super) fn sign(record: &Record, prev: Option<&str>) -> io::Result<(Vec<u8>, Hash)> {
     #[derive(Serialize)]
     struct Unsigned<'a> {
@@ -68,6 +74,7 @@ pub(super) fn sign(record: &Record, prev: Option<&str>) -> io::Result<(Vec<u8>, 
         serde_json::to_string(&Unsigned { v: VERSION, ts: record.at.to_string(), record, prev })?;
     let mut line = escape_controls(json).into_bytes();
     let hash = blake3::hash(&line);
+    // The hash goes in before the closing brace.
     line.pop();
     line.extend([HASH_KEY, hash.to_hex().as_bytes(), b"\"}\n"].concat());
     Ok((line, hash))
@@ -75,21 +82,26 @@ pub(super) fn sign(record: &Record, prev: Option<&str>) -> io::Result<(Vec<u8>, 
 
 /// JSON lets some control characters through that a terminal obeys, and people `cat` the record.
 fn escape_controls(json: String) -> String {
-    if !json.contains(crate::text::deceives) {
+    if !json.contains(is_deceptive) {
         return json;
     }
-    let escaped = |c: char| {
-        if crate::text::deceives(c) { format!("\\u{:04x}", u32::from(c)) } else { c.into() }
-    };
-    json.chars().map(escaped).collect()
+    let mut escaped = String::new();
+    for c in json.chars() {
+        if is_deceptive(c) {
+            escaped.push_str(&format!("\\u{:04x}", u32::from(c)));
+        } else {
+            escaped.push(c);
+        }
+    }
+    escaped
 }
 
-/// The format version that a line claims, or `None` if it is not a JSON object.
-pub(super) fn version(line: &[u8]) -> Option<u32> {
+/// Whether a line was written to its end, as opposed to being torn by a crash.
+pub(super) fn is_whole(line: &[u8]) -> bool {
     #[derive(Deserialize)]
-    struct Versioned {
-        #[serde(default)]
-        v: u32,
+    struct AnyLine {
+        #[serde(default, rename = "v")]
+        _version: u32,
     }
-    serde_json::from_slice(line).ok().map(|Versioned { v }| v)
+    serde_json::from_slice::<AnyLine>(line).is_ok()
 }

@@ -1,0 +1,95 @@
+//! One item of a report's timeline.
+
+use serde::Serialize;
+
+use crate::{Change, Decision, Record};
+
+/// An entry of the record, joined with its post event.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Moment {
+    /// The entry, with the changes and the exit status that its post event found.
+    #[serde(flatten)]
+    pub record: Record,
+    /// Whether the command is known to have run.
+    pub ran: bool,
+}
+
+impl Moment {
+    /// The command that undoes it, if it was insured and was not stopped.
+    pub fn undo(&self) -> Option<String> {
+        let record = &self.record;
+        let was_declined = record.approved == Some(false);
+        let was_denied = record.decision == Decision::Deny && !record.is_unenforced();
+        if was_declined || was_denied {
+            return None;
+        }
+        record.backup.as_ref().map(|backup| format!("termaxa rollback {backup}"))
+    }
+
+    /// What it changed, one line each.
+    pub fn changes(&self) -> impl Iterator<Item = String> {
+        let listed = self.record.changes.iter().map(|Change { how, what }| format!("{how} {what}"));
+        listed.chain(self.record.more_changes.map(|more| format!("and {more} more")))
+    }
+
+    /// What came of the verdict, in a few words. Empty if there is nothing to add.
+    pub fn outcome(&self) -> String {
+        let mut parts = Vec::new();
+        if let Some(answer) = self.answer() {
+            parts.push(answer.to_owned());
+        }
+        if let Some(code) = self.record.exit_code
+            && code != 0
+        {
+            parts.push(format!("exit {code}"));
+        }
+        if let Some(user) = &self.record.by {
+            parts.push(format!("by {user}"));
+        }
+        parts.join(", ")
+    }
+
+    fn answer(&self) -> Option<&'static str> {
+        let record = &self.record;
+        match (record.decision, record.approved) {
+            (Decision::Ask | Decision::Deny, _) if record.is_unenforced() => Some("not enforced"),
+            (Decision::Ask, Some(true)) => Some("approved"),
+            (Decision::Ask, Some(false)) => Some("declined"),
+            (Decision::Ask, None) => Some("unanswered"),
+            _ => None,
+        }
+    }
+
+    /// Whether there is more to say than that it was allowed.
+    pub(super) fn is_notable(&self) -> bool {
+        let record = &self.record;
+        let is_routine =
+            matches!(record.decision, Decision::Allow | Decision::Started | Decision::Ended);
+        !is_routine || !record.changes.is_empty() || !record.tripwires.is_empty()
+    }
+
+    /// Whether `post` is the event that came after this call.
+    pub(super) fn is_ended_by(&self, post: &Record) -> bool {
+        let before = &self.record;
+        if !before.is_verdict() || before.session != post.session {
+            return false;
+        }
+        match (&before.call_id, &post.call_id) {
+            (Some(ours), Some(theirs)) if ours != theirs => false,
+            // The id is enough for a first post event, since the agent may have rewritten the command.
+            (Some(_), Some(_)) if !self.ran => true,
+            _ => before.command == post.command,
+        }
+    }
+
+    /// Takes in what the event after the call found.
+    pub(super) fn join(&mut self, post: Record) {
+        self.ran = true;
+        let record = &mut self.record;
+        record.exit_code = post.exit_code.or(record.exit_code);
+        record.backup = record.backup.take().or(post.backup);
+        record.more_changes = post.more_changes.or(record.more_changes);
+        record.changes.extend(post.changes);
+    }
+}
