@@ -1,6 +1,7 @@
 //! `cargo xtask bridges`: runs `tsc --noEmit` on a copy, to keep `node_modules` out of the crate.
 
 use std::fs;
+use std::path::Path;
 use std::process::Command;
 
 use crate::{Result, execute, root, target};
@@ -12,11 +13,12 @@ pub(crate) fn run() -> Result {
         let file = file?;
         fs::copy(file.path(), copy.join(file.file_name()))?;
     }
-    let install = ["install", "--ignore-scripts", "--no-audit", "--no-fund"];
-    execute(Command::new("npm").args(install).current_dir(&copy))?;
-    execute(
-        Command::new("npm").args(["exec", "--no", "--", "tsc", "--noEmit"]).current_dir(&copy),
-    )?;
+    npm(&copy, &["install", "--ignore-scripts", "--no-audit", "--no-fund"])?;
+    npm(&copy, &["exec", "--no", "--", "tsc", "--noEmit"])?;
     println!("The bridges type-check.");
     Ok(())
+}
+
+fn npm(folder: &Path, arguments: &[&str]) -> Result {
+    execute(Command::new("npm").args(arguments).current_dir(folder))
 }

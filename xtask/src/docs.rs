@@ -6,7 +6,7 @@ use std::process::Command;
 
 use termaxa_policy::Preset;
 
-use crate::{Result, cargo, execute, root, target};
+use crate::{Result, cargo, execute, root, target, write_file};
 
 const NOTICE: &str = "<!-- Written by `cargo xtask docs`. -->";
 const LINE_WIDTH: usize = 110;
@@ -19,21 +19,19 @@ pub(crate) struct Options {
 }
 
 pub(crate) fn run(options: &Options) -> Result {
-    // With the whole workspace's features, so that nothing which the tests built is built again.
+    // Building only the binary would choose other features than the tests do, and so would build
+    // the dependencies a second time.
     execute(cargo().args(["build", "--quiet", "--workspace", "--all-targets"]))?;
     let binary = target().join("debug/termaxa");
+    let commands = format!("{NOTICE}\n# Commands\n{}", reference(&binary, &[])?);
     let mut files = vec![
-        (
-            "docs/commands.md".to_owned(),
-            format!("{NOTICE}\n# Commands\n{}", reference(&binary, &[])?),
-        ),
+        ("docs/commands.md".to_owned(), commands),
         ("docs/programs.md".to_owned(), programs()),
         ("examples/presets/policy.schema.json".to_owned(), termaxa_policy::schema()),
     ];
-    let presets = Preset::ALL.iter();
-    files.extend(presets.map(|preset| {
-        (format!("examples/presets/{}.yaml", preset.name()), preset.text().to_owned())
-    }));
+    for preset in Preset::ALL {
+        files.push((format!("examples/presets/{}.yaml", preset.name()), preset.text().to_owned()));
+    }
 
     for (name, text) in files {
         let path = root().join(&name);
@@ -43,8 +41,7 @@ pub(crate) fn run(options: &Options) -> Result {
         if options.check {
             return Err(format!("{name} is out of date. Run `cargo xtask docs`.").into());
         }
-        fs::create_dir_all(path.parent().unwrap_or(root()))?;
-        fs::write(path, text)?;
+        write_file(&path, &text)?;
         println!("Wrote {name}.");
     }
     Ok(())
@@ -52,25 +49,25 @@ pub(crate) fn run(options: &Options) -> Result {
 
 /// The help of one command, then that of each of its subcommands.
 fn reference(binary: &Path, words: &[&str]) -> Result<String> {
-    let help = Command::new(binary).args(words).arg("--help").env("NO_COLOR", "1").output()?;
-    let help: Vec<_> = str::from_utf8(&help.stdout)?.lines().map(str::trim_end).collect();
+    let output = Command::new(binary).args(words).arg("--help").env("NO_COLOR", "1").output()?;
+    let help: Vec<_> = str::from_utf8(&output.stdout)?.lines().map(str::trim_end).collect();
     let level = if words.len() > 1 { "###" } else { "##" };
-    let mut page = format!(
-        "\n{level} {}\n\n```text\n{}\n```\n",
-        [&["termaxa"], words].concat().join(" "),
-        help.join("\n")
-    );
-    let listed = help
-        .iter()
-        .skip_while(|line| **line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    for name in
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help")
-    {
+    let title = [&["termaxa"], words].concat().join(" ");
+    let mut page = format!("\n{level} {title}\n\n```text\n{}\n```\n", help.join("\n"));
+    for name in subcommands(&help) {
         page += &reference(binary, &[words, &[name]].concat())?;
     }
     Ok(page)
+}
+
+/// The names that a help text lists under `Commands:`, apart from `help` itself.
+fn subcommands<'a>(help: &[&'a str]) -> Vec<&'a str> {
+    let from_heading = help.iter().skip_while(|line| **line != "Commands:");
+    let listed = from_heading.skip(1).take_while(|line| !line.is_empty());
+    listed
+        .filter_map(|line| line.split_whitespace().next())
+        .filter(|name| *name != "help")
+        .collect()
 }
 
 fn programs() -> String {

@@ -1,4 +1,7 @@
-//! Development tasks for this repository.
+//! Development tasks for this repository, run as `cargo xtask TASK`.
+//!
+//! They are Rust and not shell scripts, so that they can use the crates themselves and need nothing
+//! but the toolchain to start. Each task is one module, with a function `run`.
 
 #![allow(clippy::print_stdout, clippy::print_stderr, reason = "it is a command-line tool")]
 
@@ -11,6 +14,7 @@ mod live;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
+use std::{env, fs, io};
 
 use clap::Parser;
 
@@ -35,7 +39,7 @@ enum Task {
 }
 
 fn main() -> ExitCode {
-    let done = match Task::parse() {
+    let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Bridges => bridges::run(),
         Task::Docs(options) => docs::run(&options),
@@ -43,8 +47,11 @@ fn main() -> ExitCode {
         Task::Layers => layers::run(),
         Task::Live(options) => live::run(&options),
     };
-    done.inspect_err(|error| eprintln!("error: {error}"))
-        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    if let Err(error) = result {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
 }
 
 /// The top of the repository.
@@ -55,12 +62,12 @@ fn root() -> &'static Path {
 
 /// Cargo's output folder.
 fn target() -> PathBuf {
-    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
+    root().join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
 /// The cargo that is running this task, at the top of the repository.
 fn cargo() -> Command {
-    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
     cargo.current_dir(root());
     cargo
 }
@@ -69,5 +76,16 @@ fn cargo() -> Command {
 fn execute(command: &mut Command) -> Result {
     let program = command.get_program().display().to_string();
     let status = command.status().map_err(|error| format!("cannot start `{program}`: {error}"))?;
-    if status.success() { Ok(()) } else { Err(format!("`{program}` ended with {status}").into()) }
+    if !status.success() {
+        return Err(format!("`{program}` ended with {status}").into());
+    }
+    Ok(())
+}
+
+/// Writes a file, with the folders that it needs.
+fn write_file(path: &Path, text: &str) -> io::Result<()> {
+    if let Some(folder) = path.parent() {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(path, text)
 }

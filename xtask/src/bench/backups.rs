@@ -7,9 +7,10 @@ use std::time::Duration;
 use termaxa_audit::{Decision, Record};
 
 use super::Bench;
-use super::measure::Target::{self, AtMost};
-use super::measure::{grouped, medians, peak, time_ratio};
+use super::measure::medians;
 use super::scratch::Project;
+use super::table::Target::{self, AtMost};
+use super::table::{grouped, print_peak, print_time_ratio};
 use crate::Result;
 
 const FILES: usize = 20_000;
@@ -20,7 +21,7 @@ const SCRIPT: &str = "python3 src/main.py";
 pub(super) fn checkpoints(bench: &Bench) -> Result {
     for files in bench.sizes(FILES, 10 * FILES) {
         let project = bench.project()?;
-        plant(&project, files)?;
+        write_sources(&project, files)?;
         // Git and the gate both read a file again if it is as new as their last look.
         std::thread::sleep(Duration::from_millis(1100));
         project.commit()?;
@@ -29,74 +30,82 @@ pub(super) fn checkpoints(bench: &Bench) -> Result {
             project.before(SCRIPT).succeed()?;
             project.after(SCRIPT).succeed()?;
         }
-        project.settle()?;
+        project.flush_to_disk()?;
 
         let mut edited = File::options().append(true).open(project.path.join("data/0/0.rs"))?;
         let [before, after, status] = medians(21, || {
             edited.write_all(b"// edited\n")?;
             let before = project.before(SCRIPT).time()?;
-            project.expect(Decision::Allow, is_insured)?;
+            project.expect_with(Decision::Allow, is_insured)?;
             let after = project.after(SCRIPT).time()?;
             Ok([before, after, project.job("git", &["status", "--porcelain"]).time()?])
         })?;
         let what = format!("Checkpoint of {} files after one edit / `git status`", grouped(files));
-        time_ratio(&what, [before, status], AtMost(1.3));
-        time_ratio("Its post event / `git status`", [after, status], Target::None);
+        print_time_ratio(&what, [before, status], AtMost(1.3));
+        print_time_ratio("Its post event / `git status`", [after, status], Target::None);
     }
     Ok(())
 }
 
 pub(super) fn first_backups(bench: &Bench) -> Result {
-    // Kept to the end, because a file system is slow to create files where some were just deleted.
+    // These are kept to the end, because a file system is slow to create files where some were just deleted.
     let mut projects = Vec::new();
     let times = medians(3, || {
         let project = bench.project()?;
-        plant(&project, FILES)?;
-        project.settle()?;
+        write_sources(&project, FILES)?;
+        project.flush_to_disk()?;
         let backup = project.before("rm -r data").time()?;
-        project.expect(Decision::Ask, is_insured)?;
+        project.expect_with(Decision::Ask, is_insured)?;
         let copy = project.job("cp", &["-a", "data", "../copy"]).time()?;
         projects.push(project);
         Ok([backup, copy])
     })?;
-    time_ratio(&format!("First backup of {} files / `cp -a`", grouped(FILES)), times, AtMost(0.7));
+    print_time_ratio(
+        &format!("First backup of {} files / `cp -a`", grouped(FILES)),
+        times,
+        AtMost(0.7),
+    );
 
     for megabytes in bench.sizes(200, 2_000) {
         let project = bench.project()?;
         let mut noise = blake3::Hasher::new().finalize_xof().take(megabytes as u64 * 1_000_000);
         io::copy(&mut noise, &mut File::create(project.path.join("video.bin"))?)?;
         let profile = project.before("rm video.bin").profile()?;
-        project.expect(Decision::Ask, is_insured)?;
-        peak(
-            &format!("Peak memory to back up a file of {} MB", grouped(megabytes)),
-            profile,
-            100.0,
-        );
+        project.expect_with(Decision::Ask, is_insured)?;
+        let what = format!("Peak memory to back up a file of {} MB", grouped(megabytes));
+        print_peak(&what, profile, AtMost(100.0));
     }
     Ok(())
 }
 
-/// Whatever a backup leaves out is named among the signals.
+/// Whether a backup was taken, and left nothing out. Any gap is named among the signals.
 fn is_insured(record: &Record) -> bool {
-    let is_gap =
-        |signal: &String| signal.starts_with("NOT insured") || signal.starts_with("not in the");
-    record.backup.is_some() && !record.signals.iter().any(is_gap)
+    let has_gap = record
+        .signals
+        .iter()
+        .any(|signal| signal.starts_with("NOT insured") || signal.starts_with("not in the"));
+    record.backup.is_some() && !has_gap
 }
 
 /// Fills `data` with source-like files of about 4 kB, no two alike.
-fn plant(project: &Project, files: usize) -> Result {
-    let scatter = |number: usize| (number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40;
+fn write_sources(project: &Project, files: usize) -> Result {
     for file in 0..files {
         let folder = project.path.join(format!("data/{}", file / FILES_IN_A_FOLDER));
         if file % FILES_IN_A_FOLDER == 0 {
             fs::create_dir_all(&folder)?;
         }
-        let line = |line| {
+        let lines = 10 + scatter(file) as usize % 190;
+        let mut text = String::new();
+        for line in 0..lines {
             let value = scatter(file * 200 + line);
-            format!("    let value_{value:x} = compute({});\n", value % 65_521)
-        };
-        let text: String = (0..10 + scatter(file) as usize % 190).map(line).collect();
+            text += &format!("    let value_{value:x} = compute({});\n", value % 65_521);
+        }
         fs::write(folder.join(format!("{file}.rs")), text)?;
     }
     Ok(())
+}
+
+/// 24 bits that look random and are the same on every run, by Fibonacci hashing.
+fn scatter(number: usize) -> u64 {
+    (number as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40
 }

@@ -1,18 +1,19 @@
 //! Whether time and memory grow no faster than the input, up to near each limit.
 
 use serde_json::json;
-use termaxa_audit::{Decision, Record};
+use termaxa_audit::Decision;
 
 use super::Bench;
-use super::measure::Target::AtMost;
-use super::measure::{Job, grouped, medians, row};
+use super::measure::{Job, medians};
 use super::scratch::{Project, READ};
+use super::table::Target::AtMost;
+use super::table::{grouped, print_row};
 use crate::Result;
 
 /// Ten times the input, with room for caches and for tables that double.
 const LINEAR: f64 = 12.0;
 
-/// What is counted, how many make a large input, and the call for so many.
+/// What is counted, how many make the smaller input, and the call for so many.
 type Shape = (&'static str, usize, fn(&Project, usize) -> Result<Job>);
 
 const SHAPES: &[Shape] = &[
@@ -56,21 +57,24 @@ const SHAPES: &[Shape] = &[
 
 pub(super) fn run(bench: &Bench) -> Result {
     for &(what, count, call) in SHAPES {
-        let (large, small) = (bench.project()?, bench.project()?);
-        let calls = || Result::Ok([call(&large, 10 * count)?, call(&small, count)?]);
-        let [more, less] = medians(9, || {
-            let [more, less] = calls()?;
-            Ok([more.time()?, less.time()?])
+        let large = bench.project()?;
+        let small = bench.project()?;
+        let [large_time, small_time] = medians(9, || {
+            let large_call = call(&large, 10 * count)?;
+            let small_call = call(&small, count)?;
+            Ok([large_call.time()?, small_call.time()?])
         })?;
-        let is_read_whole = |record: &Record| !record.reason.contains("limit");
-        large.expect(Decision::Allow, is_read_whole)?;
+        // An input that was cut off at a limit would seem to scale well.
+        large.expect_with(Decision::Allow, |record| !record.reason.contains("limit"))?;
+        let large_memory = call(&large, 10 * count)?.profile()?.memory;
+        let small_memory = call(&small, count)?.profile()?.memory;
 
-        let [most, least] = calls().map(|calls: [Job; 2]| calls.map(Job::profile))?;
-        let (most, least) = (most?.1, least?.1);
         let what = format!("{} {what} / {}", grouped(10 * count), grouped(count));
-        let measured = format!("{more:.1?}, {most} / {less:.1?}, {least}");
-        let growth = more.div_duration_f64(less).max(most.0 as f64 / least.0 as f64);
-        row(&what, &measured, growth, "×", AtMost(LINEAR));
+        let measured =
+            format!("{large_time:.1?}, {large_memory} / {small_time:.1?}, {small_memory}");
+        let time_growth = large_time.div_duration_f64(small_time);
+        let memory_growth = large_memory.ratio_to(small_memory);
+        print_row(&what, &measured, time_growth.max(memory_growth), "×", AtMost(LINEAR));
     }
     Ok(())
 }

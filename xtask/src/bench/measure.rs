@@ -1,4 +1,4 @@
-//! Timing a process, and printing a row of the table.
+//! Measuring a process.
 
 use std::fmt;
 use std::io::Write;
@@ -13,16 +13,25 @@ pub(super) struct Job {
     pub(super) stdin: String,
 }
 
+/// What one run of a process cost.
+#[derive(Clone, Copy)]
+pub(super) struct Profile {
+    pub(super) time: Duration,
+    /// The most that it had resident.
+    pub(super) memory: Bytes,
+}
+
 impl Job {
     /// From its start to its exit, whatever its status.
     pub(super) fn time(self) -> Result<Duration> {
-        Ok(self.run()?.0)
+        let (time, _) = self.run()?;
+        Ok(time)
     }
 
     /// Its stdout. It must end with status 0.
     pub(super) fn succeed(self) -> Result<String> {
         let name = format!("{:?}", self.command.get_program());
-        let Output { status, stdout, stderr } = self.run()?.1;
+        let (_, Output { status, stdout, stderr }) = self.run()?;
         if !status.success() {
             let said = String::from_utf8_lossy(&stderr);
             return Err(format!("{name} ended with {status}: {}", said.trim_end()).into());
@@ -30,23 +39,26 @@ impl Job {
         Ok(String::from_utf8(stdout)?)
     }
 
-    /// Its time, and the most memory that it had resident, by GNU time.
-    pub(super) fn profile(self) -> Result<(Duration, Bytes)> {
+    /// Runs it under GNU time, which prints the peak memory in KiB as the last line of stderr.
+    pub(super) fn profile(self) -> Result<Profile> {
         let (time, output) = self.under("time", &["--format", "\\n%M"]).run()?;
-        let last_line =
-            String::from_utf8_lossy(&output.stderr).lines().last().map(str::parse::<u64>);
-        let kibibytes =
-            last_line.and_then(|number| number.ok()).ok_or("memory is measured with GNU time")?;
-        Ok((time, Bytes(kibibytes << 10)))
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let Ok(kibibytes) = stderr.lines().last().unwrap_or_default().parse::<u64>() else {
+            return Err("memory is measured with GNU time".into());
+        };
+        Ok(Profile { time, memory: Bytes(kibibytes * 1024) })
     }
 
     /// The same process, started by another program.
     fn under(self, program: &str, arguments: &[&str]) -> Self {
         let mut command = Command::new(program);
         command.args(arguments).arg(self.command.get_program()).args(self.command.get_args());
-        command
-            .env_clear()
-            .envs(self.command.get_envs().filter_map(|(key, value)| Some((key, value?))));
+        command.env_clear();
+        for (key, value) in self.command.get_envs() {
+            if let Some(value) = value {
+                command.env(key, value);
+            }
+        }
         if let Some(directory) = self.command.get_current_dir() {
             command.current_dir(directory);
         }
@@ -59,8 +71,10 @@ impl Job {
         let mut child = self.command.spawn().map_err(|error| {
             format!("cannot start `{}`: {error}", self.command.get_program().display())
         })?;
-        // A program need not read its input.
-        _ = child.stdin.take().map(|mut stdin| stdin.write_all(self.stdin.as_bytes()));
+        if let Some(mut stdin) = child.stdin.take() {
+            // This fails for a program that does not read its input, which is no fault.
+            _ = stdin.write_all(self.stdin.as_bytes());
+        }
         let output = child.wait_with_output()?;
         Ok((started.elapsed(), output))
     }
@@ -71,64 +85,34 @@ pub(super) fn medians<const N: usize>(
     rounds: usize,
     mut round: impl FnMut() -> Result<[Duration; N]>,
 ) -> Result<[Duration; N]> {
-    let mut times = (0..rounds).map(|_| round()).collect::<Result<Vec<_>>>()?;
-    Ok(std::array::from_fn(|column| {
-        times.select_nth_unstable_by_key(rounds / 2, |row| row[column]).1[column]
-    }))
+    let mut times = Vec::new();
+    for _ in 0..rounds {
+        times.push(round()?);
+    }
+    let mut medians = [Duration::ZERO; N];
+    for (column, median) in medians.iter_mut().enumerate() {
+        times.sort_by_key(|row| row[column]);
+        *median = times[rounds / 2][column];
+    }
+    Ok(medians)
 }
 
 /// An amount of memory or disk.
 #[derive(Clone, Copy)]
 pub(super) struct Bytes(pub(super) u64);
 
-impl fmt::Display for Bytes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:.1} MB", self.0 as f64 / 1e6)
+impl Bytes {
+    pub(super) fn megabytes(self) -> f64 {
+        self.0 as f64 / 1e6
+    }
+
+    pub(super) fn ratio_to(self, baseline: Self) -> f64 {
+        self.0 as f64 / baseline.0 as f64
     }
 }
 
-/// What a figure should be.
-#[derive(Clone, Copy)]
-pub(super) enum Target {
-    /// It is only reported.
-    None,
-    AtMost(f64),
-    AtLeast(f64),
-}
-
-pub(super) fn heading() {
-    println!("| Row | Measured | Figure | Target |\n|---|---|---|---|");
-}
-
-pub(super) fn time_ratio(what: &str, [ours, baseline]: [Duration; 2], target: Target) {
-    let measured = format!("{ours:.2?} / {baseline:.2?}");
-    row(what, &measured, ours.div_duration_f64(baseline), "×", target);
-}
-
-pub(super) fn memory_ratio(what: &str, [ours, baseline]: [Bytes; 2], target: Target) {
-    row(what, &format!("{ours} / {baseline}"), ours.0 as f64 / baseline.0 as f64, "×", target);
-}
-
-pub(super) fn peak(what: &str, (time, memory): (Duration, Bytes), megabytes: f64) {
-    row(what, &format!("in {time:.1?}"), memory.0 as f64 / 1e6, " MB", Target::AtMost(megabytes));
-}
-
-pub(super) fn row(what: &str, measured: &str, figure: f64, unit: &str, target: Target) {
-    let (target, is_met) = match target {
-        Target::None => (String::new(), true),
-        Target::AtMost(most) => (format!("≤ {most}{unit}"), figure <= most),
-        Target::AtLeast(least) => (format!("≥ {least}{unit}"), figure >= least),
-    };
-    let decimals = if figure < 100.0 { 2 } else { 0 };
-    let verdict = if is_met { "" } else { ", **missed**" };
-    println!("| {what} | {measured} | {figure:.decimals$}{unit} | {target}{verdict} |");
-}
-
-/// A count, with its thousands set apart.
-pub(super) fn grouped(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", grouped(count / 1000), count % 1000)
+impl fmt::Display for Bytes {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:.1} MB", self.megabytes())
     }
 }

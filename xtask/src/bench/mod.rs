@@ -10,6 +10,7 @@ mod measure;
 mod record;
 mod replay;
 mod scratch;
+mod table;
 
 use std::env;
 use std::path::{self, PathBuf};
@@ -69,10 +70,14 @@ pub(crate) fn run(options: &Options) -> Result {
         let again = ["run", "--quiet", "--release", "--package", "xtask", "--"];
         return execute(cargo().args(again).args(env::args_os().skip(1)));
     }
-    let termaxa = options.termaxa.as_ref().map_or_else(build, |file| Ok(path::absolute(file)?))?;
+    let termaxa = match &options.termaxa {
+        Some(file) => path::absolute(file)?,
+        None => build()?,
+    };
     let bench = Bench { termaxa, quick: options.quick };
-    measure::heading();
-    for row in if options.rows.is_empty() { Row::value_variants() } else { &options.rows } {
+    let rows = if options.rows.is_empty() { Row::value_variants() } else { &options.rows };
+    table::print_heading();
+    for row in rows {
         match (row, &options.peer) {
             (Row::Read, _) => hook::read(&bench)?,
             (Row::Peer, Some(peer)) => hook::peer(&bench, peer, options.peer_init.as_deref())?,
@@ -103,7 +108,7 @@ impl Bench {
     }
 
     /// The usual size, and unless this is a quick run the very large one.
-    fn sizes<T>(&self, usual: T, very_large: T) -> impl Iterator<Item = T> + use<T> {
-        std::iter::once(usual).chain((!self.quick).then_some(very_large))
+    fn sizes<T>(&self, usual: T, very_large: T) -> Vec<T> {
+        if self.quick { vec![usual] } else { vec![usual, very_large] }
     }
 }

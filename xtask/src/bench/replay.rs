@@ -7,42 +7,52 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::Bench;
-use super::measure::Target::{AtLeast, AtMost};
-use super::measure::{grouped, memory_ratio, row};
+use super::measure::Profile;
+use super::table::Target::{AtLeast, AtMost};
+use super::table::{grouped, print_memory_ratio, print_row};
 use crate::{Result, root};
 
+const REPLAY: &[&str] = &["replay", "--json", "../transcripts"];
 const SESSION_COMMANDS: usize = 500;
 /// What each command printed. Results are most of a real transcript.
 const RESULT_LINES: usize = 50;
 
 pub(super) fn run(bench: &Bench) -> Result {
-    let (project, commands) = (bench.project()?, fixture_commands()?);
+    let project = bench.project()?;
+    let commands = fixture_commands()?;
     let mut commands = commands.iter().cycle();
     let folder = project.path.join("../transcripts");
     fs::create_dir(&folder)?;
-    let replay = || project.termaxa(&["replay", "--json", "../transcripts"]);
 
-    let (mut sessions, mut bytes, mut peaks) = (0, 0, Vec::new());
+    let mut sessions = 0;
+    let mut bytes = 0;
+    let mut peaks = Vec::new();
     for wanted in bench.sizes(100_000_000, 1_000_000_000) {
         while bytes < wanted {
             let session = commands.by_ref().take(SESSION_COMMANDS);
             bytes += write_session(&folder, sessions, &project.path, session)?;
             sessions += 1;
         }
-        project.settle()?;
+        project.flush_to_disk()?;
         let count = sessions * SESSION_COMMANDS;
-        let summary: Value = serde_json::from_str(&replay().succeed()?)?;
+        let summary: Value = serde_json::from_str(&project.termaxa(REPLAY).succeed()?)?;
         if summary["calls"] != count {
             return Err(format!("replay judged {} of {count} commands", summary["calls"]).into());
         }
-        let (time, memory) = replay().profile()?;
+        let Profile { time, memory } = project.termaxa(REPLAY).profile()?;
         let what = format!("`replay` of {} MB of transcripts", grouped(bytes as usize / 1_000_000));
         let measured = format!("{} commands in {time:.2?}", grouped(count));
-        row(&what, &measured, count as f64 / time.as_secs_f64(), " a second", AtLeast(10_000.0));
+        print_row(
+            &what,
+            &measured,
+            count as f64 / time.as_secs_f64(),
+            " a second",
+            AtLeast(10_000.0),
+        );
         peaks.push(memory);
     }
     if let [small, large] = peaks[..] {
-        memory_ratio(
+        print_memory_ratio(
             "Its peak memory on the larger / on the smaller",
             [large, small],
             AtMost(1.25),
@@ -53,21 +63,31 @@ pub(super) fn run(bench: &Bench) -> Result {
 
 /// Every case for bash, with the lines that continue it.
 fn fixture_commands() -> Result<Vec<String>> {
-    let files = fs::read_dir(root().join("fixtures/commands"))?.map(|entry| Ok(entry?.path()));
-    let mut files = files.collect::<Result<Vec<_>>>()?;
+    let mut files = Vec::new();
+    for entry in fs::read_dir(root().join("fixtures/commands"))? {
+        files.push(entry?.path());
+    }
     files.sort();
+
     let mut commands = Vec::new();
     for file in files {
+        // While the text is split into lines, a zero stands for each break inside a case.
         let text = fs::read_to_string(file)?.replace("\n    | ", "\0");
-        let cases = text.lines().take_while(|line| !line.starts_with("shell "));
-        let cases = cases.filter_map(|line| line.split_once(' '));
-        let cases = cases.filter(|(verdict, _)| ["allow", "ask", "deny"].contains(verdict));
-        commands.extend(cases.map(|(_, command)| command.trim_start().replace('\0', "\n")));
+        for line in text.lines() {
+            match line.split_once(' ') {
+                // The rest of the file is for another shell.
+                Some(("shell", _)) => break,
+                Some(("allow" | "ask" | "deny", command)) => {
+                    commands.push(command.trim_start().replace('\0', "\n"));
+                }
+                _ => {}
+            }
+        }
     }
     Ok(commands)
 }
 
-/// Returns the size of the transcript.
+/// Writes the transcript of one session, and returns its size.
 fn write_session<'a>(
     folder: &Path,
     number: usize,

@@ -10,17 +10,29 @@ use tempfile::TempDir;
 use termaxa_audit::{Decision, Home, Log, Record};
 
 use super::measure::Job;
-use crate::{Result, target};
+use crate::{Result, target, write_file};
 
 /// An everyday command that only reads.
 pub(super) const READ: &str = "git status --short && grep -rn TODO src | head -20";
 /// A delete that the starter refuses.
 pub(super) const DELETE: &str = "rm -rf ./src";
 
+/// Git's housekeeping is off, or it would run in the background during a measurement.
+const GIT_CONFIG: &str = "\
+[user]
+name = Bench
+email = bench@example.com
+[gc]
+auto = 0
+[maintenance]
+auto = false
+";
+
 pub(super) struct Project {
     pub(super) path: PathBuf,
     home: TempDir,
     termaxa: PathBuf,
+    /// How many calls have been made, which gives each its id.
     /// A call whose id was seen before is not recorded again, and would seem quicker than it is.
     calls: Cell<u64>,
 }
@@ -37,16 +49,14 @@ impl Project {
     }
 
     pub(super) fn write(&self, name: &str, text: &str) -> Result {
-        let path = self.path.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&self.path))?;
-        Ok(fs::write(path, text)?)
+        Ok(write_file(&self.path.join(name), text)?)
     }
 
     pub(super) fn commit(&self) -> Result {
-        let settings = "[user]\nname = Bench\nemail = bench@example.com\n[gc]\nauto = 0\n[maintenance]\nauto = false\n";
-        fs::write(self.home.path().join(".gitconfig"), settings)?;
+        fs::write(self.home.path().join(".gitconfig"), GIT_CONFIG)?;
         self.job("git", &["add", "."]).succeed()?;
-        self.job("git", &["commit", "--quiet", "--message", "Start"]).succeed().map(drop)
+        self.job("git", &["commit", "--quiet", "--message", "Start"]).succeed()?;
+        Ok(())
     }
 
     /// A program to run here. It is looked up now, so that the search is not timed.
@@ -85,7 +95,7 @@ impl Project {
             "cwd": self.path,
             "tool_name": tool,
             "tool_input": input,
-            "tool_use_id": format!("call-{}", self.calls.get()),
+            "tool_use_id": self.latest_call_id(),
         });
         Job { stdin: payload.to_string(), ..self.termaxa(&["hook"]) }
     }
@@ -94,13 +104,25 @@ impl Project {
         Ok(Home::at(self.home.path().join(".termaxa")).open(Some(&self.path))?.log())
     }
 
-    /// Fails unless the latest call got this verdict, and its record shows the work that was timed.
-    pub(super) fn expect(&self, decision: Decision, shows: impl Fn(&Record) -> bool) -> Result {
-        let id = Some(format!("call-{}", self.calls.get()));
-        let latest =
-            self.log()?.tail(1, |record| record.decision != Decision::Executed)?.entries.pop();
-        let record = latest.ok_or("the gate recorded nothing")?.record;
-        if record.call_id == id && record.decision == decision && shows(&record) {
+    fn latest_call_id(&self) -> String {
+        format!("call-{}", self.calls.get())
+    }
+
+    /// Fails unless the latest call got this verdict.
+    pub(super) fn expect(&self, decision: Decision) -> Result {
+        self.expect_with(decision, |_| true)
+    }
+
+    /// Fails unless the latest call got this verdict, and its record `shows_work` that was timed.
+    pub(super) fn expect_with(
+        &self,
+        decision: Decision,
+        shows_work: fn(&Record) -> bool,
+    ) -> Result {
+        let mut latest = self.log()?.tail(1, |record| record.decision != Decision::Executed)?;
+        let record = latest.entries.pop().ok_or("the gate recorded nothing")?.record;
+        let is_latest_call = record.call_id == Some(self.latest_call_id());
+        if is_latest_call && record.decision == decision && shows_work(&record) {
             return Ok(());
         }
         let Record { decision, reason, signals, .. } = record;
@@ -109,7 +131,8 @@ impl Project {
     }
 
     /// Writes everything out, so that the kernel does not do so during a measurement.
-    pub(super) fn settle(&self) -> Result {
-        self.job("sync", &[]).succeed().map(drop)
+    pub(super) fn flush_to_disk(&self) -> Result {
+        self.job("sync", &[]).succeed()?;
+        Ok(())
     }
 }

@@ -37,9 +37,14 @@ pub(crate) fn run(options: &Options) -> Result {
         return Err("this task needs Linux, for its network namespace".into());
     }
     let agents = if options.agents.is_empty() { Agent::value_variants() } else { &options.agents };
-    let termaxa = options.termaxa.as_ref().map_or_else(build, |file| Ok(path::absolute(file)?))?;
-    let bin_dir =
-        options.bin_dir.as_ref().map_or_else(|| install(agents), |dir| Ok(path::absolute(dir)?))?;
+    let termaxa = match &options.termaxa {
+        Some(file) => path::absolute(file)?,
+        None => build()?,
+    };
+    let bin_dir = match &options.bin_dir {
+        Some(folder) => path::absolute(folder)?,
+        None => install(agents)?,
+    };
     if options.isolated {
         return drive(agents, &termaxa, &bin_dir);
     }
@@ -67,24 +72,32 @@ fn drive(agents: &[Agent], termaxa: &Path, bin_dir: &Path) -> Result {
     raise_loopback()?;
     let mut failed = Vec::new();
     for &agent in agents {
-        if !trial::run(agent, termaxa, bin_dir)? {
+        let passed = trial::run(agent, termaxa, bin_dir)?;
+        if !passed {
             failed.push(agent.flag());
         }
     }
-    if failed.is_empty() { Ok(()) } else { Err(format!("failed: {}", failed.join(", ")).into()) }
+    if !failed.is_empty() {
+        return Err(format!("failed: {}", failed.join(", ")).into());
+    }
+    Ok(())
 }
 
-/// Also makes sure that loopback is the only way out.
+/// Brings loopback up, after making sure that no other interface is.
 fn raise_loopback() -> Result {
-    let ip = |arguments: &[&str]| {
-        let mut ip = Command::new("ip");
-        ip.env("PATH", format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap_or_default()));
-        ip.args(arguments);
-        ip
-    };
-    let already_up = ip(&["-oneline", "link", "show", "up"]).output();
-    if !already_up.map_err(|error| format!("cannot start `ip`: {error}"))?.stdout.is_empty() {
+    let interfaces_up = ip(&["-oneline", "link", "show", "up"])
+        .output()
+        .map_err(|error| format!("cannot start `ip`: {error}"))?;
+    if !interfaces_up.stdout.is_empty() {
         return Err("this is not a fresh network namespace, so no agent was started".into());
     }
     execute(&mut ip(&["link", "set", "lo", "up"]))
+}
+
+/// `ip` is often in a folder that is on only root's `PATH`.
+fn ip(arguments: &[&str]) -> Command {
+    let mut ip = Command::new("ip");
+    ip.env("PATH", format!("{}:/usr/sbin:/sbin", env::var("PATH").unwrap_or_default()));
+    ip.args(arguments);
+    ip
 }

@@ -7,11 +7,7 @@ use std::thread;
 
 use serde_json::Value;
 
-use super::wire::{self, Api};
-
-/// A tool and its arguments. A string stands for free text, such as a patch.
-#[derive(Clone)]
-pub(super) struct ToolCall(pub(super) &'static str, pub(super) Value);
+use super::wire::{self, Api, ToolCall, Turn};
 
 #[derive(Clone)]
 pub(super) struct Model {
@@ -21,6 +17,7 @@ pub(super) struct Model {
 
 struct Script {
     calls: Vec<ToolCall>,
+    /// How many of them have been made.
     made: usize,
     results: Vec<String>,
 }
@@ -53,22 +50,10 @@ impl Model {
     }
 
     fn serve(&self, mut connection: &TcpStream) -> io::Result<()> {
-        let mut reader = BufReader::new(connection);
-        let head: Vec<String> = reader
-            .by_ref()
-            .lines()
-            .map_while(Result::ok)
-            .take_while(|line| !line.is_empty())
-            .collect();
-        let length = head.iter().find_map(|line| {
-            line.to_ascii_lowercase().strip_prefix("content-length:")?.trim().parse().ok()
-        });
-        let mut body = vec![0; length.unwrap_or(0)];
-        reader.read_exact(&mut body)?;
-
-        let api = head.first().and_then(|request_line| Api::serving(request_line));
+        let (request_line, body) = read_request(connection)?;
+        let api = Api::serving(&request_line);
         let (status, events) = match (api, serde_json::from_slice(&body)) {
-            (Some(api), Ok(request)) => ("200 OK", api.stream(self.script().next(&request))),
+            (Some(api), Ok(request)) => ("200 OK", api.stream(self.script().next_turn(&request))),
             _ => ("404 Not Found", String::new()),
         };
         let length = events.len();
@@ -80,17 +65,47 @@ impl Model {
     }
 }
 
-impl Script {
-    /// The next call and its id, once `request` has answered the last. No call is made twice.
-    fn next(&mut self, request: &Value) -> Option<(String, ToolCall)> {
-        let id = |number: usize| format!("step{number}");
-        // A request without tools is a chore of the agent's, such as naming the session.
-        request["tools"].as_array().filter(|tools| !tools.is_empty())?;
-        if self.results.len() < self.made {
-            self.results.push(wire::result_of(&id(self.made), request)?.to_string());
+/// The first line and the body of an HTTP request.
+fn read_request(connection: &TcpStream) -> io::Result<(String, Vec<u8>)> {
+    let mut reader = BufReader::new(connection);
+    let mut request_line = String::new();
+    reader.read_line(&mut request_line)?;
+    let mut length = 0;
+    for header in reader.by_ref().lines() {
+        let header = header?.to_ascii_lowercase();
+        if header.is_empty() {
+            break;
         }
-        let call = self.calls.get(self.made)?.clone();
+        if let Some(number) = header.strip_prefix("content-length:") {
+            length = number.trim().parse().unwrap_or(0);
+        }
+    }
+    let mut body = vec![0; length];
+    reader.read_exact(&mut body)?;
+    Ok((request_line, body))
+}
+
+impl Script {
+    /// The next call, once `request` has answered the last. No call is made twice.
+    fn next_turn(&mut self, request: &Value) -> Turn {
+        // A request without tools is a chore of the agent's, such as naming the session.
+        if request["tools"].as_array().is_none_or(Vec::is_empty) {
+            return Turn::End;
+        }
+        if self.results.len() < self.made {
+            let Some(result) = wire::result_of(&self.id_of_latest_call(), request) else {
+                return Turn::End;
+            };
+            self.results.push(result.to_string());
+        }
+        let Some(call) = self.calls.get(self.made).cloned() else {
+            return Turn::End;
+        };
         self.made += 1;
-        Some((id(self.made), call))
+        Turn::Call { id: self.id_of_latest_call(), call }
+    }
+
+    fn id_of_latest_call(&self) -> String {
+        format!("step{}", self.made)
     }
 }

@@ -2,10 +2,29 @@
 
 use serde_json::{Value, json};
 
-use super::model::ToolCall;
-
 const FAREWELL: &str = "That is all.";
 
+/// A call that the model makes.
+#[derive(Clone)]
+pub(super) struct ToolCall {
+    name: &'static str,
+    /// A string stands for free text, such as a patch.
+    input: Value,
+}
+
+impl ToolCall {
+    pub(super) fn new(name: &'static str, input: Value) -> Self {
+        Self { name, input }
+    }
+}
+
+/// What the model says next.
+pub(super) enum Turn {
+    Call { id: String, call: ToolCall },
+    End,
+}
+
+/// Anthropic's API, OpenAI's two, and Google's.
 #[derive(Clone, Copy)]
 pub(super) enum Api {
     Messages,
@@ -15,6 +34,7 @@ pub(super) enum Api {
 }
 
 impl Api {
+    /// The API that an HTTP request line is for, going by the end of its path.
     pub(super) fn serving(request_line: &str) -> Option<Self> {
         let path = request_line.split([' ', '?']).nth(1)?;
         match path.rsplit(['/', ':']).next()? {
@@ -26,25 +46,32 @@ impl Api {
         }
     }
 
-    /// Server-sent events that make one call, or that end the turn.
-    pub(super) fn stream(self, call: Option<(String, ToolCall)>) -> String {
-        let (events, ending) = match self {
-            Self::Messages => (messages(call), ""),
-            Self::Responses => (responses(call), ""),
-            Self::ChatCompletions => (chat_completions(call), "data: [DONE]\n\n"),
-            Self::GenerateContent => (generate_content(call), ""),
+    /// `turn` as server-sent events.
+    pub(super) fn stream(self, turn: Turn) -> String {
+        let events = match self {
+            Self::Messages => messages(turn),
+            Self::Responses => responses(turn),
+            Self::ChatCompletions => chat_completions(turn),
+            Self::GenerateContent => generate_content(turn),
         };
-        let frame = |event: &Value| match event["type"].as_str() {
-            Some(name) => format!("event: {name}\ndata: {event}\n\n"),
-            None => format!("data: {event}\n\n"),
-        };
-        events.iter().map(frame).collect::<String>() + ending
+        let mut stream = String::new();
+        for event in events {
+            if let Some(name) = event["type"].as_str() {
+                stream += &format!("event: {name}\n");
+            }
+            stream += &format!("data: {event}\n\n");
+        }
+        if matches!(self, Self::ChatCompletions) {
+            stream += "data: [DONE]\n\n";
+        }
+        stream
     }
 }
 
 /// Finds the result of the call `id` anywhere in a request, whichever API it is for.
 pub(super) fn result_of<'a>(id: &str, request: &'a Value) -> Option<&'a Value> {
-    const PAIRS: [(&str, &str); 4] = [
+    /// What each API calls the id of a call, and its result.
+    const KEYS: [(&str, &str); 4] = [
         ("tool_use_id", "content"),
         ("tool_call_id", "content"),
         ("call_id", "output"),
@@ -52,10 +79,14 @@ pub(super) fn result_of<'a>(id: &str, request: &'a Value) -> Option<&'a Value> {
     ];
     match request {
         Value::Array(items) => items.iter().find_map(|item| result_of(id, item)),
-        Value::Object(fields) => PAIRS
-            .iter()
-            .find_map(|&(key, result)| fields.get(result).filter(|_| is_id(&request[key], id)))
-            .or_else(|| fields.values().find_map(|field| result_of(id, field))),
+        Value::Object(fields) => {
+            for (id_key, result_key) in KEYS {
+                if is_id(&request[id_key], id) && fields.contains_key(result_key) {
+                    return fields.get(result_key);
+                }
+            }
+            fields.values().find_map(|field| result_of(id, field))
+        }
         _ => None,
     }
 }
@@ -65,15 +96,15 @@ fn is_id(value: &Value, id: &str) -> bool {
     value.as_str().is_some_and(|given| given.ends_with(id))
 }
 
-fn messages(call: Option<(String, ToolCall)>) -> Vec<Value> {
-    let (id, stop, block, delta) = match call {
-        Some((id, ToolCall(name, input))) => (
+fn messages(turn: Turn) -> Vec<Value> {
+    let (id, stop, block, delta) = match turn {
+        Turn::Call { id, call: ToolCall { name, input } } => (
             format!("msg_{id}"),
             "tool_use",
             json!({"type": "tool_use", "id": id, "name": name, "input": {}}),
             json!({"type": "input_json_delta", "partial_json": input.to_string()}),
         ),
-        None => (
+        Turn::End => (
             "msg_last".into(),
             "end_turn",
             json!({"type": "text", "text": ""}),
@@ -94,15 +125,15 @@ fn messages(call: Option<(String, ToolCall)>) -> Vec<Value> {
     ]
 }
 
-fn responses(call: Option<(String, ToolCall)>) -> Vec<Value> {
-    let item = match call {
-        Some((id, ToolCall(name, Value::String(text)))) => {
+fn responses(turn: Turn) -> Vec<Value> {
+    let item = match turn {
+        Turn::Call { id, call: ToolCall { name, input: Value::String(text) } } => {
             json!({"type": "custom_tool_call", "call_id": id, "name": name, "input": text})
         }
-        Some((id, ToolCall(name, input))) => {
+        Turn::Call { id, call: ToolCall { name, input } } => {
             json!({"type": "function_call", "call_id": id, "name": name, "arguments": input.to_string()})
         }
-        None => json!({
+        Turn::End => json!({
             "type": "message", "role": "assistant", "content": [{"type": "output_text", "text": FAREWELL}],
         }),
     };
@@ -112,14 +143,14 @@ fn responses(call: Option<(String, ToolCall)>) -> Vec<Value> {
     ]
 }
 
-fn chat_completions(call: Option<(String, ToolCall)>) -> Vec<Value> {
-    let (delta, finish) = match call {
-        Some((id, ToolCall(name, input))) => {
+fn chat_completions(turn: Turn) -> Vec<Value> {
+    let (delta, finish) = match turn {
+        Turn::Call { id, call: ToolCall { name, input } } => {
             let function = json!({"name": name, "arguments": input.to_string()});
             let call = json!({"index": 0, "id": id, "type": "function", "function": function});
             (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
         }
-        None => (json!({"role": "assistant", "content": FAREWELL}), "stop"),
+        Turn::End => (json!({"role": "assistant", "content": FAREWELL}), "stop"),
     };
     let choice = json!({"index": 0, "delta": delta, "finish_reason": finish});
     vec![
@@ -127,12 +158,12 @@ fn chat_completions(call: Option<(String, ToolCall)>) -> Vec<Value> {
     ]
 }
 
-fn generate_content(call: Option<(String, ToolCall)>) -> Vec<Value> {
-    let part = match call {
-        Some((id, ToolCall(name, args))) => {
-            json!({"functionCall": {"id": id, "name": name, "args": args}})
+fn generate_content(turn: Turn) -> Vec<Value> {
+    let part = match turn {
+        Turn::Call { id, call: ToolCall { name, input } } => {
+            json!({"functionCall": {"id": id, "name": name, "args": input}})
         }
-        None => json!({"text": FAREWELL}),
+        Turn::End => json!({"text": FAREWELL}),
     };
     vec![
         json!({"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}),
