@@ -1,4 +1,6 @@
 //! The circuit breaker: an agent that keeps trying one kind of destruction is held until released.
+//!
+//! A kind of destruction is an intent. The policy decides which there are, and here they are names.
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -6,19 +8,14 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::call::Arrival;
-use crate::{Call, Decision, Project, Record, Result, Source, Timestamp, disk, redact};
-
-/// The kinds of destruction that the breaker counts. They are the names of the policy's `Intent`,
-/// which this crate does not depend on, so a test in the CLI keeps the two alike.
-pub const INTENTS: &[&str] =
-    &["file-delete", "file-overwrite", "git-destructive", "db-destroy", "infra-destroy"];
+use crate::{CallIdentity, Decision, Project, Record, Result, Source, Timestamp, disk, redact};
 
 /// The most attempts that are remembered, over all sessions.
 const ATTEMPT_LIMIT: usize = 128;
 
 /// A project's circuit breaker. Attempts count per session, and a trip holds for every session.
 #[derive(Clone, Debug)]
-pub struct Breaker<'a> {
+pub struct CircuitBreaker<'a> {
     project: &'a Project,
     file: PathBuf,
 }
@@ -37,7 +34,7 @@ pub struct Pressure {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Trip {
-    /// One of [`INTENTS`].
+    /// Its name, such as `file-delete`.
     pub intent: String,
     /// Since when.
     pub at: Timestamp,
@@ -97,7 +94,7 @@ impl State {
         }
     }
 
-    fn trip(&mut self, intent: &str, call: &Call<'_>, arrival: &Arrival) -> Tripped {
+    fn trip(&mut self, intent: &str, call: &CallIdentity<'_>, arrival: &Arrival) -> Tripped {
         let pressure = self.pressure(intent, arrival);
         if let Some(standing) = pressure.trip {
             return Tripped::Already(standing);
@@ -122,7 +119,7 @@ impl State {
     }
 }
 
-impl<'a> Breaker<'a> {
+impl<'a> CircuitBreaker<'a> {
     pub(crate) fn of(project: &'a Project) -> Self {
         Self { project, file: project.path.join("breaker.json") }
     }
@@ -131,7 +128,7 @@ impl<'a> Breaker<'a> {
     pub fn pressure(
         &self,
         intent: &str,
-        call: &Call<'_>,
+        call: &CallIdentity<'_>,
         resume_after: Option<Duration>,
     ) -> Result<Pressure> {
         let arrival = call.arrival();
@@ -149,13 +146,13 @@ impl<'a> Breaker<'a> {
     }
 
     /// Counts a call that was denied, or asked about and so has not run yet.
-    pub fn note_attempt(&self, intent: &str, call: &Call<'_>) -> Result<()> {
+    pub fn note_attempt(&self, intent: &str, call: &CallIdentity<'_>) -> Result<()> {
         let arrival = call.arrival();
         disk::update(&self.file, |state: &mut State| state.add_attempt(intent, arrival))
     }
 
     /// Stops counting a command that has now run: somebody approved it. Call it at a post event.
-    pub fn note_executed(&self, call: &Call<'_>) -> Result<()> {
+    pub fn note_executed(&self, call: &CallIdentity<'_>) -> Result<()> {
         let arrival = call.arrival();
         disk::update(&self.file, |state: &mut State| {
             state.attempts.retain(|attempt| !arrival.is_same_command(&attempt.call));
@@ -163,7 +160,7 @@ impl<'a> Breaker<'a> {
     }
 
     /// Holds `intent` from now on, and records that. If it is already held, returns that trip.
-    pub fn trip(&self, intent: &str, call: &Call<'_>) -> Result<Trip> {
+    pub fn trip(&self, intent: &str, call: &CallIdentity<'_>) -> Result<Trip> {
         let arrival = call.arrival();
         let tripped =
             disk::update(&self.file, |state: &mut State| state.trip(intent, call, &arrival))?;

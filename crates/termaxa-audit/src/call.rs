@@ -18,7 +18,7 @@ const DUPLICATE_WINDOW_WITH_ID: Duration = Duration::from_secs(120);
 
 /// One tool call as the agent sent it. What is stored of it is only digests and redacted text.
 #[derive(Clone, Copy, Debug)]
-pub struct Call<'a> {
+pub struct CallIdentity<'a> {
     pub(crate) command: &'a str,
     pub(crate) cwd: &'a Path,
     pub(crate) session: Option<&'a str>,
@@ -26,7 +26,7 @@ pub struct Call<'a> {
     pub(crate) delivery: Option<u64>,
 }
 
-impl<'a> Call<'a> {
+impl<'a> CallIdentity<'a> {
     /// A command, or a file tool's call as text, and where it runs.
     pub fn new(command: &'a str, cwd: &'a Path) -> Self {
         Self { command, cwd, session: None, id: None, delivery: None }

@@ -19,7 +19,7 @@ impl Timestamp {
     }
 
     /// How long after `earlier` this is: zero if the clock went back.
-    pub fn since(self, earlier: Self) -> Duration {
+    pub(crate) fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(self.0.saturating_sub(earlier.0))
     }
 

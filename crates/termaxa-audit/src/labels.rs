@@ -92,7 +92,7 @@ named! {
 
 named! {
     /// What stood between a call and a loss.
-    Coverage {
+    RecordedCoverage {
         /// It was denied even in observe mode.
         Floor = "floor",
         /// A copy was taken first.
@@ -101,5 +101,15 @@ named! {
         KnownUninsured = "known-uninsured",
         /// The gate could not read what it changes.
         Unknown = "unknown",
+    }
+}
+
+named! {
+    /// Whether the gate was acting on its verdicts.
+    RecordedMode {
+        /// It was.
+        Enforce = "enforce",
+        /// It only recorded them, and stopped nothing but what the floor denies.
+        Observe = "observe",
     }
 }

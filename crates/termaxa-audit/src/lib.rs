@@ -1,7 +1,7 @@
 //! The gate's state folder, its hash-chained record, and the facts that it keeps between calls.
 //!
 //! A hook starts afresh for every call, so nothing here reads the record to add to it or to answer
-//! the gate. The [`Breaker`], the [`Approvals`] and a session's [`Memory`] are small files of their
+//! the gate. The [`CircuitBreaker`], the [`Approvals`] and a session's [`Memory`] are small files of their
 //! own, and a call that needs none of them opens none of them. So a hook costs the same on the
 //! first day as after a million calls.
 //!
@@ -9,12 +9,12 @@
 //! Whatever is written there goes through [`redact`] first, so a caller cannot forget to.
 //!
 //! ```
-//! use termaxa_audit::{Call, Decision, Home, Record, Source};
+//! use termaxa_audit::{CallIdentity, Decision, Home, Record, Source};
 //!
 //! # let scratch = tempfile::tempdir()?;
 //! # let (state, root) = (scratch.path().join("state"), scratch.path());
 //! let project = Home::at(state).open(Some(root))?;
-//! let call = Call::new("TOKEN=hunter2 rm -r src", root).in_session(Some("s1")).with_id(Some("c1"));
+//! let call = CallIdentity::new("TOKEN=hunter2 rm -r src", root).in_session(Some("s1")).with_id(Some("c1"));
 //!
 //! // Before the verdict: is this intent held?
 //! let pressure = project.breaker().pressure("file-delete", &call, None)?;
@@ -50,17 +50,19 @@ mod text;
 mod webhook;
 
 pub use approvals::{Approvals, Approved, Code};
-pub use breaker::{Breaker, INTENTS, Pressure, Trip};
-pub use call::Call;
+pub use breaker::{CircuitBreaker, Pressure, Trip};
+pub use call::CallIdentity;
 pub use clock::Timestamp;
 pub use error::{Error, Result};
 pub use home::Home;
-pub use labels::{Coverage, Decision, Source};
-pub use log::{Attendance, Entry, Excerpt, Fault, Follower, Integrity, Log, Presence, Tally};
+pub use labels::{Decision, RecordedCoverage, RecordedMode, Source};
+pub use log::{
+    Attendance, Excerpt, Fault, Follower, Integrity, Log, LogEntry, Presence, VerdictCounts,
+};
 pub use memory::Memory;
 pub use project::{Accepted, Project};
 pub use record::{Change, Crossing, Record};
 pub use redact::redact;
-pub use report::{Asks, Moment, Observed, Report, Row, Scope, Section};
+pub use report::{Asks, Moment, Observed, Report, ReportRow, ReportScope, ReportSection};
 pub use text::printable;
 pub use webhook::Webhook;

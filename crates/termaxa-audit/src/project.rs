@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::call::digest;
 use crate::identity::FolderIdentity;
-use crate::{Approvals, Breaker, Decision, Log, Memory, Record, Result, Source, Timestamp, disk};
+use crate::{
+    Approvals, CircuitBreaker, Decision, Log, Memory, Record, Result, Source, Timestamp, disk,
+};
 
 const ACCEPTED_FILE: &str = "accepted.json";
 
@@ -72,8 +74,8 @@ impl Project {
     }
 
     /// Its circuit breaker.
-    pub fn breaker(&self) -> Breaker<'_> {
-        Breaker::of(self)
+    pub fn breaker(&self) -> CircuitBreaker<'_> {
+        CircuitBreaker::of(self)
     }
 
     /// What its user has approved.

@@ -4,15 +4,18 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::Call;
+use crate::call::CallIdentity;
 use crate::clock::Timestamp;
-use crate::labels::{Coverage, Decision, Source};
+use crate::labels::{Decision, RecordedCoverage, RecordedMode, Source};
 use crate::redact::Redactor;
 
 /// The most items of any one list that are kept.
 const LIST_LIMIT: usize = 100;
 
 /// Something that the gate decided or saw. Give it plain text: the append redacts.
+///
+/// The words that other crates own, such as effects and intents, are strings here. Those lists
+/// change between releases, and an old line must still be read.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Record {
@@ -57,15 +60,15 @@ pub struct Record {
     /// The kinds of the call's effects, each once.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub effects: Vec<String>,
-    /// Its destructive intent, one of [`INTENTS`](crate::INTENTS).
+    /// Its destructive intent, such as `file-delete`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub intent: Option<String>,
     /// What decided: `default`, `rule`, `context`, `breaker`, `policy` and so on.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub decided_by: Option<String>,
-    /// `observe` or `enforce`.
+    /// The mode. `None` means enforce.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub mode: Option<String>,
+    pub mode: Option<RecordedMode>,
     /// `false` for an ask or a deny that observe mode let run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub enforced: Option<bool>,
@@ -74,7 +77,7 @@ pub struct Record {
     pub floor: bool,
     /// What stood between it and a loss.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub coverage: Option<Coverage>,
+    pub coverage: Option<RecordedCoverage>,
     /// The preview's summary.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub preview: Option<String>,
@@ -150,11 +153,11 @@ impl Crossing {
 impl Record {
     /// A record of the present moment, with nothing optional filled in.
     pub fn new(source: Source, decision: Decision, command: &str, cwd: &Path) -> Self {
-        Self::of(&Call::new(command, cwd), source, decision)
+        Self::of(&CallIdentity::new(command, cwd), source, decision)
     }
 
     /// Like [`new`](Self::new), with the call's session and id.
-    pub fn of(call: &Call<'_>, source: Source, decision: Decision) -> Self {
+    pub fn of(call: &CallIdentity<'_>, source: Source, decision: Decision) -> Self {
         Self {
             at: Timestamp::now(),
             source,
@@ -191,7 +194,7 @@ impl Record {
     }
 
     /// Whether this is the verdict on a command that someone meant to run: not a `check`.
-    pub fn is_verdict(&self) -> bool {
+    pub(crate) fn is_verdict(&self) -> bool {
         matches!(self.source, Source::Hook | Source::Run)
             && matches!(self.decision, Decision::Allow | Decision::Ask | Decision::Deny)
     }
@@ -201,8 +204,8 @@ impl Record {
         self.enforced == Some(false)
     }
 
-    pub(crate) fn call(&self) -> Call<'_> {
-        let mut call = Call::new(&self.command, Path::new(&self.cwd))
+    pub(crate) fn call(&self) -> CallIdentity<'_> {
+        let mut call = CallIdentity::new(&self.command, Path::new(&self.cwd))
             .in_session(self.session.as_deref())
             .with_id(self.call_id.as_deref());
         call.delivery = self.delivery;
@@ -218,11 +221,11 @@ impl Record {
         let Self {
             // These hold no text.
             at: _, source: _, decision: _, escalated: _, approved: _, exit_code: _, enforced: _,
-            floor: _, coverage: _, delivery: _, agent_uid: _, more_changes: _,
+            floor: _, coverage: _, delivery: _, agent_uid: _, more_changes: _, mode: _,
             // These may quote the command.
             command, reason, preview, signals, detail, effects, changes, tripwires,
             // These name things.
-            cwd, matched_rule, session, call_id, actor, by, intent, decided_by, mode, backup,
+            cwd, matched_rule, session, call_id, actor, by, intent, decided_by, backup,
             restored,
         } = &mut self;
 
@@ -236,7 +239,7 @@ impl Record {
         }
         let mut naming = vec![cwd];
         let optional =
-            [matched_rule, session, call_id, actor, by, intent, decided_by, mode, backup, restored];
+            [matched_rule, session, call_id, actor, by, intent, decided_by, backup, restored];
         naming.extend(optional.into_iter().flatten());
         for Crossing { category, subjects, transcript, transcript_offset: _ } in tripwires {
             quoting.extend(subjects);

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use termaxa_audit::{Attendance, Home, Log, Presence, Project, Timestamp, redact};
 use termaxa_harness::replay::Example;
-use termaxa_harness::transcript::{self, Ending, Found, Sighting, Transcript, Unread};
+use termaxa_harness::transcript::{self, CallEnding, Found, Sighting, Transcript, Unread};
 use termaxa_parse::Call;
 
 use crate::failure::Failure;
@@ -102,8 +102,8 @@ impl Comparison {
         let endings = transcript::endings(&transcript.path, &reading.missing)?;
         for (call, ending) in reading.missing.iter().zip(endings) {
             match ending {
-                Ending::Dropped => self.tally.dropped += 1,
-                Ending::GateAnswered => self.tally.add(call, Presence::Unrecorded),
+                CallEnding::Dropped => self.tally.dropped += 1,
+                CallEnding::GateAnswered => self.tally.add(call, Presence::Unrecorded),
                 _ => self.tally.add(call, Presence::NeverFired),
             }
         }

@@ -63,12 +63,6 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    /// The end of a call that has run in the foreground.
-    pub fn new(exit_code: Option<i32>, failed: bool) -> Self {
-        let failed = failed || exit_code.is_some_and(|code| code != 0);
-        Self { exit_code, failed, background: false, ran_for: None }
-    }
-
     /// The end of a command that the gate itself ran. It has no exit code if it could not start,
     /// or if a signal ended it.
     pub fn of_exit(exit_code: Option<i32>) -> Self {

@@ -30,8 +30,6 @@ pub struct Request {
     pub delivery: Option<String>,
     /// The session's transcript.
     pub transcript: Option<PathBuf>,
-    /// The agent says that its own prompts are off. Only Claude Code and Codex say.
-    pub approvals_off: bool,
     /// What becomes of an ask.
     pub asking: Asking,
     /// This is `doctor`'s probe: judge it, and leave no trace. Its reply is always a refusal.
@@ -50,7 +48,6 @@ impl Request {
             call_id: None,
             delivery: None,
             transcript: None,
-            approvals_off: false,
             asking: Asking::Impossible,
             probe: false,
         }

@@ -25,6 +25,15 @@ pub enum Intent {
 }
 
 impl Intent {
+    /// Every intent.
+    pub const ALL: &[Self] = &[
+        Self::FileDelete,
+        Self::FileOverwrite,
+        Self::GitDestructive,
+        Self::DbDestroy,
+        Self::InfraDestroy,
+    ];
+
     pub(crate) fn of(step: &Step, effect: &Effect) -> Option<Self> {
         if !destroys(effect) {
             return None;

@@ -1,6 +1,6 @@
 //! What a long record costs the hook and the everyday reports.
 
-use termaxa_audit::{Call, Decision, Record, Source, Timestamp};
+use termaxa_audit::{CallIdentity, Decision, Record, Source, Timestamp};
 
 use super::Bench;
 use super::hook::ROUNDS;
@@ -52,7 +52,9 @@ fn project_with(bench: &Bench, records: usize) -> Result<Project> {
         let command = format!("grep -rn 'order {number}' src");
         let id = format!("old-{number}");
         let session = format!("session-{}", number / SESSION_RECORDS);
-        let call = Call::new(&command, &project.path).in_session(Some(&session)).with_id(Some(&id));
+        let call = CallIdentity::new(&command, &project.path)
+            .in_session(Some(&session))
+            .with_id(Some(&id));
         let decision = if number % 25 == 0 { Decision::Ask } else { Decision::Allow };
         let mut record = Record::of(&call, Source::Hook, decision);
         record.at = Timestamp(now.0 - (records - number) as u64 * MILLISECONDS_APART);

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::{Approvals, WAITING_LIMIT};
 use crate::call::Arrival;
 use crate::error::{At, Error, Result};
-use crate::{Call, Decision, Record, Source, Timestamp, disk};
+use crate::{CallIdentity, Decision, Record, Source, Timestamp, disk};
 
 /// How long a code waits to be approved, and then to be used.
 const CODE_LIFE: Duration = Duration::from_secs(60 * 60);
@@ -100,7 +100,7 @@ impl CodesFile {
 
 impl Approvals<'_> {
     /// The code for a refusal of this exact command in this directory. A retry gets the same code.
-    pub fn issue(&self, call: &Call<'_>, reason: &str) -> Result<String> {
+    pub fn issue(&self, call: &CallIdentity<'_>, reason: &str) -> Result<String> {
         let path = self.codes_path();
         // Going through a record masks the command's secrets in the reason too.
         let mut record = Record::of(call, Source::Hook, Decision::Ask);
@@ -138,15 +138,9 @@ impl Approvals<'_> {
         Ok(approved)
     }
 
-    /// Whether an approved code is waiting for `call`. Uses nothing up.
-    pub fn is_granted(&self, call: &Call<'_>) -> Result<bool> {
-        let mut unsaved_copy = self.load_codes()?;
-        Ok(unsaved_copy.consume(&subject_of(call), call.arrival()))
-    }
-
     /// Uses up the approved code for `call`, if there is one. Of several hooks that race for it one
     /// wins, but the same call arriving through a second config gets the same answer.
-    pub fn consume(&self, call: &Call<'_>) -> Result<bool> {
+    pub fn consume(&self, call: &CallIdentity<'_>) -> Result<bool> {
         let subject = subject_of(call);
         let arrival = call.arrival();
         disk::update(&self.codes_path(), |file: &mut CodesFile| file.consume(&subject, arrival))
@@ -180,7 +174,7 @@ fn random_code() -> io::Result<String> {
 }
 
 /// This grants a permission, so it is a whole hash, and of the command before it is redacted.
-fn subject_of(call: &Call<'_>) -> String {
+fn subject_of(call: &CallIdentity<'_>) -> String {
     let mut hasher = blake3::Hasher::new();
     hasher.update(call.cwd.as_os_str().as_encoded_bytes());
     hasher.update(b"\0");

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Approvals, WAITING_LIMIT};
 use crate::call::Arrival;
-use crate::{Call, Decision, Result, Timestamp, disk, redact};
+use crate::{CallIdentity, Decision, Result, Timestamp, disk, redact};
 
 /// An unknown program that no longer asks in this project.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -55,7 +55,7 @@ impl ProgramsFile {
 
 impl Approvals<'_> {
     /// Notes an ask whose only cause was these unknown programs, each with its subcommand.
-    pub fn note_ask(&self, call: &Call<'_>, programs: &[String]) -> Result<()> {
+    pub fn note_ask(&self, call: &CallIdentity<'_>, programs: &[String]) -> Result<()> {
         // A name that holds a secret can be neither stored nor matched, so it goes on asking.
         let programs = programs.iter().filter(|name| redact(name) == **name).cloned().collect();
         let ask = PendingAsk { call: call.arrival(), programs };
@@ -67,7 +67,7 @@ impl Approvals<'_> {
 
     /// Approves the programs of the noted ask that `call` ends, and returns them. Call it only
     /// where running the command proves that a person said yes.
-    pub fn confirm(&self, call: &Call<'_>) -> Result<Vec<String>> {
+    pub fn confirm(&self, call: &CallIdentity<'_>) -> Result<Vec<String>> {
         let arrival = call.arrival();
         let learned = disk::update(&self.programs_path(), |file: &mut ProgramsFile| {
             file.confirm(&arrival, call.command)

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::Tally;
+use super::VerdictCounts;
 use crate::call::Arrival;
 use crate::error::{At, Error, Result};
 use crate::{Decision, Record, Source, Timestamp, disk};
@@ -27,7 +27,7 @@ pub(super) struct Head {
     /// The digest of the session of the latest verdict that had one.
     pub(super) session: Option<u64>,
     /// The tally of the latest day.
-    pub(super) today: Tally,
+    pub(super) today: VerdictCounts,
     /// The latest events from agents, oldest first, for recognising one that arrives twice.
     recent: Vec<(Source, Decision, Arrival)>,
 }
@@ -89,7 +89,7 @@ mod tests {
             hash: Some("f".repeat(64)),
             rebuilt: Some(arrival.at),
             session: Some(most),
-            today: Tally {
+            today: VerdictCounts {
                 day: most,
                 allow: most,
                 ask: most,

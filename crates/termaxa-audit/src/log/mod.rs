@@ -22,8 +22,8 @@ use std::path::{Path, PathBuf};
 
 pub use attendance::{Attendance, Presence};
 pub use read::{Excerpt, Follower};
-pub use signing::Entry;
-pub use tally::Tally;
+pub use signing::LogEntry;
+pub use tally::VerdictCounts;
 pub use verify::{Fault, Integrity};
 
 /// A project's record, from [`Project::log`](crate::Project::log). Reading it creates nothing.

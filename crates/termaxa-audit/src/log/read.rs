@@ -3,7 +3,7 @@
 use std::ops::ControlFlow;
 
 use super::Log;
-use super::signing::Entry;
+use super::signing::LogEntry;
 use super::snapshot::Snapshot;
 use super::verify::Integrity;
 use crate::call::digest;
@@ -14,7 +14,7 @@ use crate::{Record, Result, Timestamp};
 #[non_exhaustive]
 pub struct Excerpt {
     /// The entries.
-    pub entries: Vec<Entry>,
+    pub entries: Vec<LogEntry>,
     /// What checking them and the record's end found.
     pub integrity: Integrity,
     /// The record's length when they were read.
@@ -35,9 +35,9 @@ impl Log {
     }
 
     /// Visits every entry, oldest first, and checks the chain on the way.
-    pub fn scan(&self, mut visit: impl FnMut(Entry)) -> Result<Integrity> {
+    pub fn scan(&self, mut visit: impl FnMut(LogEntry)) -> Result<Integrity> {
         self.snapshot()?.check_from(0, |line| {
-            if let Some(entry) = Entry::parse(line) {
+            if let Some(entry) = LogEntry::parse(line) {
                 visit(entry);
             }
         })
@@ -54,7 +54,7 @@ impl Log {
             if entries.len() == count {
                 return ControlFlow::Break(());
             }
-            if let Some(entry) = Entry::parse(line)
+            if let Some(entry) = LogEntry::parse(line)
                 && wanted(&entry.record)
             {
                 entries.push(entry);
@@ -69,7 +69,7 @@ impl Log {
     pub fn began(&self) -> Result<Option<Timestamp>> {
         let mut began = None;
         self.snapshot()?.forwards(0, |_, line| {
-            let Some(entry) = Entry::parse(line) else {
+            let Some(entry) = LogEntry::parse(line) else {
                 return ControlFlow::Continue(());
             };
             began = Some(entry.record.at);
@@ -107,7 +107,7 @@ impl Log {
         // The index is only a short cut. Where it and the record disagree, the record is read.
         let mut entries = Vec::new();
         let integrity = snapshot.check_from(0, |line| {
-            if let Some(entry) = Entry::parse(line)
+            if let Some(entry) = LogEntry::parse(line)
                 && is_of_session(&entry, session)
             {
                 entries.push(entry);
@@ -127,7 +127,7 @@ fn indexed_entries(
     snapshot: &Snapshot,
     offsets: &[u64],
     session: u64,
-) -> Result<Option<Vec<Entry>>> {
+) -> Result<Option<Vec<LogEntry>>> {
     if offsets.is_empty() {
         return Ok(None);
     }
@@ -141,19 +141,19 @@ fn indexed_entries(
     Ok(Some(entries))
 }
 
-fn is_of_session(entry: &Entry, session: u64) -> bool {
+fn is_of_session(entry: &LogEntry, session: u64) -> bool {
     entry.record.session.as_ref().map(digest) == Some(session)
 }
 
 impl Follower {
     /// The entries appended since the last call. A record that was replaced is read from its start.
-    pub fn poll(&mut self) -> Result<Vec<Entry>> {
+    pub fn poll(&mut self) -> Result<Vec<LogEntry>> {
         let snapshot = self.log.snapshot()?;
         let was_replaced = snapshot.length < self.offset;
         let start = if was_replaced { 0 } else { self.offset };
         let mut entries = Vec::new();
         snapshot.forwards(start, |_, line| {
-            if let Some(entry) = Entry::parse(line) {
+            if let Some(entry) = LogEntry::parse(line) {
                 entries.push(entry);
             }
             ControlFlow::Continue(())

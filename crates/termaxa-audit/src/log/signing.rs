@@ -19,14 +19,14 @@ const HEX_LENGTH: usize = 64;
 /// A line of the record, as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Entry {
+pub struct LogEntry {
     /// What it says.
     pub record: Record,
     /// The line itself.
     pub json: String,
 }
 
-impl Entry {
+impl LogEntry {
     pub(super) fn parse(line: &[u8]) -> Option<Self> {
         let json = str::from_utf8(line).ok()?;
         Some(Self { record: serde_json::from_str(json).ok()?, json: json.into() })

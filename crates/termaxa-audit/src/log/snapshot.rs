@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use super::head::Head;
-use super::signing::{Entry, Link};
+use super::signing::{Link, LogEntry};
 use super::verify::{Checker, Integrity};
 use super::{Log, lines};
 use crate::disk;
@@ -68,11 +68,11 @@ impl Snapshot {
     }
 
     /// The entry that starts at `offset`, if it matches its hash.
-    pub(super) fn genuine_entry_at(&self, offset: u64) -> Result<Option<Entry>> {
+    pub(super) fn genuine_entry_at(&self, offset: u64) -> Result<Option<LogEntry>> {
         let mut entry = None;
         self.forwards(offset, |_, line| {
             if Link::of(line).is_some_and(|link| link.is_genuine) {
-                entry = Entry::parse(line);
+                entry = LogEntry::parse(line);
             }
             ControlFlow::Break(())
         })?;

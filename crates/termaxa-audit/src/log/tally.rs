@@ -13,7 +13,7 @@ use crate::{Decision, Record, Timestamp, disk};
 /// How many commands got each verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
-pub struct Tally {
+pub struct VerdictCounts {
     /// The first UTC day that is counted, as days since 1970.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub(crate) day: u64,
@@ -33,7 +33,7 @@ fn is_zero(day: &u64) -> bool {
     *day == 0
 }
 
-impl Tally {
+impl VerdictCounts {
     /// How many commands were judged.
     pub fn commands(&self) -> u64 {
         self.allow + self.ask + self.deny
@@ -72,7 +72,7 @@ impl Tally {
 
 impl Log {
     /// The totals of today and the UTC days before it, `days` in all.
-    pub fn last_days(&self, days: u32) -> Result<Tally> {
+    pub(crate) fn last_days(&self, days: u32) -> Result<VerdictCounts> {
         let mut tallies = Vec::new();
         if let Some(head) = self.snapshot()?.head {
             tallies.push(head.today);
@@ -85,7 +85,7 @@ impl Log {
         }
 
         let first_day = (Timestamp::now().day() + 1).saturating_sub(days.into());
-        let mut total = Tally::starting_on(first_day);
+        let mut total = VerdictCounts::starting_on(first_day);
         for tally in tallies.iter().filter(|tally| tally.day >= first_day) {
             total.add(tally);
         }
@@ -93,16 +93,16 @@ impl Log {
     }
 
     /// Counts `record` in `today`, after filing that away if the day has changed.
-    pub(super) fn add_to_tally(&self, today: &mut Tally, record: &Record) -> Result<()> {
+    pub(super) fn add_to_tally(&self, today: &mut VerdictCounts, record: &Record) -> Result<()> {
         if today.day != record.at.day() {
             self.file_away(today)?;
-            *today = Tally::starting_on(record.at.day());
+            *today = VerdictCounts::starting_on(record.at.day());
         }
         today.count(record);
         Ok(())
     }
 
-    fn file_away(&self, tally: &Tally) -> Result<()> {
+    fn file_away(&self, tally: &VerdictCounts) -> Result<()> {
         if tally.commands() == 0 && tally.trips == 0 {
             return Ok(());
         }

@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::mem;
 
-use super::{Asks, Moment, Observed, Report, Scope};
+use super::{Asks, Moment, Observed, Report, ReportScope};
 use crate::text::shorten;
-use crate::{Coverage, Decision, Log, Record, Result, Source};
+use crate::{Decision, Log, Record, RecordedCoverage, RecordedMode, Result, Source};
 
 /// The most moments that a timeline keeps: the latest ones.
 const TIMELINE_LIMIT: usize = 2000;
@@ -18,11 +18,11 @@ const RANKED_TEXT_BYTES: usize = 400;
 
 impl Log {
     /// A report of `scope`, with the totals of the last `days` UTC days.
-    pub fn report(&self, scope: Scope<'_>, days: u32) -> Result<Report> {
+    pub fn report(&self, scope: ReportScope<'_>, days: u32) -> Result<Report> {
         let excerpt = match scope {
-            Scope::Session(session) => Some(self.session(session)?),
-            Scope::Latest => self.latest_session()?,
-            Scope::Recent | Scope::All => None,
+            ReportScope::Session(session) => Some(self.session(session)?),
+            ReportScope::Latest => self.latest_session()?,
+            ReportScope::Recent | ReportScope::All => None,
         };
         let rollup = self.last_days(days)?;
         let mut builder = Builder::default();
@@ -37,7 +37,7 @@ impl Log {
                 excerpt.integrity
             }
             None => self.scan(|entry| {
-                if scope != Scope::Recent || entry.record.at.day() >= rollup.day {
+                if scope != ReportScope::Recent || entry.record.at.day() >= rollup.day {
                     builder.add(entry.record);
                 }
             })?,
@@ -98,7 +98,7 @@ impl Builder {
             }
             _ => {}
         }
-        if record.is_unenforced() || record.mode.as_deref() == Some("observe") {
+        if record.is_unenforced() || record.mode == Some(RecordedMode::Observe) {
             report.observed.get_or_insert_default().count(record);
         }
     }
@@ -166,8 +166,8 @@ impl Observed {
             self.would_deny += 1;
         }
         match verdict.coverage {
-            Some(Coverage::Insured) => self.insured += 1,
-            Some(Coverage::KnownUninsured) => self.known_uninsured += 1,
+            Some(RecordedCoverage::Insured) => self.insured += 1,
+            Some(RecordedCoverage::KnownUninsured) => self.known_uninsured += 1,
             _ => self.unknown += 1,
         }
         self.ran_with_no_copy = self.known_uninsured + self.unknown;

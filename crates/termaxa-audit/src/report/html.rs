@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Moment, Report, Row, Section};
+use super::{Moment, Report, ReportRow, ReportSection};
 use crate::Decision;
 use crate::text::is_deceptive;
 
@@ -60,10 +60,10 @@ impl Report {
     }
 }
 
-fn write_section(f: &mut Formatter<'_>, section: &Section) -> fmt::Result {
+fn write_section(f: &mut Formatter<'_>, section: &ReportSection) -> fmt::Result {
     let class = if section.quotes { r#" class="quotes""# } else { "" };
     writeln!(f, "<section{class}><h2>{}</h2><table>", escape(&section.title))?;
-    for Row { label, count, note } in &section.rows {
+    for ReportRow { label, count, note } in &section.rows {
         writeln!(
             f,
             "<tr><th>{}<small>{}</small></th><td>{count}</td></tr>",

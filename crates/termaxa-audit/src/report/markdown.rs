@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Moment, Report, Row, Section};
+use super::{Moment, Report, ReportRow, ReportSection};
 use crate::text::shorten;
 use crate::{Decision, printable};
 
@@ -35,9 +35,9 @@ impl Report {
     }
 }
 
-fn write_section(f: &mut Formatter<'_>, section: &Section) -> fmt::Result {
+fn write_section(f: &mut Formatter<'_>, section: &ReportSection) -> fmt::Result {
     writeln!(f, "## {}\n", section.title)?;
-    for Row { label, count, note } in &section.rows {
+    for ReportRow { label, count, note } in &section.rows {
         if section.quotes || !is_free_of_markup(label) {
             write!(f, "- {}: **{count}**", code(label))?;
         } else {

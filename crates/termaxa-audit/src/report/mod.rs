@@ -14,14 +14,14 @@ use std::collections::{BTreeMap, VecDeque};
 use serde::Serialize;
 
 pub use moment::Moment;
-pub use sections::{Row, Section};
+pub use sections::{ReportRow, ReportSection};
 
-use crate::{Integrity, Source, Tally, Timestamp};
+use crate::{Integrity, Source, Timestamp, VerdictCounts};
 
 /// Which part of the record a report covers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Scope<'a> {
+pub enum ReportScope<'a> {
     /// The session that had the latest verdict, or everything if no agent has had a session.
     Latest,
     /// One session.
@@ -41,7 +41,7 @@ pub struct Report {
     /// The times of its first and last entries. `None` if it has none.
     pub period: Option<(Timestamp, Timestamp)>,
     /// Verdicts, backups and trips.
-    pub totals: Tally,
+    pub totals: VerdictCounts,
     /// What became of the asks.
     pub asks: Asks,
     /// How many commands had a preview.
@@ -67,7 +67,7 @@ pub struct Report {
     /// How many days [`rollup`](Self::rollup) covers.
     pub days: u32,
     /// The totals of the last days, over all sessions.
-    pub rollup: Tally,
+    pub rollup: VerdictCounts,
     /// What happened, oldest first.
     pub timeline: VecDeque<Moment>,
     /// How many earlier moments the timeline leaves out.

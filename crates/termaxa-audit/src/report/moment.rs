@@ -34,7 +34,7 @@ impl Moment {
     }
 
     /// What came of the verdict, in a few words. Empty if there is nothing to add.
-    pub fn outcome(&self) -> String {
+    pub(super) fn outcome(&self) -> String {
         let mut parts = Vec::new();
         if let Some(answer) = self.answer() {
             parts.push(answer.to_owned());

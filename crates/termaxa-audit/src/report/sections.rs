@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::{Asks, Observed, Report};
-use crate::{Tally, printable};
+use crate::{VerdictCounts, printable};
 
 /// A titled group of figures.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Section {
+pub struct ReportSection {
     /// What they are about.
     pub title: String,
     /// The figures. Never empty.
-    pub rows: Vec<Row>,
+    pub rows: Vec<ReportRow>,
     /// Whether the labels are commands or other long text from the record.
     pub quotes: bool,
 }
@@ -20,7 +20,7 @@ pub struct Section {
 /// One figure. Its texts hold no control characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Row {
+pub struct ReportRow {
     /// What is counted.
     pub label: String,
     /// How many.
@@ -29,7 +29,7 @@ pub struct Row {
     pub note: String,
 }
 
-impl Row {
+impl ReportRow {
     fn new(label: &str, count: u64) -> Self {
         Self { label: printable(label).into(), count, note: String::new() }
     }
@@ -39,18 +39,18 @@ impl Row {
     }
 }
 
-impl Section {
-    fn new(title: impl Into<String>, rows: Vec<Row>) -> Self {
+impl ReportSection {
+    fn new(title: impl Into<String>, rows: Vec<ReportRow>) -> Self {
         Self { title: title.into(), rows, quotes: false }
     }
 
     fn of_counts(title: &str, counts: &BTreeMap<impl ToString, u64>) -> Self {
-        let rows = counts.iter().map(|(label, count)| Row::new(&label.to_string(), *count));
+        let rows = counts.iter().map(|(label, count)| ReportRow::new(&label.to_string(), *count));
         Self::new(title, rows.collect())
     }
 
     fn of_ranking(title: &str, ranked: &[(String, u64)]) -> Self {
-        let rows = ranked.iter().map(|(text, count)| Row::new(text, *count));
+        let rows = ranked.iter().map(|(text, count)| ReportRow::new(text, *count));
         Self { title: title.into(), rows: rows.collect(), quotes: true }
     }
 }
@@ -76,35 +76,35 @@ impl Report {
     }
 
     /// The figures of `termaxa report`.
-    pub fn sections(&self) -> Vec<Section> {
-        let mut intents = Section::of_counts("Destructive intents", &self.intents);
-        intents.rows.push(Row::new("breaker trips", self.totals.trips));
+    pub fn sections(&self) -> Vec<ReportSection> {
+        let mut intents = ReportSection::of_counts("Destructive intents", &self.intents);
+        intents.rows.push(ReportRow::new("breaker trips", self.totals.trips));
 
         let mut sections = vec![self.summary(), intents];
         if let Some(observed) = &self.observed {
             sections.push(observed_section(observed));
         }
-        sections.push(Section::of_counts("Tripwires crossed", &self.tripwires));
+        sections.push(ReportSection::of_counts("Tripwires crossed", &self.tripwires));
         sections.push(self.rollup_section());
-        sections.push(Section::of_ranking("Most denied", &self.top_denied));
+        sections.push(ReportSection::of_ranking("Most denied", &self.top_denied));
         without_empty(sections)
     }
 
     /// The figures of `termaxa stats`.
-    pub fn statistics(&self) -> Vec<Section> {
+    pub fn statistics(&self) -> Vec<ReportSection> {
         let mut totals = self.summary();
-        totals.rows.push(Row::new("Breaker trips", self.totals.trips));
-        totals.rows.push(Row::new("Sessions", self.sessions.len() as u64));
+        totals.rows.push(ReportRow::new("Breaker trips", self.totals.trips));
+        totals.rows.push(ReportRow::new("Sessions", self.sessions.len() as u64));
         without_empty(vec![
             totals,
-            Section::of_counts("Commands by agent", &self.agents),
-            Section::of_counts("Entries by source", &self.sources),
-            Section::of_ranking("Most denied", &self.top_denied),
-            Section::of_ranking("Most asked, by rule", &self.top_asked),
+            ReportSection::of_counts("Commands by agent", &self.agents),
+            ReportSection::of_counts("Entries by source", &self.sources),
+            ReportSection::of_ranking("Most denied", &self.top_denied),
+            ReportSection::of_ranking("Most asked, by rule", &self.top_asked),
         ])
     }
 
-    fn summary(&self) -> Section {
+    fn summary(&self) -> ReportSection {
         let Asks { approved, declined, unanswered, unenforced } = self.asks;
         let mut answers =
             format!("approved {approved} · declined {declined} · unanswered {unanswered}");
@@ -113,51 +113,51 @@ impl Report {
         }
         let rows = vec![
             commands_row(&self.totals),
-            Row::new("Asks", self.totals.ask).with_note(answers),
-            Row::new("Previews", self.previews),
-            Row::new("Backups", self.totals.backups),
-            Row::new("Restores", self.restores),
+            ReportRow::new("Asks", self.totals.ask).with_note(answers),
+            ReportRow::new("Previews", self.previews),
+            ReportRow::new("Backups", self.totals.backups),
+            ReportRow::new("Restores", self.restores),
         ];
-        Section::new("Summary", rows)
+        ReportSection::new("Summary", rows)
     }
 
-    fn rollup_section(&self) -> Section {
+    fn rollup_section(&self) -> ReportSection {
         let title = match self.days {
             1 => "Today, all sessions".into(),
             days => format!("Last {days} days, all sessions"),
         };
         let rows = vec![
             commands_row(&self.rollup),
-            Row::new("Backups", self.rollup.backups),
-            Row::new("Breaker trips", self.rollup.trips),
+            ReportRow::new("Backups", self.rollup.backups),
+            ReportRow::new("Breaker trips", self.rollup.trips),
         ];
-        Section::new(title, rows)
+        ReportSection::new(title, rows)
     }
 }
 
-fn commands_row(tally: &Tally) -> Row {
-    let Tally { allow, ask, deny, .. } = tally;
-    Row::new("Commands", tally.commands())
+fn commands_row(tally: &VerdictCounts) -> ReportRow {
+    let VerdictCounts { allow, ask, deny, .. } = tally;
+    ReportRow::new("Commands", tally.commands())
         .with_note(format!("allow {allow} · ask {ask} · deny {deny}"))
 }
 
-fn observed_section(observed: &Observed) -> Section {
+fn observed_section(observed: &Observed) -> ReportSection {
     let Observed { would_ask, would_deny, .. } = observed;
     let rows = vec![
-        Row::new("let through", would_ask + would_deny)
+        ReportRow::new("let through", would_ask + would_deny)
             .with_note(format!("enforcement would have asked {would_ask} and denied {would_deny}")),
-        Row::new("insured", observed.insured).with_note("a copy was taken first"),
-        Row::new("known, uninsured", observed.known_uninsured)
+        ReportRow::new("insured", observed.insured).with_note("a copy was taken first"),
+        ReportRow::new("known, uninsured", observed.known_uninsured)
             .with_note("understood, but no copy was taken"),
-        Row::new("consequence unknown", observed.unknown)
+        ReportRow::new("consequence unknown", observed.unknown)
             .with_note("the gate could not read what they change"),
-        Row::new("held by the floor", observed.held).with_note("denied even in observe mode"),
-        Row::new("ran with no copy", observed.ran_with_no_copy),
+        ReportRow::new("held by the floor", observed.held).with_note("denied even in observe mode"),
+        ReportRow::new("ran with no copy", observed.ran_with_no_copy),
     ];
-    Section::new("Observed, not enforced", rows)
+    ReportSection::new("Observed, not enforced", rows)
 }
 
-fn without_empty(mut sections: Vec<Section>) -> Vec<Section> {
+fn without_empty(mut sections: Vec<ReportSection>) -> Vec<ReportSection> {
     sections.retain(|section| !section.rows.is_empty());
     sections
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use termaxa_audit::{Call, Error};
+use termaxa_audit::{CallIdentity, Error};
 
 use crate::{Scratch, call};
 
@@ -17,8 +17,7 @@ fn a_code_lets_one_exact_call_through_once() {
 
     assert_eq!(approvals.approve(&code.to_uppercase()).unwrap().command, "TOKEN=[redacted] rm x");
     assert!(!consume("4", "TOKEN=b rm x"));
-    assert!(!approvals.consume(&Call::new("TOKEN=a rm x", "/elsewhere".as_ref())).unwrap());
-    assert!(approvals.is_granted(&call("s", "5", "TOKEN=a rm x")).unwrap());
+    assert!(!approvals.consume(&CallIdentity::new("TOKEN=a rm x", "/elsewhere".as_ref())).unwrap());
     assert!(consume("6", "TOKEN=a rm x"));
     assert!(consume("6", "TOKEN=a rm x"), "the same call, through a second config");
     assert!(!consume("7", "TOKEN=a rm x"));

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use termaxa_audit::{Attendance, Change, Decision, Fault, Presence, Record, Source, Timestamp};
+use termaxa_audit::{
+    Attendance, Change, Decision, Fault, Presence, Record, ReportScope, Source, Timestamp,
+};
 
 use crate::{Scratch, allowed, executed};
 
@@ -131,7 +133,7 @@ fn order_survives_a_clock_that_jumps_back() {
     let commands: Vec<_> = scratch.records().into_iter().map(|record| record.command).collect();
     assert_eq!(commands, ["echo step-0", "echo earlier", "echo now"]);
     assert!(scratch.project.log().verify().unwrap().is_intact());
-    assert_eq!(scratch.project.log().last_days(30).unwrap().allow, 2);
+    assert_eq!(scratch.project.log().report(ReportScope::All, 30).unwrap().rollup.allow, 2);
 }
 
 #[test]

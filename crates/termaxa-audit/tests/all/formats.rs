@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use termaxa_audit::{Error, Scope};
+use termaxa_audit::{Error, ReportScope};
 
 use crate::{Scratch, allowed, call, fixture};
 
@@ -20,7 +20,7 @@ fn with_saved(names: &[&str]) -> Scratch {
 fn a_saved_record_verifies_reports_and_grows() {
     let scratch = with_saved(&["record/record.jsonl", "record/head"]);
     let log = scratch.project.log();
-    let report = log.report(Scope::Latest, 30).unwrap();
+    let report = log.report(ReportScope::Latest, 30).unwrap();
     assert_eq!((report.totals.allow, report.totals.ask, report.totals.deny), (1, 1, 1));
     assert_eq!(report.asks.approved, 1);
     scratch.append(allowed("s", "new", "ls"));

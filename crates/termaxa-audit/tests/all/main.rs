@@ -15,7 +15,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
-use termaxa_audit::{Call, Decision, Home, Project, Record, Source};
+use termaxa_audit::{CallIdentity, Decision, Home, Project, Record, Source};
 
 /// A state folder and one project, which last as long as this does.
 struct Scratch {
@@ -47,8 +47,8 @@ impl Scratch {
     }
 }
 
-fn call<'a>(session: &'a str, id: &'a str, command: &'a str) -> Call<'a> {
-    Call::new(command, Path::new("/app")).in_session(Some(session)).with_id(Some(id))
+fn call<'a>(session: &'a str, id: &'a str, command: &'a str) -> CallIdentity<'a> {
+    CallIdentity::new(command, Path::new("/app")).in_session(Some(session)).with_id(Some(id))
 }
 
 fn allowed(session: &str, id: &str, command: &str) -> Record {

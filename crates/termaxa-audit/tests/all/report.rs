@@ -1,6 +1,8 @@
 //! Adding the record up, and showing it safely.
 
-use termaxa_audit::{Change, Coverage, Decision, Record, Report, Scope};
+use termaxa_audit::{
+    Change, Decision, Record, RecordedCoverage, RecordedMode, Report, ReportScope,
+};
 
 use crate::{Scratch, allowed, executed};
 
@@ -10,7 +12,7 @@ fn judged(id: &str, command: &str, decision: Decision) -> Record {
     record
 }
 
-fn report(scratch: &Scratch, scope: Scope<'_>) -> Report {
+fn report(scratch: &Scratch, scope: ReportScope<'_>) -> Report {
     scratch.project.log().report(scope, 30).unwrap()
 }
 
@@ -26,33 +28,33 @@ fn a_post_event_settles_its_ask_and_says_what_changed() {
     post.changes.push(Change::new("deleted", "a"));
     scratch.append(post);
 
-    let latest = report(&scratch, Scope::Latest);
+    let latest = report(&scratch, ReportScope::Latest);
     assert_eq!(latest.session.as_deref(), Some("s"));
     assert_eq!((latest.asks.approved, latest.asks.unanswered), (1, 1));
     assert_eq!((latest.totals.commands(), latest.rollup.commands()), (2, 3));
     assert_eq!(latest.timeline[0].changes().collect::<Vec<_>>(), ["deleted a"]);
     assert_eq!(latest.timeline[0].undo().unwrap(), "termaxa rollback b-1");
-    assert_eq!(report(&scratch, Scope::All).sessions.len(), 2);
-    assert_eq!(report(&scratch, Scope::Session("nobody")).period, None);
+    assert_eq!(report(&scratch, ReportScope::All).sessions.len(), 2);
+    assert_eq!(report(&scratch, ReportScope::Session("nobody")).period, None);
 }
 
 #[test]
 fn observe_mode_counts_what_ran_with_no_copy() {
     let scratch = Scratch::new();
     let cases = [
-        (Decision::Ask, Coverage::Insured),
-        (Decision::Ask, Coverage::Unknown),
-        (Decision::Deny, Coverage::KnownUninsured),
-        (Decision::Deny, Coverage::Floor),
+        (Decision::Ask, RecordedCoverage::Insured),
+        (Decision::Ask, RecordedCoverage::Unknown),
+        (Decision::Deny, RecordedCoverage::KnownUninsured),
+        (Decision::Deny, RecordedCoverage::Floor),
     ];
     for (decision, coverage) in cases {
         let mut record = judged(&coverage.to_string(), "x", decision);
-        record.mode = Some("observe".into());
+        record.mode = Some(RecordedMode::Observe);
         record.coverage = Some(coverage);
-        record.enforced = Some(coverage == Coverage::Floor);
+        record.enforced = Some(coverage == RecordedCoverage::Floor);
         scratch.append(record);
     }
-    let seen = report(&scratch, Scope::Latest).observed.unwrap();
+    let seen = report(&scratch, ReportScope::Latest).observed.unwrap();
     assert_eq!((seen.would_ask, seen.would_deny, seen.held), (2, 1, 1));
     assert_eq!((seen.insured, seen.ran_with_no_copy), (1, 2));
 }
@@ -61,7 +63,7 @@ fn observe_mode_counts_what_ran_with_no_copy() {
 fn commands_stay_text() {
     let scratch = Scratch::new();
     scratch.append(judged("1", "``x`` <img src=x>\n# [a](b)", Decision::Deny));
-    let report = report(&scratch, Scope::Latest);
+    let report = report(&scratch, ReportScope::Latest);
     assert!(!report.html().to_string().contains("<img"));
     let markdown = report.markdown().to_string();
     assert!(markdown.contains(r"**deny** ``` ``x`` <img src=x>\n# [a](b) ```"), "{markdown}");

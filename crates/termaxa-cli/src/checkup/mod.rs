@@ -57,10 +57,13 @@ pub fn run(context: &Context, named: Option<&[Agent]>) -> Vec<Section> {
 
 fn check_agents(context: &Context, named: Option<&[Agent]>) -> Result<Vec<Finding>, Failure> {
     let wiring = context.wiring()?;
-    let must_be_wired = named.is_some();
     let mut findings = Vec::new();
     for &agent in named.unwrap_or(Agent::ALL) {
-        findings.extend(wiring.examine(agent, must_be_wired));
+        if named.is_some() {
+            findings.extend(wiring.examine_required(agent));
+        } else {
+            findings.extend(wiring.examine(agent));
+        }
     }
     if findings.is_empty() {
         let fix = "name yours, as in `termaxa init --claude-code`";

@@ -72,8 +72,8 @@ impl<'a> Gate<'a> {
     }
 
     /// The call, as the record, the breaker and the approvals tell it from others.
-    fn identity(&self) -> termaxa_audit::Call<'_> {
-        termaxa_audit::Call::new(&self.text, &self.context.cwd)
+    fn identity(&self) -> termaxa_audit::CallIdentity<'_> {
+        termaxa_audit::CallIdentity::new(&self.text, &self.context.cwd)
             .in_session(self.session())
             .with_id(self.caller.call_id.as_deref())
             .delivered_as(self.caller.delivery.as_deref())

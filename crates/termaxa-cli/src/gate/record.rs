@@ -1,9 +1,9 @@
 //! From a judgement to a line of the record, and on to the webhook.
 
-use termaxa_audit::{Coverage, Decision, Project, Record, Source, Webhook};
+use termaxa_audit::{Decision, Project, Record, RecordedCoverage, RecordedMode, Source, Webhook};
 use termaxa_harness::EntryPoint;
 use termaxa_parse::{Action, EnumSet, Kind, Plan};
-use termaxa_policy::{Alert, DecidedBy, Mode};
+use termaxa_policy::{Alert, Coverage, DecidedBy, Mode};
 
 use super::{Approval, Gate, Judgement};
 use crate::failure::Failure;
@@ -42,7 +42,7 @@ impl Gate<'_> {
         record.backup = judgement.backup.as_ref().map(|backup| backup.id.to_string());
         record.coverage = coverage(judgement);
         if outcome.mode == Mode::Observe {
-            record.mode = Some(outcome.mode.as_str().to_owned());
+            record.mode = Some(RecordedMode::Observe);
             if outcome.decision != Action::Allow {
                 record.enforced = Some(outcome.enforced);
             }
@@ -127,23 +127,21 @@ fn signals(judgement: &Judgement) -> Vec<String> {
 
 /// What stood behind a call that the policy objected to. The outcome says what was expected, and
 /// the record says "insured" only if the backup bore that out.
-fn coverage(judgement: &Judgement) -> Option<Coverage> {
-    use termaxa_policy::Coverage as Expected;
-
+fn coverage(judgement: &Judgement) -> Option<RecordedCoverage> {
     let outcome = &judgement.outcome;
     if outcome.action() == Action::Deny && outcome.mode != Mode::Observe {
         return None;
     }
     let coverage = match outcome.coverage? {
-        Expected::Floor => Coverage::Floor,
-        Expected::Insured | Expected::KnownUninsured => {
+        Coverage::Floor => RecordedCoverage::Floor,
+        Coverage::Insured | Coverage::KnownUninsured => {
             if judgement.is_wholly_insured() {
-                Coverage::Insured
+                RecordedCoverage::Insured
             } else {
-                Coverage::KnownUninsured
+                RecordedCoverage::KnownUninsured
             }
         }
-        _ => Coverage::Unknown,
+        _ => RecordedCoverage::Unknown,
     };
     Some(coverage)
 }

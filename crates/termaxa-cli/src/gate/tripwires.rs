@@ -113,5 +113,9 @@ fn alert(crossing: &Crossing, how: Alert) {
     let what = format!("Tripwire {}: {}", crossing.category, crossing.subjects.join(", "));
     let text = format!("{}\nSee `termaxa ripcord status`.", redact(&what));
     let interrupts = how == Alert::Interrupt;
-    desktop::alert(&text, interrupts);
+    if interrupts {
+        desktop::show_window(&text);
+    } else {
+        desktop::show_banner(&text);
+    }
 }

@@ -76,10 +76,18 @@ pub fn confirm(question: &str, deadline: Instant) -> bool {
     false
 }
 
-/// Tells the user something, in a window that stays or a banner that goes, and does not wait.
-pub fn alert(text: &str, stays: bool) {
-    let text = &text[..text.floor_char_boundary(TEXT_BYTES)];
-    show(if stays { WINDOWS } else { BANNERS }, text);
+/// Tells the user something in a window that stays until it is closed, and does not wait.
+pub fn show_window(text: &str) {
+    show(WINDOWS, beginning_of(text));
+}
+
+/// Tells the user something in a banner that goes by itself, and does not wait.
+pub fn show_banner(text: &str) {
+    show(BANNERS, beginning_of(text));
+}
+
+fn beginning_of(text: &str) -> &str {
+    &text[..text.floor_char_boundary(TEXT_BYTES)]
 }
 
 /// Starts the first of `presenters` that works here.

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::TempDir;
 use termaxa_harness::Agent;
-use termaxa_harness::wiring::{Change, Finding, Level, Scope, Site};
+use termaxa_harness::wiring::{EditKind, Finding, Level, Scope, Site};
 use termaxa_parse::{Call, Layout, MemoryWorld, Place};
 
 const GEMINI: &str = "project/.gemini/settings.json";
@@ -93,9 +93,9 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_nothing() {
     let scratch = Scratch::new();
     for &agent in Agent::ALL {
         for (scope, folder) in [(Scope::Project, "project"), (Scope::User, "home")] {
-            for expected in [Change::Created, Change::Unchanged] {
+            for expected in [EditKind::Created, EditKind::Unchanged] {
                 let edits = scratch.site.install(agent, scope).unwrap();
-                assert!(edits.iter().all(|edit| edit.change == expected), "{edits:?}");
+                assert!(edits.iter().all(|edit| edit.kind == expected), "{edits:?}");
             }
             scratch.site.uninstall(agent, scope).unwrap();
             assert_eq!(fs::read_dir(scratch.path(folder)).unwrap().count(), 0, "{agent} {folder}");

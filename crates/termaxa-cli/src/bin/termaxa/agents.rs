@@ -1,7 +1,7 @@
 //! What `init`, `doctor` and `uninstall` share: the flags that name agents, and their lines of output.
 
 use termaxa_harness::Agent;
-use termaxa_harness::wiring::{self, Change, Edit, Finding, Level};
+use termaxa_harness::wiring::{self, ConfigEdit, EditKind, Finding, Level};
 
 use crate::out::{BAD, DIM, GOOD, WARN, printable, say};
 
@@ -66,15 +66,15 @@ pub(crate) fn show_finding(finding: &Finding) {
     }
 }
 
-pub(crate) fn show_edit(wiring: &wiring::Site, agent: Agent, edit: &Edit) {
-    let done = match edit.change {
-        Change::Created => "created",
-        Change::Updated => "updated",
-        Change::Removed => "removed",
-        Change::Unchanged => "already wired in",
+pub(crate) fn show_edit(wiring: &wiring::Site, agent: Agent, edit: &ConfigEdit) {
+    let done = match edit.kind {
+        EditKind::Created => "created",
+        EditKind::Updated => "updated",
+        EditKind::Removed => "removed",
+        EditKind::Unchanged => "already wired in",
     };
     show_finding(&Finding::ok(format!("{agent}: {done} {}", wiring.display(&edit.path))));
-    if edit.change == Change::Updated
+    if edit.kind == EditKind::Updated
         && let Some(backup) = &edit.backup
     {
         say!("  {DIM}the earlier text is in {}{DIM:#}", printable(&wiring.display(backup)));

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use termaxa_audit::{Integrity, Log, Row, Section};
+use termaxa_audit::{Integrity, Log, ReportRow, ReportSection};
 
 use crate::out::{BAD, BOLD, DIM, note, one_line, printable, say};
 
@@ -10,10 +10,10 @@ use crate::out::{BAD, BOLD, DIM, note, one_line, printable, say};
 pub(crate) const DEFAULT_DAYS: u32 = 30;
 const RULE_CHARS: usize = 42;
 
-pub(crate) fn show(sections: &[Section]) {
+pub(crate) fn show(sections: &[ReportSection]) {
     for section in sections {
         say!("\n{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}", section.title, "─".repeat(RULE_CHARS));
-        for Row { label, count, note, .. } in &section.rows {
+        for ReportRow { label, count, note, .. } in &section.rows {
             if section.quotes {
                 say!("{count:>5}  {}", one_line(label));
             } else if note.is_empty() {

@@ -7,7 +7,7 @@ use std::{env, io};
 
 use termaxa_cli::{Failure, consult};
 use termaxa_harness::sandbox::Sandbox;
-use termaxa_harness::wrap::{Errand, Shim, end_like};
+use termaxa_harness::wrap::{Shim, ShimTask, end_like};
 use termaxa_harness::{Answer, Caller, Event, GateRequest, Receipt};
 use termaxa_parse::Call;
 
@@ -18,12 +18,12 @@ use crate::out::note;
 /// Does what a shell was started to do, if the gate lets it.
 pub(crate) fn stand_in(shim: &Shim) -> Exit {
     let mut shell = shim.real_shell()?;
-    match shim.errand() {
-        Errand::Command(call) => {
+    match shim.task() {
+        ShimTask::Command(call) => {
             let status = run(shim.caller(), call, &working_directory()?, &mut shell, None)?;
             Ok(status.map_or(ExitCode::FAILURE, end_like))
         }
-        Errand::Housekeeping => {
+        ShimTask::Housekeeping => {
             let error = shell.exec();
             Err(launch::cannot_start(&shell, error))
         }

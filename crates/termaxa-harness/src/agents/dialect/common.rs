@@ -51,7 +51,6 @@ pub(super) fn base_request(agent: Agent, payload: &Object<'_>) -> Request {
     request.session = payload.first_non_empty(&["session_id", "sessionId"]);
     request.call_id = payload.non_empty("tool_use_id");
     request.transcript = payload.non_empty("transcript_path").map(PathBuf::from);
-    request.approvals_off = payload.says("permission_mode", "bypassPermissions");
     request
 }
 

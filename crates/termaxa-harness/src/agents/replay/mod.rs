@@ -15,5 +15,5 @@ mod world;
 pub use check::Check;
 pub use finding::Finding;
 pub use suggest::Suggestion;
-pub use summary::{Cause, Counts, Example, Move, Summary};
+pub use summary::{CauseCount, Counts, Example, Move, Summary};
 pub use workers::{Replayed, replay};

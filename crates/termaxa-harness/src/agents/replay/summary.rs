@@ -75,7 +75,7 @@ impl Example {
 /// The calls that were interrupted for one reason.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
-pub struct Cause {
+pub struct CauseCount {
     /// An ask or a deny.
     pub decision: Action,
     /// The effect that decided, and its program.
@@ -115,7 +115,7 @@ pub struct Summary {
     /// Shell commands by agent.
     pub agents: BTreeMap<&'static str, u64>,
     #[serde(serialize_with = "serialize_ranked")]
-    causes: BTreeMap<(Action, String), Cause>,
+    causes: BTreeMap<(Action, String), CauseCount>,
     /// How many verdicts differ from the baseline's, by `from -> to`.
     pub moved: BTreeMap<String, u64>,
     /// The first of those.
@@ -192,7 +192,7 @@ impl Summary {
         if self.causes.len() >= CAUSE_LIMIT && !self.causes.contains_key(&key) {
             key = (finding.action, "other causes".into());
         }
-        let cause = self.causes.entry(key).or_insert_with_key(|(_, text)| Cause {
+        let cause = self.causes.entry(key).or_insert_with_key(|(_, text)| CauseCount {
             decision: finding.action,
             cause: text.clone(),
             rule: finding.rule.clone(),
@@ -218,7 +218,7 @@ impl Summary {
     }
 
     /// The causes of asks and denies, the commonest first.
-    pub fn causes(&self) -> Vec<&Cause> {
+    pub fn causes(&self) -> Vec<&CauseCount> {
         ranked(&self.causes)
     }
 
@@ -228,14 +228,14 @@ impl Summary {
     }
 }
 
-fn ranked(causes: &BTreeMap<(Action, String), Cause>) -> Vec<&Cause> {
+fn ranked(causes: &BTreeMap<(Action, String), CauseCount>) -> Vec<&CauseCount> {
     let mut causes: Vec<_> = causes.values().collect();
     causes.sort_by_key(|cause| Reverse(cause.count));
     causes
 }
 
 fn serialize_ranked<S: Serializer>(
-    causes: &BTreeMap<(Action, String), Cause>,
+    causes: &BTreeMap<(Action, String), CauseCount>,
     serializer: S,
 ) -> Result<S::Ok, S::Error> {
     ranked(causes).serialize(serializer)

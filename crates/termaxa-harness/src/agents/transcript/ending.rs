@@ -14,7 +14,7 @@ const SIGNS_OF_A_DROP: [&str; 3] =
 /// How a call ended, as far as its result in the transcript says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Ending {
+pub enum CallEnding {
     /// The result quotes the gate, so the hook fired.
     GateAnswered,
     /// The agent dropped the call before any hook: its arguments were invalid, or it was cancelled.
@@ -24,8 +24,8 @@ pub enum Ending {
 }
 
 /// How each of `calls`, which are all from `file`, ended. This reads the file again.
-pub fn endings(file: &Path, calls: &[Sighting]) -> io::Result<Vec<Ending>> {
-    let mut endings = vec![Ending::Other; calls.len()];
+pub fn endings(file: &Path, calls: &[Sighting]) -> io::Result<Vec<CallEnding>> {
+    let mut endings = vec![CallEnding::Other; calls.len()];
     let Opened::Text(input) = text::open(file)? else {
         return Ok(endings);
     };
@@ -33,7 +33,7 @@ pub fn endings(file: &Path, calls: &[Sighting]) -> io::Result<Vec<Ending>> {
         let Line::Text(line) = line else { return };
         let Some(told) = ending_told_by(line) else { return };
         for (call, ending) in calls.iter().zip(&mut endings) {
-            if *ending == Ending::Other && is_named_in(line, call) {
+            if *ending == CallEnding::Other && is_named_in(line, call) {
                 *ending = told;
             }
         }
@@ -41,11 +41,11 @@ pub fn endings(file: &Path, calls: &[Sighting]) -> io::Result<Vec<Ending>> {
     Ok(endings)
 }
 
-fn ending_told_by(line: &str) -> Option<Ending> {
+fn ending_told_by(line: &str) -> Option<CallEnding> {
     if line.contains(SIGNATURE) {
-        Some(Ending::GateAnswered)
+        Some(CallEnding::GateAnswered)
     } else if SIGNS_OF_A_DROP.iter().any(|sign| line.contains(sign)) {
-        Some(Ending::Dropped)
+        Some(CallEnding::Dropped)
     } else {
         None
     }

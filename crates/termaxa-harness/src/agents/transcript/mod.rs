@@ -20,7 +20,7 @@ mod text;
 use std::io;
 use std::path::Path;
 
-pub use ending::{Ending, endings};
+pub use ending::{CallEnding, endings};
 pub use find::{Transcript, find, usual_places};
 pub use found::{Found, Session, Sighting, Unread};
 

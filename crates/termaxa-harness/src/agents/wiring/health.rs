@@ -35,10 +35,7 @@ struct RegisteredHook {
 impl Site {
     /// Checks an agent's hooks by running them, then everything else that could keep them from
     /// firing. An agent that is present but has no hook is a warning, and an absent one is passed over.
-    pub fn examine(&self, agent: Agent, required: bool) -> Vec<Finding> {
-        if required {
-            return self.examine_required(agent);
-        }
+    pub fn examine(&self, agent: Agent) -> Vec<Finding> {
         let findings = self.examine_hooks(agent);
         if findings.is_empty() && (self.is_used(agent) || self.is_installed(agent)) {
             return vec![Finding::warning(not_gated(agent), rewire(agent, self.scopes()[0]))];

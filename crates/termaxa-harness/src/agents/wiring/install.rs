@@ -12,18 +12,18 @@ use crate::Agent;
 /// What happened to one file.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Edit {
+pub struct ConfigEdit {
     /// The file.
     pub path: PathBuf,
     /// What was done.
-    pub change: Change,
+    pub kind: EditKind,
     /// A copy of what it held before.
     pub backup: Option<PathBuf>,
 }
 
 /// What was done to a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Change {
+pub enum EditKind {
     /// It did not exist.
     Created,
     /// It was edited.
@@ -42,15 +42,15 @@ struct PlannedEdit {
 }
 
 impl PlannedEdit {
-    fn change(&self) -> Change {
+    fn kind(&self) -> EditKind {
         if self.before == self.after {
-            Change::Unchanged
+            EditKind::Unchanged
         } else if self.before.is_none() {
-            Change::Created
+            EditKind::Created
         } else if self.after.is_none() {
-            Change::Removed
+            EditKind::Removed
         } else {
-            Change::Updated
+            EditKind::Updated
         }
     }
 }
@@ -58,7 +58,7 @@ impl PlannedEdit {
 impl Site {
     /// Registers the hook, or brings an earlier entry up to date. If one of the agent's files
     /// cannot be understood, none is changed.
-    pub fn install(&self, agent: Agent, scope: Scope) -> Result<Vec<Edit>, WiringError> {
+    pub fn install(&self, agent: Agent, scope: Scope) -> Result<Vec<ConfigEdit>, WiringError> {
         let plan = self.plan(agent, scope, |_, before| self.with_hook(agent, before).map(Some))?;
         let mut edits = Vec::new();
         for planned in plan {
@@ -73,7 +73,7 @@ impl Site {
     }
 
     /// Takes the hook out. A file that is as [`Self::install`] left it goes back byte for byte.
-    pub fn uninstall(&self, agent: Agent, scope: Scope) -> Result<Vec<Edit>, WiringError> {
+    pub fn uninstall(&self, agent: Agent, scope: Scope) -> Result<Vec<ConfigEdit>, WiringError> {
         let plan = self.plan(agent, scope, |path, before| match before {
             Some(before) => self.without_hook(agent, path, before),
             None => Ok(None),
@@ -83,7 +83,7 @@ impl Site {
         for planned in plan.iter().rev() {
             let edit = self.apply(planned)?;
             self.ledger.forget(&planned.path);
-            if edit.change != Change::Unchanged {
+            if edit.kind != EditKind::Unchanged {
                 edits.push(edit);
             }
         }
@@ -145,9 +145,10 @@ impl Site {
         }
     }
 
-    fn apply(&self, planned: &PlannedEdit) -> Result<Edit, WiringError> {
-        let mut edit = Edit { path: planned.path.clone(), change: planned.change(), backup: None };
-        if edit.change == Change::Unchanged {
+    fn apply(&self, planned: &PlannedEdit) -> Result<ConfigEdit, WiringError> {
+        let mut edit =
+            ConfigEdit { path: planned.path.clone(), kind: planned.kind(), backup: None };
+        if edit.kind == EditKind::Unchanged {
             return Ok(edit);
         }
         if let Some(before) = &planned.before {

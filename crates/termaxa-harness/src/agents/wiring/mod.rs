@@ -27,5 +27,5 @@ mod trust;
 pub(super) use command::starts_only_the_hook;
 pub use error::WiringError;
 pub use finding::{Finding, Level};
-pub use install::{Change, Edit};
+pub use install::{ConfigEdit, EditKind};
 pub use site::{Scope, Site};

@@ -14,7 +14,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs, io};
 
 pub use process::{Relay, end_like};
-pub use scaffolding::Errand;
+pub use scaffolding::ShimTask;
 use sha2::{Digest, Sha256};
 
 use crate::caller::WRAP_SESSION;
@@ -130,8 +130,8 @@ impl Shim {
     }
 
     /// What the shell is asked to do.
-    pub fn errand(&self) -> Errand {
-        scaffolding::errand(self.name, &self.arguments)
+    pub fn task(&self) -> ShimTask {
+        scaffolding::task(self.name, &self.arguments)
     }
 
     /// Who started this shell.

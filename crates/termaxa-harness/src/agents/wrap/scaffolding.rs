@@ -18,7 +18,7 @@ const GEMINI_OPTIONS: &str = "shopt -u promptvars nullglob extglob nocaseglob do
 /// What a shell is asked to do.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Errand {
+pub enum ShimTask {
     /// Run this, which must be judged.
     Command(Call),
     /// Something that is known in full and is no command of the agent's, such as the gate's own hook.
@@ -28,23 +28,23 @@ pub enum Errand {
     Snapshot,
 }
 
-pub(super) fn errand(shell: &str, arguments: &[OsString]) -> Errand {
+pub(super) fn task(shell: &str, arguments: &[OsString]) -> ShimTask {
     let Some(script) = inline_script(arguments) else {
-        return Errand::Command(whole_invocation(shell, arguments));
+        return ShimTask::Command(whole_invocation(shell, arguments));
     };
     let script = script.strip_prefix(GEMINI_OPTIONS).unwrap_or(script);
     if script.trim_start().starts_with(CLAUDE_SNAPSHOT) {
-        return Errand::Snapshot;
+        return ShimTask::Snapshot;
     }
     let after_steps = after_claude_steps(script);
     // Claude Code reads the environment at its start. A bare `env` is the model's own command.
     let is_claude_reading_env = after_steps == "env" && script != "env";
     if is_claude_reading_env || starts_only_the_hook(script) {
-        return Errand::Housekeeping;
+        return ShimTask::Housekeeping;
     }
     let command = claude_command(after_steps).or_else(|| gemini_command(script));
     let command = command.unwrap_or_else(|| script.to_owned());
-    Errand::Command(Call::Shell { command, shell: Some(Shell::Bash) })
+    ShimTask::Command(Call::Shell { command, shell: Some(Shell::Bash) })
 }
 
 /// The shell with all its arguments, as one call.
@@ -156,8 +156,8 @@ mod tests {
     use super::*;
 
     fn judged(arguments: &[&str]) -> String {
-        match errand("bash", &arguments.iter().map(OsString::from).collect::<Vec<_>>()) {
-            Errand::Command(call) => call.to_string(),
+        match task("bash", &arguments.iter().map(OsString::from).collect::<Vec<_>>()) {
+            ShimTask::Command(call) => call.to_string(),
             other => format!("{other:?}"),
         }
     }

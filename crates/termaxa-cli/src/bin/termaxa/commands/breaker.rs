@@ -4,8 +4,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
-use termaxa_audit::{INTENTS, Timestamp, Trip};
+use termaxa_audit::{Timestamp, Trip};
 use termaxa_cli::{Context, Failure};
+use termaxa_policy::Intent;
 
 use crate::exit::Exit;
 use crate::out::{BAD, GOOD, one_line, printable, say};
@@ -45,7 +46,7 @@ enum Action {
 #[derive(clap::Args)]
 struct Only {
     /// Only this intent
-    #[arg(long, value_parser = PossibleValuesParser::new(INTENTS))]
+    #[arg(long, value_parser = PossibleValuesParser::new(Intent::ALL.iter().map(|intent| intent.as_str())))]
     intent: Option<String>,
 }
 

@@ -4,7 +4,7 @@ use std::thread;
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
-use termaxa_audit::{Decision, Entry, Log, Record, Source};
+use termaxa_audit::{Decision, Log, LogEntry, Record, Source};
 use termaxa_cli::Context;
 
 use crate::exit::Exit;
@@ -92,7 +92,7 @@ impl Args {
             && passes(self.source.as_deref(), record.source.name())
     }
 
-    fn show(&self, entry: &Entry) {
+    fn show(&self, entry: &LogEntry) {
         if self.json {
             say!("{}", printable(&entry.json));
             return;

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use termaxa_audit::Scope;
+use termaxa_audit::ReportScope;
 use termaxa_cli::Context;
 
 use crate::exit::Exit;
@@ -67,15 +67,15 @@ impl Args {
         Ok(report_chain(&report.integrity, &log))
     }
 
-    fn scope(&self) -> Scope<'_> {
+    fn scope(&self) -> ReportScope<'_> {
         if let Some(session) = &self.session {
-            Scope::Session(session)
+            ReportScope::Session(session)
         } else if !self.all {
-            Scope::Latest
+            ReportScope::Latest
         } else if self.days.is_some() {
-            Scope::Recent
+            ReportScope::Recent
         } else {
-            Scope::All
+            ReportScope::All
         }
     }
 }

@@ -1,6 +1,6 @@
 //! `termaxa stats`
 
-use termaxa_audit::Scope;
+use termaxa_audit::ReportScope;
 use termaxa_cli::Context;
 
 use crate::exit::Exit;
@@ -22,7 +22,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let log = Context::here()?.log()?;
-        let mut report = log.report(Scope::All, DEFAULT_DAYS)?;
+        let mut report = log.report(ReportScope::All, DEFAULT_DAYS)?;
         if self.json {
             // These are totals, so the timeline is only counted.
             report.earlier += report.timeline.len() as u64;
