@@ -69,7 +69,7 @@ impl Sandbox {
         if let Some(home) = home {
             places::prepare(home, agent);
             to_write.extend(places::caches_and_state(home, agent));
-            keys = canonical(&places::keys(home));
+            keys = canonical(&places::keys(home, agent));
         }
         to_write.extend(grants.write.iter().map(|path| absolute(path, project, home)));
         let mut to_read: Vec<_> =

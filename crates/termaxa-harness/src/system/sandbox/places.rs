@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
+use termaxa_parse::secrets;
+
 use crate::Agent;
 
 pub(super) const DEVICES: [&str; 8] = [
@@ -33,30 +35,19 @@ const CACHES: [&str; 11] = [
 const CARGO_CACHES: [&str; 5] =
     ["registry", "git", ".package-cache", ".package-cache-mutate", ".global-cache"];
 
-const KEYS: [&str; 19] = [
-    ".ssh",
-    ".gnupg",
-    ".aws",
-    ".azure",
-    ".config/gcloud",
-    ".config/doctl",
-    ".config/gh/hosts.yml",
-    ".config/git/credentials",
-    ".config/op",
-    ".config/rclone",
-    ".config/sops",
-    ".docker/config.json",
-    ".fly/config.yml",
-    ".git-credentials",
-    ".kube",
-    ".netrc",
-    ".oci",
-    ".terraform.d/credentials.tfrc.json",
-    ".vault-token",
-];
-
-pub(super) fn keys(home: &Path) -> Vec<PathBuf> {
-    KEYS.iter().map(|key| home.join(key)).collect()
+/// The credentials in `home` that a confined program must not read.
+///
+/// Those inside a cache or the agent's own state are left out. The agent needs its own login, and a
+/// folder with a hidden file in it could take no new entries.
+pub(super) fn keys(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
+    let mut keys = Vec::new();
+    for key in secrets::credentials_in_home() {
+        let mut needed_folders = state_folders(agent).iter().chain(&CACHES);
+        if !needed_folders.any(|folder| key.starts_with(folder)) {
+            keys.push(home.join(key));
+        }
+    }
+    keys
 }
 
 /// The folders in a home where an agent keeps its own state.
@@ -126,4 +117,25 @@ pub(super) fn shared_repository(project: &Path) -> Option<PathBuf> {
 /// Reading anything else, such as a named pipe, might never end.
 fn read_regular_file(path: &Path) -> Option<String> {
     if path.is_file() { fs::read_to_string(path).ok() } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_keeps_its_own_login_and_its_caches_but_no_other_key() {
+        let hidden = keys(Path::new("/home/dev"), Some(Agent::Codex));
+        for (path, is_hidden) in [
+            (".ssh/id_rsa", true),
+            (".kube/staging.yaml", true),
+            (".npmrc", true),
+            (".claude/.credentials.json", true),
+            (".codex/auth.json", false),
+            (".cache/huggingface/token", false),
+        ] {
+            let path = Path::new("/home/dev").join(path);
+            assert_eq!(hidden.iter().any(|key| path.starts_with(key)), is_hidden, "{path:?}");
+        }
+    }
 }
