@@ -17,21 +17,21 @@ const PASSWORD_READERS: &[&str] = &[
 ];
 
 /// How the names of secret files end. This crate does not depend on `termaxa-parse`, which has the
-/// gate's list of secret files, so a test in the CLI keeps the two in step.
+/// gate's list of secret files, so `tests/all/secret_files.rs` keeps the two in step.
+#[rustfmt::skip]
 const SECRET_FILE_ENDINGS: &[&str] = &[
-    ".env",
-    ".pem",
-    ".key",
-    "netrc",
-    ".pgpass",
-    "credentials",
-    "id_rsa",
-    "id_ed25519",
-    "id_ecdsa",
-    "token",
-    "password",
-    "secret",
+    // Settings.
+    ".env", ".flaskenv", ".dev.vars", ".secrets",
+    // Private keys.
+    ".pem", ".key", ".p8", ".p12", ".pfx", ".ppk", ".jks", ".keystore",
+    "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519",
+    // Logins.
+    "netrc", ".pgpass", "token", "password", "secret", "credentials", "credentials.json",
+    "credentials.toml", "credentials.tfrc.json", "auth.json", "oauth_creds.json",
 ];
+/// How the JSON files start in which a cloud hands out an account's key.
+const ACCOUNT_KEY_STARTS: &[&str] =
+    &["service-account", "service_account", "serviceAccount", "client_secret"];
 const EXAMPLE_FILE_ENDINGS: &[&str] = &[".example", ".sample", ".template"];
 
 /// What comes just before a word that is written to standard output. The longer forms come first.
@@ -192,7 +192,11 @@ fn starts_with_secret_file(words: &str) -> bool {
     if EXAMPLE_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending)) {
         return false;
     }
-    name.starts_with(".env") || SECRET_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending))
+    let is_account_key =
+        name.ends_with(".json") && ACCOUNT_KEY_STARTS.iter().any(|start| name.starts_with(start));
+    is_account_key
+        || name.starts_with(".env")
+        || SECRET_FILE_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 
 /// Marks a line of a secret file, and leaves its `NAME=` visible.

@@ -9,6 +9,7 @@ mod formats;
 mod projects;
 mod redaction;
 mod report;
+mod secret_files;
 mod webhook;
 
 use std::fs;
