@@ -56,6 +56,9 @@ pub enum Error {
         /// How many ids start with it.
         matches: usize,
     },
+    /// A repository or a database changed, or came into use, between a restore's plan and its start.
+    #[error("{0} changed or came into use just now, so nothing was restored; run this again")]
+    Overtaken(String),
     /// A secret's name has other characters than letters, digits, `_`, `-` and `.`.
     #[error("`{0}` cannot name a secret; use 1 to 64 letters, digits, `_`, `-` or `.`")]
     SecretName(String),

@@ -4,8 +4,9 @@
 //! targets, a checkpoint of the project, and git's state. When the command has run,
 //! [`Store::finish`] records what it changed, so that a restore reverts that and keeps later work.
 //!
-//! Two rules hold throughout. Data is synced before the manifest that names it, so a crash leaves
-//! garbage and never half a backup. And a restore first saves whatever it overwrites.
+//! Three rules hold throughout. Data is synced before the manifest that names it, so a crash leaves
+//! garbage and never half a backup. A restore first saves whatever it overwrites. And a restore is
+//! complete only if reading the disk back shows that it is.
 //!
 //! ```
 //! use termaxa_insure::{Selection, Store};
@@ -26,20 +27,19 @@
 //! # }
 //! ```
 
-mod authors;
-mod calls;
+mod backup;
 mod changes;
 mod committed;
 mod database;
 mod disk;
 mod error;
-mod finish;
 mod git;
 mod head;
 mod history;
 mod id;
 mod key;
 mod mark;
+mod names;
 mod objects;
 mod parallel;
 mod part;
@@ -50,28 +50,25 @@ mod store;
 mod stored;
 mod supply;
 mod sys;
-mod take;
 #[cfg(test)]
 mod tests;
 mod tree;
 mod vault;
 mod verify;
 
-pub use changes::{Change, ChangeKind, Changes};
+pub use backup::Occasion;
+pub use changes::{Change, ChangeKind, Changes, Ending, Finished};
 pub use error::{Error, Result};
-pub use finish::{Ending, Finished};
 pub use git::GitError;
-use history::repository_of;
 pub use id::BackupId;
 pub use prune::{Pruned, Retention};
-pub use restore::{Edit, EditKind, Obstacle, Restore, Restored, Selection, Skipped, Undo};
+pub use restore::{
+    Edit, EditKind, Leftover, Obstacle, Restore, Restored, Selection, Severity, Undo,
+};
 pub use ripcord::{Lifetime, Point};
 pub use store::Store;
 pub use stored::{Backup, NotSaved, Omission, Origin, Outcome};
-// For the `termaxa` binary's supervisor. It is not part of the API, and any release may change it.
-#[doc(hidden)]
 pub use supply::Supplier;
-pub use take::Occasion;
 pub use tree::Progress;
 pub use vault::Vault;
 pub use verify::Verified;

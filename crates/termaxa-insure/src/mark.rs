@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use crate::Backup;
 use crate::error::{Result, if_sound};
 use crate::objects::{Address, Blob, Objects};
-use crate::part::Part;
 use crate::stored::{Entries, Node, Root, Snapshot};
+use crate::stored::{OutcomeDetail, Part, StoredChange};
 
 #[derive(Default)]
 pub(crate) struct Marks {
@@ -43,23 +43,29 @@ impl Marks {
         if let Some(snapshot) = self.open::<Snapshot>(backup.before, objects)? {
             self.add_roots(&snapshot.roots, objects)?;
         }
-        if let Some(outcome) = backup.outcome
-            && let Some(roots) = self.open::<Vec<Root>>(outcome.after, objects)?
-        {
-            self.add_roots(&roots, objects)?;
+        match backup.outcome.map(|outcome| outcome.detail) {
+            Some(OutcomeDetail::Settled { changes: Some(changes), .. }) => {
+                for change in self.open::<Vec<StoredChange>>(changes, objects)?.unwrap_or_default()
+                {
+                    for node in change.before.iter().chain(&change.after) {
+                        self.add_node(node, objects)?;
+                    }
+                }
+            }
+            Some(OutcomeDetail::VersionOne { after, .. }) => {
+                let roots = self.open::<Vec<Root>>(after, objects)?.unwrap_or_default();
+                self.add_roots(&roots, objects)?;
+            }
+            Some(OutcomeDetail::Settled { changes: None, .. }) | None => {}
         }
         Ok(())
     }
 
-    pub(crate) fn add_roots<'a>(
-        &mut self,
-        roots: impl IntoIterator<Item = &'a Root>,
-        objects: &Objects<'_>,
-    ) -> Result<()> {
-        roots
-            .into_iter()
-            .flat_map(|root| &root.node)
-            .try_for_each(|node| self.add_node(node, objects))
+    pub(crate) fn add_roots(&mut self, roots: &[Root], objects: &Objects<'_>) -> Result<()> {
+        for node in roots.iter().flat_map(|root| &root.node) {
+            self.add_node(node, objects)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn position(&self) -> Position {
@@ -92,7 +98,9 @@ impl Marks {
             self.add_blob(content, Use::Bytes, objects)?;
         } else if let Some(listing) = node.listing() {
             let entries = self.open::<Entries>(listing.entries, objects)?;
-            entries.iter().flatten().try_for_each(|(_, child)| self.add_node(child, objects))?;
+            for (_, child) in entries.unwrap_or_default() {
+                self.add_node(&child, objects)?;
+            }
         }
         Ok(())
     }

@@ -6,13 +6,16 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use termaxa_preview::{Budget, GitLoss, Impact, shown_remote};
 
+use crate::backup::{is_missing, unhurried_budget};
+use crate::changes::one_for_each_path;
 use crate::disk::{self, Lock};
 use crate::error::{Result, if_sound};
+use crate::history::repository_of;
 use crate::objects::Objects;
-use crate::part::Part;
-use crate::restore::Terms;
+use crate::part;
+use crate::restore::Source;
+use crate::stored::Part;
 use crate::stored::{Reach, Snapshot, format};
-use crate::tree::Delta;
 use crate::{Backup, BackupId, Changes, Occasion, Origin, Restore, Selection, Store};
 
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
@@ -124,18 +127,23 @@ impl Store {
     /// What has changed since a point.
     pub fn changes_since(&self, point: &Point) -> Result<Changes> {
         let objects = self.objects(disk::patiently())?;
-        let (deltas, parts) = self.since(point, &objects)?;
-        let other = parts.iter().map(|part| part.changes(&self.project, &objects));
-        Ok(Changes::new(&deltas, other.collect::<Result<Vec<_>>>()?.concat(), true))
+        let mut changes = Changes { against_present: true, ..Changes::default() };
+        if let Some(source) = self.since(point, &objects)? {
+            let other = part::changes(&source.parts, &self.project, &objects)?;
+            changes = Changes { against_present: true, ..Changes::new(&source.changes, other) };
+        }
+        Ok(changes)
     }
 
     /// Plans to revert everything since a point, whoever did it.
     pub fn plan_pull(&self, point: &Point) -> Result<Restore<'_>> {
         let objects = self.objects(disk::patiently())?;
-        let (deltas, parts) = self.since(point, &objects)?;
-        let selection = Selection { force: true, ..Selection::default() };
-        let terms = Terms { selection: &selection, unsure: None };
-        Restore::plan(self, objects, Origin::RipcordPull, deltas, &terms, parts.iter())
+        let sources = Vec::from_iter(self.since(point, &objects)?);
+        let forced = Selection { force: true, ..Selection::default() };
+        let mut request =
+            forced.request(Origin::RipcordPull, "termaxa ripcord pull".to_owned(), sources);
+        request.pushes_back = false;
+        Restore::plan(self, objects, request)
     }
 
     /// Takes the point's snapshot if this is the first change since it was set.
@@ -175,15 +183,17 @@ impl Store {
     }
 
     /// Compares each path with the oldest snapshot since the point that has it.
-    fn since(&self, point: &Point, objects: &Objects<'_>) -> Result<(Vec<Delta>, Vec<Part>)> {
-        let Some(first) = point.checkpoint else { return Ok(Default::default()) };
-        let mut parts = self.find(&first.to_string())?.parts;
-        let (mut deltas, mut covered) = (Vec::new(), Vec::<(PathBuf, Reach)>::new());
+    fn since(&self, point: &Point, objects: &Objects<'_>) -> Result<Option<Source>> {
+        let Some(first) = point.checkpoint else { return Ok(None) };
+        let checkpoint = self.find(&first.to_string())?;
+        let mut parts = checkpoint.parts;
+        let mut changes = Vec::new();
+        let mut covered = Vec::<(PathBuf, Reach)>::new();
         for backup in self.backups_since(point)? {
-            for part in &backup.parts {
-                let is_new = |root| parts.iter().all(|known| known.work_tree() != Some(root));
-                if part.work_tree().is_some_and(is_new) {
-                    parts.push(part.unfinished(objects)?);
+            for git in backup.parts.iter().filter_map(Part::as_git) {
+                let mut known = parts.iter().filter_map(Part::as_git);
+                if known.all(|known| known.work_tree() != git.work_tree()) {
+                    parts.push(Part::Git(git.reopened(objects)?));
                 }
             }
             let is_covered = |path: &PathBuf, reach: Reach| {
@@ -196,18 +206,24 @@ impl Store {
             roots.retain(|root| {
                 let path = root.spot.path(&self.project);
                 // Only a deleted repository is put back as files. A living one has its refs reset.
-                let is_lost_repository = path.ends_with(".git") && crate::take::is_missing(&path);
+                let is_lost_repository = path.ends_with(".git") && is_missing(&path);
                 !is_covered(&path, root.reach) || is_lost_repository
             });
-            let mut found = self.deltas(&roots, None, objects)?;
-            let is_in_repository = |path: &PathBuf| path.iter().any(|part| part == ".git");
-            found.retain(|delta| {
-                !is_covered(&delta.path, Reach::Entry) || is_in_repository(&delta.path)
+            let (mut found, _) = self.compare_with_disk(&roots, objects, &unhurried_budget())?;
+            found.retain(|change| {
+                !is_covered(&change.path, Reach::Entry) || repository_of(&change.path).is_some()
             });
-            deltas.append(&mut found);
+            changes.append(&mut found);
             covered.extend(roots.iter().map(|root| (root.spot.path(&self.project), root.reach)));
         }
-        Ok((crate::tree::in_order(deltas), parts))
+        let changes = one_for_each_path(changes);
+        Ok(Some(Source {
+            id: first,
+            snapshot: checkpoint.before,
+            changes,
+            parts,
+            is_against_present: true,
+        }))
     }
 
     fn edit_point(

@@ -42,39 +42,40 @@ impl Store {
         &self.project
     }
 
+    /// A path as people know it: relative to the project, if it is in it.
+    pub fn relative(&self, path: &Path) -> String {
+        crate::restore::shown(path, &self.project)
+    }
+
     /// The ids of all backups, oldest first.
     pub fn ids(&self) -> Result<Vec<BackupId>> {
-        let names = disk::names(&self.manifests())?;
-        let ids = names.iter().filter_map(|name| name.strip_suffix(".json")?.parse().ok());
-        let mut ids: Vec<_> = ids.collect();
+        let mut ids = Vec::new();
+        for name in disk::names(&self.manifests())? {
+            ids.extend(name.strip_suffix(".json").and_then(|id| id.parse::<BackupId>().ok()));
+        }
         ids.sort_unstable();
         Ok(ids)
     }
 
     /// All backups, oldest first, less any whose manifest is damaged: [`Store::verify`] names those.
     pub fn list(&self) -> Result<Vec<Backup>> {
-        self.ids()?.into_iter().filter_map(|id| self.load_if_sound(id).transpose()).collect()
+        self.load_all(self.ids()?)
     }
 
     /// The backup with this id, or the only one whose id starts with it. `b-` may be left off.
     pub fn find(&self, prefix: &str) -> Result<Backup> {
+        let unknown = || Error::UnknownBackup(prefix.to_owned());
         let start = format!("b-{}", prefix.strip_prefix("b-").unwrap_or(prefix));
-        let matches = match start.parse() {
-            Ok(id) => vec![id],
-            Err(_) if prefix.is_empty() => Vec::new(),
-            Err(_) => {
-                self.ids()?.into_iter().filter(|id| id.to_string().starts_with(&start)).collect()
-            }
-        };
-        match matches[..] {
-            [] => None,
-            [id] => self.load(id)?,
-            _ => {
-                let (prefix, matches) = (prefix.to_owned(), matches.len());
-                return Err(Error::AmbiguousBackup { prefix, matches });
-            }
+        if let Ok(id) = start.parse() {
+            return self.load(id)?.ok_or_else(unknown);
         }
-        .ok_or_else(|| Error::UnknownBackup(prefix.to_owned()))
+        let mut matches = self.ids()?;
+        matches.retain(|id| !prefix.is_empty() && id.to_string().starts_with(&start));
+        match matches[..] {
+            [] => Err(unknown()),
+            [id] => self.load(id)?.ok_or_else(unknown),
+            _ => Err(Error::AmbiguousBackup { prefix: prefix.to_owned(), matches: matches.len() }),
+        }
     }
 
     /// The bytes that all backups together take on disk.
@@ -90,12 +91,30 @@ impl Store {
     pub(crate) fn remove(&self, id: BackupId, objects: &Objects<'_>) -> Result<()> {
         let parts = self.load_if_sound(id)?.map(|backup| backup.parts).unwrap_or_default();
         disk::remove(&self.manifest(id))?;
-        // Releasing a pin runs git, which a supervisor must not do in the agent's repository.
-        for part in parts.into_iter().filter(|_| self.remote.is_none()) {
-            // A pin that stays costs a little disk, and must not stop the rest from being pruned.
-            let _ = part.release(id, &self.project, objects);
+        // Releasing a part may run git, which a supervisor must not do in the agent's repository.
+        if self.remote.is_none() {
+            for part in parts {
+                // What stays costs a little disk, and must not stop the rest from being pruned.
+                let _ = part.release(id, &self.project, objects);
+            }
         }
         Ok(())
+    }
+
+    /// Those of `ids` whose manifests are there and sound.
+    pub(crate) fn load_all(&self, ids: Vec<BackupId>) -> Result<Vec<Backup>> {
+        let mut backups = Vec::new();
+        for id in ids {
+            backups.extend(self.load_if_sound(id)?);
+        }
+        Ok(backups)
+    }
+
+    /// The backups that began after `id`, oldest first.
+    pub(crate) fn backups_after(&self, id: BackupId) -> Result<Vec<Backup>> {
+        let mut ids = self.ids()?;
+        ids.retain(|other| *other > id);
+        self.load_all(ids)
     }
 
     pub(crate) fn load(&self, id: BackupId) -> Result<Option<Backup>> {
@@ -117,7 +136,8 @@ impl Store {
 
     pub(crate) fn layout(&self) -> Layout {
         let mut layout = Layout::default();
-        (layout.home, layout.project) = (std::env::home_dir(), Some(self.project.clone()));
+        layout.home = std::env::home_dir();
+        layout.project = Some(self.project.clone());
         layout
     }
 

@@ -42,10 +42,17 @@ fn undo(scratch: &Scratch) -> Ran {
     scratch.run(scratch.command(BINARY).arg("undo"), b"y\n")
 }
 
-fn roll_back_newest(scratch: &Scratch) -> Ran {
+fn newest(scratch: &Scratch) -> String {
     let list = scratch.termaxa(&["backups"]).ok().stdout;
-    let id = list.split_whitespace().filter(|word| word.starts_with("b-")).max().unwrap();
-    scratch.run(scratch.command(BINARY).args(["rollback", id]), b"y\n")
+    list.split_whitespace().filter(|word| word.starts_with("b-")).max().unwrap().to_owned()
+}
+
+fn force_newest(scratch: &Scratch) -> Ran {
+    scratch.termaxa(&["rollback", &newest(scratch), "--force", "--yes"])
+}
+
+fn roll_back_newest(scratch: &Scratch) -> Ran {
+    scratch.run(scratch.command(BINARY).args(["rollback", &newest(scratch)]), b"y\n")
 }
 
 #[track_caller]
@@ -124,13 +131,14 @@ fn a_rollback_brings_back_all_that_a_statement_reached() {
 }
 
 #[test]
-fn later_rows_are_announced_and_insured_and_a_failed_rollback_changes_nothing() {
+fn later_rows_are_a_conflict_and_a_failed_rollback_changes_nothing() {
     let Some((_cluster, scratch)) = Cluster::start(SHOP) else { return };
     let before = contents(&scratch);
     scratch.agent_runs(&psql("DELETE FROM orders"));
     scratch.sh(&psql("INSERT INTO orders (user_id) VALUES (1)")).ok();
     let later = contents(&scratch);
-    assert_says(&roll_back_newest(&scratch).ok().text(), &["rows written since"]);
+    assert_says(&roll_back_newest(&scratch).text(), &["changed again after the command"]);
+    assert_says(&force_newest(&scratch).ok().text(), &["rows written since"]);
     assert_eq!(contents(&scratch), before);
     roll_back_newest(&scratch).ok();
     assert_eq!(contents(&scratch), later);
@@ -138,10 +146,34 @@ fn later_rows_are_announced_and_insured_and_a_failed_rollback_changes_nothing() 
     scratch.agent_runs(&psql("UPDATE users SET plan = null"));
     scratch.sh(&psql("INSERT INTO users DEFAULT VALUES; INSERT INTO reviews VALUES (21)")).ok();
     let later = contents(&scratch);
-    let refused = roll_back_newest(&scratch);
+    let refused = force_newest(&scratch);
     assert_ne!(refused.status, 0);
     assert_says(&refused.text(), &["changed nothing", "reviews_user_id_fkey"]);
     assert_eq!(contents(&scratch), later);
+}
+
+#[test]
+fn a_dump_that_the_first_release_took_is_restored() {
+    let Some((cluster, scratch)) = Cluster::start("") else { return };
+    let sample = concat!(
+        env!("CARGO_MANIFEST_DIR"),
+        "/../../fixtures/formats/insurance-1-kinds/postgres.tar.gz"
+    );
+    // The sample names its server by this folder.
+    let socket = "/tmp/termaxa-sample-socket";
+    scratch
+        .sh(&format!(
+            "ln -sfn {} {socket}; psql postgres -c 'CREATE TABLE orders (user_id int)'",
+            cluster.socket()
+        ))
+        .ok();
+    scratch.agent_runs("rm notes.txt");
+    scratch.sh(&format!("cd ~/.termaxa/state/proj-* && rm -r store && tar -xzf '{sample}' --strip-components 1 state && mv machine.key ../..")).ok();
+
+    undo(&scratch).ok();
+    let restored = scratch.sh("psql postgres -Atc 'SELECT sum(id) FROM users' -c 'SELECT count(*) FROM pg_constraint WHERE conrelid = $$orders$$::regclass'");
+    fs::remove_file(socket).unwrap();
+    assert_eq!(restored.stdout, "3\n1\n");
 }
 
 #[test]
@@ -188,7 +220,8 @@ fn sqlite_is_counted_and_restored_with_its_write_ahead_log() {
 
     scratch.agent_runs(delete);
     scratch.sh("sqlite3 app.db 'INSERT INTO users VALUES (40)'").ok();
-    assert_says(&roll_back_newest(&scratch).ok().text(), &["rows written since"]);
+    assert_says(&roll_back_newest(&scratch).text(), &["changed again after the command"]);
+    assert_says(&force_newest(&scratch).ok().text(), &["rows written since"]);
     assert_eq!(rows(), "6\n");
     roll_back_newest(&scratch).ok();
     assert_eq!(rows(), "40\n");

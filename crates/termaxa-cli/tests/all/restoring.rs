@@ -73,7 +73,9 @@ fn with_no_known_end_undo_says_so_and_removes_nothing() {
         }
         scratch.sh("./tidy && echo mine > notes.txt && echo mine > new.txt").ok();
 
-        let undone = scratch.termaxa(&["undo", "--yes"]).ok().stdout;
+        let undone = scratch.termaxa(&["undo", "--yes"]);
+        assert_eq!(undone.status, 1);
+        let undone = undone.stdout;
         assert!(
             undone.contains("Compared with the present")
                 && undone.contains("notes.txt: may be later work")

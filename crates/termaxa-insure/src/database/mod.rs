@@ -4,88 +4,37 @@
 //! and now tells whether there is anything to restore, and whether that would overwrite later work.
 
 mod postgres;
-mod sqlite;
+mod restore;
+pub(crate) mod sqlite;
 
 use std::fs::File;
-use std::io::{self, Seek, Write};
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use serde::{Deserialize, Serialize};
+pub(crate) use restore::{DatabasePlan, plan};
 use tempfile::NamedTempFile;
 use termaxa_preview::Dump;
 
+use self::postgres::Server;
 use crate::error::{At, Error, Result};
-use crate::objects::{Blob, Objects, Secrecy};
-use crate::part::{Context, Part};
-use crate::stored::StoredPath;
+use crate::objects::{Objects, Secrecy, Writer};
+use crate::part::Context;
+use crate::stored::{DatabaseBackup, DatabasePart, DatabaseSource, Digest, Outline, StoredPath};
 
-/// How long a restore, which a person is watching, may take.
-const PATIENCE: Duration = Duration::from_secs(3600);
-
-type Digest = [u8; 32];
-
-/// What is copied.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-enum Source {
-    Postgres(postgres::Relations),
-    Sqlite(StoredPath),
-}
-
-/// A copy of a source as it is now.
+/// A database's content at one moment, in a scratch file.
 struct Copy {
     file: NamedTempFile,
     digest: Digest,
-    outline: postgres::Outline,
-}
-
-/// A stored copy, without its data.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct DatabaseBackup {
-    source: Source,
-    /// What a person knows it as.
-    name: String,
-    outline: postgres::Outline,
-    before: Digest,
-    /// The digest once the command had run, if its end was seen.
-    after: Option<Digest>,
-}
-
-/// What restoring a copy would do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct DatabaseRestore {
-    backup: DatabaseBackup,
-    data: Blob,
-    pub(crate) steps: Vec<String>,
-    pub(crate) conflicts: Vec<String>,
-}
-
-impl Source {
-    fn copy(&self, project: &Path, deadline: Instant) -> Result<Copy> {
-        let file = scratch_file()?;
-        let (digest, outline) = match self {
-            Self::Postgres(relations) => relations.dump(file.path(), deadline)?,
-            Self::Sqlite(spot) => {
-                (sqlite::copy(&spot.path(project), file.path(), deadline)?, Default::default())
-            }
-        };
-        Ok(Copy { file, digest, outline })
-    }
-
-    fn save(self, name: String, after: Option<Digest>, context: &Context<'_>) -> Result<Part> {
-        let Copy { mut file, digest, outline } = self.copy(context.project, context.deadline)?;
-        let path = file.path().to_owned();
-        file.rewind().at(&path)?;
-        let data = context.writer.stream(file, Secrecy::Plain)?.at(&path)?;
-        let is_sqlite = matches!(self, Self::Sqlite(_));
-        let backup = DatabaseBackup { source: self, name, outline, before: digest, after };
-        Ok(Part::Database { state: context.writer.value(&backup)?, data, is_sqlite })
-    }
+    outline: Outline,
 }
 
 /// Saves what a preview asked for, unless it is of a kind that is not known here.
-pub(crate) fn take(dump: &Dump, context: &Context<'_>) -> Option<Result<Part>> {
-    source_of(dump, context.project).map(|(source, name)| source.save(name, None, context))
+pub(crate) fn take(dump: &Dump, context: &Context<'_>) -> Result<Option<DatabasePart>> {
+    let Some((backup, copy)) = copy_for(dump, context.project, context.deadline)? else {
+        return Ok(None);
+    };
+    copy.store(&backup, context.writer).map(Some)
 }
 
 /// A copy that is not stored here, with what a person knows it as.
@@ -93,103 +42,93 @@ pub(crate) fn copy(
     dump: &Dump,
     project: &Path,
     deadline: Instant,
-) -> Option<Result<(String, File)>> {
-    let (source, name) = source_of(dump, project)?;
-    Some(
-        source
-            .copy(project, deadline)
-            .and_then(|copy| Ok((name, open(copy.file.path())?.into_inner()))),
-    )
+) -> Result<Option<(String, File)>> {
+    let Some((backup, copy)) = copy_for(dump, project, deadline)? else { return Ok(None) };
+    Ok(Some((backup.name, open(copy.file.path())?.into_inner())))
 }
 
-fn source_of(dump: &Dump, project: &Path) -> Option<(Source, String)> {
-    Some(match dump {
+fn copy_for(
+    dump: &Dump,
+    project: &Path,
+    deadline: Instant,
+) -> Result<Option<(DatabaseBackup, Copy)>> {
+    match dump {
         Dump::Postgres { connection, relations, definitions } => {
-            let source = postgres::Relations::new(connection, relations, *definitions);
-            (Source::Postgres(source), format!("{} in {connection}", relations.join(", ")))
+            // The command's own connection has the password, which is never stored.
+            let server = Server::new(connection, relations, *definitions);
+            let copy = server.dump(deadline)?;
+            let name = format!("{} in {connection}", relations.join(", "));
+            Ok(Some((copy.describe(DatabaseSource::Postgres(server.relations), name), copy)))
         }
         Dump::Sqlite(path) => {
-            let name = path.strip_prefix(project).unwrap_or(path).display();
-            (Source::Sqlite(StoredPath::new(path, project)), format!("the database {name}"))
+            let copy = sqlite::copy(path, deadline)?;
+            Ok(Some((copy.describe_sqlite(path, project), copy)))
         }
-        _ => return None,
-    })
+        _ => Ok(None),
+    }
 }
 
-impl DatabaseBackup {
+impl Copy {
+    fn describe(&self, source: DatabaseSource, name: String) -> DatabaseBackup {
+        DatabaseBackup {
+            source,
+            name,
+            outline: self.outline.clone(),
+            before: self.digest,
+            after: None,
+        }
+    }
+
+    fn describe_sqlite(&self, path: &Path, project: &Path) -> DatabaseBackup {
+        let name = format!("the database {}", path.strip_prefix(project).unwrap_or(path).display());
+        self.describe(DatabaseSource::Sqlite(StoredPath::new(path, project)), name)
+    }
+
+    fn store(mut self, backup: &DatabaseBackup, writer: &Writer<'_>) -> Result<DatabasePart> {
+        let path = self.file.path().to_owned();
+        self.file.rewind().at(&path)?;
+        Ok(DatabasePart {
+            data: writer.stream(self.file, Secrecy::Plain)?.at(&path)?,
+            state: writer.value(backup)?,
+            is_sqlite: matches!(backup.source, DatabaseSource::Sqlite(_)),
+        })
+    }
+}
+
+impl DatabaseSource {
+    fn copy(&self, project: &Path, deadline: Instant) -> Result<Copy> {
+        match self {
+            Self::Postgres(relations) => Server::from_stored(relations).dump(deadline),
+            Self::Sqlite(path) => sqlite::copy(&path.path(project), deadline),
+        }
+    }
+}
+
+impl DatabasePart {
     /// Records the state after the command.
     pub(crate) fn finish(&mut self, context: &Context<'_>) -> Result<()> {
-        self.after = Some(self.source.copy(context.project, context.deadline)?.digest);
+        let mut backup: DatabaseBackup = context.writer.objects().value(self.state)?;
+        backup.after = Some(backup.source.copy(context.project, context.deadline)?.digest);
+        self.state = context.writer.value(&backup)?;
         Ok(())
     }
 
     /// What the command changed, if it did or may have.
-    pub(crate) fn change(&self) -> Option<String> {
-        match self.after {
-            Some(after) => (after != self.before).then(|| format!("changed {}", self.name)),
-            None => Some(format!("may have changed {}", self.name)),
-        }
+    pub(crate) fn change(&self, objects: &Objects<'_>) -> Result<Option<String>> {
+        let backup: DatabaseBackup = objects.value(self.state)?;
+        Ok(match backup.after {
+            Some(after) if after == backup.before => None,
+            Some(_) => Some(format!("changed {}", backup.name)),
+            None => Some(format!("may have changed {}", backup.name)),
+        })
     }
 
-    /// A database that cannot be read is a conflict and not an error, so that files still come back.
-    pub(crate) fn plan(self, data: Blob, only: &[PathBuf], project: &Path) -> DatabaseRestore {
-        let holds_it = |top: &PathBuf| match &self.source {
-            Source::Sqlite(spot) => spot.path(project).starts_with(top),
-            Source::Postgres(_) => false,
-        };
-        let is_selected = only.is_empty() || only.iter().any(holds_it);
-        let is_changed = self.after != Some(self.before);
-        let planned = if is_selected && is_changed { self.steps(project) } else { Ok(Vec::new()) };
-        let (steps, conflicts) = match planned {
-            Ok(steps) => (steps, Vec::new()),
-            Err(error) => (Vec::new(), vec![format!("{} cannot be restored: {error}", self.name)]),
-        };
-        DatabaseRestore { backup: self, data, steps, conflicts }
-    }
-
-    fn steps(&self, project: &Path) -> Result<Vec<String>> {
-        let deadline = Instant::now() + PATIENCE;
-        let now = self.source.copy(project, deadline)?.digest;
-        if now == self.before {
-            return Ok(Vec::new());
-        }
-        if let Source::Postgres(relations) = &self.source {
-            relations.script(&self.outline, deadline)?;
-        }
-        let later = match self.after {
-            Some(after) if after == now => "",
-            Some(_) => ", overwriting rows written since the command (they are insured first)",
-            None => ", overwriting any rows written since the backup (they are insured first)",
-        };
-        Ok(vec![format!("restore {}{later}", self.name)])
-    }
-}
-
-impl DatabaseRestore {
-    /// Saves what it would overwrite.
-    pub(crate) fn insure(&self, context: &Context<'_>) -> Result<Part> {
-        self.backup.source.clone().save(self.backup.name.clone(), Some(self.backup.before), context)
-    }
-
-    /// All or nothing. Applying it again changes nothing more.
-    pub(crate) fn apply(&self, project: &Path, objects: &Objects<'_>) -> Result<()> {
-        let deadline = Instant::now() + PATIENCE;
-        let mut file = scratch_file()?;
-        let path = file.path().to_owned();
-        let mut write = |bytes: &[u8]| file.write_all(bytes).at(&path);
-        match &self.backup.source {
-            Source::Postgres(relations) => {
-                let (before, after) = relations.script(&self.backup.outline, deadline)?;
-                write(before.as_bytes())?;
-                objects.stream(self.data, &mut write)?;
-                write(after.as_bytes())?;
-                relations.run(&path, deadline)
-            }
-            Source::Sqlite(spot) => {
-                objects.stream(self.data, write)?;
-                sqlite::restore(&path, &spot.path(project))
-            }
-        }
+    /// The SQLite database that it is a copy of.
+    pub(crate) fn file(&self, project: &Path, objects: &Objects<'_>) -> Result<Option<PathBuf>> {
+        Ok(match objects.value::<DatabaseBackup>(self.state)?.source {
+            DatabaseSource::Sqlite(path) => Some(path.path(project)),
+            DatabaseSource::Postgres(_) => None,
+        })
     }
 }
 

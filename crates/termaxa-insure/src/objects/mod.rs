@@ -65,10 +65,6 @@ impl<'a> Objects<'a> {
         Ok(Self { folder, key, index, packs: Mutex::default(), healed: false.into(), _lock: None })
     }
 
-    pub(crate) fn folder(&self) -> &Path {
-        self.folder
-    }
-
     pub(crate) fn writer(&self) -> Result<Writer<'_>> {
         Writer::new(self)
     }

@@ -1,80 +1,133 @@
 //! Carries out a planned restore, after insuring what it overwrites.
 
-use super::journal::{Journal, Phase};
-use super::plan::{How, Step};
-use super::{Restore, Restored};
-use crate::changes::at_leisure;
-use crate::error::Result;
-use crate::stored::{Node, Reach, Root, Snapshot};
-use crate::{Backup, BackupId, Origin, Outcome, disk, part};
+use super::in_use::OpenFiles;
+use super::journal::OnFailure;
+use super::report::shown;
+use super::{Restore, Restored, verify};
+use crate::backup::unhurried_budget;
+use crate::changes::FileChange;
+use crate::error::{Error, Result};
+use crate::stored::{Action, Journal, Phase, Reach, Root, Snapshot, Step, StoredPath};
+use crate::{Backup, BackupId, disk, part};
 
 impl Restore<'_> {
-    /// Carries it out, all or nothing, after saving what it overwrites.
+    /// Carries it out after saving what it overwrites, and reads the result back. If it fails, what
+    /// it had changed is put back.
     pub fn apply(self) -> Result<Restored> {
         let _alone = self.store.restore_lock()?;
-        self.run(true)
+        self.check_units_again()?;
+        self.run(OnFailure::PutBack)
     }
 
-    pub(super) fn run(mut self, may_revert: bool) -> Result<Restored> {
-        let (store, objects) = (self.store, &self.objects);
-        self.parts.retain(|part| !part.steps().is_empty());
-        let safety = self.insure()?;
-        let mut journal = Journal::new(safety.id, self.steps, &store.project);
+    /// Notes that an undo was tried and could restore nothing, so that the next goes further back.
+    pub fn note_the_attempt(mut self) -> Result<()> {
+        self.steps.clear();
+        self.parts.clear();
+        self.store.save(&self.safety_backup()?, &self.objects)
+    }
+
+    pub(super) fn run(mut self, on_failure: OnFailure) -> Result<Restored> {
+        let store = self.store;
+        let safety = self.safety_backup()?;
+        let mut journal = Journal::new(safety.id, std::mem::take(&mut self.steps), &store.project);
         journal.enter(Phase::Staging, store)?;
-        let staged = store
-            .save(&safety, objects)
-            .and_then(|()| journal.stage(store, objects, &self.relatives));
-        if let Err(error) = staged.and_then(|()| journal.enter(Phase::Committing, store)) {
+        if let Err(error) = self.stage(&mut journal, &safety) {
             // If this fails too, the journal stays for the next run.
-            let _ = journal.abandon(store, objects);
+            let _ = journal.abandon(store, &self.objects);
             return Err(error);
         }
-        let overtaken = journal.complete(store, objects, may_revert)?;
-        Ok(Restored { safety: safety.id, overtaken })
+        let mut failures = journal.complete(store, &self.objects, on_failure)?;
+        verify::read_back(
+            &journal.steps,
+            &self.parts,
+            &mut failures,
+            &store.project,
+            &self.objects,
+        );
+        let is_complete = self.is_complete() && failures.is_empty();
+        Ok(Restored { safety: safety.id, failures, is_complete })
+    }
+
+    fn stage(&self, journal: &mut Journal, safety: &Backup) -> Result<()> {
+        self.store.save(safety, &self.objects)?;
+        journal.stage(self.store, &self.objects, &self.snapshots)?;
+        journal.enter(Phase::Committing, self.store)
+    }
+
+    /// A person may think for long. One file that changes meanwhile is simply left, but that would
+    /// tear a unit apart.
+    fn check_units_again(&self) -> Result<()> {
+        let project = &self.store.project;
+        let open_files = OpenFiles::default();
+        for unit in &self.units {
+            let is_overtaken = |step: &Step| {
+                let path = step.path.path(project);
+                unit.contains(&path) && !unit.is_volatile(&path) && !step.is_as_planned(&path)
+            };
+            if unit.user(&open_files).is_some() || self.steps.iter().any(is_overtaken) {
+                return Err(Error::Overtaken(shown(&unit.top, project)));
+            }
+        }
+        Ok(())
     }
 
     /// The backup that undoes this restore. Its files were stored when the plan was made.
-    fn insure(&self) -> Result<Backup> {
-        let (store, writer) = (self.store, self.objects.writer()?);
+    fn safety_backup(&self) -> Result<Backup> {
+        let store = self.store;
+        let project = &store.project;
+        let writer = self.objects.writer()?;
         let id = BackupId::next(&store.folder, disk::patiently())?;
-        let side = |pick: fn(&Step) -> &Option<Node>| -> Vec<_> {
-            let is_known =
-                |step: &&Step| step.found.as_ref().is_none_or(|found| found.stat.inode != 0);
-            let root = |step: &Step| Root {
-                spot: step.spot.clone(),
-                reach: Reach::Entry,
-                node: pick(step).clone(),
-            };
-            self.steps.iter().filter(is_known).map(root).collect()
+
+        let changes = self.changes_to_files();
+        let mut snapshot = Snapshot::default();
+        for change in &changes {
+            let spot = StoredPath::new(&change.path, project);
+            snapshot.roots.push(Root { spot, reach: Reach::Entry, node: change.before.clone() });
+        }
+        let mut backup =
+            Backup::new(id, self.origin, &self.command, &snapshot.roots, writer.value(&snapshot)?);
+        drop(snapshot);
+
+        let context =
+            part::Context { id, project, writer: &writer, deadline: unhurried_budget().deadline };
+        for part in &self.parts {
+            backup.parts.extend(part.insure(&context)?);
+        }
+        if !self.parts.is_empty() {
+            backup.pending = Some(writer.guarded_value(&self.parts)?);
+        }
+        let overwrites_content = |step: &&Step| {
+            step.action != Action::Retouch
+                && step.found.as_ref().is_some_and(|found| found.content().is_some())
         };
-        let snapshot = Snapshot { roots: side(|step| &step.found), targets: Vec::new() };
-        let (project, deadline) = (&store.project, at_leisure().deadline);
-        let context = part::Context { id, project, writer: &writer, deadline };
-        let parts = self.parts.iter().filter_map(|part| part.insure(&context).transpose());
-        let parts: Vec<_> = parts.collect::<Result<_>>()?;
-        let count =
-            |test: fn(&Step) -> bool| self.steps.iter().filter(|step| test(step)).count() as u64;
-        let outcome = Outcome {
-            created: count(|step| step.found.is_none()),
-            changed: count(|step| step.found.is_some() && step.wanted.is_some()),
-            deleted: count(|step| step.wanted.is_none()),
-            other: self.parts.iter().map(|part| part.steps().len() as u64).sum(),
-            only_copies: count(|step| {
-                step.how != How::Retouch && step.found.iter().any(|it| it.content().is_some())
-            }),
-            after: writer.value(&side(|step| &step.wanted))?,
-            overlapped_by: None,
-            waited_until: None,
-        };
-        let command = match self.origin {
-            Origin::Rollback(of) => format!("termaxa rollback {of}"),
-            Origin::Undo { .. } => "termaxa undo".to_owned(),
-            _ => "termaxa ripcord pull".to_owned(),
-        };
-        let backup =
-            Backup::of(id, self.origin, &command, &snapshot.roots, writer.value(&snapshot)?);
-        let pending =
-            (!self.parts.is_empty()).then(|| writer.guarded_value(&self.parts)).transpose()?;
-        Ok(Backup { outcome: Some(outcome), parts, pending, stored: writer.commit()?, ..backup })
+        let mut outcome = store.outcome_of(&changes, &writer)?;
+        outcome.other = self.parts.len() as u64;
+        outcome.only_copies =
+            self.steps.iter().filter(overwrites_content).count() as u64 + outcome.other;
+        backup.outcome = Some(outcome);
+        backup.reversal = Some(self.reversal.clone());
+        backup.stored = writer.commit()?;
+        Ok(backup)
+    }
+
+    /// The restore's own changes, as a command's would be.
+    fn changes_to_files(&self) -> Vec<FileChange> {
+        let project = &self.store.project;
+        let mut changes = Vec::new();
+        for step in &self.steps {
+            // What is behind a shut directory could not be seen, so there is nothing to go back to.
+            if step.found.as_ref().is_some_and(|found| found.stat.inode == 0) {
+                continue;
+            }
+            if let Action::MoveFrom(source) = &step.action {
+                changes.push(FileChange::new(source.path(project), step.wanted.clone(), None));
+            }
+            changes.push(FileChange::new(
+                step.path.path(project),
+                step.found.clone(),
+                step.wanted.clone(),
+            ));
+        }
+        changes
     }
 }

@@ -8,60 +8,70 @@ use std::path::{Path, PathBuf};
 
 use filetime::FileTime;
 
-use super::journal::Journal;
-use super::plan::{Ancestry, How, Step};
+use super::ancestry::{Ancestry, Gap};
+use crate::backup::is_missing;
 use crate::disk::{self, change, change_entry};
 use crate::error::{At, Result};
-use crate::stored::{Body, FileType, Node};
+use crate::stored::{Action, Body, FileType, Journal, Node, Step};
 use crate::sys::{self, held};
-use crate::take::is_missing;
 
 /// What the owner needs in order to work in a directory.
-const OPEN: u32 = 0o700;
+const OPEN_DIRECTORY: u32 = 0o700;
+/// What the owner needs in order to work on a file.
+const OPEN_FILE: u32 = 0o600;
+
+/// How a step went.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Progress {
+    /// It is done, now or by an earlier run.
+    Done,
+    /// The entry has changed since the plan, and is left as it is.
+    Overtaken,
+}
 
 impl Journal {
     /// Returns the paths that were left because they have changed since the plan.
-    pub(super) fn commit(&self, project: &Path) -> Result<Vec<PathBuf>> {
-        let steps: Vec<_> = self.steps.iter().map(|step| (step.spot.path(project), step)).collect();
+    pub(super) fn commit(&self, project: &Path) -> Result<BTreeSet<PathBuf>> {
+        let steps: Vec<_> = self.steps.iter().map(|step| (step.path.path(project), step)).collect();
         let mut overtaken = BTreeSet::new();
         self.unlock(project)?;
 
-        let mut ancestry = Ancestry::default();
-        for (path, step) in steps.iter().rev().filter(|(_, step)| step.clears_first()) {
-            if ancestry.first_gap(path).is_none() && !clear(path, step)? {
+        // A move comes first, since the directory that it leaves may be about to go.
+        for (path, step) in &steps {
+            if let Action::MoveFrom(source) = &step.action
+                && move_back(&source.path(project), path, step)? == Progress::Overtaken
+            {
                 overtaken.insert(path.clone());
             }
         }
-        let (mut ancestry, mut directories) = (Ancestry::default(), Vec::new());
-        // Mending a file changes it under all its names, so that waits until they have been checked.
-        let mut in_order: Vec<_> = steps.iter().enumerate().collect();
-        in_order.sort_by_key(|(_, (_, step))| step.mends_a_file());
-        for (at, (path, step)) in in_order {
-            let Some(wanted) = &step.wanted else { continue };
-            let is_done = make_way(path, step, &mut ancestry)?
-                && match self.staged(at, project) {
-                    Some(staged) => place(&staged, path, step, wanted)?,
-                    None if wanted.is_directory() => open_directory(path, wanted)?,
-                    None => retouch(path, step, wanted)?,
-                };
-            if !is_done {
+        let mut ancestry = Ancestry::default();
+        for (path, step) in steps.iter().rev().filter(|(_, step)| step.clears_first()) {
+            if ancestry.first_gap(path).is_none() && clear(path, step)? == Progress::Overtaken {
                 overtaken.insert(path.clone());
-            } else if wanted.is_directory() {
-                directories.push((path, wanted));
+            }
+        }
+        // Mending a file changes it under all its names, so that waits until they have been checked.
+        let mut positions: Vec<_> = (0..steps.len()).collect();
+        positions.sort_by_key(|position| self.steps[*position].mends_a_file());
+        let mut ancestry = Ancestry::default();
+        for position in positions {
+            let (path, step) = &steps[position];
+            if put(path, step, self.staged(position, project), &mut ancestry)?
+                == Progress::Overtaken
+            {
+                overtaken.insert(path.clone());
             }
         }
         self.clear(project)?;
-        let parents: BTreeSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
-        for parent in parents.into_iter().filter(|parent| fs::read_dir(parent).is_ok()) {
-            disk::sync_folder(parent)?;
-        }
-        // Last and from the bottom up, since a directory's mode may shut it.
-        directories.into_iter().rev().try_for_each(|(path, node)| set_attributes(path, node))?;
-        Ok(overtaken.into_iter().collect())
+
+        let mut done = steps;
+        done.retain(|(path, _)| !overtaken.contains(path));
+        finish(&done)?;
+        Ok(overtaken)
     }
 
     pub(super) fn unlock(&self, project: &Path) -> Result<()> {
-        self.set_modes(project, OPEN)
+        self.set_modes(project, OPEN_DIRECTORY)
     }
 
     /// Removes the staging folders, and shuts the directories that were opened.
@@ -73,8 +83,8 @@ impl Journal {
     }
 
     fn set_modes(&self, project: &Path, extra: u32) -> Result<()> {
-        for (spot, mode) in &self.unlocked {
-            let path = spot.path(project);
+        for (directory, mode) in &self.unlocked {
+            let path = directory.path(project);
             let differs =
                 sys::stat(&path).is_ok_and(|now| now.is_directory() && now.mode != mode | extra);
             if differs && Ancestry::default().first_gap(&path).is_none() {
@@ -86,124 +96,194 @@ impl Journal {
 }
 
 impl Step {
+    /// Whether the entry at `path` is still what the plan found there.
+    pub(super) fn is_as_planned(&self, path: &Path) -> bool {
+        match (&self.found, sys::stat(path)) {
+            (Some(found), Ok(now)) => now.is_still(&found.stat),
+            (found, now) => found.is_none() && now.is_err(),
+        }
+    }
+
     /// A rename can replace neither a directory, nor anything by a directory.
     fn clears_first(&self) -> bool {
-        let makes_directory = self.wanted.as_ref().is_some_and(Node::is_directory);
-        self.how == How::Remove
+        let makes_a_directory = self.action == Action::Place && self.wants_directory();
+        self.action == Action::Remove
             || self.removes_directory()
-            || (self.how == How::Place && makes_directory && self.found.is_some())
+            || (makes_a_directory && self.found.is_some())
     }
 
-    pub(super) fn mends_a_file(&self) -> bool {
-        matches!(self.how, How::Refill | How::Retouch)
-            && !self.wanted.as_ref().is_some_and(Node::is_directory)
-    }
-
-    fn still_finds(&self, path: &Path) -> bool {
-        let found = self.found.as_ref().zip(sys::stat(path).ok());
-        found.is_some_and(|(found, now)| now.is_still(&found.stat))
+    fn writes_over_a_file(&self) -> bool {
+        let (Some(found), Some(wanted)) = (&self.found, self.staged_node()) else { return false };
+        wanted.content().is_some() && !wanted.same_content(found)
     }
 }
 
-fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    held::itself(path, |entry| sys::set_mode(entry, mode))
-}
-
-fn is_directory(path: &Path) -> bool {
-    sys::stat(path).is_ok_and(|stat| stat.is_directory())
-}
-
-// Each of the functions that return a `bool` says whether its step is done, now or by an earlier run.
-
-fn clear(path: &Path, step: &Step) -> Result<bool> {
-    if !step.still_finds(path) {
-        return Ok(step.how != How::Remove || is_missing(path));
+fn move_back(source: &Path, path: &Path, step: &Step) -> Result<Progress> {
+    let is_it = |at: &Path| {
+        let inode = step.wanted.as_ref().map(|wanted| wanted.stat.inode);
+        sys::stat(at).is_ok_and(|now| Some(now.inode) == inode)
+    };
+    if is_it(path) {
+        return Ok(Progress::Done);
     }
-    change_entry(path, |path| match step.removes_directory() {
-        false => sys::remove_leaf(path).map(|()| true),
-        true => match fs::remove_dir(path) {
-            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => Ok(false),
-            result => result.map(|()| true),
-        },
+    if !is_it(source)
+        || !step.is_as_planned(path)
+        || make_way(path, step, &mut Ancestry::default())? == Progress::Overtaken
+    {
+        return Ok(Progress::Overtaken);
+    }
+    change_entry(path, |path| held::beside(source, |source| fs::rename(source, path)))?;
+    Ok(Progress::Done)
+}
+
+fn clear(path: &Path, step: &Step) -> Result<Progress> {
+    if !step.is_as_planned(path) {
+        // A step that goes on to put something here finds out for itself what is in the way.
+        let is_done = step.action != Action::Remove || is_missing(path);
+        return Ok(if is_done { Progress::Done } else { Progress::Overtaken });
+    }
+    change_entry(path, |path| {
+        let removed =
+            if step.removes_directory() { fs::remove_dir(path) } else { sys::remove_leaf(path) };
+        match removed {
+            Ok(()) => Ok(Progress::Done),
+            Err(error) if error.kind() == io::ErrorKind::DirectoryNotEmpty => {
+                Ok(Progress::Overtaken)
+            }
+            Err(error) => Err(error),
+        }
     })
 }
 
-/// Makes the directories above a new entry, and refuses to go through a link.
-fn make_way(path: &Path, step: &Step, ancestry: &mut Ancestry) -> Result<bool> {
-    while let Some((gap, is_occupied)) = ancestry.first_gap(path) {
-        if is_occupied || step.how != How::Place {
-            return Ok(false);
-        }
-        change_entry(gap, |gap| fs::create_dir(gap))?;
+/// Makes the entry that a step wants.
+fn put(
+    path: &Path,
+    step: &Step,
+    staged: Option<PathBuf>,
+    ancestry: &mut Ancestry,
+) -> Result<Progress> {
+    let Some(wanted) = &step.wanted else { return Ok(Progress::Done) };
+    if matches!(step.action, Action::MoveFrom(_)) {
+        return Ok(Progress::Done);
     }
-    Ok(true)
+    if make_way(path, step, ancestry)? == Progress::Overtaken {
+        return Ok(Progress::Overtaken);
+    }
+    match staged {
+        Some(staged) => place(&staged, path, step, wanted),
+        None if wanted.is_directory() => open_directory(path, wanted),
+        None => retouch(path, step, wanted),
+    }
 }
 
-fn place(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<bool> {
-    if is_missing(staged) {
-        return Ok(true);
+/// Makes the directories above a new entry, and refuses to go through a link.
+fn make_way(path: &Path, step: &Step, ancestry: &mut Ancestry) -> Result<Progress> {
+    while let Some(gap) = ancestry.first_gap(path) {
+        match (gap, &step.action) {
+            (Gap::Missing(directory), Action::Place | Action::MoveFrom(_)) => {
+                change_entry(directory, |directory| fs::create_dir(directory))?;
+            }
+            _ => return Ok(Progress::Overtaken),
+        }
     }
-    if step.how == How::Refill && sys::stat(path).is_ok_and(|now| now.inode == wanted.stat.inode) {
+    Ok(Progress::Done)
+}
+
+fn place(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<Progress> {
+    if is_missing(staged) {
+        return Ok(Progress::Done);
+    }
+    if step.action == Action::Refill
+        && sys::stat(path).is_ok_and(|now| now.inode == wanted.stat.inode)
+    {
         return refill(staged, path, step, wanted);
     }
-    let is_free = is_missing(path) || (step.still_finds(path) && !is_directory(path));
-    if is_free {
-        change_entry(path, |path| held::beside(staged, |staged| fs::rename(staged, path)))?;
+    let is_free = is_missing(path) || (step.is_as_planned(path) && !is_directory(path));
+    if !is_free {
+        return Ok(Progress::Overtaken);
     }
-    Ok(is_free)
+    change_entry(path, |path| held::beside(staged, |staged| fs::rename(staged, path)))?;
+    Ok(Progress::Done)
 }
 
 /// Writing in place is not atomic, so a mark beside the staged copy says that it has begun.
-fn refill(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<bool> {
+fn refill(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<Progress> {
     let begun = staged.with_extension("begun");
     if is_missing(&begun) {
-        if !step.still_finds(path) {
+        if !step.is_as_planned(path) {
             // Another of its names may have been refilled already.
-            return Ok(sys::stat(path).at(path)?.is_still(&wanted.stat));
+            let is_refilled = sys::stat(path).at(path)?.is_still(&wanted.stat);
+            return Ok(if is_refilled { Progress::Done } else { Progress::Overtaken });
         }
         change_entry(&begun, |begun| fs::File::create_new(begun))?;
     }
     for file in [staged, path] {
-        change(file, || set_mode(file, 0o600))?;
+        change(file, || set_mode(file, OPEN_FILE))?;
     }
-    change_entry(path, |path| {
-        let (mut from, mut to) =
-            (held::beside(staged, sys::open_file)?, sys::open_to_overwrite(path)?);
-        let whole = 0..wanted.stat.size;
-        let extents = match &wanted.body {
-            Body::File { extents: Some(extents), .. } => extents,
-            _ => std::slice::from_ref(&whole),
-        };
-        for extent in extents {
-            from.seek(SeekFrom::Start(extent.start))?;
-            to.seek(SeekFrom::Start(extent.start))?;
-            io::copy(&mut (&mut from).take(extent.end - extent.start), &mut to)?;
-        }
-        to.set_len(whole.end)?;
-        to.sync_data()
-    })?;
+    change_entry(path, |path| copy_over(staged, path, wanted))?;
     set_attributes(path, wanted)?;
-    change_entry(staged, |staged| fs::remove_file(staged)).map(|()| true)
+    change_entry(staged, |staged| fs::remove_file(staged))?;
+    Ok(Progress::Done)
 }
 
-fn open_directory(path: &Path, wanted: &Node) -> Result<bool> {
+fn copy_over(staged: &Path, path: &Path, wanted: &Node) -> io::Result<()> {
+    let mut from = held::beside(staged, sys::open_file)?;
+    let mut to = sys::open_to_overwrite(path)?;
+    let whole = 0..wanted.stat.size;
+    let extents = match &wanted.body {
+        Body::File { extents: Some(extents), .. } => extents,
+        _ => std::slice::from_ref(&whole),
+    };
+    for extent in extents {
+        from.seek(SeekFrom::Start(extent.start))?;
+        to.seek(SeekFrom::Start(extent.start))?;
+        io::copy(&mut (&mut from).take(extent.end - extent.start), &mut to)?;
+    }
+    to.set_len(whole.end)?;
+    to.sync_data()
+}
+
+fn open_directory(path: &Path, wanted: &Node) -> Result<Progress> {
     if is_missing(path) {
         change_entry(path, |path| sys::private_folder().create(path))?;
     }
-    let is_there = is_directory(path);
-    if is_there {
-        change(path, || set_mode(path, wanted.stat.mode | OPEN))?;
+    if !is_directory(path) {
+        return Ok(Progress::Overtaken);
     }
-    Ok(is_there)
+    change(path, || set_mode(path, wanted.stat.mode | OPEN_DIRECTORY))?;
+    Ok(Progress::Done)
 }
 
-fn retouch(path: &Path, step: &Step, wanted: &Node) -> Result<bool> {
-    let is_there =
-        step.still_finds(path) || sys::stat(path).is_ok_and(|now| now.is_still(&wanted.stat));
-    if is_there {
-        set_attributes(path, wanted)?;
+fn retouch(path: &Path, step: &Step, wanted: &Node) -> Result<Progress> {
+    let is_retouched = sys::stat(path).is_ok_and(|now| now.is_still(&wanted.stat));
+    if !step.is_as_planned(path) && !is_retouched {
+        return Ok(Progress::Overtaken);
     }
-    Ok(is_there)
+    set_attributes(path, wanted)?;
+    Ok(Progress::Done)
+}
+
+/// Sets the times of files and the attributes of directories, and makes it all durable.
+fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
+    // A file that is written over gets the present time, as from git, so that builds notice it.
+    let now = FileTime::now();
+    for (path, _) in steps.iter().filter(|(_, step)| step.writes_over_a_file()) {
+        change_entry(path, |path| filetime::set_symlink_file_times(path, now, now))?;
+    }
+    let parents: BTreeSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
+    for parent in parents.into_iter().filter(|parent| fs::read_dir(parent).is_ok()) {
+        disk::sync_folder(parent)?;
+    }
+    // Directories come last and from the bottom up, since a directory's mode may shut it.
+    for (path, step) in steps.iter().rev() {
+        if let Some(wanted) = &step.wanted
+            && wanted.is_directory()
+            && !matches!(step.action, Action::MoveFrom(_))
+        {
+            set_attributes(path, wanted)?;
+        }
+    }
+    Ok(())
 }
 
 /// The owner goes before the mode, because changing it clears the set-id bits.
@@ -216,12 +296,20 @@ pub(super) fn set_attributes(path: &Path, node: &Node) -> Result<()> {
             sys::set_owner(entry, node.stat.owner);
         }
         if !is_link && node.omission().is_none() {
-            if now.mode & 0o600 != 0o600 {
-                set_mode(path, now.mode | 0o600)?;
+            if now.mode & OPEN_FILE != OPEN_FILE {
+                set_mode(path, now.mode | OPEN_FILE)?;
             }
             sys::set_xattrs(entry, &node.xattrs);
         }
         filetime::set_symlink_file_times(entry, FileTime::now(), modified)?;
         if is_link { Ok(()) } else { set_mode(path, node.stat.mode) }
     })
+}
+
+fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
+    held::itself(path, |entry| sys::set_mode(entry, mode))
+}
+
+fn is_directory(path: &Path) -> bool {
+    sys::stat(path).is_ok_and(|stat| stat.is_directory())
 }

@@ -1,61 +1,58 @@
 //! The journal, which lets the next run finish a restore or put things back.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
-use super::Selection;
-use super::plan::{Ancestry, How, Step};
+use super::ancestry::Ancestry;
+use super::report::shown;
+use super::{Leftover, Obstacle, Selection, verify};
 use crate::disk::{self, Durability, Lock};
 use crate::error::Result;
 use crate::objects::Objects;
-use crate::part::PartRestore;
-use crate::stored::{StoredPath, format};
-use crate::{BackupId, Origin, Store, sys};
+use crate::stored::{Action, Journal, PartRestore, Phase, Step, StoredPath, format};
+use crate::{BackupId, Origin, Restored, Store, sys};
 
-/// What a restore is about to do.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Journal {
-    /// The backup of what it overwrites.
-    pub(super) safety: BackupId,
-    phase: Phase,
-    pub(super) steps: Vec<Step>,
-    /// The directories that hold a staging folder, each on the file system of the steps that use it.
-    pub(super) anchors: Vec<StoredPath>,
-    /// For each step that stages something, its anchor.
-    anchor_of: HashMap<usize, usize>,
-    /// Read-only directories that are opened for the time being, with their modes.
-    pub(super) unlocked: Vec<(StoredPath, u32)>,
-}
+/// The bits of a directory's mode without which its owner cannot change its entries.
+const WRITABLE: u32 = 0o300;
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) enum Phase {
-    /// Nothing of the user's has changed. A crash abandons the restore.
-    Staging,
-    /// All data is staged. A crash finishes the restore.
-    Committing,
-    /// A step failed. A crash goes on putting things back.
-    Reverting,
+/// What to do when a step fails.
+#[derive(Clone, Copy)]
+pub(super) enum OnFailure {
+    PutBack,
+    /// This restore is itself putting things back, so there is nothing left to try.
+    GiveUp,
 }
 
 impl Store {
-    /// Settles any restore that was cut short. Returns the backup that undoes each that it finished;
-    /// one that had not yet touched anything is dropped.
-    pub fn recover(&self) -> Result<Vec<BackupId>> {
-        if self.interrupted()?.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (_alone, objects) = (self.restore_lock()?, self.objects(disk::patiently())?);
+    /// Settles any restore that was cut short, and returns those that it finished. One that had not
+    /// yet touched anything is dropped.
+    pub fn recover(&self) -> Result<Vec<Restored>> {
         let mut finished = Vec::new();
+        if self.interrupted()?.is_empty() {
+            return Ok(finished);
+        }
+        let _alone = self.restore_lock()?;
+        let objects = self.objects(disk::patiently())?;
         for id in self.interrupted()?.into_iter().rev() {
             let Some(mut journal) = format::load::<Journal>(&self.journal(id))? else { continue };
             match journal.phase {
                 Phase::Staging => journal.abandon(self, &objects)?,
-                Phase::Reverting => journal.revert(self)?,
+                Phase::Reverting => journal.put_back(self)?,
                 Phase::Committing => {
-                    journal.complete(self, &objects, true)?;
-                    finished.push(id);
+                    let mut failures = journal.complete(self, &objects, OnFailure::PutBack)?;
+                    let parts = journal.parts(self, &objects)?;
+                    verify::read_back(
+                        &journal.steps,
+                        &parts,
+                        &mut failures,
+                        &self.project,
+                        &objects,
+                    );
+                    finished.push(Restored {
+                        safety: id,
+                        is_complete: failures.is_empty(),
+                        failures,
+                    });
                 }
             }
         }
@@ -80,28 +77,46 @@ impl Store {
 }
 
 impl Journal {
+    /// Chooses where each step's file is staged: in the nearest directory above it that stays.
     pub(super) fn new(safety: BackupId, steps: Vec<Step>, project: &Path) -> Self {
-        let (mut ancestry, mut anchors, mut anchor_of) =
-            (Ancestry::default(), Vec::new(), HashMap::new());
+        let mut ancestry = Ancestry::default();
+        let mut made_anew = HashSet::new();
         let mut directories = BTreeMap::<PathBuf, Option<usize>>::new();
-        for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.how != How::Retouch) {
-            let path = step.spot.path(project);
-            let top = ancestry.first_gap(&path).map_or(path.as_path(), |(gap, _)| gap);
-            let Some(above) = top.parent() else { continue };
-            let anchor = directories.entry(above.to_owned()).or_default();
+        let mut anchors = Vec::new();
+        let mut anchor_of = HashMap::new();
+        for (position, step) in steps.iter().enumerate() {
+            let path = step.path.path(project);
+            match &step.action {
+                Action::Retouch => continue,
+                Action::Place if step.wants_directory() => _ = made_anew.insert(path.clone()),
+                Action::MoveFrom(source) => {
+                    if let Some(directory) = source.path(project).parent() {
+                        directories.entry(directory.to_owned()).or_default();
+                    }
+                }
+                _ => {}
+            }
+            let top =
+                path.ancestors().filter(|above| made_anew.contains(*above)).last().unwrap_or(&path);
+            let top = ancestry.first_gap(top).map_or(top, |gap| gap.path());
+            let Some(directory) = top.parent() else { continue };
+            let anchor = directories.entry(directory.to_owned()).or_default();
             if step.staged_node().is_some() {
                 let anchor = anchor.get_or_insert_with(|| {
-                    anchors.push(StoredPath::new(above, project));
+                    anchors.push(StoredPath::new(directory, project));
                     anchors.len() - 1
                 });
-                anchor_of.insert(at, *anchor);
+                anchor_of.insert(position, *anchor);
             }
         }
-        let locked = |path: PathBuf| {
-            let mode = sys::stat(&path).ok()?.mode;
-            (mode & 0o300 != 0o300).then(|| (StoredPath::new(&path, project), mode))
-        };
-        let unlocked = directories.into_keys().filter_map(locked).collect();
+        let mut unlocked = Vec::new();
+        for directory in directories.into_keys() {
+            if let Ok(stat) = sys::stat(&directory)
+                && stat.mode & WRITABLE != WRITABLE
+            {
+                unlocked.push((StoredPath::new(&directory, project), stat.mode));
+            }
+        }
         Self { safety, phase: Phase::Staging, steps, anchors, anchor_of, unlocked }
     }
 
@@ -109,10 +124,10 @@ impl Journal {
         anchor.path(project).join(format!(".termaxa-{}", self.safety))
     }
 
-    /// Where a step's new entry waits.
-    pub(super) fn staged(&self, step: usize, project: &Path) -> Option<PathBuf> {
-        let anchor = self.anchors.get(*self.anchor_of.get(&step)?)?;
-        Some(self.staging_folder(anchor, project).join(step.to_string()))
+    /// Where the new entry of the step at `position` waits.
+    pub(super) fn staged(&self, position: usize, project: &Path) -> Option<PathBuf> {
+        let anchor = self.anchors.get(*self.anchor_of.get(&position)?)?;
+        Some(self.staging_folder(anchor, project).join(position.to_string()))
     }
 
     pub(super) fn enter(&mut self, phase: Phase, store: &Store) -> Result<()> {
@@ -120,32 +135,57 @@ impl Journal {
         format::save(&store.journal(self.safety), self, Durability::Synced)
     }
 
+    /// Makes the staged changes and those to the parts, and returns what could not be done.
     pub(super) fn complete(
         &mut self,
         store: &Store,
         objects: &Objects<'_>,
-        may_revert: bool,
-    ) -> Result<Vec<PathBuf>> {
-        let committed = self.commit(&store.project).and_then(|overtaken| {
-            let pending = store.load(self.safety)?.and_then(|safety| safety.pending);
-            let parts: Option<Vec<PartRestore>> =
-                pending.map(|blob| objects.value(blob)).transpose()?;
-            parts.iter().flatten().try_for_each(|part| part.apply(&store.project, objects))?;
-            Ok(overtaken)
-        });
-        match committed {
-            Ok(_) => disk::remove(&store.journal(self.safety))?,
-            // The first error is the one to report. If these fail, the journal stays for the next run.
-            Err(_) if may_revert => {
-                let _ = self.enter(Phase::Reverting, store).and_then(|()| self.revert(store));
+        on_failure: OnFailure,
+    ) -> Result<Vec<Leftover>> {
+        let result = self.commit_files_and_parts(store, objects);
+        // The first error is the one to report. If cleaning up fails, the journal stays for the next run.
+        match (&result, on_failure) {
+            (Ok(_), _) => self.close(store)?,
+            (Err(_), OnFailure::PutBack) => {
+                let _ = self.enter(Phase::Reverting, store).and_then(|()| self.put_back(store));
             }
-            Err(_) => {
-                let _ = self
-                    .clear(&store.project)
-                    .and_then(|()| disk::remove(&store.journal(self.safety)));
+            (Err(_), OnFailure::GiveUp) => {
+                let _ = self.clear(&store.project).and_then(|()| self.close(store));
             }
         }
-        committed
+        result
+    }
+
+    fn commit_files_and_parts(
+        &self,
+        store: &Store,
+        objects: &Objects<'_>,
+    ) -> Result<Vec<Leftover>> {
+        let project = &store.project;
+        let mut failures = Vec::new();
+        for path in self.commit(project)? {
+            failures.push(Leftover { what: shown(&path, project), why: Obstacle::Overtaken });
+        }
+        for part in self.parts(store, objects)? {
+            match (part.apply(project, objects), &part) {
+                (Ok(()), _) => {}
+                // A database changes in one transaction, so the rest can stand without it.
+                (Err(error), PartRestore::Database(database)) => {
+                    let what = format!("{} was not restored: {error}", database.backup.name);
+                    failures
+                        .push(Leftover { what, why: Obstacle::Explained { can_be_forced: false } });
+                }
+                (Err(error), _) => return Err(error),
+            }
+        }
+        Ok(failures)
+    }
+
+    fn parts(&self, store: &Store, objects: &Objects<'_>) -> Result<Vec<PartRestore>> {
+        match store.load(self.safety)?.and_then(|safety| safety.pending) {
+            Some(pending) => objects.value(pending),
+            None => Ok(Vec::new()),
+        }
     }
 
     pub(super) fn abandon(&mut self, store: &Store, objects: &Objects<'_>) -> Result<()> {
@@ -154,18 +194,22 @@ impl Journal {
         }
         self.clear(&store.project)?;
         store.remove(self.safety, objects)?;
-        disk::remove(&store.journal(self.safety))
+        self.close(store)
     }
 
-    /// Forced, because a half-made entry looks like later work. All that it overwrites is insured.
-    fn revert(&self, store: &Store) -> Result<()> {
+    /// This is forced, because a half-made entry looks like later work. All that it overwrites is insured.
+    fn put_back(&self, store: &Store) -> Result<()> {
         self.clear(&store.project)?;
         if let Some(safety) = store.load(self.safety)? {
-            let mut back =
-                store.plan_rollback(&safety, &Selection { force: true, ..Selection::default() })?;
-            back.origin = Origin::Undo { of: self.safety, whole: true };
-            back.run(false)?;
+            let forced = Selection { force: true, ..Selection::default() };
+            let mut restore = store.plan_rollback(&safety, &forced)?;
+            restore.origin = Origin::Undo { of: self.safety, whole: true };
+            restore.run(OnFailure::GiveUp)?;
         }
+        self.close(store)
+    }
+
+    fn close(&self, store: &Store) -> Result<()> {
         disk::remove(&store.journal(self.safety))
     }
 }

@@ -1,39 +1,72 @@
-//! Restoring: plan against the present, insure what will be overwritten, stage, and commit.
+//! Restoring. One pipeline serves every way back, and each of those only chooses what to revert.
+//!
+//! ```text
+//! select ─▶ compose ─▶ group into units ─▶ compare with the disk ─▶ preview ─▶ journal ─▶ verify
+//! ```
+//!
+//! Up to the preview nothing of the user's is touched. After it, what would be overwritten is saved,
+//! the new files are staged, and a journal carries the restore through a crash. Last, the result is
+//! read back: "restored" is the outcome of that comparison, and not of a plan that ran to its end.
 
+mod access;
+mod ancestry;
 mod apply;
 mod commit;
+mod compose;
+mod content;
+mod decide;
+mod files;
+mod in_use;
 mod journal;
-mod plan;
+mod live_databases;
+mod merge;
+mod moves;
+mod parts;
+mod report;
+mod select;
 mod stage;
-mod undo;
+mod units;
+mod verify;
 
-use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-pub(crate) use plan::Terms;
-use plan::{How, Step};
-pub use undo::Undo;
+pub(crate) use compose::Source;
+pub(crate) use report::shown;
+pub use report::{Edit, EditKind, Leftover, Obstacle, Restored, Severity};
+pub use select::{Selection, Undo};
 
-use crate::changes::Intents;
-use crate::error::{Result, if_sound};
-use crate::history::repository_of;
-use crate::objects::Objects;
-use crate::part::{Part, PartRestore};
-use crate::stored::{Node, Root, Snapshot};
-use crate::take::is_missing;
-use crate::tree::Delta;
-use crate::{Backup, Omission, Origin, Store, disk};
+use self::files::FilePlan;
+use self::in_use::OpenFiles;
+use self::parts::PartPlan;
+use self::units::Unit;
+use crate::error::Result;
+use crate::objects::{Blob, Objects};
+use crate::stored::{PartRestore, Reversal, Step};
+use crate::{Origin, Store};
 
-/// What to restore of a backup.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Selection {
+/// What to revert, and on which terms.
+pub(crate) struct Request {
+    pub(crate) origin: Origin,
+    /// The restore as the list of backups will show it.
+    pub(crate) command: String,
+    /// Oldest first.
+    pub(crate) sources: Vec<Source>,
     /// Only these absolute paths and what is below them. Empty means no such limit.
-    pub paths: Vec<PathBuf>,
-    /// Overwrite later work too. It is insured first, like everything that a restore overwrites.
-    pub force: bool,
-    /// Not only what the command changed, but all that differs from the backup now.
-    pub everything: bool,
+    pub(crate) paths: Vec<PathBuf>,
+    pub(crate) force: Force,
+    /// Whether a remote's refs are pushed back, as opposed to being listed and left.
+    pub(crate) pushes_back: bool,
+}
+
+/// What happens to later work that is in the way. It is always saved before it is overwritten.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Force {
+    /// It stays, and is merged around where that is possible.
+    Never,
+    /// It is merged around where that is possible, and overwritten where it is not.
+    OnConflict,
+    /// It is overwritten.
+    Always,
 }
 
 /// What a restore would do. Nothing in the project has been touched yet.
@@ -43,190 +76,101 @@ pub struct Restore<'a> {
     /// Held so that a prune cannot take the data while a person thinks.
     objects: Objects<'a>,
     origin: Origin,
+    command: String,
+    reversal: Reversal,
     steps: Vec<Step>,
-    skipped: Vec<Skipped>,
+    /// The units that those steps change.
+    units: Vec<Unit>,
     parts: Vec<PartRestore>,
-    /// Where files that share an inode with a restored one may still be.
-    relatives: Vec<Root>,
-    against_present: bool,
-}
-
-/// One thing that a restore does to a path.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Edit {
-    /// The absolute path.
-    pub path: PathBuf,
-    /// What happens to it.
-    pub kind: EditKind,
-    /// Whether it is a directory.
-    pub is_directory: bool,
-}
-
-/// What a restore does to a path.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum EditKind {
-    /// It is missing, and comes back.
-    Recreate,
-    /// What is there gives way to what was.
-    Overwrite,
-    /// Its mode, owner, attributes or time are put back.
-    Retouch,
-    /// It is removed.
-    Remove,
-}
-
-/// A path that differs from the backup and is left as it is.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Skipped {
-    /// The absolute path.
-    pub path: PathBuf,
-    /// Why.
-    pub why: Obstacle,
-}
-
-/// Why a path is not restored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Obstacle {
-    /// It changed again after the command.
-    LaterWork,
-    /// The command's end is not known, so this may be someone else's work.
-    Unattributed,
-    /// A link or a file stands where one of its directories was.
-    Blocked,
-    /// The backup does not hold it.
-    NotSaved(Omission),
-    /// What is there now cannot be saved first.
-    Uninsurable(Omission),
-}
-
-/// What a restore did.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Restored {
-    /// The backup of what it overwrote, which undoes it.
-    pub safety: crate::BackupId,
-    /// Paths that changed between the plan and the restore, and were left.
-    pub overtaken: Vec<PathBuf>,
-}
-
-impl Store {
-    /// Plans to revert what a backup's command changed, keeping later work.
-    pub fn plan_rollback(&self, backup: &Backup, selection: &Selection) -> Result<Restore<'_>> {
-        let objects = self.objects(disk::patiently())?;
-        let snapshot: Snapshot = objects.value(backup.before)?;
-        let is_gone = backup.checkpoint && is_missing(&self.project);
-        let outcome = backup.outcome.filter(|_| !selection.everything && !is_gone);
-        let deltas = self.own_deltas(backup.id, &snapshot, outcome, &objects)?;
-        let intents = Intents::of(&snapshot, &self.project);
-        let is_sure = outcome.is_some() || selection.force || !selection.paths.is_empty();
-        let terms = Terms { selection, unsure: (!is_sure).then_some(&intents) };
-        let parts = backup.parts.iter().filter(|part| is_sure || part.is_targeted());
-        let mut relatives = snapshot.roots;
-        if let Origin::Rollback(of) | Origin::Undo { of, .. } = backup.origin
-            && let Some(source) = self.load_if_sound(of)?
-        {
-            relatives.extend(
-                if_sound(objects.value::<Snapshot>(source.before))?.unwrap_or_default().roots,
-            );
-        }
-        let origin = Origin::Rollback(backup.id);
-        let restore = Restore::plan(self, objects, origin, deltas, &terms, parts)?;
-        Ok(Restore { relatives, against_present: outcome.is_none(), ..restore })
-    }
+    /// The snapshots in which to look for the other names of a hard-linked file.
+    snapshots: Vec<Blob>,
+    edits: Vec<Edit>,
+    leftovers: Vec<Leftover>,
+    remarks: Vec<String>,
+    is_against_present: bool,
 }
 
 impl<'a> Restore<'a> {
-    pub(crate) fn plan<'p>(
+    pub(crate) fn plan(
         store: &'a Store,
         objects: Objects<'a>,
-        origin: Origin,
-        deltas: Vec<Delta>,
-        terms: &Terms<'_>,
-        parts: impl Iterator<Item = &'p Part>,
+        mut request: Request,
     ) -> Result<Self> {
-        let (steps, skipped) = plan::steps(store, &objects, deltas, terms)?;
-        let parts = parts.map(|part| part.plan(terms.selection, &store.project, &objects));
-        let parts = parts.collect::<Result<_>>()?;
-        let relatives = Vec::new();
-        Ok(Self { store, objects, origin, steps, skipped, parts, relatives, against_present: true })
-    }
+        let open_files = OpenFiles::default();
+        live_databases::choose_the_way(&mut request, &open_files, store, &objects)?;
+        let mut parts = PartPlan::new(&request, store, &objects)?;
+        let mut files = FilePlan::new(&mut request, &open_files, store, &objects)?;
+        // Whatever is held back may take the rest of its unit with it, and so on.
+        while files.hold_back_incomplete_units() || parts.keep_heads_with_their_files(&mut files) {}
 
-    /// What it does to files, parents first.
-    pub fn edits(&self) -> impl Iterator<Item = Edit> {
-        self.steps.iter().map(|step| Edit {
-            path: step.spot.path(&self.store.project),
-            kind: match (step.how, &step.found) {
-                (How::Remove, _) => EditKind::Remove,
-                (How::Retouch, _) => EditKind::Retouch,
-                (_, None) => EditKind::Recreate,
-                (_, Some(_)) => EditKind::Overwrite,
+        let mut restore = Self {
+            store,
+            objects,
+            origin: request.origin,
+            command: request.command,
+            reversal: Reversal {
+                reverts: request.sources.iter().map(|source| source.id).collect(),
+                paths: request.paths.iter().map(|path| path.to_string_lossy().into()).collect(),
+                has_conflicts: false,
             },
-            is_directory: step
-                .wanted
-                .as_ref()
-                .or(step.found.as_ref())
-                .is_some_and(Node::is_directory),
-        })
+            steps: Vec::new(),
+            units: Vec::new(),
+            parts: Vec::new(),
+            snapshots: request.sources.iter().map(|source| source.snapshot).collect(),
+            edits: Vec::new(),
+            leftovers: Vec::new(),
+            remarks: Vec::new(),
+            is_against_present: request.sources.iter().any(|source| source.is_against_present),
+        };
+        files.add_to(&mut restore);
+        parts.add_to(&mut restore);
+        restore.leftovers.sort_by_key(|leftover| leftover.why.severity());
+        restore.reversal.has_conflicts = request.force == Force::Never && restore.can_be_forced();
+        Ok(restore)
     }
 
-    /// Its [edits](Self::edits), with the many inside one `.git` as one.
-    pub fn edits_in_brief(&self) -> impl Iterator<Item = Edit> {
-        let mut edits: Vec<_> = self.edits().collect();
-        edits.dedup_by(|later, first| {
-            let shared = repository_of(&first.path).filter(|folder| later.path.starts_with(folder));
-            let Some(folder) = shared.map(Path::to_owned) else { return false };
-            if first.path != folder {
-                (first.path, first.kind, first.is_directory) = (folder, EditKind::Overwrite, true);
-            }
-            true
-        });
-        edits.into_iter()
+    /// What it does: to files, parents first, and then to repositories and databases.
+    pub fn edits(&self) -> &[Edit] {
+        &self.edits
     }
 
-    /// The paths that it leaves, although they differ.
-    pub fn skipped(&self) -> &[Skipped] {
-        &self.skipped
+    /// What it leaves as it is although that differs, the worst first.
+    pub fn leftovers(&self) -> &[Leftover] {
+        &self.leftovers
     }
 
-    /// What it does to repositories and databases, a line each.
-    pub fn other_edits(&self) -> Vec<String> {
-        self.parts.iter().flat_map(PartRestore::steps).collect()
+    /// What else a person should know before agreeing, a sentence each.
+    pub fn remarks(&self) -> &[String] {
+        &self.remarks
     }
 
-    /// What it leaves in repositories and databases because of later work, a line each.
-    pub fn other_conflicts(&self) -> Vec<String> {
-        self.parts.iter().flat_map(PartRestore::conflicts).collect()
+    /// What a person can do about the leftovers, if anything.
+    pub fn advice(&self) -> Option<&'static str> {
+        report::advice(&self.leftovers)
     }
 
-    /// Whether the backup was compared with the present, and not with the end of its command.
+    /// Whether a backup was compared with the present, and not with the end of its command.
     pub fn is_against_present(&self) -> bool {
-        self.against_present
+        self.is_against_present
+    }
+
+    /// Whether repeating it would go further back.
+    pub fn is_an_undo(&self) -> bool {
+        matches!(self.origin, Origin::Undo { .. })
     }
 
     /// Whether it would do nothing.
     pub fn is_empty(&self) -> bool {
-        self.steps.is_empty() && self.other_edits().is_empty()
+        self.edits.is_empty()
     }
 
-    /// Whether it reverts all that the command is known to have changed.
+    /// Whether it would revert all that may be the commands' doing.
     pub fn is_complete(&self) -> bool {
-        self.skipped.iter().all(|skipped| skipped.why == Obstacle::Unattributed)
-            && self.other_conflicts().is_empty()
+        !self.leftovers.iter().any(|leftover| leftover.why.is_a_failure())
     }
-}
 
-impl fmt::Display for Obstacle {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::LaterWork => f.write_str("changed again after the command"),
-            Self::Unattributed => f.write_str("may be later work"),
-            Self::Blocked => f.write_str("a link or a file stands where its directory was"),
-            Self::NotSaved(why) => write!(f, "not in the backup: {why}"),
-            Self::Uninsurable(why) => write!(f, "what is there now cannot be saved first: {why}"),
-        }
+    /// Whether stopping a program or passing `--force` would restore more.
+    fn can_be_forced(&self) -> bool {
+        self.leftovers.iter().any(|leftover| leftover.why.can_be_overcome())
     }
 }

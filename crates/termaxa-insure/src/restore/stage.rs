@@ -2,141 +2,152 @@
 //! restore before it has changed anything.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::{self, File};
-use std::io::{self, Seek, SeekFrom, Write};
-use std::ops::Range;
+use std::fs;
 use std::path::{Path, PathBuf};
 
+use super::ancestry::Ancestry;
 use super::commit::set_attributes;
-use super::journal::Journal;
-use super::plan::{Ancestry, How};
-use crate::disk::{self, change, change_entry};
+use super::content;
+use crate::disk::{self, Durability, change, change_entry};
 use crate::error::{Error, Result, if_sound};
 use crate::head::Head;
 use crate::objects::{Blob, Objects};
-use crate::stored::{Body, Node, Root};
+use crate::stored::{Action, Body, Journal, Node, Snapshot};
 use crate::{Store, parallel, sys};
 
 /// Past this many files, one sync of the file system is quicker than one of each.
 const FEW: usize = 64;
 
 impl Journal {
+    /// `snapshots` are where the other names of a hard-linked file are looked for.
     pub(super) fn stage(
         &self,
         store: &Store,
         objects: &Objects<'_>,
-        relatives: &[Root],
+        snapshots: &[Blob],
     ) -> Result<()> {
         let project = &store.project;
         self.unlock(project)?;
         let folders: Vec<_> =
-            self.anchors.iter().map(|it| self.staging_folder(it, project)).collect();
+            self.anchors.iter().map(|anchor| self.staging_folder(anchor, project)).collect();
         for folder in &folders {
             change_entry(folder, |folder| sys::private_folder().create(folder))?;
         }
-        let mut groups = self.survivors(store, objects, relatives)?;
-        let (mut copies, mut links) = (Vec::new(), Vec::new());
-        for (at, step) in self.steps.iter().enumerate() {
-            let Some((node, staged)) = step.staged_node().zip(self.staged(at, project)) else {
+
+        let mut first_names = self.surviving_names(store, objects, snapshots)?;
+        let mut copies = Vec::new();
+        let mut links = Vec::new();
+        for (position, step) in self.steps.iter().enumerate() {
+            let (Some(node), Some(staged)) = (step.staged_node(), self.staged(position, project))
+            else {
                 continue;
             };
-            let group = (node.stat.linked && step.how == How::Place).then_some(node.stat.inode);
-            match group.and_then(|inode| groups.get(&inode)) {
-                Some(first) => links.push((first.clone(), node, staged)),
-                None => {
-                    groups.extend(group.map(|inode| (inode, staged.clone())));
-                    copies.push((node, staged));
+            if node.stat.linked && step.action == Action::Place {
+                if let Some(first) = first_names.get(&node.stat.inode) {
+                    links.push((first.clone(), node, staged));
+                    continue;
                 }
+                first_names.insert(node.stat.inode, staged.clone());
             }
+            copies.push((node, staged));
         }
-        let sync_each = copies.len() <= FEW || !sys::SYNCS_FILE_SYSTEMS;
-        parallel::pooled(copies.len() > FEW, || {
-            parallel::each(&mut copies, FEW, &|(node, path)| create(node, path, objects, sync_each))
+
+        let is_many = copies.len() > FEW;
+        let syncs_all_at_once = is_many && sys::SYNCS_FILE_SYSTEMS;
+        let durability = if syncs_all_at_once { Durability::Cached } else { Durability::Synced };
+        parallel::pooled(is_many, || {
+            parallel::each(&mut copies, FEW, &|(node, path)| {
+                create(node, path, objects, durability)
+            })
         })?;
         for (first, node, path) in links {
-            match change_entry(&path, |path| {
-                sys::held::beside(&first, |it| fs::hard_link(it, path))
-            }) {
-                // Its other name is on another file system now, or this one has no hard links.
-                Err(Error::Io { .. }) => create(node, &path, objects, true)?,
-                linked => linked?,
-            }
+            link(&first, node, &path, objects)?;
         }
         for folder in &folders {
-            if sync_each {
-                disk::sync_folder(folder)?
+            if syncs_all_at_once {
+                change(folder, || sys::sync_file_system(folder))?;
             } else {
-                change(folder, || sys::sync_file_system(folder))?
+                disk::sync_folder(folder)?;
             }
         }
         Ok(())
     }
 
     /// For each hard-linked file that comes back, another of its names that has the same content.
-    fn survivors(
+    fn surviving_names(
         &self,
         store: &Store,
         objects: &Objects<'_>,
-        relatives: &[Root],
+        snapshots: &[Blob],
     ) -> Result<HashMap<u64, PathBuf>> {
-        let staged = self.steps.iter().filter_map(|step| step.staged_node());
-        let wanted: HashMap<_, _> =
-            staged.filter(|it| it.stat.linked).map(|it| (it.stat.inode, it)).collect();
-        let mut found = HashMap::new();
+        let linked =
+            self.steps.iter().filter_map(|step| step.staged_node()).filter(|node| node.stat.linked);
+        let wanted: HashMap<u64, &Node> = linked.map(|node| (node.stat.inode, node)).collect();
+        let mut names = HashMap::new();
         if wanted.is_empty() {
-            return Ok(found);
+            return Ok(names);
         }
         // A file that is mended where it stands is right by the end, unless it stands in for another.
-        let mut taken = HashSet::new();
+        let mut stand_ins = HashSet::new();
         for step in self.steps.iter().filter(|step| step.mends_a_file()) {
-            let Some((now, wanted)) = step.found.as_ref().zip(step.wanted.as_ref()) else {
-                continue;
-            };
+            let (Some(now), Some(wanted)) = (&step.found, &step.wanted) else { continue };
             if now.stat.inode == wanted.stat.inode {
-                found.insert(now.stat.inode, step.spot.path(&store.project));
+                names.insert(now.stat.inode, step.path.path(&store.project));
             } else {
-                taken.insert(now.stat.inode);
+                stand_ins.insert(now.stat.inode);
             }
+        }
+
+        let mut roots = Head::stored_roots(store)?;
+        for snapshot in snapshots {
+            roots.extend(if_sound(objects.value::<Snapshot>(*snapshot))?.unwrap_or_default().roots);
         }
         let mut ancestry = Ancestry::default();
         let mut visit = |path: &Path, node: &Node| {
             if let Some(wanted) = wanted.get(&node.stat.inode)
-                && !taken.contains(&node.stat.inode)
+                && !stand_ins.contains(&node.stat.inode)
                 && ancestry.first_gap(path).is_none()
-                && is_intact(path, wanted)
+                && is_intact(path, wanted, objects)
             {
-                found.insert(node.stat.inode, path.to_owned());
+                names.insert(node.stat.inode, path.to_owned());
             }
             true
         };
-        for root in relatives.iter().chain(&Head::stored_roots(store)?) {
+        for root in roots {
+            let Some(node) = &root.node else { continue };
             let path = root.spot.path(&store.project);
-            if let Some(node) = root.node.as_ref().filter(|node| visit(&path, node)) {
-                if_sound(node.walk(&path, objects, &mut visit))?;
-            }
+            visit(&path, node);
+            if_sound(node.walk(&path, objects, &mut visit))?;
         }
-        Ok(found)
+        Ok(names)
     }
 }
 
-fn is_intact(path: &Path, wanted: &Node) -> bool {
-    sys::stat(path).is_ok_and(|now| now.is_still(&wanted.stat) && now.mode == wanted.stat.mode)
+/// Whether `path` is still that very file, with the same content and permissions.
+fn is_intact(path: &Path, wanted: &Node, objects: &Objects<'_>) -> bool {
+    let Ok(now) = sys::stat(path) else { return false };
+    now.inode == wanted.stat.inode
+        && now.mode == wanted.stat.mode
         && sys::open_file(path).is_ok_and(|file| sys::xattrs(&file) == wanted.xattrs)
+        && content::is_at(path, wanted, objects).unwrap_or(false)
 }
 
-fn create(node: &Node, path: &Path, objects: &Objects<'_>, sync: bool) -> Result<()> {
+fn link(first: &Path, node: &Node, path: &Path, objects: &Objects<'_>) -> Result<()> {
+    let linked =
+        change_entry(path, |path| sys::held::beside(first, |first| fs::hard_link(first, path)));
+    match linked {
+        // Its other name is on another file system now, or this one has no hard links.
+        Err(Error::Io { .. }) => create(node, path, objects, Durability::Synced),
+        linked => linked,
+    }
+}
+
+fn create(node: &Node, path: &Path, objects: &Objects<'_>, durability: Durability) -> Result<()> {
     match &node.body {
-        Body::File { content, extents } => {
-            let mut file =
-                change_entry(path, |path| sys::private_file().create_new(true).open(path))?;
-            match extents {
-                None => objects.stream(*content, |bytes| change(path, || file.write_all(bytes)))?,
-                Some(extents) => {
-                    fill_extents(&mut file, path, *content, extents, objects)?;
-                    change(path, || file.set_len(node.stat.size))?;
-                }
-            }
-            if sync {
+        Body::File { .. } => {
+            let file = change_entry(path, |path| sys::private_file().create_new(true).open(path))?;
+            content::write(node, &file, path, objects)?;
+            if durability == Durability::Synced {
                 change(path, || file.sync_data())?;
             }
         }
@@ -146,28 +157,4 @@ fn create(node: &Node, path: &Path, objects: &Objects<'_>, sync: bool) -> Result
         Body::Directory(_) | Body::Omitted(_) => return Ok(()),
     }
     set_attributes(path, node)
-}
-
-fn fill_extents(
-    file: &mut File,
-    path: &Path,
-    content: Blob,
-    extents: &[Range<u64>],
-    objects: &Objects<'_>,
-) -> Result<()> {
-    let (mut extents, mut current) = (extents.iter().cloned(), 0..0);
-    let mut write = |mut bytes: &[u8]| {
-        while !bytes.is_empty() {
-            if current.is_empty() {
-                current = extents.next().ok_or(io::ErrorKind::InvalidData)?;
-                file.seek(SeekFrom::Start(current.start))?;
-            }
-            let fits = (current.end - current.start).min(bytes.len() as u64);
-            let (now, later) = bytes.split_at(fits as usize);
-            file.write_all(now)?;
-            (current.start, bytes) = (current.start + fits, later);
-        }
-        Ok(())
-    };
-    objects.stream(content, |bytes| change(path, || write(bytes)))
 }

@@ -1,16 +1,15 @@
 //! A backup's manifest. The backup exists from the moment that this is on disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::{Node, Omission, Part, Reach, Root, Time, Totals};
 use crate::BackupId;
 use crate::objects::Blob;
-use crate::part::Part;
-use crate::stored::{Omission, Time};
 
-/// How many paths a manifest lists by name.
-pub(crate) const NAMED: usize = 20;
+/// A command longer than this is cut short in its manifest.
+const COMMAND_CHARACTERS: usize = 2000;
 
 /// What was saved before one command.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,20 +35,27 @@ pub struct Backup {
     pub missed: u64,
     /// The first few of those, known targets first.
     pub not_saved: Vec<NotSaved>,
-    /// Other ways back, such as a commit that `git stash apply` takes.
+    /// What else a person should know about it, a sentence each.
     pub notes: Vec<String>,
     /// What the command did, if the agent reported its end.
     pub outcome: Option<Outcome>,
     /// Whether a supervisor took it from what the agent's side supplied.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub supplied: bool,
+    /// Whether the command awaited a person's yes, and has not been heard of since.
     pub(crate) asked: bool,
-    /// The [`Snapshot`].
+    /// Whether the command was left running, so that no end will be reported.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) background: bool,
+    /// The [`Snapshot`](super::Snapshot).
     pub(crate) before: Blob,
     pub(crate) parts: Vec<Part>,
-    /// If this undoes a restore: what that does to parts, which its journal may need again.
+    /// If it was taken before a restore: what that does to parts, which the journal may need again.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) pending: Option<Blob>,
+    /// If it was taken before a restore: what that took back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reversal: Option<Reversal>,
 }
 
 /// Why a backup was taken.
@@ -70,11 +76,22 @@ pub enum Origin {
     /// This backup's command was about to be undone, whole or in part.
     #[non_exhaustive]
     Undo {
-        /// The backup.
+        /// The backup, or the newest of several.
         of: BackupId,
-        /// Whether all of it was.
+        /// Whether all of it was, as opposed to some paths.
         whole: bool,
     },
+}
+
+/// What a restore took back.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Reversal {
+    /// The backups whose changes it reverted, oldest first.
+    pub(crate) reverts: Vec<BackupId>,
+    /// The paths that it was limited to, if any.
+    pub(crate) paths: Vec<String>,
+    /// Whether it left something that `--force` could still restore.
+    pub(crate) has_conflicts: bool,
 }
 
 /// Something that a backup does not hold.
@@ -102,36 +119,115 @@ pub struct Outcome {
     pub deleted: u64,
     /// Changes to repositories and databases.
     pub other: u64,
-    /// Files that it deleted or replaced, and whose content only this backup now holds.
+    /// Files, commits and databases that it destroyed, and that only this backup now holds.
     pub only_copies: u64,
-    /// The same roots as in the snapshot, afterwards.
-    pub(crate) after: Blob,
-    /// The last backup that began while the command ran.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) overlapped_by: Option<BackupId>,
-    /// Until when the command surely had not started, if that was after its backup.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) waited_until: Option<Time>,
+    #[serde(flatten)]
+    pub(crate) detail: OutcomeDetail,
+}
+
+/// Where an outcome's changes to files are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub(crate) enum OutcomeDetail {
+    Settled {
+        /// When the command's end was reported.
+        ended: Time,
+        /// A list of [`StoredChange`](super::StoredChange), unless there were none.
+        changes: Option<Blob>,
+    },
+    /// Version 1 stored a second snapshot, and what it takes to find each change's owner.
+    VersionOne {
+        /// The same roots as in the snapshot, afterwards.
+        after: Blob,
+        /// The last backup that began while the command ran.
+        overlapped_by: Option<BackupId>,
+        /// Until when the command surely had not started, if that was after its backup.
+        waited_until: Option<Time>,
+    },
 }
 
 impl Backup {
+    /// The manifest of `roots`, whose snapshot is `before`, with nothing else filled in.
+    pub(crate) fn new(
+        id: BackupId,
+        origin: Origin,
+        command: &str,
+        roots: &[Root],
+        before: Blob,
+    ) -> Self {
+        let work = roots.iter().filter(|root| !matches!(root.reach, Reach::History(_)));
+        let totals: Totals = work.flat_map(|root| &root.node).map(Node::totals).sum();
+        Self {
+            id,
+            origin,
+            command: command.chars().take(COMMAND_CHARACTERS).collect(),
+            session: None,
+            checkpoint: roots.iter().any(|root| root.reach == Reach::Checkpoint),
+            files: totals.files,
+            bytes: totals.bytes,
+            stored: 0,
+            missed: totals.missed,
+            not_saved: Vec::new(),
+            notes: Vec::new(),
+            outcome: None,
+            supplied: false,
+            asked: false,
+            background: false,
+            before,
+            parts: Vec::new(),
+            pending: None,
+            reversal: None,
+        }
+    }
+
     /// Whether everything that the command is known to change was saved.
     pub fn covers_targets(&self) -> bool {
         !self.not_saved.iter().any(|item| item.is_target)
     }
 
+    /// Whether it is worth a line in a list of backups. An undo that could restore nothing leaves
+    /// a backup too, but only to say that it was tried.
+    pub fn is_listed(&self) -> bool {
+        !(matches!(self.origin, Origin::Undo { .. }) && self.changed_nothing())
+    }
+
     /// What it holds: any of `checkpoint`, `files`, `git` and the kinds of database.
     pub fn kinds(&self) -> Vec<&'static str> {
-        let parts = self.parts.iter().filter_map(Part::kind);
-        let mut kinds: Vec<_> = parts.collect();
+        let mut kinds: Vec<_> = self.parts.iter().filter_map(Part::kind).collect();
         if self.checkpoint {
             kinds.insert(0, "checkpoint");
         } else if self.files > 0 || kinds.is_empty() {
             kinds.insert(0, "files");
         }
         kinds.dedup();
-        kinds.extend(self.supplied.then_some("agent-supplied"));
+        if self.supplied {
+            kinds.push("agent-supplied");
+        }
         kinds
+    }
+
+    /// Whether its command is known to have ended without changing anything.
+    pub(crate) fn changed_nothing(&self) -> bool {
+        self.outcome.is_some_and(|outcome| outcome.is_empty())
+    }
+
+    /// When its command's end was reported, if that is known.
+    pub(crate) fn ended(&self) -> Option<Time> {
+        match self.outcome?.detail {
+            OutcomeDetail::Settled { ended, .. } => Some(ended),
+            OutcomeDetail::VersionOne { .. } => None,
+        }
+    }
+
+    /// What the restore that it was taken for took back. Version 1 told that by the origin alone.
+    pub(crate) fn reversal(&self) -> Option<Reversal> {
+        match (&self.reversal, self.origin) {
+            (Some(reversal), _) => Some(reversal.clone()),
+            (None, Origin::Rollback(of) | Origin::Undo { of, whole: true }) => {
+                Some(Reversal { reverts: vec![of], ..Reversal::default() })
+            }
+            (None, _) => None,
+        }
     }
 }
 
@@ -143,6 +239,6 @@ impl Outcome {
 }
 
 /// JSON has no spelling for a name that is not UTF-8. The snapshot has the exact one.
-pub(crate) fn lossy<S: Serializer>(path: &std::path::Path, to: S) -> Result<S::Ok, S::Error> {
-    to.serialize_str(&path.to_string_lossy())
+pub(crate) fn lossy<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&path.to_string_lossy())
 }

@@ -59,3 +59,9 @@ impl Stat {
         self.file_type == FileType::Directory
     }
 }
+
+impl Time {
+    pub(crate) fn now() -> Self {
+        SystemTime::now().into()
+    }
+}

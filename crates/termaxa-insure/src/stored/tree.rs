@@ -153,6 +153,14 @@ impl Node {
         if let Body::Omitted(why) = self.body { Some(why) } else { None }
     }
 
+    /// Whether it is a directory that should have been saved, and was not even looked into.
+    pub(crate) fn is_unseen_directory(&self) -> bool {
+        use Omission::{Deadline, NoSpace, OutsideProject, OverBudget};
+
+        self.is_directory()
+            && matches!(self.omission(), Some(OverBudget | NoSpace | Deadline | OutsideProject))
+    }
+
     pub(crate) fn listing(&self) -> Option<Listing> {
         if let Body::Directory(listing) = self.body { listing } else { None }
     }
@@ -173,9 +181,11 @@ impl Node {
 
     pub(crate) fn totals(&self) -> Totals {
         match &self.body {
-            Body::File { extents, .. } => {
-                let filled = |all: &Vec<Range<u64>>| all.iter().map(|it| it.end - it.start).sum();
-                let bytes = extents.as_ref().map_or(self.stat.size, filled);
+            Body::File { extents: None, .. } => {
+                Totals { files: 1, bytes: self.stat.size, missed: 0 }
+            }
+            Body::File { extents: Some(extents), .. } => {
+                let bytes = extents.iter().map(|extent| extent.end - extent.start).sum();
                 Totals { files: 1, bytes, missed: 0 }
             }
             Body::Symlink { .. } => Totals { files: 1, ..Totals::default() },
@@ -210,6 +220,27 @@ impl Node {
             && (self.content().is_none() || self.stat.modified == other.stat.modified)
     }
 
+    pub(crate) fn same_or_both_absent(first: Option<&Self>, second: Option<&Self>) -> bool {
+        match (first, second) {
+            (Some(first), Some(second)) => first.same(second),
+            _ => first.is_none() && second.is_none(),
+        }
+    }
+
+    pub(crate) fn same_content_or_both_absent(first: Option<&Self>, second: Option<&Self>) -> bool {
+        match (first, second) {
+            (Some(first), Some(second)) => first.same_content(second),
+            _ => first.is_none() && second.is_none(),
+        }
+    }
+
+    /// Takes the mode, owner and attributes of `other`.
+    pub(crate) fn copy_permissions(&mut self, other: &Self) {
+        self.stat.mode = other.stat.mode;
+        self.stat.owner = other.stat.owner;
+        self.xattrs.clone_from(&other.xattrs);
+    }
+
     /// Visits everything below this node, parents first, entering only where `visit` says to.
     pub(crate) fn walk(
         &self,
@@ -228,24 +259,62 @@ impl Node {
 
     /// The node at a path relative to this one.
     pub(crate) fn find(&self, below: &Path, objects: &Objects<'_>) -> Result<Option<Self>> {
+        let (node, rest) = self.descend(below, objects)?;
+        Ok(if rest.as_os_str().is_empty() { Some(node) } else { None })
+    }
+
+    /// The deepest node on the way to a relative path, and the part of the path that is left.
+    fn descend<'a>(&self, below: &'a Path, objects: &Objects<'_>) -> Result<(Self, &'a Path)> {
         let mut node = self.clone();
-        for part in below {
-            match node.entries(objects)?.into_iter().find(|(name, _)| name == part) {
+        let mut names = below.iter();
+        loop {
+            let rest = names.as_path();
+            let Some(wanted) = names.next() else { return Ok((node, rest)) };
+            match node.entries(objects)?.into_iter().find(|(name, _)| name == wanted) {
                 Some((_, child)) => node = child,
-                None => return Ok(None),
+                None => return Ok((node, rest)),
             }
         }
-        Ok(Some(node))
+    }
+}
+
+impl Snapshot {
+    /// What was at an absolute path, or that nothing was. The outer `None` means that the snapshot
+    /// cannot tell.
+    pub(crate) fn find(
+        &self,
+        path: &Path,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<Option<Option<Node>>> {
+        let mut left_out = None;
+        for root in &self.roots {
+            let Ok(below) = path.strip_prefix(root.spot.path(project)) else { continue };
+            let Some(top) = &root.node else { return Ok(Some(None)) };
+            let (node, rest) = top.descend(below, objects)?;
+            let is_there = rest.as_os_str().is_empty();
+            if is_there && node.omission().is_some() {
+                // Another root may have saved what this one left out.
+                left_out = Some(Some(node));
+            } else if is_there {
+                return Ok(Some(Some(node)));
+            } else if !node.is_directory() || node.listing().is_some() {
+                return Ok(Some(None));
+            }
+        }
+        Ok(left_out)
     }
 }
 
 impl std::iter::Sum for Totals {
     fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |sum, one| Self {
-            files: sum.files + one.files,
-            bytes: sum.bytes + one.bytes,
-            missed: sum.missed + one.missed,
-        })
+        let mut sum = Self::default();
+        for totals in all {
+            sum.files += totals.files;
+            sum.bytes += totals.bytes;
+            sum.missed += totals.missed;
+        }
+        sum
     }
 }
 

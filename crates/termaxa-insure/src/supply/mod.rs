@@ -17,11 +17,12 @@ use serde::{Deserialize, Serialize};
 pub use supplier::Supplier;
 use termaxa_preview::{Budget, Impact};
 
+use crate::backup::SavePlan;
 use crate::error::{Error, Result};
 use crate::objects::{Blob, Secrecy, Writer};
-use crate::part::{Context, Part};
+use crate::part::Context;
+use crate::stored::Part;
 use crate::stored::{FileType, Intent, Reach, Stat, Xattrs, format};
-use crate::take::SavePlan;
 use crate::{Backup, BackupId, Occasion, Origin, Store, disk};
 
 /// The most that a supplier's dumps may add to one backup.
@@ -101,7 +102,7 @@ impl Store {
     #[doc(hidden)] // not part of the API, like `Supplier`
     pub fn lend_authorship(&self, session: &str) -> Result<()> {
         let Some(remote) = &self.remote else { return Ok(()) };
-        let ledger = format::load::<crate::authors::Ledger>(&self.ledger_file(session))?;
+        let ledger = format::load::<crate::changes::authors::Ledger>(&self.ledger_file(session))?;
         ledger.map_or(Ok(()), |it| remote.need(&Question::Ledger(format::encode(&it)?)))
     }
 
@@ -143,9 +144,18 @@ impl Store {
     }
 
     pub(crate) fn is_missing(&self, path: &Path) -> bool {
-        let Some(remote) = &self.remote else { return crate::take::is_missing(path) };
+        let Some(remote) = &self.remote else { return crate::backup::is_missing(path) };
         let found = remote.ask::<Seen>(&Question::Entry(path.into()));
         self.confines(path) && found.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
+    }
+
+    pub(crate) fn has_entry(&self, path: &Path) -> bool {
+        match &self.remote {
+            Some(remote) => {
+                self.confines(path) && remote.ask::<Seen>(&Question::Entry(path.into())).is_ok()
+            }
+            None => crate::sys::stat(path).is_ok(),
+        }
     }
 
     pub(crate) fn address_of(&self, path: &Path) -> io::Result<[u8; 32]> {

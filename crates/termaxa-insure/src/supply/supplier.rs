@@ -12,12 +12,12 @@ use termaxa_preview::repo::PINS;
 use termaxa_preview::{Impact, Machine};
 
 use super::{Question, Seen, SupplyError, Wanted, spelt};
-use crate::authors::{self, Ledger};
+use crate::backup::{SavePlan, is_missing};
+use crate::changes::authors::{self, Ledger};
 use crate::committed::Committed;
 use crate::git::GitBackup;
 use crate::stored::{FileType, Stat, Xattrs, format};
 use crate::sys;
-use crate::take::{SavePlan, is_missing};
 use crate::{BackupId, database, part, ripcord, tree};
 
 const PIECE_BYTES: u64 = 1 << 20;
@@ -155,9 +155,10 @@ impl Supplier {
 
     fn dump(&self, nth: usize) -> crate::Result<Option<String>> {
         let impact = self.impact.borrow();
-        let copy =
-            impact.dumps.get(nth).and_then(|it| database::copy(it, &self.project, self.deadline));
-        let Some((name, file)) = copy.transpose()? else { return Ok(None) };
+        let Some(dump) = impact.dumps.get(nth) else { return Ok(None) };
+        let Some((name, file)) = database::copy(dump, &self.project, self.deadline)? else {
+            return Ok(None);
+        };
         self.open.replace(Some(file));
         Ok(Some(name))
     }

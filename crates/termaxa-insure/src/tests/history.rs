@@ -38,7 +38,7 @@ fn a_new_repository_with_later_work_is_left_whole() {
     let backup = bench.run_opaque(AFRESH).backup;
     bench.sh("echo 4 > b && git add b && git commit -qm later");
     let state = bench.sh(STATE);
-    assert_eq!(bench.rollback(&backup), [(".git".to_owned(), Obstacle::LaterWork)]);
+    assert_eq!(bench.rollback(&backup), [(".git/".to_owned(), Obstacle::LaterWork)]);
     assert_eq!(bench.sh(STATE), state);
 }
 

@@ -3,7 +3,7 @@
 #[cfg(unix)]
 mod authorship;
 #[cfg(unix)]
-mod bench;
+pub(crate) mod bench;
 #[cfg(unix)]
 mod damage;
 #[cfg(unix)]
@@ -21,4 +21,8 @@ mod restoring;
 #[cfg(unix)]
 mod saving;
 #[cfg(unix)]
+mod sessions;
+#[cfg(unix)]
 mod supplying;
+#[cfg(unix)]
+mod units;

@@ -15,9 +15,9 @@ use termaxa_preview::Impact;
 
 use super::bench::{Bench, Picture, SESSION, noise, paths};
 use super::faults::{Fault, with_fault};
+use crate::backup::SavePlan;
 use crate::stored::{Intent, Reach};
-use crate::take::SavePlan;
-use crate::{Backup, Lifetime, Occasion, Origin, Result, Retention, Selection, sys};
+use crate::{Backup, Lifetime, Occasion, Origin, Restored, Result, Retention, Selection, sys};
 
 const NAMES: [&[u8]; 5] = [b"a", b"b", b"two\nlines", b".env", ODD];
 const ODD: &[u8] = if cfg!(target_os = "macos") { b"-rf" } else { b"-\xe9" };
@@ -222,8 +222,9 @@ proptest! {
         case.insure()?;
         let damaged = case.damage(&damage);
         let restore = case.bench.plan(&case.finish()?);
-        prop_assert_eq!(restore.skipped(), []);
-        let safety = restore.apply()?.safety;
+        prop_assert_eq!(restore.leftovers(), []);
+        let Restored { safety, failures, .. } = restore.apply()?;
+        prop_assert_eq!(failures, []);
         prop_assert_eq!(differences(&case.bench.picture(), &case.before), [""; 0]);
 
         prop_assert_eq!(case.bench.rollback(&case.bench.store.find(&safety.to_string())?), []);
@@ -280,7 +281,7 @@ proptest! {
                 case.bench.store.recover().unwrap();
                 let now = case.bench.picture();
                 let (undone, done) = (differences(&now, damaged), differences(&now, &case.before));
- assert!(done.is_empty() || (!succeeded && undone.is_empty()), "{done:#?} {undone:#?}");
+                assert!(done.is_empty() || (!succeeded && undone.is_empty()), "{done:#?} {undone:#?}");
                 case.assert_sound();
                 attempt(state).unwrap();
                 assert_eq!(case.bench.picture(), case.before);

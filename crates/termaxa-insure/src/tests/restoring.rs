@@ -1,7 +1,7 @@
 //! What a restore reverts, and what it keeps.
 
 use super::bench::{Bench, SESSION, picture};
-use crate::{Error, Lifetime, Obstacle, Selection, Store};
+use crate::{Ending, Error, Lifetime, Obstacle, Occasion, Omission, Selection, Store};
 
 const FILES: &str = "mkdir -p data/old; for f in a b c data/x data/old/y; do echo $f > $f; done";
 
@@ -66,8 +66,7 @@ fn force_overwrites_later_work_and_insures_it() {
     let bench = Bench::new(FILES);
     let backup = bench.run("rm a").backup;
     bench.sh("echo mine > a");
-    let forced = Selection { force: true, ..Selection::default() };
-    bench.store.plan_rollback(&backup, &forced).unwrap().apply().unwrap();
+    assert_eq!(bench.force(&backup), []);
     assert_eq!(bench.sh("cat a"), "a");
     bench.undo().unwrap();
     assert_eq!(bench.sh("cat a"), "mine");
@@ -78,7 +77,7 @@ fn an_edit_after_the_plan_is_not_overwritten() {
     let bench = Bench::new(FILES);
     let restore = bench.plan(&bench.run("echo new > a; rm b").backup);
     bench.sh("echo mine >> a; echo mine > b");
-    assert_eq!(restore.apply().unwrap().overtaken.len(), 2);
+    assert_eq!(restore.apply().unwrap().failures.len(), 2);
     assert_eq!(bench.sh("cat a b"), "new\nmine\nmine");
 }
 
@@ -195,4 +194,156 @@ fn a_lost_index_is_rebuilt_from_the_packs() {
     bench.store.prune(&crate::Retention::default()).unwrap();
     bench.rollback(&backup);
     assert_eq!(bench.picture(), before);
+}
+
+#[test]
+fn a_file_that_is_written_over_gets_the_present_time_and_a_missing_one_its_own() {
+    let bench =
+        Bench::new(&format!("{FILES}; touch -t 202001010000 a b c; touch -t 202101010000 ../then"));
+    bench.rollback(&bench.run_opaque("echo new > a; rm b; touch c").backup);
+    assert_eq!(bench.sh("find a b c -newer ../then"), "a");
+}
+
+#[test]
+fn later_edits_to_other_lines_stay_and_overlapping_ones_are_a_conflict() {
+    for (edit, leftovers, result) in [
+        ("s/^9$/mine/", vec![], "1 2 3 4 5 6 7 8 mine"),
+        ("s/agent/mine/", left("page", Obstacle::LaterWork), "1 mine 3 4 5 6 7 8 9"),
+    ] {
+        let bench = Bench::new("seq 9 > page");
+        let backup = bench.run_opaque("sed -i.old s/2/agent/ page; rm page.old").backup;
+        bench.sh(&format!("sed '{edit}' page > ../edited; cat ../edited > page"));
+        assert_eq!(bench.rollback(&backup), leftovers);
+        assert_eq!(bench.sh("echo $(cat page)"), result);
+    }
+}
+
+#[test]
+fn a_conflict_does_not_pin_undo_and_force_finishes_that_same_undo() {
+    let forced = Selection { force: true, ..Selection::default() };
+    for (second_undo, undone, result) in
+        [(Selection::default(), "echo 1 > a", "a\nmine"), (forced, "echo 2 > b", "1\nb")]
+    {
+        let bench = Bench::new(FILES);
+        bench.run("echo 1 > a");
+        bench.run("echo 2 > b");
+        bench.sh("echo mine > b");
+        assert_eq!(bench.undo().unwrap(), "echo 2 > b");
+        assert_eq!(bench.undo_with(&second_undo).unwrap(), undone);
+        assert_eq!(bench.sh("cat a b"), result);
+    }
+}
+
+#[test]
+fn each_of_two_overlapping_calls_owns_its_part_of_one_file() {
+    let bench = Bench::new(FILES);
+    bench.insure("./opaque");
+    bench.sh("echo clobbered > a");
+    bench.run("echo more >> a");
+    assert!(!bench.finish("./opaque").dropped);
+    assert_eq!(
+        (bench.undo().unwrap(), bench.sh("cat a")),
+        ("echo more >> a".into(), "clobbered".into())
+    );
+    assert_eq!((bench.undo().unwrap(), bench.sh("cat a")), ("./opaque".into(), "a".into()));
+}
+
+#[test]
+fn an_undo_is_not_taken_for_the_work_of_a_command_that_still_runs() {
+    let bench = Bench::new("");
+    bench.run("echo 1 > new");
+    bench.insure("./serve");
+    bench
+        .store
+        .finish("./serve", Ending { background: true, ran_for: None }, &bench.budget)
+        .unwrap();
+    assert_eq!([bench.undo(), bench.undo()], [Some("echo 1 > new".into()), None]);
+    assert_eq!(bench.sh("ls"), "");
+}
+
+#[test]
+fn what_was_moved_and_has_no_copy_is_moved_back() {
+    let setup = "git init -q; echo node_modules > .gitignore; mkdir -p web/node_modules/x data; \
+        echo {} > web/package.json; echo x > web/node_modules/x/x.js; seq 99999 > data/big; echo 1 > data/small";
+    for command in
+        ["mv web frontend", "mv data archive", "mv data/big big", "mv data/big data/small"]
+    {
+        for is_read in [false, false] {
+            let mut bench = Bench::new(setup);
+            bench.budget.bytes = 100_000;
+            let before = bench.picture();
+            let finished = if is_read { bench.run(command) } else { bench.run_opaque(command) };
+            let moved = bench.picture();
+            assert_eq!(bench.rollback(&finished.backup), [], "{command}");
+            assert_eq!(bench.picture(), before, "{command}");
+            assert_eq!(
+                bench.rollback(bench.store.list().unwrap().last().unwrap()),
+                [],
+                "{command}"
+            );
+            assert_eq!(bench.picture(), moved, "{command}");
+        }
+    }
+}
+
+#[test]
+fn the_last_copy_of_a_moved_file_is_never_removed() {
+    let bench = Bench::new("echo far > ../far; echo a > a; sleep 0.05");
+    let backup = bench.run_opaque("mv ../far near; mv a b").backup;
+    bench.sh("echo mine > a");
+    let leftovers = [
+        ("a", Obstacle::LaterWork),
+        ("b", Obstacle::GoesWith("a".into())),
+        ("near", Obstacle::MovedIn),
+    ];
+    assert_eq!(bench.rollback(&backup), leftovers.map(|(name, why)| (name.to_owned(), why)));
+    assert_eq!(bench.sh("cat a b near"), "mine\na\nfar");
+}
+
+#[test]
+fn a_target_past_the_budget_is_named_by_the_restore() {
+    let not_saved = Obstacle::NotSaved(Omission::OverBudget);
+    for (command, leftovers) in [
+        ("rm data/big a", left("data/big", not_saved.clone())),
+        ("rm -r data a", left("data/", not_saved.clone())),
+        ("rm a; echo 1 > data/big", left("data/big", not_saved)),
+    ] {
+        let mut bench = Bench::new("mkdir data; seq 99999 > data/big; echo a > a");
+        bench.budget.bytes = 1000;
+        assert_eq!(bench.rollback(&bench.run(command).backup), leftovers, "{command}");
+        assert_eq!(bench.sh("cat a"), "a");
+    }
+}
+
+#[test]
+fn a_saved_folder_comes_back_though_the_command_made_it_rebuildable() {
+    let bench =
+        Bench::new("git init -q; echo {} > package.json; mkdir build; echo mine > build/deploy.sh");
+    let script = "rm -r build; mkdir build; echo o > build/a.js; echo build > .gitignore";
+    assert_eq!(bench.rollback(&bench.run_opaque(script).backup), []);
+    assert_eq!(bench.sh("cat build/deploy.sh"), "mine");
+}
+
+#[test]
+fn a_folder_that_time_left_no_room_for_is_not_called_unchanged() {
+    let mut bench = Bench::new(FILES);
+    let unhurried = std::mem::replace(&mut bench.budget.deadline, std::time::Instant::now());
+    let occasion = Occasion { call: Some("late"), ..Occasion::new("late") };
+    bench.store.insure(&bench.impact("./opaque"), &occasion, &bench.budget).unwrap();
+    bench.budget.deadline = unhurried;
+    let finished = bench.finish("late");
+    assert!(!finished.dropped && !bench.plan(&finished.backup).is_complete());
+}
+
+#[test]
+fn a_file_is_not_swapped_under_its_writer_and_a_growing_log_is_no_conflict() {
+    let bench = Bench::new("echo a > a; echo started > dev.log; echo one > state");
+    let _server = bench.start("exec 3>> dev.log 4<> state; echo ready; exec sleep 60");
+    let backup = bench.run_opaque("rm a; echo GET >> dev.log; printf ONE 1<> state").backup;
+    let leftovers = bench.rollback(&backup);
+    assert!(
+        matches!(&leftovers[..], [(_, Obstacle::InUse(_)), (_, Obstacle::GrowingLog)]),
+        "{leftovers:?}"
+    );
+    assert_eq!(bench.sh("cat a dev.log state"), "a\nstarted\nGET\nONE");
 }

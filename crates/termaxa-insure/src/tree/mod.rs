@@ -1,11 +1,9 @@
-//! Reads files into snapshots, and compares snapshots.
+//! Reads files into snapshots.
 
-mod diff;
 mod save;
 mod secret;
 mod survey;
 
-pub(crate) use diff::{Delta, deltas, in_order};
 pub use save::Progress;
 pub(crate) use save::{RESERVE, Request, Scan, address_of};
 pub(crate) use secret::{is_secret, may_be_shown};

@@ -51,6 +51,13 @@ pub(crate) struct Request {
     pub(crate) same_rules: bool,
 }
 
+impl Request {
+    /// A request for the entry at `path` alone.
+    pub(crate) fn entry(path: PathBuf, previous: Option<Node>) -> Self {
+        Self { path, reach: Reach::Entry, previous, same_rules: false }
+    }
+}
+
 /// The terms of a scan.
 pub(crate) struct Scan<'a> {
     pub(crate) store: &'a Store,

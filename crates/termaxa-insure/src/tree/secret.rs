@@ -29,7 +29,7 @@ pub(crate) fn is_secret(path: &Path) -> bool {
         || parts.next().is_some_and(|stem| STEMS.contains(&stem))
         || parts.any(|extension| EXTENSIONS.contains(&extension))
         || name.starts_with(".env")
-        || crate::repository_of(path).is_some_and(|_| is_config_or_object(path, &name))
+        || crate::history::repository_of(path).is_some_and(|_| is_config_or_object(path, &name))
         || path.ends_with(POLICY)
         || path.iter().any(|part| FOLDERS.iter().any(|folder| part == *folder))
 }

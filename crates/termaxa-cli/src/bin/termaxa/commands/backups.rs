@@ -8,7 +8,7 @@ use termaxa_preview::{counted, size};
 
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, printable, say, shortened};
-use crate::restoring::{Shelf, Whose, timestamp};
+use crate::restoring::{Backups, ProjectArg, timestamp};
 
 /// How much of a command fits in a row.
 const COMMAND_CHARS: usize = 70;
@@ -35,23 +35,24 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    whose: Whose,
+    project: ProjectArg,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let shelf = self.whose.shelf()?;
+        let project = self.project.open()?;
         match self {
-            Self { prune: true, json, .. } => prune(&shelf, json),
-            Self { verify: true, json, .. } => verify(&shelf, json),
-            Self { projects: true, json, .. } => projects(&shelf, json),
-            Self { json, .. } => list(&shelf, json),
+            Self { prune: true, json, .. } => prune(&project, json),
+            Self { verify: true, json, .. } => verify(&project, json),
+            Self { projects: true, json, .. } => projects(&project, json),
+            Self { json, .. } => list(&project, json),
         }
     }
 }
 
-fn list(shelf: &Shelf, json: bool) -> Exit {
-    let backups = shelf.store.list()?;
+fn list(project: &Backups, json: bool) -> Exit {
+    let mut backups = project.store.list()?;
+    backups.retain(Backup::is_listed);
     if json {
         backups.iter().for_each(|backup| say!("{}", as_json(backup)));
     } else if backups.is_empty() {
@@ -68,13 +69,17 @@ fn list(shelf: &Shelf, json: bool) -> Exit {
             "size",
             "added"
         );
-        backups.iter().for_each(|backup| row(shelf, backup));
-        say!("{}, {} on disk", counted(backups.len() as u64, "backup"), size(shelf.store.size()?));
+        backups.iter().for_each(|backup| row(project, backup));
+        say!(
+            "{}, {} on disk",
+            counted(backups.len() as u64, "backup"),
+            size(project.store.size()?)
+        );
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn row(shelf: &Shelf, backup: &Backup) {
+fn row(project: &Backups, backup: &Backup) {
     let Backup { id, files, .. } = backup;
     let (time, kinds) = (timestamp(id.time()), backup.kinds().join("+"));
     let (bytes, added) = (size(backup.bytes), size(backup.stored));
@@ -84,7 +89,7 @@ fn row(shelf: &Shelf, backup: &Backup) {
         let more = (backup.missed > 1).then(|| format!(", and {} more", backup.missed - 1));
         say!(
             "  {WARN}not saved:{WARN:#} {} ({}){}",
-            shelf.shown(&first.path, false),
+            project.display_path(&first.path),
             first.why,
             more.unwrap_or_default()
         );
@@ -112,22 +117,22 @@ fn as_json(backup: &Backup) -> Value {
     })
 }
 
-fn prune(shelf: &Shelf, json: bool) -> Exit {
+fn prune(project: &Backups, json: bool) -> Exit {
     // An unreadable policy may keep more than the defaults do.
-    shelf.context.valid_policy()?;
-    let pruned = shelf.store.prune(&shelf.context.retention())?;
+    project.context.valid_policy()?;
+    let pruned = project.store.prune(&project.context.retention())?;
     if json {
         say!("{}", serde_json::to_string(&pruned)?);
     } else {
         let (removed, left) =
-            (counted(pruned.removed.len() as u64, "backup"), size(shelf.store.size()?));
+            (counted(pruned.removed.len() as u64, "backup"), size(project.store.size()?));
         say!("Removed {removed} and freed {}. {left} is left on disk.", size(pruned.freed));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn verify(shelf: &Shelf, json: bool) -> Exit {
-    let verified = shelf.store.verify()?;
+fn verify(project: &Backups, json: bool) -> Exit {
+    let verified = project.store.verify()?;
     if json {
         say!("{}", serde_json::to_string(&verified)?);
     } else {
@@ -141,9 +146,9 @@ fn verify(shelf: &Shelf, json: bool) -> Exit {
     Ok(if verified.damaged.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn projects(shelf: &Shelf, json: bool) -> Exit {
-    for state in shelf.context.home()?.projects()? {
-        let store = shelf.context.store(&state)?;
+fn projects(project: &Backups, json: bool) -> Exit {
+    for state in project.context.home()?.projects()? {
+        let store = project.context.store(&state)?;
         let (backups, bytes) = (store.ids()?.len() as u64, store.size()?);
         let root = state.root().map(|root| root.to_string_lossy());
         let is_deleted = state.root().is_some_and(|root| !root.exists());

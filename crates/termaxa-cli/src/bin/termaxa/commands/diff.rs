@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use crate::exit::Exit;
 use crate::out::{printable, say};
-use crate::restoring::{Whose, absolute, say_against_present};
+use crate::restoring::{ProjectArg, absolute, say_against_present};
 
 /// Show what a backup's command changed. The content of secret files is never shown
 #[derive(clap::Args)]
@@ -25,13 +25,13 @@ pub(crate) struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    whose: Whose,
+    project: ProjectArg,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let (shelf, backup) = self.whose.find(&self.id)?;
-        let (mut changes, paths) = (shelf.store.changes(&backup)?, absolute(&self.paths)?);
+        let (backups, backup) = self.project.find(&self.id)?;
+        let (mut changes, paths) = (backups.store.changes(&backup)?, absolute(&self.paths)?);
         if !paths.is_empty() {
             changes.files.retain(|change| paths.iter().any(|path| change.path.starts_with(path)));
             changes.other.clear();
@@ -40,12 +40,12 @@ impl Args {
             say!("{}", serde_json::to_string(&changes)?);
             return Ok(ExitCode::SUCCESS);
         }
-        shelf.introduce(&backup);
+        backups.introduce(&backup);
         backup.notes.iter().for_each(|note| say!("{}", printable(note)));
         if changes.against_present {
             say_against_present();
         }
-        shelf.show_changes(&changes, self.name_only)?;
+        backups.show_changes(&changes, self.name_only)?;
         Ok(ExitCode::SUCCESS)
     }
 }

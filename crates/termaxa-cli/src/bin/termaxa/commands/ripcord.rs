@@ -8,7 +8,7 @@ use termaxa_preview::counted;
 
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
-use crate::restoring::{Consent, Shelf, Whose, timestamp};
+use crate::restoring::{Backups, Consent, ProjectArg, timestamp};
 
 /// Why there is no point, and what to do instead.
 const NO_POINT: (&str, &str) = (
@@ -35,7 +35,7 @@ pub(crate) struct Args {
     #[arg(long, value_name = "ID", global = true)]
     session: Option<String>,
     #[command(flatten)]
-    whose: Whose,
+    project: ProjectArg,
 }
 
 #[derive(clap::Subcommand)]
@@ -57,11 +57,11 @@ enum Action {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let shelf = self.whose.shelf()?;
-        let mut points = shelf.store.ripcords()?;
+        let backups = self.project.open()?;
+        let mut points = backups.store.ripcords()?;
         points
             .retain(|point| point.session.starts_with(self.session.as_deref().unwrap_or_default()));
-        let (no_point, next_step) = if shelf.context.policy.settings().tripwires.on.is_empty() {
+        let (no_point, next_step) = if backups.context.policy.settings().tripwires.on.is_empty() {
             NO_TRIPWIRE
         } else {
             NO_POINT
@@ -71,19 +71,19 @@ impl Args {
             chosen.ok_or_else(|| Failure::usage(format!("there is {no_point}"), next_step));
         match self.action.unwrap_or(Action::Status) {
             Action::Status if points.is_empty() => say!("There is {no_point}. {next_step}"),
-            Action::Status => points.iter().try_for_each(|point| status(&shelf, point))?,
+            Action::Status => points.iter().try_for_each(|point| status(&backups, point))?,
             Action::Diff { name_only } => {
                 let point = chosen?;
                 introduce(point);
-                shelf.show_changes(&shelf.store.changes_since(point)?, name_only)?;
+                backups.show_changes(&backups.store.changes_since(point)?, name_only)?;
             }
             Action::Pull(consent) => {
                 let point = chosen?;
                 introduce(point);
                 match point.checkpoint {
                     Some(id) => {
-                        return shelf.carry_out(
-                            shelf.store.plan_pull(point)?,
+                        return backups.carry_out(
+                            backups.store.plan_pull(point)?,
                             id,
                             "ripcord pull",
                             &consent,
@@ -108,9 +108,9 @@ fn introduce(point: &Point) {
     }
 }
 
-fn status(shelf: &Shelf, point: &Point) -> Result<(), Failure> {
+fn status(backups: &Backups, point: &Point) -> Result<(), Failure> {
     introduce(point);
-    let changes = shelf.store.changes_since(point)?;
+    let changes = backups.store.changes_since(point)?;
     say!("  {} since", counted((changes.files.len() + changes.other.len()) as u64, "change"));
     let sooner =
         if point.lifetime == Lifetime::Session { ", or when the session ends" } else { "" };

@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use termaxa_cli::Failure;
 
 use crate::exit::Exit;
-use crate::restoring::{Consent, Scope, Whose, say_against_present};
+use termaxa_insure::{Backup, EditKind};
+
+use crate::restoring::{Backups, Consent, ProjectArg, Scope};
 
 /// Revert what one command changed, keeping later work. Exits 1 if declined or incomplete
 #[derive(clap::Args)]
@@ -25,31 +27,36 @@ pub(crate) struct Args {
     #[command(flatten)]
     consent: Consent,
     #[command(flatten)]
-    whose: Whose,
+    project: ProjectArg,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let (shelf, backup) = self.whose.find(&self.id)?;
+        let (backups, backup) = self.project.find(&self.id)?;
         let mut selection = self.scope.selection()?;
         selection.everything = self.all;
-        let restore = shelf.store.plan_rollback(&backup, &selection)?;
-        if restore.other_edits().is_empty() && !selection.paths.is_empty() && !self.all {
-            // A mistyped path must not pass for one that needs no restoring.
-            let changed = shelf.store.changes(&backup)?.files;
-            let is_foreign = |path: &&PathBuf| changed.iter().all(|it| !it.path.starts_with(path));
-            if let Some(path) = selection.paths.iter().find(is_foreign) {
-                let (path, id) = (shelf.shown(path, false), backup.id);
-                return Err(Failure::usage(
-                    format!("that command did not change {path}"),
-                    format!("`termaxa diff {id} --name-only` lists what it did."),
-                ));
-            }
+        let restore = backups.store.plan_rollback(&backup, &selection)?;
+        if !self.all && !restore.edits().iter().any(|edit| edit.kind == EditKind::Other) {
+            check_that_it_changed(&selection.paths, &backup, &backups)?;
         }
-        shelf.introduce(&backup);
-        if restore.is_against_present() {
-            say_against_present();
-        }
-        shelf.carry_out(restore, backup.id, &format!("rollback {}", backup.id), &self.consent)
+        backups.introduce(&backup);
+        backups.carry_out(restore, backup.id, &format!("rollback {}", backup.id), &self.consent)
     }
+}
+
+/// A mistyped path must not pass for one that needs no restoring.
+fn check_that_it_changed(
+    paths: &[PathBuf],
+    backup: &Backup,
+    backups: &Backups,
+) -> Result<(), Failure> {
+    for path in paths {
+        if !backups.store.has_a_change_at(backup, path)? {
+            return Err(Failure::usage(
+                format!("that command did not change {}", backups.display_path(path)),
+                format!("`termaxa diff {} --name-only` lists what it did.", backup.id),
+            ));
+        }
+    }
+    Ok(())
 }

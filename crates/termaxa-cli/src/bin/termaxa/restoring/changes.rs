@@ -3,15 +3,15 @@
 use termaxa_cli::Failure;
 use termaxa_insure::Changes;
 
-use super::Shelf;
+use super::Backups;
 use crate::out::{BAD, BOLD, DIM, GOOD, printable, say};
 
-impl Shelf {
+impl Backups {
     /// One line for each change, then the patch of each text file unless `names_only`.
     pub(crate) fn show_changes(&self, changes: &Changes, names_only: bool) -> Result<(), Failure> {
         for change in &changes.files {
             let gap = change.not_saved.map(|why| format!("  {BAD}not in the backup: {why}{BAD:#}"));
-            let path = self.shown(&change.path, change.is_directory);
+            let path = self.display_path(&change.path) + if change.is_directory { "/" } else { "" };
             say!("  {:<10} {path}{}", change.kind.as_str(), gap.unwrap_or_default());
         }
         changes.other.iter().for_each(|line| say!("  {}", printable(line)));
@@ -20,7 +20,7 @@ impl Shelf {
         }
         for change in changes.files.iter().filter(|_| !names_only) {
             if let Some([old, new]) = self.store.contents(change)? {
-                patch(&self.shown(&change.path, false), &old, &new);
+                patch(&self.display_path(&change.path), &old, &new);
             }
         }
         Ok(())

@@ -18,14 +18,17 @@ impl Store {
         })
     }
 
-    /// The newest backup that waits under this key: an older one is likelier to have been declined.
+    /// Takes the newest backup that waits under this key: an older one is likelier to have been declined.
     pub(crate) fn claim_call(&self, call: &str) -> Result<Option<BackupId>> {
         if self.call_file(call).exists() { self.edit_call(call, Vec::pop) } else { Ok(None) }
     }
 
     /// Removes the backup of a call that will not run after all.
     pub fn abandon(&self, call: &str) -> Result<()> {
-        self.claim_call(call)?.map_or(Ok(()), |id| self.discard(id))
+        match self.claim_call(call)? {
+            Some(id) => self.discard(id),
+            None => Ok(()),
+        }
     }
 
     pub(crate) fn calls(&self) -> PathBuf {

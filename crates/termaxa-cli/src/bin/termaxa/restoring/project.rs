@@ -1,0 +1,140 @@
+//! Finding the project whose backups are meant.
+
+use std::path::{Path, PathBuf};
+
+use termaxa_audit::{Decision, Project, Source};
+use termaxa_cli::{Context, Failure};
+use termaxa_insure::{Backup, BackupId, Error, Restored, Store};
+
+use super::paths::real_folder;
+use super::timestamp;
+use crate::out::{BOLD, DIM, WARN, display_command, note, printable, say};
+
+/// Which project is meant.
+#[derive(clap::Args)]
+pub(crate) struct ProjectArg {
+    /// The project's folder, which need not exist any more. By default, the one you are in
+    #[arg(long, value_name = "DIR", global = true)]
+    project: Option<PathBuf>,
+}
+
+/// One project's backups.
+pub(crate) struct Backups {
+    pub(crate) context: Context,
+    pub(crate) store: Store,
+    pub(crate) state: Project,
+}
+
+impl ProjectArg {
+    /// Also settles any restore that was cut short.
+    pub(crate) fn open(&self) -> Result<Backups, Failure> {
+        let Some(folder) = &self.project else {
+            let context = Context::here()?;
+            let state = match nearest_state(&context)? {
+                Some(state) => state,
+                None => context.state()?,
+            };
+            return Backups::open(context, state);
+        };
+        let context = Context::at(&real_folder(folder)?);
+        let mut state = context.home()?.find(Some(&context.cwd))?;
+        if state.is_none() && context.cwd.exists() {
+            state = context.known_state()?;
+        }
+        let Some(state) = state else {
+            let cause = format!("Termaxa knows no project at {}", context.cwd.display());
+            return Err(Failure::usage(cause, "`termaxa backups --projects` lists those it does."));
+        };
+        Backups::open(context, state)
+    }
+
+    /// The backup with this id or prefix. A whole id is looked for in other projects too.
+    pub(crate) fn find(&self, id: &str) -> Result<(Backups, Backup), Failure> {
+        let backups = self.open()?;
+        let error = match backups.store.find(id) {
+            Ok(backup) => return Ok((backups, backup)),
+            Err(error) => error,
+        };
+        let may_be_elsewhere = self.project.is_none() && id.parse::<BackupId>().is_ok();
+        if may_be_elsewhere && matches!(error, Error::UnknownBackup(_)) {
+            for state in backups.context.home()?.projects()? {
+                if let Ok(backup) = backups.context.store(&state)?.find(id) {
+                    return Ok((Backups::open(backups.context, state)?, backup));
+                }
+            }
+        }
+        Err(error.into())
+    }
+}
+
+/// With no repository and no policy, only the gate's own state tells where a project begins.
+fn nearest_state(context: &Context) -> Result<Option<Project>, Failure> {
+    if let Some(state) = context.known_state()? {
+        return Ok(Some(state));
+    }
+    let Some(root) = context.root() else { return Ok(None) };
+    if context.policy_path().is_some() || root.join(".git").exists() {
+        return Ok(None);
+    }
+    let home = context.home()?;
+    for folder in root.ancestors() {
+        if let Some(state) = home.find(Some(folder))? {
+            return Ok(Some(state));
+        }
+    }
+    Ok(None)
+}
+
+impl Backups {
+    fn open(context: Context, state: Project) -> Result<Self, Failure> {
+        let backups = Self { store: context.store(&state)?, context, state };
+        match backups.store.recover() {
+            Ok(finished) => {
+                for restored in finished {
+                    backups.report_finished(&restored)?;
+                }
+            }
+            // One restore that cannot be settled must not put every other backup out of reach.
+            Err(error) => {
+                let cause = error.to_string();
+                note!(
+                    "{WARN}A restore was cut short, and cannot be settled yet:{WARN:#} {}",
+                    printable(&cause)
+                );
+            }
+        }
+        Ok(backups)
+    }
+
+    fn report_finished(&self, restored: &Restored) -> Result<(), Failure> {
+        let safety = restored.safety;
+        note!(
+            "{WARN}A restore had been cut short, and is now finished.{WARN:#} `termaxa rollback {safety}` takes it back."
+        );
+        for failure in &restored.failures {
+            note!("  not restored: {}", printable(&failure.to_string()));
+        }
+        let mut record =
+            self.state.event(Source::Restore, Decision::Restored, "interrupted restore");
+        record.backup = Some(safety.to_string());
+        self.state.log().append(record)?;
+        Ok(())
+    }
+
+    /// A path for the terminal, relative to the project if it is in it.
+    pub(crate) fn display_path(&self, path: &Path) -> String {
+        printable(&self.store.relative(path)).into_owned()
+    }
+
+    pub(crate) fn introduce(&self, backup: &Backup) {
+        let time = timestamp(backup.id.time());
+        say!(
+            "{BOLD}{}{BOLD:#}  {DIM}{time}{DIM:#}  {}",
+            backup.id,
+            display_command(&backup.command)
+        );
+        if self.state.root().is_some_and(|root| self.context.root() != Some(root)) {
+            say!("{DIM}in {}{DIM:#}", self.display_path(self.store.project()));
+        }
+    }
+}

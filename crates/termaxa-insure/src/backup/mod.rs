@@ -1,0 +1,221 @@
+//! Taking a backup: the data first, and the manifest last.
+
+mod gaps;
+mod plan;
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+pub(crate) use plan::SavePlan;
+use termaxa_preview::{Budget, Impact};
+
+use crate::error::Result;
+use crate::head::Head;
+use crate::part;
+use crate::stored::Part;
+use crate::stored::{Body, Node, Reach, Root, Snapshot, StoredPath};
+use crate::tree::{Request, Scan};
+use crate::{Backup, BackupId, Omission, Origin, Progress, Store, parallel, ripcord, sys};
+
+/// Who is about to run what.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Occasion<'a> {
+    /// The command. It is stored as given, so redact it first.
+    pub command: &'a str,
+    /// The agent's session.
+    pub session: Option<&'a str>,
+    /// What [`Store::finish`] will be given for this call. It need not be unique.
+    pub call: Option<&'a str>,
+    /// Whether a person has yet to agree, so that the command may never run.
+    pub asked: bool,
+}
+
+impl<'a> Occasion<'a> {
+    /// A command with no session and no call, which is sure to run.
+    pub fn new(command: &'a str) -> Self {
+        Self { command, ..Self::default() }
+    }
+}
+
+/// The default budget, for a person who is willing to wait.
+pub(crate) fn unhurried_budget() -> Budget {
+    let mut budget = Budget::default();
+    budget.deadline = Instant::now() + Duration::from_secs(3600);
+    budget
+}
+
+impl Store {
+    /// Saves what `impact` says that a command would change, or returns `None` if that is nothing.
+    ///
+    /// Call it before every command that changes anything, even with an empty impact: the first such
+    /// call after [`Store::set_ripcord`] takes that point's snapshot. What does not fit the budget is
+    /// no error: see [`Backup::covers_targets`] and [`Backup::not_saved`].
+    pub fn insure(
+        &self,
+        impact: &Impact,
+        occasion: &Occasion<'_>,
+        budget: &Budget,
+    ) -> Result<Option<Backup>> {
+        let (ripcord_result, backup) = match &self.remote {
+            Some(remote) => self.take_supplied(remote, occasion, budget)?,
+            None => {
+                let irreversible = ripcord::irreversible(impact);
+                let ripcord_result = self.before_change(occasion.session, irreversible, budget);
+                let plan = SavePlan::of(impact);
+                (
+                    ripcord_result,
+                    self.take(&plan, impact, Origin::Command, occasion, budget, &|_| {})?,
+                )
+            }
+        };
+        if let (Some(backup), Some(call)) = (&backup, occasion.call) {
+            self.await_call(call, backup.id)?;
+        }
+        // The ripcord's failure is reported last, so that it does not cost the call its own backup.
+        ripcord_result?;
+        Ok(backup)
+    }
+
+    /// Checkpoints the project for no command, so that the first real checkpoint is quick.
+    pub fn baseline(
+        &self,
+        budget: &Budget,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Option<Backup>> {
+        self.checkpoint(Origin::Baseline, &Occasion::new("termaxa init"), budget, progress)
+    }
+
+    pub(crate) fn checkpoint(
+        &self,
+        origin: Origin,
+        occasion: &Occasion<'_>,
+        budget: &Budget,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Option<Backup>> {
+        let plan = SavePlan { checkpoints: vec![&self.project], ..SavePlan::default() };
+        self.take(&plan, &Impact::default(), origin, occasion, budget, progress)
+    }
+
+    pub(crate) fn take(
+        &self,
+        plan: &SavePlan<'_>,
+        impact: &Impact,
+        origin: Origin,
+        occasion: &Occasion<'_>,
+        budget: &Budget,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Option<Backup>> {
+        let targets = plan.targets_with_logs(self);
+        let wanted = plan.roots(&targets, self);
+        if wanted.is_empty() && !plan.has_more_than_files(self) && !part::is_called_for(impact) {
+            return Ok(None);
+        }
+        let objects = self.objects(budget.deadline)?;
+        let id = BackupId::next(&self.folder, budget.deadline)?;
+        let mut head = Head::load(self)?;
+        let mut requests = Vec::new();
+        for (path, reach) in wanted {
+            requests.push(head.request(path, reach, None, self, &objects)?);
+        }
+
+        let writer = objects.writer()?;
+        let target_paths: HashSet<&Path> =
+            targets.iter().map(|(path, ..)| path.as_path()).collect();
+        let scan = Scan {
+            targets: target_paths.clone(),
+            progress,
+            ..Scan::new(self, &writer, Some(budget))
+        };
+        let context = part::Context {
+            id,
+            project: &self.project,
+            writer: &writer,
+            deadline: budget.deadline,
+        };
+        let (mut roots, parts, notes) =
+            self.save_files_and_parts(&scan, &requests, plan, impact, &context)?;
+        let mut histories = Vec::new();
+        // Finding a history means opening the repository, which a supervisor must not do.
+        if self.remote.is_none() {
+            histories = self.histories(&roots, &mut head, &writer, budget)?;
+        }
+        let scanned = [&roots[..], &histories].concat();
+        roots.extend(histories.into_iter().filter(Root::is_of_use));
+        let saved_roots = roots.len();
+
+        let stored_path = |path: &Path| StoredPath::new(path, &self.project);
+        let mut snapshot = Snapshot { roots, targets: Vec::new() };
+        snapshot
+            .targets
+            .extend(targets.iter().map(|(path, _, intent)| (stored_path(path), *intent)));
+        for (path, intent) in plan.unsaved() {
+            snapshot.targets.push((stored_path(path), intent));
+            if !requests.iter().any(|request| path.starts_with(&request.path)) {
+                snapshot.roots.extend(self.note_unsaved(path));
+            }
+        }
+        let before = writer.value(&snapshot)?;
+        let stored = writer.commit()?;
+
+        let roots = &snapshot.roots[..saved_roots];
+        let mut backup = Backup {
+            session: occasion.session.map(str::to_owned),
+            asked: occasion.asked,
+            supplied: self.remote.is_some(),
+            not_saved: self.gaps(roots, &target_paths, &plan.refused, &objects)?,
+            stored,
+            parts,
+            notes,
+            ..Backup::new(id, origin, occasion.command, roots, before)
+        };
+        backup.missed += plan.refused.len() as u64;
+        head.advance(&scanned, self)?;
+        self.save(&backup, &objects)?;
+        Ok(Some(backup))
+    }
+
+    /// Returns the roots, the parts, and the parts' notes.
+    fn save_files_and_parts(
+        &self,
+        scan: &Scan<'_>,
+        requests: &[Request],
+        plan: &SavePlan<'_>,
+        impact: &Impact,
+        context: &part::Context<'_>,
+    ) -> Result<(Vec<Root>, Vec<Part>, Vec<String>)> {
+        let checkpoints = requests.iter().filter(|request| request.reach == Reach::Checkpoint);
+        let checkpoints: Vec<&Path> = checkpoints.map(|request| request.path.as_path()).collect();
+        let save_files = || scan.run(requests);
+        let save_parts = || part::take(impact, &checkpoints, context);
+        let (parts, roots) = match &self.remote {
+            Some(remote) if plan.has_parts => (remote.parts(context), save_files()),
+            Some(_) => (Ok(Default::default()), save_files()),
+            None if impact.dumps.is_empty() => {
+                Scan::pooled(requests, || parallel::join(save_parts, save_files))
+            }
+            // Copying a SQLite database may fold its log into it, which must not happen under the scan.
+            None => (save_parts(), Scan::pooled(requests, save_files)),
+        };
+        let (parts, notes) = parts?;
+        Ok((roots?, parts, notes))
+    }
+
+    /// Notes which file is at a path without copying it. That is enough to move it back, or to name it.
+    fn note_unsaved(&self, path: &Path) -> Option<Root> {
+        if self.remote.is_some() {
+            return None;
+        }
+        let node = Node::bare(sys::stat(path).ok()?, Body::Omitted(Omission::OverBudget));
+        Some(Root {
+            spot: StoredPath::new(path, &self.project),
+            reach: Reach::Entry,
+            node: Some(node),
+        })
+    }
+}
+
+pub(crate) fn is_missing(path: &Path) -> bool {
+    sys::stat(path).is_err_and(|error| error.kind() == std::io::ErrorKind::NotFound)
+}

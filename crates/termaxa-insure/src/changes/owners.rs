@@ -1,0 +1,218 @@
+//! Whose doing a change was. A snapshot shows all that happened while a call ran, and the user and
+//! other calls are at work in the same folder.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::{FileChange, KnownTargets};
+use crate::backup::unhurried_budget;
+use crate::error::{Result, if_sound};
+use crate::objects::Objects;
+use crate::stored::{Node, Owner, Snapshot, Time};
+use crate::{Backup, BackupId, Origin, Store};
+
+/// The file system's clock runs up to a tick behind the system's.
+const CLOCK_TICK: Duration = Duration::from_millis(20);
+
+/// What other calls did to each path, oldest first.
+#[derive(Default)]
+pub(super) struct OthersChanges(HashMap<PathBuf, Vec<(BackupId, FileChange)>>);
+
+impl OthersChanges {
+    fn add(&mut self, id: BackupId, change: FileChange) {
+        self.0.entry(change.path.clone()).or_default().push((id, change));
+    }
+
+    /// Cuts other calls' work out of `changes`, which span the backup `id`. If another call changed
+    /// a file, what is left of the change is what happened before that call, and after it.
+    pub(super) fn subtract_from(
+        &self,
+        changes: Vec<FileChange>,
+        id: BackupId,
+        targets: &KnownTargets,
+    ) -> Vec<FileChange> {
+        let mut left = Vec::new();
+        for change in changes {
+            let Some(others) = self.0.get(&change.path) else {
+                left.push(change);
+                continue;
+            };
+            let mut rest = change.clone();
+            let mut pieces = Vec::new();
+            for (other_id, other) in others {
+                let starts_here = same(&rest.before, &other.before);
+                // An earlier call counts only if all of its change came after our snapshot.
+                if *other_id < id && !starts_here {
+                    continue;
+                }
+                if !starts_here {
+                    pieces.push(FileChange { after: other.before.clone(), ..rest.clone() });
+                }
+                rest.before = other.after.clone();
+                rest.follows = Some(*other_id);
+            }
+            if rest.follows.is_none() || !same(&rest.before, &rest.after) {
+                pieces.push(rest);
+            }
+            // A call that only watched the folder cannot take a target from the call that named it.
+            if pieces.is_empty() && targets.covers(&change.path) {
+                pieces.push(change);
+            }
+            left.append(&mut pieces);
+        }
+        left
+    }
+}
+
+fn same(first: &Option<Node>, second: &Option<Node>) -> bool {
+    Node::same_content_or_both_absent(first.as_ref(), second.as_ref())
+}
+
+impl Store {
+    /// What `others` did to the paths of `changes`. One that has not ended is taken to have made
+    /// the changes to its known targets.
+    pub(super) fn changes_by(
+        &self,
+        others: &[&Backup],
+        changes: &[FileChange],
+        objects: &Objects<'_>,
+    ) -> Result<OthersChanges> {
+        let paths: HashSet<&Path> = changes.iter().map(|change| change.path.as_path()).collect();
+        let mut found = OthersChanges::default();
+        for other in others {
+            let theirs = match other.outcome {
+                Some(_) => self.file_changes(other, objects),
+                None => self.changes_to_targets(other, changes, objects),
+            };
+            for change in if_sound(theirs)?.unwrap_or_default() {
+                if change.owner == Owner::Call && paths.contains(change.path.as_path()) {
+                    found.add(other.id, change);
+                }
+            }
+        }
+        Ok(found)
+    }
+
+    fn changes_to_targets(
+        &self,
+        running: &Backup,
+        changes: &[FileChange],
+        objects: &Objects<'_>,
+    ) -> Result<Vec<FileChange>> {
+        let mut theirs = Vec::new();
+        if running.asked {
+            return Ok(theirs);
+        }
+        let snapshot: Snapshot = objects.value(running.before)?;
+        let targets = KnownTargets::of(&snapshot, &self.project);
+        for change in changes.iter().filter(|change| targets.covers(&change.path)) {
+            if let Some(before) = snapshot.find(&change.path, &self.project, objects)? {
+                let before = before.as_ref().map(Node::shallow);
+                theirs.push(FileChange::new(change.path.clone(), before, change.after.clone()));
+            }
+        }
+        Ok(theirs)
+    }
+
+    /// What has changed since a backup whose command's end is not known, less what later backups explain.
+    pub(super) fn changes_of_unfinished(
+        &self,
+        backup: &Backup,
+        objects: &Objects<'_>,
+    ) -> Result<Vec<FileChange>> {
+        let changes = self.differences_from(backup, objects)?;
+        if changes.is_empty() || backup.origin != Origin::Command {
+            return Ok(changes);
+        }
+        let later = self.backups_after(backup.id)?;
+        let finished: Vec<_> = later.iter().filter(|other| other.outcome.is_some()).collect();
+        let others = self.changes_by(&finished, &changes, objects)?;
+        let mut changes = others.subtract_from(changes, backup.id, &KnownTargets::default());
+        for change in changes.iter_mut().filter(|change| change.follows.is_some()) {
+            change.owner = Owner::Unsure;
+        }
+        Ok(changes)
+    }
+
+    /// All that differs from a backup now. A change is surely its command's only if it took or
+    /// altered a known target.
+    pub(crate) fn differences_from(
+        &self,
+        backup: &Backup,
+        objects: &Objects<'_>,
+    ) -> Result<Vec<FileChange>> {
+        let snapshot: Snapshot = objects.value(backup.before)?;
+        let (mut changes, _) =
+            self.compare_with_disk(&snapshot.roots, objects, &unhurried_budget())?;
+        let targets = KnownTargets::of(&snapshot, &self.project);
+        for change in &mut changes {
+            if !targets.covers(&change.path) || change.before.is_none() {
+                change.owner = Owner::Unsure;
+            }
+        }
+        if !backup.asked {
+            self.add_unsaved_targets(&mut changes, backup, &snapshot);
+        }
+        Ok(changes)
+    }
+
+    /// All that version 1 knew of other calls: the targets of those that began up to `last`.
+    pub(super) fn disown_targets_of_later_calls(
+        &self,
+        changes: &mut [FileChange],
+        id: BackupId,
+        last: Option<BackupId>,
+        targets: &KnownTargets,
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        let Some(last) = last else { return Ok(()) };
+        for other in self.backups_after(id)? {
+            if other.id > last || other.asked {
+                continue;
+            }
+            let snapshot = if_sound(objects.value::<Snapshot>(other.before))?.unwrap_or_default();
+            let their_targets = KnownTargets::of(&snapshot, &self.project);
+            for change in changes.iter_mut() {
+                if their_targets.covers(&change.path) && !targets.covers(&change.path) {
+                    change.owner = Owner::Outside;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Marks the files that are older than the backup `id`, and yet came from none of its paths.
+    pub(super) fn mark_moved_in(&self, changes: &mut [FileChange], id: BackupId) {
+        let departed: HashSet<u64> =
+            changes.iter().flat_map(|change| &change.before).map(|node| node.stat.inode).collect();
+        let began = id.time() - CLOCK_TICK;
+        for change in changes {
+            let Some(after) = &change.after else { continue };
+            if after.is_directory() || departed.contains(&after.stat.inode) {
+                continue;
+            }
+            change.is_moved_in = match self.birth_of(&change.path) {
+                Ok(born) => born < began,
+                Err(_) => after.stat.modified < began.into(),
+            };
+        }
+    }
+}
+
+/// What changed between the backup `id` and the command's real start is not the command's doing.
+pub(super) fn disown_changes_during_wait(
+    changes: &mut [FileChange],
+    id: BackupId,
+    waited_until: Option<Time>,
+    targets: &KnownTargets,
+) {
+    let Some(waited_until) = waited_until else { return };
+    let wait = Time::from(id.time())..waited_until;
+    for change in changes {
+        let is_early = change.after.as_ref().is_some_and(|node| wait.contains(&node.stat.changed));
+        if is_early && !targets.covers(&change.path) {
+            change.owner = Owner::Outside;
+        }
+    }
+}

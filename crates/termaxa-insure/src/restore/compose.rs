@@ -1,0 +1,90 @@
+//! Many commands' changes to each path, joined into one history before the disk is looked at.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use crate::BackupId;
+use crate::changes::FileChange;
+use crate::objects::Blob;
+use crate::stored::{Node, Owner, Part};
+
+/// What one backup contributes to a restore.
+pub(crate) struct Source {
+    pub(crate) id: BackupId,
+    /// The backup's [`Snapshot`](crate::stored::Snapshot).
+    pub(crate) snapshot: Blob,
+    pub(crate) changes: Vec<FileChange>,
+    pub(crate) parts: Vec<Part>,
+    /// Whether the changes reach to the present, and not to the end of the backup's command.
+    pub(crate) is_against_present: bool,
+}
+
+/// What happened to one path.
+pub(crate) struct History {
+    /// Oldest first. Between two runs, somebody else changed the path.
+    pub(crate) runs: Vec<Run>,
+    /// The snapshot from before the first run, and its backup.
+    pub(super) snapshot: (BackupId, Blob),
+}
+
+/// An unbroken chain of changes with one owner.
+pub(crate) struct Run {
+    pub(crate) before: Option<Node>,
+    pub(crate) after: Option<Node>,
+    pub(crate) owner: Owner,
+    /// Whether `after` was moved here from somewhere that is not in the backup.
+    pub(super) is_moved_in: bool,
+}
+
+impl History {
+    pub(crate) fn before(&self) -> Option<&Node> {
+        self.runs.first()?.before.as_ref()
+    }
+
+    pub(crate) fn after(&self) -> Option<&Node> {
+        self.runs.last()?.after.as_ref()
+    }
+
+    fn push(&mut self, change: FileChange) {
+        let FileChange { before, after, owner, is_moved_in, .. } = change;
+        let continues = |run: &&mut Run| {
+            run.owner == owner
+                && Node::same_content_or_both_absent(run.after.as_ref(), before.as_ref())
+        };
+        let Some(run) = self.runs.last_mut().filter(continues) else {
+            self.runs.push(Run { before, after, owner, is_moved_in });
+            return;
+        };
+        // A build may have seen the content in between, so content that came back keeps its new time.
+        if let (Some(first), Some(last)) = (&mut run.before, &after)
+            && first.same_content(last)
+            && !before.is_some_and(|between| between.same_content(last))
+        {
+            first.stat.modified = last.stat.modified;
+        }
+        run.after = after;
+        run.is_moved_in |= is_moved_in;
+    }
+}
+
+/// Takes the changes to files out of `sources`, and joins those to each path.
+pub(crate) fn compose(sources: &mut [Source]) -> BTreeMap<PathBuf, History> {
+    let mut changes = Vec::new();
+    for source in sources {
+        for change in std::mem::take(&mut source.changes) {
+            changes.push(((source.id, source.snapshot), change));
+        }
+    }
+    // A long call's change comes straight after the other call that it is known to follow.
+    changes
+        .sort_by_key(|((id, _), change)| (change.follows.unwrap_or(*id), change.follows.is_some()));
+
+    let mut histories = BTreeMap::new();
+    for (snapshot, mut change) in changes {
+        let path = std::mem::take(&mut change.path);
+        let history =
+            histories.entry(path).or_insert(History { runs: Vec::with_capacity(1), snapshot });
+        history.push(change);
+    }
+    histories
+}

@@ -1,0 +1,124 @@
+//! The plan for everything but files: repositories, databases, and what a supervisor only hands over.
+
+use super::files::FilePlan;
+use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore};
+use crate::database::{self, DatabasePlan};
+use crate::error::Result;
+use crate::git::{self, GitPlan};
+use crate::objects::{Blob, Objects};
+use crate::stored::{Part, PartRestore, format};
+use crate::{Store, part};
+
+/// What a restore does to repositories and databases.
+pub(super) struct PartPlan {
+    repositories: Vec<GitPlan>,
+    databases: Vec<DatabasePlan>,
+    supplied: Vec<PartRestore>,
+    /// Changes that are kept because they may be anybody's, a line each.
+    unsure: Vec<String>,
+}
+
+impl PartPlan {
+    pub(super) fn new(request: &Request, store: &Store, objects: &Objects<'_>) -> Result<Self> {
+        let project = &store.project;
+        let force = request.force != Force::Never;
+        let has_no_doubts = force || !request.paths.is_empty();
+        let mut repositories = Vec::new();
+        let mut databases = Vec::new();
+        let mut supplied = Vec::new();
+        let mut unsure = Vec::new();
+        for source in &request.sources {
+            for part in &source.parts {
+                if source.is_against_present && !has_no_doubts && !part.is_targeted() {
+                    let lines = part::changes(std::slice::from_ref(part), project, objects);
+                    unsure.extend(lines.unwrap_or_default());
+                    continue;
+                }
+                match part {
+                    Part::Git(git) => repositories.push(git),
+                    Part::Database(database) => databases.push(*database),
+                    Part::Supplied { what, data } => supplied.push(hand_over(what, *data, store)?),
+                }
+            }
+        }
+        let terms = git::Terms { paths: &request.paths, force, pushes_back: request.pushes_back };
+        Ok(Self {
+            repositories: git::plan(&repositories, &terms, project, objects),
+            databases: database::plan(&databases, &request.paths, force, project, objects)?,
+            supplied,
+            unsure,
+        })
+    }
+
+    /// `HEAD` and the files that changed with it go back together, or the next commit would undo
+    /// a branch's work. Holds back one side where the other must stay, and says whether it did.
+    pub(super) fn keep_heads_with_their_files(&mut self, files: &mut FilePlan<'_>) -> bool {
+        let mut has_changed = false;
+        for repository in &mut self.repositories {
+            let paths = repository.files_with_head().to_vec();
+            if !repository.is_head_kept() && paths.iter().any(|path| files.is_left(path)) {
+                repository.keep_head();
+            }
+            if repository.is_head_kept() {
+                for path in paths {
+                    has_changed |= files.hold_back(&path, Obstacle::GoesWith("HEAD".to_owned()));
+                }
+            }
+        }
+        has_changed
+    }
+
+    /// Hands over the parts to restore, and the lines that describe them.
+    pub(super) fn add_to(self, restore: &mut Restore<'_>) {
+        let edit = |what| Edit { kind: EditKind::Other, what };
+        let explained =
+            |what, can_be_forced| Leftover { what, why: Obstacle::Explained { can_be_forced } };
+        for repository in self.repositories {
+            let steps = repository.steps();
+            for conflict in repository.conflicts() {
+                restore.leftovers.push(explained(conflict, repository.can_be_forced()));
+            }
+            restore.remarks.extend(repository.remarks());
+            if !steps.is_empty() {
+                restore.edits.extend(steps.into_iter().map(edit));
+                restore.parts.push(PartRestore::Git(repository.into_restore()));
+            }
+        }
+        for database in self.databases {
+            match database {
+                DatabasePlan::Restore { restore: database, line } => {
+                    restore.edits.push(edit(line));
+                    restore.parts.push(PartRestore::Database(database));
+                }
+                DatabasePlan::LaterWork(what) => {
+                    restore.leftovers.push(Leftover { what, why: Obstacle::LaterWork })
+                }
+                DatabasePlan::Impossible(what) => {
+                    restore
+                        .leftovers
+                        .push(Leftover { what, why: Obstacle::Explained { can_be_forced: false } });
+                }
+            }
+        }
+        for part in self.supplied {
+            let PartRestore::Supplied { what, export } = &part else { continue };
+            let line = format!("agent-supplied, so put it back from the agent's account: {what}");
+            restore
+                .leftovers
+                .push(Leftover { what: line, why: Obstacle::Explained { can_be_forced: false } });
+            if let Some((_, file)) = export {
+                restore.edits.push(edit(format!("write the copy of {what} to {}", file.display())));
+                restore.parts.push(part);
+            }
+        }
+        for what in self.unsure {
+            restore.leftovers.push(Leftover { what, why: Obstacle::Unsure });
+        }
+    }
+}
+
+fn hand_over(what: &str, data: Option<Blob>, store: &Store) -> Result<PartRestore> {
+    let name = blake3::hash(&format::encode(&data)?).to_hex();
+    let file = store.folder.join("dumps").join(&name[..16]);
+    Ok(PartRestore::Supplied { what: what.to_owned(), export: data.map(|data| (data, file)) })
+}

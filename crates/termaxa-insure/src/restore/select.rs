@@ -1,0 +1,225 @@
+//! Choosing what to revert: one backup's command, or the last command that is not undone yet.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use super::{EditKind, Force, Obstacle, Request, Restore, Source};
+use crate::backup::is_missing;
+use crate::error::Result;
+use crate::objects::Objects;
+use crate::stored::Reversal;
+use crate::{Backup, BackupId, Origin, Store, disk};
+
+/// How many doubtful backups are worth mentioning.
+const MENTIONED: usize = 5;
+
+/// What to restore of a backup.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Selection {
+    /// Only these absolute paths and what is below them. Empty means no such limit.
+    pub paths: Vec<PathBuf>,
+    /// Overwrite later work too. It is insured first, like everything that a restore overwrites.
+    pub force: bool,
+    /// Not only what the command changed, but all that differs from the backup now.
+    pub everything: bool,
+}
+
+/// What `undo` would revert.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Undo<'a> {
+    /// The command's backup, and the plan to revert it. `None` if there is nothing left to undo.
+    pub next: Option<(Backup, Restore<'a>)>,
+    /// Newer backups whose paths differ now, but whose commands seem to have been declined, or are
+    /// not known to be the cause.
+    pub passed_over: Vec<Backup>,
+}
+
+/// Which backups have been taken back, worked out while reading the store from its newest backup on.
+#[derive(Default)]
+pub(crate) struct Undone {
+    /// For each backup, the paths that its restores were limited to. `None` stands for all.
+    paths: HashMap<BackupId, Option<Vec<PathBuf>>>,
+}
+
+impl Undone {
+    /// Notes what `backup` took back, unless it has been taken back itself.
+    pub(crate) fn note(&mut self, backup: &Backup) {
+        let Some(reversal) = backup.reversal() else { return };
+        if self.covers(backup.id, &[]) {
+            return;
+        }
+        for id in reversal.reverts {
+            let known = self.paths.entry(id).or_insert(Some(Vec::new()));
+            if reversal.paths.is_empty() {
+                *known = None;
+            } else if let Some(paths) = known {
+                paths.extend(reversal.paths.iter().map(PathBuf::from));
+            }
+        }
+    }
+
+    /// Whether a backup has been taken back at all of `chosen`, or wholly if that is empty.
+    pub(crate) fn covers(&self, id: BackupId, chosen: &[PathBuf]) -> bool {
+        match self.paths.get(&id) {
+            None => false,
+            Some(None) => true,
+            Some(Some(done)) => {
+                !chosen.is_empty() && chosen.iter().all(|path| is_under_any(path, done))
+            }
+        }
+    }
+}
+
+impl Selection {
+    pub(crate) fn request(&self, origin: Origin, command: String, sources: Vec<Source>) -> Request {
+        let force = if self.force { Force::Always } else { Force::Never };
+        Request { origin, command, sources, paths: self.paths.clone(), force, pushes_back: true }
+    }
+}
+
+impl Store {
+    /// Plans to revert what a backup's command changed, keeping later work.
+    pub fn plan_rollback(&self, backup: &Backup, selection: &Selection) -> Result<Restore<'_>> {
+        let objects = self.objects(disk::patiently())?;
+        let source = self.source(backup, selection, &objects)?;
+        let command = format!("termaxa rollback {}", backup.id);
+        let request = selection.request(Origin::Rollback(backup.id), command, vec![source]);
+        let mut restore = Restore::plan(self, objects, request)?;
+        // A restore's own backup has only the names that it touched, and a file may have others.
+        for id in backup.reversal().unwrap_or_default().reverts {
+            restore.snapshots.extend(self.load_if_sound(id)?.map(|reverted| reverted.before));
+        }
+        Ok(restore)
+    }
+
+    /// Plans to undo the newest command that changed any of the selection. A rollback and a pull of
+    /// the ripcord are commands too. An undo is not, so that repeating it goes further back, even
+    /// after a conflict. But straight after a conflict, it finishes that same undo if it is forced or
+    /// if the way has been cleared.
+    pub fn plan_undo(&self, selection: &Selection) -> Result<Undo<'_>> {
+        let mut undo =
+            Undo { next: self.plan_rest_of_last_undo(selection)?, passed_over: Vec::new() };
+        if undo.next.is_some() {
+            return Ok(undo);
+        }
+        let mut undone = Undone::default();
+        for id in self.ids()?.into_iter().rev() {
+            let Some(backup) = self.load(id)? else { continue };
+            undone.note(&backup);
+            let is_a_command = matches!(
+                backup.origin,
+                Origin::Command | Origin::Rollback(_) | Origin::RipcordPull
+            );
+            if !is_a_command || backup.changed_nothing() || undone.covers(id, &selection.paths) {
+                continue;
+            }
+            let mut restore = self.plan_rollback(&backup, selection)?;
+            if restore.is_empty() && restore.is_complete() {
+                continue;
+            }
+            if self.is_in_doubt(&backup, &restore) {
+                if undo.passed_over.len() < MENTIONED {
+                    undo.passed_over.push(backup);
+                }
+                continue;
+            }
+            restore.origin = Origin::Undo { of: id, whole: selection.paths.is_empty() };
+            restore.command = "termaxa undo".to_owned();
+            undo.next = Some((backup, restore));
+            break;
+        }
+        Ok(undo)
+    }
+
+    fn plan_rest_of_last_undo(
+        &self,
+        selection: &Selection,
+    ) -> Result<Option<(Backup, Restore<'_>)>> {
+        let Some((last, reversal)) = self.unfinished_undo()? else { return Ok(None) };
+        let objects = self.objects(disk::patiently())?;
+        let mut backups = self.load_all(reversal.reverts)?;
+        let mut sources = Vec::new();
+        for backup in &backups {
+            sources.push(self.source(backup, selection, &objects)?);
+        }
+        let mut request = selection.request(last.origin, last.command, sources);
+        request.pushes_back = backups.len() == 1;
+        if selection.force {
+            request.force = Force::OnConflict;
+        }
+        if request.paths.is_empty() {
+            request.paths = reversal.paths.into_iter().map(PathBuf::from).collect();
+        }
+        let restore = Restore::plan(self, objects, request)?;
+        match backups.pop() {
+            Some(newest) if !restore.is_empty() => Ok(Some((newest, restore))),
+            // What is still in the way is named again, since going further back would be a surprise.
+            Some(newest) if selection.force && !restore.is_complete() => {
+                Ok(Some((newest, restore)))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// The last thing that happened here, if that was an undo that left a conflict.
+    fn unfinished_undo(&self) -> Result<Option<(Backup, Reversal)>> {
+        for id in self.ids()?.into_iter().rev() {
+            let Some(backup) = self.load_if_sound(id)? else { continue };
+            if let (Origin::Undo { .. }, Some(reversal)) = (backup.origin, backup.reversal()) {
+                return Ok(Some((backup, reversal)).filter(|(_, reversal)| reversal.has_conflicts));
+            }
+            if backup.outcome.is_some() && !backup.changed_nothing() {
+                break;
+            }
+        }
+        Ok(None)
+    }
+
+    /// One backup's changes, as the pipeline takes them.
+    pub(crate) fn source(
+        &self,
+        backup: &Backup,
+        selection: &Selection,
+        objects: &Objects<'_>,
+    ) -> Result<Source> {
+        let is_project_gone = backup.checkpoint && is_missing(&self.project);
+        let wants_everything = selection.everything || is_project_gone;
+        let changes = if wants_everything {
+            self.differences_from(backup, objects)?
+        } else {
+            self.file_changes(backup, objects)?
+        };
+        Ok(Source {
+            id: backup.id,
+            snapshot: backup.before,
+            changes,
+            parts: backup.parts.clone(),
+            is_against_present: wants_everything || backup.outcome.is_none(),
+        })
+    }
+
+    /// Whether what differs from a backup is likelier to be somebody else's work than its command's.
+    fn is_in_doubt(&self, backup: &Backup, restore: &Restore<'_>) -> bool {
+        if backup.outcome.is_some()
+            || restore.edits.iter().any(|edit| edit.kind == EditKind::BringBack)
+        {
+            return false;
+        }
+        let reports_ends =
+            backup.session.as_deref().is_some_and(|session| self.reports_ends(session));
+        // No agent reports a refusal, but one that reports other commands would have reported this.
+        if backup.asked && reports_ends {
+            return true;
+        }
+        let was_interrupted = reports_ends && !backup.background;
+        let is_all_unsure =
+            restore.leftovers.iter().all(|it| it.why == Obstacle::Unsure || !it.why.is_a_failure());
+        restore.is_empty() && is_all_unsure && !was_interrupted
+    }
+}
+
+pub(super) fn is_under_any(path: &Path, folders: &[PathBuf]) -> bool {
+    folders.iter().any(|folder| path.starts_with(folder))
+}

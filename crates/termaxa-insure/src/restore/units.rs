@@ -1,0 +1,151 @@
+//! Files that make sense only together, and so come back whole or not at all.
+//!
+//! Half of one repository and half of another is neither, and the same goes for a database.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use super::in_use::OpenFiles;
+use crate::backup::is_missing;
+use crate::database::sqlite;
+
+/// The folders in which version control other than git keeps its state.
+const VERSION_CONTROL: [&str; 7] = [".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul", "_darcs"];
+
+/// A folder that holds all the names of one row is a server's data folder.
+const DATA_FOLDERS: [&[&str]; 9] = [
+    &["PG_VERSION", "global"],    // PostgreSQL
+    &["ibdata1"],                 // MySQL and MariaDB
+    &["aria_log_control"],        // MariaDB
+    &["WiredTiger"],              // MongoDB
+    &["CURRENT", "LOCK"],         // LevelDB and RocksDB
+    &["data.mdb"],                // LMDB
+    &["node.lock"],               // Elasticsearch and OpenSearch
+    &["member/wal"],              // etcd
+    &["appendonly.aof.manifest"], // Redis
+];
+const BARE_REPOSITORY: [&str; 3] = ["HEAD", "objects", "refs"];
+
+/// What even a look at a repository rewrites, as `git status` does the index.
+const REWRITTEN_BY_READERS: [&str; 4] = ["index", "cache", "wcache", "blackbox.log"];
+
+/// A set of files that belong together.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Unit {
+    /// The folder, or a SQLite database's own file.
+    pub(super) top: PathBuf,
+    pub(super) kind: UnitKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum UnitKind {
+    /// A SQLite database with its logs.
+    Sqlite,
+    DataFolder,
+    Git,
+    OtherVersionControl,
+}
+
+impl Unit {
+    pub(super) fn contains(&self, path: &Path) -> bool {
+        match self.kind {
+            UnitKind::Sqlite => sqlite::database_of(path) == self.top,
+            _ => path.starts_with(&self.top),
+        }
+    }
+
+    /// Those of `all` that are in it.
+    pub(super) fn members<T>(&self, all: &BTreeMap<PathBuf, T>) -> Vec<PathBuf> {
+        if self.kind == UnitKind::Sqlite {
+            return sqlite::files_of(&self.top)
+                .into_iter()
+                .filter(|file| all.contains_key(file))
+                .collect();
+        }
+        let from_the_top = all.range(self.top.clone()..).map(|(path, _)| path);
+        from_the_top.take_while(|path| self.contains(path)).cloned().collect()
+    }
+
+    /// Whether a member changes without anybody's having worked in the unit.
+    pub(super) fn is_volatile(&self, member: &Path) -> bool {
+        match self.kind {
+            UnitKind::Sqlite => member == sqlite::index_of(&self.top),
+            UnitKind::DataFolder => false,
+            UnitKind::Git | UnitKind::OtherVersionControl => {
+                let first_name =
+                    member.strip_prefix(&self.top).ok().and_then(|inside| inside.iter().next());
+                let is_git_index = self.kind == UnitKind::Git && member.ends_with("index");
+                is_git_index
+                    || first_name
+                        .is_some_and(|name| REWRITTEN_BY_READERS.iter().any(|it| name == *it))
+            }
+        }
+    }
+
+    /// Whether a member that the commands did not change must still be as it was then. Git copes with
+    /// later objects and refs beside the restored ones.
+    pub(super) fn needs_every_member(&self) -> bool {
+        self.kind != UnitKind::Git || is_missing(&self.top)
+    }
+
+    /// Whether `member` is an object that later commits may need, and that does no harm by staying.
+    pub(super) fn is_git_object(&self, member: &Path) -> bool {
+        self.kind == UnitKind::Git && member.starts_with(self.top.join("objects"))
+    }
+
+    /// The process under which it must not be swapped.
+    pub(super) fn user(&self, open_files: &OpenFiles) -> Option<String> {
+        match self.kind {
+            UnitKind::Sqlite => open_files.user_of_database(&sqlite::files_of(&self.top)),
+            UnitKind::DataFolder => open_files.user_of_folder(&self.top),
+            UnitKind::Git | UnitKind::OtherVersionControl => None,
+        }
+    }
+}
+
+/// The units that any of the `changed` paths belong to. Of two that nest, the outer one counts.
+pub(super) fn find<T>(changed: &BTreeMap<PathBuf, T>, project: &Path) -> Vec<Unit> {
+    let is_or_was_there =
+        |path: &Path| changed.contains_key(path) || path.symlink_metadata().is_ok();
+    let mut around_directory = HashMap::new();
+    let mut units = BTreeSet::new();
+    for path in changed.keys() {
+        let Some(directory) = path.parent() else { continue };
+        let around = around_directory
+            .entry(directory)
+            .or_insert_with(|| outermost_unit(directory, project, &is_or_was_there));
+        if let Some(unit) = around {
+            units.insert(unit.clone());
+            continue;
+        }
+        let database = sqlite::database_of(path);
+        let has_a_log =
+            || !is_missing(directory) && sqlite::logs_of(path).iter().any(|log| !is_missing(log));
+        if (database != *path && is_or_was_there(&database)) || has_a_log() {
+            units.insert(Unit { top: database, kind: UnitKind::Sqlite });
+        }
+    }
+    units.into_iter().collect()
+}
+
+fn outermost_unit(
+    directory: &Path,
+    project: &Path,
+    exists: &dyn Fn(&Path) -> bool,
+) -> Option<Unit> {
+    let mut outermost = None;
+    for folder in directory.ancestors().take_while(|folder| !project.starts_with(folder)) {
+        let has_all = |names: &[&str]| names.iter().all(|name| exists(&folder.join(name)));
+        let kind = if folder.ends_with(".git") || has_all(&BARE_REPOSITORY) {
+            UnitKind::Git
+        } else if VERSION_CONTROL.iter().any(|name| folder.ends_with(name)) {
+            UnitKind::OtherVersionControl
+        } else if DATA_FOLDERS.iter().any(|names| has_all(names)) {
+            UnitKind::DataFolder
+        } else {
+            continue;
+        };
+        outermost = Some(Unit { top: folder.to_owned(), kind });
+    }
+    outermost
+}
