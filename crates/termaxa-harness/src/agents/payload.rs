@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use super::dialect;
 use super::json::{self, Object};
 use crate::request::PROBE_SESSION;
-use crate::{Agent, Asking, Request};
+use crate::{Agent, Asking, EntryPoint, Request};
 
 /// The largest payload that is read.
 pub const PAYLOAD_BYTES: usize = 64 << 20;
@@ -60,7 +60,7 @@ impl Request {
             request.project_dir = project_dir.filter(|dir| dir.has_root());
         }
         if request.agent == Agent::ClaudeCode && is_under_claude_sdk() {
-            request.asking = Asking::Anyone;
+            request.caller.asking = Asking::Anyone;
         }
         Ok(request)
     }
@@ -91,9 +91,11 @@ fn read_object(payload: &Object<'_>, here: &Path) -> Result<Request, PayloadErro
     })?;
     // Collecting the components drops `.` and a trailing slash.
     request.cwd = here.join(&request.cwd).components().collect();
-    request.probe = request.session.as_deref() == Some(PROBE_SESSION);
-    if request.delivery.is_none() {
-        request.delivery = request.call_id.clone();
+    if request.caller.session.as_deref() == Some(PROBE_SESSION) {
+        request.caller.entry_point = EntryPoint::Probe;
+    }
+    if request.caller.delivery.is_none() {
+        request.caller.delivery = request.caller.call_id.clone();
     }
     Ok(request)
 }

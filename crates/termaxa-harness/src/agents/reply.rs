@@ -23,12 +23,12 @@ impl Request {
     /// The decision to send for `answer`, and its reason. `None` leaves the call to the agent.
     fn decision_for<'a>(&self, answer: &'a Answer) -> Option<(Decision, &'a str)> {
         // A probe is not recorded, so it must never be a way to run something.
-        if self.probe && !matches!(answer, Answer::Deny(_)) {
+        if self.is_probe() && !matches!(answer, Answer::Deny(_)) {
             return Some((Decision::Deny, "This call is a probe."));
         }
         match answer {
             Answer::Allow(reason) => Some((Decision::Allow, reason)),
-            Answer::Ask(reason) if self.can_ask() => Some((Decision::Ask, reason)),
+            Answer::Ask(reason) if self.caller.can_ask() => Some((Decision::Ask, reason)),
             Answer::Ask(reason) | Answer::Deny(reason) => Some((Decision::Deny, reason)),
             Answer::Silence | Answer::Note { .. } => None,
         }

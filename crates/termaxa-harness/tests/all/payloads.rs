@@ -63,12 +63,14 @@ fn every_fixture_is_read_as_its_own_agents() {
     for &agent in Agent::ALL {
         for (name, request) in fixtures(agent) {
             assert_eq!(request.agent, agent, "{name}");
-            assert!(request.session.is_some(), "{agent} {name}");
+            assert!(request.caller.session.is_some(), "{agent} {name}");
             let sent = serde_json::to_string(&request).unwrap();
             assert_eq!(serde_json::from_str::<Request>(&sent).unwrap(), request);
 
             let event = match &request.event {
-                Event::Before(call) => format!("before `{call}`, asking {:?}", request.asking),
+                Event::Before(call) => {
+                    format!("before `{call}`, asking {:?}", request.caller.asking)
+                }
                 Event::After(call, receipt) => format!("after `{call}`, {receipt:?}"),
                 other => format!("{other:?}"),
             };
@@ -115,7 +117,7 @@ fn an_ask_on_cursors_tool_event_is_a_refusal() {
 #[test]
 fn a_probe_is_refused_whatever_the_answer() {
     let probe = parse(with_fields(r#""session_id":"termaxa-doctor-probe""#, &bash("ls"))).unwrap();
-    assert!(probe.probe);
+    assert!(probe.is_probe());
     for answer in [Answer::Silence, Answer::Allow("fine".into()), Answer::Ask("well?".into())] {
         assert_eq!(probe.reply(&answer).status, 2);
     }

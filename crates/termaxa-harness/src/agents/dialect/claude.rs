@@ -14,7 +14,7 @@ use crate::{Agent, Asking, Event, Receipt, Reply, Request};
 pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecognised> {
     let mut request = base_request(Agent::ClaudeCode, payload);
     // In any other mode, such as `auto`, something other than a person may answer an ask.
-    request.asking = match payload.string("permission_mode").as_deref() {
+    request.caller.asking = match payload.string("permission_mode").as_deref() {
         Some("default" | "acceptEdits" | "plan" | "bypassPermissions") => Asking::Person,
         _ => Asking::Anyone,
     };

@@ -48,9 +48,9 @@ pub(super) enum Timing {
 pub(super) fn base_request(agent: Agent, payload: &Object<'_>) -> Request {
     let cwd = payload.string("cwd").unwrap_or_default();
     let mut request = Request::new(agent, Event::Nothing, cwd);
-    request.session = payload.first_non_empty(&["session_id", "sessionId"]);
-    request.call_id = payload.non_empty("tool_use_id");
-    request.transcript = payload.non_empty("transcript_path").map(PathBuf::from);
+    request.caller.session = payload.first_non_empty(&["session_id", "sessionId"]);
+    request.caller.call_id = payload.non_empty("tool_use_id");
+    request.caller.transcript = payload.non_empty("transcript_path").map(PathBuf::from);
     request
 }
 

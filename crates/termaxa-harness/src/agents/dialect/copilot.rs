@@ -52,9 +52,9 @@ pub(super) fn read_as_claude(payload: &Object<'_>, event: &str) -> Result<Reques
 
 fn copilot_request(payload: &Object<'_>) -> Request {
     let mut request = base_request(Agent::Copilot, payload);
-    request.asking = Asking::Person;
+    request.caller.asking = Asking::Person;
     // Calls have no id, but every hook gets the same instant for one event.
-    request.delivery = timestamp_in_milliseconds(payload);
+    request.caller.delivery = timestamp_in_milliseconds(payload);
     request
 }
 

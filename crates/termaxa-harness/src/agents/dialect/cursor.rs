@@ -50,11 +50,11 @@ fn cursor_request(payload: &Object<'_>, event: &str) -> Request {
         request.cwd.push(native_path(&cwd));
     }
     if let Some(conversation) = payload.non_empty("conversation_id") {
-        request.session = Some(conversation);
+        request.caller.session = Some(conversation);
     }
     // Only these two events wait for an ask, and Auto-review may answer it in the user's place.
     if matches!(event, "beforeShellExecution" | "beforeMCPExecution") {
-        request.asking = Asking::Anyone;
+        request.caller.asking = Asking::Anyone;
     }
     request
 }

@@ -22,7 +22,7 @@ pub(super) fn wrote(payload: &Object<'_>, event: &str) -> bool {
 pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecognised> {
     let mut request = base_request(Agent::Gemini, payload);
     // Calls have no id, but every hook gets the same instant for one event.
-    request.delivery = payload.non_empty("timestamp");
+    request.caller.delivery = payload.non_empty("timestamp");
     match event {
         "BeforeTool" => with_named_tool(request, payload, Timing::Before),
         "AfterTool" => with_named_tool(request, payload, Timing::After(receipt(payload))),

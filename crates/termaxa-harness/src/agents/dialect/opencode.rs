@@ -26,7 +26,7 @@ pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
 }
 
 fn read_session_event(mut request: Request, event: &Object<'_>) -> Request {
-    request.session = event.object("properties").non_empty("sessionID");
+    request.caller.session = event.object("properties").non_empty("sessionID");
     request.event = match event.string("type").as_deref() {
         Some("session.created") => Event::SessionStart,
         Some("session.deleted") => Event::SessionEnd,
@@ -40,8 +40,8 @@ fn read_tool_event(
     input: &Object<'_>,
     output: &Object<'_>,
 ) -> Result<Request, Unrecognised> {
-    request.session = input.non_empty("sessionID");
-    request.call_id = input.non_empty("callID");
+    request.caller.session = input.non_empty("sessionID");
+    request.caller.call_id = input.non_empty("callID");
     if !input.has("tool") {
         return Ok(with_event(request, Event::Nothing));
     }

@@ -14,9 +14,9 @@ pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
     let event = payload.object("event");
     let context = payload.object("ctx");
     let mut request = base_request(Agent::Pi, &context);
-    request.call_id = event.non_empty("toolCallId");
-    request.transcript = context.non_empty("sessionFile").map(PathBuf::from);
-    request.asking = asking(&context);
+    request.caller.call_id = event.non_empty("toolCallId");
+    request.caller.transcript = context.non_empty("sessionFile").map(PathBuf::from);
+    request.caller.asking = asking(&context);
 
     let timing = match event.string("type").as_deref() {
         Some("tool_call") => Timing::Before,

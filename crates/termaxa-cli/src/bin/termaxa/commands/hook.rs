@@ -37,7 +37,7 @@ pub(crate) fn run() -> ExitCode {
 fn read_request() -> Result<Request, PayloadError> {
     let payload = read_payload(io::stdin().lock())?;
     let request = Request::from_hook(&payload);
-    let is_probe = request.as_ref().is_ok_and(|request| request.probe);
+    let is_probe = request.as_ref().is_ok_and(Request::is_probe);
     if !is_probe {
         _ = keep_for_debugging(&payload);
     }
@@ -47,7 +47,7 @@ fn read_request() -> Result<Request, PayloadError> {
 /// Consults the gate, and writes the reply's stdout. The rest of the reply is left to the caller.
 fn answer(request: &Request) -> Reply {
     start_watchdog();
-    let answer = consult(&GateRequest::from(request));
+    let answer = consult(&GateRequest::from(request.clone()));
     let reply = request.reply(&answer);
     let written = write_stdout(&reply.stdout);
     // If the agent cannot read our ask or deny it will run the command, so exit 2 instead.
