@@ -1,9 +1,9 @@
 //! The gate's state folder, its hash-chained record, and the facts that it keeps between calls.
 //!
 //! A hook starts afresh for every call, so nothing here reads the record to add to it or to answer
-//! the gate. The [`CircuitBreaker`], the [`Approvals`] and a session's [`Memory`] are small files of their
-//! own, and a call that needs none of them opens none of them. So a hook costs the same on the
-//! first day as after a million calls.
+//! the gate. The [`CircuitBreaker`], the [`Approvals`] and a session's [`Memory`] are small files
+//! of their own, and a call that needs none of them opens none of them. So a hook costs the same on
+//! the first day as after a million calls.
 //!
 //! [`Home`] is the state folder, and leads to each [`Project`]'s state. Its [`Log`] is the record.
 //! Whatever is written there goes through [`redact`] first, so a caller cannot forget to.
@@ -12,9 +12,10 @@
 //! use termaxa_audit::{CallIdentity, Decision, Home, Record, Source};
 //!
 //! # let scratch = tempfile::tempdir()?;
-//! # let (state, root) = (scratch.path().join("state"), scratch.path());
+//! # let state = scratch.path().join("state");
+//! # let root = scratch.path();
 //! let project = Home::at(state).open(Some(root))?;
-//! let call = CallIdentity::new("TOKEN=hunter2 rm -r src", root).in_session(Some("s1")).with_id(Some("c1"));
+//! let call = CallIdentity::new("TOKEN=hunter2 rm -r src", root).in_session(Some("s1"));
 //!
 //! // Before the verdict: is this intent held?
 //! let pressure = project.breaker().pressure("file-delete", &call, None)?;

@@ -31,7 +31,9 @@ pub static WORLD: LazyLock<MemoryWorld> = LazyLock::new(|| {
 pub fn judge(call: &Call, world: &MemoryWorld) {
     let plan = termaxa_parse::read(call, PROJECT.as_ref(), world);
     assert!(plan.steps.iter().all(|step| !step.effects.is_empty()));
-    plan.effects().for_each(|effect| drop(black_box(effect.to_string())));
+    for effect in plan.effects() {
+        black_box(effect.to_string());
+    }
     black_box(STARTER.judge(&plan).reason());
 }
 
@@ -43,7 +45,8 @@ pub fn judge_command(bytes: &[u8], shell: Shell) {
 
 /// Judges `command` in a project where each of the files `names` holds `bytes`.
 pub fn judge_file(bytes: &[u8], names: &[&str], command: &str) {
-    let (mut world, text) = (WORLD.clone(), String::from_utf8_lossy(bytes));
+    let mut world = WORLD.clone();
+    let text = String::from_utf8_lossy(bytes);
     for name in names {
         world.add_file(Path::new(PROJECT).join(name), Some(&text), Content::Committed);
     }

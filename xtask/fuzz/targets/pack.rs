@@ -12,7 +12,8 @@ const SAMPLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/format
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((choice, replacement)) = bytes.split_first() else { return };
     let scratch = tempfile::tempdir().unwrap();
-    let (folder, project) = (scratch.path().join("store"), scratch.path().join("project"));
+    let folder = scratch.path().join("store");
+    let project = scratch.path().join("project");
     fs::create_dir(&project).unwrap();
     fs::copy(Path::new(SAMPLE).join("machine.key"), scratch.path().join("machine.key")).unwrap();
 

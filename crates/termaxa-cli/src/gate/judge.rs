@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use termaxa_harness::replay::Finding;
+use termaxa_harness::replay::CallVerdict;
 use termaxa_insure::Backup;
 use termaxa_parse::{Action, Plan};
 use termaxa_policy::{Facts, Insurability, Mode, Outcome, Policy, Verdict};
@@ -93,11 +93,11 @@ impl Gate<'_> {
 }
 
 /// Judges a call from a transcript, as a dry run with no preview: the files that it met are gone.
-pub fn judge_replayed(policy: &Policy, plan: &Plan) -> Finding {
+pub fn judge_replayed(policy: &Policy, plan: &Plan) -> CallVerdict {
     let verdict = policy.judge(plan);
     let outcome = policy.settle(&verdict, &dry_run_facts());
     if outcome.decision == Action::Allow {
-        return Finding::new(Action::Allow, &[], None);
+        return CallVerdict::new(Action::Allow, &[], None);
     }
     // The governing ruling goes first, because a finding is filed under its first objection.
     let mut objections = Vec::new();
@@ -106,7 +106,7 @@ pub fn judge_replayed(policy: &Policy, plan: &Plan) -> Finding {
             objections.extend(ruling.subject(plan));
         }
     }
-    Finding::new(outcome.decision, &objections, outcome.rule)
+    CallVerdict::new(outcome.decision, &objections, outcome.rule)
 }
 
 /// A dry run shows what the policy would enforce, whatever the mode, the approvals and the breaker.

@@ -5,15 +5,15 @@
 //! [`replay`], and may add them up in a [`Summary`].
 
 mod check;
-mod finding;
 mod junit;
 mod suggest;
 mod summary;
+mod verdict;
 mod workers;
 mod world;
 
 pub use check::Check;
-pub use finding::Finding;
 pub use suggest::Suggestion;
 pub use summary::{CauseCount, Counts, Example, Move, Summary};
+pub use verdict::CallVerdict;
 pub use workers::{Replayed, replay};

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use serde::{Serialize, Serializer};
 use termaxa_parse::{Action, Call};
 
-use super::finding::Finding;
 use super::suggest::{Remedies, Suggestion};
+use super::verdict::CallVerdict;
 use crate::Agent;
 use crate::agents::transcript::{Session, Sighting, Unread};
 
@@ -153,8 +153,8 @@ impl Summary {
     }
 
     /// Counts a call.
-    pub fn add(&mut self, sighting: &Sighting, finding: Finding) {
-        let action = finding.action;
+    pub fn add(&mut self, sighting: &Sighting, verdict: CallVerdict) {
+        let action = verdict.action;
         self.count_session(&sighting.session);
         if matches!(sighting.call, Call::Shell { .. }) {
             self.shell.add(action);
@@ -163,14 +163,14 @@ impl Summary {
         } else {
             self.tools.add(action);
         }
-        if let Some(baseline) = finding.baseline
+        if let Some(baseline) = verdict.baseline
             && baseline != action
         {
             self.count_move(sighting, baseline, action);
         }
         if action != Action::Allow {
-            self.count_cause(sighting, &finding);
-            self.remedies.add(finding.remedy, self.redact);
+            self.count_cause(sighting, &verdict);
+            self.remedies.add(verdict.remedy, self.redact);
         }
     }
 
@@ -186,16 +186,16 @@ impl Summary {
         }
     }
 
-    fn count_cause(&mut self, sighting: &Sighting, finding: &Finding) {
-        let text = (self.redact)(&finding.cause).chars().take(EXAMPLE_CHARS).collect();
-        let mut key = (finding.action, text);
+    fn count_cause(&mut self, sighting: &Sighting, verdict: &CallVerdict) {
+        let text = (self.redact)(&verdict.cause).chars().take(EXAMPLE_CHARS).collect();
+        let mut key = (verdict.action, text);
         if self.causes.len() >= CAUSE_LIMIT && !self.causes.contains_key(&key) {
-            key = (finding.action, "other causes".into());
+            key = (verdict.action, "other causes".into());
         }
         let cause = self.causes.entry(key).or_insert_with_key(|(_, text)| CauseCount {
-            decision: finding.action,
+            decision: verdict.action,
             cause: text.clone(),
-            rule: finding.rule.clone(),
+            rule: verdict.rule.clone(),
             count: 0,
             example: Example::of(sighting, self.redact),
         });

@@ -9,7 +9,7 @@ use std::{fs, io};
 
 use termaxa_cli::gate::judge_replayed;
 use termaxa_cli::{Context, Failure};
-use termaxa_harness::replay::{Finding, Replayed, Summary, replay};
+use termaxa_harness::replay::{CallVerdict, Replayed, Summary, replay};
 use termaxa_harness::transcript::{self, Transcript};
 use termaxa_parse::{Action, Plan};
 use termaxa_policy::{Policy, PolicyFile};
@@ -167,7 +167,7 @@ fn load_policy(path: Option<&Path>) -> Result<Option<Policy>, Failure> {
     Ok(Some(Policy::new(PolicyFile::load(path)?)))
 }
 
-fn judge(plan: &Plan, policy: &Policy, baseline: Option<&Policy>) -> Finding {
+fn judge(plan: &Plan, policy: &Policy, baseline: Option<&Policy>) -> CallVerdict {
     let baseline_action = baseline.map(|baseline| baseline.judge(plan).action());
     judge_replayed(policy, plan).against(baseline_action)
 }

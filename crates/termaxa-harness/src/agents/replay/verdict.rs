@@ -6,7 +6,7 @@ use super::suggest::{Remedy, leading_words};
 
 /// What a policy made of one call.
 #[derive(Clone, Debug)]
-pub struct Finding {
+pub struct CallVerdict {
     pub(super) action: Action,
     /// The effect that decided, in a few words. Empty for an allow.
     pub(super) cause: String,
@@ -16,7 +16,7 @@ pub struct Finding {
     pub(super) baseline: Option<Action>,
 }
 
-impl Finding {
+impl CallVerdict {
     /// `objections` are the effects that were not allowed, the one that decided first.
     pub fn new(action: Action, objections: &[(&Step, &Effect)], rule: Option<String>) -> Self {
         let cause = match objections.first() {
