@@ -1,6 +1,7 @@
 //! The policy crate, through its public API.
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers fail by panicking")]
 
+mod cases;
 mod files;
 mod fixtures;
 mod hostile_files;
