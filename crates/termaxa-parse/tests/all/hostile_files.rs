@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
-use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, Plan, read};
+use termaxa_parse::{Act, Call, Cause, Content, Kind, Layout, Limit, MemoryWorld, Plan, read};
 
 use crate::shell_grammar::seeded;
 
@@ -54,9 +54,28 @@ impl Language {
     }
 }
 
-/// Whether the delete that follows every command was seen, or a limit was named before it.
+/// Whether the `rm` that follows every command was read, or a limit was named that ends all reading.
+/// A delete that the file itself makes, or a part of it that cannot be read, does not count.
 fn is_stopped(plan: &Plan) -> bool {
-    plan.effects().any(|effect| matches!(effect.kind(), Kind::Delete | Kind::Unreadable))
+    let is_cut_short = plan.effects().any(|effect| {
+        matches!(effect.act, Act::Unknown { cause: Cause::Limit(Limit::Steps | Limit::Time), .. })
+    });
+    let last = plan.steps.last().unwrap();
+    let is_own_command = last.parent.is_none() && last.text == "rm -r src";
+    let deletes_src = last
+        .effects
+        .iter()
+        .any(|effect| effect.kind() == Kind::Delete && effect.subject() == "/home/dev/proj/src");
+    is_cut_short || (is_own_command && deletes_src)
+}
+
+#[test]
+fn a_files_own_delete_does_not_pass_for_the_next_step() {
+    let mut plan = PYTHON.read("import shutil\nshutil.rmtree('src')\n");
+    assert!(is_stopped(&plan));
+    plan.steps.pop();
+    assert!(plan.effects().any(|effect| effect.kind() == Kind::Delete));
+    assert!(!is_stopped(&plan));
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod context;
 mod hostile_files;
 mod hostile_input;
 mod local_programs;
+mod option_lists;
 #[cfg(unix)]
 mod real_bash;
 mod shell_grammar;
