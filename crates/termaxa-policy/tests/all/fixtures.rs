@@ -37,7 +37,7 @@ impl Report {
     fn add(&mut self, topic: &str, case: &Case, got: &str) {
         let Case { line, label, command, plan, .. } = case;
         let mut effects = String::new();
-        for effect in plan.effects().filter(|effect| effect.kind() != Kind::Nothing).take(6) {
+        for effect in plan.effects().filter(|effect| effect.kind() != Kind::Nothing) {
             writeln!(effects, "        {effect}").unwrap();
         }
         let first_line = command.lines().next().unwrap_or_default();
