@@ -3,23 +3,26 @@
 use std::rc::Rc;
 
 use super::table::{Command, Does, Program, program};
+use super::words::{extension, is_in_project_or_temp, place_of};
 use crate::languages::{bash, code};
 use crate::limits::Limit;
 use crate::model::word::{HOLE, is_hole};
-use crate::reader::{Last, Reader, Source, Stream};
+use crate::reader::{Reader, Source, Stream};
 use crate::text::listed;
 use crate::{Act, Cause, Manner, Place, Via, Word, programs};
 
 const SHELLS: &str = "sh bash zsh dash ksh mksh ash rbash yash fish csh tcsh";
 /// A longer script from outside the project is an installed tool, and is not looked into.
-const FOREIGN_BYTES: usize = 16 << 10;
+const MAX_OUTSIDE_BYTES: usize = 16 << 10;
 
 pub(super) const PROGRAMS: &[Program] = &[program(SHELLS, Does::Grammar(shell))];
 
 /// How a shell was asked to start.
 #[derive(Default)]
 struct Invocation<'a> {
+    /// The letters of the options that are on.
     flags: String,
+    /// The file that `--rcfile` names.
     startup: Option<&'a Word>,
     operands: &'a [Word],
 }
@@ -28,42 +31,51 @@ impl<'a> Invocation<'a> {
     fn parse(mut rest: &'a [Word]) -> Self {
         let mut invocation = Self::default();
         while let [word, after @ ..] = rest
-            && let text = word.text()
-            && text.starts_with(['-', '+'])
+            && word.text().starts_with(['-', '+'])
         {
             rest = after;
-            let is_long = text.starts_with("--");
-            let is_startup = listed("--rcfile --init-file", text);
-            if let (true, [value, after @ ..]) =
-                (is_startup || !is_long && text.contains(['o', 'O']), rest)
-            {
-                invocation.startup = is_startup.then_some(value).or(invocation.startup);
-                rest = after;
-            }
-            match text {
+            match word.text() {
                 "-" | "--" => break,
+                "--rcfile" | "--init-file" => {
+                    invocation.startup = rest.split_off_first().or(invocation.startup);
+                }
                 "--command" => invocation.flags.push('c'),
                 "--noexec" | "--no-execute" => invocation.flags.push('n'),
-                _ if is_long => {}
-                _ if text.starts_with('+') => invocation.flags.retain(|flag| !text.contains(flag)),
-                _ => invocation.flags.push_str(text),
-            }
-            if text.starts_with('+') && text.contains('c') {
-                invocation.flags.push('c');
+                long if long.starts_with("--") => {}
+                cluster => {
+                    invocation.apply_cluster(cluster);
+                    // The name of a setting follows these, as in `-o pipefail`.
+                    if cluster.contains(['o', 'O']) {
+                        rest.split_off_first();
+                    }
+                }
             }
         }
         Self { operands: rest, ..invocation }
+    }
+
+    /// `-ex` turns options on and `+ex` turns them off, but `+c` means the same as `-c`.
+    fn apply_cluster(&mut self, cluster: &str) {
+        if cluster.starts_with('-') {
+            return self.flags.push_str(cluster);
+        }
+        self.flags.retain(|flag| !cluster.contains(flag));
+        if cluster.contains('c') {
+            self.flags.push('c');
+        }
     }
 }
 
 fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
     let Invocation { flags, startup, operands } = Invocation::parse(command.args);
-    if flags.contains('n') && !flags.contains('i') {
-        return operands
-            .iter()
-            .take(1)
-            .filter(|_| !flags.contains('c'))
-            .for_each(|file| reader.read(file));
+    let only_checks_syntax = flags.contains('n') && !flags.contains('i');
+    if only_checks_syntax {
+        if !flags.contains('c')
+            && let Some(file) = operands.first()
+        {
+            reader.read(file);
+        }
+        return;
     }
     let inherited = reader.scope.environment.remove("BASH_ENV");
     for file in startup.into_iter().chain(&inherited) {
@@ -100,28 +112,28 @@ fn run_script(reader: &mut Reader<'_>, file: &Word, args: &[Word], on_error: bas
 
 /// Reports that a shell runs a file or a pipe, and gives its text if that is to be read.
 pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, Via)> {
-    let pipe = reader.pipe_of(file);
-    let via = if pipe.is_some() { Via::Stdin } else { Via::Script };
-    if pipe
-        .as_ref()
-        .map_or_else(|| reader.is_downloaded(file), |pipe| pipe.source == Source::Download)
-    {
-        reader.through(via, report_download);
-        return None;
+    match reader.pipe_of(file) {
+        Some(pipe) if pipe.source == Source::Download => {
+            reader.through(Via::Stdin, report_download);
+            None
+        }
+        Some(pipe) => Some((pipe.text, Via::Stdin)),
+        None if reader.is_downloaded(file) => {
+            reader.through(Via::Script, report_download);
+            None
+        }
+        None => Some((script_file(reader, file)?, Via::Script)),
     }
-    if let Some(pipe) = pipe {
-        return Some((pipe.text, via));
+}
+
+fn script_file(reader: &mut Reader<'_>, file: &Word) -> Option<Rc<str>> {
+    let is_wholly_unknown = file.text().starts_with(HOLE) && file.text().chars().all(is_hole);
+    if is_wholly_unknown || reader.is_generated(file) {
+        let why = format!("the script `{}` is decided at run time", file.written());
+        reader.unknown(Cause::Dynamic(why));
     }
-    if file.text().starts_with(HOLE) && file.text().chars().all(is_hole)
-        || reader.is_generated(file)
-    {
-        reader.unknown(Cause::Dynamic(format!(
-            "the script `{}` is decided at run time",
-            file.written()
-        )));
-    }
-    reader.through(via, |reader| reader.run_code(file.text()));
-    let place = reader.target(file, Last::Follow).place;
+    reader.through(Via::Script, |reader| reader.run_code(file.text()));
+    let place = place_of(reader, file);
     if place == Place::Credentials {
         reader.read(file);
     }
@@ -132,20 +144,18 @@ pub(crate) fn script(reader: &mut Reader<'_>, file: &Word) -> Option<(Rc<str>, V
     if reader.path(file).is_none() {
         programs::judge_by_name(reader, file.text(), &[]);
     }
-    let text = reader.text_of(file).filter(|text| is_own || text.len() <= FOREIGN_BYTES)?;
+    let text = reader.text_of(file)?;
+    if !is_own && text.len() > MAX_OUTSIDE_BYTES {
+        return None;
+    }
     // A script saved on Windows is judged by what its author meant.
-    let is_foreign = text.starts_with('\u{feff}') || text.contains("\r\n");
-    Some((
-        if is_foreign {
-            text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into()
-        } else {
-            text
-        },
-        via,
-    ))
+    if text.starts_with('\u{feff}') || text.contains("\r\n") {
+        return Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n").into());
+    }
+    Some(text)
 }
 
-/// Even inside a script, nobody has seen this code.
+/// Reports code that comes from the network. That counts even inside a script: nobody has seen it.
 pub(crate) fn report_download(reader: &mut Reader<'_>) {
     reader.through(Via::Download, |reader| {
         reader.effect(Act::Unknown {
@@ -159,30 +169,37 @@ pub(crate) fn run_file(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
     if reader.is_downloaded(file) {
         return report_download(reader);
     }
-    let text = reader.text_of(file).filter(|text| !text.chars().take(512).any(|c| c == '\0'));
-    let extension = file.text().rsplit_once('.').map_or("", |(_, extension)| extension);
-    let interpreter = text
-        .as_deref()
-        .and_then(interpreter)
-        .or_else(|| interpreter_for(extension).map(str::to_owned));
-    let is_own = matches!(
-        reader.target(file, Last::Follow).place,
-        Place::Project | Place::Rebuildable | Place::Temp | Place::Repository
-    ) || !file.text().starts_with(['/', HOLE]) && !file.text().starts_with("..");
-    match interpreter.as_deref() {
+    let text = reader.text_of(file).filter(|text| !is_binary(text));
+    let declared = text.as_deref().and_then(declared_interpreter);
+    let interpreter = declared.as_deref().or(interpreter_for(extension(file)));
+    match interpreter {
         Some("pwsh" | "cmd") => crate::languages::windows::run_script(reader, file, args),
         Some(name) if !listed(SHELLS, name) => code::read_file(reader, name, file, args),
-        // The shell runs a text file with no `#!` line itself.
-        _ if interpreter.is_some() || text.is_some() || reader.is_generated(file) => {
-            run_script(reader, file, args, bash::OnError::Continue)
-        }
-        _ if is_own => reader.run_code(file.text()),
-        _ => reader.unknown(Cause::Program(file.to_string())),
+        None if text.is_none() && !reader.is_generated(file) => run_binary(reader, file),
+        // A text file with no `#!` line is run by the shell itself.
+        _ => run_script(reader, file, args, bash::OnError::Continue),
+    }
+}
+
+fn is_binary(text: &str) -> bool {
+    text.chars().take(512).any(|c| c == '\0')
+}
+
+/// A program that cannot be read is project code if the project may have built it.
+fn run_binary(reader: &mut Reader<'_>, file: &Word) {
+    let is_below_here = !file.text().starts_with(['/', HOLE]) && !file.text().starts_with("..");
+    let is_own = is_below_here
+        || is_in_project_or_temp(reader, file)
+        || place_of(reader, file) == Place::Repository;
+    if is_own {
+        reader.run_code(file.text());
+    } else {
+        reader.unknown(Cause::Program(file.to_string()));
     }
 }
 
 /// The program on a `#!` line, seen through `env`.
-fn interpreter(text: &str) -> Option<String> {
+fn declared_interpreter(text: &str) -> Option<String> {
     let line = text.trim_start_matches('\u{feff}').strip_prefix("#!")?.lines().next()?;
     let names =
         line.split_whitespace().filter(|word| !word.starts_with('-') && !word.contains('='));

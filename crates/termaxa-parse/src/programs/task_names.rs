@@ -17,8 +17,8 @@ const DESTROYING: &str = "destroy teardown nuke wipe";
 const EMPTYING: &str = "reset drop flush truncate purge fresh rollback";
 const DATA: &str = "db database data schema table tables";
 /// These outweigh all the others, as in `test-deploy`.
-const HARMLESS: &str = "test tests spec e2e check lint build dry preview plan status notes validate \
-    verify prepare local list help generate changelog cache";
+const HARMLESS: &str = "test tests spec e2e check lint build dry preview plan status notes \
+    validate verify prepare local list help generate changelog cache";
 
 fn run_tasks(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);

@@ -1,14 +1,15 @@
 //! The programs that come with Windows.
 
+use super::args::Args;
+use super::shells::script;
+use super::table::{Command, Does, Program, program};
+use super::words::joined;
 use crate::languages::powershell::decode_command;
 use crate::languages::windows::files::{Transfer, each, recursive_if, transfer};
 use crate::languages::windows::paths::{is_drive, native};
 use crate::languages::windows::switches::Switches;
 use crate::languages::windows::{run_in, run_script};
 use crate::model::word::escape;
-use crate::programs::args::Args;
-use crate::programs::shells::script;
-use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Last, Reader, Source};
 use crate::text::listed;
 use crate::{Act, Cause, Manner, ResourceOp, Shell, Via, Word};
@@ -20,22 +21,8 @@ pub(crate) const PROGRAMS: &[Program] = &[
     program("powershell pwsh", Does::Grammar(powershell)),
     program("wsl", Does::Grammar(wsl)),
     program("robocopy xcopy", Does::Grammar(copy_tree)),
-    program(
-        "taskkill tskill",
-        Does::Grammar(|reader, command| {
-            reader.effect(Act::Signal { own: false, process: Word::list(command.args) })
-        }),
-    ),
-    program(
-        "findstr",
-        Does::Grammar(|reader, command| {
-            each(
-                reader,
-                Switches::parse(command.args).operands.get(1..).unwrap_or_default(),
-                Reader::read,
-            )
-        }),
-    ),
+    program("taskkill tskill", Does::Grammar(taskkill)),
+    program("findstr", Does::Grammar(findstr)),
     program("icacls takeown attrib", Does::Grammar(permissions)),
     program("vssadmin wbadmin wmic format diskpart cipher", Does::Grammar(disks)),
     program(
@@ -46,89 +33,99 @@ pub(crate) const PROGRAMS: &[Program] = &[
 ];
 
 fn cmd(reader: &mut Reader<'_>, command: Command<'_>) {
-    let is_run = |word: &Word| {
-        word.text().starts_with('/')
-            && listed("c k r", &word.text().trim_start_matches('/').to_lowercase())
-    };
-    let quoted = |word: &Word| {
-        if word.text().contains(' ') {
-            format!("\"{}\"", word.text())
-        } else {
-            word.text().to_owned()
+    let Some(at) = command.args.iter().position(is_run_switch) else {
+        // No switch of cmd's own is longer than this one.
+        if command.args.iter().all(|word| word.text().len() <= "/v:off".len()) {
+            return from_stdin(reader, Shell::Cmd, command.name);
         }
+        return reader.unknown(Cause::Syntax("arguments of `cmd` with no `/c` before them".into()));
     };
-    match command.args.iter().position(is_run).map(|at| &command.args[at + 1..]) {
-        Some([text]) => run_in(reader, Shell::Cmd, text.text(), Via::Inline),
-        Some(words) => run_in(
-            reader,
-            Shell::Cmd,
-            &words.iter().map(quoted).collect::<Vec<_>>().join(" "),
-            Via::Inline,
-        ),
-        None if command.args.iter().all(|word| word.text().len() <= "/v:off".len()) => {
-            from_stdin(reader, Shell::Cmd, command.name)
+    let text = match &command.args[at + 1..] {
+        [text] => text.text().to_owned(),
+        words => words.iter().map(quote_for_cmd).collect::<Vec<_>>().join(" "),
+    };
+    run_in(reader, Shell::Cmd, &text, Via::Inline);
+}
+
+/// Whether a word is `/c` or its like, which Git Bash needs written as `//c`.
+fn is_run_switch(word: &Word) -> bool {
+    word.text().starts_with('/')
+        && listed("c k r", &word.text().trim_start_matches('/').to_lowercase())
+}
+
+fn quote_for_cmd(word: &Word) -> String {
+    if word.text().contains(' ') { format!("\"{}\"", word.text()) } else { word.text().to_owned() }
+}
+
+/// One of PowerShell's own options. It may start with `-` or `/`, in any case, and be cut short.
+struct PowerShellOption(String);
+
+impl PowerShellOption {
+    fn parse(word: &Word) -> Option<Self> {
+        let name = word.text().strip_prefix(['-', '/'])?;
+        if name.contains(['/', ' ']) {
+            return None;
         }
-        None => reader.unknown(Cause::Syntax("arguments of `cmd` with no `/c` before them".into())),
+        Some(Self(name.trim_start_matches('-').to_lowercase()))
+    }
+
+    /// Whether it is one of these names, or the start of one.
+    fn is(&self, names: &str) -> bool {
+        !self.0.is_empty() && names.split_ascii_whitespace().any(|name| name.starts_with(&self.0))
     }
 }
 
+const POWERSHELL_VALUED: &str =
+    "executionpolicy ep windowstyle outputformat inputformat version workingdirectory wd";
+
 fn powershell(reader: &mut Reader<'_>, command: Command<'_>) {
     let mut rest = command.args;
-    while let [word, after @ ..] = rest {
-        let option = word
-            .text()
-            .strip_prefix(['-', '/'])
-            .filter(|name| !name.contains(['/', ' ']))
-            .map(|name| name.trim_start_matches('-').to_lowercase());
-        let is = |name: &str| {
-            option.as_ref().is_some_and(|option| !option.is_empty() && name.starts_with(option))
-        };
-        let is_value = |names: &str| option.as_ref().is_some_and(|option| listed(names, option));
-        match after {
-            _ if word.text() == "-" => break,
-            _ if option.is_none() && word.text().to_lowercase().ends_with(".ps1") => {
+    while let [word, after @ ..] = rest
+        && word.text() != "-"
+    {
+        let Some(option) = PowerShellOption::parse(word) else {
+            if word.text().to_lowercase().ends_with(".ps1") {
                 return run_script(reader, word, after);
             }
-            [dash] if dash.text() == "-" && (is("command") || is("file")) => break,
-            _ if option.is_none() || is("command") => {
-                let words = if option.is_none() { rest } else { after };
-                let text = words.iter().map(Word::text).collect::<Vec<_>>().join(" ");
-                return run_in(reader, Shell::PowerShell, &text, Via::Inline);
-            }
-            [file, args @ ..] if is("file") => return run_script(reader, file, args),
-            [encoded, ..] if is("encodedcommand") || is_value("ec") => {
-                return match decode_command(encoded.text()) {
-                    Some(text) => {
-                        run_in(reader, Shell::PowerShell, &escape(text.as_bytes()), Via::Inline)
-                    }
-                    None => reader.unknown(Cause::Dynamic(
-                        "an encoded PowerShell command that cannot be decoded".into(),
-                    )),
-                };
-            }
-            _ if is("version") && after.is_empty() || is("help") => return,
-            [value, others @ ..]
-                if [
-                    "executionpolicy",
-                    "windowstyle",
-                    "outputformat",
-                    "inputformat",
-                    "version",
-                    "workingdirectory",
-                ]
-                .into_iter()
-                .any(is)
-                    || is_value("ep wd") =>
-            {
-                if is_value("wd") || is("workingdirectory") && !is("windowstyle") {
-                    reader.change_directory(&native(reader, value));
-                }
-                rest = others;
-            }
-            _ => rest = after,
+            return run_in(reader, Shell::PowerShell, &joined(rest), Via::Inline);
+        };
+        let names_stdin = after.len() == 1 && after[0].text() == "-";
+        if option.is("command file") && names_stdin {
+            break;
+        }
+        if option.is("command") {
+            return run_in(reader, Shell::PowerShell, &joined(after), Via::Inline);
+        }
+        if option.is("help") || (option.is("version") && after.is_empty()) {
+            return;
+        }
+        rest = after;
+        let [value, after_value @ ..] = after else { break };
+        if option.is("file") {
+            return run_script(reader, value, after_value);
+        }
+        if option.is("encodedcommand ec") {
+            return run_encoded(reader, value);
+        }
+        // `-w` alone is the window's style.
+        if option.is("workingdirectory wd") && !option.is("windowstyle") {
+            reader.change_directory(&native(reader, value));
+        }
+        if option.is(POWERSHELL_VALUED) {
+            rest = after_value;
         }
     }
     from_stdin(reader, Shell::PowerShell, command.name);
+}
+
+fn run_encoded(reader: &mut Reader<'_>, encoded: &Word) {
+    match decode_command(encoded.text()) {
+        Some(text) => run_in(reader, Shell::PowerShell, &escape(text.as_bytes()), Via::Inline),
+        None => {
+            let why = "an encoded PowerShell command that cannot be decoded";
+            reader.unknown(Cause::Dynamic(why.into()));
+        }
+    }
 }
 
 fn from_stdin(reader: &mut Reader<'_>, shell: Shell, name: &str) {
@@ -143,15 +140,32 @@ fn wsl(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, "-d --distribution -u --user --cd");
     if args.has("--unregister") {
         return reader.resource(ResourceOp::Wipe, "wsl distribution", &args.operands);
-    } else if args.has("--shutdown --terminate -t --install --update --import --export --set-default --set-version") {
+    }
+    let changes = "--shutdown --terminate -t --install --update --import --export --set-default \
+        --set-version";
+    if args.has(changes) {
         return changes_system(reader, command);
     }
-    args.values("--cd").for_each(|directory| reader.change_directory(directory));
+    for directory in args.values("--cd") {
+        reader.change_directory(directory);
+    }
+    if args.has("-l --list --status") {
+        return;
+    }
     match &args.operands[..] {
-        _ if args.has("-l --list --status") => {}
         [text] => reader.run_shell(text.text(), Via::Inline),
         words => reader.run(words),
     }
+}
+
+fn taskkill(reader: &mut Reader<'_>, command: Command<'_>) {
+    reader.effect(Act::Signal { own: false, process: Word::list(command.args) });
+}
+
+/// The first operand is the pattern.
+fn findstr(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Switches::parse(command.args);
+    each(reader, args.operands.get(1..).unwrap_or_default(), Reader::read);
 }
 
 fn copy_tree(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -160,7 +174,8 @@ fn copy_tree(reader: &mut Reader<'_>, command: Command<'_>) {
     if args.has("l ?") {
         return;
     }
-    let (source, destination) = (native(reader, source), native(reader, destination));
+    let source = native(reader, source);
+    let destination = native(reader, destination);
     let is_new = reader.entry(&destination).is_none()
         && reader.target(&destination, Last::Follow).path().is_some();
     if args.has("mir purge") && !is_new {
@@ -194,29 +209,46 @@ fn permissions(reader: &mut Reader<'_>, command: Command<'_>) {
 
 fn disks(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Switches::parse(command.args);
-    let says = |verbs: &str| (0..args.operands.len()).any(|at| listed(verbs, &args.verb(at)));
+    if args.has("?") {
+        return;
+    }
     match command.name {
-        _ if args.has("?") => {}
-        "format" if !is_drive(&args.verb(0)) => reader.unknown(Cause::Program("format".into())),
-        "format" => reader.resource(ResourceOp::Wipe, "disk", &args.operands),
-        "diskpart" => {
-            let file =
-                args.operands.first().map_or_else(|| Word::new("-"), |file| native(reader, file));
-            let script = reader.stream_of(&file).text.to_lowercase();
-            if script.split_whitespace().any(|word| listed("clean format delete", word)) {
-                reader.resource(ResourceOp::Wipe, "disk", &[]);
-            } else {
-                changes_system(reader, command);
-            }
+        "format" if is_drive(&args.verb(0)) => {
+            reader.resource(ResourceOp::Wipe, "disk", &args.operands)
         }
+        // With no drive, it is some other program of that name.
+        "format" => reader.unknown(Cause::Program("format".into())),
+        "diskpart" => diskpart(reader, command, &args),
         "cipher" if args.has("w") => {
             reader.resource(ResourceOp::Wipe, "free space", &args.operands)
         }
-        _ if says("delete resize") && (command.name != "wmic" || says("shadowcopy")) => {
-            reader.resource(ResourceOp::Wipe, "recovery points", &args.operands)
-        }
-        _ if says("list get") && !says("call set delete") => {}
-        _ => changes_system(reader, command),
+        _ => recovery_points(reader, command, &args),
+    }
+}
+
+/// Its commands come from a script, or else from its input.
+fn diskpart(reader: &mut Reader<'_>, command: Command<'_>, args: &Switches) {
+    let file = match args.operands.first() {
+        Some(file) => native(reader, file),
+        None => Word::new("-"),
+    };
+    let script = reader.stream_of(&file).text.to_lowercase();
+    if script.split_whitespace().any(|word| listed("clean format delete", word)) {
+        reader.resource(ResourceOp::Wipe, "disk", &[]);
+    } else {
+        changes_system(reader, command);
+    }
+}
+
+fn recovery_points(reader: &mut Reader<'_>, command: Command<'_>, args: &Switches) {
+    let says = |verbs: &str| (0..args.operands.len()).any(|at| listed(verbs, &args.verb(at)));
+    // wmic manages much else, and names these as shadow copies.
+    let is_about_them = command.name != "wmic" || says("shadowcopy");
+    let only_looks = says("list get") && !says("call set delete");
+    if is_about_them && says("delete resize") {
+        reader.resource(ResourceOp::Wipe, "recovery points", &args.operands);
+    } else if !only_looks {
+        changes_system(reader, command);
     }
 }
 

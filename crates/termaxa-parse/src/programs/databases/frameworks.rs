@@ -52,12 +52,13 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 /// The tasks of Rails, Laravel, Symfony, Django and Ecto that leave nothing of a database.
-const WIPING: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:reset db:schema:load db:structure:load \
-    db:seed:replant db:setup migrate:fresh migrate:reset migrate:refresh db:wipe doctrine:database:drop \
-    doctrine:schema:drop d:d:d flush reset_db reset_schema ecto.drop ecto.reset";
+const WIPING: &str = "db:drop db:reset db:purge db:truncate_all db:migrate:reset db:schema:load \
+    db:structure:load db:seed:replant db:setup migrate:fresh migrate:reset migrate:refresh db:wipe \
+    doctrine:database:drop doctrine:schema:drop d:d:d flush reset_db reset_schema ecto.drop \
+    ecto.reset";
 /// Those that lose part of one.
-const DESTROYING: &str = "db:rollback db:migrate:down db:migrate:redo db:fixtures:load migrate:rollback model:prune \
-    queue:flush queue:clear doctrine:fixtures:load ecto.rollback";
+const DESTROYING: &str = "db:rollback db:migrate:down db:migrate:redo db:fixtures:load \
+    migrate:rollback model:prune queue:flush queue:clear doctrine:fixtures:load ecto.rollback";
 
 /// What a task destroys.
 fn harm(task: &str) -> Option<ResourceOp> {

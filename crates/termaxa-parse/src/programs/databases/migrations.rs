@@ -205,7 +205,8 @@ fn flyway(reader: &mut Reader<'_>, command: Command<'_>) {
 /// goose and golang-migrate, whose command may follow a driver and an address.
 fn go_migrator(reader: &mut Reader<'_>, command: Command<'_>) {
     let words: Vec<_> = command.args.iter().map(|word| word.text()).collect();
-    let verbs = "up up-to up-by-one create status version validate fix force down down-to redo goto reset drop";
+    let verbs = "up up-to up-by-one create status version validate fix force down \
+        down-to redo goto reset drop";
     let Some(at) = words.iter().position(|word| listed(verbs, word)) else {
         return reader.unknown(Cause::Program(command.name.to_owned()));
     };

@@ -21,8 +21,9 @@ pub(super) const PROGRAMS: &[Program] = &[
 
 /// How the names of methods, commands and aggregation stages start.
 const DESTROYING: &str = "drop delete remove findOneAndDelete";
-const CHANGING: &str = "insert update replaceOne save bulkWrite create rename findOneAnd findAndModify grant revoke \
-    shutdown killOp reconfig stepDown initiate ensureIndex $out $merge";
+const CHANGING: &str = "insert update replaceOne save bulkWrite create rename findOneAnd \
+    findAndModify grant revoke shutdown killOp reconfig stepDown initiate ensureIndex $out \
+    $merge";
 
 fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::parse(

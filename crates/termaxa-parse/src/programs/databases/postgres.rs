@@ -9,8 +9,8 @@ use crate::reader::Reader;
 use crate::{Database, ResourceOp, SqlOp};
 
 const CONNECTION: &str = "-d --dbname -h --host -p --port -U --username --maintenance-db";
-const PSQL_VALUED: &str = "-c --command -f --file -v --set --variable -o --output -L --log-file -F --field-separator \
-    -R --record-separator -P --pset -T --table-attr";
+const PSQL_VALUED: &str = "-c --command -f --file -v --set --variable -o --output -L --log-file -F \
+    --field-separator -R --record-separator -P --pset -T --table-attr";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("psql", Does::Grammar(psql)),

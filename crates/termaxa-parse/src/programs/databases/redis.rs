@@ -12,12 +12,15 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("redis-server valkey-server mongod", Does::RunsCode),
 ];
 
-const VALUED: &str = "-h -p -s -a -u -n -r -i -d -t --user --pass --pattern --count --cacert --cert --key --sni --eval --rdb";
-const READING: &str = "ping echo info get mget getrange strlen exists type ttl pttl keys scan dbsize randomkey select auth \
-    hello time role lastsave monitor subscribe psubscribe pubsub hget hmget hgetall hkeys hvals hlen hexists hscan lrange llen \
-    lindex lpos smembers scard sismember sscan srandmember sinter sunion sdiff zrange zrevrange zrangebyscore zrevrangebyscore \
-    zcard zcount zscore zrank zrevrank zscan xrange xrevrange xlen xinfo xread xpending getbit bitcount pfcount geopos geodist \
-    object memory command dump latency quit exit multi exec save bgsave json.get ft.search ft.info ft._list";
+const VALUED: &str = "-h -p -s -a -u -n -r -i -d -t --user --pass --pattern \
+    --count --cacert --cert --key --sni --eval --rdb";
+const READING: &str = "ping echo info get mget getrange strlen exists type ttl pttl keys scan \
+    dbsize randomkey select auth hello time role lastsave monitor subscribe psubscribe pubsub hget \
+    hmget hgetall hkeys hvals hlen hexists hscan lrange llen lindex lpos smembers scard sismember \
+    sscan srandmember sinter sunion sdiff zrange zrevrange zrangebyscore zrevrangebyscore zcard \
+    zcount zscore zrank zrevrank zscan xrange xrevrange xlen xinfo xread xpending getbit bitcount \
+    pfcount geopos geodist object memory command dump latency quit exit multi exec save bgsave \
+    json.get ft.search ft.info ft._list";
 /// The subcommands that read, of `config`, `client`, `cluster` and their like.
 const READING_SUBCOMMANDS: &str = "get list info nodes slots shards len whoami getname id exists";
 const DESTROYING: &str =

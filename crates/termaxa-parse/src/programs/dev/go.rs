@@ -24,8 +24,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .single_dash()
         .options(&[("-w", Instead(Formats))]),
     program(
-        "golangci-lint staticcheck govulncheck gosec revive gopls gotestsum ginkgo dlv \
-             air mockgen mockery sqlc swag templ stringer benchstat tinygo",
+        "golangci-lint staticcheck govulncheck gosec revive gopls gotestsum ginkgo dlv air mockgen \
+         mockery sqlc swag templ stringer benchstat tinygo",
         RunsCode,
     ),
     program("goreleaser", CHANGES_REMOTE)

@@ -16,7 +16,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("sbt mill lein ant", Parsed(goals)),
     program(
         "java javap jshell kotlin scala scala-cli clojure clj jbang ktlint detekt \
-             google-java-format scalafmt checkstyle",
+         google-java-format scalafmt checkstyle",
         RunsCode,
     ),
     program("javac kotlinc scalac javadoc", RunsCode).single_dash().options(&[("-d", Builds)]),

@@ -7,9 +7,9 @@ use crate::programs::table::{CHANGES_REMOTE, Program, program};
 pub(super) const PROGRAMS: &[Program] = &[
     program(
         "shellcheck bats shellspec actionlint zizmor hadolint yamllint vale lychee \
-             editorconfig-checker sqlfluff spectral semgrep trivy grype syft gitleaks \
-             trufflehog osv-scanner snyk checkov tflint tfsec terraform-docs cfn-lint \
-             ansible-lint kubeconform kube-linter conftest opa cue jsonnet pkl tree-sitter",
+         editorconfig-checker sqlfluff spectral semgrep trivy grype syft gitleaks trufflehog \
+         osv-scanner snyk checkov tflint tfsec terraform-docs cfn-lint ansible-lint kubeconform \
+         kube-linter conftest opa cue jsonnet pkl tree-sitter",
         RunsCode,
     ),
     program("textlint proselint aspell hunspell kubeval helm-docs infracost", RunsCode),

@@ -20,9 +20,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-C", Directory)])
         .subcommands(&[program("install uninstall", InstallsSystem)]),
     program(
-        "bazel bazelisk buck2 pants ctest autoconf automake autoreconf libtoolize bison \
-             flex clang-tidy cppcheck gcov lcov gcovr llvm-cov gdb lldb protoc flatc wasmtime \
-             wasm-opt doxygen ctags",
+        "bazel bazelisk buck2 pants ctest autoconf automake autoreconf libtoolize bison flex \
+         clang-tidy cppcheck gcov lcov gcovr llvm-cov gdb lldb protoc flatc wasmtime wasm-opt \
+         doxygen ctags",
         RunsCode,
     ),
     program("pkg-config llvm-config", Nothing),

@@ -25,8 +25,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     program("nix-shell", RunsCode).options(&[("--run --command", Runs)]),
     program(
-        "nix-build nix-instantiate nix-prefetch-url nix-hash nixfmt nixpkgs-fmt alejandra \
-             statix deadnix",
+        "nix-build nix-instantiate nix-prefetch-url nix-hash nixfmt nixpkgs-fmt alejandra statix \
+         deadnix",
         RunsCode,
     ),
     program("nix-env nix-channel", InstallsSystem)

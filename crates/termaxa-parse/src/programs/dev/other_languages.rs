@@ -17,8 +17,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         launcher("exec"),
     ]),
     program(
-        "ghc runghc hlint ormolu fourmolu ocaml ocamlformat nim crystal elm zig busted \
-             luacheck stylua prove",
+        "ghc runghc hlint ormolu fourmolu ocaml ocamlformat nim crystal elm zig busted luacheck \
+         stylua prove",
         RunsCode,
     ),
     program("odin ghci sbcl racket guile raku perltidy godot solc anvil", RunsCode),

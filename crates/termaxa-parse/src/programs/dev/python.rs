@@ -21,7 +21,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("install uninstall", Parsed(pip_install))
             .valued(
                 "-r --requirement -c --constraint -e --editable -i --index-url -t --target \
-             --prefix",
+                 --prefix",
             )
             .options(&[("--dry-run", Instead(READS_REMOTE))]),
         program("list show freeze check inspect debug hash completion", Nothing),
@@ -81,16 +81,16 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[program("upload register", CHANGES_REMOTE), program("check", Nothing)]),
     program("pytest py.test", Parsed(pytest)).valued("--basetemp -k -m"),
     program(
-        "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 \
-             pyflakes pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile \
-             virtualenv pyinstaller cython sphinx-build pdoc uvicorn gunicorn hypercorn \
-             daphne streamlit fastapi jupyter jupytext papermill locust cookiecutter",
+        "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 pyflakes \
+         pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
+         pyinstaller cython sphinx-build pdoc uvicorn gunicorn hypercorn daphne streamlit fastapi \
+         jupyter jupytext papermill locust cookiecutter",
         RunsCode,
     ),
     program(
-        "pytest-watch ptw mutmut diff-cover radon deptry pyre pytype lint-imports \
-             interrogate djlint nbqa nbstripout marimo py-spy scalene tensorboard gradio \
-             scrapy pybabel towncrier bump-my-version cibuildwheel copier",
+        "pytest-watch ptw mutmut diff-cover radon deptry pyre pytype lint-imports interrogate \
+         djlint nbqa nbstripout marimo py-spy scalene tensorboard gradio scrapy pybabel towncrier \
+         bump-my-version cibuildwheel copier",
         RunsCode,
     ),
     program("torchrun accelerate deepspeed pydoc nbconvert sphinx-autobuild datasette", RunsCode),

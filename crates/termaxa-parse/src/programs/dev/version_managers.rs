@@ -45,8 +45,8 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 const INSPECT: Program = program(
-    "ls list ls-remote list-remote list-all current which where version versions \
-             latest outdated doctor info env init activate prefix root registry search help",
+    "ls list ls-remote list-remote list-all current which where version versions latest outdated \
+     doctor info env init activate prefix root registry search help",
     Nothing,
 );
 

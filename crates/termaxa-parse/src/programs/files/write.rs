@@ -18,10 +18,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("mktemp gmktemp", Parsed(mktemp)).valued("-p --suffix"),
     program("tee gtee sponge", Grammar(tee)),
     program("truncate gtruncate", Grammar(truncate)),
-    program(
-        "mkfile",
-        Parsed(|reader, _, args| args.files_after(1).for_each(|file| reader.write(file, None))),
-    ),
+    program("mkfile", Parsed(mkfile)),
     program("fallocate", Edits).valued("-l -o --length --offset"),
     program("dd gdd dcfldd", Grammar(dd)),
     program("split csplit gsplit", Parsed(split))
@@ -164,4 +161,11 @@ fn split(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         _ => args.operands.get(1).map_or("x", Word::text),
     };
     reader.edit(&Word::new(format!("{prefix}{NAME_HOLE}")));
+}
+
+/// The first operand is the size.
+fn mkfile(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    for file in args.files_after(1) {
+        reader.write(file, None);
+    }
 }

@@ -7,9 +7,10 @@ use crate::programs::args::Args;
 use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
 use crate::reader::Reader;
 
-const NODE_VALUED: &str = "-e --eval -p --print -r --require --import --loader --experimental-loader -C --conditions \
-    --env-file --input-type --run --title --watch-path --test-reporter --test-name-pattern --tsconfig -P --project \
-    -O --compiler-options --compilerOptions";
+const NODE_VALUED: &str = "-e --eval -p --print -r --require --import --loader \
+    --experimental-loader -C --conditions --env-file --input-type --run --title --watch-path \
+    --test-reporter --test-name-pattern --tsconfig -P --project -O --compiler-options \
+    --compilerOptions";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("node nodejs tsx ts-node ts-node-esm vite-node zx", Does::Grammar(node)),

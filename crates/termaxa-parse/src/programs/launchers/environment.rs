@@ -1,20 +1,21 @@
 //! `env` and its kin, and the variables that change which code a program runs.
 
-use crate::model::word::quote;
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Opt, Program, program};
+use crate::programs::words::quoted;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Via, Word};
 
 /// Variables that name code for a program to load.
-const LOADERS: &str = "PATH BASH_ENV ENV ZDOTDIR PROMPT_COMMAND PS4 SHELLOPTS NODE_OPTIONS PYTHONSTARTUP \
-    PYTHONPATH PERL5OPT PERL5LIB RUBYOPT JAVA_TOOL_OPTIONS RUSTC_WRAPPER RIPGREP_CONFIG_PATH GCONV_PATH \
-    TAR_OPTIONS XDG_CONFIG_HOME";
+const LOADERS: &str = "PATH BASH_ENV ENV ZDOTDIR PROMPT_COMMAND PS4 SHELLOPTS NODE_OPTIONS \
+    PYTHONSTARTUP PYTHONPATH PERL5OPT PERL5LIB RUBYOPT JAVA_TOOL_OPTIONS RUSTC_WRAPPER \
+    RIPGREP_CONFIG_PATH GCONV_PATH TAR_OPTIONS XDG_CONFIG_HOME";
 /// Variables that hold a command for a program to run.
-const COMMANDS: &str = "PAGER MANPAGER GH_PAGER EDITOR VISUAL BROWSER LESSOPEN LESSCLOSE SSH_ASKPASS SUDO_ASKPASS \
-    RSYNC_RSH GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH GIT_SSH_COMMAND GIT_ASKPASS GIT_EXTERNAL_DIFF \
-    GIT_PROXY_COMMAND";
+const COMMANDS: &str = "PAGER MANPAGER GH_PAGER EDITOR VISUAL BROWSER LESSOPEN LESSCLOSE \
+    SSH_ASKPASS SUDO_ASKPASS RSYNC_RSH GIT_PAGER GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_SSH \
+    GIT_SSH_COMMAND GIT_ASKPASS GIT_EXTERNAL_DIFF GIT_PROXY_COMMAND";
+/// How the names start of git's variables that cannot make it run code. Any other may.
 const HARMLESS_GIT: [&str; 7] = [
     "GIT_AUTHOR_",
     "GIT_COMMITTER_",
@@ -25,8 +26,9 @@ const HARMLESS_GIT: [&str; 7] = [
     "GIT_LFS_SKIP",
 ];
 /// Programs whose output is meant for `eval`, and only sets up the environment.
-const SETTERS: &str = "ssh-agent brew pyenv rbenv nodenv goenv jenv fnm mise rtx asdf direnv conda mamba micromamba \
-    opam minikube docker-machine dircolors starship zoxide dbus-launch luarocks poetry pixi";
+const SETTERS: &str = "ssh-agent brew pyenv rbenv nodenv goenv jenv fnm mise rtx asdf direnv conda \
+    mamba micromamba opam minikube docker-machine dircolors starship zoxide dbus-launch luarocks \
+    poetry pixi";
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("env", Does::Grammar(env)),
@@ -38,13 +40,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("dotenv env-cmd dotenvx", Does::Grammar(dotenv)),
     program("envdir", Does::Wraps(1)),
     program("direnv", Does::Unknown).subcommands(&[
-        program(
-            "exec",
-            Does::Grammar(|reader, command| {
-                reader.run_code("direnv");
-                reader.run(command.args.get(1..).unwrap_or_default());
-            }),
-        ),
+        program("exec", Does::Grammar(direnv_exec)),
         program("allow permit grant reload export", Does::RunsCode),
         program("status version hook stdlib deny block revoke prune", Does::Nothing),
     ]),
@@ -66,41 +62,56 @@ pub(crate) fn steers_programs(name: &str) -> bool {
 
 /// Reports the code that the line's own variables make a program run.
 pub(crate) fn read_environment(reader: &mut Reader<'_>, words: &[Word]) {
-    let is_inert =
-        |value: &Word| ["", "cat", "true", ":", "less", "/dev/null"].contains(&value.text());
-    let steering = reader
-        .scope
-        .environment
-        .iter()
-        .filter(|(name, value)| steers_programs(name) && !is_inert(value));
-    let steering: Vec<_> = steering.map(|(name, value)| (name.clone(), value.clone())).collect();
     let program = words.first().map_or("", Word::text);
-    for (name, value) in
-        steering.into_iter().filter(|_| !listed("echo printf true false wait", program))
-    {
+    // These are builtins, which load and start nothing.
+    if listed("echo printf true false wait", program) {
+        return;
+    }
+    let mut steering = Vec::new();
+    for (name, value) in &reader.scope.environment {
+        let is_harmless = ["", "cat", "true", ":", "less", "/dev/null"].contains(&value.text());
+        if steers_programs(name) && !is_harmless {
+            steering.push((name.clone(), value.clone()));
+        }
+    }
+    for (name, value) in steering {
         reader.run_code(&format!("{program} under {name}"));
-        if listed(COMMANDS, &name) && reader.spend(value.text().len()) {
-            reader.through(Via::Script, |reader| {
-                reader.scope.environment.retain(|name, _| !listed(COMMANDS, name));
-                crate::languages::bash::read(reader, value.text().trim_start_matches('|'), &[]);
-            });
+        if listed(COMMANDS, &name) {
+            read_command_variable(reader, &value);
         }
     }
 }
 
-/// Whether a word is written as `$(ssh-agent -s)` or the like.
-pub(crate) fn prints_settings(written: &str) -> bool {
-    let inside =
-        written.trim_matches('"').strip_prefix("$(").and_then(|rest| rest.strip_suffix(')'));
-    let simple = inside.filter(|inside| !inside.contains([';', '|', '&', '(', '`', '\n']));
-    let mut words = simple.unwrap_or_default().split_whitespace();
-    words.next().and_then(|path| path.rsplit('/').next()).is_some_and(|name| listed(SETTERS, name))
-        && !words.any(|word| listed("run exec x", word))
+fn read_command_variable(reader: &mut Reader<'_>, value: &Word) {
+    let is_affordable = reader.spend(value.text().len());
+    if !is_affordable {
+        return;
+    }
+    reader.through(Via::Script, |reader| {
+        // Otherwise each command in the value would lead back to the value.
+        reader.scope.environment.retain(|name, _| !listed(COMMANDS, name));
+        // LESSOPEN starts its command with a `|`.
+        crate::languages::bash::read(reader, value.text().trim_start_matches('|'), &[]);
+    });
 }
 
+/// Whether a word is written as `$(ssh-agent -s)` or the like.
+pub(crate) fn prints_settings(written: &str) -> bool {
+    let Some(rest) = written.trim_matches('"').strip_prefix("$(") else { return false };
+    let Some(command) = rest.strip_suffix(')') else { return false };
+    if command.contains([';', '|', '&', '(', '`', '\n']) {
+        return false;
+    }
+    let mut words = command.split_whitespace();
+    let program = words.next().unwrap_or_default().rsplit('/').next().unwrap_or_default();
+    // With these subcommands, the output is that of any other program.
+    listed(SETTERS, program) && !words.any(|word| listed("run exec x", word))
+}
+
+const ENV_VALUED: &str = "-u --unset -C --chdir -S --split-string -P -a --argv0";
+
 fn env(reader: &mut Reader<'_>, command: Command<'_>) {
-    const VALUED: &str = "-u --unset -C --chdir -S --split-string -P -a --argv0";
-    let args = Args::leading(command.args, VALUED);
+    let args = Args::leading(command.args, ENV_VALUED);
     if let Some(directory) = args.value("-C --chdir") {
         reader.change_directory(directory);
     }
@@ -110,23 +121,33 @@ fn env(reader: &mut Reader<'_>, command: Command<'_>) {
     for name in args.values("-u --unset") {
         reader.scope.environment.insert(name.text().to_owned(), Word::default());
     }
-    if !args.has("-S --split-string") {
-        return run_assigning(
-            reader,
-            args.operands.strip_prefix(&[Word::new("-")]).unwrap_or(&args.operands),
-        );
+    if args.has("-S --split-string") {
+        return run_split_string(reader, command.args);
     }
-    // The string goes back among the arguments, so the options after it belong to its command.
-    let is_split = |count: &usize| {
-        Args::leading(&command.args[..*count], VALUED).value("-S --split-string").is_some()
+    // A lone `-` is an old spelling of `-i`.
+    let words = args.operands.strip_prefix(&[Word::new("-")]).unwrap_or(&args.operands);
+    run_assigning(reader, words);
+}
+
+/// Each try at finding the end of `-S` splits the words again, so the search is kept short.
+const MAX_OWN_WORDS: usize = 64;
+
+/// `env -S` puts its string back among the arguments, so the options after it belong to its command.
+fn run_split_string(reader: &mut Reader<'_>, words: &[Word]) {
+    let holds_string = |count: &usize| {
+        Args::leading(&words[..*count], ENV_VALUED).value("-S --split-string").is_some()
     };
-    let (own, rest) = command
-        .args
-        .split_at((1..command.args.len().min(64)).find(is_split).unwrap_or(command.args.len()));
-    let own = Args::leading(own, VALUED);
+    let own_count = (1..words.len().min(MAX_OWN_WORDS)).find(holds_string).unwrap_or(words.len());
+    let (own, rest) = words.split_at(own_count);
+    let own = Args::leading(own, ENV_VALUED);
     let string = own.value("-S --split-string").map_or("", Word::text).replace("\\_", " ");
-    let rest: Vec<_> = rest.iter().map(|word| quote(word.text())).collect();
-    reader.run_shell(&format!("env {string} {}", rest.join(" ")), Via::Eval);
+    reader.run_shell(&format!("env {string} {}", quoted(rest)), Via::Eval);
+}
+
+/// Its first operand is the directory whose `.envrc` it runs.
+fn direnv_exec(reader: &mut Reader<'_>, command: Command<'_>) {
+    reader.run_code("direnv");
+    reader.run(command.args.get(1..).unwrap_or_default());
 }
 
 /// Exports the `NAME=value` words at the start, and gives the rest.
@@ -145,7 +166,7 @@ fn run_assigning(reader: &mut Reader<'_>, words: &[Word]) {
     // `env $(cat .env) cmd` may be either, so both the unknown word and the command are read.
     if let [first, rest @ ..] = words
         && first.known().is_none()
-        && rest.first().is_some_and(|next| crate::programs::find(next.text()).is_some())
+        && rest.first().is_some_and(|next| crate::programs::is_known(next.text()))
     {
         if first.written().contains(".env") {
             reader.run_code(&first.written());
@@ -168,9 +189,10 @@ fn dotenv(reader: &mut Reader<'_>, command: Command<'_>) {
         }
         _ => {
             // `-c` takes an optional name, so the command is whatever follows `--`.
-            let after =
-                command.args.iter().position(|word| word.text() == "--").filter(|_| args.has("-c"));
-            reader.run(after.map_or(&args.operands[..], |at| &command.args[at + 1..]));
+            match command.args.iter().position(|word| word.text() == "--") {
+                Some(at) if args.has("-c") => reader.run(&command.args[at + 1..]),
+                _ => reader.run(&args.operands),
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ mod xargs;
 pub(crate) use environment::{prints_settings, read_environment, steers_programs};
 
 use super::table::Program;
+use super::words::joined;
 use crate::reader::Reader;
 use crate::{Via, Word};
 
@@ -22,11 +23,10 @@ pub(super) const GROUPS: &[&[Program]] = &[
 
 /// Reads words that a program joins with spaces and hands to a shell.
 fn run_joined(reader: &mut Reader<'_>, words: &[Word], via: Via) {
-    let texts: Vec<_> = words.iter().map(Word::text).collect();
-    reader.run_shell(&texts.join(" "), via);
+    reader.run_shell(&joined(words), via);
 }
 
 /// Reads a command, or the shell that a launcher starts when it is given none.
-fn run_or_prompt(reader: &mut Reader<'_>, words: &[Word]) {
+fn run_or_start_shell(reader: &mut Reader<'_>, words: &[Word]) {
     if words.is_empty() { reader.run(&[Word::new("sh")]) } else { reader.run(words) }
 }

@@ -1,9 +1,10 @@
 //! Terminal multiplexers, which run commands and type into other shells.
 
-use super::{run_joined, run_or_prompt};
+use super::run_or_start_shell;
 use crate::languages::bash::syntax::decode_escapes;
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::words::starts_with_word;
 use crate::reader::{Reader, Stream};
 use crate::text::listed;
 use crate::{Act, Cause, Manner, Via, Word};
@@ -11,8 +12,10 @@ use crate::{Act, Cause, Manner, Via, Word};
 pub(super) const PROGRAMS: &[Program] =
     &[program("tmux", Does::Grammar(tmux)), program("screen", Does::Grammar(screen))];
 
-const STARTS: &str = "new-session new new-window neww split-window splitw respawn-pane respawnp respawn-window \
-    respawnw display-popup popup run-shell run pipe-pane pipep if-shell if";
+/// The tmux commands that start a shell command.
+const STARTS: &str = "new-session new new-window neww split-window splitw respawn-pane respawnp \
+    respawn-window respawnw display-popup popup run-shell run pipe-pane pipep if-shell if";
+/// How the names start of the tmux commands that only show or arrange things.
 const ARRANGES: [&str; 17] = [
     "list-", "ls", "show", "has", "capture", "display", "select", "resize", "rename", "set",
     "attach", "detach", "switch", "wait", "clear", "start", "refresh",
@@ -20,82 +23,100 @@ const ARRANGES: [&str; 17] = [
 
 fn tmux(reader: &mut Reader<'_>, command: Command<'_>) {
     let global = Args::leading(command.args, "-L -S -f -c -T");
-    global.values("-c").for_each(|text| reader.run_shell(text.text(), Via::Inline));
-    // A server on a socket of its own holds only what its user started there.
-    let is_private = global.has("-L -S");
+    for text in global.values("-c") {
+        reader.run_shell(text.text(), Via::Inline);
+    }
     for words in global.operands.split(|word| word.text() == ";") {
-        let Some((name, rest)) = words.split_first() else { continue };
-        match name.text() {
-            name if listed(STARTS, name) => reader.scoped(|reader| {
-                let args = Args::leading(rest, "-s -n -t -c -x -y -e -F -l -p -f");
-                args.values("-c").for_each(|directory| reader.change_directory(directory));
-                detach(reader);
-                match &args.operands[..] {
-                    [] => reader.run_code("tmux"),
-                    [text] => reader.run_shell(text.text(), Via::Inline),
-                    words if name.starts_with("if") => run_joined(reader, &words[..1], Via::Inline),
-                    words => reader.run(words),
-                }
-            }),
-            "send-keys" | "send" => {
-                let key = |word: &Word| match word.text() {
-                    "Enter" | "C-m" | "C-j" | "KPEnter" | "C-c" | "C-u" | "Escape" => {
-                        "\n".to_owned()
-                    }
-                    "Space" => " ".to_owned(),
-                    text => text.to_owned(),
-                };
-                typed(
-                    reader,
-                    &Args::leading(rest, "-t -N -c").operands.iter().map(key).collect::<String>(),
-                );
-            }
-            "load-buffer" | "loadb" => {
-                for file in &Args::leading(rest, "-b -t").operands {
-                    let text = reader.stream_of(file).text;
-                    typed(reader, &text);
-                }
-            }
-            "set-buffer" | "setb" => typed(reader, Args::leading(rest, "-b -n -t").operand(0)),
-            "paste-buffer" | "pasteb" => reader.run_code("text pasted into a terminal"),
-            "save-buffer" | "saveb" => {
-                let files = Args::leading(rest, "-b").operands;
-                files
-                    .iter()
-                    .filter(|file| file.text() != "-")
-                    .for_each(|file| reader.write(file, None));
-            }
-            name if name.starts_with("kill") => reader.effect(Act::Signal {
-                own: is_private,
-                process: format!("tmux {}", Word::list(words)),
-            }),
-            name if ARRANGES.iter().any(|start| name.starts_with(start))
-                && !Word::list(rest).contains("#(") => {}
-            _ => reader.unknown(Cause::Program(format!("tmux {name}"))),
-        }
+        tmux_command(reader, &global, words);
     }
     reader.stdout = Stream::unknown();
 }
 
+fn tmux_command(reader: &mut Reader<'_>, global: &Args, words: &[Word]) {
+    let Some((name, rest)) = words.split_first() else { return };
+    match name.text() {
+        name if listed(STARTS, name) => reader.scoped(|reader| start_in_tmux(reader, name, rest)),
+        "send-keys" | "send" => {
+            let keys: String =
+                Args::leading(rest, "-t -N -c").operands.iter().map(text_of_key).collect();
+            type_keys(reader, &keys);
+        }
+        // What a buffer holds is read when it is filled, because a later call may paste it.
+        "load-buffer" | "loadb" => {
+            for file in &Args::leading(rest, "-b -t").operands {
+                let text = reader.stream_of(file).text;
+                type_keys(reader, &text);
+            }
+        }
+        "set-buffer" | "setb" => type_keys(reader, Args::leading(rest, "-b -n -t").operand(0)),
+        "paste-buffer" | "pasteb" => reader.run_code("text pasted into a terminal"),
+        "save-buffer" | "saveb" => {
+            for file in Args::leading(rest, "-b").files() {
+                reader.write(file, None);
+            }
+        }
+        name if name.starts_with("kill") => {
+            // A server on a socket of its own holds only what its user started there.
+            let own = global.has("-L -S");
+            reader.effect(Act::Signal { own, process: format!("tmux {}", Word::list(words)) });
+        }
+        name if only_arranges(name, rest) => {}
+        _ => reader.unknown(Cause::Program(format!("tmux {name}"))),
+    }
+}
+
+fn start_in_tmux(reader: &mut Reader<'_>, name: &str, words: &[Word]) {
+    let args = Args::leading(words, "-s -n -t -c -x -y -e -F -l -p -f");
+    for directory in args.values("-c") {
+        reader.change_directory(directory);
+    }
+    detach(reader);
+    match &args.operands[..] {
+        [] => reader.run_code("tmux"),
+        [text] => reader.run_shell(text.text(), Via::Inline),
+        // After the shell command of `if-shell` come tmux commands.
+        [text, ..] if name.starts_with("if") => reader.run_shell(text.text(), Via::Inline),
+        words => reader.run(words),
+    }
+}
+
+fn only_arranges(name: &str, args: &[Word]) -> bool {
+    // In a format, `#(…)` runs a shell command.
+    ARRANGES.iter().any(|start| name.starts_with(start)) && !Word::list(args).contains("#(")
+}
+
+/// What a key's name types. Each key that ends or abandons a line counts as a newline.
+fn text_of_key(key: &Word) -> &str {
+    match key.text() {
+        "Enter" | "C-m" | "C-j" | "KPEnter" | "C-c" | "C-u" | "Escape" => "\n",
+        "Space" => " ",
+        text => text,
+    }
+}
+
 fn screen(reader: &mut Reader<'_>, command: Command<'_>) {
-    if command.args.iter().take(1).any(|word| listed("-ls -list -wipe -v -r -x", word.text())) {
+    if starts_with_word(command.args, "-ls -list -wipe -v -r -x") {
         return;
     }
     let args = Args::leading(command.args, "-S -p -c -e -h -s -t -T");
+    // `-X` sends a command to a session that is already running.
     if !args.has("-X") {
         detach(reader);
-        return run_or_prompt(reader, &args.operands);
+        return run_or_start_shell(reader, &args.operands);
     }
     match args.operand(0) {
-        "stuff" => typed(reader, &decode_escapes(args.operand(1)).replace("^M", "\n")),
-        "quit" | "kill" => reader.effect(Act::Signal {
-            own: false,
-            process: format!("screen {}", Word::list(args.values("-S"))),
-        }),
-        "hardcopy" => args.operands[1..]
-            .iter()
-            .filter(|word| word.text() != "-h")
-            .for_each(|file| reader.write(file, None)),
+        "stuff" => type_keys(reader, &decode_escapes(args.operand(1)).replace("^M", "\n")),
+        "quit" | "kill" => {
+            let process = format!("screen {}", Word::list(args.values("-S")));
+            reader.effect(Act::Signal { own: false, process });
+        }
+        "hardcopy" => {
+            for file in args.operands_after(1) {
+                if file.text() != "-h" {
+                    reader.write(file, None);
+                }
+            }
+        }
         other => reader.unknown(Cause::Program(format!("screen -X {}", Word::new(other)))),
     }
 }
@@ -106,7 +127,7 @@ fn detach(reader: &mut Reader<'_>) {
 }
 
 /// Keys may go to any program, so they count only for what they would do in a shell.
-fn typed(reader: &mut Reader<'_>, keys: &str) {
+fn type_keys(reader: &mut Reader<'_>, keys: &str) {
     reader.scoped(|reader| {
         detach(reader);
         reader.run_code("keys typed into a terminal");

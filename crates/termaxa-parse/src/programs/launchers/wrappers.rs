@@ -1,28 +1,30 @@
 //! Programs that run a command with a limit, a lock, a trace or a filter around it.
 
-use super::{run_joined, run_or_prompt};
+use super::{run_joined, run_or_start_shell};
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Manner, Via};
 
-const RETUNES: Opt = Opt::Instead(Does::ChangesSystem);
+/// The option names a process that is already running, whose limits or priority then change.
+const ALTERS_PROCESS: Opt = Opt::Instead(Does::ChangesSystem);
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
-        "nohup command exec builtin busybox toybox chronic unbuffer winpty catchsegv eatmydata fakeroot \
-        ccache sccache torsocks tini dumb-init dbus-run-session nocorrect ifne linux32 linux64",
+        "nohup command exec builtin busybox toybox chronic unbuffer winpty catchsegv eatmydata \
+         fakeroot ccache sccache torsocks tini dumb-init dbus-run-session nocorrect ifne linux32 \
+         linux64",
         Does::Wraps(0),
     ),
     program("nice gnice", Does::Wraps(0)).valued("-n --adjustment"),
     program("ionice", Does::Wraps(0))
         .valued("-c -n --class --classdata")
-        .options(&[("-p -P -u", RETUNES)]),
-    program("chrt taskset", Does::Wraps(1)).options(&[("-p --pid", RETUNES)]),
+        .options(&[("-p -P -u", ALTERS_PROCESS)]),
+    program("chrt taskset", Does::Wraps(1)).options(&[("-p --pid", ALTERS_PROCESS)]),
     program("numactl", Does::Wraps(0)).valued("-C -N -m -i -p"),
-    program("prlimit", Does::Wraps(0)).options(&[("-p --pid", RETUNES)]),
-    program("cpulimit", Does::Wraps(0)).valued("-l --limit").options(&[("-p -e", RETUNES)]),
+    program("prlimit", Does::Wraps(0)).options(&[("-p --pid", ALTERS_PROCESS)]),
+    program("cpulimit", Does::Wraps(0)).valued("-l --limit").options(&[("-p -e", ALTERS_PROCESS)]),
     program("timeout gtimeout", Does::Wraps(1)).valued("-s --signal -k --kill-after"),
     program("faketime setarch", Does::Wraps(1)),
     program("stdbuf gstdbuf", Does::Wraps(0)).valued("-i -o -e --input --output --error"),
@@ -43,21 +45,22 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-o --output", Opt::Writes)]),
     program("valgrind heaptrack", Does::Wraps(0))
         .options(&[("--log-file --xml-file", Opt::Writes)]),
-    program(
-        "setsid daemonize",
-        Does::Grammar(|reader, command| {
-            reader.scope.manner |= Manner::Background;
-            reader.run(&Args::leading(command.args, "").operands);
-        }),
-    ),
+    program("setsid daemonize", Does::Grammar(run_in_background)),
     program("flock", Does::Grammar(flock)),
     program("watch viddy", Does::Grammar(watch)),
-    program("entr watchexec", Does::Grammar(on_change)),
+    program("entr", Does::Grammar(entr)),
+    program("watchexec", Does::Grammar(watchexec)),
     program("script", Does::Grammar(script)),
     program("hyperfine", Does::Grammar(hyperfine)),
     program("rtk", Does::Grammar(rtk)),
 ];
 
+fn run_in_background(reader: &mut Reader<'_>, command: Command<'_>) {
+    reader.scope.manner |= Manner::Background;
+    reader.run(&Args::leading(command.args, "").operands);
+}
+
+/// The first operand is the lock file.
 fn flock(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, "-w --wait --timeout -E --conflict-exit-code");
     match &args.operands[..] {
@@ -78,19 +81,18 @@ fn watch(reader: &mut Reader<'_>, command: Command<'_>) {
     }
 }
 
-fn on_change(reader: &mut Reader<'_>, command: Command<'_>) {
-    let is_entr = command.name == "entr";
-    let valued = if is_entr {
-        ""
+fn entr(reader: &mut Reader<'_>, command: Command<'_>) {
+    let args = Args::leading(command.args, "");
+    if args.has("-s") {
+        run_joined(reader, &args.operands, Via::Wrapper);
     } else {
-        "-e --exts -w --watch -i --ignore -f --filter -d --debounce -s --signal --shell"
-    };
-    let args = Args::leading(command.args, valued);
-    if is_entr && !args.has("-s") {
-        reader.run(&args.operands)
-    } else {
-        run_joined(reader, &args.operands, Via::Wrapper)
+        reader.run(&args.operands);
     }
+}
+
+fn watchexec(reader: &mut Reader<'_>, command: Command<'_>) {
+    let valued = "-e --exts -w --watch -i --ignore -f --filter -d --debounce -s --signal --shell";
+    run_joined(reader, &Args::leading(command.args, valued).operands, Via::Wrapper);
 }
 
 /// util-linux takes `-c COMMAND FILE`, and BSD takes `FILE COMMAND…`.
@@ -101,10 +103,10 @@ fn script(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = if is_bsd { leading } else { Args::parse(command.args, VALUED) };
     match args.value("-c --command") {
         Some(text) => reader.run_shell(text.text(), Via::Inline),
-        None => run_or_prompt(reader, args.operands.get(1..).unwrap_or_default()),
+        None => run_or_start_shell(reader, args.operands_after(1)),
     }
-    for log in args.operands.iter().take(1).chain(args.values("-T --log-timing -O --log-out -I -B"))
-    {
+    let logs = args.values("-T --log-timing -O --log-out -I -B");
+    for log in args.operands.first().into_iter().chain(logs) {
         if args.has("-a --append") { reader.edit(log) } else { reader.write(log, None) }
     }
 }
@@ -112,33 +114,35 @@ fn script(reader: &mut Reader<'_>, command: Command<'_>) {
 fn hyperfine(reader: &mut Reader<'_>, command: Command<'_>) {
     const RUNS: &str = "-p --prepare -s --setup -c --cleanup -C --conclude --reference";
     const WRITES: &str = "--export-json --export-csv --export-markdown --export-asciidoc";
+    const OTHER_VALUED: &str = "-w --warmup -r --runs -m --min-runs -M --max-runs -n \
+        --command-name -S --shell -u --time-unit -D --style --sort --input --output";
     let mut words = Vec::new();
     let mut rest = command.args.iter();
     // These take a parameter's name and then its values.
     while let Some(word) = rest.next() {
         match word.text() {
-            "-L" | "--parameter-list" => _ = rest.nth(1),
-            "-P" | "--parameter-scan" => _ = rest.nth(2),
+            "-L" | "--parameter-list" => {
+                rest.nth(1);
+            }
+            "-P" | "--parameter-scan" => {
+                rest.nth(2);
+            }
             _ => words.push(word.clone()),
         }
     }
-    let args = Args::parse(
-        &words,
-        &format!(
-            "{RUNS} {WRITES} -w --warmup -r --runs -m --min-runs -M --max-runs \
-        -n --command-name -S --shell -u --time-unit -D --style --sort --input --output"
-        ),
-    );
-    args.values(RUNS)
-        .chain(&args.operands)
-        .for_each(|text| reader.run_shell(text.text(), Via::Inline));
-    args.values(WRITES).for_each(|file| reader.write(file, None));
+    let args = Args::parse(&words, &format!("{RUNS} {WRITES} {OTHER_VALUED}"));
+    for text in args.values(RUNS).chain(&args.operands) {
+        reader.run_shell(text.text(), Via::Inline);
+    }
+    for file in args.values(WRITES) {
+        reader.write(file, None);
+    }
 }
 
 /// A proxy that runs a command and shortens its output. It has a few readers of its own.
 fn rtk(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::leading(command.args, "");
-    let rest = args.operands.get(1..).unwrap_or_default();
+    let rest = args.operands_after(1);
     match args.operand(0) {
         "proxy" => reader.run(&Args::leading(rest, "").operands),
         "err" | "test" | "summary" | "run" => {
@@ -147,7 +151,9 @@ fn rtk(reader: &mut Reader<'_>, command: Command<'_>) {
         "read" | "smart" | "json" | "log" | "deps" => {
             let files =
                 Args::parse(rest, "-l --level -m --max-lines --tail-lines -d --depth").operands;
-            files.iter().for_each(|file| reader.read(file));
+            for file in &files {
+                reader.read(file);
+            }
         }
         "gain" | "discover" | "session" | "rewrite" | "help" => {}
         "lint" | "format" => reader.run_code(command.name),

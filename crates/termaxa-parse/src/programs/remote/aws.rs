@@ -10,14 +10,14 @@ use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("aws awslocal", Parsed(operation))
     .valued(
-        "--profile --region --output --query --endpoint-url --color --ca-bundle \
-             --cli-read-timeout --cli-connect-timeout --cli-binary-format",
+        "--profile --region --output --query --endpoint-url --color --ca-bundle --cli-read-timeout \
+         --cli-connect-timeout --cli-binary-format",
     )
     .subcommands(&[
         program("s3", CHANGES_REMOTE)
             .valued(
                 "--include --exclude --acl --storage-class --cache-control --content-type \
-             --content-encoding --metadata --metadata-directive --sse --expires",
+                 --content-encoding --metadata --metadata-directive --sse --expires",
             )
             .options(object_stores::DRY_RUN)
             .subcommands(object_stores::VERBS),

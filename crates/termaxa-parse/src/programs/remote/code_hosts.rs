@@ -20,7 +20,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program("api", Parsed(api)).valued(
                 "-X --method -f --raw-field -F --field -H --header --input -t --template -p \
-             --preview --cache",
+                 --preview --cache",
             ),
             program("pr mr", BY_VERB).subcommands(&[
                 program("checks", READS_REMOTE),

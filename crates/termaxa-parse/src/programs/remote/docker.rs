@@ -67,13 +67,13 @@ const DOCKER: Program = program("docker", Unknown).subcommands(&[
 ]);
 
 const INSPECT: Program = program(
-    "ps ls list images logs inspect info version stats top port diff history events \
-             search df du show wait status",
+    "ps ls list images logs inspect info version stats top port diff history events search df du \
+     show wait status",
     READS_REMOTE,
 );
 const WORK: Program = program(
-    "pull start restart pause unpause tag load import commit rename update attach \
-             connect disconnect use save export",
+    "pull start restart pause unpause tag load import commit rename update attach connect \
+     disconnect use save export",
     WORKS,
 )
 .options(&[("-o --output", Builds)]);
@@ -87,8 +87,7 @@ const REMOVE: Program = program("rm remove rmi prune", Parsed(remove));
 
 const COMPOSE: Program = program("compose", WORKS)
     .valued(
-        "-f --file -p --project-name --profile --env-file --project-directory --progress \
-             --ansi",
+        "-f --file -p --project-name --profile --env-file --project-directory --progress --ansi",
     )
     .options(&[("--dry-run", Instead(Nothing))])
     .subcommands(&[

@@ -79,8 +79,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("surge dokku kamal", CHANGES_REMOTE)
         .subcommands(&[program("list config details version help", READS_REMOTE)]),
     program(
-        "render koyeb cf neon neonctl pscale turso upstash twilio shopify hf \
-             huggingface-cli wandb",
+        "render koyeb cf neon neonctl pscale turso upstash twilio shopify hf huggingface-cli \
+         wandb",
         BY_VERB,
     )
     .valued("--org --project-id --profile"),

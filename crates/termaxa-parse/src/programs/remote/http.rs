@@ -21,8 +21,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         )
         .options(&[("-i --input-file", Reads), ("-o --output-file --save-cookies", Writes)]),
     program("http https xh xhs", Parsed(httpie)).valued(
-        "-o --output -a --auth -A --auth-type -p --print --session --timeout --verify \
-             --raw --pretty --proxy",
+        "-o --output -a --auth -A --auth-type -p --print --session --timeout --verify --raw \
+         --pretty --proxy",
     ),
     program("aria2c yt-dlp", Parsed(download)).options(&[("-o --out --output -d --dir", Builds)]),
     program("ab wrk hey oha grpcurl websocat wscat", Parsed(load_test_or_call)),

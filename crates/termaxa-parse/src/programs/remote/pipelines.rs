@@ -14,7 +14,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("rabbitmqctl", CHANGES_REMOTE).valued("-n --node -p --vhost").subcommands(&[
         program(
             "status cluster_status list_queues list_exchanges list_bindings list_connections \
-                 list_consumers list_users list_vhosts",
+             list_consumers list_users list_vhosts",
             READS_REMOTE,
         ),
         program("purge_queue delete_queue", DESTROYS),

@@ -15,9 +15,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         Nothing,
     ),
     program(
-        "mkfs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.msdos mkfs.exfat mkfs.ntfs \
-         mkfs.f2fs mkfs.minix mkfs.hfsplus mkfs.bcachefs mkfs.jfs mkfs.udf mke2fs mkdosfs mkntfs \
-         mkswap newfs newfs_apfs newfs_hfs newfs_msdos newfs_exfat blkdiscard pvcreate",
+        "mkfs mkfs.ext2 mkfs.ext3 mkfs.ext4 mkfs.xfs mkfs.btrfs mkfs.vfat mkfs.fat mkfs.msdos \
+         mkfs.exfat mkfs.ntfs mkfs.f2fs mkfs.minix mkfs.hfsplus mkfs.bcachefs mkfs.jfs mkfs.udf \
+         mke2fs mkdosfs mkntfs mkswap newfs newfs_apfs newfs_hfs newfs_msdos newfs_exfat \
+         blkdiscard pvcreate",
         OVERWRITES,
     )
     .valued("-t -L -n -U -O -E -b -d -i -m -N -T --type --label"),

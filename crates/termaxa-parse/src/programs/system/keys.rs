@@ -6,10 +6,12 @@ use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, Read
 use crate::programs::table::{Command, Opt, Program, WIPES, program};
 use crate::programs::words::with_suffix;
 use crate::reader::Reader;
+use crate::text::host_of;
 use crate::{Act, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("ssh-keygen", Parsed(ssh_keygen)).valued("-a -b -C -E -f -F -I -m -n -N -O -P -R -s -t -V -Y"),
+    program("ssh-keygen", Parsed(ssh_keygen))
+.valued("-a -b -C -E -f -F -I -m -n -N -O -P -R -s -t -V -Y"),
     program("ssh-add", Nothing).options(&[("-d -D -x", Opt::Instead(ChangesSystem))]),
     program("ssh-keyscan", Nothing),
     program("openssl", Grammar(openssl)),
@@ -83,7 +85,7 @@ fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
         reader.write(file, None);
     }
     if let Some(address) = args.value("-connect") {
-        let host = crate::text::host_of(&address.to_string()).to_owned();
+        let host = host_of(&address.to_string()).to_owned();
         reader.effect(Act::Network { host });
     }
     if args.operand(0) == "rand" && args.has("-hex") {

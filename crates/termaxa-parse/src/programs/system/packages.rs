@@ -12,7 +12,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program(
                 "list ls info abv search outdated deps uses leaves desc cat config doctor log \
-             shellenv tap-info formulae casks help",
+                 shellenv tap-info formulae casks help",
                 Nothing,
             ),
             program("audit style test livecheck", RunsCode),
@@ -32,7 +32,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("add-apt-repository apt-key softwareupdate", InstallsSystem),
     program("dpkg", InstallsSystem).options(&[(
         "-l --list -L --listfiles -s --status -S --search -c --contents -I --info \
-             --print-architecture --get-selections --compare-versions",
+         --print-architecture --get-selections --compare-versions",
         Instead(Nothing),
     )]),
     program("rpm", InstallsSystem)
@@ -42,8 +42,8 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 const QUERY: Program = program(
-    "list ls search se show info policy depends rdepends provides repolist repoquery \
-             check-update changelog installed outdated find showhold version help",
+    "list ls search se show info policy depends rdepends provides repolist repoquery check-update \
+     changelog installed outdated find showhold version help",
     Nothing,
 );
 

@@ -4,6 +4,7 @@ use crate::Word;
 use crate::languages::bash::syntax::{decode_echo_escapes, decode_escapes};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole, quote};
 use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::words::joined;
 use crate::reader::{Reader, Stream};
 
 /// `printf` repeats its format, so its output is cut off here.
@@ -19,12 +20,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         "true false test [ wait disown",
         Does::Grammar(|reader, _| reader.stdout = Stream::text("")),
     ),
-    program(
-        "pwd",
-        Does::Grammar(|reader, _| {
-            reader.stdout = Stream::text(&format!("{}\n", reader.scope.directory.text()))
-        }),
-    ),
+    program("pwd", Does::Grammar(pwd)),
     program(
         "type history whence help dirs times umask ulimit unalias caller compgen complete bg fg \
          unsetopt autoload emulate rehash deactivate",
@@ -32,15 +28,21 @@ pub(super) const PROGRAMS: &[Program] = &[
     ),
 ];
 
+fn pwd(reader: &mut Reader<'_>, _: Command<'_>) {
+    reader.stdout = Stream::text(&format!("{}\n", reader.scope.directory.text()));
+}
+
+fn is_echo_option(word: &Word) -> bool {
+    let letters = word.text().strip_prefix('-').unwrap_or_default();
+    !letters.is_empty() && letters.chars().all(|letter| "neE".contains(letter))
+}
+
 fn echo(reader: &mut Reader<'_>, command: Command<'_>) {
-    let is_option = |word: &&Word| {
-        word.text()
-            .strip_prefix('-')
-            .is_some_and(|flags| !flags.is_empty() && flags.chars().all(|c| "neE".contains(c)))
-    };
-    let flags: String = command.args.iter().take_while(is_option).map(Word::text).collect();
-    let texts: Vec<_> = command.args.iter().skip_while(is_option).map(Word::text).collect();
-    let mut text = texts.join(" ");
+    let option_count = command.args.iter().take_while(|word| is_echo_option(word)).count();
+    let (options, words) = command.args.split_at(option_count);
+    let flags = joined(options);
+    let mut text = joined(words);
+    // `-e` turns escapes on and `-E` turns them off, and the later one wins.
     if flags.rfind('e') > flags.rfind('E') {
         text = decode_echo_escapes(&text);
     }
@@ -52,48 +54,66 @@ fn echo(reader: &mut Reader<'_>, command: Command<'_>) {
 
 /// What `printf` prints for these arguments.
 pub(crate) fn printf(args: &[Word]) -> String {
-    let mut args = args.iter().map(Word::text).skip_while(|text| *text == "--").peekable();
+    let mut args = args.iter().map(Word::text).skip_while(|text| *text == "--");
     let format = args.next().unwrap_or_default();
+    let mut values = args.peekable();
     let mut printed = String::new();
+    // The format is used again for as long as values are left.
     for round in 1.. {
-        let (mut rest, mut took_one) = (format, false);
-        while let Some((literal, after)) = rest.split_once('%') {
-            printed += &decode_escapes(literal);
-            let mut chars = after
-                .trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*'".contains(c))
-                .chars();
-            let is_plain = chars.as_str().len() == after.len();
-            let conversion = chars.next().unwrap_or('%');
-            rest = chars.as_str();
-            if conversion == '%' {
-                printed.push('%');
-                continue;
-            }
-            took_one = true;
-            let value = args.next().unwrap_or_default();
-            match conversion {
-                's' if is_plain => printed += value,
-                'b' if is_plain => printed += &decode_echo_escapes(value),
-                'q' if is_plain => printed += &quote(value),
-                'd' | 'i'
-                    if is_plain
-                        && value.parse::<i64>().is_ok_and(|number| number.to_string() == value) =>
-                {
-                    printed += value
-                }
-                'd' | 'i' | 'u' | 'x' | 'o' | 'f' => printed.push(NAME_HOLE),
-                _ => printed.push(HOLE),
-            }
-        }
-        printed += &decode_escapes(rest);
-        if !took_one || args.peek().is_none() {
+        let conversions = print_once(format, &mut values, &mut printed);
+        if conversions == 0 || values.peek().is_none() {
             break;
-        } else if printed.len().max(round * format.len()) > PRINTED_BYTES {
+        }
+        if printed.len().max(round * format.len()) > PRINTED_BYTES {
             printed.push(HOLE);
             break;
         }
     }
     printed
+}
+
+/// Prints the format once, and gives the number of its conversions that take a value.
+fn print_once<'a>(
+    format: &str,
+    values: &mut impl Iterator<Item = &'a str>,
+    printed: &mut String,
+) -> usize {
+    let mut conversions = 0;
+    let mut rest = format;
+    while let Some((literal, after)) = rest.split_once('%') {
+        printed.push_str(&decode_escapes(literal));
+        let unmodified =
+            after.trim_start_matches(|c: char| c.is_ascii_digit() || "-+ #.*'".contains(c));
+        let has_modifiers = unmodified.len() < after.len();
+        let mut chars = unmodified.chars();
+        let conversion = chars.next().unwrap_or('%');
+        rest = chars.as_str();
+        if conversion == '%' {
+            printed.push('%');
+            continue;
+        }
+        conversions += 1;
+        let value = values.next().unwrap_or_default();
+        match converted(conversion, value) {
+            Some(text) if !has_modifiers => printed.push_str(&text),
+            // However a number is formatted, it holds no slash.
+            _ => printed.push(if "diuxof".contains(conversion) { NAME_HOLE } else { HOLE }),
+        }
+    }
+    printed.push_str(&decode_escapes(rest));
+    conversions
+}
+
+/// What a conversion with no flags or width makes of a value, where that is worked out.
+fn converted(conversion: char, value: &str) -> Option<String> {
+    let is_plain_number = value.parse::<i64>().is_ok_and(|number| number.to_string() == value);
+    match conversion {
+        's' => Some(value.to_owned()),
+        'b' => Some(decode_echo_escapes(value)),
+        'q' => Some(quote(value).into_owned()),
+        'd' | 'i' if is_plain_number => Some(value.to_owned()),
+        _ => None,
+    }
 }
 
 /// What `command -v` prints: a path, somewhere, that ends in the name.

@@ -16,7 +16,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     )
     .valued(
         "-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --include \
-             --exclude --exclude-dir --label --directories --devices --binary-files",
+         --exclude --exclude-dir --label --directories --devices --binary-files",
     )
     .options(&[("-f --file", Opt::Reads)]),
     program("rg rga", Parsed(ripgrep))

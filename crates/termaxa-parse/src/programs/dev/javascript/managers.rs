@@ -119,8 +119,8 @@ const YARN: Program = program("yarn yarnpkg", Parsed(run_by_name))
     ]);
 
 const INSTALL: Program = program(
-    "install i in add a ci clean-install install-test it update up upgrade uninstall \
-             un remove rm r dedupe prune rebuild fetch import",
+    "install i in add a ci clean-install install-test it update up upgrade uninstall un remove rm \
+     r dedupe prune rebuild fetch import",
     Parsed(install),
 );
 const INSPECT: Program =

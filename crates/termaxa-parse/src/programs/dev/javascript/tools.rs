@@ -13,8 +13,8 @@ use crate::{Via, Word};
 
 pub(in crate::programs::dev) const TOOLS: &[Program] = &[
     program(
-        "tsc tsgo vue-tsc svelte-check tsup tsdown swc babel esbuild rollup rolldown \
-             webpack rspack parcel",
+        "tsc tsgo vue-tsc svelte-check tsup tsdown swc babel esbuild rollup rolldown webpack \
+         rspack parcel",
         RunsCode,
     )
     .options(&[(
@@ -24,25 +24,23 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
     program("jest vitest mocha ava tap jasmine karma cypress vscode-test lighthouse", RunsCode),
     program("vite", RunsCode).options(&[("--outDir", Opt::Refills)]),
     program(
-        "next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus \
-             vitepress eleventy storybook react-scripts react-native vue-cli-service nest \
-             electron tauri gulp grunt",
+        "next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress eleventy \
+         storybook react-scripts react-native vue-cli-service nest electron tauri gulp grunt",
         RunsCode,
     ),
     program("tailwindcss postcss sass lessc terser svgo", RunsCode)
         .options(&[("-o --output", Builds)]),
     program(
-        "typedoc knip depcheck madge publint attw orval graphql-codegen \
-             openapi-typescript openapi-generator-cli shadcn patch-package husky lint-staged \
-             commitlint syncpack ncu npm-check-updates http-server serve wait-on node-gyp",
+        "typedoc knip depcheck madge publint attw orval graphql-codegen openapi-typescript \
+         openapi-generator-cli shadcn patch-package husky lint-staged commitlint syncpack ncu \
+         npm-check-updates http-server serve wait-on node-gyp",
         RunsCode,
     ),
     program(
-        "license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor \
-             jsdoc jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci wdio \
-             nightwatch testcafe detox stryker msw wxt web-ext plop hygen yo \
-             sort-package-json simple-git-hooks only-allow live-server browser-sync \
-             json-server browserslist ionic ember quasar",
+        "license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor jsdoc \
+         jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci wdio nightwatch testcafe \
+         detox stryker msw wxt web-ext plop hygen yo sort-package-json simple-git-hooks only-allow \
+         live-server browser-sync json-server browserslist ionic ember quasar",
         RunsCode,
     ),
     program(

@@ -17,8 +17,8 @@ const COMMAND_VARIABLES: &str = "GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER GIT_EX
     GIT_ASKPASS GIT_PROXY_COMMAND EDITOR VISUAL PAGER";
 
 /// The last names of the settings whose value is a command that git runs: `core.editor`.
-const COMMAND_SETTINGS: &str = "editor pager fsmonitor sshcommand askpass gitproxy external command \
-    textconv cmd driver clean smudge process program uploadpack receivepack difffilter";
+const COMMAND_SETTINGS: &str = "editor pager fsmonitor sshcommand askpass gitproxy external \
+    command textconv cmd driver clean smudge process program uploadpack receivepack difffilter";
 
 /// A key's section and its last name, in lower case as git compares them.
 fn split_key(key: &str) -> (String, String) {
