@@ -1,4 +1,5 @@
 //! The integration tests of the reader, in one binary.
+#![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
 mod context;
 mod hostile_files;
