@@ -64,14 +64,11 @@ impl World for DiskWorld {
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
-        let folders = path.ancestors().skip(1);
-        let Some(root) = folders.clone().find(|folder| folder.join(".git").exists()) else {
-            return true;
-        };
+        let Some(root) = repository_around(path) else { return false };
         // What is missing is asked about as the directory that a build would make there.
         let is_directory = !path.is_file();
         // As in git, the nearest `.gitignore` that mentions the path decides.
-        for folder in folders.take_while(|folder| folder.starts_with(root)) {
+        for folder in path.ancestors().skip(1).take_while(|folder| folder.starts_with(root)) {
             let (rules, _bad_lines) = Gitignore::new(folder.join(".gitignore"));
             let found = rules.matched_path_or_any_parents(path, is_directory);
             if !found.is_none() {
@@ -81,10 +78,19 @@ impl World for DiskWorld {
         false
     }
 
+    fn is_tracked(&self, path: &Path) -> bool {
+        repository_around(path).is_some() && !self.is_ignored(path)
+    }
+
     fn branch(&self, directory: &Path) -> Option<String> {
         let mut folders = directory.ancestors();
         let head = folders.find_map(|folder| disk::read(&folder.join(".git/HEAD"), HEAD_BYTES))?;
         let name = str::from_utf8(&head).ok()?.strip_prefix("ref: refs/heads/")?;
         Some(name.trim().to_owned())
     }
+}
+
+/// The top of the nearest work tree that holds `path`.
+fn repository_around(path: &Path) -> Option<&Path> {
+    path.ancestors().skip(1).find(|folder| folder.join(".git").exists())
 }

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use termaxa_parse::{Content, Entry, Layout, World};
+use termaxa_parse::{Content, Entry, Layout, World, disk};
 
 use crate::repo::Repository;
 
@@ -137,35 +137,19 @@ impl World for Machine<'_> {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        Entry::of(&path.symlink_metadata().ok()?, || fs::read_link(path).ok())
+        disk::entry(path)
     }
 
     fn list(&self, directory: &Path) -> Option<Vec<OsString>> {
-        let mut names = Vec::new();
-        for entry in fs::read_dir(directory).ok()? {
-            names.push(entry.ok()?.file_name());
-        }
-        Some(names)
+        disk::list(directory)
     }
 
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
-        let metadata = fs::metadata(path).ok()?;
-        // Only a regular file is opened, because opening a pipe would block.
-        if !metadata.is_file() || metadata.len() > limit as u64 {
-            return None;
-        }
-        // The file may have grown since, or may not report its size, as those in `/proc` do not.
-        let file = fs::File::open(path).ok()?;
-        let mut bytes = Vec::new();
-        file.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes).ok()?;
-        if bytes.len() > limit {
-            return None;
-        }
-        Some(bytes)
+        disk::read(path, limit)
     }
 
     fn is_ignored(&self, path: &Path) -> bool {
-        let Some(repository) = self.repository_around(path) else { return true };
+        let Some(repository) = self.repository_around(path) else { return false };
         let Some(relative) = repository.relative(path) else { return false };
         let is_directory = match fs::symlink_metadata(path) {
             Ok(metadata) => metadata.is_dir(),
@@ -173,6 +157,11 @@ impl World for Machine<'_> {
             Err(_) => true,
         };
         !repository.tracks(&relative) && repository.is_excluded(&relative, is_directory)
+    }
+
+    fn is_tracked(&self, path: &Path) -> bool {
+        let Some(repository) = self.repository_around(path) else { return false };
+        repository.relative(path).is_none_or(|relative| repository.tracks(&relative))
     }
 
     fn content(&self, path: &Path) -> Content {

@@ -1,7 +1,6 @@
 //! The reader's only window on the machine.
 
 use std::ffi::OsString;
-use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
 use crate::Content;
@@ -63,18 +62,6 @@ pub enum Entry {
     Special,
 }
 
-impl Entry {
-    /// What this metadata describes. `read_link` is called only for a symlink.
-    pub fn of(metadata: &Metadata, read_link: impl FnOnce() -> Option<PathBuf>) -> Option<Self> {
-        Some(match metadata.file_type() {
-            kind if kind.is_symlink() => Self::Symlink(read_link()?),
-            kind if kind.is_dir() => Self::Directory,
-            kind if kind.is_file() => Self::File { len: metadata.len() },
-            _ => Self::Special,
-        })
-    }
-}
-
 /// Read-only facts about the machine. Paths are absolute. Each default is the cautious answer.
 pub trait World {
     /// Where the home, the project and the temp folders are.
@@ -89,10 +76,14 @@ pub trait World {
     /// The content of a regular file of at most `limit` bytes.
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
 
-    /// Whether git ignores `path` and tracks nothing at or under it. Outside a repository nothing is
-    /// tracked, so the answer there is `true`.
+    /// Whether git ignores `path` and tracks nothing at or under it. With no git, nothing is ignored.
     fn is_ignored(&self, _path: &Path) -> bool {
         false
+    }
+
+    /// Whether git tracks anything at or under `path`.
+    fn is_tracked(&self, path: &Path) -> bool {
+        !self.is_ignored(path)
     }
 
     /// What would be lost with an existing file, or with the most precious file in a directory.

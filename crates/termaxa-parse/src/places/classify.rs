@@ -204,9 +204,6 @@ fn region_in_project(world: &dyn World, root: &Path, path: &Path, op: Option<Fil
 }
 
 fn is_product(world: &dyn World, path: &Path, op: Option<FileOp>) -> bool {
-    // Nothing is lost with a product that has not been built, whatever git would make of it.
-    let is_unbuilt = op == Some(FileOp::Delete)
-        && products::is_surely_product(name_of(path))
-        && world.entry(path).is_none();
+    let is_unbuilt = op == Some(FileOp::Delete) && products::is_unbuilt(path, world);
     is_unbuilt || products::is_rebuildable(path, world)
 }

@@ -77,7 +77,7 @@ fn a_directory_with_a_tracked_file_is_not_rebuildable() {
     assert!(project.machine().is_rebuildable(&modules));
     project.sh("git add -f node_modules");
     assert!(!project.machine().is_rebuildable(&modules));
-    project.sh("mv .git ../elsewhere");
+    project.sh("mv .git ../elsewhere; touch package.json");
     assert!(project.machine().is_rebuildable(&modules));
 }
 

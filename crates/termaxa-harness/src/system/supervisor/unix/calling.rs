@@ -104,6 +104,7 @@ fn reply_about_path(
         PathQuestion::List => wire.send(&world.list(path)),
         PathQuestion::Read { limit } => wire.send(&world.read(path, limit)),
         PathQuestion::IsIgnored => wire.send(&world.is_ignored(path)),
+        PathQuestion::IsTracked => wire.send(&world.is_tracked(path)),
         PathQuestion::Content => wire.send(&world.content(path)),
         PathQuestion::Worktree => wire.send(&world.worktree(path).map(OsString::from)),
         PathQuestion::Branch => wire.send(&world.branch(path)),

@@ -51,6 +51,7 @@ pub(super) enum PathQuestion {
     List,
     Read { limit: usize },
     IsIgnored,
+    IsTracked,
     Content,
     Worktree,
     Branch,

@@ -102,6 +102,10 @@ impl World for RemoteClient {
         self.ask_about(path, PathQuestion::IsIgnored).unwrap_or(false)
     }
 
+    fn is_tracked(&self, path: &Path) -> bool {
+        self.ask_about(path, PathQuestion::IsTracked).unwrap_or(true)
+    }
+
     fn content(&self, path: &Path) -> Content {
         self.ask_about(path, PathQuestion::Content).unwrap_or(Content::Unsaved)
     }
