@@ -38,8 +38,13 @@ impl Change {
 pub(super) enum Finding {
     Change(Change),
     SearchPath(String),
-    /// Another database file comes within reach.
-    Attach,
+    /// A database file comes within reach, and its tables are then named as `alias.table`.
+    Attach {
+        file: String,
+        alias: String,
+    },
+    /// A database that is not plainly a named file comes within reach.
+    AttachUnknown,
     WritesFile(String),
     /// A command that the server runs.
     Program(String),

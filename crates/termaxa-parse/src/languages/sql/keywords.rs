@@ -4,6 +4,7 @@
 
 use super::Dialect;
 use super::change::{Change, Finding};
+use super::words::unquoted;
 use super::words::words;
 use crate::model::word::is_hole;
 use crate::text::listed;
@@ -40,7 +41,7 @@ pub(super) fn before_parsing(
         return dropping(&written[drop + 1..], &lower[drop + 1..]).map(Finding::Change);
     }
     match lower {
-        ["attach", ..] if dialect != Dialect::ClickHouse => Some(Finding::Attach),
+        ["attach", ..] if dialect != Dialect::ClickHouse => Some(attach(written, lower, dialect)),
         ["vacuum", .., "into", _] => Some(writes_file(written.last()?)),
         ["select", ..] => {
             let keyword = lower.iter().position(|word| listed("outfile dumpfile", word))?;
@@ -49,6 +50,18 @@ pub(super) fn before_parsing(
         ["set", "search_path", _, ..] => Some(search_path(&written[3..])),
         ["set", _, "search_path", _, ..] => Some(search_path(&written[4..])),
         _ => plain_change(written, lower).map(Finding::Change),
+    }
+}
+
+/// SQLite's `ATTACH [DATABASE] 'file' AS alias`.
+fn attach(written: &[&str], lower: &[&str], dialect: Dialect) -> Finding {
+    let is_plain = matches!(lower, [_, _, "as", _] | [_, "database", _, "as", _]);
+    match written {
+        [.., file, _, alias] if is_plain && dialect == Dialect::Sqlite => Finding::Attach {
+            file: file.trim_matches(['\'', '"']).to_owned(),
+            alias: unquoted(alias).to_owned(),
+        },
+        _ => Finding::AttachUnknown,
     }
 }
 

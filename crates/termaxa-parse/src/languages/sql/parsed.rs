@@ -3,8 +3,9 @@
 use std::ops::ControlFlow;
 
 use sqlparser::ast::{
-    AlterColumnOperation, AlterTable, AlterTableOperation, CascadeOption, CopySource, CopyTarget,
-    Delete, DropBehavior, Expr, FromTable, Insert, MergeAction, ObjectName, Select, Statement,
+    AlterColumnOperation, AlterTable, AlterTableOperation, BinaryOperator, CascadeOption,
+    CopySource, CopyTarget, Delete, DropBehavior, Expr, FromTable, Function, FunctionArg,
+    FunctionArgExpr, FunctionArguments, Insert, MergeAction, ObjectName, Select, Statement,
     TableFactor, Visit, Visitor,
 };
 use sqlparser::dialect::{self, GenericDialect};
@@ -27,7 +28,7 @@ const HOLE_NAME: &str = "termaxa_unknown";
 
 const CHANGING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_backend \
     pg_reload_conf pg_promote pg_switch_wal pg_file_write lo_unlink lo_export lo_import dblink \
-    dblink_exec query_to_xml writefile edit load_extension sys_exec xp_cmdshell";
+    dblink_exec query_to_xml edit load_extension sys_exec xp_cmdshell";
 /// A function with one of these words in its name is taken at that word.
 const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove \
     destroy create insert update exec execute unschedule";
@@ -151,6 +152,7 @@ impl Visitor for Walk {
     fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
         if let Expr::Function(function) = expr {
             self.add_call(&function.name);
+            self.findings.extend(file_written_by(function).map(Finding::WritesFile));
         }
         self.depth += 1;
         if self.depth > MAX_DEPTH { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -160,6 +162,29 @@ impl Visitor for Walk {
         self.depth -= 1;
         ControlFlow::Continue(())
     }
+}
+
+/// The path that the SQLite shell's `writefile(path, content)` writes, with holes where it is computed.
+fn file_written_by(function: &Function) -> Option<String> {
+    if !function.name.to_string().eq_ignore_ascii_case("writefile") {
+        return None;
+    }
+    let FunctionArguments::List(list) = &function.args else { return None };
+    let FunctionArg::Unnamed(FunctionArgExpr::Expr(path)) = list.args.first()? else { return None };
+    // Of `'out/' || name`, the start is known.
+    let mut start = path;
+    while let Expr::BinaryOp { left, op: BinaryOperator::StringConcat, .. } = start {
+        start = left;
+    }
+    let known = match start {
+        Expr::Value(value) => value.value.clone().into_string().unwrap_or_default(),
+        _ => String::new(),
+    };
+    let mut file = known.replace(HOLE_NAME, &HOLE.to_string());
+    if file.is_empty() || matches!(path, Expr::BinaryOp { .. }) {
+        file.push(HOLE);
+    }
+    Some(file)
 }
 
 /// What a statement does itself, apart from those inside it.

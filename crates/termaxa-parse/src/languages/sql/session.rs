@@ -4,18 +4,24 @@ use std::collections::BTreeMap;
 
 use super::change::{Change, Finding};
 use super::split::{Piece, Pieces};
-use super::{Dialect, classify};
+use super::words::unquoted;
+use super::{Dialect, classify, sqlite_path};
 use crate::languages::run_download;
 use crate::limits::Limit;
 use crate::model::word::{is_hole, show};
-use crate::reader::{Reader, Source};
+use crate::reader::{Last, Reader, Source};
 use crate::{Act, Cause, Content, Database, Manner, SqlOp, Statement, Via, Word};
+
+/// SQLite's own limit, unless it is built with another.
+const MOST_ATTACHED: usize = 10;
 
 /// A client's connection, as its input leaves it.
 pub(crate) struct Session {
     pub(super) dialect: Dialect,
     /// `None` for a database in memory, where nothing can be lost.
     pub(super) database: Option<Database>,
+    /// The files that SQLite has attached, by their aliases in lower case. `None` is in memory.
+    attached: BTreeMap<String, Option<Database>>,
     /// psql's variables.
     pub(crate) variables: BTreeMap<String, String>,
     /// Milder statements than this are not reported.
@@ -30,6 +36,7 @@ impl Session {
         Self {
             dialect,
             database,
+            attached: BTreeMap::new(),
             variables: BTreeMap::new(),
             mildest_reported: SqlOp::Read,
             is_read_only: false,
@@ -93,7 +100,12 @@ impl Session {
             match finding {
                 Finding::Change(change) => self.report(reader, change),
                 Finding::SearchPath(path) => self.set("search_path", Word::new(path)),
-                Finding::Attach => self.database = Some(Database::Other { name: "sqlite".into() }),
+                Finding::Attach { file, alias } if self.attached.len() < MOST_ATTACHED => {
+                    self.attach(reader, &file, &alias)
+                }
+                Finding::Attach { .. } | Finding::AttachUnknown => {
+                    self.database = Some(Database::Other { name: "sqlite".into() });
+                }
                 Finding::WritesFile(file) if self.has_local_files() => {
                     reader.write(&Word::new(file), None);
                 }
@@ -106,6 +118,11 @@ impl Session {
                 }
             }
         }
+    }
+
+    fn attach(&mut self, reader: &Reader<'_>, name: &str, alias: &str) {
+        let file = sqlite_path(name).map(|path| reader.target(&Word::new(path), Last::Follow));
+        self.attached.insert(alias.to_lowercase(), file.map(|file| Database::Sqlite { file }));
     }
 
     /// Whether the files that a statement names are on this machine, and not a server's.
@@ -121,8 +138,25 @@ impl Session {
         }
     }
 
-    pub(crate) fn report(&self, reader: &mut Reader<'_>, change: Change) {
-        let Some(database) = &self.database else { return };
+    /// Reports a change on each database that it may be meant for.
+    pub(crate) fn report(&self, reader: &mut Reader<'_>, mut change: Change) {
+        let first_object = change.objects.first().map_or("", String::as_str);
+        let (schema, table) = first_object.split_once('.').unwrap_or(("", first_object));
+        let schema = unquoted(schema).to_lowercase();
+        let mut databases = vec![&self.database];
+        if let Some(attached) = self.attached.get(&schema) {
+            databases = vec![attached];
+            change.objects[0] = table.to_owned();
+        } else if schema.is_empty() && change.op != SqlOp::Read {
+            // SQLite looks for a bare name in the main database, and then in each attached one.
+            databases.extend(self.attached.values());
+        }
+        for database in databases.into_iter().flatten() {
+            self.report_on(reader, database, change.clone());
+        }
+    }
+
+    fn report_on(&self, reader: &mut Reader<'_>, database: &Database, change: Change) {
         let is_change = change.op != SqlOp::Read;
         if change.op < self.mildest_reported || (self.is_read_only && is_change) {
             return;

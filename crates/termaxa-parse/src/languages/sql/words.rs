@@ -20,3 +20,8 @@ pub(super) fn words(sql: &str) -> Vec<&str> {
     words.retain(|word| !word.is_empty());
     words
 }
+
+/// A name without whichever quotes SQLite allows around it.
+pub(super) fn unquoted(name: &str) -> &str {
+    name.trim_matches(['\'', '"', '`', '[', ']'])
+}
