@@ -5,7 +5,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use termaxa_parse::{FileOp, Place};
 
-use crate::{GitLoss, Impact, Recoverability};
+use crate::{GitLoss, Impact, Recoverability, Role};
 
 /// What the gate needs to know of an [`Impact`] in order to decide. It is all that a supervisor
 /// learns of one.
@@ -30,11 +30,14 @@ impl ImpactSummary {
     /// Sums up `impact`.
     pub fn of(impact: &Impact) -> Self {
         let recoverability = impact.recoverability();
-        let destroys_files = impact.paths.iter().any(|path| {
+        let changed: Vec<_> =
+            impact.paths.iter().filter(|path| path.role == Role::Changed).collect();
+        let destroys_files = changed.iter().any(|path| {
             matches!(path.op, FileOp::Delete | FileOp::Replace) && path.tally.files > 0
         });
+        let loses_other_data = !impact.git.is_empty() || !impact.sql.is_empty();
         let destroys_other_data =
-            impact.paths.is_empty() && recoverability == Recoverability::Insurable;
+            changed.is_empty() && loses_other_data && recoverability == Recoverability::Insurable;
         let deletes_gate_files = impact.paths.iter().any(|path| {
             let is_chosen_by_git = path.written.is_none();
             path.op == FileOp::Delete && path.place == Place::Gate && is_chosen_by_git

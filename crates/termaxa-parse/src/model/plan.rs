@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::{Effect, Via, Word};
+use crate::{Effect, Target, Via, Word};
 
 /// Everything that a call may do, in the order it would do it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -34,6 +34,10 @@ pub struct Step {
     pub parent: Option<(usize, Via)>,
     /// What it does. Never empty: a step that does nothing says so.
     pub effects: Vec<Effect>,
+    /// If it runs code that cannot be read in full, the existing paths outside the project that it
+    /// gives that code: as arguments, as options' values and in variables on the line.
+    #[serde(skip)]
+    pub paths_given: Vec<Target>,
 }
 
 /// Something about a call that a person would want to be told.

@@ -18,6 +18,10 @@ pub struct Target {
     pub place: Place,
     /// What would be lost with it. Looked up only for effects that replace, move or delete.
     pub content: Option<Content>,
+    /// The symlink by which a write reaches it, if the command names one. A program may write a new
+    /// file in the link's place instead.
+    #[serde(skip)]
+    pub link: Option<PathBuf>,
 }
 
 /// Where a target is, as far as that is known.
@@ -42,7 +46,7 @@ pub enum Location {
 pub enum Place {
     /// Inside the project or one of its worktrees.
     Project,
-    /// Git-ignored, holding nothing tracked, and a known product of a build or install; or a tool's cache.
+    /// Holding nothing tracked, and shown to be the product of a build or an install; or a tool's cache.
     Rebuildable,
     /// In a temp folder, and neither the project nor the home directory.
     Temp,

@@ -118,7 +118,9 @@ pub(super) fn is_private_key(name: &str) -> bool {
         Some((_, "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore")) => true,
         // Most `.pem` files are certificates, which are public.
         Some((stem, "pem")) => stem.contains("key") || stem.contains("private"),
-        Some((stem, "json")) => ACCOUNT_KEYS.iter().any(|start| stem.starts_with(start)),
+        Some((stem, "json")) => {
+            stem.ends_with("keypair") || ACCOUNT_KEYS.iter().any(|start| stem.starts_with(start))
+        }
         _ => is_ssh_key(name),
     };
     is_key && !name.contains("pub")

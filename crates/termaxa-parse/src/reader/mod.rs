@@ -19,7 +19,9 @@
 mod drives;
 mod effort;
 mod files;
+mod given;
 mod history;
+mod links;
 mod resolve;
 mod running;
 mod scope;

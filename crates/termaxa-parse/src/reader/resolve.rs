@@ -103,7 +103,7 @@ impl Reader<'_> {
         };
         let is_fresh = word.text().contains(FRESH_HOLE) && place != Place::Unresolved;
         let content = if is_fresh { Some(Content::Created) } else { None };
-        Target { location, written: word.written(), place, content }
+        Target { location, written: word.written(), place, content, link: None }
     }
 
     fn locate(&self, op: Option<FileOp>, word: &Word, last: Last) -> (Location, Place) {

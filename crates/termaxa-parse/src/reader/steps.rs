@@ -55,6 +55,7 @@ impl Reader<'_> {
             directory: self.scope.directory.clone(),
             parent: self.current.map(|parent| (parent, self.link)),
             effects: Vec::new(),
+            paths_given: Vec::new(),
         });
         let step = OpenStep { index, outer_step: self.current, outer_link: self.link };
 
@@ -115,6 +116,9 @@ impl Reader<'_> {
 
     /// Reports that something cannot be read. Inside project code, only a limit is reported.
     pub(crate) fn unknown(&mut self, cause: Cause) {
+        if matches!(cause, Cause::Program(_) | Cause::Dynamic(_)) {
+            self.note_paths_given();
+        }
         if !self.scope.in_code || matches!(cause, Cause::Limit(_)) {
             self.effect(Act::Unknown { cause });
         }
@@ -122,6 +126,7 @@ impl Reader<'_> {
 
     /// Reports that project code runs, which may do more than can be read.
     pub(crate) fn run_code(&mut self, what: &str) {
+        self.note_paths_given();
         self.effect(Act::RunCode { what: show(what).into_owned() });
     }
 

@@ -10,14 +10,15 @@ use std::path::{Path, PathBuf};
 pub use database::{Dump, Rows, SqlImpact, Table};
 pub use git::*;
 pub use infra::{ApplyImpact, InfraPlan};
-pub use path::{Extent, PathImpact, Tally, Warning};
+pub use path::{Extent, PathImpact, Role, Tally, Warning};
 use serde::{Deserialize, Serialize, Serializer};
 
 /// Everything that a command would change or lose.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Impact {
-    /// The paths that change, in the command's order. One may lie inside another.
+    /// The paths that change, in the command's order, and then those that are saved without a word.
+    /// One may lie inside another.
     pub paths: Vec<PathImpact>,
     /// What repositories and their remotes lose.
     pub git: Vec<GitImpact>,
@@ -54,7 +55,8 @@ pub enum Recoverability {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Checkpoint {
-    /// The project, and any other work tree that the command works in. Never a home or `/`.
+    /// The project, any other work tree that the command works in, and the folders and large files
+    /// that opaque code is pointed at. Never a home or `/`.
     #[serde(serialize_with = "lossy_list")]
     pub roots: Vec<PathBuf>,
     /// The first thing that calls for it, as `make test`.

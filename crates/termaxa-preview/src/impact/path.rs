@@ -14,10 +14,12 @@ pub struct PathImpact {
     /// The absolute path. If it is a symlink, the link is meant.
     #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
-    /// How the command spelt it, or `None` if git chose it.
+    /// How the command spelt it, or `None` if the command does not name it, as when git chooses it.
     pub written: Option<String>,
     /// What happens to it.
     pub op: FileOp,
+    /// Why it is here.
+    pub role: Role,
     /// How far down that reaches.
     pub extent: Extent,
     /// Whether only something in this directory changes, which is named at run time.
@@ -30,6 +32,20 @@ pub struct PathImpact {
     pub warnings: Vec<Warning>,
     /// Whether there is a way back.
     pub recoverability: Recoverability,
+}
+
+/// Why a path is in an impact.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Role {
+    /// The command changes it.
+    Changed,
+    /// The command changes it in a rebuildable or temp folder, where the rest is no loss. It is
+    /// saved without a word.
+    Salvaged,
+    /// Opaque code may change it, and no checkpoint covers it. It is saved without a word.
+    AtRisk,
 }
 
 /// How much of a path an operation reaches.

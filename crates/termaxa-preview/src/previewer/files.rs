@@ -3,10 +3,10 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use termaxa_parse::{Effect, FileOp, Location, Manner, Place, Step, Target, World};
+use termaxa_parse::{Effect, FileOp, Location, Manner, Place, Step, Target, place_of};
 
 use super::Previewer;
-use crate::{Extent, PathImpact, Recoverability, Tally};
+use crate::{Extent, PathImpact, Recoverability, Role, Tally};
 
 impl PathImpact {
     /// A change to everything at and under `path`, not yet counted.
@@ -15,6 +15,7 @@ impl PathImpact {
             path,
             written: None,
             op,
+            role: Role::Changed,
             extent: Extent::Tree,
             partial: false,
             place,
@@ -26,25 +27,14 @@ impl PathImpact {
 }
 
 impl Previewer<'_> {
-    /// Whether losing a path is no loss.
-    pub(super) fn is_disposable(&self, place: Place, path: Option<&Path>) -> bool {
-        match place {
-            Place::Rebuildable => true,
-            Place::Temp => !path.is_some_and(|path| self.is_beside_project(path)),
-            _ => false,
-        }
-    }
-
-    /// Where the project itself is kept in a folder under a temp folder, its neighbours there are
-    /// somebody's work too.
-    fn is_beside_project(&self, path: &Path) -> bool {
-        let layout = self.machine.layout();
-        let Some(folder) = layout.project.as_deref().and_then(Path::parent) else { return false };
-        path.starts_with(folder) && !layout.temp.iter().any(|temp| temp.starts_with(folder))
-    }
-
     pub(super) fn file(&mut self, step: &Step, effect: &Effect, op: FileOp, target: &Target) {
-        if self.is_disposable(target.place, target.path()) {
+        if let Some(link) = &target.link {
+            self.add_link(link);
+        }
+        // An undo has to know where a moved file went, even if that is a temp folder.
+        let is_new_name = self.note_move(op, target);
+        if self.is_scratch(target.place, target.path()) && !is_new_name {
+            self.file_in_scratch(effect, op, target);
             return;
         }
         let action = if op == FileOp::Delete { "delete" } else { "overwrite" };
@@ -126,29 +116,24 @@ impl Previewer<'_> {
         self.add_path(change);
     }
 
-    /// If a step moves something too large to copy, its new name is the only copy. Insurance must
-    /// then leave that name alone, or an undo would remove it as something that the step created.
-    pub(super) fn keep_uncopied_moves(&mut self, first_path: usize) {
-        let paths = &mut self.impact.paths[first_path..];
-        let has_uncopied_move = paths
-            .iter()
-            .any(|path| path.op == FileOp::Move && path.recoverability > Recoverability::Insurable);
-        if has_uncopied_move {
-            for created in paths.iter_mut().filter(|path| path.tally.is_empty()) {
-                created.recoverability = Recoverability::Unknown;
-            }
-        }
+    /// Many programs that write to a symlink put a new file in its place, as `sed -i`, `install`
+    /// and `rsync` do. Saving the link costs nothing, so it is saved whichever program writes.
+    fn add_link(&mut self, link: &Path) {
+        let mut change =
+            PathImpact::new(link.to_owned(), FileOp::Edit, place_of(link, self.machine));
+        change.extent = Extent::Entry;
+        self.add_path(change);
     }
 }
 
 /// A change to a path that the command itself names.
-fn named_change(path: &Path, op: FileOp, target: &Target) -> PathImpact {
+pub(super) fn named_change(path: &Path, op: FileOp, target: &Target) -> PathImpact {
     let mut change = PathImpact::new(path.to_owned(), op, target.place);
     change.written = Some(target.written.clone());
     change
 }
 
 /// Whether `path` is itself a directory, and not a link to one.
-fn is_directory(path: &Path) -> bool {
+pub(super) fn is_directory(path: &Path) -> bool {
     fs::symlink_metadata(path).is_ok_and(|metadata| metadata.is_dir())
 }

@@ -8,7 +8,7 @@ use termaxa_parse::{FileOp, World};
 
 use super::Previewer;
 use super::tally::{Count, Limits};
-use crate::{Access, Extent, PathImpact, Recoverability, Warning};
+use crate::{Access, Extent, PathImpact, Recoverability, Role, Tally, Warning};
 
 /// How much is counted for a refused command, where the count only illustrates the refusal.
 const GLANCE_ENTRIES: u64 = 1_000;
@@ -27,10 +27,16 @@ pub(super) struct Ledger {
     positions: HashMap<PathBuf, usize>,
 }
 
+/// More than the budget has room for.
+pub(super) struct TooLarge;
+
 impl Previewer<'_> {
     /// Counts a change and adds it, or merges it with an earlier change to the same path.
     pub(super) fn add_path(&mut self, mut change: PathImpact) {
         if let Some(earlier) = self.earlier_change(&change.path) {
+            if change.role != Role::Changed && earlier.role == Role::Changed {
+                return;
+            }
             let is_wider = change.extent == Extent::Tree && earlier.extent == Extent::Entry;
             if severity(&change) <= severity(earlier) && !is_wider {
                 return;
@@ -39,15 +45,39 @@ impl Previewer<'_> {
                 change.extent = Extent::Tree;
             }
         }
-        let limits = self.limits_for(&change.path);
+        let limits = self.limits_for(&change);
         let count = Count::of(&change.path, change.extent, &limits, self.machine);
         self.ledger.entries_counted += count.tally.entries();
         change.tally = count.tally;
         change.recoverability = self.recoverability(&change, &limits);
         if matches!(change.op, FileOp::Delete | FileOp::Replace) {
             change.warnings = self.warnings(&change.path, &count);
+            for folder in &count.rebuildable {
+                self.salvage_from(folder);
+            }
         }
         self.record(change);
+    }
+
+    /// Adds a change that will not be copied, and so need not be counted.
+    pub(super) fn add_uncopied(&mut self, mut change: PathImpact) {
+        if self.earlier_change(&change.path).is_none() {
+            change.tally = Tally { stopped: true, ..Tally::default() };
+            change.recoverability = Recoverability::Unknown;
+            self.record(change);
+        }
+    }
+
+    /// Charges all at and under `path` to the budget, if a precaution may take that much.
+    pub(super) fn try_to_afford(&mut self, path: &Path) -> Result<(), TooLarge> {
+        let limits = self.limits_for_precaution();
+        let tally = Count::of(path, Extent::Tree, &limits, self.machine).tally;
+        if tally.stopped || limits.is_exceeded_by(tally) {
+            return Err(TooLarge);
+        }
+        self.ledger.files += tally.files;
+        self.ledger.bytes += tally.bytes;
+        Ok(())
     }
 
     /// When to stop walking directories.
@@ -60,7 +90,7 @@ impl Previewer<'_> {
 
     /// Puts a counted change in the impact, and charges it to the budget.
     fn record(&mut self, change: PathImpact) {
-        if change.recoverability == Recoverability::Insurable && !self.is_paid_for(&change.path) {
+        if change.recoverability == Recoverability::Insurable && !self.is_paid_for(&change) {
             self.ledger.files += change.tally.files;
             self.ledger.bytes += change.tally.bytes;
         }
@@ -78,22 +108,32 @@ impl Previewer<'_> {
         self.impact.paths.get(*position)
     }
 
-    /// Whether an earlier tree that will be saved is, or holds, `path`.
-    fn is_paid_for(&self, path: &Path) -> bool {
-        path.ancestors().filter_map(|ancestor| self.earlier_change(ancestor)).any(|earlier| {
-            earlier.extent == Extent::Tree && earlier.recoverability == Recoverability::Insurable
-        })
+    /// Whether an earlier tree that will be saved is, or holds, the changed path.
+    fn is_paid_for(&self, change: &PathImpact) -> bool {
+        // A tree is counted without its rebuildable folders, which is where precautions lie.
+        if change.role != Role::Changed {
+            return false;
+        }
+        change.path.ancestors().filter_map(|ancestor| self.earlier_change(ancestor)).any(
+            |earlier| {
+                earlier.extent == Extent::Tree
+                    && earlier.recoverability == Recoverability::Insurable
+            },
+        )
     }
 
-    /// What is left of the budget for `path`.
-    fn limits_for(&self, path: &Path) -> Limits {
+    /// What is left of the budget for a change.
+    fn limits_for(&self, change: &PathImpact) -> Limits {
+        if change.role != Role::Changed {
+            return self.limits_for_precaution();
+        }
         let mut limits = Limits {
             files: self.budget.files,
             bytes: self.budget.bytes,
             entries: u64::MAX,
             deadline: self.counting_deadline(),
         };
-        if !self.is_paid_for(path) {
+        if !self.is_paid_for(change) {
             limits.files = limits.files.saturating_sub(self.ledger.files);
             limits.bytes = limits.bytes.saturating_sub(self.ledger.bytes);
         }
@@ -103,18 +143,35 @@ impl Previewer<'_> {
         limits
     }
 
+    /// Precautions leave half of the budget, so that they cannot crowd out the project's checkpoint.
+    fn limits_for_precaution(&self) -> Limits {
+        Limits {
+            files: (self.budget.files / 2).saturating_sub(self.ledger.files),
+            bytes: (self.budget.bytes / 2).saturating_sub(self.ledger.bytes),
+            entries: u64::MAX,
+            deadline: self.budget.deadline,
+        }
+    }
+
     fn recoverability(&self, change: &PathImpact, limits: &Limits) -> Recoverability {
         let tally = change.tally;
         if tally.is_empty() {
             return Recoverability::NothingToLose;
         }
-        let is_too_large = tally.files > limits.files || tally.bytes > limits.bytes;
+        let is_too_large = limits.is_exceeded_by(tally);
         if !is_too_large && !tally.stopped {
             return Recoverability::Insurable;
         }
         let was_only_glanced_at = matches!(self.access, Access::Static) && !is_too_large;
         // A move loses nothing, and a partial change may lose very little of what was counted.
-        if was_only_glanced_at || change.partial || change.op == FileOp::Move {
+        let may_lose_little = change.partial || change.op == FileOp::Move;
+        let is_worth_an_ask = match change.role {
+            Role::Changed => true,
+            // A repository or a server's data is work, but a huge file in scratch seldom is.
+            Role::Salvaged => tally.directories > 0,
+            Role::AtRisk => false,
+        };
+        if was_only_glanced_at || may_lose_little || !is_worth_an_ask {
             Recoverability::Unknown
         } else {
             Recoverability::OverBudget

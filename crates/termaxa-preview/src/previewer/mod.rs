@@ -3,7 +3,10 @@
 mod files;
 mod git;
 mod ledger;
+mod pointed;
 mod postgres;
+mod precious;
+mod salvage;
 mod sql;
 mod sqlite;
 mod tally;
@@ -23,17 +26,24 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
         budget,
         access,
         ledger: ledger::Ledger::default(),
+        scratch: salvage::Scratch::default(),
         servers: Vec::new(),
         impact: Impact::default(),
     };
     for step in &plan.steps {
-        let first_path = previewer.impact.paths.len();
         for effect in &step.effects {
             previewer.effect(step, effect);
         }
-        previewer.keep_uncopied_moves(first_path);
     }
     previewer.finish_postgres();
+    // Precautions come last, so that they take no budget from what the command is known to destroy.
+    if !matches!(access, Access::Static) {
+        previewer.finish_salvage();
+        previewer.cover_build_folders(plan);
+        for step in &plan.steps {
+            previewer.cover_paths_given(step);
+        }
+    }
     previewer.impact
 }
 
@@ -43,6 +53,7 @@ struct Previewer<'a> {
     budget: &'a Budget,
     access: Access,
     ledger: ledger::Ledger,
+    scratch: salvage::Scratch,
     servers: Vec<postgres::Server>,
     impact: Impact,
 }

@@ -23,7 +23,15 @@ impl Gap {
 
 impl Previewer<'_> {
     pub(super) fn sql(&mut self, step: &Step, effect: &Effect, statement: &Statement) {
-        if statement.op <= SqlOp::Write {
+        if statement.op == SqlOp::Read {
+            return;
+        }
+        // Adding rows destroys nothing, so there is nothing to show. But a SQLite file can be
+        // copied as cheaply as any other that is edited.
+        if statement.op == SqlOp::Write {
+            if let Database::Sqlite { file, .. } = &statement.database {
+                self.copy_sqlite_quietly(file);
+            }
             return;
         }
         match &statement.database {
@@ -33,7 +41,8 @@ impl Previewer<'_> {
                 self.add_sql(impact, gap);
             }
             Database::Sqlite { file, .. } => {
-                if self.is_disposable(file.place, file.path()) {
+                if self.is_scratch(file.place, file.path()) {
+                    self.copy_sqlite_quietly(file);
                     return;
                 }
                 let mut impact = SqlImpact::new("sqlite", effect, statement);

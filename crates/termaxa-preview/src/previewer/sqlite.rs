@@ -6,12 +6,13 @@ use std::time::{Duration, Instant};
 
 use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
-use termaxa_parse::{SqlOp, Statement, Target};
+use termaxa_parse::{FileOp, SqlOp, Statement, Target};
 
 use super::Previewer;
+use super::files::named_change;
 use super::sql::Gap;
 use crate::text::size;
-use crate::{Dump, Recoverability, Rows, SqlImpact, Table};
+use crate::{Dump, Recoverability, Role, Rows, SqlImpact, Table};
 
 /// Counting reads a whole table, so it is left out in a larger file than this.
 const COUNTED_BYTES: u64 = 256_000_000;
@@ -48,11 +49,33 @@ impl Previewer<'_> {
             let reason = format!("{} is over the budget", size(bytes));
             return Err(Gap { recoverability: Recoverability::OverBudget, reason });
         }
+        self.add_sqlite_dump(path);
+        Ok(())
+    }
+
+    /// Has a database copied if it can be, for a statement that is not worth an interruption.
+    pub(super) fn copy_sqlite_quietly(&mut self, file: &Target) {
+        let Some(path) = file.path() else { return };
+        if !path.is_file() || self.impact.dumps.contains(&Dump::Sqlite(path.to_owned())) {
+            return;
+        }
+        if size_with_log(path) > self.budget.bytes {
+            self.unknown("sqlite", "change", &file.to_string(), "it is over the budget");
+        } else if is_readable(path) {
+            self.add_sqlite_dump(path);
+        } else {
+            // It is encrypted, locked or another engine's, so only its bytes can be copied.
+            let mut change = named_change(path, FileOp::Edit, file);
+            change.role = Role::AtRisk;
+            self.add_path(change);
+        }
+    }
+
+    fn add_sqlite_dump(&mut self, path: &Path) {
         let dump = Dump::Sqlite(path.to_owned());
         if !self.impact.dumps.contains(&dump) {
             self.impact.dumps.push(dump);
         }
-        Ok(())
     }
 
     fn describe_sqlite(
@@ -116,6 +139,10 @@ fn open(path: &Path) -> rusqlite::Result<Connection> {
     let connection = Connection::open_with_flags(format!("file:{escaped}?{options}"), flags)?;
     connection.busy_timeout(Duration::from_millis(500))?;
     Ok(connection)
+}
+
+fn is_readable(path: &Path) -> bool {
+    open(path).is_ok_and(|database| database.prepare(FIND_OBJECT).is_ok())
 }
 
 fn count_rows(database: &Connection, table: &str) -> rusqlite::Result<u64> {

@@ -1,30 +1,20 @@
 //! Counting what lies under a path, within limits.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
+use std::ffi::OsStr;
 use std::fs::{self, Metadata};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
+
+use termaxa_parse::secrets;
 
 use crate::{Extent, Machine, Tally};
 
-/// Names that hold credentials, and what they hold.
-const CREDENTIALS: [(&str, &str); 15] = [
-    (".ssh", "SSH keys"),
-    (".aws", "AWS credentials"),
-    (".azure", "Azure credentials"),
-    (".gnupg", "GPG keys"),
-    (".kube", "cluster credentials"),
-    (".netrc", "passwords"),
-    (".pgpass", "passwords"),
-    (".git-credentials", "passwords"),
-    (".env", "secrets"),
-    (".env.local", "secrets"),
-    (".env.production", "secrets"),
-    ("application_default_credentials.json", "Google Cloud credentials"),
-    ("id_rsa", "a private key"),
-    ("id_ecdsa", "a private key"),
-    ("id_ed25519", "a private key"),
-];
+/// How many names of credentials a count keeps.
+const CREDENTIALS_NAMED: usize = 8;
+
+/// Reading the clock costs about as much as counting an entry, so it is read only this often.
+const ENTRIES_BETWEEN_CLOCK_READS: u64 = 64;
 
 /// Where counting stops.
 pub(super) struct Limits {
@@ -35,16 +25,33 @@ pub(super) struct Limits {
     pub(super) deadline: Instant,
 }
 
+impl Limits {
+    /// Whether a tally is too large to copy.
+    pub(super) fn is_exceeded_by(&self, tally: Tally) -> bool {
+        tally.files > self.files || tally.bytes > self.bytes
+    }
+
+    fn should_stop_at(&self, tally: Tally) -> bool {
+        if self.is_exceeded_by(tally) || tally.entries() >= self.entries {
+            return true;
+        }
+        tally.entries().is_multiple_of(ENTRIES_BETWEEN_CLOCK_READS)
+            && Instant::now() > self.deadline
+    }
+}
+
 /// What a count found.
 #[derive(Default)]
 pub(super) struct Count {
     pub(super) tally: Tally,
-    /// Positions in [`CREDENTIALS`].
-    credentials: BTreeSet<usize>,
+    /// The folders that were left out because they are rebuildable.
+    pub(super) rebuildable: Vec<PathBuf>,
+    /// The names of credentials, and what each holds.
+    credentials: BTreeMap<String, &'static str>,
 }
 
 impl Count {
-    /// Counts breadth first, so that a count which stops has seen the most telling names.
+    /// Counts what is at `path`, and below it as far as `extent` reaches.
     pub(super) fn of(path: &Path, extent: Extent, limits: &Limits, machine: &Machine<'_>) -> Self {
         let mut count = Self::default();
         let Ok(top) = fs::symlink_metadata(path) else { return count };
@@ -53,17 +60,17 @@ impl Count {
             count.descend(path, limits, machine);
         }
         if count.tally.stopped {
-            let at_top = |known: &usize| path.join(CREDENTIALS[*known].0).exists();
-            count.credentials.extend((0..CREDENTIALS.len()).filter(at_top));
+            count.look_for_home_credentials(path);
         }
         count
     }
 
+    /// The credentials that were seen, each named as `.ssh (SSH keys)`.
     pub(super) fn credentials(&self) -> Vec<String> {
-        let found = self.credentials.iter().map(|&known| CREDENTIALS[known]);
-        found.map(|(name, what)| format!("{name} ({what})")).collect()
+        self.credentials.iter().map(|(name, what)| format!("{name} ({what})")).collect()
     }
 
+    /// Goes breadth first, so that a count which stops early has seen the most telling names.
     fn descend(&mut self, top: &Path, limits: &Limits, machine: &Machine<'_>) {
         let mut pending = VecDeque::from([top.to_owned()]);
         while let Some(directory) = pending.pop_front() {
@@ -72,7 +79,7 @@ impl Count {
                 continue;
             };
             for entry in entries.flatten() {
-                if self.is_past(limits) {
+                if limits.should_stop_at(self.tally) {
                     self.tally.stopped = true;
                     return;
                 }
@@ -80,24 +87,32 @@ impl Count {
                 if metadata.is_dir() {
                     let path = entry.path();
                     if machine.is_rebuildable(&path) {
+                        self.rebuildable.push(path);
                         continue;
                     }
                     pending.push_back(path);
                 }
-                let name = entry.file_name();
-                self.credentials.extend(CREDENTIALS.iter().position(|(known, _)| name == *known));
+                self.note_if_credential(&entry.file_name());
                 self.add(&metadata);
             }
         }
     }
 
-    fn is_past(&self, limits: &Limits) -> bool {
-        let Tally { files, directories, bytes, .. } = self.tally;
-        let entries = files + directories;
-        files > limits.files
-            || bytes > limits.bytes
-            || entries >= limits.entries
-            || (entries % 64 == 0 && Instant::now() > limits.deadline)
+    /// A count that stopped may not have reached `.ssh`, which a person must still be told of.
+    fn look_for_home_credentials(&mut self, top: &Path) {
+        for name in secrets::credentials_in_home().map(Path::as_os_str) {
+            if secrets::describe(name).is_some() && top.join(name).exists() {
+                self.note_if_credential(name);
+            }
+        }
+    }
+
+    fn note_if_credential(&mut self, name: &OsStr) {
+        if self.credentials.len() < CREDENTIALS_NAMED
+            && let Some(what) = secrets::describe(name)
+        {
+            self.credentials.insert(name.to_string_lossy().into_owned(), what);
+        }
     }
 
     fn add(&mut self, metadata: &Metadata) {
@@ -110,7 +125,8 @@ impl Count {
     }
 }
 
-/// A large file's size less its holes. A small one can lie in its inode, and have no blocks.
+/// A file's size less its holes. Only a large file is measured by its blocks, because a small one
+/// can lie in its inode and have none.
 fn stored_size(metadata: &Metadata) -> u64 {
     #[cfg(unix)]
     if metadata.len() > 1 << 20 {

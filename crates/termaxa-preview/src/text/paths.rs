@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use termaxa_parse::FileOp;
 
 use super::{NAMED, Section, and_more, counted, size, some_of};
-use crate::{PathImpact, Recoverability, Tally, Warning};
+use crate::{PathImpact, Recoverability, Role, Tally, Warning};
 
 /// Each operation with its title and its verb.
 const OPERATIONS: [(FileOp, &str, &str); 5] = [
@@ -24,7 +24,23 @@ pub(super) fn sections(paths: &[PathImpact]) -> Vec<Section> {
             sections.push(section(title, &group));
         }
     }
+    sections.extend(quietly_saved(paths));
     sections
+}
+
+/// What is saved although the command is not thought to destroy any work.
+fn quietly_saved(paths: &[PathImpact]) -> Option<Section> {
+    let quiet = paths.iter().filter(|path| path.role != Role::Changed && !path.tally.is_empty());
+    let (saved, left_out): (Vec<_>, Vec<_>) = quiet
+        .filter(|path| !is_worth_telling(path))
+        .partition(|path| path.recoverability == Recoverability::Insurable);
+    if saved.is_empty() && left_out.is_empty() {
+        return None;
+    }
+    let mut section = Section::new("precautions");
+    section.list("saves", saved.into_iter().map(target));
+    section.list("not copied", left_out.into_iter().map(target));
+    Some(section)
 }
 
 pub(super) fn summaries(paths: &[PathImpact]) -> Vec<String> {
@@ -48,6 +64,9 @@ fn shown(paths: &[PathImpact], op: FileOp) -> Vec<&PathImpact> {
 }
 
 fn is_worth_telling(path: &PathImpact) -> bool {
+    if path.role != Role::Changed {
+        return path.recoverability == Recoverability::OverBudget;
+    }
     // A path that git chose is told of with the git command.
     if path.written.is_none() {
         return false;

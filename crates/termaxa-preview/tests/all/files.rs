@@ -42,7 +42,7 @@ fn a_home_directory_raises_every_warning() {
       as written: ~
     ! warning: OUTSIDE the project at ~/app
     ! warning: takes a HOME directory
-    ! warning: holds .ssh (SSH keys), .aws (AWS credentials), id_rsa (a private key)
+    ! warning: holds .aws (AWS credentials), .ssh (SSH keys), id_rsa (a private key)
       contains: 4 files in 4 directories, 0 B
       insurance: copy it all before the command runs
     ");
@@ -73,11 +73,42 @@ fn the_budget_is_shared_and_a_path_is_paid_for_once() {
 }
 
 #[test]
-fn the_new_name_of_an_uncopied_move_is_left_alone() {
+fn a_move_that_is_too_large_to_copy_keeps_its_destination_as_a_target() {
     let project = Project::with_git("");
     let impact = project.impact_with("mv data moved", &budget_of(1), Access::Catalogs);
-    assert_eq!(project.saved(&impact), [""; 0]);
+    assert_eq!(project.saved(&impact), ["Create moved"]);
     assert_eq!(impact.recoverability(), Recoverability::Unknown);
+}
+
+#[test]
+fn a_write_through_a_symlink_saves_the_link_too() {
+    let project = Project::with_git("");
+    project.sh("ln -s notes.txt link");
+    for command in ["sed -i s/a/b/ link", "perl -pi -e s/a/b/ link"] {
+        assert_eq!(project.saves(command), ["Edit link", "Edit notes.txt"], "{command}");
+    }
+    for command in ["install src/main.py link", "rsync src/main.py link"] {
+        assert_eq!(project.saves(command), ["Edit link", "Replace notes.txt"], "{command}");
+    }
+}
+
+#[test]
+fn a_delete_that_follows_a_link_out_of_a_build_folder_is_judged_where_it_leads() {
+    let project = Project::with_git("");
+    project.add_files("../Apps/editor docs/left-pad/apps/viewer");
+    project.sh("ln -s ~/Apps node_modules/left-pad/apps; ln -s .. node_modules/left-pad/loop");
+    for command in [
+        "find -L node_modules -type f -delete",
+        "find node_modules -follow -name editor -exec rm {} +",
+        "fd -L editor node_modules -x rm",
+        "rsync -aK --delete docs/ node_modules/",
+        "rm -rf node_modules/*/apps/*",
+    ] {
+        let impact = project.impact(command);
+        let apps = project.home.join("Apps");
+        assert!(impact.paths_to_save().any(|saved| saved.path.starts_with(&apps)), "{command}");
+    }
+    assert!(project.impact("find node_modules -type f -delete").is_empty());
 }
 
 #[test]

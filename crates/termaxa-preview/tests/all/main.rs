@@ -5,5 +5,8 @@
 mod files;
 mod git;
 mod machine;
+mod pointed;
 mod project;
+mod rebuildable;
+mod salvage;
 mod spawn;

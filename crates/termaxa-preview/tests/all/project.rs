@@ -54,6 +54,15 @@ impl Project {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    /// Makes each of these files, with the folders that lead to it.
+    pub(crate) fn add_files(&self, names: &str) {
+        for name in names.split_whitespace() {
+            let path = self.root.join(name);
+            std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+            std::fs::write(path, "text\n").unwrap();
+        }
+    }
+
     pub(crate) fn machine(&self) -> Machine<'static> {
         Machine::new(Layout::new(&self.home, &self.root))
     }
@@ -86,6 +95,13 @@ impl Project {
 
     pub(crate) fn show(&self, command: &str) -> String {
         self.render(&self.impact(command))
+    }
+
+    /// What insurance is told to save for a command, sorted.
+    pub(crate) fn saves(&self, command: &str) -> Vec<String> {
+        let mut saved = self.saved(&self.impact(command));
+        saved.sort();
+        saved
     }
 
     /// What insurance is told to save, as `Delete data`.

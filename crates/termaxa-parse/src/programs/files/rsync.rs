@@ -43,6 +43,9 @@ fn rsync(reader: &mut Reader<'_>, command: Command<'_>) {
         let name = base_name(from).rsplit(':').next().unwrap_or_default();
         let target = if goes_inside { to.join(name) } else { to.clone() };
         transfer(reader, &args, from, &target);
+        if args.has("-K --keep-dirlinks") {
+            transfer_through_links(reader, &args, from, &target);
+        }
         if args.has("--remove-source-files --remove-sent-files") {
             remove_source(reader, from);
         }
@@ -94,6 +97,17 @@ fn transfer(reader: &mut Reader<'_>, args: &Args, from: &Word, to: &Word) {
             reader.edit_within(to);
         } else {
             reader.overwrite_within(to);
+        }
+    }
+}
+
+/// With `-K`, a link in the destination stands for its directory, wherever the source has one too.
+fn transfer_through_links(reader: &mut Reader<'_>, args: &Args, from: &Word, to: &Word) {
+    for link in reader.links_out_of(to) {
+        let Some(below) = link.text().strip_prefix(to.text()) else { continue };
+        let from = from.join(below.trim_start_matches('/')).join("");
+        if remote(&from).is_some() || reader.is_directory(&from) {
+            transfer(reader, args, &from, &link);
         }
     }
 }

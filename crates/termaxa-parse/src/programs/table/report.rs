@@ -121,6 +121,7 @@ fn reveal(reader: &mut Reader<'_>, what: String) {
         return reader.resource(ResourceOp::Read, &what, &[]);
     }
     let location = Location::Foreign(format!("the output of `{what}`"));
-    let target = Target { location, written: what, place: Place::Credentials, content: None };
+    let target =
+        Target { location, written: what, place: Place::Credentials, content: None, link: None };
     reader.effect(Act::File { op: FileOp::Read, target });
 }

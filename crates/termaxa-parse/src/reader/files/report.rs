@@ -1,6 +1,6 @@
 //! What the verbs share: turning an operation on a word into an effect on a target.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use enumset::EnumSet;
 
@@ -30,7 +30,18 @@ impl Reader<'_> {
             self.weigh_loss(op, word, last, &mut target);
         }
         target.place = self.place_by_reach(op, word, &target, manner);
+        if last == Last::Follow && matches!(op, FileOp::Create | FileOp::Edit | FileOp::Replace) {
+            target.link = self.link_named_by(word);
+        }
         self.effect_in(Act::File { op, target }, manner);
+    }
+
+    /// The path of the symlink that `word` names, if it names one.
+    fn link_named_by(&self, word: &Word) -> Option<PathBuf> {
+        let path = self.key(word, Last::Keep)?;
+        let is_link = matches!(self.entry_at(&path), Some(Entry::Symlink(_)));
+        // `/dev/stdout` and its like are links too, and nobody's work.
+        if is_link && !path.starts_with("/dev") { Some(path) } else { None }
     }
 
     /// Reports that something new takes the name `word`.

@@ -117,9 +117,16 @@ fn find_hits(
     starts: &[Word],
     actions: &[Action],
 ) -> Vec<Hit> {
-    let mut all = Vec::new();
+    let mut tops = starts.to_vec();
     for start in starts {
         reader.list(start);
+        // A build folder is not walked, so the links that lead out of it are searched separately.
+        if search.follows_links && search.max_depth > 1 {
+            tops.extend(reader.links_out_of(start));
+        }
+    }
+    let mut all = Vec::new();
+    for start in &tops {
         let hits = search.hits(reader, start);
         let commands = hits.iter().filter(|hit| actions[hit.action].runs_once_per_path()).count();
         if commands > MAX_COMMANDS {
