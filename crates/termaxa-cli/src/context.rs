@@ -169,6 +169,21 @@ impl Context {
         }
     }
 
+    /// The projects in which no hook will ever run again: their folder is gone, or another has its path.
+    pub fn deleted_projects(&self) -> Result<Vec<Project>, Failure> {
+        let home = self.home()?;
+        let mut deleted = Vec::new();
+        for state in home.projects()? {
+            let Some(root) = state.root() else { continue };
+            let is_still_there = root.exists()
+                && home.find(Some(root))?.is_some_and(|present| present.id() == state.id());
+            if !is_still_there {
+                deleted.push(state);
+            }
+        }
+        Ok(deleted)
+    }
+
     /// The account that a supervisor is answering.
     pub(crate) fn agent_uid(&self) -> Option<u32> {
         self.remote.as_ref().map(|remote| remote.user_id)

@@ -3,7 +3,7 @@
 use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use crate::error::{At, Error, Result, if_present};
 use crate::sys;
@@ -54,32 +54,89 @@ pub(crate) fn names(folder: &Path) -> Result<Vec<String>> {
 
 fn all_names(folder: &Path) -> Result<Vec<String>> {
     let mut names = Vec::new();
-    for entry in if_present(fs::read_dir(folder).at(folder))?.into_iter().flatten() {
-        names.extend(entry.at(folder)?.file_name().into_string());
+    let Some(entries) = if_present(fs::read_dir(folder).at(folder))? else { return Ok(names) };
+    for entry in entries {
+        // Every name that the store gives is ASCII.
+        if let Ok(name) = entry.at(folder)?.file_name().into_string() {
+            names.push(name);
+        }
     }
     Ok(names)
 }
 
-/// Removes what killed writers left behind. No other writer may be at work.
+/// Removes every draft in a folder. No other writer may be at work there.
 pub(crate) fn remove_drafts(folder: &Path) -> Result<()> {
-    let mut drafts = all_names(folder)?.into_iter().filter(|name| name.starts_with(TEMPORARY));
-    drafts.try_for_each(|name| remove(&folder.join(name)))
+    for name in all_names(folder)? {
+        if name.starts_with(TEMPORARY) {
+            remove(&folder.join(name))?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes the drafts of killed writers from a folder that holds only [`Draft::locked`] ones.
+pub(crate) fn remove_abandoned_drafts(folder: &Path) -> Result<()> {
+    for name in all_names(folder)? {
+        let path = folder.join(name);
+        let Some(file) = if_present(File::open(&path).at(&path))? else { continue };
+        // An empty one may be so new that its writer has yet to lock it.
+        let is_begun = file.metadata().at(&path)?.len() > 0;
+        if is_begun && file.try_lock().is_ok() {
+            remove(&path)?;
+        }
+    }
+    Ok(())
+}
+
+/// Removes the files of a folder that were last written before `time`.
+pub(crate) fn remove_older(folder: &Path, time: SystemTime) -> Result<()> {
+    for name in all_names(folder)? {
+        let path = folder.join(name);
+        let modified = path.metadata().and_then(|metadata| metadata.modified());
+        if modified.is_ok_and(|modified| modified < time) {
+            remove(&path)?;
+        }
+    }
+    Ok(())
+}
+
+/// The room that a folder and all below it take, in whole blocks as `du` counts it. A file that has
+/// another name somewhere takes none here.
+pub(crate) fn usage(folder: &Path) -> Result<u64> {
+    let mut bytes = 0;
+    for name in all_names(folder)? {
+        let path = folder.join(name);
+        let Some(metadata) = if_present(path.symlink_metadata().at(&path))? else { continue };
+        bytes += sys::room_taken(&metadata);
+        if metadata.is_dir() {
+            bytes += usage(&path)?;
+        }
+    }
+    Ok(bytes)
 }
 
 /// Opens a file that only its owner can read, creating it and its folder if need be.
 pub(crate) fn open_private(path: &Path) -> Result<File> {
-    let open = || change(path, || sys::private_file().read(true).create(true).open(path));
-    if let Some(file) = if_present(open())? {
+    let mut options = sys::private_file();
+    options.read(true).create(true);
+    if let Some(file) = if_present(change(path, || options.open(path)))? {
         return Ok(file);
     }
     create_folder(folder_of(path))?;
-    open()
+    change(path, || options.open(path))
 }
 
-fn create_folder(folder: &Path) -> Result<()> {
+/// Creates a private folder, and those above it, so that they survive a loss of power.
+pub(crate) fn create_folder(folder: &Path) -> Result<()> {
     let missing: Vec<_> = folder.ancestors().take_while(|above| !above.exists()).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
     change(folder, || sys::private_folder().recursive(true).create(folder))?;
-    missing.into_iter().try_for_each(|created| sync_folder(folder_of(created)))
+    for created in missing {
+        sync_folder(folder_of(created))?;
+    }
+    Ok(())
 }
 
 pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
@@ -87,7 +144,10 @@ pub(crate) fn sync_folder(folder: &Path) -> Result<()> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
+    match path.parent() {
+        Some(folder) if !folder.as_os_str().is_empty() => folder,
+        _ => Path::new("."),
+    }
 }
 
 pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
@@ -95,6 +155,11 @@ pub(crate) fn random<const N: usize>() -> Result<[u8; N]> {
     let filled = getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()));
     filled.at(Path::new("the system's random numbers"))?;
     Ok(bytes)
+}
+
+/// A file name that nobody else will pick.
+pub(crate) fn random_name() -> Result<String> {
+    Ok(format!("{:016x}", u64::from_le_bytes(random()?)))
 }
 
 /// A file name that stands for `key`, whatever characters that has.
@@ -118,8 +183,16 @@ pub(crate) struct Draft {
 
 impl Draft {
     pub(crate) fn new(folder: &Path) -> Result<Self> {
-        let path = folder.join(format!("{TEMPORARY}{:016x}", u64::from_le_bytes(random()?)));
+        let path = folder.join(format!("{TEMPORARY}{}", random_name()?));
         Ok(Self { file: open_private(&path)?, path, published: false })
+    }
+
+    /// A draft that is locked for as long as its writer lives, so that any other process can tell
+    /// when it has been abandoned.
+    pub(crate) fn locked(folder: &Path) -> Result<Self> {
+        let draft = Self::new(folder)?;
+        draft.file.lock().at(&draft.path)?;
+        Ok(draft)
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) -> Result<()> {
@@ -131,14 +204,20 @@ impl Draft {
         sys::start_writeback(&self.file);
     }
 
+    pub(crate) fn sync(&self) -> Result<()> {
+        change(&self.path, || self.file.sync_data())
+    }
+
     pub(crate) fn publish(mut self, path: &Path, durability: Durability) -> Result<()> {
-        let synced = durability == Durability::Synced;
-        if synced {
-            change(&self.path, || self.file.sync_data())?;
+        if durability == Durability::Synced {
+            self.sync()?;
         }
         change(path, || fs::rename(&self.path, path))?;
         self.published = true;
-        if synced { sync_folder(folder_of(path)) } else { Ok(()) }
+        if durability == Durability::Synced {
+            sync_folder(folder_of(path))?;
+        }
+        Ok(())
     }
 }
 

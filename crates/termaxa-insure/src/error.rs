@@ -103,10 +103,10 @@ pub(crate) fn if_present<T>(result: Result<T>) -> Result<Option<T>> {
     }
 }
 
-/// Turns damage into `None`, for work that must go on around it.
+/// Turns damage, and what a lost key sealed, into `None`, for work that must go on around it.
 pub(crate) fn if_sound<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(Error::Damaged(_)) => Ok(None),
+        Err(Error::Damaged(_) | Error::Undecryptable(_)) => Ok(None),
         result => result.map(Some),
     }
 }

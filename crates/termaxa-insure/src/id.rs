@@ -15,7 +15,8 @@ const DIGITS: u32 = 10;
 const LAST: &str = "last-id";
 
 /// `b-` and ten base-36 digits: the microsecond at which the backup began, or later if that is
-/// taken. Ids sort by age, as values and as text, even when the clock jumps back.
+/// taken. Ids sort by age, as values and as text, even when the clock jumps back. So an id is no
+/// clock: [`Backup::time`](crate::Backup::time) says when a backup began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub struct BackupId(u64);
@@ -26,11 +27,14 @@ impl BackupId {
         let path = folder.join(LAST);
         let lock = Lock::exclusive(&path, deadline)?;
         disk::change(&path, || {
-            let (mut file, mut last) = (lock.file(), Vec::new());
-            file.read_to_end(&mut last)?;
-            let last = String::from_utf8_lossy(&last).parse().map_or(0, |Self(last)| last);
+            let mut file = lock.file();
+            let mut text = Vec::new();
+            file.read_to_end(&mut text)?;
             let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
-            let id = Self((now.as_micros() as u64).max(last + 1));
+            let mut id = Self(now.as_micros() as u64);
+            if let Ok(Self(last)) = String::from_utf8_lossy(&text).parse() {
+                id = id.max(Self(last + 1));
+            }
             file.rewind()?;
             file.write_all(id.to_string().as_bytes())?;
             Ok(id)
@@ -42,7 +46,7 @@ impl BackupId {
         std::fs::read_to_string(folder.join(LAST)).ok()?.parse().ok()
     }
 
-    /// When the backup began.
+    /// When the backup began, or a later time if the clock had been ahead before that.
     pub fn time(self) -> SystemTime {
         UNIX_EPOCH + Duration::from_micros(self.0)
     }
@@ -50,8 +54,12 @@ impl BackupId {
 
 impl fmt::Display for BackupId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digit = |place| char::from_digit((self.0 / 36_u64.pow(place) % 36) as u32, 36);
-        f.pad(&format!("b-{}", (0..DIGITS).rev().filter_map(digit).collect::<String>()))
+        let mut text = String::from("b-");
+        for place in (0..DIGITS).rev() {
+            let digit = self.0 / 36_u64.pow(place) % 36;
+            text.extend(char::from_digit(digit as u32, 36));
+        }
+        f.pad(&text)
     }
 }
 
@@ -59,9 +67,13 @@ impl FromStr for BackupId {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let digits = text.strip_prefix("b-").filter(|digits| digits.len() == DIGITS as usize);
-        let number = digits.and_then(|digits| u64::from_str_radix(digits, 36).ok());
-        number.map(Self).ok_or_else(|| Error::UnknownBackup(text.to_owned()))
+        if let Some(digits) = text.strip_prefix("b-")
+            && digits.len() == DIGITS as usize
+            && let Ok(number) = u64::from_str_radix(digits, 36)
+        {
+            return Ok(Self(number));
+        }
+        Err(Error::UnknownBackup(text.to_owned()))
     }
 }
 

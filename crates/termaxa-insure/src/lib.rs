@@ -38,13 +38,14 @@ mod head;
 mod history;
 mod id;
 mod key;
+mod links;
 mod mark;
 mod names;
 mod objects;
 mod parallel;
 mod part;
-mod prune;
 mod restore;
+mod retention;
 mod ripcord;
 mod store;
 mod stored;
@@ -61,10 +62,10 @@ pub use changes::{Change, ChangeKind, Changes, Ending, Finished};
 pub use error::{Error, Result};
 pub use git::GitError;
 pub use id::BackupId;
-pub use prune::{Pruned, Retention};
 pub use restore::{
     Edit, EditKind, Leftover, Obstacle, Restore, Restored, Selection, Severity, Undo,
 };
+pub use retention::{Pruned, Retention, Tidied};
 pub use ripcord::{Lifetime, Point};
 pub use store::Store;
 pub use stored::{Backup, NotSaved, Omission, Origin, Outcome};

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::Backup;
-use crate::error::{Result, if_sound};
+use crate::error::{Error, Result};
 use crate::objects::{Address, Blob, Objects};
 use crate::stored::{Entries, Node, Root, Snapshot};
 use crate::stored::{OutcomeDetail, Part, StoredChange};
@@ -133,9 +133,12 @@ impl Marks {
         Ok(true)
     }
 
+    /// What a lost key sealed stays an error, since all that it leads to must be kept for that key.
     fn noting<T>(&mut self, result: Result<T>) -> Result<Option<T>> {
-        let value = if_sound(result)?;
-        self.is_damaged |= value.is_none();
-        Ok(value)
+        if let Err(Error::Damaged(_)) = result {
+            self.is_damaged = true;
+            return Ok(None);
+        }
+        result.map(Some)
     }
 }

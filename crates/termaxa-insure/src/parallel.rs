@@ -4,17 +4,19 @@
 pub(crate) const MAX_THREADS: usize = 4;
 
 /// Runs `work` on a pool that lasts as long as it does, or on this thread if none can be had.
-pub(crate) fn pooled<T: Send>(worthwhile: bool, work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn pooled<T: Send>(is_worthwhile: bool, work: impl FnOnce() -> T + Send) -> T {
+    // A test's injected fault belongs to its own thread.
     #[cfg(test)]
-    let worthwhile = worthwhile && !crate::tests::faults::armed();
-    let pool = worthwhile.then(|| {
-        let threads = std::thread::available_parallelism().map_or(1, usize::from);
-        let builder = rayon_core::ThreadPoolBuilder::new().stack_size(8 << 20);
-        builder.num_threads(threads.min(MAX_THREADS)).build()
-    });
-    match pool {
-        Some(Ok(pool)) => pool.install(work),
-        _ => work(),
+    let is_worthwhile = is_worthwhile && !crate::tests::faults::armed();
+    if !is_worthwhile {
+        return work();
+    }
+    let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
+    // A walk recurses once for each level of directories.
+    let builder = rayon_core::ThreadPoolBuilder::new().stack_size(8 << 20).num_threads(threads);
+    match builder.build() {
+        Ok(pool) => pool.install(work),
+        Err(_) => work(),
     }
 }
 

@@ -80,7 +80,7 @@ impl Store {
 
     /// The bytes that all backups together take on disk.
     pub fn size(&self) -> Result<u64> {
-        Objects::size(&self.folder)
+        disk::usage(&self.folder)
     }
 
     /// Removes a backup, such as one whose command never ran. Its data goes at the next prune.
@@ -91,6 +91,7 @@ impl Store {
     pub(crate) fn remove(&self, id: BackupId, objects: &Objects<'_>) -> Result<()> {
         let parts = self.load_if_sound(id)?.map(|backup| backup.parts).unwrap_or_default();
         disk::remove(&self.manifest(id))?;
+        self.remove_links(id)?;
         // Releasing a part may run git, which a supervisor must not do in the agent's repository.
         if self.remote.is_none() {
             for part in parts {

@@ -25,7 +25,9 @@ impl Vault {
     /// Stores a secret, in place of any other of that name.
     pub fn set(&self, name: &str, value: &str) -> Result<()> {
         let path = self.path(name)?;
-        format::save(&path, &self.key.seal(value.as_bytes(), name.as_bytes())?, Durability::Synced)
+        let mut sealed = Vec::new();
+        self.key.seal(value.as_bytes(), name.as_bytes(), &mut sealed)?;
+        format::save(&path, &sealed, Durability::Synced)
     }
 
     /// Decrypts a secret.
@@ -38,9 +40,14 @@ impl Vault {
 
     /// The secrets' names, in order.
     pub fn names(&self) -> Result<Vec<String>> {
-        let files = disk::names(&self.folder)?;
-        let names = files.iter().filter_map(|file| file.strip_prefix('_')?.strip_suffix(EXTENSION));
-        let mut names: Vec<_> = names.map(str::to_owned).collect();
+        let mut names = Vec::new();
+        for file in disk::names(&self.folder)? {
+            if let Some(rest) = file.strip_prefix('_')
+                && let Some(name) = rest.strip_suffix(EXTENSION)
+            {
+                names.push(name.to_owned());
+            }
+        }
         names.sort_unstable();
         Ok(names)
     }

@@ -1,11 +1,13 @@
 //! Checks that every backup could be restored.
 
+use std::collections::HashSet;
+
 use serde::Serialize;
 
 use crate::error::{Error, Result};
 use crate::head::Head;
 use crate::mark::Marks;
-use crate::objects::Sweep;
+use crate::objects::{Address, Sweep};
 use crate::{BackupId, Store, disk};
 
 /// What [`Store::verify`] found.
@@ -22,38 +24,62 @@ impl Store {
     /// Reads every object and checks it against its address. Damaged objects are forgotten, so the
     /// next backup of the same content stores it afresh, which also mends the older backups.
     pub fn verify(&self) -> Result<Verified> {
-        let (ids, mut verified) = (self.ids()?, Verified::default());
+        let mut verified = Verified::default();
+        let ids = self.ids()?;
         if ids.is_empty() {
             return Ok(verified);
         }
         let sweep = Sweep::begin(&self.folder, &self.key, disk::patiently())?;
+        // These are read before the objects, since hooks may add to both meanwhile.
         let backups: Vec<_> = ids.into_iter().map(|id| (id, self.load(id))).collect();
         let head = Head::stored_roots(self)?;
-        let (whole, mut marks) = (sweep.check()?, Marks::default());
-        let mut is_whole = |add: &dyn Fn(&mut Marks) -> Result<()>| {
-            let before = marks.position();
-            add(&mut marks)?;
-            let is_whole = !marks.is_damaged && marks.since(before).all(|it| whole.contains(it));
-            if !is_whole {
-                marks.rewind(before);
-            }
-            Result::<_>::Ok(is_whole)
-        };
+        let mut checker = Checker { whole: sweep.check()?, marks: Marks::default() };
         for (id, backup) in backups {
-            match backup {
-                Ok(None) => {}
-                Ok(Some(backup))
-                    if is_whole(&|marks| marks.add_backup(&backup, sweep.objects()))? =>
-                {
-                    verified.whole += 1;
+            let is_whole = match backup {
+                Ok(None) => continue,
+                Ok(Some(backup)) => {
+                    checker.is_whole(|marks| marks.add_backup(&backup, sweep.objects()))?
                 }
-                Ok(Some(_)) | Err(Error::Damaged(_)) => verified.damaged.push(id),
+                Err(Error::Damaged(_)) => false,
                 Err(error) => return Err(error),
+            };
+            if is_whole {
+                verified.whole += 1;
+            } else {
+                verified.damaged.push(id);
             }
         }
-        if !is_whole(&|marks| marks.add_roots(&head, sweep.objects()))? {
+        let is_head_whole = checker.is_whole(|marks| marks.add_roots(&head, sweep.objects()))?;
+        if !is_head_whole {
             disk::remove(&Head::path(self))?;
         }
         Ok(verified)
+    }
+}
+
+struct Checker {
+    /// The objects that could be read.
+    whole: HashSet<Address>,
+    /// What is known to be whole, with all that it leads to.
+    marks: Marks,
+}
+
+impl Checker {
+    /// Whether every object that `mark` reaches is whole.
+    fn is_whole(&mut self, mark: impl FnOnce(&mut Marks) -> Result<()>) -> Result<bool> {
+        let before = self.marks.position();
+        let is_whole = match mark(&mut self.marks) {
+            Ok(()) => {
+                !self.marks.is_damaged
+                    && self.marks.since(before).all(|address| self.whole.contains(address))
+            }
+            Err(Error::Undecryptable(_)) => false,
+            Err(error) => return Err(error),
+        };
+        if !is_whole {
+            // The next backup that shares the damage must come upon it too.
+            self.marks.rewind(before);
+        }
+        Ok(is_whole)
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use termaxa_audit::{Crossing, Project, redact};
 use termaxa_harness::{Caller, Receipt};
-use termaxa_insure::{Backup, Ending, Finished, Lifetime, Occasion, Omission, Store};
+use termaxa_insure::{Backup, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied};
 use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
 use termaxa_policy::{Expiry, Insurability, beyond_a_pull};
 use termaxa_preview::{Impact, Recoverability};
@@ -66,14 +66,30 @@ impl Gate<'_> {
         occasion.call = Some(&call_key);
         occasion.asked = judgement.outcome.action() == Action::Ask;
         let backup = match &judgement.impact {
-            Some(impact) => store.insure(impact, &occasion, &budget)?,
+            Some(impact) => store.insure(impact, &occasion, &budget),
             // A supervisor's store ignores this argument, and asks the agent's side what to save.
-            None => store.insure(&Impact::default(), &occasion, &budget)?,
+            None => store.insure(&Impact::default(), &occasion, &budget),
         };
-        // Upkeep that fails is tried again with the next backup, and takes nothing from this one.
-        let upkeep_deadline = budget.deadline.min(Instant::now() + UPKEEP_TIME);
-        _ = store.tidy(&self.context.retention(), upkeep_deadline);
-        Ok(backup)
+        // A backup that failed on a full disk needs the upkeep most. Upkeep that fails is tried again
+        // with the next backup, and takes nothing from this one.
+        _ = self.tidy(&store, budget.deadline.min(Instant::now() + UPKEEP_TIME));
+        Ok(backup?)
+    }
+
+    /// Deleted projects have no hooks of their own, so each sweep of this one's store visits theirs.
+    fn tidy(&self, store: &Store, deadline: Instant) -> Result<(), Failure> {
+        if store.tidy(&self.context.retention(), deadline)? == Tidied::Lightly {
+            return Ok(());
+        }
+        for state in self.context.deleted_projects()? {
+            if Instant::now() >= deadline {
+                break;
+            }
+            let other = self.context.store(&state)?;
+            // One store that cannot be read must not keep the rest from being tidied.
+            _ = other.last_retention().and_then(|retention| other.tidy(&retention, deadline));
+        }
+        Ok(())
     }
 
     fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {

@@ -179,6 +179,25 @@ fn backups_outlive_a_rename_and_a_delete() {
 }
 
 #[test]
+fn a_deleted_project_is_pruned_by_its_own_retention() {
+    let scratch =
+        Scratch::with_policy("default: allow\nrules: []\nretention: {keep: 2, days: 0}\n");
+    for number in 1..=3 {
+        scratch.agent_runs(&format!("rm drafts/{number}.md"));
+    }
+    let printed = scratch
+        .sh("cd .. && rm -rf proj && mkdir -p other/.termaxa && cd other
+        echo 'retention: {keep: 0, days: 0}' > .termaxa/policy.yaml
+        termaxa backups --prune --json && termaxa backups --projects --json")
+        .ok()
+        .stdout;
+    let lines: Vec<Value> =
+        printed.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(lines[0]["freed"].as_u64().unwrap() > 0, "{printed}");
+    assert_eq!(lines[1]["backups"], 2);
+}
+
+#[test]
 fn backups_are_pruned_and_verified() {
     let scratch = Scratch::with_policy("default: allow\nrules: []\n");
     ["1", "2", "3"].iter().for_each(|n| drop(scratch.agent_runs(&format!("rm drafts/{n}.md"))));

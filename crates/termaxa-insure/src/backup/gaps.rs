@@ -1,11 +1,11 @@
 //! What a backup should hold and does not.
 
-use std::collections::HashSet;
 use std::path::Path;
 
 use crate::error::Result;
 use crate::objects::Objects;
-use crate::stored::{Node, Root};
+use crate::stored::{Node, Root, Totals};
+use crate::tree::{MANY_LEFT_OUT, Targets};
 use crate::{NotSaved, Omission, Store};
 
 /// How many gaps a manifest lists by name.
@@ -16,7 +16,7 @@ impl Store {
     pub(super) fn gaps(
         &self,
         roots: &[Root],
-        targets: &HashSet<&Path>,
+        targets: &Targets<'_>,
         refused: &[&Path],
         objects: &Objects<'_>,
     ) -> Result<Vec<NotSaved>> {
@@ -30,8 +30,14 @@ impl Store {
             if node.totals().missed == 0 {
                 return false;
             }
-            let is_target = touches_a_target(path, targets);
+            let is_target = targets.covers(path) || targets.lie_below(path);
             if gaps.len() >= NAMED && !is_target {
+                return false;
+            }
+            // A data folder is named as a whole, since opening its listing would slow every hook.
+            let Totals { files, missed, .. } = node.totals();
+            if missed > MANY_LEFT_OUT.max(files) && !is_target && path != self.project {
+                gaps.push(NotSaved { path: path.to_owned(), why: Omission::OverBudget, is_target });
                 return false;
             }
             if let Some(why) = node.omission() {
@@ -51,10 +57,4 @@ impl Store {
         gaps.truncate(NAMED);
         Ok(gaps)
     }
-}
-
-/// Whether `path` is a target, lies in one, or holds one.
-fn touches_a_target(path: &Path, targets: &HashSet<&Path>) -> bool {
-    path.ancestors().any(|above| targets.contains(above))
-        || targets.iter().any(|target| target.starts_with(path))
 }

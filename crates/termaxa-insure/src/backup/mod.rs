@@ -3,7 +3,6 @@
 mod gaps;
 mod plan;
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -15,7 +14,7 @@ use crate::head::Head;
 use crate::part;
 use crate::stored::Part;
 use crate::stored::{Body, Node, Reach, Root, Snapshot, StoredPath};
-use crate::tree::{Request, Scan};
+use crate::tree::{Request, Scan, Targets};
 use crate::{Backup, BackupId, Omission, Origin, Progress, Store, parallel, ripcord, sys};
 
 /// Who is about to run what.
@@ -121,10 +120,10 @@ impl Store {
         }
 
         let writer = objects.writer()?;
-        let target_paths: HashSet<&Path> =
-            targets.iter().map(|(path, ..)| path.as_path()).collect();
+        let scanned_targets =
+            Targets::new(targets.iter().map(|(path, reach, _)| (path.as_path(), *reach)));
         let scan = Scan {
-            targets: target_paths.clone(),
+            targets: scanned_targets.clone(),
             progress,
             ..Scan::new(self, &writer, Some(budget))
         };
@@ -164,13 +163,14 @@ impl Store {
             session: occasion.session.map(str::to_owned),
             asked: occasion.asked,
             supplied: self.remote.is_some(),
-            not_saved: self.gaps(roots, &target_paths, &plan.refused, &objects)?,
+            not_saved: self.gaps(roots, &scanned_targets, &plan.refused, &objects)?,
             stored,
             parts,
             notes,
             ..Backup::new(id, origin, occasion.command, roots, before)
         };
         backup.missed += plan.refused.len() as u64;
+        self.link_left_out(&mut backup, roots, &plan.refused, &objects)?;
         head.advance(&scanned, self)?;
         self.save(&backup, &objects)?;
         Ok(Some(backup))

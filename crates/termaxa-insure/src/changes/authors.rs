@@ -124,7 +124,7 @@ impl Store {
 pub(crate) fn content(ledger: &Ledger, project: &Path, path: &Path) -> Option<Content> {
     let claim = ledger.get(&StoredPath::new(path, project))?;
     let stat = sys::stat(path).ok()?;
-    let has_its_hash = |hash| tree::address_of(path).is_ok_and(|now| now == hash);
+    let has_its_hash = |hash| tree::hash_of(path).is_ok_and(|now| now == hash);
     // What is in a directory has claims of its own.
     let is_intact =
         !stat.is_directory() && claim.matches(&stat) && claim.hash.is_none_or(has_its_hash);

@@ -68,15 +68,17 @@ impl Store {
 
         let is_alone = is_tree_unchanged && BackupId::last(&self.folder) == Some(id);
         let neighbours = if is_alone { Vec::new() } else { self.neighbours(id)? };
-        let overlapping: Vec<_> = neighbours.iter().filter(|other| overlaps(other, id)).collect();
+        let overlapping: Vec<_> =
+            neighbours.iter().filter(|other| overlaps(other, &backup)).collect();
         let others = self.changes_by(&overlapping, &changes, &objects)?;
         let mut changes = others.subtract_from(changes, id, &targets);
-        owners::disown_changes_during_wait(&mut changes, id, waited_until, &targets);
-        self.mark_moved_in(&mut changes, id);
+        owners::disown_changes_during_wait(&mut changes, &backup, waited_until, &targets);
+        self.mark_moved_in(&mut changes, &backup);
 
         let mut other_changes = Vec::new();
         if is_over {
             other_changes = self.settle(&mut backup, &changes, &overlapping, &objects, budget)?;
+            self.release_links(id)?;
         }
         changes.retain(|change| change.owner != Owner::Outside);
         let own_files = match &backup.session {
@@ -163,7 +165,7 @@ impl Ending {
     }
 }
 
-/// Whether `other` is known to have been at work after the backup `id` was taken.
-fn overlaps(other: &Backup, id: BackupId) -> bool {
-    other.id > id || other.ended().is_some_and(|ended| ended > id.time().into())
+/// Whether `other` is known to have been at work after `backup` was taken.
+fn overlaps(other: &Backup, backup: &Backup) -> bool {
+    other.id > backup.id || other.ended().is_some_and(|ended| ended > backup.time().into())
 }

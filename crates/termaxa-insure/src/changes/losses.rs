@@ -65,7 +65,12 @@ impl<'a> Losses<'a> {
             }
             if is_unsaved_loss(before, change.after.as_ref()) && !self.targets.covers(&change.path)
             {
-                found.unsaved.push(change.path.clone());
+                if self.store.linked_copy(before).is_some() {
+                    found.only_copies += 1;
+                    found.surprises.push(change.path.clone());
+                } else {
+                    found.unsaved.push(change.path.clone());
+                }
             }
             let Some(content) = before.content() else { continue };
             if before.stat.size > 0 && !arrived_contents.contains(&content) && !has_grown(change) {

@@ -97,7 +97,7 @@ impl Store {
                     &targets,
                     objects,
                 )?;
-                owners::disown_changes_during_wait(&mut changes, backup.id, waited_until, &targets);
+                owners::disown_changes_during_wait(&mut changes, backup, waited_until, &targets);
                 self.add_unsaved_targets(&mut changes, backup, &snapshot);
                 Ok(changes)
             }

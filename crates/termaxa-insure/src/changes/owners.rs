@@ -182,11 +182,11 @@ impl Store {
         Ok(())
     }
 
-    /// Marks the files that are older than the backup `id`, and yet came from none of its paths.
-    pub(super) fn mark_moved_in(&self, changes: &mut [FileChange], id: BackupId) {
+    /// Marks the files that are older than `backup`, and yet came from none of its paths.
+    pub(super) fn mark_moved_in(&self, changes: &mut [FileChange], backup: &Backup) {
         let departed: HashSet<u64> =
             changes.iter().flat_map(|change| &change.before).map(|node| node.stat.inode).collect();
-        let began = id.time() - CLOCK_TICK;
+        let began = backup.time() - CLOCK_TICK;
         for change in changes {
             let Some(after) = &change.after else { continue };
             if after.is_directory() || departed.contains(&after.stat.inode) {
@@ -200,15 +200,15 @@ impl Store {
     }
 }
 
-/// What changed between the backup `id` and the command's real start is not the command's doing.
+/// What changed between `backup` and the command's real start is not the command's doing.
 pub(super) fn disown_changes_during_wait(
     changes: &mut [FileChange],
-    id: BackupId,
+    backup: &Backup,
     waited_until: Option<Time>,
     targets: &KnownTargets,
 ) {
     let Some(waited_until) = waited_until else { return };
-    let wait = Time::from(id.time())..waited_until;
+    let wait = Time::from(backup.time())..waited_until;
     for change in changes {
         let is_early = change.after.as_ref().is_some_and(|node| wait.contains(&node.stat.changed));
         if is_early && !targets.covers(&change.path) {

@@ -18,7 +18,7 @@ use termaxa_preview::Dump;
 
 use self::postgres::Server;
 use crate::error::{At, Error, Result};
-use crate::objects::{Objects, Secrecy, Writer};
+use crate::objects::{Objects, Writer};
 use crate::part::Context;
 use crate::stored::{DatabaseBackup, DatabasePart, DatabaseSource, Digest, Outline, StoredPath};
 
@@ -88,7 +88,7 @@ impl Copy {
         let path = self.file.path().to_owned();
         self.file.rewind().at(&path)?;
         Ok(DatabasePart {
-            data: writer.stream(self.file, Secrecy::Plain)?.at(&path)?,
+            data: writer.stream(self.file)?.at(&path)?,
             state: writer.value(backup)?,
             is_sqlite: matches!(backup.source, DatabaseSource::Sqlite(_)),
         })

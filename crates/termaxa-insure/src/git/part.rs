@@ -32,7 +32,7 @@ pub(crate) fn take(
             Ok(Some(backup)) => {
                 notes.extend(backup.note());
                 let root = context.writer.value(&StoredPath::new(root, context.project))?;
-                let state = context.writer.guarded_value(&backup)?;
+                let state = context.writer.value(&backup)?;
                 parts.push(GitPart { root, state, targeted });
             }
             Err(error) if targeted => return Err(error.into()),
@@ -67,7 +67,7 @@ impl GitPart {
     /// The same state before, to be compared with the present and not with its command's end.
     pub(crate) fn reopened(&self, objects: &Objects<'_>) -> Result<Self> {
         let writer = objects.writer()?;
-        let state = writer.guarded_value(&objects.value::<GitBackup>(self.state)?.reopened())?;
+        let state = writer.value(&objects.value::<GitBackup>(self.state)?.reopened())?;
         writer.commit()?;
         Ok(Self { state, ..*self })
     }
@@ -79,7 +79,7 @@ impl GitPart {
         let root: StoredPath = objects.value(self.root)?;
         let mut backup: GitBackup = objects.value(self.state)?;
         backup.finish(&root.path(context.project), context.deadline)?;
-        self.state = context.writer.guarded_value(&backup)?;
+        self.state = context.writer.value(&backup)?;
         Ok(())
     }
 
@@ -210,7 +210,7 @@ impl GitRestore {
         let Some(backup) = self.planned().insure(&root, &id, context.deadline)? else {
             return Ok(None);
         };
-        let state = context.writer.guarded_value(&backup)?;
+        let state = context.writer.value(&backup)?;
         Ok(Some(GitPart { root: context.writer.value(&self.root)?, state, targeted: true }))
     }
 

@@ -17,13 +17,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
 use super::Address;
-use super::pack::{Location, PackId, number, read_range};
+use super::pack::{Location, PackId, read_range};
+use super::record::number;
 use crate::disk::{self, Durability, Lock};
-use crate::error::{At, Error, Result, if_present, if_sound};
+use crate::error::{At, Error, Result};
 use crate::stored::format;
 
 const PREAMBLE: usize = format::HEADER + 16;
-const ENTRY: usize = 48;
+pub(super) const ENTRY: usize = 48;
 const MAX_SEGMENTS: usize = 8;
 /// A segment up to this size is read whole once it has been searched often enough to repay that.
 const MAX_IN_MEMORY: usize = 16 << 20;
@@ -53,29 +54,42 @@ pub(super) fn folder(store: &Path) -> PathBuf {
 
 impl Index {
     pub(super) fn open(store: &Path) -> Result<Self> {
-        let folder = folder(store);
-        'listing: loop {
-            let mut index = Self { segments: Vec::new(), broken: Vec::new() };
-            for name in disk::names(&folder)? {
-                let path = folder.join(name);
-                match if_present(if_sound(Segment::open(&path)))? {
-                    Some(Some(segment)) => index.segments.push(segment),
-                    // A merge took it, and has already written its successor.
-                    None if !path.is_symlink() => continue 'listing,
-                    _ => index.broken.push(path),
-                }
+        loop {
+            if let Some(index) = Self::open_unless_merged(&folder(store))? {
+                return Ok(index);
             }
-            index.segments.sort_by_key(|segment| Reverse(segment.count));
-            return Ok(index);
         }
+    }
+
+    /// `None` if a merge took a segment meanwhile. A new listing will show its successor.
+    fn open_unless_merged(folder: &Path) -> Result<Option<Self>> {
+        let mut index = Self { segments: Vec::new(), broken: Vec::new() };
+        for name in disk::names(folder)? {
+            let path = folder.join(name);
+            match Segment::open(&path) {
+                Ok(segment) => index.segments.push(segment),
+                Err(Error::Damaged(_)) => index.broken.push(path),
+                Err(error) if error.is_not_found() => {
+                    // A link that leads nowhere would be listed again for ever.
+                    if !path.is_symlink() {
+                        return Ok(None);
+                    }
+                    index.broken.push(path);
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        index.segments.sort_by_key(|segment| Reverse(segment.count));
+        Ok(Some(index))
     }
 
     pub(super) fn find(&self, address: &Address) -> impl Iterator<Item = Location> {
         self.segments.iter().filter_map(|segment| segment.find(address)).flatten()
     }
 
+    /// What the records take in their packs.
     pub(super) fn bytes(&self) -> u64 {
-        self.segments.iter().fold(0, |sum, segment| sum.saturating_add(segment.bytes))
+        self.segments.iter().map(|segment| segment.bytes).fold(0, u64::saturating_add)
     }
 
     pub(super) fn entries(&self) -> Result<Vec<Entry>> {
@@ -85,28 +99,40 @@ impl Index {
     /// Puts one segment of `entries` in the place of all of these.
     pub(super) fn replace(&self, store: &Path, entries: Vec<Entry>) -> Result<()> {
         write(store, entries, Durability::Synced)?;
-        let old = self.segments.iter().map(|segment| &segment.path).chain(&self.broken);
-        old.into_iter().try_for_each(|path| disk::remove(path))?;
-        if self.segments.is_empty() { Ok(()) } else { disk::sync_folder(&folder(store)) }
+        for segment in &self.segments {
+            disk::remove(&segment.path)?;
+        }
+        for path in &self.broken {
+            disk::remove(path)?;
+        }
+        // A segment that came back after a crash would point into packs that are gone.
+        if !self.segments.is_empty() {
+            disk::sync_folder(&folder(store))?;
+        }
+        Ok(())
     }
 
-    /// Merges the small segments if there are too many. Each entry is rewritten only a logarithmic
-    /// number of times.
+    /// Merges the small segments if there are too many.
     pub(super) fn compact(&self, store: &Path) -> Result<()> {
         if self.segments.len() <= MAX_SEGMENTS {
             return Ok(());
         }
-        let _alone = match Lock::exclusive(&store.join("merge.lock"), Instant::now()) {
+        let _lock = match Lock::exclusive(&store.join("merge.lock"), Instant::now()) {
             Err(Error::Busy(_)) => return Ok(()),
             lock => lock?,
         };
+        // A segment stays apart only if it is twice the size of all the smaller ones together, so
+        // that each entry is rewritten a logarithmic number of times.
         let mut kept = MAX_SEGMENTS / 2;
-        let merged = |kept: usize| self.segments[kept..].iter().map(|s| s.count).sum::<usize>();
-        while kept > 0 && self.segments[kept - 1].count < 2 * merged(kept) {
+        while kept > 0 && self.segments[kept - 1].count < 2 * count_of(&self.segments[kept..]) {
             kept -= 1;
         }
-        write(store, entries_of(&self.segments[kept..])?, Durability::Cached)?;
-        self.segments[kept..].iter().try_for_each(|segment| disk::remove(&segment.path))
+        let merged = &self.segments[kept..];
+        write(store, entries_of(merged)?, Durability::Cached)?;
+        for segment in merged {
+            disk::remove(&segment.path)?;
+        }
+        Ok(())
     }
 }
 
@@ -114,7 +140,7 @@ impl Segment {
     fn open(path: &Path) -> Result<Self> {
         let file = File::open(path).at(path)?;
         let preamble = read_range(&file, 0, PREAMBLE).at(path)?.unwrap_or_default();
-        let body = format::body(&preamble, path)?;
+        let (_, body) = format::split_header(&preamble, path)?;
         let segment = Self {
             path: path.to_owned(),
             count: number(body, 0) as usize,
@@ -124,8 +150,10 @@ impl Segment {
             searches: AtomicUsize::new(0),
             whole: OnceLock::new(),
         };
-        let is_whole = segment.file.metadata().at(path)?.len() == segment.len() as u64;
-        if is_whole { Ok(segment) } else { Err(format::unreadable(path)) }
+        if segment.file.metadata().at(path)?.len() != segment.len() as u64 {
+            return Err(format::unreadable(path));
+        }
+        Ok(segment)
     }
 
     fn entry_offset(&self, entry: usize) -> usize {
@@ -143,7 +171,8 @@ impl Segment {
             self.whole.get_or_init(|| fs::read(&self.path).ok());
         }
         let bounds = self.read(PREAMBLE + 4 * bucket(address, self.bits), 8)?;
-        let (first, end) = (number(&bounds, 0) as usize, number(&bounds, 4) as usize);
+        let first = number(&bounds, 0) as usize;
+        let end = number(&bounds, 4) as usize;
         let entries = self.read(self.entry_offset(first), ENTRY * end.checked_sub(first)?)?;
         let matching = entries.as_chunks().0.iter().filter(|entry| entry[..32] == address[..]);
         Some(matching.map(|entry| parse(entry).1).collect())
@@ -155,6 +184,10 @@ impl Segment {
             _ => read_range(&self.file, offset as u64, len).ok()?.map(Cow::Owned),
         }
     }
+}
+
+fn count_of(segments: &[Segment]) -> usize {
+    segments.iter().map(|segment| segment.count).sum()
 }
 
 fn entries_of(segments: &[Segment]) -> Result<Vec<Entry>> {
@@ -192,6 +225,7 @@ pub(super) fn write(store: &Path, mut entries: Vec<Entry>, durability: Durabilit
     }
     entries.sort_unstable();
     entries.dedup();
+    // This gives each bucket eight to sixteen entries.
     let bits = (entries.len() / 8).max(1).ilog2().min(24);
     let in_packs: u64 = entries.iter().map(|(_, location)| u64::from(location.len)).sum();
     let mut bytes = format::header();
@@ -208,6 +242,6 @@ pub(super) fn write(store: &Path, mut entries: Vec<Entry>, durability: Durabilit
         bytes.extend_from_slice(&location.offset.to_le_bytes());
         bytes.extend_from_slice(&location.len.to_le_bytes());
     }
-    let name = format!("{:016x}.index", u64::from_le_bytes(disk::random()?));
+    let name = format!("{}.index", disk::random_name()?);
     disk::replace(&folder(store).join(name), &bytes, durability)
 }

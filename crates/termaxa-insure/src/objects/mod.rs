@@ -1,37 +1,37 @@
-//! Content-addressed objects, in packs that never change once they are written.
+//! Content-addressed objects, encrypted, in packs that never change once they are written.
 //!
 //! Each writer makes packs of its own, so writers never wait for each other. Whoever reads or
 //! writes holds the store's lock shared; only the removal of packs holds it alone.
 
 mod index;
 mod pack;
+mod record;
 mod sweep;
 mod writer;
 
 use std::collections::{HashMap, HashSet};
 use std::fmt;
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::time::Instant;
 
 use index::Index;
-use pack::{Location, PackId};
+use pack::{Location, Pack, PackId, Sealing};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-pub(crate) use sweep::Sweep;
-pub(crate) use writer::{Secrecy, Writer};
+pub(crate) use sweep::{Repacking, Sweep};
+pub(crate) use writer::Writer;
 
 use crate::disk::{self, Lock};
-use crate::error::{At, Error, Result, if_present};
+use crate::error::{Error, Result};
 use crate::key::KeyFile;
 use crate::stored::format;
 
 /// More open packs than this would risk the limit on descriptors.
 const OPEN_PACKS: usize = 64;
 
-/// The blake3 hash of an object, keyed if the object is encrypted.
+/// The blake3 hash of an object, hidden by the machine key. Format 1 hid only those of secrets.
 pub(crate) type Address = [u8; 32];
 
 /// Bytes of any length. At depth 0 they are one object. At any other, the same address at one
@@ -48,8 +48,8 @@ pub(crate) struct Objects<'a> {
     folder: &'a Path,
     key: &'a KeyFile,
     index: RwLock<Arc<Index>>,
-    packs: Mutex<HashMap<PackId, Arc<File>>>,
-    healed: AtomicBool,
+    packs: Mutex<HashMap<PackId, Arc<Pack>>>,
+    has_searched_packs: AtomicBool,
     _lock: Option<Lock>,
 }
 
@@ -62,16 +62,27 @@ impl<'a> Objects<'a> {
 
     fn unlocked(folder: &'a Path, key: &'a KeyFile) -> Result<Self> {
         let index = RwLock::new(Arc::new(Index::open(folder)?));
-        Ok(Self { folder, key, index, packs: Mutex::default(), healed: false.into(), _lock: None })
+        let has_searched_packs = AtomicBool::new(false);
+        Ok(Self { folder, key, index, packs: Mutex::default(), has_searched_packs, _lock: None })
     }
 
     pub(crate) fn writer(&self) -> Result<Writer<'_>> {
         Writer::new(self)
     }
 
-    /// The bytes that the objects take on disk, from the index alone.
-    pub(crate) fn size(folder: &Path) -> Result<u64> {
+    /// The bytes that the objects take in their packs, from the index alone.
+    pub(crate) fn indexed_bytes(folder: &Path) -> Result<u64> {
         Ok(Index::open(folder)?.bytes())
+    }
+
+    /// Whether a pack of format 1 remains, with objects in the clear.
+    pub(crate) fn has_clear_packs(&self) -> Result<bool> {
+        Ok(self.bytes_in_packs(Sealing::Partial)? > 0)
+    }
+
+    /// The size of the packs that the machine key does not open.
+    pub(crate) fn locked_bytes(&self) -> Result<u64> {
+        self.bytes_in_packs(Sealing::OtherKey)
     }
 
     /// Hands over a blob piece by piece, each checked against its address.
@@ -80,7 +91,10 @@ impl<'a> Objects<'a> {
         blob: Blob,
         mut take: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
-        self.chunks(blob)?.iter().try_for_each(|address| take(&self.object(address)?))
+        for address in self.chunks(blob)? {
+            take(&self.object(&address)?)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn read(&self, blob: Blob) -> Result<Vec<u8>> {
@@ -107,19 +121,21 @@ impl<'a> Objects<'a> {
         Ok(all)
     }
 
-    fn chunks(&self, blob: Blob) -> Result<Vec<Address>> {
-        match blob.depth.checked_sub(1) {
-            None => Ok(vec![blob.address]),
-            Some(depth) => Ok(self.read(Blob { depth, ..blob })?.as_chunks().0.to_vec()),
+    /// The objects that hold a blob's bytes, in order.
+    pub(crate) fn chunks(&self, blob: Blob) -> Result<Vec<Address>> {
+        if blob.depth == 0 {
+            return Ok(vec![blob.address]);
         }
+        let list = self.read(Blob { depth: blob.depth - 1, ..blob })?;
+        Ok(list.as_chunks().0.to_vec())
     }
 
-    /// The bytes that an object takes on disk.
+    /// The bytes that an object takes on disk, with its entry in the index.
     pub(crate) fn stored_size(&self, address: &Address) -> Result<u64> {
-        Ok(self.locate(address)?[0].len.into())
+        Ok(u64::from(self.locate(address)?[0].len) + index::ENTRY as u64)
     }
 
-    fn object(&self, address: &Address) -> Result<Vec<u8>> {
+    pub(crate) fn object(&self, address: &Address) -> Result<Vec<u8>> {
         let mut outcome = Err(missing(address));
         for location in self.locate(address)? {
             outcome = self.object_at(address, location);
@@ -131,55 +147,70 @@ impl<'a> Objects<'a> {
     }
 
     fn object_at(&self, address: &Address, location: Location) -> Result<Vec<u8>> {
-        let record = self.record(location)?;
-        let damaged = || format::unreadable(&location.pack.path(self.folder));
-        pack::decode(&record, address, self.key)?.ok_or_else(damaged)
-    }
-
-    fn record(&self, location: Location) -> Result<Vec<u8>> {
-        let path = || location.pack.path(self.folder);
-        let gone = || Error::Damaged(format!("{} is missing", path().display()));
-        let file = self.pack(location.pack)?.ok_or_else(gone)?;
-        match pack::read_range(&file, location.offset.into(), location.len as usize) {
-            Ok(record) => record.ok_or_else(|| format::unreadable(&path())),
-            Err(cause) => Err(cause).at(&path()),
+        let pack = self.existing_pack(location.pack)?;
+        let record = pack.record(location)?;
+        match record::decode(&record, address, self.key) {
+            Ok(Some(plain)) => return Ok(plain),
+            Ok(None) => {}
+            // Under the right key, only damage keeps a seal shut.
+            Err(Error::Undecryptable(_))
+                if pack.sealing == Sealing::CurrentKey && record::uses_key_of_pack(&record) => {}
+            Err(error) => return Err(error),
         }
+        Err(format::unreadable(&location.pack.path(self.folder)))
     }
 
-    fn pack(&self, id: PackId) -> Result<Option<Arc<File>>> {
+    fn existing_pack(&self, id: PackId) -> Result<Arc<Pack>> {
+        let pack = self.pack(id)?;
+        pack.ok_or_else(|| Error::Damaged(format!("{} is missing", id.path(self.folder).display())))
+    }
+
+    fn pack(&self, id: PackId) -> Result<Option<Arc<Pack>>> {
         let mut packs = lock(&self.packs);
-        if let Some(file) = packs.get(&id) {
-            return Ok(Some(file.clone()));
+        if let Some(pack) = packs.get(&id) {
+            return Ok(Some(pack.clone()));
         }
-        let path = id.path(self.folder);
-        let Some(file) = if_present(File::open(&path).at(&path))? else { return Ok(None) };
+        let Some(pack) = Pack::open(self.folder, id, self.key.id()?)? else { return Ok(None) };
         if packs.len() >= OPEN_PACKS {
             packs.clear();
         }
-        Ok(Some(packs.entry(id).or_insert(Arc::new(file)).clone()))
+        let pack = Arc::new(pack);
+        packs.insert(id, pack.clone());
+        Ok(Some(pack))
     }
 
     /// Where an object is: in more than one place if two writers stored it at once.
     fn locate(&self, address: &Address) -> Result<Vec<Location>> {
-        let find = || self.index().find(address).collect::<Vec<_>>();
-        let mut found = find();
+        let mut found: Vec<_> = self.index().find(address).collect();
         if found.is_empty() {
+            // Another process may have added it since the index was opened.
             self.reload()?;
-            found = find();
+            found = self.index().find(address).collect();
         }
-        if found.is_empty() && !self.healed.swap(true, Ordering::Relaxed) {
-            self.index_stray_packs()?;
-            found = find();
+        if found.is_empty() {
+            self.index_stray_packs_once()?;
+            found = self.index().find(address).collect();
         }
-        if found.is_empty() { Err(missing(address)) } else { Ok(found) }
+        if found.is_empty() {
+            return Err(missing(address));
+        }
+        Ok(found)
     }
 
-    /// An index is not synced, since the packs say all that it does.
-    fn index_stray_packs(&self) -> Result<()> {
-        let known: HashSet<_> = self.index().entries()?.iter().map(|(_, at)| at.pack).collect();
+    /// An index is not synced, since the packs say all that it does. So a crash can lose part of it.
+    fn index_stray_packs_once(&self) -> Result<()> {
+        let has_searched = self.has_searched_packs.swap(true, Ordering::Relaxed);
+        if has_searched {
+            return Ok(());
+        }
+        let indexed: HashSet<_> = self.index().entries()?.iter().map(|(_, at)| at.pack).collect();
         let mut entries = Vec::new();
-        for pack in self.pack_ids()?.into_iter().filter(|pack| !known.contains(pack)) {
-            for (address, location) in pack::contents(self.folder, pack)? {
+        for id in self.pack_ids()? {
+            if indexed.contains(&id) {
+                continue;
+            }
+            let Some(pack) = self.pack(id)? else { continue };
+            for (address, location) in pack.contents()? {
                 if self.is_sound(&address, location)? {
                     entries.push((address, location));
                 }
@@ -198,6 +229,18 @@ impl<'a> Objects<'a> {
         }
     }
 
+    fn bytes_in_packs(&self, sealing: Sealing) -> Result<u64> {
+        let mut bytes = 0;
+        for id in self.pack_ids()? {
+            if let Some(pack) = self.pack(id)?
+                && pack.sealing == sealing
+            {
+                bytes += pack.size()?;
+            }
+        }
+        Ok(bytes)
+    }
+
     fn pack_ids(&self) -> Result<Vec<PackId>> {
         let names = disk::names(&pack::folder(self.folder))?;
         Ok(names.iter().filter_map(|name| PackId::parse(name)).collect())
@@ -211,10 +254,6 @@ impl<'a> Objects<'a> {
         let fresh = Arc::new(Index::open(self.folder)?);
         *self.index.write().unwrap_or_else(PoisonError::into_inner) = fresh;
         Ok(())
-    }
-
-    fn folders(&self) -> [PathBuf; 2] {
-        [pack::folder(self.folder), index::folder(self.folder)]
     }
 }
 
@@ -233,6 +272,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// An address is hexadecimal in a manifest, and plain bytes in a snapshot.
 mod hex_if_readable {
     use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 

@@ -1,27 +1,19 @@
-//! A pack is a header and then records, each of which describes itself:
-//!
-//! ```text
-//! address [32]   flags [1]   plain length [4]   stored length [4]   stored bytes
-//! ```
+//! A pack is a header, the id of the key that sealed it, and then records. Format 1 had no key id.
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::{Address, Secrecy};
+use super::index::Entry;
+use super::{Address, Objects, record};
 use crate::disk::{self, Draft, Durability};
 use crate::error::{At, Result, if_present, if_sound};
-use crate::key::KeyFile;
+use crate::key::KeyId;
 use crate::stored::format;
 use crate::sys;
 
-const RECORD_HEADER: usize = 41;
-const COMPRESSED: u8 = 1;
-const SEALED: u8 = 2;
-
-/// No chunk comes near this, so a greater length is damage and must not be allocated.
-const MAX_OBJECT: usize = 4 << 20;
+pub(super) const HEADER: usize = format::HEADER + size_of::<KeyId>();
 /// Pruning rewrites whole packs, so they are kept moderate.
 const MAX_PACK: u32 = 128 << 20;
 const WRITE_BUFFER: usize = 2 << 20;
@@ -37,8 +29,31 @@ pub(super) struct Location {
     pub(super) len: u32,
 }
 
+/// How a pack is encrypted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Sealing {
+    CurrentKey,
+    /// A key that has been lost, and may come back.
+    OtherKey,
+    /// Format 1, which kept most objects in the clear.
+    Partial,
+}
+
+/// A pack that is open for reading.
+pub(super) struct Pack {
+    id: PackId,
+    path: PathBuf,
+    file: File,
+    pub(super) sealing: Sealing,
+}
+
 pub(super) fn folder(store: &Path) -> PathBuf {
     store.join("packs")
+}
+
+/// Unfinished packs have a folder of their own, which is quick to search for abandoned ones.
+pub(super) fn drafts_folder(store: &Path) -> PathBuf {
+    store.join("drafts")
 }
 
 impl PackId {
@@ -51,52 +66,58 @@ impl PackId {
     }
 }
 
-pub(super) fn encode(
-    address: &Address,
-    plain: &[u8],
-    secrecy: Secrecy,
-    key: &KeyFile,
-) -> Result<Vec<u8>> {
-    let transformed = match secrecy {
-        // Not compressed, so that the length says nothing of the content.
-        Secrecy::Secret => Some((SEALED, key.seal(plain, address)?)),
-        Secrecy::Plain => Some((COMPRESSED, lz4_flex::block::compress(plain)))
-            .filter(|(_, compressed)| compressed.len() < plain.len()),
-    };
-    let (flags, stored) = transformed.as_ref().map_or((0, plain), |(flags, bytes)| (*flags, bytes));
-    let [plain_len, stored_len] = [plain, stored].map(|bytes| (bytes.len() as u32).to_le_bytes());
-    Ok([&address[..], &[flags], &plain_len, &stored_len, stored].concat())
-}
+impl Pack {
+    /// `None` if the pack is gone.
+    pub(super) fn open(store: &Path, id: PackId, key: Option<KeyId>) -> Result<Option<Self>> {
+        let path = id.path(store);
+        let Some(file) = if_present(File::open(&path).at(&path))? else { return Ok(None) };
+        let header = read_range(&file, 0, HEADER).at(&path)?.unwrap_or_default();
+        let sealing = match if_sound(format::split_header(&header, &path))? {
+            Some((2.., sealed_with)) if key.is_some_and(|key| key == sealed_with) => {
+                Sealing::CurrentKey
+            }
+            Some((2.., _)) => Sealing::OtherKey,
+            // Records describe themselves, so a pack with a damaged header is read and rewritten too.
+            _ => Sealing::Partial,
+        };
+        Ok(Some(Self { id, path, file, sealing }))
+    }
 
-/// The object in a record, or `None` if it is not the one at `address`.
-pub(super) fn decode(record: &[u8], address: &Address, key: &KeyFile) -> Result<Option<Vec<u8>>> {
-    let Some((header, stored)) = record.split_first_chunk::<RECORD_HEADER>() else {
-        return Ok(None);
-    };
-    let plain_len = number(header, 33) as usize;
-    let plain = match header[32] {
-        // The cipher's tag vouches for both the content and the address.
-        SEALED => return key.open(stored, address).map(Some),
-        COMPRESSED if plain_len <= MAX_OBJECT => {
-            lz4_flex::block::decompress(stored, plain_len).ok()
+    pub(super) fn size(&self) -> Result<u64> {
+        Ok(self.file.metadata().at(&self.path)?.len())
+    }
+
+    pub(super) fn record(&self, location: Location) -> Result<Vec<u8>> {
+        let record = read_range(&self.file, location.offset.into(), location.len as usize);
+        record.at(&self.path)?.ok_or_else(|| format::unreadable(&self.path))
+    }
+
+    /// What the pack says that it holds, as far as that makes sense.
+    pub(super) fn contents(&self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let mut offset = match self.sealing {
+            Sealing::Partial => format::HEADER as u32,
+            Sealing::CurrentKey | Sealing::OtherKey => HEADER as u32,
+        };
+        while let Some(header) =
+            read_range(&self.file, offset.into(), record::HEADER).at(&self.path)?
+        {
+            let Some((address, len)) = record::describe(&header) else { break };
+            let Some(next) = offset.checked_add(len) else { break };
+            entries.push((address, Location { pack: self.id, offset, len }));
+            offset = next;
         }
-        0 => Some(stored.to_vec()),
-        _ => None,
-    };
-    Ok(plain.filter(|plain| blake3::hash(plain) == *address))
-}
-
-/// The little-endian number at `at`, or 0 past the end.
-pub(super) fn number(bytes: &[u8], at: usize) -> u32 {
-    bytes.get(at..).and_then(<[u8]>::first_chunk).map_or(0, |bytes| u32::from_le_bytes(*bytes))
+        Ok(entries)
+    }
 }
 
 /// Exactly `len` bytes of a file, or `None` if it ends first or no record could be that long.
 pub(super) fn read_range(file: &File, offset: u64, len: usize) -> io::Result<Option<Vec<u8>>> {
-    if len > MAX_OBJECT {
+    if len > record::MAX_OBJECT {
         return Ok(None);
     }
-    let (mut bytes, mut filled) = (vec![0; len], 0);
+    let mut bytes = vec![0; len];
+    let mut filled = 0;
     while filled < len {
         match sys::read_at(file, &mut bytes[filled..], offset + filled as u64)? {
             0 => return Ok(None),
@@ -104,24 +125,6 @@ pub(super) fn read_range(file: &File, offset: u64, len: usize) -> io::Result<Opt
         }
     }
     Ok(Some(bytes))
-}
-
-/// What a pack says that it holds, as far as it makes sense.
-pub(super) fn contents(store: &Path, pack: PackId) -> Result<Vec<(Address, Location)>> {
-    let (path, mut found) = (pack.path(store), Vec::new());
-    let Some(file) = if_present(File::open(&path).at(&path))? else { return Ok(found) };
-    let header = read_range(&file, 0, format::HEADER).at(&path)?.unwrap_or_default();
-    if_sound(format::body(&header, &path))?;
-    let mut offset = format::HEADER as u32;
-    while let Some(header) = read_range(&file, offset.into(), RECORD_HEADER).at(&path)? {
-        let len = number(&header, 37).saturating_add(RECORD_HEADER as u32);
-        let (Some(address), Some(next)) = (header.first_chunk(), offset.checked_add(len)) else {
-            break;
-        };
-        found.push((*address, Location { pack, offset, len }));
-        offset = next;
-    }
-    Ok(found)
 }
 
 /// Packs that are being written. None is visible until all are published.
@@ -138,36 +141,54 @@ impl NewPacks {
         self.entries.contains_key(address)
     }
 
-    pub(super) fn append(&mut self, store: &Path, address: Address, record: &[u8]) -> Result<()> {
+    pub(super) fn append(
+        &mut self,
+        objects: &Objects<'_>,
+        address: Address,
+        record: &[u8],
+    ) -> Result<()> {
         if self.has(&address) {
             return Ok(());
         }
         let pack = match self.drafts.last() {
             Some((pack, _)) if self.offset < MAX_PACK => *pack,
-            _ => self.start_pack(store)?,
+            _ => self.start_pack(objects)?,
         };
         let len = record.len() as u32;
         self.entries.insert(address, Location { pack, offset: self.offset, len });
         self.offset += len;
         self.buffer.extend_from_slice(record);
-        if self.buffer.len() >= WRITE_BUFFER { self.flush() } else { Ok(()) }
+        if self.buffer.len() >= WRITE_BUFFER {
+            self.flush()?;
+        }
+        Ok(())
     }
 
     /// Syncs the packs, names them, and returns what they hold.
-    pub(super) fn publish(mut self, store: &Path) -> Result<Vec<(Address, Location)>> {
-        self.flush()?;
-        for (pack, draft) in self.drafts {
-            draft.publish(&pack.path(store), Durability::Synced)?;
+    pub(super) fn publish(mut self, store: &Path) -> Result<Vec<Entry>> {
+        if self.drafts.is_empty() {
+            return Ok(Vec::new());
         }
+        self.flush()?;
+        // The slow part comes before any pack is named, so that a kill leaves only drafts.
+        for (_, draft) in &self.drafts {
+            draft.sync()?;
+        }
+        disk::create_folder(&folder(store))?;
+        for (pack, draft) in self.drafts {
+            draft.publish(&pack.path(store), Durability::Cached)?;
+        }
+        disk::sync_folder(&folder(store))?;
         Ok(self.entries.into_iter().collect())
     }
 
-    fn start_pack(&mut self, store: &Path) -> Result<PackId> {
+    fn start_pack(&mut self, objects: &Objects<'_>) -> Result<PackId> {
         self.flush()?;
         let pack = PackId(u64::from_le_bytes(disk::random()?));
-        self.drafts.push((pack, Draft::new(&folder(store))?));
-        self.buffer.append(&mut format::header());
-        self.offset = format::HEADER as u32;
+        self.drafts.push((pack, Draft::locked(&drafts_folder(objects.folder))?));
+        self.buffer.extend(format::header());
+        self.buffer.extend(objects.key.get_or_create()?.id());
+        self.offset = HEADER as u32;
         Ok(pack)
     }
 

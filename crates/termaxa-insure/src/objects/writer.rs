@@ -1,18 +1,20 @@
 //! Cuts bytes into objects, and stores those that are new.
 
 use std::io::{self, Read};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use fastcdc::v2020::{FastCDC, StreamCDC};
 use serde::Serialize;
 
 use super::index::{self, Index};
-use super::pack::{self, NewPacks};
-use super::{Address, Blob, Objects, lock};
-use crate::disk::Durability;
+use super::pack::{self, NewPacks, Sealing};
+use super::{Address, Blob, Objects, lock, record};
+use crate::disk::{self, Durability};
 use crate::error::Result;
 use crate::key::Key;
 use crate::stored::format;
+use crate::tree::is_secret;
 
 /// Content up to this size is one object.
 const WHOLE: usize = 64 << 10;
@@ -21,26 +23,21 @@ const CONTENT_CHUNKS: [u32; 3] = [16 << 10, 64 << 10, 256 << 10];
 /// Directories and lists of chunks change a few bytes at a time, so they are cut finer.
 const LIST_CHUNKS: [u32; 3] = [2 << 10, 8 << 10, 32 << 10];
 
-/// Whether content is encrypted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Secrecy {
-    Plain,
-    Secret,
-}
-
 /// Adds objects from any number of threads. Nothing can be read back before [`Writer::commit`].
+///
+/// Where a method returns two errors, the outer one is the store's and the inner one the source's.
 pub(crate) struct Writer<'a> {
     objects: &'a Objects<'a>,
     index: Arc<Index>,
-    /// The machine key, if there was one at the start.
-    key: Option<&'a Key>,
+    key: &'a Key,
     packs: Mutex<NewPacks>,
 }
 
 impl<'a> Writer<'a> {
     pub(super) fn new(objects: &'a Objects<'a>) -> Result<Self> {
-        // A key that cannot be read matters only to secrets, which will say so.
-        let key = objects.key.get().ok().flatten();
+        // Litter that cannot be removed is no reason to go without a backup.
+        let _ = disk::remove_abandoned_drafts(&pack::drafts_folder(objects.folder));
+        let key = objects.key.get_or_create()?;
         Ok(Self { objects, index: objects.index(), key, packs: Mutex::default() })
     }
 
@@ -48,38 +45,42 @@ impl<'a> Writer<'a> {
         self.objects
     }
 
-    /// Stores all that `source` yields, in bounded memory. The inner error is the source's.
-    pub(crate) fn stream(
-        &self,
-        mut source: impl Read,
-        secrecy: Secrecy,
-    ) -> Result<io::Result<Blob>> {
+    /// Stores all that `source` yields, in bounded memory.
+    pub(crate) fn stream(&self, source: impl Read) -> Result<io::Result<Blob>> {
+        self.file(source, Path::new(""))
+    }
+
+    /// Stores the content of the file at `path`, which `source` yields.
+    pub(crate) fn file(&self, mut source: impl Read, path: &Path) -> Result<io::Result<Blob>> {
         let mut start = Vec::with_capacity(16 << 10);
         if let Err(error) = source.by_ref().take(WHOLE as u64 + 1).read_to_end(&mut start) {
             return Ok(Err(error));
         }
         if start.len() <= WHOLE {
-            return Ok(Ok(Blob { address: self.object(&start, secrecy)?, depth: 0 }));
+            return Ok(Ok(Blob { address: self.object(&start, path)?, depth: 0 }));
         }
-        let ([least, usual, most], mut addresses) = (CONTENT_CHUNKS, Vec::new());
-        for chunk in StreamCDC::new(start.chain(source), least, usual, most) {
+        self.rest_of_file(Vec::new(), start.chain(source), path)
+    }
+
+    /// Stores a file that starts with `chunks`, which the store has, and goes on with `rest`.
+    pub(crate) fn rest_of_file(
+        &self,
+        mut chunks: Vec<Address>,
+        rest: impl Read,
+        path: &Path,
+    ) -> Result<io::Result<Blob>> {
+        let [least, usual, most] = CONTENT_CHUNKS;
+        for chunk in StreamCDC::new(rest, least, usual, most) {
             match chunk {
-                Ok(chunk) => addresses.push(self.object(&chunk.data, secrecy)?),
+                Ok(chunk) => chunks.push(self.object(&chunk.data, path)?),
                 Err(error) => return Ok(Err(error.into())),
             }
         }
-        self.joined(&addresses).map(Ok)
+        self.joined(&chunks).map(Ok)
     }
 
     pub(crate) fn value<T: Serialize + ?Sized>(&self, value: &T) -> Result<Blob> {
-        self.list(&format::encode(value)?, Secrecy::Plain)
-    }
-
-    /// Stores a value, encrypted if it holds a URL that may have a password in it.
-    pub(crate) fn guarded_value<T: Serialize>(&self, value: &T) -> Result<Blob> {
-        let bytes = format::encode(value)?;
-        let has_url = bytes.windows(3).any(|three| three == b"://");
-        self.list(&bytes, if has_url { Secrecy::Secret } else { Secrecy::Plain })
+        self.list(&format::encode(value)?)
     }
 
     /// Makes the objects durable, and returns the bytes that they add to the store.
@@ -96,51 +97,51 @@ impl<'a> Writer<'a> {
         Ok(added)
     }
 
-    fn list(&self, bytes: &[u8], secrecy: Secrecy) -> Result<Blob> {
+    fn list(&self, bytes: &[u8]) -> Result<Blob> {
+        let no_file = Path::new("");
         let [least, usual, most] = LIST_CHUNKS;
         if bytes.len() <= usual as usize {
-            return Ok(Blob { address: self.object(bytes, secrecy)?, depth: 0 });
+            return Ok(Blob { address: self.object(bytes, no_file)?, depth: 0 });
         }
-        let chunks = FastCDC::new(bytes, least, usual, most);
-        let stored = chunks.map(|at| self.object(&bytes[at.offset..][..at.length], secrecy));
-        self.joined(&stored.collect::<Result<Vec<_>>>()?)
+        let mut chunks = Vec::new();
+        for chunk in FastCDC::new(bytes, least, usual, most) {
+            chunks.push(self.object(&bytes[chunk.offset..][..chunk.length], no_file)?);
+        }
+        self.joined(&chunks)
     }
 
-    fn joined(&self, addresses: &[Address]) -> Result<Blob> {
-        if let [address] = *addresses {
+    fn joined(&self, chunks: &[Address]) -> Result<Blob> {
+        if let [address] = *chunks {
             return Ok(Blob { address, depth: 0 });
         }
-        let list = self.list(addresses.as_flattened(), Secrecy::Plain)?;
+        let list = self.list(chunks.as_flattened())?;
         Ok(Blob { depth: list.depth + 1, ..list })
     }
 
-    fn object(&self, plain: &[u8], secrecy: Secrecy) -> Result<Address> {
+    fn object(&self, plain: &[u8], path: &Path) -> Result<Address> {
         let hash: Address = blake3::hash(plain).into();
-        let address = match secrecy {
-            Secrecy::Secret => self.objects.key.get_or_create()?.address(&hash),
-            Secrecy::Plain => hash,
-        };
-        if self.has(&address)? {
-            return Ok(address);
+        let keyed = self.key.address(&hash);
+        // Snapshots are compared by address, so content keeps the one that format 1 gave it: its bare
+        // hash, or the keyed one in a secret file. A store may hold the same bytes under both.
+        if self.is_stored(&hash)? {
+            let is_stored_secret = self.is_stored(&keyed)? && is_secret(path);
+            return Ok(if is_stored_secret { keyed } else { hash });
         }
-        // A copy of a secret under an innocent name stays encrypted.
-        if let (Secrecy::Plain, Some(key)) = (secrecy, self.key) {
-            let sealed = key.address(&hash);
-            if self.has(&sealed)? {
-                return Ok(sealed);
-            }
+        if !self.is_stored(&keyed)? && !lock(&self.packs).has(&keyed) {
+            let record = record::encode(&keyed, plain, self.objects.key)?;
+            lock(&self.packs).append(self.objects, keyed, &record)?;
         }
-        let record = pack::encode(&address, plain, secrecy, self.objects.key)?;
-        lock(&self.packs).append(self.objects.folder, address, &record)?;
-        Ok(address)
+        Ok(keyed)
     }
 
-    fn has(&self, address: &Address) -> Result<bool> {
+    /// What lies in a pack that is gone, or whose key is, must be stored again.
+    fn is_stored(&self, address: &Address) -> Result<bool> {
         for location in self.index.find(address) {
-            if self.objects.pack(location.pack)?.is_some() {
+            let pack = self.objects.pack(location.pack)?;
+            if pack.is_some_and(|pack| pack.sealing != Sealing::OtherKey) {
                 return Ok(true);
             }
         }
-        Ok(lock(&self.packs).has(address))
+        Ok(false)
     }
 }

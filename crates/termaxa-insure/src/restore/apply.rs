@@ -94,7 +94,7 @@ impl Restore<'_> {
             backup.parts.extend(part.insure(&context)?);
         }
         if !self.parts.is_empty() {
-            backup.pending = Some(writer.guarded_value(&self.parts)?);
+            backup.pending = Some(writer.value(&self.parts)?);
         }
         let overwrites_content = |step: &&Step| {
             step.action != Action::Retouch

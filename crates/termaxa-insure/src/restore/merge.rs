@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::changes::is_small_file;
 use crate::error::Result;
-use crate::objects::{Blob, Secrecy, Writer};
+use crate::objects::{Blob, Writer};
 use crate::stored::{Body, Node};
 
 /// Merges files, and stores the results.
@@ -24,7 +24,7 @@ impl<'a> Merger<'a> {
     pub(super) fn revert(&mut self, before: &Node, after: &Node, now: &Node) -> Option<Node> {
         let [before_text, after_text, now_text] = [before, after, now].map(|file| self.text(file));
         let merged = diffy::merge_bytes(&after_text?, &now_text?, &before_text?).ok()?;
-        let content = self.writer.stream(merged.as_slice(), Secrecy::Secret).ok()?.ok()?;
+        let content = self.writer.stream(merged.as_slice()).ok()?.ok()?;
         let mut file = Node { body: Body::File { content, extents: None }, ..now.clone() };
         file.stat.size = merged.len() as u64;
         self.made.insert(content, merged);

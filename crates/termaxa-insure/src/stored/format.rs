@@ -6,32 +6,34 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::disk::{self, Durability};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, if_sound};
 
-const VERSION: u32 = 1;
+/// Version 1 encrypted only files with the names of secrets. Version 2 encrypts every object.
+const VERSION: u32 = 2;
+const MAGIC: &[u8; 4] = b"TMXA";
 
 /// The length of [`header`].
 pub(crate) const HEADER: usize = 8;
 
 /// The first bytes of a binary file: `TMXA` and the version.
 pub(crate) fn header() -> Vec<u8> {
-    [*b"TMXA", VERSION.to_le_bytes()].concat()
+    [*MAGIC, VERSION.to_le_bytes()].concat()
 }
 
-/// What follows the header of the binary file at `path`.
-pub(crate) fn body<'a>(bytes: &'a [u8], path: &Path) -> Result<&'a [u8]> {
-    let split = bytes.strip_prefix(b"TMXA").and_then(<[u8]>::split_first_chunk);
-    let (version, body) = split.ok_or_else(|| unreadable(path))?;
-    check_version(u32::from_le_bytes(*version), path)?;
-    Ok(body)
+/// The version of the binary file at `path`, and what follows its header.
+pub(crate) fn split_header<'a>(bytes: &'a [u8], path: &Path) -> Result<(u32, &'a [u8])> {
+    let rest = bytes.strip_prefix(MAGIC).ok_or_else(|| unreadable(path))?;
+    let (version, body) = rest.split_first_chunk().ok_or_else(|| unreadable(path))?;
+    let version = u32::from_le_bytes(*version);
+    check_version(version, path)?;
+    Ok((version, body))
 }
 
 fn check_version(version: u32, path: &Path) -> Result<()> {
     if version > VERSION {
-        Err(Error::NewerFormat { path: path.to_owned(), version })
-    } else {
-        Ok(())
+        return Err(Error::NewerFormat { path: path.to_owned(), version });
     }
+    Ok(())
 }
 
 pub(crate) fn unreadable(path: &Path) -> Error {
@@ -53,14 +55,20 @@ pub(crate) fn save<T: Serialize>(path: &Path, value: &T, durability: Durability)
     disk::replace(path, &bytes, durability)
 }
 
+/// Reads what [`save`] wrote, or `None` if there is no such file.
 pub(crate) fn load<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Some(bytes) = disk::read(path)? else { return Ok(None) };
-    match body(&bytes, path)?.split_first_chunk::<32>() {
-        Some((checksum, encoded)) if blake3::hash(encoded) == *checksum => {
-            decode(encoded).map(Some)
-        }
-        _ => Err(unreadable(path)),
+    let (_, body) = split_header(&bytes, path)?;
+    let (checksum, encoded) = body.split_first_chunk::<32>().ok_or_else(|| unreadable(path))?;
+    if blake3::hash(encoded) != *checksum {
+        return Err(unreadable(path));
     }
+    decode(encoded).map(Some)
+}
+
+/// Like [`load`], for a file that can be done without: a damaged one counts as missing.
+pub(crate) fn load_if_sound<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    Ok(if_sound(load(path))?.flatten())
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,6 +88,7 @@ pub(crate) fn save_json<T: Serialize>(path: &Path, value: &T) -> Result<()> {
 
 pub(crate) fn load_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Some(json) = disk::read(path)? else { return Ok(None) };
+    // The version is read alone first, since a newer file may not fit `T`.
     let head: Versioned<()> = serde_json::from_slice(&json).map_err(|_| unreadable(path))?;
     check_version(head.version, path)?;
     serde_json::from_slice(&json).map_err(|_| unreadable(path))

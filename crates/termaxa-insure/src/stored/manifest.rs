@@ -1,6 +1,7 @@
 //! A backup's manifest. The backup exists from the moment that this is on disk.
 
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -15,8 +16,11 @@ const COMMAND_CHARACTERS: usize = 2000;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Backup {
-    /// Its id, which also gives its time.
+    /// Its id. Ids rise in the order in which backups begin.
     pub id: BackupId,
+    /// What the clock said then. Format 1 had only the id to go by.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) began: Option<Time>,
     /// Why it was taken.
     pub origin: Origin,
     /// The command, as the caller redacted it.
@@ -35,6 +39,13 @@ pub struct Backup {
     pub missed: u64,
     /// The first few of those, known targets first.
     pub not_saved: Vec<NotSaved>,
+    /// How many files that did not fit were given a link in the store, which survives their deletion.
+    #[serde(default)]
+    pub linked: u64,
+    /// How many entries of its checkpoints did not fit and have no link, less any that git is known to
+    /// hold. Opaque code can delete these for good.
+    #[serde(default)]
+    pub unprotected: u64,
     /// What else a person should know about it, a sentence each.
     pub notes: Vec<String>,
     /// What the command did, if the agent reported its end.
@@ -167,6 +178,9 @@ impl Backup {
             bytes: totals.bytes,
             stored: 0,
             missed: totals.missed,
+            linked: 0,
+            unprotected: 0,
+            began: Some(Time::now()),
             not_saved: Vec::new(),
             notes: Vec::new(),
             outcome: None,
@@ -178,6 +192,11 @@ impl Backup {
             pending: None,
             reversal: None,
         }
+    }
+
+    /// When it began.
+    pub fn time(&self) -> SystemTime {
+        self.began.map_or(self.id.time(), SystemTime::from)
     }
 
     /// Whether everything that the command is known to change was saved.

@@ -1,7 +1,7 @@
 //! What the file system says of an entry.
 
 use std::ffi::OsString;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -12,10 +12,34 @@ pub(crate) type Xattrs = Vec<(OsString, Vec<u8>)>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Time(pub(crate) i64, pub(crate) u32);
 
+impl Time {
+    pub(crate) const NEVER: Self = Self(0, 0);
+
+    pub(crate) fn now() -> Self {
+        SystemTime::now().into()
+    }
+
+    /// How long after `earlier` this is, or zero if it is not after it.
+    pub(crate) fn since(self, earlier: Self) -> Duration {
+        let nanoseconds = self.nanoseconds() - earlier.nanoseconds();
+        Duration::from_nanos(nanoseconds.clamp(0, u64::MAX.into()) as u64)
+    }
+
+    fn nanoseconds(self) -> i128 {
+        i128::from(self.0) * 1_000_000_000 + i128::from(self.1)
+    }
+}
+
 impl From<SystemTime> for Time {
     fn from(time: SystemTime) -> Self {
         let since = time.duration_since(UNIX_EPOCH).unwrap_or_default();
         Self(since.as_secs() as i64, since.subsec_nanos())
+    }
+}
+
+impl From<Time> for SystemTime {
+    fn from(time: Time) -> Self {
+        UNIX_EPOCH + time.since(Time::NEVER)
     }
 }
 
@@ -50,18 +74,19 @@ pub(crate) struct Stat {
 impl Stat {
     /// Whether this is the same file with, as far as can be told without reading, the same content.
     pub(crate) fn is_still(&self, earlier: &Self) -> bool {
-        (self.file_type, self.inode) == (earlier.file_type, earlier.inode)
-            && (self.is_directory()
-                || (self.size, self.modified) == (earlier.size, earlier.modified))
+        if self.file_type != earlier.file_type || self.inode != earlier.inode {
+            return false;
+        }
+        self.is_directory() || (self.size == earlier.size && self.modified == earlier.modified)
+    }
+
+    /// Less the size and times of a `.git`. Git touches its folder all the time, and that must not
+    /// count as a change.
+    pub(crate) fn timeless(self) -> Self {
+        Self { size: 0, modified: Time::NEVER, changed: Time::NEVER, ..self }
     }
 
     pub(crate) fn is_directory(&self) -> bool {
         self.file_type == FileType::Directory
-    }
-}
-
-impl Time {
-    pub(crate) fn now() -> Self {
-        SystemTime::now().into()
     }
 }

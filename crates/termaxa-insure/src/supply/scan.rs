@@ -3,42 +3,54 @@
 use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::path::Path;
-use std::time::{Instant, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-use super::{Question, Remote, Seen, failed, harmless};
+use super::protocol::{Question, SeenEntry};
+use super::remote::{Remote, supplier_failed};
 use crate::error::{Result, if_sound};
-use crate::objects::Secrecy;
 use crate::stored::{
-    Body, Entries, FileType, Listing, Node, Omission, Reach, Root, Stat, StoredPath, Time, Xattrs,
+    Body, Entries, FileType, Node, Omission, Reach, Root, Stat, StoredPath, Time, Xattrs,
 };
-use crate::sys;
-use crate::tree::{MAX_DEPTH, MAX_PATH, RESERVE, Request, Scan, is_secret};
+use crate::tree::{Allowance, Request, Scan, is_too_deep, store_directory};
 
+/// This is past the tick of any file system's clock.
+const SETTLING_TIME: Duration = Duration::from_secs(3);
+
+/// Where a method returns two errors, the outer one is the store's and the inner one the supplier's.
 struct Walk<'a> {
     remote: &'a Remote,
     scan: &'a Scan<'a>,
     started: Time,
-    /// What is left of the budget.
-    files: u64,
-    bytes: u64,
+    left: Allowance,
+}
+
+/// Where in a request the walk is.
+#[derive(Clone, Copy)]
+struct Level {
+    reach: Reach,
+    depth: usize,
 }
 
 impl Remote {
-    pub(crate) fn scan(&self, scan: &Scan<'_>, requests: &[Request]) -> Result<Vec<Root>> {
-        let (files, bytes) = scan.budget.map_or((u64::MAX, u64::MAX), |it| (it.files, it.bytes));
-        let room =
-            sys::free_space(&scan.store.folder).map_or(bytes, |it| it.saturating_sub(RESERVE));
-        let started = SystemTime::now().into();
-        let mut walk = Walk { remote: self, scan, started, files, bytes: bytes.min(room) };
-        let root = |Request { path, reach, previous, .. }: &Request| {
+    pub(crate) fn scan<'r>(
+        &self,
+        scan: &Scan<'_>,
+        requests: impl Iterator<Item = &'r Request>,
+    ) -> Result<Vec<Root>> {
+        let left = Allowance::new(scan.store, scan.budget);
+        let mut walk = Walk { remote: self, scan, started: SystemTime::now().into(), left };
+        let mut roots = Vec::new();
+        for Request { path, reach, previous, .. } in requests {
+            let level = Level { reach: *reach, depth: 0 };
             let node = match self.ask(&Question::Entry(path.into())) {
-                Ok(seen) => walk.node(path, seen, previous.clone(), *reach, 0)?,
+                Ok(seen) => walk.node(path, seen, previous.as_ref(), level)?,
                 Err(error) if error.kind() == ErrorKind::NotFound => None,
-                Err(error) => return Err(failed(error)),
+                Err(error) => return Err(supplier_failed(error)),
             };
-            Ok(Root { spot: StoredPath::new(path, &scan.store.project), reach: *reach, node })
-        };
-        requests.iter().map(root).collect()
+            let spot = StoredPath::new(path, &scan.store.project);
+            roots.push(Root { spot, reach: *reach, node });
+        }
+        Ok(roots)
     }
 }
 
@@ -46,61 +58,90 @@ impl Walk<'_> {
     fn node(
         &mut self,
         path: &Path,
-        seen: Seen,
-        previous: Option<Node>,
-        reach: Reach,
-        depth: usize,
+        seen: SeenEntry,
+        previous: Option<&Node>,
+        level: Level,
     ) -> Result<Option<Node>> {
-        let (stat, _) = harmless(seen.stat, Xattrs::new());
-        let omitted = |why| Node::bare(stat, Body::Omitted(why));
-        let is_unchanged = previous.as_ref().is_some_and(|old| old.settled && old.stat == stat);
-        let is_late = self.scan.budget.is_some_and(|budget| Instant::now() >= budget.deadline);
+        let stat = without_set_id(seen.stat);
+        if let Some(old) = previous
+            && old.settled
+            && old.stat == stat
+            && stat.file_type == FileType::File
+            && !self.scan.targets.covers(path)
+        {
+            return Ok(Some(old.clone()));
+        }
+        if let Some(why) = self.omission(path, &seen, level) {
+            let stat = if why == Omission::Repository { stat.timeless() } else { stat };
+            return Ok(Some(Node::bare(stat, Body::Omitted(why))));
+        }
         let read = match (stat.file_type, seen.link) {
-            _ if path == self.scan.store.state_root => Ok(omitted(Omission::OwnState)),
-            (FileType::File, _) if is_unchanged => return Ok(previous),
+            (FileType::File, _) => self.file(path)?,
+            (FileType::Directory, _) => self.directory(path, stat, previous, level)?,
             (FileType::Symlink, Some(target)) => {
                 Ok(Node::bare(stat, Body::Symlink { target, to_directory: false }))
             }
-            (FileType::Special | FileType::Symlink, _) => Ok(omitted(Omission::Special)),
-            _ if is_late => Ok(omitted(Omission::Deadline)),
-            (FileType::File, _) if self.files == 0 || stat.size > self.bytes => {
-                Ok(omitted(Omission::OverBudget))
-            }
-            (FileType::File, _) => self.file(path)?,
-            _ if (reach, depth) == (Reach::Checkpoint, 1) && path.ends_with(".git") => {
-                let never = Time(0, 0);
-                let stat = Stat { size: 0, modified: never, changed: never, ..stat };
-                Ok(Node::bare(stat, Body::Omitted(Omission::Repository)))
-            }
-            _ if depth > 0 && seen.is_rebuildable => Ok(omitted(Omission::Rebuildable)),
-            _ if depth > MAX_DEPTH || path.as_os_str().len() > MAX_PATH => {
-                Ok(omitted(Omission::TooDeep))
-            }
-            _ => self.directory(path, stat, previous, reach, depth)?,
+            _ => Ok(Node::bare(stat, Body::Omitted(Omission::Special))),
         };
-        Ok(match read.map_err(|error| error.kind()) {
-            Ok(node) => Some(node),
-            Err(ErrorKind::NotFound) => None,
-            Err(ErrorKind::FileTooLarge) => Some(omitted(Omission::OverBudget)),
-            Err(_) => Some(omitted(Omission::Unreadable)),
-        })
+        let why = match read.map_err(|error| error.kind()) {
+            Ok(node) => return Ok(Some(node)),
+            Err(ErrorKind::NotFound) => return Ok(None),
+            Err(ErrorKind::FileTooLarge) => Omission::OverBudget,
+            Err(_) => Omission::Unreadable,
+        };
+        Ok(Some(Node::bare(stat, Body::Omitted(why))))
     }
 
-    /// The outer error is the store's, and the inner one the supplier's.
+    fn omission(&self, path: &Path, seen: &SeenEntry, level: Level) -> Option<Omission> {
+        if path == self.scan.store.state_root {
+            return Some(Omission::OwnState);
+        }
+        if matches!(seen.stat.file_type, FileType::Symlink | FileType::Special) {
+            return None;
+        }
+        if self.scan.budget.is_some_and(|budget| Instant::now() >= budget.deadline) {
+            return Some(Omission::Deadline);
+        }
+        if seen.stat.file_type == FileType::File {
+            if self.left.files == 0 || seen.stat.size > self.bytes_left() {
+                return Some(Omission::OverBudget);
+            }
+            return None;
+        }
+        if level.reach == Reach::Checkpoint && level.depth == 1 && path.ends_with(".git") {
+            return Some(Omission::Repository);
+        }
+        if level.depth > 0 && seen.is_rebuildable {
+            return Some(Omission::Rebuildable);
+        }
+        if is_too_deep(path, level.depth) {
+            return Some(Omission::TooDeep);
+        }
+        None
+    }
+
+    fn bytes_left(&self) -> u64 {
+        self.left.bytes.min(self.left.room)
+    }
+
     fn file(&mut self, path: &Path) -> Result<io::Result<Node>> {
-        let (stat, xattrs) = match self.remote.ask(&Question::Open(path.into())) {
-            Ok((stat, xattrs)) => harmless(Stat { file_type: FileType::File, ..stat }, xattrs),
+        let (stat, xattrs): (Stat, Xattrs) = match self.remote.ask(&Question::Open(path.into())) {
+            Ok(opened) => opened,
             Err(error) => return Ok(Err(error)),
         };
-        let secrecy = if is_secret(path) { Secrecy::Secret } else { Secrecy::Plain };
-        let stored = self.remote.stream(self.scan.writer, self.bytes, secrecy)?;
-        Ok(stored.map(|(content, size)| {
-            (self.files, self.bytes) = (self.files - 1, self.bytes - size);
-            // Three seconds is past the tick of any file system's clock.
-            let is_old = stat.changed.0 < self.started.0 - 3;
-            let settled = is_old && size == stat.size && secrecy == Secrecy::Plain;
-            let body = Body::File { content, extents: None };
-            Node { stat: Stat { size, ..stat }, settled, xattrs, body }
+        let stat = without_set_id(Stat { file_type: FileType::File, ..stat });
+        let mut download = self.remote.download(self.bytes_left());
+        let content = match self.scan.writer.file(&mut download, path)? {
+            Ok(content) => content,
+            Err(error) => return Ok(Err(error)),
+        };
+        let size = download.size;
+        self.left.spend(size);
+        Ok(Ok(Node {
+            stat: Stat { size, ..stat },
+            settled: size == stat.size && self.started.since(stat.changed) > SETTLING_TIME,
+            xattrs: without_privileged(xattrs),
+            body: Body::File { content, extents: None },
         }))
     }
 
@@ -108,41 +149,59 @@ impl Walk<'_> {
         &mut self,
         path: &Path,
         stat: Stat,
-        previous: Option<Node>,
-        reach: Reach,
-        depth: usize,
+        previous: Option<&Node>,
+        level: Level,
     ) -> Result<io::Result<Node>> {
+        let mut node = Node::bare(stat, Body::Directory(None));
         let xattrs = self.remote.ask(&Question::Attributes(path.into())).unwrap_or_default();
-        let node =
-            Node { xattrs: harmless(stat, xattrs).1, ..Node::bare(stat, Body::Directory(None)) };
-        if reach == Reach::Entry {
+        node.xattrs = without_privileged(xattrs);
+        if level.reach == Reach::Entry {
             return Ok(Ok(node));
         }
-        let mut listed: Vec<(OsString, Seen)> = match self.remote.ask(&Question::List(path.into()))
-        {
+        let listed = self.remote.ask::<Vec<(OsString, SeenEntry)>>(&Question::List(path.into()));
+        let mut listed = match listed {
             Ok(listed) => listed,
             Err(error) => return Ok(Err(error)),
         };
         listed.sort_by(|(a, _), (b, _)| a.cmp(b));
         listed.dedup_by(|(a, _), (b, _)| a == b);
         if !listed.iter().all(|(name, _)| is_one_name(name)) {
-            return Err(failed(io::Error::other("it gave a path in place of a name")));
+            return Err(supplier_failed(io::Error::other("it gave a path in place of a name")));
         }
-        let before = previous.map(|old| if_sound(old.entries(self.scan.writer.objects())));
-        let before = before.transpose()?.flatten().unwrap_or_default();
+        let before = match previous {
+            Some(old) => if_sound(old.entries(self.scan.writer.objects()))?.unwrap_or_default(),
+            None => Entries::new(),
+        };
+        let below = Level { depth: level.depth + 1, ..level };
         let mut entries = Entries::with_capacity(listed.len());
         for (name, seen) in listed {
             let old = before.binary_search_by(|(old, _)| old.cmp(&name)).ok();
-            let old = old.map(|at| before[at].1.clone());
-            let node = self.node(&path.join(&name), seen, old, reach, depth + 1)?;
-            entries.extend(node.map(|node| (name, node)));
+            let old = old.map(|at| &before[at].1);
+            if let Some(child) = self.node(&path.join(&name), seen, old, below)? {
+                entries.push((name, child));
+            }
         }
-        let totals = entries.iter().map(|(_, node)| node.totals()).sum();
-        let listing = Listing { entries: self.scan.writer.value(&entries)?, totals };
-        Ok(Ok(Node { body: Body::Directory(Some(listing)), ..node }))
+        store_directory(node, &entries, self.scan.writer).map(Ok)
     }
 }
 
 fn is_one_name(name: &OsStr) -> bool {
     Path::new(name).file_name() == Some(name)
+}
+
+/// The operator restores these files, so a set-id bit would hand the agent the operator's authority.
+fn without_set_id(mut stat: Stat) -> Stat {
+    if stat.file_type != FileType::Directory {
+        stat.mode &= 0o777;
+    }
+    stat
+}
+
+/// A file's capabilities are an attribute, and would do the same as a set-id bit.
+fn without_privileged(mut xattrs: Xattrs) -> Xattrs {
+    xattrs.retain(|(name, _)| {
+        let name = name.as_encoded_bytes();
+        !name.starts_with(b"security.") && !name.starts_with(b"trusted.")
+    });
+    xattrs
 }

@@ -1,6 +1,7 @@
 //! The agent's side of a supervised backup.
 
 use std::cell::{OnceCell, RefCell};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use termaxa_parse::{Content, Layout, Place};
 use termaxa_preview::repo::PINS;
 use termaxa_preview::{Impact, Machine};
 
-use super::{Question, Seen, SupplyError, Wanted, spelt};
+use super::protocol::{Question, SeenEntry, SupplyError, Wanted};
 use crate::backup::{SavePlan, is_missing};
 use crate::changes::authors::{self, Ledger};
 use crate::committed::Committed;
@@ -60,28 +61,26 @@ impl Supplier {
     /// The reply to one question.
     pub fn reply(&self, question: &[u8]) -> Vec<u8> {
         match format::decode(question) {
-            Ok(Question::Ledger(bytes)) => pack(
-                format::decode(&bytes).map(|it| _ = self.ledger.set(it)).map_err(io::Error::other),
-            ),
-            Ok(Question::Order) => pack(Ok(self.wanted())),
-            Ok(Question::Entry(path)) => pack(self.entry(path.as_ref())),
-            Ok(Question::List(path)) => pack(self.list(path.as_ref())),
-            Ok(Question::Open(path)) => pack(self.open(path.as_ref())),
-            Ok(Question::Read) => pack(self.read()),
+            Ok(Question::Ledger(bytes)) => encoded(self.keep_ledger(&bytes)),
+            Ok(Question::Order) => encoded(Ok(self.wanted())),
+            Ok(Question::Entry(path)) => encoded(self.entry(path.as_ref())),
+            Ok(Question::List(path)) => encoded(self.list(path.as_ref())),
+            Ok(Question::Open(path)) => encoded(self.open(path.as_ref())),
+            Ok(Question::Read) => encoded(self.read()),
             Ok(Question::Attributes(path)) => {
-                pack(sys::open_file(path.as_ref()).map(|opened| sys::xattrs(&opened)))
+                encoded(sys::open_file(path.as_ref()).map(|opened| sys::xattrs(&opened)))
             }
-            Ok(Question::Address(path)) => pack(tree::address_of(path.as_ref())),
+            Ok(Question::Address(path)) => encoded(tree::hash_of(path.as_ref())),
             Ok(Question::Born(path)) => {
-                pack(fs::symlink_metadata(path).and_then(|it| it.created()))
+                encoded(fs::symlink_metadata(path).and_then(|it| it.created()))
             }
             Ok(Question::InGit(content)) => {
                 let git = self.git.get_or_init(|| Committed::open(&self.project));
-                pack(Ok(git.as_ref().is_some_and(|git| git.holds(&content))))
+                encoded(Ok(git.as_ref().is_some_and(|git| git.holds(&content))))
             }
-            Ok(Question::Pin(id)) => pack(self.pin(id).map_err(io::Error::other)),
-            Ok(Question::Dump(nth)) => pack(self.dump(nth).map_err(io::Error::other)),
-            Err(error) => pack::<()>(Err(io::Error::other(error))),
+            Ok(Question::Pin(id)) => encoded(self.pin(id).map_err(io::Error::other)),
+            Ok(Question::Dump(nth)) => encoded(self.dump(nth).map_err(io::Error::other)),
+            Err(error) => encoded::<()>(Err(io::Error::other(error))),
         }
     }
 
@@ -97,43 +96,57 @@ impl Supplier {
         let targets = order.targets.iter();
         Wanted {
             targets: targets.map(|&(path, reach, intent)| (path.into(), reach, intent)).collect(),
-            checkpoints: spelt(order.checkpoints),
-            refused: spelt(order.refused),
+            checkpoints: order.checkpoints.into_iter().map(OsString::from).collect(),
+            refused: order.refused.into_iter().map(OsString::from).collect(),
             has_parts: part::is_called_for(&impact),
             irreversible: ripcord::irreversible(&impact),
         }
     }
 
-    fn entry(&self, path: &Path) -> io::Result<Seen> {
-        let stat = sys::stat(path)?;
-        let link =
-            (stat.file_type == FileType::Symlink).then(|| fs::read_link(path)).transpose()?;
-        let is_rebuildable = stat.is_directory() && self.machine.is_rebuildable(path);
-        Ok(Seen { stat, link: link.map(Into::into), is_rebuildable })
+    fn keep_ledger(&self, bytes: &[u8]) -> io::Result<()> {
+        let ledger = format::decode(bytes).map_err(io::Error::other)?;
+        self.ledger.get_or_init(|| ledger);
+        Ok(())
     }
 
-    fn list(&self, directory: &Path) -> io::Result<Vec<(std::ffi::OsString, Seen)>> {
-        let seen = |name| match self.entry(&directory.join(&name)) {
-            Err(error) if tree::is_absence(&error) => None,
-            seen => Some(seen.map(|seen| (name, seen))),
-        };
-        sys::Dir::open(directory)?.names()?.into_iter().filter_map(seen).collect()
+    fn entry(&self, path: &Path) -> io::Result<SeenEntry> {
+        let stat = sys::stat(path)?;
+        let mut link = None;
+        if stat.file_type == FileType::Symlink {
+            link = Some(fs::read_link(path)?.into());
+        }
+        let is_rebuildable = stat.is_directory() && self.machine.is_rebuildable(path);
+        Ok(SeenEntry { stat, link, is_rebuildable })
+    }
+
+    fn list(&self, directory: &Path) -> io::Result<Vec<(OsString, SeenEntry)>> {
+        let mut entries = Vec::new();
+        for name in sys::Dir::open(directory)?.names()? {
+            match self.entry(&directory.join(&name)) {
+                Ok(seen) => entries.push((name, seen)),
+                Err(error) if tree::is_absence(&error) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(entries)
     }
 
     fn open(&self, path: &Path) -> io::Result<(Stat, Xattrs)> {
         let file = sys::open_file(path)?;
-        let found = (sys::stat_file(&file)?, sys::xattrs(&file));
+        let stat = sys::stat_file(&file)?;
+        if stat.file_type != FileType::File {
+            return Err(io::ErrorKind::InvalidInput.into());
+        }
+        let xattrs = sys::xattrs(&file);
         self.open.replace(Some(file));
-        let is_file = found.0.file_type == FileType::File;
-        is_file.then_some(found).ok_or(io::ErrorKind::InvalidInput.into())
+        Ok((stat, xattrs))
     }
 
     fn read(&self) -> io::Result<Vec<u8>> {
-        let (open, mut piece) = (self.open.borrow(), Vec::new());
-        open.as_ref()
-            .ok_or(io::ErrorKind::InvalidInput)?
-            .take(PIECE_BYTES)
-            .read_to_end(&mut piece)?;
+        let open = self.open.borrow();
+        let file = open.as_ref().ok_or(io::ErrorKind::InvalidInput)?;
+        let mut piece = Vec::new();
+        file.take(PIECE_BYTES).read_to_end(&mut piece)?;
         Ok(piece)
     }
 
@@ -164,11 +177,12 @@ impl Supplier {
     }
 }
 
-fn pack<T: Serialize>(result: io::Result<T>) -> Vec<u8> {
-    let trouble = |error| match tree::is_absence(&error) {
-        true => SupplyError::Absent,
-        false => SupplyError::Other(error.to_string()),
+fn encoded<T: Serialize>(result: io::Result<T>) -> Vec<u8> {
+    let reply = match result {
+        Ok(value) => Ok(value),
+        Err(error) if tree::is_absence(&error) => Err(SupplyError::Absent),
+        Err(error) => Err(SupplyError::Other(error.to_string())),
     };
     // An empty reply is one that the store cannot read, which it reports.
-    format::encode(&result.map_err(trouble)).unwrap_or_default()
+    format::encode(&reply).unwrap_or_default()
 }

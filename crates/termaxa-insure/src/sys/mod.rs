@@ -11,9 +11,19 @@ pub(crate) use portable::*;
 #[cfg(unix)]
 pub(crate) use unix::*;
 
-/// Folds numbers into one that changes when any one of them does.
+/// The room on a disk, in bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct DiskSpace {
+    /// What this user may still write.
+    pub(crate) free: u64,
+    pub(crate) total: u64,
+}
+
+/// Folds numbers into one that changes when any one of them does. Snapshots store the result.
 pub(crate) fn mix(numbers: impl IntoIterator<Item = u64>) -> u64 {
-    let step =
-        |sum: u64, number: u64| (sum ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
-    numbers.into_iter().fold(1, step)
+    let mut mixed: u64 = 1;
+    for number in numbers {
+        mixed = (mixed ^ number).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    }
+    mixed
 }

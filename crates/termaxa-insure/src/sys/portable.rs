@@ -1,4 +1,4 @@
-//! Windows: the standard library alone. Owners, hard links, holes and attributes are not kept.
+//! Windows. Owners, hard links, holes and attributes are not kept.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, DirBuilder, File, Metadata, OpenOptions};
@@ -7,6 +7,7 @@ use std::ops::Range;
 use std::os::windows::fs::{FileExt, MetadataExt, symlink_dir, symlink_file};
 use std::path::{Path, PathBuf};
 
+use super::DiskSpace;
 use crate::stored::{FileType, Stat, Time, Xattrs};
 
 pub(crate) struct Dir(PathBuf);
@@ -108,12 +109,24 @@ pub(crate) fn sync_folder(_folder: &Path) -> io::Result<()> {
 
 pub(crate) fn start_writeback(_file: &File) {}
 
+pub(crate) fn clone_file(_original: &File, _copy: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+pub(crate) fn clean_mapped_pages(_file: &File) {}
+
 pub(crate) const SYNCS_FILE_SYSTEMS: bool = false;
 
 pub(crate) fn sync_file_system(_folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-pub(crate) fn free_space(_folder: &Path) -> Option<u64> {
-    None
+pub(crate) fn disk_space(folder: &Path) -> Option<DiskSpace> {
+    let disk = fs4::statvfs(folder).ok()?;
+    Some(DiskSpace { free: disk.available_space(), total: disk.total_space() })
+}
+
+/// What removing this name would free, with NTFS's usual size of a cluster.
+pub(crate) fn room_taken(metadata: &Metadata) -> u64 {
+    metadata.len().next_multiple_of(4096)
 }

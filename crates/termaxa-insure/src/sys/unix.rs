@@ -1,17 +1,17 @@
 //! Unix: directories are walked through descriptors, and every attribute is kept.
 
 use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirBuilder, File, OpenOptions, Permissions};
+use std::fs::{self, DirBuilder, File, Metadata, OpenOptions, Permissions};
 use std::io;
 use std::ops::Range;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, FileExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
 use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
-use super::mix;
+use super::{DiskSpace, mix};
 use crate::stored::{FileType, Stat, Time, Xattrs};
 
 /// Never follows a link, and never waits for a pipe that has taken a file's place.
@@ -125,7 +125,8 @@ pub(crate) fn open_to_overwrite(path: &Path) -> io::Result<File> {
 pub(crate) fn extents(file: &File, size: u64) -> Option<Vec<Range<u64>>> {
     use rustix::fs::{SeekFrom, seek};
 
-    let (mut extents, mut at) = (Vec::new(), 0);
+    let mut extents = Vec::new();
+    let mut at = 0;
     while at < size {
         let start = match seek(file, SeekFrom::Data(at)) {
             Err(rustix::io::Errno::NXIO) => break,
@@ -149,9 +150,12 @@ pub(crate) fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result
 pub(crate) fn xattrs(file: &File) -> Xattrs {
     use xattr::FileExt;
 
-    let names = file.list_xattr().into_iter().flatten();
-    let mut found: Xattrs =
-        names.filter_map(|name| Some((name.clone(), file.get_xattr(name).ok()??))).collect();
+    let mut found = Xattrs::new();
+    for name in file.list_xattr().into_iter().flatten() {
+        if let Ok(Some(value)) = file.get_xattr(&name) {
+            found.push((name, value));
+        }
+    }
     found.sort_unstable();
     found
 }
@@ -172,7 +176,9 @@ pub(crate) fn set_xattrs(path: &Path, wanted: &Xattrs) {
 pub(crate) fn set_owner(path: &Path, (user, group): (u32, u32)) {
     use std::os::unix::fs::lchown;
 
-    let _ = lchown(path, Some(user), Some(group)).or_else(|_| lchown(path, None, Some(group)));
+    if lchown(path, Some(user), Some(group)).is_err() {
+        let _ = lchown(path, None, Some(group));
+    }
 }
 
 pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
@@ -213,6 +219,31 @@ pub(crate) fn start_writeback(_file: &File) {
     let _ = rustix::fs::fadvise(_file, 0, None, rustix::fs::Advice::DontNeed);
 }
 
+/// Makes a copy that shares the original's blocks, as Btrfs and XFS can.
+#[cfg(target_os = "linux")]
+pub(crate) fn clone_file(original: &File, copy: &Path) -> io::Result<()> {
+    let copy = private_file().create_new(true).open(copy)?;
+    Ok(rustix::fs::ioctl_ficlone(&copy, original)?)
+}
+
+/// Makes a copy that shares the original's blocks, as APFS can.
+#[cfg(target_os = "macos")]
+pub(crate) fn clone_file(original: &File, copy: &Path) -> io::Result<()> {
+    Ok(rustix::fs::fclonefileat(original, CWD, copy, rustix::fs::CloneFlags::empty())?)
+}
+
+#[cfg(not(any(target_os = "linux", target_os = "macos")))]
+pub(crate) fn clone_file(_original: &File, _copy: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// Writes a file back, after which Linux moves its times at the next write through a memory map.
+pub(crate) fn clean_mapped_pages(file: &File) {
+    if cfg!(target_os = "linux") {
+        let _ = file.sync_data();
+    }
+}
+
 /// Whether [`sync_file_system`] does anything.
 pub(crate) const SYNCS_FILE_SYSTEMS: bool = cfg!(target_os = "linux");
 
@@ -223,6 +254,19 @@ pub(crate) fn sync_file_system(_folder: &Path) -> io::Result<()> {
     Ok(())
 }
 
-pub(crate) fn free_space(folder: &Path) -> Option<u64> {
-    rustix::fs::statvfs(folder).ok().map(|disk| disk.f_bavail.saturating_mul(disk.f_frsize))
+pub(crate) fn disk_space(folder: &Path) -> Option<DiskSpace> {
+    let disk = rustix::fs::statvfs(folder).ok()?;
+    // Some network and user-space file systems report no size at all.
+    if disk.f_blocks == 0 {
+        return None;
+    }
+    Some(DiskSpace {
+        free: disk.f_bavail.saturating_mul(disk.f_frsize),
+        total: disk.f_blocks.saturating_mul(disk.f_frsize),
+    })
+}
+
+/// What removing this name would free.
+pub(crate) fn room_taken(metadata: &Metadata) -> u64 {
+    if metadata.is_file() && metadata.nlink() > 1 { 0 } else { metadata.blocks() * 512 }
 }

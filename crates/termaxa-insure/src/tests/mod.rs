@@ -8,12 +8,16 @@ pub(crate) mod bench;
 mod damage;
 #[cfg(unix)]
 mod disk_use;
+#[cfg(unix)]
+mod encryption;
 #[cfg_attr(not(unix), expect(dead_code, reason = "only the Unix tests inject a fault"))]
 pub(crate) mod faults;
 #[cfg(unix)]
 mod formats;
 #[cfg(unix)]
 mod history;
+#[cfg(unix)]
+mod left_out;
 #[cfg(unix)]
 mod random;
 #[cfg(unix)]

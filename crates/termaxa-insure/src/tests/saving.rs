@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 use std::fs;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::bench::{Bench, paths};
-use crate::{BackupId, Error, Obstacle, Occasion, Omission, Retention, Vault};
+use super::bench::Bench;
+use crate::head::Head;
+use crate::{BackupId, Error, Obstacle, Occasion, Omission, Retention};
 
 const REPOSITORY: &str = "git init -q; echo node_modules > .gitignore; echo committed > tracked; git add .; git commit -qm one";
 
@@ -95,7 +96,11 @@ fn backups_taken_at_once_beside_a_prune_all_restore() {
     bench.store.discard(bench.insure("rm twin*").id).unwrap();
     std::thread::scope(|scope| {
         let Bench { store, budget, .. } = &bench;
-        scope.spawn(|| (0..4).for_each(|_| drop(store.prune(&Retention::default()).unwrap())));
+        scope.spawn(|| {
+            for _ in 0..4 {
+                store.prune(&Retention::default()).unwrap();
+            }
+        });
         for impact in &impacts {
             scope.spawn(|| store.insure(impact, &Occasion::new("rm"), budget).unwrap());
         }
@@ -103,7 +108,9 @@ fn backups_taken_at_once_beside_a_prune_all_restore() {
     bench.sh("rm *");
     let backups = bench.store.list().unwrap();
     assert_eq!(backups.iter().map(|backup| backup.id).collect::<HashSet<_>>().len(), 32);
-    backups.iter().for_each(|backup| assert_eq!(bench.rollback(backup), []));
+    for backup in &backups {
+        assert_eq!(bench.rollback(backup), []);
+    }
     assert_eq!(bench.picture(), before);
 }
 
@@ -113,45 +120,40 @@ fn ids_keep_rising_when_the_clock_goes_back() {
         "touch a; mkdir -p ../state/store; printf b-y000000000 > ../state/store/last-id",
     );
     assert_eq!(bench.insure("rm a").id.to_string(), "b-y000000001");
-    assert_eq!(bench.insure("rm a").id, "b-y000000002".parse::<BackupId>().unwrap());
+    let backup = bench.insure("rm a");
+    assert_eq!(backup.id, "b-y000000002".parse::<BackupId>().unwrap());
+    assert!(backup.time().elapsed().is_ok(), "it is dated in the future");
     assert!(matches!(bench.store.find("y0"), Err(Error::AmbiguousBackup { matches: 2, .. })));
     assert!(matches!(bench.store.find("../x"), Err(Error::UnknownBackup(_))));
 }
 
-#[test]
-fn secrets_and_their_hashes_are_nowhere_in_the_state() {
-    let (content, url) = ("KEY=tulip-9000\n", "https://hooks.example.invalid/heron-4711");
-    let bench = Bench::new("echo KEY=tulip-9000 > .env; cp .env copy");
-    let state = &bench.store.state_root;
-    Vault::open(state).set("webhook", url).unwrap();
-    let backup = bench.run_opaque("mv .env renamed; rm copy").backup;
-
-    let hash = blake3::hash(content.as_bytes());
-    for file in paths(state).iter().filter(|path| path.is_file()) {
-        let bytes = fs::read(file).unwrap();
-        for needle in [&b"tulip"[..], b"heron", hash.as_bytes()] {
-            assert!(!bytes.windows(needle.len()).any(|window| window == needle), "{file:?}");
-        }
-    }
-    let objects = bench.store.objects(Instant::now() + Duration::from_secs(9)).unwrap();
-    let mut marks = crate::mark::Marks::default();
-    marks.add_backup(&backup, &objects).unwrap();
-    assert!(!marks.live.contains(hash.as_bytes()));
-
-    assert_eq!(Vault::open(state).get("webhook").unwrap().unwrap(), url);
-    bench.rollback(&backup);
-    assert_eq!(bench.sh("cat .env"), content.trim_end());
+/// A write through a memory map can leave a file's stat just as it was, and so does this.
+fn change_unseen(bench: &Bench, name: &str, content: &str) {
+    let path = bench.project.join(name);
+    fs::write(&path, content).unwrap();
+    let objects = bench.store.objects(crate::disk::patiently()).unwrap();
+    let mut root = Head::stored_roots(&bench.store).unwrap().remove(0);
+    let mut entries = root.node.as_ref().unwrap().entries(&objects).unwrap();
+    let (_, node) = entries.iter_mut().find(|(entry, _)| entry == name).unwrap();
+    node.stat = crate::sys::stat(&path).unwrap();
+    let writer = objects.writer().unwrap();
+    root.node = Some(crate::tree::store_directory(root.node.unwrap(), &entries, &writer).unwrap());
+    writer.commit().unwrap();
+    let mut head = Head::default();
+    head.request(bench.project.clone(), root.reach, None, &bench.store, &objects).unwrap();
+    head.advance(&[root], &bench.store).unwrap();
 }
 
 #[test]
-fn a_lost_key_costs_the_old_secrets_and_nothing_else() {
-    let mut bench = Bench::new("echo K=1 > .env; echo a > a; sleep 0.1");
-    let old = bench.insure("./opaque");
-    bench.sh("rm ../state/machine.key");
-    bench.store = crate::Store::open(&bench.store.folder, &bench.store.state_root, &bench.project);
-    let new = bench.run_opaque("rm .env a").backup;
-    assert!(matches!(bench.plan(&old).apply(), Err(Error::Undecryptable(_))));
-    assert_eq!(bench.store.verify().unwrap().damaged, [old.id]);
-    bench.rollback(&new);
-    assert_eq!(bench.sh("cat .env a"), "K=1\na");
+fn a_write_that_no_stat_shows_is_saved_if_the_file_was_just_written_or_is_named() {
+    let many_later_files = "sleep 0.1; for n in $(seq 40); do echo $n > $n; done";
+    for (then, command) in [("true", "./opaque"), (many_later_files, "rm a; ./opaque")] {
+        let bench = Bench::new(&format!("echo old > a; {then}; sleep 0.1"));
+        bench.insure("./opaque");
+        change_unseen(&bench, "a", "new\n");
+        bench.insure(command);
+        bench.sh("rm a");
+        bench.rollback(&bench.finish(command).backup);
+        assert_eq!(bench.sh("cat a"), "new", "{command}");
+    }
 }

@@ -1,10 +1,22 @@
 //! Reads files into snapshots.
+//!
+//! A [`Scan`] has four passes. It surveys the paths into drafts, admits the files that fit the
+//! budget, reads those, and then stores each directory that changed.
 
-mod save;
+mod admit;
+mod draft;
+mod growing_log;
+mod read;
+mod scan;
 mod secret;
+mod shortlists;
 mod survey;
+mod targets;
 
-pub use save::Progress;
-pub(crate) use save::{RESERVE, Request, Scan, address_of};
+pub(crate) use admit::{Allowance, MANY_LEFT_OUT};
+pub use read::Progress;
+pub(crate) use read::hash_of;
+pub(crate) use scan::{Request, Scan, store_directory};
 pub(crate) use secret::{is_secret, may_be_shown};
-pub(crate) use survey::{MAX_DEPTH, MAX_PATH, is_absence};
+pub(crate) use survey::{is_absence, is_too_deep};
+pub(crate) use targets::Targets;

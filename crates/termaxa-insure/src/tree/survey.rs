@@ -2,238 +2,214 @@
 
 use std::cell::RefCell;
 use std::ffi::OsString;
+use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
-use std::{fs, mem};
+use std::time::{Duration, Instant};
 
 use termaxa_parse::Layout;
 use termaxa_preview::Machine;
 
-use super::Request;
+use super::draft::{Directory, Draft, Need, Slot, Unread};
+use super::shortlists::Shortlists;
+use super::{Request, Targets, growing_log};
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::parallel;
 use crate::stored::{Body, Entries, FileType, Node, Omission, Reach, Stat, Time};
 use crate::sys::{self, Dir};
 
-/// Past these, a path could be saved and not restored.
-pub(crate) const MAX_DEPTH: usize = 256;
-pub(crate) const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
-
-/// What is known of an entry after the survey.
-pub(super) enum Draft {
-    Absent,
-    /// Exactly as in the previous snapshot.
-    Kept(Node),
-    Done(Node),
-    Unread(Box<Unread>),
-    /// A directory in which something has changed, or whose entries are still to be surveyed.
-    Open(Node, Vec<Slot>),
-}
-
-/// A file whose content is not known.
-pub(super) struct Unread {
-    pub(super) path: PathBuf,
-    pub(super) node: Option<Node>,
-    /// The previous snapshot had no room for it either.
-    pub(super) left_out_before: bool,
-}
-
-pub(super) struct Slot {
-    pub(super) name: OsString,
-    pub(super) draft: Draft,
-    previous: Option<Node>,
-}
+const MAX_DEPTH: usize = 256;
+const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
 
 pub(super) struct Survey<'a> {
     pub(super) objects: &'a Objects<'a>,
     pub(super) layout: &'a Layout,
     pub(super) state_root: &'a Path,
+    pub(super) targets: &'a Targets<'a>,
     pub(super) started: Time,
     pub(super) deadline: Option<Instant>,
 }
 
 /// Where in a request the survey is.
 #[derive(Clone, Copy)]
-struct Level {
+struct Level<'a> {
     reach: Reach,
     depth: usize,
     /// Whether what git ignores and tracks here is as it was for the previous snapshot.
     same_rules: bool,
+    /// Whether an entry here may be a target, or lie above one.
+    is_near_target: bool,
+    shortlists: &'a Shortlists,
 }
 
 impl Survey<'_> {
-    pub(super) fn run(&self, request: &Request) -> Result<Draft> {
+    pub(super) fn run(&self, request: &Request, shortlists: &Shortlists) -> Result<Draft> {
         let stat = match sys::stat(&request.path) {
             Ok(stat) => stat,
             Err(error) if is_absence(&error) => return Ok(Draft::Absent),
             Err(_) => return Ok(Draft::Done(unreachable_node())),
         };
-        let previous = request.previous.clone();
-        let mut slot = Slot { name: OsString::new(), draft: Draft::Absent, previous };
-        self.classify(&mut slot, stat, || request.path.clone());
-        let level = Level { reach: request.reach, depth: 0, same_rules: request.same_rules };
+        let Request { reach, same_rules, .. } = *request;
+        let level = Level { reach, depth: 0, same_rules, is_near_target: true, shortlists };
+        let mut slot = Slot::new(OsString::new(), request.previous.clone());
+        slot.draft = self.classify(stat, &mut slot.previous, level, || request.path.clone());
         self.descend(&mut slot, &request.path, level)?;
         MACHINE.take();
         Ok(slot.draft)
     }
 
-    /// Whether a write from now on would move the change time. Whole seconds suggest a coarse clock.
+    /// Whether a write from now on would move the change time.
     pub(super) fn is_settled(&self, stat: &Stat) -> bool {
-        let nanoseconds = |time: Time| i128::from(time.0) * 1_000_000_000 + i128::from(time.1);
-        let tick = if stat.changed.1 == 0 { 3_000_000_000 } else { 50_000_000 };
-        nanoseconds(stat.changed) + tick < nanoseconds(self.started)
+        // Whole seconds suggest a coarse clock, such as FAT's.
+        let is_coarse = stat.changed.1 == 0;
+        let tick = if is_coarse { Duration::from_secs(3) } else { Duration::from_millis(50) };
+        self.started.since(stat.changed) > tick
     }
 
-    fn classify(&self, slot: &mut Slot, stat: Stat, path: impl Fn() -> PathBuf) {
+    /// What an entry's stat says of it. Most need no `path`, so that is built on demand.
+    fn classify(
+        &self,
+        stat: Stat,
+        previous: &mut Option<Node>,
+        level: Level<'_>,
+        path: impl Fn() -> PathBuf,
+    ) -> Draft {
         if stat.is_directory() {
-            let node =
-                Node { settled: self.is_settled(&stat), ..Node::bare(stat, Body::Directory(None)) };
-            slot.draft = Draft::Open(node, Vec::new());
-            return;
+            return Draft::Unlisted(stat);
         }
-        let unchanged = slot.previous.take().filter(|node| node.stat == stat);
-        slot.draft = match (unchanged, stat.file_type) {
-            (Some(node), _) if node.settled => Draft::Kept(node),
-            (unchanged, FileType::File) => Draft::Unread(Box::new(Unread {
-                path: path(),
-                node: Some(Node::bare(stat, Body::Omitted(Omission::OverBudget))),
-                left_out_before: unchanged.is_some_and(|node| node.omission().is_some()),
-            })),
-            (_, FileType::Symlink) => Draft::Done(match fs::read_link(path()) {
-                Ok(target) => {
-                    let to_directory = cfg!(windows) && path().is_dir();
-                    let body = Body::Symlink { target: target.into(), to_directory };
-                    Node { settled: self.is_settled(&stat), ..Node::bare(stat, body) }
+        let is_target = level.is_near_target && self.targets.covers(&path());
+        match previous.take() {
+            Some(old)
+                if !is_target
+                    && old.stat == stat
+                    && (old.settled || level.shortlists.passes_over(&old)) =>
+            {
+                Draft::Kept(old)
+            }
+            previous => match stat.file_type {
+                FileType::File => Draft::Unread(unread(path(), stat, is_target, previous)),
+                FileType::Symlink => Draft::of(self.symlink(&path(), stat), previous.as_ref()),
+                _ => {
+                    Draft::of(Node::bare(stat, Body::Omitted(Omission::Special)), previous.as_ref())
                 }
-                Err(_) => Node::bare(stat, Body::Omitted(Omission::Unreadable)),
-            }),
-            _ => Draft::Done(Node::bare(stat, Body::Omitted(Omission::Special))),
-        };
+            },
+        }
     }
 
-    fn descend(&self, slot: &mut Slot, path: &Path, level: Level) -> Result<()> {
-        let Draft::Open(node, _) = &slot.draft else { return Ok(()) };
-        let (mut node, previous) = (node.clone(), slot.previous.take());
-        let unchanged = previous.as_ref().filter(|old| old.settled && old.stat == node.stat);
-        let omitted = |why, mut node: Node| {
-            node.body = Body::Omitted(why);
-            if why == Omission::Repository {
-                // Git touches its folder all the time, and that must not count as a change.
-                let never = Time(0, 0);
-                node.stat = Stat { size: 0, modified: never, changed: never, ..node.stat };
-                node.settled = false;
-            }
-            if previous.as_ref() == Some(&node) { Draft::Kept(node) } else { Draft::Done(node) }
+    fn symlink(&self, path: &Path, stat: Stat) -> Node {
+        let Ok(target) = fs::read_link(path) else {
+            return Node::bare(stat, Body::Omitted(Omission::Unreadable));
         };
-        if matches!(level.reach, Reach::History(_))
-            && crate::history::holds_loose_objects(path)
-            && let Some(old) = unchanged.filter(|old| old.totals().missed == 0)
-        {
-            slot.draft = Draft::Kept(old.clone());
-            return Ok(());
+        let to_directory = cfg!(windows) && path.is_dir();
+        let body = Body::Symlink { target: target.into(), to_directory };
+        Node { settled: self.is_settled(&stat), ..Node::bare(stat, body) }
+    }
+
+    fn descend(&self, slot: &mut Slot, path: &Path, level: Level<'_>) -> Result<()> {
+        if let Draft::Unlisted(stat) = slot.draft {
+            slot.draft = self.directory(path, stat, slot.previous.take().as_ref(), level)?;
         }
-        if let Some(why) = self.omission(path, level, unchanged) {
-            slot.draft = omitted(why, node);
-            return Ok(());
-        }
-        node.xattrs = match unchanged.filter(|old| old.omission().is_none()) {
-            Some(old) => old.xattrs.clone(),
-            None => sys::open_file(path).map(|opened| sys::xattrs(&opened)).unwrap_or_default(),
-        };
-        if level.reach == Reach::Entry {
-            slot.draft = Draft::Done(node);
-            return Ok(());
-        }
-        let listing = previous.as_ref().and_then(Node::listing);
-        let before = listing.map(|listing| if_sound(self.objects.value(listing.entries)));
-        let before = before.transpose()?.flatten();
-        let (count_before, names_known) = (before.as_ref().map(Vec::len), unchanged.is_some());
-        let mut slots = match self.list(path, before, names_known) {
-            Ok(slots) => slots,
-            Err(error) if is_absence(&error) => {
-                slot.draft = Draft::Absent;
-                return Ok(());
-            }
-            Err(_) => {
-                slot.draft = omitted(Omission::Unreadable, node);
-                return Ok(());
-            }
-        };
-        let is_kept = |slot: &Slot| matches!(slot.draft, Draft::Kept(_));
-        let below = Level {
-            depth: level.depth + 1,
-            same_rules: level.same_rules
-                && slots.iter().all(|slot| slot.name != ".gitignore" || is_kept(slot))
-                && (names_known || count_before.is_some_and(|count| count <= slots.len())),
-            ..level
-        };
-        let mut open: Vec<_> =
-            slots.iter_mut().filter(|s| matches!(s.draft, Draft::Open(..))).collect();
-        parallel::each(&mut open, 1, &|slot| self.descend(slot, &path.join(&slot.name), below))?;
-        slot.draft = if count_before == Some(slots.len()) && slots.iter().all(is_kept) {
-            node.body = Body::Directory(listing);
-            if previous.as_ref() == Some(&node) { Draft::Kept(node) } else { Draft::Done(node) }
-        } else {
-            Draft::Open(node, slots)
-        };
         Ok(())
     }
 
-    fn omission(&self, path: &Path, level: Level, unchanged: Option<&Node>) -> Option<Omission> {
-        let is_rebuildable = || match unchanged.map(|old| &old.body) {
-            Some(Body::Directory(_)) if level.same_rules => false,
-            Some(Body::Omitted(Omission::Rebuildable)) if level.same_rules => true,
-            _ => self.is_rebuildable(path),
-        };
-        if level.reach == Reach::Entry {
-            None
-        } else if path == self.state_root {
-            Some(Omission::OwnState)
-        } else if (level.reach, level.depth) == (Reach::Checkpoint, 1) && path.ends_with(".git") {
-            Some(Omission::Repository)
-        } else if level.depth > 0 && !matches!(level.reach, Reach::History(_)) && is_rebuildable() {
-            Some(Omission::Rebuildable)
-        } else if level.depth > MAX_DEPTH || path.as_os_str().len() > MAX_PATH {
-            Some(Omission::TooDeep)
-        } else {
-            self.deadline.filter(|deadline| Instant::now() >= *deadline).map(|_| Omission::Deadline)
-        }
-    }
-
-    /// Stats a directory's entries. If the directory has not changed, neither have their names.
-    fn list(
+    fn directory(
         &self,
         path: &Path,
-        before: Option<Entries>,
-        names_known: bool,
-    ) -> io::Result<Vec<Slot>> {
-        let dir = Dir::open(path)?;
-        let slot = |name, previous| Slot { name, draft: Draft::Absent, previous };
-        let mut slots: Vec<_> = match before {
-            Some(before) if names_known => {
-                before.into_iter().map(|(name, node)| slot(name, Some(node))).collect()
-            }
-            before => {
-                let mut names = dir.names()?;
-                names.sort_unstable();
-                let mut before = before.into_iter().flatten().peekable();
-                let paired = |name: OsString| {
-                    while before.next_if(|(old, _)| *old < name).is_some() {}
-                    let previous = before.next_if(|(old, _)| *old == name).map(|(_, node)| node);
-                    slot(name, previous)
-                };
-                names.into_iter().map(paired).collect()
-            }
+        stat: Stat,
+        previous: Option<&Node>,
+        mut level: Level<'_>,
+    ) -> Result<Draft> {
+        level.is_near_target =
+            level.is_near_target && (self.targets.lie_below(path) || self.targets.covers(path));
+        let unchanged = previous.filter(|old| old.settled && old.stat == stat);
+        if matches!(level.reach, Reach::History(_))
+            && crate::history::holds_loose_objects(path)
+            && let Some(old) = unchanged
+            && old.totals().missed == 0
+        {
+            return Ok(Draft::Kept(old.clone()));
+        }
+        let mut node = Node::bare(stat, Body::Directory(None));
+        node.settled = self.is_settled(&stat);
+        if let Some(why) = self.omission(path, level, unchanged) {
+            return Ok(Draft::of(omitted(node, why), previous));
+        }
+        node.xattrs = match unchanged {
+            Some(old) if old.omission().is_none() => old.xattrs.clone(),
+            _ => sys::open_file(path).map(|opened| sys::xattrs(&opened)).unwrap_or_default(),
         };
-        parallel::each(&mut slots, 256, &|slot| {
-            match dir.stat(&slot.name) {
-                Ok(stat) => {
-                    let name = mem::take(&mut slot.name);
-                    self.classify(slot, stat, || path.join(&name));
-                    slot.name = name;
+        if level.reach == Reach::Entry {
+            return Ok(Draft::Done(node));
+        }
+        self.entries(path, node, previous, level)
+    }
+
+    /// Surveys all that is in the directory `node`.
+    fn entries(
+        &self,
+        path: &Path,
+        mut node: Node,
+        previous: Option<&Node>,
+        level: Level<'_>,
+    ) -> Result<Draft> {
+        // If a directory has not changed, neither have the names in it.
+        let has_same_names = previous.is_some_and(|old| old.settled && old.stat == node.stat);
+        let listing = previous.and_then(Node::listing);
+        let mut before = None;
+        let mut shortlisted = None;
+        if let Some(listing) = listing {
+            match level.shortlists.get(listing.entries) {
+                Some(shortlist) if has_same_names && !level.is_near_target => {
+                    before = Some(shortlist.clone());
+                    shortlisted = Some((shortlist.clone(), listing));
                 }
+                _ => before = if_sound(self.objects.value::<Entries>(listing.entries))?,
+            }
+        }
+        let count_before = before.as_ref().map(Vec::len);
+        let listed = Dir::open(path).and_then(|dir| {
+            let slots = match before {
+                Some(before) if has_same_names => slots_of(before),
+                before => paired(dir.names()?, before.unwrap_or_default()),
+            };
+            self.stat_all(&dir, path, slots, level)
+        });
+        let mut slots = match listed {
+            Ok(slots) => slots,
+            Err(error) if is_absence(&error) => return Ok(Draft::Absent),
+            Err(_) => return Ok(Draft::of(omitted(node, Omission::Unreadable), previous)),
+        };
+
+        let has_same_ignore_file =
+            slots.iter().all(|slot| slot.name != ".gitignore" || slot.draft.is_kept());
+        // With fewer entries than before, a `.gitignore` or a builder's manifest may have gone.
+        let has_lost_nothing = count_before.is_some_and(|count| count <= slots.len());
+        let same_rules = level.same_rules && has_same_ignore_file && has_lost_nothing;
+        let below = Level { depth: level.depth + 1, same_rules, ..level };
+        let mut directories: Vec<_> =
+            slots.iter_mut().filter(|slot| matches!(slot.draft, Draft::Unlisted(_))).collect();
+        parallel::each(&mut directories, 1, &|slot| {
+            self.descend(slot, &path.join(&slot.name), below)
+        })?;
+
+        if count_before == Some(slots.len()) && slots.iter().all(|slot| slot.draft.is_kept()) {
+            node.body = Body::Directory(listing);
+            return Ok(Draft::of(node, previous));
+        }
+        Ok(Draft::Changed(Box::new(Directory { node, slots, shortlisted })))
+    }
+
+    fn stat_all(
+        &self,
+        dir: &Dir,
+        path: &Path,
+        mut slots: Vec<Slot>,
+        level: Level<'_>,
+    ) -> io::Result<Vec<Slot>> {
+        parallel::each(&mut slots, 256, &|Slot { name, draft, previous }| {
+            match dir.stat(name) {
+                Ok(stat) => *draft = self.classify(stat, previous, level, || path.join(&*name)),
                 Err(error) if is_absence(&error) => {}
                 Err(error) => return Err(error),
             }
@@ -242,11 +218,46 @@ impl Survey<'_> {
         Ok(slots)
     }
 
-    fn is_rebuildable(&self, directory: &Path) -> bool {
+    /// Why a directory is not entered, if it is not.
+    fn omission(
+        &self,
+        path: &Path,
+        level: Level<'_>,
+        unchanged: Option<&Node>,
+    ) -> Option<Omission> {
+        if level.reach == Reach::Entry {
+            return None;
+        }
+        if path == self.state_root {
+            return Some(Omission::OwnState);
+        }
+        if level.reach == Reach::Checkpoint && level.depth == 1 && path.ends_with(".git") {
+            return Some(Omission::Repository);
+        }
+        if level.depth > 0 && !matches!(level.reach, Reach::History(_)) {
+            let may_go_by_previous = level.same_rules && !level.is_near_target;
+            let is_rebuildable = match unchanged.map(|old| &old.body) {
+                Some(Body::Directory(_)) if may_go_by_previous => false,
+                Some(Body::Omitted(Omission::Rebuildable)) if may_go_by_previous => true,
+                _ => self.is_rebuildable(path),
+            };
+            if is_rebuildable {
+                return Some(Omission::Rebuildable);
+            }
+        }
+        if is_too_deep(path, level.depth) {
+            return Some(Omission::TooDeep);
+        }
+        if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Some(Omission::Deadline);
+        }
+        None
+    }
+
+    pub(super) fn is_rebuildable(&self, directory: &Path) -> bool {
         MACHINE.with_borrow_mut(|machine| {
-            machine
-                .get_or_insert_with(|| Machine::new(self.layout.clone()))
-                .is_rebuildable(directory)
+            let machine = machine.get_or_insert_with(|| Machine::new(self.layout.clone()));
+            machine.is_rebuildable(directory)
         })
     }
 }
@@ -260,9 +271,58 @@ pub(crate) fn is_absence(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
+/// Whether a directory could be saved and not restored.
+pub(crate) fn is_too_deep(path: &Path, depth: usize) -> bool {
+    depth > MAX_DEPTH || path.as_os_str().len() > MAX_PATH
+}
+
+fn unread(path: PathBuf, stat: Stat, is_target: bool, previous: Option<Node>) -> Box<Unread> {
+    let mut file = Box::new(Unread { path, stat, is_target, need: Need::Changed, node: None });
+    file.omit(Omission::OverBudget);
+    let Some(old) = previous else { return file };
+    match old.body {
+        Body::Omitted(_) if stat.is_still(&old.stat) => file.need = Need::LeftOutBefore,
+        Body::File { content, extents: None }
+            if !is_target && growing_log::has_grown(&file.path, &old.stat, &stat) =>
+        {
+            file.need = Need::Grown { content, size: old.stat.size };
+        }
+        Body::File { .. } if old.stat == stat => {
+            file.need = Need::Doubted;
+            file.node = Some(old);
+        }
+        _ => {}
+    }
+    file
+}
+
+fn omitted(mut directory: Node, why: Omission) -> Node {
+    directory.body = Body::Omitted(why);
+    if why == Omission::Repository {
+        directory.stat = directory.stat.timeless();
+        directory.settled = false;
+    }
+    directory
+}
+
+fn slots_of(entries: Entries) -> Vec<Slot> {
+    entries.into_iter().map(|(name, node)| Slot::new(name, Some(node))).collect()
+}
+
+/// A slot for each name, in order, with the node that it had `before`.
+fn paired(mut names: Vec<OsString>, before: Entries) -> Vec<Slot> {
+    names.sort_unstable();
+    let mut slots: Vec<_> = names.into_iter().map(|name| Slot::new(name, None)).collect();
+    for (name, node) in before {
+        if let Ok(at) = slots.binary_search_by(|slot| slot.name.cmp(&name)) {
+            slots[at].previous = Some(node);
+        }
+    }
+    slots
+}
+
 /// Stands for whatever is behind a directory that cannot be entered.
 fn unreachable_node() -> Node {
-    let never = Time(0, 0);
     let stat = Stat {
         file_type: FileType::Special,
         mode: 0,
@@ -271,8 +331,8 @@ fn unreachable_node() -> Node {
         sparse: false,
         linked: false,
         inode: 0,
-        modified: never,
-        changed: never,
+        modified: Time::NEVER,
+        changed: Time::NEVER,
     };
     Node::bare(stat, Body::Omitted(Omission::Unreadable))
 }

@@ -64,6 +64,7 @@ impl<'a> FilePlan<'a> {
         let mut plan =
             Self { project: &store.project, items: items.collect(), units, moves, outside };
         let moved_back = plan.move_back_what_has_no_copy();
+        plan.bring_back_from_links(store);
         plan.read_the_present(&moved_back, store, objects)?;
         plan.decide(request.force, objects)?;
         plan.check_units(request.force, open_files);

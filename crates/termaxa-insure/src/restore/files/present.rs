@@ -1,9 +1,9 @@
 //! What is at each of a plan's paths now.
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use super::FilePlan;
+use super::{FilePlan, Item};
 use crate::backup::is_missing;
 use crate::error::Result;
 use crate::names::Listings;
@@ -12,7 +12,7 @@ use crate::restore::Obstacle;
 use crate::restore::ancestry::{Ancestry, Gap};
 use crate::restore::decide::Fate;
 use crate::restore::moves::Move;
-use crate::stored::{Action, Node, StoredPath};
+use crate::stored::{Action, Node, Owner, Stat, StoredPath};
 use crate::tree::{Request, Scan};
 use crate::{Store, sys};
 
@@ -29,11 +29,7 @@ impl FilePlan<'_> {
                 continue;
             };
             let Ok(stat) = sys::stat(to) else { continue };
-            // A file can be renamed over another, if that turns out to be as the command left it.
-            let is_replaceable = !stat.is_directory()
-                && item.history.after().is_some_and(|after| !after.is_directory());
-            let is_free = (is_missing(from) || is_replaceable)
-                && !matches!(ancestry.first_gap(from), Some(Gap::Occupied(_)));
+            let is_free = item.may_receive(from, &stat, &mut ancestry);
             let is_taken = item.is_changed() || to.ancestors().any(|above| emptied.contains(above));
             if stat.inode != before.stat.inode
                 || !is_free
@@ -50,6 +46,33 @@ impl FilePlan<'_> {
             emptied.insert(to.clone());
         }
         emptied
+    }
+
+    /// Plans a rename for each lost file that is not in the backup and has a link in the store.
+    pub(super) fn bring_back_from_links(&mut self, store: &Store) {
+        let mut ancestry = Ancestry::default();
+        let mut taken = HashSet::new();
+        for (path, item) in &mut self.items {
+            let Some(before) = item.history.before() else { continue };
+            let is_lost = item.history.after().is_none_or(|after| !after.same_content(before));
+            if item.is_changed() || !is_lost {
+                continue;
+            }
+            let Some(link) = store.linked_copy(before) else { continue };
+            let Ok(stat) = sys::stat(&link) else { continue };
+            let is_own_change = item.history.runs.iter().all(|run| run.owner == Owner::Call);
+            let is_free =
+                (is_own_change || is_missing(path)) && item.may_receive(path, &stat, &mut ancestry);
+            if !is_free || taken.contains(&link) {
+                continue;
+            }
+            item.fate = Fate::Change {
+                action: Action::MoveFrom(StoredPath::new(&link, self.project)),
+                wanted: Some(Node { stat, ..before.clone() }),
+                is_merged: false,
+            };
+            taken.insert(link);
+        }
     }
 
     /// Saves each entry as it is now, which is also the data of the backup that undoes the restore.
@@ -91,5 +114,16 @@ impl FilePlan<'_> {
             }
         }
         Ok(())
+    }
+}
+
+impl Item {
+    /// Whether an entry with this stat may be renamed to the item's `path`.
+    fn may_receive(&self, path: &Path, stat: &Stat, ancestry: &mut Ancestry) -> bool {
+        // A file can be renamed over another, if that turns out to be as the command left it.
+        let is_replaceable =
+            !stat.is_directory() && self.history.after().is_some_and(|after| !after.is_directory());
+        (is_missing(path) || is_replaceable)
+            && !matches!(ancestry.first_gap(path), Some(Gap::Occupied(_)))
     }
 }

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use serde_json::{Value, json};
-use termaxa_insure::Backup;
+use termaxa_insure::{Backup, Pruned};
 use termaxa_preview::{counted, size};
 
 use crate::exit::Exit;
@@ -22,7 +22,7 @@ Examples:
   termaxa backups --verify
   termaxa backups --project ~/code/deleted-app")]
 pub(crate) struct Args {
-    /// Remove what the policy's `retention` does not keep, and free its disk
+    /// Remove what `retention` does not keep, here and in deleted projects, and free its disk
     #[arg(long, group = "action")]
     prune: bool,
     /// Read every backup, and check that it could be restored. Exits 1 if one could not
@@ -38,23 +38,35 @@ pub(crate) struct Args {
     project: ProjectArg,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Output {
+    Text,
+    Json,
+}
+
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let project = self.project.open()?;
-        match self {
-            Self { prune: true, json, .. } => prune(&project, json),
-            Self { verify: true, json, .. } => verify(&project, json),
-            Self { projects: true, json, .. } => projects(&project, json),
-            Self { json, .. } => list(&project, json),
+        let output = if self.json { Output::Json } else { Output::Text };
+        if self.prune {
+            prune(&project, output)
+        } else if self.verify {
+            verify(&project, output)
+        } else if self.projects {
+            list_projects(&project, output)
+        } else {
+            list(&project, output)
         }
     }
 }
 
-fn list(project: &Backups, json: bool) -> Exit {
+fn list(project: &Backups, output: Output) -> Exit {
     let mut backups = project.store.list()?;
     backups.retain(Backup::is_listed);
-    if json {
-        backups.iter().for_each(|backup| say!("{}", as_json(backup)));
+    if output == Output::Json {
+        for backup in &backups {
+            say!("{}", as_json(backup));
+        }
     } else if backups.is_empty() {
         say!(
             "There are no backups here. `termaxa backups --projects` lists the projects that have some."
@@ -69,7 +81,9 @@ fn list(project: &Backups, json: bool) -> Exit {
             "size",
             "added"
         );
-        backups.iter().for_each(|backup| row(project, backup));
+        for backup in &backups {
+            print_row(project, backup);
+        }
         say!(
             "{}, {} on disk",
             counted(backups.len() as u64, "backup"),
@@ -79,30 +93,39 @@ fn list(project: &Backups, json: bool) -> Exit {
     Ok(ExitCode::SUCCESS)
 }
 
-fn row(project: &Backups, backup: &Backup) {
+fn print_row(project: &Backups, backup: &Backup) {
     let Backup { id, files, .. } = backup;
-    let (time, kinds) = (timestamp(id.time()), backup.kinds().join("+"));
-    let (bytes, added) = (size(backup.bytes), size(backup.stored));
+    let time = timestamp(backup.time());
+    let kinds = backup.kinds().join("+");
+    let bytes = size(backup.bytes);
+    let added = size(backup.stored);
     let command = shortened(&backup.command, COMMAND_CHARS);
     say!("{id}  {DIM}{time}{DIM:#}  {kinds:<14} {files:>7} {bytes:>9} {added:>9}  {command}");
     if let Some(first) = backup.not_saved.first() {
-        let more = (backup.missed > 1).then(|| format!(", and {} more", backup.missed - 1));
-        say!(
-            "  {WARN}not saved:{WARN:#} {} ({}){}",
-            project.display_path(&first.path),
-            first.why,
-            more.unwrap_or_default()
-        );
+        let mut gaps = format!("{} ({})", project.display_path(&first.path), first.why);
+        if backup.missed > 1 {
+            gaps.push_str(&format!(", and {} more", backup.missed - 1));
+        }
+        if backup.linked > 0 {
+            gaps.push_str(&format!("; {} linked against deletion", counted(backup.linked, "file")));
+        }
+        say!("  {WARN}not saved:{WARN:#} {gaps}");
     }
 }
 
 fn as_json(backup: &Backup) -> Value {
-    let outcome = backup.outcome.map(|it| {
-        json!({ "created": it.created, "changed": it.changed, "deleted": it.deleted, "other": it.other, "only_copies": it.only_copies })
+    let outcome = backup.outcome.map(|outcome| {
+        json!({
+            "created": outcome.created,
+            "changed": outcome.changed,
+            "deleted": outcome.deleted,
+            "other": outcome.other,
+            "only_copies": outcome.only_copies,
+        })
     });
     json!({
         "id": backup.id,
-        "ts": timestamp(backup.id.time()).to_string(),
+        "ts": timestamp(backup.time()).to_string(),
         "origin": backup.origin,
         "kinds": backup.kinds(),
         "command": backup.command,
@@ -111,51 +134,66 @@ fn as_json(backup: &Backup) -> Value {
         "bytes": backup.bytes,
         "stored": backup.stored,
         "missed": backup.missed,
+        "linked": backup.linked,
+        "unprotected": backup.unprotected,
         "not_saved": backup.not_saved,
         "notes": backup.notes,
         "outcome": outcome,
     })
 }
 
-fn prune(project: &Backups, json: bool) -> Exit {
-    // An unreadable policy may keep more than the defaults do.
-    project.context.valid_policy()?;
-    let pruned = project.store.prune(&project.context.retention())?;
-    if json {
+fn prune(project: &Backups, output: Output) -> Exit {
+    let mut pruned = Pruned::default();
+    let deleted = project.context.deleted_projects()?;
+    if !deleted.iter().any(|state| state.id() == project.state.id()) {
+        // An unreadable policy may keep more than the defaults do.
+        project.context.valid_policy()?;
+        pruned = project.store.prune(&project.context.retention())?;
+    }
+    for state in &deleted {
+        // This project's policy has no say over another's backups.
+        let store = project.context.store(state)?;
+        let more = store.prune(&store.last_retention()?)?;
+        pruned.removed.extend(more.removed);
+        pruned.freed += more.freed;
+    }
+    if output == Output::Json {
         say!("{}", serde_json::to_string(&pruned)?);
     } else {
-        let (removed, left) =
-            (counted(pruned.removed.len() as u64, "backup"), size(project.store.size()?));
+        let removed = counted(pruned.removed.len() as u64, "backup");
+        let left = size(project.store.size()?);
         say!("Removed {removed} and freed {}. {left} is left on disk.", size(pruned.freed));
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn verify(project: &Backups, json: bool) -> Exit {
+fn verify(project: &Backups, output: Output) -> Exit {
     let verified = project.store.verify()?;
-    if json {
+    if output == Output::Json {
         say!("{}", serde_json::to_string(&verified)?);
     } else {
         say!("{GOOD}✓{GOOD:#} {} whole", counted(verified.whole, "backup"));
         for id in &verified.damaged {
             say!(
-                "{BAD}✗{BAD:#} {id} is damaged, or needs a key that is not here. Its other files can still be restored by name."
+                "{BAD}✗{BAD:#} {id} is damaged, or needs a key that is not here. What is whole in it can still be restored by name."
             );
         }
     }
     Ok(if verified.damaged.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-fn projects(project: &Backups, json: bool) -> Exit {
+fn list_projects(project: &Backups, output: Output) -> Exit {
+    let deleted = project.context.deleted_projects()?;
     for state in project.context.home()?.projects()? {
         let store = project.context.store(&state)?;
-        let (backups, bytes) = (store.ids()?.len() as u64, store.size()?);
-        let root = state.root().map(|root| root.to_string_lossy());
-        let is_deleted = state.root().is_some_and(|root| !root.exists());
+        let backups = store.ids()?.len() as u64;
         if backups == 0 {
             continue;
         }
-        if json {
+        let bytes = store.size()?;
+        let root = state.root().map(|root| root.to_string_lossy());
+        let is_deleted = deleted.iter().any(|gone| gone.id() == state.id());
+        if output == Output::Json {
             say!(
                 "{}",
                 json!({ "project": root, "deleted": is_deleted, "backups": backups, "stored": bytes })

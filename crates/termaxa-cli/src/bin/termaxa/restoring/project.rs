@@ -127,7 +127,7 @@ impl Backups {
     }
 
     pub(crate) fn introduce(&self, backup: &Backup) {
-        let time = timestamp(backup.id.time());
+        let time = timestamp(backup.time());
         say!(
             "{BOLD}{}{BOLD:#}  {DIM}{time}{DIM:#}  {}",
             backup.id,

@@ -1,0 +1,207 @@
+//! A second name for each file that a checkpoint is too small to copy.
+//!
+//! Just before the command runs, such a file gets a clone in the store, or a hard link where the disk
+//! cannot clone. Neither takes time or room. When the command ends, the links of the files that still
+//! stand are removed, so that deleting one later frees its disk. The rest stay with the backup, and a
+//! restore renames them back. A hard link survives a delete or a replacement, but not a write in place.
+
+use std::cell::LazyCell;
+use std::fs;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use filetime::FileTime;
+use serde::{Deserialize, Serialize};
+
+use crate::committed::Committed;
+use crate::disk::{self, Durability};
+use crate::error::{Result, if_present};
+use crate::objects::Objects;
+use crate::stored::{FileType, Node, Omission, Reach, Root, Stat, StoredPath, format};
+use crate::tree::MANY_LEFT_OUT;
+use crate::{Backup, BackupId, Store, sys};
+
+/// The file, beside a backup's links, that says what they stand for.
+const LIST: &str = "list";
+
+/// A file as it was when it was linked.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Original {
+    path: StoredPath,
+    pub(crate) stat: Stat,
+}
+
+impl Store {
+    /// Links what the checkpoints among `roots` left out, and notes in `backup` how that went.
+    /// Nothing at or below a path in `meant_to_go` is linked: a person agrees to lose those.
+    pub(crate) fn link_left_out(
+        &self,
+        backup: &mut Backup,
+        roots: &[Root],
+        meant_to_go: &[&Path],
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        let folder = self.links_of(backup.id);
+        let git = LazyCell::new(|| Committed::open(&self.project));
+        let mut linked = Vec::new();
+        for root in roots.iter().filter(|root| root.reach == Reach::Checkpoint) {
+            let Some(node) = &root.node else { continue };
+            // A supervisor must not touch the agent's files, and linking thousands would slow each call.
+            if self.remote.is_some() || node.totals().missed > MANY_LEFT_OUT {
+                backup.unprotected += node.totals().missed;
+                continue;
+            }
+            for (path, stat) in left_out_for_size(&root.spot.path(&self.project), node, objects)? {
+                if meant_to_go.iter().any(|target| path.starts_with(target))
+                    || git.as_ref().is_some_and(|git| git.is_clean(&path, &stat))
+                {
+                    continue;
+                }
+                match link(&path, &stat, &folder) {
+                    Ok(()) => {
+                        linked.push(Original { path: StoredPath::new(&path, &self.project), stat })
+                    }
+                    // The store is on another disk, or this one has no links.
+                    Err(_) => backup.unprotected += 1,
+                }
+            }
+        }
+        backup.linked = linked.len() as u64;
+        if linked.is_empty() {
+            return if backup.unprotected > 0 { self.remove_links(backup.id) } else { Ok(()) };
+        }
+        format::save(&folder.join(LIST), &linked, Durability::Synced)
+    }
+
+    /// The link or clone that holds what `file` held, if the store has one.
+    pub(crate) fn linked_copy(&self, file: &Node) -> Option<PathBuf> {
+        if file.omission().is_none() || file.stat.file_type != FileType::File {
+            return None;
+        }
+        for id in self.backups_with_links().ok()?.into_iter().rev() {
+            // A restore follows no symlink, and the path to the state may have one.
+            let Ok(folder) = self.links_of(id).canonicalize() else { continue };
+            let link = folder.join(name_of(&file.stat));
+            if is_intact(&link, &file.stat) {
+                return Some(link);
+            }
+        }
+        None
+    }
+
+    /// Removes those of a backup's links that hold nothing which the project has lost.
+    pub(crate) fn release_links(&self, id: BackupId) -> Result<()> {
+        let folder = self.links_of(id);
+        let mut keeps_any = false;
+        for original in self.originals(id)? {
+            let link = folder.join(name_of(&original.stat));
+            if self.is_last_copy(&link, &original) {
+                keeps_any = true;
+            } else {
+                disk::remove(&link)?;
+            }
+        }
+        if keeps_any { Ok(()) } else { self.remove_links(id) }
+    }
+
+    /// The files that live on only through a backup's links, and so take room on their account.
+    pub(crate) fn held_by_links(&self, id: BackupId) -> Result<Vec<Original>> {
+        let folder = self.links_of(id);
+        let mut originals = self.originals(id)?;
+        originals.retain(|file| self.is_last_copy(&folder.join(name_of(&file.stat)), file));
+        Ok(originals)
+    }
+
+    pub(crate) fn remove_links(&self, id: BackupId) -> Result<()> {
+        let folder = self.links_of(id);
+        if folder.exists() {
+            if_present(disk::change(&folder, || fs::remove_dir_all(&folder)))?;
+        }
+        Ok(())
+    }
+
+    /// Oldest first.
+    pub(crate) fn backups_with_links(&self) -> Result<Vec<BackupId>> {
+        let names = disk::names(&self.folder.join("links"))?;
+        let mut ids: Vec<_> = names.iter().filter_map(|name| name.parse().ok()).collect();
+        ids.sort_unstable();
+        Ok(ids)
+    }
+
+    fn is_last_copy(&self, link: &Path, original: &Original) -> bool {
+        let path = original.path.path(&self.project);
+        let still_stands = sys::stat(&path).is_ok_and(|now| now.is_still(&original.stat));
+        // A name that it did not have before is where the command moved it.
+        let was_moved = !original.stat.linked && sys::stat(link).is_ok_and(|now| now.linked);
+        !still_stands && !was_moved && is_intact(link, &original.stat)
+    }
+
+    fn originals(&self, id: BackupId) -> Result<Vec<Original>> {
+        Ok(format::load_if_sound(&self.links_of(id).join(LIST))?.unwrap_or_default())
+    }
+
+    fn links_of(&self, id: BackupId) -> PathBuf {
+        self.folder.join("links").join(id.to_string())
+    }
+}
+
+fn left_out_for_size(
+    top: &Path,
+    node: &Node,
+    objects: &Objects<'_>,
+) -> Result<Vec<(PathBuf, Stat)>> {
+    let mut found = Vec::new();
+    let mut visit = |path: &Path, node: &Node| {
+        if let Some(Omission::OverBudget | Omission::NoSpace | Omission::Deadline) = node.omission()
+        {
+            found.push((path.to_owned(), node.stat));
+        }
+        node.totals().missed > 0
+    };
+    if visit(top, node) {
+        node.walk(top, objects, &mut visit)?;
+    }
+    Ok(found)
+}
+
+/// Names one state of one file.
+fn name_of(stat: &Stat) -> String {
+    let state = [stat.inode, stat.size, stat.modified.0 as u64, stat.modified.1.into()];
+    format!("{:016x}", sys::mix(state))
+}
+
+fn is_intact(link: &Path, original: &Stat) -> bool {
+    sys::stat(link).is_ok_and(|now| now.size == original.size && now.modified == original.modified)
+}
+
+fn link(path: &Path, stat: &Stat, folder: &Path) -> Result<()> {
+    disk::create_folder(folder)?;
+    let link = folder.join(name_of(stat));
+    // A file with two names in the project comes up twice.
+    if is_intact(&link, stat) {
+        return Ok(());
+    }
+    disk::change(&link, || {
+        if stat.file_type != FileType::File {
+            return Err(io::ErrorKind::IsADirectory.into());
+        }
+        if clone(path, stat, &link).is_ok() {
+            return Ok(());
+        }
+        let _ = fs::remove_file(&link);
+        fs::hard_link(path, &link)
+    })
+}
+
+/// A clone is a file of its own, so it is given what a restore will expect of it.
+fn clone(path: &Path, stat: &Stat, link: &Path) -> io::Result<()> {
+    let original = sys::open_file(path)?;
+    sys::clone_file(&original, link)?;
+    if !sys::stat_file(&original)?.is_still(stat) {
+        return Err(io::ErrorKind::Interrupted.into());
+    }
+    sys::set_xattrs(link, &sys::xattrs(&original));
+    sys::set_owner(link, stat.owner);
+    filetime::set_file_mtime(link, FileTime::from_unix_time(stat.modified.0, stat.modified.1))?;
+    sys::set_mode(link, stat.mode)
+}
