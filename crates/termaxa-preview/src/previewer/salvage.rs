@@ -117,15 +117,16 @@ impl Previewer<'_> {
         }
     }
 
-    /// A checkpoint leaves out build folders, which opaque code may wipe. So what is precious in
-    /// those at the top of the project is saved beside it.
+    /// A checkpoint leaves out build folders, which opaque code or `git clean` may wipe. So what is
+    /// precious in those at the top of the project is saved beside it.
     pub(super) fn cover_build_folders(&mut self, plan: &Plan) {
-        let folders = self.checkpointed_build_folders();
-        if folders.is_empty() {
-            return;
-        }
+        let Some(checkpoint) = &self.impact.checkpoint else { return };
         // A full search would slow every build, so only `make clean` and its kin get one.
         let is_cleaning = plan.steps.iter().any(says_clean);
+        if !checkpoint.opaque && !is_cleaning {
+            return;
+        }
+        let folders = self.build_folders_in(&checkpoint.roots);
         let deadline = self.budget.deadline.min(Instant::now() + SEARCH_TIME);
         for folder in folders {
             let found = if is_cleaning {
@@ -141,12 +142,8 @@ impl Previewer<'_> {
         }
     }
 
-    /// The rebuildable folders at the top of each root that is checkpointed for opaque code.
-    fn checkpointed_build_folders(&self) -> Vec<PathBuf> {
-        let roots = match &self.impact.checkpoint {
-            Some(checkpoint) if checkpoint.opaque => checkpoint.roots.as_slice(),
-            _ => &[],
-        };
+    /// The rebuildable folders at the top of each root.
+    fn build_folders_in(&self, roots: &[PathBuf]) -> Vec<PathBuf> {
         let mut folders = Vec::new();
         for root in roots {
             let Ok(entries) = fs::read_dir(root) else { continue };
@@ -215,9 +212,10 @@ impl Previewer<'_> {
     }
 }
 
-/// Whether a step has a word such as `clean` or `distclean`.
+/// Whether a step has a word such as `clean` or `distclean`. A commit's message is no such word.
 fn says_clean(step: &Step) -> bool {
-    step.words.iter().filter_map(Word::known).any(|word| word.contains("clean"))
+    let mut words = step.words.iter().filter_map(Word::known);
+    words.any(|word| word.contains("clean") && !word.contains(' '))
 }
 
 fn exists(path: &Path) -> bool {

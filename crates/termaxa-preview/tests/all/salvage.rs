@@ -49,6 +49,8 @@ fn a_key_in_a_build_folder_is_saved_beside_a_checkpoint() {
     let key = "Edit target/deploy/app-keypair.json";
     assert_eq!(project.saves("cargo build"), [key]);
     assert_eq!(project.saves("cargo clean"), [key, "Edit target/dev.db"]);
+    assert!(project.saves("git clean -fdX").iter().any(|saved| saved.ends_with("keypair.json")));
+    assert_eq!(project.saves("git commit -m 'clean up'"), [""; 0]);
 }
 
 #[test]
