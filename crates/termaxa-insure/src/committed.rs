@@ -19,15 +19,18 @@ impl Committed {
 
     /// Whether the index describes a file as it is. That is a hint, good enough to order work by.
     pub(crate) fn is_clean(&self, path: &Path, stat: &Stat) -> bool {
-        let is_clean = || {
-            let inside = path.strip_prefix(&self.root).ok()?.to_str()?.replace('\\', "/");
-            let index = self.repository.index_or_empty().ok()?;
-            let known = index.entry_by_path(inside.as_str().into())?.stat;
-            Some((known.size, known.mtime.secs) == (stat.size as u32, stat.modified.0 as u32))
-        };
-        is_clean().unwrap_or(false)
+        let Some(indexed) = self.indexed_stat(path) else { return false };
+        // The index keeps only the low 32 bits of each.
+        indexed.size == stat.size as u32 && indexed.mtime.secs == stat.modified.0 as u32
     }
 
+    fn indexed_stat(&self, path: &Path) -> Option<gix::index::entry::Stat> {
+        let inside = path.strip_prefix(&self.root).ok()?.to_str()?.replace('\\', "/");
+        let index = self.repository.index_or_empty().ok()?;
+        Some(index.entry_by_path(inside.as_str().into())?.stat)
+    }
+
+    /// Whether git has an object with exactly these bytes.
     pub(crate) fn holds(&self, content: &[u8]) -> bool {
         let hash = self.repository.object_hash();
         gix::objs::compute_hash(hash, gix::objs::Kind::Blob, content)

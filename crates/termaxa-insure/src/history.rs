@@ -47,10 +47,17 @@ impl Store {
             let top = root.spot.path(&self.project);
             let folder = top.join(".git");
             let is_saved = roots.iter().any(|other| other.spot.path(&self.project) == folder);
-            if !is_saved && folder.is_dir() && packed_bytes(&folder) <= budget.bytes {
-                let reach = Tip::of(&top).map(Reach::History);
-                let request = |reach| head.request(folder, reach, None, self, writer.objects());
-                requests.extend(reach.map(request).transpose()?);
+            if is_saved || !folder.is_dir() || packed_bytes(&folder) > budget.bytes {
+                continue;
+            }
+            if let Some(tip) = Tip::of(&top) {
+                requests.push(head.request(
+                    folder,
+                    Reach::History(tip),
+                    None,
+                    self,
+                    writer.objects(),
+                )?);
             }
         }
         Scan::pooled(&requests, || Scan::new(self, writer, Some(&budget)).run(&requests))
@@ -58,14 +65,18 @@ impl Store {
 
     /// Whether `root` is the spare copy of a repository that is still there, submodules and all.
     pub(crate) fn is_living_history(&self, root: &Root, objects: &Objects<'_>) -> Result<bool> {
-        let (Reach::History(tip), Some(node)) = (root.reach, &root.node) else { return Ok(false) };
+        let Reach::History(tip) = root.reach else { return Ok(false) };
+        let Some(node) = &root.node else { return Ok(false) };
         let folder = root.spot.path(&self.project);
         let repository = folder.parent().and_then(Repository::at);
-        let modules = if_sound(node.find(Path::new("modules"), objects))?.flatten();
-        let modules = modules.map(|node| if_sound(node.entries(objects))).transpose()?;
-        let modules = modules.flatten().unwrap_or_default();
-        Ok(repository.is_some_and(|repository| tip.is_in(&repository))
-            && modules.iter().all(|(name, _)| folder.join("modules").join(name).exists()))
+        if !repository.is_some_and(|repository| tip.is_in(&repository)) {
+            return Ok(false);
+        }
+        let Some(Some(modules)) = if_sound(node.find(Path::new("modules"), objects))? else {
+            return Ok(true);
+        };
+        let submodules = if_sound(modules.entries(objects))?.unwrap_or_default();
+        Ok(submodules.iter().all(|(name, _)| folder.join("modules").join(name).exists()))
     }
 }
 

@@ -60,7 +60,7 @@ mod verify;
 pub use backup::Occasion;
 pub use changes::{Change, ChangeKind, Changes, Ending, Finished};
 pub use error::{Error, Result};
-pub use git::GitError;
+pub use git::{GitError, Stashed};
 pub use id::BackupId;
 pub use restore::{
     Edit, EditKind, Leftover, Obstacle, Restore, Restored, Selection, Severity, Undo,

@@ -17,7 +17,6 @@ use crate::{BackupId, database, git, sys};
 
 /// What every part needs in order to be written.
 pub(crate) struct Context<'a> {
-    pub(crate) id: BackupId,
     pub(crate) project: &'a Path,
     pub(crate) writer: &'a Writer<'a>,
     pub(crate) deadline: Instant,
@@ -25,7 +24,7 @@ pub(crate) struct Context<'a> {
 
 /// Whether `impact` needs a part saved even if it needs no file saved.
 pub(crate) fn is_called_for(impact: &Impact) -> bool {
-    !impact.git.is_empty() || !impact.dumps.is_empty()
+    !impact.repositories.is_empty() || !impact.dumps.is_empty()
 }
 
 /// Saves the parts that `impact` calls for, and returns them with their notes for the user.

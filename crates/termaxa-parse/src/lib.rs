@@ -49,7 +49,7 @@ pub use model::action::{Action, MayRun};
 pub use model::call::{Call, Shell};
 pub use model::effect::database::{Database, SqlOp, Statement};
 pub use model::effect::form::{Manner, Via};
-pub use model::effect::git::{GitChange, GitOp, Push};
+pub use model::effect::git::{GitChange, GitOp, NamedRepository, Push};
 pub use model::effect::infra::Apply;
 pub use model::effect::kind::Kind;
 pub use model::effect::{Act, Cause, Effect, FileOp, ResourceOp};

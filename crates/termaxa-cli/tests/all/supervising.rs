@@ -187,15 +187,17 @@ fn what_the_agents_side_supplied_is_restored() {
 }
 
 #[test]
-fn git_is_pinned_by_the_agents_side_and_handed_over() {
+fn what_git_loses_is_packed_by_the_agents_side_and_handed_over() {
     let supervised = Supervised::new(&[]);
     let scratch = &supervised.scratch;
     scratch.write("README.md", "edited\n");
+    scratch.sh("git add README.md");
     let (before, _) = scratch.agent_runs("git reset --hard");
     assert!(before.text.contains("termaxa rollback"), "{before:?}");
-    assert!(!scratch.sh("git for-each-ref refs/termaxa").stdout.is_empty());
+    assert!(scratch.sh("git for-each-ref refs/termaxa").stdout.is_empty());
     let undone = scratch.termaxa(&["undo", "--yes"]).text();
-    assert!(undone.contains("agent-supplied"), "{undone}");
+    assert!(undone.contains("agent-supplied") && undone.contains("git had HEAD at"), "{undone}");
+    assert!(undone.contains("write the copy of git's lost objects"), "{undone}");
     assert_eq!(scratch.read("README.md").unwrap(), "edited\n");
 }
 

@@ -57,6 +57,7 @@ impl Store {
         occasion: &Occasion<'_>,
         budget: &Budget,
     ) -> Result<Option<Backup>> {
+        self.move_pins_once(budget.deadline);
         let (ripcord_result, backup) = match &self.remote {
             Some(remote) => self.take_supplied(remote, occasion, budget)?,
             None => {
@@ -83,6 +84,7 @@ impl Store {
         budget: &Budget,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Option<Backup>> {
+        self.move_pins_once(budget.deadline);
         self.checkpoint(Origin::Baseline, &Occasion::new("termaxa init"), budget, progress)
     }
 
@@ -127,12 +129,8 @@ impl Store {
             progress,
             ..Scan::new(self, &writer, Some(budget))
         };
-        let context = part::Context {
-            id,
-            project: &self.project,
-            writer: &writer,
-            deadline: budget.deadline,
-        };
+        let context =
+            part::Context { project: &self.project, writer: &writer, deadline: budget.deadline };
         let (mut roots, parts, notes) =
             self.save_files_and_parts(&scan, &requests, plan, impact, &context)?;
         let mut histories = Vec::new();

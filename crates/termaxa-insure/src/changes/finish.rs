@@ -123,12 +123,8 @@ impl Store {
         budget: &Budget,
     ) -> Result<Vec<String>> {
         let writer = objects.writer()?;
-        let context = part::Context {
-            id: backup.id,
-            project: &self.project,
-            writer: &writer,
-            deadline: budget.deadline,
-        };
+        let context =
+            part::Context { project: &self.project, writer: &writer, deadline: budget.deadline };
         let finished = overlapping.iter().filter(|other| other.outcome.is_some());
         let meanwhile: Vec<&Part> = finished.flat_map(|other| &other.parts).collect();
         for part in &mut backup.parts {

@@ -1,47 +1,21 @@
-//! A repository's share of a backup: taking it, finishing it and planning its restore.
-#![allow(dead_code)]
+//! A repository's share of a backup, from the command's end on.
 
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
-use termaxa_preview::Impact;
+use termaxa_preview::repo::Repository;
 
-use super::{GitBackup, GitPart, GitRestore};
+use super::packs::{self, Annex, Losses};
+use super::subject::{TRACKING, not_in};
+use super::{pins, unhurried, wording};
 use crate::BackupId;
 use crate::error::Result;
-use crate::objects::{Blob, Objects};
+use crate::objects::{Blob, Objects, Writer};
 use crate::part::Context;
 use crate::stored::StoredPath;
-
-/// Saves the state of each repository that `impact` names, and of each checkpointed work tree.
-/// Returns the parts, and their notes for the user.
-pub(crate) fn take(
-    impact: &Impact,
-    checkpoints: &[&Path],
-    context: &Context<'_>,
-) -> Result<(Vec<GitPart>, Vec<String>)> {
-    let mut roots = impact.repositories();
-    roots.extend(checkpoints);
-    roots.sort_unstable();
-    roots.dedup();
-    let mut parts = Vec::new();
-    let mut notes = Vec::new();
-    for root in roots {
-        let targeted = impact.git.iter().any(|loss| loss.root == root);
-        match GitBackup::take(root, &context.id.to_string(), &impact.git, context.deadline) {
-            Ok(None) => {}
-            Ok(Some(backup)) => {
-                notes.extend(backup.note());
-                let root = context.writer.value(&StoredPath::new(root, context.project))?;
-                let state = context.writer.value(&backup)?;
-                parts.push(GitPart { root, state, targeted });
-            }
-            Err(error) if targeted => return Err(error.into()),
-            // A broken repository is no reason to leave the files unsaved.
-            Err(error) => notes.push(format!("git's state was not saved: {error}")),
-        }
-    }
-    Ok((parts, notes))
-}
+use crate::stored::git::{
+    Change, GitChanges, GitFormat, GitPart, GitRecord, GitState, PinnedBackup, Subject, Value,
+};
 
 impl GitPart {
     /// Whether the command is known to lose something here.
@@ -49,9 +23,9 @@ impl GitPart {
         self.targeted
     }
 
-    /// Whether it may hold the only copy of a commit, a stash or staged content.
+    /// Whether it may hold the only copy of an edit, a commit, a stash or staged content.
     pub(crate) fn loses_work(&self) -> bool {
-        self.targeted
+        self.targeted || !self.packs.is_empty()
     }
 
     /// Stands for the work tree whose state it is.
@@ -61,33 +35,53 @@ impl GitPart {
 
     /// Everything that pruning must keep for it.
     pub(crate) fn blobs(&self) -> Vec<Blob> {
-        vec![self.root, self.state]
+        [&[self.root, self.state][..], &self.packs].concat()
     }
 
     /// The same state before, to be compared with the present and not with its command's end.
     pub(crate) fn reopened(&self, objects: &Objects<'_>) -> Result<Self> {
+        let mut record = self.record(objects)?;
+        record.changes = None;
+        record.foreseen.remotes.clear();
+        record.foreseen.only_fetches = false;
+        let mut reopened = self.clone();
         let writer = objects.writer()?;
-        let state = writer.value(&objects.value::<GitBackup>(self.state)?.reopened())?;
+        reopened.set_record(&record, &writer)?;
         writer.commit()?;
-        Ok(Self { state, ..*self })
+        Ok(reopened)
     }
 
-    /// Records the state after the command. `meanwhile` are the finished parts of the calls that
-    /// overlapped this one: what they did is not this call's.
-    pub(crate) fn finish(&mut self, _meanwhile: &[&GitPart], context: &Context<'_>) -> Result<()> {
+    /// Records what the command changed, and saves what it turned out to lose. `meanwhile` are the
+    /// finished parts of the calls that overlapped this one: what they did is not this call's.
+    pub(crate) fn finish(&mut self, meanwhile: &[&GitPart], context: &Context<'_>) -> Result<()> {
         let objects = context.writer.objects();
-        let root: StoredPath = objects.value(self.root)?;
-        let mut backup: GitBackup = objects.value(self.state)?;
-        backup.finish(&root.path(context.project), context.deadline)?;
-        self.state = context.writer.value(&backup)?;
-        Ok(())
+        let mut record = self.record(objects)?;
+        let mut changes = GitChanges::new();
+        if let Some(repository) = self.open(&record, context.project, objects)? {
+            let now = GitState::capture(&repository)?;
+            changes = self.changes_until(&record, &now, &repository, objects, context.deadline)?;
+            let losses = record.losses(&changes, &now, &repository);
+            // If git fails here the objects are still in the repository, and the changes are known.
+            if let Ok(pack) = losses.pack(&repository, context.deadline) {
+                self.packs.extend(pack.map(|it| packs::store(it, context.writer)).transpose()?);
+                record.saved.extend(losses.all_tips());
+            }
+            for other in meanwhile {
+                // One that cannot be read leaves its changes to this call.
+                if let Ok(theirs) = other.changes_in(&repository, context.project, objects) {
+                    record.disown(&mut changes, &theirs);
+                }
+            }
+        }
+        record.changes = Some(changes);
+        self.set_record(&record, context.writer)
     }
 
     /// What the command changed, a line each.
     pub(crate) fn changes(&self, project: &Path, objects: &Objects<'_>) -> Result<Vec<String>> {
-        let root = objects.value::<StoredPath>(self.root)?.path(project);
-        let changes = objects.value::<GitBackup>(self.state)?.changes(&root)?;
-        Ok(changes.iter().map(ToString::to_string).collect())
+        let record = self.record(objects)?;
+        let place = self.place(&record, project, objects)?;
+        Ok(wording::steps(&self.changes_so_far(&record, project, objects)?, &place))
     }
 
     /// Lets go of whatever it keeps outside the store.
@@ -97,134 +91,165 @@ impl GitPart {
         project: &Path,
         objects: &Objects<'_>,
     ) -> Result<()> {
-        let root = objects.value::<StoredPath>(self.root)?.path(project);
-        Ok(super::pin::unpin(&root, &id.to_string())?)
-    }
-}
-
-/// What a restore may do.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Terms<'a> {
-    /// If there are any, only what was staged at or under these absolute paths comes back.
-    pub(crate) paths: &'a [PathBuf],
-    /// Whether later work gives way, once it is insured.
-    pub(crate) force: bool,
-    /// Whether a remote's refs are pushed back. If not, they are only listed in the remarks.
-    pub(crate) pushes_back: bool,
-}
-
-/// What a restore would do to one repository.
-#[derive(Clone, Debug)]
-pub(crate) struct GitPlan {
-    restore: GitRestore,
-}
-
-/// Plans to revert `parts`, which come oldest first. There is one plan for each repository.
-pub(crate) fn plan(
-    parts: &[&GitPart],
-    terms: &Terms<'_>,
-    project: &Path,
-    objects: &Objects<'_>,
-) -> Vec<GitPlan> {
-    let mut plans = Vec::new();
-    for part in parts.iter().rev() {
-        let restore = plan_one(part, terms, project, objects).unwrap_or_else(|error| GitRestore {
-            root: StoredPath::new(project, project),
-            steps: Vec::new(),
-            conflicts: vec![format!("git's state cannot be restored: {error}")],
-        });
-        plans.push(GitPlan { restore });
-    }
-    plans
-}
-
-fn plan_one(
-    part: &GitPart,
-    terms: &Terms<'_>,
-    project: &Path,
-    objects: &Objects<'_>,
-) -> Result<GitRestore> {
-    let root: StoredPath = objects.value(part.root)?;
-    let path = root.path(project);
-    let mut backup: GitBackup = objects.value(part.state)?;
-    if terms.force {
-        backup.end_now(&path)?;
-    }
-    let planned = backup.plan(&path, terms.paths)?;
-    Ok(GitRestore { root, steps: planned.steps, conflicts: planned.conflicts })
-}
-
-impl GitPlan {
-    /// What it would do, a line each.
-    pub(crate) fn steps(&self) -> Vec<String> {
-        self.restore.steps()
+        if self.format == GitFormat::Pinned
+            && let Some(repository) = Repository::open(&self.location(project, objects)?)
+        {
+            pins::delete(&repository, &pins::of(&repository, id)?)?;
+        }
+        Ok(())
     }
 
-    /// What it leaves although it should come back, a line each.
-    pub(crate) fn conflicts(&self) -> Vec<String> {
-        self.restore.conflicts()
+    pub(super) fn record(&self, objects: &Objects<'_>) -> Result<GitRecord> {
+        match self.format {
+            GitFormat::Packed => objects.value(self.state),
+            GitFormat::Pinned => {
+                let backup: PinnedBackup = objects.value(self.state)?;
+                Ok(backup.into_record(self, objects.value(self.root)?))
+            }
+        }
     }
 
-    /// What else the user should know, a line each. None of it makes the restore incomplete.
-    pub(crate) fn remarks(&self) -> Vec<String> {
-        Vec::new()
+    pub(super) fn set_record(&mut self, record: &GitRecord, writer: &Writer<'_>) -> Result<()> {
+        self.state = writer.value(record)?;
+        self.format = GitFormat::Packed;
+        Ok(())
     }
 
-    /// Whether `--force` would settle any of its conflicts.
-    pub(crate) fn can_be_forced(&self) -> bool {
-        false
+    pub(super) fn location(&self, project: &Path, objects: &Objects<'_>) -> Result<PathBuf> {
+        Ok(objects.value::<StoredPath>(self.root)?.path(project))
     }
 
-    /// The work-tree files that come back together with `HEAD`, or not at all.
-    pub(crate) fn files_with_head(&self) -> &[PathBuf] {
-        &[]
-    }
-
-    /// Whether `HEAD` stays as it is, and so must [its files](Self::files_with_head).
-    pub(crate) fn is_head_kept(&self) -> bool {
-        false
-    }
-
-    /// Leaves `HEAD` and all that goes with it, because one of its files must stay.
-    pub(crate) fn keep_head(&mut self) {}
-
-    pub(crate) fn into_restore(self) -> GitRestore {
-        self.restore
-    }
-}
-
-impl GitRestore {
-    /// What it does, a line each. With no steps it need not be applied.
-    pub(crate) fn steps(&self) -> Vec<String> {
-        self.steps.iter().map(ToString::to_string).collect()
-    }
-
-    /// What it leaves although it should come back, a line each.
-    pub(crate) fn conflicts(&self) -> Vec<String> {
-        self.conflicts.clone()
-    }
-
-    /// Saves what it would overwrite, as a part that undoes it.
-    pub(crate) fn insure(&self, context: &Context<'_>) -> Result<Option<GitPart>> {
-        let (root, id) = (self.root.path(context.project), context.id.to_string());
-        let Some(backup) = self.planned().insure(&root, &id, context.deadline)? else {
-            return Ok(None);
+    /// How a line about it starts.
+    pub(super) fn place(
+        &self,
+        record: &GitRecord,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<String> {
+        let top = match &record.work_tree {
+            Some(work_tree) => work_tree.path(project),
+            None => self.location(project, objects)?,
         };
-        let state = context.writer.value(&backup)?;
-        Ok(Some(GitPart { root: context.writer.value(&self.root)?, state, targeted: true }))
+        Ok(wording::place(&top, project))
     }
 
-    /// Runs once the files are back, and can be repeated.
-    pub(crate) fn apply(&self, project: &Path, _objects: &Objects<'_>) -> Result<()> {
-        Ok(self.planned().apply(&self.root.path(project))?)
+    /// The repository, with the work tree that the command used if that is still there.
+    pub(super) fn open(
+        &self,
+        record: &GitRecord,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<Option<Repository>> {
+        let found = Repository::open(&self.location(project, objects)?);
+        // What is left of a wrecked one comes back as files, from the checkpoint's spare copy.
+        let Some(found) = found.filter(Repository::is_readable) else { return Ok(None) };
+        match record.work_tree.as_ref().map(|top| top.path(project)) {
+            Some(top) if top != found.root() && top.is_dir() => Ok(found.with_work_tree(&top)),
+            _ => Ok(Some(found)),
+        }
     }
 
-    /// Reads the repository back, and returns a line for each thing that is not as wanted.
-    pub(crate) fn verify(&self, _project: &Path) -> Vec<String> {
-        Vec::new()
+    /// What the command changed. If its end was never seen, what has changed since it began.
+    pub(super) fn changes_so_far(
+        &self,
+        record: &GitRecord,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<GitChanges> {
+        if let Some(changes) = &record.changes {
+            return Ok(changes.clone());
+        }
+        let Some(repository) = self.open(record, project, objects)? else {
+            return Ok(GitChanges::new());
+        };
+        let now = GitState::capture(&repository)?;
+        self.changes_until(record, &now, &repository, objects, unhurried())
     }
 
-    fn planned(&self) -> super::restore::Planned {
-        super::restore::Planned { steps: self.steps.clone(), conflicts: Vec::new() }
+    fn changes_until(
+        &self,
+        record: &GitRecord,
+        now: &GitState,
+        repository: &Repository,
+        objects: &Objects<'_>,
+        deadline: Instant,
+    ) -> Result<GitChanges> {
+        if record.before.belongs_to(repository) {
+            return Ok(record.changes_until(now, repository, deadline)?);
+        }
+        let annex = Annex::with_packs(repository, &self.packs, objects, deadline)?;
+        let commit = Vec::from_iter(record.before.head.commit.clone());
+        // Then this is another repository: the first was deleted, and comes back as files.
+        if !packs::has_whole(&annex.repository, &commit, deadline) {
+            return Ok(GitChanges::new());
+        }
+        Ok(record.changes_until(now, &annex.repository, deadline)?)
+    }
+
+    /// Those of its recorded changes that show in `repository`.
+    fn changes_in(
+        &self,
+        repository: &Repository,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<GitChanges> {
+        let own = Repository::open(&self.location(project, objects)?);
+        let Some(own) = own.filter(|own| own.common_dir() == repository.common_dir()) else {
+            return Ok(GitChanges::new());
+        };
+        let mut changes = self.record(objects)?.changes.unwrap_or_default();
+        if own.git_dir() != repository.git_dir() {
+            changes.retain(|subject, _| !subject.is_per_work_tree());
+        }
+        Ok(changes)
+    }
+}
+
+impl GitRecord {
+    /// What the command lost, beyond what was saved before it.
+    fn losses(&self, changes: &GitChanges, now: &GitState, repository: &Repository) -> Losses {
+        let mut losses = Losses::of(changes, &self.before, &now.refs, repository).less(&self.saved);
+        if self.saved.is_empty() {
+            return losses;
+        }
+        // The earlier pack left out what the tracking refs reached, so those count now too.
+        for (name, tip) in self.before.refs.iter().filter(|(name, _)| name.starts_with(TRACKING)) {
+            let is_rewritten =
+                now.refs.get(name).is_some_and(|new| new != tip && !repository.reaches(new, tip));
+            if is_rewritten && !self.saved.contains(tip) {
+                losses.tips.insert(tip.clone());
+            }
+        }
+        losses.keep_refs(&now.refs);
+        losses
+    }
+
+    /// Takes another call's changes out of `ours`. What this command was known to do stays its own,
+    /// for the other call has then merely watched it happen.
+    fn disown(&self, ours: &mut GitChanges, theirs: &GitChanges) {
+        for (subject, their) in theirs {
+            let Some(our) = ours.get_mut(subject) else { continue };
+            if self.foreseen.covers(subject) {
+                continue;
+            }
+            if *subject == Subject::Stashes {
+                disown_stashes(our, their);
+            } else if their.from.agrees_with(&our.from) {
+                our.from = their.to.clone();
+            } else if their.to.agrees_with(&our.to) {
+                our.to = their.from.clone();
+            }
+        }
+        ours.retain(|_, change| !change.from.agrees_with(&change.to));
+    }
+}
+
+fn disown_stashes(ours: &mut Change<Value>, theirs: &Change<Value>) {
+    let Change { from: Value::Stashes(their_from), to: Value::Stashes(their_to) } = theirs else {
+        return;
+    };
+    if let Change { from: Value::Stashes(from), to: Value::Stashes(to) } = ours {
+        *from = not_in(from, &not_in(their_from, their_to));
+        *to = not_in(to, &not_in(their_to, their_from));
     }
 }

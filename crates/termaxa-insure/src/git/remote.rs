@@ -1,101 +1,120 @@
-//! A remote's refs: fetched before a push overwrites them, and pushed back with a lease.
+//! A remote's refs: noted before a push overwrites them, and pushed back with a lease.
 
 use std::time::Instant;
 
 use termaxa_preview::LostRef;
-use termaxa_preview::repo::{Git, Refs, Repository};
+use termaxa_preview::repo::Repository;
 
-use super::pin::Pins;
-use super::{Change, GitDelta, GitState, RemoteTips, Result};
+use super::subject::{TRACKING, note};
+use super::{Result, unhurried};
+use crate::stored::git::{Change, GitChanges, GitState, Refs, RemoteTips, Subject, Value};
 
 impl RemoteTips {
-    /// Pins the remote's tips, and fetches those that are not here yet.
-    pub(super) fn fetch(
-        pins: &mut Pins<'_>,
-        remote: &str,
-        refs: &[LostRef],
-        asked: bool,
-    ) -> Result<Self> {
-        let mut tips: Refs =
-            refs.iter().map(|lost| (lost.name.clone(), lost.tip.clone())).collect();
-        if !asked {
-            let mut real = pins.git.remote_refs(remote)?;
-            real.retain(|name, _| tips.contains_key(name));
-            tips = real;
+    /// Where the preview found the refs.
+    pub(super) fn as_previewed(remote: &str, refs: &[LostRef]) -> Self {
+        let deleted = refs.iter().filter(|lost| lost.deleted);
+        Self {
+            remote: remote.to_owned(),
+            tips: refs.iter().map(|lost| (lost.name.clone(), lost.tip.clone())).collect(),
+            deleted: deleted.map(|lost| lost.name.clone()).collect(),
         }
-        let mut missing: Vec<_> =
-            tips.iter().filter(|(_, tip)| !pins.repository.has_object(tip)).collect();
-        missing.sort_by_key(|(_, tip)| *tip);
-        missing.dedup_by_key(|(_, tip)| *tip);
-        if !missing.is_empty() {
-            let refspecs: String = missing
-                .iter()
-                .map(|(name, tip)| format!("+{name}:{}\n", pins.name_for(tip)))
-                .collect();
-            // Tracking refs stay where they are, or the push's own lease would lose its meaning.
-            let arguments = [
-                "fetch",
-                "--refmap=",
-                "--no-tags",
-                "--no-prune",
-                "--no-write-fetch-head",
-                "--no-recurse-submodules",
-                "--upload-pack=git-upload-pack",
-                "--stdin",
-                "--",
-                remote,
-            ];
-            pins.git.run(&arguments, refspecs.as_bytes())?;
-        }
-        pins.keep(tips.values());
-        let deleted =
-            refs.iter().filter(|lost| lost.deleted).map(|lost| lost.name.clone()).collect();
-        Ok(Self { remote: remote.to_owned(), tips, deleted })
     }
 
-    /// What was pushed from here over these tips. A ref that now points at anything which this
-    /// repository did not have is someone else's doing.
-    pub(super) fn changes_until_now(
-        &self,
-        repository: &Repository,
-        before: &GitState,
-        deadline: Instant,
-    ) -> Result<Vec<GitDelta>> {
-        let now = repository.git(deadline).remote_refs(&self.remote)?;
-        let (refs, head) = (repository.refs()?, repository.head()?);
-        let local =
-            before.refs.iter().chain(&refs).filter(|(name, _)| !name.starts_with("refs/remotes/"));
-        let ours: Vec<_> =
-            local.map(|(_, id)| id).chain(&head.commit).chain(&before.head.commit).collect();
-        let is_ours = |name: &String| match now.get(name) {
-            Some(id) => ours.contains(&id) || ours.iter().any(|tip| repository.reaches(tip, id)),
-            None => self.deleted.contains(name),
-        };
-        let moved =
-            self.tips.iter().filter(|(name, tip)| now.get(*name) != Some(tip) && is_ours(name));
-        let delta = |(name, tip): (&String, &String)| GitDelta::Remote {
-            remote: self.remote.clone(),
-            name: name.clone(),
-            change: Change { from: Some(tip.clone()), to: now.get(name).cloned() },
-        };
-        Ok(moved.map(delta).collect())
+    /// Asks the remote where they really are.
+    pub(super) fn refresh(&mut self, repository: &Repository, deadline: Instant) -> Result<()> {
+        let mut real = repository.git_if_trusted(deadline).remote_refs(&self.remote)?;
+        real.retain(|name, _| self.tips.contains_key(name));
+        self.tips = real;
+        Ok(())
     }
+
+    /// Adds what was pushed from here over these tips. A ref that now points at anything which this
+    /// repository did not have is someone else's doing.
+    pub(super) fn add_changes(
+        &self,
+        before: &GitState,
+        now: &GitState,
+        repository: &Repository,
+        deadline: Instant,
+        changes: &mut GitChanges,
+    ) -> Result<()> {
+        let theirs = repository.git_if_trusted(deadline).remote_refs(&self.remote)?;
+        let ours = [local_tips(before), local_tips(now)].concat();
+        for (name, tip) in self.tips.iter().filter(|(name, tip)| theirs.get(*name) != Some(tip)) {
+            let is_ours = match theirs.get(name) {
+                Some(id) => ours.contains(&id) || ours.iter().any(|it| repository.reaches(it, id)),
+                None => self.deleted.contains(name),
+            };
+            if is_ours {
+                let subject = Subject::Remote { remote: self.remote.clone(), name: name.clone() };
+                let to = Value::Target(theirs.get(name).cloned());
+                note(changes, subject, Value::Target(Some(tip.clone())), to);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn local_tips(state: &GitState) -> Vec<&String> {
+    let local = state.refs.iter().filter(|(name, _)| !name.starts_with(TRACKING));
+    local.map(|(_, tip)| tip).chain(&state.head.commit).collect()
+}
+
+/// Gets the objects of those of a remote's `tips` that are not here. No ref changes: if a tracking
+/// ref did, the push's own lease would lose its meaning.
+pub(super) fn fetch(
+    repository: &Repository,
+    remote: &str,
+    tips: &Refs,
+    deadline: Instant,
+) -> Result<()> {
+    let missing = tips.iter().filter(|(_, tip)| !repository.has_object(tip));
+    let names: String = missing.map(|(name, _)| format!("{name}\n")).collect();
+    if names.is_empty() {
+        return Ok(());
+    }
+    let arguments = [
+        "fetch",
+        "--refmap=",
+        "--no-tags",
+        "--no-prune",
+        "--no-write-fetch-head",
+        "--no-write-commit-graph",
+        "--no-recurse-submodules",
+        "--upload-pack=git-upload-pack",
+        "--stdin",
+        "--",
+        remote,
+    ];
+    repository.git_if_trusted(deadline).run(&arguments, names.as_bytes())?;
+    Ok(())
 }
 
 /// Moves a remote's ref, only if it is still where the change starts from.
 pub(super) fn push(
-    git: &Git<'_>,
+    repository: &Repository,
     remote: &str,
     name: &str,
-    change: &Change<Option<String>>,
+    change: &Change<Value>,
 ) -> Result<()> {
-    let [from, to] = [&change.from, &change.to].map(|id| id.as_deref().unwrap_or_default());
-    let (lease, refspec) = (format!("--force-with-lease={name}:{from}"), format!("{to}:{name}"));
-    let mut git = git.clone();
-    if !remote.contains([':', '=']) && !remote.starts_with('/') {
+    let lease = format!("--force-with-lease={name}:{}", change.from.target().unwrap_or_default());
+    let refspec = format!("{}:{name}", change.to.target().unwrap_or_default());
+    let mut git = repository.git_if_trusted(unhurried());
+    let is_name = !remote.contains([':', '=']) && !remote.starts_with('/');
+    if is_name {
+        // A mirror refuses to push single refs.
         git = git.with_setting(format!("remote.{remote}.mirror=false"));
     }
-    let alone = ["push", "--no-follow-tags", "--recurse-submodules=no", "--no-force-if-includes"];
-    git.run(&[&alone[..], &[&lease, "--", remote, &refspec]].concat(), b"")?;
+    let arguments = [
+        "push",
+        "--no-follow-tags",
+        "--recurse-submodules=no",
+        "--no-force-if-includes",
+        &lease,
+        "--",
+        remote,
+        &refspec,
+    ];
+    git.run(&arguments, b"")?;
     Ok(())
 }

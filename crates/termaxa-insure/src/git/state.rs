@@ -1,75 +1,57 @@
-//! A repository's state, small enough to note at every checkpoint.
+//! Noting a repository's state. This is part of every checkpoint, so it starts no program unless
+//! the refs are in a reftable.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use termaxa_preview::repo::{self, Repository};
 
-use super::{Change, GitDelta, GitState, Result};
-use crate::stored::git::{Head, IndexDifference, Operation, Slot, Stash};
+use super::{Result, folder, work_trees};
+use crate::stored::git::{
+    Details, Flags, GitState, Head, IndexDifference, Operation, Rest, Slot, Stash,
+};
 
 impl GitState {
     pub(super) fn capture(repository: &Repository) -> Result<Self> {
         let head = head(repository)?;
+        let refs = repository.all_refs()?;
+        let mut details = Details {
+            symbolic_refs: refs.symbolic,
+            flags: BTreeMap::new(),
+            sparse_directories: BTreeMap::new(),
+            files: folder::capture(repository),
+            work_trees: work_trees::capture(repository),
+        };
+        for (path, read) in repository.flagged()? {
+            if let Some(tree) = read.tree {
+                details.sparse_directories.insert(path, tree);
+            } else {
+                details.flags.insert(path, flags(&read));
+            }
+        }
         Ok(Self {
-            refs: repository.refs()?,
-            upstreams: repository.upstreams()?,
+            refs: refs.direct,
             stashes: stashes(repository)?,
-            staged: index_against(repository, head.commit.as_deref())?.into_iter().collect(),
-            operation: Operation::read(repository.git_dir())?,
+            staged: index_against(repository, &head)?,
+            operation: Operation::read(repository)?,
+            rest: Rest::Details(details),
             head,
         })
+    }
+
+    pub(super) fn details(&self) -> Option<&Details> {
+        match &self.rest {
+            Rest::Details(details) => Some(details),
+            Rest::Upstreams(_) => None,
+        }
     }
 
     /// Whether the repository still has the commit that this state is described against.
     pub(super) fn belongs_to(&self, repository: &Repository) -> bool {
         self.head.commit.as_ref().is_none_or(|commit| repository.has_object(commit))
     }
-
-    /// What leads from this state to the repository's present one.
-    pub(super) fn changes_until_now(&self, repository: &Repository) -> Result<Vec<GitDelta>> {
-        let head = head(repository)?;
-        // A branch that moves under `HEAD` is the branch's change.
-        let switched = head.branch != self.head.branch || head.branch.is_none();
-        let mut changes = Vec::new();
-        changes.extend(Change::between(&self.head, &head).filter(|_| switched).map(GitDelta::Head));
-
-        let refs = differences(&self.refs, &repository.refs()?).into_iter();
-        // Tracking refs follow their remote, which an undo does not take back.
-        let own =
-            refs.filter(|(name, change)| change.to.is_none() || !name.starts_with("refs/remotes/"));
-        changes.extend(own.map(|(name, change)| GitDelta::Ref { name, change }));
-
-        let upstreams = differences(&self.upstreams, &repository.upstreams()?).into_iter();
-        changes.extend(upstreams.map(|(key, change)| GitDelta::Upstream { key, change }));
-
-        let stashes = stashes(repository)?;
-        if !stashes.iter().map(|stash| &stash.id).eq(self.stashes.iter().map(|stash| &stash.id)) {
-            changes.push(GitDelta::Stashes(Change { from: self.stashes.clone(), to: stashes }));
-        }
-        changes.extend(self.index_changes(repository)?);
-        let operation = Operation::read(repository.git_dir())?;
-        changes.extend(Change::between(&self.operation, &operation).map(GitDelta::Operation));
-        Ok(changes)
-    }
-
-    fn index_changes(&self, repository: &Repository) -> Result<Vec<GitDelta>> {
-        let mut now = index_against(repository, self.head.commit.as_deref())?;
-        let mut changes = BTreeMap::new();
-        for (path, before) in &self.staged {
-            let after = now.remove(path).map_or_else(|| before.committed.clone(), |now| now.staged);
-            changes.extend(
-                Change::between(&before.staged, &after).map(|change| (path.clone(), change)),
-            );
-        }
-        changes.extend(
-            now.into_iter()
-                .map(|(path, now)| (path, Change { from: now.committed, to: now.staged })),
-        );
-        Ok(changes.into_iter().map(|(path, change)| GitDelta::Index { path, change }).collect())
-    }
 }
 
-fn head(repository: &Repository) -> Result<Head> {
+pub(super) fn head(repository: &Repository) -> Result<Head> {
     let repo::Head { branch, commit } = repository.head()?;
     Ok(Head { branch, commit })
 }
@@ -82,19 +64,23 @@ pub(super) fn stashes(repository: &Repository) -> Result<Vec<Stash>> {
     Ok(stashes)
 }
 
-fn index_against(
+pub(super) fn index_against(
     repository: &Repository,
-    commit: Option<&str>,
+    head: &Head,
 ) -> Result<BTreeMap<Vec<u8>, IndexDifference>> {
     let mut differences = BTreeMap::new();
-    for (path, both) in repository.index_against(commit)? {
+    // A bare repository has no index, which is not the same as having every file removed from it.
+    if repository.work_tree().is_none() && !repository.git_dir().join("index").exists() {
+        return Ok(differences);
+    }
+    for (path, both) in repository.index_against(head.commit.as_deref())? {
         let committed = slots(both.committed);
         differences.insert(path, IndexDifference { committed, staged: slots(both.staged) });
     }
     Ok(differences)
 }
 
-fn slots(read: Vec<repo::Slot>) -> Vec<Slot> {
+pub(super) fn slots(read: Vec<repo::Slot>) -> Vec<Slot> {
     let mut slots = Vec::new();
     for repo::Slot { stage, mode, id, placeholder } in read {
         slots.push(Slot { stage, mode, id, placeholder });
@@ -102,15 +88,6 @@ fn slots(read: Vec<repo::Slot>) -> Vec<Slot> {
     slots
 }
 
-fn differences(
-    before: &BTreeMap<String, String>,
-    after: &BTreeMap<String, String>,
-) -> Vec<(String, Change<Option<String>>)> {
-    let names: BTreeSet<_> = before.keys().chain(after.keys()).collect();
-    let changed = names.into_iter().filter(|name| before.get(*name) != after.get(*name));
-    changed
-        .map(|name| {
-            (name.clone(), Change { from: before.get(name).cloned(), to: after.get(name).cloned() })
-        })
-        .collect()
+pub(super) fn flags(read: &repo::Flags) -> Flags {
+    Flags { skip_worktree: read.skip_worktree, assume_unchanged: read.assume_unchanged }
 }

@@ -89,7 +89,7 @@ impl Restore<'_> {
         drop(snapshot);
 
         let context =
-            part::Context { id, project, writer: &writer, deadline: unhurried_budget().deadline };
+            part::Context { project, writer: &writer, deadline: unhurried_budget().deadline };
         for part in &self.parts {
             backup.parts.extend(part.insure(&context)?);
         }

@@ -94,6 +94,7 @@ impl Store {
         if !self.folder.exists() {
             return Ok(Pruned::default());
         }
+        self.move_pins()?;
         let size_before = self.size()?;
         let terms = Terms { retention, now: SystemTime::now(), deadline: None, may_copy: true };
         let mut removed = Vec::new();

@@ -201,7 +201,9 @@ impl Backup {
 
     /// Whether everything that the command is known to change was saved.
     pub fn covers_targets(&self) -> bool {
-        !self.not_saved.iter().any(|item| item.is_target)
+        let lacks_objects =
+            self.parts.iter().any(|it| matches!(it, Part::Git(git) if git.incomplete));
+        !lacks_objects && !self.not_saved.iter().any(|item| item.is_target)
     }
 
     /// Whether it is worth a line in a list of backups. An undo that could restore nothing leaves

@@ -15,7 +15,7 @@ use crate::objects::Blob;
 pub(crate) enum Part {
     Git(GitPart),
     Database(DatabasePart),
-    /// A dump or a pin from the agent's side of a supervisor. Loading a dump, or running git where the
+    /// A dump or a note from the agent's side of a supervisor. Loading a dump, or running git where the
     /// agent says, would give it the restorer's authority. So a restore only hands it over.
     Supplied {
         what: String,

@@ -4,7 +4,6 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
-use crate::BackupId;
 use crate::stored::{Intent, Reach, Stat};
 
 /// Each is answered with a `Result<_, SupplyError>` of the type that is named here.
@@ -30,8 +29,8 @@ pub(super) enum Question {
     Born(OsString),
     /// `bool`: whether git holds this content.
     InGit(Vec<u8>),
-    /// `Vec<String>`: pin what git would lose, under this backup's id, and say where.
-    Pin(BackupId),
+    /// `Vec<String>`: what git's state is before it loses something. Its objects join the dumps.
+    GitLosses,
     /// `Option<String>`: the name of the nth dump, which is then what `Read` reads.
     Dump(usize),
 }

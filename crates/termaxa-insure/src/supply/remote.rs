@@ -42,9 +42,9 @@ impl Remote {
         self.ask(&Question::Entry(path.into())).is_ok_and(|seen: SeenEntry| seen.is_rebuildable)
     }
 
-    /// Git's pins stay in the repository, and dumps come here.
+    /// Of git's state there are only notes. Its lost objects come as dumps, like those of databases.
     pub(crate) fn parts(&self, context: &Context<'_>) -> Result<(Vec<Part>, Vec<String>)> {
-        let notes: Vec<String> = self.need(&Question::Pin(context.id))?;
+        let notes: Vec<String> = self.need(&Question::GitLosses)?;
         let mut parts = Vec::new();
         for note in &notes {
             parts.push(Part::Supplied { what: note.clone(), data: None });

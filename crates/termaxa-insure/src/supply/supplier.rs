@@ -9,17 +9,15 @@ use std::time::Instant;
 
 use serde::Serialize;
 use termaxa_parse::{Content, Layout, Place};
-use termaxa_preview::repo::PINS;
 use termaxa_preview::{Impact, Machine};
 
 use super::protocol::{Question, SeenEntry, SupplyError, Wanted};
 use crate::backup::{SavePlan, is_missing};
 use crate::changes::authors::{self, Ledger};
 use crate::committed::Committed;
-use crate::git::GitBackup;
 use crate::stored::{FileType, Stat, Xattrs, format};
 use crate::sys;
-use crate::{BackupId, database, part, ripcord, tree};
+use crate::{database, git, part, ripcord, tree};
 
 const PIECE_BYTES: u64 = 1 << 20;
 
@@ -32,6 +30,8 @@ pub struct Supplier {
     ledger: OnceCell<Ledger>,
     git: OnceCell<Option<Committed>>,
     open: RefCell<Option<File>>,
+    /// Git's lost objects, which are handed over after the databases' dumps.
+    packs: RefCell<Vec<(String, File)>>,
 }
 
 impl Supplier {
@@ -45,6 +45,7 @@ impl Supplier {
             ledger: OnceCell::new(),
             git: OnceCell::new(),
             open: RefCell::default(),
+            packs: RefCell::default(),
         }
     }
 
@@ -78,8 +79,8 @@ impl Supplier {
                 let git = self.git.get_or_init(|| Committed::open(&self.project));
                 encoded(Ok(git.as_ref().is_some_and(|git| git.holds(&content))))
             }
-            Ok(Question::Pin(id)) => encoded(self.pin(id).map_err(io::Error::other)),
-            Ok(Question::Dump(nth)) => encoded(self.dump(nth).map_err(io::Error::other)),
+            Ok(Question::GitLosses) => encoded(self.git_losses().map_err(io::Error::other)),
+            Ok(Question::Dump(nth)) => encoded(self.dump_or_pack(nth).map_err(io::Error::other)),
             Err(error) => encoded::<()>(Err(io::Error::other(error))),
         }
     }
@@ -150,20 +151,20 @@ impl Supplier {
         Ok(piece)
     }
 
-    fn pin(&self, id: BackupId) -> crate::Result<Vec<String>> {
-        let (impact, mut notes) = (self.impact.borrow(), Vec::new());
-        for root in impact.repositories() {
-            if impact.git.iter().any(|loss| loss.root == root)
-                && let Some(backup) =
-                    GitBackup::take(root, &id.to_string(), &impact.git, self.deadline)?
-            {
-                let pins = format!("what git lost is pinned in the repository, under {PINS}{id}");
-                notes.push(
-                    backup.note().into_iter().fold(pins, |all, note| format!("{all}; {note}")),
-                );
-            }
+    fn dump_or_pack(&self, nth: usize) -> crate::Result<Option<String>> {
+        if let Some(name) = self.dump(nth)? {
+            return Ok(Some(name));
         }
-        Ok(notes)
+        let Some((name, file)) = self.packs.borrow_mut().pop() else { return Ok(None) };
+        self.open.replace(Some(file));
+        Ok(Some(name))
+    }
+
+    fn git_losses(&self) -> crate::Result<Vec<String>> {
+        let losses =
+            git::losses_for_supervisor(&self.impact.borrow(), &self.project, self.deadline)?;
+        self.packs.replace(losses.packs);
+        Ok(losses.notes)
     }
 
     fn dump(&self, nth: usize) -> crate::Result<Option<String>> {

@@ -82,16 +82,6 @@ fn the_size_cap_evicts_only_copies_last() {
 }
 
 #[test]
-fn pruning_drops_the_git_refs() {
-    let bench = Bench::new("git init -q; echo 1 > a; git add a; git commit -qm one; echo 2 > a");
-    bench.run("git reset --hard");
-    assert_ne!(bench.sh("git for-each-ref refs/termaxa"), "");
-    bench.run("rm a");
-    bench.store.prune(&Retention::new(1, 0, u64::MAX)).unwrap();
-    assert_eq!(bench.sh("git for-each-ref refs/termaxa"), "");
-}
-
-#[test]
 fn a_backup_whose_end_is_unknown_ranks_with_the_only_copies() {
     let bench = Bench::new("");
     write_noise(&bench, 3, 1_000_000);

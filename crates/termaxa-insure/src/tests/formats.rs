@@ -62,6 +62,24 @@ fn every_kind_of_backup_that_the_first_release_took_is_undone() {
 }
 
 #[test]
+fn the_first_releases_pins_move_into_the_store_at_the_next_call() {
+    let bench = sample_of("pins");
+    let backup = bench.store.list().unwrap().pop().unwrap();
+    bench.sh("git update-ref refs/termaxa/backup/b-0000000000 HEAD");
+    bench.run("touch new");
+    let pins = bench.sh("git for-each-ref --format='%(refname)' refs/termaxa");
+    assert_eq!(pins, "refs/termaxa/backup/b-0000000000", "only another store's pin stays");
+
+    bench.sh("git reflog expire --expire=now --all; git gc -q --prune=now");
+    let backup = bench.store.find(&backup.id.to_string()).unwrap();
+    assert_eq!(backup.notes, [""; 0]);
+    assert_eq!(bench.rollback(&backup), []);
+    assert_eq!(bench.sh("git log --format=%s; git show stash:tracked"), "second\nfirst\nstashed");
+    bench.store.stash(&backup).unwrap();
+    assert_eq!(bench.sh("git show stash:tracked"), "edit");
+}
+
+#[test]
 fn an_undo_by_the_first_release_can_be_taken_back() {
     let bench = sample_of("undone");
     assert_eq!(bench.rollback(bench.store.list().unwrap().last().unwrap()), []);

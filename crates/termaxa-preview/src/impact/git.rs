@@ -6,13 +6,28 @@ use serde::Serialize;
 
 use super::{Recoverability, lossy, lossy_list};
 
+/// A repository that a command works on.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct WatchedRepository {
+    /// The folder that holds its `.git`, or else its own folder.
+    pub location: PathBuf,
+    /// The work tree that the command uses, which need not be the usual one.
+    pub work_tree: Option<PathBuf>,
+    /// Whether the command only fetches into it.
+    pub only_fetches: bool,
+}
+
 /// One git operation's loss.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct GitImpact {
-    /// The top of the work tree.
+    /// The top of the work tree, or the folder of a bare repository.
     #[serde(serialize_with = "lossy")]
     pub root: PathBuf,
+    /// Which of [`Impact::repositories`](super::Impact) it is.
+    #[serde(skip)]
+    pub location: PathBuf,
     /// What is lost.
     #[serde(flatten)]
     pub loss: GitLoss,
@@ -32,6 +47,9 @@ pub enum GitLoss {
         files: Vec<Edit>,
         /// The commits.
         commits: Commits,
+        /// The commit that is checked out afterwards, if that is known.
+        #[serde(skip)]
+        ends_at: Option<String>,
     },
     /// Untracked files.
     #[non_exhaustive]
@@ -60,6 +78,20 @@ pub enum GitLoss {
         /// The current branch before it, with the commits that no other ref holds.
         head: LostRef,
     },
+    /// A linked work tree's entry, with its index and its `HEAD`.
+    #[non_exhaustive]
+    WorkTree {
+        /// Its name in `.git/worktrees`.
+        name: String,
+        /// The commits that only its detached `HEAD` holds.
+        commits: Commits,
+    },
+    /// Whatever another version control system discards. The checkpoint holds its whole work tree.
+    #[non_exhaustive]
+    Unlisted {
+        /// The program and its subcommand.
+        what: String,
+    },
     /// Refs of a remote that are deleted or moved by force.
     #[non_exhaustive]
     Remote {
@@ -80,6 +112,9 @@ pub struct Edit {
     /// Its path, relative to the root.
     #[serde(serialize_with = "lossy")]
     pub path: PathBuf,
+    /// The same path, byte for byte as git spells it.
+    #[serde(skip)]
+    pub spelt: Vec<u8>,
     /// Whether the index differs from `HEAD`.
     pub staged: bool,
     /// Whether the work tree differs from the index.

@@ -22,6 +22,9 @@ pub struct Impact {
     pub paths: Vec<PathImpact>,
     /// What repositories and their remotes lose.
     pub git: Vec<GitImpact>,
+    /// The repositories whose state insurance must note, whether or not they lose anything.
+    #[serde(skip)]
+    pub repositories: Vec<WatchedRepository>,
     /// What statements do to PostgreSQL and SQLite databases.
     pub sql: Vec<SqlImpact>,
     /// What insurance must copy of those databases.
@@ -105,17 +108,6 @@ impl Impact {
     /// The paths whose present state insurance must keep, absent ones included.
     pub fn paths_to_save(&self) -> impl Iterator<Item = &PathImpact> {
         self.paths.iter().filter(|path| path.recoverability <= Recoverability::Insurable)
-    }
-
-    /// The directories whose git state insurance must keep, if they are the top of a work tree.
-    pub fn repositories(&self) -> Vec<&Path> {
-        let mut roots: Vec<&Path> = self.git.iter().map(|git| git.root.as_path()).collect();
-        if let Some(checkpoint) = &self.checkpoint {
-            roots.extend(checkpoint.roots.iter().map(PathBuf::as_path));
-        }
-        roots.sort_unstable();
-        roots.dedup();
-        roots
     }
 }
 

@@ -18,9 +18,9 @@ impl Repository {
 
     /// Whether `tip` is known to keep the commit `id` alive.
     pub fn reaches(&self, tip: &str, id: &str) -> bool {
-        let (Ok(gix), Ok(tip), Ok(id)) = (self.gix(), object_id(tip), object_id(id)) else {
-            return false;
-        };
+        let Ok(gix) = self.gix() else { return false };
+        let Ok(tip) = object_id(tip) else { return false };
+        let Ok(id) = object_id(id) else { return false };
         gix.is_ancestor(id, tip).unwrap_or(false)
     }
 
@@ -54,7 +54,8 @@ impl Repository {
     }
 
     /// The commit that an object is or tags.
-    fn peel(&self, id: &str) -> Option<ObjectId> {
-        Some(self.gix().ok()?.find_object(object_id(id).ok()?).ok()?.peel_to_commit().ok()?.id)
+    pub(crate) fn peel(&self, id: &str) -> Option<ObjectId> {
+        let object = self.gix().ok()?.find_object(object_id(id).ok()?).ok()?;
+        Some(object.peel_to_commit().ok()?.id)
     }
 }

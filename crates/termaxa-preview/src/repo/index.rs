@@ -1,19 +1,12 @@
-//! The index, against the work tree and against a commit.
+//! The index, by itself and against a commit.
 
 use std::collections::BTreeMap;
-use std::fs;
-use std::path::Path;
-use std::sync::atomic::AtomicBool;
 
-use gix::bstr::{BStr, BString, ByteSlice};
-use gix::index::entry::{Flags, Mode, Stat, stat};
-use gix::index::{Entry, State, extension};
-use gix::{ObjectId, objs};
+use gix::ObjectId;
+use gix::bstr::{BString, ByteSlice};
+use gix::index::{Entry, State, entry, extension};
 
-use super::{Repository, Result, join, object_id, read_file, unreadable};
-
-/// A touched file that is larger than this counts as edited, and is not read.
-const HASHED_BYTES: u64 = 32 << 20;
+use super::{Repository, Result, directory_lengths, join, object_id, unreadable};
 
 /// One version of a path in the index.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,30 +30,104 @@ pub struct IndexDifference {
     pub staged: Vec<Slot>,
 }
 
+/// The marks on an entry that tell git not to look at its file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Flags {
+    /// It is outside a sparse checkout, or its edits are hidden.
+    pub skip_worktree: bool,
+    /// It is taken to be unchanged.
+    pub assume_unchanged: bool,
+    /// In a sparse index, one entry can stand for a whole directory. This is then its tree.
+    pub tree: Option<String>,
+}
+
 type Differences = BTreeMap<Vec<u8>, IndexDifference>;
+
+impl Slot {
+    fn of(entry: &Entry) -> Self {
+        Self {
+            stage: entry.stage_raw(),
+            mode: entry.mode.bits(),
+            id: entry.id.to_string(),
+            placeholder: entry.flags.contains(entry::Flags::INTENT_TO_ADD),
+        }
+    }
+
+    fn in_tree(mode: gix::objs::tree::EntryMode, id: ObjectId) -> Self {
+        Self { stage: 0, mode: mode.kind() as u32, id: id.to_string(), placeholder: false }
+    }
+}
+
+impl Flags {
+    fn of(entry: &Entry) -> Self {
+        let mut flags = Self {
+            skip_worktree: entry.flags.contains(entry::Flags::SKIP_WORKTREE),
+            assume_unchanged: entry.flags.contains(entry::Flags::ASSUME_VALID),
+            tree: None,
+        };
+        if entry.mode.is_sparse() {
+            flags.tree = Some(entry.id.to_string());
+        }
+        flags
+    }
+}
 
 impl Repository {
     /// The paths at which the index differs from `commit`, or from nothing.
     pub fn index_against(&self, commit: Option<&str>) -> Result<Differences> {
         let index = self.index()?;
-        let mut comparison =
-            Comparison { repository: self, same: Vec::new(), all: BTreeMap::new() };
+        let mut comparison = Comparison::new(self);
         if let Some(commit) = commit {
-            let object = self.gix()?.find_object(object_id(commit)?).map_err(unreadable)?;
-            let tree = object.peel_to_tree().map_err(unreadable)?.id;
-            comparison.add_tree(b"", tree, index.tree(), |both| &mut both.committed)?;
+            comparison.add_tree(b"", self.tree_of(commit)?, index.tree(), Side::Committed)?;
         }
         comparison.add_index(index)?;
         comparison.all.retain(|_, both| both.committed != both.staged);
         Ok(comparison.all)
     }
 
+    /// The entries that have a flag.
+    pub fn flagged(&self) -> Result<Vec<(Vec<u8>, Flags)>> {
+        let index = self.index()?;
+        let any_flag = entry::Flags::SKIP_WORKTREE | entry::Flags::ASSUME_VALID;
+        let flagged = index.entries().iter().filter(|entry| entry.flags.intersects(any_flag));
+        Ok(flagged.map(|entry| (entry.path(index).to_vec(), Flags::of(entry))).collect())
+    }
+
+    /// The flags of the entry that is, or stands for, `path`.
+    pub fn flags_at(&self, path: &[u8]) -> Result<Flags> {
+        let index = self.index()?;
+        let entry = index.entry_by_path(path.as_bstr()).or_else(|| sparse_directory(index, path));
+        Ok(entry.map(Flags::of).unwrap_or_default())
+    }
+
+    /// What the index has at `path`.
+    pub fn staged_at(&self, path: &[u8]) -> Result<Vec<Slot>> {
+        let index = self.index()?;
+        if let Some(range) = index.entry_range(path.as_bstr()) {
+            return Ok(index.entries()[range].iter().map(Slot::of).collect());
+        }
+        match sparse_directory(index, path) {
+            Some(directory) => self.slots_in(directory.id, &path[directory.path(index).len()..]),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// What `commit` has at `path`.
+    pub fn committed_at(&self, commit: &str, path: &[u8]) -> Result<Vec<Slot>> {
+        self.slots_in(self.tree_of(commit)?, path)
+    }
+
+    /// The paths of all files in a tree or a commit, as they would be below `directory`.
+    pub fn files_in(&self, tree: &str, directory: &[u8]) -> Result<Vec<Vec<u8>>> {
+        let mut listing = Comparison::new(self);
+        listing.add_tree(without_slash(directory), self.tree_of(tree)?, None, Side::Committed)?;
+        Ok(listing.all.into_keys().collect())
+    }
+
     /// Whether the index has `path`, or anything under it. An unreadable index might.
     pub(crate) fn tracks(&self, path: &[u8]) -> bool {
-        self.index().map_or(true, |index| {
-            index.entry_index_by_path(path.as_bstr()).is_ok()
-                || index.prefixed_entries(join(path, b"").as_ref()).is_some()
-        })
+        let Ok(index) = self.index() else { return true };
+        self.is_indexed(path) || index.prefixed_entries(join(path, b"").as_ref()).is_some()
     }
 
     /// Whether the index has a file or a submodule at exactly `path`.
@@ -68,80 +135,49 @@ impl Repository {
         self.index().is_ok_and(|index| index.entry_index_by_path(path.as_bstr()).is_ok())
     }
 
-    /// Whether git holds the present content of the file at `path`.
-    pub(crate) fn holds(&self, path: &Path) -> bool {
-        let (Ok(index), Some(relative)) = (self.index(), self.relative(path)) else { return false };
-        let entry = index.entry_by_path(relative.as_bstr());
-        entry.is_some_and(|entry| is_unchanged(index, entry, path))
-    }
-
-    /// The tracked files among `chosen` that differ from the index.
-    pub(crate) fn unstaged(&self, mut chosen: impl FnMut(&BStr) -> bool) -> Result<Vec<Vec<u8>>> {
-        let index = self.index()?;
-        let checked_out = index.entries().iter().filter(|entry| {
-            !entry.flags.contains(Flags::SKIP_WORKTREE) && !entry.mode.is_submodule()
-        });
-        let edited = checked_out.filter(|entry| {
-            let path = entry.path(index);
-            chosen(path) && !is_unchanged(index, entry, &self.absolute(path))
-        });
-        Ok(edited.map(|entry| entry.path(index).to_vec()).collect())
-    }
-
-    fn index(&self) -> Result<&State> {
+    pub(super) fn index(&self) -> Result<&State> {
         if let Some(index) = self.index.get() {
             return Ok(index);
         }
         let options = gix::index::decode::Options { thread_limit: Some(1), ..Default::default() };
-        let (path, skip_checksum) = (self.git_dir.join("index"), true);
+        let path = self.git_dir.join("index");
+        let skip_checksum = true;
         let index = gix::index::File::at_or_default(path, self.hash_kind(), skip_checksum, options)
             .map_err(unreadable)?;
         Ok(self.index.get_or_init(|| index))
     }
 
-    /// Git takes `extensions.objectFormat` from this one file, so nothing else need be read.
-    fn hash_kind(&self) -> gix::hash::Kind {
-        let config = read_file(&self.common_dir.join("config")).unwrap_or_default();
-        let says_sha256 = |line: &[u8]| {
-            line.trim().to_ascii_lowercase().starts_with(b"objectformat")
-                && line.contains_str("sha256")
-        };
-        if config.lines().any(says_sha256) {
-            gix::hash::Kind::Sha256
-        } else {
-            gix::hash::Kind::Sha1
+    fn tree_of(&self, id: &str) -> Result<ObjectId> {
+        let object = self.gix()?.find_object(object_id(id)?).map_err(unreadable)?;
+        Ok(object.peel_to_tree().map_err(unreadable)?.id)
+    }
+
+    fn slots_in(&self, tree: ObjectId, path: &[u8]) -> Result<Vec<Slot>> {
+        let tree = self.gix()?.find_tree(tree).map_err(unreadable)?;
+        let names = path.split_str("/");
+        match tree.lookup_entry(names).map_err(unreadable)? {
+            Some(found) if !found.mode().is_tree() => {
+                Ok(vec![Slot::in_tree(found.mode(), found.object_id())])
+            }
+            _ => Ok(Vec::new()),
         }
     }
 }
 
-fn is_unchanged(index: &State, entry: &Entry, path: &Path) -> bool {
-    let Ok(file) = gix::index::fs::Metadata::from_path_no_follow(path) else { return false };
-    let same_kind = match entry.mode {
-        Mode::SYMLINK => file.is_symlink(),
-        _ => file.is_file(),
-    };
-    if !same_kind || entry.stage_raw() != 0 || entry.flags.contains(Flags::INTENT_TO_ADD) {
-        return false;
-    }
-    let options =
-        stat::Options { trust_ctime: true, check_stat: true, use_nsec: true, use_stdev: false };
-    let untouched = Stat::from_fs(&file).is_ok_and(|now| now.matches(&entry.stat, options));
-    // Git marks an entry that it cannot vouch for with a size of zero.
-    if untouched && entry.stat.size != 0 && !entry.stat.is_racy(index.timestamp(), options) {
-        return true;
-    }
-    file.len() <= HASHED_BYTES && hash(index, path, &file) == Some(entry.id)
+/// The entry of a sparse index that stands for a directory above `path`.
+fn sparse_directory<'a>(index: &'a State, path: &[u8]) -> Option<&'a Entry> {
+    let mut lengths = directory_lengths(path).into_iter().skip(1);
+    lengths.find_map(|length| index.entry_by_path(path[..length].as_bstr()))
 }
 
-fn hash(index: &State, path: &Path, file: &gix::index::fs::Metadata) -> Option<ObjectId> {
-    let (kind, blob) = (index.object_hash(), objs::Kind::Blob);
-    if file.is_symlink() {
-        let target = fs::read_link(path).ok()?;
-        return objs::compute_hash(kind, blob, target.as_os_str().as_encoded_bytes()).ok();
-    }
-    let (mut content, never) = (fs::File::open(path).ok()?, AtomicBool::new(false));
-    let progress = &mut gix::progress::Discard;
-    objs::compute_stream_hash(kind, blob, &mut content, file.len(), progress, &never).ok()
+fn without_slash(directory: &[u8]) -> &[u8] {
+    directory.strip_suffix(b"/").unwrap_or(directory)
+}
+
+#[derive(Clone, Copy)]
+enum Side {
+    Committed,
+    Staged,
 }
 
 /// A commit and the index side by side, less the directories that the index's tree cache shows
@@ -152,13 +188,25 @@ struct Comparison<'a> {
     all: Differences,
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
+    fn new(repository: &'a Repository) -> Self {
+        Self { repository, same: Vec::new(), all: BTreeMap::new() }
+    }
+
+    fn add(&mut self, path: Vec<u8>, slot: Slot, side: Side) {
+        let both = self.all.entry(path).or_default();
+        match side {
+            Side::Committed => both.committed.push(slot),
+            Side::Staged => both.staged.push(slot),
+        }
+    }
+
     fn add_tree(
         &mut self,
         directory: &[u8],
         id: ObjectId,
         cached: Option<&extension::Tree>,
-        side: fn(&mut IndexDifference) -> &mut Vec<Slot>,
+        side: Side,
     ) -> Result<()> {
         if cached.is_some_and(|cached| cached.num_entries.is_some() && cached.id == id) {
             self.same.push(join(directory, b""));
@@ -168,37 +216,33 @@ impl Comparison<'_> {
         let children = cached.iter().flat_map(|cached| &cached.children);
         let children: BTreeMap<_, _> = children.map(|child| (&child.name[..], child)).collect();
         for entry in tree.decode().map_err(unreadable)?.entries {
-            let (path, id) = (join(directory, entry.filename), entry.oid.to_owned());
+            let path = join(directory, entry.filename);
             if entry.mode.is_tree() {
-                self.add_tree(&path, id, children.get(entry.filename.as_bytes()).copied(), side)?;
+                let cached = children.get(entry.filename.as_bytes()).copied();
+                self.add_tree(&path, entry.oid.to_owned(), cached, side)?;
             } else {
-                let mode = entry.mode.kind() as u32;
-                let slot = Slot { stage: 0, mode, id: id.to_string(), placeholder: false };
-                side(self.all.entry(path.into()).or_default()).push(slot);
+                self.add(path.into(), Slot::in_tree(entry.mode, entry.oid.to_owned()), side);
             }
         }
         Ok(())
     }
 
     fn add_index(&mut self, index: &State) -> Result<()> {
-        let mut skipped = vec![false; index.entries().len()];
+        let mut is_same = vec![false; index.entries().len()];
         for directory in &self.same {
-            skipped[index.prefixed_entries_range(directory.as_ref()).unwrap_or_default()]
-                .fill(true);
+            let range = index.prefixed_entries_range(directory.as_ref()).unwrap_or_default();
+            is_same[range].fill(true);
         }
-        for (entry, _) in index.entries().iter().zip(skipped).filter(|(_, skipped)| !skipped) {
-            let path = entry.path(index);
-            if entry.mode.is_sparse() {
-                let directory = path.strip_suffix(b"/").unwrap_or(path);
-                self.add_tree(directory, entry.id, None, |both| &mut both.staged)?;
+        for (entry, is_same) in index.entries().iter().zip(is_same) {
+            if is_same {
                 continue;
             }
-            self.all.entry(path.to_vec()).or_default().staged.push(Slot {
-                stage: entry.stage_raw(),
-                mode: entry.mode.bits(),
-                id: entry.id.to_string(),
-                placeholder: entry.flags.contains(Flags::INTENT_TO_ADD),
-            });
+            let path = entry.path(index);
+            if entry.mode.is_sparse() {
+                self.add_tree(without_slash(path), entry.id, None, Side::Staged)?;
+            } else {
+                self.add(path.to_vec(), Slot::of(entry), Side::Staged);
+            }
         }
         Ok(())
     }

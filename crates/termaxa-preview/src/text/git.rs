@@ -7,13 +7,10 @@ pub(super) fn section(impact: &GitImpact) -> Section {
     let mut section = Section::new("git impact");
     section.row("effect", summary(impact));
     let plan = match &impact.loss {
-        GitLoss::Edits { files, commits } => {
+        GitLoss::Edits { files, commits, .. } => {
             section.list("files", files.iter().map(edit));
             section.list("commits", commits.newest.iter().map(commit));
-            match files.is_empty() {
-                true => "pin the commits first",
-                false => "copy the edits first, and pin them as a stash",
-            }
+            if files.is_empty() { "copy the commits first" } else { "copy the edits first" }
         }
         GitLoss::Untracked { paths } => {
             section.list("paths", paths.iter().map(|path| path.display().to_string()));
@@ -21,22 +18,27 @@ pub(super) fn section(impact: &GitImpact) -> Section {
         }
         GitLoss::Stashes { stashes } => {
             section.list("stashes", stashes.iter().map(commit));
-            "pin them first"
+            "copy them first"
         }
         GitLoss::Refs { refs } => {
             list_refs(&mut section, refs);
-            "pin the refs first"
+            "copy the refs and their commits first"
         }
         GitLoss::History { head, .. } => {
             list_refs(&mut section, std::slice::from_ref(head));
-            "pin the present history first"
+            "copy the present history first"
         }
+        GitLoss::WorkTree { commits, .. } => {
+            section.list("commits", commits.newest.iter().map(commit));
+            "copy its files, its index and its commits first"
+        }
+        GitLoss::Unlisted { .. } => "copy the work tree and its repository first",
         GitLoss::Remote { refs, asked, .. } => {
             list_refs(&mut section, refs);
             if !asked {
                 section.row("as of", "the last fetch; the remote may have more");
             }
-            "fetch and pin the remote's tips first, so that a rollback can push them back"
+            "copy the remote's tips first, so that a rollback can push them back"
         }
     };
     section.insurance(impact.recoverability, plan);
@@ -45,13 +47,16 @@ pub(super) fn section(impact: &GitImpact) -> Section {
 
 pub(super) fn summary(impact: &GitImpact) -> String {
     match &impact.loss {
-        GitLoss::Edits { files, commits } => {
-            let edited = counted(files.len() as u64, "file");
-            let edits =
-                (!files.is_empty()).then(|| format!("discards uncommitted changes in {edited}"));
-            let left = (commits.count > 0 || files.is_empty())
-                .then(|| format!("leaves {} behind", how_many(commits)));
-            Vec::from_iter(edits.into_iter().chain(left)).join(" and ")
+        GitLoss::Edits { files, commits, .. } => {
+            let mut effects = Vec::new();
+            if !files.is_empty() {
+                let edited = counted(files.len() as u64, "file");
+                effects.push(format!("discards uncommitted changes in {edited}"));
+            }
+            if commits.count > 0 || files.is_empty() {
+                effects.push(format!("leaves {} behind", how_many(commits)));
+            }
+            effects.join(" and ")
         }
         GitLoss::Untracked { paths } => {
             let names =
@@ -65,12 +70,18 @@ pub(super) fn summary(impact: &GitImpact) -> String {
             format!("removes {}", some_of(refs.iter().map(lost).collect(), ", "))
         }
         GitLoss::History { what, head } => format!("`git {what}` rewrites {}", short_name(head)),
+        GitLoss::WorkTree { name, commits } if commits.count == 0 => {
+            format!("removes the work tree {name}")
+        }
+        GitLoss::WorkTree { name, commits } => {
+            format!("removes the work tree {name} (loses {})", how_many(commits))
+        }
+        GitLoss::Unlisted { what } => format!("`{what}` discards local work"),
         GitLoss::Remote { remote, refs, .. } if refs.is_empty() => {
             format!("may remove or overwrite refs on {}", shown_remote(remote))
         }
         GitLoss::Remote { remote, refs, .. } => {
-            let verb = |one: &LostRef| if one.deleted { "removes" } else { "overwrites" };
-            let each = refs.iter().map(|one| format!("{} {}", verb(one), lost(one))).collect();
+            let each = refs.iter().map(done_to).collect();
             format!("{} on {}", some_of(each, ", "), shown_remote(remote))
         }
     }
@@ -80,6 +91,11 @@ fn list_refs(section: &mut Section, refs: &[LostRef]) {
     section.list("refs", refs.iter().map(|one| format!("{} at {:.8}", one.name, one.tip)));
     let commits = refs.iter().flat_map(|one| &one.commits).flat_map(|commits| &commits.newest);
     section.list("commits", commits.take(super::NAMED).map(commit).collect::<Vec<_>>().into_iter());
+}
+
+fn done_to(one: &LostRef) -> String {
+    let verb = if one.deleted { "removes" } else { "overwrites" };
+    format!("{verb} {}", lost(one))
 }
 
 /// `topic (loses 2 commits)`.

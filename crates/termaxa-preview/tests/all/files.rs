@@ -13,7 +13,7 @@ fn budget_of(files: u64) -> Budget {
 fn reads_and_disposable_places_have_no_impact() {
     let project = Project::with_git("");
     for command in
-        ["cat notes.txt | wc -l", "git status", "git fetch", "rm -rf node_modules /var/tmp/x"]
+        ["cat notes.txt | wc -l", "git status", "git gc", "rm -rf node_modules /var/tmp/x"]
     {
         assert!(project.impact(command).is_empty(), "{command}");
     }

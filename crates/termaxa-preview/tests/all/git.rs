@@ -1,5 +1,6 @@
 use insta::assert_snapshot;
-use termaxa_preview::{Access, Budget, Recoverability};
+use termaxa_parse::{Content, Layout, World};
+use termaxa_preview::{Access, Budget, Machine, Recoverability};
 
 use crate::project::{Project, formats};
 
@@ -14,7 +15,7 @@ fn a_hard_reset_names_its_files_and_commits() {
       files: src/main.py (unstaged)
       : src/util.py (staged)
       commits: 3fdb5b1b second
-      insurance: copy the edits first, and pin them as a stash
+      insurance: copy the edits first
     ");
 }
 
@@ -90,7 +91,7 @@ fn refs_stashes_and_history_are_summarised() {
     drops 1 stash entry
     drops 2 stash entries
     `git commit` rewrites main
-    git: remove the reflog or unreachable objects with no copy taken
+    drops 2 stash entries; git: remove the reflog or unreachable objects with no copy taken
     ");
     assert!(project.show("git stash drop 1").contains("older"));
 }
@@ -107,11 +108,11 @@ fn a_force_push_is_measured_against_the_real_tip_only_when_it_may_run() {
       refs: refs/heads/main at 3fdb5b1b
       commits: 3fdb5b1b second
       as of: the last fetch; the remote may have more
-      insurance: fetch and pin the remote's tips first, so that a rollback can push them back
+      insurance: copy the remote's tips first, so that a rollback can push them back
     git impact
       effect: overwrites main (loses commits that were never fetched) on origin
       refs: refs/heads/main at 925dcbb8
-      insurance: fetch and pin the remote's tips first, so that a rollback can push them back
+      insurance: copy the remote's tips first, so that a rollback can push them back
     ");
 }
 
@@ -143,12 +144,42 @@ fn a_remote_that_does_not_answer_is_not_called_insured() {
 }
 
 #[test]
-fn what_pins_cannot_cover_is_not_called_insured() {
+fn a_rewrite_of_all_history_is_not_called_insured() {
+    let impact = Project::with_git("").impact("git filter-repo --force --path src");
+    assert_eq!(impact.recoverability(), Recoverability::Unknown);
+}
+
+#[test]
+fn other_repositories_and_work_trees_are_summarised() {
     let project = Project::with_git("");
-    project.sh("git clone -q --bare . bare.git");
-    for command in ["git -C bare.git branch -D main", "git filter-repo --force --path src"] {
-        assert_eq!(project.impact(command).recoverability(), Recoverability::Unknown, "{command}");
+    project
+        .sh("git clone -q --bare . bare.git; mkdir -p old/.hg; git worktree add -q --detach ../try
+        git -C ../try commit -q --allow-empty -m mine");
+    let cases = [
+        ("git -C bare.git/refs branch -D main", "removes main (loses 2 commits)"),
+        ("git --git-dir bare.git branch -D main", "removes main (loses 2 commits)"),
+        ("git worktree remove try", "removes the work tree try (loses 1 commit)"),
+        ("hg revert --all -R old", "`hg revert` discards local work"),
+    ];
+    for (command, said) in cases {
+        let impact = project.impact(command);
+        assert_eq!(impact.recoverability(), Recoverability::Insurable, "{command}");
+        assert!(impact.summary().unwrap().contains(said), "{command}: {:?}", impact.summary());
     }
+}
+
+#[test]
+fn git_does_not_hold_what_a_clean_filter_strips() {
+    let project = Project::with_git("");
+    project.sh("for name in strip lfs; do
+            git config filter.$name.clean 'grep -v OUTPUT'; echo \"*.$name filter=$name\" >> .gitattributes
+            printf 'cell\\nOUTPUT\\n' > src/a.$name
+        done
+        echo cell > src/b.strip; touch -t 200001010000 src/*; git add .; git commit -qm notebooks");
+    let machine = Machine::new(Layout::new(project.root.parent().unwrap(), &project.root));
+    let contents = ["a.strip", "b.strip", "a.lfs"]
+        .map(|it| machine.content(&project.root.join("src").join(it)));
+    assert_eq!(contents, [Content::Unsaved, Content::Committed, Content::Committed]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Changes to a git repository, in enough detail to preview and insure them.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use serde::Serialize;
 
@@ -12,9 +13,24 @@ use crate::{Target, Word};
 pub struct GitChange {
     /// The directory that git runs in. Pathspecs are relative to it.
     pub directory: Target,
+    /// The repository that an option or a variable names, in place of the one around `directory`.
+    #[serde(skip)]
+    pub named: Option<Box<NamedRepository>>,
     /// What changes.
     #[serde(flatten)]
     pub op: GitOp,
+}
+
+/// What `--git-dir` and `--work-tree`, or their variables, say.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct NamedRepository {
+    /// The repository's own folder, or a file that points at it.
+    pub git_dir: PathBuf,
+    /// The work tree. With none, the repository's settings decide, and failing them `started_in`.
+    pub work_tree: Option<PathBuf>,
+    /// The directory that pathspecs are relative to.
+    pub started_in: PathBuf,
 }
 
 /// What git does.
@@ -70,6 +86,18 @@ pub enum GitOp {
         /// The subcommand.
         what: String,
     },
+    /// A linked work tree is removed, and its ignored files with it.
+    #[non_exhaustive]
+    RemoveWorktree {
+        /// Its path, or the end of that. `None` means the entry of each one whose folder is gone.
+        path: Option<Word>,
+    },
+    /// Another version control system throws local work away, as `hg revert` or `jj abandon` does.
+    #[non_exhaustive]
+    DiscardInOther {
+        /// The program and its subcommand.
+        what: String,
+    },
     /// Git's own way back is removed: the reflog, or unreachable objects.
     Prune,
     /// Refs are pushed.
@@ -94,6 +122,8 @@ impl fmt::Display for GitOp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Local { what } | Self::Rewrite { what } => f.write_str(what),
+            Self::RemoveWorktree { .. } => f.write_str("worktree"),
+            Self::DiscardInOther { what } => write!(f, "work by `{what}`"),
             Self::Discard { paths, .. } if paths.is_empty() => f.write_str("all edits"),
             Self::Discard { paths, .. } => write!(f, "edits to {}", Word::list(paths)),
             Self::Clean { paths, .. } if paths.is_empty() => f.write_str("untracked files"),

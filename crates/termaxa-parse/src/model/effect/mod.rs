@@ -187,10 +187,11 @@ impl Effect {
                 FileOp::Chmod => Kind::Chmod,
             },
             Act::Git(change) => match change.op {
-                GitOp::Local { .. } => Kind::GitLocal,
-                GitOp::Discard { .. } | GitOp::Clean { .. } | GitOp::DropStash { .. } => {
-                    Kind::GitDiscard
-                }
+                GitOp::Local { .. } | GitOp::RemoveWorktree { .. } => Kind::GitLocal,
+                GitOp::Discard { .. }
+                | GitOp::DiscardInOther { .. }
+                | GitOp::Clean { .. }
+                | GitOp::DropStash { .. } => Kind::GitDiscard,
                 GitOp::DeleteRefs { .. } => Kind::GitDeleteRef,
                 GitOp::Rewrite { .. } => Kind::GitRewrite,
                 GitOp::Prune => Kind::GitPrune,

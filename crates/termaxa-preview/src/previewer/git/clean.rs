@@ -7,7 +7,7 @@ use std::time::Instant;
 use gix::bstr::{BString, ByteSlice};
 use termaxa_parse::{FileOp, place_of_deleted};
 
-use super::pathspec::Pathspec;
+use super::pathspec::{Kind, Pathspec};
 use crate::previewer::Previewer;
 use crate::repo::{Repository, join};
 use crate::{GitLoss, Machine, PathImpact, Recoverability};
@@ -37,9 +37,12 @@ impl Previewer<'_> {
         takes: Takes,
     ) {
         // A pathspec can lead out of the working directory.
-        let start = repository.relative(directory).filter(|_| chosen.is_everything());
-        let is_untracked = |start: &Vec<u8>| !start.is_empty() && !repository.tracks(start);
-        if takes.spares_untracked_directories() && start.as_ref().is_some_and(is_untracked) {
+        let mut start = Vec::new();
+        if chosen.is_everything() {
+            start = repository.relative(directory).unwrap_or_default();
+        }
+        let is_untracked = !start.is_empty() && !repository.tracks(&start);
+        if is_untracked && takes.spares_untracked_directories() {
             return;
         }
         let mut sweep = Sweep {
@@ -51,7 +54,7 @@ impl Previewer<'_> {
             stopped: false,
             found: Vec::new(),
         };
-        sweep.directory(&start.unwrap_or_default());
+        sweep.directory(&start);
         sweep.found.sort_unstable();
 
         let first = self.impact.paths.len();
@@ -64,15 +67,14 @@ impl Previewer<'_> {
                 paths.push(relative.to_path_lossy().into_owned());
             }
         }
-        if !paths.is_empty() || sweep.stopped {
-            let least =
-                if sweep.stopped { Recoverability::Unknown } else { Recoverability::Insurable };
-            self.add_loss(
-                repository,
-                GitLoss::Untracked { paths },
-                self.worst_since(first).max(least),
-            );
+        if paths.is_empty() && !sweep.stopped {
+            return;
         }
+        let mut recoverability = self.worst_since(first);
+        if sweep.stopped {
+            recoverability = recoverability.max(Recoverability::Unknown);
+        }
+        self.add_loss(repository, GitLoss::Untracked { paths }, recoverability);
     }
 }
 
@@ -90,25 +92,29 @@ struct Sweep<'a> {
 impl Sweep<'_> {
     /// Adds what goes in a directory, and says whether that is all of it.
     fn directory(&mut self, directory: &[u8]) -> bool {
-        self.stopped |= Instant::now() > self.deadline;
-        let entries = fs::read_dir(self.repository.absolute(directory));
-        let Some(entries) = entries.ok().filter(|_| !self.stopped) else { return false };
+        if Instant::now() > self.deadline {
+            self.stopped = true;
+            return false;
+        }
+        let Ok(entries) = fs::read_dir(self.repository.absolute(directory)) else { return false };
         let mut all_goes = true;
         for entry in entries.flatten() {
             let name = entry.file_name();
             let path = join(directory, name.as_encoded_bytes());
-            all_goes &= name != ".git"
-                && !self.repository.is_indexed(&path)
-                && match entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                    true => self.subdirectory(path),
-                    false => self.take(path, false),
-                };
+            all_goes &= if name == ".git" || self.repository.is_indexed(&path) {
+                false
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                self.subdirectory(path)
+            } else {
+                self.take(path, Kind::File)
+            };
         }
         all_goes
     }
 
-    fn take(&mut self, path: BString, is_directory: bool) -> bool {
-        let goes = self.is_taken(&path, is_directory);
+    /// Adds a path if it goes, and says whether it does.
+    fn take(&mut self, path: BString, kind: Kind) -> bool {
+        let goes = self.is_taken(&path, kind);
         if goes {
             self.found.push(path);
         }
@@ -123,34 +129,45 @@ impl Sweep<'_> {
             self.directory(&path);
             return false;
         }
-        let absolute = self.repository.absolute(&path);
-        let stays_whole = self.takes.spares_untracked_directories()
-            || !self.takes.ignored && self.repository.is_excluded(&path, true)
-            || !self.takes.repositories && Repository::at(&absolute).is_some();
-        if stays_whole {
+        if self.takes.spares_untracked_directories() {
             return false;
+        }
+        if !self.takes.ignored && self.is_ignored(&path, Kind::Directory) {
+            return false;
+        }
+        let absolute = self.repository.absolute(&path);
+        let is_repository = Repository::at(&absolute).is_some();
+        if is_repository {
+            return self.takes.repositories && self.take(path, Kind::Directory);
         }
         if self.machine.is_rebuildable(&absolute) {
             return self.takes.ignored;
         }
-        if Repository::at(&absolute).is_some() {
-            return self.take(path, true);
-        }
         let first = self.found.len();
-        let emptied = self.directory(&path);
-        let goes = emptied
-            && (self.is_taken(&path, true)
-                || self.found.len() > first && self.chosen.includes(&path, true));
-        if goes {
-            self.found.truncate(first);
-            self.found.extend(self.takes.directories.then_some(path));
+        if !self.directory(&path) {
+            return false;
         }
-        goes
+        let was_emptied = self.found.len() > first && self.chosen.includes(&path, Kind::Directory);
+        if !was_emptied && !self.is_taken(&path, Kind::Directory) {
+            return false;
+        }
+        // The directory stands for all that was in it.
+        self.found.truncate(first);
+        if self.takes.directories {
+            self.found.push(path);
+        }
+        true
     }
 
-    fn is_taken(&mut self, path: &[u8], is_directory: bool) -> bool {
-        let Takes { untracked, ignored, .. } = self.takes;
-        self.chosen.includes(path, is_directory)
-            && (untracked && ignored || self.repository.is_excluded(path, is_directory) == ignored)
+    fn is_taken(&mut self, path: &[u8], kind: Kind) -> bool {
+        if !self.chosen.includes(path, kind) {
+            return false;
+        }
+        let takes_everything = self.takes.untracked && self.takes.ignored;
+        takes_everything || self.is_ignored(path, kind) == self.takes.ignored
+    }
+
+    fn is_ignored(&self, path: &[u8], kind: Kind) -> bool {
+        self.repository.is_excluded(path, kind == Kind::Directory)
     }
 }

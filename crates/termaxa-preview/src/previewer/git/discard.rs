@@ -3,62 +3,86 @@
 use std::collections::BTreeSet;
 
 use gix::bstr::ByteSlice;
-use termaxa_parse::{FileOp, Word, place_of};
+use termaxa_parse::{FileOp, Word};
 
 use super::pathspec::Pathspec;
 use crate::previewer::Previewer;
 use crate::repo::{Repository, Result};
-use crate::{Commits, Edit, GitLoss, PathImpact};
+use crate::{Commits, Edit, GitLoss};
+
+/// What a command discards.
+pub(super) struct Request<'a> {
+    pub(super) chosen: Pathspec,
+    /// The revision that the content comes from, or `None` for the index.
+    pub(super) source: Option<&'a Word>,
+    /// If it does, `HEAD` stays where it is.
+    pub(super) names_paths: bool,
+    pub(super) moves_branch: bool,
+}
 
 impl Previewer<'_> {
-    pub(super) fn discard(
-        &mut self,
-        repository: &Repository,
-        mut chosen: Pathspec,
-        source: Option<&Word>,
-        moves_branch: bool,
-    ) -> Result<()> {
+    pub(super) fn discard(&mut self, repository: &Repository, request: Request<'_>) -> Result<()> {
+        let Request { mut chosen, source, names_paths, moves_branch } = request;
         let head = repository.head()?.commit;
-        let revision = source.and_then(Word::known);
-        let resolved = revision.map(|name| repository.resolve(name)).transpose()?.flatten();
+        let resolved = match source.and_then(Word::known) {
+            Some(revision) => repository.resolve(revision)?,
+            None => None,
+        };
 
         let mut unstaged =
-            BTreeSet::from_iter(repository.unstaged(|path| chosen.includes(path, false))?);
+            BTreeSet::from_iter(repository.unstaged(|path| chosen.includes_file(path))?);
         let mut staged = BTreeSet::new();
+        let mut incoming = Vec::new();
         if source.is_some() {
             let differing = repository.index_against(head.as_deref())?.into_keys();
-            staged.extend(differing.filter(|path| chosen.includes(path, false)));
-            // An untracked file gives way to a file of the same name in the source.
-            let incoming = repository.index_against(resolved.as_deref().or(head.as_deref()))?;
-            let untracked = incoming.into_iter().filter(|(path, difference)| {
-                difference.staged.is_empty()
-                    && chosen.includes(path, false)
-                    && repository.absolute(path).symlink_metadata().is_ok()
-            });
-            unstaged.extend(untracked.map(|(path, _)| path));
+            staged.extend(differing.filter(|path| chosen.includes_file(path)));
+            let from_source = repository.index_against(resolved.as_deref().or(head.as_deref()))?;
+            for (path, difference) in from_source {
+                if !chosen.includes_file(&path) {
+                    continue;
+                }
+                // An untracked file gives way to a file of the same name in the source.
+                let is_untracked = difference.staged.is_empty();
+                if is_untracked && repository.absolute(&path).symlink_metadata().is_ok() {
+                    unstaged.insert(path);
+                } else {
+                    incoming.push(path);
+                }
+            }
         }
 
         let first = self.impact.paths.len();
         let mut files = Vec::new();
         for relative in staged.union(&unstaged) {
-            let path = repository.absolute(relative);
-            let place = place_of(&path, self.machine);
-            self.add_path(PathImpact::new(path, FileOp::Replace, place));
+            self.add_file(repository, relative, FileOp::Replace);
             files.push(Edit {
                 path: relative.to_path_lossy().into_owned(),
+                spelt: relative.clone(),
                 staged: staged.contains(relative),
                 unstaged: unstaged.contains(relative),
             });
         }
-        let commits = match (head, resolved) {
-            (Some(head), Some(target)) if moves_branch => {
-                repository.commits_only_in(&head, [&target], self.counting_deadline())?
+        // No checkpoint covers a home, and an undo must put these back with the commit.
+        if self.machine.is_too_wide(repository.root()) {
+            for relative in incoming {
+                self.add_file(repository, &relative, FileOp::Edit);
             }
-            _ => Commits::default(),
-        };
-        if !files.is_empty() || commits != Commits::default() {
-            self.add_loss(repository, GitLoss::Edits { files, commits }, self.worst_since(first));
         }
+
+        let mut commits = Commits::default();
+        if moves_branch && let (Some(head), Some(target)) = (&head, &resolved) {
+            commits = repository.commits_only_in(head, [target], self.counting_deadline())?;
+        }
+        if files.is_empty() && commits == Commits::default() {
+            return Ok(());
+        }
+        let ends_at = if names_paths || source.is_none() {
+            head
+        } else {
+            resolved.and_then(|id| repository.peel(&id)).map(|commit| commit.to_string())
+        };
+        let loss = GitLoss::Edits { files, commits, ends_at };
+        self.add_loss(repository, loss, self.worst_since(first));
         Ok(())
     }
 }

@@ -2,64 +2,105 @@
 
 mod clean;
 mod discard;
+mod locate;
 mod pathspec;
 mod push;
 mod refs;
+mod work_trees;
 
 use std::path::Path;
 
-use termaxa_parse::{Effect, GitChange, GitOp, Manner, Step};
+use termaxa_parse::{Effect, FileOp, GitChange, GitOp, Step, place_of};
 
+use self::pathspec::Pathspec;
 use super::Previewer;
 use crate::repo::{Repository, Result};
-use crate::{GitImpact, GitLoss, Recoverability};
+use crate::{GitImpact, GitLoss, PathImpact, Recoverability, WatchedRepository};
 
-/// Subcommands that change neither the work tree, the index nor a local ref.
-const NOTHING_TO_UNDO: [&str; 11] = [
-    "clone",
-    "commit-graph",
-    "config",
-    "fetch",
-    "gc",
-    "hash-object",
-    "init",
-    "maintenance",
-    "pack-refs",
-    "remote",
-    "repack",
-];
+/// Subcommands that change nothing that an undo would put back.
+const NOTHING_TO_UNDO: [&str; 8] =
+    ["clone", "commit-graph", "gc", "hash-object", "init", "maintenance", "pack-refs", "repack"];
+/// Subcommands that can change refs or settings, and no file of the work tree.
+const NO_FILES: [&str; 3] = ["config", "fetch", "remote"];
+/// These leave the files as they are too, unless a hook of the repository's runs.
+const FILES_ONLY_BY_HOOKS: [&str; 4] = ["add", "branch", "commit", "tag"];
+/// The folders in which other version control keeps a repository.
+const OTHER_REPOSITORIES: [&str; 4] = [".jj", ".hg", ".sl", ".svn"];
 
 impl Previewer<'_> {
     pub(super) fn git(&mut self, step: &Step, effect: &Effect, change: &GitChange) {
         let op = &change.op;
-        if matches!(op, GitOp::Local { what, .. } if NOTHING_TO_UNDO.contains(&what.as_str())) {
+        if is_one_of(op, &NOTHING_TO_UNDO) {
             return;
         }
         // A push reaches beyond its repository, wherever that lies.
         let is_push = matches!(op, GitOp::Push(_));
-        if self.is_disposable(change.directory.place, change.directory.path()) && !is_push {
+        let is_disposable =
+            !is_push && self.is_disposable(change.directory.place, change.directory.path());
+        // A work tree in a temp folder may still be given a repository that matters.
+        if is_disposable && change.named.is_none() {
             return;
         }
-        // A directory that is missing now, or is a bare repository, is not part of the one around it.
-        let is_plain = |directory: &&Path| directory.is_dir() && !is_bare(directory);
-        let directory = change.directory.path().filter(is_plain);
-        let Some((directory, repository)) =
-            directory.zip(directory.and_then(|directory| self.machine.repository(directory)))
-        else {
-            if !matches!(op, GitOp::Local { .. }) {
+        if let GitOp::DiscardInOther { what, .. } = op {
+            return self.discard_in_other(step, change.directory.path(), what);
+        }
+        let Some((repository, directory)) = self.locate(change) else {
+            if !is_disposable && !matches!(op, GitOp::Local { .. } | GitOp::RemoveWorktree { .. }) {
                 self.unknown("git", "change", &op.to_string(), "its work tree was not found");
             }
-            if change.directory.path().is_none() {
+            if change.directory.path().is_none() && !is_one_of(op, &NO_FILES) {
                 self.opaque(step);
             }
             return;
         };
-        if !is_push && *op != GitOp::Prune && !self.machine.is_too_wide(repository.root()) {
-            self.checkpoint(step, repository.root());
+        if !is_push {
+            self.watch(&repository).only_fetches &= is_one_of(op, &["fetch"]);
         }
-        if let Err(error) = self.git_loss(&repository, directory, effect, op) {
+        let previewed = self
+            .git_loss(&repository, &directory, effect, op)
+            .and_then(|()| self.cover_work_tree(step, &repository, op));
+        if let Err(error) = previewed {
             self.unknown("git", "change", &op.to_string(), &error.to_string());
+            if let Some(top) = repository.work_tree().filter(|top| !self.machine.is_too_wide(top)) {
+                self.checkpoint(step, top);
+            }
         }
+    }
+
+    fn discard_in_other(&mut self, step: &Step, directory: Option<&Path>, what: &str) {
+        let mut above = directory.into_iter().flat_map(Path::ancestors);
+        let top = above.find(|folder| OTHER_REPOSITORIES.iter().any(|it| folder.join(it).is_dir()));
+        let Some(top) = top.filter(|top| !self.machine.is_too_wide(top)) else {
+            self.unknown("files", "change", what, "it has no work tree that can be copied");
+            return self.opaque(step);
+        };
+        self.checkpoint(step, top);
+        self.impact.git.push(GitImpact {
+            root: top.to_owned(),
+            location: top.to_owned(),
+            loss: GitLoss::Unlisted { what: what.to_owned() },
+            recoverability: Recoverability::Insurable,
+        });
+    }
+
+    /// Saves the files that the command may write.
+    fn cover_work_tree(&mut self, step: &Step, repository: &Repository, op: &GitOp) -> Result<()> {
+        let Some(top) = repository.work_tree() else { return Ok(()) };
+        if matches!(op, GitOp::Push(_) | GitOp::Prune) || is_one_of(op, &NO_FILES) {
+            return Ok(());
+        }
+        if !self.machine.is_too_wide(top) {
+            self.checkpoint(step, top);
+            return Ok(());
+        }
+        // A home is never copied whole, but the dotfiles that a repository tracks in it are few.
+        let writes_unforeseen_files = matches!(op, GitOp::Local { .. } | GitOp::Rewrite { .. });
+        if writes_unforeseen_files && !is_one_of(op, &FILES_ONLY_BY_HOOKS) {
+            for file in repository.checked_out_files()? {
+                self.add_file(repository, &file, FileOp::Edit);
+            }
+        }
+        Ok(())
     }
 
     fn git_loss(
@@ -69,10 +110,19 @@ impl Previewer<'_> {
         effect: &Effect,
         op: &GitOp,
     ) -> Result<()> {
-        let chosen = |paths| pathspec::Pathspec::new(repository, directory, paths);
         match op {
+            // Git refuses these where there is no work tree.
+            GitOp::Discard { .. } | GitOp::Clean { .. } if repository.work_tree().is_none() => {
+                Ok(())
+            }
             GitOp::Discard { paths, source, moves_branch, .. } => {
-                self.discard(repository, chosen(paths), source.as_ref(), *moves_branch)
+                let request = discard::Request {
+                    chosen: Pathspec::new(repository, directory, paths),
+                    source: source.as_ref(),
+                    names_paths: !paths.is_empty(),
+                    moves_branch: *moves_branch,
+                };
+                self.discard(repository, request)
             }
             GitOp::Clean { paths, untracked, ignored, directories, repositories, .. } => {
                 let takes = clean::Takes {
@@ -81,13 +131,19 @@ impl Previewer<'_> {
                     directories: *directories,
                     repositories: *repositories,
                 };
-                self.clean(repository, directory, chosen(paths), takes);
+                self.clean(
+                    repository,
+                    directory,
+                    Pathspec::new(repository, directory, paths),
+                    takes,
+                );
                 Ok(())
             }
             GitOp::DropStash { stash, .. } => self.drop_stash(repository, stash.as_ref()),
             GitOp::DeleteRefs { refs, .. } => self.delete_refs(repository, refs),
-            GitOp::Rewrite { what, .. } => {
-                self.rewrite(repository, what, effect.manner.contains(Manner::Unbounded))
+            GitOp::Rewrite { what, .. } => self.rewrite(repository, what, effect.manner),
+            GitOp::RemoveWorktree { path, .. } => {
+                self.remove_work_trees(repository, directory, path.as_ref())
             }
             GitOp::Push(push) => self.push(repository, push, effect.manner),
             GitOp::Prune => {
@@ -99,12 +155,35 @@ impl Previewer<'_> {
         }
     }
 
+    /// Has insurance note the repository's state.
+    fn watch(&mut self, repository: &Repository) -> &mut WatchedRepository {
+        let watched = &mut self.impact.repositories;
+        let position = watched.iter().position(|known| known.location == repository.location());
+        let position = position.unwrap_or(watched.len());
+        if position == watched.len() {
+            watched.push(WatchedRepository {
+                location: repository.location().to_owned(),
+                work_tree: repository.work_tree().map(Path::to_owned),
+                only_fetches: true,
+            });
+        }
+        &mut watched[position]
+    }
+
     fn add_loss(&mut self, repository: &Repository, loss: GitLoss, recoverability: Recoverability) {
+        self.watch(repository).only_fetches = false;
         self.impact.git.push(GitImpact {
             root: repository.root().to_owned(),
+            location: repository.location().to_owned(),
             loss,
             recoverability,
         });
+    }
+
+    fn add_file(&mut self, repository: &Repository, relative: &[u8], op: FileOp) {
+        let path = repository.absolute(relative);
+        let place = place_of(&path, self.machine);
+        self.add_path(PathImpact::new(path, op, place));
     }
 
     /// How the paths from `first` on fare, taken together.
@@ -114,8 +193,6 @@ impl Previewer<'_> {
     }
 }
 
-fn is_bare(directory: &Path) -> bool {
-    !directory.ends_with(".git")
-        && directory.join("HEAD").is_file()
-        && directory.join("objects").is_dir()
+fn is_one_of(op: &GitOp, subcommands: &[&str]) -> bool {
+    matches!(op, GitOp::Local { what, .. } if subcommands.contains(&what.as_str()))
 }

@@ -20,43 +20,62 @@ impl Previewer<'_> {
         push: &Push,
         manner: EnumSet<Manner>,
     ) -> Result<()> {
-        let forced = !manner.is_disjoint(Manner::Forced | Manner::Leased);
-        let request = Request::new(repository, push, forced)?;
+        let request = Request::new(repository, push, manner)?;
         if !request.may_lose() {
             return Ok(());
         }
+        // The first release's refs stay if a supervisor made them, or their backups are gone.
         if request.refspecs == [MIRROR] && !repository.refs_under(PINS)?.is_empty() {
             let pins = format!("the backups of uncommitted work under {PINS}");
             self.uninsurable("git", "publish", &pins, "a mirror push sends every ref");
         }
-        let live = matches!(self.access, Access::Live(_));
         for remote in request.destinations() {
-            let git = repository.git(self.budget.deadline.min(Instant::now() + PATIENCE));
-            let answer = live.then(|| git.remote_refs(&remote).ok()).flatten();
-            let asked = answer.is_some();
-            let theirs = answer.unwrap_or_else(|| request.as_last_fetched());
-            let mut refs = Vec::new();
-            for (name, update) in request.updates(&theirs)? {
-                let Some(tip) = theirs.get(&name).cloned() else { continue };
-                let deleted = matches!(update, Update::Delete);
-                let others = theirs.iter().filter(|(other, _)| **other != name);
-                let kept: Vec<_> = match update {
-                    Update::Delete => others.map(|(_, id)| id.clone()).collect(),
-                    Update::Force(id) => id.into_iter().collect(),
-                };
-                let count = || repository.commits_only_in(&tip, &kept, self.counting_deadline());
-                let commits = repository.has_object(&tip).then(count).transpose()?;
-                refs.push(LostRef { name, tip, deleted, commits });
-            }
-            let recoverability = match (asked, refs.is_empty()) {
-                _ if request.guessed => Recoverability::Unknown,
-                (true, true) => continue,
-                (false, nothing_known) if live || nothing_known => Recoverability::Unknown,
-                _ => Recoverability::Insurable,
-            };
-            self.add_loss(repository, GitLoss::Remote { remote, refs, asked }, recoverability);
+            self.push_to(remote, &request)?;
         }
         Ok(())
+    }
+
+    fn push_to(&mut self, remote: String, request: &Request<'_>) -> Result<()> {
+        let repository = request.repository;
+        let may_ask = matches!(self.access, Access::Live(_));
+        let mut answer = None;
+        if may_ask {
+            let deadline = self.budget.deadline.min(Instant::now() + PATIENCE);
+            answer = repository.git_if_trusted(deadline).remote_refs(&remote).ok();
+        }
+        let asked = answer.is_some();
+        let refs = self.lost_refs(request, &answer.unwrap_or_else(|| request.as_last_fetched()))?;
+        if asked && refs.is_empty() && !request.guessed {
+            return Ok(());
+        }
+        let is_unanswered = !asked && (may_ask || refs.is_empty());
+        let recoverability = if request.guessed || is_unanswered {
+            Recoverability::Unknown
+        } else {
+            Recoverability::Insurable
+        };
+        self.add_loss(repository, GitLoss::Remote { remote, refs, asked }, recoverability);
+        Ok(())
+    }
+
+    fn lost_refs(&self, request: &Request<'_>, theirs: &Refs) -> Result<Vec<LostRef>> {
+        let repository = request.repository;
+        let mut refs = Vec::new();
+        for (name, update) in request.updates(theirs)? {
+            let Some(tip) = theirs.get(&name).cloned() else { continue };
+            let kept: Vec<_> = match &update {
+                Update::Delete => {
+                    theirs.iter().filter(|(other, _)| **other != name).map(|(_, id)| id).collect()
+                }
+                Update::Force(id) => id.iter().collect(),
+            };
+            let mut commits = None;
+            if repository.has_object(&tip) {
+                commits = Some(repository.commits_only_in(&tip, kept, self.counting_deadline())?);
+            }
+            refs.push(LostRef { name, tip, deleted: matches!(update, Update::Delete), commits });
+        }
+        Ok(refs)
     }
 }
 
@@ -82,70 +101,76 @@ struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
-    fn new(repository: &'a Repository, push: &Push, forced: bool) -> Result<Self> {
-        let branch = repository.branch()?;
-        let of_branch = |key: &str| {
-            let name = branch.as_ref()?.strip_prefix("refs/heads/")?;
-            repository.setting(&format!("branch.{name}.{key}"))
-        };
-        let remote = (push.remote.as_ref().and_then(Word::known).map(str::to_owned))
-            .or_else(|| of_branch("pushRemote"))
-            .or_else(|| repository.setting("remote.pushDefault"))
-            .or_else(|| of_branch("remote"))
-            .unwrap_or_else(|| "origin".to_owned());
-        let mirror = push.all && push.prune
-            || repository.setting(&format!("remote.{remote}.mirror")).as_deref() == Some("true");
-
-        let spelt = |word: &Word| match word.known() {
-            Some(refspec) => refspec.to_owned(),
-            None => {
-                let prefix: String =
-                    word.written().chars().take_while(|c| "+:".contains(*c)).collect();
-                format!("{prefix}HEAD")
-            }
-        };
-        let mut refspecs: Vec<_> = push.refspecs.iter().map(spelt).collect();
-        if mirror {
-            refspecs = vec![MIRROR.to_owned()];
-        } else if push.all {
-            refspecs = vec![":".to_owned()];
-        } else if refspecs.is_empty() {
-            refspecs = repository.settings(&format!("remote.{remote}.push"));
-        }
-        if refspecs.is_empty() {
-            refspecs.push(
-                match (repository.setting("push.default").as_deref(), of_branch("merge")) {
-                    (Some("matching"), _) => ":".to_owned(),
-                    (Some("upstream" | "tracking"), Some(upstream)) => format!("HEAD:{upstream}"),
-                    _ => "HEAD".to_owned(),
-                },
-            );
-        }
-        Ok(Self {
+    fn new(repository: &'a Repository, push: &Push, manner: EnumSet<Manner>) -> Result<Self> {
+        let mut request = Self {
             repository,
             ours: repository.refs()?,
-            branch,
-            remote,
-            refspecs,
-            forced,
-            prune: push.prune || mirror,
+            branch: repository.branch()?,
+            remote: String::new(),
+            refspecs: Vec::new(),
+            forced: !manner.is_disjoint(Manner::Forced | Manner::Leased),
+            prune: push.prune,
             guessed: push.remote.iter().chain(&push.refspecs).any(|word| word.known().is_none()),
-        })
+        };
+        request.remote = match push.remote.as_ref().and_then(Word::known) {
+            Some(named) => named.to_owned(),
+            None => request.default_remote(),
+        };
+        let is_mirror_remote = repository.is_on(&format!("remote.{}.mirror", request.remote));
+        if is_mirror_remote || (push.all && push.prune) {
+            request.refspecs = vec![MIRROR.to_owned()];
+            request.prune = true;
+        } else if push.all {
+            request.refspecs = vec![":".to_owned()];
+        } else if push.refspecs.is_empty() {
+            request.refspecs = request.default_refspecs();
+        } else {
+            request.refspecs = push.refspecs.iter().map(refspec_of).collect();
+        }
+        Ok(request)
+    }
+
+    fn branch_setting(&self, key: &str) -> Option<String> {
+        let name = self.branch.as_ref()?.strip_prefix("refs/heads/")?;
+        self.repository.setting(&format!("branch.{name}.{key}"))
+    }
+
+    fn default_remote(&self) -> String {
+        self.branch_setting("pushRemote")
+            .or_else(|| self.repository.setting("remote.pushDefault"))
+            .or_else(|| self.branch_setting("remote"))
+            .unwrap_or_else(|| "origin".to_owned())
+    }
+
+    fn default_refspecs(&self) -> Vec<String> {
+        let configured = self.remote_settings("push");
+        if !configured.is_empty() {
+            return configured;
+        }
+        let mode = self.repository.setting("push.default");
+        vec![match (mode.as_deref(), self.branch_setting("merge")) {
+            (Some("matching"), _) => ":".to_owned(),
+            (Some("upstream" | "tracking"), Some(upstream)) => format!("HEAD:{upstream}"),
+            _ => "HEAD".to_owned(),
+        }]
+    }
+
+    fn remote_settings(&self, key: &str) -> Vec<String> {
+        self.repository.settings(&format!("remote.{}.{key}", self.remote))
     }
 
     fn may_lose(&self) -> bool {
-        let overrides = |refspec: &String| refspec != ":" && refspec.starts_with(['+', ':']);
-        self.forced || self.prune || self.refspecs.iter().any(overrides)
+        self.forced || self.prune || self.refspecs.iter().any(|it| forces_or_deletes(it))
     }
 
     /// The remote's name, or its URLs where a push goes elsewhere than a fetch.
     fn destinations(&self) -> Vec<String> {
-        let urls = |key| self.repository.settings(&format!("remote.{}.{key}", self.remote));
-        match (urls("pushurl"), urls("url")) {
-            (push_urls, _) if !push_urls.is_empty() => push_urls,
-            (_, urls) if urls.len() > 1 => urls,
-            _ => vec![self.remote.clone()],
+        let push_urls = self.remote_settings("pushurl");
+        if !push_urls.is_empty() {
+            return push_urls;
         }
+        let urls = self.remote_settings("url");
+        if urls.len() > 1 { urls } else { vec![self.remote.clone()] }
     }
 
     fn as_last_fetched(&self) -> Refs {
@@ -198,4 +223,17 @@ impl<'a> Request<'a> {
             .map(|folder| format!("{folder}{destination}"))
             .find(|name| theirs.contains_key(name))
     }
+}
+
+/// A refspec that is decided at run time is taken to mean the current branch.
+fn refspec_of(word: &Word) -> String {
+    if let Some(refspec) = word.known() {
+        return refspec.to_owned();
+    }
+    let marks: String = word.written().chars().take_while(|mark| "+:".contains(*mark)).collect();
+    format!("{marks}HEAD")
+}
+
+fn forces_or_deletes(refspec: &str) -> bool {
+    refspec != ":" && refspec.starts_with(['+', ':'])
 }

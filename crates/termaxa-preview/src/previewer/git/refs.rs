@@ -1,6 +1,6 @@
 //! Dropped stashes, deleted refs and rewritten history.
 
-use termaxa_parse::Word;
+use termaxa_parse::{EnumSet, Manner, Word};
 
 use crate::previewer::Previewer;
 use crate::repo::{Repository, Result};
@@ -13,14 +13,13 @@ impl Previewer<'_> {
         repository: &Repository,
         stash: Option<&Word>,
     ) -> Result<()> {
-        let position = stash
-            .and_then(Word::known)
-            .and_then(|name| name.rsplit('{').next()?.trim_end_matches('}').parse::<usize>().ok());
-        let all = repository.stashes()?.into_iter().enumerate();
-        let stashes: Vec<_> = all
-            .filter(|(index, _)| position.is_none_or(|position| position == *index))
-            .map(|(_, stash)| Commit { id: stash.id, subject: stash.message })
-            .collect();
+        let chosen = stash.and_then(Word::known).and_then(stash_position);
+        let mut stashes = Vec::new();
+        for (position, stash) in repository.stashes()?.into_iter().enumerate() {
+            if chosen.is_none_or(|chosen| chosen == position) {
+                stashes.push(Commit { id: stash.id, subject: stash.message });
+            }
+        }
         if !stashes.is_empty() {
             self.add_loss(repository, GitLoss::Stashes { stashes }, Recoverability::Insurable);
         }
@@ -30,10 +29,12 @@ impl Previewer<'_> {
     /// Refs that are named at run time are left to the checkpoint, which holds every ref.
     pub(super) fn delete_refs(&mut self, repository: &Repository, names: &[Word]) -> Result<()> {
         let mut kept = repository.refs()?;
-        let going: Vec<_> =
-            names.iter().filter_map(|name| kept.remove_entry(name.known()?)).collect();
+        let mut going = Vec::new();
+        for name in names.iter().filter_map(Word::known) {
+            going.extend(kept.remove_entry(name));
+        }
         let head = repository.head()?;
-        let detached = head.commit.filter(|_| head.branch.is_none());
+        let detached = if head.branch.is_none() { head.commit } else { None };
         let mut refs = Vec::new();
         for (name, tip) in going {
             let kept = kept.values().chain(&detached);
@@ -46,8 +47,13 @@ impl Previewer<'_> {
         Ok(())
     }
 
-    /// A tool that rewrites all of history can rewrite the pins too, and then prune the originals.
-    pub(super) fn rewrite(&mut self, repository: &Repository, what: &str, all: bool) -> Result<()> {
+    /// A tool that rewrites all of history also rewrites other refs, and then prunes the originals.
+    pub(super) fn rewrite(
+        &mut self,
+        repository: &Repository,
+        what: &str,
+        manner: EnumSet<Manner>,
+    ) -> Result<()> {
         let head = repository.head()?;
         let Some(tip) = head.commit else { return Ok(()) };
         let name = head.branch.unwrap_or_else(|| "HEAD".to_owned());
@@ -56,8 +62,17 @@ impl Previewer<'_> {
         let commits = repository.commits_only_in(&tip, kept.values(), self.counting_deadline())?;
         let head = LostRef { name, tip, deleted: false, commits: Some(commits) };
         let loss = GitLoss::History { what: what.to_owned(), head };
-        let recoverability = if all { Recoverability::Unknown } else { Recoverability::Insurable };
+        let recoverability = if manner.contains(Manner::Unbounded) {
+            Recoverability::Unknown
+        } else {
+            Recoverability::Insurable
+        };
         self.add_loss(repository, loss, recoverability);
         Ok(())
     }
+}
+
+/// 2 for `stash@{2}`.
+fn stash_position(name: &str) -> Option<usize> {
+    name.rsplit('{').next()?.trim_end_matches('}').parse().ok()
 }

@@ -1,12 +1,13 @@
 //! `termaxa rollback`
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 
 use termaxa_cli::Failure;
-
-use crate::exit::Exit;
 use termaxa_insure::{Backup, EditKind};
 
+use crate::exit::Exit;
+use crate::out::say;
 use crate::restoring::{Backups, Consent, ProjectArg, Scope};
 
 /// Revert what one command changed, keeping later work. Exits 1 if declined or incomplete
@@ -15,7 +16,8 @@ use crate::restoring::{Backups, Consent, ProjectArg, Scope};
 Examples:
   termaxa rollback b-hpm3k2x9qa
   termaxa rollback b-hpm3 --dry-run
-  termaxa rollback b-hpm3 src/main.rs --yes")]
+  termaxa rollback b-hpm3 src/main.rs --yes
+  termaxa rollback b-hpm3 --stash")]
 pub(crate) struct Args {
     /// A backup's id, or the start of one
     id: String,
@@ -24,6 +26,9 @@ pub(crate) struct Args {
     /// Compare the backup with the present, and not with the end of its command
     #[arg(long)]
     all: bool,
+    /// Change no file, and make a stash entry of the edits that a git command discarded
+    #[arg(long, conflicts_with_all = ["all", "paths", "force", "dry_run"])]
+    stash: bool,
     #[command(flatten)]
     consent: Consent,
     #[command(flatten)]
@@ -33,6 +38,9 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let (backups, backup) = self.project.find(&self.id)?;
+        if self.stash {
+            return make_stash(&backup, &backups);
+        }
         let mut selection = self.scope.selection()?;
         selection.everything = self.all;
         let restore = backups.store.plan_rollback(&backup, &selection)?;
@@ -42,6 +50,28 @@ impl Args {
         backups.introduce(&backup);
         backups.carry_out(restore, backup.id, &format!("rollback {}", backup.id), &self.consent)
     }
+}
+
+fn make_stash(backup: &Backup, backups: &Backups) -> Exit {
+    let made = backups.store.stash(backup)?;
+    if made.is_empty() {
+        return Err(Failure::usage(
+            "that command was not known to discard edits to files that git tracks",
+            format!("`termaxa rollback {}` reverts what it did.", backup.id),
+        ));
+    }
+    for stashed in made {
+        let commit = stashed.commit;
+        if backups.store.project().starts_with(&stashed.work_tree) {
+            say!("The edits are now stash entry {commit:.12}. `git stash pop` applies them.");
+        } else {
+            let top = backups.display_path(&stashed.work_tree);
+            say!(
+                "The edits are now stash entry {commit:.12} in {top}. `git stash pop` there applies them."
+            );
+        }
+    }
+    Ok(ExitCode::SUCCESS)
 }
 
 /// A mistyped path must not pass for one that needs no restoring.

@@ -2,7 +2,7 @@
 
 use enumset::EnumSet;
 
-use super::{change, change_locally, is_revision, read_repository, refs};
+use super::{change, change_locally, is_revision, read_repository, refs, repository};
 use crate::model::word::HOLE;
 use crate::programs::args::Args;
 use crate::programs::effects::manner_if;
@@ -183,7 +183,8 @@ fn has_conflict_markers(reader: &Reader<'_>, file: &Word) -> bool {
 /// Whether git holds this file as it is now. A directory never counts: it is judged by its most
 /// precious file, which would hide an agent's own uncommitted edits.
 pub(super) fn is_committed_file(reader: &Reader<'_>, word: &Word) -> bool {
-    matches!(reader.own_entry(word), Some(Entry::File { .. }))
+    !repository::is_elsewhere(reader)
+        && matches!(reader.own_entry(word), Some(Entry::File { .. }))
         && reader.path(word).is_some_and(|path| reader.content_at(&path) == Content::Committed)
 }
 
@@ -199,6 +200,9 @@ fn clean(reader: &mut Reader<'_>, command: Command<'_>) {
         }
         return;
     }
+    if empties_home(reader, &args) {
+        return reader.delete(&Word::new("."), Manner::Recursive);
+    }
     let times_forced = args.names().filter(|name| listed("-f --force", name)).count();
     let op = GitOp::Clean {
         paths: args.operands.clone(),
@@ -210,6 +214,19 @@ fn clean(reader: &mut Reader<'_>, command: Command<'_>) {
         repositories: times_forced > 1,
     };
     change(reader, op, manner_if(args.has("-f --force"), Manner::Forced));
+}
+
+/// A repository of dotfiles tracks next to nothing of a home, so a clean there takes all the rest.
+fn empties_home(reader: &Reader<'_>, args: &Args) -> bool {
+    let Some(home) = &reader.world.layout().home else { return false };
+    if args.has("-X") {
+        return false;
+    }
+    let holds_home = |word: &Word| reader.path(word).is_some_and(|path| home.starts_with(path));
+    if args.operands.is_empty() {
+        return args.has("-d") && holds_home(&Word::new("."));
+    }
+    holds_home(&Word::new(".")) && args.operands.iter().any(holds_home)
 }
 
 fn stash(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

@@ -8,6 +8,7 @@ mod history;
 mod inspect;
 mod refs;
 mod remotes;
+mod repository;
 mod trees;
 
 use enumset::EnumSet;
@@ -54,7 +55,7 @@ fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     if globals.has("--help -h --version -v") {
         return;
     }
-    enter_work_tree(reader, &globals);
+    repository::enter(reader, &globals);
     config::run_overrides(reader, &globals);
     let mut args = args.to_vec();
     if name.text() == "push" && config::forces_push(&globals) {
@@ -77,25 +78,6 @@ fn alias_for(reader: &Reader<'_>, globals: &Args, name: &str) -> Option<String> 
     }
 }
 
-fn enter_work_tree(reader: &mut Reader<'_>, globals: &Args) {
-    for directory in globals.values("-C") {
-        if !directory.text().is_empty() {
-            reader.change_directory(directory);
-        }
-    }
-    let environment = &reader.scope.environment;
-    let work_tree = globals.value("--work-tree").or(environment.get("GIT_WORK_TREE")).cloned();
-    let git_dir = globals.value("--git-dir").or(environment.get("GIT_DIR")).cloned();
-    if let Some(work_tree) = work_tree {
-        reader.change_directory(&work_tree);
-    } else if let Some(git_dir) = git_dir
-        && reader.path(&git_dir) != reader.path(&Word::new(".git"))
-    {
-        // The repository is not the one around the working directory, so no preview may assume so.
-        reader.change_directory(&Word::unknown());
-    }
-}
-
 fn find(name: &str) -> Option<&'static Program> {
     SUBCOMMANDS.iter().copied().flatten().find(|program| listed(program.names, name))
 }
@@ -112,10 +94,11 @@ fn subcommand(reader: &mut Reader<'_>, name: &str, args: &[Word]) {
     }
 }
 
-/// Reports a change to the repository around the working directory.
+/// Reports a change to the command's repository.
 fn change(reader: &mut Reader<'_>, op: GitOp, manner: impl Into<EnumSet<Manner>>) {
-    let directory = reader.here();
-    reader.effect_in(Act::Git(GitChange { directory, op }), manner);
+    let directory = repository::directory(reader);
+    let named = repository::named(reader).map(Box::new);
+    reader.effect_in(Act::Git(GitChange { directory, named, op }), manner);
 }
 
 /// Reports a change that loses nothing.
@@ -130,8 +113,10 @@ fn read_repository(reader: &mut Reader<'_>) {
 
 /// Whether `name` is a branch, a tag or a commit, if that can be told.
 fn is_revision(reader: &Reader<'_>, name: &Word) -> Option<bool> {
-    let here = reader.path(&Word::new("."))?;
-    reader.world.is_revision(&here, name.known()?)
+    if repository::is_elsewhere(reader) {
+        return None;
+    }
+    reader.world.is_revision(&repository::here(reader)?, name.known()?)
 }
 
 /// Whether the step before the current one is this subcommand, as at the head of a pipe.

@@ -3,7 +3,7 @@
 use enumset::EnumSet;
 
 use super::inspect::print_name;
-use super::{CHANGES_LOCALLY, change, change_locally, is_revision, read_repository};
+use super::{CHANGES_LOCALLY, change, change_locally, is_revision, read_repository, repository};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed};
 use crate::programs::table::{Command, Program, program};
@@ -13,7 +13,7 @@ use crate::{Act, GitOp, Word};
 
 pub(super) const HEADS: &str = "refs/heads/";
 const TAGS: &str = "refs/tags/";
-/// Where the gate pins what it has insured.
+/// Where the first release kept what it had insured, some of which may still be there.
 const PINS: &str = "refs/termaxa";
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
@@ -100,8 +100,8 @@ fn symbolic_ref(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 }
 
 pub(super) fn is_current(reader: &Reader<'_>, name: &Word) -> bool {
-    let current = reader.path(&Word::new(".")).and_then(|here| reader.world.branch(&here));
-    current.is_some_and(|current| current == name.text())
+    let current = repository::here(reader).and_then(|here| reader.world.branch(&here));
+    !repository::is_elsewhere(reader) && current.is_some_and(|current| current == name.text())
 }
 
 /// Reports that the ref `name` under `prefix` is set by force, which loses nothing if it is new.
@@ -120,11 +120,24 @@ fn delete(reader: &mut Reader<'_>, prefix: &str, names: &[Word]) {
 }
 
 fn reflog(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if listed("expire delete drop", args.operand(0)) {
-        prune(reader, command, args);
-    } else {
-        read_repository(reader);
+    if !listed("expire delete drop", args.operand(0)) {
+        return read_repository(reader);
     }
+    prune(reader, command, args);
+    if args.has("-n --dry-run") {
+        return;
+    }
+    // The stash list is a reflog too. It expires only by a date that is given.
+    let spares_stashes = args.operand(0) == "expire" && !args.has("--expire --expire-unreachable");
+    let names_stashes = args.operands.iter().any(|name| is_stash(name.text()));
+    if !spares_stashes && (names_stashes || args.has("--all")) {
+        change(reader, GitOp::DropStash { stash: None }, EnumSet::empty());
+    }
+}
+
+fn is_stash(name: &str) -> bool {
+    let log = name.split('@').next().unwrap_or_default();
+    listed("stash refs/stash", log)
 }
 
 fn prune(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {

@@ -1,14 +1,16 @@
 //! The subcommands that make and remove whole work trees.
 
+use enumset::EnumSet;
+
 use super::discard::{Branch, discard_all};
-use super::{CHANGES_LOCALLY, READS_REPOSITORY, change_locally, refs, remotes};
+use super::{CHANGES_LOCALLY, READS_REPOSITORY, change, change_locally, refs, remotes};
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::words::base_name;
 use crate::reader::{Last, Reader};
-use crate::{Manner, Place, Via, Word};
+use crate::{GitOp, Manner, Place, Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
     program("init", Parsed(init)).valued("-b --initial-branch --template --separate-git-dir"),
@@ -22,6 +24,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
         program("list", READS_REPOSITORY),
         program("add", Parsed(add_worktree)).valued("-b -B --reason"),
         program("remove", Grammar(remove_worktree)),
+        program("prune", Grammar(prune_worktrees)),
     ]),
     program("submodule", READS_REPOSITORY).subcommands(&[
         program("add init sync set-url set-branch absorbgitdirs", CHANGES_LOCALLY),
@@ -69,7 +72,8 @@ fn add_worktree(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn remove_worktree(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--force");
-    change_locally(reader, command);
+    let path = Some(args.operands.first().cloned().unwrap_or_else(Word::unknown));
+    change(reader, GitOp::RemoveWorktree { path }, EnumSet::empty());
     if args.has("-f --force") {
         for directory in &args.operands {
             reader.delete(directory, Manner::Recursive);
@@ -77,9 +81,14 @@ fn remove_worktree(reader: &mut Reader<'_>, command: Command<'_>) {
     }
 }
 
+fn prune_worktrees(reader: &mut Reader<'_>, _: Command<'_>) {
+    change(reader, GitOp::RemoveWorktree { path: None }, EnumSet::empty());
+}
+
 fn reset_submodules(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    change_locally(reader, command);
     if !args.has("-f --force") {
-        return change_locally(reader, command);
+        return;
     }
     // The edits that go are in the submodules, which are repositories of their own.
     let any_submodule = [Word::new(NAME_HOLE)];

@@ -1,0 +1,182 @@
+//! Working out how to revert what commands changed in a repository, and nothing else.
+
+mod obstacles;
+mod planner;
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use self::planner::Planner;
+use super::compose::Composition;
+use super::{GitError, wording};
+use crate::error::Result;
+use crate::objects::{Blob, Objects};
+use crate::stored::StoredPath;
+use crate::stored::git::{GitChanges, GitPart, GitRestore, GitStep, Subject};
+
+/// What a restore may do.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Terms<'a> {
+    /// If there are any, only what was staged at or under these absolute paths comes back.
+    pub(crate) paths: &'a [PathBuf],
+    /// Whether later work gives way, once it is insured.
+    pub(crate) force: bool,
+    /// Whether a remote's refs are pushed back. If not, they are only listed in the remarks.
+    pub(crate) pushes_back: bool,
+}
+
+/// What a restore would do to one repository.
+///
+/// `HEAD`, its branch, the index, an operation in progress, the settings that shape the checkout
+/// and the files that changed with them are one unit. Half of that unit would have the next commit
+/// take back a branch's work, or hold as plain text what a filter should encrypt.
+#[derive(Clone, Debug)]
+pub(crate) struct GitPlan {
+    root: StoredPath,
+    /// How each line starts.
+    place: String,
+    steps: GitChanges,
+    packs: Vec<Blob>,
+    conflicts: Vec<Conflict>,
+    /// Each holds for as long as its subject has a step, if it names one.
+    remarks: Vec<(Option<Subject>, String)>,
+    /// The subjects of the unit.
+    with_head: BTreeSet<Subject>,
+    files_with_head: Vec<PathBuf>,
+    is_head_kept: bool,
+}
+
+#[derive(Clone, Debug)]
+struct Conflict {
+    line: String,
+    yields_to_force: bool,
+}
+
+/// Plans to revert `parts`, which come oldest first. There is one plan for each repository.
+pub(crate) fn plan(
+    parts: &[&GitPart],
+    terms: &Terms<'_>,
+    project: &Path,
+    objects: &Objects<'_>,
+) -> Vec<GitPlan> {
+    let mut groups: Vec<Vec<&GitPart>> = Vec::new();
+    for part in parts {
+        match groups.iter_mut().find(|group| group[0].root == part.root) {
+            Some(group) => group.push(part),
+            None => groups.push(vec![part]),
+        }
+    }
+    let mut plans = Vec::new();
+    for group in groups {
+        let mut plan = GitPlan::empty(StoredPath::new(project, project));
+        // A broken repository is no reason to leave the files unrestored.
+        if let Err(error) = plan.fill(&group, terms, project, objects) {
+            plan.steps.clear();
+            let line = format!("git's state cannot be restored: {error}");
+            plan.conflicts.push(Conflict { line, yields_to_force: false });
+        }
+        plans.push(plan);
+    }
+    plans
+}
+
+impl GitPlan {
+    fn empty(root: StoredPath) -> Self {
+        Self {
+            root,
+            place: String::new(),
+            steps: GitChanges::new(),
+            packs: Vec::new(),
+            conflicts: Vec::new(),
+            remarks: Vec::new(),
+            with_head: BTreeSet::new(),
+            files_with_head: Vec::new(),
+            is_head_kept: false,
+        }
+    }
+
+    fn fill(
+        &mut self,
+        parts: &[&GitPart],
+        terms: &Terms<'_>,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        let mut composition = Composition::default();
+        let mut repository = None;
+        for part in parts {
+            let record = part.record(objects)?;
+            self.root = objects.value(part.root)?;
+            self.place = part.place(&record, project, objects)?;
+            self.packs.extend(&part.packs);
+            composition.add(&record, part.changes_so_far(&record, project, objects)?);
+            repository = part.open(&record, project, objects)?;
+        }
+        composition.drop_round_trips();
+        if composition.wishes.is_empty() && !composition.changes_stashes() {
+            return Ok(());
+        }
+        let repository = repository.ok_or_else(|| GitError::Gone(self.root.path(project)))?;
+        Planner::new(self, composition, &repository, terms)?.run(objects)
+    }
+
+    /// What it would do, a line each.
+    pub(crate) fn steps(&self) -> Vec<String> {
+        wording::steps(&self.steps, &self.place)
+    }
+
+    /// What it leaves although it should come back, a line each.
+    pub(crate) fn conflicts(&self) -> Vec<String> {
+        self.conflicts.iter().map(|conflict| format!("{}{}", self.place, conflict.line)).collect()
+    }
+
+    /// What else the user should know, a line each. None of it makes the restore incomplete.
+    pub(crate) fn remarks(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        for (subject, remark) in &self.remarks {
+            if subject.as_ref().is_none_or(|subject| self.steps.contains_key(subject)) {
+                lines.push(format!("{}{remark}", self.place));
+            }
+        }
+        lines
+    }
+
+    /// Whether `--force` would settle any of its conflicts.
+    pub(crate) fn can_be_forced(&self) -> bool {
+        self.conflicts.iter().any(|conflict| conflict.yields_to_force)
+    }
+
+    /// The work-tree files that come back together with `HEAD`, or not at all.
+    pub(crate) fn files_with_head(&self) -> &[PathBuf] {
+        &self.files_with_head
+    }
+
+    /// Whether `HEAD` stays as it is, and so must [its files](Self::files_with_head).
+    pub(crate) fn is_head_kept(&self) -> bool {
+        self.is_head_kept
+    }
+
+    /// Leaves `HEAD` and all that goes with it, because one of its files must stay.
+    pub(crate) fn keep_head(&mut self) {
+        if self.steps.keys().any(|subject| self.with_head.contains(subject)) {
+            let line =
+                "HEAD and the index are kept, since a file that goes with them is".to_owned();
+            self.conflicts.push(Conflict { line, yields_to_force: false });
+        }
+        self.drop_unit();
+    }
+
+    fn drop_unit(&mut self) {
+        self.steps.retain(|subject, _| !self.with_head.contains(subject));
+        self.is_head_kept = true;
+    }
+
+    pub(crate) fn into_restore(self) -> GitRestore {
+        let mut steps = Vec::new();
+        if !self.steps.is_empty() {
+            steps.extend(self.packs.into_iter().map(GitStep::Pack));
+        }
+        steps.extend(self.steps.into_iter().map(|(subject, change)| GitStep::Set(subject, change)));
+        GitRestore { root: self.root, steps, conflicts: Vec::new() }
+    }
+}

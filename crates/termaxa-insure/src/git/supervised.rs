@@ -1,0 +1,67 @@
+//! The agent's side of a supervisor, which must not run git in the agent's repository.
+//!
+//! So it is handed what the agent's account needs in order to put git's state back by hand.
+
+use std::fs::File;
+use std::path::Path;
+use std::time::Instant;
+
+use termaxa_preview::Impact;
+
+use super::take::concerned;
+use super::{Result, wording};
+use crate::stored::git::{GitRecord, HeadFate, RemoteTips, Subject};
+
+/// What a command is known to lose in git.
+#[derive(Default)]
+pub(crate) struct Handover {
+    /// For each repository, where things were.
+    pub(crate) notes: Vec<String>,
+    /// Packs of the lost objects, each with a description.
+    pub(crate) packs: Vec<(String, File)>,
+}
+
+pub(crate) fn losses_for_supervisor(
+    impact: &Impact,
+    project: &Path,
+    deadline: Instant,
+) -> Result<Handover> {
+    let mut handover = Handover::default();
+    for concerned in concerned(impact, &[]).iter().filter(|it| !it.losses.is_empty()) {
+        let place = wording::place(concerned.repository.root(), project);
+        let mut record = concerned.record(project)?;
+        if let Some(pack) = concerned.pack(&mut record, deadline)? {
+            handover
+                .packs
+                .push((format!("{place}git's lost objects (for `git unpack-objects`)"), pack));
+        }
+        let positions = positions(&record);
+        if !positions.is_empty() {
+            handover.notes.push(format!("{place}git had {}", positions.join(", ")));
+        }
+    }
+    Ok(handover)
+}
+
+fn positions(record: &GitRecord) -> Vec<String> {
+    let GitRecord { before, foreseen, saved, .. } = record;
+    let mut positions = Vec::new();
+    if foreseen.head != HeadFate::Unforeseen
+        && let Some(commit) = &before.head.commit
+    {
+        positions.push(format!("HEAD at {commit}"));
+    }
+    for (name, tip) in before.refs.iter().filter(|(name, _)| foreseen.refs.contains(*name)) {
+        positions.push(format!("{} at {tip}", wording::ref_name(name)));
+    }
+    for stash in before.stashes.iter().filter(|stash| saved.contains(&stash.id)) {
+        positions.push(format!("stash \"{}\" at {}", stash.message, stash.id));
+    }
+    for RemoteTips { remote, tips, .. } in &foreseen.remotes {
+        for (name, tip) in tips {
+            let subject = Subject::Remote { remote: remote.clone(), name: name.clone() };
+            positions.push(format!("{subject} at {tip}"));
+        }
+    }
+    positions
+}

@@ -1,0 +1,135 @@
+//! Git's state and its changes, in plain words.
+
+use std::fmt;
+use std::path::Path;
+
+use termaxa_preview::shown_remote;
+
+use super::folder;
+use super::subject::{BRANCHES, TAGS, TRACKING, not_in};
+use crate::stored::git::{Change, GitChanges, GitFile, Head, Stash, Subject, Value};
+
+/// More paths of the index than this are counted, and not named.
+pub(super) const PATHS_NAMED: usize = 5;
+
+/// How a line about the repository at `top` starts. The project's own needs no name.
+pub(super) fn place(top: &Path, project: &Path) -> String {
+    if top == project || (project.starts_with(top) && top.join(".git").exists()) {
+        return String::new();
+    }
+    format!("in {}: ", top.strip_prefix(project).unwrap_or(top).display())
+}
+
+/// `branch main` for `refs/heads/main`.
+pub(super) fn ref_name(name: &str) -> String {
+    for (folder, kind) in [(BRANCHES, "branch "), (TAGS, "tag "), (TRACKING, "")] {
+        if let Some(short) = name.strip_prefix(folder) {
+            return format!("{kind}{short}");
+        }
+    }
+    name.to_owned()
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Head => f.write_str("HEAD"),
+            Self::Ref(name) | Self::SymbolicRef(name) => f.write_str(&ref_name(name)),
+            Self::Stashes => f.write_str("the stash list"),
+            Self::Index(path) => write!(f, "the staged {}", String::from_utf8_lossy(path)),
+            Self::Flags(path) => write!(f, "the index's mark on {}", String::from_utf8_lossy(path)),
+            Self::Operation => f.write_str("the merge or rebase in progress"),
+            // A key such as `url.https://user:token@host.insteadof` can hold a password.
+            Self::Setting { key, .. } => write!(f, "the setting {}", shown_remote(key)),
+            Self::File(path) => write!(f, ".git/{}", folder::own_name(path)),
+            Self::WorkTree(name) => write!(f, "the work tree {name}"),
+            Self::Remote { remote, name } => {
+                write!(f, "{} on {}", ref_name(name), shown_remote(remote))
+            }
+        }
+    }
+}
+
+/// What is done to make `changes`, a line each.
+pub(super) fn steps(changes: &GitChanges, place: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    let mut index_lines = Vec::new();
+    let mut flag_lines = Vec::new();
+    for (subject, change) in changes.iter().filter(|(_, change)| change.from != change.to) {
+        match subject {
+            Subject::Index(_) => index_lines.extend(step(subject, change)),
+            // A path's flags come and go with its entry.
+            Subject::Flags(path) if changes.contains_key(&Subject::Index(path.clone())) => {}
+            Subject::Flags(_) => flag_lines.extend(step(subject, change)),
+            _ => lines.extend(step(subject, change)),
+        }
+    }
+    if index_lines.len() > PATHS_NAMED {
+        index_lines = vec![format!("change {} files in the index", index_lines.len())];
+    }
+    if flag_lines.len() > PATHS_NAMED {
+        flag_lines = vec![format!("change whether git looks at {} files", flag_lines.len())];
+    }
+    let all = lines.into_iter().chain(index_lines).chain(flag_lines);
+    all.map(|line| format!("{place}{line}")).collect()
+}
+
+fn step(subject: &Subject, change: &Change<Value>) -> Option<String> {
+    Some(match (subject, &change.from, &change.to) {
+        (_, Value::Head(from), Value::Head(to)) => return head_step(from, to),
+        (Subject::SymbolicRef(_), _, Value::Target(Some(to))) => {
+            format!("point {subject} at {}", ref_name(to))
+        }
+        (Subject::SymbolicRef(_), ..) => format!("delete {subject}"),
+        (_, Value::Target(from), Value::Target(to)) => match (from, to) {
+            (Some(from), Some(to)) => format!("move {subject} from {from:.8} to {to:.8}"),
+            (None, Some(to)) => format!("create {subject} at {to:.8}"),
+            (Some(from), None) => format!("delete {subject} at {from:.8}"),
+            (None, None) => return None,
+        },
+        (_, Value::Stashes(from), Value::Stashes(to)) => stash_step(from, to),
+        (Subject::Index(path), Value::Slots(from), Value::Slots(to)) => {
+            let verb = match (from.is_empty(), to.is_empty()) {
+                (true, _) => "add",
+                (_, true) => "remove",
+                _ => "change",
+            };
+            format!("{verb} {} in the index", String::from_utf8_lossy(path))
+        }
+        (Subject::Flags(path), _, Value::Flags(to)) => {
+            let path = String::from_utf8_lossy(path);
+            match (to.skip_worktree, to.assume_unchanged) {
+                (true, _) => format!("mark {path} skip-worktree"),
+                (_, true) => format!("mark {path} assume-unchanged"),
+                _ => format!("let git look at {path}"),
+            }
+        }
+        (_, _, Value::Operation(to)) if to.is_empty() => format!("end {subject}"),
+        (_, _, Value::Operation(_)) => format!("set {subject}"),
+        (_, Value::File(None), Value::File(Some(GitFile::Folder))) => return None,
+        (_, Value::File(Some(GitFile::Folder)), Value::File(None)) => return None,
+        (_, _, to) if to.is_absent() => format!("remove {subject}"),
+        (_, from, _) if from.is_absent() => format!("add {subject}"),
+        _ => format!("change {subject}"),
+    })
+}
+
+/// A branch that moves under `HEAD` has a line of its own.
+fn head_step(from: &Head, to: &Head) -> Option<String> {
+    match &to.branch {
+        Some(_) if from.branch == to.branch => None,
+        Some(branch) => Some(format!("switch to {}", ref_name(branch))),
+        None => Some(format!("detach HEAD at {:.8}", to.commit.as_deref().unwrap_or_default())),
+    }
+}
+
+fn stash_step(from: &[Stash], to: &[Stash]) -> String {
+    let mut each = Vec::new();
+    for stash in not_in(to, from) {
+        each.push(format!("add stash \"{}\"", stash.message));
+    }
+    for stash in not_in(from, to) {
+        each.push(format!("drop stash \"{}\"", stash.message));
+    }
+    if each.is_empty() { "reorder the stash list".to_owned() } else { each.join(", ") }
+}

@@ -1,0 +1,121 @@
+//! The entries in `.git/worktrees`, without which a linked work tree is only a folder of files.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use termaxa_preview::repo::Repository;
+
+use super::folder::{self, Allowance};
+use super::{Result, is_object_id, state, subject, unhurried};
+use crate::stored::git::{GitFile, GitFiles, WorkTreeEntry};
+
+/// The file that names the work tree. Git takes an entry without it for a broken one.
+const POINTER: &str = "gitdir";
+/// With these, all of an entry can be made again but for what was staged.
+const ESSENTIALS: [&str; 7] =
+    [POINTER, "HEAD", "commondir", "locked", "config.worktree", "info", "reftable"];
+const WHOLE_ENTRY: Allowance = Allowance { entries: 10_000, bytes: 64 << 20 };
+
+/// The name of the repository's own entry, if this is a linked work tree.
+pub(super) fn name_of(repository: &Repository) -> Option<&str> {
+    let entries = repository.common_dir().join("worktrees");
+    repository.git_dir().strip_prefix(entries).ok()?.to_str()
+}
+
+fn folder_of(repository: &Repository, name: &str) -> PathBuf {
+    repository.common_dir().join("worktrees").join(name)
+}
+
+/// The essentials of every other work tree's entry.
+pub(super) fn capture(repository: &Repository) -> BTreeMap<String, WorkTreeEntry> {
+    let mut entries = BTreeMap::new();
+    for name in folder::names_in(&repository.common_dir().join("worktrees")) {
+        if name_of(repository) != Some(&name)
+            && let Some(entry) = read_essentials(repository, &name)
+        {
+            entries.insert(name, entry);
+        }
+    }
+    entries
+}
+
+fn read_essentials(repository: &Repository, name: &str) -> Option<WorkTreeEntry> {
+    let entry = folder_of(repository, name);
+    let mut files = GitFiles::new();
+    let mut allowance = WHOLE_ENTRY;
+    for path in ESSENTIALS {
+        folder::add_tree(&entry, path, &mut allowance, &mut files);
+    }
+    if !files.contains_key(POINTER) {
+        return None;
+    }
+    let mut objects = Vec::new();
+    if let Some(GitFile::File { content, .. }) = files.get("HEAD") {
+        let head = String::from_utf8_lossy(content);
+        if is_object_id(head.trim()) {
+            objects.push(head.trim().to_owned());
+        }
+    }
+    Some(WorkTreeEntry { files, objects })
+}
+
+/// An entry with its index, its reflog and its submodules, for when it is known to go.
+pub(super) fn read_whole(repository: &Repository, name: &str) -> Option<WorkTreeEntry> {
+    let mut entry = read_essentials(repository, name)?;
+    let base = folder_of(repository, name);
+    for path in folder::names_in(&base) {
+        let mut files = GitFiles::new();
+        let mut allowance = WHOLE_ENTRY;
+        if folder::add_tree(&base, &path, &mut allowance, &mut files) {
+            entry.files.append(&mut files);
+        }
+    }
+    if let Some(linked) = Repository::open(&base)
+        && let Ok(objects) = own_objects(&linked)
+    {
+        entry.objects = objects;
+    }
+    Some(entry)
+}
+
+fn own_objects(linked: &Repository) -> Result<Vec<String>> {
+    let head = state::head(linked)?;
+    let mut objects = Vec::new();
+    for difference in state::index_against(linked, &head)?.values() {
+        objects.extend(subject::blobs(&difference.staged));
+    }
+    if head.branch.is_none() {
+        objects.extend(head.commit);
+    }
+    Ok(objects)
+}
+
+/// Puts an entry back. The commit that it has checked out must be there.
+pub(super) fn restore(repository: &Repository, name: &str, entry: &WorkTreeEntry) -> Result<()> {
+    let base = folder_of(repository, name);
+    for (path, file) in entry.files.iter().filter(|(path, _)| *path != POINTER) {
+        folder::write(&base.join(path), Some(file))?;
+    }
+    if !entry.files.contains_key("index")
+        && let Some(linked) = Repository::open(&base)
+    {
+        let git = linked.git(unhurried());
+        // A branch may have no commit yet.
+        if git.run(&["read-tree", "HEAD"], b"").is_err() {
+            git.run(&["read-tree", "--empty"], b"")?;
+        }
+    }
+    // This comes last, so that an entry that a crash left half made is made again.
+    Ok(folder::write(&base.join(POINTER), entry.files.get(POINTER))?)
+}
+
+/// Removes an entry, unless its work tree is still there.
+pub(super) fn forget(repository: &Repository, name: &str) -> Result<()> {
+    for (linked, top) in repository.linked_work_trees() {
+        if linked == name && !top.join(".git").exists() {
+            fs::remove_dir_all(folder_of(repository, name))?;
+        }
+    }
+    Ok(())
+}
