@@ -4,9 +4,14 @@ import { type Answer, consult } from "./gate.ts";
 export const Termaxa: Plugin = async ({ client, directory, worktree }) => {
   /** What the gate said at the start of each session. */
   const briefings = new Map<string, Promise<Answer>>();
+  /** What the gate said at each session's latest prompt. */
+  const news = new Map<string, Answer>();
+  /** For each subagent's session, the one that the user started. */
+  const roots = new Map<string, string>();
 
-  async function send(payload: object): Promise<Answer> {
-    const answer = await consult({ ...payload, plugin: { directory, worktree } });
+  async function send(session: string, payload: object): Promise<Answer> {
+    const plugin = { directory, worktree, rootSession: roots.get(session) };
+    const answer = await consult({ ...payload, plugin });
     if (answer.message) {
       const body = { message: answer.message, variant: "warning" } as const;
       client.tui.showToast({ body }).catch(() => {});
@@ -16,27 +21,38 @@ export const Termaxa: Plugin = async ({ client, directory, worktree }) => {
 
   return {
     "tool.execute.before": async (input, output) => {
-      const { decision, reason } = await send({ input, output });
+      const { decision, reason } = await send(input.sessionID, { input, output });
       if (decision !== undefined) throw new Error(reason);
     },
 
     "tool.execute.after": async (input, output) => {
-      const { context } = await send({ input, output: { metadata: output?.metadata } });
+      const metadata: unknown = output?.metadata;
+      const { context } = await send(input.sessionID, { input, output: { metadata } });
       if (context && typeof output?.output === "string") output.output += `\n\n${context}`;
+    },
+
+    "chat.message": async (input, output) => {
+      news.set(input.sessionID, await send(input.sessionID, { input, output }));
     },
 
     event: async ({ event }) => {
       if (event.type === "session.created") {
-        briefings.set(event.properties.info.id, send({ event }));
+        const { id, parentID } = event.properties.info;
+        if (parentID) roots.set(id, roots.get(parentID) ?? parentID);
+        briefings.set(id, send(id, { event }));
+      } else if (event.type === "session.idle") {
+        await send(event.properties.sessionID, { event });
       } else if (event.type === "session.deleted") {
-        briefings.delete(event.properties.info.id);
-        await send({ event });
+        const { id } = event.properties.info;
+        await send(id, { event });
+        for (const bySession of [briefings, news, roots]) bySession.delete(id);
       }
     },
 
-    "experimental.chat.system.transform": async ({ sessionID }, { system }) => {
-      const briefing = await briefings.get(sessionID ?? "");
-      if (briefing?.context) system.push(briefing.context);
+    "experimental.chat.system.transform": async ({ sessionID = "" }, { system }) => {
+      for (const answer of [await briefings.get(sessionID), news.get(sessionID)]) {
+        if (answer?.context) system.push(answer.context);
+      }
     },
   };
 };

@@ -27,11 +27,20 @@ export default function termaxa(pi: ExtensionAPI): void {
     return { content: [...content, { type: "text", text: context }], structuredContent };
   });
 
-  pi.on("session_start", async (event, ctx) => {
+  /** Reports an event that cannot be refused, and gives the model what the gate says of it. */
+  async function brief(event: object, ctx: ExtensionContext): Promise<void> {
     const { context } = await send(event, ctx);
     if (!context) return;
     const message = { customType: "termaxa", content: context, display: false };
     pi.sendMessage(message, { deliverAs: "nextTurn" });
+  }
+
+  pi.on("session_start", brief);
+
+  pi.on("input", ({ type, text, source }, ctx) => brief({ type, text, source }, ctx));
+
+  pi.on("agent_end", async ({ type }, ctx) => {
+    await send({ type }, ctx);
   });
 
   pi.on("session_shutdown", async (event, ctx) => {

@@ -42,12 +42,21 @@ pub struct Reply {
     pub stderr: String,
     /// The exit status.
     pub status: u8,
+    /// Why the call is held or refused, if it is.
+    pub(crate) objection: Option<String>,
 }
 
 impl Reply {
+    /// What to send instead when standard output cannot be written. An agent that cannot read an
+    /// ask or a deny would run the call.
+    #[must_use]
+    pub fn without_stdout(&self) -> Self {
+        self.objection.as_deref().map(Self::refusal).unwrap_or_default()
+    }
+
     /// The refusal that blocks in every agent, for when the caller is not known.
     pub fn refusal(reason: &str) -> Self {
-        Self { stdout: String::new(), stderr: signed(reason) + "\n", status: BLOCKING_STATUS }
+        Self { stderr: signed(reason) + "\n", status: BLOCKING_STATUS, ..Self::default() }
     }
 
     /// Success, with `body` on standard output.

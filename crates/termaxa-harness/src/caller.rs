@@ -18,6 +18,11 @@ pub struct Caller {
     pub agent: Option<String>,
     /// The agent's session.
     pub session: Option<String>,
+    /// The agent's id for the turn, on its prompt, its calls and its stop. Only some agents give
+    /// one, and a subagent may have one of its own.
+    pub turn: Option<String>,
+    /// Whether a subagent is calling. It has its parent's session.
+    pub is_subagent: bool,
     /// Links the events before and after one call. Copilot and Gemini give none.
     pub call_id: Option<String>,
     /// Equal for two requests of one session, event and call only if they are one event that
@@ -67,6 +72,8 @@ impl Caller {
             entry_point,
             agent: None,
             session: None,
+            turn: None,
+            is_subagent: false,
             call_id: None,
             delivery: None,
             transcript: None,

@@ -42,7 +42,16 @@ pub enum Event {
     SessionStart,
     /// A session ends.
     SessionEnd,
-    /// There is nothing to judge: a prompt, say, or a to-do list.
+    /// A prompt goes to the model. It cannot be refused.
+    Prompt {
+        /// The start of what the user wrote, not redacted. `None` if the prompt is not the user's,
+        /// but a subagent's or a task's notice, which continue the user's turn.
+        text: Option<String>,
+    },
+    /// The main agent has stopped, or was interrupted. It cannot be refused. This event may never
+    /// come, and work in the background may go on after it.
+    Stop,
+    /// There is nothing to judge: a to-do list, say.
     Nothing,
     /// A hook got a payload in no known dialect. The text says what is wrong with it.
     Unrecognised(String),

@@ -24,8 +24,8 @@
 //! # Ok::<(), termaxa_harness::PayloadError>(())
 //! ```
 //!
-//! A hook calls [`read_payload`], [`Request::from_hook`] and [`Request::reply`]. When there is no
-//! request to answer, `Reply::default()` passes and [`Reply::refusal`] blocks.
+//! A hook calls [`read_payload`], [`Request::from_hook`] and [`Request::reply`]. When it has no
+//! answer to give, it sends [`Reply::for_failure`].
 
 mod agent;
 mod agents;

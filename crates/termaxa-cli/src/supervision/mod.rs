@@ -27,9 +27,8 @@ pub(crate) fn consult(socket: &Path, request: &GateRequest) -> Answer {
         Ok(answer) => return answer,
         Err(error) => error,
     };
-    let has_happened =
-        matches!(request.event, Event::After(..) | Event::SessionStart | Event::SessionEnd);
-    if has_happened && !request.caller.is_dry_run() {
+    let can_be_refused = matches!(request.event, Event::Before(_) | Event::Unrecognised(_));
+    if !can_be_refused && !request.caller.is_dry_run() {
         Answer::Note { context: None, message: Some(Failure::from(error).to_string()) }
     } else {
         Answer::Deny(format!("Nothing is allowed, because {error}."))

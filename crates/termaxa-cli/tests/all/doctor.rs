@@ -86,7 +86,7 @@ fn an_edited_bridge_is_red() {
     let scratch = wired("--pi");
     let bridge = ".pi/extensions/termaxa.ts";
     scratch.write(bridge, &scratch.read(bridge).unwrap().replace("block: true", "block: false"));
-    assert_red(&scratch, "changed or out of date");
+    assert_red(&scratch, "is changed");
 }
 
 #[test]

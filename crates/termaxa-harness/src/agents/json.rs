@@ -4,11 +4,18 @@
 //! asked for are decoded, and nothing elsewhere (depth, a huge number, half an emoji) can get in
 //! the way.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::value::RawValue;
+
+/// The text of a payload, in whichever encoding it came.
+pub(super) fn decode(payload: &[u8]) -> Cow<'_, str> {
+    let (text, _, _) = unmarked_encoding(payload).decode(payload);
+    text
+}
 
 /// The encoding of JSON that has no byte order mark. A decoder lets such a mark override this.
 ///
@@ -59,6 +66,18 @@ impl<'a> Object<'a> {
     /// Reads the object that `json` starts with, and ignores whatever follows it.
     pub(super) fn parse(json: &'a str) -> Option<Self> {
         Self::deserialize(&mut serde_json::Deserializer::from_str(json)).ok()
+    }
+
+    /// The fields of an object as far as they can be read. One that is cut short is null.
+    pub(super) fn parse_start(json: &'a str) -> Self {
+        let mut object = Self::default();
+        _ = serde_json::Deserializer::from_str(json).deserialize_map(FieldsVisitor(&mut object));
+        object
+    }
+
+    /// Whether `key` is there at all, if only as null.
+    pub(super) fn names(&self, key: &str) -> bool {
+        self.fields.iter().any(|(name, _)| name == key)
     }
 
     /// A value as JSON text, unless it is null. Of two equal keys the last wins, as in JavaScript.
@@ -124,25 +143,33 @@ impl<'a> Object<'a> {
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(ObjectVisitor)
+        let mut object = Self::default();
+        deserializer.deserialize_map(FieldsVisitor(&mut object))?;
+        Ok(object)
     }
 }
 
-struct ObjectVisitor;
+/// Adds each field to an object as it is read, so that those before a fault are kept.
+struct FieldsVisitor<'object, 'de>(&'object mut Object<'de>);
 
-impl<'de> Visitor<'de> for ObjectVisitor {
-    type Value = Object<'de>;
+impl<'de> Visitor<'de> for FieldsVisitor<'_, 'de> {
+    type Value = ();
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("an object")
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut fields = Vec::new();
-        while let Some((LossyString(key), value)) = map.next_entry()? {
-            fields.push((key, value));
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        while let Some(LossyString(key)) = map.next_key()? {
+            match map.next_value() {
+                Ok(value) => self.0.fields.push((key, value)),
+                Err(error) => {
+                    self.0.fields.push((key, RawValue::NULL));
+                    return Err(error);
+                }
+            }
         }
-        Ok(Object { fields })
+        Ok(())
     }
 }
 

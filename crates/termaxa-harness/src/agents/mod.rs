@@ -2,6 +2,7 @@
 //! a session and how it starts a shell.
 
 mod dialect;
+mod failure;
 mod folders;
 mod json;
 pub(crate) mod payload;

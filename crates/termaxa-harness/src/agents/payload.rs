@@ -70,7 +70,7 @@ impl Request {
         if payload.len() > PAYLOAD_BYTES {
             return Err(PayloadError::TooLarge);
         }
-        let (text, _, _) = json::unmarked_encoding(payload).decode(payload);
+        let text = json::decode(payload);
         if let Some(object) = Object::parse(&text) {
             return read_object(&object, here);
         }

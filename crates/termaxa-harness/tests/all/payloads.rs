@@ -98,6 +98,7 @@ fn each_agent_gets_its_own_shapes() {
             ("ask", "shell.pre", Answer::Ask("why".into())),
             ("deny", "shell.pre", Answer::Deny("why".into())),
             ("start", "session-start", note.clone()),
+            ("turn", "prompt", note.clone()),
             ("after", "shell.post", note.clone()),
         ] {
             let Reply { stdout, stderr, status, .. } = fixture(agent, name).reply(&answer);
@@ -106,6 +107,50 @@ fn each_agent_gets_its_own_shapes() {
         }
     }
     insta::assert_snapshot!(table);
+}
+
+#[test]
+fn only_the_users_prompts_have_text_and_only_the_main_agent_stops() {
+    let prompt = |text: Option<&str>| Event::Prompt { text: text.map(str::to_owned) };
+    let long = "é".repeat(3_000);
+    for (event, mut payload, expected) in [
+        ("UserPromptSubmit", json!({"prompt": long}), prompt(Some(&"é".repeat(2_000)))),
+        ("UserPromptSubmit", json!({"prompt": "<task-notification>done"}), prompt(None)),
+        ("UserPromptSubmit", json!({"prompt": "Look", "agent_id": "a"}), prompt(None)),
+        ("Interrupt", json!({}), Event::Stop),
+        ("Stop", json!({"agent_id": "a"}), Event::Nothing),
+        ("SubagentStop", json!({}), Event::Nothing),
+    ] {
+        payload["hook_event_name"] = event.into();
+        payload["turn_id"] = "t1".into();
+        let request = parse(payload.to_string()).unwrap();
+        assert_eq!(request.event, expected);
+        assert_eq!(request.caller.turn.as_deref(), Some("t1"));
+    }
+    assert!(fixture(Agent::ClaudeCode, "shell-subagent.pre").caller.is_subagent);
+}
+
+#[test]
+fn a_failure_refuses_a_call_and_never_a_prompt_or_a_stop() {
+    for file in all_fixture_files() {
+        let payload = fs::read(&file).unwrap();
+        let request = parse(&payload).unwrap();
+        let cut_short = &payload[..payload.len() - 4];
+        // A bridge obeys no decision on these events, whatever the hook says.
+        let is_bridged = matches!(request.agent, Agent::Pi | Agent::OpenCode);
+        for payload in [&payload, cut_short] {
+            let reply = Reply::for_failure(payload, "why");
+            match request.event {
+                Event::Prompt { .. } | Event::Stop if !is_bridged => {
+                    assert_eq!(reply, Reply::default(), "{file:?}");
+                }
+                Event::Before(_) => assert!(reply.stdout.contains("deny"), "{file:?}"),
+                _ => {}
+            }
+        }
+    }
+    assert_eq!(Reply::for_failure(br#"{"prompt":"cut sh"#, "why"), Reply::default());
+    assert_eq!(Reply::for_failure(b"", "why").status, 2);
 }
 
 #[test]

@@ -41,7 +41,7 @@ fn run() -> Exit {
     commands::Cli::parse().run()
 }
 
-/// An agent runs the call if its hook merely crashes. Exit 2 with a message blocks in all of them.
+/// A crash must not look like a verdict, or like the status of a command that the gate ran.
 fn refuse_on_panic(panic: &PanicHookInfo<'_>) {
     note!(
         "[termaxa] internal error, so nothing is allowed: {panic}\nPlease report it, with the command."

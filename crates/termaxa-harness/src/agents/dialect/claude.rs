@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::common::{
     Decision, Note, Timing, Unrecognised, base_request, ended_with, number_after, with_event,
-    with_named_tool,
+    with_named_tool, with_prompt, with_stop,
 };
 use crate::agents::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
@@ -32,6 +32,8 @@ pub(super) fn read_event(
     match event {
         "SessionStart" => return Ok(with_event(request, Event::SessionStart)),
         "SessionEnd" => return Ok(with_event(request, Event::SessionEnd)),
+        "UserPromptSubmit" => return Ok(with_prompt(request, payload.string("prompt"))),
+        "Stop" | "StopFailure" | "Interrupt" => return Ok(with_stop(request)),
         // These name a tool, but its call has been judged already.
         "PermissionRequest" | "PermissionDenied" => return Ok(with_event(request, Event::Nothing)),
         _ => {}
@@ -108,6 +110,9 @@ pub(super) fn note(request: &Request, note: Note) -> Value {
         }
         Event::After(..) => "PostToolUse",
         Event::SessionStart => "SessionStart",
+        Event::Prompt { .. } => "UserPromptSubmit",
+        // Context at a stop would send the agent back to work.
+        Event::Stop => return json!({"systemMessage": note.message}),
         Event::SessionEnd | Event::Nothing | Event::Unrecognised(_) => return Value::Null,
     };
     let context =

@@ -8,6 +8,13 @@ use crate::agents::json::Object;
 use crate::agents::tool::{ToolUse, UnreadableTool};
 use crate::{Agent, Event, Receipt, Request};
 
+/// The most of a prompt that is kept.
+const PROMPT_CHARACTERS: usize = 2_000;
+
+/// How a prompt starts when it is the agent's own notice, which has no other mark.
+const NOTICE_TAGS: &[&str] =
+    &["<task-notification>", "<subagent_notification>", "<system_notification>"];
+
 /// The word that every dialect uses for a decision.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -49,6 +56,8 @@ pub(super) fn base_request(agent: Agent, payload: &Object<'_>) -> Request {
     let cwd = payload.string("cwd").unwrap_or_default();
     let mut request = Request::new(agent, Event::Nothing, cwd);
     request.caller.session = payload.first_non_empty(&["session_id", "sessionId"]);
+    request.caller.turn = payload.first_non_empty(&["prompt_id", "turn_id", "generation_id"]);
+    request.caller.is_subagent = payload.non_empty("agent_id").is_some();
     request.caller.call_id = payload.non_empty("tool_use_id");
     request.caller.transcript = payload.non_empty("transcript_path").map(PathBuf::from);
     request
@@ -57,6 +66,23 @@ pub(super) fn base_request(agent: Agent, payload: &Object<'_>) -> Request {
 pub(super) fn with_event(mut request: Request, event: Event) -> Request {
     request.event = event;
     request
+}
+
+/// Makes `request` one about a prompt. The text is kept only if it is the user's.
+pub(super) fn with_prompt(request: Request, text: Option<String>) -> Request {
+    let text = text.unwrap_or_default();
+    let is_notice = NOTICE_TAGS.iter().any(|tag| text.trim_start().starts_with(tag));
+    if is_notice || request.caller.is_subagent {
+        return with_event(request, Event::Prompt { text: None });
+    }
+    let start = text.chars().take(PROMPT_CHARACTERS).collect();
+    with_event(request, Event::Prompt { text: Some(start) })
+}
+
+/// Makes `request` one about a stop. A subagent's stop does not end the user's turn.
+pub(super) fn with_stop(request: Request) -> Request {
+    let event = if request.caller.is_subagent { Event::Nothing } else { Event::Stop };
+    with_event(request, event)
 }
 
 /// Makes `request` one about a use of `tool`, whose `arguments` are JSON text.

@@ -8,7 +8,7 @@ use time::format_description::well_known::Rfc3339;
 use super::claude;
 use super::common::{
     Decision, Note, Timing, Unrecognised, base_request, ended_with, number_after, with_event,
-    with_tool,
+    with_prompt, with_stop, with_tool,
 };
 use crate::agents::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
@@ -35,11 +35,15 @@ pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
             Timing::Before
         };
         with_tool(request, payload.string("toolName"), payload.raw("toolArgs"), timing)
+    } else if payload.has("prompt") {
+        Ok(with_prompt(request, payload.string("prompt")))
+    } else if payload.has("stopReason") && !payload.has("agentName") {
+        Ok(with_stop(request))
     } else if payload.has("source") {
         Ok(with_event(request, Event::SessionStart))
     } else if payload.has("reason") {
         Ok(with_event(request, Event::SessionEnd))
-    } else if payload.has("prompt") || payload.has("stopReason") || payload.has("error") {
+    } else if payload.has("agentName") || payload.has("error") {
         Ok(with_event(request, Event::Nothing))
     } else {
         Err(Unrecognised::NoTool)
@@ -91,7 +95,7 @@ pub(super) fn decide(decision: Decision, reason: &str) -> Reply {
 /// It shows a hook's words only to the model, so a message for the user goes there too.
 pub(super) fn note(event: &Event, note: Note) -> Value {
     match event {
-        Event::SessionStart | Event::After(..) => {
+        Event::SessionStart | Event::Prompt { .. } | Event::After(..) => {
             json!({"additionalContext": note.context.or(note.message)})
         }
         _ => Value::Null,

@@ -10,6 +10,7 @@ use termaxa_parse::Call;
 
 use super::common::{
     Decision, Note, Timing, Unrecognised, base_request, ended_with, with_event, with_named_tool,
+    with_prompt, with_stop,
 };
 use crate::agents::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
@@ -26,6 +27,8 @@ pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecog
     let event = match event {
         "sessionStart" => Event::SessionStart,
         "sessionEnd" => Event::SessionEnd,
+        "beforeSubmitPrompt" => return Ok(with_prompt(request, payload.string("prompt"))),
+        "stop" => return Ok(with_stop(request)),
         "beforeShellExecution" => Event::Before(Call::shell(required(payload, event, "command")?)),
         "afterShellExecution" => after(Call::shell(required(payload, event, "command")?)),
         "beforeMCPExecution" => {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::common::{
     Decision, Note, Timing, Unrecognised, base_request, ended_with, number_after, with_event,
-    with_named_tool,
+    with_named_tool, with_prompt, with_stop,
 };
 use crate::agents::json::Object;
 use crate::{Agent, Event, Receipt, Reply, Request};
@@ -26,6 +26,8 @@ pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecog
     match event {
         "BeforeTool" => with_named_tool(request, payload, Timing::Before),
         "AfterTool" => with_named_tool(request, payload, Timing::After(receipt(payload))),
+        "BeforeAgent" => Ok(with_prompt(request, payload.string("prompt"))),
+        "AfterAgent" => Ok(with_stop(request)),
         "SessionStart" => Ok(with_event(request, Event::SessionStart)),
         "SessionEnd" => Ok(with_event(request, Event::SessionEnd)),
         _ => Ok(with_event(request, Event::Nothing)),
@@ -62,10 +64,11 @@ pub(super) fn decide(decision: Decision, reason: &str) -> Reply {
     }
 }
 
-/// The user can be told something at any event, and the model only at two.
+/// The user can be told something at any event, and the model only at three.
 pub(super) fn note(event: &Event, note: Note) -> Value {
     let event = match event {
         Event::SessionStart => "SessionStart",
+        Event::Prompt { .. } => "BeforeAgent",
         Event::After(..) => "AfterTool",
         _ => return json!({"systemMessage": note.message}),
     };

@@ -21,40 +21,63 @@ pub(super) use self::common::{Decision, Note};
 use super::json::Object;
 use crate::{Agent, Reply, Request};
 
-/// Finds the dialect and reads the payload. The request's directory may still be relative.
+/// Whose dialect a payload is in.
 ///
 /// The order matters. Most agents imitate Claude Code, so a payload is Claude Code's only when no
 /// other agent's mark is on it.
-pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
-    let event = payload.string("hook_event_name").unwrap_or_default();
+pub(super) fn author(payload: &Object<'_>) -> Agent {
+    let event = event_name(payload);
     if cursor::wrote(payload, &event) {
-        cursor::read(payload, &event)
+        Agent::Cursor
     } else if opencode::wrote(payload) {
-        opencode::read(payload)
+        Agent::OpenCode
     } else if pi::wrote(payload) {
-        pi::read(payload)
+        Agent::Pi
     } else if copilot::wrote(payload) {
-        copilot::read(payload)
+        Agent::Copilot
     } else if gemini::wrote(payload, &event) {
-        gemini::read(payload, &event)
+        Agent::Gemini
     } else if codex::wrote(payload) {
-        codex::read(payload, &event)
-    } else if copilot::wrote_as_claude(payload) {
-        copilot::read_as_claude(payload, &event)
+        Agent::Codex
     } else {
-        claude::read(payload, &event)
+        Agent::ClaudeCode
     }
 }
 
+/// Reads a payload in its author's dialect. The request's directory may still be relative.
+pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
+    let event = event_name(payload);
+    match author(payload) {
+        Agent::ClaudeCode if copilot::wrote_as_claude(payload) => {
+            copilot::read_as_claude(payload, &event)
+        }
+        Agent::ClaudeCode => claude::read(payload, &event),
+        Agent::Codex => codex::read(payload, &event),
+        Agent::Cursor => cursor::read(payload, &event),
+        Agent::Copilot => copilot::read(payload),
+        Agent::Gemini => gemini::read(payload, &event),
+        Agent::Pi => pi::read(payload),
+        Agent::OpenCode => opencode::read(payload),
+    }
+}
+
+pub(super) fn event_name(payload: &Object<'_>) -> String {
+    payload.string("hook_event_name").unwrap_or_default()
+}
+
 pub(super) fn decide(agent: Agent, decision: Decision, reason: &str) -> Reply {
-    match agent {
+    let mut reply = match agent {
         Agent::ClaudeCode => claude::decide(decision, reason),
         Agent::Codex => codex::decide(decision, reason),
         Agent::Cursor => cursor::decide(decision, reason),
         Agent::Copilot => copilot::decide(decision, reason),
         Agent::Gemini => gemini::decide(decision, reason),
         Agent::Pi | Agent::OpenCode => bridge::decide(decision, reason),
+    };
+    if decision != Decision::Allow {
+        reply.objection = Some(reason.to_owned());
     }
+    reply
 }
 
 pub(super) fn note(request: &Request, note: Note) -> Reply {

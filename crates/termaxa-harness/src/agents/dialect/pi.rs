@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 
-use super::common::{Timing, Unrecognised, base_request, ended_with, with_event, with_tool};
+use super::common::{
+    Timing, Unrecognised, base_request, ended_with, with_event, with_prompt, with_stop, with_tool,
+};
 use crate::agents::json::Object;
 use crate::{Agent, Asking, Event, Receipt, Request};
 
@@ -21,6 +23,11 @@ pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
     let timing = match event.string("type").as_deref() {
         Some("tool_call") => Timing::Before,
         Some("tool_result") => Timing::After(receipt(&event)),
+        Some("input") if event.says("source", "extension") => {
+            return Ok(with_event(request, Event::Prompt { text: None }));
+        }
+        Some("input") => return Ok(with_prompt(request, event.string("text"))),
+        Some("agent_end") => return Ok(with_stop(request)),
         Some("session_start") => return Ok(with_event(request, Event::SessionStart)),
         Some("session_shutdown") => return Ok(with_event(request, Event::SessionEnd)),
         _ => return Ok(with_event(request, Event::Nothing)),

@@ -1,13 +1,14 @@
 //! The TypeScript file through which an agent with in-process plugins calls the gate.
 //!
-//! An installed bridge is compared with this text line for line. So any change under `bridges/`
-//! makes `doctor` tell every user of that agent to run `init` again.
+//! An installed bridge is compared with this text line for line. So a change under `bridges/` must
+//! add the digest of the released text to `earlier`, or `doctor` takes that for a tampered bridge.
 
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
 use super::error::Malformed;
+use super::files::sha256;
 
 const HEADER: &str =
     "// Termaxa's bridge. `termaxa init` writes this file, and `termaxa uninstall` removes it.";
@@ -20,10 +21,25 @@ const PROGRAM_LINE: &str = "const PROGRAM: string = ";
 /// One agent's bridge.
 pub(super) struct Bridge {
     source: &'static str,
+    /// The [`digest`] of each text that a release wrote, and that still works.
+    earlier: &'static [&'static str],
 }
 
-pub(super) const PI: Bridge = Bridge { source: include_str!("../../../bridges/pi.ts") };
-pub(super) const OPENCODE: Bridge = Bridge { source: include_str!("../../../bridges/opencode.ts") };
+/// Which release wrote an installed bridge.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Edition {
+    Current,
+    Earlier,
+}
+
+pub(super) const PI: Bridge = Bridge {
+    source: include_str!("../../../bridges/pi.ts"),
+    earlier: &["2d2c99a4d671040b26d77add6f072d5150fb81a85962db988d0175e0cab8b2da"],
+};
+pub(super) const OPENCODE: Bridge = Bridge {
+    source: include_str!("../../../bridges/opencode.ts"),
+    earlier: &["9b96637ae01a7621cdfa80d16645a3ef08e6fc7ca4626c0dcba5f5a515c05455"],
+};
 
 impl Bridge {
     /// The text to put in place of `before`, unless that is someone else's.
@@ -35,13 +51,18 @@ impl Bridge {
     }
 
     /// The program that `text` starts, if it is this bridge and has not been changed.
-    pub(super) fn program(&self, text: &str) -> Option<PathBuf> {
+    pub(super) fn recognise(&self, text: &str) -> Option<(PathBuf, Edition)> {
         let literal =
             text.lines().find_map(|line| line.strip_prefix(PROGRAM_LINE)?.strip_suffix(';'))?;
         let program: PathBuf = serde_json::from_str(literal).ok()?;
-        // We compare lines, since git may have changed their endings.
-        let is_unchanged = self.text(&program).lines().eq(text.lines());
-        if is_unchanged { Some(program) } else { None }
+        let found = digest(text, literal);
+        if found == digest(&self.text(&program), literal) {
+            Some((program, Edition::Current))
+        } else if self.earlier.contains(&found.as_str()) {
+            Some((program, Edition::Earlier))
+        } else {
+            None
+        }
     }
 
     /// The shared part is pasted in without its exports, because an agent loads every file in the
@@ -53,6 +74,12 @@ impl Bridge {
             .replace(&format!("{PROGRAM_LINE}\"termaxa\""), &format!("{PROGRAM_LINE}{literal}"));
         format!("{HEADER}\n{}", self.source.replace(IMPORT_OF_SHARED, shared.trim_end()))
     }
+}
+
+/// Leaves out the line that names the program, and the lines' endings, which git may have changed.
+fn digest(text: &str, program_literal: &str) -> String {
+    let program_line = format!("{PROGRAM_LINE}{program_literal};");
+    sha256(text.lines().filter(|line| *line != program_line).collect::<String>())
 }
 
 pub(super) fn is_ours(text: &str) -> bool {

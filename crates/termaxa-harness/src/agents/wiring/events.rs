@@ -10,7 +10,17 @@ const TIMEOUT_SECONDS: u64 = 60;
 
 /// With no matcher the hook sees every tool, including one that is added or renamed later.
 const fn on(event: &'static str) -> Subscription {
-    Subscription { event, matcher: None, timeout: TIMEOUT_SECONDS }
+    Subscription { event, matcher: None, timeout: TIMEOUT_SECONDS, is_essential: true }
+}
+
+/// An event at the start or the end of a turn.
+const fn for_turns(subscription: Subscription) -> Subscription {
+    Subscription { is_essential: false, ..subscription }
+}
+
+/// Codex allows no more than three seconds for an event that the user is waiting behind.
+const fn briefly(event: &'static str) -> Subscription {
+    Subscription { timeout: 3, ..on(event) }
 }
 
 /// Gemini counts its timeouts in milliseconds.
@@ -33,6 +43,8 @@ pub(super) const CLAUDE_CODE: HookTable = HookTable {
         on("PostToolUseFailure"),
         on("SessionStart"),
         on("SessionEnd"),
+        for_turns(on("UserPromptSubmit")),
+        for_turns(on("Stop")),
     ],
 };
 
@@ -41,8 +53,10 @@ pub(super) const CODEX: HookTable = HookTable {
         on("PreToolUse"),
         on("PostToolUse"),
         on("SessionStart"),
-        // Codex allows no more than three seconds here.
-        Subscription { timeout: 3, ..on("SessionEnd") },
+        briefly("SessionEnd"),
+        for_turns(on("UserPromptSubmit")),
+        for_turns(on("Stop")),
+        for_turns(briefly("Interrupt")),
     ],
     ..CLAUDE_CODE
 };
@@ -53,6 +67,8 @@ pub(super) const GEMINI: HookTable = HookTable {
         in_milliseconds("AfterTool"),
         in_milliseconds("SessionStart"),
         in_milliseconds("SessionEnd"),
+        for_turns(in_milliseconds("BeforeAgent")),
+        for_turns(in_milliseconds("AfterAgent")),
     ],
     ..CLAUDE_CODE
 };
@@ -66,6 +82,8 @@ pub(super) const COPILOT: HookTable = HookTable {
         on("postToolUseFailure"),
         on("sessionStart"),
         on("sessionEnd"),
+        for_turns(on("userPromptSubmitted")),
+        for_turns(on("agentStop")),
     ],
 };
 
@@ -82,5 +100,7 @@ pub(super) const CURSOR: HookTable = HookTable {
         for_file_tools("postToolUseFailure"),
         on("sessionStart"),
         on("sessionEnd"),
+        for_turns(on("beforeSubmitPrompt")),
+        for_turns(on("stop")),
     ],
 };

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use super::bridge::Bridge;
+use super::bridge::{Bridge, Edition};
 use super::command::Invocation;
 use super::document::Document;
 use super::files::{self, same_file};
@@ -112,9 +112,8 @@ impl Site {
         if text.is_empty() {
             return Vec::new();
         }
-        let Some(mut program) = bridge.program(text) else {
-            let text =
-                format!("{}'s bridge in {} is changed or out of date", file.agent, file.name);
+        let Some((mut program, edition)) = bridge.recognise(text) else {
+            let text = format!("{}'s bridge in {} is changed", file.agent, file.name);
             return vec![Finding::problem(text, file.fix())];
         };
         // The bridge falls back on `PATH` in the same way.
@@ -122,7 +121,11 @@ impl Site {
             program = "termaxa".into();
         }
         let hook = RegisteredHook { invocation: Invocation { folder: None, program }, line: None };
-        vec![self.examine_hook(file, &hook)]
+        let mut findings = vec![self.examine_hook(file, &hook)];
+        if edition == Edition::Earlier {
+            findings.push(file.misses_turns());
+        }
+        findings
     }
 
     fn examine_entries(&self, file: &HookFile, table: &HookTable, text: &str) -> Vec<Finding> {
@@ -136,10 +139,14 @@ impl Site {
         }
 
         let mut findings = Vec::new();
-        let unserved = table.unserved_events(&entries).join(", ");
-        if !unserved.is_empty() {
-            let text = format!("{} is missing or limited for {unserved}", file.its_hook());
+        let unserved = table.unserved_events(&entries);
+        if unserved.iter().any(|wanted| wanted.is_essential) {
+            let events: Vec<_> = unserved.iter().map(|wanted| wanted.event).collect();
+            let text =
+                format!("{} is missing or limited for {}", file.its_hook(), events.join(", "));
             findings.push(Finding::problem(text, file.fix()));
+        } else if !unserved.is_empty() {
+            findings.push(file.misses_turns());
         }
         let mut lines: Vec<_> = entries.iter().map(|entry| entry.command).collect();
         lines.sort_unstable();
@@ -241,6 +248,11 @@ impl HookFile {
         let text = format!("{} cannot load {}: {cause}", self.agent, self.name);
         let fix = format!("mend the file, then {}", self.fix());
         if self.is_expected { Finding::problem(text, fix) } else { Finding::warning(text, fix) }
+    }
+
+    fn misses_turns(&self) -> Finding {
+        let text = format!("{} does not report prompts, so turns go unnamed", self.its_hook());
+        Finding::warning(text, self.fix())
     }
 
     fn hook_is_gone(&self) -> Finding {

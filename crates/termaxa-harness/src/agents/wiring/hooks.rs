@@ -29,6 +29,9 @@ pub(super) struct Subscription {
     pub(super) matcher: Option<&'static str>,
     /// In the agent's own unit.
     pub(super) timeout: u64,
+    /// Whether calls go ungated or uninsured without it. The others only mark turns, and a hook
+    /// from an earlier release lacks them.
+    pub(super) is_essential: bool,
 }
 
 /// One of the gate's entries in a file.
@@ -74,11 +77,11 @@ impl HookTable {
     }
 
     /// The events that no entry serves as it should.
-    pub(super) fn unserved_events(&self, entries: &[HookEntry<'_>]) -> Vec<&'static str> {
+    pub(super) fn unserved_events(&self, entries: &[HookEntry<'_>]) -> Vec<&'static Subscription> {
         let mut unserved = Vec::new();
         for wanted in self.events {
             if !entries.iter().any(|entry| self.serves(entry, wanted)) {
-                unserved.push(wanted.event);
+                unserved.push(wanted);
             }
         }
         unserved

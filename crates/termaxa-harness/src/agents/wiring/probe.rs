@@ -112,7 +112,9 @@ fn run(mut hook: Command, payload: &str, project: &Path) -> io::Result<Reply> {
         return Err(io::ErrorKind::TimedOut.into());
     };
     let status = status.code().and_then(|code| u8::try_from(code).ok()).unwrap_or(u8::MAX);
-    Ok(Reply { stdout: read_output(stdout)?, stderr: read_output(stderr)?, status })
+    let stdout = read_output(stdout)?;
+    let stderr = read_output(stderr)?;
+    Ok(Reply { stdout, stderr, status, ..Reply::default() })
 }
 
 fn read_output(mut file: File) -> io::Result<String> {

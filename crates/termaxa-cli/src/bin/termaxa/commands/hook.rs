@@ -2,8 +2,10 @@
 
 use std::fs::File;
 use std::io::{self, Write};
+use std::panic::{self, PanicHookInfo};
 use std::path::PathBuf;
 use std::process::{self, ExitCode};
+use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, thread};
 
@@ -14,7 +16,10 @@ use termaxa_harness::{
 
 /// When a hook gives up: after the gate's own deadline, and before the agent's.
 const TIME_LIMIT: Duration = gate::DEADLINE.saturating_add(Duration::from_secs(10));
-const WATCHDOG_STACK_BYTES: usize = 32 << 10;
+const WATCHDOG_STACK_BYTES: usize = 256 << 10;
+
+/// What the agent sent. The watchdog and the panic hook need it to know what a failure may do.
+static PAYLOAD: OnceLock<Vec<u8>> = OnceLock::new();
 
 /// Answer one event of an agent: a payload on stdin, a verdict on stdout
 #[derive(clap::Args)]
@@ -25,47 +30,63 @@ const WATCHDOG_STACK_BYTES: usize = 32 << 10;
 pub(crate) struct Args {}
 
 pub(crate) fn run() -> ExitCode {
+    panic::set_hook(Box::new(give_up_on_panic));
     let reply = match read_request() {
         Ok(request) => answer(&request),
         Err(PayloadError::Unrecognised { detail, cwd, .. }) => answer_unrecognised(detail, cwd),
-        Err(error) => Reply::refusal(&format!("{error}. Split the call into smaller ones.")),
+        Err(error) => failure(&format!("{error}. Split the call into smaller ones.")),
     };
-    _ = io::stderr().write_all(reply.stderr.as_bytes());
-    ExitCode::from(reply.status)
+    ExitCode::from(send(reply))
 }
 
 fn read_request() -> Result<Request, PayloadError> {
     let payload = read_payload(io::stdin().lock())?;
-    let request = Request::from_hook(&payload);
+    let payload = PAYLOAD.get_or_init(|| payload);
+    start_watchdog();
+    let request = Request::from_hook(payload);
     let is_probe = request.as_ref().is_ok_and(Request::is_probe);
     if !is_probe {
-        _ = keep_for_debugging(&payload);
+        _ = keep_for_debugging(payload);
     }
     request
 }
 
-/// Consults the gate, and writes the reply's stdout. The rest of the reply is left to the caller.
 fn answer(request: &Request) -> Reply {
-    start_watchdog();
-    let answer = consult(&GateRequest::from(request.clone()));
-    let reply = request.reply(&answer);
-    let written = write_stdout(&reply.stdout);
-    // If the agent cannot read our ask or deny it will run the command, so exit 2 instead.
-    if written.is_err()
-        && let Answer::Ask(reason) | Answer::Deny(reason) = &answer
-    {
-        return Reply::refusal(reason);
-    }
-    reply
+    request.reply(&consult(&GateRequest::from(request.clone())))
 }
 
 fn answer_unrecognised(detail: String, cwd: Option<PathBuf>) -> Reply {
     let cwd = cwd.unwrap_or_else(|| env::current_dir().unwrap_or_default());
     let request = GateRequest::new(Caller::new(EntryPoint::Hook), Event::Unrecognised(detail), cwd);
     match consult(&request) {
-        Answer::Deny(reason) => Reply::refusal(&reason),
+        Answer::Deny(reason) => failure(&reason),
         _ => Reply::default(),
     }
+}
+
+fn failure(reason: &str) -> Reply {
+    let payload = PAYLOAD.get().map(Vec::as_slice).unwrap_or_default();
+    Reply::for_failure(payload, reason)
+}
+
+/// Writes the reply, and returns the status to exit with.
+fn send(mut reply: Reply) -> u8 {
+    if write_stdout(&reply.stdout).is_err() {
+        reply = reply.without_stdout();
+    }
+    _ = io::stderr().write_all(reply.stderr.as_bytes());
+    reply.status
+}
+
+/// Ends the process from any thread, refusing the call if there is one.
+fn give_up(reason: &str) -> ! {
+    process::exit(send(failure(reason)).into())
+}
+
+fn give_up_on_panic(panic: &PanicHookInfo<'_>) {
+    give_up(&format!(
+        "internal error, so nothing is allowed: {panic}\nPlease report it, with the command."
+    ));
 }
 
 /// Writes to stdout, and fails if nobody can read it. The standard library hides that: it puts
@@ -97,10 +118,7 @@ fn start_watchdog() {
     _ = thread::Builder::new().stack_size(WATCHDOG_STACK_BYTES).spawn(|| {
         thread::sleep(TIME_LIMIT);
         let seconds = TIME_LIMIT.as_secs();
-        let reply =
-            Reply::refusal(&format!("The gate hit its time limit of {seconds} s. Try again."));
-        _ = io::stderr().write_all(reply.stderr.as_bytes());
-        process::exit(reply.status.into());
+        give_up(&format!("The gate hit its time limit of {seconds} s. Try again."));
     });
 }
 
