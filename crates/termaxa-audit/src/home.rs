@@ -82,6 +82,39 @@ impl Home {
         Ok(id.map(|id| self.project(&id, Some(root), identity)))
     }
 
+    /// Whether a project was last seen at `root`. This is quicker than [`find`](Self::find), which
+    /// searches for the folder under older names.
+    pub fn has_project_at(&self, root: &Path) -> bool {
+        self.registry().has_path(root)
+    }
+
+    /// The state of the folder that had the path `root` before the one that is there now.
+    pub fn predecessor(&self, root: &Path) -> Result<Option<Project>> {
+        let identity = FolderIdentity::of(root);
+        let id = self.registry().predecessor(root, identity)?;
+        Ok(id.map(|id| self.project(&id, Some(root), identity)))
+    }
+
+    /// Takes the folder that is now at a deleted project's path for that project, as when a restore
+    /// has brought it back.
+    pub fn reclaim(&self, deleted: &Project) -> Result<()> {
+        let Some(root) = deleted.root() else { return Ok(()) };
+        let accepted = deleted.accepted()?;
+        let identity = FolderIdentity::of(root);
+        self.registry().assign(deleted.id(), root, identity)?;
+        match accepted {
+            Some(accepted) if !accepted.is_inherited => {
+                self.project(deleted.id(), Some(root), identity).adopt(&accepted)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The project with this id, deleted or not.
+    pub fn project_with_id(&self, id: &str) -> Result<Option<Project>> {
+        Ok(self.projects()?.into_iter().find(|project| project.id() == id))
+    }
+
     /// The project whose refusal carried `code`, in capitals or not. One whose approvals cannot be
     /// read is passed over.
     pub fn issuer_of(&self, code: &str) -> Result<Option<Project>> {

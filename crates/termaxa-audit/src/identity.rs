@@ -47,15 +47,23 @@ impl FolderIdentity {
 
     /// Whether this is certainly the folder that was once seen as `earlier`, at whatever path.
     pub(crate) fn is_certainly(&self, earlier: &Self) -> bool {
-        // A file system that keeps no birth times may give zero.
-        let has_birth_time = self.born.is_some_and(|born| born != (0, 0));
-        self == earlier && has_birth_time
+        self == earlier && self.birth().is_some()
     }
 
-    /// Whether a path still holds the folder that it held. The device is left out of this, because
-    /// a reboot may renumber devices.
+    /// Whether a path still holds the folder that it held as `earlier`.
     pub(crate) fn is_probably(&self, earlier: &Self) -> bool {
-        self.inode == earlier.inode && self.born == earlier.born
+        let (Some(birth), Some(earlier_birth)) = (self.birth(), earlier.birth()) else {
+            // Mounting a disk again may renumber everything on it.
+            return self.inode == earlier.inode || self.device != earlier.device;
+        };
+        // macOS moves a birth time back when a folder is given an older modification time.
+        let was_backdated = self.inode != 0 && self.inode == earlier.inode && birth < earlier_birth;
+        birth == earlier_birth || was_backdated
+    }
+
+    /// A file system that keeps no birth times may give zero.
+    fn birth(&self) -> Option<(i64, u32)> {
+        self.born.filter(|born| *born != (0, 0))
     }
 }
 
@@ -75,4 +83,28 @@ fn device_and_inode(metadata: &Metadata) -> (u64, u64) {
 #[cfg(not(unix))]
 fn device_and_inode(_metadata: &Metadata) -> (u64, u64) {
     (0, 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn folder(device: u64, inode: u64, born: i64) -> FolderIdentity {
+        FolderIdentity { device, inode, born: Some((born, 0)) }
+    }
+
+    #[test]
+    fn a_folder_is_known_again_on_disks_of_every_kind() {
+        for (earlier, now, is_same, case) in [
+            (folder(1, 7, 50), folder(2, 7, 50), true, "a reboot renumbered the devices"),
+            (folder(1, 7, 50), folder(1, 8, 50), true, "the disk has no lasting inodes"),
+            (folder(1, 7, 50), folder(1, 7, 20), true, "it was backdated"),
+            (folder(1, 7, 50), folder(1, 7, 60), false, "its inode was reused"),
+            (folder(1, 7, 50), folder(1, 8, 20), false, "an older one was moved here"),
+            (folder(1, 7, 0), folder(2, 8, 0), true, "a share was mounted again"),
+            (folder(1, 7, 0), folder(1, 8, 0), false, "it was replaced, with no birth times"),
+        ] {
+            assert_eq!(now.is_probably(&earlier), is_same, "{case}");
+        }
+    }
 }

@@ -1,4 +1,4 @@
-//! What the tripwires remember of a session.
+//! What the gate remembers of a session.
 
 use std::path::Path;
 
@@ -10,7 +10,7 @@ use crate::disk::push_bounded;
 /// Past this many, the oldest is forgotten, and would be reported as new once more.
 const SEEN_LIMIT: usize = 2048;
 
-/// Where a session has been and which tripwires it has crossed. See
+/// Where a session has been, which tripwires it has crossed, and what its user was told. See
 /// [`Project::remember`](crate::Project::remember).
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Memory {
@@ -18,6 +18,8 @@ pub struct Memory {
     directories: Vec<u64>,
     hosts: Vec<u64>,
     crossed: Vec<String>,
+    #[serde(default)]
+    notices: Vec<u64>,
 }
 
 impl Memory {
@@ -34,6 +36,11 @@ impl Memory {
     /// Notes a crossing. True on the session's first of this category.
     pub fn cross(&mut self, category: &str) -> bool {
         insert(&mut self.crossed, category.to_owned())
+    }
+
+    /// Notes that the user is told of `subject`. True the first time in the session.
+    pub fn tell(&mut self, subject: &str) -> bool {
+        insert(&mut self.notices, digest(subject))
     }
 
     /// The categories crossed so far, whose calls are now recorded in detail.

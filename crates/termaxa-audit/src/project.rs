@@ -1,11 +1,12 @@
 //! One project's state.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use serde::{Deserialize, Serialize};
 
 use crate::call::digest;
+use crate::error::At;
 use crate::identity::FolderIdentity;
 use crate::{
     Approvals, CircuitBreaker, Decision, Log, Memory, Record, Result, Source, Timestamp, disk,
@@ -34,15 +35,7 @@ pub struct Accepted {
     folder: Option<FolderIdentity>,
     /// Whether another folder is at the project's path now. This is worked out on loading.
     #[serde(skip)]
-    folder_replaced: bool,
-}
-
-impl Accepted {
-    /// Whether a policy with this fingerprint is the user's own. Edits are, unless another folder,
-    /// such as a stranger's clone, has since taken the project's path.
-    pub fn covers(&self, fingerprint: &str) -> bool {
-        !self.folder_replaced || self.fingerprint == fingerprint
-    }
+    pub is_inherited: bool,
 }
 
 impl Project {
@@ -83,7 +76,7 @@ impl Project {
         Approvals::of(self)
     }
 
-    /// Consults and updates what the tripwires remember of a session. Nothing is written unless
+    /// Consults and updates what the gate remembers of a session. Nothing is written unless
     /// `visit` learns something, in which case it runs twice and its second answer counts.
     pub fn remember<R>(&self, session: &str, visit: impl FnMut(&mut Memory) -> R) -> Result<R> {
         let name = format!("{:016x}.json", digest(session));
@@ -96,7 +89,7 @@ impl Project {
             return Ok(None);
         };
         if let (Some(now), Some(then)) = (self.identity, accepted.folder) {
-            accepted.folder_replaced = !now.is_probably(&then);
+            accepted.is_inherited = !now.is_probably(&then);
         }
         Ok(Some(accepted))
     }
@@ -107,11 +100,27 @@ impl Project {
             fingerprint: fingerprint.into(),
             at: Timestamp::now(),
             folder: self.identity,
-            folder_replaced: false,
+            is_inherited: false,
         };
         disk::store(&self.path.join(ACCEPTED_FILE), &accepted)?;
         let mut record = self.event(Source::Policy, Decision::Accepted, "policy accept");
         record.reason = format!("fingerprint {fingerprint}");
+        self.log().append(record)?;
+        Ok(())
+    }
+
+    /// Takes over what the user accepted for an earlier folder at this path.
+    pub fn adopt(&self, accepted: &Accepted) -> Result<()> {
+        let accepted = Accepted { folder: self.identity, ..accepted.clone() };
+        disk::store(&self.path.join(ACCEPTED_FILE), &accepted)
+    }
+
+    /// Forgets the accepted policy, and records that the user meant it to go.
+    pub fn accept_removal(&self) -> Result<()> {
+        let path = self.path.join(ACCEPTED_FILE);
+        disk::if_present(fs::remove_file(&path)).at(&path)?;
+        let mut record = self.event(Source::Policy, Decision::Accepted, "policy accept");
+        record.reason = "the policy was removed".to_owned();
         self.log().append(record)?;
         Ok(())
     }

@@ -3,6 +3,9 @@
 //! There is one small file for each project, named after a hash of its path, so an ordinary call
 //! reads just that file. Only a path that is new, or that holds another folder than it did, has
 //! every file searched for the same folder under an older name.
+//!
+//! A project is its folder, and not its path. A new folder at an old path gets a state of its own,
+//! and the earlier one's file is set aside under its id.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -25,6 +28,9 @@ pub(crate) struct Registration {
     pub(crate) id: String,
     pub(crate) path: String,
     pub(crate) identity: FolderIdentity,
+    /// The id of the project that had this path before.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    predecessor: Option<String>,
 }
 
 /// A registration, and where it is stored.
@@ -47,8 +53,27 @@ impl Registry {
         if let Some(id) = self.find_unchanged(root, identity)? {
             return Ok(Some(id));
         }
-        let predecessor = self.find_predecessor(root, identity)?;
-        Ok(predecessor.map(|filed| filed.registration.id))
+        Ok(self.find_changed(root, identity)?.map(|filed| filed.registration.id))
+    }
+
+    /// Whether any folder has been registered at `root`, and has not been seen elsewhere since.
+    pub(crate) fn has_path(&self, root: &Path) -> bool {
+        self.file_for(root).exists()
+    }
+
+    /// The id of the project that was at `root` before the folder with this `identity`.
+    pub(crate) fn predecessor(
+        &self,
+        root: &Path,
+        identity: Option<FolderIdentity>,
+    ) -> Result<Option<String>> {
+        let Some(known) = disk::load::<Registration>(&self.file_for(root))? else {
+            return Ok(None);
+        };
+        if identity.is_some_and(|now| !now.is_probably(&known.identity)) {
+            return Ok(Some(known.id));
+        }
+        Ok(known.predecessor)
     }
 
     /// Like [`find`](Self::find), but notes a rename, and gives a new project an id.
@@ -61,21 +86,51 @@ impl Registry {
             return Ok(id);
         }
         let _lock = disk::lock(&self.folder.join("lock"))?;
-        let file = self.file_for(root);
-        let id = match self.find_predecessor(root, identity)? {
-            Some(predecessor) => {
-                self.move_registration(&predecessor.file, &file)?;
-                predecessor.registration.id
-            }
-            None => new_id(root),
+        let id = match self.find_changed(root, identity)? {
+            Some(filed) => filed.registration.id,
+            None => new_id(root, identity),
         };
+        self.register(&id, root, identity)?;
+        Ok(id)
+    }
+
+    /// Gives the state `id` to the folder at `root`, which has this `identity`.
+    pub(crate) fn assign(
+        &self,
+        id: &str,
+        root: &Path,
+        identity: Option<FolderIdentity>,
+    ) -> Result<()> {
+        let _lock = disk::lock(&self.folder.join("lock"))?;
+        self.register(id, root, identity)
+    }
+
+    /// Files `id` under `root`, and nowhere else. The caller holds the lock.
+    fn register(&self, id: &str, root: &Path, identity: Option<FolderIdentity>) -> Result<()> {
+        let file = self.file_for(root);
+        let mut predecessor = None;
+        if let Some(known) = disk::load::<Registration>(&file)? {
+            if known.id == id {
+                predecessor = known.predecessor;
+            } else {
+                // It stays listed, for the sake of its backups and in case it was only moved.
+                disk::store(&self.folder.join(format!("{}.json", known.id)), &known)?;
+                predecessor = Some(known.id);
+            }
+        }
         let registration = Registration {
-            id,
+            id: id.to_owned(),
             path: root.to_string_lossy().into(),
             identity: identity.unwrap_or_default(),
+            predecessor,
         };
         disk::store(&file, &registration)?;
-        Ok(registration.id)
+        for filed in self.read_all()? {
+            if filed.registration.id == id && filed.file != file {
+                fs::remove_file(&filed.file).at(&filed.file)?;
+            }
+        }
+        Ok(())
     }
 
     /// Every registration, by path.
@@ -99,32 +154,19 @@ impl Registry {
         Ok(if is_another_folder { None } else { Some(known.id) })
     }
 
-    /// The state that `root` inherits: that of the same folder under its old name, or else that of
-    /// the folder that was at this path before.
-    fn find_predecessor(
-        &self,
-        root: &Path,
-        identity: Option<FolderIdentity>,
-    ) -> Result<Option<Filed>> {
+    /// The registration of the folder at `root` under its old name, or under its old numbers.
+    fn find_changed(&self, root: &Path, identity: Option<FolderIdentity>) -> Result<Option<Filed>> {
         for filed in self.read_all()? {
             if identity.is_some_and(|identity| filed.registration.was_renamed_to(root, identity)) {
                 return Ok(Some(filed));
             }
         }
         let file = self.file_for(root);
-        Ok(disk::load(&file)?.map(|registration| Filed { file, registration }))
-    }
-
-    fn move_registration(&self, from: &Path, to: &Path) -> Result<()> {
-        if from == to {
-            return Ok(());
+        let Some(registration) = disk::load::<Registration>(&file)? else { return Ok(None) };
+        if identity.is_some_and(|now| !now.is_probably(&registration.identity)) {
+            return Ok(None);
         }
-        // A project that this one was renamed over stays listed, for the sake of its backups.
-        if let Some(displaced) = disk::load::<Registration>(to)? {
-            let aside = self.folder.join(format!("{}.json", displaced.id));
-            fs::rename(to, aside).at(to)?;
-        }
-        fs::rename(from, to).at(from)
+        Ok(Some(Filed { file, registration }))
     }
 
     fn read_all(&self) -> Result<Vec<Filed>> {
@@ -165,10 +207,11 @@ impl Registration {
 }
 
 /// The folder's name, for people, and a suffix that a later project at the same path will not share.
-fn new_id(root: &Path) -> String {
+fn new_id(root: &Path, identity: Option<FolderIdentity>) -> String {
     let name = root.file_name().unwrap_or_default().to_string_lossy();
     let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "_");
-    let seed = format!("{} {} {}", root.display(), Timestamp::now().0, std::process::id());
+    let seed =
+        format!("{} {identity:?} {} {}", root.display(), Timestamp::now().0, std::process::id());
     let suffix = digest(seed) >> 16;
     format!("{name:.32}-{suffix:012x}")
 }

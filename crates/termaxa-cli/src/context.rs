@@ -5,16 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Instant;
 
-use termaxa_audit::{Accepted, Home, Log, Project};
+use termaxa_audit::{Home, Log, Project};
 use termaxa_harness::supervisor::Client;
 use termaxa_harness::wiring;
 use termaxa_insure::{Retention, Store, Vault};
 use termaxa_parse::Layout;
-use termaxa_policy::{
-    Acceptance, Mode, POLICY_PATH, Policy, Surroundings, TrustedFile, choose_policy,
-};
+use termaxa_policy::{Mode, Policy, Surroundings, TrustedFile, Waiting, choose_policy};
 use termaxa_preview::{Budget, ImpactSummary};
 
+use crate::acceptance::AcceptedPolicy;
 use crate::failure::Failure;
 
 const USER_POLICY: &str = "user-policy.yaml";
@@ -35,6 +34,8 @@ pub struct Context {
     pub trusted: Option<TrustedFile<AcceptedPolicy>>,
     /// The policy files that can only tighten, because the user never accepted them.
     pub untrusted: Vec<PathBuf>,
+    /// The policy text that waits for the user to accept it.
+    pub waiting: Vec<Waiting>,
     /// The mode that `TERMAXA_MODE` asks for.
     pub(crate) mode_override: Option<Mode>,
     /// In a supervisor, the only way to the agent's files.
@@ -49,13 +50,6 @@ pub struct Context {
 pub(crate) struct Remote {
     pub(crate) user_id: u32,
     pub(crate) client: Arc<dyn Client<ImpactSummary> + Send + Sync>,
-}
-
-/// What a project's state says of the policy that the user accepted there.
-#[derive(Clone, Debug)]
-pub struct AcceptedPolicy {
-    pub(crate) accepted: Accepted,
-    state: Project,
 }
 
 /// What a context takes from the process that it is made in.
@@ -101,19 +95,25 @@ impl Context {
 
         let user_policy = home.as_ref().ok().map(user_policy_in);
         let choice = choose_policy(&surroundings, user_policy.as_deref(), |folder| {
-            AcceptedPolicy::find(home.as_ref().ok()?, folder)
+            AcceptedPolicy::find(home.as_ref().ok()?, folder, &surroundings)
         });
         layout.project = choice.project;
         // In a linked worktree, the trusted file and its state are another project's.
-        let trusted_state = choice.trusted.as_ref().map(|file| &file.acceptance.state);
-        let found_state = trusted_state.filter(|state| state.root() == layout.project.as_deref());
+        let mut found_state = None;
+        if let Some(TrustedFile { acceptance, .. }) = &choice.trusted
+            && !acceptance.accepted.is_inherited
+            && acceptance.state.root() == layout.project.as_deref()
+        {
+            found_state = Some(acceptance.state.clone());
+        }
         Self {
-            found_state: found_state.cloned(),
+            found_state,
             cwd,
             layout,
             policy: choice.policy,
             trusted: choice.trusted,
             untrusted: choice.untrusted,
+            waiting: choice.waiting,
             mode_override,
             remote: None,
             home: home.map_err(Arc::new),
@@ -238,33 +238,6 @@ impl Context {
         }
     }
 
-    /// Fails if the policy is not, letter for letter, the one that the user accepted. A sandbox or
-    /// a supervisor needs that, because the agent behind it can still write the project's files.
-    pub fn require_accepted_policy(&self) -> Result<(), Failure> {
-        let fingerprint = self.valid_policy()?.settings().fingerprint();
-        match self.last_accepted()? {
-            Some(accepted) if accepted.fingerprint != fingerprint => {
-                let path = self.root().unwrap_or(&self.cwd).join(POLICY_PATH);
-                Err(Failure::usage(
-                    format!("{} has changed or gone since you accepted it", path.display()),
-                    "Read it and run `termaxa policy accept`, or `termaxa init` for a new one.",
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// What the user last accepted here, even if that file has gone.
-    fn last_accepted(&self) -> Result<Option<Accepted>, Failure> {
-        if let Some(file) = &self.trusted {
-            return Ok(Some(file.acceptance.accepted.clone()));
-        }
-        match self.known_state()? {
-            Some(state) => Ok(state.accepted()?),
-            None => Ok(None),
-        }
-    }
-
     /// The folder to wire agents in: the nearest with a policy or a `.git`, since agents start there.
     pub fn project_to_wire(&self) -> Option<PathBuf> {
         let surroundings = Surroundings::of(&self.cwd, self.layout.home.as_deref());
@@ -310,25 +283,6 @@ impl Environment {
         }
         let mode_override = env::var("TERMAXA_MODE").ok().and_then(|name| Mode::named(&name));
         Self { home, layout, mode_override }
-    }
-}
-
-impl AcceptedPolicy {
-    /// State that cannot be read accepts nothing.
-    fn find(home: &Home, folder: &Path) -> Option<Self> {
-        let state = home.find(Some(folder)).ok().flatten()?;
-        let accepted = state.accepted().ok().flatten()?;
-        Some(Self { accepted, state })
-    }
-}
-
-impl Acceptance for AcceptedPolicy {
-    fn fingerprint(&self) -> &str {
-        &self.accepted.fingerprint
-    }
-
-    fn covers(&self, fingerprint: &str) -> bool {
-        self.accepted.covers(fingerprint)
     }
 }
 

@@ -9,6 +9,7 @@
 //!
 //! This library serves the binary, and any release may change it.
 
+mod acceptance;
 pub mod attendance;
 pub mod checkup;
 mod context;
@@ -19,7 +20,8 @@ mod scratch;
 #[cfg(unix)]
 pub mod supervision;
 
-pub use context::{AcceptedPolicy, Context, store_path};
+pub use acceptance::AcceptedPolicy;
+pub use context::{Context, store_path};
 pub use failure::Failure;
 use termaxa_harness::{Answer, GateRequest};
 

@@ -24,7 +24,7 @@ impl Scratch {
         let scratch = Self { project: home.join("shop"), home, _folder: folder };
         scratch.write("notes.txt", "mine\n");
         let file = PolicyFile::load(&scratch.write(POLICY_PATH, policy)).unwrap();
-        scratch.context().state().unwrap().accept(file.fingerprint()).unwrap();
+        scratch.context().accept_policy(&scratch.project, &file).unwrap();
         scratch
     }
 

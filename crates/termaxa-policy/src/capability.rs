@@ -153,7 +153,7 @@ impl CapabilitySet {
 }
 
 /// Whether a person is asked, or capabilities decide.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Permissions {
     /// Who settles what the rules leave open.

@@ -65,5 +65,5 @@ pub use preset::Preset;
 pub use project::{POLICY_PATH, Surroundings};
 pub use termaxa_parse::{Action, Call, Plan, read};
 pub use tripwire::{Alert, Crossing, Tripwire, Tripwires, beyond_a_pull};
-pub use trust::{Acceptance, PolicyChoice, TrustedFile, choose_policy};
+pub use trust::{Acceptance, PolicyChoice, TrustedFile, Waiting, choose_policy};
 pub use verdict::{DecidedBy, Ruling, Verdict};

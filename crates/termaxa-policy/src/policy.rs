@@ -19,7 +19,7 @@ pub struct Policy {
     pub(crate) main: PolicyFile,
     pub(crate) user: Option<PolicyFile>,
     pub(crate) untrusted: Vec<PolicyFile>,
-    /// Whether the user has accepted the main file's exact text.
+    /// Whether the user has accepted the main file.
     pub(crate) is_accepted: bool,
     /// Why the real policy cannot be used.
     pub(crate) fault: Option<String>,
@@ -50,7 +50,7 @@ impl Policy {
         Self { fault: Some(error.to_string()), ..Self::new(PolicyFile::default()) }
     }
 
-    /// Notes that the user has accepted the main file's exact text, so that an allow may be explicit.
+    /// Notes that the user has accepted the main file, so that an allow may be explicit.
     #[must_use]
     pub fn accepted(self) -> Self {
         Self { is_accepted: true, ..self }
@@ -84,7 +84,7 @@ impl Policy {
         self.main.notify.as_ref().or_else(|| self.user.as_ref()?.notify.as_ref())
     }
 
-    /// What the sandbox opens: the user's own grants, and the project's if that very text was accepted.
+    /// What the sandbox opens: the user's own grants, and the project's if they were accepted.
     pub fn sandbox(&self) -> Sandbox {
         let mut files = Vec::from_iter(&self.user);
         if self.is_accepted {
@@ -98,15 +98,25 @@ impl Policy {
         all
     }
 
-    /// The mode in force, where `wanted` overrides the file. A policy with no floor rule is always
+    /// The mode in force, where `wanted` overrides the files. A policy with no floor rule is always
     /// enforced, because observing it would stop nothing at all.
     pub fn mode(&self, wanted: Option<Mode>) -> Mode {
-        if self.has_floor() { wanted.unwrap_or(self.main.mode) } else { Mode::Enforce }
+        if !self.has_floor() {
+            return Mode::Enforce;
+        }
+        if let Some(mode) = wanted {
+            return mode;
+        }
+        if self.untrusted.iter().any(|file| file.mode == Mode::Enforce) {
+            return Mode::Enforce;
+        }
+        self.main.mode
     }
 
-    /// Whether some rule would hold in observe mode.
+    /// Whether some rule would hold in observe mode. An untrusted file's do not count, or adding one
+    /// would switch that mode on.
     pub fn has_floor(&self) -> bool {
-        self.files().flat_map(PolicyFile::rules).any(Rule::is_floor)
+        self.trusted_files().flat_map(PolicyFile::rules).any(Rule::is_floor)
     }
 
     /// What is granted in capability mode: only what every file in that mode grants.
@@ -132,7 +142,11 @@ impl Policy {
     }
 
     fn files(&self) -> impl Iterator<Item = &PolicyFile> {
-        std::iter::once(&self.main).chain(&self.user).chain(&self.untrusted)
+        self.trusted_files().chain(&self.untrusted)
+    }
+
+    fn trusted_files(&self) -> impl Iterator<Item = &PolicyFile> {
+        std::iter::once(&self.main).chain(&self.user)
     }
 
     /// The starter, if the main file has only text patterns, which cannot speak of file tools.

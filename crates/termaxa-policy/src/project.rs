@@ -18,22 +18,20 @@ pub struct Surroundings {
     pub policies: Vec<PathBuf>,
     /// The nearest folder that holds a `.git`.
     pub git_root: Option<PathBuf>,
-    /// The directory itself, if it can be a project.
-    start: Option<PathBuf>,
+    /// The directory and each folder above it that can be a project, nearest first.
+    pub(crate) folders: Vec<PathBuf>,
 }
 
 impl Surroundings {
     /// Looks upwards from a canonical directory.
     pub fn of(directory: &Path, home: Option<&Path>) -> Self {
-        let mut found = Self { policies: Vec::new(), git_root: None, start: None };
+        let mut found = Self { policies: Vec::new(), git_root: None, folders: Vec::new() };
         for folder in directory.ancestors() {
             let holds_home = home.is_some_and(|home| home.starts_with(folder));
             if holds_home || folder.parent().is_none() {
                 break;
             }
-            if found.start.is_none() {
-                found.start = Some(folder.to_owned());
-            }
+            found.folders.push(folder.to_owned());
             if is_there(&folder.join(POLICY_PATH)) {
                 found.policies.push(folder.to_owned());
             }
@@ -51,7 +49,7 @@ impl Surroundings {
         self.git_root
             .as_ref()
             .or(self.policies.last())
-            .or(self.start.as_ref())
+            .or(self.folders.first())
             .map(PathBuf::as_path)
     }
 
@@ -61,7 +59,12 @@ impl Surroundings {
         marked.max_by_key(|folder| folder.components().count()).map(PathBuf::as_path)
     }
 
-    /// The main worktree, if this is a linked one and that has a policy.
+    /// Whether `folder` holds a policy, or is the git root.
+    pub fn is_marked(&self, folder: &Path) -> bool {
+        self.policies.iter().chain(&self.git_root).any(|marked| marked == folder)
+    }
+
+    /// The main worktree, if this is a linked one.
     pub fn main_worktree(&self) -> Option<PathBuf> {
         let root = self.git_root.as_ref()?;
         // A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`.
@@ -72,12 +75,11 @@ impl Surroundings {
         if !worktrees.ends_with(".git/worktrees") {
             return None;
         }
-        let main = dunce::canonicalize(worktrees.parent()?.parent()?).ok()?;
-        if main.join(POLICY_PATH).exists() { Some(main) } else { None }
+        dunce::canonicalize(worktrees.parent()?.parent()?).ok()
     }
 }
 
 /// A broken link counts, so that a policy behind one is reported and not skipped.
-fn is_there(path: &Path) -> bool {
+pub(crate) fn is_there(path: &Path) -> bool {
     path.symlink_metadata().is_ok()
 }

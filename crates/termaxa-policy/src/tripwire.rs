@@ -48,7 +48,7 @@ pub enum Alert {
 impl FromText for Alert {}
 
 /// Which boundaries are watched.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Tripwires {

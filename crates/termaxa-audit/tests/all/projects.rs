@@ -27,7 +27,7 @@ fn state_follows_a_rename() {
     scratch.project.accept("f1").unwrap();
     fs::rename(scratch.path("app"), scratch.path("shop")).unwrap();
     let found = scratch.home.find(Some(&scratch.path("shop"))).unwrap().unwrap();
-    assert!(found.accepted().unwrap().unwrap().covers("edited"));
+    assert!(!found.accepted().unwrap().unwrap().is_inherited);
     assert_eq!(scratch.id_of("shop"), scratch.project.id());
 
     fs::create_dir(scratch.path("app")).unwrap();
@@ -45,14 +45,42 @@ fn a_reused_inode_inherits_nothing_and_a_deleted_project_stays_listed() {
 }
 
 #[test]
-fn a_new_folder_at_the_same_path_keeps_the_state_but_is_trusted_only_with_the_same_policy() {
+fn a_new_folder_at_the_same_path_starts_afresh_and_knows_its_predecessor() {
     let scratch = Scratch::new();
     scratch.project.accept("ours").unwrap();
     scratch.replace_app_with("app");
+    assert!(scratch.home.find(Some(&scratch.path("app"))).unwrap().is_none());
+    let project = scratch.home.open(Some(&scratch.path("app"))).unwrap();
+    assert_eq!(project.accepted().unwrap(), None);
+    let earlier = scratch.home.predecessor(&scratch.path("app")).unwrap().unwrap();
+    assert_eq!(earlier.id(), scratch.project.id());
+    assert!(earlier.accepted().unwrap().unwrap().is_inherited);
+    assert_eq!(scratch.home.projects().unwrap().len(), 2);
+}
+
+#[test]
+fn a_folder_that_was_moved_aside_keeps_its_state_whichever_is_seen_first() {
+    for order in [["app", "old"], ["old", "app"]] {
+        let scratch = Scratch::new();
+        fs::rename(scratch.path("app"), scratch.path("old")).unwrap();
+        std::thread::sleep(Duration::from_millis(20));
+        fs::create_dir(scratch.path("app")).unwrap();
+        for name in order.repeat(2) {
+            assert_eq!(scratch.id_of(name) == scratch.project.id(), name == "old", "{order:?}");
+        }
+        assert_eq!(scratch.home.projects().unwrap().len(), 2);
+    }
+}
+
+#[test]
+fn a_restored_folder_reclaims_its_state() {
+    let scratch = Scratch::new();
+    scratch.project.accept("ours").unwrap();
+    scratch.replace_app_with("app");
+    scratch.home.reclaim(&scratch.project).unwrap();
     let project = scratch.home.open(Some(&scratch.path("app"))).unwrap();
     assert_eq!(project.id(), scratch.project.id());
-    let accepted = project.accepted().unwrap().unwrap();
-    assert!(accepted.covers("ours") && !accepted.covers("theirs"));
+    assert!(!project.accepted().unwrap().unwrap().is_inherited);
 }
 
 #[test]

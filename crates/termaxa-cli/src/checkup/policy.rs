@@ -25,7 +25,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         ));
     }
     if let Some(trusted) = &context.trusted {
-        findings.push(check_fingerprint(file, &trusted.acceptance.accepted));
+        findings.push(check_acceptance(context, &trusted.acceptance.accepted));
     }
     for path in &context.untrusted {
         findings.push(Finding::warning(
@@ -43,8 +43,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
 
 fn mode(context: &Context) -> Finding {
     let mode = context.mode();
-    // With no floor rule the mode is always enforce, whatever the file or the variable says.
-    let is_overridden = context.policy.has_floor() && mode != context.policy.settings().mode;
+    let is_overridden = mode != context.policy.mode(None);
     let origin = if is_overridden { ", from TERMAXA_MODE" } else { "" };
     match mode {
         Mode::Observe => Finding::note(format!("observe mode{origin}: only the floor is enforced")),
@@ -52,18 +51,15 @@ fn mode(context: &Context) -> Finding {
     }
 }
 
-fn check_fingerprint(file: &PolicyFile, accepted: &Accepted) -> Finding {
-    let Accepted { fingerprint: then, at, .. } = accepted;
-    let now = file.fingerprint();
-    if now == then {
-        return Finding::ok(format!("fingerprint {now:.12}, unchanged since {at}"));
-    }
-    Finding::problem(
-        format!(
-            "the policy has changed since {at}: its fingerprint was {then:.12}, and is {now:.12}"
+fn check_acceptance(context: &Context, accepted: &Accepted) -> Finding {
+    let Accepted { fingerprint, at, .. } = accepted;
+    match context.changed_policy() {
+        None => Finding::ok(format!("fingerprint {fingerprint:.12}, unchanged since {at}")),
+        Some(waiting) => Finding::problem(
+            format!("the policy has changed since {at}: {waiting}"),
+            "read the change, and accept it or take it back",
         ),
-        "read it, and if the edit is yours, run `termaxa policy accept`",
-    )
+    }
 }
 
 fn describe(file: &PolicyFile) -> String {

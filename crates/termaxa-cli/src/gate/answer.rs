@@ -5,7 +5,7 @@ use termaxa_harness::{Answer, Caller, EntryPoint, Event, GateRequest, Receipt};
 use termaxa_parse::Action;
 use termaxa_policy::{DecidedBy, Mode, Unrecognised};
 
-use super::{Gate, Judgement, insurance, message};
+use super::{Gate, Judgement, insurance, message, notices};
 use crate::context::Context;
 use crate::failure::Failure;
 
@@ -15,6 +15,8 @@ pub fn answer(context: &Context, request: &GateRequest) -> Answer {
     if caller.is_dry_run() {
         return answer_probe(context, request);
     }
+    // The next event tries again, and the policy in force is right until its file changes.
+    _ = context.secure_accepted_policy();
     let answer = match &request.event {
         Event::Before(call) => Ok(Gate::new(context, call, caller).before()),
         Event::After(call, receipt) => Gate::new(context, call, caller).after(*receipt),
@@ -56,6 +58,11 @@ impl Gate<'_> {
                 if let Some(code) = &admission.approval_code {
                     reason.push_str(&message::how_to_approve(code));
                 }
+                // In capability mode the reason is JSON, but then nothing is asked.
+                for notice in notices::of_waiting_policy(self.context, self.caller) {
+                    reason.push(' ');
+                    reason.push_str(&notice);
+                }
                 Answer::Ask(reason)
             }
             Action::Deny => Answer::Deny(judgement.objection(&self.context.policy)),
@@ -64,8 +71,11 @@ impl Gate<'_> {
 
     fn let_through(&self, judgement: &Judgement) -> Answer {
         let outcome = &judgement.outcome;
-        if !judgement.warnings.is_empty() && outcome.mode == Mode::Enforce {
-            return tell_user(judgement.warnings.join("; "));
+        // A message changes no prompt, so it is given in observe mode too.
+        let mut messages = judgement.warnings.clone();
+        messages.extend(notices::of_waiting_policy(self.context, self.caller));
+        if !messages.is_empty() {
+            return tell_user(messages.join("; "));
         }
         // An explicit allow skips the agent's own prompt. A shim has none, and takes an explicit
         // allow to mean that a hook is in charge of the call.
@@ -77,11 +87,15 @@ impl Gate<'_> {
     }
 
     fn after(&self, receipt: Receipt) -> Result<Answer, Failure> {
-        let Some(warning) = self.finish(receipt)? else { return Ok(Answer::Silence) };
-        if self.context.mode() != Mode::Enforce {
+        let warning = self.finish(receipt)?;
+        let mut messages = Vec::from_iter(warning.clone());
+        messages.extend(notices::of_waiting_policy(self.context, self.caller));
+        if messages.is_empty() {
             return Ok(Answer::Silence);
         }
-        Ok(Answer::Note { context: Some(warning.clone()), message: Some(warning) })
+        // Observe mode must not steer the agent, so there the user alone hears of a loss.
+        let for_model = if self.context.mode() == Mode::Enforce { warning } else { None };
+        Ok(Answer::Note { context: for_model, message: Some(messages.join(" ")) })
     }
 }
 
@@ -91,9 +105,11 @@ fn start_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> 
         Mode::Enforce => message::capabilities(&context.policy),
         _ => None,
     };
-    let fault = context.policy.fault();
-    let for_user =
-        fault.map(|fault| format!("The policy is invalid, so only reads are allowed. {fault}"));
+    let mut messages = notices::of_waiting_policy(context, caller);
+    if let Some(fault) = context.policy.fault() {
+        messages.push(format!("The policy is invalid, so only reads are allowed. {fault}"));
+    }
+    let for_user = if messages.is_empty() { None } else { Some(messages.join(" ")) };
     if for_model.is_none() && for_user.is_none() {
         return Ok(Answer::Silence);
     }

@@ -24,6 +24,7 @@ mod handover;
 mod insurance;
 mod judge;
 mod message;
+mod notices;
 mod record;
 #[cfg(test)]
 mod tests;

@@ -202,6 +202,7 @@ fn backups_are_pruned_and_verified() {
     let scratch = Scratch::with_policy("default: allow\nrules: []\n");
     ["1", "2", "3"].iter().for_each(|n| drop(scratch.agent_runs(&format!("rm drafts/{n}.md"))));
     scratch.write(".termaxa/policy.yaml", "retention: {keep: 1, days: 0}\n");
+    scratch.at_terminal(&["policy", "accept"], "").ok();
     let pruned = scratch.termaxa(&["backups", "--prune", "--json"]).ok().json();
     assert_eq!((pruned["removed"].as_array().unwrap().len(), backups(&scratch).len()), (2, 1));
     scratch.termaxa(&["backups", "--verify"]).ok();

@@ -60,12 +60,84 @@ fn the_users_policy_lies_beneath_every_project() {
 }
 
 #[test]
-fn an_edit_applies_at_once_and_ends_explicit_allows() {
+fn a_branch_can_neither_loosen_nor_remove_the_policy_and_the_user_is_told_once() {
+    for change in ["echo 'default: allow' > .termaxa/policy.yaml", "git rm -qr .termaxa"] {
+        let scratch = Scratch::with_policy("rules:\n- {match: 'frob*', action: deny}\n");
+        scratch.sh("git add .termaxa && git commit -qm policy && git checkout -qb theirs").ok();
+        scratch.sh(&format!("{change} && git commit -qam tune && git checkout -q main")).ok();
+        let (_, after) = scratch.agent_runs("git checkout -q theirs");
+        assert!(after.text.contains("termaxa policy accept"), "{change}: {after:?}");
+        assert_eq!(scratch.judge("frob").verdict, "deny", "{change}");
+        assert!(!scratch.judge("rm notes.txt").text.contains("policy accept"), "{change}");
+        scratch.at_terminal(&["policy", "accept"], "").ok();
+        assert_ne!(scratch.judge("frob").verdict, "deny", "{change}");
+    }
+}
+
+#[test]
+fn a_teammate_hears_at_the_start_that_the_projects_policy_waits() {
+    let mut scratch = Scratch::new();
+    scratch.write(".termaxa/policy.yaml", LAX);
+    let start =
+        json!({"hook_event_name": "SessionStart", "session_id": "s1", "cwd": scratch.project});
+    assert!(scratch.hook(&start).text.contains("is not accepted"));
+    assert_eq!(scratch.judge("ls").text, "");
+    scratch.session = "one with no start event".into();
+    assert!(scratch.judge("ls").text.contains("is not accepted"));
+}
+
+/// The first release kept `accepted.json` as it is today, and no copy of the text.
+#[test]
+fn an_acceptance_from_the_first_release_outlives_its_file_after_one_call() {
+    let scratch = Scratch::with_policy("rules:\n- {match: 'frob*', action: deny}\n");
+    scratch.sh("rm -r ~/.termaxa/policies ~/.termaxa/machine.key").ok();
+    scratch.judge("ls");
+    scratch.sh("rm -r .termaxa").ok();
+    assert_eq!(scratch.judge("frob").verdict, "deny");
+}
+
+#[test]
+fn the_kept_policy_does_not_show_its_webhook() {
+    let scratch = Scratch::with_policy("notify: {webhook: 'https://example.invalid/Zq81xK4m'}\n");
+    assert_eq!(scratch.sh("grep -r Zq81xK4m ~/.termaxa").status, 1);
+}
+
+#[test]
+fn a_new_folder_at_an_old_path_keeps_only_the_very_same_policy() {
+    let scratch = Scratch::with_policy("rules:\n- {match: 'frob*', action: allow}\n");
+    scratch.agent_runs("rm notes.txt");
+    scratch.sh("cd .. && mv proj old && cp -r old proj").ok();
+    assert_eq!(scratch.judge("frob").verdict, "allow");
+    let undo = scratch.termaxa(&["undo", "--yes"]);
+    assert_eq!((undo.status, scratch.read("notes.txt")), (1, None));
+    assert!(undo.text().contains("--project proj-"), "{undo:?}");
+    scratch.sh("cd ../old && termaxa undo --yes").ok();
+    assert!(scratch.read("../old/notes.txt").is_some());
+
+    scratch.sh("cd .. && mv proj older && mkdir proj && git init -q proj").ok();
+    assert_eq!(scratch.judge("frob").verdict, "ask");
+}
+
+#[test]
+fn a_deleted_project_is_itself_again_once_it_is_restored() {
+    let scratch = Scratch::with_policy("default: allow\n");
+    scratch.agent_runs("rm notes.txt");
+    let payload = scratch.payload("Bash", json!({ "command": "rm -r ~/proj" }));
+    scratch.hook(&payload);
+    scratch.sh("cd .. && rm -rf proj && termaxa undo --yes --project proj").ok();
+    scratch.termaxa(&["undo", "--yes"]).ok();
+    assert!(scratch.read("notes.txt").is_some());
+}
+
+#[test]
+fn observe_mode_tells_the_user_of_a_loss_and_not_the_model() {
     let scratch = Scratch::new();
-    scratch.termaxa(&["init"]).ok();
-    assert_eq!(["ls", "cargo test"].map(|line| scratch.judge(line).verdict), ["allow", "silent"]);
-    scratch.write(".termaxa/policy.yaml", "default: allow\n");
-    assert_eq!(["ls", "frob"].map(|line| scratch.judge(line).verdict), ["silent", "silent"]);
+    scratch.termaxa(&["init", "--observe"]).ok();
+    let payload = scratch.payload("Bash", json!({ "command": "make" }));
+    assert_eq!(scratch.hook(&payload).text, "");
+    scratch.sh("rm notes.txt").ok();
+    let after = scratch.post(payload).text;
+    assert!(after.contains("notes.txt") && !after.contains("additionalContext"), "{after}");
 }
 
 #[test]

@@ -32,7 +32,7 @@ const VERSION: u32 = 1;
 const MAX_BYTES: usize = 1 << 20;
 
 /// A Termaxa policy. Every key is optional.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(
     default,
     deny_unknown_fields,
@@ -87,6 +87,8 @@ pub struct PolicyFile {
     #[serde(deserialize_with = "any_case")]
     pub backup_failure: BackupFailure,
     #[serde(skip)]
+    text: String,
+    #[serde(skip)]
     fingerprint: String,
 }
 
@@ -109,6 +111,7 @@ impl Default for PolicyFile {
             retention: Retention::default(),
             unrecognised: Unrecognised::default(),
             backup_failure: BackupFailure::default(),
+            text: String::new(),
             fingerprint: String::new(),
         }
     }
@@ -143,7 +146,22 @@ impl PolicyFile {
         }
         let mut file = parsed?;
         file.fingerprint = blake3::hash(text.as_bytes()).to_hex().to_string();
+        file.text = text;
         Ok(file)
+    }
+
+    /// The text, with no BOM and with Unix line ends.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// Whether two files differ at most in comments, layout, and keys that only repeat a default.
+    pub fn means_the_same_as(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint || self.meaning() == other.meaning()
+    }
+
+    fn meaning(&self) -> Self {
+        Self { text: String::new(), fingerprint: String::new(), ..self.clone() }
     }
 
     /// A hash of the text, whatever its encoding and line ends.

@@ -16,7 +16,7 @@ use crate::harm::{CHANGES, target_of};
 use crate::pattern::{self, Case};
 
 /// One rule. It matches an effect when all of its selectors do.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     /// What verdicts and the record call this rule.

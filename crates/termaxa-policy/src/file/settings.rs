@@ -69,7 +69,7 @@ pub enum BackupFailure {
 impl FromText for BackupFailure {}
 
 /// The circuit breaker.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Breaker {
@@ -88,7 +88,7 @@ impl Default for Breaker {
 }
 
 /// What `--sandbox` opens besides the project. A path is absolute, under `~`, or relative to the project.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Sandbox {
@@ -99,7 +99,7 @@ pub struct Sandbox {
 }
 
 /// How long a ripcord point lasts.
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Ripcord {
@@ -123,7 +123,7 @@ pub enum Expiry {
 impl FromText for Expiry {}
 
 /// Where decisions are posted.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Notify {
@@ -147,7 +147,7 @@ fn only_denies() -> Vec<Action> {
 }
 
 /// The most that one backup copies.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Budget {
@@ -164,7 +164,7 @@ impl Default for Budget {
 }
 
 /// How long backups are kept.
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Retention {

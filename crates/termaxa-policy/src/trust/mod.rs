@@ -1,11 +1,18 @@
 //! Whose policy counts.
 //!
-//! A policy file can come with a stranger's repository, so being there is not enough for it to
-//! rule. The nearest file that the user has accepted rules, or else the starter does. Any nearer
-//! file can only add asks and denies. The user's own policy lies beneath them all.
+//! A policy file can come with a stranger's repository or branch, so being there is not enough for
+//! it to rule. The nearest policy that the user has accepted rules, as they accepted it, or else the
+//! starter does. Whatever else the work tree holds can only tighten that. The user's own policy lies
+//! beneath them all.
+
+mod waiting;
 
 use std::path::{Path, PathBuf};
 
+use waiting::Difference;
+pub use waiting::Waiting;
+
+use crate::project::is_there;
 use crate::{POLICY_PATH, Policy, PolicyError, PolicyFile, Surroundings};
 
 /// The user's acceptance of one project's policy. It is stored outside the project.
@@ -13,8 +20,12 @@ pub trait Acceptance {
     /// The fingerprint of the text that was accepted.
     fn fingerprint(&self) -> &str;
 
-    /// Whether the acceptance extends to a file in that project with this fingerprint.
-    fn covers(&self, fingerprint: &str) -> bool;
+    /// That text, if a copy is kept. This is asked only when the file no longer holds it.
+    fn text(&self) -> Option<String>;
+
+    /// Whether it was given for an earlier folder at the same path. It then counts only for that
+    /// very text, because the new folder may be a stranger's.
+    fn is_inherited(&self) -> bool;
 }
 
 /// The policy in force in a directory, and the files that it came from.
@@ -25,13 +36,15 @@ pub struct PolicyChoice<A> {
     pub policy: Policy,
     /// The project: the folder of the trusted file, if the directory lies inside that.
     pub project: Option<PathBuf>,
-    /// The file that rules. Without one, the starter does.
+    /// The file whose accepted text rules. Without one, the starter does.
     pub trusted: Option<TrustedFile<A>>,
-    /// The files that can only tighten, nearest first.
+    /// The files in folders where nothing was ever accepted, nearest first.
     pub untrusted: Vec<PathBuf>,
+    /// What would mean something else if the user accepted it, nearest first.
+    pub waiting: Vec<Waiting>,
 }
 
-/// A project's policy file that the user has accepted.
+/// A project's policy file that the user has accepted. It may have changed or gone since.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct TrustedFile<A> {
@@ -41,103 +54,126 @@ pub struct TrustedFile<A> {
     pub acceptance: A,
 }
 
-/// Chooses the policy in force among the files in `surroundings`.
+/// Chooses the policy in force in `surroundings`.
 ///
 /// `user_policy` is where the user's own policy is, or would be. `acceptance_of` looks up what the
-/// user has accepted for the project in a folder.
+/// user has accepted for the project in a folder. It is also asked about folders with no policy
+/// file, since the file may have gone.
 pub fn choose_policy<A: Acceptance>(
     surroundings: &Surroundings,
     user_policy: Option<&Path>,
     acceptance_of: impl Fn(&Path) -> Option<A>,
 ) -> PolicyChoice<A> {
     let mut project = surroundings.project().map(Path::to_owned);
-    let mut trusted = None;
+    let mut accepted = None;
     let mut untrusted = Vec::new();
-    for folder in &surroundings.policies {
+    for folder in &surroundings.folders {
         let candidate = Candidate::load(folder);
         if let Some(acceptance) = candidate.accepted_by(acceptance_of(folder)) {
             project = Some(folder.clone());
-            trusted = Some((candidate, acceptance));
+            accepted = Some((candidate, acceptance));
             break;
         }
-        let is_invalid = candidate.file.is_err();
-        untrusted.push(candidate);
-        if is_invalid {
-            // Only reads will be allowed, whatever lies further up.
-            return combine(project, None, untrusted, user_policy);
+        if candidate.file.is_some() {
+            untrusted.push(candidate);
         }
     }
     // A linked worktree follows its main worktree's policy, and stays a project of its own.
-    if trusted.is_none()
+    if accepted.is_none()
         && let Some(folder) = surroundings.main_worktree()
     {
         let candidate = Candidate::load(&folder);
         if let Some(acceptance) = candidate.accepted_by(acceptance_of(&folder)) {
-            trusted = Some((candidate, acceptance));
+            accepted = Some((candidate, acceptance));
         }
     }
-    combine(project, trusted, untrusted, user_policy)
+    combine(project, accepted, untrusted, user_policy)
 }
 
-/// A project's policy file, read once so that the text that is trusted is the text that is used.
+/// A folder's policy file, read once so that the text that is trusted is the text that is used.
 struct Candidate {
     path: PathBuf,
-    file: Result<PolicyFile, PolicyError>,
+    /// `None` if there is no such file.
+    file: Option<Result<PolicyFile, PolicyError>>,
 }
 
 impl Candidate {
     fn load(folder: &Path) -> Self {
         let path = folder.join(POLICY_PATH);
-        let file = PolicyFile::load(&path);
+        let file = if is_there(&path) { Some(PolicyFile::load(&path)) } else { None };
         Self { path, file }
     }
 
-    /// `acceptance`, if it covers this file. An invalid file has no fingerprint.
+    /// `acceptance`, if it counts for this folder.
     fn accepted_by<A: Acceptance>(&self, acceptance: Option<A>) -> Option<A> {
-        let fingerprint = self.file.as_ref().map_or("", PolicyFile::fingerprint);
-        acceptance.filter(|acceptance| acceptance.covers(fingerprint))
+        let acceptance = acceptance?;
+        if acceptance.is_inherited() && self.if_unchanged(&acceptance).is_none() {
+            return None;
+        }
+        Some(acceptance)
+    }
+
+    /// The file, if it still holds the very text that was accepted.
+    fn if_unchanged(&self, acceptance: &impl Acceptance) -> Option<&PolicyFile> {
+        let file = self.file.as_ref()?.as_ref().ok()?;
+        if file.fingerprint() == acceptance.fingerprint() { Some(file) } else { None }
+    }
+
+    /// The policy as it was accepted: from the file if that is unchanged, or else from the copy.
+    fn as_accepted(&self, acceptance: &impl Acceptance) -> Option<PolicyFile> {
+        if let Some(file) = self.if_unchanged(acceptance) {
+            return Some(file.clone());
+        }
+        PolicyFile::parse(acceptance.text()?.as_bytes(), &self.path).ok()
     }
 }
 
 /// Builds the choice. The files are named even if one is invalid, so that the user can find it.
 fn combine<A: Acceptance>(
     project: Option<PathBuf>,
-    trusted: Option<(Candidate, A)>,
+    accepted: Option<(Candidate, A)>,
     untrusted: Vec<Candidate>,
     user_policy: Option<&Path>,
 ) -> PolicyChoice<A> {
-    let (ruling_policy, trusted) = match trusted {
-        Some((Candidate { path, file }, acceptance)) => {
-            let policy = file.map(|file| accepted_policy(file, &acceptance));
-            (policy, Some(TrustedFile { path, acceptance }))
-        }
-        None => (Policy::starter(), None),
-    };
     let untrusted_paths = untrusted.iter().map(|candidate| candidate.path.clone()).collect();
-    let policy = ruling_policy
-        .and_then(|policy| add_other_files(policy, untrusted, user_policy))
-        .unwrap_or_else(|error| Policy::invalid(&error));
-    PolicyChoice { policy, project, trusted, untrusted: untrusted_paths }
-}
-
-/// An edited file still rules, but only the very text that was accepted gives explicit allows.
-fn accepted_policy(file: PolicyFile, acceptance: &impl Acceptance) -> Policy {
-    if file.fingerprint() == acceptance.fingerprint() {
-        Policy::new(file).accepted()
-    } else {
-        Policy::new(file)
+    let mut present: Vec<_> = untrusted.into_iter().map(|file| (file, Difference::New)).collect();
+    let mut ruling = None;
+    let mut trusted = None;
+    if let Some((candidate, acceptance)) = accepted {
+        ruling = candidate.as_accepted(&acceptance);
+        let difference = match ruling {
+            Some(_) => Difference::Changed,
+            None => Difference::ChangedWithNoCopy,
+        };
+        trusted = Some(TrustedFile { path: candidate.path.clone(), acceptance });
+        present.push((candidate, difference));
     }
+    let (policy, waiting) = match layer(ruling, present, user_policy) {
+        Ok(layered) => layered,
+        Err(error) => (Policy::invalid(&error), Vec::new()),
+    };
+    PolicyChoice { policy, project, trusted, untrusted: untrusted_paths, waiting }
 }
 
-fn add_other_files(
-    mut policy: Policy,
-    untrusted: Vec<Candidate>,
+/// Lays the files that are `present` over the `ruling` one, and says which of them differ from it.
+fn layer(
+    ruling: Option<PolicyFile>,
+    present: Vec<(Candidate, Difference)>,
     user_policy: Option<&Path>,
-) -> Result<Policy, PolicyError> {
-    for candidate in untrusted {
-        let file = candidate.file?;
-        // A copy of the ruling file, as in a fresh clone or a worktree, has nothing to add.
-        if file.fingerprint() != policy.settings().fingerprint() {
+) -> Result<(Policy, Vec<Waiting>), PolicyError> {
+    let mut policy = match ruling {
+        Some(file) => Policy::new(file).accepted(),
+        None => Policy::starter()?,
+    };
+    let mut waiting = Vec::new();
+    for (Candidate { path, file }, difference) in present {
+        let Some(file) = file.transpose()? else {
+            waiting.push(Waiting { path, fingerprint: None, difference });
+            continue;
+        };
+        if !file.means_the_same_as(policy.settings()) {
+            let fingerprint = Some(file.fingerprint().to_owned());
+            waiting.push(Waiting { path, fingerprint, difference });
             policy = policy.tightened_by(file);
         }
     }
@@ -146,7 +182,7 @@ fn add_other_files(
     {
         policy = policy.with_user_policy(PolicyFile::load(path)?);
     }
-    Ok(policy)
+    Ok((policy, waiting))
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
 use std::fs;
 
 use tempfile::TempDir;
-use termaxa_parse::{Action, Call, Layout, MemoryWorld};
+use termaxa_parse::{Action, Call, Layout, MemoryWorld, Plan};
 
 use super::*;
+use crate::{Facts, Mode};
 
 const ALLOW_ALL: &str = "default: allow\n";
 const DENY_FROB: &str = "default: allow\nrules:\n  - {match: 'frob*', action: deny}\n";
@@ -11,7 +12,8 @@ const DENY_FROB: &str = "default: allow\nrules:\n  - {match: 'frob*', action: de
 #[derive(Clone, Debug)]
 struct Accepted {
     fingerprint: String,
-    covers_edits: bool,
+    text: Option<String>,
+    is_inherited: bool,
 }
 
 impl Acceptance for Accepted {
@@ -19,8 +21,12 @@ impl Acceptance for Accepted {
         &self.fingerprint
     }
 
-    fn covers(&self, fingerprint: &str) -> bool {
-        self.covers_edits || self.fingerprint == fingerprint
+    fn text(&self) -> Option<String> {
+        self.text.clone()
+    }
+
+    fn is_inherited(&self) -> bool {
+        self.is_inherited
     }
 }
 
@@ -53,7 +59,8 @@ impl User {
     fn accept(&mut self, folder: &str, text: &str) -> PathBuf {
         let path = self.write_policy(folder, text);
         let fingerprint = PolicyFile::load(&path).unwrap().fingerprint().to_owned();
-        self.accepted.push((self.home.join(folder), Accepted { fingerprint, covers_edits: true }));
+        let accepted = Accepted { fingerprint, text: Some(text.to_owned()), is_inherited: false };
+        self.accepted.push((self.home.join(folder), accepted));
         path
     }
 
@@ -67,10 +74,13 @@ impl User {
 
     /// The verdict on an unknown program, which the starter asks about.
     fn verdict_in(&self, folder: &str) -> Action {
-        let world = MemoryWorld::new(Layout::new("/home/dev", "/home/dev/shop"));
-        let plan = termaxa_parse::read(&Call::shell("frob"), "/home/dev/shop".as_ref(), &world);
-        self.choice_in(folder).policy.judge(&plan).action()
+        self.choice_in(folder).policy.judge(&frob()).action()
     }
+}
+
+fn frob() -> Plan {
+    let world = MemoryWorld::new(Layout::new("/home/dev", "/home/dev/shop"));
+    termaxa_parse::read(&Call::shell("frob"), "/home/dev/shop".as_ref(), &world)
 }
 
 #[test]
@@ -105,22 +115,97 @@ fn a_nested_policy_neither_loosens_the_accepted_one_nor_shrinks_the_project() {
 }
 
 #[test]
-fn an_edited_policy_rules_only_while_its_acceptance_covers_it() {
+fn an_edit_tightens_at_once_and_loosens_only_when_accepted() {
+    for (accepted, edited) in [(DENY_FROB, ALLOW_ALL), (ALLOW_ALL, DENY_FROB)] {
+        let mut user = User::new();
+        user.accept("shop", accepted);
+        user.write_policy("shop", edited);
+        assert_eq!(user.verdict_in("shop"), Action::Deny);
+        assert!(user.choice_in("shop").waiting[0].to_string().contains("has changed"));
+    }
+}
+
+#[test]
+fn the_accepted_policy_stays_in_force_when_its_file_goes() {
+    let mut user = User::new();
+    fs::remove_file(user.accept("notes", DENY_FROB)).unwrap();
+    assert_eq!(user.verdict_in("notes/drafts"), Action::Deny);
+    let choice = user.choice_in("notes/drafts");
+    assert_eq!(choice.project, Some(user.home.join("notes")));
+    assert!(choice.waiting[0].to_string().contains("has gone"));
+}
+
+#[test]
+fn a_formatter_changes_nothing() {
     let mut user = User::new();
     user.accept("shop", DENY_FROB);
+    user.write_policy(
+        "shop",
+        "# Ours.\nrules:\n- action: deny\n  match: \"frob*\"\nmode: enforce\ndefault: Allow\n",
+    );
+    assert_eq!(user.choice_in("shop").waiting, []);
+}
+
+#[test]
+fn with_no_copy_of_the_accepted_text_an_edit_tightens_the_starter() {
+    let mut user = User::new();
+    user.accept("shop", DENY_FROB);
+    user.accepted[0].1.text = None;
+    assert_eq!(user.choice_in("shop").waiting, []);
     user.write_policy("shop", ALLOW_ALL);
+    assert_eq!(user.verdict_in("shop"), Action::Ask);
+    assert!(user.choice_in("shop").waiting[0].to_string().contains("the starter"));
+}
+
+#[test]
+fn an_earlier_folders_acceptance_counts_only_for_the_same_text() {
+    let mut user = User::new();
+    user.accept("shop", ALLOW_ALL);
+    user.accepted[0].1.is_inherited = true;
     assert_eq!(user.verdict_in("shop"), Action::Allow);
-    user.accepted[0].1.covers_edits = false;
+    fs::remove_file(user.write_policy("shop", "")).unwrap();
     assert_eq!(user.verdict_in("shop"), Action::Ask);
 }
 
 #[test]
-fn only_the_accepted_text_opens_the_sandbox() {
+fn observe_mode_needs_both_texts_to_say_so_and_an_accepted_floor() {
+    let floor = "rules:\n- {match: 'wipe*', action: deny, floor: true}\n";
+    let observing = format!("mode: observe\n{floor}");
+    for (accepted, edited, mode) in [
+        (floor, observing.as_str(), Mode::Enforce),
+        (&observing, floor, Mode::Enforce),
+        ("mode: observe\n", &observing, Mode::Enforce),
+        (&observing, "mode: observe\n", Mode::Observe),
+    ] {
+        let mut user = User::new();
+        user.accept("shop", accepted);
+        user.write_policy("shop", edited);
+        assert_eq!(user.choice_in("shop").policy.mode(None), mode, "{accepted} to {edited}");
+    }
+}
+
+#[test]
+fn an_edit_cannot_put_a_dialog_before_an_accepted_deny() {
+    let mut user = User::new();
+    user.accept("shop", DENY_FROB);
+    user.write_policy("shop", "rules:\n- {match: frob, action: deny, floor: true, confirm: true}");
+    let policy = user.choice_in("shop").policy;
+    assert!(!policy.settle(&policy.judge(&frob()), &Facts::default()).confirmable);
+}
+
+#[test]
+fn only_the_accepted_settings_apply() {
     let mut user = User::new();
     user.accept("shop", "sandbox: {write: [/data]}\n");
-    assert_eq!(user.choice_in("shop").policy.sandbox().write.len(), 1);
-    user.write_policy("shop", "sandbox: {write: [/etc]}\n");
-    assert!(user.choice_in("shop").policy.sandbox().write.is_empty());
+    user.write_policy(
+        "shop",
+        "sandbox: {write: [/etc]}\nbudget: {files: 0}\nretention: {keep: 0, days: 0}\n\
+         circuit_breaker: {enabled: false}\nnotify: {webhook: 'https://example.invalid'}\n",
+    );
+    let policy = user.choice_in("shop").policy;
+    assert_eq!(policy.sandbox().write, [Path::new("/data")]);
+    assert_eq!(policy.settings().text(), "sandbox: {write: [/data]}\n");
+    assert!(policy.notify().is_none());
 }
 
 #[test]

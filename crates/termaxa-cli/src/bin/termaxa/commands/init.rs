@@ -93,7 +93,7 @@ impl Args {
             write_if_absent(&path.with_file_name("policy.schema.json"), &termaxa_policy::schema())?;
         }
         let policy = PolicyFile::load(&path)?;
-        context.home()?.open(Some(project))?.accept(policy.fingerprint())?;
+        context.accept_policy(project, &policy)?;
 
         let shown = path.strip_prefix(&context.cwd).unwrap_or(&path).display();
         let done = if is_new {

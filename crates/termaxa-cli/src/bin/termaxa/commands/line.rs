@@ -65,10 +65,7 @@ fn requote(word: &OsStr) -> String {
 
 /// Says why a policy file's allows had no say in the verdict.
 pub(super) fn note_untrusted_policies(context: &Context) {
-    for path in &context.untrusted {
-        note!(
-            "{WARN}note:{WARN:#} {} is not accepted, so it can only tighten. See `termaxa policy accept`.",
-            printable(&path.to_string_lossy())
-        );
+    for waiting in &context.waiting {
+        note!("{WARN}note:{WARN:#} {}", printable(&waiting.to_string()));
     }
 }

@@ -47,7 +47,7 @@ fn send_test() -> Result<(), Failure> {
 }
 
 fn no_webhook(context: &Context) -> Failure {
-    if context.untrusted.is_empty() {
+    if context.waiting.is_empty() {
         Failure::usage("the policy has no webhook", "Add `notify: {webhook: URL}` to it.")
     } else {
         Failure::usage(

@@ -82,10 +82,15 @@ fn check(context: &Context, file: Option<PathBuf>) -> Exit {
 fn accept(context: &Context) -> Exit {
     require_terminal("policy accept")?;
     let path = project_file(context)?;
+    if path.symlink_metadata().is_err() {
+        context.accept_removal_of_policy()?;
+        say!("{GOOD}✓{GOOD:#} accepted that {} has gone", printable(&path.to_string_lossy()));
+        return Ok(ExitCode::SUCCESS);
+    }
     let policy = PolicyFile::load(&path)?;
     // The file is `.termaxa/policy.yaml` in its project, which may lie deeper than the context's.
-    let project = path.parent().and_then(Path::parent);
-    context.home()?.open(project)?.accept(policy.fingerprint())?;
+    let project = path.parent().and_then(Path::parent).unwrap_or(&context.cwd);
+    context.accept_policy(project, &policy)?;
     say!("{GOOD}✓{GOOD:#} accepted {}", printable(&path.to_string_lossy()));
     say!(
         "  rules: {}, default: {}, fingerprint: {:.12}",

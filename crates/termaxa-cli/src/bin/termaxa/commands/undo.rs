@@ -35,6 +35,7 @@ impl Args {
         }
         let Some((backup, restore)) = undo.next else {
             say!("There is nothing to undo. `termaxa backups` lists what can be rolled back.");
+            backups.mention_predecessor()?;
             return Ok(ExitCode::FAILURE);
         };
         backups.introduce(&backup);

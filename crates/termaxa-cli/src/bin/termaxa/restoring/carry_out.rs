@@ -51,7 +51,11 @@ impl Backups {
                 .changes
                 .push(termaxa_audit::Change::new(edit.kind.label(), printable(&edit.what)));
         }
+        let was_deleted = self.state.root().is_some_and(|root| !root.exists());
         let restored = restore.apply()?;
+        if was_deleted {
+            self.context.home()?.reclaim(&self.state)?;
+        }
         list(restored.failures.iter().map(leftover_line), SHOWN);
         let way_back = format!("To take this back: termaxa rollback {}", restored.safety);
         if restored.is_complete {

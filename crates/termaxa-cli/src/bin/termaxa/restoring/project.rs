@@ -13,7 +13,7 @@ use crate::out::{BOLD, DIM, WARN, display_command, note, printable, say};
 /// Which project is meant.
 #[derive(clap::Args)]
 pub(crate) struct ProjectArg {
-    /// The project's folder, which need not exist any more. By default, the one you are in
+    /// The project's folder, which need not exist any more, or its id. By default, the one you are in
     #[arg(long, value_name = "DIR", global = true)]
     project: Option<PathBuf>,
 }
@@ -41,9 +41,16 @@ impl ProjectArg {
         if state.is_none() && context.cwd.exists() {
             state = context.known_state()?;
         }
+        if state.is_none() {
+            state = context.home()?.project_with_id(&folder.to_string_lossy())?;
+        }
         let Some(state) = state else {
             let cause = format!("Termaxa knows no project at {}", context.cwd.display());
-            return Err(Failure::usage(cause, "`termaxa backups --projects` lists those it does."));
+            let mut next_step = "`termaxa backups --projects` lists those it does.".to_owned();
+            if let Some(pointer) = point_to_predecessor(&context, &context.cwd)? {
+                next_step = pointer;
+            }
+            return Err(Failure::usage(cause, next_step));
         };
         Backups::open(context, state)
     }
@@ -85,7 +92,30 @@ fn nearest_state(context: &Context) -> Result<Option<Project>, Failure> {
     Ok(None)
 }
 
+/// Says where the backups are of the folder that had the path `root` before, if it has any.
+fn point_to_predecessor(context: &Context, root: &Path) -> Result<Option<String>, Failure> {
+    let Some(earlier) = context.home()?.predecessor(root)? else { return Ok(None) };
+    if context.store(&earlier)?.ids()?.is_empty() {
+        return Ok(None);
+    }
+    Ok(Some(format!(
+        "Another folder had this path before, and its backups stay with it. If it was moved, run \
+         this there. If it was deleted, add `--project {}`.",
+        earlier.id()
+    )))
+}
+
 impl Backups {
+    /// For when there is nothing to show: says where an earlier folder's backups are.
+    pub(crate) fn mention_predecessor(&self) -> Result<(), Failure> {
+        if let Some(root) = self.state.root()
+            && let Some(pointer) = point_to_predecessor(&self.context, root)?
+        {
+            say!("{pointer}");
+        }
+        Ok(())
+    }
+
     fn open(context: Context, state: Project) -> Result<Self, Failure> {
         let backups = Self { store: context.store(&state)?, context, state };
         match backups.store.recover() {

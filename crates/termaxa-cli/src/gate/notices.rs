@@ -1,0 +1,25 @@
+//! What the user is told once in a session.
+
+use termaxa_audit::printable;
+use termaxa_harness::Caller;
+
+use crate::context::Context;
+
+/// Tells of policy text that waits to be accepted, unless this session has heard of that very text.
+pub(super) fn of_waiting_policy(context: &Context, caller: &Caller) -> Vec<String> {
+    let mut notices = Vec::new();
+    for waiting in &context.waiting {
+        let subject = format!("{} {:?}", waiting.path.display(), waiting.fingerprint);
+        if is_news(context, caller, &subject) {
+            notices.push(printable(&waiting.to_string()).into_owned());
+        }
+    }
+    notices
+}
+
+/// Whether the session has yet to hear of `subject`. From now on it counts as having heard.
+pub(super) fn is_news(context: &Context, caller: &Caller, subject: &str) -> bool {
+    let Ok(state) = context.state() else { return true };
+    let session = caller.session.as_deref().unwrap_or_default();
+    state.remember(session, |memory| memory.tell(subject)).unwrap_or(true)
+}
