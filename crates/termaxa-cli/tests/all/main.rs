@@ -19,6 +19,7 @@ mod doctor;
 mod init;
 mod record;
 mod replay;
+mod repositories;
 mod restoring;
 mod samples;
 mod sandbox;

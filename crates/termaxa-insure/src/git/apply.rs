@@ -8,6 +8,7 @@ use super::{Result, folder, index, remote, state, unhurried, update_refs, work_t
 use crate::stored::git::{Change, GitChanges, Head, Stash, Subject, Value};
 
 pub(super) fn all(mut changes: GitChanges, repository: &Repository) -> Result<()> {
+    let shapes_files = changes.keys().any(Subject::shapes_files);
     drop_done_and_overtaken(&mut changes, repository)?;
     let git = repository.git(unhurried());
     // Settings come first, because they decide how git writes the index and reaches a remote.
@@ -25,6 +26,9 @@ pub(super) fn all(mut changes: GitChanges, repository: &Repository) -> Result<()
     }
     set_refs(&changes, repository)?;
     index::set(&changes, repository)?;
+    if shapes_files {
+        index::forget_file_sizes(repository)?;
+    }
     for (subject, change) in &changes {
         match (subject, &change.from, &change.to) {
             (_, _, Value::Head(head)) => set_head(repository, head)?,

@@ -7,9 +7,11 @@ use termaxa_preview::repo::{Repository, Settings};
 
 use super::folder::{self, Role};
 use super::subject::{TRACKING, note};
+use super::work_trees::{self, POINTER};
 use super::{Result, present, state};
 use crate::stored::git::{
     Change, Details, Flags, GitChanges, GitFile, GitRecord, GitState, Rest, Subject, Value,
+    WorkTreeEntry,
 };
 
 /// The folders under `refs/` that git and its users keep. Any other is some tool's.
@@ -140,7 +142,7 @@ impl Comparison<'_> {
     fn branches_checked_out_elsewhere(&self) -> Vec<String> {
         let mut branches = Vec::new();
         for sibling in self.repository.siblings() {
-            let name = super::work_trees::name_of(&sibling).unwrap_or_default().to_owned();
+            let name = work_trees::name_of(&sibling).unwrap_or_default().to_owned();
             if !self.changes.contains_key(&Subject::WorkTree(name)) {
                 branches.extend(sibling.branch().ok().flatten());
             }
@@ -223,7 +225,8 @@ impl Comparison<'_> {
                     self.add_settings(path, &change)?;
                     false
                 }
-                Role::SetUp => true,
+                // `git gc` makes `info` for a file of its own.
+                Role::SetUp => change != Change { from: None, to: Some(&GitFile::Folder) },
                 Role::OtherTool => {
                     !self.repository.common_dir().join(folder::top_of(path)).exists()
                 }
@@ -268,8 +271,12 @@ impl Comparison<'_> {
 
     fn add_work_trees(&mut self, before: &Details, now: &Details) {
         for (name, change) in differences(&before.work_trees, &now.work_trees) {
+            if let Change { from: Some(from), to: Some(to) } = change {
+                self.add_move(name, from, to);
+                continue;
+            }
             // A new work tree's files are in the checkpoint only if it lies inside this one.
-            if change.to.is_none() || (change.from.is_none() && self.holds_work_tree(name)) {
+            if change.to.is_none() || self.holds_work_tree(name) {
                 let from = Value::WorkTree(change.from.cloned());
                 self.note(
                     Subject::WorkTree(name.clone()),
@@ -277,6 +284,16 @@ impl Comparison<'_> {
                     Value::WorkTree(change.to.cloned()),
                 );
             }
+        }
+    }
+
+    /// Files that moved within this work tree move back, and their entry must then name the old place.
+    fn add_move(&mut self, name: &str, from: &WorkTreeEntry, to: &WorkTreeEntry) {
+        let was_inside = from.place().is_some_and(|it| it.starts_with(self.repository.root()));
+        if was_inside && self.holds_work_tree(name) {
+            let subject = Subject::File(format!("worktrees/{name}/{POINTER}"));
+            let from = Value::File(from.files.get(POINTER).cloned());
+            self.note(subject, from, Value::File(to.files.get(POINTER).cloned()));
         }
     }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use termaxa_preview::repo::{Git, Repository};
 
-use super::{GitError, Result, unhurried};
+use super::{GitError, Result, state, unhurried};
 use crate::stored::git::{Flags, GitChanges, Slot, Subject, Value};
 
 /// Input for `git update-index -z --index-info`.
@@ -77,6 +77,30 @@ pub(super) fn set(changes: &GitChanges, repository: &Repository) -> Result<()> {
     set_flags(flags, repository, &git)
 }
 
+/// Has git compare resized files by their content. Otherwise it calls a file modified for
+/// having another size, although a filter that has just come back turns it into the same blob.
+pub(super) fn forget_file_sizes(repository: &Repository) -> Result<()> {
+    if repository.work_tree().is_none() {
+        return Ok(());
+    }
+    let fresh = read_afresh(repository)?;
+    let mut records = Records::default();
+    for path in fresh.resized_files()? {
+        let slots = state::slots(fresh.staged_at(&path)?);
+        let has_flags = state::flags(&fresh.flags_at(&path)?) != Flags::default();
+        if !has_flags {
+            records.add(&path, &slots, &slots);
+        }
+    }
+    records.write(&repository.git(unhurried()).without_filters()?)
+}
+
+/// A [`Repository`] remembers the index as it first read it.
+fn read_afresh(repository: &Repository) -> Result<Repository> {
+    let fresh = repository.with_work_tree(repository.root());
+    fresh.ok_or_else(|| GitError::Gone(repository.location().to_owned()))
+}
+
 fn set_flags(
     mut wanted: Vec<(&[u8], Flags)>,
     repository: &Repository,
@@ -85,8 +109,7 @@ fn set_flags(
     if wanted.is_empty() {
         return Ok(());
     }
-    let fresh = repository.with_work_tree(repository.root());
-    let fresh = fresh.ok_or_else(|| GitError::Gone(repository.location().to_owned()))?;
+    let fresh = read_afresh(repository)?;
     // Git refuses to mark a path that is absent or in conflict.
     wanted.retain(|(path, _)| {
         fresh.staged_at(path).is_ok_and(|slots| slots.iter().any(|slot| slot.stage == 0))

@@ -6,6 +6,7 @@ use termaxa_preview::repo::Repository;
 
 use super::packs::{self, Losses};
 use super::present::Present;
+use super::subject::{TRACKING, needed_objects};
 use super::{GitError, apply, unhurried, wording};
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
@@ -32,7 +33,7 @@ impl GitRestore {
         }
         // Pushing back moves the tracking refs too.
         if changes.keys().any(|subject| matches!(subject, Subject::Remote { .. })) {
-            refs_after.retain(|name, _| !name.starts_with(super::subject::TRACKING));
+            refs_after.retain(|name, _| !name.starts_with(TRACKING));
         }
         let losses = Losses::of(&changes, &record.before, &refs_after, &repository);
         let pack = losses.pack(&repository, context.deadline)?;
@@ -57,8 +58,7 @@ impl GitRestore {
             return Ok(());
         }
         let repository = self.open(project)?;
-        let needed = changes.iter().flat_map(|(subject, change)| change.to.objects(subject));
-        if !packs::has_whole(&repository, &needed.collect::<Vec<_>>(), unhurried()) {
+        if !packs::has_whole(&repository, &needed_objects(&changes), unhurried()) {
             packs::import(&self.packs(), &repository, objects, unhurried())?;
         }
         Ok(apply::all(changes, &repository)?)

@@ -105,6 +105,11 @@ pub(super) fn blobs(slots: &[Slot]) -> Vec<String> {
     with_content.map(|slot| slot.id.clone()).collect()
 }
 
+/// The objects that the repository must have for `changes` to be made.
+pub(super) fn needed_objects(changes: &GitChanges) -> Vec<String> {
+    changes.iter().flat_map(|(subject, change)| change.to.objects(subject)).collect()
+}
+
 /// Adds a change, if the values differ.
 pub(super) fn note(changes: &mut GitChanges, subject: Subject, from: Value, to: Value) {
     if !from.agrees_with(&to) {

@@ -5,7 +5,6 @@ use std::path::Path;
 
 use termaxa_preview::shown_remote;
 
-use super::folder;
 use super::subject::{BRANCHES, TAGS, TRACKING, not_in};
 use crate::stored::git::{Change, GitChanges, GitFile, Head, Stash, Subject, Value};
 
@@ -41,7 +40,7 @@ impl fmt::Display for Subject {
             Self::Operation => f.write_str("the merge or rebase in progress"),
             // A key such as `url.https://user:token@host.insteadof` can hold a password.
             Self::Setting { key, .. } => write!(f, "the setting {}", shown_remote(key)),
-            Self::File(path) => write!(f, ".git/{}", folder::own_name(path)),
+            Self::File(path) => write!(f, ".git/{path}"),
             Self::WorkTree(name) => write!(f, "the work tree {name}"),
             Self::Remote { remote, name } => {
                 write!(f, "{} on {}", ref_name(name), shown_remote(remote))
@@ -89,12 +88,12 @@ fn step(subject: &Subject, change: &Change<Value>) -> Option<String> {
         },
         (_, Value::Stashes(from), Value::Stashes(to)) => stash_step(from, to),
         (Subject::Index(path), Value::Slots(from), Value::Slots(to)) => {
-            let verb = match (from.is_empty(), to.is_empty()) {
-                (true, _) => "add",
-                (_, true) => "remove",
-                _ => "change",
-            };
-            format!("{verb} {} in the index", String::from_utf8_lossy(path))
+            let path = String::from_utf8_lossy(path);
+            match (from.is_empty(), to.is_empty()) {
+                (true, _) => format!("add {path} to the index"),
+                (_, true) => format!("remove {path} from the index"),
+                _ => format!("change {path} in the index"),
+            }
         }
         (Subject::Flags(path), _, Value::Flags(to)) => {
             let path = String::from_utf8_lossy(path);

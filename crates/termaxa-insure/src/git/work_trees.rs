@@ -11,11 +11,19 @@ use super::{Result, is_object_id, state, subject, unhurried};
 use crate::stored::git::{GitFile, GitFiles, WorkTreeEntry};
 
 /// The file that names the work tree. Git takes an entry without it for a broken one.
-const POINTER: &str = "gitdir";
+pub(super) const POINTER: &str = "gitdir";
 /// With these, all of an entry can be made again but for what was staged.
 const ESSENTIALS: [&str; 7] =
     [POINTER, "HEAD", "commondir", "locked", "config.worktree", "info", "reftable"];
 const WHOLE_ENTRY: Allowance = Allowance { entries: 10_000, bytes: 64 << 20 };
+
+impl WorkTreeEntry {
+    /// The work tree's `.git` file, as the entry names it.
+    pub(super) fn place(&self) -> Option<PathBuf> {
+        let GitFile::File { content, .. } = self.files.get(POINTER)? else { return None };
+        Some(String::from_utf8_lossy(content).trim().into())
+    }
+}
 
 /// The name of the repository's own entry, if this is a linked work tree.
 pub(super) fn name_of(repository: &Repository) -> Option<&str> {

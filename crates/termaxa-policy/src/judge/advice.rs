@@ -47,6 +47,9 @@ pub(super) fn safer_way(effect: &Effect) -> Option<&'static str> {
             Act::Git(GitChange { op: GitOp::Clean { .. }, .. }) => {
                 "List what would go with `git clean -n`, then name only the paths that should."
             }
+            Act::Git(GitChange { op: GitOp::DiscardInOther { .. }, .. }) => {
+                "Commit the work first, or ask the user to discard it."
+            }
             _ => "`git stash` sets the work aside without losing it.",
         },
         (Kind::GitDeleteRef, _) => "`git branch -d` deletes only what is merged.",

@@ -1,5 +1,6 @@
 //! Commits, and what reaches them.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use gix::ObjectId;
@@ -33,6 +34,7 @@ impl Repository {
     ) -> Result<Commits> {
         let mut commits = Commits::default();
         let Some(tip) = self.peel(tip) else { return Ok(commits) };
+        let kept: BTreeSet<_> = kept.into_iter().collect();
         let kept: Vec<_> = kept.into_iter().filter_map(|id| self.peel(id)).collect();
         if kept.contains(&tip) {
             return Ok(commits);

@@ -44,6 +44,20 @@ impl Repository {
         Ok(edited)
     }
 
+    /// The tracked files whose size is not the one that the index has noted.
+    pub fn resized_files(&self) -> Result<Vec<Vec<u8>>> {
+        let index = self.index()?;
+        let mut resized = Vec::new();
+        for entry in index.entries().iter().filter(|entry| is_checked_out(entry)) {
+            let path = entry.path(index);
+            let file = comparable_file(entry, &self.absolute(path));
+            if file.is_some_and(|file| file.len() != u64::from(entry.stat.size)) {
+                resized.push(path.to_vec());
+            }
+        }
+        Ok(resized)
+    }
+
     /// The tracked files that git keeps in the work tree.
     pub fn checked_out_files(&self) -> Result<Vec<Vec<u8>>> {
         let index = self.index()?;

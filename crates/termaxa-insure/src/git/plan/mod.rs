@@ -2,6 +2,7 @@
 
 mod obstacles;
 mod planner;
+mod pushed;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};

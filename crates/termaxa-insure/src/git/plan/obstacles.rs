@@ -10,6 +10,7 @@ use termaxa_preview::repo::Repository;
 use crate::error::Result;
 use crate::git::packs::{self, Annex};
 use crate::git::present::Present;
+use crate::git::subject::needed_objects;
 use crate::git::{folder, unhurried, wording, work_trees};
 use crate::objects::{Blob, Objects};
 use crate::stored::git::{Change, GitChanges, Subject, Value};
@@ -20,43 +21,42 @@ const LOCK_PATIENCE: Duration = Duration::from_secs(1);
 /// Subjects that cannot be set, each with the rest of a sentence that says why.
 type Blocked = Vec<(Subject, String)>;
 
-/// The steps that need objects which neither the repository nor the packs have.
-pub(super) fn lacking_objects(
+/// The repository with the stored packs' objects, if it lacks any that `steps` need.
+pub(super) fn annex_if_needed(
     steps: &GitChanges,
     stored: &[Blob],
     repository: &Repository,
     objects: &Objects<'_>,
-) -> Result<Blocked> {
-    let is_partial_clone = folder::names_in(&repository.common_dir().join("objects/pack"))
-        .iter()
-        .any(|name| name.ends_with(".promisor"));
-    let mut needs = Vec::new();
-    for (subject, change) in steps {
-        // A partial clone fetches a file's content when it is first wanted.
-        if !(is_partial_clone && matches!(subject, Subject::Index(_))) {
-            needs.push((subject, change.to.objects(subject)));
-        }
+) -> Result<Option<Annex>> {
+    if packs::has_whole(repository, &needed_objects(steps), unhurried()) {
+        return Ok(None);
     }
-    let all: Vec<_> = needs.iter().flat_map(|(_, tips)| tips.clone()).collect();
-    if packs::has_whole(repository, &all, unhurried()) {
-        return Ok(Vec::new());
-    }
-    let annex = Annex::with_packs(repository, stored, objects, unhurried())?;
-    if packs::has_whole(&annex.repository, &all, unhurried()) {
-        return Ok(Vec::new());
-    }
+    Annex::with_packs(repository, stored, objects, unhurried()).map(Some)
+}
+
+/// The steps that need objects which `repository` does not have.
+pub(super) fn lacking_objects(steps: &GitChanges, repository: &Repository) -> Blocked {
     let mut blocked = Vec::new();
-    for (subject, tips) in needs {
+    if packs::has_whole(repository, &needed_objects(steps), unhurried()) {
+        return blocked;
+    }
+    let pack_names = folder::names_in(&repository.common_dir().join("objects/pack"));
+    let is_partial_clone = pack_names.iter().any(|name| name.ends_with(".promisor"));
+    for (subject, change) in steps {
+        let needed = change.to.objects(subject);
         let is_whole = match subject {
-            Subject::Index(_) => tips.iter().all(|blob| annex.repository.has_object(blob)),
-            _ => packs::has_whole(&annex.repository, &tips, unhurried()),
+            // A partial clone fetches a file's content when it is first wanted.
+            Subject::Index(_) => {
+                is_partial_clone || needed.iter().all(|it| repository.has_object(it))
+            }
+            _ => packs::has_whole(repository, &needed, unhurried()),
         };
         if !is_whole {
             let why = "needs history that git has since removed; undo what removed it first";
             blocked.push((subject.clone(), why.to_owned()));
         }
     }
-    Ok(blocked)
+    blocked
 }
 
 /// The steps that git would refuse because of a lock, or because its folder cannot be written.

@@ -6,12 +6,13 @@ use std::mem;
 use termaxa_preview::repo::Repository;
 
 use super::obstacles::{self, Obstacles};
-use super::{Conflict, GitPlan, Terms};
+use super::{Conflict, GitPlan, Terms, pushed};
 use crate::error::Result;
 use crate::git::compose::{Composition, Doubt, Wish};
+use crate::git::packs::Annex;
 use crate::git::present::Present;
-use crate::git::subject::{BRANCHES, TRACKING, not_in};
-use crate::git::wording::{self, PATHS_NAMED};
+use crate::git::subject::not_in;
+use crate::git::wording::PATHS_NAMED;
 use crate::git::{state, unhurried};
 use crate::objects::Objects;
 use crate::stored::git::{Change, Flags, Slot, Subject, Value};
@@ -54,10 +55,18 @@ impl<'a> Planner<'a> {
                 Err(error) => self.leave_for_good(subject, &format!("cannot be read: {error}")),
             }
         }
-        self.leave_what_is_blocked(objects)?;
+        let annex = obstacles::annex_if_needed(
+            &self.plan.steps,
+            &self.plan.packs,
+            self.repository,
+            objects,
+        )?;
+        self.leave_what_is_blocked(annex.as_ref());
         self.report_conflicts();
         self.keep_flags()?;
-        self.remark_on_pushed_commits();
+        let with_objects = annex.as_ref().map_or(self.repository, |annex| &annex.repository);
+        let remarks = pushed::remarks(&self.plan.steps, &self.present.refs.direct, with_objects);
+        self.plan.remarks.extend(remarks);
         Ok(())
     }
 
@@ -180,11 +189,12 @@ impl<'a> Planner<'a> {
         if then == now {
             return false;
         }
-        let [then, now] = [then, now].map(|commit| match commit {
-            Some(commit) => self.repository.committed_at(commit, path).ok(),
-            None => Some(Vec::new()),
-        });
-        then != now
+        self.committed_at(then, path) != self.committed_at(now, path)
+    }
+
+    fn committed_at(&self, commit: Option<&String>, path: &[u8]) -> Option<Vec<Slot>> {
+        let Some(commit) = commit else { return Some(Vec::new()) };
+        self.repository.committed_at(commit, path).ok().map(state::slots)
     }
 
     fn decide(&mut self, subject: Subject, wish: Wish, now: Value) {
@@ -218,13 +228,11 @@ impl<'a> Planner<'a> {
         self.left.insert(subject, Conflict { line, yields_to_force: false });
     }
 
-    fn leave_what_is_blocked(&mut self, objects: &Objects<'_>) -> Result<()> {
-        let mut blocked = obstacles::lacking_objects(
-            &self.plan.steps,
-            &self.plan.packs,
-            self.repository,
-            objects,
-        )?;
+    fn leave_what_is_blocked(&mut self, annex: Option<&Annex>) {
+        let mut blocked = Vec::new();
+        if let Some(annex) = annex {
+            blocked = obstacles::lacking_objects(&self.plan.steps, &annex.repository);
+        }
         blocked.extend(obstacles::locked(&self.plan.steps, self.repository));
         for (subject, why) in blocked {
             self.leave_for_good(subject, &why);
@@ -237,16 +245,9 @@ impl<'a> Planner<'a> {
         }
         self.drop_unit_if_broken();
         // A branch that stays keeps its upstream.
-        let kept_branches: Vec<_> = self
-            .left
-            .keys()
-            .filter(|it| matches!(it, Subject::Ref(_)))
-            .filter_map(Subject::branch)
-            .collect();
-        self.plan
-            .steps
-            .retain(|subject, _| subject.branch().is_none_or(|it| !kept_branches.contains(&it)));
-        Ok(())
+        let kept_refs = self.left.keys().filter(|subject| matches!(subject, Subject::Ref(_)));
+        let kept: Vec<_> = kept_refs.filter_map(Subject::branch).collect();
+        self.plan.steps.retain(|subject, _| subject.branch().is_none_or(|it| !kept.contains(&it)));
     }
 
     fn drop_unit_if_broken(&mut self) {
@@ -303,41 +304,6 @@ impl<'a> Planner<'a> {
             self.plan.steps.entry(subject).or_insert(Change { from: now.clone(), to: now });
         }
         Ok(())
-    }
-
-    fn remark_on_pushed_commits(&mut self) {
-        for (subject, change) in &self.plan.steps {
-            let Subject::Ref(name) = subject else { continue };
-            let Some(branch) = name.strip_prefix(BRANCHES) else { continue };
-            let (Some(from), Some(to)) = (change.from.target(), change.to.target()) else {
-                continue;
-            };
-            let is_pushed_back = self.plan.steps.keys().any(
-                |other| matches!(other, Subject::Remote { name: theirs, .. } if theirs == name),
-            );
-            if is_pushed_back {
-                continue;
-            }
-            for (tracking, tip) in &self.present.refs.direct {
-                let is_twin =
-                    tracking.starts_with(TRACKING) && tracking.ends_with(&format!("/{branch}"));
-                if is_twin && self.is_left_behind(tip, from, to) {
-                    let tracking = wording::ref_name(tracking);
-                    let remark =
-                        format!("this moves {branch} behind what was pushed to {tracking}");
-                    self.plan.remarks.push((Some(subject.clone()), remark));
-                }
-            }
-        }
-    }
-
-    /// Whether a branch that moves from `from` to `to` loses commits that `pushed` has.
-    fn is_left_behind(&self, pushed: &str, from: &str, to: &str) -> bool {
-        let repository = self.repository;
-        if pushed == to || repository.reaches(to, pushed) || repository.reaches(to, from) {
-            return false;
-        }
-        pushed == from || repository.reaches(from, pushed) || repository.reaches(pushed, from)
     }
 }
 

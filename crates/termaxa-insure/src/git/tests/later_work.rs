@@ -96,6 +96,14 @@ fn a_pushed_commit_and_a_push_are_remarked_on() {
 }
 
 #[test]
+fn a_branch_that_moves_forward_is_not_said_to_fall_behind() {
+    let scratch = Scratch::after("git commit -qm unpushed");
+    let backup = scratch.run("git reset -q --hard HEAD~1");
+    scratch.sh(super::COLLECT_GARBAGE);
+    assert_eq!(scratch.plan(&[&backup], &GENTLY).remarks(), [""; 0]);
+}
+
+#[test]
 fn without_its_end_seen_nothing_new_is_removed() {
     let scratch = Scratch::new();
     let backup = scratch.insure("git branch -D topic");

@@ -71,7 +71,7 @@ fn settings_hooks_and_other_content() {
 #[test]
 fn a_filter_comes_back_with_the_files_that_need_it() {
     let unlocked = "git reset -q --hard; mkdir -p .git/git-crypt/keys; echo key > .git/git-crypt/keys/default
-        for way in clean smudge; do git config filter.git-crypt.$way 'tr a-z n-za-m'; done
+        git config filter.git-crypt.clean base64; git config filter.git-crypt.smudge 'base64 -d'
         echo 'live filter=git-crypt' > .gitattributes; echo phrase > live; git add .; git commit -qm live";
     let lock = "#git config --remove-section filter.git-crypt; rm live .git/git-crypt/keys/*; git checkout -q live";
     check_each(unlocked, &[lock]);
@@ -204,6 +204,9 @@ fn work_trees_that_an_option_a_variable_or_a_setting_names() {
 fn work_trees_inside_the_project() {
     let detached = "echo trees >> .git/info/exclude; git worktree add -q --detach trees/try
         git -C trees/try commit -q --allow-empty -m mine";
-    check_each(detached, &["#git worktree remove trees/try"]);
+    check_each(
+        detached,
+        &["#git worktree remove trees/try", "git worktree move trees/try trees/moved"],
+    );
     check_each("echo trees >> .git/info/exclude", &["git worktree add -q -b next trees/next"]);
 }
