@@ -90,12 +90,14 @@ impl Store {
     }
 
     /// Removes those of a backup's links that hold nothing which the project has lost.
-    pub(crate) fn release_links(&self, id: BackupId) -> Result<()> {
+    /// `arrived` are the files that its command left, among which may be one that it only moved.
+    pub(crate) fn release_links(&self, id: BackupId, arrived: &[&Node]) -> Result<()> {
         let folder = self.links_of(id);
         let mut keeps_any = false;
         for original in self.originals(id)? {
             let link = folder.join(name_of(&original.stat));
-            if self.is_last_copy(&link, &original) {
+            let has_new_name = arrived.iter().any(|node| node.stat.is_still(&original.stat));
+            if !has_new_name && self.is_last_copy(&link, &original) {
                 keeps_any = true;
             } else {
                 disk::remove(&link)?;

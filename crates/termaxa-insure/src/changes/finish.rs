@@ -78,7 +78,8 @@ impl Store {
         let mut other_changes = Vec::new();
         if is_over {
             other_changes = self.settle(&mut backup, &changes, &overlapping, &objects, budget)?;
-            self.release_links(id)?;
+            let arrived: Vec<_> = changes.iter().flat_map(|change| &change.after).collect();
+            self.release_links(id, &arrived)?;
         }
         changes.retain(|change| change.owner != Owner::Outside);
         let own_files = match &backup.session {

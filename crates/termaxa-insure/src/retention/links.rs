@@ -66,7 +66,7 @@ impl Store {
                     self.remove_links(id)?;
                     continue;
                 }
-                self.release_links(id)?;
+                self.release_links(id, &[])?;
             }
             backups.push(backup);
         }

@@ -147,12 +147,16 @@ fn a_file_past_the_budget_comes_back_from_its_link() {
         ["rm data/big", "rm -r data", "echo x > new; mv new data/big", "mv data/big moved"]
     {
         let bench = with_big_file();
-        let before = bench.sh("cksum data/big; stat -c '%a %h' data/big");
+        let before = bench.sh("cksum data/big; find data/big -perm 640 -links 1");
         let finished = bench.run_opaque(script);
         assert_eq!((finished.backup.linked, finished.backup.unprotected), (1, 0));
         assert_eq!(finished.beyond_help, [] as [PathBuf; 0], "{script}");
         assert_eq!(bench.rollback(&finished.backup), [], "{script}");
-        assert_eq!(bench.sh("cksum data/big; stat -c '%a %h' data/big"), before, "{script}");
+        assert_eq!(
+            bench.sh("cksum data/big; find data/big -perm 640 -links 1"),
+            before,
+            "{script}"
+        );
     }
 }
 
@@ -173,6 +177,19 @@ fn a_link_lasts_no_longer_than_its_command_unless_the_file_is_lost() {
     assert_eq!(links(&bench), 1);
     bench.store.prune(&small).unwrap();
     assert_eq!(links(&bench), 0);
+}
+
+#[test]
+fn a_write_in_place_is_undone_from_a_clone_and_named_with_a_hard_link() {
+    let bench = with_big_file();
+    bench.insure("./opaque");
+    let is_clone = bench.sh("find data/big -links 1") == "data/big";
+    bench.sh("echo short > data/big");
+    let finished = bench.finish("./opaque");
+    let leftovers = bench.rollback(&finished.backup);
+    assert_eq!(finished.beyond_help.is_empty(), is_clone);
+    assert_eq!(leftovers.is_empty(), is_clone);
+    assert_eq!(bench.sh("tail -1 data/big"), if is_clone { "9999" } else { "short" });
 }
 
 #[test]
