@@ -18,7 +18,7 @@ const LAYERS: &[Layer] = &[
     Layer { name: "policy", beneath: &["parse"], is_heavy: false },
     Layer { name: "preview", beneath: &["parse"], is_heavy: true },
     Layer { name: "insure", beneath: &["parse", "preview"], is_heavy: true },
-    Layer { name: "audit", beneath: &[], is_heavy: false },
+    Layer { name: "audit", beneath: &["parse"], is_heavy: false },
     Layer { name: "harness", beneath: &["parse"], is_heavy: false },
 ];
 /// Only the CLI talks to a terminal.

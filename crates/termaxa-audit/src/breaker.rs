@@ -8,7 +8,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::call::Arrival;
-use crate::{CallIdentity, Decision, Project, Record, Result, Source, Timestamp, disk, redact};
+use crate::{
+    CallIdentity, Decision, Project, Record, Result, Source, Timestamp, disk, for_storage,
+};
 
 /// The most attempts that are remembered, over all sessions.
 const ATTEMPT_LIMIT: usize = 128;
@@ -102,8 +104,8 @@ impl State {
         let trip = Trip {
             intent: intent.into(),
             at: arrival.at,
-            session: call.session.map(redact),
-            command: redact(call.command),
+            session: call.session.map(for_storage),
+            command: for_storage(call.command),
             attempts: pressure.attempts,
         };
         self.trips.push(trip.clone());

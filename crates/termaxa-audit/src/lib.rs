@@ -44,7 +44,6 @@ mod log;
 mod memory;
 mod project;
 mod record;
-mod redact;
 mod registry;
 mod report;
 mod text;
@@ -63,7 +62,7 @@ pub use log::{
 pub use memory::Memory;
 pub use project::{Accepted, Project};
 pub use record::{Change, Crossing, Record};
-pub use redact::redact;
 pub use report::{Asks, Moment, Observed, Report, ReportRow, ReportScope, ReportSection};
-pub use text::printable;
+pub use termaxa_parse::redact;
+pub use text::{for_storage, printable};
 pub use webhook::Webhook;

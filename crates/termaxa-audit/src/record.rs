@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
+use termaxa_parse::Redactor;
 
 use crate::call::CallIdentity;
 use crate::clock::Timestamp;
 use crate::labels::{Decision, RecordedCoverage, RecordedMode, Source};
-use crate::redact::Redactor;
+use crate::text::{STORED_BYTES, for_storage, shorten};
 
 /// The most items of any one list that are kept.
 const LIST_LIMIT: usize = 100;
@@ -99,6 +100,9 @@ pub struct Record {
     /// Its effects in full, once the session has crossed a tripwire of their category.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub detail: Vec<String>,
+    /// Knows the secrets of the scripts that the command runs, which its other texts may quote.
+    #[serde(skip)]
+    pub redactor: Redactor,
     /// Serves only to recognise a second arrival of the same event, and is not written.
     #[serde(skip)]
     delivery: Option<u64>,
@@ -189,6 +193,7 @@ impl Record {
             more_changes: None,
             tripwires: Vec::new(),
             detail: Vec::new(),
+            redactor: Redactor::default(),
             delivery: call.delivery,
         }
     }
@@ -227,6 +232,8 @@ impl Record {
             // These name things.
             cwd, matched_rule, session, call_id, actor, by, intent, decided_by, backup,
             restored,
+            // This is not written.
+            redactor,
         } = &mut self;
 
         let mut quoting = vec![reason];
@@ -250,13 +257,15 @@ impl Record {
         // A secret of the command's is masked wherever it is quoted, even with nothing around it
         // to give it away. A name that happens to equal one is kept, because entries are looked up
         // by their names.
-        let with_commands_secrets = Redactor::learn_and_redact(command);
+        redactor.learn(command);
         for text in quoting {
-            with_commands_secrets.redact(text);
+            *text = shorten(&redactor.redact(text), STORED_BYTES).into_owned();
         }
         for text in naming {
-            Redactor::default().redact(text);
+            *text = for_storage(text);
         }
+        // The command goes by its own text alone, so that it reads the same before and after it runs.
+        *command = for_storage(command);
         self
     }
 

@@ -2,6 +2,14 @@
 
 use std::borrow::Cow;
 
+/// The most bytes of any one text that are stored.
+pub(crate) const STORED_BYTES: usize = 8 * 1024;
+
+/// `text` as the record would keep it: redacted, and with its middle cut if it is huge.
+pub fn for_storage(text: &str) -> String {
+    shorten(&termaxa_parse::redact(text), STORED_BYTES).into_owned()
+}
+
 /// `text` on one line, with everything escaped that could move a cursor or reorder what is shown.
 pub fn printable(text: &str) -> Cow<'_, str> {
     if !text.contains(is_deceptive) {

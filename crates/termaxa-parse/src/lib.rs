@@ -27,6 +27,7 @@
 //! |---|---|
 //! | `model/` | The types that go in and come out |
 //! | `places/` | Which paths are secret, rebuildable, the gate's or the system's |
+//! | `redact/` | Which parts of a text are secret. Every crate that shows or stores a text asks here |
 //! | `reader/` | The evaluator's state, and the verbs by which effects are reported |
 //! | `languages/` | bash, cmd, PowerShell, SQL, and code in Python, JavaScript and others |
 //! | `programs/` | What each program does with its arguments |
@@ -40,6 +41,7 @@ mod passes;
 mod places;
 mod programs;
 mod reader;
+mod redact;
 mod signals;
 pub mod text;
 
@@ -65,3 +67,4 @@ pub use places::classify::{place_of, place_of_deleted};
 pub use places::products::is_rebuildable;
 pub use places::secrets;
 pub use programs::known_programs;
+pub use redact::{Redactor, redact};

@@ -18,6 +18,7 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
         reader = one_pass(Detail::Full, call, cwd, world);
     }
     let mut plan = reader.finish();
+    plan.sources.call = call.to_string();
     signals::annotate(&mut plan, world);
     plan
 }

@@ -108,7 +108,7 @@ impl Verdict {
         Some(governing)
     }
 
-    /// Why, in a sentence or two.
+    /// Why, in a sentence or two. Secrets in it are redacted.
     pub fn reason(&self) -> &str {
         self.governing()
             .and_then(Ruling::reason)

@@ -3,5 +3,5 @@
 #![no_main]
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    termaxa_audit::redact(&String::from_utf8_lossy(bytes));
+    termaxa_parse::redact(&String::from_utf8_lossy(bytes));
 });

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Approvals, WAITING_LIMIT};
 use crate::call::Arrival;
-use crate::{CallIdentity, Decision, Result, Timestamp, disk, redact};
+use crate::{CallIdentity, Decision, Result, Timestamp, disk, for_storage};
 
 /// An unknown program that no longer asks in this project.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,7 +46,11 @@ impl ProgramsFile {
                     continue;
                 }
                 learned.push(program.clone());
-                self.approved.push(Approved { program, at: arrival.at, command: redact(command) });
+                self.approved.push(Approved {
+                    program,
+                    at: arrival.at,
+                    command: for_storage(command),
+                });
             }
         }
         learned
@@ -57,7 +61,8 @@ impl Approvals<'_> {
     /// Notes an ask whose only cause was these unknown programs, each with its subcommand.
     pub fn note_ask(&self, call: &CallIdentity<'_>, programs: &[String]) -> Result<()> {
         // A name that holds a secret can be neither stored nor matched, so it goes on asking.
-        let programs = programs.iter().filter(|name| redact(name) == **name).cloned().collect();
+        let programs =
+            programs.iter().filter(|name| for_storage(name) == **name).cloned().collect();
         let ask = PendingAsk { call: call.arrival(), programs };
         disk::update(&self.programs_path(), |file: &mut ProgramsFile| {
             file.asked.retain(|earlier| !earlier.call.is_same_command(&ask.call));

@@ -3,7 +3,7 @@
 use super::Log;
 use super::index::CallKey;
 use crate::call::digest;
-use crate::{Result, redact};
+use crate::{Result, for_storage};
 
 /// What the gate knows of a call that a transcript shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +50,7 @@ impl Attendance {
     /// Accounts for one call. Where either side has no id for it, it is known by its command, and
     /// each verdict vouches for one call only.
     pub fn claim(&mut self, call_id: Option<&str>, command: &str) -> Presence {
-        let call = CallKey { id: call_id.map(digest), command: digest(redact(command)) };
+        let call = CallKey { id: call_id.map(digest), command: digest(for_storage(command)) };
         if let Some(index) = self.unclaimed.iter().rposition(|verdict| is_same_call(*verdict, call))
         {
             self.claimed.push(self.unclaimed.remove(index));

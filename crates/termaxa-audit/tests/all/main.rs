@@ -9,7 +9,6 @@ mod formats;
 mod projects;
 mod redaction;
 mod report;
-mod secret_files;
 mod webhook;
 
 use std::fs;

@@ -1,6 +1,6 @@
 //! From an agent's event to the gate's answer.
 
-use termaxa_audit::{Decision, Record, Source};
+use termaxa_audit::{Decision, Record, Source, redact};
 use termaxa_harness::{Answer, Caller, EntryPoint, Event, GateRequest, Receipt};
 use termaxa_parse::Action;
 use termaxa_policy::{DecidedBy, Mode, Unrecognised};
@@ -142,12 +142,13 @@ fn answer_unrecognised(context: &Context, detail: &str) -> Answer {
     let policy = &context.policy;
     if policy.unrecognised() == Unrecognised::Deny || policy.fault().is_some() {
         return Answer::Deny(format!(
-            "The payload is in no known dialect ({detail}). The user can run `termaxa doctor`."
+            "The payload is in no known dialect ({}). The user can run `termaxa doctor`.",
+            redact(detail)
         ));
     }
     Answer::Silence
 }
 
 fn tell_user(message: String) -> Answer {
-    Answer::Note { context: None, message: Some(message) }
+    Answer::Note { context: None, message: Some(redact(&message)) }
 }

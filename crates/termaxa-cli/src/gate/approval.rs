@@ -91,7 +91,7 @@ impl Gate<'_> {
 
     fn ask_in_dialog(&self, judgement: &Judgement) -> bool {
         let agent = printable(self.caller.agent.as_deref().unwrap_or("An agent"));
-        let command = printable(&self.text);
+        let command = printable(&judgement.plan.redact(&self.text)).into_owned();
         let objection = judgement.objection(&self.context.policy);
         let question = format!("{agent} wants to run:\n\n{command}\n\n{objection}");
         desktop::confirm(&question, self.started + DIALOG_DEADLINE)

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use termaxa_audit::{Change, Decision, Project, Record, Source, printable};
+use termaxa_audit::{Change, Decision, Project, Record, Source, printable, redact};
 use termaxa_harness::{Asking, EntryPoint, Receipt};
 use termaxa_insure::Finished;
 use termaxa_policy::POLICY_PATH;
@@ -60,7 +60,7 @@ impl Gate<'_> {
             return Ok(None);
         }
         sentences.extend(way_back(&finished));
-        Ok(Some(printable(&sentences.join(" ")).into_owned()))
+        Ok(Some(printable(&redact(&sentences.join(" "))).into_owned()))
     }
 
     fn losses(&self, finished: &Finished) -> Vec<String> {

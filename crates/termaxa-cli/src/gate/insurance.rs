@@ -4,7 +4,7 @@ use std::cell::LazyCell;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use termaxa_audit::{Crossing, Project, redact};
+use termaxa_audit::{Crossing, Project, for_storage};
 use termaxa_harness::{Caller, Receipt};
 use termaxa_insure::{Backup, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied};
 use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
@@ -59,7 +59,7 @@ impl Gate<'_> {
         let store = self.open_store()?;
         let deadline = if judgement.summary.destroys { DEADLINE } else { CHECKPOINT_DEADLINE };
         let budget = self.budget(deadline);
-        let command = redact(&self.text);
+        let command = for_storage(&self.text);
         let call_key = self.call_key();
         let mut occasion = Occasion::new(&command);
         occasion.session = self.session();
@@ -93,6 +93,7 @@ impl Gate<'_> {
     }
 
     fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {
+        let cause = judgement.plan.redact(&cause);
         judgement.warnings.push(format!("NOT insured: {cause}"));
         let destroys = judgement.summary.destroys;
         // If the preview foresaw that it would not fit, the outcome has weighed that already.
@@ -134,7 +135,7 @@ impl Gate<'_> {
         let session = self.session().unwrap_or_default();
         match &self.caller.call_id {
             Some(call_id) => format!("{session} {call_id}"),
-            None => format!("{session} {}", redact(&self.text)),
+            None => format!("{session} {}", for_storage(&self.text)),
         }
     }
 
@@ -172,7 +173,7 @@ impl Gate<'_> {
     ) -> Result<(), Failure> {
         let store = self.context.store(state)?;
         if let Some(crossing) = crossing {
-            let reason = format!("{}: {}", crossing.category, redact(&self.text));
+            let reason = format!("{}: {}", crossing.category, for_storage(&self.text));
             let lifetime = match self.context.policy.settings().ripcord.expires {
                 Expiry::Day => Lifetime::Day,
                 _ => Lifetime::Session,
@@ -181,7 +182,7 @@ impl Gate<'_> {
         }
         if self.may_run(judgement) {
             for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
-                store.note_irreversible(session, &redact(&effect.to_string()))?;
+                store.note_irreversible(session, &judgement.plan.redact(&effect.to_string()))?;
             }
         }
         Ok(())

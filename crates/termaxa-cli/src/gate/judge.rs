@@ -42,7 +42,8 @@ impl Gate<'_> {
         let mut facts = self.recall_facts(&verdict);
 
         let access = self.preview_access(&verdict, &facts);
-        let (impact, summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
+        let (impact, mut summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
+        summary.text = summary.text.map(|text| plan.redact(&text));
         facts.deletes_gate_files = summary.deletes_gate_files;
         facts.insurability = expected_insurability(summary.recoverability);
 

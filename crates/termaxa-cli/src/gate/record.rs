@@ -28,6 +28,7 @@ impl Gate<'_> {
         let Judgement { plan, verdict, outcome, .. } = judgement;
         let source = source_of(self.caller.entry_point);
         let mut record = self.blank_record(source, decision_of(outcome.decision));
+        record.redactor = plan.redactor().clone();
         record.reason = outcome.reason.clone();
         record.matched_rule = outcome.rule.clone();
         record.decided_by = Some(outcome.decided_by.as_str().to_owned());

@@ -5,8 +5,9 @@
 
 use std::path::Path;
 
-use termaxa_audit::{Crossing, Memory, Project, redact};
+use termaxa_audit::{Crossing, Memory, Project};
 use termaxa_harness::desktop;
+use termaxa_parse::Plan;
 use termaxa_policy::{Alert, Tripwire};
 
 use super::{Gate, Judgement};
@@ -46,7 +47,7 @@ impl Gate<'_> {
             _ = self.keep_ripcord(state, session, first_crossing, judgement);
         }
         if let Some(crossing) = first_crossing {
-            alert(crossing, tripwires.notify);
+            alert(crossing, &judgement.plan, tripwires.notify);
         }
         let mut effects = Vec::new();
         if comparison.touches_a_crossed_tripwire {
@@ -106,12 +107,12 @@ impl Gate<'_> {
     }
 }
 
-fn alert(crossing: &Crossing, how: Alert) {
+fn alert(crossing: &Crossing, plan: &Plan, how: Alert) {
     if how == Alert::Silent {
         return;
     }
     let what = format!("Tripwire {}: {}", crossing.category, crossing.subjects.join(", "));
-    let text = format!("{}\nSee `termaxa ripcord status`.", redact(&what));
+    let text = format!("{}\nSee `termaxa ripcord status`.", plan.redact(&what));
     let interrupts = how == Alert::Interrupt;
     if interrupts {
         desktop::show_window(&text);

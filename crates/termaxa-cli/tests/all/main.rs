@@ -17,6 +17,7 @@ mod databases;
 mod dialects;
 mod doctor;
 mod init;
+mod leaks;
 mod record;
 mod replay;
 mod repositories;

@@ -7,6 +7,7 @@
 //! A path with holes is kept under its spelling, so that `d=$(mktemp -d)` and `out-$$` are
 //! recognised when a later step names them again.
 
+use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -28,6 +29,8 @@ pub(crate) struct Overlay<'w> {
     worktrees: Vec<PathBuf>,
     /// Whether anything was moved or copied. Until then, no path needs tracing to its origin.
     has_mirrors: bool,
+    /// The files whose text was asked for. Their secrets may turn up in the plan.
+    files_read: RefCell<BTreeMap<PathBuf, Rc<str>>>,
 }
 
 /// Something that a step has put at a path.
@@ -56,6 +59,7 @@ impl<'w> Overlay<'w> {
             vacated: BTreeSet::new(),
             worktrees: Vec::new(),
             has_mirrors: false,
+            files_read: RefCell::default(),
         }
     }
 
@@ -160,11 +164,18 @@ impl<'w> Overlay<'w> {
 
     /// The text of a file, if it is known and within [`limits::SCRIPT_BYTES`].
     pub(crate) fn text(&self, path: &Path) -> Option<Rc<str>> {
-        if let Some(Shape::File(text)) = self.shape_at(path) {
-            return text.clone();
-        }
-        let bytes = self.world.read(&self.origin(path), limits::SCRIPT_BYTES)?;
-        Some(escape(&bytes).into())
+        let text: Rc<str> = match self.shape_at(path) {
+            Some(Shape::File(text)) => text.clone()?,
+            _ => escape(&self.world.read(&self.origin(path), limits::SCRIPT_BYTES)?).into(),
+        };
+        self.files_read.borrow_mut().insert(path.to_owned(), Rc::clone(&text));
+        Some(text)
+    }
+
+    /// Each file whose [`text`](Self::text) was given, with that text.
+    pub(crate) fn into_files_read(self) -> BTreeMap<PathBuf, String> {
+        let files = self.files_read.into_inner();
+        files.into_iter().map(|(path, text)| (path, text.to_string())).collect()
     }
 
     /// What would be lost with a path.

@@ -1,10 +1,13 @@
 //! The one reading of a call that everything downstream consumes.
 
+use std::collections::BTreeMap;
 use std::fmt;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::{Effect, Target, Via, Word};
+use crate::{Effect, Redactor, Target, Via, Word};
 
 /// Everything that a call may do, in the order it would do it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -14,6 +17,17 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Context worth showing beside a verdict.
     pub signals: Vec<Signal>,
+    #[serde(skip)]
+    pub(crate) sources: Sources,
+}
+
+/// The texts that a plan was read from, which tell what in it is secret.
+#[derive(Clone, Default)]
+pub(crate) struct Sources {
+    pub(crate) call: String,
+    pub(crate) files: BTreeMap<PathBuf, String>,
+    /// Made when it is first needed, because most plans are allowed and never quoted.
+    redactor: OnceLock<Redactor>,
 }
 
 /// One simple command, or one tool call.
@@ -57,6 +71,40 @@ impl Plan {
     /// The effects of every step.
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.steps.iter().flat_map(|step| &step.effects)
+    }
+
+    /// A text about this call, with its secrets masked. The steps and effects hold the real values,
+    /// since rules and backups need them, so whatever quotes one goes through here.
+    pub fn redact(&self, text: &str) -> String {
+        self.redactor().redact(text)
+    }
+
+    /// Knows the secrets in the call, in the files that it runs, and in its words after expansion.
+    pub fn redactor(&self) -> &Redactor {
+        self.sources.redactor.get_or_init(|| {
+            let mut redactor = Redactor::default();
+            redactor.learn(&self.sources.call);
+            for (path, text) in &self.sources.files {
+                redactor.learn_file(path, text);
+            }
+            for step in &self.steps {
+                redactor.learn(&Word::list(&step.words));
+            }
+            redactor
+        })
+    }
+}
+
+/// Two plans that do the same are equal, whatever they were read from.
+impl PartialEq for Sources {
+    fn eq(&self, _other: &Self) -> bool {
+        true
+    }
+}
+
+impl fmt::Debug for Sources {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.files.keys()).finish()
     }
 }
 

@@ -97,7 +97,7 @@ pub fn describe(name: &OsStr) -> Option<&'static str> {
 }
 
 /// Whether this is `.env` or one of its kin, and not a sample of one that is there to be committed.
-pub(super) fn is_secret_settings(name: &str) -> bool {
+pub(crate) fn is_secret_settings(name: &str) -> bool {
     const SAMPLE_MARKS: &str = "example sample template tmpl tpl dist defaults schema";
     let is_settings = listed(".env .envrc .dev.vars .flaskenv .secrets", name)
         || name.starts_with(".env.")
@@ -111,7 +111,7 @@ pub(super) fn is_ssh_key(name: &str) -> bool {
     STARTS.iter().any(|start| name.starts_with(start)) && !name.contains('.')
 }
 
-pub(super) fn is_private_key(name: &str) -> bool {
+pub(crate) fn is_private_key(name: &str) -> bool {
     const ACCOUNT_KEYS: [&str; 4] =
         ["service-account", "service_account", "serviceAccount", "client_secret"];
     let is_key = match name.rsplit_once('.') {

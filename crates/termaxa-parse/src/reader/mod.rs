@@ -74,6 +74,8 @@ impl<'w> Reader<'w> {
     }
 
     pub(crate) fn finish(self) -> Plan {
-        Plan { steps: self.steps, signals: Vec::new() }
+        let mut plan = Plan { steps: self.steps, ..Plan::default() };
+        plan.sources.files = self.files.into_files_read();
+        plan
     }
 }

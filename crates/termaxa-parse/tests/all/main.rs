@@ -8,4 +8,5 @@ mod local_programs;
 mod option_lists;
 #[cfg(unix)]
 mod real_bash;
+mod redaction;
 mod shell_grammar;

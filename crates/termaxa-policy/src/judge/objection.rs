@@ -58,13 +58,13 @@ fn why(policy: &Policy, hit: Hit<'_>, effect: &Effect, missing: Option<Capabilit
     }
 }
 
-/// Names the effect, and also its step where the command has several.
+/// Names the effect, and also its step where the command has several. Both are redacted.
 fn what(plan: &Plan, step: &Step, effect: &Effect) -> String {
-    let text = shorten(&step.text);
+    let text = shorten(&plan.redact(&step.text));
     if effect.kind() == Kind::Nothing {
         return format!("`{text}`");
     }
-    let subject = shorten(&effect.subject());
+    let subject = shorten(&plan.redact(&effect.subject()));
     let what = format!("{} {subject}", effect.kind()).trim_end().to_owned();
     let step_adds_nothing =
         plan.steps.len() == 1 || text.is_empty() || subject.trim_matches('`') == text;

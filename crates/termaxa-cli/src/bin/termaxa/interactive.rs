@@ -86,6 +86,6 @@ fn announce_backup(judgement: &Judgement) {
         note!("{GOOD}Backed up.{GOOD:#} {way_back}.");
     }
     for line in &backup.notes {
-        note!("  {}", printable(line));
+        note!("  {}", printable(&judgement.plan.redact(line)));
     }
 }

@@ -53,7 +53,7 @@ fn to_json(call: &Call, judgement: &Judgement) -> serde_json::Result<Value> {
     for (effect, ruling) in plan.effects().zip(verdict.rulings()) {
         effects.push(effect_to_json(effect, ruling)?);
     }
-    Ok(json!({
+    let mut json = json!({
         "command": call.to_string(),
         "decision": outcome.decision,
         "reason": outcome.reason,
@@ -64,7 +64,9 @@ fn to_json(call: &Call, judgement: &Judgement) -> serde_json::Result<Value> {
         "signals": plan.signals.iter().map(ToString::to_string).collect::<Vec<_>>(),
         "effects": effects,
         "impact": serde_json::to_value(impact)?,
-    }))
+    });
+    plan.redactor().redact_json(&mut json);
+    Ok(json)
 }
 
 /// The fields that every effect has, then those of its own kind.

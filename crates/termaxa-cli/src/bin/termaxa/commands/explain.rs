@@ -45,15 +45,15 @@ fn show_steps(plan: &Plan, verdict: &Verdict) {
         let depth = parent_depth.map_or(0, |depth| depth + 1);
         depths.push(depth);
         let indent = "  ".repeat(depth);
-        let text = display_command(step.text.trim());
+        let text = display_command(&plan.redact(step.text.trim()));
         say!("{indent}{DIM}{}.{DIM:#} {BOLD}{text}{BOLD:#}", index + 1);
         for (effect, ruling) in step.effects.iter().zip(&mut rulings) {
-            say!("{indent}   {}", describe(effect, ruling));
+            say!("{indent}   {}", describe(plan, effect, ruling));
         }
     }
 }
 
-fn describe(effect: &Effect, ruling: &Ruling) -> String {
+fn describe(plan: &Plan, effect: &Effect, ruling: &Ruling) -> String {
     let decided_by = match ruling.rule() {
         Some(rule) => format!("rule {rule}"),
         None => ruling.decided_by.as_str().to_owned(),
@@ -62,7 +62,7 @@ fn describe(effect: &Effect, ruling: &Ruling) -> String {
     format!(
         "{style}{:5}{style:#} {} {DIM}[{}]{DIM:#}",
         ruling.action,
-        printable(&effect.to_string()),
+        printable(&plan.redact(&effect.to_string())),
         printable(&decided_by)
     )
 }

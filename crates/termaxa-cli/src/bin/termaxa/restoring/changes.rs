@@ -2,6 +2,7 @@
 
 use termaxa_cli::Failure;
 use termaxa_insure::Changes;
+use termaxa_parse::{Redactor, redact};
 
 use super::Backups;
 use crate::out::{BAD, BOLD, DIM, GOOD, printable, say};
@@ -14,7 +15,7 @@ impl Backups {
             let path = self.display_path(&change.path) + if change.is_directory { "/" } else { "" };
             say!("  {:<10} {path}{}", change.kind.as_str(), gap.unwrap_or_default());
         }
-        changes.other.iter().for_each(|line| say!("  {}", printable(line)));
+        changes.other.iter().for_each(|line| say!("  {}", printable(&redact(line))));
         if changes.is_empty() {
             say!("Nothing changed.");
         }
@@ -34,9 +35,10 @@ fn patch(name: &str, old: &[u8], new: &[u8]) {
     else {
         return;
     };
+    let [old, new] = [old, new].map(|text| Redactor::default().redact_file(name.as_ref(), text));
     let diff = similar::TextDiff::configure()
         .timeout(std::time::Duration::from_secs(1))
-        .diff_lines(old, new);
+        .diff_lines(&old, &new);
     let hunks = diff.unified_diff().to_string();
     if !hunks.is_empty() {
         say!("\n{BOLD}--- a/{name}\n+++ b/{name}{BOLD:#}");

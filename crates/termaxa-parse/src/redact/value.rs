@@ -6,20 +6,20 @@
 
 use std::ops::Range;
 
-use super::bytes::{is_name_byte, is_quote, skip};
+use super::bytes::{is_blank, is_name_byte, is_quote, skip};
 
 /// The parts of a text that are to be masked.
 pub(super) type Spans = Vec<Range<usize>>;
 
-/// Values that are switches or the start of a structure, whatever name they are given.
-const NEVER_SECRET: &[&str] = &["true", "false", "null", "none", "0", "1", "{", "["];
+/// Values that are switches, placeholders or the start of a structure, whatever name they are given.
+const NEVER_SECRET: &[&str] = &["true", "false", "null", "none", "0", "1", "{", "[", "%s", r"%s\n"];
 /// How far back a line is searched for the quote that opened a string.
 const LOOK_BACK_BYTES: usize = 256;
 
-/// A shell word that holds a secret.
+/// A shell word that may hold a secret.
 pub(super) struct Word {
-    /// The word without its outer quotes, unless that plainly is no secret.
-    pub(super) secret: Option<Range<usize>>,
+    /// The word without its outer quotes.
+    pub(super) value: Range<usize>,
     pub(super) end: usize,
 }
 
@@ -31,8 +31,27 @@ pub(super) fn mark(text: &str, span: Range<usize>, spans: &mut Spans) {
 /// Marks the shell word that starts at `start`, and returns where it ends.
 pub(super) fn mark_word(text: &str, start: usize, spans: &mut Spans) -> usize {
     let word = word_at(text, start);
-    spans.extend(word.secret);
+    mark(text, word.value, spans);
     word.end
+}
+
+/// The words from `start` to the end of their command, and where the last ends.
+pub(super) fn arguments(text: &str, start: usize) -> (Vec<Range<usize>>, usize) {
+    let mut values = Vec::new();
+    let mut at = start;
+    loop {
+        at = skip(text, at, is_blank);
+        if text[at..].starts_with("\\\n") {
+            at += 2;
+            continue;
+        }
+        let word = word_at(text, at);
+        if word.end <= at {
+            return (values, at);
+        }
+        values.push(word.value);
+        at = text.ceil_char_boundary(word.end);
+    }
 }
 
 /// The shell word that starts at `start`. It is taken to end at a command substitution.
@@ -42,10 +61,10 @@ pub(super) fn word_at(text: &str, start: usize) -> Word {
     if bytes.get(start..).is_some_and(|rest| rest.starts_with(br#"\""#)) {
         let end = skip(text, start + 2, |byte| !matches!(byte, b'"' | b'\n'));
         let value_end = if bytes[end - 1] == b'\\' { end - 1 } else { end };
-        return Word { secret: unless_harmless(text, start + 2..value_end), end };
+        return Word { value: start + 2..value_end.max(start + 2), end };
     }
     if closes_enclosing_string(bytes, start) {
-        return Word { secret: None, end: start };
+        return Word { value: start..start, end: start };
     }
 
     let end = end_of_word(text, start);
@@ -56,7 +75,7 @@ pub(super) fn word_at(text: &str, start: usize) -> Word {
             value.end -= 1;
         }
     }
-    Word { secret: unless_harmless(text, value), end }
+    Word { value, end }
 }
 
 fn end_of_word(text: &str, start: usize) -> usize {
@@ -120,8 +139,11 @@ fn has_more_after(bytes: &[u8], at: usize) -> bool {
 
 fn unless_harmless(text: &str, span: Range<usize>) -> Option<Range<usize>> {
     let value = text.get(span.clone())?;
-    let is_harmless =
-        is_variable(value) || NEVER_SECRET.iter().any(|word| value.eq_ignore_ascii_case(word));
+    // A text may be redacted twice, and the punctuation after a mask must survive that.
+    let is_masked = value.trim_end_matches(['.', ',', '…']) == super::MASK;
+    let is_harmless = is_masked
+        || is_variable(value)
+        || NEVER_SECRET.iter().any(|word| value.eq_ignore_ascii_case(word));
     if is_harmless { None } else { Some(span) }
 }
 

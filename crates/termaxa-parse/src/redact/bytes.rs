@@ -42,3 +42,23 @@ pub(super) fn is_name_byte(byte: u8) -> bool {
 pub(super) fn is_all_lowercase(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_lowercase())
 }
+
+pub(super) fn has_digit(text: &str) -> bool {
+    text.bytes().any(|byte| byte.is_ascii_digit())
+}
+
+/// Whether `word` looks like a key or a password, and not like a word, a number, a file or a host.
+pub(super) fn looks_generated(word: &str) -> bool {
+    const SHORTEST: usize = 8;
+    let has_extension = word.rsplit_once('.').is_some_and(|(_, end)| is_all_lowercase(end));
+    word.len() >= SHORTEST
+        && has_digit(word)
+        && word.bytes().any(|byte| byte.is_ascii_alphabetic())
+        && !has_extension
+        && !word.starts_with(['-', '$', '/', '.', '~'])
+}
+
+/// The start of `text`, up to `bytes` long.
+pub(super) fn at_most(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}

@@ -1,6 +1,8 @@
-//! Secrets that follow a telling name: assignments, flags, headers, JSON and YAML keys, SQL.
+//! Secrets that follow a telling name: assignments, flags, headers, keys in data and code, and sentences.
 
-use super::bytes::{is_all_lowercase, is_blank, is_name_byte, is_quote, runs, skip};
+use super::bytes::{
+    is_all_lowercase, is_blank, is_name_byte, is_quote, looks_generated, runs, skip,
+};
 use super::value::{Spans, mark, mark_word};
 
 /// A name holds a secret if it ends with one of these, as `PGPASSWORD` and `authToken` do.
@@ -8,6 +10,7 @@ use super::value::{Spans, mark, mark_word};
 const ENDINGS: &[&str] = &[
     "password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey", "secretkey",
     "privatekey", "accountkey", "credential", "credentials", "authorization", "cookie",
+    "storepass", "keypass", "pgpass", "dbpass", "userpass", "requirepass", "passcode", "mnemonic",
 ];
 /// These count only as a word of their own: `DB_PASS`, but not `bypass`.
 const LAST_WORDS: &[&str] =
@@ -16,7 +19,7 @@ const LAST_WORDS: &[&str] =
 #[rustfmt::skip]
 const SUFFIXES: &[&str] = &[
     "base", "value", "string", "b64", "base64", "hex", "prod", "production", "staging", "dev", "test",
-    "live", "old", "new",
+    "live", "old", "new", "hash", "digest",
 ];
 /// Keys that open nothing.
 #[rustfmt::skip]
@@ -24,11 +27,15 @@ const PLAIN_KEYS: &[&str] = &[
     "public", "pub", "primary", "foreign", "sort", "cache", "partition", "hash", "object", "s3",
 ];
 /// The only short names that count by themselves. `PWD` is a directory, and `key` is everywhere in code.
-const LONE_NAMES: &[&str] = &["PASS", "pass", "KEY", "AUTH", "Pwd", "JWT", "SSHPASS"];
+const LONE_NAMES: &[&str] = &["PASS", "pass", "KEY", "AUTH", "Pwd", "JWT", "SSHPASS", "pw", "PW"];
 /// The words after which a name is given its value with only a space between.
 const SETTERS: &[&str] = &[" set ", "setx ", "setenv ", "ENV "];
 /// What an `Authorization` header may start with.
 const SCHEMES: &[&str] = &["bearer", "basic", "token", "digest", "negotiate", "apikey", "bot"];
+/// The words before `key` that make it a secret in a sentence.
+const KEY_KINDS: &[&str] = &["api", "access", "secret", "private", "license", "licence", "signing"];
+/// What may come between a name and its value in a sentence.
+const LINKING_WORDS: &[&str] = &["is", "was", "to", "as", "now", "be", "should"];
 const SHORTEST_BEARER_TOKEN: usize = 8;
 
 pub(super) fn scan(text: &str, spans: &mut Spans) {
@@ -55,18 +62,37 @@ fn mark_after_name(
 ) -> Option<usize> {
     let end = start + name.len();
     let is_url_parameter = text[..start].ends_with(['?', '&']);
+    let is_key_in_words = name.eq_ignore_ascii_case("key") && is_among(previous, KEY_KINDS);
     if name.eq_ignore_ascii_case("bearer") {
         mark_bearer_token(text, end, spans)
-    } else if name.eq_ignore_ascii_case("by") && previous.eq_ignore_ascii_case("identified") {
+    } else if name.eq_ignore_ascii_case("by") && follows_identified(&text[..start]) {
         mark_sql_string(text, end, spans)
-    } else if is_secret_name(name) || (is_url_parameter && is_among(name, LAST_WORDS)) {
+    } else if is_path_in_message(text, start, end) {
+        None
+    } else if is_secret_name(name)
+        || is_key_in_words
+        || (is_url_parameter && is_among(name, LAST_WORDS))
+    {
         mark_value(text, name, end, spans)
     } else {
         None
     }
 }
 
-fn is_secret_name(name: &str) -> bool {
+/// Whether `before` ends with SQL's `IDENTIFIED`, or with `IDENTIFIED WITH plugin`.
+fn follows_identified(before: &str) -> bool {
+    let mut words = nearby_end(before).split_whitespace().rev().take(3);
+    words.any(|word| word.eq_ignore_ascii_case("identified"))
+}
+
+/// Whether the name is the end of a path, as in `~/.aws/credentials: Permission denied`.
+fn is_path_in_message(text: &str, start: usize, end: usize) -> bool {
+    let before = &text[..start];
+    (before.ends_with('/') || before.ends_with("/.")) && text[end..].starts_with(": ")
+}
+
+/// `name` must be ASCII.
+pub(super) fn is_secret_name(name: &str) -> bool {
     let mut words_from_the_end = name.rsplit(['_', '-']).skip_while(|word| is_suffix(word));
     let Some(last) = words_from_the_end.next() else { return false };
     let last = last.trim_end_matches(|c: char| c.is_ascii_digit());
@@ -77,12 +103,20 @@ fn is_secret_name(name: &str) -> bool {
         false
     } else if ENDINGS.iter().any(|ending| ends_with_ignoring_case(last, ending)) {
         true
+    } else if let Some((before, last)) = split_camel_case(last) {
+        is_among(last, LAST_WORDS) && !is_among(before, PLAIN_KEYS)
     } else if before.is_empty() {
         // `_auth` is npm's.
         name == "_auth" || LONE_NAMES.contains(&last)
     } else {
         is_among(last, LAST_WORDS) && !is_among(before, PLAIN_KEYS)
     }
+}
+
+/// `stripeKey` as `stripe` and `Key`.
+fn split_camel_case(word: &str) -> Option<(&str, &str)> {
+    let (before, last) = word.split_at(word.rfind(|c: char| c.is_ascii_uppercase())?);
+    if before.ends_with(|c: char| c.is_ascii_lowercase()) { Some((before, last)) } else { None }
 }
 
 fn is_suffix(word: &str) -> bool {
@@ -98,13 +132,20 @@ fn mark_value(text: &str, name: &str, name_end: usize, spans: &mut Spans) -> Opt
     let sign_end = match &text.as_bytes()[sign_start..] {
         // These are a comparison, a path in code, and a URL.
         [b'=', b'=', ..] | [b':', b':' | b'/', ..] => return None,
-        [b'=', b'>', ..] | [b':', b'=', ..] => sign_start + 2,
-        [b'=' | b':', ..] => sign_start + 1,
+        // The shell's `${TOKEN:?message}` has no value in it.
+        [b':', b'?', ..] => return None,
+        [b'=', b'>', ..] | [b':' | b'?' | b'+', b'=', ..] | [b':', b'-', ..] => sign_start + 2,
+        [b':', ..] => end_of_type(text, sign_start + 1).unwrap_or(sign_start + 1),
+        [b'=', ..] => sign_start + 1,
+        [b'>', ..] if text[..name_end - name.len()].ends_with('<') => {
+            return mark_element(text, sign_start + 1, spans);
+        }
         _ => {
             return if touches_name {
                 None
             } else {
                 mark_spaced_value(text, name, name_end, spans)
+                    .or_else(|| mark_value_in_sentence(text, name_end, spans))
             };
         }
     };
@@ -139,11 +180,55 @@ fn mark_spaced_value(text: &str, name: &str, name_end: usize, spans: &mut Spans)
     }
 }
 
+/// Where the `=` ends in a declaration such as `token: &str = "x"`, whose colon ends at `start`.
+fn end_of_type(text: &str, start: usize) -> Option<usize> {
+    let type_start = skip(text, start, is_blank);
+    let type_end = skip(text, type_start, |byte| is_name_byte(byte) || b"&[]<>.".contains(&byte));
+    let is_declaration = type_end > type_start && text[type_end..].starts_with(" = ");
+    if is_declaration { Some(type_end + " =".len()) } else { None }
+}
+
+/// Marks the text of an XML element. `<token>` with no closing tag is a placeholder in a usage line.
+fn mark_element(text: &str, start: usize, spans: &mut Spans) -> Option<usize> {
+    let end = skip(text, start, |byte| !matches!(byte, b'<' | b'\n'));
+    if !text[end..].starts_with("</") {
+        return None;
+    }
+    mark(text, start..end, spans);
+    Some(end)
+}
+
+/// Marks the value in `the password is x9f3k2mq` and in `getenv("TOKEN", "x9f3k2mq")`. Most words
+/// after such a name are no secret, so this one has to look like one.
+fn mark_value_in_sentence(text: &str, name_end: usize, spans: &mut Spans) -> Option<usize> {
+    let is_between = |byte: u8| is_blank(byte) || is_quote(byte) || matches!(byte, b',' | b':');
+    let mut end = name_end;
+    for _ in 0..LINKING_WORDS.len() {
+        let mut start = skip(text, end, is_between);
+        // Backticks quote a word in a prompt, and run it in a shell. One word alone hides nothing.
+        start = skip(text, start, |byte| byte == b'`');
+        end =
+            skip(text, start, |byte| byte.is_ascii_graphic() && !b"\"'`;&|<>()[]".contains(&byte));
+        let word = text[start..end].trim_end_matches(['.', ',', ':', '?']);
+        if looks_generated(word) {
+            spans.push(start..start + word.len());
+            return Some(end);
+        }
+        if !is_among(word, LINKING_WORDS) {
+            return None;
+        }
+    }
+    None
+}
+
+/// The last few words of `text`. Looking back only so far keeps the scan linear.
+fn nearby_end(text: &str) -> &str {
+    &text[text.floor_char_boundary(text.len().saturating_sub(100))..]
+}
+
 /// Whether the word that `before` runs into, such as `profile.dev.token`, comes after a setter.
 fn follows_setter(before: &str) -> bool {
-    // Looking back only so far keeps the scan linear.
-    let nearby = &before[before.floor_char_boundary(before.len().saturating_sub(100))..];
-    let before_word = nearby.trim_end_matches(|c: char| c.is_ascii_graphic());
+    let before_word = nearby_end(before).trim_end_matches(|c: char| c.is_ascii_graphic());
     SETTERS.iter().any(|setter| before_word.ends_with(setter))
 }
 
