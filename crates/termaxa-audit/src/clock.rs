@@ -3,8 +3,8 @@
 use std::fmt;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
-use time::OffsetDateTime;
 
 const MILLISECONDS_IN_A_DAY: u64 = 24 * 60 * 60 * 1000;
 
@@ -16,6 +16,21 @@ impl Timestamp {
     /// The present.
     pub fn now() -> Self {
         SystemTime::now().into()
+    }
+
+    /// The date and time on the user's clock: `2026-10-07 08:54:22`.
+    pub fn local(self) -> String {
+        self.format("%Y-%m-%d %H:%M:%S", TimeZone::system())
+    }
+
+    /// The time of day on the user's clock: `08:54:22`.
+    pub fn time_of_day(self) -> String {
+        self.format("%H:%M:%S", TimeZone::system())
+    }
+
+    fn format(self, pattern: &str, zone: TimeZone) -> String {
+        let instant = jiff::Timestamp::from_millisecond(self.0.cast_signed()).unwrap_or_default();
+        instant.to_zoned_datetime(zone).strftime(pattern).to_string()
     }
 
     /// How long after `earlier` this is: zero if the clock went back.
@@ -43,9 +58,6 @@ impl From<SystemTime> for Timestamp {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let time = OffsetDateTime::from_unix_timestamp((self.0 / 1000).cast_signed())
-            .unwrap_or(OffsetDateTime::UNIX_EPOCH);
-        let (hour, minute, second) = time.to_hms();
-        write!(f, "{}T{hour:02}:{minute:02}:{second:02}Z", time.date())
+        f.write_str(&self.format("%Y-%m-%dT%H:%M:%SZ", TimeZone::UTC))
     }
 }

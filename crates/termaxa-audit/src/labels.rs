@@ -81,6 +81,8 @@ named! {
         Unrecognised = "unrecognised",
         /// A session began.
         Started = "started",
+        /// The user gave a prompt, whose first words stand for the command.
+        Prompted = "prompted",
         /// A session ended.
         Ended = "ended",
         /// The policy changed during an agent's command.

@@ -62,7 +62,9 @@ pub use log::{
 pub use memory::Memory;
 pub use project::{Accepted, Project};
 pub use record::{Change, Crossing, Record};
-pub use report::{Asks, Moment, Observed, Report, ReportRow, ReportScope, ReportSection};
+pub use report::{
+    Asks, Headline, Moment, Observed, Report, ReportRow, ReportScope, ReportSection, ReportTurn,
+};
 pub use termaxa_parse::redact;
 pub use text::{for_storage, printable};
 pub use webhook::Webhook;

@@ -59,6 +59,12 @@ pub enum Error {
     /// A repository or a database changed, or came into use, between a restore's plan and its start.
     #[error("{0} changed or came into use just now, so nothing was restored; run this again")]
     Overtaken(String),
+    /// No backup is old enough to tell how this path was.
+    #[error("no backup from that time has {0}; `termaxa timeline` shows what there is")]
+    NotInAnyBackup(String),
+    /// There was no file at this path at the moment that was asked for.
+    #[error("there was no file {0} then; `termaxa timeline {0}` shows when it came and went")]
+    NoFileThen(String),
     /// A secret's name has other characters than letters, digits, `_`, `-` and `.`.
     #[error("`{0}` cannot name a secret; use 1 to 64 letters, digits, `_`, `-` or `.`")]
     SecretName(String),

@@ -59,9 +59,24 @@ impl Point {
         self.set + LONGEST
     }
 
+    fn new(session: &str, reason: String, set: SystemTime, lifetime: Lifetime) -> Self {
+        let session = session.to_owned();
+        Self {
+            session,
+            reason,
+            set,
+            lifetime,
+            checkpoint: None,
+            irreversible: Vec::new(),
+            unlisted: 0,
+        }
+    }
+
     fn note(&mut self, what: String) {
         if self.irreversible.contains(&what) {
-        } else if self.irreversible.len() < LISTED {
+            return;
+        }
+        if self.irreversible.len() < LISTED {
             self.irreversible.push(what);
         } else {
             self.unlisted += 1;
@@ -80,22 +95,13 @@ impl Store {
         if self.ripcord(session)?.is_some() {
             return Ok(false);
         }
-        let (reason, set, irreversible) = (reason.to_owned(), SystemTime::now(), Vec::new());
-        let session = session.to_owned();
-        self.save_point(&Point {
-            session,
-            reason,
-            set,
-            lifetime,
-            checkpoint: None,
-            irreversible,
-            unlisted: 0,
-        })?;
+        self.save_point(&Point::new(session, reason.to_owned(), SystemTime::now(), lifetime))?;
         Ok(true)
     }
 
-    /// Notes something that a pull cannot undo, such as a push. Without a point it costs one `open`.
+    /// Notes something that no restore can take back, such as a push, for the session's turn and point.
     pub fn note_irreversible(&self, session: &str, what: &str) -> Result<()> {
+        self.run_log(session).note_irreversible(what)?;
         self.edit_point(session, disk::patiently(), |point| {
             point.note(what.to_owned());
             Ok(())
@@ -124,6 +130,38 @@ impl Store {
         Ok(points)
     }
 
+    /// The points that can be pulled, oldest first. A session of the last 24 hours that has crossed
+    /// no tripwire has one at its start.
+    pub fn points(&self) -> Result<Vec<Point>> {
+        let set_by_tripwires = self.ripcords()?;
+        let mut points: Vec<Point> = Vec::new();
+        for turn in self.turns(None)? {
+            let (Some(session), Some(first)) = (&turn.session, turn.backups.first()) else {
+                continue;
+            };
+            let is_recent = turn.began + LONGEST > SystemTime::now();
+            if !is_recent
+                || !first.origin.is_a_turn()
+                || set_by_tripwires.iter().any(|it| it.session == *session)
+            {
+                continue;
+            }
+            if points.iter().all(|point| point.session != *session) {
+                let reason = "the session's start".to_owned();
+                let point = Point::new(session, reason, turn.began, Lifetime::Day);
+                points.push(Point { checkpoint: Some(first.id), ..point });
+            }
+            for point in points.iter_mut().filter(|point| point.session == *session) {
+                for what in turn.irreversible() {
+                    point.note(what.clone());
+                }
+            }
+        }
+        points.extend(set_by_tripwires);
+        points.sort_by_key(|point| point.set);
+        Ok(points)
+    }
+
     /// What has changed since a point.
     pub fn changes_since(&self, point: &Point) -> Result<Changes> {
         let objects = self.objects(disk::patiently())?;
@@ -143,7 +181,9 @@ impl Store {
         let mut request =
             forced.request(Origin::RipcordPull, "termaxa ripcord pull".to_owned(), sources);
         request.pushes_back = false;
-        Restore::plan(self, objects, request)
+        let mut restore = Restore::plan(self, objects, request)?;
+        restore.set_reverted(self.backups_since(point)?.iter().map(|backup| backup.id).collect());
+        Ok(restore)
     }
 
     /// Takes the point's snapshot if this is the first change since it was set.
@@ -155,7 +195,9 @@ impl Store {
     ) -> Result<()> {
         let Some(session) = session else { return Ok(()) };
         self.edit_point(session, budget.deadline, |point| {
-            irreversible.into_iter().for_each(|what| point.note(what));
+            for what in irreversible {
+                point.note(what);
+            }
             if point.checkpoint.is_none() {
                 let occasion =
                     Occasion { session: Some(session), ..Occasion::new("ripcord point") };
@@ -168,16 +210,18 @@ impl Store {
 
     pub(crate) fn expire_old_points(&self) -> Result<()> {
         let points = self.all_points()?;
-        let mut old = points.iter().filter(|point| SystemTime::now() >= point.expires());
-        old.try_for_each(|point| self.expire(point))
+        for point in points.iter().filter(|point| SystemTime::now() >= point.expires()) {
+            self.expire(point)?;
+        }
+        Ok(())
     }
 
     /// The backups that a point needs: its own, and those of its session's later commands.
     pub(crate) fn backups_since(&self, point: &Point) -> Result<Vec<Backup>> {
         let Some(first) = point.checkpoint else { return Ok(Vec::new()) };
-        let later = self.ids()?.into_iter().filter(|id| *id >= first);
-        let mut backups: Vec<_> =
-            later.filter_map(|id| self.load_if_sound(id).transpose()).collect::<Result<_>>()?;
+        let mut ids = self.ids()?;
+        ids.retain(|id| *id >= first);
+        let mut backups = self.load_all(ids)?;
         backups.retain(|backup| backup.session.as_ref() == Some(&point.session));
         Ok(backups)
     }
@@ -186,7 +230,7 @@ impl Store {
     fn since(&self, point: &Point, objects: &Objects<'_>) -> Result<Option<Source>> {
         let Some(first) = point.checkpoint else { return Ok(None) };
         let checkpoint = self.find(&first.to_string())?;
-        let mut parts = checkpoint.parts;
+        let mut parts = Vec::new();
         let mut changes = Vec::new();
         let mut covered = Vec::<(PathBuf, Reach)>::new();
         for backup in self.backups_since(point)? {
@@ -218,11 +262,9 @@ impl Store {
         }
         let changes = one_for_each_path(changes);
         Ok(Some(Source {
-            id: first,
-            snapshot: checkpoint.before,
-            changes,
             parts,
             is_against_present: true,
+            ..Source::of_files(&checkpoint, changes)
         }))
     }
 
@@ -250,9 +292,11 @@ impl Store {
 
     fn all_points(&self) -> Result<Vec<Point>> {
         let folder = self.folder.join("ripcords");
-        let names = disk::names(&folder)?.into_iter().filter(|name| name.ends_with(".json"));
-        let load = |name| Ok(if_sound(format::load_json(&folder.join(name)))?.flatten());
-        names.filter_map(|name| load(name).transpose()).collect()
+        let mut points = Vec::new();
+        for name in disk::names(&folder)?.iter().filter(|name| name.ends_with(".json")) {
+            points.extend(if_sound(format::load_json(&folder.join(name)))?.flatten());
+        }
+        Ok(points)
     }
 
     fn save_point(&self, point: &Point) -> Result<()> {
@@ -270,13 +314,14 @@ impl Store {
 
 /// What a pull could not undo of `impact`.
 pub(crate) fn irreversible(impact: &Impact) -> Vec<String> {
-    let uninsured = impact
-        .uninsured
-        .iter()
-        .map(|item| format!("{} {} {}", item.action, item.service, item.name).trim().to_owned());
-    let pushes = impact.git.iter().filter_map(|loss| match &loss.loss {
-        GitLoss::Remote { remote, .. } => Some(format!("push to {}", shown_remote(remote))),
-        _ => None,
-    });
-    uninsured.chain(pushes).collect()
+    let mut lines = Vec::new();
+    for item in &impact.uninsured {
+        lines.push(format!("{} {} {}", item.action, item.service, item.name).trim().to_owned());
+    }
+    for git in &impact.git {
+        if let GitLoss::Remote { remote, .. } = &git.loss {
+            lines.push(format!("push to {}", shown_remote(remote)));
+        }
+    }
+    lines
 }

@@ -71,6 +71,11 @@ impl Store {
         }
         let mut matches = self.ids()?;
         matches.retain(|id| !prefix.is_empty() && id.to_string().starts_with(&start));
+        if matches.len() > 1 {
+            // A prefix need only be unique among the backups that the user sees.
+            let is_hidden = |id| matches!(self.load(id), Ok(Some(backup)) if !backup.is_listed());
+            matches.retain(|id| !is_hidden(*id));
+        }
         match matches[..] {
             [] => Err(unknown()),
             [id] => self.load(id)?.ok_or_else(unknown),
@@ -88,7 +93,17 @@ impl Store {
         self.remove(id, &self.objects(disk::patiently())?)
     }
 
+    /// Removes a backup that retention does not keep.
     pub(crate) fn remove(&self, id: BackupId, objects: &Objects<'_>) -> Result<()> {
+        if let Some(backup) = self.load_if_sound(id)? {
+            // On a full disk, making room matters more than being able to say what went.
+            let _ = self.note_eviction(&backup);
+        }
+        self.drop_idle(id, objects)
+    }
+
+    /// Removes a backup whose command changed nothing.
+    pub(crate) fn drop_idle(&self, id: BackupId, objects: &Objects<'_>) -> Result<()> {
         let parts = self.load_if_sound(id)?.map(|backup| backup.parts).unwrap_or_default();
         disk::remove(&self.manifest(id))?;
         self.remove_links(id)?;

@@ -72,7 +72,10 @@ impl Builder {
         match record.source {
             Source::Check => {}
             Source::Post => self.add_post(record),
-            _ => self.add_moment(Moment { ran: record.exit_code.is_some(), record }),
+            _ => {
+                let ran = record.exit_code.is_some();
+                self.add_moment(Moment::new(record, ran));
+            }
         }
     }
 
@@ -106,7 +109,7 @@ impl Builder {
     fn add_post(&mut self, post: Record) {
         let Report { timeline, asks, .. } = &mut self.report;
         let Some(moment) = timeline.iter_mut().rfind(|moment| moment.is_ended_by(&post)) else {
-            self.add_moment(Moment { record: post, ran: true });
+            self.add_moment(Moment::new(post, true));
             return;
         };
         // An agent does not say what the user answered, but a call that has run was approved.

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Moment, Report, ReportRow, ReportSection};
+use super::{Headline, Moment, Report, ReportRow, ReportSection, ReportTurn};
 use crate::Decision;
 use crate::text::is_deceptive;
 
@@ -35,15 +35,13 @@ impl Report {
                 r#"<p class="broken" role="alert"><b>The chain is broken:</b> {fault}.</p>"#
             )?;
         }
-        writeln!(f, r#"<div class="figures">"#)?;
-        for section in self.sections() {
-            write_section(f, &section)?;
+        for (title, headlines) in self.headlines() {
+            write_headlines(f, title, &headlines)?;
         }
         writeln!(
             f,
-            r#"</div>
-<h2>Timeline</h2>
-<input type="checkbox" id="notable"> <label for="notable">Hide allowed commands that changed nothing</label>"#
+            r#"<h2>By prompt</h2>
+<input type="checkbox" id="notable" checked> <label for="notable">Hide allowed commands that changed nothing</label>"#
         )?;
         if self.earlier > 0 {
             writeln!(
@@ -52,12 +50,43 @@ impl Report {
                 self.earlier
             )?;
         }
-        writeln!(f, "<ol>")?;
-        for moment in &self.timeline {
-            write_moment(f, moment)?;
+        for turn in self.turns() {
+            self.write_turn(f, &turn)?;
         }
-        writeln!(f, "</ol>\n</html>")
+        writeln!(f, r#"<div class="figures">"#)?;
+        for section in self.sections() {
+            write_section(f, &section)?;
+        }
+        writeln!(f, "</div>\n</html>")
     }
+
+    fn write_turn(&self, f: &mut Formatter<'_>, turn: &ReportTurn<'_>) -> fmt::Result {
+        let title = escape(&turn.title());
+        writeln!(
+            f,
+            "<h3>{title}<small>{} · {}</small></h3>\n<ol>",
+            turn.began.local(),
+            turn.summary()
+        )?;
+        for moment in &turn.moments {
+            let backup = &moment.record.backup;
+            let is_a_loss =
+                backup.is_some() && self.losses.iter().any(|loss| loss.backup == *backup);
+            write_moment(f, moment, is_a_loss)?;
+        }
+        writeln!(f, "</ol>")
+    }
+}
+
+fn write_headlines(f: &mut Formatter<'_>, title: &str, headlines: &[Headline]) -> fmt::Result {
+    writeln!(f, r#"<h2>{title}</h2><ul>"#)?;
+    for headline in headlines {
+        write!(f, "<li><b>{}</b><div><pre>{}</pre>", headline.how, escape(&headline.what))?;
+        write_fact(f, "note", "span", &headline.note)?;
+        write_fact(f, "way back", "code", headline.way_back.as_deref().unwrap_or_default())?;
+        writeln!(f, "</div></li>")?;
+    }
+    writeln!(f, "</ul>")
 }
 
 fn write_section(f: &mut Formatter<'_>, section: &ReportSection) -> fmt::Result {
@@ -74,18 +103,28 @@ fn write_section(f: &mut Formatter<'_>, section: &ReportSection) -> fmt::Result 
     writeln!(f, "</table></section>")
 }
 
-fn write_moment(f: &mut Formatter<'_>, moment: &Moment) -> fmt::Result {
+fn write_moment(f: &mut Formatter<'_>, moment: &Moment, is_a_loss: bool) -> fmt::Result {
     let record = &moment.record;
-    let at = record.at.to_string();
+    let at = record.at;
     let decision = record.decision;
-    let routine = if moment.is_notable() { "" } else { " routine" };
-    let clock = at.split_once('T').map_or("", |(_, clock)| clock.trim_end_matches('Z'));
+    let weight = if is_a_loss {
+        "loss"
+    } else if moment.is_notable() {
+        "notable"
+    } else {
+        "routine"
+    };
+    let clock = at.time_of_day();
     write!(
         f,
-        r#"<li class="{decision}{routine}"><time datetime="{at}" title="{at}">{clock}</time>"#
+        r#"<li class="{decision} {weight}"><time datetime="{at}" title="{}">{clock}</time>"#,
+        at.local()
     )?;
     write!(f, "<b>{decision}</b><div><pre>{}</pre>", escape(&record.command))?;
 
+    if is_a_loss {
+        write_fact(f, "loss", "strong", "It destroyed content that existed nowhere else.")?;
+    }
     if decision != Decision::Allow {
         write_fact(f, "why", "span", &record.reason)?;
     }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::{Moment, Report, ReportRow, ReportSection};
+use super::{Headline, Moment, Report, ReportRow, ReportSection};
 use crate::text::shorten;
 use crate::{Decision, printable};
 
@@ -21,18 +21,37 @@ impl Report {
         for fault in &self.integrity.faults {
             writeln!(f, "> **The chain is broken:** {fault}.\n")?;
         }
+        for (title, headlines) in self.headlines() {
+            write_headlines(f, title, &headlines)?;
+        }
+        for turn in self.turns() {
+            writeln!(
+                f,
+                "## {} {}\n\n{}\n",
+                turn.began.local(),
+                code(&turn.title()),
+                turn.summary()
+            )?;
+            for moment in turn.moments.iter().filter(|moment| moment.is_notable()) {
+                write_moment(f, moment)?;
+            }
+            writeln!(f)?;
+        }
         for section in self.sections() {
             write_section(f, &section)?;
         }
-        let notable: Vec<_> = self.timeline.iter().filter(|moment| moment.is_notable()).collect();
-        if !notable.is_empty() {
-            writeln!(f, "## What was stopped, asked or changed\n")?;
-        }
-        for moment in notable {
-            write_moment(f, moment)?;
-        }
         Ok(())
     }
+}
+
+fn write_headlines(f: &mut Formatter<'_>, title: &str, headlines: &[Headline]) -> fmt::Result {
+    writeln!(f, "## {title}\n")?;
+    for headline in headlines {
+        writeln!(f, "- **{}** {}", headline.how, code(&headline.what))?;
+        write_fact(f, "note", &headline.note)?;
+        write_fact(f, "way back", headline.way_back.as_deref().unwrap_or_default())?;
+    }
+    writeln!(f)
 }
 
 fn write_section(f: &mut Formatter<'_>, section: &ReportSection) -> fmt::Result {
@@ -57,7 +76,7 @@ fn is_free_of_markup(text: &str) -> bool {
 
 fn write_moment(f: &mut Formatter<'_>, moment: &Moment) -> fmt::Result {
     let record = &moment.record;
-    writeln!(f, "- {} **{}** {}", record.at, record.decision, code(&record.command))?;
+    writeln!(f, "- {} **{}** {}", record.at.time_of_day(), record.decision, code(&record.command))?;
     if record.decision != Decision::Allow {
         write_fact(f, "why", &record.reason)?;
     }

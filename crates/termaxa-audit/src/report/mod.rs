@@ -1,20 +1,24 @@
-//! What happened, in figures that all come from the record.
+//! What happened, as the record tells it.
 //!
-//! `build` adds entries up into a [`Report`], and `sections` lays its figures out once for the
-//! terminal, `markdown` and `html`.
+//! `build` adds entries up into a [`Report`]. `headlines`, `turns` and `sections` lay it out once
+//! for the terminal, `markdown` and `html`.
 
 mod build;
+mod headlines;
 mod html;
 mod markdown;
 mod moment;
 mod sections;
+mod turns;
 
 use std::collections::{BTreeMap, VecDeque};
 
 use serde::Serialize;
 
+pub use headlines::Headline;
 pub use moment::Moment;
 pub use sections::{ReportRow, ReportSection};
+pub use turns::ReportTurn;
 
 use crate::{Integrity, Source, Timestamp, VerdictCounts};
 
@@ -68,6 +72,8 @@ pub struct Report {
     pub days: u32,
     /// The totals of the last days, over all sessions.
     pub rollup: VerdictCounts,
+    /// What is gone, or is only in a backup now. The store knows this, so the caller fills it in.
+    pub losses: Vec<Headline>,
     /// What happened, oldest first.
     pub timeline: VecDeque<Moment>,
     /// How many earlier moments the timeline leaves out.

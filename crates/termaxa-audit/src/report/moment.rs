@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use crate::{Change, Decision, Record};
 
+const UNANSWERED: &str = "unanswered";
+
 /// An entry of the record, joined with its post event.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -13,18 +15,34 @@ pub struct Moment {
     pub record: Record,
     /// Whether the command is known to have run.
     pub ran: bool,
+    /// Whether its backup is known to be still there.
+    #[serde(skip)]
+    pub(super) has_backup: bool,
 }
 
 impl Moment {
-    /// The command that undoes it, if it was insured and was not stopped.
+    pub(super) fn new(record: Record, ran: bool) -> Self {
+        Self { record, ran, has_backup: false }
+    }
+
+    /// The command that undoes it, if it was not stopped and its backup is still there.
     pub fn undo(&self) -> Option<String> {
+        let backup = self.record.backup.as_ref()?;
+        // An ask with no answer may have run, where the agent reports no ends.
+        let was_stopped = self.refusal().is_some_and(|how| how != UNANSWERED);
+        (self.has_backup && !was_stopped).then(|| format!("termaxa rollback {backup}"))
+    }
+
+    /// How it was held, if it was and is not known to have run.
+    pub(super) fn refusal(&self) -> Option<&'static str> {
         let record = &self.record;
-        let was_declined = record.approved == Some(false);
-        let was_denied = record.decision == Decision::Deny && !record.is_unenforced();
-        if was_declined || was_denied {
-            return None;
+        match (record.decision, record.approved) {
+            _ if record.is_unenforced() => None,
+            (Decision::Deny, _) => Some("denied"),
+            (Decision::Ask, Some(false)) => Some("declined"),
+            (Decision::Ask, None) => Some(UNANSWERED),
+            _ => None,
         }
-        record.backup.as_ref().map(|backup| format!("termaxa rollback {backup}"))
     }
 
     /// What it changed, one line each.
@@ -55,8 +73,7 @@ impl Moment {
         match (record.decision, record.approved) {
             (Decision::Ask | Decision::Deny, _) if record.is_unenforced() => Some("not enforced"),
             (Decision::Ask, Some(true)) => Some("approved"),
-            (Decision::Ask, Some(false)) => Some("declined"),
-            (Decision::Ask, None) => Some("unanswered"),
+            (Decision::Ask, _) => self.refusal(),
             _ => None,
         }
     }
@@ -64,9 +81,9 @@ impl Moment {
     /// Whether there is more to say than that it was allowed.
     pub(super) fn is_notable(&self) -> bool {
         let record = &self.record;
-        let is_routine =
-            matches!(record.decision, Decision::Allow | Decision::Started | Decision::Ended);
-        !is_routine || !record.changes.is_empty() || !record.tripwires.is_empty()
+        record.decision != Decision::Allow
+            || !record.changes.is_empty()
+            || !record.tripwires.is_empty()
     }
 
     /// Whether `post` is the event that came after this call.

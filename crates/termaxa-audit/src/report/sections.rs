@@ -69,7 +69,7 @@ impl Report {
     pub fn subtitle(&self) -> String {
         let mut parts = Vec::new();
         if let Some((first, last)) = self.period {
-            parts.push(format!("{first} to {last}"));
+            parts.push(format!("{} to {}", first.local(), last.local()));
         }
         parts.extend(self.agents.keys().map(|agent| printable(agent).into_owned()));
         parts.join(" · ")

@@ -28,7 +28,9 @@ fn a_post_event_settles_its_ask_and_says_what_changed() {
     post.changes.push(Change::new("deleted", "a"));
     scratch.append(post);
 
-    let latest = report(&scratch, ReportScope::Latest);
+    let mut latest = report(&scratch, ReportScope::Latest);
+    assert_eq!(latest.timeline[0].undo(), None);
+    latest.offer_backups(|id| id == "b-1");
     assert_eq!(latest.session.as_deref(), Some("s"));
     assert_eq!((latest.asks.approved, latest.asks.unanswered), (1, 1));
     assert_eq!((latest.totals.commands(), latest.rollup.commands()), (2, 3));
@@ -36,6 +38,30 @@ fn a_post_event_settles_its_ask_and_says_what_changed() {
     assert_eq!(latest.timeline[0].undo().unwrap(), "termaxa rollback b-1");
     assert_eq!(report(&scratch, ReportScope::All).sessions.len(), 2);
     assert_eq!(report(&scratch, ReportScope::Session("nobody")).period, None);
+}
+
+#[test]
+fn each_sessions_calls_go_under_its_own_prompt() {
+    let scratch = Scratch::new();
+    let entries = [
+        ("a", Decision::Prompted, "Tidy up"),
+        ("b", Decision::Prompted, "Add a cart"),
+        ("a", Decision::Deny, "rm -rf ~"),
+        ("b", Decision::Allow, "ls"),
+        ("a", Decision::Deny, "rm -rf ~"),
+        ("a", Decision::Prompted, "Thanks"),
+    ];
+    for (call, (session, decision, text)) in entries.into_iter().enumerate() {
+        let mut record = allowed(session, &call.to_string(), text);
+        record.decision = decision;
+        scratch.append(record);
+    }
+    let all = report(&scratch, ReportScope::All);
+    let turns: Vec<_> =
+        all.turns().iter().map(|turn| format!("{} {}", turn.title(), turn.summary())).collect();
+    assert_eq!(turns, [r#""Tidy up" 2 calls, 2 refused"#, r#""Add a cart" 1 call"#]);
+    let [("Refused", refused)] = &all.headlines()[..] else { panic!("{:?}", all.headlines()) };
+    assert_eq!(refused.len(), 1);
 }
 
 #[test]

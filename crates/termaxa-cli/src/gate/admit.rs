@@ -41,7 +41,12 @@ impl Gate<'_> {
             Err(_) => Watched::default(),
         };
         if self.may_run(judgement) {
-            self.insure(judgement);
+            let turn = self.join_turn();
+            self.insure(judgement, turn);
+        }
+        // A backup that failed may have stopped the call.
+        if self.may_run(judgement) {
+            self.note_irreversible(judgement);
         }
         match state.and_then(|state| self.remember(&state, judgement, watched)) {
             Ok(approval_code) => Admission { approval_code, record_warning: None },

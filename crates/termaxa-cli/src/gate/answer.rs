@@ -5,7 +5,7 @@ use termaxa_harness::{Answer, Caller, EntryPoint, Event, GateRequest, Receipt};
 use termaxa_parse::Action;
 use termaxa_policy::{DecidedBy, Mode, Unrecognised};
 
-use super::{Gate, Judgement, insurance, message, notices};
+use super::{Gate, Judgement, insurance, message, notices, turns};
 use crate::context::Context;
 use crate::failure::Failure;
 
@@ -20,6 +20,8 @@ pub fn answer(context: &Context, request: &GateRequest) -> Answer {
     let answer = match &request.event {
         Event::Before(call) => Ok(Gate::new(context, call, caller).before()),
         Event::After(call, receipt) => Gate::new(context, call, caller).after(*receipt),
+        Event::Prompt { text } => take_prompt(context, caller, text.as_deref()),
+        Event::Stop => turns::end_turn(context, caller),
         Event::SessionStart => start_session(context, caller),
         Event::SessionEnd => end_session(context, caller),
         Event::Unrecognised(detail) => Ok(answer_unrecognised(context, detail)),
@@ -88,14 +90,23 @@ impl Gate<'_> {
 
     fn after(&self, receipt: Receipt) -> Result<Answer, Failure> {
         let warning = self.finish(receipt)?;
-        let mut messages = Vec::from_iter(warning.clone());
-        messages.extend(notices::of_waiting_policy(self.context, self.caller));
-        if messages.is_empty() {
+        let mut for_user = Vec::from_iter(warning.clone());
+        for_user.extend(notices::of_waiting_policy(self.context, self.caller));
+
+        let mut for_model = Vec::new();
+        // Observe mode must not steer the agent, so there the user alone hears of a loss.
+        if self.context.mode() == Mode::Enforce {
+            for_model.extend(warning);
+        }
+        // A shim has no way to speak to the model, so news of an undo waits for a hook.
+        if self.caller.entry_point == EntryPoint::Hook {
+            for_model.extend(turns::take_notice(self.context, self.caller));
+        }
+        if for_user.is_empty() && for_model.is_empty() {
             return Ok(Answer::Silence);
         }
-        // Observe mode must not steer the agent, so there the user alone hears of a loss.
-        let for_model = if self.context.mode() == Mode::Enforce { warning } else { None };
-        Ok(Answer::Note { context: for_model, message: Some(messages.join(" ")) })
+        let joined = |texts: Vec<String>| (!texts.is_empty()).then(|| texts.join(" "));
+        Ok(Answer::Note { context: joined(for_model), message: joined(for_user) })
     }
 }
 
@@ -116,9 +127,20 @@ fn start_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> 
     Ok(Answer::Note { context: for_model, message: for_user })
 }
 
+fn take_prompt(context: &Context, caller: &Caller, text: Option<&str>) -> Result<Answer, Failure> {
+    let words = text.map(turns::first_words);
+    if let Some(words) = &words {
+        let mut record = session_record(context, caller, Decision::Prompted);
+        record.command.clone_from(words);
+        context.state()?.log().append(record)?;
+    }
+    turns::begin_turn(context, caller, words.as_deref())
+}
+
 fn end_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> {
     let state = context.state()?;
     state.log().append(session_record(context, caller, Decision::Ended))?;
+    turns::end_turn(context, caller)?;
     insurance::end_session(context, &state, caller)?;
     Ok(Answer::Silence)
 }

@@ -6,9 +6,11 @@ use std::time::{Duration, Instant};
 
 use termaxa_audit::{Crossing, Project, for_storage};
 use termaxa_harness::{Caller, Receipt};
-use termaxa_insure::{Backup, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied};
-use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
-use termaxa_policy::{Expiry, Insurability, beyond_a_pull};
+use termaxa_insure::{
+    Backup, BackupId, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied,
+};
+use termaxa_parse::{Action, Call, Content, Kind, Manner, MemoryWorld};
+use termaxa_policy::{Expiry, Insurability};
 use termaxa_preview::{Impact, Recoverability};
 
 use super::{DEADLINE, Gate, Judgement};
@@ -16,7 +18,7 @@ use crate::context::Context;
 use crate::failure::Failure;
 
 /// A checkpoint saves what it can in this time, and does not hold up a build any longer.
-const CHECKPOINT_DEADLINE: Duration = Duration::from_secs(15);
+pub(super) const CHECKPOINT_DEADLINE: Duration = Duration::from_secs(15);
 /// How long a call may wait while old backups are removed.
 const UPKEEP_TIME: Duration = Duration::from_secs(2);
 
@@ -40,11 +42,11 @@ impl Judgement {
 
 impl Gate<'_> {
     /// Takes the backup. If it falls short, warns of that and settles again.
-    pub(super) fn insure(&self, judgement: &mut Judgement) {
+    pub(super) fn insure(&self, judgement: &mut Judgement, turn: Option<BackupId>) {
         if judgement.summary.is_empty {
             return;
         }
-        match self.take_backup(judgement) {
+        match self.take_backup(judgement, turn) {
             Ok(backup) => {
                 judgement.backup = backup;
                 if let Some(cause) = judgement.backup.as_ref().and_then(shortfall) {
@@ -55,7 +57,11 @@ impl Gate<'_> {
         }
     }
 
-    fn take_backup(&self, judgement: &Judgement) -> Result<Option<Backup>, Failure> {
+    fn take_backup(
+        &self,
+        judgement: &Judgement,
+        turn: Option<BackupId>,
+    ) -> Result<Option<Backup>, Failure> {
         let store = self.open_store()?;
         let deadline = if judgement.summary.destroys { DEADLINE } else { CHECKPOINT_DEADLINE };
         let budget = self.budget(deadline);
@@ -64,6 +70,10 @@ impl Gate<'_> {
         let mut occasion = Occasion::new(&command);
         occasion.session = self.session();
         occasion.call = Some(&call_key);
+        occasion.agent = self.caller.agent.as_deref();
+        occasion.turn = turn;
+        occasion.folder = Some(&self.context.cwd);
+        occasion.is_file_tool = !matches!(self.call, Call::Shell { .. });
         occasion.asked = judgement.outcome.action() == Action::Ask;
         let backup = match &judgement.impact {
             Some(impact) => store.insure(impact, &occasion, &budget),
@@ -119,6 +129,7 @@ impl Gate<'_> {
         ending.background = receipt.background || self.starts_a_background_job();
         ending.ran_for = receipt.ran_for;
         let store = self.context.store(state)?;
+        self.leave_turn(&store, ending);
         let finished = store.finish(&self.call_key(), ending, &self.budget(DEADLINE))?;
         Ok(finished.filter(|finished| !finished.dropped))
     }
@@ -131,7 +142,7 @@ impl Gate<'_> {
     }
 
     /// Links a call's two events. Where the agent gives it no id, its text serves.
-    fn call_key(&self) -> String {
+    pub(super) fn call_key(&self) -> String {
         let session = self.session().unwrap_or_default();
         match &self.caller.call_id {
             Some(call_id) => format!("{session} {call_id}"),
@@ -163,28 +174,19 @@ impl Gate<'_> {
         }
     }
 
-    /// Sets the ripcord point at a crossing, and from then on notes what a pull could not undo.
-    pub(super) fn keep_ripcord(
+    /// Sets the ripcord point, unless the session has one.
+    pub(super) fn set_ripcord(
         &self,
         state: &Project,
         session: &str,
-        crossing: Option<&Crossing>,
-        judgement: &Judgement,
+        crossing: &Crossing,
     ) -> Result<(), Failure> {
-        let store = self.context.store(state)?;
-        if let Some(crossing) = crossing {
-            let reason = format!("{}: {}", crossing.category, for_storage(&self.text));
-            let lifetime = match self.context.policy.settings().ripcord.expires {
-                Expiry::Day => Lifetime::Day,
-                _ => Lifetime::Session,
-            };
-            store.set_ripcord(session, &reason, lifetime)?;
-        }
-        if self.may_run(judgement) {
-            for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
-                store.note_irreversible(session, &judgement.plan.redact(&effect.to_string()))?;
-            }
-        }
+        let reason = format!("{}: {}", crossing.category, for_storage(&self.text));
+        let lifetime = match self.context.policy.settings().ripcord.expires {
+            Expiry::Day => Lifetime::Day,
+            _ => Lifetime::Session,
+        };
+        self.context.store(state)?.set_ripcord(session, &reason, lifetime)?;
         Ok(())
     }
 

@@ -29,6 +29,7 @@ mod record;
 #[cfg(test)]
 mod tests;
 mod tripwires;
+mod turns;
 mod view;
 
 use std::time::{Duration, Instant};

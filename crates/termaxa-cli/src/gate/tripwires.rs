@@ -25,7 +25,6 @@ pub(super) struct Watched {
 struct Comparison {
     crossings: Vec<Crossing>,
     touches_a_crossed_tripwire: bool,
-    session_has_crossed_any: bool,
 }
 
 impl Gate<'_> {
@@ -42,11 +41,10 @@ impl Gate<'_> {
             return Watched::default();
         };
 
-        let first_crossing = comparison.crossings.first();
-        if comparison.session_has_crossed_any && self.context.root().is_some() {
-            _ = self.keep_ripcord(state, session, first_crossing, judgement);
-        }
-        if let Some(crossing) = first_crossing {
+        if let Some(crossing) = comparison.crossings.first() {
+            if self.context.root().is_some() {
+                _ = self.set_ripcord(state, session, crossing);
+            }
             alert(crossing, &judgement.plan, tripwires.notify);
         }
         let mut effects = Vec::new();
@@ -79,7 +77,6 @@ impl Gate<'_> {
             touches_a_crossed_tripwire: touched
                 .iter()
                 .any(|touch| crossed.contains(&touch.tripwire.to_string())),
-            session_has_crossed_any: !crossed.is_empty(),
         }
     }
 

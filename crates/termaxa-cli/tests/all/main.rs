@@ -27,6 +27,7 @@ mod sandbox;
 mod scratch;
 mod supervising;
 mod terraform;
+mod timeline;
 mod trust;
 mod unattended;
 mod wrap;

@@ -222,7 +222,8 @@ fn a_pull_returns_to_the_crossing_and_lists_what_it_cannot_undo() {
     };
     scratch.sh("git init -q --bare ../origin.git").ok();
     scratch.agent_runs("echo kept >> README.md");
-    assert_eq!(scratch.termaxa(&["ripcord", "pull", "--yes"]).status, 2);
+    let from_the_start = scratch.termaxa(&["ripcord", "pull", "--dry-run"]).ok().stdout;
+    assert!(from_the_start.contains("README.md"), "{from_the_start}");
     let at_the_crossing = state();
     for command in [
         "chmod +x src/main.py",

@@ -209,7 +209,7 @@ impl Scratch {
     pub(crate) fn steady(&self, text: &str) -> String {
         let text = text.replace(self.home.to_str().unwrap(), "/home/dev");
         let text = regex::Regex::new(r"\bb-[0-9a-z-]{8,}").unwrap().replace_all(&text, "b-ID");
-        regex::Regex::new(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?Z?")
+        regex::Regex::new(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d)?Z?|\b\d\d:\d\d:\d\d\b")
             .unwrap()
             .replace_all(&text, "TIME")
             .into_owned()

@@ -25,6 +25,15 @@ pub struct Occasion<'a> {
     pub command: &'a str,
     /// The agent's session.
     pub session: Option<&'a str>,
+    /// The agent's name.
+    pub agent: Option<&'a str>,
+    /// The call's turn, from [`Store::note_call`].
+    pub turn: Option<BackupId>,
+    pub(crate) turn_key: Option<&'a str>,
+    /// The directory that the call is made in.
+    pub folder: Option<&'a Path>,
+    /// Whether it is one of an agent's tools that write a file, and not a command.
+    pub is_file_tool: bool,
     /// What [`Store::finish`] will be given for this call. It need not be unique.
     pub call: Option<&'a str>,
     /// Whether a person has yet to agree, so that the command may never run.
@@ -159,6 +168,11 @@ impl Store {
         let roots = &snapshot.roots[..saved_roots];
         let mut backup = Backup {
             session: occasion.session.map(str::to_owned),
+            agent: occasion.agent.map(str::to_owned),
+            turn: occasion.turn,
+            turn_key: occasion.turn_key.map(str::to_owned),
+            work_tree: occasion.folder.and_then(|folder| self.work_tree_of(folder)),
+            is_file_tool: occasion.is_file_tool,
             asked: occasion.asked,
             supplied: self.remote.is_some(),
             not_saved: self.gaps(roots, &scanned_targets, &plan.refused, &objects)?,

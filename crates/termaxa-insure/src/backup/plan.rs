@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use termaxa_parse::{FileOp, Place};
-use termaxa_preview::{Extent, Impact, PathImpact, Recoverability};
+use termaxa_parse::FileOp;
+use termaxa_preview::{Extent, Impact, PathImpact, Recoverability, Role};
 
 use crate::Store;
 use crate::database::sqlite;
@@ -41,10 +41,6 @@ impl<'a> SavePlan<'a> {
         let moves_a_large_folder = plan.moved_uncopied.iter().any(|path| path.is_dir());
         for target in impact.paths_to_save() {
             let is_new = target.recoverability == Recoverability::NothingToLose;
-            let is_scratch = is_new && matches!(target.place, Place::Temp | Place::Rebuildable);
-            if is_scratch && plan.moved_uncopied.is_empty() {
-                continue;
-            }
             // The large folder may arrive here, and must not be read under its new name either.
             let is_shallow = target.extent == Extent::Entry || (is_new && moves_a_large_folder);
             let reach = if is_shallow { Reach::Entry } else { Reach::Tree };
@@ -115,6 +111,9 @@ impl<'a> SavePlan<'a> {
 }
 
 fn intent_of(target: &PathImpact) -> Intent {
+    if target.role == Role::AtRisk {
+        return Intent::Precaution;
+    }
     match target.op {
         // What git chooses to write is not the agent's work, and has no spelling on the line.
         FileOp::Create | FileOp::Replace if target.written.is_some() => Intent::Write,

@@ -12,7 +12,7 @@ use crate::disk::{self, Durability, Lock};
 use crate::error::{Result, if_sound};
 use crate::history::repository_of;
 use crate::objects::Blob;
-use crate::stored::{FileType, Intent, Node, Stat, StoredPath, format};
+use crate::stored::{FileType, Intent, Node, Owner, Stat, StoredPath, format};
 use crate::{Store, sys, tree};
 
 /// A larger file is known by its stat alone.
@@ -69,6 +69,8 @@ impl Store {
         targets: &KnownTargets,
         is_still_running: bool,
     ) -> Result<HashSet<PathBuf>> {
+        let changes: Vec<_> =
+            changes.iter().filter(|change| change.owner != Owner::Outside).collect();
         let file = self.ledger_file(session);
         if changes.is_empty() && file.exists() {
             return Ok(HashSet::new());
@@ -77,8 +79,8 @@ impl Store {
         let mut ledger: Ledger = if_sound(format::load(&file))?.flatten().unwrap_or_default();
         let key = |change: &FileChange| StoredPath::new(&change.path, &self.project);
         let claims: Vec<_> = changes.iter().map(|change| ledger.remove(&key(change))).collect();
-        let earlier: Vec<_> = changes.iter().zip(&claims).map(authorship_before).collect();
-        let departures = Departures::new(changes, &earlier, targets);
+        let earlier: Vec<_> = changes.iter().copied().zip(&claims).map(authorship_before).collect();
+        let departures = Departures::new(&changes, &earlier, targets);
 
         let mut created_before = HashSet::new();
         for ((change, claim), earlier) in changes.iter().zip(claims).zip(earlier) {
@@ -145,7 +147,7 @@ impl Claim {
 }
 
 impl Departures {
-    fn new(changes: &[FileChange], earlier: &[Authorship], targets: &KnownTargets) -> Self {
+    fn new(changes: &[&FileChange], earlier: &[Authorship], targets: &KnownTargets) -> Self {
         let arrived: HashSet<u64> =
             changes.iter().flat_map(|change| &change.after).map(|node| node.stat.inode).collect();
         let is_a_move = targets.has_any(Intent::Move);

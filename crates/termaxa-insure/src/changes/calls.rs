@@ -26,7 +26,7 @@ impl Store {
     /// Removes the backup of a call that will not run after all.
     pub fn abandon(&self, call: &str) -> Result<()> {
         match self.claim_call(call)? {
-            Some(id) => self.discard(id),
+            Some(id) => self.drop_idle(id, &self.objects(disk::patiently())?),
             None => Ok(()),
         }
     }

@@ -36,7 +36,7 @@ struct Comparison<'a> {
 
 impl Store {
     /// What differs between two snapshots of the same roots, parents first.
-    pub(super) fn compare_snapshots(
+    pub(crate) fn compare_snapshots(
         &self,
         before: &[Root],
         after: &[Root],

@@ -75,31 +75,32 @@ impl Store {
         owners::disown_changes_during_wait(&mut changes, &backup, waited_until, &targets);
         self.mark_moved_in(&mut changes, &backup);
 
-        let mut other_changes = Vec::new();
-        if is_over {
-            other_changes = self.settle(&mut backup, &changes, &overlapping, &objects, budget)?;
-            let arrived: Vec<_> = changes.iter().flat_map(|change| &change.after).collect();
-            self.release_links(id, &arrived)?;
-        }
-        changes.retain(|change| change.owner != Owner::Outside);
         let own_files = match &backup.session {
             Some(session) => self.credit(session, &changes, &targets, ending.background)?,
             None => HashSet::new(),
         };
         let earlier: Vec<_> = neighbours.iter().filter(|other| other.id < id).collect();
         let search = Losses::new(self, &objects, &targets, &own_files, budget.deadline);
-        let losses = search.among(&changes, &earlier)?;
-        let parts_with_losses = backup.parts.iter().filter(|part| part.loses_work()).count();
-        if let Some(outcome) = &mut backup.outcome {
-            outcome.only_copies = (losses.only_copies + parts_with_losses) as u64;
+        let losses = search.mark(&mut changes, &earlier)?;
+        let mut other_changes = Vec::new();
+        if is_over {
+            other_changes = self.settle(
+                &mut backup,
+                &changes,
+                losses.only_copies,
+                &overlapping,
+                &objects,
+                budget,
+            )?;
         }
+        changes.retain(|change| change.owner != Owner::Outside);
 
         // A known target's backup is small, and stays in case the command is still at work.
-        let holds_targets = (!snapshot.targets.is_empty() && backup.files > 0)
-            || backup.parts.iter().any(Part::is_targeted);
+        let holds_targets =
+            (!targets.is_empty() && backup.files > 0) || backup.parts.iter().any(Part::is_targeted);
         let dropped = is_tree_unchanged && backup.changed_nothing() && !holds_targets;
         if dropped {
-            self.remove(id, &objects)?;
+            self.drop_idle(id, &objects)?;
         } else {
             self.save(&backup, &objects)?;
         }
@@ -115,10 +116,11 @@ impl Store {
     }
 
     /// Gives a backup its outcome, and returns a line for each change to its parts.
-    fn settle(
+    pub(crate) fn settle(
         &self,
         backup: &mut Backup,
         changes: &[FileChange],
+        only_copies: usize,
         overlapping: &[&Backup],
         objects: &Objects<'_>,
         budget: &Budget,
@@ -140,23 +142,29 @@ impl Store {
             Err(error) => vec![error.to_string()],
         };
         outcome.other = lines.len() as u64;
+        let parts_with_losses = backup.parts.iter().filter(|part| part.loses_work()).count();
+        outcome.only_copies = (only_copies + parts_with_losses) as u64;
         backup.outcome = Some(outcome);
+        let arrived: Vec<_> = changes.iter().flat_map(|change| &change.after).collect();
+        self.release_links(backup.id, &arrived)?;
         Ok(lines)
     }
 
-    /// The last few backups before `id`, and all after it.
+    /// The last few backups before `id`, and all after it. A turn's explain no call's changes.
     fn neighbours(&self, id: BackupId) -> Result<Vec<Backup>> {
         let mut ids = self.ids()?;
         let position = ids.partition_point(|other| *other < id);
         ids.drain(..position.saturating_sub(EARLIER_CALLS));
         ids.retain(|other| *other != id);
-        self.load_all(ids)
+        let mut backups = self.load_all(ids)?;
+        backups.retain(|backup| !backup.origin.is_a_turn());
+        Ok(backups)
     }
 }
 
 impl Ending {
     /// The command surely had not started before this.
-    fn earliest_start(self) -> Option<Time> {
+    pub(crate) fn earliest_start(self) -> Option<Time> {
         let start = SystemTime::now().checked_sub(self.ran_for? + REPORTING_DELAY)?;
         Some(start.into())
     }

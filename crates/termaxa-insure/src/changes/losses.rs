@@ -12,11 +12,11 @@ use crate::committed::Committed;
 use crate::error::{Result, if_sound};
 use crate::history::repository_of;
 use crate::objects::{Blob, Objects};
-use crate::stored::{Intent, Node, Omission};
+use crate::stored::{Intent, Node, Omission, Owner};
 use crate::{Backup, Store, tree};
 
 /// A search for losses among one call's changes.
-pub(super) struct Losses<'a> {
+pub(crate) struct Losses<'a> {
     store: &'a Store,
     objects: &'a Objects<'a>,
     targets: &'a KnownTargets,
@@ -28,17 +28,17 @@ pub(super) struct Losses<'a> {
 
 /// What the search found.
 #[derive(Default)]
-pub(super) struct Found {
+pub(crate) struct Found {
     /// How many files' old content only the backup now holds.
-    pub(super) only_copies: usize,
+    pub(crate) only_copies: usize,
     /// Those of them that nobody expected the call to destroy.
-    pub(super) surprises: Vec<PathBuf>,
+    pub(crate) surprises: Vec<PathBuf>,
     /// What the call destroyed unexpectedly, and the backup does not hold.
-    pub(super) unsaved: Vec<PathBuf>,
+    pub(crate) unsaved: Vec<PathBuf>,
 }
 
 impl<'a> Losses<'a> {
-    pub(super) fn new(
+    pub(crate) fn new(
         store: &'a Store,
         objects: &'a Objects<'a>,
         targets: &'a KnownTargets,
@@ -48,8 +48,9 @@ impl<'a> Losses<'a> {
         Self { store, objects, targets, own_files, deadline, git: OnceCell::new() }
     }
 
-    /// `earlier` are the calls just before this one, which tell what a build regenerates.
-    pub(super) fn among(&self, changes: &[FileChange], earlier: &[&Backup]) -> Result<Found> {
+    /// Marks the changes that wiped out an only copy. `earlier` are the calls just before this one,
+    /// which tell what a build regenerates.
+    pub(crate) fn mark(&self, changes: &mut [FileChange], earlier: &[&Backup]) -> Result<Found> {
         let mut arrived_inodes = HashSet::new();
         let mut arrived_contents = HashSet::new();
         for node in changes.iter().flat_map(|change| &change.after) {
@@ -58,7 +59,10 @@ impl<'a> Losses<'a> {
         }
         let mut candidates = Vec::new();
         let mut found = Found::default();
-        for change in changes.iter().filter(|change| !self.own_files.contains(&change.path)) {
+        for change in changes {
+            if change.owner == Owner::Outside || self.own_files.contains(&change.path) {
+                continue;
+            }
             let Some(before) = &change.before else { continue };
             if change.after.is_none() && arrived_inodes.contains(&before.stat.inode) {
                 continue;
@@ -74,7 +78,7 @@ impl<'a> Losses<'a> {
             }
             let Some(content) = before.content() else { continue };
             if before.stat.size > 0 && !arrived_contents.contains(&content) && !has_grown(change) {
-                candidates.push((change, before, content));
+                candidates.push((change, content));
             }
         }
         if candidates.is_empty() {
@@ -82,15 +86,17 @@ impl<'a> Losses<'a> {
         }
 
         let regenerated = self.regenerated_by(earlier)?;
-        for (change, before, content) in candidates {
+        for (change, content) in candidates {
             let is_known = self.targets.covers(&change.path);
             let is_regenerated =
                 change.after.is_some() && !is_known && regenerated.contains(&content);
-            if is_regenerated || self.is_in_git(before) {
+            if is_regenerated || change.before.as_ref().is_some_and(|before| self.is_in_git(before))
+            {
                 continue;
             }
             found.only_copies += 1;
-            if !is_known && self.is_wiped(change) {
+            change.is_only_copy = self.is_wiped(change);
+            if change.is_only_copy && !is_known {
                 let named = repository_of(&change.path).unwrap_or(&change.path);
                 found.surprises.push(named.to_owned());
             }
@@ -113,13 +119,17 @@ impl<'a> Losses<'a> {
     }
 
     /// Whether nothing of the file is left. Programs rewrite files all the time, so a file that is
-    /// still there counts only if it was emptied, is a secret, or gave way to one from git.
+    /// still there counts only if it was emptied or known to be replaced, or has no line left of a
+    /// secret or of what gave way to a file from git.
     fn is_wiped(&self, change: &FileChange) -> bool {
         let (Some(before), Some(after)) = (&change.before, &change.after) else { return true };
-        if is_log(&change.path) || self.targets.has(&change.path, Intent::Write) {
+        if is_log(&change.path) {
             return false;
         }
-        if after.stat.size == 0 {
+        if after.stat.size == 0
+            || self.targets.has(&change.path, Intent::Write)
+            || self.is_discarded(change, after)
+        {
             return true;
         }
         if repository_of(&change.path).is_some() {
@@ -129,6 +139,11 @@ impl<'a> Losses<'a> {
         let new_lines: HashSet<&[u8]> = lines(&new).collect();
         let keeps_a_line = lines(&old).any(|line| new_lines.contains(line));
         !keeps_a_line && (tree::is_secret(&change.path) || self.is_in_git(after))
+    }
+
+    /// Whether the command was known to put git's version in the file's place.
+    fn is_discarded(&self, change: &FileChange, after: &Node) -> bool {
+        self.targets.covers(&change.path) && self.is_in_git(after)
     }
 
     fn is_in_git(&self, file: &Node) -> bool {

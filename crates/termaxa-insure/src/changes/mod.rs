@@ -17,6 +17,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use compare::one_for_each_path;
 pub use finish::{Ending, Finished};
+pub(crate) use losses::Losses;
 pub(crate) use targets::KnownTargets;
 pub(crate) use view::{COMPARABLE, is_small_file};
 pub use view::{Change, ChangeKind, Changes};
@@ -35,6 +36,8 @@ pub(crate) struct FileChange {
     pub(crate) owner: Owner,
     /// Whether `after` is an older file that was moved here from somewhere that is not in the backup.
     pub(crate) is_moved_in: bool,
+    /// Whether it wiped out content that now exists only in the backup.
+    pub(crate) is_only_copy: bool,
     /// Another call that changed the same path while this one ran, and did so before this change.
     pub(crate) follows: Option<BackupId>,
 }
@@ -42,7 +45,15 @@ pub(crate) struct FileChange {
 impl FileChange {
     /// A change that the call itself made.
     pub(crate) fn new(path: PathBuf, before: Option<Node>, after: Option<Node>) -> Self {
-        Self { path, before, after, owner: Owner::Call, is_moved_in: false, follows: None }
+        Self {
+            path,
+            before,
+            after,
+            owner: Owner::Call,
+            is_moved_in: false,
+            is_only_copy: false,
+            follows: None,
+        }
     }
 
     pub(crate) fn kind(&self) -> ChangeKind {
@@ -55,14 +66,15 @@ impl FileChange {
     }
 
     fn from_stored(stored: StoredChange, project: &Path) -> Self {
-        let StoredChange { path, before, after, owner, is_moved_in, follows } = stored;
-        Self { path: path.path(project), before, after, owner, is_moved_in, follows }
+        let StoredChange { path, before, after, owner, is_moved_in, is_only_copy, follows } =
+            stored;
+        Self { path: path.path(project), before, after, owner, is_moved_in, is_only_copy, follows }
     }
 
     fn to_stored(&self, project: &Path) -> StoredChange {
-        let Self { path, before, after, owner, is_moved_in, follows } = self.clone();
+        let Self { path, before, after, owner, is_moved_in, is_only_copy, follows } = self.clone();
         let path = StoredPath::new(&path, project);
-        StoredChange { path, before, after, owner, is_moved_in, follows }
+        StoredChange { path, before, after, owner, is_moved_in, is_only_copy, follows }
     }
 }
 

@@ -17,7 +17,7 @@ const CLOCK_TICK: Duration = Duration::from_millis(20);
 
 /// What other calls did to each path, oldest first.
 #[derive(Default)]
-pub(super) struct OthersChanges(HashMap<PathBuf, Vec<(BackupId, FileChange)>>);
+pub(crate) struct OthersChanges(HashMap<PathBuf, Vec<(BackupId, FileChange)>>);
 
 impl OthersChanges {
     fn add(&mut self, id: BackupId, change: FileChange) {
@@ -26,7 +26,7 @@ impl OthersChanges {
 
     /// Cuts other calls' work out of `changes`, which span the backup `id`. If another call changed
     /// a file, what is left of the change is what happened before that call, and after it.
-    pub(super) fn subtract_from(
+    pub(crate) fn subtract_from(
         &self,
         changes: Vec<FileChange>,
         id: BackupId,
@@ -72,7 +72,7 @@ fn same(first: &Option<Node>, second: &Option<Node>) -> bool {
 impl Store {
     /// What `others` did to the paths of `changes`. One that has not ended is taken to have made
     /// the changes to its known targets.
-    pub(super) fn changes_by(
+    pub(crate) fn changes_by(
         &self,
         others: &[&Backup],
         changes: &[FileChange],
@@ -126,7 +126,10 @@ impl Store {
             return Ok(changes);
         }
         let later = self.backups_after(backup.id)?;
-        let finished: Vec<_> = later.iter().filter(|other| other.outcome.is_some()).collect();
+        let finished: Vec<_> = later
+            .iter()
+            .filter(|other| other.outcome.is_some() && !other.origin.is_a_turn())
+            .collect();
         let others = self.changes_by(&finished, &changes, objects)?;
         let mut changes = others.subtract_from(changes, backup.id, &KnownTargets::default());
         for change in changes.iter_mut().filter(|change| change.follows.is_some()) {
@@ -183,7 +186,7 @@ impl Store {
     }
 
     /// Marks the files that are older than `backup`, and yet came from none of its paths.
-    pub(super) fn mark_moved_in(&self, changes: &mut [FileChange], backup: &Backup) {
+    pub(crate) fn mark_moved_in(&self, changes: &mut [FileChange], backup: &Backup) {
         let departed: HashSet<u64> =
             changes.iter().flat_map(|change| &change.before).map(|node| node.stat.inode).collect();
         let began = backup.time() - CLOCK_TICK;

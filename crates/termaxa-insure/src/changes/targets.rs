@@ -12,10 +12,16 @@ pub(crate) struct KnownTargets(HashMap<PathBuf, Vec<Intent>>);
 impl KnownTargets {
     pub(crate) fn of(snapshot: &Snapshot, project: &Path) -> Self {
         let mut targets = Self::default();
-        for (path, intent) in &snapshot.targets {
+        for (path, intent) in
+            snapshot.targets.iter().filter(|(_, intent)| *intent != Intent::Precaution)
+        {
             targets.0.entry(path.path(project)).or_default().push(*intent);
         }
         targets
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// Whether the command was known to touch this path, or a directory above it.

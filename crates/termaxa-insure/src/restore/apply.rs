@@ -44,6 +44,8 @@ impl Restore<'_> {
             &store.project,
             &self.objects,
         );
+        // An agent that is not told is better than a restore that reports a failure when it has worked.
+        let _ = store.leave_notices(&safety, &self.edits);
         let is_complete = self.is_complete() && failures.is_empty();
         Ok(Restored { safety: safety.id, failures, is_complete })
     }
@@ -105,6 +107,7 @@ impl Restore<'_> {
         outcome.only_copies =
             self.steps.iter().filter(overwrites_content).count() as u64 + outcome.other;
         backup.outcome = Some(outcome);
+        backup.work_tree = self.folder.as_deref().and_then(|folder| store.work_tree_of(folder));
         backup.reversal = Some(self.reversal.clone());
         backup.stored = writer.commit()?;
         Ok(backup)

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::BackupId;
 use crate::changes::FileChange;
 use crate::objects::Blob;
 use crate::stored::{Node, Owner, Part};
+use crate::{Backup, BackupId};
 
 /// What one backup contributes to a restore.
 pub(crate) struct Source {
@@ -17,6 +17,22 @@ pub(crate) struct Source {
     pub(crate) parts: Vec<Part>,
     /// Whether the changes reach to the present, and not to the end of the backup's command.
     pub(crate) is_against_present: bool,
+    /// Whether a change to a part that the command was not known to touch may be anybody's.
+    pub(crate) has_unsure_parts: bool,
+}
+
+impl Source {
+    /// Changes to files alone, from the time of `backup`.
+    pub(crate) fn of_files(backup: &Backup, changes: Vec<FileChange>) -> Self {
+        Self {
+            id: backup.id,
+            snapshot: backup.before,
+            changes,
+            parts: Vec::new(),
+            is_against_present: false,
+            has_unsure_parts: false,
+        }
+    }
 }
 
 /// What happened to one path.

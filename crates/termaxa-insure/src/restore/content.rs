@@ -29,6 +29,21 @@ pub(super) fn write(
     Ok(())
 }
 
+/// Writes a saved file's content to a stream, with zeros for its holes. `path` names it in an error.
+pub(crate) fn write_saved_file(
+    node: &Node,
+    output: &mut impl Write,
+    path: &Path,
+    objects: &Objects<'_>,
+) -> Result<()> {
+    if let Body::File { content, extents: None } = &node.body {
+        return objects.stream(*content, |bytes| output.write_all(bytes).at(path));
+    }
+    let mut scratch = tempfile::tempfile().at(&std::env::temp_dir())?;
+    write(node, &scratch, path, objects)?;
+    scratch.rewind().and_then(|()| io::copy(&mut scratch, output)).map(drop).at(path)
+}
+
 /// Whether the file at `path` holds a saved file's content.
 pub(super) fn is_at(path: &Path, node: &Node, objects: &Objects<'_>) -> Result<bool> {
     let Body::File { content, extents } = &node.body else { return Ok(false) };

@@ -193,7 +193,7 @@ impl Journal {
             self.enter(Phase::Staging, store)?;
         }
         self.clear(&store.project)?;
-        store.remove(self.safety, objects)?;
+        store.drop_idle(self.safety, objects)?;
         self.close(store)
     }
 

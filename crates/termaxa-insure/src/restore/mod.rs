@@ -30,9 +30,13 @@ mod verify;
 
 use std::path::PathBuf;
 
-pub(crate) use compose::Source;
+use termaxa_preview::counted;
+
+pub(crate) use compose::{Source, compose};
+pub(crate) use content::write_saved_file;
 pub(crate) use report::shown;
 pub use report::{Edit, EditKind, Leftover, Obstacle, Restored, Severity};
+pub(crate) use select::Undone;
 pub use select::{Selection, Undo};
 
 use self::files::FilePlan;
@@ -42,7 +46,7 @@ use self::units::Unit;
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
 use crate::stored::{PartRestore, Reversal, Step};
-use crate::{Origin, Store};
+use crate::{BackupId, Origin, Span, Store};
 
 /// What to revert, and on which terms.
 pub(crate) struct Request {
@@ -53,6 +57,8 @@ pub(crate) struct Request {
     pub(crate) sources: Vec<Source>,
     /// Only these absolute paths and what is below them. Empty means no such limit.
     pub(crate) paths: Vec<PathBuf>,
+    /// Where the person is who asks for it.
+    pub(crate) folder: Option<PathBuf>,
     pub(crate) force: Force,
     /// Whether a remote's refs are pushed back, as opposed to being listed and left.
     pub(crate) pushes_back: bool,
@@ -77,6 +83,7 @@ pub struct Restore<'a> {
     objects: Objects<'a>,
     origin: Origin,
     command: String,
+    folder: Option<PathBuf>,
     reversal: Reversal,
     steps: Vec<Step>,
     /// The units that those steps change.
@@ -108,10 +115,12 @@ impl<'a> Restore<'a> {
             objects,
             origin: request.origin,
             command: request.command,
+            folder: request.folder,
             reversal: Reversal {
                 reverts: request.sources.iter().map(|source| source.id).collect(),
                 paths: request.paths.iter().map(|path| path.to_string_lossy().into()).collect(),
                 has_conflicts: false,
+                span: None,
             },
             steps: Vec::new(),
             units: Vec::new(),
@@ -127,6 +136,33 @@ impl<'a> Restore<'a> {
         restore.leftovers.sort_by_key(|leftover| leftover.why.severity());
         restore.reversal.has_conflicts = request.force == Force::Never && restore.can_be_forced();
         Ok(restore)
+    }
+
+    pub(crate) fn add_remark(&mut self, remark: String) {
+        if !self.remarks.contains(&remark) {
+            self.remarks.push(remark);
+        }
+    }
+
+    /// Notes the span that it takes back, and how many of that span's backups retention has removed.
+    pub(crate) fn set_span(&mut self, span: Span, evicted: usize) {
+        self.reversal.span = Some(span);
+        if evicted > 0 {
+            self.leftovers.insert(
+                0,
+                Leftover { what: counted(evicted as u64, "call"), why: Obstacle::Evicted },
+            );
+        }
+    }
+
+    /// Replaces the list of the backups that it counts as having taken back.
+    pub(crate) fn set_reverted(&mut self, ids: Vec<BackupId>) {
+        self.reversal.reverts = ids;
+    }
+
+    /// The newest backup that it takes back.
+    pub fn newest_reverted(&self) -> Option<BackupId> {
+        self.reversal.reverts.last().copied()
     }
 
     /// What it does: to files, parents first, and then to repositories and databases.

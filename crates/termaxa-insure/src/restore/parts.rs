@@ -29,7 +29,7 @@ impl PartPlan {
         let mut unsure = Vec::new();
         for source in &request.sources {
             for part in &source.parts {
-                if source.is_against_present && !has_no_doubts && !part.is_targeted() {
+                if source.has_unsure_parts && !has_no_doubts && !part.is_targeted() {
                     let lines = part::changes(std::slice::from_ref(part), project, objects);
                     unsure.extend(lines.unwrap_or_default());
                     continue;

@@ -51,6 +51,8 @@ pub struct Leftover {
 pub enum Obstacle {
     /// The backup does not hold it.
     NotSaved(Omission),
+    /// Retention has removed the backups of these calls.
+    Evicted,
     /// The backup did not look into this directory, so nobody knows what the command did there.
     Unchecked(Omission),
     /// It changed again after the command.
@@ -139,7 +141,7 @@ impl Obstacle {
     /// How much it matters.
     pub fn severity(&self) -> Severity {
         match self {
-            Self::NotSaved(_) => Severity::Lost,
+            Self::NotSaved(_) | Self::Evicted => Severity::Lost,
             Self::Unchecked(_)
             | Self::Unsure
             | Self::Outside
@@ -167,7 +169,8 @@ impl Obstacle {
 
     /// Whether the same restore can succeed later, forced or once the user has cleared the way.
     pub(super) fn can_be_overcome(&self) -> bool {
-        self.is_a_failure() && !matches!(self, Self::NotSaved(_) | Self::Unchecked(_))
+        self.is_a_failure()
+            && !matches!(self, Self::NotSaved(_) | Self::Evicted | Self::Unchecked(_))
     }
 }
 
@@ -179,6 +182,7 @@ impl fmt::Display for Leftover {
             Obstacle::Unchecked(why) => {
                 write!(f, ": not known to be unchanged, and not in the backup: {why}")
             }
+            Obstacle::Evicted => f.write_str(": no longer in the store, because of `retention`"),
             Obstacle::LaterWork => f.write_str(": changed again after the command"),
             Obstacle::GoesWith(other) => write!(f, ": goes with {other}, which stays as it is"),
             Obstacle::MovedIn => {

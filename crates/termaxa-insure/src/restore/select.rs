@@ -23,6 +23,8 @@ pub struct Selection {
     pub force: bool,
     /// Not only what the command changed, but all that differs from the backup now.
     pub everything: bool,
+    /// Only calls that were made in the work tree around this folder, or in repositories below it.
+    pub folder: Option<PathBuf>,
 }
 
 /// What `undo` would revert.
@@ -44,8 +46,17 @@ pub(crate) struct Undone {
 }
 
 impl Undone {
+    /// What has been taken back among `backups`, which come oldest first.
+    pub(crate) fn among(backups: &[Backup]) -> Self {
+        let mut undone = Self::default();
+        for backup in backups.iter().rev() {
+            undone.note(backup);
+        }
+        undone
+    }
+
     /// Notes what `backup` took back, unless it has been taken back itself.
-    pub(crate) fn note(&mut self, backup: &Backup) {
+    fn note(&mut self, backup: &Backup) {
         let Some(reversal) = backup.reversal() else { return };
         if self.covers(backup.id, &[]) {
             return;
@@ -75,7 +86,16 @@ impl Undone {
 impl Selection {
     pub(crate) fn request(&self, origin: Origin, command: String, sources: Vec<Source>) -> Request {
         let force = if self.force { Force::Always } else { Force::Never };
-        Request { origin, command, sources, paths: self.paths.clone(), force, pushes_back: true }
+        let folder = self.folder.clone();
+        Request {
+            origin,
+            command,
+            sources,
+            paths: self.paths.clone(),
+            folder,
+            force,
+            pushes_back: true,
+        }
     }
 }
 
@@ -104,15 +124,19 @@ impl Store {
         if undo.next.is_some() {
             return Ok(undo);
         }
+        let vicinity = self.vicinity(selection.folder.as_deref());
         let mut undone = Undone::default();
         for id in self.ids()?.into_iter().rev() {
             let Some(backup) = self.load(id)? else { continue };
             undone.note(&backup);
             let is_a_command = matches!(
                 backup.origin,
-                Origin::Command | Origin::Rollback(_) | Origin::RipcordPull
+                Origin::Command | Origin::Rollback(_) | Origin::RipcordPull | Origin::Restore
             );
             if !is_a_command || backup.changed_nothing() || undone.covers(id, &selection.paths) {
+                continue;
+            }
+            if !self.is_in(&vicinity, &backup, &self.objects(disk::patiently())?)? {
                 continue;
             }
             let mut restore = self.plan_rollback(&backup, selection)?;
@@ -133,44 +157,75 @@ impl Store {
         Ok(undo)
     }
 
+    /// Plans to take back the last restore that has not been taken back, and returns its backup too.
+    pub fn plan_redo(&self, selection: &Selection) -> Result<Option<(Backup, Restore<'_>)>> {
+        let objects = self.objects(disk::patiently())?;
+        let vicinity = self.vicinity(selection.folder.as_deref());
+        let mut undone = Undone::default();
+        for id in self.ids()?.into_iter().rev() {
+            let Some(backup) = self.load(id)? else { continue };
+            undone.note(&backup);
+            let is_a_restore = match backup.origin {
+                Origin::Undo { .. } | Origin::RipcordPull | Origin::Restore => true,
+                // Rolling a restore back is a redo itself.
+                Origin::Rollback(of) => {
+                    self.load_if_sound(of)?.is_none_or(|it| it.reversal().is_none())
+                }
+                _ => false,
+            };
+            if !is_a_restore || backup.changed_nothing() || undone.covers(id, &selection.paths) {
+                continue;
+            }
+            if self.is_in(&vicinity, &backup, &objects)? {
+                let mut restore = self.plan_rollback(&backup, selection)?;
+                restore.command = "termaxa redo".to_owned();
+                return Ok(Some((backup, restore)));
+            }
+        }
+        Ok(None)
+    }
+
     fn plan_rest_of_last_undo(
         &self,
         selection: &Selection,
     ) -> Result<Option<(Backup, Restore<'_>)>> {
         let Some((last, reversal)) = self.unfinished_undo()? else { return Ok(None) };
+        let Some(&newest) = reversal.reverts.last() else { return Ok(None) };
+        let Some(backup) = self.load_if_sound(newest)? else { return Ok(None) };
         let objects = self.objects(disk::patiently())?;
-        let mut backups = self.load_all(reversal.reverts)?;
-        let mut sources = Vec::new();
-        for backup in &backups {
-            sources.push(self.source(backup, selection, &objects)?);
+        if !self.is_in(&self.vicinity(selection.folder.as_deref()), &last, &objects)? {
+            return Ok(None);
         }
-        let mut request = selection.request(last.origin, last.command, sources);
-        request.pushes_back = backups.len() == 1;
-        if selection.force {
-            request.force = Force::OnConflict;
+        let mut selection = selection.clone();
+        if selection.paths.is_empty() {
+            selection.paths = reversal.paths.into_iter().map(PathBuf::from).collect();
         }
-        if request.paths.is_empty() {
-            request.paths = reversal.paths.into_iter().map(PathBuf::from).collect();
-        }
-        let restore = Restore::plan(self, objects, request)?;
-        match backups.pop() {
-            Some(newest) if !restore.is_empty() => Ok(Some((newest, restore))),
-            // What is still in the way is named again, since going further back would be a surprise.
-            Some(newest) if selection.force && !restore.is_complete() => {
-                Ok(Some((newest, restore)))
+        let restore = match reversal.span {
+            Some(span) => self.plan_span(&span, &selection)?,
+            None => {
+                let source = self.source(&backup, &selection, &objects)?;
+                let mut request = selection.request(last.origin, last.command, vec![source]);
+                if selection.force {
+                    request.force = Force::OnConflict;
+                }
+                Some(Restore::plan(self, objects, request)?)
             }
-            _ => Ok(None),
-        }
+        };
+        // What force cannot get past is named again, since going further back would be a surprise.
+        let is_worth_it = |restore: &Restore<'_>| {
+            !restore.is_empty() || (selection.force && !restore.is_complete())
+        };
+        Ok(restore.filter(is_worth_it).map(|restore| (backup, restore)))
     }
 
     /// The last thing that happened here, if that was an undo that left a conflict.
-    fn unfinished_undo(&self) -> Result<Option<(Backup, Reversal)>> {
+    pub(crate) fn unfinished_undo(&self) -> Result<Option<(Backup, Reversal)>> {
         for id in self.ids()?.into_iter().rev() {
             let Some(backup) = self.load_if_sound(id)? else { continue };
             if let (Origin::Undo { .. }, Some(reversal)) = (backup.origin, backup.reversal()) {
                 return Ok(Some((backup, reversal)).filter(|(_, reversal)| reversal.has_conflicts));
             }
-            if backup.outcome.is_some() && !backup.changed_nothing() {
+            if backup.outcome.is_some() && !backup.changed_nothing() && !backup.origin.is_a_turn() {
                 break;
             }
         }
@@ -191,12 +246,18 @@ impl Store {
         } else {
             self.file_changes(backup, objects)?
         };
+        let mut parts = backup.parts.clone();
+        if backup.outcome.is_some_and(|outcome| outcome.other == 0) {
+            parts.retain(|part| part.as_git().is_none());
+        }
+        let is_against_present = wants_everything || backup.outcome.is_none();
+        // Git keeps no time with a change, so what no call of a turn explains there may be the user's.
+        let has_unsure_parts = is_against_present || backup.origin.is_a_turn();
         Ok(Source {
-            id: backup.id,
-            snapshot: backup.before,
-            changes,
-            parts: backup.parts.clone(),
-            is_against_present: wants_everything || backup.outcome.is_none(),
+            parts,
+            is_against_present,
+            has_unsure_parts,
+            ..Source::of_files(backup, changes)
         })
     }
 

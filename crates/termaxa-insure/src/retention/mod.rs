@@ -49,12 +49,6 @@ impl Retention {
         Self { keep, days, bytes }
     }
 
-    /// Those of `ids` that are too old, as far as can be told without opening their manifests.
-    fn expired_ids(&self, ids: &[BackupId], now: SystemTime) -> Vec<BackupId> {
-        let older = &ids[..ids.len().saturating_sub(self.keep)];
-        older.iter().copied().filter(|id| self.is_too_old(id.time(), now)).collect()
-    }
-
     fn is_too_old(&self, time: SystemTime, now: SystemTime) -> bool {
         let max_age = Duration::from_secs(self.days.saturating_mul(DAY.as_secs()));
         now.duration_since(time).is_ok_and(|age| age >= max_age)
@@ -97,6 +91,12 @@ impl Store {
         self.move_pins()?;
         let size_before = self.size()?;
         let terms = Terms { retention, now: SystemTime::now(), deadline: None, may_copy: true };
+        let unlisted: HashSet<_> = self
+            .list()?
+            .iter()
+            .filter(|backup| !backup.is_listed())
+            .map(|backup| backup.id)
+            .collect();
         let mut removed = Vec::new();
         self.expire_old_points()?;
         self.trim_links(terms)?;
@@ -105,6 +105,7 @@ impl Store {
         while has_more_to_do {
             has_more_to_do = self.sweep_on_any_disk(terms, &mut removed)?;
         }
+        removed.retain(|id| !unlisted.contains(id));
         removed.sort_unstable();
         Ok(Pruned { removed, freed: size_before.saturating_sub(self.size()?) })
     }
@@ -126,7 +127,7 @@ impl Store {
         let needed = self.needed()?;
         let backups = self.list()?;
         let mut expired = expired_despite_their_ids(&backups, terms);
-        expired.extend(terms.retention.expired_ids(&self.ids()?, terms.now));
+        expired.extend(self.expired_ids(&self.ids()?, terms.retention, terms.now)?);
         expired.retain(|id| !needed.contains(id));
         for &id in &expired {
             self.check_deadline(terms.deadline)?;
@@ -166,6 +167,29 @@ impl Store {
         Ok(has_more_to_do)
     }
 
+    /// Those of `ids` that are too old, and not among the newest that are kept. Only the backups
+    /// that the user sees count towards those, so a turn's own checkpoints take no command's place.
+    fn expired_ids(
+        &self,
+        ids: &[BackupId],
+        retention: &Retention,
+        now: SystemTime,
+    ) -> Result<Vec<BackupId>> {
+        let too_old = ids.partition_point(|id| retention.is_too_old(id.time(), now));
+        let mut older = ids;
+        let mut kept = 0;
+        while too_old > 0
+            && kept < retention.keep
+            && let Some((newest, rest)) = older.split_last()
+        {
+            if self.load_if_sound(*newest)?.is_none_or(|backup| backup.is_listed()) {
+                kept += 1;
+            }
+            older = rest;
+        }
+        Ok(older.iter().take(too_old).copied().collect())
+    }
+
     /// The backups that a ripcord point or an unfinished restore relies on.
     fn needed(&self) -> Result<HashSet<BackupId>> {
         let mut needed: HashSet<_> = self.interrupted()?.into_iter().collect();
@@ -182,6 +206,7 @@ impl Store {
         disk::remove_drafts(&self.manifests())?;
         disk::remove_older(&self.calls(), days_ago(7))?;
         disk::remove_older(&self.ledgers(), days_ago(30))?;
+        disk::remove_older(&self.sessions(), days_ago(30))?;
         disk::remove_older(&self.shortlists(), days_ago(30))
     }
 

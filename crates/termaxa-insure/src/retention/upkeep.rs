@@ -138,7 +138,7 @@ impl Store {
     }
 
     fn expire_a_few(&self, ids: &[BackupId], retention: &Retention, now: SystemTime) -> Result<()> {
-        let mut expired = retention.expired_ids(ids, now);
+        let mut expired = self.expired_ids(ids, retention, now)?;
         if expired.is_empty() {
             return Ok(());
         }

@@ -13,6 +13,7 @@ pub(crate) struct StoredChange {
     pub(crate) after: Option<Node>,
     pub(crate) owner: Owner,
     pub(crate) is_moved_in: bool,
+    pub(crate) is_only_copy: bool,
     pub(crate) follows: Option<BackupId>,
 }
 

@@ -6,8 +6,8 @@ use std::time::SystemTime;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::{Node, Omission, Part, Reach, Root, Time, Totals};
-use crate::BackupId;
 use crate::objects::Blob;
+use crate::{BackupId, Span};
 
 /// A command longer than this is cut short in its manifest.
 const COMMAND_CHARACTERS: usize = 2000;
@@ -23,10 +23,25 @@ pub struct Backup {
     pub(crate) began: Option<Time>,
     /// Why it was taken.
     pub origin: Origin,
-    /// The command, as the caller redacted it.
+    /// The command, as the caller redacted it. A turn has its prompt here, and a checkpoint its name.
     pub command: String,
     /// The agent's session.
     pub session: Option<String>,
+    /// The agent's name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub agent: Option<String>,
+    /// The first backup of its turn, unless it is that one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub turn: Option<BackupId>,
+    /// In a turn's own backup, the agent's id for the turn. It is the same in every project that the turn reached.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) turn_key: Option<String>,
+    /// The top of the work tree that the call was made in, relative to the project.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) work_tree: Option<String>,
+    /// Whether the call was one of an agent's tools that write a file, and not a command.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) is_file_tool: bool,
     /// Whether it holds the whole project, as opposed to the command's known targets alone.
     pub checkpoint: bool,
     /// The files and links that it holds.
@@ -92,6 +107,21 @@ pub enum Origin {
         /// Whether all of it was, as opposed to some paths.
         whole: bool,
     },
+    /// Paths were about to be restored by name.
+    Restore,
+    /// A turn was about to make its first call, or to go on after it had ended.
+    Turn,
+    /// The same, for a session that has given no sign of turns.
+    Session,
+    /// The user asked for a checkpoint.
+    Named,
+}
+
+impl Origin {
+    /// Whether it is a checkpoint around a turn.
+    pub fn is_a_turn(self) -> bool {
+        matches!(self, Self::Turn | Self::Session)
+    }
 }
 
 /// What a restore took back.
@@ -103,6 +133,9 @@ pub(crate) struct Reversal {
     pub(crate) paths: Vec<String>,
     /// Whether it left something that `--force` could still restore.
     pub(crate) has_conflicts: bool,
+    /// The span that it was asked for, if it was not a single command.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) span: Option<Span>,
 }
 
 /// Something that a backup does not hold.
@@ -173,6 +206,11 @@ impl Backup {
             origin,
             command: command.chars().take(COMMAND_CHARACTERS).collect(),
             session: None,
+            agent: None,
+            turn: None,
+            turn_key: None,
+            work_tree: None,
+            is_file_tool: false,
             checkpoint: roots.iter().any(|root| root.reach == Reach::Checkpoint),
             files: totals.files,
             bytes: totals.bytes,
@@ -206,10 +244,11 @@ impl Backup {
         !lacks_objects && !self.not_saved.iter().any(|item| item.is_target)
     }
 
-    /// Whether it is worth a line in a list of backups. An undo that could restore nothing leaves
-    /// a backup too, but only to say that it was tried.
+    /// Whether it is worth a line in a list of backups. A turn's checkpoints belong to the timeline,
+    /// and an undo that could restore nothing leaves a backup only to say that it was tried.
     pub fn is_listed(&self) -> bool {
-        !(matches!(self.origin, Origin::Undo { .. }) && self.changed_nothing())
+        let is_an_attempt = matches!(self.origin, Origin::Undo { .. }) && self.changed_nothing();
+        !is_an_attempt && !self.origin.is_a_turn()
     }
 
     /// What it holds: any of `checkpoint`, `files`, `git` and the kinds of database.
@@ -228,7 +267,7 @@ impl Backup {
     }
 
     /// Whether its command is known to have ended without changing anything.
-    pub(crate) fn changed_nothing(&self) -> bool {
+    pub fn changed_nothing(&self) -> bool {
         self.outcome.is_some_and(|outcome| outcome.is_empty())
     }
 

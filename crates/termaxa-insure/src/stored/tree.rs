@@ -128,6 +128,8 @@ pub(crate) enum Intent {
     Write,
     Move,
     Other,
+    /// Nothing that is known. It is saved because code that cannot be read was pointed at it.
+    Precaution,
 }
 
 impl StoredPath {

@@ -9,7 +9,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use termaxa_parse::{Content, Layout, Place};
-use termaxa_preview::{Impact, Machine};
+use termaxa_preview::{Impact, Machine, Role};
 
 use super::protocol::{Question, SeenEntry, SupplyError, Wanted};
 use crate::backup::{SavePlan, is_missing};
@@ -89,11 +89,12 @@ impl Supplier {
         let impact = self.impact.borrow();
         let mut order = SavePlan::of(&impact);
         // The store names what it will not take outside the project. These are not worth a warning.
-        let is_temp =
-            |path| impact.paths.iter().any(|it| it.path == path && it.place == Place::Temp);
-        order.targets.retain(|(path, ..)| {
-            path.starts_with(&self.project) || !(is_temp(*path) || is_missing(path))
-        });
+        let is_minor = |path: &Path| {
+            let mut impacts = impact.paths.iter().filter(|it| it.path == path);
+            is_missing(path)
+                || impacts.any(|it| it.place == Place::Temp || it.role != Role::Changed)
+        };
+        order.targets.retain(|(path, ..)| path.starts_with(&self.project) || !is_minor(path));
         let targets = order.targets.iter();
         Wanted {
             targets: targets.map(|&(path, reach, intent)| (path.into(), reach, intent)).collect(),

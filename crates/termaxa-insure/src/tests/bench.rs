@@ -79,15 +79,14 @@ impl Bench {
     }
 
     pub(crate) fn insure_as(&self, command: &str, asked: bool) -> Backup {
-        let occasion = Occasion { command, session: Some(SESSION), call: Some(command), asked };
+        let occasion = Occasion {
+            command,
+            session: Some(SESSION),
+            call: Some(command),
+            asked,
+            ..Occasion::default()
+        };
         self.store.insure(&self.impact(command), &occasion, &self.budget).unwrap().unwrap()
-    }
-
-    /// The backup that the gate takes before `command`, if it takes one.
-    pub(crate) fn try_to_insure(&self, command: &str) -> Option<Backup> {
-        let occasion =
-            Occasion { session: Some(SESSION), call: Some(command), ..Occasion::new(command) };
-        self.store.insure(&self.impact(command), &occasion, &self.budget).unwrap()
     }
 
     pub(crate) fn finish(&self, command: &str) -> Finished {

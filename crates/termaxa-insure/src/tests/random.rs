@@ -164,7 +164,7 @@ impl Case {
     }
 
     fn put_back(&self, backup: &Backup) {
-        let selection = Selection { everything: true, force: true, paths: Vec::new() };
+        let selection = Selection { everything: true, force: true, ..Selection::default() };
         self.bench.store.plan_rollback(backup, &selection).unwrap().apply().unwrap();
     }
 

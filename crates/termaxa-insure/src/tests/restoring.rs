@@ -268,7 +268,7 @@ fn what_was_moved_and_has_no_copy_is_moved_back() {
     for command in
         ["mv web frontend", "mv data archive", "mv data/big big", "mv data/big data/small"]
     {
-        for is_read in [false, false] {
+        for is_read in [true, false] {
             let mut bench = Bench::new(setup);
             bench.budget.bytes = 100_000;
             let before = bench.picture();

@@ -16,10 +16,14 @@ pub(super) const PROGRAMS: &[Program] = &[program("termaxa", Grammar(termaxa))];
 const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
     // A forged payload would put false receipts, and so false ownership, in the record.
     program("init uninstall approve secret supervise hook", OPERATES),
-    program("undo rollback", RESTORES),
+    program("undo rollback redo", RESTORES),
+    // With `--stdout` it prints any saved file, a secret included.
+    program("restore", RESTORES),
+    // Taking over a checkpoint's name would send the user back to the wrong moment.
+    program("checkpoint", OPERATES),
     program("run wrap", Wraps(0)),
     program(
-        "check explain log stats report replay doctor paths demo diff help completions",
+        "check explain log stats report replay doctor paths demo diff status timeline help completions",
         Nothing,
     )
     .leading(),

@@ -10,9 +10,13 @@ use crate::out::{BAD, BOLD, DIM, note, one_line, printable, say};
 pub(crate) const DEFAULT_DAYS: u32 = 30;
 const RULE_CHARS: usize = 42;
 
+pub(crate) fn show_title(title: &str) {
+    say!("\n{BOLD}{title}{BOLD:#}\n{DIM}{}{DIM:#}", "─".repeat(RULE_CHARS));
+}
+
 pub(crate) fn show(sections: &[ReportSection]) {
     for section in sections {
-        say!("\n{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}", section.title, "─".repeat(RULE_CHARS));
+        show_title(&section.title);
         for ReportRow { label, count, note, .. } in &section.rows {
             if section.quotes {
                 say!("{count:>5}  {}", one_line(label));

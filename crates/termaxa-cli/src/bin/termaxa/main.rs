@@ -1,12 +1,14 @@
 //! The `termaxa` binary: it reads arguments, calls the libraries and prints.
 
 mod agents;
+mod clock;
 mod commands;
 mod exit;
 mod figures;
 mod interactive;
 mod launch;
 mod out;
+mod pager;
 mod render;
 mod restoring;
 #[cfg(unix)]

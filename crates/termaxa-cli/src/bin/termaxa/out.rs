@@ -1,5 +1,6 @@
 //! The terminal: writing, colour, fitting text to a line, and questions.
 
+use std::ffi::OsStr;
 use std::io::{self, BufRead, IsTerminal, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{env, fmt};
@@ -8,7 +9,7 @@ use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 pub(crate) use termaxa_audit::printable;
 use termaxa_cli::Failure;
-use termaxa_parse::Action;
+use termaxa_parse::{Action, Call};
 
 pub(crate) const GOOD: Style = AnsiColor::Green.on_default();
 pub(crate) const WARN: Style = AnsiColor::Yellow.on_default();
@@ -60,7 +61,7 @@ pub(crate) fn warn(text: &str) {
     note!("{WARN}warning:{WARN:#} {}", printable(text));
 }
 
-fn colour_choice(stream: &impl IsTerminal) -> ColorChoice {
+pub(crate) fn colour_choice(stream: &impl IsTerminal) -> ColorChoice {
     if env::var_os("NO_COLOR").is_some() || env::var_os("TERMAXA_NO_COLOR").is_some() {
         return ColorChoice::Never;
     }
@@ -95,6 +96,11 @@ pub(crate) fn display_command(command: &str) -> String {
         0 => shown,
         left_out => format!("{shown} ({left_out} more bytes)"),
     }
+}
+
+/// A word as it must be typed, for a command that is offered to the user.
+pub(crate) fn quoted(word: &OsStr) -> String {
+    Call::argv(&[word]).to_string()
 }
 
 fn first_chars(text: &str, chars: usize) -> &str {

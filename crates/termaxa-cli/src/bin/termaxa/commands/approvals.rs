@@ -100,7 +100,7 @@ fn show_programs(programs: &[Approved]) {
         say!("{BOLD}Programs that no longer ask{BOLD:#}");
     }
     for Approved { program, at, command, .. } in programs {
-        say!("  {:<24} {DIM}{at}  {}{DIM:#}", printable(program), one_line(command));
+        say!("  {:<24} {DIM}{}  {}{DIM:#}", printable(program), at.local(), one_line(command));
     }
 }
 

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use termaxa_insure::{Backup, Pruned};
 use termaxa_preview::{counted, size};
 
+use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, printable, say, shortened};
-use crate::restoring::{Backups, ProjectArg, timestamp};
+use crate::restoring::{Backups, ProjectArg, outcome_as_json, timestamp};
 
 /// How much of a command fits in a row.
 const COMMAND_CHARS: usize = 70;
@@ -73,7 +74,7 @@ fn list(project: &Backups, output: Output) -> Exit {
         );
     } else {
         say!(
-            "{DIM}{:<12}  {:<20}  {:<14} {:>7} {:>9} {:>9}  command{DIM:#}",
+            "{DIM}{:<12}  {:<19}  {:<14} {:>7} {:>9} {:>9}  command{DIM:#}",
             "id",
             "time",
             "kind",
@@ -95,7 +96,7 @@ fn list(project: &Backups, output: Output) -> Exit {
 
 fn print_row(project: &Backups, backup: &Backup) {
     let Backup { id, files, .. } = backup;
-    let time = timestamp(backup.time());
+    let time = clock::local(backup.time());
     let kinds = backup.kinds().join("+");
     let bytes = size(backup.bytes);
     let added = size(backup.stored);
@@ -114,32 +115,24 @@ fn print_row(project: &Backups, backup: &Backup) {
 }
 
 fn as_json(backup: &Backup) -> Value {
-    let outcome = backup.outcome.map(|outcome| {
-        json!({
-            "created": outcome.created,
-            "changed": outcome.changed,
-            "deleted": outcome.deleted,
-            "other": outcome.other,
-            "only_copies": outcome.only_copies,
-        })
-    });
     json!({
-        "id": backup.id,
-        "ts": timestamp(backup.time()).to_string(),
-        "origin": backup.origin,
-        "kinds": backup.kinds(),
-        "command": backup.command,
-        "session": backup.session,
-        "files": backup.files,
-        "bytes": backup.bytes,
-        "stored": backup.stored,
-        "missed": backup.missed,
-        "linked": backup.linked,
-        "unprotected": backup.unprotected,
-        "not_saved": backup.not_saved,
-        "notes": backup.notes,
-        "outcome": outcome,
-    })
+           "id": backup.id,
+           "ts": timestamp(backup.time()).to_string(),
+           "origin": backup.origin,
+           "kinds": backup.kinds(),
+           "command": backup.command,
+           "session": backup.session,
+           "files": backup.files,
+           "bytes": backup.bytes,
+           "stored": backup.stored,
+           "missed": backup.missed,
+           "linked": backup.linked,
+           "unprotected": backup.unprotected,
+           "not_saved": backup.not_saved,
+           "notes": backup.notes,
+           "outcome": outcome_as_json(backup),
+    "agent": backup.agent,
+       })
 }
 
 fn prune(project: &Backups, output: Output) -> Exit {

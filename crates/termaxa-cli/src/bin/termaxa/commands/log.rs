@@ -104,7 +104,11 @@ impl Args {
             Decision::Deny | Decision::Tripped => BAD,
             _ => DIM,
         };
-        say!("{DIM}{at}{DIM:#} {style}{decision:<8}{style:#} {source:<8} {}", one_line(command));
+        say!(
+            "{DIM}{}{DIM:#}  {style}{decision:<8}{style:#} {source:<8} {}",
+            at.local(),
+            one_line(command)
+        );
         for line in detail_lines(&entry.record) {
             say!("{:COMMAND_COLUMN$}{DIM}{}{DIM:#}", "", one_line(&line));
         }

@@ -5,6 +5,7 @@ mod approve;
 mod backups;
 mod breaker;
 mod check;
+mod checkpoint;
 mod completions;
 mod demo;
 mod diff;
@@ -18,15 +19,19 @@ mod man;
 mod notify;
 mod paths;
 mod policy;
+mod redo;
 mod replay;
 mod report;
+mod restore;
 mod ripcord;
 mod rollback;
 mod run;
 mod secret;
 mod stats;
+mod status;
 #[cfg(unix)]
 mod supervise;
+mod timeline;
 mod undo;
 mod uninstall;
 #[cfg(unix)]
@@ -67,7 +72,12 @@ enum Command {
     Wrap(wrap::Args),
     #[cfg(unix)]
     Supervise(supervise::Args),
+    Status(status::Args),
+    Timeline(timeline::Args),
     Undo(undo::Args),
+    Redo(redo::Args),
+    Checkpoint(checkpoint::Args),
+    Restore(restore::Args),
     Rollback(rollback::Args),
     Diff(diff::Args),
     Backups(backups::Args),
@@ -102,6 +112,11 @@ impl Cli {
             #[cfg(unix)]
             Command::Supervise(args) => args.run(),
             Command::Undo(args) => args.run(),
+            Command::Redo(args) => args.run(),
+            Command::Restore(args) => args.run(),
+            Command::Checkpoint(args) => args.run(),
+            Command::Status(args) => args.run(),
+            Command::Timeline(args) => args.run(),
             Command::Rollback(args) => args.run(),
             Command::Diff(args) => args.run(),
             Command::Backups(args) => args.run(),
@@ -137,7 +152,8 @@ destroy, takes a backup it can restore, and asks or refuses by a policy you can 
   termaxa check rm -rf src   judge one command, without running it
   termaxa replay             judge what your agents have already run
   termaxa init --observe     wire this project, and only watch for now
-  termaxa undo               take back the last thing that an agent changed
+  termaxa status             see what your agents have changed
+  termaxa undo --turn        take back all that the last prompt caused
 
 `termaxa --help` lists every command."
     );

@@ -2,14 +2,21 @@
 
 use std::process::ExitCode;
 
-use termaxa_audit::ReportScope;
-use termaxa_cli::Context;
+use termaxa_audit::{Headline, Log, Report, ReportScope, ReportTurn};
+use termaxa_cli::{Context, Failure};
 
 use crate::exit::Exit;
 use crate::figures::{self, DEFAULT_DAYS, report_chain};
-use crate::out::{BOLD, DIM, note, printable, say};
+use crate::out::{BOLD, DIM, WARN, note, one_line, printable, say, warn};
+use crate::restoring::ProjectArg;
+use crate::restoring::span::{OFFERED, sort_by_likeness};
 
-/// Sum up the latest agent session from the record. Exits 1 for an unknown session or a broken chain
+/// How many lines of one list the terminal gets. The other formats have them all.
+const HEADLINES_SHOWN: usize = 15;
+const TURNS_SHOWN: usize = 20;
+const CHANGES_SHOWN: usize = 6;
+
+/// Sum up the latest agent session: what was lost or refused, and each prompt. Exits 1 for an unknown session or a broken chain
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -17,7 +24,7 @@ Examples:
   termaxa report --all --days 7 --md
   termaxa report --html > report.html")]
 pub(crate) struct Args {
-    /// This session instead
+    /// This session instead. The start of its id will do
     #[arg(long, value_name = "ID", conflicts_with = "all")]
     session: Option<String>,
     /// Every session, or with --days those of the last days
@@ -40,15 +47,21 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let log = Context::here()?.log()?;
-        let report = log.report(self.scope(), self.days.unwrap_or(DEFAULT_DAYS))?;
+        let days = self.days.unwrap_or(DEFAULT_DAYS);
+        let mut report = log.report(self.scope(), days)?;
+        if let Some(prefix) = &self.session
+            && report.period.is_none()
+        {
+            let Some(session) = find_session(prefix, &log)? else {
+                report_chain(&report.integrity, &log);
+                return Ok(ExitCode::FAILURE);
+            };
+            report = log.report(ReportScope::Session(&session), days)?;
+        }
         let is_empty = report.period.is_none();
-        if is_empty && let Some(session) = &self.session {
-            note!(
-                "This project's record has no session `{}`. `termaxa stats --json` lists them.",
-                printable(session)
-            );
-            report_chain(&report.integrity, &log);
-            return Ok(ExitCode::FAILURE);
+        // The record can be readable where the store is not, as under a supervisor.
+        if !is_empty && let Err(failure) = add_losses(&mut report) {
+            warn(&format!("This report leaves out what was lost, and the ways back: {failure}"));
         }
         if self.json {
             say!("{}", serde_json::to_string(&report)?);
@@ -61,8 +74,7 @@ impl Args {
                 "Nothing is recorded for this project yet. `termaxa doctor` shows whether agents are gated."
             );
         } else {
-            say!("{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}", report.title(), report.subtitle());
-            figures::show(&report.sections());
+            show(&report);
         }
         Ok(report_chain(&report.integrity, &log))
     }
@@ -77,5 +89,76 @@ impl Args {
         } else {
             ReportScope::All
         }
+    }
+}
+
+fn add_losses(report: &mut Report) -> Result<(), Failure> {
+    ProjectArg::default().open()?.complete_report(report)
+}
+
+/// The one session whose id starts with `prefix`. If there is not just one, the user is told.
+fn find_session(prefix: &str, log: &Log) -> Result<Option<String>, Failure> {
+    let mut sessions: Vec<String> = log.report(ReportScope::All, 1)?.sessions.into_keys().collect();
+    let matches = sessions.iter().filter(|id| id.starts_with(prefix)).count();
+    sort_by_likeness(&mut sessions, prefix, String::clone);
+    match matches {
+        1 => return Ok(sessions.into_iter().next()),
+        0 => note!("This project's record has no session `{}`.", printable(prefix)),
+        _ => note!("{matches} sessions start with `{}`.", printable(prefix)),
+    }
+    if !sessions.is_empty() {
+        note!("The nearest are:");
+    }
+    for session in sessions.iter().take(OFFERED) {
+        note!("  {}", printable(session));
+    }
+    Ok(None)
+}
+
+fn show(report: &Report) {
+    say!("{BOLD}{}{BOLD:#}\n{DIM}{}{DIM:#}", report.title(), report.subtitle());
+    for (title, headlines) in report.headlines() {
+        figures::show_title(title);
+        for headline in headlines.iter().take(HEADLINES_SHOWN) {
+            show_headline(headline);
+        }
+        show_how_many_more(headlines.len(), HEADLINES_SHOWN);
+    }
+    let turns = report.turns();
+    if !turns.is_empty() {
+        figures::show_title("By prompt");
+    }
+    let earlier = turns.len().saturating_sub(TURNS_SHOWN);
+    if earlier > 0 {
+        say!("{DIM}{earlier} earlier prompts, which --html has{DIM:#}");
+    }
+    for turn in &turns[earlier..] {
+        show_turn(turn);
+    }
+    figures::show(&report.sections());
+}
+
+fn show_headline(headline: &Headline) {
+    say!("{WARN}{:<10}{WARN:#} {}", headline.how, one_line(&headline.what));
+    let detail = match &headline.way_back {
+        Some(command) => printable(command).into_owned(),
+        None => one_line(&headline.note),
+    };
+    say!("{:<10} {DIM}{detail}{DIM:#}", "");
+}
+
+fn show_turn(turn: &ReportTurn<'_>) {
+    let time = turn.began.time_of_day();
+    say!("{DIM}{time}{DIM:#}  {}  {DIM}{}{DIM:#}", printable(&turn.title()), turn.summary());
+    let changes = turn.changes();
+    for change in changes.iter().take(CHANGES_SHOWN) {
+        say!("{:<10}{}", "", one_line(change));
+    }
+    show_how_many_more(changes.len(), CHANGES_SHOWN);
+}
+
+fn show_how_many_more(all: usize, shown: usize) {
+    if all > shown {
+        say!("{:<10}{DIM}and {} more, which --html has{DIM:#}", "", all - shown);
     }
 }

@@ -8,20 +8,15 @@ use termaxa_preview::counted;
 
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
-use crate::restoring::{Backups, Consent, ProjectArg, timestamp};
+use crate::restoring::{Backups, Consent, Planned, ProjectArg, carry_out};
+use crate::{clock, pager};
 
 /// Why there is no point, and what to do instead.
-const NO_POINT: (&str, &str) = (
-    "no ripcord point",
-    "A session's first tripwire sets one, and it expires with the session or after 24 hours; \
-     `termaxa undo` still works.",
-);
-const NO_TRIPWIRE: (&str, &str) = (
-    "no ripcord point, because the policy has no tripwire on",
-    "List some under `tripwires.on`; `termaxa undo` works without them.",
-);
+const NO_POINT: &str =
+    "no ripcord point, because no session has changed anything in the last 24 hours";
+const NEXT_STEP: &str = "`termaxa undo --session ID` takes back an older one.";
 
-/// Put everything back to where a session first crossed a tripwire
+/// Put everything back to where a session first crossed a tripwire, or else to its start
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -58,48 +53,58 @@ enum Action {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let backups = self.project.open()?;
-        let mut points = backups.store.ripcords()?;
+        let mut points = backups.store.points()?;
         points
             .retain(|point| point.session.starts_with(self.session.as_deref().unwrap_or_default()));
-        let (no_point, next_step) = if backups.context.policy.settings().tripwires.on.is_empty() {
-            NO_TRIPWIRE
-        } else {
-            NO_POINT
-        };
-        let chosen = points.iter().max_by_key(|point| (point.checkpoint.is_some(), point.set));
-        let chosen =
-            chosen.ok_or_else(|| Failure::usage(format!("there is {no_point}"), next_step));
         match self.action.unwrap_or(Action::Status) {
-            Action::Status if points.is_empty() => say!("There is {no_point}. {next_step}"),
-            Action::Status => points.iter().try_for_each(|point| status(&backups, point))?,
+            Action::Status if points.is_empty() => say!("There is {NO_POINT}. {NEXT_STEP}"),
+            Action::Status => {
+                for point in &points {
+                    show_status(point, &backups)?;
+                }
+            }
             Action::Diff { name_only } => {
-                let point = chosen?;
-                introduce(point);
-                backups.show_changes(&backups.store.changes_since(point)?, name_only)?;
+                let changes = backups.store.changes_since(introduce_chosen(&points)?)?;
+                let mut lines = backups.list_changes(&changes);
+                if !name_only {
+                    lines.extend(backups.list_patches(&changes)?);
+                }
+                pager::show(&lines);
             }
             Action::Pull(consent) => {
-                let point = chosen?;
-                introduce(point);
-                match point.checkpoint {
-                    Some(id) => {
-                        return backups.carry_out(
-                            backups.store.plan_pull(point)?,
-                            id,
-                            "ripcord pull",
-                            &consent,
-                        );
-                    }
-                    None => say!("The session has changed nothing since."),
+                let point = introduce_chosen(&points)?;
+                if point.checkpoint.is_some() {
+                    let restore = backups.store.plan_pull(point)?;
+                    return carry_out(
+                        vec![Planned { backups: &backups, restore }],
+                        "ripcord pull",
+                        &consent,
+                    );
                 }
+                say!("The session has changed nothing since.");
             }
         }
         Ok(ExitCode::SUCCESS)
     }
 }
 
+/// Introduces the newest point whose session has changed something, and returns it.
+fn introduce_chosen(points: &[Point]) -> Result<&Point, Failure> {
+    let Some(point) = points.iter().max_by_key(|point| (point.checkpoint.is_some(), point.set))
+    else {
+        return Err(Failure::usage(format!("there is {NO_POINT}"), NEXT_STEP));
+    };
+    introduce(point);
+    Ok(point)
+}
+
 fn introduce(point: &Point) {
-    let (session, reason) = (printable(&point.session), printable(&point.reason));
-    say!("{BOLD}session {session}{BOLD:#}  {DIM}{}{DIM:#}  {reason}", timestamp(point.set));
+    let session = printable(&point.session);
+    say!(
+        "{BOLD}session {session}{BOLD:#}  {DIM}{}{DIM:#}  {}",
+        clock::local(point.set),
+        printable(&point.reason)
+    );
     for what in &point.irreversible {
         say!("  {WARN}cannot be undone:{WARN:#} {}", printable(what));
     }
@@ -108,12 +113,12 @@ fn introduce(point: &Point) {
     }
 }
 
-fn status(backups: &Backups, point: &Point) -> Result<(), Failure> {
+fn show_status(point: &Point, backups: &Backups) -> Result<(), Failure> {
     introduce(point);
     let changes = backups.store.changes_since(point)?;
     say!("  {} since", counted((changes.files.len() + changes.other.len()) as u64, "change"));
     let sooner =
         if point.lifetime == Lifetime::Session { ", or when the session ends" } else { "" };
-    say!("  expires {}{sooner}", timestamp(point.expires()));
+    say!("  expires {}{sooner}", clock::local(point.expires()));
     Ok(())
 }

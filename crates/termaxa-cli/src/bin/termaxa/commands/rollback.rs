@@ -8,7 +8,7 @@ use termaxa_insure::{Backup, EditKind};
 
 use crate::exit::Exit;
 use crate::out::say;
-use crate::restoring::{Backups, Consent, ProjectArg, Scope};
+use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
 
 /// Revert what one command changed, keeping later work. Exits 1 if declined or incomplete
 #[derive(clap::Args)]
@@ -41,14 +41,15 @@ impl Args {
         if self.stash {
             return make_stash(&backup, &backups);
         }
-        let mut selection = self.scope.selection()?;
+        let mut selection = self.scope.selection(&backups)?;
         selection.everything = self.all;
         let restore = backups.store.plan_rollback(&backup, &selection)?;
         if !self.all && !restore.edits().iter().any(|edit| edit.kind == EditKind::Other) {
             check_that_it_changed(&selection.paths, &backup, &backups)?;
         }
-        backups.introduce(&backup);
-        backups.carry_out(restore, backup.id, &format!("rollback {}", backup.id), &self.consent)
+        introduce(&backup);
+        let command = format!("rollback {}", backup.id);
+        carry_out(vec![Planned { backups: &backups, restore }], &command, &self.consent)
     }
 }
 

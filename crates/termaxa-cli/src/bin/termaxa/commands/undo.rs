@@ -2,18 +2,27 @@
 
 use std::process::ExitCode;
 
-use crate::exit::Exit;
-use crate::out::{DIM, display_command, say};
-use crate::restoring::{Consent, ProjectArg, Scope};
+use termaxa_cli::Failure;
+use termaxa_insure::{Backup, Span, Turn};
 
-/// Revert the last command that changed something. Repeat it to go further back
+use crate::clock;
+use crate::exit::Exit;
+use crate::out::{BOLD, DIM, display_command, printable, say};
+use crate::restoring::span::{self, Choice, SpanArgs};
+use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
+
+/// Take back the last command, prompt or session. Repeat it to go further back
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
   termaxa undo
-  termaxa undo --dry-run
+  termaxa undo --turn
+  termaxa undo --session 3f2a
+  termaxa undo --since 20m --dry-run
   termaxa undo notes.txt --yes")]
 pub(crate) struct Args {
+    #[command(flatten)]
+    span: SpanArgs,
     #[command(flatten)]
     scope: Scope,
     #[command(flatten)]
@@ -24,21 +33,85 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let backups = self.project.open()?;
-        let undo = backups.store.plan_undo(&self.scope.selection()?)?;
-        for backup in &undo.passed_over {
-            let id = backup.id;
+        let choice = self.span.choice()?;
+        let projects = self.project.open_with_those_below()?;
+        let plans = match choice {
+            None => self.plan_last_command(&projects)?,
+            Some(choice) => self.plan_span(&choice, &projects)?,
+        };
+        if plans.is_empty() {
+            say!("There is nothing to undo. `termaxa timeline` shows what has happened here.");
+            projects[0].mention_predecessor()?;
+            return Ok(ExitCode::FAILURE);
+        }
+        carry_out(plans, "undo", &self.consent)
+    }
+
+    fn plan_last_command<'a>(&self, projects: &'a [Backups]) -> Result<Vec<Planned<'a>>, Failure> {
+        let mut newest: Option<(Backup, Planned<'a>)> = None;
+        let mut passed_over = Vec::new();
+        for backups in projects {
+            let undo = backups.store.plan_undo(&self.scope.selection(backups)?)?;
+            passed_over.extend(undo.passed_over);
+            if let Some((backup, restore)) = undo.next
+                && newest.as_ref().is_none_or(|(other, _)| other.time() < backup.time())
+            {
+                newest = Some((backup, Planned { backups, restore }));
+            }
+        }
+        for backup in passed_over {
             let command = display_command(&backup.command);
             say!(
-                "{DIM}Passing over {id}, which is not known to have changed anything: {command}{DIM:#}"
+                "{DIM}Passing over {}, which is not known to have changed anything: {command}{DIM:#}",
+                backup.id
             );
         }
-        let Some((backup, restore)) = undo.next else {
-            say!("There is nothing to undo. `termaxa backups` lists what can be rolled back.");
-            backups.mention_predecessor()?;
-            return Ok(ExitCode::FAILURE);
+        let Some((backup, plan)) = newest else { return Ok(Vec::new()) };
+        introduce(&backup);
+        Ok(vec![plan])
+    }
+
+    fn plan_span<'a>(
+        &self,
+        choice: &Choice<'_>,
+        projects: &'a [Backups],
+    ) -> Result<Vec<Planned<'a>>, Failure> {
+        let spans = match choice {
+            Choice::LastTurn => {
+                let Some(turn) = self.last_turn(projects)? else { return Ok(Vec::new()) };
+                span::introduce_turn(&turn);
+                if let [_] = projects {
+                    vec![Some(Span::Turn(turn.id))]
+                } else {
+                    span::spans_of_prompt(&turn, &Backups::turns_of_each(projects)?)
+                }
+            }
+            Choice::Session(prefix) => {
+                let session = span::find_session(prefix, &Backups::turns_of_each(projects)?)?;
+                say!("{BOLD}session {}{BOLD:#}", printable(&session));
+                vec![Some(Span::Session(session)); projects.len()]
+            }
+            Choice::Since(time) => {
+                say!("{BOLD}since {}{BOLD:#}", clock::local(*time));
+                vec![Some(Span::Since(*time)); projects.len()]
+            }
         };
-        backups.introduce(&backup);
-        backups.carry_out(restore, backup.id, "undo", &self.consent)
+        let mut plans = Vec::new();
+        for (backups, span) in projects.iter().zip(spans) {
+            let Some(span) = span else { continue };
+            let selection = self.scope.selection(backups)?;
+            if let Some(restore) = backups.store.plan_span(&span, &selection)? {
+                plans.push(Planned { backups, restore });
+            }
+        }
+        Ok(plans)
+    }
+
+    fn last_turn(&self, projects: &[Backups]) -> Result<Option<Turn>, Failure> {
+        let mut turns = Vec::new();
+        for backups in projects {
+            turns.extend(backups.store.last_turn(&self.scope.selection(backups)?)?);
+        }
+        Ok(turns.into_iter().max_by_key(Turn::last_active))
     }
 }

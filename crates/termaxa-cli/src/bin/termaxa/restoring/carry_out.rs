@@ -2,85 +2,117 @@
 
 use std::process::ExitCode;
 
-use termaxa_audit::{Decision, Source};
-use termaxa_insure::{BackupId, Leftover, Restore, Severity};
+use termaxa_audit::{Decision, Source, redact};
+use termaxa_cli::Failure;
+use termaxa_insure::{Leftover, Restore, Restored, Severity};
 use termaxa_preview::counted;
 
-use super::{Backups, Consent, say_against_present};
+use super::{AGAINST_PRESENT, Backups, Consent};
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, confirm, note, printable, say};
 
 /// How many lines of one kind are shown before a question. `--dry-run` shows them all.
 const SHOWN: usize = 30;
 
-impl Backups {
-    /// Shows a restore, asks, applies it and records it. It exits 1 if it is declined or incomplete.
-    pub(crate) fn carry_out(
-        &self,
-        restore: Restore<'_>,
-        of: BackupId,
-        command: &str,
-        consent: &Consent,
-    ) -> Exit {
-        preview(&restore, if consent.dry_run { usize::MAX } else { SHOWN });
-        if restore.is_empty() && restore.is_complete() {
-            say!("There is nothing to restore.");
-            return Ok(ExitCode::SUCCESS);
-        }
-        if restore.is_empty() {
-            if restore.is_an_undo() && !consent.dry_run {
-                restore.note_the_attempt()?;
-                say!("Nothing was restored. The next undo goes further back.");
-            } else {
-                say!("Nothing was restored.");
-            }
-            return Ok(ExitCode::FAILURE);
-        }
-        if consent.dry_run {
-            return Ok(ExitCode::SUCCESS);
-        }
-        let amount = counted(restore.edits().len() as u64, "change");
-        if !consent.yes && !confirm(&format!("Make {amount}?")) {
-            note!("Nothing was restored. Answer y, or pass --yes.");
-            return Ok(ExitCode::FAILURE);
-        }
+/// A restore, and the project that it is in.
+pub(crate) struct Planned<'a> {
+    pub(crate) backups: &'a Backups,
+    pub(crate) restore: Restore<'a>,
+}
 
-        let mut record = self.state.event(Source::Restore, Decision::Restored, command);
+/// Shows the restores, asks once, applies them and records them. It exits 1 if that is declined or
+/// incomplete. `command` is the subcommand, for the record.
+pub(crate) fn carry_out(plans: Vec<Planned<'_>>, command: &str, consent: &Consent) -> Exit {
+    for Planned { backups, restore } in &plans {
+        if plans.len() > 1 || backups.is_elsewhere() {
+            say!("{DIM}in {}{DIM:#}", backups.display_path(backups.store.project()));
+        }
+        preview(restore, if consent.dry_run { usize::MAX } else { SHOWN });
+    }
+    let edits: usize = plans.iter().map(|plan| plan.restore.edits().len()).sum();
+    let mut is_complete = plans.iter().all(|plan| plan.restore.is_complete());
+    if edits == 0 {
+        return say_that_nothing_changes(plans, is_complete, consent);
+    }
+    if consent.dry_run {
+        return Ok(ExitCode::SUCCESS);
+    }
+    if !consent.yes && !confirm(&format!("Make {}?", counted(edits as u64, "change"))) {
+        note!("Nothing was restored. Answer y, or pass --yes.");
+        return Ok(ExitCode::FAILURE);
+    }
+
+    let mut ways_back = Vec::new();
+    for plan in plans {
+        if plan.restore.is_empty() {
+            plan.restore.note_the_attempt()?;
+            continue;
+        }
+        let restored = plan.apply_and_record(command)?;
+        list(restored.failures.iter().map(leftover_line), SHOWN);
+        is_complete &= restored.is_complete;
+        ways_back.push(format!("termaxa rollback {}", restored.safety));
+    }
+    let way_back = format!("To take this back: {}", ways_back.join("; "));
+    if is_complete {
+        say!("{GOOD}✓{GOOD:#} Restored. {way_back}");
+        Ok(ExitCode::SUCCESS)
+    } else {
+        say!("{WARN}Partly restored{WARN:#}. {way_back}");
+        Ok(ExitCode::FAILURE)
+    }
+}
+
+impl Planned<'_> {
+    pub(crate) fn apply_and_record(self, command: &str) -> Result<Restored, Failure> {
+        let Self { backups, restore } = self;
+        let mut record = backups.state.event(Source::Restore, Decision::Restored, command);
+        record.restored = restore.newest_reverted().map(|id| id.to_string());
+        record.reason = counted(restore.edits().len() as u64, "change");
         for edit in restore.edits() {
             record
                 .changes
                 .push(termaxa_audit::Change::new(edit.kind.label(), printable(&edit.what)));
         }
-        let was_deleted = self.state.root().is_some_and(|root| !root.exists());
+        let was_deleted = backups.state.root().is_some_and(|root| !root.exists());
         let restored = restore.apply()?;
         if was_deleted {
-            self.context.home()?.reclaim(&self.state)?;
+            backups.context.home()?.reclaim(&backups.state)?;
         }
-        list(restored.failures.iter().map(leftover_line), SHOWN);
-        let way_back = format!("To take this back: termaxa rollback {}", restored.safety);
-        if restored.is_complete {
-            say!("{GOOD}✓{GOOD:#} Restored. {way_back}");
-            record.reason = amount;
-        } else {
-            say!("{WARN}Partly restored{WARN:#}. {way_back}");
-            record.reason = format!("{amount}, and some left out");
+        if !restored.is_complete {
+            record.reason += ", and some left out";
         }
-        record.restored = Some(of.to_string());
         record.backup = Some(restored.safety.to_string());
-        self.state.log().append(record)?;
-        Ok(if restored.is_complete { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        backups.state.log().append(record)?;
+        Ok(restored)
     }
+}
+
+fn say_that_nothing_changes(plans: Vec<Planned<'_>>, is_complete: bool, consent: &Consent) -> Exit {
+    if is_complete {
+        say!("There is nothing to restore.");
+        return Ok(ExitCode::SUCCESS);
+    }
+    if consent.dry_run || !plans.iter().all(|plan| plan.restore.is_an_undo()) {
+        say!("Nothing was restored.");
+        return Ok(ExitCode::FAILURE);
+    }
+    for plan in plans {
+        plan.restore.note_the_attempt()?;
+    }
+    say!("Nothing was restored. The next undo goes further back.");
+    Ok(ExitCode::FAILURE)
 }
 
 fn preview(restore: &Restore<'_>, limit: usize) {
     if restore.is_against_present() {
-        say_against_present();
+        say!("{WARN}{AGAINST_PRESENT}{WARN:#}");
     }
     let edits = restore.edits().iter();
     list(edits.map(|edit| format!("{:<10} {}", edit.kind.label(), printable(&edit.what))), limit);
     list(restore.leftovers().iter().map(leftover_line), limit);
     for remark in restore.remarks() {
-        say!("  {WARN}{:<10}{WARN:#} {}", "note", printable(remark));
+        say!("  {WARN}{:<10}{WARN:#} {}", "note", printable(&redact(remark)));
     }
     if let Some(advice) = restore.advice() {
         say!("{advice}");

@@ -1,20 +1,29 @@
 //! What the subcommands that show and restore backups have in common.
 
 mod carry_out;
-mod changes;
+mod losses;
+mod patch;
 mod paths;
 mod project;
+pub(crate) mod span;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+pub(crate) use carry_out::{Planned, carry_out};
 pub(crate) use paths::absolute;
 pub(crate) use project::{Backups, ProjectArg};
+use serde_json::{Value, json};
 use termaxa_audit::Timestamp;
 use termaxa_cli::Failure;
-use termaxa_insure::Selection;
+use termaxa_insure::{Backup, Outcome, Selection};
 
-use crate::out::{WARN, say};
+use crate::clock;
+use crate::out::{BOLD, DIM, display_command, say};
+
+/// Says why a comparison may hold more than one command's work.
+pub(crate) const AGAINST_PRESENT: &str =
+    "Compared with the present, not with the end of a command.";
 
 /// Whether to go ahead.
 #[derive(clap::Args)]
@@ -38,19 +47,34 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub(crate) fn selection(&self) -> Result<Selection, Failure> {
+    pub(crate) fn selection(&self, backups: &Backups) -> Result<Selection, Failure> {
         let mut selection = Selection::default();
         selection.paths = absolute(&self.paths)?;
         selection.force = self.force;
+        selection.folder = Some(backups.context.cwd.clone());
         Ok(selection)
     }
 }
 
-/// Says why a comparison may hold more than one command's work.
-pub(crate) fn say_against_present() {
-    say!("{WARN}Compared with the present,{WARN:#} not with the end of a command.");
+/// The line that heads a backup.
+pub(crate) fn heading_of(backup: &Backup) -> String {
+    let time = clock::local(backup.time());
+    format!("{BOLD}{}{BOLD:#}  {DIM}{time}{DIM:#}  {}", backup.id, display_command(&backup.command))
 }
 
+pub(crate) fn introduce(backup: &Backup) {
+    say!("{}", heading_of(backup));
+}
+
+/// What a backup's command did, in numbers, or null if its end is not known.
+pub(crate) fn outcome_as_json(backup: &Backup) -> Value {
+    let Some(Outcome { created, changed, deleted, other, only_copies, .. }) = backup.outcome else {
+        return Value::Null;
+    };
+    json!({ "created": created, "changed": changed, "deleted": deleted, "other": other, "only_copies": only_copies })
+}
+
+/// A time as JSON has it.
 pub(crate) fn timestamp(time: SystemTime) -> Timestamp {
     time.into()
 }

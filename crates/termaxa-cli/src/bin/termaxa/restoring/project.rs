@@ -4,14 +4,13 @@ use std::path::{Path, PathBuf};
 
 use termaxa_audit::{Decision, Project, Source};
 use termaxa_cli::{Context, Failure};
-use termaxa_insure::{Backup, BackupId, Error, Restored, Store};
+use termaxa_insure::{Backup, BackupId, Error, OnlyCopy, Restored, Store, Turn};
 
 use super::paths::real_folder;
-use super::timestamp;
-use crate::out::{BOLD, DIM, WARN, display_command, note, printable, say};
+use crate::out::{WARN, note, printable, quoted, say};
 
 /// Which project is meant.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct ProjectArg {
     /// The project's folder, which need not exist any more, or its id. By default, the one you are in
     #[arg(long, value_name = "DIR", global = true)]
@@ -53,6 +52,41 @@ impl ProjectArg {
             return Err(Failure::usage(cause, next_step));
         };
         Backups::open(context, state)
+    }
+
+    /// The project, and then, if it is a folder of repositories, each project below it.
+    pub(crate) fn open_with_those_below(&self) -> Result<Vec<Backups>, Failure> {
+        let here = self.open()?;
+        let context = here.context.clone();
+        let own_root = here.state.root().map(Path::to_owned);
+        let mut projects = vec![here];
+        if own_root.as_ref().is_some_and(|root| root.join(".git").exists()) {
+            return Ok(projects);
+        }
+        for state in context.home()?.projects()? {
+            let is_below = |root: &Path| root.starts_with(&context.cwd) && root.exists();
+            if state.root().is_some_and(is_below) && state.root() != own_root.as_deref() {
+                projects.push(Backups::open(context.clone(), state)?);
+            }
+        }
+        Ok(projects)
+    }
+
+    /// The backup of the last command that changed something here.
+    pub(crate) fn find_last_command(&self) -> Result<(Backups, Backup), Failure> {
+        let mut candidates = Vec::new();
+        for backups in self.open_with_those_below()? {
+            if let Some(backup) = backups.store.last_command(Some(&backups.context.cwd))? {
+                candidates.push((backups, backup));
+            }
+        }
+        let newest = candidates.into_iter().max_by_key(|(_, backup)| backup.time());
+        newest.ok_or_else(|| {
+            Failure::usage(
+                "no command has changed anything here",
+                "`termaxa backups` lists what there is.",
+            )
+        })
     }
 
     /// The backup with this id or prefix. A whole id is looked for in other projects too.
@@ -156,15 +190,32 @@ impl Backups {
         printable(&self.store.relative(path)).into_owned()
     }
 
-    pub(crate) fn introduce(&self, backup: &Backup) {
-        let time = timestamp(backup.time());
-        say!(
-            "{BOLD}{}{BOLD:#}  {DIM}{time}{DIM:#}  {}",
-            backup.id,
-            display_command(&backup.command)
-        );
-        if self.state.root().is_some_and(|root| self.context.root() != Some(root)) {
-            say!("{DIM}in {}{DIM:#}", self.display_path(self.store.project()));
+    /// Whether it is another project than the one that the user is in.
+    pub(crate) fn is_elsewhere(&self) -> bool {
+        self.state.root().is_some_and(|root| self.context.root() != Some(root))
+    }
+
+    /// The command that brings a file back from where the user stands.
+    pub(crate) fn way_back_to(&self, copy: &OnlyCopy) -> String {
+        let from_here = copy.path.strip_prefix(&self.context.cwd).unwrap_or(&copy.path);
+        let mut path = from_here.to_owned();
+        if path.to_string_lossy().starts_with('-') {
+            path = Path::new(".").join(path);
         }
+        let mut command =
+            format!("termaxa restore {} --at {}", quoted(path.as_os_str()), copy.backup);
+        if self.is_elsewhere() {
+            command += &format!(" --project {}", quoted(self.store.project().as_os_str()));
+        }
+        command
+    }
+
+    /// Each project's turns, oldest first, with the open ones brought to an end.
+    pub(crate) fn turns_of_each(projects: &[Self]) -> Result<Vec<Vec<Turn>>, Failure> {
+        let mut turns = Vec::new();
+        for backups in projects {
+            turns.push(backups.store.turns(Some(&backups.context.cwd))?);
+        }
+        Ok(turns)
     }
 }

@@ -1,0 +1,75 @@
+//! A report's timeline, grouped by the prompts that caused it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Moment, Report};
+use crate::{Decision, Timestamp};
+
+/// What happened in one session from one prompt to the next.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ReportTurn<'a> {
+    /// When it began.
+    pub began: Timestamp,
+    /// The prompt's first words, if the agent reported them.
+    pub prompt: Option<&'a str>,
+    /// Oldest first, and never empty.
+    pub moments: Vec<&'a Moment>,
+}
+
+impl Report {
+    /// The timeline by prompt, oldest first. A prompt that led to no call is left out.
+    pub fn turns(&self) -> Vec<ReportTurn<'_>> {
+        let mut turns = Vec::new();
+        let mut latest_of_session = HashMap::new();
+        for moment in &self.timeline {
+            let record = &moment.record;
+            if matches!(record.decision, Decision::Started | Decision::Ended) {
+                continue;
+            }
+            let is_prompt = record.decision == Decision::Prompted;
+            if is_prompt || !latest_of_session.contains_key(&record.session) {
+                latest_of_session.insert(&record.session, turns.len());
+                let prompt = is_prompt.then_some(record.command.as_str());
+                turns.push(ReportTurn { began: record.at, prompt, moments: Vec::new() });
+            }
+            if !is_prompt {
+                turns[latest_of_session[&record.session]].moments.push(moment);
+            }
+        }
+        turns.retain(|turn| !turn.moments.is_empty());
+        turns
+    }
+}
+
+impl ReportTurn<'_> {
+    /// The prompt in quotes, or what stands for it.
+    pub fn title(&self) -> String {
+        let is_an_agents = self.moments.iter().any(|moment| moment.record.session.is_some());
+        match self.prompt {
+            Some(prompt) => format!("\"{prompt}\""),
+            None if is_an_agents => "(prompt not reported)".to_owned(),
+            None => "(by hand)".to_owned(),
+        }
+    }
+
+    /// How many calls it made, and how many of them were refused.
+    pub fn summary(&self) -> String {
+        let mut summary = match self.moments.len() {
+            1 => "1 call".to_owned(),
+            calls => format!("{calls} calls"),
+        };
+        let refused = self.moments.iter().filter(|moment| moment.refusal().is_some()).count();
+        if refused > 0 {
+            summary += &format!(", {refused} refused");
+        }
+        summary
+    }
+
+    /// What its calls changed, one line each and each line once.
+    pub fn changes(&self) -> Vec<String> {
+        let mut seen = HashSet::new();
+        let changes = self.moments.iter().flat_map(|moment| moment.changes());
+        changes.filter(|line| seen.insert(line.clone())).collect()
+    }
+}

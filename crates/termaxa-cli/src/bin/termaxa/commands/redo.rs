@@ -1,0 +1,43 @@
+//! `termaxa redo`
+
+use std::process::ExitCode;
+
+use crate::exit::Exit;
+use crate::out::say;
+use crate::restoring::{Consent, Planned, ProjectArg, Scope, carry_out, introduce};
+
+/// Take back the last undo, or any other restore. Repeat it for the one before
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  termaxa redo
+  termaxa redo src/cart.py --yes")]
+pub(crate) struct Args {
+    #[command(flatten)]
+    scope: Scope,
+    #[command(flatten)]
+    consent: Consent,
+    #[command(flatten)]
+    project: ProjectArg,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Exit {
+        let projects = self.project.open_with_those_below()?;
+        let mut candidates = Vec::new();
+        for backups in &projects {
+            if let Some((backup, restore)) =
+                backups.store.plan_redo(&self.scope.selection(backups)?)?
+            {
+                candidates.push((backup, Planned { backups, restore }));
+            }
+        }
+        let Some((backup, plan)) = candidates.into_iter().max_by_key(|(backup, _)| backup.time())
+        else {
+            say!("There is nothing to redo. `termaxa timeline` shows what has happened here.");
+            return Ok(ExitCode::FAILURE);
+        };
+        introduce(&backup);
+        carry_out(vec![plan], "redo", &self.consent)
+    }
+}

@@ -1,0 +1,144 @@
+//! Changes as lines of text: a list, and a patch for each text file.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use anstyle::Style;
+use serde_json::Value;
+use termaxa_cli::Failure;
+use termaxa_insure::{Change, Changes};
+use termaxa_parse::{Redactor, redact};
+
+use super::Backups;
+use crate::out::{BAD, BOLD, DIM, GOOD, printable};
+
+/// After this long on one file, the comparison settles for a longer patch.
+const COMPARING_TIME: Duration = Duration::from_secs(1);
+
+/// One line of a patch. Its text is redacted, and escaped but for tabs.
+pub(crate) struct PatchLine {
+    pub(crate) kind: LineKind,
+    pub(crate) text: String,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum LineKind {
+    Header,
+    Position,
+    Added,
+    Removed,
+    Context,
+}
+
+impl Backups {
+    /// One styled line for each change.
+    pub(crate) fn list_changes(&self, changes: &Changes) -> Vec<String> {
+        let mut lines = Vec::new();
+        for change in &changes.files {
+            let mut line =
+                format!("  {:<10} {}", change.kind.as_str(), self.display_change(change));
+            if let Some(why) = change.not_saved {
+                line += &format!("  {BAD}not in the backup: {why}{BAD:#}");
+            }
+            lines.push(line);
+        }
+        for other in &changes.other {
+            lines.push(format!("  {}", printable(&redact(other))));
+        }
+        if changes.is_empty() {
+            lines.push("Nothing changed.".to_owned());
+        }
+        lines
+    }
+
+    /// The styled patch of each text file.
+    pub(crate) fn list_patches(&self, changes: &Changes) -> Result<Vec<String>, Failure> {
+        let mut lines = Vec::new();
+        for change in &changes.files {
+            let patch = self.patch(change)?;
+            if !patch.is_empty() {
+                lines.push(String::new());
+            }
+            for PatchLine { kind, text } in patch {
+                let style = kind.style();
+                lines.push(format!("{style}{text}{style:#}"));
+            }
+        }
+        Ok(lines)
+    }
+
+    /// A change's path for the terminal, with a `/` after a directory.
+    pub(crate) fn display_change(&self, change: &Change) -> String {
+        self.display_path(&change.path) + if change.is_directory { "/" } else { "" }
+    }
+
+    /// A unified diff of one change. It is empty unless both sides are text that may be shown.
+    pub(crate) fn patch(&self, change: &Change) -> Result<Vec<PatchLine>, Failure> {
+        let Some([old, new]) = self.store.contents(change)? else { return Ok(Vec::new()) };
+        let is_notebook = change.path.extension().is_some_and(|extension| extension == "ipynb");
+        let [Some(old), Some(new)] = [&old, &new].map(|bytes| text_of(bytes, is_notebook)) else {
+            return Ok(Vec::new());
+        };
+        let [old, new] =
+            [&old, &new].map(|text| Redactor::default().redact_file(&change.path, text));
+        let diff = similar::TextDiff::configure().timeout(COMPARING_TIME).diff_lines(&*old, &*new);
+        let hunks = diff.unified_diff().to_string();
+
+        let mut lines = Vec::new();
+        if !hunks.is_empty() {
+            let name = self.display_path(&change.path);
+            lines.push(PatchLine { kind: LineKind::Header, text: format!("--- a/{name}") });
+            lines.push(PatchLine { kind: LineKind::Header, text: format!("+++ b/{name}") });
+        }
+        for line in hunks.lines() {
+            let text = line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
+            lines.push(PatchLine { kind: LineKind::of(line), text });
+        }
+        Ok(lines)
+    }
+}
+
+impl LineKind {
+    fn of(line: &str) -> Self {
+        match line.chars().next() {
+            Some('+') => Self::Added,
+            Some('-') => Self::Removed,
+            Some('@') => Self::Position,
+            _ => Self::Context,
+        }
+    }
+
+    fn style(self) -> Style {
+        match self {
+            Self::Header => BOLD,
+            Self::Position => DIM,
+            Self::Added => GOOD,
+            Self::Removed => BAD,
+            Self::Context => Style::new(),
+        }
+    }
+}
+
+fn text_of(bytes: &[u8], is_notebook: bool) -> Option<Cow<'_, str>> {
+    if is_notebook && let Some(cells) = notebook_source(bytes) {
+        return Some(cells.into());
+    }
+    str::from_utf8(bytes).ok().filter(|text| !text.contains('\0')).map(Cow::from)
+}
+
+/// A notebook's cells as a script, without the outputs and counters that change at every run.
+fn notebook_source(bytes: &[u8]) -> Option<String> {
+    let notebook: Value = serde_json::from_slice(bytes).ok()?;
+    let mut script = String::new();
+    for cell in notebook["cells"].as_array()? {
+        script += &format!("# %% {}\n", cell["cell_type"].as_str().unwrap_or("cell"));
+        match &cell["source"] {
+            Value::Array(lines) => script.extend(lines.iter().filter_map(Value::as_str)),
+            source => script += source.as_str().unwrap_or_default(),
+        }
+        if !script.ends_with('\n') {
+            script.push('\n');
+        }
+    }
+    Some(script)
+}

@@ -1,0 +1,152 @@
+//! The flags that choose many calls at once, and what they mean in each project.
+
+use std::cmp::Reverse;
+use std::time::SystemTime;
+
+use termaxa_cli::Failure;
+use termaxa_insure::{Span, Turn};
+use termaxa_preview::counted;
+
+use crate::clock;
+use crate::out::{BOLD, DIM, one_line, printable, say};
+
+/// How many sessions or names an error offers.
+pub(crate) const OFFERED: usize = 5;
+/// How much of a session's id is shown. It is enough to tell one from another.
+const SESSION_CHARS: usize = 8;
+
+/// Which calls are meant.
+#[derive(clap::Args)]
+#[group(multiple = false)]
+pub(crate) struct SpanArgs {
+    /// All that the last prompt caused
+    #[arg(long)]
+    turn: bool,
+    /// All that one session did. The start of its id will do
+    #[arg(long, value_name = "ID")]
+    session: Option<String>,
+    /// All since an age or a time, such as 20m or 12:30
+    #[arg(long, value_name = "WHEN")]
+    since: Option<String>,
+}
+
+/// What the flags ask for.
+pub(crate) enum Choice<'a> {
+    LastTurn,
+    Session(&'a str),
+    Since(SystemTime),
+}
+
+impl SpanArgs {
+    pub(crate) fn choice(&self) -> Result<Option<Choice<'_>>, Failure> {
+        if let Some(text) = &self.since {
+            let Some(time) = clock::parse(text) else {
+                return Err(Failure::usage(
+                    format!("`{text}` is no time"),
+                    format!("Give {}.", clock::FORMS),
+                ));
+            };
+            return Ok(Some(Choice::Since(time)));
+        }
+        if self.turn {
+            return Ok(Some(Choice::LastTurn));
+        }
+        Ok(self.session.as_deref().map(Choice::Session))
+    }
+}
+
+/// The span in each project for the prompt that `chosen` was for. `turns` are each project's.
+pub(crate) fn spans_of_prompt(chosen: &Turn, turns: &[Vec<Turn>]) -> Vec<Option<Span>> {
+    let mut spans = Vec::new();
+    for turns in turns {
+        let itself = turns.iter().find(|turn| turn.id == chosen.id);
+        let turn = itself.or_else(|| turns.iter().rfind(|turn| turn.is_same_prompt(chosen)));
+        spans.push(turn.map(|turn| Span::Turn(turn.id)));
+    }
+    spans
+}
+
+/// The one session among `turns` whose id starts with `prefix`.
+pub(crate) fn find_session(prefix: &str, turns: &[Vec<Turn>]) -> Result<String, Failure> {
+    let mut latest: Vec<&Turn> = Vec::new();
+    let mut all: Vec<&Turn> =
+        turns.iter().flatten().filter(|turn| turn.session.is_some()).collect();
+    all.sort_by_key(|turn| Reverse(turn.began));
+    for turn in all {
+        if latest.iter().all(|known| known.session != turn.session) {
+            latest.push(turn);
+        }
+    }
+    let id_of = |turn: &Turn| turn.session.clone().unwrap_or_default();
+    if latest.iter().any(|turn| id_of(turn) == prefix) {
+        return Ok(prefix.to_owned());
+    }
+    let matches: Vec<&Turn> = latest
+        .iter()
+        .copied()
+        .filter(|turn| !prefix.is_empty() && id_of(turn).starts_with(prefix))
+        .collect();
+    let (cause, mut offered) = match matches[..] {
+        [turn] => return Ok(id_of(turn)),
+        [] => (format!("no session here starts with `{prefix}`"), latest),
+        _ => {
+            (format!("{} start with `{prefix}`", counted(matches.len() as u64, "session")), matches)
+        }
+    };
+    sort_by_likeness(&mut offered, prefix, |turn| id_of(turn));
+    let mut next_step = if offered.is_empty() {
+        "No agent has changed anything here yet."
+    } else {
+        "The nearest are:"
+    }
+    .to_owned();
+    for turn in offered.into_iter().take(OFFERED) {
+        next_step +=
+            &format!("\n  {}  {}  {}", id_of(turn), clock::local(turn.began), prompt_of(turn));
+    }
+    Err(Failure::usage(cause, next_step))
+}
+
+/// Puts first the items whose ids start most like `prefix`.
+pub(crate) fn sort_by_likeness<T>(items: &mut [T], prefix: &str, id_of: impl Fn(&T) -> String) {
+    items.sort_by_cached_key(|item| {
+        let start: String = id_of(item).chars().take(prefix.chars().count()).collect();
+        strsim::levenshtein(&start, prefix)
+    });
+}
+
+/// Who worked on a turn: the agent, and the start of the session's id.
+pub(crate) fn worker_of(turn: &Turn) -> String {
+    let Some(session) = &turn.session else { return "you".to_owned() };
+    let start: String = session.chars().take(SESSION_CHARS).collect();
+    printable(&format!("{} {start}", turn.agent.as_deref().unwrap_or("session"))).into_owned()
+}
+
+/// A turn's prompt in quotes, or what stands for it.
+pub(crate) fn prompt_of(turn: &Turn) -> String {
+    match (&turn.prompt, &turn.session) {
+        (Some(prompt), _) => format!("\"{}\"", one_line(prompt)),
+        (None, None) => "(run by hand)".to_owned(),
+        (None, Some(_)) if turn.is_whole_session => "(the whole session)".to_owned(),
+        (None, Some(_)) => "(prompt not reported)".to_owned(),
+    }
+}
+
+/// The line that heads a turn.
+pub(crate) fn heading_of(turn: &Turn) -> String {
+    format!(
+        "{DIM}{}  {}{DIM:#}  {BOLD}{}{BOLD:#}",
+        clock::local(turn.began),
+        worker_of(turn),
+        prompt_of(turn)
+    )
+}
+
+pub(crate) fn introduce_turn(turn: &Turn) {
+    say!("{}", heading_of(turn));
+    if turn.is_whole_session {
+        say!(
+            "This agent gave no sign of turns, so its whole session is one. `termaxa doctor` says if that can be mended."
+        );
+    }
+}

@@ -1,0 +1,97 @@
+//! Tells the store where each session stands, so that the project is checkpointed around every turn.
+//!
+//! Nothing here can hold a call or a prompt. A turn's checkpoint is a second net beneath each call's
+//! own backup, and that backup is what decides whether the call may pass.
+
+use std::time::Instant;
+
+use termaxa_audit::redact;
+use termaxa_harness::{Answer, Caller};
+use termaxa_insure::{BackupId, CallStart, Ending, Prompt, Store};
+use termaxa_policy::beyond_a_pull;
+
+use super::insurance::CHECKPOINT_DEADLINE;
+use super::{Gate, Judgement};
+use crate::context::Context;
+use crate::failure::Failure;
+
+/// How much of a prompt is kept.
+const PROMPT_CHARS: usize = 120;
+
+impl Gate<'_> {
+    /// Notes that the call is about to run, and returns its turn.
+    pub(super) fn join_turn(&self) -> Option<BackupId> {
+        let (session, store) = session_and_store(self.context, self.caller)?;
+        let start = CallStart {
+            session,
+            turn: self.caller.turn.as_deref(),
+            is_subagent: self.caller.is_subagent,
+            call: &self.call_key(),
+            agent: self.caller.agent.as_deref(),
+            folder: &self.context.cwd,
+        };
+        store.note_call(&start, &self.budget(CHECKPOINT_DEADLINE)).ok().flatten()
+    }
+
+    /// Notes what the call does that no restore can take back, for its turn and the ripcord to list.
+    pub(super) fn note_irreversible(&self, judgement: &Judgement) {
+        for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
+            if let Some((session, store)) = session_and_store(self.context, self.caller) {
+                _ = store.note_irreversible(session, &judgement.plan.redact(&effect.to_string()));
+            }
+        }
+    }
+
+    /// Notes the call's end, from which the turn tells its changes from the user's.
+    pub(super) fn leave_turn(&self, store: &Store, ending: Ending) {
+        if let Some(session) = self.session() {
+            _ = store.note_end_of_call(session, &self.call_key(), ending);
+        }
+    }
+}
+
+/// A prompt ends the turn before it, and is the first chance to tell the agent of an undo.
+pub(super) fn begin_turn(
+    context: &Context,
+    caller: &Caller,
+    words: Option<&str>,
+) -> Result<Answer, Failure> {
+    let Some((session, store)) = session_and_store(context, caller) else {
+        return Ok(Answer::Silence);
+    };
+    let prompt = Prompt { session, turn: caller.turn.as_deref(), words };
+    store.note_prompt(&prompt, &context.budget(Instant::now() + CHECKPOINT_DEADLINE))?;
+    Ok(match take_notice(context, caller) {
+        Some(notice) => Answer::Note { context: Some(notice), message: None },
+        None => Answer::Silence,
+    })
+}
+
+pub(super) fn end_turn(context: &Context, caller: &Caller) -> Result<Answer, Failure> {
+    if let Some((session, store)) = session_and_store(context, caller) {
+        store.note_stop(session, &context.budget(Instant::now() + CHECKPOINT_DEADLINE))?;
+    }
+    Ok(Answer::Silence)
+}
+
+/// What the user has taken back since the agent was last told. It is kept for the main agent.
+pub(super) fn take_notice(context: &Context, caller: &Caller) -> Option<String> {
+    if caller.is_subagent {
+        return None;
+    }
+    let (session, store) = session_and_store(context, caller)?;
+    Some(redact(&store.take_notice(session).ok()??).to_string())
+}
+
+/// Outside every project there is nothing to checkpoint.
+fn session_and_store<'a>(context: &Context, caller: &'a Caller) -> Option<(&'a str, Store)> {
+    context.root()?;
+    Some((caller.session.as_deref()?, context.store(&context.state().ok()?).ok()?))
+}
+
+/// The text is redacted before it is cut, since half a secret is no longer recognised.
+pub(super) fn first_words(text: &str) -> String {
+    let redacted = redact(text);
+    let line = redacted.split_whitespace().collect::<Vec<_>>().join(" ");
+    line.chars().take(PROMPT_CHARS).collect()
+}

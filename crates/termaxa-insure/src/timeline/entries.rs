@@ -1,0 +1,284 @@
+//! The timeline as a list: turns with their calls, restores, and named checkpoints.
+
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::error::{Result, if_sound};
+use crate::objects::Objects;
+use crate::restore::Undone;
+use crate::stored::Owner;
+use crate::{Backup, BackupId, Changes, Origin, Store, disk, sys};
+
+/// One line of the timeline.
+#[derive(Clone, Debug)]
+pub enum Entry {
+    /// An agent's work for one prompt.
+    Turn(Turn),
+    /// An undo or any other restore, as the backup that takes it back.
+    Restore(Box<Backup>),
+    /// A checkpoint that the user named.
+    Checkpoint(Box<Backup>),
+}
+
+/// All that one prompt caused.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Turn {
+    /// The id of its first backup.
+    pub id: BackupId,
+    /// When its first call was made.
+    pub began: SystemTime,
+    /// Its session. A command that a person ran through the gate has none.
+    pub session: Option<String>,
+    /// The agent's name.
+    pub agent: Option<String>,
+    /// The prompt's first words, if the agent reported them.
+    pub prompt: Option<String>,
+    /// Whether the agent gave no sign of turns, so that this is its whole session.
+    pub is_whole_session: bool,
+    /// The backups of its calls and of its own checkpoints, oldest first.
+    pub backups: Vec<Backup>,
+    /// Those of them that have been taken back.
+    pub undone: HashSet<BackupId>,
+}
+
+/// A file whose content an agent destroyed, and that now exists only in a backup.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct OnlyCopy {
+    /// Its absolute path.
+    pub path: PathBuf,
+    /// The backup that holds it.
+    pub backup: BackupId,
+    /// Whether it was deleted, as opposed to written over.
+    pub is_deleted: bool,
+}
+
+/// What tells one turn's backups from another's.
+#[derive(PartialEq, Eq, Hash)]
+enum TurnKey {
+    Turn(BackupId),
+    /// Version 1 knew no turns.
+    Session(String),
+}
+
+impl OnlyCopy {
+    /// What became of it, in a word.
+    pub fn fate(&self) -> &'static str {
+        if self.is_deleted { "deleted" } else { "replaced" }
+    }
+}
+
+impl Entry {
+    /// When it began.
+    pub fn time(&self) -> SystemTime {
+        match self {
+            Self::Turn(turn) => turn.began,
+            Self::Restore(backup) | Self::Checkpoint(backup) => backup.time(),
+        }
+    }
+}
+
+impl Turn {
+    /// The backups of its calls that changed something, or may have.
+    pub fn calls(&self) -> impl Iterator<Item = &Backup> {
+        self.backups
+            .iter()
+            .filter(|backup| backup.origin == Origin::Command && !backup.changed_nothing())
+    }
+
+    /// Its own checkpoints that found changes which no call's backup explains.
+    pub fn unexplained(&self) -> impl Iterator<Item = &Backup> {
+        self.backups.iter().filter(|backup| backup.origin.is_a_turn() && has_changes(backup))
+    }
+
+    /// What it did that no restore can take back, such as pushes.
+    pub fn irreversible(&self) -> impl Iterator<Item = &String> {
+        self.backups
+            .iter()
+            .filter(|backup| backup.origin.is_a_turn())
+            .flat_map(|backup| &backup.notes)
+    }
+
+    /// Whether `other`, a turn in another project, was for the same prompt.
+    pub fn is_same_prompt(&self, other: &Self) -> bool {
+        self.session == other.session
+            && self.keys().any(|key| other.keys().any(|theirs| theirs == key))
+    }
+
+    /// When it last did something.
+    pub fn last_active(&self) -> SystemTime {
+        self.backups.last().map_or(self.began, Backup::time)
+    }
+
+    /// Whether it is known to have changed something.
+    pub fn has_changes(&self) -> bool {
+        self.backups.iter().any(has_changes)
+    }
+
+    /// Whether all that it changed has been taken back.
+    pub fn is_undone(&self) -> bool {
+        let mut changing = self.backups.iter().filter(|backup| has_changes(backup));
+        !self.undone.is_empty() && changing.all(|backup| self.undone.contains(&backup.id))
+    }
+
+    fn keys(&self) -> impl Iterator<Item = &String> {
+        self.backups.iter().flat_map(|backup| &backup.turn_key)
+    }
+
+    fn new(first: &Backup) -> Self {
+        Self {
+            id: first.turn.unwrap_or(first.id),
+            began: first.time(),
+            session: first.session.clone(),
+            agent: None,
+            prompt: None,
+            is_whole_session: first.turn.is_none() && first.session.is_some(),
+            backups: Vec::new(),
+            undone: HashSet::new(),
+        }
+    }
+
+    fn add(&mut self, backup: Backup, undone: &Undone) {
+        if backup.origin.is_a_turn() {
+            self.is_whole_session = backup.origin == Origin::Session;
+            if !backup.command.is_empty() {
+                self.prompt = Some(backup.command.clone());
+            }
+        }
+        if self.agent.is_none() {
+            self.agent.clone_from(&backup.agent);
+        }
+        if undone.covers(backup.id, &[]) {
+            self.undone.insert(backup.id);
+        }
+        self.backups.push(backup);
+    }
+}
+
+fn has_changes(backup: &Backup) -> bool {
+    backup.outcome.is_some_and(|outcome| !outcome.is_empty())
+}
+
+impl Store {
+    /// All that has happened in the work tree around `folder`, oldest first.
+    pub fn timeline(&self, folder: Option<&Path>) -> Result<Vec<Entry>> {
+        if !self.manifests().exists() {
+            return Ok(Vec::new());
+        }
+        self.entries(self.list()?, folder, &self.objects(disk::patiently())?)
+    }
+
+    /// The backup of the newest command in the work tree around `folder` that is known to have changed something.
+    pub fn last_command(&self, folder: Option<&Path>) -> Result<Option<Backup>> {
+        let vicinity = self.vicinity(folder);
+        for id in self.ids()?.into_iter().rev() {
+            let Some(backup) = self.load_if_sound(id)? else { continue };
+            if backup.origin == Origin::Command
+                && has_changes(&backup)
+                && self.is_in(&vicinity, &backup, &self.objects(disk::patiently())?)?
+            {
+                return Ok(Some(backup));
+            }
+        }
+        Ok(None)
+    }
+
+    fn entries(
+        &self,
+        backups: Vec<Backup>,
+        folder: Option<&Path>,
+        objects: &Objects<'_>,
+    ) -> Result<Vec<Entry>> {
+        let undone = Undone::among(&backups);
+        let vicinity = self.vicinity(folder);
+        let mut entries = Vec::new();
+        let mut positions = HashMap::new();
+        for backup in backups {
+            if !self.is_in(&vicinity, &backup, objects)? {
+                continue;
+            }
+            match backup.origin {
+                Origin::Baseline | Origin::RipcordPoint => {}
+                Origin::Named => entries.push(Entry::Checkpoint(Box::new(backup))),
+                Origin::Command | Origin::Turn | Origin::Session => {
+                    let position = *positions.entry(turn_key(&backup)).or_insert(entries.len());
+                    if position == entries.len() {
+                        entries.push(Entry::Turn(Turn::new(&backup)));
+                    }
+                    if let Entry::Turn(turn) = &mut entries[position] {
+                        turn.add(backup, &undone);
+                    }
+                }
+                _ if backup.changed_nothing() => {}
+                _ => entries.push(Entry::Restore(Box::new(backup))),
+            }
+        }
+        Ok(entries)
+    }
+
+    /// What each of `backups` that has ended changed at or below `path`. Those with nothing there are left out.
+    pub fn changes_at(
+        &self,
+        path: &Path,
+        backups: &[&Backup],
+    ) -> Result<HashMap<BackupId, Changes>> {
+        let objects = self.objects(disk::patiently())?;
+        let mut found = HashMap::new();
+        for backup in backups.iter().filter(|backup| has_changes(backup)) {
+            let mut changes = if_sound(self.file_changes(backup, &objects))?.unwrap_or_default();
+            changes
+                .retain(|change| change.owner != Owner::Outside && change.path.starts_with(path));
+            if !changes.is_empty() {
+                found.insert(backup.id, Changes::new(&changes, Vec::new()));
+            }
+        }
+        Ok(found)
+    }
+
+    /// The only copies that these turns destroyed and that are not back, newest first.
+    pub fn only_copies(&self, turns: &[&Turn]) -> Result<Vec<OnlyCopy>> {
+        let objects = self.objects(disk::patiently())?;
+        let mut copies = Vec::new();
+        let mut seen = HashSet::new();
+        for turn in turns.iter().rev() {
+            for backup in
+                turn.backups.iter().rev().filter(|backup| !turn.undone.contains(&backup.id))
+            {
+                if backup.outcome.is_none_or(|outcome| outcome.only_copies == 0) {
+                    continue;
+                }
+                for change in if_sound(self.file_changes(backup, &objects))?.unwrap_or_default() {
+                    let (true, Some(before)) = (change.is_only_copy, change.before) else {
+                        continue;
+                    };
+                    // A file that is brought back has its old size and time.
+                    let now = sys::stat(&change.path).ok();
+                    let is_back = now.is_some_and(|now| {
+                        (now.size, now.modified) == (before.stat.size, before.stat.modified)
+                    });
+                    if change.owner != Owner::Outside
+                        && !is_back
+                        && seen.insert(change.path.clone())
+                    {
+                        copies.push(OnlyCopy {
+                            path: change.path,
+                            backup: backup.id,
+                            is_deleted: change.after.is_none(),
+                        });
+                    }
+                }
+            }
+        }
+        Ok(copies)
+    }
+}
+
+fn turn_key(backup: &Backup) -> TurnKey {
+    match (backup.turn, &backup.session) {
+        (Some(turn), _) => TurnKey::Turn(turn),
+        (None, Some(session)) if !backup.origin.is_a_turn() => TurnKey::Session(session.clone()),
+        (None, _) => TurnKey::Turn(backup.id),
+    }
+}

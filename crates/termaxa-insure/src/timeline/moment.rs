@@ -1,0 +1,210 @@
+//! How a path was at one moment, whoever has changed it since.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use termaxa_preview::Budget;
+
+use crate::backup::unhurried_budget;
+use crate::changes::FileChange;
+use crate::error::{At, Error, Result, if_sound};
+use crate::objects::Objects;
+use crate::restore::{Source, write_saved_file};
+use crate::stored::{Node, Reach, Root, Snapshot, StoredPath, Time};
+use crate::{Backup, Occasion, Origin, Progress, Restore, Selection, Store, disk};
+
+/// A point to go back to.
+#[derive(Clone, Debug)]
+pub enum Moment {
+    /// When this backup was taken.
+    Backup(Box<Backup>),
+    /// A time on the clock. A path is as the backups on either side of it show.
+    Time(SystemTime),
+}
+
+/// What one backup had at a path.
+struct Sighting<'a> {
+    backup: &'a Backup,
+    root: Root,
+}
+
+impl Store {
+    /// Checkpoints the project under a name. A later checkpoint of the same name takes the name over.
+    pub fn name_checkpoint(
+        &self,
+        name: &str,
+        budget: &Budget,
+        progress: &(dyn Fn(Progress) + Sync),
+    ) -> Result<Option<Backup>> {
+        self.checkpoint(Origin::Named, &Occasion::new(name), budget, progress)
+    }
+
+    /// The checkpoints that the user has named, newest first.
+    pub fn named_checkpoints(&self) -> Result<Vec<Backup>> {
+        Ok(self.list()?.into_iter().rev().filter(|backup| backup.origin == Origin::Named).collect())
+    }
+
+    /// Plans to make absolute `paths` as they were. It is asked for by name, so it overwrites whatever
+    /// is there, after saving it.
+    pub fn plan_restore_at(&self, paths: &[PathBuf], moment: &Moment) -> Result<Restore<'_>> {
+        let objects = self.objects(disk::patiently())?;
+        let mut sources = Vec::new();
+        for path in paths {
+            sources.push(self.changes_since_moment(path, moment, &objects)?);
+        }
+        let selection = Selection { paths: paths.to_vec(), force: true, ..Selection::default() };
+        let request = selection.request(Origin::Restore, "termaxa restore".to_owned(), sources);
+        let mut restore = Restore::plan(self, objects, request)?;
+        restore.set_reverted(Vec::new());
+        Ok(restore)
+    }
+
+    /// Writes the content that the file at `path` had, and changes nothing.
+    pub fn write_file_at(
+        &self,
+        path: &Path,
+        moment: &Moment,
+        output: &mut impl Write,
+    ) -> Result<()> {
+        let objects = self.objects(disk::patiently())?;
+        let source = self.changes_since_moment(path, moment, &objects)?;
+        let not_a_file = || Error::NoFileThen(self.relative(path));
+        let Some(change) = source.changes.iter().find(|change| change.path == path) else {
+            if !path.is_file() {
+                return Err(not_a_file());
+            }
+            return File::open(path)
+                .and_then(|mut file| io::copy(&mut file, output))
+                .map(drop)
+                .at(path);
+        };
+        let file = change
+            .before
+            .as_ref()
+            .filter(|node| node.content().is_some())
+            .ok_or_else(not_a_file)?;
+        write_saved_file(file, output, path, &objects)
+    }
+
+    /// What differs at and below `path` from how it was.
+    fn changes_since_moment(
+        &self,
+        path: &Path,
+        moment: &Moment,
+        objects: &Objects<'_>,
+    ) -> Result<Source> {
+        let (backups, time) = match moment {
+            Moment::Backup(backup) => (vec![(**backup).clone()], None),
+            Moment::Time(time) => (self.list()?, Some(*time)),
+        };
+        let (earlier, later) = backups
+            .split_at(backups.partition_point(|it| time.is_none_or(|time| it.time() <= time)));
+        let last = self.first_sighting(earlier.iter().rev(), path, objects)?;
+        let next = self.first_sighting(later.iter(), path, objects)?;
+        // With no earlier backup, a later one still serves if the path had not changed in between.
+        let is_old_enough = |next: &&Sighting<'_>| {
+            next.root
+                .node
+                .as_ref()
+                .zip(time)
+                .is_some_and(|(node, time)| node.stat.changed <= time.into())
+        };
+        let Some(base) = last.as_ref().or(next.as_ref().filter(is_old_enough)) else {
+            return Err(Error::NotInAnyBackup(self.relative(path)));
+        };
+
+        let (differences, _) =
+            self.compare_with_disk(std::slice::from_ref(&base.root), objects, &unhurried_budget())?;
+        let mut changes: BTreeMap<_, _> =
+            differences.into_iter().map(|change| (change.path.clone(), change)).collect();
+        if changes.is_empty() && base.root.node.is_none() && time.is_none() {
+            return Err(Error::NoFileThen(self.relative(path)));
+        }
+        if let Some(time) = time.map(Time::from) {
+            let since_base = earlier.iter().filter(|backup| backup.id >= base.backup.id);
+            let mut then = self.states_left_by(since_base, path, time, objects)?;
+            if let Some(next) = &next {
+                let between = self.compare_snapshots(
+                    std::slice::from_ref(&base.root),
+                    std::slice::from_ref(&next.root),
+                    objects,
+                )?;
+                then.extend(
+                    between
+                        .into_iter()
+                        .filter(|it| was_so_by(it, time))
+                        .map(|it| (it.path, it.after)),
+                );
+            }
+            for (path, state) in then {
+                changes
+                    .entry(path.clone())
+                    .or_insert_with(|| FileChange::new(path, None, None))
+                    .before = state;
+            }
+            changes.retain(|_, change| !was_so_by(change, time));
+        }
+        Ok(Source::of_files(base.backup, changes.into_values().collect()))
+    }
+
+    /// The first of `backups` that can tell what was at `path`.
+    fn first_sighting<'a>(
+        &self,
+        backups: impl Iterator<Item = &'a Backup>,
+        path: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<Option<Sighting<'a>>> {
+        for backup in backups {
+            let Some(snapshot) = if_sound(objects.value::<Snapshot>(backup.before))? else {
+                continue;
+            };
+            let Some(node) = snapshot.find(path, &self.project, objects)? else { continue };
+            if node.as_ref().is_some_and(|node| node.is_directory() && node.listing().is_none()) {
+                continue;
+            }
+            let reach = if path == self.project { Reach::Checkpoint } else { Reach::Tree };
+            let root = Root { spot: StoredPath::new(path, &self.project), reach, node };
+            return Ok(Some(Sighting { backup, root }));
+        }
+        Ok(None)
+    }
+
+    /// How the commands of `backups` had left each path at or below `top`, by `time`.
+    fn states_left_by<'a>(
+        &self,
+        backups: impl Iterator<Item = &'a Backup>,
+        top: &Path,
+        time: Time,
+        objects: &Objects<'_>,
+    ) -> Result<BTreeMap<PathBuf, Option<Node>>> {
+        let mut finished: Vec<_> = backups.filter(|backup| backup.outcome.is_some()).collect();
+        finished.sort_by_key(|backup| backup.ended());
+        let mut states = BTreeMap::new();
+        for backup in finished {
+            let had_ended = backup.ended().is_none_or(|ended| ended <= time);
+            for change in if_sound(self.file_changes(backup, objects))?.unwrap_or_default() {
+                let newest_known =
+                    states.get(&change.path).and_then(|state: &Option<Node>| state.as_ref());
+                let is_stale =
+                    newest_known.zip(change.after.as_ref()).is_some_and(|(known, after)| {
+                        backup.origin.is_a_turn() && known.stat.changed > after.stat.changed
+                    });
+                if change.path.starts_with(top)
+                    && (had_ended || was_so_by(&change, time))
+                    && !is_stale
+                {
+                    states.insert(change.path, change.after);
+                }
+            }
+        }
+        Ok(states)
+    }
+}
+
+/// Whether what a change left was already there, untouched since, at `time`.
+fn was_so_by(change: &FileChange, time: Time) -> bool {
+    change.after.as_ref().is_some_and(|node| node.stat.changed <= time)
+}

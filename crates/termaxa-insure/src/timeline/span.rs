@@ -1,0 +1,228 @@
+//! Many calls at once: a turn, a session, or all since some time.
+
+use std::path::Path;
+use std::time::SystemTime;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Entry, Turn};
+use crate::changes::FileChange;
+use crate::error::Result;
+use crate::objects::Objects;
+use crate::restore::{Force, Source, Undone, compose};
+use crate::stored::{Node, Owner, Part};
+use crate::{Backup, BackupId, Changes, Origin, Restore, Selection, Store, disk, part};
+
+/// Which calls are meant. What has been taken back already is never among them.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Span {
+    /// Those of the turn with this id.
+    Turn(BackupId),
+    /// Those of the session with exactly this id.
+    Session(String),
+    /// Those since this time, of any session.
+    Since(SystemTime),
+}
+
+impl Span {
+    fn holds(&self, turn: BackupId, session: Option<&str>, time: SystemTime) -> bool {
+        match self {
+            Self::Turn(id) => turn == *id,
+            Self::Session(wanted) => session == Some(wanted),
+            Self::Since(start) => time >= *start,
+        }
+    }
+
+    /// The span's backups among those of `turn`.
+    fn backups_in<'a>(&self, turn: &'a Turn) -> impl Iterator<Item = &'a Backup> {
+        turn.backups.iter().filter(|backup| {
+            let mut time = backup.time();
+            // A turn's own changes may have come at any time up to its end, and are sorted out by their own times.
+            if backup.origin.is_a_turn() {
+                time = backup.ended().map_or(time, SystemTime::from);
+            }
+            !turn.undone.contains(&backup.id) && self.holds(turn.id, turn.session.as_deref(), time)
+        })
+    }
+}
+
+impl Store {
+    /// The turns made in the work tree around `folder`, oldest first. Open ones get their closing
+    /// checkpoint first, so that all their changes are known.
+    pub fn turns(&self, folder: Option<&Path>) -> Result<Vec<Turn>> {
+        self.end_open_turns()?;
+        Ok(only_turns(self.timeline(folder)?))
+    }
+
+    /// The turn that `undo --turn` means: the latest that changed some of the selection and is not
+    /// undone yet. If the last undo left a conflict in a turn that can now be finished, it is that one.
+    pub fn last_turn(&self, selection: &Selection) -> Result<Option<Turn>> {
+        let mut turns = self.turns(selection.folder.as_deref())?;
+        let unfinished =
+            self.unfinished_undo()?.map(|(_, reversal)| reversal.reverts).unwrap_or_default();
+        turns.sort_by_key(|turn| turn.backups.last().map(|backup| backup.id));
+        while let Some(turn) = turns.pop() {
+            let is_unfinished = turn.backups.iter().any(|backup| unfinished.contains(&backup.id));
+            let is_pending =
+                |backup: &Backup| !turn.undone.contains(&backup.id) && !backup.changed_nothing();
+            if !is_unfinished && !turn.backups.iter().any(is_pending) {
+                continue;
+            }
+            let Some(restore) = self.plan_span(&Span::Turn(turn.id), selection)? else { continue };
+            if !restore.is_empty()
+                || (!restore.is_complete() && (selection.force || !is_unfinished))
+            {
+                return Ok(Some(turn));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Plans to take back all of a span in one step, or returns `None` if it has no calls. Pushes
+    /// and other remote changes are listed, and left.
+    pub fn plan_span(&self, span: &Span, selection: &Selection) -> Result<Option<Restore<'_>>> {
+        let mut turns = self.turns(selection.folder.as_deref())?;
+        // What the last undo could not finish is tried again, and what it merged stays merged.
+        let unfinished =
+            self.unfinished_undo()?.map(|(_, reversal)| reversal.reverts).unwrap_or_default();
+        for turn in &mut turns {
+            turn.undone.retain(|id| !unfinished.contains(id));
+        }
+        let objects = self.objects(disk::patiently())?;
+        let sources = self.sources_of(span, &turns, &objects)?;
+        let evicted = self.evicted_from(span)?;
+        let newest = sources.last().map(|source| source.id);
+        let Some(newest) = newest.or(evicted.last().copied()) else { return Ok(None) };
+        let is_a_retry = sources.iter().any(|source| unfinished.contains(&source.id));
+
+        let origin = Origin::Undo { of: newest, whole: selection.paths.is_empty() };
+        let command = match span {
+            Span::Turn(_) => "termaxa undo --turn",
+            Span::Session(_) => "termaxa undo --session",
+            Span::Since(_) => "termaxa undo --since",
+        };
+        let mut request = selection.request(origin, command.to_owned(), sources);
+        request.pushes_back = false;
+        if selection.force && is_a_retry {
+            request.force = Force::OnConflict;
+        }
+        let mut restore = Restore::plan(self, objects, request)?;
+        for turn in turns.iter().filter(|turn| span.backups_in(turn).next().is_some()) {
+            for what in turn.irreversible() {
+                restore.add_remark(format!("cannot be undone from here: {what}"));
+            }
+        }
+        restore.set_span(span.clone(), evicted.len());
+        Ok(Some(restore))
+    }
+
+    /// The net changes of a span among `turns`: a file that came and went within it is no change.
+    pub fn changes_in(&self, span: &Span, turns: &[Turn]) -> Result<Changes> {
+        let objects = self.objects(disk::patiently())?;
+        let mut sources = self.sources_of(span, turns, &objects)?;
+        let mut other = Vec::new();
+        for source in &mut sources {
+            source.changes.retain(|change| change.owner != Owner::Outside);
+            other.extend(part::changes(&source.parts, &self.project, &objects)?);
+        }
+        let mut files = Vec::new();
+        for (path, history) in compose(&mut sources) {
+            let before = history.before();
+            let after = history.after();
+            let is_same = Node::same_content_or_both_absent(before, after)
+                && before.zip(after).is_none_or(|(before, after)| before.same_permissions(after));
+            if !is_same {
+                files.push(FileChange::new(path, before.cloned(), after.cloned()));
+            }
+        }
+        let mut changes = Changes::new(&files, other);
+        changes.against_present = sources.iter().any(|source| source.is_against_present);
+        Ok(changes)
+    }
+
+    /// How many of a span's calls retention has removed the backups of.
+    pub fn count_evicted(&self, span: &Span) -> Result<usize> {
+        Ok(self.evicted_from(span)?.len())
+    }
+
+    fn evicted_from(&self, span: &Span) -> Result<Vec<BackupId>> {
+        let mut evictions = self.evictions()?;
+        evictions
+            .retain(|evicted| span.holds(evicted.turn, evicted.session.as_deref(), evicted.time));
+        if evictions.is_empty() {
+            return Ok(Vec::new());
+        }
+        let undone = Undone::among(&self.list()?);
+        Ok(evictions
+            .iter()
+            .map(|evicted| evicted.id)
+            .filter(|id| !undone.covers(*id, &[]))
+            .collect())
+    }
+
+    /// Oldest first.
+    fn sources_of(
+        &self,
+        span: &Span,
+        turns: &[Turn],
+        objects: &Objects<'_>,
+    ) -> Result<Vec<Source>> {
+        let mut sources = Vec::new();
+        for turn in turns {
+            for backup in span.backups_in(turn).filter(|backup| !backup.changed_nothing()) {
+                let mut source = self.source(backup, &Selection::default(), objects)?;
+                if backup.origin.is_a_turn() {
+                    trim_turn(&mut source, span);
+                } else if backup.outcome.is_none() && has_an_end_after(turn, backup) {
+                    self.trim_unfinished_call(&mut source, backup);
+                }
+                sources.push(source);
+            }
+        }
+        sources.sort_by_key(|source| source.id);
+        Ok(sources)
+    }
+
+    /// The turn's closing checkpoint has what an unfinished call did in the project, and none of
+    /// the work since. So only what the call was known to do elsewhere is left to its own backup.
+    fn trim_unfinished_call(&self, source: &mut Source, call: &Backup) {
+        let may_have_been_declined = call.asked;
+        source.changes.retain(|change| {
+            !change.path.starts_with(&self.project)
+                && (change.after.is_none() || !may_have_been_declined)
+        });
+        source.parts.retain(Part::is_targeted);
+        if may_have_been_declined
+            && call.session.as_deref().is_some_and(|session| self.reports_ends(session))
+        {
+            source.parts.clear();
+        }
+        source.is_against_present = !source.changes.is_empty() || !source.parts.is_empty();
+    }
+}
+
+/// Leaves out what a turn did before the span began.
+fn trim_turn(source: &mut Source, span: &Span) {
+    if let Span::Since(start) = span {
+        let is_early = |node: &Node| SystemTime::from(node.stat.changed) < *start;
+        source.changes.retain(|change| !change.after.as_ref().is_some_and(is_early));
+    }
+}
+
+/// Whether one of the turn's checkpoints was open when `call` began, and has been closed since.
+fn has_an_end_after(turn: &Turn, call: &Backup) -> bool {
+    let stretch =
+        turn.backups.iter().rfind(|backup| backup.origin.is_a_turn() && backup.id < call.id);
+    stretch.is_some_and(|stretch| stretch.outcome.is_some())
+}
+
+fn only_turns(entries: Vec<Entry>) -> Vec<Turn> {
+    let mut turns = Vec::new();
+    for entry in entries {
+        if let Entry::Turn(turn) = entry {
+            turns.push(turn);
+        }
+    }
+    turns
+}

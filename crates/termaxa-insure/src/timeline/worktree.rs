@@ -1,0 +1,67 @@
+//! Which calls belong to the folder that a person is in. Several agents may share one project, each
+//! in a worktree of its own, and undoing one must not touch another.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use crate::error::Result;
+use crate::objects::Objects;
+use crate::{Backup, Store};
+
+/// The top of the work tree that `folder` is in, unless that is above the project.
+fn work_tree_around<'a>(folder: &'a Path, project: &'a Path) -> &'a Path {
+    let mut inside_the_project = folder.ancestors().take_while(|above| above.starts_with(project));
+    inside_the_project.find(|above| above.join(".git").exists()).unwrap_or(project)
+}
+
+/// The calls that a person in one folder means.
+pub(crate) struct Vicinity {
+    /// `None` stands for the whole project.
+    top: Option<PathBuf>,
+}
+
+impl Store {
+    /// The work tree that `folder` is in, relative to the project. A supervisor does not look.
+    pub(crate) fn work_tree_of(&self, folder: &Path) -> Option<String> {
+        if self.remote.is_some() {
+            return None;
+        }
+        let top = work_tree_around(folder, &self.project).strip_prefix(&self.project).ok()?;
+        Some(top.to_string_lossy().into_owned())
+    }
+
+    pub(crate) fn vicinity(&self, folder: Option<&Path>) -> Vicinity {
+        Vicinity { top: folder.map(|folder| work_tree_around(folder, &self.project).to_owned()) }
+    }
+
+    /// Whether a backup's call was made in the vicinity, or reached into it from a folder above.
+    pub(crate) fn is_in(
+        &self,
+        vicinity: &Vicinity,
+        backup: &Backup,
+        objects: &Objects<'_>,
+    ) -> Result<bool> {
+        let (Some(top), Some(made_in)) = (&vicinity.top, &backup.work_tree) else {
+            return Ok(true);
+        };
+        let made_in = self.project.join(made_in);
+        if made_in == *top {
+            return Ok(true);
+        }
+        if made_in.starts_with(top) {
+            let is_a_folder_of_repositories = !top.join(".git").exists();
+            let mut between = made_in.ancestors().take_while(|above| above != top);
+            return Ok(is_a_folder_of_repositories || !between.any(is_a_linked_worktree));
+        }
+        if !top.starts_with(&made_in) || backup.origin.is_a_turn() {
+            return Ok(false);
+        }
+        Ok(self.file_changes(backup, objects)?.iter().any(|change| change.path.starts_with(top)))
+    }
+}
+
+/// A submodule has a `.git` file too, but belongs to the work tree around it.
+fn is_a_linked_worktree(folder: &Path) -> bool {
+    let link = fs::read_to_string(folder.join(".git")).unwrap_or_default();
+    Path::new(link.trim()).parent().is_some_and(|parent| parent.ends_with("worktrees"))
+}
