@@ -1,6 +1,6 @@
 //! Checkpoints against `git status`, and first backups against `cp -a`.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Write};
 use std::time::Duration;
 
@@ -13,25 +13,14 @@ use super::table::Target::{self, AtMost};
 use super::table::{grouped, print_peak, print_time_ratio};
 use crate::Result;
 
-const FILES: usize = 20_000;
+pub(super) const FILES: usize = 20_000;
 const FILES_IN_A_FOLDER: usize = 50;
 /// Project code, which the gate cannot see the end of and so takes a checkpoint for.
 const SCRIPT: &str = "python3 src/main.py";
 
 pub(super) fn checkpoints(bench: &Bench) -> Result {
     for files in bench.sizes(FILES, 10 * FILES) {
-        let project = bench.project()?;
-        write_sources(&project, files)?;
-        // Git and the gate both read a file again if it is as new as their last look.
-        std::thread::sleep(Duration::from_millis(1100));
-        project.commit()?;
-        // One checkpoint copies no more than the policy's budget, and the next goes on from there.
-        for _ in 0..4 {
-            project.before(SCRIPT).succeed()?;
-            project.after(SCRIPT).succeed()?;
-        }
-        project.flush_to_disk()?;
-
+        let project = large_project(bench, files)?;
         let mut edited = File::options().append(true).open(project.path.join("data/0/0.rs"))?;
         let [before, after, status] = medians(21, || {
             edited.write_all(b"// edited\n")?;
@@ -78,8 +67,25 @@ pub(super) fn first_backups(bench: &Bench) -> Result {
     Ok(())
 }
 
+/// A committed project, all of which an earlier checkpoint holds.
+pub(super) fn large_project(bench: &Bench, files: usize) -> Result<Project> {
+    let project = bench.project()?;
+    write_sources(&project, files)?;
+    // Git and the gate both read a file again if it is as new as their last look.
+    std::thread::sleep(Duration::from_millis(1100));
+    project.commit()?;
+    // One checkpoint copies no more than the policy's budget, and the next goes on from there.
+    for _ in 0..4 {
+        project.before(SCRIPT).succeed()?;
+        project.after(SCRIPT).succeed()?;
+    }
+    project.flush_to_disk()?;
+
+    Ok(project)
+}
+
 /// Whether a backup was taken, and left nothing out. Any gap is named among the signals.
-fn is_insured(record: &Record) -> bool {
+pub(super) fn is_insured(record: &Record) -> bool {
     let has_gap = record
         .signals
         .iter()
@@ -88,21 +94,21 @@ fn is_insured(record: &Record) -> bool {
 }
 
 /// Fills `data` with source-like files of about 4 kB, no two alike.
-fn write_sources(project: &Project, files: usize) -> Result {
+pub(super) fn write_sources(project: &Project, files: usize) -> Result {
     for file in 0..files {
-        let folder = project.path.join(format!("data/{}", file / FILES_IN_A_FOLDER));
-        if file % FILES_IN_A_FOLDER == 0 {
-            fs::create_dir_all(&folder)?;
-        }
         let lines = 10 + scatter(file) as usize % 190;
         let mut text = String::new();
         for line in 0..lines {
             let value = scatter(file * 200 + line);
             text += &format!("    let value_{value:x} = compute({});\n", value % 65_521);
         }
-        fs::write(folder.join(format!("{file}.rs")), text)?;
+        project.write(&source_name(file), &text)?;
     }
     Ok(())
+}
+
+pub(super) fn source_name(file: usize) -> String {
+    format!("data/{}/{file}.rs", file / FILES_IN_A_FOLDER)
 }
 
 /// 24 bits that look random and are the same on every run, by Fibonacci hashing.

@@ -11,6 +11,7 @@ mod record;
 mod replay;
 mod scratch;
 mod table;
+mod timeline;
 
 use std::env;
 use std::path::{self, PathBuf};
@@ -52,6 +53,12 @@ enum Row {
     Checkpoint,
     /// The first backup of many files, and of one large file
     Backup,
+    /// The undo of a large delete
+    Undo,
+    /// A turn's checkpoints
+    Turn,
+    /// `timeline`, `status` and `undo --session` after many calls
+    History,
     /// The speed and memory of `replay`
     Replay,
     /// Time and memory on ten times the input
@@ -86,6 +93,9 @@ pub(crate) fn run(options: &Options) -> Result {
             (Row::Record, _) => record::run(&bench)?,
             (Row::Checkpoint, _) => backups::checkpoints(&bench)?,
             (Row::Backup, _) => backups::first_backups(&bench)?,
+            (Row::Undo, _) => timeline::undo(&bench)?,
+            (Row::Turn, _) => timeline::turns(&bench)?,
+            (Row::History, _) => timeline::long_history(&bench)?,
             (Row::Replay, _) => replay::run(&bench)?,
             (Row::Growth, _) => growth::run(&bench)?,
         }

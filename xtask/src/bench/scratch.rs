@@ -1,6 +1,6 @@
 //! A git project under a scratch home, and the calls that an agent would make in it.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
@@ -35,6 +35,7 @@ pub(super) struct Project {
     /// How many calls have been made, which gives each its id.
     /// A call whose id was seen before is not recorded again, and would seem quicker than it is.
     calls: Cell<u64>,
+    session: RefCell<String>,
 }
 
 impl Project {
@@ -42,7 +43,13 @@ impl Project {
     pub(super) fn new(termaxa: &Path) -> Result<Self> {
         let home = tempfile::Builder::new().prefix("bench-").tempdir_in(target())?;
         let path = home.path().canonicalize()?.join("shop");
-        let project = Self { path, home, termaxa: termaxa.to_owned(), calls: Cell::new(0) };
+        let project = Self {
+            path,
+            home,
+            termaxa: termaxa.to_owned(),
+            calls: Cell::new(0),
+            session: RefCell::new("bench".to_owned()),
+        };
         project.write("src/main.py", "print('shop')\n")?;
         project.job("git", &["init", "--initial-branch", "main"]).succeed()?;
         Ok(project)
@@ -88,15 +95,29 @@ impl Project {
         self.event("PostToolUse", "Bash", &json!({ "command": command }))
     }
 
+    pub(super) fn prompt(&self, text: &str) -> Job {
+        self.hook("UserPromptSubmit", json!({ "prompt": text }))
+    }
+
+    pub(super) fn stop(&self) -> Job {
+        self.hook("Stop", json!({}))
+    }
+
+    pub(super) fn set_session(&self, session: &str) {
+        self.session.replace(session.to_owned());
+    }
+
     fn event(&self, name: &str, tool: &str, input: &Value) -> Job {
-        let payload = json!({
-            "session_id": "bench",
-            "hook_event_name": name,
-            "cwd": self.path,
-            "tool_name": tool,
-            "tool_input": input,
-            "tool_use_id": self.latest_call_id(),
-        });
+        self.hook(
+            name,
+            json!({ "tool_name": tool, "tool_input": input, "tool_use_id": self.latest_call_id() }),
+        )
+    }
+
+    fn hook(&self, event: &str, mut payload: Value) -> Job {
+        payload["hook_event_name"] = event.into();
+        payload["session_id"] = self.session.borrow().as_str().into();
+        payload["cwd"] = json!(self.path);
         Job { stdin: payload.to_string(), ..self.termaxa(&["hook"]) }
     }
 
