@@ -81,7 +81,9 @@ fn the_demo_runs_and_leaves_no_state() {
     let scratch = Scratch::new();
     let text = scratch.termaxa(&["demo"]).ok().text();
     assert!(
-        ["deny", "ask", "holds 0 files", "holds 12 files"].iter().all(|part| text.contains(part)),
+        ["Tidy up", "asks", "holds 0 files", "holds 4 files", "deny"]
+            .iter()
+            .all(|part| text.contains(part)),
         "{text}"
     );
     assert!(!scratch.home.join(".termaxa").exists());

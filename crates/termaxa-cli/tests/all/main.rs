@@ -11,6 +11,7 @@
 mod adversity;
 mod approving;
 mod bridges;
+mod browser;
 mod check;
 mod cluster;
 mod databases;

@@ -6,6 +6,7 @@ use termaxa_policy::{POLICY_PATH, Preset};
 
 use crate::cluster::Cluster;
 use crate::scratch::Scratch;
+use crate::timeline::turn;
 
 const FENCE: &str = "```console\n";
 
@@ -14,7 +15,8 @@ fn replay(scratch: &Scratch, sample: &str) -> String {
     let commands = sample.lines().filter_map(|line| line.strip_prefix("$ "));
     let shown = commands
         .map(|line| format!("$ {line}\n{}", scratch.sh(&format!("exec 2>&1; {line}")).stdout));
-    scratch.steady(&shown.collect::<String>())
+    let text = scratch.steady(&shown.collect::<String>());
+    regex::Regex::new(r"\b[0-9a-f]{8}\b").unwrap().replace_all(&text, "COMMIT").into_owned()
 }
 
 /// Checks that each sample of a page is what `session` makes of it.
@@ -33,6 +35,24 @@ fn assert_true(page: &str, session: impl Fn(&str) -> String) {
     assert!(text.contains(FENCE) && truth == text, "{page} should read:\n{truth}");
 }
 
+fn two_prompts(scratch: &Scratch) {
+    turn(scratch, "Add a cart", &["echo 'cart = []' > cart.py"]);
+    turn(
+        scratch,
+        "Tidy up",
+        &["rm notes.txt", "mv cart.py src/", "git add src && git commit -qm tidy"],
+    );
+}
+
+#[test]
+fn the_page_on_going_back_shows_what_the_binary_prints() {
+    assert_true("docs/going-back.md", |sample| {
+        let scratch = Scratch::new();
+        two_prompts(&scratch);
+        replay(&scratch, sample)
+    });
+}
+
 #[test]
 fn the_readme_shows_what_the_binary_prints() {
     assert_true("README.md", |sample| {
@@ -42,6 +62,9 @@ fn the_readme_shows_what_the_binary_prints() {
             "#include <unistd.h>\nint main(void) { return unlink(\"notes.txt\"); }\n",
         );
         scratch.sh("cc -o tidy ../tidy.c && termaxa init").ok();
+        if sample.contains("--turn") {
+            two_prompts(&scratch);
+        }
         replay(&scratch, sample)
     });
 }

@@ -23,7 +23,7 @@ fn prompt(scratch: &Scratch, text: &str) -> String {
 }
 
 /// A whole turn. A step that starts `user:` is the user's, between two calls.
-fn turn(scratch: &Scratch, text: &str, steps: &[&str]) {
+pub(crate) fn turn(scratch: &Scratch, text: &str, steps: &[&str]) {
     prompt(scratch, text);
     for step in steps {
         match step.strip_prefix("user:") {

@@ -19,6 +19,14 @@ pub(crate) fn time_of_day(time: SystemTime) -> String {
     termaxa_audit::Timestamp::from(time).time_of_day()
 }
 
+/// A time of day if it is today's, and otherwise its date too.
+pub(crate) fn brief(time: SystemTime) -> String {
+    let moment = local(time);
+    let now = local(SystemTime::now());
+    let is_today = moment.split(' ').next() == now.split(' ').next();
+    if is_today { time_of_day(time) } else { moment }
+}
+
 /// How long ago something was, roughly.
 pub(crate) fn age(time: SystemTime) -> String {
     let minutes = time.elapsed().unwrap_or_default().as_secs() / 60;

@@ -1,6 +1,7 @@
 //! The `termaxa` binary: it reads arguments, calls the libraries and prints.
 
 mod agents;
+mod browser;
 mod clock;
 mod commands;
 mod exit;

@@ -1,77 +1,59 @@
 //! `termaxa demo`
 
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, ExitStatus, Stdio};
+use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
-use termaxa_cli::{Context, Failure};
+use serde_json::{Value, json};
+use termaxa_cli::Failure;
 use termaxa_parse::Call;
 
 use crate::exit::{self, Exit};
-use crate::interactive;
-use crate::out::{BOLD, DIM, GOOD, note, say};
+use crate::out::{BOLD, DIM, GOOD, say};
 
-const DRAFTS: usize = 12;
-const FOLDER_PREFIX: &str = "termaxa-demo-";
+const DRAFTS: usize = 4;
+const CART: &str = "cart = []\n";
+const USERS_LINE: &str = "# The user's own line.\n";
 
-/// Watch the real gate work on a throwaway project: a deny, an ask, a delete, its rollback and the record
+/// Watch the real gate on a throwaway project: two prompts, their timeline, an undo and a deny
 #[derive(clap::Args)]
 #[command(after_help = "\
 Example:
   termaxa demo
 
 It works in a temp folder with a home of its own, and removes that afterwards.")]
-pub(crate) struct Args {
-    /// Play the agent whose delete the user approves
-    #[arg(long, hide = true)]
-    approved_delete: bool,
-}
+pub(crate) struct Args {}
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        if self.approved_delete {
-            return approved_delete();
-        }
-        let scratch = tempfile::Builder::new().prefix(FOLDER_PREFIX).tempdir()?;
+        let Self {} = self;
+        let scratch = tempfile::Builder::new().prefix("termaxa-demo-").tempdir()?;
         let demo = DemoProject::create(&dunce::canonicalize(scratch.path())?)?;
         demo.termaxa(&["init"], Stdio::null())?;
 
-        demo.show("Ordinary work passes.", &["check", "grep -rn TODO src | head"])?;
+        say!(
+            "{BOLD}An agent gets two prompts. The demo plays the agent, and the gate is real.{BOLD:#}"
+        );
+        demo.play_the_agent()?;
+        demo.expect_drafts(0)?;
+        demo.show("See what each prompt did.", &["timeline"])?;
+        demo.show(
+            "The second one went wrong. Take back all of it, and nothing else.",
+            &["undo", "--turn", "--yes"],
+        )?;
+        demo.expect_drafts(DRAFTS)?;
+        demo.expect_text("src/cart.py", CART)?;
+        demo.expect_text("src/main.py", USERS_LINE)?;
+        say!("{GOOD}The first prompt's cart is still there, and so is your own edit.{GOOD:#}");
+
         demo.show(
             "A forceful clean-up is denied, however it is reached.",
             &["check", "cd src && rm -rf ../drafts"],
         )?;
-        heading("A plain delete asks. Say yes, and it is backed up first.", "run -- rm -r drafts");
-        demo.termaxa(&["demo", "--approved-delete"], Stdio::inherit())?;
-        demo.expect_drafts(0)?;
-        demo.show("Then take it back.", &["undo", "--yes"])?;
-        demo.expect_drafts(DRAFTS)?;
-        demo.show("All of it is in the record.", &["log"])?;
         say!("\nNext, in a project of your own: {BOLD}termaxa init{BOLD:#}");
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// Does what `termaxa run` would, but answers its own question, and needs no `rm` on the system.
-fn approved_delete() -> Exit {
-    let context = Context::here()?;
-    let is_demo = context.cwd.iter().any(|part| part.to_string_lossy().starts_with(FOLDER_PREFIX));
-    if !is_demo {
-        let cause = "this option belongs to the demo's own project";
-        return Err(Failure::usage(cause, "Run `termaxa demo`."));
-    }
-    interactive::run(&context, &Call::shell("rm -r drafts"), answer_yes, delete_drafts)?;
-    Ok(ExitCode::SUCCESS)
-}
-
-fn answer_yes() -> Option<bool> {
-    note!("Proceed? [y/N] y");
-    Some(true)
-}
-
-fn delete_drafts() -> Result<ExitStatus, Failure> {
-    fs::remove_dir_all("drafts")?;
-    Ok(ExitStatus::default())
 }
 
 struct DemoProject {
@@ -92,40 +74,102 @@ impl DemoProject {
         Ok(Self { home: home.to_owned(), root })
     }
 
+    fn play_the_agent(&self) -> Result<(), Failure> {
+        let cart = self.root.join("src/cart.py");
+        self.prompt("Add a cart")?;
+        self.call("echo 'cart = []' > src/cart.py", || fs::write(&cart, CART))?;
+        self.send("Stop", json!({}))?;
+
+        fs::write(self.root.join("src/main.py"), USERS_LINE)?;
+        say!("{DIM}you edit src/main.py{DIM:#}");
+
+        self.prompt("Tidy up")?;
+        self.call("mv src/cart.py cart.py", || fs::rename(&cart, self.root.join("cart.py")))?;
+        self.call("rm -r drafts", || fs::remove_dir_all(self.root.join("drafts")))?;
+        self.send("Stop", json!({}))?;
+        Ok(())
+    }
+
+    fn prompt(&self, text: &str) -> Result<(), Failure> {
+        say!("> {text}");
+        self.send("UserPromptSubmit", json!({ "prompt": text }))?;
+        Ok(())
+    }
+
+    /// Takes `command` through the hook. `effect` does what it would, so the demo needs no shell.
+    fn call(&self, command: &str, effect: impl FnOnce() -> io::Result<()>) -> Result<(), Failure> {
+        let call = json!({ "tool_name": "Bash", "tool_input": { "command": command }, "tool_use_id": command });
+        let reply = self.send("PreToolUse", call.clone())?;
+        let verdict = match reply["hookSpecificOutput"]["permissionDecision"].as_str() {
+            None | Some("allow") => "passes",
+            Some("ask") => "the gate asks, and you say yes",
+            Some(_) => return Err(broken(&format!("the demo's `{command}` was refused"))),
+        };
+        say!("    {command:<32}{DIM}{verdict}{DIM:#}");
+        effect()?;
+        self.send("PostToolUse", call)?;
+        Ok(())
+    }
+
+    /// Sends the hook one of Claude Code's events. The reply is null if the hook is silent.
+    fn send(&self, event: &str, mut payload: Value) -> Result<Value, Failure> {
+        payload["hook_event_name"] = event.into();
+        payload["session_id"] = "demo".into();
+        payload["cwd"] = self.root.to_string_lossy().into();
+        let mut hook =
+            self.command(&["hook"])?.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
+        if let Some(mut stdin) = hook.stdin.take() {
+            write!(stdin, "{payload}")?;
+        }
+        Ok(serde_json::from_slice(&hook.wait_with_output()?.stdout).unwrap_or_default())
+    }
+
     fn show(&self, title: &str, arguments: &[&str]) -> Result<(), Failure> {
-        heading(title, &Call::argv(arguments).to_string());
+        say!("\n{BOLD}{title}{BOLD:#}\n{DIM}$ termaxa {}{DIM:#}", Call::argv(arguments));
         self.termaxa(arguments, Stdio::inherit())
     }
 
-    /// Runs this binary in the project, out of reach of the user's own state and settings.
     fn termaxa(&self, arguments: &[&str], stdout: Stdio) -> Result<(), Failure> {
-        let mut command = Command::new(env::current_exe()?);
-        command.args(arguments).current_dir(&self.root).stdin(Stdio::null()).stdout(stdout);
-        command.env("HOME", &self.home).env("USERPROFILE", &self.home);
-        for (name, _) in env::vars_os() {
-            if name.to_string_lossy().starts_with("TERMAXA_") && name != "TERMAXA_NO_COLOR" {
-                command.env_remove(name);
-            }
-        }
-        let code = command.status()?.code().and_then(|code| u8::try_from(code).ok());
-        if !matches!(code, Some(0 | exit::ASK | exit::DENY)) {
+        let status = self.command(arguments)?.stdin(Stdio::null()).stdout(stdout).status()?;
+        let code = status.code().and_then(|code| u8::try_from(code).ok());
+        if !matches!(code, Some(0 | exit::DENY)) {
             let cause = format!("the demo's `termaxa {}` failed", arguments[0]);
             return Err(Failure::usage(cause, "Its own message is above."));
         }
         Ok(())
     }
 
+    /// This binary in the project, out of reach of the user's own state and settings.
+    fn command(&self, arguments: &[&str]) -> Result<Command, Failure> {
+        let mut command = Command::new(env::current_exe()?);
+        command.args(arguments).current_dir(&self.root);
+        command.env("HOME", &self.home).env("USERPROFILE", &self.home).env("PAGER", "");
+        command.env_remove("CLAUDE_PROJECT_DIR");
+        for (name, _) in env::vars_os() {
+            if name.to_string_lossy().starts_with("TERMAXA_") && name != "TERMAXA_NO_COLOR" {
+                command.env_remove(name);
+            }
+        }
+        Ok(command)
+    }
+
     fn expect_drafts(&self, expected: usize) -> Result<(), Failure> {
         let found = fs::read_dir(self.root.join("drafts")).map_or(0, Iterator::count);
         if found != expected {
-            let cause = format!("the demo expected {expected} drafts and found {found}");
-            return Err(Failure::usage(cause, "Please report this."));
+            return Err(broken(&format!("the demo expected {expected} drafts and found {found}")));
         }
         say!("{GOOD}drafts/ now holds {found} files.{GOOD:#}");
         Ok(())
     }
+
+    fn expect_text(&self, name: &str, expected: &str) -> Result<(), Failure> {
+        if fs::read_to_string(self.root.join(name))? != expected {
+            return Err(broken(&format!("the demo's {name} is not as it should be")));
+        }
+        Ok(())
+    }
 }
 
-fn heading(title: &str, arguments: &str) {
-    say!("\n{BOLD}{title}{BOLD:#}\n{DIM}$ termaxa {arguments}{DIM:#}");
+fn broken(cause: &str) -> Failure {
+    Failure::usage(cause, "Please report this.")
 }

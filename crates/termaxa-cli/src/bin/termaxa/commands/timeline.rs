@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, one_line, say, shortened};
 use crate::restoring::span::heading_of;
 use crate::restoring::{Backups, ProjectArg, absolute, outcome_as_json, timestamp};
-use crate::{clock, pager};
+use crate::{browser, clock, pager};
 
 /// How much of a command fits in a row.
 const COMMAND_CHARS: usize = 72;
@@ -26,6 +26,7 @@ const UNEXPLAINED: &str = "(no call was read to do this)";
 #[command(after_help = "\
 Examples:
   termaxa timeline
+  termaxa timeline --browse
   termaxa timeline src/cart.py
   termaxa timeline -n 100 --json")]
 pub(crate) struct Args {
@@ -34,6 +35,9 @@ pub(crate) struct Args {
     /// How many of the latest prompts, restores and checkpoints to list
     #[arg(short = 'n', long, value_name = "N", default_value_t = 20)]
     limit: usize,
+    /// Browse the prompts and their diffs, with keys to search, undo a turn or restore a file
+    #[arg(long, conflicts_with = "json")]
+    browse: bool,
     /// Print JSON, one object a line
     #[arg(long)]
     json: bool,
@@ -53,6 +57,9 @@ impl Args {
     pub(crate) fn run(self) -> Exit {
         let projects = self.project.open_with_those_below()?;
         let path = absolute(self.path.as_slice())?.pop();
+        if self.browse {
+            return browser::browse(&projects, path.as_deref());
+        }
         let mut items = Vec::new();
         for backups in &projects {
             items.extend(latest_items(backups, path.as_deref(), self.limit)?);

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 pub(crate) use carry_out::{Planned, carry_out};
+pub(crate) use patch::{LineKind, PatchLine};
 pub(crate) use paths::absolute;
 pub(crate) use project::{Backups, ProjectArg};
 use serde_json::{Value, json};
@@ -26,7 +27,7 @@ pub(crate) const AGAINST_PRESENT: &str =
     "Compared with the present, not with the end of a command.";
 
 /// Whether to go ahead.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub(crate) struct Consent {
     /// Do not ask
     #[arg(short, long)]
