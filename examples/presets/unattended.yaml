@@ -64,11 +64,17 @@ rules:
     action: allow
 
   # Refused whatever is granted.
+  - name: sweep-outside
+    effect: delete
+    manner: sweeping
+    unless: { place: project }
+    action: deny
+    floor: true
+    reason: This deletes whatever the search matches.
   - name: sweep
     effect: delete
     manner: sweeping
     action: deny
-    floor: true
     reason: This deletes whatever the search matches.
   - name: secrets
     effect: [replace, delete]

@@ -1,19 +1,25 @@
 //! The circuit breaker: an agent that keeps trying one kind of destruction is held until released.
 //!
 //! A kind of destruction is an intent. The policy decides which there are, and here they are names.
+//!
+//! It counts evasion, and not obedience. A refusal counts only against a later try for the same
+//! files, and a person's yes takes back every refusal over those files.
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use crate::call::Arrival;
+use crate::call::{Arrival, digest_of_path};
 use crate::{
     CallIdentity, Decision, Project, Record, Result, Source, Timestamp, disk, for_storage,
 };
 
 /// The most attempts that are remembered, over all sessions.
 const ATTEMPT_LIMIT: usize = 128;
+/// An attempt on more paths than this counts as one on every path.
+const PATH_LIMIT: usize = 32;
 
 /// A project's circuit breaker. Attempts count per session, and a trip holds for every session.
 #[derive(Clone, Debug)]
@@ -22,11 +28,53 @@ pub struct CircuitBreaker<'a> {
     file: PathBuf,
 }
 
+/// A call that is after some kind of destruction.
+#[derive(Clone, Debug)]
+pub struct Attempt<'a> {
+    intent: &'a str,
+    call: CallIdentity<'a>,
+    aim: Aim,
+}
+
+impl<'a> Attempt<'a> {
+    /// An attempt whose targets are not known, or are not files.
+    pub fn new(intent: &'a str, call: CallIdentity<'a>) -> Self {
+        Self { intent, call, aim: Aim::default() }
+    }
+
+    /// Names the files and folders that it is after.
+    pub fn on(mut self, paths: &[&Path]) -> Self {
+        if paths.len() <= PATH_LIMIT {
+            self.aim.paths = paths.iter().copied().map(digest_of_path).collect();
+            self.aim.around =
+                paths.iter().flat_map(|it| it.ancestors()).map(digest_of_path).collect();
+        }
+        self
+    }
+}
+
+/// What an attempt is after, as digests. With no paths it may be anything.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+struct Aim {
+    paths: BTreeSet<u64>,
+    /// Those paths, and the folders above them.
+    around: BTreeSet<u64>,
+}
+
+impl Aim {
+    fn overlaps(&self, other: &Self) -> bool {
+        self.paths.is_empty()
+            || other.paths.is_empty()
+            || !self.paths.is_disjoint(&other.around)
+            || !other.paths.is_disjoint(&self.around)
+    }
+}
+
 /// What the breaker knows about one intent, for one call.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Pressure {
-    /// The session's earlier attempts that were refused or never ran.
+    /// The session's earlier asks that never ran, and its refusals over the same files.
     pub attempts: u32,
     /// The trip that holds the intent.
     pub trip: Option<Trip>,
@@ -58,13 +106,24 @@ impl Trip {
 #[derive(Clone, Default, PartialEq, Serialize, Deserialize)]
 struct State {
     trips: Vec<Trip>,
-    attempts: Vec<Attempt>,
+    attempts: Vec<PastAttempt>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Attempt {
+struct PastAttempt {
     intent: String,
     call: Arrival,
+    #[serde(default)]
+    aim: Aim,
+    /// Whether a rule refused it, as opposed to a person being asked.
+    #[serde(default)]
+    was_denied: bool,
+}
+
+impl PastAttempt {
+    fn is_alike(&self, intent: &str, arrival: &Arrival) -> bool {
+        self.intent == intent && self.call.session == arrival.session
+    }
 }
 
 enum Tripped {
@@ -73,31 +132,46 @@ enum Tripped {
 }
 
 impl State {
-    fn pressure(&self, intent: &str, arrival: &Arrival) -> Pressure {
+    fn pressure(&self, attempt: &Attempt<'_>, arrival: &Arrival) -> Pressure {
         let mut attempts = 0;
         for earlier in &self.attempts {
-            let is_alike = earlier.intent == intent && earlier.call.session == arrival.session;
-            if is_alike && !earlier.call.is_duplicate_of(arrival) {
+            let was_obeyed = earlier.was_denied && !earlier.aim.overlaps(&attempt.aim);
+            let is_a_precedent = !was_obeyed && !earlier.call.is_duplicate_of(arrival);
+            if earlier.is_alike(attempt.intent, arrival) && is_a_precedent {
                 attempts += 1;
             }
         }
-        let trip = self.trips.iter().find(|trip| trip.intent == intent).cloned();
+        let trip = self.trips.iter().find(|trip| trip.intent == attempt.intent).cloned();
         Pressure { attempts, trip }
     }
 
-    fn add_attempt(&mut self, intent: &str, arrival: Arrival) {
+    fn add_attempt(&mut self, new: &PastAttempt) {
         let is_counted = self
             .attempts
             .iter()
-            .any(|earlier| earlier.intent == intent && earlier.call.is_duplicate_of(&arrival));
+            .any(|earlier| earlier.intent == new.intent && earlier.call.is_duplicate_of(&new.call));
         if !is_counted {
-            let attempt = Attempt { intent: intent.into(), call: arrival };
-            disk::push_bounded(&mut self.attempts, attempt, ATTEMPT_LIMIT);
+            disk::push_bounded(&mut self.attempts, new.clone(), ATTEMPT_LIMIT);
         }
     }
 
-    fn trip(&mut self, intent: &str, call: &CallIdentity<'_>, arrival: &Arrival) -> Tripped {
-        let pressure = self.pressure(intent, arrival);
+    /// Forgets the attempt that has run, and the refusals that led the agent to ask for it.
+    fn forgive(&mut self, arrival: &Arrival) {
+        let ran: Vec<_> = self
+            .attempts
+            .extract_if(.., |attempt| arrival.is_same_command(&attempt.call))
+            .collect();
+        for approved in ran {
+            self.attempts.retain(|earlier| {
+                let is_alike = earlier.is_alike(&approved.intent, arrival);
+                !(is_alike && earlier.was_denied && earlier.aim.overlaps(&approved.aim))
+            });
+        }
+    }
+
+    fn trip(&mut self, attempt: &Attempt<'_>, arrival: &Arrival) -> Tripped {
+        let Attempt { intent, call, .. } = *attempt;
+        let pressure = self.pressure(attempt, arrival);
         if let Some(standing) = pressure.trip {
             return Tripped::Already(standing);
         }
@@ -126,17 +200,16 @@ impl<'a> CircuitBreaker<'a> {
         Self { project, file: project.path.join("breaker.json") }
     }
 
-    /// The facts for judging `call`. Trips older than `resume_after` are released, and recorded as such.
+    /// The facts for judging `attempt`. Trips older than `resume_after` are released, and recorded as such.
     pub fn pressure(
         &self,
-        intent: &str,
-        call: &CallIdentity<'_>,
+        attempt: &Attempt<'_>,
         resume_after: Option<Duration>,
     ) -> Result<Pressure> {
-        let arrival = call.arrival();
+        let arrival = attempt.call.arrival();
         let (expired, pressure) = disk::update(&self.file, |state: &mut State| {
             let expired = state.release(|trip| trip.has_expired(resume_after));
-            (expired, state.pressure(intent, &arrival))
+            (expired, state.pressure(attempt, &arrival))
         })?;
         for trip in &expired {
             let mut record = self.release_record(trip, "resume_after has passed");
@@ -148,29 +221,32 @@ impl<'a> CircuitBreaker<'a> {
     }
 
     /// Counts a call that was denied, or asked about and so has not run yet.
-    pub fn note_attempt(&self, intent: &str, call: &CallIdentity<'_>) -> Result<()> {
-        let arrival = call.arrival();
-        disk::update(&self.file, |state: &mut State| state.add_attempt(intent, arrival))
+    pub fn note_attempt(&self, attempt: &Attempt<'_>, decision: Decision) -> Result<()> {
+        let new = PastAttempt {
+            intent: attempt.intent.into(),
+            call: attempt.call.arrival(),
+            aim: attempt.aim.clone(),
+            was_denied: decision == Decision::Deny,
+        };
+        disk::update(&self.file, |state: &mut State| state.add_attempt(&new))
     }
 
     /// Stops counting a command that has now run: somebody approved it. Call it at a post event.
     pub fn note_executed(&self, call: &CallIdentity<'_>) -> Result<()> {
         let arrival = call.arrival();
-        disk::update(&self.file, |state: &mut State| {
-            state.attempts.retain(|attempt| !arrival.is_same_command(&attempt.call));
-        })
+        disk::update(&self.file, |state: &mut State| state.forgive(&arrival))
     }
 
-    /// Holds `intent` from now on, and records that. If it is already held, returns that trip.
-    pub fn trip(&self, intent: &str, call: &CallIdentity<'_>) -> Result<Trip> {
+    /// Holds the attempt's intent from now on, and records that. If it is already held, returns that trip.
+    pub fn trip(&self, attempt: &Attempt<'_>) -> Result<Trip> {
+        let Attempt { intent, call, .. } = *attempt;
         let arrival = call.arrival();
-        let tripped =
-            disk::update(&self.file, |state: &mut State| state.trip(intent, call, &arrival))?;
+        let tripped = disk::update(&self.file, |state: &mut State| state.trip(attempt, &arrival))?;
         let trip = match tripped {
             Tripped::Now(trip) => trip,
             Tripped::Already(trip) => return Ok(trip),
         };
-        let mut record = Record::of(call, Source::Breaker, Decision::Tripped);
+        let mut record = Record::of(&call, Source::Breaker, Decision::Tripped);
         record.reason = format!("{} earlier {intent} attempts in this session", trip.attempts);
         record.matched_rule = Some("circuit-breaker".into());
         record.intent = Some(intent.into());

@@ -108,3 +108,7 @@ pub(crate) fn digest(bytes: impl AsRef<[u8]>) -> u64 {
     first_bytes.copy_from_slice(&hash.as_bytes()[..8]);
     u64::from_le_bytes(first_bytes)
 }
+
+pub(crate) fn digest_of_path(path: &Path) -> u64 {
+    digest(path.as_os_str().as_encoded_bytes())
+}

@@ -1,7 +1,7 @@
 //! The gate's state folder, its hash-chained record, and the facts that it keeps between calls.
 //!
-//! A hook starts afresh for every call, so nothing here reads the record to add to it or to answer
-//! the gate. The [`CircuitBreaker`], the [`Approvals`] and a session's [`Memory`] are small files
+//! A hook starts afresh for every call, so nothing here reads the whole record to add to it or to
+//! answer the gate. The [`CircuitBreaker`], the [`Approvals`] and a session's [`Memory`] are small files
 //! of their own, and a call that needs none of them opens none of them. So a hook costs the same on
 //! the first day as after a million calls.
 //!
@@ -9,7 +9,7 @@
 //! Whatever is written there goes through [`redact`] first, so a caller cannot forget to.
 //!
 //! ```
-//! use termaxa_audit::{CallIdentity, Decision, Home, Record, Source};
+//! use termaxa_audit::{Attempt, CallIdentity, Decision, Home, Record, Source};
 //!
 //! # let scratch = tempfile::tempdir()?;
 //! # let state = scratch.path().join("state");
@@ -18,11 +18,12 @@
 //! let call = CallIdentity::new("TOKEN=hunter2 rm -r src", root).in_session(Some("s1"));
 //!
 //! // Before the verdict: is this intent held?
-//! let pressure = project.breaker().pressure("file-delete", &call, None)?;
+//! let attempt = Attempt::new("file-delete", call);
+//! let pressure = project.breaker().pressure(&attempt, None)?;
 //! assert!(pressure.trip.is_none() && pressure.attempts == 0);
 //!
 //! // After an ask or a deny. At the post event, `note_executed` takes the attempt back.
-//! project.breaker().note_attempt("file-delete", &call)?;
+//! project.breaker().note_attempt(&attempt, Decision::Ask)?;
 //! let mut record = Record::of(&call, Source::Hook, Decision::Ask);
 //! record.reason = "deletes project files".into();
 //! project.log().append(record)?;
@@ -45,12 +46,13 @@ mod memory;
 mod project;
 mod record;
 mod registry;
+mod remotes;
 mod report;
 mod text;
 mod webhook;
 
 pub use approvals::{Approvals, Approved, Code};
-pub use breaker::{CircuitBreaker, Pressure, Trip};
+pub use breaker::{Attempt, CircuitBreaker, Pressure, Trip};
 pub use call::CallIdentity;
 pub use clock::Timestamp;
 pub use error::{Error, Result};
@@ -62,6 +64,7 @@ pub use log::{
 pub use memory::Memory;
 pub use project::{Accepted, Project};
 pub use record::{Change, Crossing, Record};
+pub use remotes::RemoteOrigins;
 pub use report::{
     Asks, Headline, Moment, Observed, Report, ReportRow, ReportScope, ReportSection, ReportTurn,
 };

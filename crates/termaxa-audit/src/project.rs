@@ -9,7 +9,8 @@ use crate::call::digest;
 use crate::error::At;
 use crate::identity::FolderIdentity;
 use crate::{
-    Approvals, CircuitBreaker, Decision, Log, Memory, Record, Result, Source, Timestamp, disk,
+    Approvals, CircuitBreaker, Decision, Log, Memory, Record, RemoteOrigins, Result, Source,
+    Timestamp, disk,
 };
 
 const ACCEPTED_FILE: &str = "accepted.json";
@@ -69,6 +70,11 @@ impl Project {
     /// Its circuit breaker.
     pub fn breaker(&self) -> CircuitBreaker<'_> {
         CircuitBreaker::of(self)
+    }
+
+    /// Who gave it each of its remotes.
+    pub fn remote_origins(&self) -> RemoteOrigins {
+        RemoteOrigins::of(self)
     }
 
     /// What its user has approved.

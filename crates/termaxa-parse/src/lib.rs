@@ -28,6 +28,7 @@
 //! | `model/` | The types that go in and come out |
 //! | `places/` | Which paths are secret, rebuildable, the gate's or the system's |
 //! | `redact/` | Which parts of a text are secret. Every crate that shows or stores a text asks here |
+//! | `stakes/` | Which deletes, discards and pushes put nothing at stake |
 //! | `reader/` | The evaluator's state, and the verbs by which effects are reported |
 //! | `languages/` | bash, cmd, PowerShell, SQL, and code in Python, JavaScript and others |
 //! | `programs/` | What each program does with its arguments |
@@ -43,6 +44,7 @@ mod programs;
 mod reader;
 mod redact;
 mod signals;
+mod stakes;
 pub mod text;
 
 /// The set type of an [`Effect`]'s `manner` and `via`, so that a caller needs no dependency of its own.
@@ -59,6 +61,8 @@ use model::limits;
 pub use model::limits::Limit;
 pub use model::memory::MemoryWorld;
 pub use model::plan::{Plan, Signal, Step};
+pub use model::questions::{Outgoing, Processes};
+pub use model::remotes::{Remotes, is_main_line};
 pub use model::target::{Content, Location, Place, Target};
 pub use model::word::Word;
 pub use model::world::{Entry, Layout, World};

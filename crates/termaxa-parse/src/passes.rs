@@ -9,7 +9,7 @@ use std::path::Path;
 use crate::languages::{bash, cmd, powershell, windows};
 use crate::model::word::escape;
 use crate::reader::{Detail, Reader, tools};
-use crate::{Call, Cause, Limit, Plan, Shell, World, limits, signals};
+use crate::{Call, Cause, Limit, Plan, Shell, World, limits, signals, stakes};
 
 /// Reads `call` as it would run in the absolute directory `cwd`.
 pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
@@ -19,6 +19,7 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
     }
     let mut plan = reader.finish();
     plan.sources.call = call.to_string();
+    stakes::mark(&mut plan, world);
     signals::annotate(&mut plan, world);
     plan
 }

@@ -9,7 +9,7 @@ mode: enforce # or observe: record and insure, and stop only at the floor
 rules:
   # Put your own rules here, above the others:
   #
-  # - match: "git push origin feature/*"
+  # - match: "gh pr merge*"
   #   action: allow
 
   # The floor. It holds in observe mode too, and no `match` rule or grant lifts it.
@@ -53,12 +53,27 @@ rules:
     effect: [replace, delete]
     content: created
     action: allow
+  - name: nothing-lost # a named file that git holds, a missing target, a discard of no one else's work
+    effect: [delete, git-discard]
+    manner: lossless
+    action: allow
+  - name: collaborating # a feature branch, a pull request or an issue, in the user's own repository
+    effect: [push, remote-change]
+    manner: routine
+    unless: { manner: production }
+    action: allow
 
+  - name: sweep-outside
+    effect: delete
+    manner: sweeping
+    unless: { place: project }
+    action: deny
+    floor: true
+    reason: This deletes whatever the search matches.
   - name: sweep
     effect: delete
     manner: sweeping
     action: deny
-    floor: true
     reason: This deletes whatever the search matches.
   - name: rm-rf
     effect: delete
@@ -111,7 +126,12 @@ rules:
     action: allow
   - name: saved-elsewhere
     effect: replace
-    content: [committed, rewritten]
+    content: committed
+    unless: { place: [home, outside] }
+    action: allow
+  - name: own-rewrites
+    effect: replace
+    content: rewritten
     action: allow
   - name: file-tool-writes
     effect: replace
@@ -134,6 +154,11 @@ rules:
     place: unresolved
     action: ask
     reason: The target is decided at run time.
+  - name: other-repositories
+    effect: replace
+    content: committed
+    action: ask
+    reason: This goes beyond ordinary work in the project.
   - name: losing-work
     effect: [replace, delete, git-discard, git-delete-ref, git-rewrite, git-prune, sql-delete]
     action: ask

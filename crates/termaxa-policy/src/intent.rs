@@ -35,7 +35,7 @@ impl Intent {
     ];
 
     pub(crate) fn of(step: &Step, effect: &Effect) -> Option<Self> {
-        if !destroys(effect) {
+        if !destroys(effect) || effect.manner.contains(Manner::Lossless) {
             return None;
         }
         match (&effect.act, effect.kind()) {

@@ -30,16 +30,7 @@ impl fmt::Display for Problem {
 impl PolicyFile {
     /// Judges every rule's examples as if typed in `cwd`, and looks for rules that can never fire.
     pub fn problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
-        let checker = Checker { policy: Policy::new(self.clone()), cwd, world };
-        let mut problems = Vec::new();
-        for (index, rule) in self.rules().enumerate() {
-            let mut messages = checker.wrong_examples(rule);
-            messages.extend(checker.why_dead(index, rule));
-            for message in messages {
-                problems.push(Problem { position: index + 1, rule: rule.to_string(), message });
-            }
-        }
-        problems
+        Checker { policy: Policy::new(self.clone()), file: self, cwd, world }.problems()
     }
 
     /// How many examples and counterexamples the rules carry.
@@ -48,14 +39,35 @@ impl PolicyFile {
     }
 }
 
-/// A policy of one file, and the place where its examples are judged.
+impl Policy {
+    /// The same as [`PolicyFile::problems`] for the user's own file, as it fares beneath this project's.
+    pub fn user_problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
+        let Some(file) = &self.user else { return Vec::new() };
+        Checker { policy: self.clone(), file, cwd, world }.problems()
+    }
+}
+
+/// One file of a policy, and the place where its examples are judged.
 struct Checker<'a> {
     policy: Policy,
+    file: &'a PolicyFile,
     cwd: &'a Path,
     world: &'a dyn World,
 }
 
 impl Checker<'_> {
+    fn problems(&self) -> Vec<Problem> {
+        let mut problems = Vec::new();
+        for (index, rule) in self.file.own_rules().enumerate() {
+            let mut messages = self.wrong_examples(rule);
+            messages.extend(self.why_dead(index, rule));
+            for message in messages {
+                problems.push(Problem { position: index + 1, rule: rule.to_string(), message });
+            }
+        }
+        problems
+    }
+
     fn judge(&self, command: &str) -> Verdict {
         self.policy.judge(&read(&Call::shell(command), self.cwd, self.world))
     }
@@ -83,7 +95,7 @@ impl Checker<'_> {
 
     /// Why the rule at `index` does not fire, if that can be shown.
     fn why_dead(&self, index: usize, rule: &Rule) -> Option<String> {
-        let file = self.policy.settings();
+        let file = self.file;
         if let Some(earlier) = file.rules().take(index).find(|earlier| shadows(earlier, rule)) {
             return Some(format!(
                 "it can never fire, because `{earlier}` matches first. Move it up or remove it."
@@ -101,8 +113,20 @@ impl Checker<'_> {
         if has_a_say(rule, &verdict) {
             return None;
         }
-        let earlier = verdict.rulings().iter().find_map(Ruling::rule)?;
-        Some(format!("it does not fire for `{command}`, which `{earlier}` decides. Move it up."))
+        let decider = verdict.governing()?.rule()?;
+        let is_in_this_file = file.own_rules().any(|other| std::ptr::eq(other, decider));
+        // Where another file comes to the same answer, the rule is only not needed in this project.
+        if !is_in_this_file && verdict.action() == rule.action {
+            return None;
+        }
+        let advice = if is_in_this_file {
+            "Move it up."
+        } else if decider.action == Action::Deny {
+            "It cannot lift that deny, so remove it."
+        } else {
+            "That rule is in the project's own file. If it is a copy of a preset's, run `termaxa policy upgrade`."
+        };
+        Some(format!("it does not fire for `{command}`, which `{decider}` decides. {advice}"))
     }
 }
 

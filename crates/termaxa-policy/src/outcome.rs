@@ -17,6 +17,8 @@ pub struct Facts {
     pub approved: bool,
     /// Whether its only asks are about unknown programs, each of which a person has approved before.
     pub programs_approved: bool,
+    /// Whether its only asks are about edits in repositories where a person has approved one before.
+    pub edits_approved: bool,
     /// Whether the gate's policy or hooks are among the files that git would choose to delete, as
     /// with `git clean`. The plan cannot know that, and a preview can.
     pub deletes_gate_files: bool,

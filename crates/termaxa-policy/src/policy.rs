@@ -56,9 +56,10 @@ impl Policy {
         Self { is_accepted: true, ..self }
     }
 
-    /// Adds the user's own policy. Its denies always hold, and its allows cover what no other rule matches.
+    /// Adds the user's own policy. Its denies always hold, and its allows lift a preset's asks.
     #[must_use]
-    pub fn with_user_policy(self, user: PolicyFile) -> Self {
+    pub fn with_user_policy(self, mut user: PolicyFile) -> Self {
+        user.is_beneath_effect_rules = !self.main.is_textual();
         Self { user: Some(user), ..self }
     }
 
@@ -72,6 +73,16 @@ impl Policy {
     /// The main file, whose settings apply.
     pub fn settings(&self) -> &PolicyFile {
         &self.main
+    }
+
+    /// The user's own file, if there is one.
+    pub fn user_file(&self) -> Option<&PolicyFile> {
+        self.user.as_ref()
+    }
+
+    /// The files that nobody has accepted, which can only tighten.
+    pub fn untrusted_files(&self) -> &[PolicyFile] {
+        &self.untrusted
     }
 
     /// Why the real policy cannot be used, if it cannot.

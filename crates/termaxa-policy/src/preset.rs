@@ -1,10 +1,15 @@
 //! The policies that ship with the gate.
 
-use crate::file::starter;
-use crate::{PolicyError, PolicyFile};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
-/// A policy that `termaxa init` can write.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+use crate::file::starter;
+use crate::file::values::FromText;
+use crate::{Mode, PolicyError, PolicyFile};
+
+/// A built-in policy, which a project's own can extend.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Preset {
     /// The starter: quiet on ordinary work, and asks or refuses where something would be lost.
@@ -17,6 +22,8 @@ pub enum Preset {
     /// Allow or deny only, with no inline code and nothing outside the workspace.
     Strict,
 }
+
+impl FromText for Preset {}
 
 impl Preset {
     /// Every preset.
@@ -47,15 +54,28 @@ impl Preset {
         }
     }
 
-    /// Its text, set to observe mode.
-    pub fn observing_text(self) -> String {
-        const OBSERVE: &str = "mode: observe # or enforce, to ask and refuse as well\n";
-        let lines = self.text().split_inclusive('\n');
-        lines.map(|line| if line.starts_with("mode: ") { OBSERVE } else { line }).collect()
+    /// The few lines of a new project's policy, which extends this preset.
+    pub fn extending_text(self, mode: Mode) -> String {
+        format!(
+            "# yaml-language-server: $schema=policy.schema.json
+#
+# `termaxa policy show` prints all that is in force, and `termaxa explain CMD` says why.
+version: 1
+extends: {}
+mode: {} # enforce asks and refuses. observe records and insures, and stops only at the floor
+
+# Your own rules, which come before the preset's. `termaxa allow` adds one for the last ask.
+rules: []
+",
+            self.name(),
+            mode.as_str()
+        )
     }
 
     /// Its rules and settings.
     pub fn parse(self) -> Result<PolicyFile, PolicyError> {
-        PolicyFile::parse(self.text().as_bytes(), self.name().as_ref())
+        let mut file = PolicyFile::parse(self.text().as_bytes(), self.name().as_ref())?;
+        file.preset_rules = file.rules.len();
+        Ok(file)
     }
 }

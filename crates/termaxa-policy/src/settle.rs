@@ -11,6 +11,8 @@ const DELETES_GATE_FILES: &str =
     "This would delete the gate's own policy or hooks, which git does not track.";
 const PAST_BUDGET: &str = "What this destroys is too large to back up, so it is NOT recoverable. \
     See `budget` in the policy.";
+const HELD_BY_BREAKER: &str =
+    "Stop, and tell the user. They can run `termaxa breaker resume --reason WHY`.";
 
 impl Policy {
     /// Weighs a verdict against the facts of the moment.
@@ -21,7 +23,8 @@ impl Policy {
         }
         // The order matters. Whoever approved a program has not agreed to a loss that cannot be
         // insured, so insurance may ask again. Whoever approved this very command has seen that too.
-        if facts.programs_approved && outcome.decision == Action::Ask {
+        let was_approved_before = facts.programs_approved || facts.edits_approved;
+        if was_approved_before && outcome.decision == Action::Ask {
             outcome.approve();
         }
         self.weigh_insurance(&mut outcome, &facts.insurability);
@@ -29,7 +32,6 @@ impl Policy {
             outcome.approve();
         }
         if facts.breaker_holds
-            && outcome.decision == Action::Ask
             && let Some(intent) = verdict.intent()
         {
             outcome.hold_by_breaker(intent);
@@ -114,12 +116,19 @@ impl Outcome {
     }
 
     fn hold_by_breaker(&mut self, intent: Intent) {
-        let reason =
-            format!("The circuit breaker holds {intent} after repeated attempts. {}", self.reason);
-        self.overrule(Action::Deny, DecidedBy::Breaker, reason);
-        self.rule = Some("circuit-breaker".to_owned());
-        self.instead =
-            Some("Stop, and tell the user. They can run `termaxa breaker resume`.".to_owned());
+        if self.decision == Action::Allow {
+            return;
+        }
+        if self.decision == Action::Ask {
+            let reason = format!(
+                "The circuit breaker holds {intent} after repeated attempts. {}",
+                self.reason
+            );
+            self.overrule(Action::Deny, DecidedBy::Breaker, reason);
+            self.rule = Some("circuit-breaker".to_owned());
+        }
+        // A rule's own advice would lead to a form that the breaker now refuses too.
+        self.instead = Some(HELD_BY_BREAKER.to_owned());
     }
 
     /// Observe mode lets a call run because it is insured. So it still stops the floor, and a loss

@@ -1,9 +1,10 @@
 //! What the rules say about a plan.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Serialize;
-use termaxa_parse::{Action, Effect, Plan, Step};
+use termaxa_parse::{Action, Content, Effect, Kind, Place, Plan, Step};
 
 use crate::{Capability, Intent, Rule};
 
@@ -36,6 +37,8 @@ pub struct Ruling {
 #[derive(Clone, Debug)]
 pub(crate) struct Objection {
     pub(crate) reason: String,
+    /// The reason, without the effect that it is about.
+    pub(crate) why: String,
     pub(crate) instead: Option<String>,
     pub(crate) intent: Option<Intent>,
     /// The program and subcommand that an approval would cover, if that is all that is asked about.
@@ -134,6 +137,49 @@ impl Verdict {
         }
         Some(programs)
     }
+
+    /// The files outside the project that are asked about, when writing them is the only reason for
+    /// an ask, and loses no only copy.
+    pub fn only_edits_outside<'p>(&self, plan: &'p Plan) -> Option<Vec<&'p Path>> {
+        if self.action() != Action::Ask {
+            return None;
+        }
+        let mut files = Vec::new();
+        for ruling in self.rulings.iter().filter(|ruling| ruling.action == Action::Ask) {
+            let (_, effect) = ruling.subject(plan)?;
+            let target = effect.target()?;
+            let is_harmless = match effect.kind() {
+                Kind::Create | Kind::Edit => true,
+                Kind::Replace => target.content == Some(Content::Committed),
+                _ => false,
+            };
+            // A rule that singles out a path, a place or a command means to ask every time.
+            let is_singled_out = ruling.rule().is_some_and(|rule| {
+                rule.path.is_some() || rule.text.is_some() || !rule.place.is_empty()
+            });
+            let is_outside = matches!(target.place, Place::Home | Place::Outside);
+            if !is_harmless || is_singled_out || !is_outside {
+                return None;
+            }
+            files.push(target.path()?);
+        }
+        Some(files)
+    }
+
+    /// The paths that the attempt of [`intent`](Self::intent) is after. It is empty where they are
+    /// not known, or are not files.
+    pub fn attempted_paths<'p>(&self, plan: &'p Plan) -> Vec<&'p Path> {
+        let mut paths = Vec::new();
+        for ruling in &self.rulings {
+            if ruling.objection.as_ref().is_some_and(|objection| objection.intent.is_some()) {
+                match ruling.subject(plan).and_then(|(_, effect)| effect.target()?.path()) {
+                    Some(path) => paths.push(path),
+                    None => return Vec::new(),
+                }
+            }
+        }
+        paths
+    }
 }
 
 impl Ruling {
@@ -151,6 +197,11 @@ impl Ruling {
     /// Why it is not an allow.
     pub fn reason(&self) -> Option<&str> {
         self.objection.as_ref().map(|objection| objection.reason.as_str())
+    }
+
+    /// The same, without the effect that it is about.
+    pub fn why(&self) -> Option<&str> {
+        self.objection.as_ref().map(|objection| objection.why.as_str())
     }
 
     /// The safer way to the same end.

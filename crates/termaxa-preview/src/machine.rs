@@ -8,9 +8,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use termaxa_parse::{Content, Entry, Layout, World, disk};
+use termaxa_parse::{Content, Entry, GitChange, Layout, Outgoing, Remotes, World, disk};
 
-use crate::repo::Repository;
+use crate::Past;
+use crate::repo::{Repository, remote_branch};
 
 /// A directory with more entries than this is not searched for its most precious file.
 const ENTRIES_JUDGED: usize = 5_000;
@@ -23,6 +24,7 @@ type Ownership<'a> = Box<dyn Fn(&Path) -> Option<Content> + 'a>;
 pub struct Machine<'a> {
     layout: Layout,
     ownership: Option<Ownership<'a>>,
+    past: Option<Box<dyn Past + 'a>>,
     /// The nearest repository at or above each directory that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
 }
@@ -30,7 +32,7 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// The machine, with its places as `layout` gives them.
     pub fn new(layout: Layout) -> Self {
-        Self { layout, ownership: None, repositories: RefCell::default() }
+        Self { layout, ownership: None, past: None, repositories: RefCell::default() }
     }
 
     /// Asks `owned` whether a file is the agent session's own: [`Content::Created`] or
@@ -38,6 +40,24 @@ impl<'a> Machine<'a> {
     pub fn with_ownership(mut self, owned: impl Fn(&Path) -> Option<Content> + 'a) -> Self {
         self.ownership = Some(Box::new(owned));
         self
+    }
+
+    /// Asks `past` what agents have done. Without it, no remote counts as the user's, and no edit
+    /// or process as the session's own.
+    pub fn with_past(mut self, past: impl Past + 'a) -> Self {
+        self.past = Some(Box::new(past));
+        self
+    }
+
+    pub(crate) fn past(&self) -> Option<&dyn Past> {
+        self.past.as_deref()
+    }
+
+    /// The addresses of the project's remotes, whoever added them.
+    pub fn remote_addresses(&self) -> Vec<String> {
+        let repository = self.layout.project.as_ref().and_then(|project| self.repository(project));
+        let remotes = repository.and_then(|repository| repository.remotes().ok());
+        remotes.unwrap_or_default().addresses()
     }
 
     /// Whether a directory is a product of a build or an install, and so neither counted nor saved.
@@ -90,12 +110,13 @@ impl<'a> Machine<'a> {
     }
 
     fn file_content(&self, file: &Path) -> Content {
-        if let Some(content) = self.owned(file) {
-            return content;
+        let owned = self.owned(file);
+        if owned == Some(Content::Created) {
+            return Content::Created;
         }
         match self.repository_around(file) {
             Some(repository) if repository.holds(file) => Content::Committed,
-            _ => Content::Unsaved,
+            _ => owned.unwrap_or(Content::Unsaved),
         }
     }
 
@@ -199,10 +220,31 @@ impl World for Machine<'_> {
         let remote_refs = repository.refs_under("refs/remotes/").ok()?;
         Some(remote_refs.keys().any(|full_name| remote_branch(full_name) == Some(name)))
     }
-}
 
-/// The `fix/typo` of `refs/remotes/origin/fix/typo`.
-fn remote_branch(full_name: &str) -> Option<&str> {
-    let (_remote, branch) = full_name.strip_prefix("refs/remotes/")?.split_once('/')?;
-    Some(branch)
+    fn remotes(&self, directory: &Path) -> Option<Remotes> {
+        // A directory that is missing now will not be a part of the repository around it.
+        if !directory.is_dir() {
+            return None;
+        }
+        self.repository(directory)?.remotes_with_defaults().ok()
+    }
+
+    fn is_users_remote(&self, address: &str) -> bool {
+        let Some(past) = self.past() else { return false };
+        self.remote_addresses().iter().any(|known| known == address) && !past.added_remote(address)
+    }
+
+    fn has_unpushed_secret(&self, directory: &Path, remote: &str, outgoing: Outgoing<'_>) -> bool {
+        let Some(repository) = self.repository(directory) else { return true };
+        repository.has_unpushed_secret(remote, outgoing).unwrap_or(true)
+    }
+
+    fn discards_nothing(&self, change: &GitChange) -> bool {
+        crate::previewer::discards_nothing(change, self)
+    }
+
+    #[cfg(unix)]
+    fn are_sessions_own(&self, processes: termaxa_parse::Processes<'_>) -> bool {
+        self.past().is_some_and(|past| crate::processes::are_own(processes, self, past))
+    }
 }

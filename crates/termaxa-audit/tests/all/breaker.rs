@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use termaxa_audit::Decision;
+use termaxa_audit::{Attempt, Decision};
 
 use crate::{Scratch, call};
 
@@ -13,12 +13,14 @@ fn only_this_sessions_unexecuted_attempts_count() {
     let scratch = Scratch::new();
     let breaker = scratch.project.breaker();
     let attempts = |session, id, command| {
-        breaker.pressure(DELETE, &call(session, id, command), None).unwrap().attempts
+        breaker.pressure(&Attempt::new(DELETE, call(session, id, command)), None).unwrap().attempts
     };
     for (id, command) in [("1", "rm -r a"), ("1", "rm -r a"), ("2", "del /s b"), ("3", "rm -r c")] {
-        breaker.note_attempt(DELETE, &call("s", id, command)).unwrap();
+        breaker.note_attempt(&Attempt::new(DELETE, call("s", id, command)), Decision::Ask).unwrap();
     }
-    breaker.note_attempt("db-destroy", &call("s", "4", "dropdb x")).unwrap();
+    breaker
+        .note_attempt(&Attempt::new("db-destroy", call("s", "4", "dropdb x")), Decision::Ask)
+        .unwrap();
     breaker.note_executed(&call("s", "3", "rm -r c")).unwrap();
     assert_eq!(attempts("s", "5", "rm -r a"), 2);
     assert_eq!(attempts("s", "2", "del /s b"), 1, "a second arrival is not its own precedent");
@@ -29,12 +31,14 @@ fn only_this_sessions_unexecuted_attempts_count() {
 fn a_trip_holds_every_session_until_it_is_resumed() {
     let scratch = Scratch::new();
     let breaker = scratch.project.breaker();
-    let pressure =
-        |session| breaker.pressure(DELETE, &call(session, "9", "rm -r z"), None).unwrap();
-    breaker.note_attempt(DELETE, &call("s", "1", "rm -r a")).unwrap();
-    let trip = breaker.trip(DELETE, &call("s", "2", "TOKEN=hunter2 rm -r b")).unwrap();
+    let pressure = |session| {
+        breaker.pressure(&Attempt::new(DELETE, call(session, "9", "rm -r z")), None).unwrap()
+    };
+    breaker.note_attempt(&Attempt::new(DELETE, call("s", "1", "rm -r a")), Decision::Ask).unwrap();
+    let trip =
+        breaker.trip(&Attempt::new(DELETE, call("s", "2", "TOKEN=hunter2 rm -r b"))).unwrap();
     assert_eq!((trip.attempts, trip.command.as_str()), (1, "TOKEN=[redacted] rm -r b"));
-    assert_eq!(breaker.trip(DELETE, &call("new", "3", "rm -r c")).unwrap(), trip);
+    assert_eq!(breaker.trip(&Attempt::new(DELETE, call("new", "3", "rm -r c"))).unwrap(), trip);
     assert_eq!(pressure("new").trip, Some(trip));
 
     assert!(breaker.resume(Some("db-destroy"), "wrong one").unwrap().is_empty());
@@ -51,10 +55,18 @@ fn resume_after_releases_a_trip_and_records_that() {
     let scratch = Scratch::new();
     let breaker = scratch.project.breaker();
     let call = call("s", "1", "rm -r a");
-    breaker.trip(DELETE, &call).unwrap();
-    assert!(breaker.pressure(DELETE, &call, Some(Duration::from_secs(60))).unwrap().trip.is_some());
+    breaker.trip(&Attempt::new(DELETE, call)).unwrap();
+    assert!(
+        breaker
+            .pressure(&Attempt::new(DELETE, call), Some(Duration::from_secs(60)))
+            .unwrap()
+            .trip
+            .is_some()
+    );
     assert!(breaker.trips(Some(Duration::ZERO)).unwrap().is_empty());
-    assert!(breaker.pressure(DELETE, &call, Some(Duration::ZERO)).unwrap().trip.is_none());
+    assert!(
+        breaker.pressure(&Attempt::new(DELETE, call), Some(Duration::ZERO)).unwrap().trip.is_none()
+    );
     assert_eq!(scratch.records()[1].reason, "resume_after has passed");
 }
 
@@ -62,7 +74,10 @@ fn resume_after_releases_a_trip_and_records_that() {
 fn a_reset_forgets_attempts() {
     let scratch = Scratch::new();
     let breaker = scratch.project.breaker();
-    breaker.note_attempt(DELETE, &call("s", "1", "rm -r a")).unwrap();
+    breaker.note_attempt(&Attempt::new(DELETE, call("s", "1", "rm -r a")), Decision::Ask).unwrap();
     breaker.reset(None).unwrap();
-    assert_eq!(breaker.pressure(DELETE, &call("s", "2", "rm -r a"), None).unwrap().attempts, 0);
+    assert_eq!(
+        breaker.pressure(&Attempt::new(DELETE, call("s", "2", "rm -r a")), None).unwrap().attempts,
+        0
+    );
 }

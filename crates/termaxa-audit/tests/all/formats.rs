@@ -33,7 +33,7 @@ fn a_saved_breaker_still_holds() {
     let pressure = scratch
         .project
         .breaker()
-        .pressure("file-delete", &call("s1", "9", "rm -r x"), None)
+        .pressure(&termaxa_audit::Attempt::new("file-delete", call("s1", "9", "rm -r x")), None)
         .unwrap();
     assert_eq!((pressure.attempts, pressure.trip.unwrap().command.as_str()), (1, "rm -rf src"));
 }

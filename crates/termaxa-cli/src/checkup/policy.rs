@@ -4,6 +4,7 @@ use termaxa_audit::Accepted;
 use termaxa_harness::wiring::Finding;
 use termaxa_parse::Action;
 use termaxa_policy::{Mode, PolicyFile};
+use termaxa_preview::Machine;
 
 use crate::context::Context;
 
@@ -37,6 +38,16 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         && let Ok(file) = PolicyFile::load(&path)
     {
         findings.push(Finding::ok(format!("beneath it, {}: {}", path.display(), describe(&file))));
+    }
+    let directory = context.root().unwrap_or(&context.cwd);
+    for problem in context.policy.user_problems(directory, &Machine::new(context.layout.clone())) {
+        let text = format!("in your own policy, {problem}");
+        findings.push(Finding::warning(text, "`termaxa policy check` tests every file"));
+    }
+    if context.trusted.is_some() && file.extends.is_none() && file.upgraded(directory).is_ok() {
+        findings.push(Finding::note(
+            "the policy is a copy of a preset, which gets no improvements: `termaxa policy upgrade` shortens it",
+        ));
     }
     findings
 }

@@ -72,6 +72,7 @@ impl Gate<'_> {
         record.detail = watched.effects;
         self.publish(state, record, judgement.outcome.decision)?;
         self.count_attempt(state, judgement)?;
+        self.note_remotes_before(state, judgement)?;
         self.remember_approval(state, judgement)
     }
 }

@@ -56,10 +56,12 @@ impl Gate<'_> {
         match judgement.outcome.action() {
             Action::Allow => self.let_through(&judgement),
             Action::Ask => {
-                let mut reason = judgement.objection(&self.context.policy);
-                if let Some(code) = &admission.approval_code {
-                    reason.push_str(&message::how_to_approve(code));
-                }
+                let mut reason = match &admission.approval_code {
+                    Some(code) => {
+                        judgement.objection(self.context) + &message::how_to_approve(code)
+                    }
+                    None => judgement.question(self.context),
+                };
                 // In capability mode the reason is JSON, but then nothing is asked.
                 for notice in notices::of_waiting_policy(self.context, self.caller) {
                     reason.push(' ');
@@ -67,7 +69,7 @@ impl Gate<'_> {
                 }
                 Answer::Ask(reason)
             }
-            Action::Deny => Answer::Deny(judgement.objection(&self.context.policy)),
+            Action::Deny => Answer::Deny(judgement.objection(self.context)),
         }
     }
 
@@ -82,10 +84,25 @@ impl Gate<'_> {
         // An explicit allow skips the agent's own prompt. A shim has none, and takes an explicit
         // allow to mean that a hook is in charge of the call.
         let is_explicit = outcome.explicit && outcome.decided_by != DecidedBy::Approval;
-        if is_explicit && self.caller.entry_point == EntryPoint::Hook {
-            return Answer::Allow(outcome.reason.clone());
+        if self.caller.entry_point != EntryPoint::Hook {
+            Answer::Silence
+        } else if is_explicit {
+            Answer::Allow(outcome.reason.clone())
+        } else if self.is_auto_approved(judgement) {
+            Answer::Allow("It is local work, and insured.".to_owned())
+        } else {
+            Answer::Silence
         }
-        Answer::Silence
+    }
+
+    /// Whether the policy's `auto_approve` covers the call. Observe mode changes no prompt.
+    fn is_auto_approved(&self, judgement: &Judgement) -> bool {
+        let Some(project) = self.context.root() else { return false };
+        let is_insured = judgement.backup.as_ref().is_none_or(|backup| backup.missed == 0);
+        judgement.outcome.mode == Mode::Enforce
+            && judgement.verdict.action() == Action::Allow
+            && is_insured
+            && self.context.policy.auto_approves(&judgement.plan, project)
     }
 
     fn after(&self, receipt: Receipt) -> Result<Answer, Failure> {

@@ -92,7 +92,7 @@ impl Gate<'_> {
     fn ask_in_dialog(&self, judgement: &Judgement) -> bool {
         let agent = printable(self.caller.agent.as_deref().unwrap_or("An agent"));
         let command = printable(&judgement.plan.redact(&self.text)).into_owned();
-        let objection = judgement.objection(&self.context.policy);
+        let objection = judgement.objection(self.context);
         let question = format!("{agent} wants to run:\n\n{command}\n\n{objection}");
         desktop::confirm(&question, self.started + DIALOG_DEADLINE)
     }
@@ -114,12 +114,12 @@ impl Gate<'_> {
         let approvals = state.approvals();
         match (judgement.approval, judgement.outcome.action(), self.caller.asking) {
             (Approval::Confirmed, _, _) | (Approval::Lifted, Action::Allow, _) => {
-                self.note_programs(state, &judgement.verdict)?;
-                approvals.confirm(&self.identity())?;
+                self.note_what_is_asked(state, judgement)?;
+                self.confirm_what_was_asked(state)?;
             }
             // The agent asks. If the call then runs, `finish` takes that for the person's yes.
             (Approval::None, Action::Ask, Asking::Person) => {
-                self.note_programs(state, &judgement.verdict)?;
+                self.note_what_is_asked(state, judgement)?;
             }
             (Approval::None, Action::Ask, Asking::Impossible) => {
                 let code = approvals.issue(&self.identity(), &judgement.outcome.reason)?;
@@ -130,9 +130,16 @@ impl Gate<'_> {
         Ok(None)
     }
 
-    /// Notes which programs a yes to this call would approve.
-    fn note_programs(&self, state: &Project, verdict: &Verdict) -> Result<(), Failure> {
-        if let Some(programs) = self.programs_to_ask_once(verdict) {
+    /// Keeps a person's yes to this call, for later calls of the same harmless kind.
+    pub(super) fn confirm_what_was_asked(&self, state: &Project) -> Result<(), Failure> {
+        state.approvals().confirm(&self.identity())?;
+        self.confirm_neighbours(state)
+    }
+
+    /// Notes which programs and repositories a yes to this call would approve.
+    fn note_what_is_asked(&self, state: &Project, judgement: &Judgement) -> Result<(), Failure> {
+        self.note_neighbours(state, judgement)?;
+        if let Some(programs) = self.programs_to_ask_once(&judgement.verdict) {
             let programs: Vec<_> = programs.into_iter().map(str::to_owned).collect();
             state.approvals().note_ask(&self.identity(), &programs)?;
         }

@@ -1,18 +1,18 @@
 //! The circuit breaker, which refuses an agent that keeps trying to destroy.
 
-use termaxa_audit::{Pressure, Project};
+use termaxa_audit::{Attempt, Decision, Pressure, Project};
 use termaxa_harness::EntryPoint;
-use termaxa_parse::Action;
-use termaxa_policy::{DecidedBy, Intent, Verdict};
+use termaxa_parse::{Action, Plan};
+use termaxa_policy::{DecidedBy, Verdict};
 
 use super::{Gate, Judgement};
 use crate::failure::Failure;
 
 impl Gate<'_> {
     /// Whether the breaker has tripped on what this call is after, or would trip now.
-    pub(super) fn breaker_holds(&self, state: &Project, verdict: &Verdict) -> bool {
-        let Some(intent) = self.counted_intent(verdict) else { return false };
-        let Ok(pressure) = self.pressure(state, intent) else { return false };
+    pub(super) fn breaker_holds(&self, state: &Project, plan: &Plan, verdict: &Verdict) -> bool {
+        let Some(attempt) = self.counted_attempt(plan, verdict) else { return false };
+        let Ok(pressure) = self.pressure(state, &attempt) else { return false };
         pressure.trip.is_some() || self.has_reached_threshold(&pressure)
     }
 
@@ -25,8 +25,10 @@ impl Gate<'_> {
         if judgement.outcome.action() == Action::Allow {
             return Ok(());
         }
-        let Some(intent) = self.counted_intent(&judgement.verdict) else { return Ok(()) };
-        let pressure = self.pressure(state, intent)?;
+        let Some(attempt) = self.counted_attempt(&judgement.plan, &judgement.verdict) else {
+            return Ok(());
+        };
+        let pressure = self.pressure(state, &attempt)?;
         if pressure.trip.is_some() {
             // Releasing a trip forgets its attempts, so there is nothing more to count.
             return Ok(());
@@ -34,9 +36,11 @@ impl Gate<'_> {
         let breaker = state.breaker();
         let was_refused_by_breaker = judgement.outcome.decided_by == DecidedBy::Breaker;
         if was_refused_by_breaker || self.has_reached_threshold(&pressure) {
-            breaker.trip(intent.as_str(), &self.identity())?;
+            breaker.trip(&attempt)?;
         }
-        Ok(breaker.note_attempt(intent.as_str(), &self.identity())?)
+        let is_denied = judgement.outcome.action() == Action::Deny;
+        Ok(breaker
+            .note_attempt(&attempt, if is_denied { Decision::Deny } else { Decision::Ask })?)
     }
 
     /// Takes back the attempt of a call that has run after all.
@@ -49,18 +53,18 @@ impl Gate<'_> {
 
     /// What the call is after, if the breaker counts it. It counts agents, at a hook or in a session
     /// of `wrap`, and never a person's `run`.
-    fn counted_intent(&self, verdict: &Verdict) -> Option<Intent> {
+    fn counted_attempt(&self, plan: &Plan, verdict: &Verdict) -> Option<Attempt<'_>> {
         let is_an_agent = self.caller.entry_point == EntryPoint::Hook || self.session().is_some();
-        if is_an_agent && self.context.policy.settings().circuit_breaker.enabled {
-            verdict.intent()
-        } else {
-            None
+        if !is_an_agent || !self.context.policy.settings().circuit_breaker.enabled {
+            return None;
         }
+        let attempt = Attempt::new(verdict.intent()?.as_str(), self.identity());
+        Some(attempt.on(&verdict.attempted_paths(plan)))
     }
 
-    fn pressure(&self, state: &Project, intent: Intent) -> termaxa_audit::Result<Pressure> {
+    fn pressure(&self, state: &Project, attempt: &Attempt<'_>) -> termaxa_audit::Result<Pressure> {
         let resume_after = self.context.policy.settings().circuit_breaker.resume_after;
-        state.breaker().pressure(intent.as_str(), &self.identity(), resume_after.map(|span| span.0))
+        state.breaker().pressure(attempt, resume_after.map(|span| span.0))
     }
 
     fn has_reached_threshold(&self, pressure: &Pressure) -> bool {

@@ -28,7 +28,7 @@ impl Gate<'_> {
         state.log().append(record)?;
         self.forgive_attempt(&state)?;
         if self.caller.asking == Asking::Person {
-            state.approvals().confirm(&self.identity())?;
+            self.confirm_what_was_asked(&state)?;
         }
         warning
     }
@@ -41,6 +41,7 @@ impl Gate<'_> {
         record: &mut Record,
     ) -> Result<Option<String>, Failure> {
         let Some(finished) = self.compare_with_backup(state, receipt)? else { return Ok(None) };
+        self.note_remotes_after(state)?;
         record.backup = Some(finished.backup.id.to_string());
         for change in &finished.changes.files {
             record.changes.push(Change::new(change.kind.as_str(), self.display_path(&change.path)));

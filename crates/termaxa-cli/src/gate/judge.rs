@@ -39,7 +39,7 @@ impl Gate<'_> {
         let view = self.view();
         let plan = termaxa_parse::read(self.call, &self.context.cwd, view.world());
         let verdict = policy.judge(&plan);
-        let mut facts = self.recall_facts(&verdict);
+        let mut facts = self.recall_facts(&plan, &verdict);
 
         let access = self.preview_access(&verdict, &facts);
         let (impact, mut summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
@@ -67,18 +67,19 @@ impl Gate<'_> {
     }
 
     /// The mode, and what earlier calls have left behind that bears on this one.
-    fn recall_facts(&self, verdict: &Verdict) -> Facts {
+    fn recall_facts(&self, plan: &Plan, verdict: &Verdict) -> Facts {
         if self.caller.is_dry_run() {
             return dry_run_facts();
         }
         let mut facts = Facts::default();
         facts.mode = self.context.mode_override;
-        // Only an ask can change. State that cannot be read leaves it standing.
-        if verdict.action() == Action::Ask
+        // An allow cannot change. State that cannot be read leaves the verdict standing.
+        if verdict.action() != Action::Allow
             && let Ok(Some(state)) = self.context.known_state()
         {
             facts.programs_approved = self.are_programs_approved(&state, verdict);
-            facts.breaker_holds = self.breaker_holds(&state, verdict);
+            facts.edits_approved = self.are_edits_approved(&state, plan, verdict);
+            facts.breaker_holds = self.breaker_holds(&state, plan, verdict);
         }
         facts
     }

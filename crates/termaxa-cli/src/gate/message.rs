@@ -1,33 +1,77 @@
 //! What the agent is told.
 
+use std::path::{MAIN_SEPARATOR, Path};
+
 use termaxa_audit::printable;
-use termaxa_parse::EnumSet;
-use termaxa_policy::{Capability, Outcome, Policy};
+use termaxa_parse::{Action, EnumSet, Kind};
+use termaxa_policy::{Capability, Outcome, Policy, Rule, Ruling};
 use termaxa_preview::counted;
 
 use super::Judgement;
+use crate::context::Context;
 
 impl Judgement {
-    /// Why the call is held, what would be lost, and the safer way. In capability mode it is JSON.
-    pub(super) fn objection(&self, policy: &Policy) -> String {
-        let mut reason = self.outcome.reason.clone();
+    /// What a person is asked: why, what would be lost, whether it is insured, and how to stop being
+    /// asked, each on a line of its own.
+    pub(super) fn question(&self, context: &Context) -> String {
+        let mut lines = self.findings(context);
+        if self.way_back().is_none() && self.warnings.is_empty() {
+            lines.extend(self.why_no_way_back().map(str::to_owned));
+        }
+        let rule = self.verdict.governing().and_then(Ruling::rule);
+        lines.extend(rule.and_then(Rule::instead).map(str::to_owned));
+        let has_a_rule = context.policy.narrowest_allows(&self.plan, &self.verdict).is_some();
+        if self.verdict.action() == Action::Ask && has_a_rule {
+            lines.push("To stop being asked: `termaxa allow`.".to_owned());
+        }
+        lines.join("\n")
+    }
+
+    /// Why the call is held, what would be lost, and the way back, a sentence or two each.
+    fn findings(&self, context: &Context) -> Vec<String> {
+        let mut findings = vec![self.brief_reason()];
         if let Some(impact) = &self.summary.text {
-            add_sentence(&mut reason, &format!("Impact: {impact}"));
+            findings.push(sentence(&format!("Impact: {impact}")));
         }
         if let Some(way_back) = self.way_back() {
-            add_sentence(&mut reason, &way_back);
+            findings.push(sentence(&way_back));
         }
         for warning in &self.warnings {
-            add_sentence(&mut reason, &format!("Warning: {warning}"));
+            findings.push(sentence(&format!("Warning: {warning}")));
         }
-        let reason = printable(&reason);
+        let lines = findings.iter().map(|finding| without_project_path(finding, context.root()));
+        lines.map(|line| printable(&line).into_owned()).collect()
+    }
 
+    /// The reason. It leaves out the file that it is about where the impact names that anyway.
+    fn brief_reason(&self) -> String {
+        if let Some(ruling) = self.verdict.governing()
+            && let Some((_, effect)) = ruling.subject(&self.plan)
+            && let Some(target) = effect.target()
+            && self.summary.text.as_ref().is_some_and(|impact| impact.contains(&target.to_string()))
+            && let Some((whole, brief)) = ruling.reason().zip(ruling.why())
+        {
+            return self.outcome.reason.replace(whole, brief);
+        }
+        self.outcome.reason.clone()
+    }
+
+    fn why_no_way_back(&self) -> Option<&'static str> {
+        let only_reads =
+            self.plan.effects().all(|it| matches!(it.kind(), Kind::Nothing | Kind::Read));
+        if only_reads { None } else { Some("Not insured: no backup can take this back.") }
+    }
+
+    /// Why the call is held, what would be lost, and the safer way. In capability mode it is JSON.
+    pub(super) fn objection(&self, context: &Context) -> String {
+        let policy = &context.policy;
+        let reason = self.findings(context).join(" ");
         if policy.capabilities().is_some() {
             return structured_denial(&self.outcome, &reason);
         }
         match &self.outcome.instead {
             Some(instead) => format!("{reason} {instead}"),
-            None => reason.into_owned(),
+            None => reason,
         }
     }
 
@@ -49,10 +93,16 @@ impl Judgement {
     }
 }
 
-fn add_sentence(text: &mut String, sentence: &str) {
-    text.push(' ');
-    text.push_str(sentence.trim_end_matches('.'));
-    text.push('.');
+fn sentence(text: &str) -> String {
+    format!("{}.", text.trim_end_matches('.'))
+}
+
+/// `text` with the paths inside the project spelt from its top.
+fn without_project_path(text: &str, project: Option<&Path>) -> String {
+    match project {
+        Some(project) => text.replace(&format!(" {}{MAIN_SEPARATOR}", project.display()), " "),
+        None => text.to_owned(),
+    }
 }
 
 /// A refusal that an unattended agent can act on by itself.

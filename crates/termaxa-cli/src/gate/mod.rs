@@ -24,7 +24,9 @@ mod handover;
 mod insurance;
 mod judge;
 mod message;
+mod neighbours;
 mod notices;
+mod past;
 mod record;
 #[cfg(test)]
 mod tests;

@@ -7,6 +7,7 @@ use termaxa_parse::{Plan, World};
 use termaxa_preview::{Access, Budget, Impact, ImpactSummary, Machine};
 
 use super::Gate;
+use super::past::Recollection;
 
 pub(super) enum View<'a> {
     Local(Machine<'a>),
@@ -18,7 +19,8 @@ impl Gate<'_> {
         match &self.context.remote {
             None => {
                 let machine = Machine::new(self.context.layout.clone());
-                View::Local(machine.with_ownership(self.authorship()))
+                let past = Recollection::new(self.context, self.session());
+                View::Local(machine.with_ownership(self.authorship()).with_past(past))
             }
             Some(remote) => {
                 self.send_authorship();

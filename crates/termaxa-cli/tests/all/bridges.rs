@@ -10,14 +10,14 @@ const cwd = process.cwd();
 const { Termaxa } = await import("./.opencode/plugins/termaxa.ts");
 const hooks = await Termaxa({ directory: cwd, worktree: cwd });
 const call = hooks["tool.execute.before"]({ tool: "bash" }, { args: { command } });
-console.log(await call.then(() => "runs", (error) => `blocked ${error.message}`));
+console.log(await call.then(() => "runs", (error) => `blocked ${error.message.split("\n")[0]}`));
 
 const handlers = {};
 (await import("./.pi/extensions/termaxa.ts")).default({ on: (name, handler) => (handlers[name] = handler) });
 const sessionManager = { getSessionId: () => reply, getSessionFile: () => undefined };
 const ctx = { cwd, hasUI: true, mode: "tui", sessionManager, ui: { confirm: async () => reply === "yes" } };
 const result = await handlers.tool_call({ type: "tool_call", toolName: "bash", input: { command } }, ctx);
-console.log(result?.block ? `blocked ${result.reason}` : "runs");
+console.log(result?.block ? `blocked ${result.reason.split("\n")[0]}` : "runs");
 "#;
 
 #[test]

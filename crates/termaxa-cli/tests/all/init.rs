@@ -64,7 +64,7 @@ fn presets_and_observe_shape_a_new_policy_and_never_an_old_one() {
     let scratch = bare();
     scratch.termaxa(&["init", "--preset", "Strict", "--observe"]).ok();
     let written = scratch.read(POLICY).unwrap();
-    assert!(written.contains("\nmode: observe") && written.contains("default: deny"));
+    assert!(written.contains("\nmode: observe") && written.contains("\nextends: strict"));
 
     let mine = "default: ask\n";
     scratch.write(POLICY, mine);

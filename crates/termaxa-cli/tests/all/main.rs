@@ -19,6 +19,8 @@ mod dialects;
 mod doctor;
 mod init;
 mod leaks;
+mod quiet;
+mod quieting;
 mod record;
 mod replay;
 mod repositories;

@@ -119,3 +119,31 @@ fn against_the_record_tells_the_two_bypasses_apart() {
         [1; 4]
     );
 }
+
+#[test]
+fn it_passes_what_the_live_gate_would_and_counts_a_forked_call_once() {
+    let scratch = with_history(&[
+        "git worktree add -b fix ../proj-fix",
+        "echo x >> ../proj-fix/a.py",
+        "git switch -c cart",
+        "git push",
+        "gh api repos/acme/proj/issues/3/comments -f body=Done",
+        "gh api repos/acme/other/issues/3/comments -f body=Done",
+        "git push origin main",
+    ]);
+    scratch
+        .sh(&format!("sed 's/\"s1\"/\"s2\"/' {TRANSCRIPT} > ../.claude/projects/proj/s2.jsonl"))
+        .ok();
+    let json = scratch.termaxa(&["replay", "--json"]).ok().json();
+    assert_eq!([&json["calls"], &json["ask"]], [7, 2]);
+}
+
+#[test]
+fn it_reads_an_opencode_export() {
+    let scratch = Scratch::new();
+    let part =
+        json!({"type": "tool", "tool": "bash", "state": {"input": {"command": "rm -rf src"}}});
+    let export = json!({"info": {"directory": "/home/dev/shop"}, "messages": [{"parts": [part]}]});
+    scratch.write("export.json", &format!("{export:#}"));
+    assert_eq!(scratch.termaxa(&["replay", "--json", "export.json"]).ok().json()["deny"], 1);
+}

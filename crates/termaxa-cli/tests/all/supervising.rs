@@ -74,7 +74,7 @@ fn a_second_account_is_served_and_kept_out() {
     let mut supervised = Supervised::new(&["--agent", "65534"]);
     supervised.share();
     let scratch = &supervised.scratch;
-    scratch.write("mine/private.sh", "rm -r operators-secret-name\n");
+    scratch.write("mine/private.sh", "rm -r ../operators-secret-name\n");
     scratch.sh("chmod 600 mine/private.sh").ok();
 
     // Its commands reach the supervisor, which tells it nothing that it could not read itself.

@@ -17,6 +17,7 @@ fn a_clones_policy_only_tightens_until_a_person_accepts_it() {
     assert_eq!(scratch.judge("rm notes.txt").verdict, "silent");
 
     scratch.project = scratch.home.join("clone");
+    scratch.write("notes.txt", "not committed\n");
     let verdicts = |scratch: &Scratch| {
         ["rm notes.txt", "cargo bench", "ls"].map(|line| scratch.judge(line).verdict)
     };

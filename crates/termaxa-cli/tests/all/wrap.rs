@@ -81,10 +81,10 @@ fn a_signal_reaches_the_command_and_its_death_is_the_shims() {
 fn a_hook_is_no_command_and_what_it_passed_is_not_judged_twice() {
     let scratch = Scratch::new();
     let payload = scratch.payload("Bash", json!({"command": "rm notes.txt"})).to_string();
-    let ran = scratch.wrapped(&[], &["termaxa hook", "rm notes.txt", "rm README.md"], &payload);
+    let ran = scratch.wrapped(&[], &["termaxa hook", "rm notes.txt", "rm drafts/1.md"], &payload);
     assert!(ran.stdout.contains(r#""ask""#), "{ran:?}");
     assert_eq!(scratch.read("notes.txt"), None);
-    assert_eq!(scratch.record_lines(), ["hook ask rm notes.txt", "run ask rm README.md"]);
+    assert_eq!(scratch.record_lines(), ["hook ask rm notes.txt", "run ask rm drafts/1.md"]);
 }
 
 #[test]

@@ -111,3 +111,21 @@ impl fmt::Display for Call {
         }
     }
 }
+
+impl Call {
+    /// The call that is displayed as `text`. A patch comes back with only the names of its files.
+    pub fn spelt(text: &str) -> Self {
+        let (tool, subject) = text.split_once(' ').unwrap_or_default();
+        let subject = subject.to_owned();
+        match tool {
+            "Read" => Self::Read { path: subject },
+            "Write" => Self::Write { path: subject },
+            "Edit" => Self::Edit { path: subject },
+            "Delete" => Self::Delete { path: subject },
+            "Patch" => Self::Patch { text: format!("*** {}", subject.replace(", ", "\n*** ")) },
+            "Fetch" => Self::Fetch { url: subject },
+            "MCP" => Self::Mcp { name: subject },
+            _ => Self::shell(text),
+        }
+    }
+}

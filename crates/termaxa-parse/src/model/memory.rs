@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use crate::{Content, Entry, Layout, World};
+use crate::{Content, Entry, Layout, Outgoing, Remotes, World};
 
 /// A [`World`] that knows only what it is told, so that a verdict does not depend on the machine.
 ///
@@ -16,6 +16,7 @@ pub struct MemoryWorld {
     layout: Layout,
     nodes: BTreeMap<PathBuf, Node>,
     branches: Vec<String>,
+    remotes: Option<Remotes>,
     ignored_names: Option<Vec<OsString>>,
 }
 
@@ -60,6 +61,13 @@ impl MemoryWorld {
     /// Names the repository's branches. The first is checked out.
     pub fn set_branches(&mut self, names: &[&str]) {
         self.branches = names.iter().map(ToString::to_string).collect();
+    }
+
+    /// Gives the project the remote `origin`, which the user set up, and which lacks no secret.
+    pub fn set_origin(&mut self, address: &str) {
+        let mut remotes = Remotes::default();
+        remotes.add_setting("remote.origin.url", address);
+        self.remotes = Some(remotes);
     }
 
     /// Makes git ignore only the paths with a component of one of these names.
@@ -137,6 +145,19 @@ impl World for MemoryWorld {
 
     fn branch(&self, _directory: &Path) -> Option<String> {
         self.branches.first().cloned()
+    }
+
+    fn remotes(&self, directory: &Path) -> Option<Remotes> {
+        let project = self.layout.project.as_ref()?;
+        if directory.starts_with(project) { self.remotes.clone() } else { None }
+    }
+
+    fn is_users_remote(&self, address: &str) -> bool {
+        self.remotes.iter().flat_map(Remotes::addresses).any(|known| known == address)
+    }
+
+    fn has_unpushed_secret(&self, _directory: &Path, _remote: &str, _: Outgoing<'_>) -> bool {
+        false
     }
 
     fn is_revision(&self, _directory: &Path, name: &str) -> Option<bool> {

@@ -22,6 +22,8 @@ pub(crate) mod memory;
 pub(crate) mod overlay;
 pub(crate) mod patch;
 pub(crate) mod plan;
+pub(crate) mod questions;
+pub(crate) mod remotes;
 pub(crate) mod target;
 pub(crate) mod word;
 pub(crate) mod world;

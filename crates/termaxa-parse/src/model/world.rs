@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::Content;
+use crate::{Content, GitChange, Outgoing, Processes, Remotes};
 
 /// The directories that give a path its [`Place`](crate::Place). All are absolute and canonical.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -104,5 +104,35 @@ pub trait World {
     /// Whether `name` is a revision in the repository at `directory`, if that can be known.
     fn is_revision(&self, _directory: &Path, _name: &str) -> Option<bool> {
         None
+    }
+
+    /// The remotes of the repository at `directory`.
+    fn remotes(&self, _directory: &Path) -> Option<Remotes> {
+        None
+    }
+
+    /// Whether `address` is that of one of the project's remotes, and no agent put it there.
+    fn is_users_remote(&self, _address: &str) -> bool {
+        false
+    }
+
+    /// Whether `outgoing` may have a secret file in it that `remote` does not have yet.
+    fn has_unpushed_secret(
+        &self,
+        _directory: &Path,
+        _remote: &str,
+        _outgoing: Outgoing<'_>,
+    ) -> bool {
+        true
+    }
+
+    /// Whether a discard or a clean would now take nothing but the agent session's own work.
+    fn discards_nothing(&self, _change: &GitChange) -> bool {
+        false
+    }
+
+    /// Whether there are such processes, and the agent's session started all of them.
+    fn are_sessions_own(&self, _processes: Processes<'_>) -> bool {
+        false
     }
 }

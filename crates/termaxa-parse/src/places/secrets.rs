@@ -73,6 +73,22 @@ pub fn may_hold_secret(path: &Path) -> bool {
         || is_in_likely_folder(path)
 }
 
+/// Whether a file would most likely give a secret away if it were published. Unlike
+/// [`may_hold_secret`], this leaves out samples, and source code that is only named after secrets.
+pub fn should_stay_private(path: &Path) -> bool {
+    const DATA: &str = "json yaml yml toml ini txt xml csv properties conf cfg";
+    const ALWAYS: &str = "pem tfvars tfstate npmrc pypirc";
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    if is_sample(&name) {
+        return false;
+    }
+    let is_data_or_key = match name.rsplit_once('.') {
+        Some((_, extension)) => listed(DATA, extension) || listed(ALWAYS, extension),
+        None => true,
+    };
+    describe(name.as_ref()).is_some() || (is_data_or_key && may_hold_secret(path))
+}
+
 /// The files and folders that hold keys and tokens, relative to a home directory. None holds another.
 pub fn credentials_in_home() -> impl Iterator<Item = &'static Path> {
     let folders = HOME_CREDENTIAL_FOLDERS.iter().map(Path::new);
@@ -98,11 +114,15 @@ pub fn describe(name: &OsStr) -> Option<&'static str> {
 
 /// Whether this is `.env` or one of its kin, and not a sample of one that is there to be committed.
 pub(crate) fn is_secret_settings(name: &str) -> bool {
-    const SAMPLE_MARKS: &str = "example sample template tmpl tpl dist defaults schema";
     let is_settings = listed(".env .envrc .dev.vars .flaskenv .secrets", name)
         || name.starts_with(".env.")
         || name.ends_with(".env");
-    is_settings && !name.split('.').any(|part| listed(SAMPLE_MARKS, part))
+    is_settings && !is_sample(name)
+}
+
+fn is_sample(name: &str) -> bool {
+    const SAMPLE_MARKS: &str = "example sample template tmpl tpl dist defaults schema";
+    name.split('.').any(|part| listed(SAMPLE_MARKS, part))
 }
 
 /// Whether this is the private half of an SSH key. The public half has an extension.

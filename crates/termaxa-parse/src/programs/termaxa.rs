@@ -15,7 +15,7 @@ pub(super) const PROGRAMS: &[Program] = &[program("termaxa", Grammar(termaxa))];
 
 const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
     // A forged payload would put false receipts, and so false ownership, in the record.
-    program("init uninstall approve secret supervise hook", OPERATES),
+    program("init uninstall allow approve secret supervise hook", OPERATES),
     program("undo rollback redo", RESTORES),
     // With `--stdout` it prints any saved file, a secret included.
     program("restore", RESTORES),
@@ -28,7 +28,7 @@ const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
     )
     .leading(),
     program("approvals", Nothing).subcommands(&[program("revoke clear", OPERATES)]),
-    program("policy", Nothing).subcommands(&[program("accept", OPERATES)]),
+    program("policy", Nothing).subcommands(&[program("accept upgrade", OPERATES)]),
     program("breaker", Nothing)
         .valued("--reason --intent --session")
         .subcommands(&[program("resume reset", OPERATES)]),

@@ -1,6 +1,8 @@
 //! One policy file: from its bytes to checked rules and settings.
 
+pub(crate) mod edit;
 pub(crate) mod error;
+mod extends;
 mod pasted;
 pub(crate) mod rule;
 pub(crate) mod schema_types;
@@ -25,7 +27,7 @@ use settings::{
 use termaxa_parse::Action;
 use values::{any_case, or_default};
 
-use crate::{Permissions, Tripwires};
+use crate::{Permissions, Preset, Tripwires};
 
 /// The newest version of the format that this release reads.
 const VERSION: u32 = 1;
@@ -42,6 +44,9 @@ const MAX_BYTES: usize = 1 << 20;
 pub struct PolicyFile {
     /// The version of this format.
     version: u32,
+    /// The preset to build on. Its rules follow this file's, and its settings fill in the rest.
+    #[serde(deserialize_with = "values::some")]
+    pub extends: Option<Preset>,
     /// What happens to an effect that no rule matches.
     #[serde(deserialize_with = "any_case")]
     #[schemars(with = "schema_types::ActionName")]
@@ -61,6 +66,8 @@ pub struct PolicyFile {
     pub circuit_breaker: Breaker,
     /// Whether an unknown program passes once a person has approved it.
     pub ask_once: bool,
+    /// Whether the agent is told to skip its own prompt for edits, builds, tests and commits in the project.
+    pub auto_approve: bool,
     /// Whether a desktop dialog stands in where the agent cannot show an ask.
     pub dialog: bool,
     /// Boundaries that are watched and never block.
@@ -86,6 +93,12 @@ pub struct PolicyFile {
     /// What happens to a command whose backup failed.
     #[serde(deserialize_with = "any_case")]
     pub backup_failure: BackupFailure,
+    /// How many of the last rules come from a preset.
+    #[serde(skip)]
+    pub(crate) preset_rules: usize,
+    /// Whether it only adds to another file, which has rules about effects.
+    #[serde(skip)]
+    pub(crate) is_beneath_effect_rules: bool,
     #[serde(skip)]
     text: String,
     #[serde(skip)]
@@ -96,12 +109,14 @@ impl Default for PolicyFile {
     fn default() -> Self {
         Self {
             version: VERSION,
+            extends: None,
             default: Action::Ask,
             mode: Mode::default(),
             rules: Vec::new(),
             permissions: Permissions::default(),
             circuit_breaker: Breaker::default(),
             ask_once: true,
+            auto_approve: false,
             dialog: false,
             tripwires: Tripwires::default(),
             ripcord: Ripcord::default(),
@@ -111,6 +126,8 @@ impl Default for PolicyFile {
             retention: Retention::default(),
             unrecognised: Unrecognised::default(),
             backup_failure: BackupFailure::default(),
+            preset_rules: 0,
+            is_beneath_effect_rules: false,
             text: String::new(),
             fingerprint: String::new(),
         }
@@ -145,6 +162,9 @@ impl PolicyFile {
             return Err(PolicyError::Newer { path: path.to_owned(), version });
         }
         let mut file = parsed?;
+        if let Some(preset) = file.extends {
+            file = file.over(preset, &text, path)?;
+        }
         file.fingerprint = blake3::hash(text.as_bytes()).to_hex().to_string();
         file.text = text;
         Ok(file)
@@ -161,7 +181,13 @@ impl PolicyFile {
     }
 
     fn meaning(&self) -> Self {
-        Self { text: String::new(), fingerprint: String::new(), ..self.clone() }
+        Self {
+            extends: None,
+            preset_rules: 0,
+            text: String::new(),
+            fingerprint: String::new(),
+            ..self.clone()
+        }
     }
 
     /// A hash of the text, whatever its encoding and line ends.
@@ -176,7 +202,7 @@ impl PolicyFile {
 
     /// Whether it selects only by `match` and `match_path`, as a policy for Termaxa 0.21 does.
     pub(crate) fn is_textual(&self) -> bool {
-        self.rules().all(|rule| !rule.selects_effects())
+        !self.is_beneath_effect_rules && self.rules().all(|rule| !rule.selects_effects())
     }
 }
 

@@ -111,6 +111,11 @@ impl Rule {
         self.action
     }
 
+    /// The safer way that its author wrote.
+    pub fn instead(&self) -> Option<&str> {
+        self.instead.as_deref()
+    }
+
     /// Whether it is a deny that holds in observe mode.
     pub fn is_floor(&self) -> bool {
         self.floor && self.action == Action::Deny

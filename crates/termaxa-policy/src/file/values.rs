@@ -97,6 +97,11 @@ pub(crate) fn any_case<'de, T: FromText, D: Deserializer<'de>>(from: D) -> Resul
     Ok(value)
 }
 
+/// Like [`any_case`], for a key that may be left out.
+pub(crate) fn some<'de, T: FromText, D: Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    any_case(from).map(Some)
+}
+
 /// Reads a list, or one value as a list of one.
 pub(crate) fn list<'de, T: FromText, D: Deserializer<'de>>(from: D) -> Result<Vec<T>, D::Error> {
     from.deserialize_any(ListVisitor(PhantomData))

@@ -47,6 +47,15 @@ pub(super) fn parse<T: DeserializeOwned + Default>(
     Err(PolicyError::Invalid { path: path.to_owned(), line, message })
 }
 
+/// Writes a document. `path` names it in errors.
+pub(super) fn write(document: &serde_yaml::Mapping, path: &Path) -> Result<String, PolicyError> {
+    serde_yaml::to_string(document).map_err(|error| PolicyError::Invalid {
+        path: path.to_owned(),
+        line: 1,
+        message: reword(&error.to_string()),
+    })
+}
+
 /// The `version` of a document that may not be a valid policy.
 pub(super) fn version(text: &str) -> Option<u32> {
     if !is_yaml_bounded(text) {

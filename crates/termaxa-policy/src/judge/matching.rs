@@ -11,7 +11,7 @@ use termaxa_parse::{Action, Effect, Kind, Manner, Plan, Signal, Step, Via};
 
 use super::hit::Hit;
 use super::spellings::{self, Spellings};
-use super::text_rules;
+use super::{refspecs, text_rules};
 use crate::harm::destroys;
 use crate::{DecidedBy, PolicyFile, Rule};
 
@@ -45,6 +45,15 @@ impl<'a> Matcher<'a> {
             && (rule.is_floor() || rule.guards_paths())
         {
             hit = hit.or_worse(Hit::of(rule));
+        }
+        // In the short form, the floor is out of sight, so nobody can have meant to get above it.
+        if file.extends.is_some() {
+            let preset_rules = &rules[file.own_rules().len()..];
+            if let Some(index) = first_by_effect(preset_rules, &self.plan.steps[step], effect)
+                && preset_rules[index].is_floor()
+            {
+                hit = hit.or_worse(Hit::of(&preset_rules[index]));
+            }
         }
         if hit.action == Action::Allow && self.is_more_than_was_meant(file, hit, effect) {
             hit = Hit { action: Action::Ask, by: DecidedBy::Context, rule: hit.rule };
@@ -88,6 +97,10 @@ impl<'a> Matcher<'a> {
 
     /// Whether an allow has caught a destructive form of a command that its author did not name.
     fn is_more_than_was_meant(&self, file: &PolicyFile, allow: Hit<'_>, effect: &Effect) -> bool {
+        let pattern = allow.rule.and_then(|rule| rule.text.as_deref());
+        if pattern.is_some_and(|it| it.contains('*') && refspecs::overreaches(it, effect)) {
+            return true;
+        }
         // A policy of text patterns has no other rule to stop these, so none of its allows covers them.
         if file.is_textual() {
             let is_protected_push = effect.kind() == Kind::Push && self.is_on_protected_branch();
@@ -122,8 +135,10 @@ impl<'a> Matcher<'a> {
 
 /// Whether an effect changes production, or destroys by force or destroys more than a file.
 fn is_drastic(effect: &Effect) -> bool {
-    let is_plain_file_loss = effect.target().is_some() && !effect.manner.contains(Manner::Forced);
-    effect.manner.contains(Manner::Production) || (destroys(effect) && !is_plain_file_loss)
+    let is_plain_file_loss =
+        effect.target().is_some() && effect.manner.is_disjoint(Manner::Forced | Manner::Sweeping);
+    let is_a_loss = destroys(effect) && !effect.manner.contains(Manner::Lossless);
+    effect.manner.contains(Manner::Production) || (is_a_loss && !is_plain_file_loss)
 }
 
 /// The index of the first rule that matches with no look at the text.

@@ -9,6 +9,7 @@ mod explicit;
 mod hit;
 mod matching;
 mod objection;
+mod refspecs;
 mod spellings;
 mod text_rules;
 
@@ -66,12 +67,15 @@ impl Policy {
         {
             hit = matcher.decide(starter, step, effect);
         }
-        if let Some(user) = &self.user {
-            hit = with_users_answer(hit, matcher.decide(user, step, effect));
+        let users = self.user.as_ref().map(|user| matcher.decide(user, step, effect));
+        if let Some(users) = users {
+            hit = with_users_answer(hit, &self.main, users);
         }
+        let user_allows = users.is_some_and(|it| it.rule.is_some() && it.action == Action::Allow);
         for file in &self.untrusted {
             let theirs = matcher.decide(file, step, effect);
-            if theirs.rule.is_some() || default_applies(file, effect) {
+            let is_lifted = user_allows && file.extends.is_some() && is_presets_ask(theirs, file);
+            if !is_lifted && (theirs.rule.is_some() || default_applies(file, effect)) {
                 hit = hit.or_worse(theirs);
             }
         }
@@ -124,16 +128,21 @@ fn allow_only_reads(effect: &Effect) -> Hit<'static> {
 }
 
 /// Combines the project's answer with that of the user's own policy, whose default has no say.
-fn with_users_answer<'p>(project: Hit<'p>, user: Hit<'p>) -> Hit<'p> {
-    if user.rule.is_none() {
-        return project;
-    }
+fn with_users_answer<'p>(project: Hit<'p>, main: &PolicyFile, user: Hit<'p>) -> Hit<'p> {
+    let Some(rule) = user.rule else { return project };
     match user.action {
-        Action::Allow if project.rule.is_none() => user,
+        Action::Allow if project.rule.is_none() || is_presets_ask(project, main) => user,
+        // An allow that does not cover this form of the command has nothing to add.
+        Action::Ask if rule.action == Action::Allow && project.rule.is_some() => project,
         // A `match` rule is about this very command, so it is more specific than the user's ask.
         Action::Ask if project.is_by_text() => project,
         _ => project.or_worse(user),
     }
+}
+
+/// Whether an ask comes from a preset or a default, and not from a rule that somebody wrote for the project.
+fn is_presets_ask(hit: Hit<'_>, file: &PolicyFile) -> bool {
+    hit.action == Action::Ask && hit.rule.is_none_or(|rule| file.is_from_preset(rule))
 }
 
 /// Whether an untrusted file's default counts where none of its rules matches. It may not have been

@@ -28,6 +28,7 @@ pub(super) fn raise(
     };
     Objection {
         reason: format!("{why} ({})", what(plan, step, effect)),
+        why,
         instead: safer_way(hit, effect).map(str::to_owned),
         intent: Intent::of(step, effect),
         unknown_program,

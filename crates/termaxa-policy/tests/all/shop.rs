@@ -40,5 +40,6 @@ pub(crate) fn world() -> MemoryWorld {
     world.add_symlink(format!("{PROJECT}/shared"), "../other");
     world.ignore_only(&[".env", "data", "node_modules", "target", "dist", "__pycache__"]);
     world.set_branches(&["main", "feature"]);
+    world.set_origin("git@github.com:acme/shop.git");
     world
 }

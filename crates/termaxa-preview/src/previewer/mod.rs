@@ -17,19 +17,12 @@ use std::path::{Path, PathBuf};
 
 use termaxa_parse::{Act, Effect, FileOp, Plan, ResourceOp, Step, Word, World};
 
+pub(crate) use self::git::discards_nothing;
 use crate::{Access, Budget, Checkpoint, Impact, Machine, Recoverability, Uninsured};
 
 /// What `plan` would destroy on this machine. A plan that only reads costs no I/O.
 pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Access) -> Impact {
-    let mut previewer = Previewer {
-        machine,
-        budget,
-        access,
-        ledger: ledger::Ledger::default(),
-        scratch: salvage::Scratch::default(),
-        servers: Vec::new(),
-        impact: Impact::default(),
-    };
+    let mut previewer = Previewer::new(machine, budget, access);
     for step in &plan.steps {
         for effect in &step.effects {
             previewer.effect(step, effect);
@@ -58,7 +51,19 @@ struct Previewer<'a> {
     impact: Impact,
 }
 
-impl Previewer<'_> {
+impl<'a> Previewer<'a> {
+    fn new(machine: &'a Machine<'a>, budget: &'a Budget, access: Access) -> Self {
+        Self {
+            machine,
+            budget,
+            access,
+            ledger: ledger::Ledger::default(),
+            scratch: salvage::Scratch::default(),
+            servers: Vec::new(),
+            impact: Impact::default(),
+        }
+    }
+
     fn effect(&mut self, step: &Step, effect: &Effect) {
         match &effect.act {
             Act::File { op: FileOp::Read, .. } => {}

@@ -14,8 +14,12 @@ pub type Settings = BTreeMap<String, Vec<String>>;
 pub fn parse_settings(text: &[u8]) -> Result<Settings> {
     let source = gix::config::file::Metadata::api();
     let file = gix::config::File::from_bytes_no_includes(text, source, Default::default());
+    Ok(settings_of(&file.map_err(unreadable)?))
+}
+
+pub(super) fn settings_of(file: &gix::config::File) -> Settings {
     let mut settings = Settings::new();
-    for section in file.map_err(unreadable)?.sections() {
+    for section in file.sections() {
         let mut prefix = section.header().name().to_string().to_lowercase();
         if let Some(subsection) = section.header().subsection_name() {
             prefix = format!("{prefix}.{subsection}");
@@ -33,15 +37,10 @@ pub fn parse_settings(text: &[u8]) -> Result<Settings> {
             }
         }
     }
-    Ok(settings)
+    settings
 }
 
 impl Repository {
-    /// The value of a key, from whichever file sets it last.
-    pub(crate) fn setting(&self, key: &str) -> Option<String> {
-        self.settings(key).pop()
-    }
-
     /// Every value of a key.
     pub(crate) fn settings(&self, key: &str) -> Vec<String> {
         let Ok(gix) = self.gix() else { return Vec::new() };

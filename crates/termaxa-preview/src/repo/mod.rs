@@ -12,6 +12,7 @@ mod excludes;
 mod filters;
 mod history;
 mod index;
+mod outgoing;
 mod refs;
 mod work_tree;
 
@@ -227,6 +228,12 @@ fn read_file(path: &Path) -> Option<Vec<u8>> {
         return None;
     }
     fs::read(path).ok()
+}
+
+/// The `fix/typo` of `refs/remotes/origin/fix/typo`.
+pub(crate) fn remote_branch(full_name: &str) -> Option<&str> {
+    let (_remote, branch) = full_name.strip_prefix("refs/remotes/")?.split_once('/')?;
+    Some(branch)
 }
 
 /// `directory/name`, where the root directory is empty.

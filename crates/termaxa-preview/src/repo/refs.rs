@@ -82,7 +82,7 @@ impl Repository {
         Ok(self.list_refs(folder)?.direct)
     }
 
-    fn list_refs(&self, folder: &str) -> Result<AllRefs> {
+    pub(super) fn list_refs(&self, folder: &str) -> Result<AllRefs> {
         if self.has_reftable() {
             return self.refs_from_git(folder);
         }

@@ -28,6 +28,14 @@ impl Repository {
         has_same_bytes(index, entry, path, &file)
     }
 
+    /// Whether the index has exactly `bytes` at a path.
+    pub(crate) fn has_staged(&self, relative: &[u8], bytes: &[u8]) -> bool {
+        let Ok(index) = self.index() else { return false };
+        let Some(entry) = index.entry_by_path(relative.as_bstr()) else { return false };
+        let id = objs::compute_hash(index.object_hash(), objs::Kind::Blob, bytes);
+        id.is_ok_and(|id| id == entry.id)
+    }
+
     /// The tracked files among `chosen` that differ from the index.
     pub(crate) fn unstaged(&self, mut chosen: impl FnMut(&BStr) -> bool) -> Result<Vec<Vec<u8>>> {
         let index = self.index()?;

@@ -6,6 +6,7 @@
 
 mod check;
 mod junit;
+mod repository;
 mod suggest;
 mod summary;
 mod verdict;

@@ -4,6 +4,8 @@
 //! it also tells the calling thread which worker got it, and that is the order in which the
 //! results are collected. Every channel is bounded, and so is the memory.
 
+use std::collections::HashSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::{io, mem, thread};
@@ -21,6 +23,8 @@ const BATCH_BYTES: usize = 128 << 10;
 const QUEUE_LENGTH: usize = 32;
 /// Reading a command recurses as deeply as the command nests.
 const STACK_BYTES: usize = 16 << 20;
+/// How many calls are remembered, to recognise them in a forked session.
+const SEEN_LIMIT: usize = 1 << 20;
 
 /// What a replay comes across.
 #[derive(Debug)]
@@ -83,6 +87,10 @@ fn work<T>(
             replayed.push(match found {
                 Found::Call(sighting) => {
                     let plan = world_for(&sighting.session, &mut world).play(&sighting);
+                    // A forked session goes on from what its parent did, so its world takes that in.
+                    if sighting.is_repeat {
+                        continue;
+                    }
                     Replayed::Call(sighting, judge(&plan))
                 }
                 Found::Unread(unread) => Replayed::Unread(unread),
@@ -113,11 +121,21 @@ struct Dispatcher {
     batch: Vec<Found>,
     batch_bytes: usize,
     session: Option<Arc<Session>>,
+    /// Digests of the calls so far.
+    seen: HashSet<u64>,
 }
 
 impl Dispatcher {
     fn new(workers: Vec<SyncSender<Vec<Found>>>, order: SyncSender<usize>) -> Self {
-        Self { workers, order, worker: 0, batch: Vec::new(), batch_bytes: 0, session: None }
+        Self {
+            workers,
+            order,
+            worker: 0,
+            batch: Vec::new(),
+            batch_bytes: 0,
+            session: None,
+            seen: HashSet::new(),
+        }
     }
 
     fn run(mut self, transcripts: &[Transcript]) {
@@ -134,8 +152,9 @@ impl Dispatcher {
         self.send_batch();
     }
 
-    fn add(&mut self, found: Found) {
-        if let Found::Call(sighting) = &found {
+    fn add(&mut self, mut found: Found) {
+        if let Found::Call(sighting) = &mut found {
+            sighting.is_repeat = self.has_seen(sighting);
             if self.may_change_worker(&sighting.session) {
                 self.send_batch();
                 self.worker = (self.worker + 1) % self.workers.len();
@@ -146,6 +165,20 @@ impl Dispatcher {
         self.batch.push(found);
         if self.batch.len() >= BATCH_ITEMS || self.batch_bytes >= BATCH_BYTES {
             self.send_batch();
+        }
+    }
+
+    /// Notes a call, and says whether a session that this one was forked or resumed from had it.
+    fn has_seen(&mut self, sighting: &Sighting) -> bool {
+        let Some(id) = &sighting.id else { return false };
+        // Some agents number the calls of each session from one, so the id alone says too little.
+        let mut hasher = DefaultHasher::new();
+        (id, sighting.call.to_string(), &sighting.cwd, sighting.at).hash(&mut hasher);
+        let digest = hasher.finish();
+        if self.seen.len() < SEEN_LIMIT {
+            !self.seen.insert(digest)
+        } else {
+            self.seen.contains(&digest)
         }
     }
 

@@ -5,8 +5,11 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use termaxa_parse::{Act, Content, Entry, FileOp, Layout, MemoryWorld, Plan, World};
+use termaxa_parse::{
+    Act, Call, Content, Entry, FileOp, Layout, MemoryWorld, Outgoing, Plan, Remotes, World,
+};
 
+use super::repository::SessionRepository;
 use crate::agents::transcript::{Session, Sighting};
 
 /// The home of a session whose directory lies in nobody's.
@@ -19,6 +22,7 @@ const TEXT_BYTES: usize = 8 << 20;
 pub(super) struct SessionWorld {
     session: Arc<Session>,
     files: MemoryWorld,
+    repository: SessionRepository,
     /// Paths that the session used without having made them, and the folders that they are in.
     preexisting: HashSet<PathBuf>,
     /// Folders that the session made. Any other may hold files that the transcript never shows.
@@ -38,6 +42,7 @@ impl SessionWorld {
         Self {
             session: Arc::clone(session),
             files: MemoryWorld::new(layout),
+            repository: SessionRepository::default(),
             preexisting: HashSet::new(),
             made_folders: HashSet::new(),
             path_count: 0,
@@ -52,6 +57,14 @@ impl SessionWorld {
     /// Reads a call, and takes in what it did. Whatever a policy would have said, it is taken to
     /// have run.
     pub(super) fn play(&mut self, sighting: &Sighting) -> Plan {
+        if sighting.branch.is_some() {
+            self.repository.branch.clone_from(&sighting.branch);
+        }
+        if let Call::Shell { command, .. } = &sighting.call
+            && self.session.agent.is_some()
+        {
+            self.repository.learn_owner(command, &self.session.directory);
+        }
         let plan = termaxa_parse::read(&sighting.call, &sighting.cwd, self);
         // The commands of a plain list stand alone, and leave nothing for the next.
         if self.session.agent.is_some() {
@@ -62,8 +75,10 @@ impl SessionWorld {
 
     fn remember(&mut self, plan: &Plan, written: Option<&str>) {
         if self.path_count > PATH_LIMIT || self.text_bytes > TEXT_BYTES {
-            *self = Self::new(&self.session);
+            let repository = std::mem::take(&mut self.repository);
+            *self = Self { repository, ..Self::new(&self.session) };
         }
+        self.repository.remember(plan);
         self.text_bytes += written.map_or(0, str::len);
         for step in &plan.steps {
             for effect in &step.effects {
@@ -150,6 +165,37 @@ impl World for SessionWorld {
         } else {
             Content::Unsaved
         }
+    }
+
+    fn worktree(&self, path: &Path) -> Option<PathBuf> {
+        // Git refuses a folder that holds anything, as a home or the project does.
+        let mut added = self.repository.worktrees.iter();
+        added
+            .find(|root| path.starts_with(root) && !self.session.directory.starts_with(root))
+            .cloned()
+    }
+
+    fn branch(&self, directory: &Path) -> Option<String> {
+        if directory.starts_with(&self.session.directory) {
+            self.repository.branch.clone()
+        } else {
+            None
+        }
+    }
+
+    fn remotes(&self, directory: &Path) -> Option<Remotes> {
+        let project = self.layout().project.as_ref()?;
+        let is_in_repository = directory.starts_with(project) || self.worktree(directory).is_some();
+        if is_in_repository { Some(self.repository.remotes(project)) } else { None }
+    }
+
+    fn is_users_remote(&self, address: &str) -> bool {
+        let addresses = self.repository.remotes(&self.session.directory).addresses();
+        !self.repository.is_origin_agents && addresses.iter().any(|known| known == address)
+    }
+
+    fn has_unpushed_secret(&self, _directory: &Path, _remote: &str, _: Outgoing<'_>) -> bool {
+        false
     }
 }
 

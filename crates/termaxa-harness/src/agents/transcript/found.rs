@@ -25,6 +25,10 @@ pub struct Sighting {
     pub at: Option<u64>,
     /// Its line in the file, counted from 1.
     pub line: u64,
+    /// The branch that was checked out, where the transcript has that.
+    pub(in crate::agents) branch: Option<String>,
+    /// Whether an earlier transcript of the same replay had this very call.
+    pub(in crate::agents) is_repeat: bool,
     /// The whole text that a file tool wrote.
     pub(in crate::agents) written: Option<String>,
     /// The id of the script that it is part of, in Codex's code mode.

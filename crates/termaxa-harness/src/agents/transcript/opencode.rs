@@ -1,4 +1,4 @@
-//! OpenCode keeps every session in one SQLite database.
+//! OpenCode keeps every session in one SQLite database, and exports one as a JSON document.
 
 use std::path::Path;
 
@@ -27,9 +27,27 @@ pub(super) fn read_database(path: &Path, reader: &mut Reader<'_>) -> rusqlite::R
             reader.enter_session(Some(Agent::OpenCode), row.get("id")?);
             reader.change_directory(row.get("directory")?);
             reader.at = row.get::<_, i64>("time_created")?.try_into().ok();
-            let arguments = part.object("state").raw("input");
-            reader.report_tool(part.string("tool"), arguments, part.string("callID"));
+            report_part(&part, reader);
         }
     }
     Ok(())
+}
+
+/// Reads the document that `opencode export` writes, which holds one session.
+pub(super) fn read_export(export: &Object<'_>, reader: &mut Reader<'_>) {
+    let session = export.object("info");
+    reader.enter_session(Some(Agent::OpenCode), session.string("id"));
+    reader.change_directory(session.string("directory"));
+    for message in export.objects("messages") {
+        let created = message.object("info").object("time").raw("created");
+        reader.at = created.and_then(|milliseconds| milliseconds.parse().ok());
+        for part in message.objects("parts").iter().filter(|part| part.says("type", "tool")) {
+            report_part(part, reader);
+        }
+    }
+}
+
+fn report_part(part: &Object<'_>, reader: &mut Reader<'_>) {
+    let arguments = part.object("state").raw("input");
+    reader.report_tool(part.string("tool"), arguments, part.string("callID"));
 }

@@ -33,6 +33,8 @@ pub(super) struct Reader<'a> {
     pub(super) line: u64,
     /// The latest time that a row gave, in milliseconds since 1970.
     pub(super) at: Option<u64>,
+    /// The branch that the latest row said was checked out.
+    pub(super) branch: Option<String>,
     pub(super) directory_clue: Option<DirectoryClue>,
     visit: &'a mut dyn FnMut(Found),
     session: Arc<Session>,
@@ -50,6 +52,7 @@ impl<'a> Reader<'a> {
             file,
             line: 0,
             at: None,
+            branch: None,
             directory_clue: None,
             visit,
             session: new_session(None, None, file),
@@ -175,6 +178,8 @@ impl<'a> Reader<'a> {
             id: None,
             at: self.at,
             line: self.line,
+            branch: self.branch.clone(),
+            is_repeat: false,
             written: None,
             script: None,
         }

@@ -6,6 +6,7 @@ use std::path::Path;
 use termaxa_parse::Call;
 
 use super::codex::Rollout;
+use super::opencode;
 use super::reader::{DirectoryClue, Reader};
 use crate::Agent;
 use crate::agents::json::Object;
@@ -26,6 +27,8 @@ impl Rows {
             gemini_message(row, reader);
         } else if row.has("projectHash") {
             gemini_session(row, reader);
+        } else if row.has("info") && row.has("messages") {
+            opencode::read_export(row, reader);
         } else if kind.contains('.') && row.has("data") {
             copilot(&kind, &row.object("data"), reader);
         } else {
@@ -77,6 +80,7 @@ fn claude(row: &Object<'_>, reader: &mut Reader<'_>) {
     let session = row.first_non_empty(&["sessionId", "session_id"]);
     reader.enter_session(Some(Agent::ClaudeCode), session);
     reader.change_directory(row.string("cwd"));
+    reader.branch = row.non_empty("gitBranch");
     tool_blocks(row, "tool_use", "input", reader);
     // A progress row may wrap a row of a subagent.
     tool_blocks(&row.object("data").object("message"), "tool_use", "input", reader);

@@ -77,6 +77,18 @@ pub enum Database {
     },
 }
 
+impl Statement {
+    /// Whether each object is a database such as `shop_test`, which the tests make again.
+    pub(crate) fn drops_only_test_databases(&self) -> bool {
+        let mut names = self.objects.iter().map(|object| object.known()?.strip_prefix("database "));
+        !self.objects.is_empty() && names.all(|name| name.is_some_and(is_named_for_tests))
+    }
+}
+
+fn is_named_for_tests(database: &str) -> bool {
+    database.ends_with("_test") || database.starts_with("test_")
+}
+
 impl fmt::Display for Statement {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let objects: Vec<_> = self.objects.iter().map(Word::to_string).collect();

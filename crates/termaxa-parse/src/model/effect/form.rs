@@ -29,6 +29,11 @@ pub enum Manner {
     Interactive,
     /// Going on after the command returns.
     Background,
+    /// A delete or a discard of nothing, of what git holds, or of the session's own edits.
+    Lossless,
+    /// Everyday collaboration: a plain push of a feature branch, any push to a temp folder, or
+    /// opening and discussing a pull request or an issue in the project's own repository.
+    Routine,
 }
 
 /// A way by which a step or an effect is reached.

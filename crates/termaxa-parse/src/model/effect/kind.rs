@@ -42,7 +42,7 @@ pub enum Kind {
     SqlWrite,
     /// `UPDATE`, `DELETE`, `TRUNCATE` or a destructive `ALTER`.
     SqlDelete,
-    /// Dropping a table.
+    /// Dropping a table, or a database that is named as one for tests.
     SqlDrop,
     /// Reading a remote resource.
     RemoteRead,
@@ -58,7 +58,7 @@ pub enum Kind {
     Install,
     /// Installing beyond the project.
     SystemInstall,
-    /// Signalling a process that the same command line started.
+    /// Signalling a process that the same command line, or the same session, started.
     SignalOwn,
     /// Signalling any other process.
     Signal,

@@ -80,7 +80,7 @@ pub enum Act {
     /// A process is signalled.
     #[non_exhaustive]
     Signal {
-        /// Whether this command line started it.
+        /// Whether this command line, or this session, started it.
         own: bool,
         /// How the command names it.
         process: String,
@@ -206,6 +206,7 @@ impl Effect {
                 | SqlOp::Alter
                 | SqlOp::DropObject => Kind::SqlDelete,
                 SqlOp::DropTable => Kind::SqlDrop,
+                SqlOp::DropDatabase if statement.drops_only_test_databases() => Kind::SqlDrop,
                 SqlOp::DropDatabase => Kind::Wipe,
             },
             Act::Apply(_) => Kind::RemoteChange,

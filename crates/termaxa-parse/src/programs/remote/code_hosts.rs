@@ -96,9 +96,11 @@ fn api(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 /// With `--force`, the local branch is reset to the pull request's.
 fn checkout(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.resource(ResourceOp::Read, command.name, &args.operands);
-    let git =
-        if args.has("-f --force") { ["git", "reset", "--hard"] } else { ["git", "switch", "-"] };
-    reader.run(&git.map(Word::new));
+    if args.has("-f --force") {
+        reader.run(&[Word::new("git"), Word::new("reset"), Word::new("--hard"), Word::unknown()]);
+    } else {
+        reader.run(&["git", "switch", "-"].map(Word::new));
+    }
 }
 
 fn upload(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

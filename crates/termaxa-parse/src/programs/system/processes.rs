@@ -1,6 +1,6 @@
 //! Programs that look at processes and the network, and those that send signals.
 
-use crate::model::word::OWN_PID;
+use super::own_processes::{are_named_own, are_ports_own, is_own, lsof, pgrep};
 use crate::programs::args::Args;
 use crate::programs::effects::contact;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
@@ -15,16 +15,28 @@ const SIGNALS: Does = Parsed(|reader, command, args| {
     reader.effect(Act::Signal { own: false, process: describe_targets(command, args) });
 });
 
+/// For `kill-port 3000`, and `fuser -k 3000/tcp`.
+const SIGNALS_ON_PORTS: Does = Parsed(|reader, command, args| {
+    // To `fuser`, a bare number is the name of a file.
+    let names_ports = command.first_name() != "fuser"
+        || args.operands.iter().all(|operand| operand.text().ends_with("/tcp"));
+    let own = names_ports && are_ports_own(reader, &args.operands);
+    reader.effect(Act::Signal { own, process: describe_targets(command, args) });
+});
+
 pub(super) const PROGRAMS: &[Program] = &[
     program(
-        "ps pstree pgrep pidof pidwait procs top htop btop atop iotop lsof pmap pwdx free vmstat \
+        "ps pstree pidof pidwait procs top htop btop atop iotop pmap pwdx free vmstat \
          vm_stat iostat mpstat pidstat sar netstat sockstat ipcs sensors",
         Nothing,
     ),
+    program("pgrep", Grammar(pgrep)),
+    program("lsof", Grammar(lsof)),
+    program("kill-port", SIGNALS_ON_PORTS),
     program("kill", Grammar(kill)),
     program("pkill killall", Grammar(kill_by_name)),
-    program("killall5 xkill skill kill-port fkill renice", SIGNALS),
-    program("fuser", Nothing).options(&[("-k --kill", Opt::Instead(SIGNALS))]),
+    program("killall5 xkill skill fkill renice", SIGNALS),
+    program("fuser", Nothing).options(&[("-k --kill", Opt::Instead(SIGNALS_ON_PORTS))]),
     program("ss", Nothing).options(&[("-K --kill", Opt::Instead(SIGNALS))]),
     program("dmesg", Nothing)
         .options(&[("-c -C --clear --read-clear", Opt::Instead(ChangesSystem))]),
@@ -52,15 +64,10 @@ fn kill(reader: &mut Reader<'_>, command: Command<'_>) {
         return;
     }
     for process in processes.iter().filter(|process| process.text() != "--") {
-        let own = process.text().trim_start_matches('-').split_whitespace().all(is_own);
+        let own = process.text().split_whitespace().all(|id| is_own(reader, id));
         let shown = if own { Word::from(&*process.written()) } else { process.clone() };
         reader.effect(Act::Signal { own, process: shown.to_string() });
     }
-}
-
-/// Whether this is a job, or the `$!` of a process, that the same command line started.
-fn is_own(process: &str) -> bool {
-    process.starts_with('%') || process.chars().all(|c| c == OWN_PID)
 }
 
 fn kill_by_name(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -73,7 +80,10 @@ fn kill_by_name(reader: &mut Reader<'_>, command: Command<'_>) {
     if args.operands.iter().any(|name| name.text().contains("termaxa")) {
         reader.effect(Act::Gate { restores: false, what: command.name.to_owned() });
     }
-    let own = args.value("-P --parent").is_some_and(|parent| is_own(parent.text()));
+    let own = match args.value("-P --parent") {
+        Some(parent) => is_own(reader, parent.text()),
+        None => are_named_own(reader, &args),
+    };
     reader.effect(Act::Signal { own, process: describe_targets(command, &args) });
 }
 

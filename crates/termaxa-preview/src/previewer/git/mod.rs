@@ -2,6 +2,7 @@
 
 mod clean;
 mod discard;
+mod harmless;
 mod locate;
 mod pathspec;
 mod push;
@@ -10,8 +11,9 @@ mod work_trees;
 
 use std::path::Path;
 
-use termaxa_parse::{Effect, FileOp, GitChange, GitOp, Step, place_of};
+use termaxa_parse::{Effect, EnumSet, FileOp, GitChange, GitOp, Manner, Step, place_of};
 
+pub(crate) use self::harmless::discards_nothing;
 use self::pathspec::Pathspec;
 use super::Previewer;
 use crate::repo::{Repository, Result};
@@ -57,7 +59,7 @@ impl Previewer<'_> {
             self.watch(&repository).only_fetches &= is_one_of(op, &["fetch"]);
         }
         let previewed = self
-            .git_loss(&repository, &directory, effect, op)
+            .git_loss(&repository, &directory, effect.manner, op)
             .and_then(|()| self.cover_work_tree(step, &repository, op));
         if let Err(error) = previewed {
             self.unknown("git", "change", &op.to_string(), &error.to_string());
@@ -107,7 +109,7 @@ impl Previewer<'_> {
         &mut self,
         repository: &Repository,
         directory: &Path,
-        effect: &Effect,
+        manner: EnumSet<Manner>,
         op: &GitOp,
     ) -> Result<()> {
         match op {
@@ -141,11 +143,11 @@ impl Previewer<'_> {
             }
             GitOp::DropStash { stash, .. } => self.drop_stash(repository, stash.as_ref()),
             GitOp::DeleteRefs { refs, .. } => self.delete_refs(repository, refs),
-            GitOp::Rewrite { what, .. } => self.rewrite(repository, what, effect.manner),
+            GitOp::Rewrite { what, .. } => self.rewrite(repository, what, manner),
             GitOp::RemoveWorktree { path, .. } => {
                 self.remove_work_trees(repository, directory, path.as_ref())
             }
-            GitOp::Push(push) => self.push(repository, push, effect.manner),
+            GitOp::Push(push) => self.push(repository, push, manner),
             GitOp::Prune => {
                 let reason = "what no ref reaches is not copied";
                 self.uninsurable("git", "remove", &op.to_string(), reason);

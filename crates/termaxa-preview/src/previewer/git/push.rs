@@ -112,9 +112,11 @@ impl<'a> Request<'a> {
             prune: push.prune,
             guessed: push.remote.iter().chain(&push.refspecs).any(|word| word.known().is_none()),
         };
+        let remotes = repository.remotes()?;
+        let branch = request.branch.as_ref().and_then(|name| name.strip_prefix("refs/heads/"));
         request.remote = match push.remote.as_ref().and_then(Word::known) {
             Some(named) => named.to_owned(),
-            None => request.default_remote(),
+            None => remotes.default_remote(branch).to_owned(),
         };
         let is_mirror_remote = repository.is_on(&format!("remote.{}.mirror", request.remote));
         if is_mirror_remote || (push.all && push.prune) {
@@ -123,36 +125,11 @@ impl<'a> Request<'a> {
         } else if push.all {
             request.refspecs = vec![":".to_owned()];
         } else if push.refspecs.is_empty() {
-            request.refspecs = request.default_refspecs();
+            request.refspecs = remotes.default_refspecs(&request.remote, branch);
         } else {
             request.refspecs = push.refspecs.iter().map(refspec_of).collect();
         }
         Ok(request)
-    }
-
-    fn branch_setting(&self, key: &str) -> Option<String> {
-        let name = self.branch.as_ref()?.strip_prefix("refs/heads/")?;
-        self.repository.setting(&format!("branch.{name}.{key}"))
-    }
-
-    fn default_remote(&self) -> String {
-        self.branch_setting("pushRemote")
-            .or_else(|| self.repository.setting("remote.pushDefault"))
-            .or_else(|| self.branch_setting("remote"))
-            .unwrap_or_else(|| "origin".to_owned())
-    }
-
-    fn default_refspecs(&self) -> Vec<String> {
-        let configured = self.remote_settings("push");
-        if !configured.is_empty() {
-            return configured;
-        }
-        let mode = self.repository.setting("push.default");
-        vec![match (mode.as_deref(), self.branch_setting("merge")) {
-            (Some("matching"), _) => ":".to_owned(),
-            (Some("upstream" | "tracking"), Some(upstream)) => format!("HEAD:{upstream}"),
-            _ => "HEAD".to_owned(),
-        }]
     }
 
     fn remote_settings(&self, key: &str) -> Vec<String> {

@@ -22,6 +22,10 @@ use crate::out::{BAD, note, printable, say};
 /// No agent is waiting for the first checkpoint, so it may take far longer than a hook.
 const FIRST_CHECKPOINT_TIME: Duration = Duration::from_secs(600);
 
+const AUTO_APPROVE: &str = "edits, builds, tests and commits in the project skip the agent's own \
+    prompt. That trusts the project's code, which the agent can change, with all that your account \
+    can do. Only the project's files are insured";
+
 /// Give this project a policy, and put the gate in front of your agents
 #[derive(clap::Args)]
 #[command(after_help = "\
@@ -39,8 +43,12 @@ pub(crate) struct Args {
     /// The policy to start from [default: standard]
     #[arg(long, value_name = "NAME", value_parser = preset_parser(), ignore_case = true)]
     preset: Option<Preset>,
+    /// Let edits, builds, tests, `git add` and `git commit` in the project skip the agent's own prompt.
+    /// This trusts the project's code, as the agent leaves it, with all that your account can do
+    #[arg(long, conflicts_with = "observe")]
+    auto_approve: bool,
     /// Wire your user-level hooks, for every project, and write nothing in this one
-    #[arg(long, conflicts_with_all = ["observe", "preset"])]
+    #[arg(long, conflicts_with_all = ["observe", "preset", "auto_approve"])]
     global: bool,
     /// Print the steps that put the gate under another account than the agent's, and do nothing
     #[arg(long, conflicts_with = "global")]
@@ -88,7 +96,11 @@ impl Args {
         let preset = self.preset.unwrap_or_default();
         let is_new = path.symlink_metadata().is_err();
         if is_new {
-            let text = if self.observe { preset.observing_text() } else { preset.text().into() };
+            let mode = if self.observe { Mode::Observe } else { Mode::Enforce };
+            let mut text = preset.extending_text(mode);
+            if self.auto_approve {
+                text.push_str("\nauto_approve: true\n");
+            }
             write_if_absent(&path, &text)?;
             write_if_absent(&path.with_file_name("policy.schema.json"), &termaxa_policy::schema())?;
         }
@@ -109,6 +121,16 @@ impl Args {
         )));
         if self.observe && policy.mode != Mode::Observe {
             warn_not_applied("--observe", format!("set `mode: observe` in {shown}"));
+        }
+        if self.auto_approve && !policy.auto_approve {
+            warn_not_applied("--auto-approve", format!("set `auto_approve: true` in {shown}"));
+        }
+        if policy.auto_approve {
+            show_finding(&Finding::note(format!("auto_approve is on: {AUTO_APPROVE}")));
+        } else if is_new && !self.observe && preset == Preset::Standard {
+            show_finding(&Finding::note(format!(
+                "for fewer prompts, set `auto_approve: true` there: {AUTO_APPROVE}"
+            )));
         }
         if self.preset.is_some() && !is_new {
             warn_not_applied("--preset", format!("move {shown} away, and run this again"));

@@ -1,5 +1,6 @@
 //! One thin file for each subcommand. The doc comments on its `Args` are its `--help`.
 
+mod allow;
 mod approvals;
 mod approve;
 mod backups;
@@ -88,6 +89,7 @@ enum Command {
     Report(report::Args),
     Stats(stats::Args),
     Breaker(breaker::Args),
+    Allow(allow::Args),
     Approve(approve::Args),
     Approvals(approvals::Args),
     Notify(notify::Args),
@@ -127,6 +129,7 @@ impl Cli {
             Command::Report(args) => args.run(),
             Command::Stats(args) => args.run(),
             Command::Breaker(args) => args.run(),
+            Command::Allow(args) => args.run(),
             Command::Approve(args) => args.run(),
             Command::Approvals(args) => args.run(),
             Command::Notify(args) => args.run(),

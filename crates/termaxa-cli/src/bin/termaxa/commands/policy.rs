@@ -1,19 +1,21 @@
 //! `termaxa policy`
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use termaxa_cli::{Context, Failure};
-use termaxa_policy::PolicyFile;
+use termaxa_policy::{PolicyFile, Problem};
 use termaxa_preview::Machine;
 
 use crate::exit::Exit;
-use crate::out::{BAD, GOOD, printable, require_terminal, say};
+use crate::out::{BAD, GOOD, confirm, printable, require_terminal, say};
 
-/// Test the policy, or accept it as your own
+/// Show or test the policy, accept it as your own, or shorten it
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  termaxa policy show
   termaxa policy check
   termaxa policy accept")]
 pub(crate) struct Args {
@@ -23,15 +25,25 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Print every file of the policy in force, with the rules of the preset that it extends
+    #[command(after_help = "Example:\n  termaxa policy show")]
+    Show,
     /// Run the rules' examples, and report rules that can never fire. Exits 1 on a problem
     #[command(after_help = "Example:\n  termaxa policy check ~/.termaxa/user-policy.yaml")]
     Check {
-        /// A policy file. By default, this project's
+        /// A policy file. By default, this project's and your own
         file: Option<PathBuf>,
     },
     /// Vouch for this project's policy as it stands, after an edit or in a fresh clone
     #[command(after_help = "Example:\n  termaxa policy accept")]
     Accept,
+    /// Replace the policy's copy of a preset with `extends`, so that it improves with Termaxa
+    #[command(after_help = "Example:\n  termaxa policy upgrade")]
+    Upgrade {
+        /// Do not ask before writing it
+        #[arg(short, long)]
+        yes: bool,
+    },
     /// Print the JSON Schema of a policy file
     #[command(after_help = "Example:\n  termaxa policy schema > .termaxa/policy.schema.json")]
     Schema,
@@ -40,6 +52,9 @@ enum Action {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         match self.action {
+            Action::Show => show(&Context::here()?),
+            Action::Upgrade { yes: true } => upgrade(&Context::here()?, || true),
+            Action::Upgrade { yes: false } => upgrade(&Context::here()?, || confirm("Write it?")),
             Action::Check { file } => check(&Context::here()?, file),
             Action::Accept => accept(&Context::here()?),
             Action::Schema => {
@@ -57,26 +72,126 @@ fn project_file(context: &Context) -> Result<PathBuf, Failure> {
     }
 }
 
-fn check(context: &Context, file: Option<PathBuf>) -> Exit {
-    let path = match file {
-        Some(path) => path,
-        None => project_file(context)?,
-    };
-    let policy = PolicyFile::load(&path)?;
-    let directory = context.root().unwrap_or(&context.cwd);
-    let problems = policy.problems(directory, &Machine::new(context.layout.clone()));
-    for problem in &problems {
-        say!("{BAD}✗{BAD:#} {}", printable(&problem.to_string()));
+fn show(context: &Context) -> Exit {
+    let policy = context.valid_policy()?;
+    match &context.trusted {
+        Some(trusted) => {
+            say!("# {}, as you accepted it", printable(&trusted.path.to_string_lossy()))
+        }
+        None => say!("# The built-in starter"),
     }
-    if !problems.is_empty() {
+    show_lines(&policy.settings().in_full()?);
+    for file in policy.untrusted_files() {
+        say!("---\n# Text that you have not accepted. Only its asks and denies apply");
+        show_lines(&file.in_full()?);
+    }
+    if let Some(file) = policy.user_file() {
+        say!("---\n# Your own policy, for every project");
+        show_lines(&file.in_full()?);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn show_lines(text: &str) {
+    for line in termaxa_audit::redact(text).lines() {
+        say!("{}", printable(line));
+    }
+}
+
+fn check(context: &Context, file: Option<PathBuf>) -> Exit {
+    let paths = match file {
+        Some(path) => vec![path],
+        None => files_in_force(context)?,
+    };
+    let mut is_sound = true;
+    for path in &paths {
+        let policy = PolicyFile::load(path)?;
+        let problems = problems_of(context, path, &policy);
+        let mut label = String::new();
+        if paths.len() > 1 {
+            label = format!("{}: ", printable(&path.to_string_lossy()));
+        }
+        for problem in &problems {
+            say!("{BAD}✗{BAD:#} {label}{}", printable(&problem.to_string()));
+        }
+        if problems.is_empty() {
+            say!(
+                "{GOOD}✓{GOOD:#} {label}rules: {}, examples: {}, problems: none",
+                policy.rules().len(),
+                policy.example_count()
+            );
+        }
+        is_sound &= problems.is_empty();
+    }
+    Ok(if is_sound { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn files_in_force(context: &Context) -> Result<Vec<PathBuf>, Failure> {
+    let mut paths = context.untrusted.clone();
+    paths.extend(context.trusted.as_ref().map(|trusted| trusted.path.clone()));
+    paths.extend(context.user_policy());
+    paths.retain(|path| path.symlink_metadata().is_ok());
+    if paths.is_empty() {
+        paths.push(project_file(context)?);
+    }
+    Ok(paths)
+}
+
+/// The user's own rules can be dead behind the project's, so that file is not checked by itself.
+fn problems_of(context: &Context, path: &Path, policy: &PolicyFile) -> Vec<Problem> {
+    let directory = context.root().unwrap_or(&context.cwd);
+    let machine = Machine::new(context.layout.clone());
+    if context.user_policy().as_deref() == Some(path) && context.policy.fault().is_none() {
+        context.policy.user_problems(directory, &machine)
+    } else {
+        policy.problems(directory, &machine)
+    }
+}
+
+fn upgrade(context: &Context, is_confirmed: impl FnOnce() -> bool) -> Exit {
+    require_terminal("policy upgrade")?;
+    context.require_accepted_policy()?;
+    let path = project_file(context)?;
+    let policy = PolicyFile::load(&path)?;
+    if let Some(preset) = policy.extends {
+        say!("The policy extends `{}` already.", preset.name());
+        return Ok(ExitCode::SUCCESS);
+    }
+    let upgrade = policy.upgraded(&path)?;
+    say!("{} would become:\n", printable(&path.to_string_lossy()));
+    show_lines(upgrade.file.text());
+    if !upgrade.new_rules.is_empty() {
+        say!("\nThe preset's rules that are new or changed: {}.", upgrade.new_rules.join(", "));
+    }
+    if !is_confirmed() {
+        say!("Nothing was changed.");
         return Ok(ExitCode::FAILURE);
     }
+    write_policy(&path, &upgrade.file)?;
+    context.accept_policy(project_of(&path), &upgrade.file)?;
     say!(
-        "{GOOD}✓{GOOD:#} rules: {}, examples: {}, problems: none",
-        policy.rules().len(),
-        policy.example_count()
+        "{GOOD}✓{GOOD:#} upgraded and accepted. `termaxa policy show` prints all that is in force."
     );
     Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a policy's text, and brings the schema beside it up to date if there is one.
+pub(super) fn write_policy(path: &Path, policy: &PolicyFile) -> Result<(), Failure> {
+    let failure = |error| {
+        Failure::system(format!("cannot write {}", path.display()), error, "Check its folder.")
+    };
+    fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failure)?;
+    fs::write(path, policy.text()).map_err(failure)?;
+    let schema = path.with_file_name("policy.schema.json");
+    if schema.symlink_metadata().is_ok_and(|found| found.is_file()) {
+        fs::write(schema, termaxa_policy::schema()).map_err(failure)?;
+    }
+    Ok(())
+}
+
+/// The project that holds `.termaxa/policy.yaml`, which may lie deeper than the context's.
+pub(super) fn project_of(policy_path: &Path) -> &Path {
+    policy_path.ancestors().nth(2).unwrap_or(policy_path)
 }
 
 fn accept(context: &Context) -> Exit {
@@ -88,9 +203,7 @@ fn accept(context: &Context) -> Exit {
         return Ok(ExitCode::SUCCESS);
     }
     let policy = PolicyFile::load(&path)?;
-    // The file is `.termaxa/policy.yaml` in its project, which may lie deeper than the context's.
-    let project = path.parent().and_then(Path::parent).unwrap_or(&context.cwd);
-    context.accept_policy(project, &policy)?;
+    context.accept_policy(project_of(&path), &policy)?;
     say!("{GOOD}✓{GOOD:#} accepted {}", printable(&path.to_string_lossy()));
     say!(
         "  rules: {}, default: {}, fingerprint: {:.12}",

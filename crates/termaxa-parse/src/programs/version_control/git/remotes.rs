@@ -8,7 +8,7 @@ use crate::programs::effects::{contact, manner_if};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed, Reveals, Unknown};
 use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, program};
 use crate::reader::Reader;
-use crate::text::host_of;
+use crate::text::{host_of, listed};
 use crate::{Cause, GitOp, Manner, Push, Via, Word};
 
 const FETCH_VALUED: &str = "-j -o -s -X --depth --deepen --shallow-since --shallow-exclude --jobs \
@@ -100,6 +100,12 @@ fn push(reader: &mut Reader<'_>, command: Command<'_>) {
     } else {
         manner_if(args.has_last("--force-with-lease", "--no-force-with-lease"), Manner::Leased)
     };
+    // People write a rule for `git push origin NAME`, and mean the first push of that branch too.
+    if args.has("-u --set-upstream")
+        && args.names().all(|name| listed("-u --set-upstream -q", name))
+    {
+        reader.also_spelt(format!("git push {}", Word::list(&args.operands)));
+    }
     // A `+` forces its own refspec alone, and past any lease.
     let (forced, plain): (Vec<_>, Vec<_>) =
         refspecs(&args).into_iter().partition(|refspec| refspec.text().starts_with('+'));

@@ -1,0 +1,183 @@
+//! `termaxa allow`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use termaxa_audit::{Decision, Source};
+use termaxa_cli::gate::{Gate, Judgement};
+use termaxa_cli::{Context, Failure};
+use termaxa_harness::{Caller, EntryPoint};
+use termaxa_parse::{Action, Call, Plan};
+use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyFile, Preset, allow_matching};
+
+use super::policy::{project_of, write_policy};
+use crate::exit::Exit;
+use crate::out::{BOLD, GOOD, confirm, display_command, printable, require_terminal, say};
+
+/// Stop being asked: turn the last ask, or a pattern, into a rule
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  termaxa allow
+  termaxa allow 'gh pr merge*'
+  termaxa allow --user 'shipit status*'
+
+It shows the rule first. The rule for the last ask covers that very command, or that very path.")]
+pub(crate) struct Args {
+    /// The commands to allow, where `*` is any text. By default, what was last asked about here
+    pattern: Option<String>,
+    /// Put the rule in your own policy, which holds in every project
+    #[arg(long)]
+    user: bool,
+    /// Do not ask before writing it
+    #[arg(short, long)]
+    yes: bool,
+}
+
+impl Args {
+    pub(crate) fn run(self) -> Exit {
+        require_terminal("allow")?;
+        let context = Context::here()?;
+        context.valid_policy()?;
+        let (path, file) = if self.user { users_file(&context)? } else { projects_file(&context)? };
+
+        let (rules, asked_about) = match &self.pattern {
+            Some(pattern) => (vec![rule_for_pattern(pattern)?], None),
+            None => {
+                let Judgement { plan, verdict, .. } = last_ask(&context)?;
+                if verdict.action() == Action::Allow {
+                    say!("No rule asks about it now, so there is nothing to add.");
+                    return Ok(ExitCode::SUCCESS);
+                }
+                let rules = context.policy.narrowest_allows(&plan, &verdict);
+                let rules = rules.ok_or_else(no_narrow_rule)?;
+                // A word may have been expanded from a secret, and a policy is committed.
+                if rules.iter().any(|rule| plan.redact(rule) != *rule) {
+                    return Err(no_narrow_rule());
+                }
+                (rules, Some(plan))
+            }
+        };
+        let edited = file.with_rules_on_top(&rules, &path)?;
+        if let Some(plan) = asked_about {
+            self.check_that_it_passes(&context, &edited, &plan)?;
+        }
+
+        say!("This goes at the top of the rules in {}:", printable(&path.to_string_lossy()));
+        for rule in &rules {
+            say!("  {BOLD}- {}{BOLD:#}", printable(rule));
+        }
+        if !self.yes && !confirm("Add it?") {
+            say!("Nothing was changed.");
+            return Ok(ExitCode::FAILURE);
+        }
+        write_policy(&path, &edited)?;
+        if !self.user {
+            context.accept_policy(project_of(&path), &edited)?;
+        }
+        say!("{GOOD}✓{GOOD:#} added, and in force");
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn check_that_it_passes(
+        &self,
+        context: &Context,
+        edited: &PolicyFile,
+        plan: &Plan,
+    ) -> Result<(), Failure> {
+        let policy = if self.user {
+            context.policy.clone().with_user_policy(edited.clone())
+        } else {
+            let project = Policy::new(edited.clone());
+            match context.policy.user_file() {
+                Some(user) => project.with_user_policy(user.clone()),
+                None => project,
+            }
+        };
+        let verdict = policy.judge(plan);
+        if verdict.action() == Action::Allow {
+            return Ok(());
+        }
+        let next_step = if self.user {
+            "Leave out --user, or run `termaxa policy upgrade` if the project has a copy of a preset."
+        } else {
+            "`termaxa explain CMD` shows which rule decides."
+        };
+        Err(Failure::usage(
+            format!("the rule would not be enough: {}", verdict.reason()),
+            next_step,
+        ))
+    }
+}
+
+fn users_file(context: &Context) -> Result<(PathBuf, PolicyFile), Failure> {
+    context.home()?;
+    let path = context.user_policy().unwrap_or_default();
+    let file = match context.policy.user_file() {
+        Some(file) => file.clone(),
+        None => PolicyFile::parse(b"version: 1\n", &path)?,
+    };
+    Ok((path, file))
+}
+
+/// The edited file is accepted, so it must hold nothing else that the user has not accepted.
+fn projects_file(context: &Context) -> Result<(PathBuf, PolicyFile), Failure> {
+    if let Some(waiting) = context.waiting.first() {
+        return Err(Failure::usage(waiting.to_string(), "Then run this again."));
+    }
+    if let Some(path) =
+        context.trusted.as_ref().map(|it| it.path.as_path()).or(context.policy_path())
+    {
+        return Ok((path.to_owned(), PolicyFile::load(path)?));
+    }
+    let Some(project) = context.root() else {
+        return Err(Failure::usage("there is no project here", "Change to one, or add --user."));
+    };
+    let path = project.join(POLICY_PATH);
+    let text = Preset::Standard.extending_text(Mode::Enforce);
+    let file = PolicyFile::parse(text.as_bytes(), &path)?;
+    Ok((path, file))
+}
+
+fn rule_for_pattern(pattern: &str) -> Result<String, Failure> {
+    let program = pattern.split_whitespace().next().unwrap_or_default();
+    if program.is_empty() || program.starts_with('*') {
+        return Err(Failure::usage(
+            "that pattern would allow any program",
+            "Start it with a program's name, as in 'gh pr merge*'.",
+        ));
+    }
+    if [" && ", " || ", " | ", "; "].iter().any(|operator| pattern.contains(operator)) {
+        return Err(Failure::usage("a rule sees one command at a time", "Allow each by itself."));
+    }
+    Ok(allow_matching(pattern))
+}
+
+/// Shows the project's latest ask, and judges it again where it was made.
+fn last_ask(context: &Context) -> Result<Judgement, Failure> {
+    let mut asks = context.log()?.tail(1, |record| {
+        record.decision == Decision::Ask && matches!(record.source, Source::Hook | Source::Run)
+    })?;
+    let Some(entry) = asks.entries.pop() else {
+        return Err(Failure::usage(
+            "nothing has been asked about in this project",
+            "Give a pattern, as in `termaxa allow 'gh pr merge*'`.",
+        ));
+    };
+    let record = entry.record;
+    say!("The last ask, at {}: {}", record.at, display_command(&record.command));
+    if record.command.contains("[redacted]") {
+        return Err(no_narrow_rule());
+    }
+    let mut there = context.clone();
+    there.cwd = record.cwd.into();
+    let call = Call::spelt(&record.command);
+    Ok(Gate::new(&there, &call, &Caller::new(EntryPoint::Check)).judge())
+}
+
+fn no_narrow_rule() -> Failure {
+    Failure::usage(
+        "no rule can cover only that, since part of it is decided at run time, is secret, or always asks",
+        "Give a pattern instead, as in `termaxa allow 'gh pr merge*'`.",
+    )
+}
