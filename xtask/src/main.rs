@@ -11,6 +11,7 @@ mod docs;
 mod fixtures;
 mod layers;
 mod live;
+mod options;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -36,6 +37,8 @@ enum Task {
     Layers,
     /// Drive the real agent CLIs through the gate, offline, against a mock model (needs Linux and npm)
     Live(live::Options),
+    /// Compare the reader's lists of options with the help of the programs that are installed
+    Options,
 }
 
 fn main() -> ExitCode {
@@ -46,6 +49,7 @@ fn main() -> ExitCode {
         Task::Fixtures(options) => fixtures::run(&options),
         Task::Layers => layers::run(),
         Task::Live(options) => live::run(&options),
+        Task::Options => options::run(),
     };
     if let Err(error) = result {
         eprintln!("error: {error}");

@@ -70,5 +70,5 @@ pub use passes::read;
 pub use places::classify::{place_of, place_of_deleted};
 pub use places::products::is_rebuildable;
 pub use places::secrets;
-pub use programs::known_programs;
+pub use programs::{Manual, known_programs, manuals};
 pub use redact::{Redactor, redact};

@@ -104,7 +104,7 @@ impl Approvals<'_> {
     }
 }
 
-/// Both `frob build` and `frob` stand for `frob build`.
+/// Both `frob users` and `frob` stand for `frob users list`.
 fn stands_for(name: &str, approved: &str) -> bool {
-    approved == name || approved.split(' ').next() == Some(name)
+    approved.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '))
 }

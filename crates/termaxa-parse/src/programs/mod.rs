@@ -29,6 +29,7 @@ mod index;
 mod inspecting;
 mod interpreters;
 mod launchers;
+mod manuals;
 mod output;
 mod remote;
 pub(crate) mod shells;
@@ -37,12 +38,15 @@ pub(crate) mod table;
 mod task_names;
 mod termaxa;
 mod text;
+mod tokens;
+mod verbs;
 mod version_control;
 pub(crate) mod windows;
 mod words;
 
 pub(crate) use index::find;
 pub(crate) use launchers::{prints_settings, read_environment, steers_programs};
+pub use manuals::{Manual, manuals};
 pub(crate) use task_names::judge_by_name;
 pub(crate) use text::{located, printf};
 
@@ -51,7 +55,7 @@ use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, Place, Word};
 use table::{Command, Program};
-use words::{has_word, is_in_project_or_temp, place_of};
+use words::{has_word, is_in_project_or_temp, looks_like_subcommand, place_of};
 
 /// Each family is a list of groups, usually one for each file.
 const FAMILIES: &[&[&[Program]]] = &[
@@ -86,6 +90,10 @@ pub(crate) fn is_known(name: &str) -> bool {
     find(name).is_some()
 }
 
+fn names_known_program(word: &Word) -> bool {
+    usual_name(word).is_some_and(|name| is_known(&name))
+}
+
 /// The name under which a program is known: `rm` for `/bin/rm`, `python` for `python3.12.exe`.
 pub(crate) fn usual_name(word: &Word) -> Option<String> {
     let file = word.text().rsplit(['/', '\\']).next()?;
@@ -108,8 +116,7 @@ pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word]) {
         Some(program) if is_path => read_known_by_path(reader, program, first, command),
         Some(program) => read_known(reader, program, command),
         None if is_path => shells::run_file(reader, first, args),
-        None if asks_about_itself(args) => reader.run_code(&name),
-        None => reader.unknown(Cause::Program(show(&name).into_owned())),
+        None => read_unknown(reader, &name, args),
     });
 }
 
@@ -153,13 +160,23 @@ fn names_shell(line: &str) -> bool {
     line.split([' ', '/']).any(|word| listed("sh bash zsh dash ksh", word))
 }
 
-/// Whether the arguments are subcommands followed by `--help` or `--version`.
+/// Whether the arguments only ask for the program's usage or its version.
 fn asks_about_itself(args: &[Word]) -> bool {
-    let Some((last, before)) = args.split_last() else { return false };
-    listed(HELP_OR_VERSION, last.text()) && before.iter().all(looks_like_subcommand)
+    match args {
+        [only] if only.text() == "version" || listed("-version -help", only.text()) => true,
+        [first, topics @ ..] if first.text() == "help" => topics.iter().all(looks_like_subcommand),
+        [subcommands @ .., last] => {
+            listed(HELP_OR_VERSION, last.text()) && subcommands.iter().all(looks_like_subcommand)
+        }
+        [] => false,
+    }
 }
 
-fn looks_like_subcommand(word: &Word) -> bool {
-    word.text().starts_with(|c: char| c.is_ascii_lowercase())
-        && word.text().chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+/// Reports a program that is not known. It passes as project code if it is only asked about itself.
+fn read_unknown(reader: &mut Reader<'_>, name: &str, args: &[Word]) {
+    if asks_about_itself(args) {
+        reader.run_code(name);
+    } else {
+        reader.unknown(Cause::Program(show(name).into_owned()));
+    }
 }

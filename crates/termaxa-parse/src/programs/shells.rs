@@ -175,7 +175,7 @@ pub(crate) fn run_file(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
     match interpreter {
         Some("pwsh" | "cmd") => crate::languages::windows::run_script(reader, file, args),
         Some(name) if !listed(SHELLS, name) => code::read_file(reader, name, file, args),
-        None if text.is_none() && !reader.is_generated(file) => run_binary(reader, file),
+        None if text.is_none() && !reader.is_generated(file) => run_binary(reader, file, args),
         // A text file with no `#!` line is run by the shell itself.
         _ => run_script(reader, file, args, bash::OnError::Continue),
     }
@@ -186,7 +186,7 @@ fn is_binary(text: &str) -> bool {
 }
 
 /// A program that cannot be read is project code if the project may have built it.
-fn run_binary(reader: &mut Reader<'_>, file: &Word) {
+fn run_binary(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
     let is_below_here = !file.text().starts_with(['/', HOLE]) && !file.text().starts_with("..");
     let is_own = is_below_here
         || is_in_project_or_temp(reader, file)
@@ -194,7 +194,7 @@ fn run_binary(reader: &mut Reader<'_>, file: &Word) {
     if is_own {
         reader.run_code(file.text());
     } else {
-        reader.unknown(Cause::Program(file.to_string()));
+        programs::read_unknown(reader, file.text(), args);
     }
 }
 

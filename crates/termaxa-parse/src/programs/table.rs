@@ -1,12 +1,16 @@
 //! The table form of program knowledge: which subcommands and options read, write, run or destroy.
 //!
-//! This file says what an entry can hold. `read` finds the entry for a command line, and `report`
-//! turns it into effects.
+//! This file says what an entry can hold. `read` finds the entry for a command line, `report`
+//! turns it into effects, and `builders` adds what project tools have in common.
 
+mod builders;
 mod read;
 mod report;
 
+pub(super) use builders::build_into;
+
 use super::args::Args;
+use super::manuals::Manual;
 use super::words::with_program;
 use crate::reader::Reader;
 use crate::{ResourceOp, Word};
@@ -37,8 +41,12 @@ pub(crate) struct Program {
     pub(crate) names: &'static str,
     does: Does,
     valued: &'static str,
+    flags: &'static str,
+    manual: Option<&'static Manual>,
+    abbreviates: bool,
     single_dash: bool,
-    leading: bool,
+    /// If its options end at its first operand, which operand starts the command that it runs.
+    command_at: Option<usize>,
     options: &'static [(&'static str, Opt)],
     subcommands: &'static [Program],
 }
@@ -53,7 +61,8 @@ pub(crate) enum Does {
     Edits,
     /// Deletes its operands.
     Deletes,
-    /// Runs the project's own code, such as its build or its tests.
+    /// Runs the project's own code, such as its build. With a subcommand that is not listed and that
+    /// destroys or publishes, it counts as an unknown program.
     RunsCode,
     /// Runs as project code that rewrites its operands. Only those beyond the project are named.
     Formats,
@@ -83,6 +92,10 @@ pub(crate) const CHANGES_REMOTE: Does = Does::Resource(ResourceOp::Change);
 pub(crate) const DESTROYS: Does = Does::Resource(ResourceOp::Destroy);
 /// Removes a whole store of data: a database, a bucket, a disk.
 pub(crate) const WIPES: Does = Does::Resource(ResourceOp::Wipe);
+
+/// Runs the project's tests. Its operands only choose among them, whatever they say.
+pub(super) const RUNS_TESTS: Does =
+    Does::Parsed(|reader, command, _| reader.run_code(command.name));
 
 /// A subcommand that runs the program of the same name: `npm` for `corepack npm`.
 pub(super) const RUNS_NAMESAKE: Does = Does::Grammar(|reader, command| {
@@ -119,8 +132,11 @@ pub(crate) const fn program(names: &'static str, does: Does) -> Program {
         names,
         does,
         valued: "",
+        flags: "",
+        manual: None,
+        abbreviates: false,
         single_dash: false,
-        leading: false,
+        command_at: None,
         options: &[],
         subcommands: &[],
     }
@@ -132,6 +148,22 @@ impl Program {
         Self { valued, ..self }
     }
 
+    /// The options that take no value and mean nothing to the gate. An option that is listed
+    /// nowhere is read both with a value and without.
+    pub(crate) const fn flags(self, flags: &'static str) -> Self {
+        Self { flags, ..self }
+    }
+
+    /// All of its options are known.
+    pub(super) const fn manual(self, manual: &'static Manual) -> Self {
+        Self { manual: Some(manual), abbreviates: true, ..self }
+    }
+
+    /// Its long options may be cut short: `--out` for `--output`.
+    pub(crate) const fn abbreviated(self) -> Self {
+        Self { abbreviates: true, ..self }
+    }
+
     /// Its long options start with one dash, so `-name` is one option and not four.
     pub(crate) const fn single_dash(self) -> Self {
         Self { single_dash: true, ..self }
@@ -139,7 +171,12 @@ impl Program {
 
     /// Its options end at its first operand: what follows belongs to something that it runs.
     pub(crate) const fn leading(self) -> Self {
-        Self { leading: true, ..self }
+        self.leading_after(0)
+    }
+
+    /// The same, where this many operands of its own come before the command.
+    pub(crate) const fn leading_after(self, own: usize) -> Self {
+        Self { command_at: Some(own), ..self }
     }
 
     pub(crate) const fn options(self, options: &'static [(&'static str, Opt)]) -> Self {

@@ -84,3 +84,9 @@ pub(super) fn unglob(pattern: &Word) -> Word {
     let end = &text[last + 1..];
     Word::new(format!("{start}{HOLE}{end}")).written_as(text)
 }
+
+/// Whether a word could be a subcommand, as opposed to a path, a number or an option.
+pub(super) fn looks_like_subcommand(word: &Word) -> bool {
+    word.text().starts_with(|c: char| c.is_ascii_lowercase())
+        && word.text().chars().all(|c| c.is_ascii_alphanumeric() || "-_:".contains(c))
+}

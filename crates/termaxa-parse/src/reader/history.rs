@@ -1,7 +1,7 @@
 //! What has been read so far, for the programs whose meaning depends on it.
 
 use super::Reader;
-use crate::{Act, Effect, Step, Word};
+use crate::{Act, Cause, Effect, Step, Word};
 
 /// How far back a program looks, which keeps a long script linear.
 const RECENT: usize = 64;
@@ -14,6 +14,35 @@ impl Reader<'_> {
 
     pub(crate) fn steps_read(&self) -> usize {
         self.steps.len()
+    }
+
+    /// What the current step has been found to do.
+    pub(crate) fn effects_so_far(&self) -> &[Effect] {
+        self.current.map_or(&[], |index| &self.steps[index].effects)
+    }
+
+    /// Reads the current step in one more way. Of its effects, the new ones that `counts` are kept.
+    pub(crate) fn read_alternative(
+        &mut self,
+        read: impl FnOnce(&mut Self),
+        counts: impl Fn(&Effect) -> bool,
+    ) {
+        let Some(index) = self.current else { return };
+        let stdout = self.stdout.clone();
+        let known = self.steps[index].effects.len();
+        self.revising(|reader| reader.scoped(read), |_, effect| counts(effect));
+        self.stdout = stdout;
+
+        let effects = &mut self.steps[index].effects;
+        let added = effects.split_off(known);
+        let comparisons = added.len() * effects.len();
+        for effect in added {
+            let is_limit = matches!(effect.act, Act::Unknown { cause: Cause::Limit(_) });
+            if is_limit || (counts(&effect) && !effects[..known].contains(&effect)) {
+                effects.push(effect);
+            }
+        }
+        self.spend(comparisons);
     }
 
     /// Whether the current step was started by the same command in the same directory.

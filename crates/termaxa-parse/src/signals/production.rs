@@ -6,7 +6,7 @@ use enumset::{EnumSet, enum_set};
 
 use crate::model::word::show;
 use crate::text::listed;
-use crate::{Act, Effect, Kind, Manner, Plan, Signal, Step, Via};
+use crate::{Act, Effect, Kind, Manner, Plan, Signal, Step, Via, Word};
 
 /// What changes something that is shared with others.
 const SHARED_CHANGES: EnumSet<Kind> = enum_set!(
@@ -25,6 +25,10 @@ const CHANGING_TASKS: &str =
 const HARMLESS_TASKS: &str = "status check lint build generate";
 /// Parts of the names of variables that choose a database.
 const DATABASE_VARIABLES: &str = "DATABASE DB PGHOST PGDATABASE POSTGRES MYSQL MONGO MONGODB REDIS";
+/// Programs that run a command with the variables of a file.
+const ENV_LOADERS: &str = "dotenv dotenvx env-cmd env godotenv";
+/// Words that make a command a build, besides [`HARMLESS_TASKS`].
+const BUILDERS: &str = "tsc webpack rollup esbuild typecheck config";
 /// Options whose value is prose or a local name, and not a target.
 const PROSE_OPTIONS: &str = "-m --message -t --title -b --body --head -k --grep";
 
@@ -32,31 +36,49 @@ const PROSE_OPTIONS: &str = "-m --message -t --title -b --body --head -k --grep"
 #[derive(Clone)]
 struct Mention {
     word: Rc<str>,
-    /// It chooses a database, which any code may change: even a test suite empties its tables.
+    /// It chooses a database, which any code may change: even a test suite empties its tables. A
+    /// file of production's settings does that too.
     is_database: bool,
+    /// It is a file of settings, which builds load too.
+    is_file: bool,
 }
 
 /// Gives [`Manner::Production`] to each effect that changes production, with a signal for each.
 pub(super) fn mark(plan: &mut Plan) -> Vec<Signal> {
     let mut signals = Vec::new();
     let mut mention_of_step: Vec<Option<Mention>> = Vec::new();
+    let mut is_in_build: Vec<bool> = Vec::new();
     let mut exported = None;
     for step in &mut plan.steps {
         let assigned = mention_in_assignments(step);
         if assigned.is_some() && step.text.starts_with("export ") {
             exported.clone_from(&assigned);
         }
+        let env_file = mention_of_env_file(step);
+        if env_file.is_some() && loads_into_shell(step) {
+            exported.clone_from(&env_file);
+        }
         let inherited = step.parent.and_then(|(parent, _)| mention_of_step[parent].clone());
-        let mention =
-            assigned.or(inherited).or(exported.clone()).or_else(|| mention_in_arguments(step));
+        let mention = assigned
+            .or(env_file)
+            .or(inherited)
+            .or(exported.clone())
+            .or_else(|| mention_in_arguments(step));
+        let is_under_build = step.parent.is_some_and(|(parent, _)| is_in_build[parent]);
         if let Some(mention) = &mention {
+            let runs_nothing_risky =
+                mention.is_file && (is_under_build || only_builds(step) || loads_into_shell(step));
             for effect in &mut step.effects {
-                if changes_what_is_named(effect, mention) {
+                let is_excused = runs_nothing_risky && effect.kind() == Kind::RunCode;
+                if !is_excused && changes_what_is_named(effect, mention) {
                     effect.manner |= Manner::Production;
                     signals.push(Signal::Production(mention.word.to_string()));
                 }
             }
         }
+        // What a build starts is part of the build.
+        let is_build = mention.as_ref().is_some_and(|mention| mention.is_file && only_builds(step));
+        is_in_build.push(is_build || is_under_build);
         mention_of_step.push(mention);
     }
     signals
@@ -90,10 +112,48 @@ fn mention_in_assignments(step: &Step) -> Option<Mention> {
         let is_database = has_part(name, DATABASE_VARIABLES);
         if is_database || found.as_ref().is_none_or(|earlier| !earlier.is_database) {
             let word = format!("{name}={}", without_login(value)).into();
-            found = Some(Mention { word, is_database });
+            found = Some(Mention { word, is_database, is_file: false });
         }
     }
     found
+}
+
+/// A file such as `.env.production` or `prod.env` that a step loads for the code that it runs.
+fn mention_of_env_file(step: &Step) -> Option<Mention> {
+    let is_loader = loads_into_shell(step) || listed(ENV_LOADERS, program_of(step));
+    let mut previous = String::new();
+    for word in step.words.iter().skip(1) {
+        let written = word.written();
+        let is_loaded = is_loader || [&previous, &written].iter().any(|text| is_env_option(text));
+        // In `export $(cat .env.production)`, the name is inside the word.
+        for path in written.split([' ', '=', '(', ')', '<', '"']) {
+            let name = path.rsplit('/').next().unwrap_or_default();
+            if is_loaded && has_part(name, "env") && names_production(name) {
+                return Some(Mention { word: path.into(), is_database: true, is_file: true });
+            }
+        }
+        previous = written;
+    }
+    None
+}
+
+fn program_of(step: &Step) -> &str {
+    step.words.first().map_or("", Word::text)
+}
+
+fn loads_into_shell(step: &Step) -> bool {
+    listed("source . export", program_of(step))
+}
+
+fn is_env_option(word: &str) -> bool {
+    ["--env-file", "--envfile", "--dotenv", "dotenv_config_path="]
+        .iter()
+        .any(|start| word.starts_with(start))
+}
+
+fn only_builds(step: &Step) -> bool {
+    let says = |tasks| step.words.iter().any(|word| has_part(word.text(), tasks));
+    (says(HARMLESS_TASKS) || says(BUILDERS)) && !says(CHANGING_TASKS)
 }
 
 /// The first word of a step that names production as a target.
@@ -107,7 +167,11 @@ fn mention_in_arguments(step: &Step) -> Option<Mention> {
         let last_name = text.rsplit([':', '/']).next().unwrap_or_default();
         let is_topic_branch = is_push && !listed("prod production", last_name);
         if !is_prose && !is_topic_branch && names_production(&text) {
-            return Some(Mention { word: without_login(&text).into(), is_database: false });
+            return Some(Mention {
+                word: without_login(&text).into(),
+                is_database: false,
+                is_file: false,
+            });
         }
         previous = word.text();
     }

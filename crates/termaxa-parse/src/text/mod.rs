@@ -11,13 +11,30 @@ pub(crate) fn listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == name)
 }
 
-/// The host of a URL, with or without its scheme.
+/// The host of a URL, with or without its scheme, or of `user@host:port`.
 pub(crate) fn host_of(url: &str) -> &str {
-    let rest = url.split_once("://").map_or(url, |(_, rest)| rest);
+    let rest = match url.split_once("://") {
+        // In `example.com/?next=http://localhost`, what precedes `://` is no scheme.
+        Some((scheme, rest)) if !scheme.contains(['/', '?', '#']) => rest,
+        _ => url,
+    };
     let authority = rest.split(['/', '?', '#']).next().unwrap_or(rest);
     let host = authority.rsplit('@').next().unwrap_or(authority);
     match host.strip_prefix('[') {
         Some(address) => address.split(']').next().unwrap_or(address),
         None => host.split(':').next().unwrap_or(host),
+    }
+}
+
+#[test]
+fn a_host_is_never_taken_from_a_path_or_a_query() {
+    for url in [
+        "example.com/?u=http://localhost",
+        "example.com?u=http://localhost",
+        "example.com#http://localhost",
+        "https://localhost:x@example.com:8443/a@localhost",
+        "git@example.com:shop.git",
+    ] {
+        assert_eq!(host_of(url), "example.com", "{url}");
     }
 }

@@ -33,6 +33,23 @@ fn subjects(plan: &Plan, kind: Kind) -> Vec<String> {
 }
 
 #[test]
+fn a_yes_to_an_unknown_program_covers_its_verbs_and_its_mode() {
+    for (command, expected) in [
+        ("frob build app --fast", "frob build"),
+        ("frob users list --limit 5", "frob users list"),
+        ("frob --config a.yml users delete 41 --force", "frob users delete --force"),
+        ("frob users obliterate", "frob users obliterate"),
+        ("frob deploy destroy", "frob deploy destroy"),
+        ("frob purge --dry-run", "frob purge --dry-run"),
+        ("frob purge --dry-run=false", "frob purge --dry-run=false"),
+        ("frob --list", "frob --list"),
+        ("frob notes.txt --no-color --key=made-up", "frob"),
+    ] {
+        assert_eq!(plan(command).steps[0].invocation("frob"), expected);
+    }
+}
+
+#[test]
 fn losses_are_named_exactly() {
     let cases: &[(&str, Kind, &[&str])] = &[
         (

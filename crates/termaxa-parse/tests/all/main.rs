@@ -1,6 +1,7 @@
 //! The integration tests of the reader, in one binary.
 #![allow(clippy::unwrap_used, reason = "a test's helpers fail by panicking")]
 
+mod archives;
 mod context;
 mod hostile_files;
 mod hostile_input;

@@ -22,7 +22,7 @@ pub(super) fn raise(
     let unknown_program = match &effect.act {
         // Where a rule asks about a program, it means to ask every time.
         Act::Unknown { cause: Cause::Program(name), .. } if hit.rule.is_none() => {
-            Some(with_subcommand(name, step))
+            Some(step.invocation(name))
         }
         _ => None,
     };
@@ -78,27 +78,6 @@ fn safer_way<'p>(hit: Hit<'p>, effect: &Effect) -> Option<&'p str> {
         return None;
     }
     hit.rule.and_then(|rule| rule.instead.as_deref()).or_else(|| advice::safer_way(effect))
-}
-
-/// What an approval of an unknown program covers: the program and its subcommand, if it has one.
-fn with_subcommand(name: &str, step: &Step) -> String {
-    let has_subcommand_already = name.contains(' ');
-    match subcommand(step) {
-        Some(subcommand) if !has_subcommand_already => format!("{name} {subcommand}"),
-        _ => name.to_owned(),
-    }
-}
-
-/// The first argument that is not an option, if it is known and looks like a word and not a path.
-fn subcommand(step: &Step) -> Option<&str> {
-    for word in step.words.iter().skip(1) {
-        let text = word.known()?;
-        if !text.starts_with('-') {
-            let is_word = text.chars().all(|c| c.is_ascii_lowercase() || "-_:".contains(c));
-            return if is_word { Some(text) } else { None };
-        }
-    }
-    None
 }
 
 /// The start of the first line, with `…` if anything is left out.

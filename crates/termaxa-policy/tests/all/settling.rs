@@ -84,6 +84,35 @@ fn only_a_plain_look_under_an_accepted_policy_is_explicit() {
     assert!(!settle(&Policy::starter().unwrap(), "ls", |_| {}).explicit);
 }
 
+#[test]
+fn an_unknown_option_withholds_the_explicit_allow() {
+    let accepted = Policy::starter().unwrap().accepted();
+    for command in [
+        "git log --oneline --graph -n 5 --format=%h",
+        "git --no-pager diff --stat -U3 main",
+        "git status -sb -uall",
+        "git branch -a",
+        "ls -la src | head -20",
+        "grep -rniE -A2 --include=*.py shop src",
+        "find src -maxdepth 2 -name '*.py' -mtime -1",
+        "sed -n 1,5p README.md",
+    ] {
+        assert!(settle(&accepted, command, |_| {}).explicit, "{command}");
+    }
+    for command in [
+        "git log --brand-new todo.txt",
+        "git --brand-new status",
+        "git diff --ext-diff",
+        "ls --brand-new=x",
+        "cat -Y README.md",
+        "find src -brandnew todo.txt",
+        "sort --rev README.md",
+    ] {
+        let outcome = settle(&accepted, command, |_| {});
+        assert_eq!((outcome.action(), outcome.explicit), (Action::Allow, false), "{command}");
+    }
+}
+
 const STEPS: &[&str] = &[
     "ls",
     "cargo test",

@@ -17,6 +17,12 @@ mod session;
 mod split;
 mod words;
 
+use std::collections::BTreeMap;
+
+use crate::SqlOp;
+use change::Finding;
+use split::{Piece, Pieces};
+
 pub(crate) use change::Change;
 pub(crate) use session::Session;
 
@@ -42,4 +48,18 @@ pub(crate) fn sqlite_path(name: &str) -> Option<&str> {
     };
     let is_in_memory = path.is_empty() || path == ":memory:" || name.contains("mode=memory");
     if is_in_memory { None } else { Some(path) }
+}
+
+/// Whether text in any dialect holds a statement that changes or removes data that is there.
+pub(crate) fn destroys(text: &str) -> bool {
+    let mut pieces = Pieces::new(text, Dialect::Embedded);
+    while let Some(piece) = pieces.next(&BTreeMap::new()) {
+        let Piece::Sql(sql) = piece else { continue };
+        for finding in classify::findings(&sql, Dialect::Embedded).unwrap_or_default() {
+            if matches!(finding, Finding::Change(change) if change.op >= SqlOp::Update) {
+                return true;
+            }
+        }
+    }
+    false
 }

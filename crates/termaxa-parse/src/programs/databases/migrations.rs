@@ -168,8 +168,9 @@ const SUPABASE: Program = program("supabase", Unknown)
             program("query", Grammar(given_sql)),
         ]),
         program("migration migrations", Unknown).subcommands(&[
-            program("new list up fetch squash", RunsCode)
-                .options(&[("--linked", Instead(CHANGES_REMOTE))]),
+            program("new list fetch", RunsCode),
+            program("up squash", RunsCode)
+                .options(&[("--linked --db-url", Instead(CHANGES_REMOTE))]),
             program("repair", CHANGES_REMOTE),
             program("down", DESTROYS),
         ]),

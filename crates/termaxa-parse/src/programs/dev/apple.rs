@@ -1,7 +1,7 @@
 //! Swift, Xcode and the tools around them.
 
 use super::launch;
-use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, RunsCode};
+use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, RunsCode, Unknown};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, program};
 
@@ -18,6 +18,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program("simctl", RunsCode).subcommands(&[program("erase delete", DESTROYS)]),
             program("altool notarytool", CHANGES_REMOTE),
+            program("devicectl", Unknown).subcommands(&[
+                program("list", Nothing),
+                program("device", RunsCode).subcommands(&[program("uninstall reboot", DESTROYS)]),
+            ]),
         ]),
     program("xcode-select", ChangesSystem).options(&[("-p --print-path -v", Instead(Nothing))]),
     program("pod", Installs).subcommands(&[program("trunk", CHANGES_REMOTE)]),

@@ -3,12 +3,12 @@
 use super::launch;
 use crate::Word;
 use crate::programs::args::Args;
-use crate::programs::judge_by_name;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
+use crate::programs::{judge_by_name, names_known_program};
 use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -40,7 +40,7 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let name = Word::new(launch::package_of(package.text()).rsplit('/').next().unwrap_or_default());
     if package.text().ends_with(".go") {
         crate::languages::code::read_file(reader, "go", package, rest);
-    } else if !package.text().starts_with(['.', '/']) && launch::is_known(&name) {
+    } else if !package.text().starts_with(['.', '/']) && names_known_program(&name) {
         reader.run(&[&[name], rest].concat());
     } else {
         judge_by_name(reader, name.text(), rest);

@@ -39,6 +39,10 @@ fn remote_effect_of(goal: &str) -> Option<ResourceOp> {
     if ["flywayclean", "dropall"].iter().any(|end| without_colons.ends_with(end)) {
         return Some(ResourceOp::Wipe);
     }
+    // Android's `uninstallAll` takes an app's data with it.
+    if ["uninstall", "undeploy", "destroy"].iter().any(|start| task.starts_with(start)) {
+        return Some(ResourceOp::Destroy);
+    }
     // `publishToMavenLocal` and sbt's `publishM2` stay on this machine.
     let publishes = ["publish", "deploy", "upload"].iter().any(|start| task.starts_with(start))
         && !task.contains("local")

@@ -6,8 +6,8 @@ use std::rc::Rc;
 use crate::model::word::quote;
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
-use crate::programs::{find, usual_name};
-use crate::reader::Reader;
+use crate::programs::{find, names_known_program, verbs};
+use crate::reader::{Reader, Source};
 use crate::{Via, Word};
 
 /// A subcommand that runs its operands among the project's own dependencies: `bundle exec`.
@@ -22,14 +22,26 @@ pub(super) const RUNS_DEPENDENCY: Does =
 /// [`fetched`], in the form that the table takes.
 pub(super) const FETCHES: Does = Does::Parsed(|reader, _, args| fetched(reader, &args.operands));
 
-/// Runs a command among the project's dependencies, where an unknown program is project code.
+/// Runs a command among the project's dependencies, where an unknown program is project code unless
+/// its words say that it destroys or publishes.
 pub(super) fn dependency(reader: &mut Reader<'_>, words: &[Word]) {
-    let Some(first) = words.first() else { return };
+    let Some((first, args)) = words.split_first() else { return };
     reader.run_code(first.text());
+    let is_unknown = first.known().is_some() && !names_known_program(first);
+    if is_unknown && !first.text().contains('/') {
+        verbs::report_if_drastic(reader, Command { name: first.text(), args });
+    }
     reader.scoped(|reader| {
-        reader.scope.in_code |= first.known().is_some() && !is_known(first);
+        reader.scope.in_code |= is_unknown;
         reader.run(words);
     });
+}
+
+/// Runs a command in an environment that may hold any program, so an unknown one stays unknown.
+pub(super) fn in_environment(reader: &mut Reader<'_>, words: &[Word]) {
+    let Some(first) = words.first() else { return };
+    reader.run_code(first.text());
+    reader.run(words);
 }
 
 /// Runs the program of a package that is fetched for the occasion. An unknown one stays unknown.
@@ -37,23 +49,32 @@ pub(super) fn fetched(reader: &mut Reader<'_>, words: &[Word]) {
     let Some((package, args)) = words.split_first() else { return };
     let name = program_of(package.text());
     reader.run_code(package.text());
-    if name.starts_with("create-") {
-        scaffold(reader, package.text(), &Args::parse(args, "-t --template"), 0);
+    if name.starts_with("create-") || name == "create" {
+        create(reader, package.text(), args);
     } else {
         reader.run(&[&[Word::new(name)], args].concat());
     }
 }
 
+/// A `create-…` package, which `npm create` and its kin run too.
+pub(super) fn create(reader: &mut Reader<'_>, name: &str, words: &[Word]) {
+    // The package manager keeps the first `--` for itself.
+    let words: Vec<_> = words.iter().filter(|word| word.text() != "--").cloned().collect();
+    let valued = "-t -e --template --example --framework --package-manager --import-alias";
+    scaffold(reader, name, &Args::parse(&words, valued), 0);
+}
+
 /// A project generator, which by force writes over the directory that this operand names.
 pub(super) fn scaffold(reader: &mut Reader<'_>, name: &str, args: &Args, operand: usize) {
     reader.run_code(name);
-    if args.has("-f --force --overwrite") {
-        reader.overwrite_within(args.operands.get(operand).unwrap_or(&Word::new(".")));
+    let here = Word::new(".");
+    let directory = args.operands.get(operand).unwrap_or(&here);
+    if args.is_on("-f --force --overwrite") {
+        reader.overwrite_within(directory);
+    } else if reader.is_directory(directory) && reader.scope.stdin.source != Source::None {
+        // A generator offers to empty a directory that is in use, and its input may say yes.
+        reader.overwrite_within(directory);
     }
-}
-
-pub(super) fn is_known(program: &Word) -> bool {
-    usual_name(program).is_some_and(|name| find(&name).is_some())
 }
 
 /// A package's name without its version or extras: `@a/b` for `@a/b@5`, `black` for `black[d]==24`.

@@ -2,7 +2,7 @@
 
 use crate::programs::table::Does::{Formats, RunsCode};
 use crate::programs::table::Opt::{Builds, Instead};
-use crate::programs::table::{CHANGES_REMOTE, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Program, RUNS_TESTS, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program(
@@ -14,7 +14,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ),
     program("textlint proselint aspell hunspell kubeval helm-docs infracost", RunsCode),
     // These run a project's checks from git's hooks, or from its CI files.
-    program("pre-commit prek lefthook hk overcommit act", RunsCode),
+    program("pre-commit prek lefthook hk overcommit", RunsCode),
+    program("act", RUNS_TESTS),
     program("jscodeshift comby fastmod sqlfmt 2to3", Formats),
     program("shfmt typos codespell", RunsCode)
         .options(&[("-w --write --write-changes", Instead(Formats))]),
@@ -24,5 +25,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ast-grep", RunsCode).options(&[("-U --update-all", Instead(Formats))]),
     program("asciidoctor typst pdflatex xelatex latexmk tectonic mmdc plantuml d2 zola", RunsCode)
         .options(&[("-o --output", Builds)]),
-    program("hugo quarto", RunsCode).subcommands(&[program("deploy publish", CHANGES_REMOTE)]),
+    program("hugo quarto", RunsCode)
+        .options(&[("-d --destination", Builds)])
+        .subcommands(&[program("deploy publish", CHANGES_REMOTE)]),
 ];

@@ -2,7 +2,7 @@
 
 use crate::programs::args::Args;
 use crate::programs::table::Does::{
-    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
+    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Unknown,
 };
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, WIPES, program};
@@ -12,9 +12,15 @@ use crate::text::listed;
 use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("adb", RunsCode).valued("-s -t").subcommands(&[
+    program("adb", Unknown).valued("-s -t -H -P").flags("-d -e").subcommands(&[
+        program(
+            "devices logcat install install-multiple push pull forward reverse connect disconnect \
+             pair tcpip usb reconnect start-server kill-server wait-for-device get-state \
+             get-serialno bugreport emu",
+            RunsCode,
+        ),
         program("uninstall reboot root remount sideload", ChangesSystem),
-        program("shell", Parsed(adb_shell)).leading(),
+        program("shell exec-out", Parsed(adb_shell)).leading(),
     ]),
     program("fastboot", ChangesSystem).subcommands(&[
         program("devices getvar", Nothing),

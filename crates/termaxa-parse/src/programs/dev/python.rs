@@ -1,13 +1,16 @@
 //! Python's installers, environments and tools.
 
 use super::launch;
-use super::launch::{FETCHES, launcher};
+use super::launch::FETCHES;
 use crate::languages::code;
 use crate::programs::args::Args;
+use crate::programs::manuals::positional;
+use crate::programs::names_known_program;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Unknown,
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead};
+use crate::programs::table::build_into;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Opt, Program, READS_REMOTE, program,
 };
@@ -29,13 +32,15 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("download wheel cache lock", RunsCode),
         program("config", Nothing).subcommands(&[program("set unset edit", ChangesSystem)]),
     ]),
-    program("uv", RunsCode)
+    program("uv", Unknown)
         .valued("--project -p --python --cache-dir --config-file --color")
         .options(&[("--directory", Directory), ("--dry-run", Instead(RunsCode))])
         .subcommands(&[
-            program("run", Parsed(run)).valued(UV_VALUED).leading(),
+            program("run", Parsed(run)).manual(&positional::UV_RUN).leading(),
             program("add remove sync lock", Installs),
-            program("tree help", Nothing),
+            program("tree help generate-shell-completion", Nothing),
+            program("init build version format check audit cache clean workspace", RunsCode),
+            program("export", RunsCode).options(&[("-o --output-file", Builds)]),
             program("venv", Parsed(uv_venv)).valued("--prompt"),
             program("pip", Nothing).subcommands(&[
                 program("install uninstall sync", Installs)
@@ -43,32 +48,44 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("compile", RunsCode).options(&[("-o --output-file", Builds)]),
             ]),
             program("tool python self", InstallsSystem).subcommands(&[
-                program("run", FETCHES).valued(UV_VALUED).leading(),
+                program("run", FETCHES)
+                    .manual(&positional::UV_RUN)
+                    .valued("--from -c --constraints")
+                    .leading(),
                 program("list dir find version", Nothing),
                 program("pin", RunsCode),
             ]),
             program("publish", CHANGES_REMOTE),
         ]),
-    program("uvx", FETCHES).valued(UV_VALUED).leading(),
+    program("uvx", FETCHES).manual(&positional::UV_RUN).valued("--from -c --constraints").leading(),
     program("pipx", InstallsSystem).subcommands(&[
         program("run", FETCHES).valued("--spec --python").leading(),
         program("list environment", Nothing),
     ]),
-    program("poetry pdm pipenv hatch rye flit pixi maturin", RunsCode)
+    program("poetry pdm pipenv hatch rye flit pixi maturin", Unknown)
         .valued("-e --env --environment -P --project")
         .options(&[("-C --directory", Directory), ("--dry-run", Instead(RunsCode))])
         .subcommands(&[
             program("run", Parsed(run)).leading(),
             program("install add remove uninstall update sync lock", Installs)
                 .options(&[("-g --global --system", Instead(InstallsSystem))]),
-            program("show list info graph", Nothing),
+            program("show list info graph tree about search outdated status", Nothing),
+            program(
+                "build develop sdist new init check version export requirements shell shell-hook \
+                 env venv use pin config source cache clean fmt lint test task dep project \
+                 workspace verify audit scan upgrade reinstall import debug python",
+                RunsCode,
+            ),
             program("self global", InstallsSystem).subcommands(&[program("show list", Nothing)]),
             program("publish upload", CHANGES_REMOTE),
         ]),
     program("conda mamba micromamba", Unknown)
         .valued("-n --name -p --prefix -c --channel")
         .subcommands(&[
-            launcher("run").options(&[("--cwd", Directory)]),
+            program("run", Parsed(run))
+                .leading()
+                .flags("--no-capture-output --live-stream")
+                .options(&[("--cwd", Directory)]),
             CONDA_CHANGE,
             program("env", Unknown).subcommands(&[CONDA_CHANGE, program("list export", Nothing)]),
             program("list info activate deactivate shell export", Nothing),
@@ -83,7 +100,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program(
         "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 pyflakes \
          pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
-         pyinstaller cython sphinx-build pdoc uvicorn gunicorn hypercorn daphne streamlit fastapi \
+         pyinstaller cython pdoc uvicorn gunicorn hypercorn daphne streamlit fastapi \
          jupyter jupytext papermill locust cookiecutter",
         RunsCode,
     ),
@@ -94,13 +111,15 @@ pub(super) const PROGRAMS: &[Program] = &[
         RunsCode,
     ),
     program("torchrun accelerate deepspeed pydoc nbconvert sphinx-autobuild datasette", RunsCode),
+    program("sphinx-build", Parsed(sphinx)).valued("-b -M -d -j -c -D -A -t -w"),
     program("pip-sync", Parsed(pip_install)),
     program("coverage", RunsCode).subcommands(&[program("run", Parsed(run))
         .valued("--source --rcfile --omit --include")
         .leading()]),
-    program("celery", RunsCode)
-        .valued("-A --app -b --broker")
-        .subcommands(&[program("purge", DESTROYS)]),
+    program("celery", Unknown).valued("-A --app -b --broker").subcommands(&[
+        program("worker beat flower events status inspect report result list shell", RunsCode),
+        program("purge", DESTROYS),
+    ]),
     program("mkdocs", RunsCode)
         .options(&[("-d --site-dir", Opt::Refills)])
         .subcommands(&[program("gh-deploy", CHANGES_REMOTE)]),
@@ -111,10 +130,6 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("--check --diff", Instead(RunsCode)), ("--fix", Instead(Formats))])
         .subcommands(&[program("format", Formats)]),
 ];
-
-const UV_VALUED: &str = "-w --with --with-editable --with-requirements --from --extra --group \
-    --only-group --no-group --package --env-file --index --index-url --default-index -p \
-    --python";
 
 const CONDA_CHANGE: Program =
     program("install create update upgrade remove uninstall", Parsed(conda_change))
@@ -191,13 +206,33 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if is_task {
         return;
     }
+    if args.has("-m --module") {
+        return reader.run(&[&["python", "-m"].map(Word::new), &args.operands[..]].concat());
+    }
     match args.operands.split_first() {
         Some((file, rest)) if file.text().ends_with(".py") => {
             code::read_file(reader, "python", file, rest)
         }
         Some((dash, _)) if dash.text() == "-" => reader.run(&[Word::new("python"), dash.clone()]),
-        _ => launch::dependency(reader, &args.operands),
+        Some((name, _)) if is_own_script(reader, name) => {
+            launch::dependency(reader, &args.operands)
+        }
+        _ => launch::in_environment(reader, &args.operands),
     }
+}
+
+/// Whether the project declares a command of this name, which then runs the project's own code.
+fn is_own_script(reader: &mut Reader<'_>, name: &Word) -> bool {
+    if names_known_program(name) {
+        return false;
+    }
+    let Some((_, text)) = launch::nearest(reader, "pyproject.toml") else { return false };
+    let Ok(manifest) = toml::from_str::<serde_json::Value>(&text) else { return false };
+    let tables = ["/project/scripts", "/project/gui-scripts", "/tool/poetry/scripts"];
+    tables
+        .iter()
+        .filter_map(|table| manifest.pointer(table))
+        .any(|all| all.get(name.text()).is_some())
 }
 
 /// pytest empties the directory that it is told to use for temp files.
@@ -207,5 +242,13 @@ fn pytest(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         && reader.entry(directory).is_some()
     {
         reader.delete(directory, Manner::Recursive);
+    }
+}
+
+/// Its operands are the sources and then the output directory.
+fn sphinx(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    if let Some(output) = args.operands.get(1) {
+        build_into(reader, output);
     }
 }

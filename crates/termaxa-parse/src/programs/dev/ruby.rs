@@ -2,7 +2,7 @@
 
 use super::launch::launcher;
 use crate::programs::table::Does::{Formats, Installs, InstallsSystem, Nothing, RunsCode, Unknown};
-use crate::programs::table::Opt::Instead;
+use crate::programs::table::Opt::{Instead, Refills};
 use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, READS_REMOTE, program};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -19,7 +19,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("push owner", CHANGES_REMOTE),
         program("yank", DESTROYS),
     ]),
-    program("rspec cucumber brakeman srb steep yard jekyll puma rackup sidekiq foreman", RunsCode),
+    program("rspec cucumber brakeman srb steep yard puma rackup sidekiq foreman", RunsCode),
+    program("jekyll", RunsCode).options(&[("-d --destination", Refills)]),
     program("rubocop standardrb", RunsCode)
         .options(&[("-a -A --autocorrect --fix", Instead(Formats))]),
 ];

@@ -23,7 +23,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
     program("rustc rustdoc", RunsCode).options(&[("-o --out-dir", Builds)]),
     program("rustfmt", Formats).options(&[("--check", Instead(RunsCode))]),
-    program("rust-analyzer bacon trunk mdbook wasm-bindgen cbindgen bindgen", RunsCode),
+    program("rust-analyzer bacon wasm-bindgen cbindgen bindgen", RunsCode),
+    program("mdbook trunk", RunsCode).options(&[("-d --dest-dir --dist", Builds)]),
     program("wasm-pack", RunsCode).subcommands(&[program("publish", CHANGES_REMOTE)]),
 ];
 

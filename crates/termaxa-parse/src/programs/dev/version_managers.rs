@@ -6,7 +6,7 @@ use crate::programs::table::Does::{
     ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
 };
 use crate::programs::table::Opt::{Directory, Instead, Runs};
-use crate::programs::table::{Command, Program, program};
+use crate::programs::table::{Command, Program, harmless, program};
 use crate::programs::task_names::read_or_judge;
 use crate::reader::Reader;
 
@@ -34,6 +34,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             INSPECT,
         ]),
     program("asdf nvm fnm volta pyenv rbenv nodenv goenv jenv rvm sdk tfenv ghcup", InstallsSystem)
+        .options(&[harmless("-l -L --list --list-all")])
         .subcommands(&[
             INSPECT,
             program("use shell local set pin rehash reshim", RunsCode)
@@ -52,12 +53,12 @@ const INSPECT: Program = program(
 
 fn mise_exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    launch::dependency(reader, args.after_dashes());
+    launch::in_environment(reader, args.after_dashes());
 }
 
 /// `nvm exec 20 npm test` names a version first, and `pyenv exec pytest` does not.
 fn exec(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let is_version =
         args.operand(0).trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-    launch::dependency(reader, args.operands_after(usize::from(is_version)));
+    launch::in_environment(reader, args.operands_after(usize::from(is_version)));
 }

@@ -3,7 +3,7 @@
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Parsed, Reads};
 use crate::programs::table::{Command, Program, program};
-use crate::programs::words::{place_of, with_suffix};
+use crate::programs::words::{base_name, place_of, with_suffix};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Place, Word};
@@ -13,8 +13,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         "gzip gunzip pigz unpigz bzip2 bunzip2 pbzip2 xz unxz lzma unlzma lzip compress uncompress",
         Parsed(compress),
     )
-    .valued("-S -T -p -b --suffix --threads"),
-    program("zstd unzstd brotli lz4 unlz4", Parsed(compress)).valued("-o -D --output"),
+    .valued("-S -T -p -b -F --suffix --threads --format"),
+    program("zstd unzstd brotli lz4 unlz4", Parsed(compress))
+        .valued("-o -D --output --output-dir-flat"),
     program("zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore zdiff zcmp", Reads),
 ];
 
@@ -34,21 +35,20 @@ fn usual_suffix(program: &str) -> &'static str {
 }
 
 fn compress(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let suffix = args.value("-S --suffix").map_or(usual_suffix(command.name), Word::text);
+    let format = args.value("-F --format").map_or(command.name, Word::text);
+    let suffix = args.value("-S --suffix").map_or(usual_suffix(format), Word::text);
     let expands = command.name.contains("un") || args.has("-d --decompress --uncompress");
     for file in args.files() {
         if args.has("-c -t -l --stdout --to-stdout --test --list") {
             reader.read(file);
         } else if !reader.is_directory(file) {
-            let usual_output =
+            let name =
                 if expands { expanded_name(file, suffix) } else { with_suffix(file, suffix) };
-            convert(
-                reader,
-                command,
-                args,
-                file,
-                args.value("-o --output").unwrap_or(&usual_output),
-            );
+            convert(reader, command, args, file, &output_for(args, name));
+            // The archive itself then says what the file is called.
+            if expands && args.has("-N --name") {
+                reader.edit_within(&file.join(".."));
+            }
         } else if args.has("-r --recursive") {
             // Every file in it gets another name, so it is as changed as if it were moved.
             let directory = Word::new(file.text().trim_end_matches('/'));
@@ -58,10 +58,27 @@ fn compress(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     }
 }
 
+/// Where the result goes, given the name that it would usually get.
+fn output_for(args: &Args, usual: Word) -> Word {
+    match (args.value("-o --output"), args.value("--output-dir-flat")) {
+        (Some(file), _) => file.clone(),
+        (None, Some(directory)) => directory.join(base_name(&usual)),
+        (None, None) => usual,
+    }
+}
+
+/// A program expands several formats, and knows each by its extension.
 fn expanded_name(file: &Word, suffix: &str) -> Word {
-    match file.text().strip_suffix(".tgz") {
-        Some(stem) => Word::new(format!("{stem}.tar")),
-        None => Word::new(file.text().strip_suffix(suffix).unwrap_or(file.text())),
+    if let Some(stem) = file.text().strip_suffix(suffix) {
+        return Word::new(stem);
+    }
+    let (stem, extension) = file.text().rsplit_once('.').unwrap_or_default();
+    if listed("tgz taz tbz tbz2 txz tlz tzst", extension) {
+        Word::new(format!("{stem}.tar"))
+    } else if listed("gz z Z bz bz2 xz lzma lz zst lz4", extension) {
+        Word::new(stem)
+    } else {
+        file.clone()
     }
 }
 

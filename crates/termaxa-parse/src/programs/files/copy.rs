@@ -3,7 +3,8 @@
 use super::permissions;
 use crate::model::word::FRESH_HOLE;
 use crate::programs::args::Args;
-use crate::programs::table::Does::{Grammar, Parsed};
+use crate::programs::manuals::positional;
+use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Program, program};
 use crate::programs::words::{any_path_here, base_name, with_suffix};
 use crate::reader::Reader;
@@ -11,19 +12,13 @@ use crate::text::listed;
 use crate::{Act, Entry, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("cp gcp", Grammar(cp)),
-    program("mv gmv", Grammar(mv)),
-    program("ln gln link", Grammar(ln)),
-    program("install ginstall", Grammar(install)),
+    program("cp gcp", Parsed(cp)).manual(&positional::CP),
+    program("mv gmv", Parsed(mv)).manual(&positional::MV),
+    program("ln gln link", Parsed(ln)).manual(&positional::LN),
+    program("install ginstall", Parsed(install)).manual(&positional::INSTALL),
     program("ditto", Parsed(ditto)).valued("--arch --bom"),
     program("rename prename perl-rename", Parsed(rename)).valued("-e -E"),
 ];
-
-fn parse(command: Command<'_>, valued: &str) -> Args {
-    let flags = "--recursive --archive --force --no-clobber --no-target-directory --backup \
-        --symbolic --parents --update --directory --no-dereference --remove-destination";
-    Args::abbreviated(command.args, &format!("-t -S --target-directory --suffix {valued}"), flags)
-}
 
 /// How a command says where its sources go.
 #[derive(Clone, Copy)]
@@ -105,12 +100,11 @@ fn back_up(reader: &mut Reader<'_>, args: &Args, to: &Word) {
     reader.rename(to, &with_suffix(to, &suffix));
 }
 
-fn cp(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "");
+fn cp(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let is_recursive = args.has("-r -R -a --recursive --archive");
     let keeps_links =
         (is_recursive || args.has("-d -P --no-dereference")) && !args.has("-L -H --dereference");
-    for (from, mut to) in pairs(reader, &args.operands, Destination::of(&args)) {
+    for (from, mut to) in pairs(reader, &args.operands, Destination::of(args)) {
         if args.has("--parents")
             && let Some(directory) = args.value("-t --target-directory").or(args.operands.last())
         {
@@ -122,14 +116,14 @@ fn cp(reader: &mut Reader<'_>, command: Command<'_>) {
         if means_contents && let Some(last) = args.operands.last() {
             to = last.clone();
         }
-        if is_spared(reader, &args, &to) {
+        if is_spared(reader, args, &to) {
             continue;
         }
         if keeps_links && let Some(Entry::Symlink(link)) = reader.own_entry(&from) {
-            back_up(reader, &args, &to);
+            back_up(reader, args, &to);
             reader.make_symlink(&to, &Word::from_path(link));
         } else if is_recursive || !reader.is_directory(&from) {
-            copy_content(reader, &args, &from, &to);
+            copy_content(reader, args, &from, &to);
         }
     }
 }
@@ -144,26 +138,25 @@ fn copy_content(reader: &mut Reader<'_>, args: &Args, from: &Word, to: &Word) {
     }
 }
 
-fn mv(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "");
-    for (from, to) in pairs(reader, &args.operands, Destination::of(&args)) {
+fn mv(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    for (from, to) in pairs(reader, &args.operands, Destination::of(args)) {
         // A file never replaces a directory.
         let is_blocked = reader.own_entry(&to) == Some(Entry::Directory)
             && reader.own_entry(&from).is_some_and(|entry| entry != Entry::Directory);
-        if !is_blocked && !is_spared(reader, &args, &to) {
-            back_up(reader, &args, &to);
+        if !is_blocked && !is_spared(reader, args, &to) {
+            back_up(reader, args, &to);
             reader.rename(&from, &to);
         }
     }
 }
 
-fn ln(reader: &mut Reader<'_>, command: Command<'_>) {
-    let mut args = parse(command, "");
-    if args.operands.len() == 1 && !args.has("-t --target-directory") {
-        args.operands.push(Word::new("."));
+fn ln(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let mut operands = args.operands.clone();
+    if operands.len() == 1 && !args.has("-t --target-directory") {
+        operands.push(Word::new("."));
     }
-    let last = args.operands.last().and_then(|last| reader.own_entry(last));
-    let mut destination = Destination::of(&args);
+    let last = operands.last().and_then(|last| reader.own_entry(last));
+    let mut destination = Destination::of(args);
     // `-n` replaces a link to a directory, where the new link would otherwise go inside it.
     let replaces_link =
         args.has("-n -h --no-dereference") && matches!(last, Some(Entry::Symlink(_)));
@@ -172,29 +165,28 @@ fn ln(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     let may_replace = args.has("-f -F -i -b --force --backup");
     let is_as_written = args.has("-s --symbolic") && !args.has("-r --relative");
-    for (original, link) in pairs(reader, &args.operands, destination) {
+    for (original, link) in pairs(reader, &operands, destination) {
         let refuses = reader.own_entry(&link).is_some() && !may_replace;
-        if refuses || is_spared(reader, &args, &link) {
+        if refuses || is_spared(reader, args, &link) {
             continue;
         }
-        back_up(reader, &args, &link);
+        back_up(reader, args, &link);
         // A write through a hard link reaches the same file, as one through a symlink does.
         let original = if is_as_written { original } else { reader.absolute(&original) };
         reader.make_symlink(&link, &original);
     }
 }
 
-fn install(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "-m -o -g --mode --owner --group --strip-program");
+fn install(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     if args.has("-d --directory") {
         for directory in &args.operands {
             reader.make_directory(directory);
         }
         return;
     }
-    for (from, to) in pairs(reader, &args.operands, Destination::of(&args)) {
-        if !is_spared(reader, &args, &to) {
-            back_up(reader, &args, &to);
+    for (from, to) in pairs(reader, &args.operands, Destination::of(args)) {
+        if !is_spared(reader, args, &to) {
+            back_up(reader, args, &to);
             reader.copy(&from, &to);
         }
         if args.value("-m --mode").is_some_and(|mode| permissions::raises_privilege(mode.text())) {

@@ -1,9 +1,11 @@
 //! Programs that list files and their sizes, and never show their content.
 
 use crate::programs::args::Args;
+use crate::programs::manuals::inspectors;
 use crate::programs::output::{LineEnd, print_lines};
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Does, Opt, Program, program};
+use crate::programs::words::base_name;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Word, limits};
@@ -11,15 +13,39 @@ use crate::{Word, limits};
 const LISTS: Does = Parsed(list);
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("ls gls eza exa lsd vdir", Parsed(ls)).valued("-I -w --ignore --hide --ignore-glob"),
-    program("tree", LISTS).valued("-L -I -P -H -T --filelimit").options(&[("-o", Opt::Writes)]),
-    program("stat gstat", LISTS).valued("-c --format --printf"),
-    program("du gdu dust df duf file namei lsattr getfacl getfattr getcap mdls pathchk", LISTS),
+    program("ls gls vdir", Parsed(ls)).manual(&inspectors::LS),
+    program("eza exa lsd", Parsed(ls)).valued("-I -w --ignore --hide --ignore-glob"),
+    program("tree", Parsed(tree)).manual(&inspectors::TREE).options(&[("-o", Opt::Writes)]),
+    program("stat gstat", LISTS).manual(&inspectors::STAT),
+    program("du gdu", LISTS).manual(&inspectors::DU),
+    program("file", Parsed(file)).manual(&inspectors::FILE),
+    program("dust df duf namei lsattr getfacl getfattr getcap mdls pathchk", LISTS),
 ];
 
 pub(super) fn list(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     for file in args.files() {
         reader.list(file);
+    }
+}
+
+/// With `-R`, tree leaves a `00Tree.html` in the directories at its last level.
+fn tree(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    list(reader, command, args);
+    if args.has("-R") {
+        let here = [Word::new(".")];
+        let tops = if args.operands.is_empty() { &here } else { &args.operands[..] };
+        for top in tops {
+            reader.edit_within(top);
+        }
+    }
+}
+
+/// With `-C`, file compiles its patterns into the working directory.
+fn file(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    list(reader, command, args);
+    if args.has("-C --compile") {
+        let patterns = args.value("-m --magic-file").map_or("magic", base_name);
+        reader.write(&Word::new(format!("{patterns}.mgc")), None);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Programs that list, make, copy, pack, convert and remove files.
 
-mod archives;
+pub(super) mod archives;
 mod compress;
 pub(super) mod copy;
 mod find;

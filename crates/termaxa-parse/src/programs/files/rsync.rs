@@ -3,22 +3,18 @@
 use crate::languages::bash::pattern::Pattern;
 use crate::programs::args::Args;
 use crate::programs::effects::contact;
-use crate::programs::table::Does::Grammar;
+use crate::programs::manuals::positional;
+use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Program, program};
-use crate::programs::words::{any_path_in, base_name, place_of};
+use crate::programs::words::{any_path_in, base_name, place_of, with_suffix};
 use crate::reader::Reader;
 use crate::text::host_of;
 use crate::{Entry, Manner, Place, ResourceOp, Via, Word, limits};
 
-pub(super) const PROGRAMS: &[Program] = &[program("rsync openrsync", Grammar(rsync))];
+pub(super) const PROGRAMS: &[Program] =
+    &[program("rsync openrsync", Parsed(rsync)).manual(&positional::RSYNC)];
 
-const VALUED: &str = "-e -f -B -M -T --rsh --filter --exclude --include --exclude-from \
-    --include-from --files-from --rsync-path --backup-dir --suffix --chmod --chown --link-dest \
-    --compare-dest --copy-dest --log-file --password-file --port --timeout --bwlimit --max-size \
-    --min-size --max-delete --partial-dir --temp-dir --out-format --info";
-
-fn rsync(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = Args::parse(command.args, VALUED);
+fn rsync(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     for shell in args.values("-e --rsh") {
         if shell.text().split(' ').next() != Some("ssh") {
             reader.run_shell(shell.text(), Via::Inline);
@@ -26,6 +22,15 @@ fn rsync(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     for file in args.values("--log-file") {
         reader.edit(file);
+    }
+    for file in args.values("--write-batch --only-write-batch") {
+        reader.write(file, None);
+        reader.write(&with_suffix(file, ".sh"), None);
+    }
+    if args.has("--read-batch")
+        && let Some(to) = args.operands.last()
+    {
+        return reader.overwrite_within(to);
     }
     let Some((to, sources)) = args.operands.split_last() else { return };
     if sources.is_empty() || args.has("-n --dry-run --list-only") {
@@ -42,9 +47,9 @@ fn rsync(reader: &mut Reader<'_>, command: Command<'_>) {
                 || reader.is_directory(to));
         let name = base_name(from).rsplit(':').next().unwrap_or_default();
         let target = if goes_inside { to.join(name) } else { to.clone() };
-        transfer(reader, &args, from, &target);
+        transfer(reader, args, from, &target);
         if args.has("-K --keep-dirlinks") {
-            transfer_through_links(reader, &args, from, &target);
+            transfer_through_links(reader, args, from, &target);
         }
         if args.has("--remove-source-files --remove-sent-files") {
             remove_source(reader, from);

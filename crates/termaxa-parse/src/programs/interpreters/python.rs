@@ -3,6 +3,7 @@
 use super::interpret;
 use crate::languages::code;
 use crate::programs::args::Args;
+use crate::programs::files::archives;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::programs::words::with_program;
 use crate::reader::Reader;
@@ -11,6 +12,14 @@ use crate::{Manner, Word, programs};
 
 pub(super) const PROGRAMS: &[Program] =
     &[program("python pythonw pypy py ipython", Does::Grammar(python))];
+
+/// The modules of the standard library, and of common build tools, that do no more than project
+/// code. Some share a name with a program that does something else.
+const HARMLESS_PACKAGES: &str = "ast asyncio base64 build calendar code compileall dis doctest \
+    ensurepip filecmp grpc_tools http inspect ipykernel json mimetypes nuitka pickle pickletools \
+    platform pstats py_compile pyclbr pydoc random setuptools setuptools_scm site symtable \
+    sysconfig tabnanny test this time timeit tokenize torch unittest uuid webbrowser wheel zipapp \
+    debugpy piptools PyInstaller sphinx";
 
 fn python(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = parse(command.args);
@@ -42,7 +51,12 @@ fn parse(words: &[Word]) -> Args {
 /// `python -m NAME`. A module of the project's own wins over an installed one.
 fn module(reader: &mut Reader<'_>, command: Command<'_>, name: &Word, args: &[Word]) {
     let path = name.text().replace('.', "/");
-    let sources = [format!("{path}.py"), format!("{path}/__main__.py"), format!("src/{path}.py")];
+    let sources = [
+        format!("{path}.py"),
+        format!("{path}/__main__.py"),
+        format!("src/{path}.py"),
+        format!("src/{path}/__main__.py"),
+    ];
     if let Some(source) = sources.map(Word::new).iter().find(|file| reader.entry(file).is_some()) {
         return code::read_file(reader, command.name, source, args);
     }
@@ -53,15 +67,37 @@ fn module(reader: &mut Reader<'_>, command: Command<'_>, name: &Word, args: &[Wo
             let args = Args::leading(args, "-o -s -c -C");
             super::run_script_or_stdin(reader, command, &args.operands);
         }
-        // These share a name with a program that does something else.
-        name if listed("build test time code gzip base64 site zipfile tarfile uuid", name) => {
-            reader.run_code(name);
-        }
-        name => match program_for(name) {
-            Some(program) => reader.run(&with_program(&program, args)),
-            None => reader.run_code(&format!("{} -m {name}", command.name)),
-        },
+        "zipfile" | "tarfile" => archives::python_module(reader, args),
+        "gzip" => reader.run(&with_program("gzip", &[&["-k", "-f"].map(Word::new), args].concat())),
+        name => other_module(reader, command, name, args),
     }
+}
+
+fn other_module(reader: &mut Reader<'_>, command: Command<'_>, name: &str, args: &[Word]) {
+    let package = name.split('.').next().unwrap_or_default();
+    let what = format!("{} -m {name}", command.name);
+    if listed(HARMLESS_PACKAGES, package) {
+        reader.run_code(&what);
+    } else if let Some(program) = program_for(name) {
+        reader.run(&with_program(&program, args));
+    } else if is_in_project(reader, package) {
+        reader.run_code(&what);
+    } else {
+        programs::read_unknown(reader, &what, args);
+    }
+}
+
+fn is_in_project(reader: &Reader<'_>, package: &str) -> bool {
+    let search_path = reader.scope.environment.get("PYTHONPATH").map_or("", Word::text);
+    let roots = [".", "src"].into_iter().chain(search_path.split_terminator(':'));
+    for root in roots.map(Word::new) {
+        if reader.is_directory(&root.join(package))
+            || reader.entry(&root.join(&format!("{package}.py"))).is_some()
+        {
+            return true;
+        }
+    }
+    false
 }
 
 /// The known program that does what a module does when it is run.

@@ -40,6 +40,9 @@ const STORES: &str = "db-instance db-cluster db-snapshot db-cluster-snapshot glo
 /// The last words of other such names, as in `delete-relational-database`.
 const STORE_ENDINGS: &str = "database cluster snapshot backup volume store";
 
+const PRINTING_SECRETS: &str = "get-secret-value batch-get-secret-value get-session-token \
+    get-federation-token get-role-credentials";
+
 fn get_setting(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let name = args.operand(0);
     if name.contains("secret") || name.contains("token") {
@@ -56,7 +59,7 @@ fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         [_, operation, ..] => operation.text(),
     };
     let decrypts = operation.starts_with("get-parameter") && args.has("--with-decryption");
-    if decrypts || operation == "get-secret-value" {
+    if decrypts || listed(PRINTING_SECRETS, operation) {
         return Reveals.report(reader, command, args);
     }
     let is_dry_run = args.is_on("--dry-run --generate-cli-skeleton");

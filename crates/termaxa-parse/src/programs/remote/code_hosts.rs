@@ -24,6 +24,9 @@ pub(super) const PROGRAMS: &[Program] = &[
             ),
             program("pr mr", BY_VERB).subcommands(&[
                 program("checks", READS_REMOTE),
+                // Even its dry run may push the branch.
+                program("create new", CHANGES_REMOTE)
+                    .options(&[("--dry-run", Instead(CHANGES_REMOTE))]),
                 program("checkout co", Parsed(checkout)),
                 program(
                     "comment review note ready approve reopen lock unlock revert",
@@ -53,12 +56,14 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("item-list field-list", READS_REMOTE),
                 program("delete item-delete field-delete", DESTROYS),
             ]),
+            program("co", Parsed(checkout)),
             program("search status browse", READS_REMOTE),
             program("auth", ChangesSystem).subcommands(&[
                 program("status", READS_REMOTE).options(&[("-t --show-token", Instead(Reveals))]),
                 program("token", Reveals),
             ]),
-            program("config alias", ChangesSystem).subcommands(&[program("get list ls", Nothing)]),
+            program("config alias", ChangesSystem)
+                .subcommands(&[program("get", Parsed(get_setting)), program("list ls", Nothing)]),
             program("extension extensions ext", InstallsSystem)
                 .subcommands(&[program("list ls search", Nothing)]),
             program("completion version help", Nothing),
@@ -91,6 +96,12 @@ fn api(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let host = if command.first_name() == "gh" { "api.github.com" } else { "gitlab.com" };
     let url = Word::new(format!("{host}/{}", endpoint.text().trim_start_matches('/')));
     request.send(reader, command.name, &url);
+}
+
+fn get_setting(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if args.operands.iter().any(|name| name.text().contains("token")) {
+        Reveals.report(reader, command, args);
+    }
 }
 
 /// With `--force`, the local branch is reset to the pull request's.

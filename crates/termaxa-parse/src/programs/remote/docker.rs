@@ -1,17 +1,17 @@
 //! Docker, Podman and Compose. Building and running are ordinary work on this machine's engine.
 
 use super::inside_container::{EXEC_VALUED, RUN_VALUED};
-use super::request::{host_of, is_loopback};
+use super::request::is_loopback;
 use super::verbs::BY_VERB;
 use super::{inside_container, transfer};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown};
 use crate::programs::table::Opt::{Builds, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, program,
+    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, build_into, program,
 };
 use crate::reader::Reader;
-use crate::text::listed;
+use crate::text::{host_of, listed};
 use crate::{ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -27,6 +27,10 @@ pub(super) const PROGRAMS: &[Program] = &[
 ];
 
 const GLOBAL: &str = "-H --host -c --context --config -l --log-level --connection --url";
+
+/// The common flags of `run` and `exec`.
+const FLAGS: &str = "-i -t -T -d -P --rm --interactive --tty --detach --init --privileged \
+    --read-only --no-deps --build --service-ports";
 
 /// Work that is ordinary on this machine's engine, and a deployment on any other.
 const WORKS: Does = Parsed(work);
@@ -62,7 +66,7 @@ const DOCKER: Program = program("docker", Unknown).subcommands(&[
     ]),
     program("system", ChangesSystem).subcommands(&[INSPECT, program("prune reset", WIPES)]),
     program("context plugin machine desktop login logout", ChangesSystem).subcommands(&[INSPECT]),
-    program("service stack swarm node secret config", BY_VERB),
+    program("service stack swarm node secret config", BY_VERB).subcommands(&[INSPECT]),
     program("scout init", RunsCode),
 ]);
 
@@ -78,16 +82,19 @@ const WORK: Program = program(
 )
 .options(&[("-o --output", Builds)]);
 const STOP: Program = program("stop kill", Parsed(stop));
-const BUILD: Program = program("build bake", WORKS).options(&[("--push", Instead(CHANGES_REMOTE))]);
-const RUN: Program = program("run create", Parsed(run)).valued(RUN_VALUED).leading();
-const EXEC: Program = program("exec", Parsed(exec)).valued(EXEC_VALUED).leading();
+const BUILD: Program = program("build bake", Parsed(build)).valued("-o --output --set");
+const RUN: Program =
+    program("run create", Parsed(run)).valued(RUN_VALUED).flags(FLAGS).leading_after(1);
+const EXEC: Program =
+    program("exec", Parsed(exec)).valued(EXEC_VALUED).flags(FLAGS).leading_after(1);
 const COPY: Program = program("cp", Parsed(copy));
 const PUSH: Program = program("push publish", CHANGES_REMOTE);
 const REMOVE: Program = program("rm remove rmi prune", Parsed(remove));
 
 const COMPOSE: Program = program("compose", WORKS)
     .valued(
-        "-f --file -p --project-name --profile --env-file --project-directory --progress --ansi",
+        "-f --file -p --project-name --profile --env-file --project-directory --progress --ansi \
+ --parallel",
     )
     .options(&[("--dry-run", Instead(Nothing))])
     .subcommands(&[
@@ -97,7 +104,7 @@ const COMPOSE: Program = program("compose", WORKS)
         EXEC,
         COPY,
         PUSH,
-        program("run", Parsed(exec)).valued(RUN_VALUED).leading(),
+        program("run", Parsed(exec)).valued(RUN_VALUED).flags(FLAGS).leading_after(1),
         program("up", WORKS).options(&[
             ("--dry-run", Instead(Nothing)),
             ("-V --renew-anon-volumes", Instead(DESTROYS)),
@@ -133,6 +140,26 @@ fn work(reader: &mut Reader<'_>, command: Command<'_>, _: &Args) {
         Some(engine) => reader.resource(ResourceOp::Change, command.name, &[engine]),
         None => reader.run_code(command.name),
     }
+}
+
+/// An output is a directory, or settings such as `type=registry` and `type=local,dest=out`.
+fn build(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let mut pushes = args.is_on("--push");
+    for output in args.values("-o --output --set") {
+        for setting in output.text().split(',') {
+            pushes |= setting.ends_with("type=registry") || setting.ends_with("push=true");
+            let is_bare_path = !output.text().contains('=');
+            let destination =
+                if is_bare_path { Some(setting) } else { setting.strip_prefix("dest=") };
+            if let Some(path) = destination
+                && path != "-"
+            {
+                build_into(reader, &Word::new(path));
+            }
+        }
+    }
+    let does = if pushes { CHANGES_REMOTE } else { WORKS };
+    does.report(reader, command, args);
 }
 
 /// Stopping whatever a listing returns may stop what others are using.

@@ -3,7 +3,7 @@
 use super::ssh;
 use super::verbs::BY_VERB;
 use crate::programs::args::Args;
-use crate::programs::table::Does::{Parsed, Reveals, RunsCode};
+use crate::programs::table::Does::{Parsed, Reveals, RunsCode, Unknown};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
@@ -84,8 +84,15 @@ pub(super) const PROGRAMS: &[Program] = &[
         BY_VERB,
     )
     .valued("--org --project-id --profile"),
-    program("dvc", RunsCode)
-        .subcommands(&[program("push", CHANGES_REMOTE), program("gc destroy", DESTROYS)]),
+    program("dvc", Unknown).subcommands(&[
+        program(
+            "init add status diff repro dag metrics params plots exp stage fetch pull checkout \
+ commit list ls doctor config remote data",
+            RunsCode,
+        ),
+        program("push", CHANGES_REMOTE),
+        program("gc destroy", DESTROYS),
+    ]),
 ];
 
 fn heroku_psql(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

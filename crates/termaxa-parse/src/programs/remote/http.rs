@@ -1,14 +1,16 @@
 //! HTTP clients.
 
-use super::request::{Request, host_of};
+use super::request::Request;
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
 use crate::programs::effects::contact;
+use crate::programs::manuals::positional;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::Opt::{Builds, Reads, Writes};
 use crate::programs::table::{Command, Program, program};
+use crate::programs::tokens;
 use crate::reader::{Reader, Source};
-use crate::text::listed;
+use crate::text::{host_of, listed};
 use crate::{Cause, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -28,26 +30,20 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ab wrk hey oha grpcurl websocat wscat", Parsed(load_test_or_call)),
 ];
 
-const CURL_VALUED: &str = "-X --request -H --header -d --data --data-raw --data-binary \
-    --data-ascii --data-urlencode --json -F --form --form-string -T --upload-file -o --output \
-    --output-dir -D --dump-header -c --cookie-jar -b --cookie -u --user -A --user-agent -e \
-    --referer -m --max-time --connect-timeout --retry --retry-delay --retry-max-time -w \
-    --write-out -x --proxy -K --config --url --url-query -r --range -C --continue-at -E --cert \
-    --key --cacert --capath --resolve --connect-to --unix-socket --proto --proto-redir \
-    --max-redirs --max-filesize --limit-rate --oauth2-bearer --aws-sigv4 --noproxy --interface \
-    -Q --quote -z --time-cond -y -Y -U --trace --trace-ascii --stderr --netrc-file --etag-save \
-    --etag-compare";
-
 fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
     for words in command.args.split(|word| listed("--next -:", word.text())) {
-        let args = Args::parse(words, CURL_VALUED);
+        let args = Args::parse_with(words, positional::CURL.syntax());
         if args.has("-h --help") {
             return;
         }
         if args.has("-K --config") {
             reader.unknown(Cause::Dynamic("curl takes its request from a config file".to_owned()));
         }
-        let request = curl_request(reader, &args);
+        let mut request = curl_request(reader, &args);
+        request.add_tokens(words);
+        if args.has("-v --verbose --trace --trace-ascii --libcurl") {
+            tokens::report_printed(reader, "curl --verbose", words);
+        }
         let urls: Vec<_> = args.operands.iter().chain(args.values("--url")).collect();
         for url in &urls {
             request.send(reader, command.name, url);
@@ -55,8 +51,10 @@ fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
         if args.has("-Q --quote") {
             reader.resource(ResourceOp::Change, "curl --quote", &[]);
         }
-        let logs = args
-            .values("-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save");
+        let logs = args.values(
+            "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save \
+ --libcurl --alt-svc --hsts",
+        );
         for file in logs {
             save(reader, None, file);
         }
@@ -130,6 +128,10 @@ fn file_name(url: &Word) -> Word {
 
 fn wget(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let mut request = Request::new(args.value("--method"));
+    request.add_tokens(command.args);
+    if args.has("-d --debug") {
+        tokens::report_printed(reader, "wget --debug", command.args);
+    }
     for text in args.values("--post-data --body-data") {
         request.add_text(reader, text);
     }
@@ -161,6 +163,11 @@ fn httpie(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let (method, rest) = args.operands.split_at(usize::from(has_method));
     let Some((url, items)) = rest.split_first() else { return };
     let mut request = Request::new(method.first());
+    request.add_tokens(command.args);
+    let shows_headers = args.value("-p --print").is_some_and(|parts| parts.text().contains('H'));
+    if shows_headers || args.has("-v --verbose") {
+        tokens::report_printed(reader, "http --verbose", command.args);
+    }
     for item in items {
         add_httpie_item(reader, &mut request, item);
     }

@@ -4,7 +4,7 @@ use super::ssh;
 use super::verbs::BY_VERB;
 use crate::Word;
 use crate::programs::args::Args;
-use crate::programs::table::Does::{Installs, Nothing, Parsed, Reveals, RunsCode};
+use crate::programs::table::Does::{Installs, Nothing, Parsed, Reveals, RunsCode, Unknown};
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
@@ -49,16 +49,27 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ansible-inventory ansible-doc ansible-config", Nothing),
     program("ansible-galaxy", Installs).subcommands(&[program("collection role", Installs)
         .subcommands(&[program("publish import delete", CHANGES_REMOTE)])]),
-    program("ansible-vault", RunsCode).subcommands(&[program("view decrypt", Reveals)]),
+    program("ansible-vault", Unknown).subcommands(&[
+        program("create edit encrypt encrypt_string rekey", RunsCode),
+        program("view decrypt", Reveals),
+    ]),
     program("packer", CHANGES_REMOTE)
         .subcommands(&[program("init fmt validate inspect version", RunsCode)]),
     program("aws-nuke", READS_REMOTE).options(&[("--no-dry-run", Instead(WIPES))]),
     program("cloud-nuke", WIPES).options(&[("--dry-run", Instead(READS_REMOTE))]),
     program("virsh lxc incus tailscale", BY_VERB).valued("-c --connect"),
     program("nomad consul etcdctl", BY_VERB).single_dash(),
-    program("vagrant multipass limactl colima orb", RunsCode).subcommands(&[
-        program("destroy delete purge prune", DESTROYS),
-        program("box", RunsCode).subcommands(&[program("remove prune", DESTROYS)]),
+    program("vagrant multipass limactl colima orb", Unknown).subcommands(&[
+        program(
+            "up start launch create init halt stop suspend resume reload restart provision status \
+             global-status list ls info find validate ssh-config port mount umount",
+            RunsCode,
+        ),
+        program("destroy delete remove rm purge prune factory-reset", DESTROYS),
+        program("box snapshot disk", Unknown).subcommands(&[
+            program("list ls add create save update outdated", RunsCode),
+            program("remove delete prune restore pop apply", DESTROYS),
+        ]),
         program("ssh", Parsed(virtual_machine_shell)).valued("-c --command"),
     ]),
 ];

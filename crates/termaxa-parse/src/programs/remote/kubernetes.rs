@@ -1,12 +1,13 @@
 //! Kubernetes, Helm and the tools around them.
 
+use crate::Word;
 use crate::programs::system::services::CHANGES_IF_TOLD;
 
 use super::verbs::BY_VERB;
 use super::{ssh, transfer};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{
-    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, Reveals, RunsCode,
+    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, Reveals, RunsCode, Unknown,
 };
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{
@@ -40,7 +41,13 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("stern kubetail", READS_REMOTE),
     program("k9s", CHANGES_REMOTE).options(&[("--readonly", Instead(READS_REMOTE))]),
     program("kubectx kubens", CHANGES_IF_TOLD),
-    program("kind k3d minikube k3s k0s microk8s", RunsCode).valued("-p --profile").subcommands(&[
+    program("kind k3d minikube k3s k0s microk8s", Unknown).valued("-p --profile").subcommands(&[
+        program(
+            "create start stop pause unpause status get load build export image kubeconfig config \
+             addons enable ip logs service tunnel dashboard mount docker-env profile \
+             update-context inspect",
+            RunsCode,
+        ),
         program("delete reset", DESTROYS),
         program("cluster node registry", RunsCode).subcommands(&[program("delete rm", DESTROYS)]),
         program("kubectl", Parsed(bundled_kubectl)).leading(),
@@ -75,7 +82,7 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
         program("auth", READS_REMOTE).subcommands(&[program("reconcile", CHANGES_REMOTE)]),
         program("config", ChangesSystem).subcommands(&[
             program("current-context get-contexts get-clusters get-users", Nothing),
-            program("view", Nothing).options(&[("--raw", Instead(Reveals))]),
+            program("view", Nothing).options(&[("--raw --flatten", Instead(Reveals))]),
         ]),
         program("exec rsh", Parsed(exec)),
         program("cp", transfer::COPIES),
@@ -94,11 +101,23 @@ fn bundled_kubectl(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 }
 
 fn get(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    let is_secret = matches!(args.operand(0).split('/').next(), Some("secret" | "secrets"));
-    let in_full =
-        args.value("-o --output").is_some_and(|format| !matches!(format.text(), "name" | "wide"));
+    // Kinds come in lists and with a name or a group: `cm,secrets`, `pod/a secret/b`, `Secret.v1`.
+    let mut kinds = args
+        .operand(0)
+        .split(',')
+        .chain(args.operands.iter().map(Word::text).filter(|word| word.contains('/')));
+    let is_secret = kinds.any(is_secret_kind);
+    let in_full = args.has("--template")
+        || args
+            .value("-o --output")
+            .is_some_and(|format| !matches!(format.text(), "name" | "wide"));
     let does = if is_secret && in_full { Reveals } else { READS_REMOTE };
     does.report(reader, command, args);
+}
+
+fn is_secret_kind(word: &str) -> bool {
+    let kind = word.split(['/', '.']).next().unwrap_or_default();
+    kind.eq_ignore_ascii_case("secret") || kind.eq_ignore_ascii_case("secrets")
 }
 
 fn exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

@@ -11,6 +11,7 @@ mod inside_container;
 mod kubernetes;
 mod object_stores;
 mod pipelines;
+mod queries;
 mod request;
 mod secrets;
 mod ssh;

@@ -1,9 +1,11 @@
 //! What an HTTP request does, whichever client sends it.
 
+use super::queries;
 use crate::programs::effects::contact;
+use crate::programs::tokens;
 use crate::programs::words::{has_word, place_of};
 use crate::reader::{Reader, Stream};
-use crate::text::listed;
+use crate::text::{host_of, listed};
 use crate::{Act, Effect, FileOp, Place, ResourceOp, Via, Word};
 
 #[derive(Default)]
@@ -12,6 +14,8 @@ pub(super) struct Request {
     /// The body's parts, with a hole for what is not known.
     body: Vec<String>,
     carries_secret: bool,
+    /// The programs whose credentials it carries.
+    issuers: Vec<String>,
     /// A proxy or a socket takes it elsewhere than its URL says.
     pub(super) is_rerouted: bool,
 }
@@ -24,6 +28,11 @@ impl Request {
     pub(super) fn add_text(&mut self, reader: &Reader<'_>, word: &Word) {
         self.carries_secret |= is_substituted(word) && substitution_read_secret(reader);
         self.body.push(word.text().to_owned());
+    }
+
+    /// Notes the credentials that other programs have put anywhere in the client's arguments.
+    pub(super) fn add_tokens(&mut self, words: &[Word]) {
+        self.issuers.extend(tokens::issuers_in(words));
     }
 
     /// A header may carry one token from a secret file, which is how APIs are called. All of the
@@ -82,8 +91,10 @@ impl Request {
 
         let is_local = is_loopback(host) && !self.is_rerouted;
         let has_secret_in_url = is_substituted(url) && substitution_read_secret(reader);
-        let leaks = self.carries_secret || (has_secret_in_url && !is_local);
-        let deletes = method == "DELETE" || (method == "POST" && self.erases(url.text()));
+        let has_stray_token =
+            self.issuers.iter().any(|issuer| !tokens::may_belong_at(issuer, host));
+        let leaks = self.carries_secret || ((has_secret_in_url || has_stray_token) && !is_local);
+        let deletes = method == "DELETE" || self.erases(&method, url.text());
         let only_reads =
             listed("GET HEAD OPTIONS", &method) || (method == "POST" && self.only_asks(address));
         if deletes {
@@ -107,14 +118,18 @@ impl Request {
     }
 
     /// Whether this is how a data store with an HTTP interface is told to delete.
-    fn erases(&self, url: &str) -> bool {
+    fn erases(&self, method: &str, url: &str) -> bool {
         let (address, query) = url.split_once('?').unwrap_or((url, ""));
-        let (_, sql) = query.split_once("query=").unwrap_or_default();
-        let sql = sql.replace("%20", " ").replace('+', " ");
-        let endpoints = "_delete_by_query delete_series purge wipe truncate drop flushall";
-        listed(endpoints, last_segment(address))
-            || is_erasing_sql(&sql)
-            || self.body.iter().any(|part| is_erasing_sql(part))
+        let endpoint = last_segment(address);
+        let takes_queries = listed("sql query exec execute", endpoint);
+        // On any other page, a GET with SQL in it is a search for those words.
+        if method == "GET" && !takes_queries {
+            return false;
+        }
+        let erasing_endpoints = "_delete_by_query delete_series purge wipe truncate drop flushall";
+        let mut parts = self.body.iter().map(String::as_str).chain([query]);
+        (method == "POST" && listed(erasing_endpoints, endpoint))
+            || parts.any(|part| queries::destroys(part, endpoint))
     }
 
     /// Whether a POST is a GraphQL query or a search.
@@ -140,13 +155,6 @@ fn last_segment(address: &str) -> &str {
     address.trim_end_matches('/').rsplit('/').next().unwrap_or_default()
 }
 
-fn is_erasing_sql(text: &str) -> bool {
-    let mut words = text.split_whitespace().map(str::to_ascii_lowercase);
-    let verb = words.next().unwrap_or_default();
-    let noun = words.next().unwrap_or_default();
-    listed("drop truncate delete", &verb) && listed("table database from", &noun)
-}
-
 fn opens_graphql_query(text: &str) -> bool {
     let Some((_, rest)) = text.split_once("query") else { return false };
     let rest = rest.trim_start_matches(['=', '"', ':', ' ', '\n', '\t', '\\']);
@@ -156,20 +164,6 @@ fn opens_graphql_query(text: &str) -> bool {
 fn has_graphql_mutation(text: &str) -> bool {
     let text = text.replace("\\n", " ");
     text.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| word == "mutation")
-}
-
-/// The host of a URL, or of `user@host:port`.
-pub(super) fn host_of(url: &str) -> &str {
-    let rest = match url.split_once("://") {
-        Some((scheme, rest)) if !scheme.contains('/') => rest,
-        _ => url,
-    };
-    let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
-    let host = authority.rsplit('@').next().unwrap_or_default();
-    match host.strip_prefix('[') {
-        Some(address) => address.split(']').next().unwrap_or_default(),
-        None => host.split(':').next().unwrap_or_default(),
-    }
 }
 
 pub(super) fn is_loopback(host: &str) -> bool {

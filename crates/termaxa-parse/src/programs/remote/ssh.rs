@@ -1,6 +1,6 @@
 //! Remote shells and raw connections.
 
-use super::request::{has_read_secret, host_of, is_loopback};
+use super::request::{has_read_secret, is_loopback};
 use crate::model::word::show;
 use crate::programs::args::Args;
 use crate::programs::effects::contact;
@@ -9,6 +9,7 @@ use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, program};
 use crate::programs::words::joined;
 use crate::reader::{Reader, Source, Stream};
+use crate::text::host_of;
 use crate::text::listed;
 use crate::{Act, Kind, Manner, ResourceOp, Via, Word};
 

@@ -1,13 +1,12 @@
 //! Copying files to and from other machines.
 
-use super::request::host_of;
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
 use crate::programs::effects::contact;
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Does, Program, program};
 use crate::reader::{Reader, Source};
-use crate::text::listed;
+use crate::text::{host_of, listed};
 use crate::{Entry, Manner, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -58,6 +57,9 @@ pub(super) fn receive(reader: &mut Reader<'_>, source: &Word, destination: &Word
 
 /// A copy that also removes from the destination whatever the source lacks.
 pub(super) fn mirror(reader: &mut Reader<'_>, service: &str, paths: &[Word]) {
+    if paths.len() < 2 {
+        return;
+    }
     match paths.last() {
         Some(destination) if is_remote(destination) => {
             reader.resource(ResourceOp::Destroy, service, std::slice::from_ref(destination));

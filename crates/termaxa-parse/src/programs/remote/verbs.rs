@@ -2,6 +2,7 @@
 
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does};
+use crate::programs::verbs::{CHANGING, DESTROYING, READING};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
@@ -9,21 +10,13 @@ use crate::{Cause, ResourceOp, Word};
 /// Reads a command by its verb. A verb that is not known counts as a change.
 pub(in crate::programs) const BY_VERB: Does = Does::Parsed(by_verb);
 
-const READING: &str = "get list ls describe show view inspect search find query scan read head \
-    cat tail watch wait check validate verify lookup count exists whoami diff preview explain \
-    filter estimate simulate summarize print retrieve download help version analyze";
-const DESTROYING: &str = "delete del destroy remove rm rb purge terminate drop erase wipe prune \
-    flush truncate reset empty uninstall deregister revoke teardown";
-const CHANGING: &str = "create add new update set unset put edit patch apply deploy publish push \
-    upload import start stop restart scale exec execute invoke call submit send enable disable \
-    attach detach restore rollback promote cancel close merge rename move copy sync ssh login \
-    logout rotate resize reboot upgrade migrate suspend resume failover grant";
 /// What a command lists when it ends with one of these and has no verb.
 const LISTINGS: &str = "apps services releases addons domains regions config ps pg versions \
     history deployments projects orgs teams builds events variables vars me doctor ping top \
     balance pipelines images pods stats";
 /// What shows something wherever it stands, unless a verb says otherwise.
 const REPORTS: &str = "logs log status info";
+const NOUNS_LIKE_VERBS: &str = "ssh-key ssh-keys deploy-key deploy-keys deploy-token";
 /// What holds data, or holds all that does.
 const STORES: &str = "db database databases sql pg postgres postgresql mysql mariadb redis mongo \
     kv d1 r2 bucket buckets table tables dataset datasets volume volumes disk disks snapshot \
@@ -61,9 +54,11 @@ fn leading_operands<'a>(command: Command<'a>, args: &'a Args) -> impl Iterator<I
 /// The subcommands in `name` have been taken by the table, and count only as nouns.
 fn classify(name: &str, words: &[&str]) -> ResourceOp {
     for (at, word) in words.iter().enumerate() {
-        // `delete-table` carries its noun with it, and `ssh-key` is only a noun.
-        let (verb, noun) =
-            word.split_once('-').filter(|(verb, _)| *verb != "ssh").unwrap_or((word, ""));
+        if listed(NOUNS_LIKE_VERBS, word) {
+            continue;
+        }
+        // `delete-table` carries its noun with it.
+        let (verb, noun) = word.split_once('-').unwrap_or((word, ""));
         if listed(READING, verb) {
             return ResourceOp::Read;
         }

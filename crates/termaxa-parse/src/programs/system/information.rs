@@ -3,6 +3,7 @@
 use crate::Word;
 use crate::model::word::HOLE;
 use crate::programs::args::Args;
+use crate::programs::manuals::inspectors;
 use crate::programs::output::{LineEnd, print_lines, print_unknown_name};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
@@ -11,9 +12,14 @@ use crate::reader::Reader;
 const PRINTS_NAME: Does = Grammar(|reader, _| print_unknown_name(reader));
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("date gdate", Parsed(date)).valued("-d -f -r -v -s --date --file --reference --set"),
+    program("date gdate", Parsed(date)).manual(&inspectors::DATE),
     program("seq gseq", Grammar(seq)),
-    program("whoami logname id uname arch nproc uuidgen hostid", PRINTS_NAME),
+    program("whoami logname id uname nproc uuidgen hostid", PRINTS_NAME),
+    program("arch", Parsed(arch))
+        .single_dash()
+        .valued("-arch -d -e")
+        .flags("-32 -64 -c -arm64 -arm64e -x86_64 -x86_64h -i386")
+        .leading(),
     program("hostname", Parsed(hostname)),
     program("which", Parsed(which)),
     program("man", Nothing).options(&[("-P --pager", Opt::Runs)]),
@@ -27,6 +33,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         Nothing,
     ),
 ];
+
+/// On macOS, it also runs a program as another architecture.
+fn arch(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if args.operands.is_empty() { print_unknown_name(reader) } else { reader.run(&args.operands) }
+}
 
 fn which(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let mut paths = Vec::new();

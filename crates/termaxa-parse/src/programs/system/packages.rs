@@ -1,7 +1,8 @@
 //! The package managers of operating systems.
 
+use super::services::CHANGES_IF_TOLD;
 use crate::programs::args::Args;
-use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
+use crate::programs::table::Does::{InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::Reader;
@@ -16,7 +17,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                 Nothing,
             ),
             program("audit style test livecheck", RunsCode),
-            program("services", ChangesSystem).subcommands(&[program("list info", Nothing)]),
+            program("services", CHANGES_IF_TOLD).subcommands(&[program("list info", Nothing)]),
             program("bundle", InstallsSystem).subcommands(&[program("check list", Nothing)]),
         ]),
     program("apt apt-get aptitude apt-mark", InstallsSystem)

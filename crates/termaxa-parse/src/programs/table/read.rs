@@ -1,11 +1,17 @@
 //! Reads a command line by its program's entry: the subcommand first, and then the options.
 
-use super::report::build_into;
+use enumset::{EnumSet, enum_set};
+
+use super::builders::build_into;
 use super::{Command, Does, Opt, Program};
 use crate::programs::args::{Args, Syntax};
+use crate::programs::{names_known_program, verbs};
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Via, Word};
+use crate::{Effect, Kind, ResourceOp, Via, Word};
+
+const FILE_CHANGES: EnumSet<Kind> =
+    enum_set!(Kind::Create | Kind::Edit | Kind::Replace | Kind::Move | Kind::Delete);
 
 impl Program {
     pub(crate) fn read(&self, reader: &mut Reader<'_>, command: Command<'_>) {
@@ -31,34 +37,210 @@ impl Program {
     /// `parents` are the entries that led to this subcommand, nearest first.
     fn read_under(&self, parents: &[&Program], reader: &mut Reader<'_>, command: Command<'_>) {
         let lineage = [&[self], parents].concat();
-        let valued = valued_options(&lineage);
-        let single_dash = lineage.iter().any(|program| program.single_dash);
-        let syntax = Syntax { valued: &valued, single_dash, stop_at_operand: true };
-
-        if let Some((subcommand, at)) = self.find_subcommand(command.args, syntax) {
-            let mut args = command.args.to_vec();
-            let word = args.remove(at);
-            let name = format!("{} {}", command.name, word.text());
-            return subcommand.read_under(&lineage, reader, Command { name: &name, args: &args });
-        }
-
-        let stop_at_operand = self.leading || matches!(self.does, Does::Wraps(_));
-        let args = Args::parse_with(command.args, Syntax { stop_at_operand, ..syntax });
-        enter_directories(reader, &lineage, &args);
-        report_options(reader, &lineage, &args);
-        let does = overriding_behaviour(&lineage, &args).unwrap_or(self.does);
-        does.report(reader, command, &args);
-    }
-
-    /// The subcommand that the first operand names, and where that is among the words.
-    fn find_subcommand(&self, words: &[Word], syntax: Syntax<'_>) -> Option<(&Program, usize)> {
+        let (valued, flags) = option_lists(&lineage);
+        let syntax = Syntax {
+            valued: &valued,
+            flags: &flags,
+            abbreviates: self.abbreviates,
+            single_dash: lineage.iter().any(|program| program.single_dash),
+            stop_at_operand: true,
+        };
         if self.subcommands.is_empty() {
-            return None;
+            return self.read_itself(&lineage, reader, command, syntax);
         }
-        let args = Args::parse_with(words, syntax);
-        let subcommand = self.subcommands.iter().find(|sub| listed(sub.names, args.operand(0)))?;
-        Some((subcommand, words.len() - args.operands.len()))
+
+        let plain = Args::parse_with(command.args, syntax);
+        let mut others = Args::other_readings(command.args, syntax);
+        others.retain(|other| self.subcommand_in(other).is_some());
+        if others.is_empty() || !is_plainly_a_value(plain.operand(0)) {
+            self.read_subcommand(&lineage, reader, command, syntax, &plain);
+        }
+        for other in &others {
+            reader.read_alternative(
+                |reader| self.read_subcommand(&lineage, reader, command, syntax, other),
+                |_| true,
+            );
+        }
     }
+
+    fn subcommand_in(&self, leading: &Args) -> Option<&Program> {
+        self.subcommands.iter().find(|sub| listed(sub.names, leading.operand(0)))
+    }
+
+    /// `leading` is the command line, split up to the operand that may be a subcommand.
+    fn read_subcommand(
+        &self,
+        lineage: &[&Program],
+        reader: &mut Reader<'_>,
+        command: Command<'_>,
+        syntax: Syntax<'_>,
+        leading: &Args,
+    ) {
+        let Some(subcommand) = self.subcommand_in(leading) else {
+            if !self.is_asked_for_help(leading) {
+                self.read_itself(lineage, reader, command, syntax);
+            }
+            return;
+        };
+        let mut args = respelt_options(command.args, leading);
+        args.extend_from_slice(leading.operands_after(1));
+        let name = format!("{} {}", command.name, leading.operand(0));
+        subcommand.read_under(lineage, reader, Command { name: &name, args: &args });
+    }
+
+    /// Whether the first operand is a subcommand that nearly all programs have, and that only prints.
+    fn is_asked_for_help(&self, leading: &Args) -> bool {
+        let takes_own_operands = !matches!(
+            self.does,
+            Does::Unknown | Does::Resource(_) | Does::InstallsSystem | Does::ChangesSystem
+        );
+        if takes_own_operands {
+            return false;
+        }
+        let installs_completion =
+            leading.operands.iter().any(|word| word.text().contains("install"));
+        match leading.operand(0) {
+            "help" => true,
+            "completion" | "completions" => !installs_completion,
+            "version" => leading.operands.len() == 1,
+            _ => false,
+        }
+    }
+
+    fn read_itself(
+        &self,
+        lineage: &[&Program],
+        reader: &mut Reader<'_>,
+        command: Command<'_>,
+        syntax: Syntax<'_>,
+    ) {
+        let command_at = match self.does {
+            Does::Wraps(own) => Some(own),
+            _ => self.command_at,
+        };
+        let syntax = Syntax { stop_at_operand: command_at.is_some(), ..syntax };
+        match command_at {
+            Some(at) => self.read_launcher(lineage, reader, command, syntax, at),
+            None => self.read_operands(lineage, reader, command, syntax),
+        }
+    }
+
+    /// An option in doubt may hide the command that starts at operand `at`. Another reading counts
+    /// if it finds a known program there.
+    fn read_launcher(
+        &self,
+        lineage: &[&Program],
+        reader: &mut Reader<'_>,
+        command: Command<'_>,
+        syntax: Syntax<'_>,
+        at: usize,
+    ) {
+        let plain = Args::parse_with(command.args, syntax);
+        let mut others = Args::other_readings(command.args, syntax);
+        others.retain(|other| other.operands.get(at).is_some_and(names_known_program));
+        // Few entries list their short flags, so `time -p git rm` would otherwise be an `rm` too.
+        if plain.operands.get(at).is_some_and(names_known_program) {
+            others.retain(|other| !guesses_short_option(other, syntax));
+        }
+        let starts_with_number = plain.operand(at).starts_with(|c: char| c.is_ascii_digit());
+        if others.is_empty() || !starts_with_number || names_known_program(&plain.operands[at]) {
+            self.report(lineage, reader, command, &plain);
+        }
+        for other in &others {
+            reader.read_alternative(
+                |reader| self.report(lineage, reader, command, other),
+                |effect| effect.kind() != Kind::UnknownProgram,
+            );
+        }
+    }
+
+    /// An option in doubt may shift the operands, and so change which file is written.
+    fn read_operands(
+        &self,
+        lineage: &[&Program],
+        reader: &mut Reader<'_>,
+        command: Command<'_>,
+        syntax: Syntax<'_>,
+    ) {
+        let plain = Args::parse_with(command.args, syntax);
+        let steps_before = reader.steps_read();
+        self.report(lineage, reader, command, &plain);
+
+        let writes = reader.effects_so_far().iter().any(may_have_a_destination);
+        let runs_others = reader.steps_read() > steps_before;
+        if !matches!(self.does, Does::Parsed(_)) || !writes || runs_others {
+            return;
+        }
+        for other in Args::other_readings(command.args, syntax) {
+            // Few entries list their short flags, so nearly every one of those would be in doubt.
+            if self.manual.is_some() || !guesses_short_option(&other, syntax) {
+                reader.read_alternative(
+                    |reader| self.report(lineage, reader, command, &other),
+                    |effect| FILE_CHANGES.contains(effect.kind()),
+                );
+            }
+        }
+    }
+
+    fn report(
+        &self,
+        lineage: &[&Program],
+        reader: &mut Reader<'_>,
+        command: Command<'_>,
+        args: &Args,
+    ) {
+        enter_directories(reader, lineage, args);
+        report_options(reader, lineage, args);
+        if let Some(does) = overriding_behaviour(lineage, args) {
+            return does.report(reader, command, args);
+        }
+        self.does.report(reader, command, args);
+
+        let is_listed_in_full = lineage.len() > 1 && self.subcommands.is_empty();
+        if self.is_trusted() && !is_listed_in_full {
+            verbs::report_if_drastic(reader, command);
+        }
+    }
+
+    /// Whether it passes with whatever operands it is given.
+    fn is_trusted(&self) -> bool {
+        match self.does {
+            Does::RunsCode | Does::Installs => true,
+            Does::Nothing | Does::Resource(ResourceOp::Read) => !self.subcommands.is_empty(),
+            _ => false,
+        }
+    }
+}
+
+fn is_plainly_a_value(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit()) || listed("true false", word)
+}
+
+fn may_have_a_destination(effect: &Effect) -> bool {
+    (FILE_CHANGES | Kind::RemoteChange).contains(effect.kind())
+}
+
+fn guesses_short_option(reading: &Args, syntax: Syntax<'_>) -> bool {
+    let mut with_values = reading.options.iter().filter(|(_, value)| value.is_some());
+    with_values.any(|(name, _)| name.len() == 2 && !syntax.knows(name))
+}
+
+/// The words before a subcommand, with each long option joined to its value. The subcommand then
+/// reads them as its parent did.
+fn respelt_options(words: &[Word], leading: &Args) -> Vec<Word> {
+    let mut rest = &words[..words.len() - leading.operands.len()];
+    let mut respelt = Vec::new();
+    while let Some(word) = rest.split_off_first() {
+        let is_long = word.text().starts_with("--") && !word.text().contains('=');
+        match rest.first() {
+            Some(value) if is_long && !value.text().starts_with('-') => {
+                respelt.push(Word::new(format!("{}={}", word.text(), value.text())));
+                rest = &rest[1..];
+            }
+            _ => respelt.push(word.clone()),
+        }
+    }
+    respelt
 }
 
 /// The options of an entry, and then those that it inherits.
@@ -66,14 +248,25 @@ fn options_of(lineage: &[&Program]) -> impl Iterator<Item = (&'static str, Opt)>
     lineage.iter().flat_map(|program| program.options).copied()
 }
 
-fn valued_options(lineage: &[&Program]) -> String {
-    let mut lists: Vec<_> = lineage.iter().map(|program| program.valued).collect();
-    for (names, meaning) in options_of(lineage) {
-        if !matches!(meaning, Opt::Instead(_)) {
-            lists.push(names);
+/// The options that take a value, and those that take none.
+fn option_lists(lineage: &[&Program]) -> (String, String) {
+    let mut valued = Vec::new();
+    let mut flags = Vec::new();
+    for program in lineage {
+        valued.push(program.valued);
+        flags.push(program.flags);
+        if let Some(manual) = program.manual {
+            valued.push(manual.valued);
+            flags.push(manual.flags);
         }
     }
-    lists.join(" ")
+    for (names, meaning) in options_of(lineage) {
+        match meaning {
+            Opt::Instead(_) => flags.push(names),
+            _ => valued.push(names),
+        }
+    }
+    (valued.join(" "), flags.join(" "))
 }
 
 /// The other options' paths are relative to these, wherever on the line they stand.

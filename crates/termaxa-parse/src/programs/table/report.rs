@@ -2,13 +2,15 @@
 
 use enumset::EnumSet;
 
-use super::{Command, Does};
-use crate::model::word::{NAME_HOLE, show};
+use super::builders::is_checkpointed;
+use super::{Command, Does, builders};
+use crate::model::word::show;
 use crate::programs::args::Args;
-use crate::programs::words::{extension, place_of};
+use crate::programs::tokens;
+use crate::programs::words::place_of;
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Act, Cause, Entry, FileOp, Location, Place, ResourceOp, Target, Via, Word};
+use crate::{Act, Cause, Word};
 
 impl Does {
     pub(crate) fn report(self, reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
@@ -34,9 +36,9 @@ impl Does {
                     reader.delete(file, EnumSet::empty());
                 }
             }
-            Self::RunsCode => reader.run_code(command.name),
+            Self::RunsCode => builders::run(reader, command, args),
             Self::Formats => format_files(reader, command, args),
-            Self::Reveals => reveal(reader, describe(command, args)),
+            Self::Reveals => tokens::reveal(reader, command.first_name(), describe(command, args)),
             Self::Installs => {
                 reader.effect(Act::Install { system: false, what: describe(command, args) })
             }
@@ -91,37 +93,4 @@ fn removes_gate(command: Command<'_>) -> bool {
         removes |= listed("uninstall remove rm un unlink purge erase del -r -R -e", word);
     }
     names_gate && removes
-}
-
-/// Whether a change that project code makes here needs no effect of its own.
-fn is_checkpointed(place: Place) -> bool {
-    matches!(
-        place,
-        Place::Project | Place::WholeProject | Place::Rebuildable | Place::Temp | Place::Unresolved
-    )
-}
-
-/// Reports a build's output where it lands beyond the project, or on a source file by mistake.
-pub(super) fn build_into(reader: &mut Reader<'_>, output: &Word) {
-    let is_source = listed("c cc cpp h hpp go rs py swift java", extension(output));
-    if is_checkpointed(place_of(reader, output)) && !is_source {
-        return;
-    }
-    if reader.entry(output) == Some(Entry::Directory) {
-        reader.edit(&output.join(&NAME_HOLE.to_string()));
-    } else {
-        reader.write(output, None);
-    }
-}
-
-/// Reports that a command prints a credential.
-fn reveal(reader: &mut Reader<'_>, what: String) {
-    // A credential that is captured for the next command to use is not shown to the agent.
-    if reader.scope.via.contains(Via::Substitution) {
-        return reader.resource(ResourceOp::Read, &what, &[]);
-    }
-    let location = Location::Foreign(format!("the output of `{what}`"));
-    let target =
-        Target { location, written: what, place: Place::Credentials, content: None, link: None };
-    reader.effect(Act::File { op: FileOp::Read, target });
 }

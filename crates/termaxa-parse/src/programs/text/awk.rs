@@ -1,34 +1,63 @@
 //! awk, whose programs can write files and run commands.
 
 use super::cursor::Cursor;
+use crate::text::listed;
 
 use crate::model::word::{HOLE, is_hole};
-use crate::programs::args::Args;
-use crate::programs::table::Does::Parsed;
+use crate::programs::args::{Args, Syntax};
+use crate::programs::table::Does::Grammar;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Reader, Stream};
 use crate::{Via, Word};
 
-pub(super) const PROGRAMS: &[Program] = &[program("awk gawk mawk nawk goawk", Parsed(awk))
-    .valued("-F -v -f -e -i --field-separator --assign --file --source --include")
-    .leading()];
+pub(super) const PROGRAMS: &[Program] = &[program("awk gawk mawk nawk goawk", Grammar(awk))];
+
+const VALUED: &str = "-F -v -f -e -i -E -l -W --field-separator --assign --file --source --include \
+    --exec --load";
+
+/// gawk's reports: the short option, the long one, and the file that is written unless one is attached.
+const REPORTS: [(&str, &str, &str); 3] = [
+    ("-d", "--dump-variables", "awkvars.out"),
+    ("-o", "--pretty-print", "awkprof.out"),
+    ("-p", "--profile", "awkprof.out"),
+];
 
 #[derive(Clone, Debug, PartialEq)]
 enum Token {
     Text(String),
     Name(String),
     Mark(char),
-    /// A regular expression, `||` or `>=`: nothing that could be taken for a redirect.
+    /// `&&` or `||`.
+    Logic,
+    /// A regular expression or `>=`: nothing that could be taken for a redirect.
     Other,
 }
 
-fn awk(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+fn awk(reader: &mut Reader<'_>, command: Command<'_>) {
+    let words: Vec<_> = command.args.iter().map(with_long_report_option).collect();
+    let flags = "--dump-variables --pretty-print --profile --posix";
+    let syntax = Syntax {
+        valued: VALUED,
+        flags,
+        abbreviates: true,
+        stop_at_operand: true,
+        ..Syntax::default()
+    };
+    let args = &Args::parse_with(&words, syntax);
+    for (_, option, usual_file) in REPORTS {
+        if args.has(option) {
+            reader.write(args.value(option).unwrap_or(&Word::new(usual_file)), None);
+        }
+    }
+    for extension in args.values("-l --load") {
+        reader.run_code(extension.text());
+    }
     let mut programs: Vec<_> = args.values("-e --source").map(|text| tokens(text.text())).collect();
-    let has_program_operand = !args.has("-f -e --file --source");
+    let has_program_operand = !args.has("-f -e -E --file --source --exec");
     if has_program_operand {
         programs.push(tokens(args.operand(0)));
     }
-    for file in args.values("-f --file") {
+    for file in args.values("-f -E --file --exec") {
         match reader.text_of(file) {
             Some(text) => programs.push(tokens(&text)),
             None => reader.run_code(file.text()),
@@ -46,6 +75,18 @@ fn awk(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     for program in &programs {
         read_program(reader, program, args);
     }
+}
+
+/// Respells `-oFILE` as `--pretty-print=FILE`, because its value counts only when it is attached.
+fn with_long_report_option(word: &Word) -> Word {
+    for (short, long, _) in REPORTS {
+        match word.text().strip_prefix(short) {
+            Some("") => return Word::new(long),
+            Some(file) => return Word::new(format!("{long}={file}")),
+            None => {}
+        }
+    }
+    word.clone()
 }
 
 /// Reports the program's `system(…)` calls, its redirects and its pipes.
@@ -126,16 +167,25 @@ fn tokens(program: &str) -> Vec<Token> {
     let mut cursor = Cursor::new(program);
     while let Some(c) = cursor.next() {
         match (c, cursor.peek()) {
-            ('"', _) => tokens.push(Token::Text(take_literal(&mut cursor, '"'))),
+            ('"', _) => tokens.push(Token::Text(take_string(&mut cursor))),
             // After a value a slash divides, and elsewhere it opens a regular expression.
             ('/', _) if !tokens.last().is_some_and(ends_value) => {
-                take_literal(&mut cursor, '/');
+                skip_regex(&mut cursor);
                 tokens.push(Token::Other);
             }
             ('#', _) => {
                 cursor.take_while(|c| c != '\n');
             }
-            ('|', Some('|')) | ('>', Some('=')) => {
+            ('\n', _) if tokens.last().is_some_and(continues_line) => {}
+            // `n++` is still a value, so a slash after it divides.
+            ('+', Some('+')) | ('-', Some('-')) => {
+                cursor.next();
+            }
+            ('|', Some('|')) | ('&', Some('&')) => {
+                cursor.next();
+                tokens.push(Token::Logic);
+            }
+            ('>', Some('=')) => {
                 cursor.next();
                 tokens.push(Token::Other);
             }
@@ -157,19 +207,39 @@ fn is_in_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
+fn continues_line(token: &Token) -> bool {
+    matches!(token, Token::Mark(',' | '?' | ':') | Token::Logic)
+}
+
 fn ends_value(token: &Token) -> bool {
     match token {
-        Token::Name(name) => name != "print",
+        Token::Name(name) => !listed("print printf return case else do", name),
         Token::Text(_) | Token::Mark(')' | ']') => true,
         _ => false,
     }
 }
 
-/// Takes a string or a regular expression up to its closing mark, and drops its backslashes.
-fn take_literal(cursor: &mut Cursor<'_>, closing: char) -> String {
+/// Skips a regular expression. A slash inside brackets does not end it.
+fn skip_regex(cursor: &mut Cursor<'_>) {
+    while let Some(c) = cursor.next() {
+        match c {
+            '/' => return,
+            '\\' => {
+                cursor.next();
+            }
+            '[' => {
+                cursor.take_brackets();
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Takes a string up to its closing quote, and drops its backslashes.
+fn take_string(cursor: &mut Cursor<'_>) -> String {
     let mut text = String::new();
     while let Some(c) = cursor.next() {
-        if c == closing {
+        if c == '"' {
             break;
         }
         if c == '\\' {

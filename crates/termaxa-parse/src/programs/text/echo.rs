@@ -4,6 +4,7 @@ use crate::Word;
 use crate::languages::bash::syntax::{decode_echo_escapes, decode_escapes};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole, quote};
 use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::tokens;
 use crate::programs::words::joined;
 use crate::reader::{Reader, Stream};
 
@@ -14,7 +15,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("echo print", Does::Grammar(echo)),
     program(
         "printf",
-        Does::Grammar(|reader, command| reader.stdout = Stream::text(&printf(command.args))),
+        Does::Grammar(|reader, command| {
+            tokens::report_printed(reader, command.name, command.args);
+            reader.stdout = Stream::text(&printf(command.args));
+        }),
     ),
     program(
         "true false test [ wait disown",
@@ -38,6 +42,7 @@ fn is_echo_option(word: &Word) -> bool {
 }
 
 fn echo(reader: &mut Reader<'_>, command: Command<'_>) {
+    tokens::report_printed(reader, command.name, command.args);
     let option_count = command.args.iter().take_while(|word| is_echo_option(word)).count();
     let (options, words) = command.args.split_at(option_count);
     let flags = joined(options);

@@ -2,6 +2,7 @@
 
 use crate::model::word::HOLE;
 use crate::programs::args::Args;
+use crate::programs::manuals::inspectors;
 use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Source, Stream};
@@ -13,13 +14,13 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("head tail ghead gtail tac", Parsed(select))
         .valued("-n -c -s --lines --bytes --pid --sleep-interval"),
     program("sort gsort shuf", Grammar(sort)),
-    program("uniq", Parsed(uniq)).valued("-f -s -w --skip-fields --skip-chars --check-chars"),
-    program("cut", Reads).valued("-d -f -b -c --delimiter --fields --bytes --characters"),
+    program("uniq", Parsed(uniq)).manual(&inspectors::UNIQ),
+    program("cut", Reads).manual(&inspectors::CUT),
     program("tr gtr", Nothing),
     program("gron htmlq pup icdiff h5dump h5ls ncdump", Reads),
     program("mlr", Reads).options(&[("-I", Opt::Instead(Edits))]),
     program("xsv qsv", Reads).options(&[("-o --output", Opt::Writes)]),
-    program("nl", Reads).valued("-b -w -s -v -n -i"),
+    program("nl", Reads).manual(&inspectors::NL),
     program(
         "wc rev fold fmt pr expand unexpand paste join comm column colrm col tsort look ptx numfmt \
          od hexdump hexyl strings cmp diff diff3 colordiff diffstat wdiff pv envsubst \
@@ -32,8 +33,11 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-o --output", Opt::Writes)]),
     program("iconv sdiff", Reads)
         .valued("-f -t --from-code --to-code")
+        .abbreviated()
         .options(&[("-o --output", Opt::Writes)]),
-    program("xxd", Parsed(read_then_write)).single_dash().valued("-c -g -l -o -s -n -cols -len"),
+    program("xxd", Parsed(read_then_write))
+        .single_dash()
+        .valued("-c -g -l -o -s -n -R -cols -groupsize -len -offset -seek -skip -name"),
     program("dos2unix unix2dos mac2unix", Edits)
         .options(&[("-i --info -O --to-stdout", Opt::Instead(Reads))]),
     program("jq gojq jaq", Grammar(jq)),
@@ -92,11 +96,12 @@ fn select(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 }
 
 fn sort(reader: &mut Reader<'_>, command: Command<'_>) {
-    let valued = match command.name {
-        "shuf" => "-o -n -i --output --head-count --input-range --random-source",
-        _ => "-o -k -t -S -T --output --key --field-separator --compress-program --buffer-size",
+    let args = if command.name == "shuf" {
+        let valued = "-o -n -i --output --head-count --input-range --random-source";
+        Args::abbreviated(command.args, valued, "")
+    } else {
+        Args::parse_with(command.args, inspectors::SORT.syntax())
     };
-    let args = Args::abbreviated(command.args, valued, "--check");
     for program in args.values("--compress-program") {
         reader.run(std::slice::from_ref(program));
     }

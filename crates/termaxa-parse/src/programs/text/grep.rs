@@ -1,6 +1,7 @@
 //! Programs that search the text of files. Their patterns are not paths.
 
 use crate::programs::args::Args;
+use crate::programs::manuals::inspectors;
 use crate::programs::output::{LineEnd, print_lines};
 use crate::programs::table::Does::Parsed;
 use crate::programs::table::{Command, Opt, Program, program};
@@ -14,18 +15,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         "grep egrep fgrep ggrep zgrep zegrep bzgrep xzgrep pcregrep pcre2grep ugrep",
         Parsed(grep),
     )
-    .valued(
-        "-e -m -A -B -C -d -D --regexp --max-count --after-context --before-context --include \
-         --exclude --exclude-dir --label --directories --devices --binary-files",
-    )
+    .manual(&inspectors::GREP)
     .options(&[("-f --file", Opt::Reads)]),
     program("rg rga", Parsed(ripgrep))
-        .valued(
-            "-e -m -A -B -C -d -E -g -j -M -r -t -T --regexp --max-count --after-context \
-             --before-context --context --glob --iglob --type --type-not --type-add --replace \
-             --max-depth --max-columns --max-filesize --sort --sortr --color --colors --encoding \
-             --engine --threads --ignore-file --pre --pre-glob --hostname-bin",
-        )
+        .manual(&inspectors::RG)
         .options(&[("-f --file", Opt::Reads)]),
     program("ag ack", Parsed(grep))
         .valued("-m -A -B -C -G --ignore --ignore-dir --depth")

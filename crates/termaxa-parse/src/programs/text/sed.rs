@@ -3,17 +3,40 @@
 use super::cursor::Cursor;
 use crate::model::word::is_hole;
 use crate::programs::args::Args;
+use crate::programs::manuals::inspectors;
 use crate::programs::table::Does::Grammar;
 use crate::programs::table::{Command, Program, program};
-use crate::programs::words::with_suffix;
+use crate::programs::words::{base_name, with_suffix};
 use crate::reader::Reader;
 use crate::{Cause, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("sed gsed", Grammar(sed))];
 
+/// The two ways to give `-i` its backup suffix.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Flavour {
+    /// It is always attached.
+    Gnu,
+    /// It may be the next word.
+    Bsd,
+}
+
 fn sed(reader: &mut Reader<'_>, command: Command<'_>) {
-    let (words, backup_suffix) = take_in_place(command.args);
-    let args = Args::abbreviated(&words, "-e -f -l --expression --file", "--quiet --silent");
+    let (words, suffix) = take_in_place(command.args, Flavour::Bsd);
+    read_as(reader, &words, suffix.as_deref());
+    // In `sed s/a/b/ -i .env`, what BSD takes for the suffix is a file for GNU.
+    if let Some(suffix) = suffix
+        && !suffix.is_empty()
+        && reader.entry(&Word::new(suffix)).is_some()
+    {
+        let (words, suffix) = take_in_place(command.args, Flavour::Gnu);
+        reader.read_alternative(|reader| read_as(reader, &words, suffix.as_deref()), |_| true);
+    }
+}
+
+/// `backup_suffix` is there if the files are edited in place.
+fn read_as(reader: &mut Reader<'_>, words: &[Word], backup_suffix: Option<&str>) {
+    let args = Args::parse_with(words, inspectors::SED.syntax());
     let has_script_operand = !args.has("-e -f --expression --file");
     let text = if has_script_operand {
         args.operand(0).to_owned()
@@ -27,16 +50,25 @@ fn sed(reader: &mut Reader<'_>, command: Command<'_>) {
     let drops_lines = args.has("-n --quiet --silent") && !script.prints_all;
     let may_empty_file = is_unknown || script.empties || drops_lines;
     for file in args.files_after(usize::from(has_script_operand)) {
-        let Some(suffix) = &backup_suffix else {
+        let Some(suffix) = backup_suffix else {
             reader.read(file);
             continue;
         };
-        // A `*` makes the suffix a pattern for the whole name, which is not worked out.
-        if !suffix.is_empty() && !suffix.contains('*') {
-            reader.copy(file, &with_suffix(file, suffix));
+        if !suffix.is_empty() {
+            reader.copy(file, &backup_name(file, suffix));
         }
         if may_empty_file { reader.write(file, None) } else { reader.edit(file) }
     }
+}
+
+/// A `*` in the suffix stands for the file's name, and makes the suffix the whole of the new name.
+fn backup_name(file: &Word, suffix: &str) -> Word {
+    if !suffix.contains('*') {
+        return with_suffix(file, suffix);
+    }
+    let name = base_name(file);
+    let directory = file.text().strip_suffix(name).unwrap_or_default();
+    Word::new([directory, &suffix.replace('*', name)].concat())
 }
 
 /// The script that `-e` and `-f` give. A file that cannot be read counts as project code.
@@ -52,8 +84,8 @@ fn script_in_options(reader: &mut Reader<'_>, args: &Args) -> String {
     parts.join("\n")
 }
 
-/// Takes out `-i`, and gives its backup suffix, which is attached for GNU and the next word for BSD.
-fn take_in_place(words: &[Word]) -> (Vec<Word>, Option<String>) {
+/// Takes out `-i`, and gives its backup suffix.
+fn take_in_place(words: &[Word], flavour: Flavour) -> (Vec<Word>, Option<String>) {
     let mut rest = Vec::new();
     let mut suffix = None;
     let mut words = words.iter().peekable();
@@ -64,10 +96,12 @@ fn take_in_place(words: &[Word]) -> (Vec<Word>, Option<String>) {
         if name.len() > 2 && "--in-place".starts_with(name) {
             suffix = Some(value.to_owned());
         } else if let Some((flags, attached)) = cluster
-            && flags.chars().all(|flag| "nErsuza".contains(flag))
+            && flags.chars().all(|flag| flag.is_ascii_alphabetic() && !"ef".contains(flag))
         {
-            let separate =
-                words.next_if(|next| attached.is_empty() && looks_like_suffix(next.text()));
+            let may_be_separate = flavour == Flavour::Bsd && attached.is_empty();
+            let separate = words.next_if(|next| may_be_separate && looks_like_suffix(next.text()));
+            // Before `i`, an `l` can only be BSD's, which takes no value.
+            let flags = flags.replace('l', "");
             suffix = Some(separate.map_or(attached, Word::text).to_owned());
             if !flags.is_empty() {
                 rest.push(Word::new(format!("-{flags}")));
@@ -75,12 +109,18 @@ fn take_in_place(words: &[Word]) -> (Vec<Word>, Option<String>) {
         } else {
             rest.push(word.clone());
             // Their value must not be taken for an `-i`.
-            if matches!(text, "-e" | "-f") {
+            if takes_next_word(text) {
                 rest.extend(words.next().cloned());
             }
         }
     }
     (rest, suffix)
+}
+
+fn takes_next_word(option: &str) -> bool {
+    let Some(letters) = option.strip_prefix('-') else { return false };
+    let is_last = letters.find(['e', 'f']).is_some_and(|at| at + 1 == letters.len());
+    matches!(option, "--expression" | "--file") || (is_last && !letters.starts_with('-'))
 }
 
 fn looks_like_suffix(text: &str) -> bool {
@@ -218,13 +258,7 @@ fn take_until(cursor: &mut Cursor<'_>, delimiter: char, part: Part) -> String {
         if c == '\\' {
             text.extend(cursor.next());
         } else if c == '[' && part == Part::Pattern {
-            // A `]` that comes first, or right after `^`, does not close the brackets.
-            for leading in ['^', ']'] {
-                if cursor.peek() == Some(leading) {
-                    text.extend(cursor.next());
-                }
-            }
-            text += cursor.take_while(|c| c != ']' && c != '\n');
+            text += cursor.take_brackets();
         }
     }
     text

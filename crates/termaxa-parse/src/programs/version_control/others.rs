@@ -26,12 +26,14 @@ const JJ: Program =
         program("status st log diff show evolog interdiff root version", Nothing),
         program("new describe desc commit ci edit next prev squash split rebase absorb", RunsCode),
         program("abandon restore undo", DISCARDS),
-        program("op operation file bookmark b workspace config", Unknown).subcommands(&[
+        program("op operation file bookmark b tag workspace config", Unknown).subcommands(&[
             program("log list show diff annotate root get", Nothing),
-            program("create set track", RunsCode),
+            program("create set move advance rename track untrack add", RunsCode),
         ]),
         program("git", Unknown).subcommands(&[
             program("fetch clone init import export", RunsCode),
+            program("remote", Unknown)
+                .subcommands(&[program("list", Nothing), program("add", RunsCode)]),
             program("push", CHANGES_REMOTE).options(&[("--dry-run", Instead(READS_REMOTE))]),
         ]),
     ]);
@@ -45,6 +47,8 @@ const HG: Program = program("hg sl", Unknown).valued("-R --repository --cwd").su
     program("update up checkout co goto", RunsCode).options(&[("-C --clean", Instead(DISCARDS))]),
     program("revert purge clean strip rollback", DISCARDS),
     program("push", CHANGES_REMOTE),
+    program("bookmarks bookmark tags branch paths", RunsCode)
+        .options(&[("-d --delete", Instead(DESTROYS))]),
 ]);
 
 const DISCARDS: Does = Grammar(discard);

@@ -1,13 +1,13 @@
 //! npm, pnpm, Yarn and Bun.
 
 use super::scripts::Package;
-use super::{scripts, workspaces};
+use super::{npm_names, scripts, workspaces};
 use crate::languages::code;
 use crate::programs::args::Args;
 use crate::programs::dev::launch;
 use crate::programs::dev::launch::FETCHES;
 use crate::programs::table::Does::{
-    ChangesSystem, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
+    ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, RunsCode, Unknown,
 };
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
@@ -19,37 +19,20 @@ use crate::text::listed;
 use crate::{Via, Word};
 
 pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
-    program("npm", RunsCode)
-        .valued(
-            "-w --workspace --registry --loglevel --cache --userconfig --tag --access --otp \
-             --omit --include --location --script-shell",
-        )
-        .options(&[("--prefix -C", Directory)])
-        .subcommands(&[
-            program("run run-script rum urn", Parsed(npm_run)),
-            program("test t tst start stop restart", Parsed(npm_run)),
-            program("version", Parsed(npm_version)),
-            program("exec x", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
-            INSTALL,
-            INSPECT,
-            LOOK_UP,
-            PUBLISH,
-            UNPUBLISH,
-            ADMINISTER,
-            SIGN_IN,
-            CONFIG,
-            LINK,
-            AUDIT,
-        ]),
+    program("npm", Grammar(npm)),
     program("pnpm", Parsed(run_by_name))
         .leading()
         .valued("-F --filter --filter-prod --reporter --loglevel --workspace-concurrency")
+        .flags(FLAGS)
         .options(&[("-C --dir --prefix", Directory)])
         .subcommands(&[
             program("run run-script", Parsed(run_by_name)).leading(),
             program("exec", Parsed(execute_installed)).leading(),
             program("dlx", FETCHES).valued("--package").leading(),
             program("setup self-update env", InstallsSystem),
+            program("recursive multi m", Grammar(pnpm_recursive)),
+            CREATE,
+            SET,
             INSTALL,
             INSPECT,
             LOOK_UP,
@@ -68,12 +51,14 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
             "-F --filter -e --eval -p --print -r --preload --env-file --port --config -d \
              --define",
         )
+        .flags(FLAGS)
         .options(&[("--cwd", Directory)])
         .subcommands(&[
             program("run", Parsed(bun)).leading(),
             program("x", Parsed(execute)).leading(),
             program("exec", Parsed(shell_line)),
-            program("test build init create repl pm patch", RunsCode),
+            program("test build init repl pm patch", RunsCode),
+            program("create c", Grammar(create)),
             program("upgrade", InstallsSystem),
             INSTALL,
             LOOK_UP,
@@ -81,7 +66,7 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
             LINK,
             AUDIT,
         ]),
-    program("npx bunx pnpx", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
+    program("npx bunx pnpx", Parsed(execute)).valued(EXECUTE_VALUED).flags(FLAGS).leading(),
     program("corepack", InstallsSystem).subcommands(&[
         program("npm npx pnpm pnpx yarn", RUNS_NAMESAKE),
         program("use up pack prepare", Installs)
@@ -89,9 +74,43 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
     ]),
 ];
 
+const NPM_VALUED: &str = "-w --workspace --registry --loglevel --cache --userconfig --tag --access \
+    --otp --omit --include --location --script-shell --prefix -C";
+/// Flags of all the managers that often stand before a subcommand or a program.
+const FLAGS: &str = "-s -q -y -g -r --silent --quiet --verbose --yes --no --no-install --offline \
+    --prefer-offline --global --recursive --workspaces --parallel --stream --if-present --bun";
+
+const NPM: Program = program("npm", Unknown)
+    .valued(NPM_VALUED)
+    .flags(FLAGS)
+    .options(&[("--prefix -C", Directory)])
+    .subcommands(&[
+        program("run", Parsed(npm_run)),
+        program("test start stop restart", Parsed(npm_run)),
+        program("version", Parsed(npm_version)),
+        program("exec", Parsed(execute)).valued(EXECUTE_VALUED).leading(),
+        program("explore", Parsed(explore)),
+        program("pack pkg cache shrinkwrap edit install-ci-test", RunsCode),
+        program("bugs completion diff docs find-dupes get help-search repo sbom stars", Nothing),
+        program("stage trust unstar", CHANGES_REMOTE).subcommands(&[program("list", READS_REMOTE)]),
+        CREATE,
+        SET,
+        INSTALL,
+        INSPECT,
+        LOOK_UP,
+        PUBLISH,
+        UNPUBLISH,
+        ADMINISTER,
+        SIGN_IN,
+        CONFIG,
+        LINK,
+        AUDIT,
+    ]);
+
 const EXECUTE_VALUED: &str = "-p --package -c --call -w --workspace --prefix --registry --cache";
 
 const YARN: Program = program("yarn yarnpkg", Parsed(run_by_name))
+    .flags(FLAGS)
     .leading()
     .options(&[("--cwd", Directory)])
     .subcommands(&[
@@ -107,6 +126,7 @@ const YARN: Program = program("yarn yarnpkg", Parsed(run_by_name))
         ]),
         program("global", InstallsSystem).subcommands(&[program("list bin dir", Nothing)]),
         program("npm", CHANGES_REMOTE).subcommands(&[LOOK_UP, PUBLISH, AUDIT]),
+        CREATE,
         INSTALL,
         INSPECT,
         LOOK_UP,
@@ -127,13 +147,15 @@ const INSPECT: Program =
     program("ls list ll la why explain root bin prefix fund help query licenses", Nothing);
 const LOOK_UP: Program =
     program("view v info show search outdated whoami ping doctor", READS_REMOTE);
-const PUBLISH: Program =
-    program("publish deprecate", CHANGES_REMOTE).options(&[("--dry-run", Instead(RunsCode))]);
+const PUBLISH: Program = program("publish deprecate undeprecate", CHANGES_REMOTE)
+    .options(&[("--dry-run", Instead(RunsCode))]);
 const UNPUBLISH: Program =
     program("unpublish", DESTROYS).options(&[("--dry-run", Instead(Nothing))]);
 const ADMINISTER: Program =
     program("dist-tag dist-tags tag owner access team org token profile star", CHANGES_REMOTE)
         .subcommands(&[program("ls list get ls-packages ls-collaborators", READS_REMOTE)]);
+const CREATE: Program = program("create init", Grammar(create));
+const SET: Program = program("set", Parsed(change_config));
 const SIGN_IN: Program = program("login logout adduser", ChangesSystem);
 const CONFIG: Program = program("config c", Nothing)
     .subcommands(&[program("set delete unset edit", Parsed(change_config))]);
@@ -142,6 +164,38 @@ const LINK: Program = program("link ln unlink", Parsed(link));
 const AUDIT: Program = program("audit", READS_REMOTE)
     .options(&[("--fix", Instead(Installs))])
     .subcommands(&[program("fix", Installs)]);
+
+fn npm(reader: &mut Reader<'_>, command: Command<'_>) {
+    let mut words = command.args.to_vec();
+    let at = words.len() - Args::leading(&words, NPM_VALUED).operands.len();
+    // The first word that names a command is the one, whatever the unknown options before it take.
+    for word in words.iter_mut().skip(at).filter(|word| !word.text().starts_with('-')).take(2) {
+        if let Some(name) = npm_names::resolve(word.text()) {
+            *word = Word::new(name);
+            break;
+        }
+    }
+    NPM.read(reader, Command { args: &words, ..command });
+}
+
+fn pnpm_recursive(reader: &mut Reader<'_>, command: Command<'_>) {
+    reader.run(&[&["pnpm", "--recursive"].map(Word::new), command.args].concat());
+}
+
+/// `npm create vite` runs the package `create-vite`. With no package, it only writes a manifest.
+fn create(reader: &mut Reader<'_>, command: Command<'_>) {
+    match Args::leading(command.args, "-w --workspace --scope --registry").operands.split_first() {
+        Some((name, rest)) => launch::create(reader, &format!("create-{}", name.text()), rest),
+        None => reader.run_code(command.name),
+    }
+}
+
+/// `npm explore PACKAGE -- COMMAND` runs a shell line in an installed package's directory.
+fn explore(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    reader.change_directory(&Word::new("node_modules").join(args.operand(0)));
+    reader.run_shell(&joined(args.operands_after(1)), Via::Inline);
+}
 
 fn is_global(args: &Args) -> bool {
     args.is_on("-g --global") || args.value("--location").is_some_and(|at| at.text() == "global")
@@ -200,7 +254,6 @@ fn selected(reader: &Reader<'_>, args: &Args) -> Vec<Package> {
 
 fn npm_run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let (name, rest) = match (command.last_name(), args.operands.split_first()) {
-        ("t" | "tst", _) => ("test", &args.operands[..]),
         (name @ ("test" | "start" | "stop" | "restart"), _) => (name, &args.operands[..]),
         (_, Some((name, rest))) => (name.text(), rest),
         (_, None) => return,

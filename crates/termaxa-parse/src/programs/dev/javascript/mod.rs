@@ -1,6 +1,7 @@
 //! JavaScript's package managers, scripts and tools.
 
 mod managers;
+mod npm_names;
 mod scripts;
 mod tools;
 mod workspaces;

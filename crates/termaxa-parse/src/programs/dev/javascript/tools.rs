@@ -7,7 +7,9 @@ use crate::programs::args::Args;
 use crate::programs::dev::launch;
 use crate::programs::table::Does::{Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode};
 use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
-use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, READS_REMOTE, program};
+use crate::programs::table::{
+    CHANGES_REMOTE, Command, Opt, Program, READS_REMOTE, RUNS_TESTS, program,
+};
 use crate::reader::Reader;
 use crate::{Via, Word};
 
@@ -21,10 +23,11 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         "--outDir --outFile --out-dir --outdir --outfile --output-path --dist-dir",
         Builds,
     )]),
-    program("jest vitest mocha ava tap jasmine karma cypress vscode-test lighthouse", RunsCode),
+    program("jest vitest mocha ava tap jasmine karma cypress vscode-test", RUNS_TESTS),
+    program("lighthouse", RunsCode),
     program("vite", RunsCode).options(&[("--outDir", Opt::Refills)]),
     program(
-        "next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress eleventy \
+        "next nuxt nuxi astro svelte-kit remix react-router gatsby docusaurus vitepress vuepress eleventy \
          storybook react-scripts react-native vue-cli-service nest electron tauri gulp grunt",
         RunsCode,
     ),

@@ -2,15 +2,11 @@
 
 use super::Action;
 use super::search::{Glob, Search, Test};
+use crate::programs::manuals::inspectors;
 use crate::programs::output::LineEnd;
 use crate::programs::words::starts_with_word;
 use crate::text::listed;
 use crate::{Word, limits};
-
-/// The tests that take a value and are not worked out, so they may go either way.
-const TESTS_WITH_VALUE: &str = "-amin -anewer -atime -Bmin -Bnewer -Btime -cmin -cnewer -context \
-    -ctime -flags -fstype -gid -group -ilname -inum -iregex -links -lname -mmin -mnewer -mtime \
-    -perm -regex -samefile -size -uid -used -user -xtype -xattrname";
 
 pub(super) struct Expression {
     pub(super) search: Search,
@@ -151,7 +147,7 @@ impl<'a> Parser<'a> {
             "-follow" => self.search.follows_links = true,
             "-depth" | "-d" => self.search.depth_first = true,
             _ => {
-                if listed(TESTS_WITH_VALUE, name) || name.starts_with("-newer") {
+                if listed(inspectors::FIND.valued, name) || name.starts_with("-newer") {
                     self.next();
                 }
                 return Test::Maybe;

@@ -4,19 +4,19 @@ use super::search::{Glob, Search, Test};
 use super::{Action, act};
 use crate::Word;
 use crate::programs::args::Args;
+use crate::programs::manuals::inspectors;
 use crate::programs::output::LineEnd;
 use crate::programs::table::Command;
 use crate::programs::words::any_path_here;
 use crate::reader::Reader;
 use crate::text::listed;
 
-const VALUED: &str = "-e -t -d -E -S -c -j -o -C --extension --type --max-depth --min-depth \
-    --exact-depth --exclude --size --changed-within --changed-before --owner --color --threads \
-    --base-directory --search-path --max-results --and --format --ignore-file";
+/// The placeholders for parts of a path.
+const PATH_PARTS: [&str; 4] = ["{.}", "{/}", "{//}", "{/.}"];
 
 pub(super) fn fd(reader: &mut Reader<'_>, command: Command<'_>) {
-    let (own, action) = take_command(command.args);
-    let args = Args::parse(&own, VALUED);
+    let (own, action) = take_command(&with_command_apart(command.args));
+    let args = Args::parse_with(&own, inspectors::FD.syntax());
     for directory in args.values("-C --base-directory") {
         reader.change_directory(directory);
     }
@@ -99,17 +99,35 @@ fn take_command(words: &[Word]) -> (Vec<Word>, Option<Action>) {
     let Some(at) = words.iter().position(is_exec_option) else { return (words.to_vec(), None) };
     let mut parts = words[at + 1..].splitn(2, |word| word.text() == ";");
     let template = parts.next().unwrap_or_default();
-    let own = [&words[..=at], parts.next().unwrap_or_default()].concat();
+    // The option stays, for the flags in its cluster, with a value that stands for the command.
+    let own = [&words[..=at], &[Word::default()], parts.next().unwrap_or_default()].concat();
 
     let mut command: Vec<_> = template.iter().map(with_holes_for_path_parts).collect();
-    let has_placeholder =
-        command != template || command.iter().any(|word| word.text().contains("{}"));
+    let has_placeholder = template.iter().any(|word| holds_placeholder(word.text()));
     if !has_placeholder {
         command.push(Word::new("{}"));
     }
     let option = words[at].text();
     let batches = option == "--exec-batch" || option.ends_with('X');
     (own, Some(Action::Run { words: command, batches, in_directory: false }))
+}
+
+/// Respells `--exec=rm` and `-xrm` as two words.
+fn with_command_apart(words: &[Word]) -> Vec<Word> {
+    let mut respelt = words.to_vec();
+    for (at, word) in words.iter().enumerate().take_while(|(_, word)| !is_exec_option(word)) {
+        for option in ["--exec=", "--exec-batch=", "-x", "-X"] {
+            if let Some(program) = word.text().strip_prefix(option) {
+                respelt.splice(at..=at, [option.trim_end_matches('='), program].map(Word::new));
+                return respelt;
+            }
+        }
+    }
+    respelt
+}
+
+fn holds_placeholder(text: &str) -> bool {
+    text.contains("{}") || PATH_PARTS.iter().any(|placeholder| text.contains(placeholder))
 }
 
 /// Whether a word is `-x` or `-X`, in its long form or at the end of a cluster such as `-Hx`.
@@ -125,7 +143,7 @@ fn is_exec_option(word: &Word) -> bool {
 /// The placeholders for parts of a path are not worked out.
 fn with_holes_for_path_parts(word: &Word) -> Word {
     let mut text = word.text().to_owned();
-    for placeholder in ["{.}", "{/}", "{//}", "{/.}"] {
+    for placeholder in PATH_PARTS {
         text = text.replace(placeholder, any_path_here().text());
     }
     Word::new(text)

@@ -18,11 +18,12 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
     program("mv", Parsed(mv)),
     program("apply", Parsed(apply)).valued("-p -C --directory --exclude --include --whitespace"),
     program("archive", READS_REPOSITORY)
+        .abbreviated()
         .options(&[("-o --output", Opt::Writes), ("--exec", Opt::Runs)]),
     program("format-patch bugreport diagnose", Parsed(format_patch))
         .valued("-o --output-directory")
         .options(&[("--output", Opt::Writes)]),
-    program("bundle", Parsed(bundle)),
+    program("bundle", Parsed(bundle)).valued("--version"),
     program("merge-file", Parsed(merge_file)).valued("-L"),
 ];
 

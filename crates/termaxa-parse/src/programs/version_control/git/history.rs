@@ -11,7 +11,7 @@ use crate::{GitOp, Manner, Via};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
     program(
-        "add stage merge cherry-pick revert am rerere notes replace update-index write-tree \
+        "merge cherry-pick revert am rerere notes replace write-tree \
          commit-tree mktree mktag hash-object pack-refs repack commit-graph multi-pack-index \
          index-pack unpack-objects pack-objects prune-packed update-server-info sparse-checkout \
          fast-import backfill",
@@ -30,6 +30,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
     program("mergetool hook gui citool", RunsCode),
     program("interpret-trailers", Does::Reads)
         .valued("--trailer")
+        .abbreviated()
         .options(&[("--in-place", Opt::Instead(Does::Edits))]),
 ];
 

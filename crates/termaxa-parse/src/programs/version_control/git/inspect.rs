@@ -15,22 +15,41 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
         "status blame annotate ls-tree cat-file merge-base show-ref show-branch for-each-ref \
          check-ignore check-attr check-mailmap check-ref-format count-objects cherry fsck \
          verify-commit verify-tag verify-pack show-index patch-id merge-tree request-pull \
-         get-tar-commit-id stripspace column fmt-merge-msg fast-export last-modified",
+         get-tar-commit-id stripspace column fmt-merge-msg last-modified",
         READS_REPOSITORY,
     ),
+    program("fast-export", READS_REPOSITORY)
+        .abbreviated()
+        .options(&[("--export-marks", Opt::Writes)]),
     program(
         "diff log show whatchanged shortlog rev-list range-diff diff-tree diff-index diff-files",
         Parsed(diff),
     )
-    .valued("-S -G -L -n --grep --author --since --until")
-    .options(&[("--output", Opt::Writes)]),
-    program("difftool", Parsed(diff)).options(&[("-x --extcmd", Opt::Runs)]),
+    .valued("-S -G -L -n --grep --author --since --until --output"),
+    program("difftool", Parsed(difftool)).valued("-t --tool -x --extcmd"),
     program("rev-parse", Parsed(rev_parse)),
     program("describe name-rev", Grammar(print_name)),
     program("ls-files", Parsed(ls_files)).valued("-x -X --exclude --exclude-from --format"),
     program("grep", Grammar(grep)),
     program("help version var", Nothing),
 ];
+
+/// Every subcommand that takes a diff's options empties the file of `--output`, even if it prints no diff.
+pub(super) fn report_output_option(reader: &mut Reader<'_>, words: &[Word]) {
+    let args = Args::parse(words, "--output -m --message -e -S -G --grep");
+    for file in args.values("--output") {
+        reader.write(file, None);
+    }
+}
+
+/// The tool gets the work tree's own files, and may change them.
+fn difftool(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    diff(reader, command, args);
+    reader.run_code("git difftool");
+    for tool in args.values("-x --extcmd") {
+        reader.run_shell(tool.text(), Via::Inline);
+    }
+}
 
 pub(super) fn print_name(reader: &mut Reader<'_>, _: Command<'_>) {
     read_repository(reader);

@@ -5,6 +5,7 @@ mod config;
 mod discard;
 mod files;
 mod history;
+mod index;
 mod inspect;
 mod refs;
 mod remotes;
@@ -29,11 +30,15 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("gitk tig git-sizer", Nothing),
     program("delta difft diff-so-fancy", Reads),
     program("git-cliff", RunsCode),
+    program("git-crypt", Does::Unknown)
+        .subcommands(&[program("status", READS_REPOSITORY), program("init lock unlock", RunsCode)]),
+    program("yadm", Grammar(yadm)),
 ];
 
 const SUBCOMMANDS: &[&[Program]] = &[
     inspect::SUBCOMMANDS,
     history::SUBCOMMANDS,
+    index::SUBCOMMANDS,
     discard::SUBCOMMANDS,
     refs::SUBCOMMANDS,
     remotes::SUBCOMMANDS,
@@ -67,6 +72,14 @@ fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     }
 }
 
+/// yadm is git with the home directory for its work tree.
+fn yadm(reader: &mut Reader<'_>, command: Command<'_>) {
+    let home = reader.home();
+    let git_dir = home.join(".local/share/yadm/repo.git");
+    let globals = [Word::new("--git-dir"), git_dir, Word::new("--work-tree"), home];
+    git(reader, Command { name: "git", args: &[&globals, command.args].concat() });
+}
+
 /// What `name` stands for. git ignores an alias that has the name of one of its own subcommands.
 fn alias_for(reader: &Reader<'_>, globals: &Args, name: &str) -> Option<String> {
     if find(name).is_some() {
@@ -87,6 +100,10 @@ fn subcommand(reader: &mut Reader<'_>, name: &str, args: &[Word]) {
     let help = if args.len() == 1 { "--help -h" } else { "--help" };
     if starts_with_word(args, help) {
         return;
+    }
+    // `archive` and `format-patch` read this option themselves.
+    if !listed("archive format-patch", name) {
+        inspect::report_output_option(reader, args);
     }
     match find(name) {
         Some(program) => program.read(reader, Command { name, args }),

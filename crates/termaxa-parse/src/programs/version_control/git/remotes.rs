@@ -1,5 +1,6 @@
 //! The subcommands that talk to other repositories.
 
+use crate::model::word::HOLE;
 use enumset::EnumSet;
 
 use super::{CHANGES_LOCALLY, READS_REPOSITORY, change, change_locally, history, refs};
@@ -67,8 +68,12 @@ fn fetch(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     change_locally(reader, command);
     for refspec in args.files_after(1).map(Word::text) {
         let is_forced = refspec.starts_with('+') || args.has("-f --force");
-        if is_forced && let Some(branch) = local_branch_in(refspec) {
-            refs::overwrite(reader, command, refs::HEADS, &Word::new(branch));
+        let Some(branch) = local_branch_in(refspec) else { continue };
+        // With a pattern, pruning deletes each local branch that the remote lacks.
+        let prunes = branch.contains('*') && args.has("-p --prune");
+        if is_forced || prunes {
+            let name = Word::new(branch.replace('*', &HOLE.to_string()));
+            refs::overwrite(reader, command, refs::HEADS, &name);
         }
     }
 }
