@@ -32,6 +32,9 @@ pub struct Caller {
     pub transcript: Option<PathBuf>,
     /// What becomes of an ask that the gate hands back.
     pub asking: Asking,
+    /// Whether the reply to this event has no place for a note to the model.
+    #[serde(default)]
+    pub drops_notes: bool,
     /// The run of `termaxa wrap` that the caller is under.
     pub wrap_session: Option<String>,
 }
@@ -78,6 +81,7 @@ impl Caller {
             delivery: None,
             transcript: None,
             asking: Asking::Impossible,
+            drops_notes: false,
             wrap_session: env::var(WRAP_SESSION).ok(),
         }
     }

@@ -60,8 +60,13 @@ pub enum Error {
     #[error("{0} changed or came into use just now, so nothing was restored; run this again")]
     Overtaken(String),
     /// No backup is old enough to tell how this path was.
-    #[error("no backup from that time has {0}; `termaxa timeline` shows what there is")]
-    NotInAnyBackup(String),
+    #[error("no backup from that time has {path}; `termaxa timeline` shows what there is")]
+    NotInAnyBackup {
+        /// The path.
+        path: String,
+        /// The first later backup that has it, and its time.
+        next: Option<(crate::BackupId, std::time::SystemTime)>,
+    },
     /// There was no file at this path at the moment that was asked for.
     #[error("there was no file {0} then; `termaxa timeline {0}` shows when it came and went")]
     NoFileThen(String),

@@ -71,7 +71,7 @@ pub use ripcord::{Lifetime, Point};
 pub use store::Store;
 pub use stored::{Backup, NotSaved, Omission, Origin, Outcome};
 pub use supply::Supplier;
-pub use timeline::{CallStart, Entry, Moment, OnlyCopy, Prompt, Span, Turn};
+pub use timeline::{Below, CallStart, Entry, Moment, OnlyCopy, Prompt, Span, Turn};
 pub use tree::Progress;
 pub use vault::Vault;
 pub use verify::Verified;

@@ -1,6 +1,6 @@
 //! The ripcord: a point in a session to which everything can be put back at once.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use crate::part;
 use crate::restore::Source;
 use crate::stored::Part;
 use crate::stored::{Reach, Snapshot, format};
-use crate::{Backup, BackupId, Changes, Occasion, Origin, Restore, Selection, Store};
+use crate::{Backup, BackupId, Changes, Occasion, Origin, Restore, Selection, Span, Store, Turn};
 
 const LONGEST: Duration = Duration::from_secs(24 * 60 * 60);
 /// A point lists this many things that it cannot undo, and counts the rest.
@@ -130,36 +130,53 @@ impl Store {
         Ok(points)
     }
 
-    /// The points that can be pulled, oldest first. A session of the last 24 hours that has crossed
-    /// no tripwire has one at its start.
-    pub fn points(&self) -> Result<Vec<Point>> {
-        let set_by_tripwires = self.ripcords()?;
-        let mut points: Vec<Point> = Vec::new();
-        for turn in self.turns(None)? {
-            let (Some(session), Some(first)) = (&turn.session, turn.backups.first()) else {
-                continue;
-            };
-            let is_recent = turn.began + LONGEST > SystemTime::now();
-            if !is_recent
-                || !first.origin.is_a_turn()
-                || set_by_tripwires.iter().any(|it| it.session == *session)
-            {
-                continue;
-            }
-            if points.iter().all(|point| point.session != *session) {
-                let reason = "the session's start".to_owned();
-                let point = Point::new(session, reason, turn.began, Lifetime::Day);
-                points.push(Point { checkpoint: Some(first.id), ..point });
-            }
-            for point in points.iter_mut().filter(|point| point.session == *session) {
-                for what in turn.irreversible() {
-                    point.note(what.clone());
-                }
+    /// The points that can be pulled in the work tree around `folder`, oldest first. A session that has
+    /// changed something in the last 24 hours and crossed no tripwire has one at its start.
+    pub fn points(&self, folder: Option<&Path>) -> Result<Vec<Point>> {
+        let here = self.turns(folder)?;
+        let everywhere = self.turns(None)?;
+        let mut points = self.ripcords()?;
+        points.retain(|point| {
+            let is_its = |turn: &Turn| turn.session.as_ref() == Some(&point.session);
+            here.iter().any(is_its) || !everywhere.iter().any(is_its)
+        });
+        let has_acted = |turn: &&Turn| {
+            turn.has_changes()
+                || turn.calls().next().is_some()
+                || turn.irreversible().next().is_some()
+        };
+        for turn in here.iter().filter(has_acted) {
+            let Some(session) = &turn.session else { continue };
+            let is_recent = turn.last_active() + LONGEST > SystemTime::now();
+            if is_recent && points.iter().all(|point| point.session != *session) {
+                points.extend(self.start_of(session, &everywhere)?);
             }
         }
-        points.extend(set_by_tripwires);
         points.sort_by_key(|point| point.set);
         Ok(points)
+    }
+
+    /// The point at a session's oldest checkpoint of the last 24 hours.
+    fn start_of(&self, session: &str, turns: &[Turn]) -> Result<Option<Point>> {
+        let turns: Vec<&Turn> =
+            turns.iter().filter(|turn| turn.session.as_deref() == Some(session)).collect();
+        let can_serve = |turn: &&Turn| {
+            turn.began + LONGEST > SystemTime::now() && turn.backups[0].origin.is_a_turn()
+        };
+        let Some(position) = turns.iter().position(can_serve) else { return Ok(None) };
+        let first = &turns[position].backups[0];
+        let evicted = self.evicted_from(&Span::Session(session.to_owned()))?;
+        let reason = if position == 0 && evicted.iter().all(|id| *id > first.id) {
+            "the session's start"
+        } else {
+            "the session's oldest checkpoint of the last 24 hours, which is not its start"
+        };
+        let mut point = Point::new(session, reason.to_owned(), first.time(), Lifetime::Day);
+        point.checkpoint = Some(first.id);
+        for what in turns[position..].iter().flat_map(|turn| turn.irreversible()) {
+            point.note(what.clone());
+        }
+        Ok(Some(point))
     }
 
     /// What has changed since a point.

@@ -47,7 +47,11 @@ impl Moment {
 
     /// What it changed, one line each.
     pub fn changes(&self) -> impl Iterator<Item = String> {
-        let listed = self.record.changes.iter().map(|Change { how, what }| format!("{how} {what}"));
+        let listed = self.record.changes.iter().map(|Change { how, what }| match how.as_str() {
+            // A change to a repository or a database has a verb of its own.
+            "changed" => what.clone(),
+            _ => format!("{how} {what}"),
+        });
         listed.chain(self.record.more_changes.map(|more| format!("and {more} more")))
     }
 

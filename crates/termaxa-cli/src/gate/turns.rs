@@ -8,6 +8,7 @@ use std::time::Instant;
 use termaxa_audit::redact;
 use termaxa_harness::{Answer, Caller};
 use termaxa_insure::{BackupId, CallStart, Ending, Prompt, Store};
+use termaxa_parse::Call;
 use termaxa_policy::beyond_a_pull;
 
 use super::insurance::CHECKPOINT_DEADLINE;
@@ -29,6 +30,7 @@ impl Gate<'_> {
             call: &self.call_key(),
             agent: self.caller.agent.as_deref(),
             folder: &self.context.cwd,
+            runs_a_program: matches!(self.call, Call::Shell { .. } | Call::Mcp { .. }),
         };
         store.note_call(&start, &self.budget(CHECKPOINT_DEADLINE)).ok().flatten()
     }
@@ -74,9 +76,10 @@ pub(super) fn end_turn(context: &Context, caller: &Caller) -> Result<Answer, Fai
     Ok(Answer::Silence)
 }
 
-/// What the user has taken back since the agent was last told. It is kept for the main agent.
+/// What the user has taken back since the agent was last told. It is kept for the main agent,
+/// and for an event whose reply reaches the model.
 pub(super) fn take_notice(context: &Context, caller: &Caller) -> Option<String> {
-    if caller.is_subagent {
+    if caller.is_subagent || caller.drops_notes {
         return None;
     }
     let (session, store) = session_and_store(context, caller)?;

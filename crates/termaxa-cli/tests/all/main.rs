@@ -17,6 +17,7 @@ mod cluster;
 mod databases;
 mod dialects;
 mod doctor;
+mod going_back;
 mod init;
 mod leaks;
 mod quiet;

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::scratch::Scratch;
 
 /// Sends one of Claude Code's events that is no tool call, and returns the reply's text.
-fn tell(scratch: &Scratch, event: &str, fields: &Value) -> String {
+pub(crate) fn tell(scratch: &Scratch, event: &str, fields: &Value) -> String {
     let mut payload = scratch.payload("", json!({}));
     let object = payload.as_object_mut().unwrap();
     object.retain(|key, _| !key.starts_with("tool_"));
@@ -18,7 +18,7 @@ fn tell(scratch: &Scratch, event: &str, fields: &Value) -> String {
     scratch.hook(&payload).text
 }
 
-fn prompt(scratch: &Scratch, text: &str) -> String {
+pub(crate) fn prompt(scratch: &Scratch, text: &str) -> String {
     tell(scratch, "UserPromptSubmit", &json!({ "prompt": text }))
 }
 
@@ -35,13 +35,21 @@ pub(crate) fn turn(scratch: &Scratch, text: &str, steps: &[&str]) {
 }
 
 /// What a subcommand prints, with its exit status.
-fn shown(scratch: &Scratch, line: &str) -> String {
+pub(crate) fn shown(scratch: &Scratch, line: &str) -> String {
     let ran = scratch.sh(&format!("termaxa {line}"));
     scratch.steady(&format!("{}exit {}", ran.text(), ran.status))
 }
 
-fn files(scratch: &Scratch) -> String {
+pub(crate) fn files(scratch: &Scratch) -> String {
     scratch.sh("echo *.py").ok().stdout.trim().to_owned()
+}
+
+/// The present, a little apart from what happens before and after.
+pub(crate) fn now() -> String {
+    thread::sleep(Duration::from_millis(30));
+    let now = jiff::Timestamp::now().to_string();
+    thread::sleep(Duration::from_millis(30));
+    now
 }
 
 #[test]
@@ -191,12 +199,6 @@ fn a_span_lists_its_pushes_and_says_when_it_has_a_gap() {
 #[test]
 fn a_file_is_had_as_it_was_at_any_time() {
     let scratch = Scratch::new();
-    let now = || {
-        thread::sleep(Duration::from_millis(30));
-        let now = jiff::Timestamp::now().to_string();
-        thread::sleep(Duration::from_millis(30));
-        now
-    };
     let mut moments = Vec::new();
     for (text, is_the_users) in [("1", true), ("2", false), ("3", true), ("4", false), ("5", true)]
     {
@@ -237,7 +239,8 @@ fn an_unknown_session_name_or_time_lists_the_nearest_and_writes_nothing() {
     error: no session here starts with `nobody`. The nearest are:
       s1  TIME  "Add a cart"
     exit 2
-    error: `lunch` is no time. Give an age such as 20m, 2h or 1d, or a time such as 12:30, 3pm or TIME.
+    error: `lunch` is no checkpoint, time or backup. Give a checkpoint's name, an age such as 20m, 2h or 1d, or a time such as 12:30, 3pm or TIME. The nearest names are:
+      TIME  before-lunch
     exit 2
     error: `before-luch` is no checkpoint, time or backup. Give a checkpoint's name, an age such as 20m, 2h or 1d, or a time such as 12:30, 3pm or TIME. The nearest names are:
       TIME  before-lunch

@@ -15,6 +15,9 @@ use crate::{Backup, BackupId, Origin, Store};
 /// The file system's clock runs up to a tick behind the system's.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
 
+/// A call that is let through has written its targets within this time, unless it is a long one.
+const PROMPTLY: Duration = Duration::from_secs(5);
+
 /// What other calls did to each path, oldest first.
 #[derive(Default)]
 pub(crate) struct OthersChanges(HashMap<PathBuf, Vec<(BackupId, FileChange)>>);
@@ -62,6 +65,15 @@ impl OthersChanges {
             left.append(&mut pieces);
         }
         left
+    }
+}
+
+impl FileChange {
+    /// Whether it came too late to be put down to `call`, which named its path and reported no end.
+    /// The user may have declined that call at the agent's own prompt, and then edited the file.
+    pub(crate) fn is_too_late_for(&self, call: &Backup) -> bool {
+        let Some(after) = &self.after else { return false };
+        !call.background && after.stat.changed > (call.time() + PROMPTLY).into()
     }
 }
 
@@ -132,8 +144,11 @@ impl Store {
             .collect();
         let others = self.changes_by(&finished, &changes, objects)?;
         let mut changes = others.subtract_from(changes, backup.id, &KnownTargets::default());
-        for change in changes.iter_mut().filter(|change| change.follows.is_some()) {
-            change.owner = Owner::Unsure;
+        for change in &mut changes {
+            let may_be_by_hand = backup.is_file_tool && change.is_too_late_for(backup);
+            if change.follows.is_some() || may_be_by_hand {
+                change.owner = Owner::Unsure;
+            }
         }
         Ok(changes)
     }

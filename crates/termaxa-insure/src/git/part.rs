@@ -115,7 +115,7 @@ impl GitPart {
         Ok(())
     }
 
-    pub(super) fn location(&self, project: &Path, objects: &Objects<'_>) -> Result<PathBuf> {
+    pub(crate) fn location(&self, project: &Path, objects: &Objects<'_>) -> Result<PathBuf> {
         Ok(objects.value::<StoredPath>(self.root)?.path(project))
     }
 

@@ -8,20 +8,20 @@ use crate::objects::{Blob, Writer};
 use crate::stored::{Body, Node};
 
 /// Merges files, and stores the results.
-pub(super) struct Merger<'a> {
+pub(crate) struct Merger<'a> {
     writer: Writer<'a>,
     /// The results so far, which the store cannot read back before [`Merger::commit`].
     made: HashMap<Blob, Vec<u8>>,
 }
 
 impl<'a> Merger<'a> {
-    pub(super) fn new(writer: Writer<'a>) -> Self {
+    pub(crate) fn new(writer: Writer<'a>) -> Self {
         Self { writer, made: HashMap::new() }
     }
 
     /// The file `now` without the change from `before` to `after`. There is none if the later edits
     /// overlap that change, or if any of the three is not text.
-    pub(super) fn revert(&mut self, before: &Node, after: &Node, now: &Node) -> Option<Node> {
+    pub(crate) fn revert(&mut self, before: &Node, after: &Node, now: &Node) -> Option<Node> {
         let [before_text, after_text, now_text] = [before, after, now].map(|file| self.text(file));
         let merged = diffy::merge_bytes(&after_text?, &now_text?, &before_text?).ok()?;
         let content = self.writer.stream(merged.as_slice()).ok()?.ok()?;
@@ -36,7 +36,7 @@ impl<'a> Merger<'a> {
         file.content().is_some_and(|content| self.made.contains_key(&content))
     }
 
-    pub(super) fn commit(self) -> Result<()> {
+    pub(crate) fn commit(self) -> Result<()> {
         self.writer.commit().map(drop)
     }
 

@@ -32,8 +32,9 @@ use std::path::PathBuf;
 
 use termaxa_preview::counted;
 
-pub(crate) use compose::{Source, compose};
+pub(crate) use compose::{History, Source, compose};
 pub(crate) use content::write_saved_file;
+pub(crate) use merge::Merger;
 pub(crate) use report::shown;
 pub use report::{Edit, EditKind, Leftover, Obstacle, Restored, Severity};
 pub(crate) use select::Undone;
@@ -121,6 +122,7 @@ impl<'a> Restore<'a> {
                 paths: request.paths.iter().map(|path| path.to_string_lossy().into()).collect(),
                 has_conflicts: false,
                 span: None,
+                along_with: None,
             },
             steps: Vec::new(),
             units: Vec::new(),
@@ -144,6 +146,10 @@ impl<'a> Restore<'a> {
         }
     }
 
+    pub(crate) fn add_leftover(&mut self, leftover: Leftover) {
+        self.leftovers.push(leftover);
+    }
+
     /// Notes the span that it takes back, and how many of that span's backups retention has removed.
     pub(crate) fn set_span(&mut self, span: Span, evicted: usize) {
         self.reversal.span = Some(span);
@@ -158,6 +164,12 @@ impl<'a> Restore<'a> {
     /// Replaces the list of the backups that it counts as having taken back.
     pub(crate) fn set_reverted(&mut self, ids: Vec<BackupId>) {
         self.reversal.reverts = ids;
+    }
+
+    /// Makes it one step with the restore in another project that has the backup `first`, so that
+    /// one redo takes back both.
+    pub fn go_along_with(&mut self, first: BackupId) {
+        self.reversal.along_with = Some(first);
     }
 
     /// The newest backup that it takes back.

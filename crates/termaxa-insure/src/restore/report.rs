@@ -78,6 +78,8 @@ pub enum Obstacle {
         /// Whether `--force` would restore it.
         can_be_forced: bool,
     },
+    /// It was there at the time that was asked for, and no backup saw it before it changed again.
+    Unseen,
     /// It may be somebody else's work.
     Unsure,
     /// It is known to be somebody else's work.
@@ -143,6 +145,7 @@ impl Obstacle {
         match self {
             Self::NotSaved(_) | Self::Evicted => Severity::Lost,
             Self::Unchecked(_)
+            | Self::Unseen
             | Self::Unsure
             | Self::Outside
             | Self::GrowingLog
@@ -170,7 +173,10 @@ impl Obstacle {
     /// Whether the same restore can succeed later, forced or once the user has cleared the way.
     pub(super) fn can_be_overcome(&self) -> bool {
         self.is_a_failure()
-            && !matches!(self, Self::NotSaved(_) | Self::Evicted | Self::Unchecked(_))
+            && !matches!(
+                self,
+                Self::NotSaved(_) | Self::Evicted | Self::Unchecked(_) | Self::Unseen
+            )
     }
 }
 
@@ -197,6 +203,7 @@ impl fmt::Display for Leftover {
             Obstacle::Overtaken => f.write_str(": changed just now, so left as it is"),
             Obstacle::NotAsWanted => f.write_str(": differs from the backup when it is read back"),
             Obstacle::Explained { .. } => Ok(()),
+            Obstacle::Unseen => f.write_str(": it was there then, but no backup saw how"),
             Obstacle::Unsure => f.write_str(": may be later work"),
             Obstacle::Outside => f.write_str(": not the command's change"),
             Obstacle::GrowingLog => f.write_str(": a running program is adding to it"),

@@ -1,6 +1,6 @@
 //! Choosing what to revert: one backup's command, or the last command that is not undone yet.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::{EditKind, Force, Obstacle, Request, Restore, Source};
@@ -8,7 +8,7 @@ use crate::backup::is_missing;
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::stored::Reversal;
-use crate::{Backup, BackupId, Origin, Store, disk};
+use crate::{Backup, BackupId, Below, Origin, Store, disk};
 
 /// How many doubtful backups are worth mentioning.
 const MENTIONED: usize = 5;
@@ -25,6 +25,8 @@ pub struct Selection {
     pub everything: bool,
     /// Only calls that were made in the work tree around this folder, or in repositories below it.
     pub folder: Option<PathBuf>,
+    /// In a folder of repositories, what the same step takes back in the projects below this one.
+    pub below: Below,
 }
 
 /// What `undo` would revert.
@@ -43,6 +45,8 @@ pub struct Undo<'a> {
 pub(crate) struct Undone {
     /// For each backup, the paths that its restores were limited to. `None` stands for all.
     paths: HashMap<BackupId, Option<Vec<PathBuf>>>,
+    /// The backups whose last whole restore had to leave something.
+    left_in_part: HashSet<BackupId>,
 }
 
 impl Undone {
@@ -64,11 +68,19 @@ impl Undone {
         for id in reversal.reverts {
             let known = self.paths.entry(id).or_insert(Some(Vec::new()));
             if reversal.paths.is_empty() {
+                if known.is_some() && reversal.has_conflicts {
+                    self.left_in_part.insert(id);
+                }
                 *known = None;
             } else if let Some(paths) = known {
                 paths.extend(reversal.paths.iter().map(PathBuf::from));
             }
         }
+    }
+
+    /// Whether a backup counts as taken back, although a conflict kept some of its changes.
+    pub(crate) fn is_left_in_part(&self, id: BackupId) -> bool {
+        self.left_in_part.contains(&id)
     }
 
     /// Whether a backup has been taken back at all of `chosen`, or wholly if that is empty.
@@ -176,8 +188,13 @@ impl Store {
             if !is_a_restore || backup.changed_nothing() || undone.covers(id, &selection.paths) {
                 continue;
             }
-            if self.is_in(&vicinity, &backup, &objects)? {
-                let mut restore = self.plan_rollback(&backup, selection)?;
+            if !self.is_in(&vicinity, &backup, &objects)? {
+                continue;
+            }
+            let mut restore = self.plan_rollback(&backup, selection)?;
+            let is_about_other_paths =
+                !selection.paths.is_empty() && restore.is_empty() && restore.is_complete();
+            if !is_about_other_paths {
                 restore.command = "termaxa redo".to_owned();
                 return Ok(Some((backup, restore)));
             }

@@ -136,6 +136,9 @@ pub(crate) struct Reversal {
     /// The span that it was asked for, if it was not a single command.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) span: Option<Span>,
+    /// The backup of a restore in another project, if both were one step.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) along_with: Option<BackupId>,
 }
 
 /// Something that a backup does not hold.
@@ -277,6 +280,11 @@ impl Backup {
             OutcomeDetail::Settled { ended, .. } => Some(ended),
             OutcomeDetail::VersionOne { .. } => None,
         }
+    }
+
+    /// Equal for the backups of restores in several projects that were one step.
+    pub fn step(&self) -> BackupId {
+        self.reversal.as_ref().and_then(|reversal| reversal.along_with).unwrap_or(self.id)
     }
 
     /// What the restore that it was taken for took back. Version 1 told that by the origin alone.

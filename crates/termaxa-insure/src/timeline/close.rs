@@ -1,6 +1,7 @@
 //! The end of a turn: whatever changed that no call's backup explains is given an owner.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
 use termaxa_preview::Budget;
@@ -9,7 +10,7 @@ use super::runs::Runs;
 use crate::changes::{FileChange, KnownTargets, Losses};
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::stored::{OutcomeDetail, Owner, Snapshot};
+use crate::stored::{OutcomeDetail, Owner, Snapshot, Time};
 use crate::{Backup, BackupId, Origin, Store};
 
 /// A formatter's hook, or the editor that a file tool works through, saves this soon after the tool's end.
@@ -37,13 +38,15 @@ impl Store {
         let changes = explained.subtract_from(changes, id, &KnownTargets::default());
 
         let mut changes = self.hand_late_saves_to_their_tools(changes, &calls, &objects)?;
-        let targets = self.targets_of_unfinished(&calls, &objects)?;
+        let unfinished = self.unfinished_among(&calls, &objects)?;
         for change in &mut changes {
-            change.owner = owner_of(change, runs, &targets);
+            change.owner = owner_of(change, runs, &unfinished);
         }
+        give_departures_to_their_movers(&mut changes);
+        give_contents_to_their_folders_movers(&mut changes, turn.time().into());
         self.mark_moved_in(&mut changes, &turn);
         let own_files = HashSet::new();
-        let losses = Losses::new(self, &objects, &targets, &own_files, budget.deadline)
+        let losses = Losses::new(self, &objects, &unfinished.targets, &own_files, budget.deadline)
             .mark(&mut changes, &[])?;
 
         let finished: Vec<&Backup> =
@@ -122,33 +125,86 @@ impl Store {
         Ok(None)
     }
 
-    /// What the calls that were sure to run, and whose end is not known, were read to change.
-    fn targets_of_unfinished(
+    /// The calls that the gate let through and whose end is not known, with what each was read to change.
+    fn unfinished_among<'a>(
         &self,
-        calls: &[&Backup],
+        calls: &[&'a Backup],
         objects: &Objects<'_>,
-    ) -> Result<KnownTargets> {
+    ) -> Result<Unfinished<'a>> {
+        let mut each = Vec::new();
         let mut all = Snapshot::default();
-        for call in calls.iter().filter(|call| call.outcome.is_none() && !call.asked) {
-            all.targets.extend(
-                if_sound(objects.value::<Snapshot>(call.before))?.unwrap_or_default().targets,
-            );
+        for &call in calls.iter().filter(|call| call.outcome.is_none() && !call.asked) {
+            let snapshot = if_sound(objects.value::<Snapshot>(call.before))?.unwrap_or_default();
+            each.push((call, KnownTargets::of(&snapshot, &self.project)));
+            all.targets.extend(snapshot.targets);
         }
-        Ok(KnownTargets::of(&all, &self.project))
+        Ok(Unfinished { each, targets: KnownTargets::of(&all, &self.project) })
     }
 }
 
-fn owner_of(change: &FileChange, runs: &Runs, targets: &KnownTargets) -> Owner {
-    if targets.covers(&change.path) {
-        return Owner::Call;
+/// The calls of a turn that may have run and reported no end.
+struct Unfinished<'a> {
+    each: Vec<(&'a Backup, KnownTargets)>,
+    /// The targets of them all.
+    targets: KnownTargets,
+}
+
+fn owner_of(change: &FileChange, runs: &Runs, unfinished: &Unfinished<'_>) -> Owner {
+    for (call, targets) in &unfinished.each {
+        if targets.covers(&change.path) && !change.is_too_late_for(call) {
+            return Owner::Call;
+        }
     }
     // A deletion leaves no time behind.
     let Some(after) = &change.after else { return Owner::Unsure };
     if runs.was_a_call_running(after.stat.changed) {
         Owner::Call
-    } else if runs.may_a_call_have_been_running(after.stat.changed) {
+    } else if runs.may_a_call_have_been_running(after.stat.changed)
+        || unfinished.targets.covers(&change.path)
+    {
         Owner::Unsure
     } else {
         Owner::Outside
+    }
+}
+
+/// A file that went from one name and came under another was renamed, and its arrival has a time.
+/// So the departure belongs to whoever made the arrival.
+fn give_departures_to_their_movers(changes: &mut [FileChange]) {
+    let mut arrivals = HashMap::new();
+    for change in changes.iter() {
+        if let Some(after) = change.after.as_ref().filter(|after| !after.is_directory()) {
+            arrivals.insert(after.stat.inode, (after.stat, change.owner));
+        }
+    }
+    for change in changes {
+        let (Some(before), None, Owner::Unsure) = (&change.before, &change.after, change.owner)
+        else {
+            continue;
+        };
+        // A file in a renamed folder keeps its old change time, which tells nothing.
+        if let Some((arrived, owner)) = arrivals.get(&before.stat.inode)
+            && arrived.is_still(&before.stat)
+            && arrived.changed > before.stat.changed
+        {
+            change.owner = *owner;
+        }
+    }
+}
+
+/// A file in a renamed folder keeps its old change time, so it takes the owner of that folder.
+fn give_contents_to_their_folders_movers(changes: &mut [FileChange], began: Time) {
+    let mut folders = HashMap::<PathBuf, Owner>::new();
+    for change in changes {
+        let Some(after) = &change.after else { continue };
+        let folders_owner = change.path.parent().and_then(|parent| folders.get(parent));
+        if let Some(owner) = folders_owner
+            && after.stat.changed < began
+        {
+            change.owner = *owner;
+        }
+        if after.is_directory() && change.before.is_none() {
+            folders.insert(change.path.clone(), change.owner);
+        }
     }
 }

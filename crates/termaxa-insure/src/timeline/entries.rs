@@ -1,14 +1,16 @@
 //! The timeline as a list: turns with their calls, restores, and named checkpoints.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
+use super::net::is_on_disk;
+use super::worktree::Excursions;
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::restore::Undone;
 use crate::stored::Owner;
-use crate::{Backup, BackupId, Changes, Origin, Store, disk, sys};
+use crate::{Backup, BackupId, Changes, Origin, Store, disk};
 
 /// One line of the timeline.
 #[derive(Clone, Debug)]
@@ -41,6 +43,8 @@ pub struct Turn {
     pub backups: Vec<Backup>,
     /// Those of them that have been taken back.
     pub undone: HashSet<BackupId>,
+    /// Those that an undo has been through, and of which a conflict kept something.
+    pub left_in_part: BTreeSet<BackupId>,
 }
 
 /// A file whose content an agent destroyed, and that now exists only in a backup.
@@ -117,6 +121,15 @@ impl Turn {
         self.backups.iter().any(has_changes)
     }
 
+    /// Whether some call of it may have changed something, and no undo has been through that call.
+    pub fn awaits_an_undo(&self) -> bool {
+        self.backups.iter().any(|backup| {
+            let is_done =
+                self.undone.contains(&backup.id) || self.left_in_part.contains(&backup.id);
+            !is_done && !backup.changed_nothing()
+        })
+    }
+
     /// Whether all that it changed has been taken back.
     pub fn is_undone(&self) -> bool {
         let mut changing = self.backups.iter().filter(|backup| has_changes(backup));
@@ -137,6 +150,7 @@ impl Turn {
             is_whole_session: first.turn.is_none() && first.session.is_some(),
             backups: Vec::new(),
             undone: HashSet::new(),
+            left_in_part: BTreeSet::new(),
         }
     }
 
@@ -150,7 +164,9 @@ impl Turn {
         if self.agent.is_none() {
             self.agent.clone_from(&backup.agent);
         }
-        if undone.covers(backup.id, &[]) {
+        if undone.is_left_in_part(backup.id) {
+            self.left_in_part.insert(backup.id);
+        } else if undone.covers(backup.id, &[]) {
             self.undone.insert(backup.id);
         }
         self.backups.push(backup);
@@ -193,11 +209,20 @@ impl Store {
     ) -> Result<Vec<Entry>> {
         let undone = Undone::among(&backups);
         let vicinity = self.vicinity(folder);
-        let mut entries = Vec::new();
-        let mut positions = HashMap::new();
+        let mut entries = Vec::<Entry>::new();
+        let mut positions = HashMap::<TurnKey, usize>::new();
+        let mut prompts = HashMap::new();
+        let mut excursions = Excursions::default();
         for backup in backups {
+            if backup.origin.is_a_turn() && !backup.command.is_empty() {
+                prompts.insert(backup.turn.unwrap_or(backup.id), backup.command.clone());
+            }
             if !self.is_in(&vicinity, &backup, objects)? {
-                continue;
+                let turn = positions.get(&turn_key(&backup)).map(|position| &entries[*position]);
+                let Some(Entry::Turn(turn)) = turn else { continue };
+                if !excursions.include(&backup, turn, self, objects)? {
+                    continue;
+                }
             }
             match backup.origin {
                 Origin::Baseline | Origin::RipcordPoint => {}
@@ -213,6 +238,14 @@ impl Store {
                 }
                 _ if backup.changed_nothing() => {}
                 _ => entries.push(Entry::Restore(Box::new(backup))),
+            }
+        }
+        // A turn that began in another work tree has its prompt with the checkpoint there.
+        for entry in &mut entries {
+            if let Entry::Turn(turn) = entry
+                && turn.prompt.is_none()
+            {
+                turn.prompt = prompts.remove(&turn.id);
             }
         }
         Ok(entries)
@@ -253,11 +286,7 @@ impl Store {
                     let (true, Some(before)) = (change.is_only_copy, change.before) else {
                         continue;
                     };
-                    // A file that is brought back has its old size and time.
-                    let now = sys::stat(&change.path).ok();
-                    let is_back = now.is_some_and(|now| {
-                        (now.size, now.modified) == (before.stat.size, before.stat.modified)
-                    });
+                    let is_back = is_on_disk(&change.path, Some(&before), &objects);
                     if change.owner != Owner::Outside
                         && !is_back
                         && seen.insert(change.path.clone())

@@ -10,16 +10,19 @@
 //! on how the calls were read. Work may go on after a turn has ended, and each further stretch is
 //! another such backup that names the first.
 
+mod below;
 mod close;
 mod entries;
 mod evictions;
 mod moment;
+mod net;
 mod notices;
 mod runs;
 mod span;
 mod turns;
 mod worktree;
 
+pub use below::Below;
 pub use entries::{Entry, OnlyCopy, Turn};
 pub use moment::Moment;
 pub use span::Span;

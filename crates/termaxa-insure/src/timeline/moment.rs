@@ -12,9 +12,9 @@ use crate::backup::unhurried_budget;
 use crate::changes::FileChange;
 use crate::error::{At, Error, Result, if_sound};
 use crate::objects::Objects;
-use crate::restore::{Source, write_saved_file};
-use crate::stored::{Node, Reach, Root, Snapshot, StoredPath, Time};
-use crate::{Backup, Occasion, Origin, Progress, Restore, Selection, Store, disk};
+use crate::restore::{Leftover, Obstacle, Source, write_saved_file};
+use crate::stored::{FileType, Node, Reach, Root, Snapshot, StoredPath, Time};
+use crate::{Backup, Occasion, Origin, Progress, Restore, Selection, Store, disk, sys};
 
 /// A point to go back to.
 #[derive(Clone, Debug)]
@@ -25,10 +25,29 @@ pub enum Moment {
     Time(SystemTime),
 }
 
+impl Moment {
+    /// When it was.
+    pub fn time(&self) -> SystemTime {
+        match self {
+            Self::Backup(backup) => backup.time(),
+            Self::Time(time) => *time,
+        }
+    }
+}
+
 /// What one backup had at a path.
 struct Sighting<'a> {
     backup: &'a Backup,
     root: Root,
+    /// The spare copies of the repositories there, which serve if one is gone.
+    spares: Vec<Root>,
+}
+
+/// What differs at and below a path from how it was.
+struct Differences {
+    source: Source,
+    /// The files that were there already, and that no backup had seen yet. They are left as they are.
+    unseen: Vec<PathBuf>,
 }
 
 impl Store {
@@ -52,13 +71,19 @@ impl Store {
     pub fn plan_restore_at(&self, paths: &[PathBuf], moment: &Moment) -> Result<Restore<'_>> {
         let objects = self.objects(disk::patiently())?;
         let mut sources = Vec::new();
+        let mut unseen = Vec::new();
         for path in paths {
-            sources.push(self.changes_since_moment(path, moment, &objects)?);
+            let differences = self.changes_since_moment(path, moment, &objects)?;
+            sources.push(differences.source);
+            unseen.extend(differences.unseen);
         }
         let selection = Selection { paths: paths.to_vec(), force: true, ..Selection::default() };
         let request = selection.request(Origin::Restore, "termaxa restore".to_owned(), sources);
         let mut restore = Restore::plan(self, objects, request)?;
         restore.set_reverted(Vec::new());
+        for path in unseen {
+            restore.add_leftover(Leftover { what: self.relative(&path), why: Obstacle::Unseen });
+        }
         Ok(restore)
     }
 
@@ -70,10 +95,10 @@ impl Store {
         output: &mut impl Write,
     ) -> Result<()> {
         let objects = self.objects(disk::patiently())?;
-        let source = self.changes_since_moment(path, moment, &objects)?;
+        let source = self.changes_since_moment(path, moment, &objects)?.source;
         let not_a_file = || Error::NoFileThen(self.relative(path));
         let Some(change) = source.changes.iter().find(|change| change.path == path) else {
-            if !path.is_file() {
+            if !sys::stat(path).is_ok_and(|stat| stat.file_type == FileType::File) {
                 return Err(not_a_file());
             }
             return File::open(path)
@@ -89,13 +114,12 @@ impl Store {
         write_saved_file(file, output, path, &objects)
     }
 
-    /// What differs at and below `path` from how it was.
     fn changes_since_moment(
         &self,
         path: &Path,
         moment: &Moment,
         objects: &Objects<'_>,
-    ) -> Result<Source> {
+    ) -> Result<Differences> {
         let (backups, time) = match moment {
             Moment::Backup(backup) => (vec![(**backup).clone()], None),
             Moment::Time(time) => (self.list()?, Some(*time)),
@@ -104,6 +128,11 @@ impl Store {
             .split_at(backups.partition_point(|it| time.is_none_or(|time| it.time() <= time)));
         let last = self.first_sighting(earlier.iter().rev(), path, objects)?;
         let next = self.first_sighting(later.iter(), path, objects)?;
+        let not_in_any_backup = || {
+            let next = next.as_ref().filter(|next| next.root.node.is_some());
+            let next = next.map(|next| (next.backup.id, next.backup.time()));
+            Error::NotInAnyBackup { path: self.relative(path), next }
+        };
         // With no earlier backup, a later one still serves if the path had not changed in between.
         let is_old_enough = |next: &&Sighting<'_>| {
             next.root
@@ -113,31 +142,34 @@ impl Store {
                 .is_some_and(|(node, time)| node.stat.changed <= time.into())
         };
         let Some(base) = last.as_ref().or(next.as_ref().filter(is_old_enough)) else {
-            return Err(Error::NotInAnyBackup(self.relative(path)));
+            return Err(not_in_any_backup());
         };
 
-        let (differences, _) =
-            self.compare_with_disk(std::slice::from_ref(&base.root), objects, &unhurried_budget())?;
+        let roots = [std::slice::from_ref(&base.root), &base.spares].concat();
+        let (differences, _) = self.compare_with_disk(&roots, objects, &unhurried_budget())?;
         let mut changes: BTreeMap<_, _> =
             differences.into_iter().map(|change| (change.path.clone(), change)).collect();
-        if changes.is_empty() && base.root.node.is_none() && time.is_none() {
-            return Err(Error::NoFileThen(self.relative(path)));
-        }
+        let mut unseen = Vec::new();
         if let Some(time) = time.map(Time::from) {
             let since_base = earlier.iter().filter(|backup| backup.id >= base.backup.id);
             let mut then = self.states_left_by(since_base, path, time, objects)?;
+            // A file keeps its change time when its folder is moved, so what a later call did counts for more.
+            let found_later = self.states_found_by(later, path, objects)?;
+            let is_from_then = |change: &FileChange| {
+                was_so_by(change, time) && !found_later.contains_key(&change.path)
+            };
             if let Some(next) = &next {
                 let between = self.compare_snapshots(
                     std::slice::from_ref(&base.root),
                     std::slice::from_ref(&next.root),
                     objects,
                 )?;
-                then.extend(
-                    between
-                        .into_iter()
-                        .filter(|it| was_so_by(it, time))
-                        .map(|it| (it.path, it.after)),
-                );
+                then.extend(between.into_iter().filter(is_from_then).map(|it| (it.path, it.after)));
+            }
+            for (path, state) in &found_later {
+                if state.as_ref().is_some_and(|node| node.stat.changed <= time) {
+                    then.insert(path.clone(), state.clone());
+                }
             }
             for (path, state) in then {
                 changes
@@ -145,9 +177,48 @@ impl Store {
                     .or_insert_with(|| FileChange::new(path, None, None))
                     .before = state;
             }
-            changes.retain(|_, change| !was_so_by(change, time));
+            changes.retain(|_, change| !is_from_then(change));
+            changes.retain(|path, change| {
+                let was_moved_here = found_later.get(path).is_some_and(Option::is_none);
+                let is_unseen =
+                    change.before.is_none() && !was_moved_here && self.was_born_by(path, time);
+                if is_unseen && !path.is_dir() {
+                    unseen.push(path.clone());
+                }
+                !is_unseen
+            });
         }
-        Ok(Source::of_files(base.backup, changes.into_values().collect()))
+        if unseen == [path] {
+            return Err(not_in_any_backup());
+        }
+        let was_there = changes.get(path).is_some_and(|change| change.before.is_some());
+        if !was_there && sys::stat(path).is_err() {
+            return Err(Error::NoFileThen(self.relative(path)));
+        }
+        let source = Source::of_files(base.backup, changes.into_values().collect());
+        Ok(Differences { source, unseen })
+    }
+
+    fn was_born_by(&self, path: &Path, time: Time) -> bool {
+        self.birth_of(path).is_ok_and(|born| Time::from(born) <= time)
+    }
+
+    /// For each path at or below `top` that one of `backups` changed, how the first of them found it.
+    fn states_found_by(
+        &self,
+        backups: &[Backup],
+        top: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<BTreeMap<PathBuf, Option<Node>>> {
+        let mut states = BTreeMap::new();
+        for backup in backups.iter().filter(|backup| backup.outcome.is_some()) {
+            for change in if_sound(self.file_changes(backup, objects))?.unwrap_or_default() {
+                if change.path.starts_with(top) {
+                    states.entry(change.path).or_insert(change.before);
+                }
+            }
+        }
+        Ok(states)
     }
 
     /// The first of `backups` that can tell what was at `path`.
@@ -167,7 +238,12 @@ impl Store {
             }
             let reach = if path == self.project { Reach::Checkpoint } else { Reach::Tree };
             let root = Root { spot: StoredPath::new(path, &self.project), reach, node };
-            return Ok(Some(Sighting { backup, root }));
+            let mut spares = snapshot.roots;
+            spares.retain(|spare| {
+                let top = spare.spot.path(&self.project);
+                matches!(spare.reach, Reach::History(_)) && top != path && top.starts_with(path)
+            });
+            return Ok(Some(Sighting { backup, root, spares }));
         }
         Ok(None)
     }

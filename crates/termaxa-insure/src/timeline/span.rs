@@ -1,17 +1,18 @@
 //! Many calls at once: a turn, a session, or all since some time.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Entry, Turn};
+use super::{Below, Entry, Turn};
 use crate::changes::FileChange;
 use crate::error::Result;
 use crate::objects::Objects;
-use crate::restore::{Force, Source, Undone, compose};
+use crate::restore::{Force, Source, Undone};
 use crate::stored::{Node, Owner, Part};
-use crate::{Backup, BackupId, Changes, Origin, Restore, Selection, Store, disk, part};
+use crate::{Backup, BackupId, Origin, Restore, Selection, Store, disk};
 
 /// Which calls are meant. What has been taken back already is never among them.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -25,6 +26,14 @@ pub enum Span {
     Since(SystemTime),
 }
 
+/// What a span's backups have to take back.
+pub(super) struct Sources {
+    /// Oldest first.
+    pub(super) list: Vec<Source>,
+    /// The turns' checkpoints that also have changes from before the span.
+    cut_short: Vec<BackupId>,
+}
+
 impl Span {
     fn holds(&self, turn: BackupId, session: Option<&str>, time: SystemTime) -> bool {
         match self {
@@ -34,15 +43,19 @@ impl Span {
         }
     }
 
-    /// The span's backups among those of `turn`.
+    /// The span's backups among those of `turn`, less those that have been taken back.
     fn backups_in<'a>(&self, turn: &'a Turn) -> impl Iterator<Item = &'a Backup> {
+        self.all_backups_in(turn).filter(|backup| !turn.undone.contains(&backup.id))
+    }
+
+    pub(super) fn all_backups_in<'a>(&self, turn: &'a Turn) -> impl Iterator<Item = &'a Backup> {
         turn.backups.iter().filter(|backup| {
             let mut time = backup.time();
             // A turn's own changes may have come at any time up to its end, and are sorted out by their own times.
             if backup.origin.is_a_turn() {
                 time = backup.ended().map_or(time, SystemTime::from);
             }
-            !turn.undone.contains(&backup.id) && self.holds(turn.id, turn.session.as_deref(), time)
+            self.holds(turn.id, turn.session.as_deref(), time)
         })
     }
 }
@@ -64,9 +77,7 @@ impl Store {
         turns.sort_by_key(|turn| turn.backups.last().map(|backup| backup.id));
         while let Some(turn) = turns.pop() {
             let is_unfinished = turn.backups.iter().any(|backup| unfinished.contains(&backup.id));
-            let is_pending =
-                |backup: &Backup| !turn.undone.contains(&backup.id) && !backup.changed_nothing();
-            if !is_unfinished && !turn.backups.iter().any(is_pending) {
+            if !is_unfinished && !turn.awaits_an_undo() {
                 continue;
             }
             let Some(restore) = self.plan_span(&Span::Turn(turn.id), selection)? else { continue };
@@ -82,15 +93,14 @@ impl Store {
     /// Plans to take back all of a span in one step, or returns `None` if it has no calls. Pushes
     /// and other remote changes are listed, and left.
     pub fn plan_span(&self, span: &Span, selection: &Selection) -> Result<Option<Restore<'_>>> {
-        let mut turns = self.turns(selection.folder.as_deref())?;
-        // What the last undo could not finish is tried again, and what it merged stays merged.
-        let unfinished =
+        let turns = self.turns(selection.folder.as_deref())?;
+        // What an undo could not finish is tried again, and what it merged stays merged.
+        let mut unfinished =
             self.unfinished_undo()?.map(|(_, reversal)| reversal.reverts).unwrap_or_default();
-        for turn in &mut turns {
-            turn.undone.retain(|id| !unfinished.contains(id));
-        }
+        unfinished.extend(turns.iter().flat_map(|turn| &turn.left_in_part));
         let objects = self.objects(disk::patiently())?;
-        let sources = self.sources_of(span, &turns, &objects)?;
+        let Sources { list: sources, cut_short } =
+            self.sources_of(span, &turns, &selection.below, &objects)?;
         let evicted = self.evicted_from(span)?;
         let newest = sources.last().map(|source| source.id);
         let Some(newest) = newest.or(evicted.last().copied()) else { return Ok(None) };
@@ -102,6 +112,8 @@ impl Store {
             Span::Session(_) => "termaxa undo --session",
             Span::Since(_) => "termaxa undo --since",
         };
+        let mut reverted: Vec<BackupId> = sources.iter().map(|source| source.id).collect();
+        reverted.retain(|id| !cut_short.contains(id));
         let mut request = selection.request(origin, command.to_owned(), sources);
         request.pushes_back = false;
         if selection.force && is_a_retry {
@@ -113,32 +125,9 @@ impl Store {
                 restore.add_remark(format!("cannot be undone from here: {what}"));
             }
         }
+        restore.set_reverted(reverted);
         restore.set_span(span.clone(), evicted.len());
         Ok(Some(restore))
-    }
-
-    /// The net changes of a span among `turns`: a file that came and went within it is no change.
-    pub fn changes_in(&self, span: &Span, turns: &[Turn]) -> Result<Changes> {
-        let objects = self.objects(disk::patiently())?;
-        let mut sources = self.sources_of(span, turns, &objects)?;
-        let mut other = Vec::new();
-        for source in &mut sources {
-            source.changes.retain(|change| change.owner != Owner::Outside);
-            other.extend(part::changes(&source.parts, &self.project, &objects)?);
-        }
-        let mut files = Vec::new();
-        for (path, history) in compose(&mut sources) {
-            let before = history.before();
-            let after = history.after();
-            let is_same = Node::same_content_or_both_absent(before, after)
-                && before.zip(after).is_none_or(|(before, after)| before.same_permissions(after));
-            if !is_same {
-                files.push(FileChange::new(path, before.cloned(), after.cloned()));
-            }
-        }
-        let mut changes = Changes::new(&files, other);
-        changes.against_present = sources.iter().any(|source| source.is_against_present);
-        Ok(changes)
     }
 
     /// How many of a span's calls retention has removed the backups of.
@@ -146,7 +135,7 @@ impl Store {
         Ok(self.evicted_from(span)?.len())
     }
 
-    fn evicted_from(&self, span: &Span) -> Result<Vec<BackupId>> {
+    pub(crate) fn evicted_from(&self, span: &Span) -> Result<Vec<BackupId>> {
         let mut evictions = self.evictions()?;
         evictions
             .retain(|evicted| span.holds(evicted.turn, evicted.session.as_deref(), evicted.time));
@@ -161,36 +150,51 @@ impl Store {
             .collect())
     }
 
-    /// Oldest first.
-    fn sources_of(
+    pub(super) fn sources_of(
         &self,
         span: &Span,
         turns: &[Turn],
+        below: &Below,
         objects: &Objects<'_>,
-    ) -> Result<Vec<Source>> {
+    ) -> Result<Sources> {
         let mut sources = Vec::new();
+        let mut cut_short = Vec::new();
         for turn in turns {
             for backup in span.backups_in(turn).filter(|backup| !backup.changed_nothing()) {
                 let mut source = self.source(backup, &Selection::default(), objects)?;
                 if backup.origin.is_a_turn() {
+                    below.take_out_of(&mut source, &self.project, objects);
+                    let all = source.changes.len();
                     trim_turn(&mut source, span);
-                } else if backup.outcome.is_none() && has_an_end_after(turn, backup) {
-                    self.trim_unfinished_call(&mut source, backup);
+                    if source.changes.len() < all {
+                        cut_short.push(backup.id);
+                    }
+                } else if backup.outcome.is_none()
+                    && let Some(stretch) = closed_stretch_around(backup, turn)
+                {
+                    let seen = self.file_changes(stretch, objects)?;
+                    self.trim_unfinished_call(&mut source, backup, &seen);
                 }
                 sources.push(source);
             }
         }
         sources.sort_by_key(|source| source.id);
-        Ok(sources)
+        Ok(Sources { list: sources, cut_short })
     }
 
-    /// The turn's closing checkpoint has what an unfinished call did in the project, and none of
-    /// the work since. So only what the call was known to do elsewhere is left to its own backup.
-    fn trim_unfinished_call(&self, source: &mut Source, call: &Backup) {
+    /// The turn's closing checkpoint has `seen` what an unfinished call did in the project, and none
+    /// of the work since. So the call's own backup is left with what it was known to do elsewhere,
+    /// and with what it may have destroyed later, if it went on in the background.
+    fn trim_unfinished_call(&self, source: &mut Source, call: &Backup, seen: &[FileChange]) {
         let may_have_been_declined = call.asked;
-        source.changes.retain(|change| {
-            !change.path.starts_with(&self.project)
-                && (change.after.is_none() || !may_have_been_declined)
+        let seen: HashSet<&Path> = seen.iter().map(|change| change.path.as_path()).collect();
+        source.changes.retain_mut(|change| {
+            if !change.path.starts_with(&self.project) {
+                return change.after.is_none() || !may_have_been_declined;
+            }
+            let is_destroyed = change.after.is_none() || change.owner == Owner::Call;
+            change.owner = Owner::Unsure;
+            call.background && is_destroyed && !seen.contains(change.path.as_path())
         });
         source.parts.retain(Part::is_targeted);
         if may_have_been_declined
@@ -206,15 +210,17 @@ impl Store {
 fn trim_turn(source: &mut Source, span: &Span) {
     if let Span::Since(start) = span {
         let is_early = |node: &Node| SystemTime::from(node.stat.changed) < *start;
-        source.changes.retain(|change| !change.after.as_ref().is_some_and(is_early));
+        source.changes.retain(|change| {
+            change.owner == Owner::Outside || !change.after.as_ref().is_some_and(is_early)
+        });
     }
 }
 
-/// Whether one of the turn's checkpoints was open when `call` began, and has been closed since.
-fn has_an_end_after(turn: &Turn, call: &Backup) -> bool {
+/// The turn's checkpoint that was open when `call` began, if it has been closed since.
+fn closed_stretch_around<'a>(call: &Backup, turn: &'a Turn) -> Option<&'a Backup> {
     let stretch =
         turn.backups.iter().rfind(|backup| backup.origin.is_a_turn() && backup.id < call.id);
-    stretch.is_some_and(|stretch| stretch.outcome.is_some())
+    stretch.filter(|stretch| stretch.outcome.is_some())
 }
 
 fn only_turns(entries: Vec<Entry>) -> Vec<Turn> {

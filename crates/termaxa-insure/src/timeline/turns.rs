@@ -44,6 +44,9 @@ pub struct CallStart<'a> {
     pub agent: Option<&'a str>,
     /// The directory that it is made in.
     pub folder: &'a Path,
+    /// Whether it runs a program. A tool that only reads, or writes the files that it names, cannot
+    /// be the cause of what else changes while it runs or waits for approval.
+    pub runs_a_program: bool,
 }
 
 /// Where one session stands. It is stored by position, like the types of [`crate::stored`].
@@ -154,7 +157,9 @@ impl Store {
                 Ok(state.turn_of(call))
             })?;
         }
-        self.run_log(call.session).note_start(call.call)?;
+        if call.runs_a_program {
+            self.run_log(call.session).note_start(call.call)?;
+        }
         Ok(turn)
     }
 

@@ -1,12 +1,13 @@
 //! Which calls belong to the folder that a person is in. Several agents may share one project, each
 //! in a worktree of its own, and undoing one must not touch another.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::error::Result;
+use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::{Backup, Store};
+use crate::{Backup, BackupId, Store, Turn};
 
 /// The top of the work tree that `folder` is in, unless that is above the project.
 fn work_tree_around<'a>(folder: &'a Path, project: &'a Path) -> &'a Path {
@@ -18,6 +19,35 @@ fn work_tree_around<'a>(folder: &'a Path, project: &'a Path) -> &'a Path {
 pub(crate) struct Vicinity {
     /// `None` stands for the whole project.
     top: Option<PathBuf>,
+}
+
+/// Tells whether a call in another work tree belongs to a turn here, because the turn made that
+/// work tree. Taking the turn back removes it, and so must take what was done inside too.
+#[derive(Default)]
+pub(super) struct Excursions(HashMap<(BackupId, String), bool>);
+
+impl Excursions {
+    pub(super) fn include(
+        &mut self,
+        call: &Backup,
+        turn: &Turn,
+        store: &Store,
+        objects: &Objects<'_>,
+    ) -> Result<bool> {
+        let Some(work_tree) = &call.work_tree else { return Ok(false) };
+        let key = (turn.id, work_tree.clone());
+        if let Some(known) = self.0.get(&key) {
+            return Ok(*known);
+        }
+        let link = store.project.join(work_tree).join(".git");
+        let mut has_made_it = false;
+        for earlier in turn.calls().filter(|earlier| earlier.outcome.is_some()) {
+            let changes = if_sound(store.file_changes(earlier, objects))?.unwrap_or_default();
+            has_made_it |= changes.iter().any(|it| it.path == link && it.before.is_none());
+        }
+        self.0.insert(key, has_made_it);
+        Ok(has_made_it)
+    }
 }
 
 impl Store {

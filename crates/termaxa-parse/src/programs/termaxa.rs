@@ -17,13 +17,14 @@ const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
     // A forged payload would put false receipts, and so false ownership, in the record.
     program("init uninstall allow approve secret supervise hook", OPERATES),
     program("undo rollback redo", RESTORES),
-    // With `--stdout` it prints any saved file, a secret included.
-    program("restore", RESTORES),
+    program("restore", RESTORES).valued("--at --project"),
+    // The browser has keys that restore.
+    program("timeline", Nothing).options(&[("--browse", Opt::Instead(RESTORES))]),
     // Taking over a checkpoint's name would send the user back to the wrong moment.
     program("checkpoint", OPERATES),
     program("run wrap", Wraps(0)),
     program(
-        "check explain log stats report replay doctor paths demo diff status timeline help completions",
+        "check explain log stats report replay doctor paths demo diff status help completions",
         Nothing,
     )
     .leading(),
@@ -34,7 +35,8 @@ const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
         .subcommands(&[program("resume reset", OPERATES)]),
     program("backups", Nothing).options(&[("--prune", Opt::Instead(OPERATES))]),
     program("ripcord", OPERATES)
-        .subcommands(&[program("pull", RESTORES), program("status list show", Nothing)]),
+        .valued("--session --project")
+        .subcommands(&[program("pull", RESTORES), program("status diff", Nothing)]),
     program("notify", Nothing).options(&[("--test", Opt::Instead(CHANGES_REMOTE))]),
 ]);
 
@@ -53,7 +55,8 @@ fn termaxa(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn restore(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    if !args.has("--dry-run") {
+    // `--stdout` prints any saved file, a secret included, and a dry run does not stop it.
+    if !args.has("--dry-run") || args.has("--stdout") {
         reader.effect(Act::Gate { restores: true, what: subcommand_name(command) });
     }
 }

@@ -45,6 +45,16 @@ pub(crate) fn parse(text: &str) -> Option<SystemTime> {
 
 fn parse_from(text: &str, now: &ZonedDateTime) -> Option<ZonedDateTime> {
     let text = text.trim();
+    if let Some((word, rest)) = text.split_once(' ')
+        && matches!(word, "today" | "yesterday")
+    {
+        let day = parse_from(word, now)?;
+        return day
+            .date()
+            .to_datetime(time_of_day_in(rest)?)
+            .to_zoned_datetime(day.time_zone().clone())
+            .ok();
+    }
     let zone = now.time_zone().clone();
     match text {
         "today" => return now.start_of_day().ok(),
@@ -67,7 +77,8 @@ fn parse_from(text: &str, now: &ZonedDateTime) -> Option<ZonedDateTime> {
 
 fn time_of_day_in(text: &str) -> Option<Time> {
     let formats = ["%H:%M", "%H:%M:%S", "%I%p", "%I:%M%p"];
-    formats.into_iter().find_map(|format| Time::strptime(format, text).ok())
+    let text = if text == "noon" { "12:00".to_owned() } else { text.replace(' ', "") };
+    formats.into_iter().find_map(|format| Time::strptime(format, &text).ok())
 }
 
 #[cfg(test)]
@@ -85,6 +96,9 @@ mod tests {
             ("9:05", Some("03-10 09:05")),
             ("18:00", Some("03-09 18:00")),
             ("1pm", Some("03-10 13:00")),
+            ("1:30 PM", Some("03-10 13:30")),
+            ("noon", Some("03-10 12:00")),
+            ("yesterday 9am", Some("03-09 09:00")),
             ("yesterday", Some("03-09 00:00")),
             ("2026-01-31", Some("01-31 00:00")),
             ("2026-01-31 12:30", Some("01-31 12:30")),

@@ -100,6 +100,11 @@ pub(crate) fn display_command(command: &str) -> String {
 
 /// A word as it must be typed, for a command that is offered to the user.
 pub(crate) fn quoted(word: &OsStr) -> String {
+    let text = word.to_string_lossy();
+    // What cannot be shown as it is must be spelled so that the shell turns it back.
+    if printable(&text) != text {
+        return format!("$'{}'", word.as_encoded_bytes().escape_ascii());
+    }
     Call::argv(&[word]).to_string()
 }
 

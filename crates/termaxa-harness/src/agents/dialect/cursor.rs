@@ -55,6 +55,7 @@ fn cursor_request(payload: &Object<'_>, event: &str) -> Request {
     if let Some(conversation) = payload.non_empty("conversation_id") {
         request.caller.session = Some(conversation);
     }
+    request.caller.drops_notes = !matches!(event, "sessionStart" | "postToolUse" | "PostToolUse");
     // Only these two events wait for an ask, and Auto-review may answer it in the user's place.
     if matches!(event, "beforeShellExecution" | "beforeMCPExecution") {
         request.caller.asking = Asking::Anyone;

@@ -140,6 +140,7 @@ impl Session {
             call: &key,
             agent: None,
             folder: project,
+            runs_a_program: true,
         };
         let turn = if self.has_turns { store.note_call(&start, budget).unwrap() } else { None };
         let occasion = Occasion {

@@ -67,6 +67,8 @@ fn check_name(name: &str) -> Result<(), Failure> {
         format!("a checkpoint's name has 1 to {MAX_NAME_CHARS} characters")
     } else if clock::parse(name).is_some() || name.parse::<BackupId>().is_ok() {
         format!("`--at {name}` would read as a time or a backup's id")
+    } else if name.starts_with('-') {
+        format!("`--at {name}` would read as an option")
     } else if redact(name) != name {
         "that name looks like a secret, and names are stored as they are".to_owned()
     } else {

@@ -47,34 +47,45 @@ struct Found {
 
 impl Args {
     pub(crate) fn run(mut self) -> Exit {
-        let mut found = match self.span.choice()? {
-            None => self.changes_of_command()?,
-            Some(choice) => {
-                // A span needs no id, so the first word is a path too.
-                self.paths.extend(self.id.take().map(PathBuf::from));
-                changes_of_span(&choice, self.project.open_with_those_below()?)?
-            }
-        };
-        let paths = absolute(&self.paths)?;
-        if !paths.is_empty() {
-            for (_, changes) in &mut found.changes {
-                changes
-                    .files
-                    .retain(|change| paths.iter().any(|path| change.path.starts_with(path)));
-                changes.other.clear();
-            }
+        // A span needs no id, so the first word is a path too.
+        if self.span.is_given() {
+            self.paths.extend(self.id.take().map(PathBuf::from));
         }
+        let paths = absolute(&self.paths)?;
+        let found = if self.span.is_given() {
+            self.changes_of_span(&paths)?
+        } else {
+            self.changes_of_command(&paths)?
+        };
         if self.json { print_json(found) } else { self.show(found) }
     }
 
-    fn changes_of_command(&self) -> Result<Found, Failure> {
+    fn changes_of_span(&self, paths: &[PathBuf]) -> Result<Found, Failure> {
+        let projects = self.project.open_with_those_below()?;
+        let turns = Backups::turns_of_each(&projects)?;
+        let (heading, span) = match self.span.choice(&projects[0])? {
+            Some(Choice::Session(prefix)) => {
+                let session = span::find_session(prefix, &turns)?;
+                (format!("session {}", printable(&session)), Span::Session(session))
+            }
+            Some(Choice::Since(time)) => {
+                (format!("since {}", clock::local(time)), Span::Since(time))
+            }
+            Some(Choice::LastTurn) | None => return changes_of_last_turn(projects, &turns, paths),
+        };
+        let spans = vec![Some(span); projects.len()];
+        let changes = changes_in_each(&projects, &spans, &turns, paths)?;
+        Found::of_spans(format!("{BOLD}{heading}{BOLD:#}"), projects, &spans, changes)
+    }
+
+    fn changes_of_command(&self, paths: &[PathBuf]) -> Result<Found, Failure> {
         let (backups, backup) = match &self.id {
             Some(id) => self.project.find(id)?,
             None => self.project.find_last_command()?,
         };
         let mut heading = vec![heading_of(&backup)];
         heading.extend(backup.notes.iter().map(|note| printable(&redact(note)).into_owned()));
-        let changes = backups.store.changes(&backup)?;
+        let changes = limited_to(paths, backups.store.changes(&backup)?);
         Ok(Found { heading, changes: vec![(backups, changes)] })
     }
 
@@ -101,42 +112,67 @@ impl Args {
     }
 }
 
-fn changes_of_span(choice: &Choice<'_>, projects: Vec<Backups>) -> Result<Found, Failure> {
-    let turns = Backups::turns_of_each(&projects)?;
-    let mut found = Found { heading: Vec::new(), changes: Vec::new() };
-    let spans = match choice {
-        Choice::LastTurn => {
-            let standing =
-                turns.iter().flatten().filter(|turn| turn.has_changes() && !turn.is_undone());
-            let Some(turn) = standing.max_by_key(|turn| Turn::last_active(turn)) else {
-                return Ok(found);
-            };
-            found.heading.push(span::heading_of(turn));
-            span::spans_of_prompt(turn, &turns)
+impl Found {
+    /// `spans` and `changes` are each project's.
+    fn of_spans(
+        heading: String,
+        projects: Vec<Backups>,
+        spans: &[Option<Span>],
+        changes: Vec<Changes>,
+    ) -> Result<Self, Failure> {
+        let mut heading = vec![heading];
+        let mut evicted = 0;
+        for (backups, span) in projects.iter().zip(spans) {
+            if let Some(span) = span {
+                evicted += backups.store.count_evicted(span)?;
+            }
         }
-        Choice::Session(prefix) => {
-            let session = span::find_session(prefix, &turns)?;
-            found.heading.push(format!("{BOLD}session {}{BOLD:#}", printable(&session)));
-            vec![Some(Span::Session(session)); projects.len()]
-        }
-        Choice::Since(time) => {
-            found.heading.push(format!("{BOLD}since {}{BOLD:#}", clock::local(*time)));
-            vec![Some(Span::Since(*time)); projects.len()]
-        }
-    };
-    for ((backups, turns), span) in projects.into_iter().zip(&turns).zip(spans) {
-        let Some(span) = span else { continue };
-        let evicted = backups.store.count_evicted(&span)?;
         if evicted > 0 {
             let calls = counted(evicted as u64, "call");
-            found.heading.push(format!(
+            heading.push(format!(
                 "{WARN}This leaves out {calls} that `retention` has removed.{WARN:#}"
             ));
         }
-        let changes = backups.store.changes_in(&span, turns)?;
-        found.changes.push((backups, changes));
+        Ok(Self { heading, changes: projects.into_iter().zip(changes).collect() })
     }
-    Ok(found)
+}
+
+/// As for `undo --turn`, the last turn is the latest of which something at `paths` still stands.
+fn changes_of_last_turn(
+    projects: Vec<Backups>,
+    turns: &[Vec<Turn>],
+    paths: &[PathBuf],
+) -> Result<Found, Failure> {
+    let mut candidates: Vec<&Turn> =
+        turns.iter().flatten().filter(|turn| turn.awaits_an_undo()).collect();
+    candidates.sort_by_key(|turn| turn.last_active());
+    while let Some(turn) = candidates.pop() {
+        let spans = span::spans_of_prompt(turn, turns);
+        let changes = changes_in_each(&projects, &spans, turns, paths)?;
+        if changes.iter().any(|changes| !changes.is_empty()) {
+            return Found::of_spans(span::heading_of(turn), projects, &spans, changes);
+        }
+    }
+    Ok(Found { heading: Vec::new(), changes: Vec::new() })
+}
+
+fn changes_in_each(
+    projects: &[Backups],
+    spans: &[Option<Span>],
+    turns: &[Vec<Turn>],
+    paths: &[PathBuf],
+) -> Result<Vec<Changes>, Failure> {
+    let all = span::standing_in_each(projects, spans, turns)?;
+    Ok(all.into_iter().map(|changes| limited_to(paths, changes)).collect())
+}
+
+/// No paths mean no limit.
+fn limited_to(paths: &[PathBuf], mut changes: Changes) -> Changes {
+    if !paths.is_empty() {
+        changes.files.retain(|change| paths.iter().any(|path| change.path.starts_with(path)));
+        changes.other.clear();
+    }
+    changes
 }
 
 fn print_json(found: Found) -> Exit {

@@ -32,12 +32,13 @@ impl Args {
                 candidates.push((backup, Planned { backups, restore }));
             }
         }
-        let Some((backup, plan)) = candidates.into_iter().max_by_key(|(backup, _)| backup.time())
-        else {
+        let newest = candidates.iter().map(|(backup, _)| backup).max_by_key(|backup| backup.time());
+        let Some(newest) = newest.cloned() else {
             say!("There is nothing to redo. `termaxa timeline` shows what has happened here.");
             return Ok(ExitCode::FAILURE);
         };
-        introduce(&backup);
-        carry_out(vec![plan], "redo", &self.consent)
+        introduce(&newest);
+        candidates.retain(|(backup, _)| backup.step() == newest.step());
+        carry_out(candidates.into_iter().map(|(_, plan)| plan).collect(), "redo", &self.consent)
     }
 }

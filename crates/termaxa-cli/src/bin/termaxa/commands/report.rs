@@ -8,8 +8,8 @@ use termaxa_cli::{Context, Failure};
 use crate::exit::Exit;
 use crate::figures::{self, DEFAULT_DAYS, report_chain};
 use crate::out::{BOLD, DIM, WARN, note, one_line, printable, say, warn};
-use crate::restoring::ProjectArg;
 use crate::restoring::span::{OFFERED, sort_by_likeness};
+use crate::restoring::{ProjectArg, complete_report};
 
 /// How many lines of one list the terminal gets. The other formats have them all.
 const HEADLINES_SHOWN: usize = 15;
@@ -93,7 +93,7 @@ impl Args {
 }
 
 fn add_losses(report: &mut Report) -> Result<(), Failure> {
-    ProjectArg::default().open()?.complete_report(report)
+    complete_report(report, &ProjectArg::default().open_with_those_below()?)
 }
 
 /// The one session whose id starts with `prefix`. If there is not just one, the user is told.

@@ -3,15 +3,14 @@
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::time::SystemTime;
 
 use termaxa_cli::Failure;
-use termaxa_insure::Moment;
+use termaxa_insure::{Error, Moment};
 
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BOLD, printable, say};
-use crate::restoring::span::{OFFERED, sort_by_likeness};
+use crate::restoring::span::find_moment;
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, absolute, carry_out};
 
 /// Make files as they were at a checkpoint or a time, whoever has changed them since
@@ -46,24 +45,20 @@ impl Args {
         let paths = absolute(&self.paths)?;
         if self.stdout {
             for path in &paths {
-                print_file(path, &moment, &backups)?;
+                print_file(path, &moment, &backups).map_err(explain)?;
             }
             return Ok(ExitCode::SUCCESS);
         }
-        let restore = backups.store.plan_restore_at(&paths, &moment)?;
-        let time = match &moment {
-            Moment::Backup(backup) => backup.time(),
-            Moment::Time(time) => *time,
-        };
-        say!("{BOLD}as at {}{BOLD:#}", clock::local(time));
+        let restore = backups.store.plan_restore_at(&paths, &moment).map_err(explain)?;
+        say!("{BOLD}as at {}{BOLD:#}", clock::local(moment.time()));
         carry_out(vec![Planned { backups: &backups, restore }], "restore", &self.consent)
     }
 }
 
 /// A pipe gets the exact bytes. A terminal gets text that cannot command it.
-fn print_file(path: &Path, moment: &Moment, backups: &Backups) -> Result<(), Failure> {
+fn print_file(path: &Path, moment: &Moment, backups: &Backups) -> Result<(), Error> {
     if !io::stdout().is_terminal() {
-        return Ok(backups.store.write_file_at(path, moment, &mut io::stdout().lock())?);
+        return backups.store.write_file_at(path, moment, &mut io::stdout().lock());
     }
     let mut content = Vec::new();
     backups.store.write_file_at(path, moment, &mut content)?;
@@ -73,32 +68,13 @@ fn print_file(path: &Path, moment: &Moment, backups: &Backups) -> Result<(), Fai
     Ok(())
 }
 
-fn find_moment(text: &str, backups: &Backups) -> Result<Moment, Failure> {
-    if let Some(time) = clock::parse(text) {
-        if time > SystemTime::now() {
-            return Err(Failure::usage(
-                format!("`{text}` has not come yet"),
-                "Give a time in the past.",
-            ));
-        }
-        return Ok(Moment::Time(time));
-    }
-    let mut named = backups.store.named_checkpoints()?;
-    if let Some(checkpoint) = named.iter().find(|checkpoint| checkpoint.command == text) {
-        return Ok(Moment::Backup(Box::new(checkpoint.clone())));
-    }
-    if text.starts_with("b-")
-        && let Ok(backup) = backups.store.find(text)
-    {
-        return Ok(Moment::Backup(Box::new(backup)));
-    }
-    let mut next_step = format!("Give a checkpoint's name, {}.", clock::FORMS);
-    sort_by_likeness(&mut named, text, |checkpoint| checkpoint.command.clone());
-    if !named.is_empty() {
-        next_step += " The nearest names are:";
-    }
-    for checkpoint in named.iter().take(OFFERED) {
-        next_step += &format!("\n  {}  {}", clock::local(checkpoint.time()), checkpoint.command);
-    }
-    Err(Failure::usage(format!("`{text}` is no checkpoint, time or backup"), next_step))
+/// Adds the nearest time that there is to the error for one that is too early.
+fn explain(error: Error) -> Failure {
+    let Error::NotInAnyBackup { path, next: Some((id, time)) } = &error else {
+        return error.into();
+    };
+    Failure::usage(
+        format!("no backup from that time has {path}"),
+        format!("The nearest that does is {id}, of {}.", clock::local(*time)),
+    )
 }

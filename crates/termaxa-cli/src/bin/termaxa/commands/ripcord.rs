@@ -8,6 +8,7 @@ use termaxa_preview::counted;
 
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
+use crate::restoring::span::{OFFERED, sort_by_likeness};
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, carry_out};
 use crate::{clock, pager};
 
@@ -53,9 +54,10 @@ enum Action {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let backups = self.project.open()?;
-        let mut points = backups.store.points()?;
-        points
-            .retain(|point| point.session.starts_with(self.session.as_deref().unwrap_or_default()));
+        let points = match &self.session {
+            Some(prefix) => points_of(prefix, backups.store.points(None)?)?,
+            None => backups.store.points(Some(&backups.context.cwd))?,
+        };
         match self.action.unwrap_or(Action::Status) {
             Action::Status if points.is_empty() => say!("There is {NO_POINT}. {NEXT_STEP}"),
             Action::Status => {
@@ -86,6 +88,26 @@ impl Args {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// The point of the one session whose id starts with `prefix`, if any session has a point.
+fn points_of(prefix: &str, mut points: Vec<Point>) -> Result<Vec<Point>, Failure> {
+    if points.iter().any(|point| point.session == prefix) {
+        points.retain(|point| point.session == prefix);
+    }
+    sort_by_likeness(&mut points, prefix, |point| point.session.clone());
+    let matches = points.iter().filter(|point| point.session.starts_with(prefix)).count();
+    if matches == 1 || points.is_empty() {
+        points.truncate(1);
+        return Ok(points);
+    }
+    let cause =
+        format!("{} with a point start with `{prefix}`", counted(matches as u64, "session"));
+    let mut next_step = "The nearest are:".to_owned();
+    for point in points.iter().take(OFFERED) {
+        next_step += &format!("\n  {}  {}", point.session, clock::local(point.set));
+    }
+    Err(Failure::usage(cause, next_step))
 }
 
 /// Introduces the newest point whose session has changed something, and returns it.

@@ -1,17 +1,18 @@
 //! `termaxa status`
 
+use std::collections::HashSet;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use termaxa_cli::Failure;
-use termaxa_insure::{Changes, OnlyCopy, Span, Turn};
+use termaxa_insure::{Below, Changes, OnlyCopy, Span, Turn};
 use termaxa_preview::counted;
 
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
-use crate::restoring::span::{prompt_of, worker_of};
+use crate::restoring::span::{below_the_first, prompt_of, worker_of};
 use crate::restoring::{Backups, ProjectArg, timestamp};
 
 /// A session that was at work this recently is shown. So is the latest, however old.
@@ -50,8 +51,13 @@ impl Args {
         let projects = self.project.open_with_those_below()?;
         let turns = Backups::turns_of_each(&projects)?;
         let mut statuses = Vec::new();
-        for (backups, turns) in projects.iter().zip(&turns) {
-            statuses.push(Status::of(backups, turns)?);
+        for position in 0..projects.len() {
+            statuses.push(Status::of(&projects, &turns, position)?);
+        }
+        // A folder's checkpoints also see what is lost in the repositories below it.
+        let mut listed = HashSet::new();
+        for status in statuses.iter_mut().rev() {
+            status.only_copies.retain(|copy| listed.insert(copy.path.clone()));
         }
         statuses.retain(|status| !status.sessions.is_empty() || !status.only_copies.is_empty());
         if self.json {
@@ -71,14 +77,27 @@ impl Args {
 }
 
 impl<'a> Status<'a> {
-    fn of(backups: &'a Backups, turns: &'a [Turn]) -> Result<Self, Failure> {
+    /// Of the project at `position`. `all_turns` are each project's.
+    fn of(
+        projects: &'a [Backups],
+        all_turns: &'a [Vec<Turn>],
+        position: usize,
+    ) -> Result<Self, Failure> {
+        let backups = &projects[position];
+        let turns = &all_turns[position];
         let mut sessions: Vec<Session<'a>> = Vec::new();
-        for turn in turns.iter().rev().filter(|turn| turn.has_changes() && !turn.is_undone()) {
+        for turn in turns.iter().rev().filter(|turn| may_stand(turn)) {
             let Some(id) = &turn.session else { continue };
             if let Some(session) = sessions.iter_mut().find(|session| session.id == id) {
                 session.turns += 1;
             } else if sessions.is_empty() || turn.last_active() + RECENT > SystemTime::now() {
-                let changes = backups.store.changes_in(&Span::Session(id.clone()), turns)?;
+                let span = Span::Session(id.clone());
+                let mut below = Below::default();
+                if position == 0 {
+                    let spans = vec![Some(span.clone()); projects.len()];
+                    below = below_the_first(projects, &spans, all_turns)?;
+                }
+                let changes = backups.store.standing_changes(&span, turns, &below)?;
                 sessions.push(Session { id, latest: turn, turns: 1, changes });
             }
         }
@@ -114,6 +133,12 @@ impl<'a> Status<'a> {
         let command = self.backups.way_back_to(copy);
         format!("  {:<10} {path}  {DIM}{}{DIM:#}", copy.fate(), printable(&command))
     }
+}
+
+/// A call in the background may have changed something since its turn ended.
+fn may_stand(turn: &Turn) -> bool {
+    let has_a_running_call = turn.calls().any(|call| call.outcome.is_none());
+    (turn.has_changes() || has_a_running_call) && !turn.is_undone()
 }
 
 fn show_some(lines: &[String]) {

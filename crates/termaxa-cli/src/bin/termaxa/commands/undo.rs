@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use termaxa_cli::Failure;
-use termaxa_insure::{Backup, Span, Turn};
+use termaxa_insure::{Backup, BackupId, Span, Turn};
 
 use crate::clock;
 use crate::exit::Exit;
@@ -33,9 +33,8 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let choice = self.span.choice()?;
         let projects = self.project.open_with_those_below()?;
-        let plans = match choice {
+        let plans = match self.span.choice(&projects[0])? {
             None => self.plan_last_command(&projects)?,
             Some(choice) => self.plan_span(&choice, &projects)?,
         };
@@ -76,18 +75,18 @@ impl Args {
         choice: &Choice<'_>,
         projects: &'a [Backups],
     ) -> Result<Vec<Planned<'a>>, Failure> {
+        let turns = Backups::turns_of_each(projects)?;
         let spans = match choice {
             Choice::LastTurn => {
-                let Some(turn) = self.last_turn(projects)? else { return Ok(Vec::new()) };
-                span::introduce_turn(&turn);
-                if let [_] = projects {
-                    vec![Some(Span::Turn(turn.id))]
-                } else {
-                    span::spans_of_prompt(&turn, &Backups::turns_of_each(projects)?)
-                }
+                let Some(id) = self.last_turn(projects)? else { return Ok(Vec::new()) };
+                let Some(turn) = turns.iter().flatten().find(|turn| turn.id == id) else {
+                    return Ok(Vec::new());
+                };
+                span::introduce_turn(turn);
+                span::spans_of_prompt(turn, &turns)
             }
             Choice::Session(prefix) => {
-                let session = span::find_session(prefix, &Backups::turns_of_each(projects)?)?;
+                let session = span::find_session(prefix, &turns)?;
                 say!("{BOLD}session {}{BOLD:#}", printable(&session));
                 vec![Some(Span::Session(session)); projects.len()]
             }
@@ -96,10 +95,14 @@ impl Args {
                 vec![Some(Span::Since(*time)); projects.len()]
             }
         };
+        let mut below = span::below_the_first(projects, &spans, &turns)?;
+        // Each plan lists the turns again, and a long history is not to be held twice.
+        drop(turns);
         let mut plans = Vec::new();
         for (backups, span) in projects.iter().zip(spans) {
+            let mut selection = self.scope.selection(backups)?;
+            selection.below = std::mem::take(&mut below);
             let Some(span) = span else { continue };
-            let selection = self.scope.selection(backups)?;
             if let Some(restore) = backups.store.plan_span(&span, &selection)? {
                 plans.push(Planned { backups, restore });
             }
@@ -107,11 +110,11 @@ impl Args {
         Ok(plans)
     }
 
-    fn last_turn(&self, projects: &[Backups]) -> Result<Option<Turn>, Failure> {
+    fn last_turn(&self, projects: &[Backups]) -> Result<Option<BackupId>, Failure> {
         let mut turns = Vec::new();
         for backups in projects {
             turns.extend(backups.store.last_turn(&self.scope.selection(backups)?)?);
         }
-        Ok(turns.into_iter().max_by_key(Turn::last_active))
+        Ok(turns.into_iter().max_by_key(Turn::last_active).map(|turn| turn.id))
     }
 }

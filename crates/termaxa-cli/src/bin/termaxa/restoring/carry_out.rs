@@ -43,12 +43,17 @@ pub(crate) fn carry_out(plans: Vec<Planned<'_>>, command: &str, consent: &Consen
     }
 
     let mut ways_back = Vec::new();
-    for plan in plans {
+    let mut first = None;
+    for mut plan in plans {
         if plan.restore.is_empty() {
             plan.restore.note_the_attempt()?;
             continue;
         }
+        if let Some(first) = first {
+            plan.restore.go_along_with(first);
+        }
         let restored = plan.apply_and_record(command)?;
+        first.get_or_insert(restored.safety);
         list(restored.failures.iter().map(leftover_line), SHOWN);
         is_complete &= restored.is_complete;
         ways_back.push(format!("termaxa rollback {}", restored.safety));

@@ -11,6 +11,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 pub(crate) use carry_out::{Planned, carry_out};
+pub(crate) use losses::complete_report;
 pub(crate) use patch::{LineKind, PatchLine};
 pub(crate) use paths::absolute;
 pub(crate) use project::{Backups, ProjectArg};

@@ -216,6 +216,15 @@ impl Backups {
         for backups in projects {
             turns.push(backups.store.turns(Some(&backups.context.cwd))?);
         }
+        // A prompt is reported only to the project that the agent was in at the time.
+        if projects.len() > 1 {
+            let named: Vec<Turn> =
+                turns.iter().flatten().filter(|turn| turn.prompt.is_some()).cloned().collect();
+            for turn in turns.iter_mut().flatten().filter(|turn| turn.prompt.is_none()) {
+                let same = named.iter().find(|other| other.is_same_prompt(turn));
+                turn.prompt = same.and_then(|same| same.prompt.clone());
+            }
+        }
         Ok(turns)
     }
 }

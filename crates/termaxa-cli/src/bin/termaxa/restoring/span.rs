@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::time::SystemTime;
 
 use termaxa_cli::Failure;
-use termaxa_insure::{Span, Turn};
+use termaxa_insure::{Below, Changes, Moment, Span, Turn};
 use termaxa_preview::counted;
 
+use super::Backups;
 use crate::clock;
 use crate::out::{BOLD, DIM, one_line, printable, say};
 
@@ -25,7 +26,7 @@ pub(crate) struct SpanArgs {
     /// All that one session did. The start of its id will do
     #[arg(long, value_name = "ID")]
     session: Option<String>,
-    /// All since an age or a time, such as 20m or 12:30
+    /// All since an age, a time or a checkpoint, such as 20m or 12:30
     #[arg(long, value_name = "WHEN")]
     since: Option<String>,
 }
@@ -38,21 +39,83 @@ pub(crate) enum Choice<'a> {
 }
 
 impl SpanArgs {
-    pub(crate) fn choice(&self) -> Result<Option<Choice<'_>>, Failure> {
+    pub(crate) fn is_given(&self) -> bool {
+        self.turn || self.session.is_some() || self.since.is_some()
+    }
+
+    pub(crate) fn choice(&self, backups: &Backups) -> Result<Option<Choice<'_>>, Failure> {
         if let Some(text) = &self.since {
-            let Some(time) = clock::parse(text) else {
-                return Err(Failure::usage(
-                    format!("`{text}` is no time"),
-                    format!("Give {}.", clock::FORMS),
-                ));
-            };
-            return Ok(Some(Choice::Since(time)));
+            return Ok(Some(Choice::Since(find_moment(text, backups)?.time())));
         }
         if self.turn {
             return Ok(Some(Choice::LastTurn));
         }
         Ok(self.session.as_deref().map(Choice::Session))
     }
+}
+
+/// The moment that a time, a checkpoint's name or a backup's id stands for.
+pub(crate) fn find_moment(text: &str, backups: &Backups) -> Result<Moment, Failure> {
+    if let Some(time) = clock::parse(text) {
+        if time > SystemTime::now() {
+            return Err(Failure::usage(
+                format!("`{text}` has not come yet"),
+                "Give a time in the past.",
+            ));
+        }
+        return Ok(Moment::Time(time));
+    }
+    let mut named = backups.store.named_checkpoints()?;
+    if let Some(checkpoint) = named.iter().find(|checkpoint| checkpoint.command == text) {
+        return Ok(Moment::Backup(Box::new(checkpoint.clone())));
+    }
+    if text.starts_with("b-")
+        && let Ok(backup) = backups.store.find(text)
+    {
+        return Ok(Moment::Backup(Box::new(backup)));
+    }
+    let mut next_step = format!("Give a checkpoint's name, {}.", clock::FORMS);
+    sort_by_likeness(&mut named, text, |checkpoint| checkpoint.command.clone());
+    if !named.is_empty() {
+        next_step += " The nearest names are:";
+    }
+    for checkpoint in named.iter().take(OFFERED) {
+        next_step += &format!("\n  {}  {}", clock::local(checkpoint.time()), checkpoint.command);
+    }
+    Err(Failure::usage(format!("`{text}` is no checkpoint, time or backup"), next_step))
+}
+
+/// What the projects below the first account for. `spans` and `turns` are each project's.
+pub(crate) fn below_the_first(
+    projects: &[Backups],
+    spans: &[Option<Span>],
+    turns: &[Vec<Turn>],
+) -> Result<Below, Failure> {
+    let mut below = Below::default();
+    for ((backups, span), turns) in projects.iter().zip(spans).zip(turns).skip(1) {
+        if let Some(span) = span {
+            below.add(&backups.store, span, turns)?;
+        }
+    }
+    Ok(below)
+}
+
+/// What still stands of each project's span.
+pub(crate) fn standing_in_each(
+    projects: &[Backups],
+    spans: &[Option<Span>],
+    turns: &[Vec<Turn>],
+) -> Result<Vec<Changes>, Failure> {
+    let mut below = below_the_first(projects, spans, turns)?;
+    let mut all = Vec::new();
+    for ((backups, span), turns) in projects.iter().zip(spans).zip(turns) {
+        let below = std::mem::take(&mut below);
+        all.push(match span {
+            Some(span) => backups.store.standing_changes(span, turns, &below)?,
+            None => Changes::default(),
+        });
+    }
+    Ok(all)
 }
 
 /// The span in each project for the prompt that `chosen` was for. `turns` are each project's.
