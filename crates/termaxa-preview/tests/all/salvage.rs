@@ -41,6 +41,8 @@ fn keys_and_databases_are_saved_from_a_build_folder() {
 fn a_build_folder_below_the_target_is_searched_too() {
     let project = built("api/target/release/upload.jks api/target/release/api");
     assert_eq!(project.saves("rm -r api"), ["Delete api", "Delete api/target/release/upload.jks"]);
+    let saved = project.saves("git clean -fdX");
+    assert!(saved.contains(&"Delete api/target/release/upload.jks".to_owned()), "{saved:?}");
 }
 
 #[test]

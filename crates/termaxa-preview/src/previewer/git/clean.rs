@@ -1,7 +1,7 @@
 //! `git clean`.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use gix::bstr::{BString, ByteSlice};
@@ -53,10 +53,14 @@ impl Previewer<'_> {
             deadline: self.counting_deadline(),
             stopped: false,
             found: Vec::new(),
+            build_folders: Vec::new(),
         };
         sweep.directory(&start);
         sweep.found.sort_unstable();
 
+        for folder in &sweep.build_folders {
+            self.salvage_from(folder);
+        }
         let first = self.impact.paths.len();
         let mut paths = Vec::new();
         for relative in sweep.found {
@@ -87,6 +91,8 @@ struct Sweep<'a> {
     deadline: Instant,
     stopped: bool,
     found: Vec<BString>,
+    /// The rebuildable folders that go. They are not entered, and are no loss as a whole.
+    build_folders: Vec<PathBuf>,
 }
 
 impl Sweep<'_> {
@@ -141,6 +147,9 @@ impl Sweep<'_> {
             return self.takes.repositories && self.take(path, Kind::Directory);
         }
         if self.machine.is_rebuildable(&absolute) {
+            if self.takes.ignored {
+                self.build_folders.push(absolute);
+            }
             return self.takes.ignored;
         }
         let first = self.found.len();
