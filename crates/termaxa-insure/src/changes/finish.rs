@@ -129,10 +129,12 @@ impl Store {
         let context =
             part::Context { project: &self.project, writer: &writer, deadline: budget.deadline };
         let finished = overlapping.iter().filter(|other| other.outcome.is_some());
-        let meanwhile: Vec<&Part> = finished.flat_map(|other| &other.parts).collect();
+        let mut meanwhile: Vec<&Part> = finished.flat_map(|other| &other.parts).collect();
         for part in &mut backup.parts {
             // A part that cannot be finished is compared with the present when it is needed.
             let _ = part.finish(&meanwhile, &context);
+            // Two work trees see the same change to what they share, and the first one owns it.
+            meanwhile.push(part);
         }
         let mut outcome = self.outcome_of(changes, &writer)?;
         backup.stored += writer.commit()?;

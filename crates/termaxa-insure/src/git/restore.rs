@@ -7,11 +7,13 @@ use termaxa_preview::repo::Repository;
 use super::packs::{self, Losses};
 use super::present::Present;
 use super::subject::{TRACKING, needed_objects};
-use super::{GitError, apply, unhurried, wording};
+use super::{GitError, apply, unhurried, wording, work_trees};
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
 use crate::part::Context;
-use crate::stored::git::{GitChanges, GitFormat, GitPart, GitRecord, GitRestore, GitStep, Subject};
+use crate::stored::git::{
+    GitChanges, GitFormat, GitPart, GitRecord, GitRestore, GitStep, Subject, Value,
+};
 
 impl GitRestore {
     /// Saves what it would overwrite, as a part that undoes it.
@@ -84,6 +86,15 @@ impl GitRestore {
         for (subject, change) in &changes {
             if !present.value(subject)?.agrees_with(&change.to) {
                 lines.push(format!("{place}{subject} is not as it was"));
+            }
+            if let (Subject::WorkTree(name), Value::WorkTree(Some(entry))) = (subject, &change.to)
+                && entry.had_work_tree
+                && let Some(top) = work_trees::missing_folder(&repository, name)
+            {
+                let top = top.display();
+                lines.push(format!(
+                    "{place}the files of {top} are not back, though its commits are"
+                ));
             }
         }
         Ok(lines)

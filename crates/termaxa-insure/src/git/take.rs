@@ -27,7 +27,7 @@ pub(super) struct Concerned<'a> {
 }
 
 /// Saves the state of each repository that `impact` names, of each checkpointed work tree, and of
-/// their submodules. Returns the parts, and their notes for the user.
+/// the submodules and work trees in those. Returns the parts, and their notes for the user.
 ///
 /// If git fails, that is an error only where the backup has no files to hold either.
 pub(crate) fn take(
@@ -96,11 +96,22 @@ pub(super) fn concerned<'a>(impact: &'a Impact, checkpoints: &[&Path]) -> Vec<Co
         if position == all.len() {
             all.push(Concerned { repository, losses: Vec::new(), only_fetches: false });
         }
-        let mut submodules = all[position].repository.submodules();
-        submodules.retain(|new| all.iter().all(|it| it.repository.git_dir() != new.git_dir()));
-        pending.append(&mut submodules);
+        let mut inner = held_by(&all[position].repository);
+        inner.retain(|new| all.iter().all(|it| it.repository.git_dir() != new.git_dir()));
+        pending.append(&mut inner);
     }
     all
+}
+
+/// The submodules and linked work trees whose files a checkpoint of `repository` holds.
+fn held_by(repository: &Repository) -> Vec<Repository> {
+    let mut inner = repository.submodules();
+    for (_, top) in repository.linked_work_trees() {
+        if top.starts_with(repository.root()) {
+            inner.extend(Repository::at(&top));
+        }
+    }
+    inner
 }
 
 impl Concerned<'_> {

@@ -65,7 +65,17 @@ fn read_essentials(repository: &Repository, name: &str) -> Option<WorkTreeEntry>
             objects.push(head.trim().to_owned());
         }
     }
-    Some(WorkTreeEntry { files, objects })
+    let mut read = WorkTreeEntry { files, objects, had_work_tree: false };
+    // Git may spell the place from the entry's own folder.
+    read.had_work_tree = read.place().is_some_and(|place| entry.join(place).exists());
+    Some(read)
+}
+
+/// The folder that an entry names, if no work tree is there.
+pub(super) fn missing_folder(repository: &Repository, name: &str) -> Option<PathBuf> {
+    let mut linked = repository.linked_work_trees().into_iter();
+    let (_, top) = linked.find(|(other, _)| other == name)?;
+    if top.join(".git").exists() { None } else { Some(top) }
 }
 
 /// An entry with its index, its reflog and its submodules, for when it is known to go.
@@ -120,10 +130,8 @@ pub(super) fn restore(repository: &Repository, name: &str, entry: &WorkTreeEntry
 
 /// Removes an entry, unless its work tree is still there.
 pub(super) fn forget(repository: &Repository, name: &str) -> Result<()> {
-    for (linked, top) in repository.linked_work_trees() {
-        if linked == name && !top.join(".git").exists() {
-            fs::remove_dir_all(folder_of(repository, name))?;
-        }
+    if missing_folder(repository, name).is_some() {
+        fs::remove_dir_all(folder_of(repository, name))?;
     }
     Ok(())
 }

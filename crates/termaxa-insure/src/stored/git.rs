@@ -182,6 +182,8 @@ pub(crate) struct WorkTreeEntry {
     pub(crate) files: GitFiles,
     /// What only this entry may keep alive: a detached commit, and staged content.
     pub(crate) objects: Vec<String>,
+    /// Whether the work tree itself was there. A stale entry outlives it.
+    pub(crate) had_work_tree: bool,
 }
 
 /// Where the refs that a push forces or removes really were.

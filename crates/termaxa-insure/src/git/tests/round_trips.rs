@@ -209,4 +209,23 @@ fn work_trees_inside_the_project() {
         &["#git worktree remove trees/try", "git worktree move trees/try trees/moved"],
     );
     check_each("echo trees >> .git/info/exclude", &["git worktree add -q -b next trees/next"]);
+    let with_branch = "echo trees >> .git/info/exclude; git worktree add -q trees/topic topic";
+    let commands = [
+        "#git -C trees/topic reset -q --hard HEAD~1",
+        "#cd trees/topic; git checkout -qb other; git tag -d v1; git stash drop -q",
+    ];
+    check_each(with_branch, &commands);
+}
+
+#[test]
+fn a_work_tree_whose_files_were_not_saved_is_not_called_restored() {
+    for (setup, script, is_complete) in [
+        ("", "#git worktree remove ../side", false),
+        ("rm -r ../side", "#git worktree prune", true),
+    ] {
+        let scratch = Scratch::after(&format!("git worktree add -q ../side topic; {setup}"));
+        let backup = scratch.run(script);
+        let restore = scratch.store.plan_rollback(&backup, &Default::default()).unwrap();
+        assert_eq!(restore.apply().unwrap().is_complete, is_complete, "{script}");
+    }
 }
