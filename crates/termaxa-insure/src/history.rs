@@ -1,18 +1,19 @@
-//! A checkpoint's spare copy of `.git`, for the day that a program deletes or replaces it.
+//! A checkpoint's spare copy of `.git`, for the day that a program deletes, replaces or damages it.
 //!
 //! While the repository lives, its refs and index are restored through git and this copy is ignored.
 
 use std::path::Path;
+use std::time::Instant;
 
 use termaxa_preview::Budget;
 use termaxa_preview::repo::Repository;
 
-use crate::Store;
 use crate::error::{Result, if_sound};
 use crate::head::Head;
 use crate::objects::{Objects, Writer};
 use crate::stored::{Reach, Root, Tip};
 use crate::tree::Scan;
+use crate::{Store, git};
 
 /// A history gets this share of the budget's bytes. A larger one is likely to have a remote.
 const SHARE: u64 = 8;
@@ -63,13 +64,21 @@ impl Store {
         Scan::pooled(&requests, || Scan::new(self, writer, Some(&budget)).run(&requests))
     }
 
-    /// Whether `root` is the spare copy of a repository that is still there, submodules and all.
-    pub(crate) fn is_living_history(&self, root: &Root, objects: &Objects<'_>) -> Result<bool> {
+    /// Whether `root` is the spare copy of a repository that is there and sound, submodules and all.
+    pub(crate) fn is_living_history(
+        &self,
+        root: &Root,
+        objects: &Objects<'_>,
+        deadline: Instant,
+    ) -> Result<bool> {
         let Reach::History(tip) = root.reach else { return Ok(false) };
         let Some(node) = &root.node else { return Ok(false) };
         let folder = root.spot.path(&self.project);
-        let repository = folder.parent().and_then(Repository::at);
-        if !repository.is_some_and(|repository| tip.is_in(&repository)) {
+        let Some(repository) = folder.parent().and_then(Repository::at) else { return Ok(false) };
+        if !tip.is_in(&repository) {
+            return Ok(false);
+        }
+        if if_sound(git::is_damaged_since(node, &repository, objects, deadline))? == Some(true) {
             return Ok(false);
         }
         let Some(Some(modules)) = if_sound(node.find(Path::new("modules"), objects))? else {

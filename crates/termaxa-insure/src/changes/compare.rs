@@ -107,7 +107,7 @@ impl Store {
         let mut positions = Vec::new();
         let mut requests = Vec::new();
         for (position, root) in before.iter().enumerate() {
-            if self.is_living_history(root, objects)? {
+            if self.is_living_history(root, objects, budget.deadline)? {
                 continue;
             }
             let reach = match root.reach {

@@ -10,6 +10,7 @@
 
 mod apply;
 mod compose;
+mod damage;
 mod difference;
 mod folder;
 mod index;
@@ -35,6 +36,7 @@ mod work_trees;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub(crate) use damage::{is_damaged_since, is_wrecked};
 pub(crate) use plan::{GitPlan, Terms, plan};
 pub use stash::Stashed;
 pub(crate) use supervised::losses_for_supervisor;

@@ -19,6 +19,7 @@ mod files;
 mod in_use;
 mod journal;
 mod live_databases;
+mod mercurial;
 mod merge;
 mod moves;
 mod parts;

@@ -29,6 +29,11 @@ impl PartPlan {
         let mut unsure = Vec::new();
         for source in &request.sources {
             for part in &source.parts {
+                if let Part::Git(git) = part
+                    && git.is_mended_by(&source.changes, project, objects)
+                {
+                    continue;
+                }
                 if source.has_unsure_parts && !has_no_doubts && !part.is_targeted() {
                     let lines = part::changes(std::slice::from_ref(part), project, objects);
                     unsure.extend(lines.unwrap_or_default());

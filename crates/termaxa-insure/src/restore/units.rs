@@ -5,9 +5,12 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use termaxa_preview::repo::Repository;
+
 use super::in_use::OpenFiles;
 use crate::backup::is_missing;
 use crate::database::sqlite;
+use crate::git;
 
 /// The folders in which version control other than git keeps its state.
 const VERSION_CONTROL: [&str; 7] = [".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul", "_darcs"];
@@ -74,12 +77,21 @@ impl Unit {
             UnitKind::Git | UnitKind::OtherVersionControl => {
                 let first_name =
                     member.strip_prefix(&self.top).ok().and_then(|inside| inside.iter().next());
-                let is_git_index = self.kind == UnitKind::Git && member.ends_with("index");
-                is_git_index
+                self.is_git_index(member)
                     || first_name
                         .is_some_and(|name| REWRITTEN_BY_READERS.iter().any(|it| name == *it))
             }
         }
+    }
+
+    pub(super) fn is_git_index(&self, member: &Path) -> bool {
+        self.kind == UnitKind::Git && member.ends_with("index")
+    }
+
+    /// Whether it is a git repository that git cannot read as it is now.
+    pub(super) fn is_wrecked(&self) -> bool {
+        self.kind == UnitKind::Git
+            && Repository::open(&self.top).is_some_and(|repository| git::is_wrecked(&repository))
     }
 
     /// Whether a member that the commands did not change must still be as it was then. Git copes with
@@ -119,13 +131,17 @@ pub(super) fn find<T>(changed: &BTreeMap<PathBuf, T>, project: &Path) -> Vec<Uni
             continue;
         }
         let database = sqlite::database_of(path);
-        let has_a_log =
-            || !is_missing(directory) && sqlite::logs_of(path).iter().any(|log| !is_missing(log));
-        if (database != *path && is_or_was_there(&database)) || has_a_log() {
+        if (database != *path && is_or_was_there(&database)) || has_a_log(path) {
             units.insert(Unit { top: database, kind: UnitKind::Sqlite });
         }
     }
     units.into_iter().collect()
+}
+
+/// A name that cannot be looked up, because it is too long or lies in a shut directory, is no log.
+fn has_a_log(path: &Path) -> bool {
+    let has_a_directory = path.parent().is_some_and(Path::is_dir);
+    has_a_directory && sqlite::logs_of(path).iter().any(|log| log.symlink_metadata().is_ok())
 }
 
 fn outermost_unit(

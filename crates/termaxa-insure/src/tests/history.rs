@@ -56,3 +56,42 @@ fn what_was_too_large_to_save_is_reported_when_it_is_lost() {
     let names: Vec<_> = finished.beyond_help.iter().map(|path| bench.name(path)).collect();
     assert_eq!(names, [".git", "cut"]);
 }
+
+#[test]
+fn a_damaged_repository_is_mended() {
+    let setup = format!(
+        "{REPOSITORY} && git gc -q && echo 5 > a && git commit -qam three \
+        && echo 4 > a && git add a && mkdir -p .git/lfs/objects && echo large > .git/lfs/objects/f"
+    );
+    let state = format!("{STATE} && cat .git/lfs/objects/f");
+    let loose = ".git/objects/$(git rev-parse HEAD:a | sed 's,..,&/,')";
+    for script in [
+        "echo junk > .git/index",
+        "truncate -s 0 .git/index",
+        "echo junk > .git/HEAD",
+        ": > .git/refs/heads/main",
+        "rm -f .git/objects/pack/*.pack",
+        "rm -r .git/lfs",
+        &format!("rm -f {loose}"),
+        &format!("sed -i 1s/^/x/ {loose}"),
+        "find . -type f | LC_ALL=C xargs sed -i s/a/another/",
+    ] {
+        let bench = Bench::new(&setup);
+        let before = bench.sh(&state);
+        assert_eq!(bench.rollback(&bench.run_opaque(script).backup), [], "{script}");
+        assert_eq!(bench.sh(&state), before, "{script}");
+    }
+}
+
+#[test]
+fn an_index_that_was_taken_comes_back_and_a_refreshed_one_is_no_change() {
+    let bench = Bench::new(REPOSITORY);
+    let state = bench.sh(STATE);
+    assert_eq!(bench.rollback(&bench.run("rm .git/index").backup), []);
+    assert_eq!(bench.sh(STATE), state);
+
+    let bench = Bench::new(&format!("mkdir inner; cd inner; {REPOSITORY}; touch -d 2020-01-01 a"));
+    assert!(bench.plan(&bench.run_opaque("git -C inner status").backup).is_empty());
+    assert_eq!(bench.rollback(&bench.run_opaque("git -C inner rm -q --cached a").backup), []);
+    assert_eq!(bench.sh("git -C inner status -s"), "M  a");
+}

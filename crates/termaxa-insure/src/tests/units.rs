@@ -140,3 +140,30 @@ fn a_unit_that_changes_after_the_plan_is_not_torn() {
     assert!(matches!(restore.apply(), Err(crate::Error::Overtaken(_))));
     assert_eq!(bench.sh("cat .hg/one"), "2");
 }
+
+#[test]
+fn a_file_whose_log_cannot_be_looked_up_is_no_database() {
+    let name = "n".repeat(255);
+    let bench = Bench::new(&format!("seq 9 > {name}"));
+    let backup = bench.run_opaque(&format!("sed -i 1d {name}")).backup;
+    bench.sh(&format!("echo 10 >> {name}"));
+    assert_eq!(bench.rollback(&backup), []);
+    assert_eq!(bench.sh(&format!("cat {name}")), bench.sh("seq 10"));
+}
+
+#[test]
+fn a_dirstate_is_later_work_only_if_it_says_something_else() {
+    let write = |parent: u8, state: char, time: u8| {
+        format!(r"printf '%040d{state}%012d\0\0\0\1a' {parent} {time} > .hg/dirstate")
+    };
+    for (later, is_work) in
+        [(write(2, 'n', 7), false), (write(3, 'n', 0), true), (write(2, 'r', 0), true)]
+    {
+        let bench = Bench::new(&format!("mkdir .hg; {}", write(1, 'n', 0)));
+        let before = bench.picture();
+        let backup = bench.run_opaque(&write(2, 'n', 0)).backup;
+        bench.sh(&later);
+        assert_eq!(bench.rollback(&backup).len(), usize::from(is_work), "{later}");
+        assert_eq!(bench.picture() != before, is_work, "{later}");
+    }
+}

@@ -20,10 +20,7 @@ impl FilePlan<'_> {
     pub(super) fn check_units(&mut self, force: Force, open_files: &OpenFiles) {
         for unit in self.units.clone() {
             let members = unit.members(&self.items);
-            let is_at_stake = |member: &PathBuf| {
-                !unit.is_volatile(member) && !matches!(self.items[member].fate, Fate::Nothing)
-            };
-            if !members.iter().any(is_at_stake) {
+            if !members.iter().any(|member| self.is_at_stake(&unit, member, force)) {
                 self.set_fates(&members, || Fate::Nothing);
             } else if let Some(process) = unit.user(open_files) {
                 self.set_fates(&members, || Fate::Left(Obstacle::InUse(process.clone())));
@@ -40,11 +37,24 @@ impl FilePlan<'_> {
         }
     }
 
+    /// Whether a member's change is a reason to restore its unit.
+    fn is_at_stake(&self, unit: &Unit, member: &Path, force: Force) -> bool {
+        let item = &self.items[member];
+        if matches!(item.fate, Fate::Nothing) {
+            return false;
+        }
+        if !unit.is_git_index(member) {
+            return !unit.is_volatile(member);
+        }
+        // `git status` rewrites the index and keeps its size. Removing it, or an entry, does not.
+        let size_before = item.history.before().map(|node| node.stat.size);
+        let was_resized = size_before != item.history.after().map(|node| node.stat.size);
+        let may_be_replaced = item.is_as_left() || force != Force::Never;
+        (was_resized && may_be_replaced) || unit.is_wrecked()
+    }
+
     /// An ordinary file is merged, or brought back if it is missing. In a unit, either is later work.
     fn has_later_work(&self, unit: &Unit, members: &[PathBuf]) -> bool {
-        let is_as_left = |item: &Item| {
-            Node::same_content_or_both_absent(item.history.after(), item.now.as_ref())
-        };
         let is_right = |item: &Item| {
             Node::same_content_or_both_absent(item.history.before(), item.now.as_ref())
         };
@@ -54,7 +64,7 @@ impl FilePlan<'_> {
         !is_missing(&unit.top)
             && relevant.any(|member| {
                 let item = &self.items[member];
-                item.history.runs.len() > 1 || (!is_as_left(item) && !is_right(item))
+                item.history.runs.len() > 1 || (!item.is_as_left() && !is_right(item))
             })
     }
 

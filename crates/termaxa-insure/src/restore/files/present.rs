@@ -11,6 +11,7 @@ use crate::objects::Objects;
 use crate::restore::Obstacle;
 use crate::restore::ancestry::{Ancestry, Gap};
 use crate::restore::decide::Fate;
+use crate::restore::mercurial;
 use crate::restore::moves::Move;
 use crate::stored::{Action, Node, Owner, Stat, StoredPath};
 use crate::tree::{Request, Scan};
@@ -106,9 +107,10 @@ impl FilePlan<'_> {
         for (request, root) in requests.into_iter().zip(roots) {
             if let Some(item) = self.items.get_mut(&request.path) {
                 item.now = root.node;
-                let is_as_left =
-                    Node::same_content_or_both_absent(item.history.after(), item.now.as_ref());
-                if item.is_changed() && item.now.is_some() && !is_as_left {
+                if request.path.ends_with(".hg/dirstate") {
+                    item.overlook_refreshed_dirstate(objects);
+                }
+                if item.is_changed() && item.now.is_some() && !item.is_as_left() {
                     item.fate = Fate::Left(Obstacle::LaterWork);
                 }
             }
@@ -118,6 +120,21 @@ impl FilePlan<'_> {
 }
 
 impl Item {
+    /// Whether it still holds what the commands left in it.
+    pub(super) fn is_as_left(&self) -> bool {
+        Node::same_content_or_both_absent(self.history.after(), self.now.as_ref())
+    }
+
+    /// Takes a dirstate that Mercurial has only refreshed for the one that the commands left.
+    fn overlook_refreshed_dirstate(&mut self, objects: &Objects<'_>) {
+        if let Some(run) = self.history.runs.last_mut()
+            && let (Some(after), Some(now)) = (&run.after, &self.now)
+            && mercurial::say_the_same(after, now, objects)
+        {
+            run.after = Some(now.clone());
+        }
+    }
+
     /// Whether an entry with this stat may be renamed to the item's `path`.
     fn may_receive(&self, path: &Path, stat: &Stat, ancestry: &mut Ancestry) -> bool {
         // A file can be renamed over another, if that turns out to be as the command left it.
