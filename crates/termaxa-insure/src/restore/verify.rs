@@ -4,6 +4,7 @@ use std::convert::Infallible;
 use std::io::ErrorKind;
 use std::path::Path;
 
+use super::ancestry::Ancestry;
 use super::report::shown;
 use super::{Leftover, Obstacle, content};
 use crate::error::Error;
@@ -28,10 +29,14 @@ pub(super) fn read_back(
     let has_a_part_failed =
         failures.iter().any(|failure| matches!(failure.why, Obstacle::Explained { .. }));
     let mut listings = Listings::default();
+    let mut ancestry = Ancestry::default();
     let mut checks = Vec::new();
     for step in steps {
         let came_or_went = step.found.is_none() || step.wanted.is_none();
-        let is_listed = !came_or_went || listings.has(&step.path.path(project));
+        let path = step.path.path(project);
+        // Where a link has come back in place of a directory, the path leads to another file.
+        let is_listed =
+            !came_or_went || (ancestry.first_gap(&path).is_none() && listings.has(&path));
         checks.push(Check { step, is_listed, is_right: false });
     }
     let Ok(()) = parallel::pooled(checks.len() > GRAIN, || {

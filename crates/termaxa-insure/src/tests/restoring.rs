@@ -347,3 +347,32 @@ fn a_file_is_not_swapped_under_its_writer_and_a_growing_log_is_no_conflict() {
     );
     assert_eq!(bench.sh("cat a dev.log state"), "a\nstarted\nGET\nONE");
 }
+
+#[test]
+fn a_link_that_comes_back_over_a_directory_reads_back_as_right() {
+    let bench = Bench::new("mkdir real; echo 1 > real/x; ln -s real link");
+    let before = bench.picture();
+    let backup = bench.run_opaque("rm link; mkdir link; echo 2 > link/x").backup;
+    assert_eq!(bench.rollback(&backup), []);
+    assert_eq!(bench.picture(), before);
+}
+
+#[test]
+fn an_older_copy_that_patch_writes_over_comes_back() {
+    let bench = Bench::new("echo 1 > a; echo older > a.orig");
+    let before = bench.picture();
+    bench.insure("patch -b a fix.diff");
+    bench.sh("cp a a.orig; echo 2 > a");
+    assert_eq!(bench.rollback(&bench.finish("patch -b a fix.diff").backup), []);
+    assert_eq!(bench.picture(), before);
+}
+
+#[test]
+fn a_missing_file_gets_the_present_time_if_another_has_stood_in_its_place() {
+    let bench = Bench::new("echo mine | tee a b; touch -d 2020-01-01 a b");
+    bench.run("rm a b");
+    bench.run("echo agent > a");
+    bench.undo().unwrap();
+    bench.undo().unwrap();
+    assert_eq!(bench.sh("cat a; find a b -mtime -1"), "mine\na");
+}

@@ -3,6 +3,7 @@
 mod hold_back;
 mod present;
 mod scope;
+mod times;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
@@ -69,6 +70,7 @@ impl<'a> FilePlan<'a> {
         plan.decide(request.force, objects)?;
         plan.check_units(request.force, open_files);
         plan.check_access(open_files);
+        plan.freshen_replaced_files(store, objects)?;
         Ok(plan)
     }
 

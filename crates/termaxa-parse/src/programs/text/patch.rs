@@ -5,12 +5,13 @@ use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::version_control::git;
+use crate::programs::words::with_suffix;
 use crate::reader::{Reader, tools};
 use crate::{Cause, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("patch gpatch", Parsed(patch))
-        .valued("-p -i -o -r -F -z -B -D -V --strip --input --output --reject-file --fuzz")
+        .valued("-p -i -o -r -F -z -B -D -V --strip --input --output --reject-file --fuzz --suffix")
         .options(&[("-d --directory", Opt::Directory)]),
     program("apply_patch applypatch", Grammar(apply_patch)),
 ];
@@ -34,6 +35,10 @@ fn patch(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     } else if let Some(output) = args.value("-o --output") {
         reader.write(output, None);
     } else if let Some(file) = args.operands.first() {
+        if args.has("-b --backup") {
+            let suffix = args.value("-z --suffix").map_or(".orig", Word::text);
+            reader.copy(file, &with_suffix(file, suffix));
+        }
         reader.edit(file);
     } else {
         let strip = args.value("-p --strip").and_then(|count| count.text().parse().ok());
