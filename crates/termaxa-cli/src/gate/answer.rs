@@ -122,8 +122,7 @@ impl Gate<'_> {
         if for_user.is_empty() && for_model.is_empty() {
             return Ok(Answer::Silence);
         }
-        let joined = |texts: Vec<String>| (!texts.is_empty()).then(|| texts.join(" "));
-        Ok(Answer::Note { context: joined(for_model), message: joined(for_user) })
+        Ok(Answer::Note { context: joined(&for_model), message: joined(&for_user) })
     }
 }
 
@@ -190,4 +189,8 @@ fn answer_unrecognised(context: &Context, detail: &str) -> Answer {
 
 fn tell_user(message: String) -> Answer {
     Answer::Note { context: None, message: Some(redact(&message)) }
+}
+
+fn joined(sentences: &[String]) -> Option<String> {
+    if sentences.is_empty() { None } else { Some(sentences.join(" ")) }
 }

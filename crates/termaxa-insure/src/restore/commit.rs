@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 use filetime::FileTime;
 
 use super::ancestry::{Ancestry, Gap};
+use super::stage::FEW;
 use crate::backup::is_missing;
 use crate::disk::{self, change, change_entry};
 use crate::error::{At, Result};
@@ -132,7 +133,7 @@ fn move_back(source: &Path, path: &Path, step: &Step) -> Result<Progress> {
     {
         return Ok(Progress::Overtaken);
     }
-    change_entry(path, |path| held::beside(source, |source| fs::rename(source, path)))?;
+    change(path, || held::rename(source, path))?;
     Ok(Progress::Done)
 }
 
@@ -202,7 +203,7 @@ fn place(staged: &Path, path: &Path, step: &Step, wanted: &Node) -> Result<Progr
     if !is_free {
         return Ok(Progress::Overtaken);
     }
-    change_entry(path, |path| held::beside(staged, |staged| fs::rename(staged, path)))?;
+    change(path, || held::rename(staged, path))?;
     Ok(Progress::Done)
 }
 
@@ -271,9 +272,7 @@ fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
         change_entry(path, |path| filetime::set_symlink_file_times(path, now, now))?;
     }
     let parents: BTreeSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
-    for parent in parents.into_iter().filter(|parent| fs::read_dir(parent).is_ok()) {
-        disk::sync_folder(parent)?;
-    }
+    sync_folders(&parents)?;
     // Directories come last and from the bottom up, since a directory's mode may shut it.
     for (path, step) in steps.iter().rev() {
         if let Some(wanted) = &step.wanted
@@ -281,6 +280,19 @@ fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
             && !matches!(step.action, Action::MoveFrom(_))
         {
             set_attributes(path, wanted)?;
+        }
+    }
+    Ok(())
+}
+
+fn sync_folders(folders: &BTreeSet<&Path>) -> Result<()> {
+    let syncs_all_at_once = folders.len() > FEW && sys::SYNCS_FILE_SYSTEMS;
+    let mut synced_devices = BTreeSet::new();
+    for folder in folders.iter().filter(|folder| fs::read_dir(folder).is_ok()) {
+        if !syncs_all_at_once {
+            disk::sync_folder(folder)?;
+        } else if synced_devices.insert(sys::device(folder).at(folder)?) {
+            change(folder, || sys::sync_file_system(folder))?;
         }
     }
     Ok(())

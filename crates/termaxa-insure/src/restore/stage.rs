@@ -2,8 +2,10 @@
 //! restore before it has changed anything.
 
 use std::collections::{HashMap, HashSet};
-use std::fs;
 use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use filetime::FileTime;
 
 use super::ancestry::Ancestry;
 use super::commit::set_attributes;
@@ -15,8 +17,8 @@ use crate::objects::{Blob, Objects};
 use crate::stored::{Action, Body, Journal, Node, Snapshot};
 use crate::{Store, parallel, sys};
 
-/// Past this many files, one sync of the file system is quicker than one of each.
-const FEW: usize = 64;
+/// Past this many files or folders, one sync of the file system is quicker than one of each.
+pub(super) const FEW: usize = 64;
 
 impl Journal {
     /// `snapshots` are where the other names of a hard-linked file are looked for.
@@ -150,6 +152,10 @@ fn create(node: &Node, path: &Path, objects: &Objects<'_>, durability: Durabilit
             if durability == Durability::Synced {
                 change(path, || file.sync_data())?;
             }
+            if sys::is_owned_by(&file, node.stat.owner) && sys::xattrs(&file) == node.xattrs {
+                // Most files need only these two, which are several times quicker through the handle.
+                return change(path, || set_time_and_mode(&file, node));
+            }
         }
         Body::Symlink { target, to_directory } => {
             change_entry(path, |path| sys::symlink(target.as_ref(), path, *to_directory))?;
@@ -157,4 +163,10 @@ fn create(node: &Node, path: &Path, objects: &Objects<'_>, durability: Durabilit
         Body::Directory(_) | Body::Omitted(_) => return Ok(()),
     }
     set_attributes(path, node)
+}
+
+fn set_time_and_mode(file: &fs::File, node: &Node) -> io::Result<()> {
+    let modified = FileTime::from_unix_time(node.stat.modified.0, node.stat.modified.1);
+    filetime::set_file_handle_times(file, None, Some(modified))?;
+    sys::set_mode_of(file, node.stat.mode)
 }

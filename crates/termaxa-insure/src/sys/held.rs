@@ -22,21 +22,40 @@ pub(crate) fn itself<T>(path: &Path, act: impl FnOnce(&Path) -> io::Result<T>) -
         use std::os::fd::AsRawFd;
         use std::sync::LazyLock;
 
-        use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
-        use rustix::io::Errno;
-
         static HAS_PROC: LazyLock<bool> = LazyLock::new(|| Path::new("/proc/self/fd").is_dir());
-        let flags = OFlags::PATH | OFlags::CLOEXEC;
-        match openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
-            Ok(held) if *HAS_PROC => {
-                return act(format!("/proc/self/fd/{}", held.as_raw_fd()).as_ref());
-            }
-            // An old kernel, or a container's filter.
-            Ok(_) | Err(Errno::NOSYS | Errno::PERM) => {}
-            Err(error) => return Err(error.into()),
+        if let Some(held) = hold(path)?
+            && *HAS_PROC
+        {
+            return act(format!("/proc/self/fd/{}", held.as_raw_fd()).as_ref());
         }
     }
     act(path)
+}
+
+/// Renames between two canonical paths, whatever becomes of the directories above them.
+pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    if let Some((old_parent, old_name)) = from.parent().zip(from.file_name())
+        && let Some((new_parent, new_name)) = to.parent().zip(to.file_name())
+        && let Some((old_parent, new_parent)) = hold(old_parent)?.zip(hold(new_parent)?)
+    {
+        return Ok(rustix::fs::renameat(old_parent, old_name, new_parent, new_name)?);
+    }
+    std::fs::rename(from, to)
+}
+
+/// A handle that was opened through no link. An old kernel, or a container's filter, gives none.
+#[cfg(target_os = "linux")]
+fn hold(path: &Path) -> io::Result<Option<std::os::fd::OwnedFd>> {
+    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+    use rustix::io::Errno;
+
+    let flags = OFlags::PATH | OFlags::CLOEXEC;
+    match openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+        Ok(held) => Ok(Some(held)),
+        Err(Errno::NOSYS | Errno::PERM) => Ok(None),
+        Err(error) => Err(error.into()),
+    }
 }
 
 #[cfg(all(test, target_os = "linux"))]

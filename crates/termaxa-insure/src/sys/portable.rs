@@ -84,6 +84,20 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, permissions)
 }
 
+pub(crate) fn set_mode_of(file: &File, mode: u32) -> io::Result<()> {
+    let mut permissions = file.metadata()?.permissions();
+    permissions.set_readonly(mode & 0o200 == 0);
+    file.set_permissions(permissions)
+}
+
+pub(crate) fn is_owned_by(_file: &File, _owner: (u32, u32)) -> bool {
+    true
+}
+
+pub(crate) fn device(_path: &Path) -> io::Result<u64> {
+    Ok(0)
+}
+
 pub(crate) fn symlink(target: &Path, link: &Path, to_directory: bool) -> io::Result<()> {
     if to_directory { symlink_dir(target, link) } else { symlink_file(target, link) }
 }

@@ -185,6 +185,14 @@ pub(crate) fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
     fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
+pub(crate) fn set_mode_of(file: &File, mode: u32) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(mode))
+}
+
+pub(crate) fn is_owned_by(file: &File, owner: (u32, u32)) -> bool {
+    file.metadata().is_ok_and(|metadata| (metadata.uid(), metadata.gid()) == owner)
+}
+
 pub(crate) fn symlink(target: &Path, link: &Path, _to_directory: bool) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
 }
@@ -252,6 +260,11 @@ pub(crate) fn sync_file_system(_folder: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     rustix::fs::syncfs(File::open(_folder)?)?;
     Ok(())
+}
+
+/// Tells one file system from another.
+pub(crate) fn device(path: &Path) -> io::Result<u64> {
+    Ok(fs::metadata(path)?.dev())
 }
 
 pub(crate) fn disk_space(folder: &Path) -> Option<DiskSpace> {

@@ -97,7 +97,7 @@ impl<'a> Browser<'a> {
 
     pub(super) fn press(&mut self, key: KeyEvent) -> Option<Wish> {
         if key.modifiers.contains(KeyModifiers::CONTROL) {
-            return (key.code == KeyCode::Char('c')).then_some(Wish::Quit);
+            return if key.code == KeyCode::Char('c') { Some(Wish::Quit) } else { None };
         }
         if self.focus == Focus::Search {
             self.edit_search(key.code);
