@@ -35,17 +35,33 @@ fn folder_of(repository: &Repository, name: &str) -> PathBuf {
     repository.common_dir().join("worktrees").join(name)
 }
 
-/// The essentials of every other work tree's entry.
+/// The essentials of every other work tree's entry, and all of it where something is staged.
 pub(super) fn capture(repository: &Repository) -> BTreeMap<String, WorkTreeEntry> {
     let mut entries = BTreeMap::new();
     for name in folder::names_in(&repository.common_dir().join("worktrees")) {
-        if name_of(repository) != Some(&name)
-            && let Some(entry) = read_essentials(repository, &name)
-        {
+        if name_of(repository) == Some(&name) {
+            continue;
+        }
+        let entry = if has_staged_work_inside(repository, &name) {
+            read_whole(repository, &name)
+        } else {
+            read_essentials(repository, &name)
+        };
+        if let Some(entry) = entry {
             entries.insert(name, entry);
         }
     }
     entries
+}
+
+/// Only a work tree inside this one is in its checkpoint, so only that one's index is worth reading.
+fn has_staged_work_inside(repository: &Repository, name: &str) -> bool {
+    let Some(linked) = Repository::open(&folder_of(repository, name)) else { return false };
+    if !linked.root().starts_with(repository.root()) {
+        return false;
+    }
+    let staged = state::head(&linked).and_then(|head| state::index_against(&linked, &head));
+    staged.is_ok_and(|staged| !staged.is_empty())
 }
 
 fn read_essentials(repository: &Repository, name: &str) -> Option<WorkTreeEntry> {

@@ -218,6 +218,17 @@ fn work_trees_inside_the_project() {
 }
 
 #[test]
+fn an_inner_work_tree_comes_back_with_what_was_staged_there() {
+    let scratch = Scratch::after(
+        "echo trees >> .git/info/exclude; git worktree add -q trees/topic topic; cd trees/topic
+        echo staged > new; git add new; echo later > new",
+    );
+    let backup = scratch.run("#git worktree remove --force trees/topic");
+    scratch.roll_back(&backup);
+    assert_eq!(scratch.sh("cd trees/topic; git show :new; cat new").trim(), "staged\nlater");
+}
+
+#[test]
 fn a_work_tree_whose_files_were_not_saved_is_not_called_restored() {
     for (setup, script, is_complete) in [
         ("", "#git worktree remove ../side", false),
