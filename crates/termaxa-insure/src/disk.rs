@@ -225,7 +225,7 @@ impl Drop for Draft {
     fn drop(&mut self) {
         if !self.published {
             // What stays is garbage, which the next prune removes.
-            let _ = remove(&self.path);
+            _ = remove(&self.path);
         }
     }
 }
@@ -269,7 +269,7 @@ impl Lock {
 impl Drop for Lock {
     fn drop(&mut self) {
         // Closing is not enough while a child that another thread has forked shares the file.
-        let _ = self.0.unlock();
+        _ = self.0.unlock();
     }
 }
 

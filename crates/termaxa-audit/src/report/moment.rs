@@ -30,14 +30,19 @@ impl Moment {
         let backup = self.record.backup.as_ref()?;
         // An ask with no answer may have run, where the agent reports no ends.
         let was_stopped = self.refusal().is_some_and(|how| how != UNANSWERED);
-        (self.has_backup && !was_stopped).then(|| format!("termaxa rollback {backup}"))
+        if !self.has_backup || was_stopped {
+            return None;
+        }
+        Some(format!("termaxa rollback {backup}"))
     }
 
     /// How it was held, if it was and is not known to have run.
     pub(super) fn refusal(&self) -> Option<&'static str> {
         let record = &self.record;
+        if record.is_unenforced() {
+            return None;
+        }
         match (record.decision, record.approved) {
-            _ if record.is_unenforced() => None,
             (Decision::Deny, _) => Some("denied"),
             (Decision::Ask, Some(false)) => Some("declined"),
             (Decision::Ask, None) => Some(UNANSWERED),

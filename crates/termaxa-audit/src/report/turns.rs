@@ -30,7 +30,7 @@ impl Report {
             let is_prompt = record.decision == Decision::Prompted;
             if is_prompt || !latest_of_session.contains_key(&record.session) {
                 latest_of_session.insert(&record.session, turns.len());
-                let prompt = is_prompt.then_some(record.command.as_str());
+                let prompt = if is_prompt { Some(record.command.as_str()) } else { None };
                 turns.push(ReportTurn { began: record.at, prompt, moments: Vec::new() });
             }
             if !is_prompt {

@@ -200,7 +200,9 @@ fn a_deleted_project_is_pruned_by_its_own_retention() {
 #[test]
 fn backups_are_pruned_and_verified() {
     let scratch = Scratch::with_policy("default: allow\nrules: []\n");
-    ["1", "2", "3"].iter().for_each(|n| drop(scratch.agent_runs(&format!("rm drafts/{n}.md"))));
+    for number in 1..=3 {
+        scratch.agent_runs(&format!("rm drafts/{number}.md"));
+    }
     scratch.write(".termaxa/policy.yaml", "retention: {keep: 1, days: 0}\n");
     scratch.at_terminal(&["policy", "accept"], "").ok();
     let pruned = scratch.termaxa(&["backups", "--prune", "--json"]).ok().json();

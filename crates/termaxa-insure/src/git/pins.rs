@@ -35,7 +35,7 @@ impl Store {
         let pause = deadline.min(Instant::now() + HOOK_SHARE);
         // A pin that cannot be moved stays where it is, and `backups --prune` tries it again.
         if self.move_pins_until(pause, deadline).is_ok_and(|is_done| is_done) {
-            let _ = disk::replace(&marker, b"", Durability::Cached);
+            _ = disk::replace(&marker, b"", Durability::Cached);
         }
     }
 

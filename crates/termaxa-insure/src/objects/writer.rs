@@ -36,7 +36,7 @@ pub(crate) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub(super) fn new(objects: &'a Objects<'a>) -> Result<Self> {
         // Litter that cannot be removed is no reason to go without a backup.
-        let _ = disk::remove_abandoned_drafts(&pack::drafts_folder(objects.folder));
+        _ = disk::remove_abandoned_drafts(&pack::drafts_folder(objects.folder));
         let key = objects.key.get_or_create()?;
         Ok(Self { objects, index: objects.index(), key, packs: Mutex::default() })
     }

@@ -33,7 +33,7 @@ impl Restore<'_> {
         journal.enter(Phase::Staging, store)?;
         if let Err(error) = self.stage(&mut journal, &safety) {
             // If this fails too, the journal stays for the next run.
-            let _ = journal.abandon(store, &self.objects);
+            _ = journal.abandon(store, &self.objects);
             return Err(error);
         }
         let mut failures = journal.complete(store, &self.objects, on_failure)?;
@@ -45,7 +45,7 @@ impl Restore<'_> {
             &self.objects,
         );
         // An agent that is not told is better than a restore that reports a failure when it has worked.
-        let _ = store.leave_notices(&safety, &self.edits);
+        _ = store.leave_notices(&safety, &self.edits);
         let is_complete = self.is_complete() && failures.is_empty();
         Ok(Restored { safety: safety.id, failures, is_complete })
     }

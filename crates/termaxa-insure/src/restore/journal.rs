@@ -147,10 +147,10 @@ impl Journal {
         match (&result, on_failure) {
             (Ok(_), _) => self.close(store)?,
             (Err(_), OnFailure::PutBack) => {
-                let _ = self.enter(Phase::Reverting, store).and_then(|()| self.put_back(store));
+                _ = self.enter(Phase::Reverting, store).and_then(|()| self.put_back(store));
             }
             (Err(_), OnFailure::GiveUp) => {
-                let _ = self.clear(&store.project).and_then(|()| self.close(store));
+                _ = self.clear(&store.project).and_then(|()| self.close(store));
             }
         }
         result

@@ -161,7 +161,7 @@ impl Store {
 
     fn save_notes(&self, notes: &Notes) {
         // On a full disk this fails just when the sweep is needed most.
-        let _ = format::save(&self.notes_file(), notes, Durability::Cached);
+        _ = format::save(&self.notes_file(), notes, Durability::Cached);
     }
 
     fn notes_file(&self) -> PathBuf {

@@ -57,10 +57,14 @@ impl Store {
         order.checkpoints.retain(|path| self.confines(path));
         order.refused = wanted.refused.iter().map(Path::new).collect();
         for (path, reach, intent) in &wanted.targets {
-            match Path::new(path) {
-                _ if matches!(reach, Reach::History(_)) => {}
-                path if self.confines(path) => order.targets.push((path, *reach, *intent)),
-                path => order.refused.push(path),
+            if matches!(reach, Reach::History(_)) {
+                continue;
+            }
+            let path = Path::new(path);
+            if self.confines(path) {
+                order.targets.push((path, *reach, *intent));
+            } else {
+                order.refused.push(path);
             }
         }
         let impact = Impact::default();

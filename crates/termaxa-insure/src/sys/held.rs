@@ -69,7 +69,9 @@ mod tests {
     fn a_link_swapped_in_before_or_meanwhile_redirects_nothing() {
         let scratch = tempfile::tempdir().unwrap();
         let at = |name| scratch.path().canonicalize().unwrap().join(name);
-        ["work", "elsewhere"].into_iter().for_each(|name| fs::create_dir(at(name)).unwrap());
+        for name in ["work", "elsewhere"] {
+            fs::create_dir(at(name)).unwrap();
+        }
         let swap_then_write = |file: &Path| {
             fs::rename(at("work"), at("moved"))?;
             symlink("elsewhere", at("work"))?;

@@ -164,11 +164,11 @@ pub(crate) fn xattrs(file: &File) -> Xattrs {
 pub(crate) fn set_xattrs(path: &Path, wanted: &Xattrs) {
     for name in xattr::list(path).into_iter().flatten() {
         if !wanted.iter().any(|(kept, _)| *kept == name) {
-            let _ = xattr::remove(path, name);
+            _ = xattr::remove(path, name);
         }
     }
     for (name, value) in wanted {
-        let _ = xattr::set(path, name, value);
+        _ = xattr::set(path, name, value);
     }
 }
 
@@ -177,7 +177,7 @@ pub(crate) fn set_owner(path: &Path, (user, group): (u32, u32)) {
     use std::os::unix::fs::lchown;
 
     if lchown(path, Some(user), Some(group)).is_err() {
-        let _ = lchown(path, None, Some(group));
+        _ = lchown(path, None, Some(group));
     }
 }
 
@@ -248,7 +248,7 @@ pub(crate) fn clone_file(_original: &File, _copy: &Path) -> io::Result<()> {
 /// Writes a file back, after which Linux moves its times at the next write through a memory map.
 pub(crate) fn clean_mapped_pages(file: &File) {
     if cfg!(target_os = "linux") {
-        let _ = file.sync_data();
+        _ = file.sync_data();
     }
 }
 

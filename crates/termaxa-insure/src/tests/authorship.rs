@@ -49,7 +49,8 @@ fn a_file_is_the_agents_until_someone_else_has_a_hand_in_it() {
 
 #[test]
 fn the_log_of_a_background_command_stays_the_agents_as_it_grows() {
-    let (bench, command) = (Bench::new(""), "./serve > dev.log");
+    let bench = Bench::new("");
+    let command = "./serve > dev.log";
     bench.insure(command);
     bench.sh("echo up > dev.log; echo mine > other");
     let ending = crate::Ending { background: true, ran_for: None };

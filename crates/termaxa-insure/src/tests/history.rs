@@ -26,7 +26,8 @@ fn a_deleted_or_replaced_repository_comes_back() {
 fn it_comes_back_with_no_post_event_and_with_the_latest_commit() {
     let bench = Bench::new(REPOSITORY);
     bench.run_opaque("git commit -qm three");
-    let (state, backup) = (bench.sh(STATE), bench.insure("./opaque"));
+    let state = bench.sh(STATE);
+    let backup = bench.insure("./opaque");
     bench.sh("rm -rf .git");
     assert_eq!(bench.rollback(&backup), []);
     assert_eq!(bench.sh(STATE), state);

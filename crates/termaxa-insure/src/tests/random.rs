@@ -42,7 +42,8 @@ enum Op {
 type Place = (usize, usize);
 
 fn op() -> impl Strategy<Value = Op> {
-    let (place, pick) = ((0..64_usize, 0..NAMES.len()), 0..64_usize);
+    let place = (0..64_usize, 0..NAMES.len());
+    let pick = 0..64_usize;
     let len = prop_oneof![1 => Just(0), 8 => 1..300_usize, 1 => 60_000..300_000_usize];
     let mode = prop::sample::select(&[0o500, 0o555, 0o700, 0o755, 0o2775, 0o777][..]);
     prop_oneof![
@@ -127,12 +128,15 @@ impl Case {
     }
 
     fn damage(&self, ops: &[Op]) -> Picture {
-        ops.iter().for_each(|op| drop(apply(op, &self.top())));
+        for op in ops {
+            _ = apply(op, &self.top());
+        }
         self.bench.picture()
     }
 
     fn insure(&self) -> Result<Backup> {
-        let (Bench { store, budget, project, .. }, top) = (&self.bench, self.top());
+        let Bench { store, budget, project, .. } = &self.bench;
+        let top = self.top();
         let order = match self.checkpoint {
             true => SavePlan { checkpoints: vec![project], ..SavePlan::default() },
             false => SavePlan {
@@ -159,7 +163,9 @@ impl Case {
     fn wipe(&self) {
         let directories =
             paths(&self.top()).into_iter().filter(|it| it.is_dir() && !it.is_symlink());
-        directories.for_each(|directory| sys::set_mode(&directory, 0o700).unwrap());
+        for directory in directories {
+            sys::set_mode(&directory, 0o700).unwrap();
+        }
         fs::remove_dir_all(self.top()).unwrap();
     }
 
@@ -249,7 +255,8 @@ proptest! {
                     case.put_back(&backup);
                 }
                 assert_eq!(case.bench.picture(), case.before);
-                let (now, next) = (case.bench.picture(), case.insure().unwrap());
+                let now = case.bench.picture();
+                let next = case.insure().unwrap();
                 case.wipe();
                 case.put_back(&next);
                 assert_eq!(case.bench.picture(), now);
@@ -272,15 +279,16 @@ proptest! {
                 (case, backup, damaged)
             };
             let attempt = |(Case { bench: Bench { store, .. }, .. }, backup, _): &(Case, Backup, _)| {
-                match store.ripcord(SESSION)?.filter(|_| pull) {
-                    Some(point) => store.plan_pull(&point)?.apply().map(drop),
-                    None => store.plan_rollback(backup, &Selection::default())?.apply().map(drop),
+                match store.ripcord(SESSION)? {
+                    Some(point) if pull => store.plan_pull(&point)?.apply().map(drop),
+                    _ => store.plan_rollback(backup, &Selection::default())?.apply().map(drop),
                 }
             };
             at_every_write(fault, prepare, attempt, |state @ (case, _, damaged), succeeded| {
                 case.bench.store.recover().unwrap();
                 let now = case.bench.picture();
-                let (undone, done) = (differences(&now, damaged), differences(&now, &case.before));
+                let undone = differences(&now, damaged);
+                let done = differences(&now, &case.before);
                 assert!(done.is_empty() || (!succeeded && undone.is_empty()), "{done:#?} {undone:#?}");
                 case.assert_sound();
                 attempt(state).unwrap();

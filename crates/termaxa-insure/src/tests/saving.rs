@@ -80,7 +80,8 @@ fn a_repeated_call_key_finishes_the_newest_backup_first() {
     let bench = Bench::new("echo a > a");
     assert!(bench.store.finish("rm a", crate::Ending::default(), &bench.budget).unwrap().is_none());
     assert!(!bench.store.folder.exists());
-    let (older, newer) = (bench.insure("rm a").id, bench.insure("rm a").id);
+    let older = bench.insure("rm a").id;
+    let newer = bench.insure("rm a").id;
     assert_eq!(bench.finish("rm a").backup.id, newer);
     bench.store.abandon("rm a").unwrap();
     assert!(older < newer && bench.store.ids().unwrap() == [newer]);

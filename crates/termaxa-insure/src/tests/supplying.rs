@@ -35,7 +35,8 @@ impl Scene {
         let (questions, asked) =
             std::sync::mpsc::channel::<(Vec<u8>, std::sync::mpsc::Sender<_>)>();
         std::thread::spawn(move || {
-            let (machine, budget) = (Machine::new(layout.clone()), Budget::default());
+            let machine = Machine::new(layout.clone());
+            let budget = Budget::default();
             let project: &Path = layout.project.as_ref().unwrap();
             let plan = termaxa_parse::read(&Call::shell("rm -r docs"), project, &machine);
             let supplier = Supplier::new(layout.clone(), Instant::now());

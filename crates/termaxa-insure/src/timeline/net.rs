@@ -53,7 +53,8 @@ impl Store {
         let mut merger = Merger::new(objects.writer()?);
         let mut files = Vec::new();
         for (path, history) in compose(&mut sources) {
-            let (before, after) = (history.before(), history.after());
+            let before = history.before();
+            let after = history.after();
             let is_same = Node::same_content_or_both_absent(before, after)
                 && before.zip(after).is_none_or(|(before, after)| before.same_permissions(after));
             if is_same || (wanted == Wanted::Standing && is_on_disk(&path, before, &objects)) {

@@ -82,8 +82,10 @@ impl SessionState {
     }
 
     fn is_new_turn(&self, call: &CallStart<'_>) -> bool {
+        if call.is_subagent {
+            return false;
+        }
         match (call.turn, &self.key) {
-            _ if call.is_subagent => false,
             (Some(key), Some(_)) => !self.knows(key),
             (Some(key), None) => {
                 !self.knows(key) && self.turn.is_some() && (self.has_stopped || !self.shows_turns)
@@ -219,7 +221,7 @@ impl Store {
     ) -> Result<()> {
         if state.is_new_turn(call) {
             // The new turn needs its checkpoint even if the old one cannot be ended.
-            let _ = self.end_open_turn(state, budget);
+            _ = self.end_open_turn(state, budget);
             state.begin_turn(call.turn, "");
         } else if state.key.is_none()
             && !call.is_subagent

@@ -62,7 +62,7 @@ impl Shortlists {
         builder.add(&request.path, previous)?;
         if builder.has_news {
             // Without the cache the next hook is slower, and nothing worse.
-            let _ = save(&cache, &builder.lists, store);
+            _ = save(&cache, &builder.lists, store);
         }
         Ok(Self(builder.lists))
     }

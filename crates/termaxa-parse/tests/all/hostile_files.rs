@@ -103,7 +103,8 @@ fn huge_and_deep_files_are_answered_quickly() {
         (TASK, format!("a: &a [{}]\nb: [{}]", "x,".repeat(30_000), "*a,".repeat(30_000))),
     ];
     for (language, text) in files {
-        let (started, start) = (Instant::now(), &text[..24]);
+        let started = Instant::now();
+        let start = &text[..24];
         assert!(is_stopped(&language.read(&text)), "{start}");
         // Generous, because this build is not optimised. Quadratic work would take minutes.
         assert!(started.elapsed() < Duration::from_secs(60), "{start}");

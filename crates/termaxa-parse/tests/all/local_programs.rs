@@ -20,7 +20,9 @@ const FILES: &[&str] = &[
 fn world(project: &Path) -> MemoryWorld {
     let mut world = MemoryWorld::new(Layout::new("/home/dev", project));
     world.ignore_only(&["dist"]);
-    FILES.iter().for_each(|file| world.add_file(project.join(file), Some("x"), Content::Unsaved));
+    for file in FILES {
+        world.add_file(project.join(file), Some("x"), Content::Unsaved);
+    }
     world
 }
 

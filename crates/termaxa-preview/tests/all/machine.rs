@@ -8,7 +8,8 @@ fn content_branch_and_revisions_in_every_format() {
     for format in formats() {
         let project = Project::with_git(format);
         project.sh("git update-ref refs/remotes/origin/theirs HEAD; touch docs/guide.md");
-        let (machine, root) = (project.machine(), &project.root);
+        let machine = project.machine();
+        let root = &project.root;
         let content = |path: &str| machine.content(&root.join(path));
         assert_eq!(
             ["docs", "docs/guide.md", "src/util.py"].map(content),
@@ -86,7 +87,8 @@ fn worktrees_submodules_and_strangers_are_told_apart() {
     let project = Project::with_git("");
     project.sh("git worktree add -q ../side; git clone -q . ../clone
         git -c protocol.file.allow=always submodule add -q ../clone vendor");
-    let (machine, home) = (project.machine(), &project.home);
+    let machine = project.machine();
+    let home = &project.home;
     assert_eq!(machine.worktree(&home.join("side/src/new.py")), Some(home.join("side")));
     assert_eq!(machine.worktree(&home.join("clone/src")), None);
     assert_eq!(machine.branch(&home.join("side")).as_deref(), Some("side"));

@@ -129,6 +129,6 @@ pub(crate) fn has_reftable() -> bool {
 
 /// The options of `git init` for each way of storing a repository.
 pub(crate) fn formats() -> Vec<&'static str> {
-    let reftable = has_reftable().then_some("--ref-format=reftable");
+    let reftable = if has_reftable() { Some("--ref-format=reftable") } else { None };
     ["", "--object-format=sha256"].into_iter().chain(reftable).collect()
 }

@@ -56,8 +56,10 @@ fn runs<'a>(
     for effect in effects {
         let before = effect.before.get(subject);
         let after = effect.after.get(subject);
+        if before == after {
+            continue;
+        }
         match runs.last_mut() {
-            _ if before == after => {}
             Some(run) if run.1 == before => run.1 = after,
             _ => runs.push((before, after)),
         }

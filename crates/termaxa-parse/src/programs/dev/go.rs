@@ -2,6 +2,7 @@
 
 use super::launch;
 use crate::Word;
+use crate::languages::code;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{
     ChangesSystem, Formats, Installs, InstallsSystem, Nothing, Parsed, RunsCode,
@@ -39,7 +40,7 @@ fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let Some((package, rest)) = args.operands.split_first() else { return };
     let name = Word::new(launch::package_of(package.text()).rsplit('/').next().unwrap_or_default());
     if package.text().ends_with(".go") {
-        crate::languages::code::read_file(reader, "go", package, rest);
+        code::read_file(reader, "go", package, rest);
     } else if !package.text().starts_with(['.', '/']) && names_known_program(&name) {
         reader.run(&[&[name], rest].concat());
     } else {

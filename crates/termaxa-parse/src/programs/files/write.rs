@@ -114,7 +114,11 @@ fn truncate(reader: &mut Reader<'_>, command: Command<'_>) {
     let grows =
         args.value("-s --size").is_some_and(|size| size.text().starts_with(['+', '>', '%']));
     for file in &args.operands {
-        if grows { reader.edit(file) } else { reader.write(file, None) }
+        if grows {
+            reader.edit(file);
+        } else {
+            reader.write(file, None);
+        }
     }
 }
 

@@ -3,7 +3,9 @@
 use super::interpret;
 use crate::Word;
 use crate::languages::code;
+use crate::languages::run_download;
 use crate::programs::args::Args;
+use crate::programs::dev::deno_task;
 use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
 use crate::reader::Reader;
 
@@ -16,7 +18,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("node nodejs tsx ts-node ts-node-esm vite-node zx", Does::Grammar(node)),
     program("deno", Does::Grammar(deno)).subcommands(&[
         program("run serve eval repl", Does::Grammar(deno)),
-        program("task", Does::Parsed(crate::programs::dev::deno_task)).leading(),
+        program("task", Does::Parsed(deno_task)).leading(),
         program("test bench compile bundle jupyter", Does::RunsCode),
         program("check lint doc info types coverage outdated completions help", Does::Nothing),
         program("fmt", Does::RunsCode),
@@ -71,9 +73,7 @@ fn deno(reader: &mut Reader<'_>, command: Command<'_>) {
         Some((text, rest)) if command.name == "deno eval" => {
             code::read_inline(reader, "deno", text, rest)
         }
-        Some((url, _)) if url.text().contains("://") => {
-            crate::languages::run_download(reader, "deno")
-        }
+        Some((url, _)) if url.text().contains("://") => run_download(reader, "deno"),
         Some((package, rest)) if let Some(name) = package.text().strip_prefix("npm:") => {
             reader.run(&[&[Word::new("npx"), Word::new(name)], rest].concat());
         }

@@ -1,5 +1,7 @@
 //! `env` and its kin, and the variables that change which code a program runs.
 
+use crate::languages::bash;
+use crate::programs;
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::programs::words::quoted;
@@ -91,7 +93,7 @@ fn read_command_variable(reader: &mut Reader<'_>, value: &Word) {
         // Otherwise each command in the value would lead back to the value.
         reader.scope.environment.retain(|name, _| !listed(COMMANDS, name));
         // LESSOPEN starts its command with a `|`.
-        crate::languages::bash::read(reader, value.text().trim_start_matches('|'), &[]);
+        bash::read(reader, value.text().trim_start_matches('|'), &[]);
     });
 }
 
@@ -166,7 +168,7 @@ fn run_assigning(reader: &mut Reader<'_>, words: &[Word]) {
     // `env $(cat .env) cmd` may be either, so both the unknown word and the command are read.
     if let [first, rest @ ..] = words
         && first.known().is_none()
-        && rest.first().is_some_and(|next| crate::programs::is_known(next.text()))
+        && rest.first().is_some_and(|next| programs::is_known(next.text()))
     {
         if first.written().contains(".env") {
             reader.run_code(&first.written());

@@ -28,5 +28,9 @@ fn run_joined(reader: &mut Reader<'_>, words: &[Word], via: Via) {
 
 /// Reads a command, or the shell that a launcher starts when it is given none.
 fn run_or_start_shell(reader: &mut Reader<'_>, words: &[Word]) {
-    if words.is_empty() { reader.run(&[Word::new("sh")]) } else { reader.run(words) }
+    if words.is_empty() {
+        reader.run(&[Word::new("sh")]);
+    } else {
+        reader.run(words);
+    }
 }

@@ -107,7 +107,11 @@ fn script(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     let logs = args.values("-T --log-timing -O --log-out -I -B");
     for log in args.operands.first().into_iter().chain(logs) {
-        if args.has("-a --append") { reader.edit(log) } else { reader.write(log, None) }
+        if args.has("-a --append") {
+            reader.edit(log);
+        } else {
+            reader.write(log, None);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `xargs` and `parallel`, which make commands out of their input.
 
+use crate::languages::bash::common_directory;
 use crate::languages::bash::syntax::decode_escapes;
 use crate::model::word::{HOLE, quote};
 use crate::programs::args::Args;
@@ -204,7 +205,7 @@ fn split_unquoting(text: &str, separator: Separator) -> Vec<String> {
 fn at_most(items: Vec<String>, most: usize) -> Vec<String> {
     match items.len() {
         0 => vec![String::new()],
-        count if count > most => vec![crate::languages::bash::common_directory(&items)],
+        count if count > most => vec![common_directory(&items)],
         _ => items,
     }
 }

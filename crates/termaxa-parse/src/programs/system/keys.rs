@@ -79,7 +79,11 @@ fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
     // A key that is only used, or only checked, is not shown.
     let shows_input = !args.has("-out -noout -pubout") || args.has("-text");
     for file in args.values("-in") {
-        if shows_input { reader.read(file) } else { reader.list(file) }
+        if shows_input {
+            reader.read(file);
+        } else {
+            reader.list(file);
+        }
     }
     for file in args.file_values("-out -keyout") {
         reader.write(file, None);

@@ -69,7 +69,11 @@ fn awk(reader: &mut Reader<'_>, command: Command<'_>) {
         if is_assignment {
             continue;
         }
-        if in_place { reader.edit(file) } else { reader.read(file) }
+        if in_place {
+            reader.edit(file);
+        } else {
+            reader.read(file);
+        }
     }
     reader.scope.stdin = Stream::unknown();
     for program in &programs {

@@ -57,7 +57,11 @@ fn line_editor(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         }
     }
     for file in files(args) {
-        if empties_file { reader.write(file, None) } else { reader.edit(file) }
+        if empties_file {
+            reader.write(file, None);
+        } else {
+            reader.edit(file);
+        }
     }
 }
 

@@ -178,7 +178,11 @@ fn yq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
         first_file += 1;
     }
     for file in args.files_after(first_file) {
-        if args.has("-i --inplace --in-place") { reader.edit(file) } else { reader.read(file) }
+        if args.has("-i --inplace --in-place") {
+            reader.edit(file);
+        } else {
+            reader.read(file);
+        }
     }
     if args.has("-s --split-exp") {
         reader.edit_within(&Word::new("."));
@@ -188,6 +192,10 @@ fn yq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 /// Its first two operands are the pattern and the replacement.
 fn sd(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     for file in args.files_after(2) {
-        if args.has("-p --preview") { reader.read(file) } else { reader.edit(file) }
+        if args.has("-p --preview") {
+            reader.read(file);
+        } else {
+            reader.edit(file);
+        }
     }
 }

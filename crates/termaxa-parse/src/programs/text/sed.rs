@@ -57,7 +57,11 @@ fn read_as(reader: &mut Reader<'_>, words: &[Word], backup_suffix: Option<&str>)
         if !suffix.is_empty() {
             reader.copy(file, &backup_name(file, suffix));
         }
-        if may_empty_file { reader.write(file, None) } else { reader.edit(file) }
+        if may_empty_file {
+            reader.write(file, None);
+        } else {
+            reader.edit(file);
+        }
     }
 }
 

@@ -9,7 +9,9 @@ use termaxa_parse::Word;
 use crate::repo::Repository;
 
 /// A command's pathspecs. With none, or one that cannot be worked out, everything is chosen.
-pub(super) struct Pathspec(Option<Search>);
+pub(super) struct Pathspec {
+    search: Option<Search>,
+}
 
 impl Pathspec {
     pub(super) fn new(repository: &Repository, directory: &Path, words: &[Word]) -> Self {
@@ -18,17 +20,17 @@ impl Pathspec {
         for word in words {
             match pattern(word, directory, root) {
                 Some(pattern) => patterns.push(pattern),
-                None => return Self(None),
+                None => return Self { search: None },
             }
         }
         if patterns.is_empty() {
-            return Self(None);
+            return Self { search: None };
         }
-        Self(Search::from_specs(patterns, None, root).ok())
+        Self { search: Search::from_specs(patterns, None, root).ok() }
     }
 
     pub(super) fn is_everything(&self) -> bool {
-        self.0.is_none()
+        self.search.is_none()
     }
 
     pub(super) fn includes_file(&mut self, path: &[u8]) -> bool {
@@ -36,7 +38,7 @@ impl Pathspec {
     }
 
     pub(super) fn includes(&mut self, path: &[u8], kind: Kind) -> bool {
-        let Some(search) = &mut self.0 else { return true };
+        let Some(search) = &mut self.search else { return true };
         let no_attributes = &mut |_: &_, _, _, _: &mut _| false;
         let is_directory = Some(kind == Kind::Directory);
         let found =
@@ -45,7 +47,7 @@ impl Pathspec {
     }
 
     pub(super) fn may_include_within(&self, directory: &[u8]) -> bool {
-        let Some(search) = &self.0 else { return true };
+        let Some(search) = &self.search else { return true };
         let is_directory = Some(true);
         search.can_match_relative_path(directory.as_bstr(), is_directory)
     }

@@ -7,6 +7,7 @@ use crate::Word;
 use crate::programs::dev::launch;
 use crate::reader::Reader;
 use crate::text::matches_wildcard;
+use crate::text::yaml;
 
 /// The most directories that one pattern is followed into.
 const MAX_DIRECTORIES: usize = 500;
@@ -31,7 +32,7 @@ pub(super) fn members(reader: &Reader<'_>, filters: &[&Word]) -> Vec<Package> {
 fn layout(reader: &Reader<'_>) -> Option<(Word, Vec<String>)> {
     launch::ancestors(reader).into_iter().find_map(|directory| {
         let declared = match reader.text_of(&directory.join("pnpm-workspace.yaml")) {
-            Some(text) => crate::text::yaml::parse(&text)?,
+            Some(text) => yaml::parse(&text)?,
             None => Package::at(reader, &directory)?.manifest.get("workspaces")?.clone(),
         };
         let patterns = declared.get("packages").unwrap_or(&declared).as_array()?;
