@@ -24,6 +24,7 @@ pub(super) const SUBCOMMANDS: &[Program] = &[
         program("list", READS_REPOSITORY),
         program("add", Parsed(add_worktree)).valued("-b -B --reason"),
         program("remove", Grammar(remove_worktree)),
+        program("move", Parsed(move_worktree)),
         program("prune", Grammar(prune_worktrees)),
     ]),
     program("submodule", READS_REPOSITORY).subcommands(&[
@@ -79,6 +80,13 @@ fn remove_worktree(reader: &mut Reader<'_>, command: Command<'_>) {
             reader.delete(directory, Manner::Recursive);
         }
     }
+}
+
+/// The work tree goes from its old place, and an undo must be able to put it back there.
+fn move_worktree(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    let [from, to] = &args.operands[..] else { return };
+    change(reader, GitOp::RemoveWorktree { path: Some(from.clone()) }, EnumSet::empty());
+    reader.add_worktree(to);
 }
 
 fn prune_worktrees(reader: &mut Reader<'_>, _: Command<'_>) {
