@@ -15,7 +15,7 @@ struct Layer {
 
 const LAYERS: &[Layer] = &[
     Layer { name: "parse", beneath: &[], is_heavy: false },
-    Layer { name: "policy", beneath: &["parse"], is_heavy: false },
+    Layer { name: "policy", beneath: &["parse", "audit"], is_heavy: false },
     Layer { name: "preview", beneath: &["parse"], is_heavy: true },
     Layer { name: "insure", beneath: &["parse", "preview"], is_heavy: true },
     Layer { name: "audit", beneath: &["parse"], is_heavy: false },

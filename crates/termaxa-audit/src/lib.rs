@@ -49,6 +49,7 @@ mod registry;
 mod remotes;
 mod report;
 mod text;
+#[cfg(feature = "webhook")]
 mod webhook;
 
 pub use approvals::{Approvals, Approved, Code};
@@ -70,4 +71,5 @@ pub use report::{
 };
 pub use termaxa_parse::redact;
 pub use text::{for_storage, printable};
+#[cfg(feature = "webhook")]
 pub use webhook::Webhook;

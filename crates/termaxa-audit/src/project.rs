@@ -30,6 +30,9 @@ pub struct Project {
 pub struct Accepted {
     /// The policy's fingerprint then.
     pub fingerprint: String,
+    /// Its text, with no webhook's URL in it. The first release kept none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
     /// When.
     pub at: Timestamp,
     /// The project's folder then.
@@ -100,10 +103,11 @@ impl Project {
         Ok(Some(accepted))
     }
 
-    /// Keeps the fingerprint of a policy that the user vouches for, and records that they did.
-    pub fn accept(&self, fingerprint: &str) -> Result<()> {
+    /// Keeps a policy that the user vouches for, and records that they did.
+    pub fn accept(&self, fingerprint: &str, text: &str) -> Result<()> {
         let accepted = Accepted {
             fingerprint: fingerprint.into(),
+            text: Some(text.into()),
             at: Timestamp::now(),
             folder: self.identity,
             is_inherited: false,

@@ -1,67 +1,28 @@
-//! The policy that the user accepted: its fingerprint in the project's state, and its text in a vault.
+//! Accepting a policy. Its text goes into the project's state, and its webhook's URL into the vault.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use termaxa_audit::{Accepted, Home, Project};
 use termaxa_insure::Vault;
-use termaxa_policy::{Acceptance, POLICY_PATH, PolicyFile, Surroundings, Waiting};
+use termaxa_policy::{AcceptedPolicy, POLICY_PATH, PolicyFile, Waiting};
 
 use crate::context::Context;
 use crate::failure::Failure;
 
-/// What the state folder says of the policy that the user accepted in one project.
-#[derive(Clone, Debug)]
-pub struct AcceptedPolicy {
-    pub(crate) accepted: Accepted,
-    /// The state that holds it. For an inherited acceptance that may be an earlier folder's.
-    pub(crate) state: Project,
-    state_folder: PathBuf,
-}
-
-impl AcceptedPolicy {
-    /// What was accepted in `folder`, one of `surroundings`. State that cannot be read accepts nothing.
-    pub(crate) fn find(home: &Home, folder: &Path, surroundings: &Surroundings) -> Option<Self> {
-        // Most folders above a directory are no project, and must cost no search for an older name.
-        if !surroundings.is_marked(folder) && !home.has_project_at(folder) {
-            return None;
-        }
-        if let Some(state) = home.find(Some(folder)).ok()?
-            && let Some(found) = Self::held_by(state, home)
-        {
-            return Some(found);
-        }
-        let mut found = Self::held_by(home.predecessor(folder).ok()??, home)?;
-        found.accepted.is_inherited = true;
-        Some(found)
-    }
-
-    fn held_by(state: Project, home: &Home) -> Option<Self> {
-        let accepted = state.accepted().ok()??;
-        Some(Self { accepted, state, state_folder: home.path().to_owned() })
-    }
-}
-
-impl Acceptance for AcceptedPolicy {
-    fn fingerprint(&self) -> &str {
-        &self.accepted.fingerprint
-    }
-
-    fn text(&self) -> Option<String> {
-        Vault::of_policies(&self.state_folder).get(self.fingerprint()).ok()?
-    }
-
-    fn is_inherited(&self) -> bool {
-        self.accepted.is_inherited
-    }
-}
-
 impl Context {
     /// Makes `file` the policy of the project in `folder`, whatever its work tree holds later.
     pub fn accept_policy(&self, folder: &Path, file: &PolicyFile) -> Result<(), Failure> {
-        let home = self.home()?;
-        let state = home.open(Some(folder))?;
-        Vault::of_policies(home.path()).set(file.fingerprint(), file.text())?;
-        Ok(state.accept(file.fingerprint())?)
+        let text = self.seal_webhook(file)?;
+        Ok(self.home()?.open(Some(folder))?.accept(file.fingerprint(), &text)?)
+    }
+
+    /// Keeps the URL that `file` spells out as a secret, and returns the text that refers to that.
+    fn seal_webhook(&self, file: &PolicyFile) -> Result<String, Failure> {
+        if let Some(notify) = &file.notify
+            && let Some(name) = notify.name_for_url()
+        {
+            Vault::open(self.home()?.path()).set(&name, &notify.webhook)?;
+        }
+        Ok(file.text_without_webhook())
     }
 
     /// Lets go of the accepted policy, whose file the user has removed.
@@ -76,17 +37,15 @@ impl Context {
     /// fingerprint, and an inherited acceptance lasts only while the file is unchanged.
     pub(crate) fn secure_accepted_policy(&self) -> Result<(), Failure> {
         let Some(trusted) = &self.trusted else { return Ok(()) };
-        let AcceptedPolicy { accepted, state, state_folder } = &trusted.acceptance;
+        let AcceptedPolicy { accepted, state, .. } = &trusted.acceptance;
         let file = self.policy.settings();
         if file.fingerprint() != accepted.fingerprint {
             return Ok(());
         }
-        let vault = Vault::of_policies(state_folder);
-        if !vault.has(file.fingerprint()) {
-            vault.set(file.fingerprint(), file.text())?;
-        }
-        if accepted.is_inherited {
-            self.home()?.open(state.root())?.adopt(accepted)?;
+        if accepted.text.is_none() || accepted.is_inherited {
+            let mut complete = accepted.clone();
+            complete.text = Some(self.seal_webhook(file)?);
+            self.home()?.open(state.root())?.adopt(&complete)?;
         }
         Ok(())
     }

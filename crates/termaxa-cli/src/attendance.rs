@@ -1,7 +1,7 @@
 //! Holds agents' transcripts against the record: did the gate see every shell call that was made?
 
 use serde::Serialize;
-use termaxa_audit::{Attendance, Home, Log, Presence, Project, Timestamp, redact};
+use termaxa_audit::{Attendance, Home, Log, Presence, Project, Timestamp};
 use termaxa_harness::replay::Example;
 use termaxa_harness::transcript::{self, CallEnding, Found, Sighting, Transcript, Unread};
 use termaxa_parse::Call;
@@ -159,7 +159,7 @@ impl Tally {
         }
         if presence != Presence::Judged && self.bypasses.len() < MAX_NAMED {
             let fired = presence == Presence::Unrecorded;
-            self.bypasses.push(Bypass { fired, example: Example::of(call, redact) });
+            self.bypasses.push(Bypass { fired, example: Example::of(call) });
         }
     }
 

@@ -10,13 +10,13 @@ use termaxa_harness::supervisor::Client;
 use termaxa_harness::wiring;
 use termaxa_insure::{Retention, Store, Vault};
 use termaxa_parse::Layout;
-use termaxa_policy::{Mode, Policy, Surroundings, TrustedFile, Waiting, choose_policy};
+use termaxa_policy::{
+    AcceptedPolicy, Mode, Policy, Surroundings, TrustedFile, Waiting, policy_in_force,
+    user_policy_in,
+};
 use termaxa_preview::{Budget, ImpactSummary};
 
-use crate::acceptance::AcceptedPolicy;
 use crate::failure::Failure;
-
-const USER_POLICY: &str = "user-policy.yaml";
 
 /// A directory, with everything that the gate knows about it before it sees a call.
 ///
@@ -93,10 +93,7 @@ impl Context {
             surroundings = Surroundings::of(&canonical(start), layout.home.as_deref());
         }
 
-        let user_policy = home.as_ref().ok().map(user_policy_in);
-        let choice = choose_policy(&surroundings, user_policy.as_deref(), |folder| {
-            AcceptedPolicy::find(home.as_ref().ok()?, folder, &surroundings)
-        });
+        let choice = policy_in_force(&surroundings, home.as_ref().ok());
         layout.project = choice.project;
         // In a linked worktree, the trusted file and its state are another project's.
         let mut found_state = None;
@@ -289,10 +286,6 @@ impl Environment {
 /// Where a project's backups are.
 pub fn store_path(state: &Project) -> PathBuf {
     state.path().join("store")
-}
-
-fn user_policy_in(home: &Home) -> PathBuf {
-    home.path().join(USER_POLICY)
 }
 
 fn canonical(path: &Path) -> PathBuf {

@@ -20,7 +20,6 @@ mod scratch;
 #[cfg(unix)]
 pub mod supervision;
 
-pub use acceptance::AcceptedPolicy;
 pub use context::{Context, store_path};
 pub use failure::Failure;
 use termaxa_harness::{Answer, GateRequest};

@@ -22,16 +22,6 @@ impl Vault {
         Self { folder: state_root.join("vault"), key: KeyFile::new(state_root) }
     }
 
-    /// The vault of accepted policies, which are kept sealed because one may hold a webhook's URL.
-    pub fn of_policies(state_root: &Path) -> Self {
-        Self { folder: state_root.join("policies"), key: KeyFile::new(state_root) }
-    }
-
-    /// Whether there is a secret of this name. Nothing is decrypted.
-    pub fn has(&self, name: &str) -> bool {
-        self.path(name).is_ok_and(|path| path.exists())
-    }
-
     /// Stores a secret, in place of any other of that name.
     pub fn set(&self, name: &str, value: &str) -> Result<()> {
         let path = self.path(name)?;

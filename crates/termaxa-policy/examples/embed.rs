@@ -1,13 +1,18 @@
-//! The smallest gate: `cargo run -p termaxa-policy --example embed -- 'rm -rf src'`.
+//! Judges each argument as a command in the working directory. Exits 1 unless all are allowed.
 #![allow(clippy::print_stdout, reason = "it is a command-line tool")]
 
-use termaxa_policy::{Call, DiskWorld, Policy, read};
+use std::process::ExitCode;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let command = std::env::args().nth(1).ok_or("give a command to judge")?;
-    let here = std::env::current_dir()?;
-    let plan = read(&Call::shell(command), &here, &DiskWorld::around(&here));
-    let verdict = Policy::starter()?.judge(&plan);
-    println!("{}: {}", verdict.action(), verdict.reason());
-    Ok(())
+use termaxa_policy::{Action, CheckError, check};
+
+fn main() -> Result<ExitCode, CheckError> {
+    let mut status = ExitCode::SUCCESS;
+    for command in std::env::args().skip(1) {
+        let verdict = check(&command, ".")?;
+        println!("{}: {}", verdict.action(), verdict.reason());
+        if verdict.action() != Action::Allow {
+            status = ExitCode::FAILURE;
+        }
+    }
+    Ok(status)
 }

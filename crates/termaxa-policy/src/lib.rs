@@ -1,12 +1,8 @@
 //! Decides allow, ask or deny for a command, by a policy that a person can read.
 //!
 //! ```
-//! use termaxa_policy::{Action, Call, DiskWorld, Policy, read};
-//!
-//! let here = std::env::current_dir()?;
-//! let plan = read(&Call::shell("git push --force"), &here, &DiskWorld::around(&here));
-//! let verdict = Policy::starter()?.judge(&plan);
-//! assert_eq!(verdict.action(), Action::Deny);
+//! let verdict = termaxa_policy::check("git push --force", ".")?;
+//! println!("{}: {}", verdict.action(), verdict.reason());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
@@ -29,9 +25,10 @@
 //! A [`PolicyFile`] is one YAML file, and a [`Policy`] is the files that decide together.
 //! [`Policy::new`] trusts its file in full. One that came with a cloned repository belongs in
 //! [`Policy::tightened_by`], where it can add asks and denies and nothing else. [`choose_policy`]
-//! sorts the files around a directory in that way.
+//! sorts the files around a directory in that way, and [`check`] goes by that.
 
 mod capability;
+mod checker;
 mod disk;
 mod file;
 mod harm;
@@ -45,12 +42,14 @@ mod policy;
 mod preset;
 mod project;
 mod remedy;
+mod review;
 mod settle;
 mod tripwire;
 mod trust;
 mod verdict;
 
 pub use capability::{Capability, Permissions};
+pub use checker::{CheckError, Checker, check, read};
 pub use disk::{DiskWorld, user_layout};
 pub use file::edit::{EditError, Upgrade};
 pub use file::error::PolicyError;
@@ -67,7 +66,14 @@ pub use policy::Policy;
 pub use preset::Preset;
 pub use project::{POLICY_PATH, Surroundings};
 pub use remedy::allow_matching;
-pub use termaxa_parse::{Action, Call, Plan, read};
+pub use review::PolicyChange;
+pub use termaxa_parse::{
+    Action, Call, Content, Effect, Entry, Kind, Layout, MemoryWorld, Plan, Shell, Step, World,
+    redact,
+};
 pub use tripwire::{Alert, Crossing, Tripwire, Tripwires, beyond_a_pull};
-pub use trust::{Acceptance, PolicyChoice, TrustedFile, Waiting, choose_policy};
+pub use trust::{
+    Acceptance, AcceptedPolicy, PolicyChoice, TrustedFile, Waiting, choose_policy, policy_in_force,
+    user_policy_in,
+};
 pub use verdict::{DecidedBy, Ruling, Verdict};

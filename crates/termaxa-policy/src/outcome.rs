@@ -66,7 +66,7 @@ pub enum Coverage {
 }
 
 /// The gate's last word on a call.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Outcome {
     /// What enforcement does, or would do. This is for the record: act on [`Outcome::action`].

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use termaxa_parse::{Action, Content, Effect, Kind, Place, Plan, Step};
 
 use crate::{Capability, Intent, Rule};
@@ -118,6 +118,16 @@ impl Verdict {
             .unwrap_or("The policy allows everything that this does.")
     }
 
+    /// The governing ruling, and `other`'s for the same effect. Both must be of one plan.
+    pub fn governing_beside<'v>(&'v self, other: &'v Self) -> Option<(&'v Ruling, &'v Ruling)> {
+        let ours = self.governing()?;
+        let theirs = other
+            .rulings
+            .iter()
+            .find(|ruling| (ruling.step, ruling.effect) == (ours.step, ours.effect))?;
+        Some((ours, theirs))
+    }
+
     /// What the attempt is after, if it is destructive and was not allowed.
     pub fn intent(&self) -> Option<Intent> {
         self.governing()
@@ -179,6 +189,51 @@ impl Verdict {
             }
         }
         paths
+    }
+}
+
+/// A verdict or a ruling as it is serialised, under the keys of `termaxa check --json`.
+#[derive(Serialize)]
+struct Serialised<'v> {
+    decision: Action,
+    reason: Option<&'v str>,
+    rule: Option<String>,
+    decided_by: DecidedBy,
+    floor: bool,
+    instead: Option<&'v str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    step: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rulings: Option<&'v [Ruling]>,
+}
+
+impl<'v> Serialised<'v> {
+    /// A call with no effect has no ruling, and is allowed.
+    fn of(ruling: Option<&'v Ruling>) -> Self {
+        Self {
+            decision: ruling.map_or(Action::Allow, |ruling| ruling.action),
+            reason: ruling.and_then(Ruling::reason),
+            rule: ruling.and_then(Ruling::rule).map(ToString::to_string),
+            decided_by: ruling.map_or(DecidedBy::Default, |ruling| ruling.decided_by),
+            floor: ruling.is_some_and(Ruling::is_floor),
+            instead: ruling.and_then(Ruling::instead),
+            step: None,
+            rulings: None,
+        }
+    }
+}
+
+impl Serialize for Verdict {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let governing = Serialised::of(self.governing());
+        Serialised { reason: Some(self.reason()), rulings: Some(&self.rulings), ..governing }
+            .serialize(serializer)
+    }
+}
+
+impl Serialize for Ruling {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Serialised { step: Some(self.step), ..Serialised::of(Some(self)) }.serialize(serializer)
     }
 }
 

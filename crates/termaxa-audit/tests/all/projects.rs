@@ -24,7 +24,7 @@ impl Scratch {
 #[test]
 fn state_follows_a_rename() {
     let scratch = Scratch::new();
-    scratch.project.accept("f1").unwrap();
+    scratch.project.accept("f1", "").unwrap();
     fs::rename(scratch.path("app"), scratch.path("shop")).unwrap();
     let found = scratch.home.find(Some(&scratch.path("shop"))).unwrap().unwrap();
     assert!(!found.accepted().unwrap().unwrap().is_inherited);
@@ -47,7 +47,7 @@ fn a_reused_inode_inherits_nothing_and_a_deleted_project_stays_listed() {
 #[test]
 fn a_new_folder_at_the_same_path_starts_afresh_and_knows_its_predecessor() {
     let scratch = Scratch::new();
-    scratch.project.accept("ours").unwrap();
+    scratch.project.accept("ours", "").unwrap();
     scratch.replace_app_with("app");
     assert!(scratch.home.find(Some(&scratch.path("app"))).unwrap().is_none());
     let project = scratch.home.open(Some(&scratch.path("app"))).unwrap();
@@ -75,7 +75,7 @@ fn a_folder_that_was_moved_aside_keeps_its_state_whichever_is_seen_first() {
 #[test]
 fn a_restored_folder_reclaims_its_state() {
     let scratch = Scratch::new();
-    scratch.project.accept("ours").unwrap();
+    scratch.project.accept("ours", "").unwrap();
     scratch.replace_app_with("app");
     scratch.home.reclaim(&scratch.project).unwrap();
     let project = scratch.home.open(Some(&scratch.path("app"))).unwrap();

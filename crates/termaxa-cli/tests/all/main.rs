@@ -26,6 +26,7 @@ mod record;
 mod replay;
 mod repositories;
 mod restoring;
+mod review;
 mod samples;
 mod sandbox;
 mod scratch;

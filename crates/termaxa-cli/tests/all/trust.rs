@@ -87,11 +87,11 @@ fn a_teammate_hears_at_the_start_that_the_projects_policy_waits() {
     assert!(scratch.judge("ls").text.contains("is not accepted"));
 }
 
-/// The first release kept `accepted.json` as it is today, and no copy of the text.
+/// The first release kept `accepted.json` with no copy of the text.
 #[test]
 fn an_acceptance_from_the_first_release_outlives_its_file_after_one_call() {
     let scratch = Scratch::with_policy("rules:\n- {match: 'frob*', action: deny}\n");
-    scratch.sh("rm -r ~/.termaxa/policies ~/.termaxa/machine.key").ok();
+    scratch.sh(r#"perl -pi -e 's/"text": ?".*?",//' ~/.termaxa/state/*/accepted.json && ! grep frob ~/.termaxa/state/*/accepted.json"#).ok();
     scratch.judge("ls");
     scratch.sh("rm -r .termaxa").ok();
     assert_eq!(scratch.judge("frob").verdict, "deny");
@@ -189,4 +189,30 @@ fn an_unrecognised_payload_passes_unless_the_policy_says_deny() {
         );
         assert!(scratch.termaxa(&["log"]).stdout.contains("unrecognised"));
     }
+}
+
+/// The embedded call reads the environment, so this test starts itself again in the scratch home.
+#[test]
+fn an_embedder_gets_the_binarys_trust() {
+    const COMMANDS: [&str; 5] =
+        ["frob", "zap", "cargo bench", "rm notes.txt", "touch ~/.termaxa/x"];
+    if std::env::var_os("IS_EMBEDDER").is_some() {
+        let actions =
+            COMMANDS.map(|command| termaxa_policy::check(command, ".").unwrap().action().as_str());
+        return std::fs::write("embedded.txt", actions.join(" ")).unwrap();
+    }
+    let scratch = Scratch::with_policy(
+        "rules:\n- {match: 'frob*', action: allow}\n- {place: gate, action: deny}\n",
+    );
+    scratch.write("../.termaxa/user-policy.yaml", "rules:\n- {match: 'zap*', action: deny}\n");
+    scratch.write(".termaxa/policy.yaml", LAX);
+    let mut embedder = scratch.command(std::env::current_exe().unwrap().to_str().unwrap());
+    scratch
+        .run(embedder.arg("an_embedder_gets_the_binarys_trust").env("IS_EMBEDDER", "1"), b"")
+        .ok();
+
+    let checked = COMMANDS
+        .map(|command| scratch.termaxa(&["check", "--json", command]).json()["decision"].clone());
+    assert_eq!(checked, ["allow", "deny", "deny", "ask", "deny"]);
+    assert_eq!(scratch.read("embedded.txt").unwrap(), "allow deny deny ask deny");
 }

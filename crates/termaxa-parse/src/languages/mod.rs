@@ -17,6 +17,7 @@ pub(crate) mod cmd;
 pub(crate) mod code;
 mod download;
 mod grammar;
+mod optional;
 pub(crate) mod powershell;
 mod quotes;
 mod second_reading;

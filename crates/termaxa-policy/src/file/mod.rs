@@ -175,19 +175,36 @@ impl PolicyFile {
         &self.text
     }
 
+    /// The text as it may be stored: a webhook's URL gives way to a reference to a secret.
+    pub fn text_without_webhook(&self) -> String {
+        if let Some(notify) = &self.notify
+            && let Some(name) = notify.name_for_url()
+        {
+            return self.text.replace(&notify.webhook, &format!("secret:{name}"));
+        }
+        self.text.clone()
+    }
+
     /// Whether two files differ at most in comments, layout, and keys that only repeat a default.
     pub fn means_the_same_as(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint || self.meaning() == other.meaning()
     }
 
     fn meaning(&self) -> Self {
-        Self {
+        let mut meaning = Self {
             extends: None,
             preset_rules: 0,
             text: String::new(),
             fingerprint: String::new(),
             ..self.clone()
+        };
+        // A stored copy has the URL's name in its place, and means the same.
+        if let Some(notify) = &mut meaning.notify
+            && let Some(name) = notify.name_for_url()
+        {
+            notify.webhook = format!("secret:{name}");
         }
+        meaning
     }
 
     /// A hash of the text, whatever its encoding and line ends.

@@ -98,11 +98,34 @@ pub(crate) struct Exceptions {
     /// In any of these manners.
     #[serde(deserialize_with = "set")]
     #[schemars(with = "Names<Manner>", skip_serializing)]
-    manner: EnumSet<Manner>,
+    pub(crate) manner: EnumSet<Manner>,
     /// Reached by any of these ways.
     #[serde(deserialize_with = "set")]
     #[schemars(with = "Names<Via>", skip_serializing)]
-    via: EnumSet<Via>,
+    pub(crate) via: EnumSet<Via>,
+}
+
+/// What rules see of an effect, besides its names and paths.
+#[derive(Clone, Copy)]
+pub(crate) struct Traits {
+    pub(crate) kind: Kind,
+    pub(crate) place: Option<Place>,
+    pub(crate) content: Option<Content>,
+    pub(crate) manner: EnumSet<Manner>,
+    pub(crate) via: EnumSet<Via>,
+}
+
+impl Traits {
+    fn of(effect: &Effect) -> Self {
+        let target = target_of(effect);
+        Self {
+            kind: effect.kind(),
+            place: target.map(|target| target.place),
+            content: target.and_then(|target| target.content),
+            manner: effect.manner,
+            via: effect.via,
+        }
+    }
 }
 
 impl Rule {
@@ -159,22 +182,24 @@ impl Rule {
 
     /// Whether every selector but `match` and `match_path` holds, and no exception does.
     pub(crate) fn admits(&self, step: &Step, effect: &Effect) -> bool {
-        let target = target_of(effect);
-        let place: EnumSet<Place> = target.map(|target| target.place).into_iter().collect();
-        let content: EnumSet<Content> =
-            target.and_then(|target| target.content).into_iter().collect();
-        let is_selected = selects(self.effect, effect.kind().into())
+        self.admits_traits(Traits::of(effect))
+            && self.admits_program(step)
+            && self.admits_mcp_tool(effect)
+    }
+
+    pub(crate) fn admits_traits(&self, traits: Traits) -> bool {
+        let place: EnumSet<Place> = traits.place.into_iter().collect();
+        let content: EnumSet<Content> = traits.content.into_iter().collect();
+        let is_selected = selects(self.effect, traits.kind.into())
             && selects(self.place, place)
             && selects(self.content, content)
-            && selects(self.via, effect.via)
-            && self.manner.is_subset(effect.manner)
-            && self.admits_program(step)
-            && self.admits_mcp_tool(effect);
+            && selects(self.via, traits.via)
+            && self.manner.is_subset(traits.manner);
         is_selected
             && self.unless.place.is_disjoint(place)
             && self.unless.content.is_disjoint(content)
-            && self.unless.manner.is_disjoint(effect.manner)
-            && self.unless.via.is_disjoint(effect.via)
+            && self.unless.manner.is_disjoint(traits.manner)
+            && self.unless.via.is_disjoint(traits.via)
     }
 
     fn admits_program(&self, step: &Step) -> bool {
@@ -188,15 +213,20 @@ impl Rule {
         pattern::matches_text(pattern, name, Case::Ignored)
     }
 
-    fn matches_path(&self, pattern: &str, effect: &Effect) -> bool {
-        let Some(target) = effect.target() else { return false };
+    /// Whether its `match_path` has a say about such an effect.
+    pub(crate) fn path_applies_to(&self, traits: Traits) -> bool {
         // A path alone says too little to let a shell command through, so there it can only deny.
-        let is_shell = !effect.via.contains(Via::FileTool);
+        let is_shell = !traits.via.contains(Via::FileTool);
         if is_shell && !self.selects_effects() && self.action != Action::Deny {
             return false;
         }
         // With no `effect`, it is about what is written or removed.
-        if self.effect.is_empty() && !CHANGES.contains(effect.kind()) {
+        !self.effect.is_empty() || CHANGES.contains(traits.kind)
+    }
+
+    fn matches_path(&self, pattern: &str, effect: &Effect) -> bool {
+        let Some(target) = effect.target() else { return false };
+        if !self.path_applies_to(Traits::of(effect)) {
             return false;
         }
         // A path that is decided at run time may lead anywhere, whatever it looks like.

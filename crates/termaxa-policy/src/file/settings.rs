@@ -140,6 +140,17 @@ impl Notify {
     pub fn secret(&self) -> Option<&str> {
         self.webhook.strip_prefix("secret:").map(str::trim)
     }
+
+    /// If the policy spells out the URL, a name under which it can be kept as a secret.
+    pub fn name_for_url(&self) -> Option<String> {
+        if self.secret().is_some() || self.webhook.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "policy-webhook-{:.16}",
+            blake3::hash(self.webhook.as_bytes()).to_hex().as_str()
+        ))
+    }
 }
 
 fn only_denies() -> Vec<Action> {

@@ -5,10 +5,12 @@
 //! starter does. Whatever else the work tree holds can only tighten that. The user's own policy lies
 //! beneath them all.
 
+mod stored;
 mod waiting;
 
 use std::path::{Path, PathBuf};
 
+pub use stored::{AcceptedPolicy, policy_in_force, user_policy_in};
 use waiting::Difference;
 pub use waiting::Waiting;
 

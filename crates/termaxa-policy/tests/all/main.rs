@@ -2,10 +2,12 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers fail by panicking")]
 
 mod cases;
+mod embedding;
 mod files;
 mod fixtures;
 mod hostile_files;
 mod layers;
 mod programs;
+mod review;
 mod settling;
 mod shop;

@@ -36,9 +36,18 @@ impl Summary {
         if let Some(limit) = max_ask_percent {
             checks.push(self.check_ask_rate(limit));
         }
-        // A job that was pointed at the wrong folder must not pass.
-        if !checks.is_empty() && self.shell.calls + self.tools.calls == 0 {
+        checks
+    }
+
+    /// What any other check relies on. A job must not pass because it was pointed at the wrong
+    /// folder, or because its transcripts were checked out as pointers.
+    pub fn checks_of_input(&self) -> Vec<Check> {
+        let mut checks = Vec::new();
+        if self.shell.calls + self.tools.calls == 0 {
             checks.push(Check::new("there are calls to judge", Some("none was found".into())));
+        }
+        for file in &self.unread_files {
+            checks.push(Check::new("every transcript can be read", Some(file.clone())));
         }
         checks
     }

@@ -7,7 +7,8 @@ use termaxa_parse::Action;
 use super::check::Check;
 use super::summary::{Example, Summary};
 
-struct Suite {
+/// Test cases, which show as JUnit XML.
+pub struct Junit {
     cases: Vec<Case>,
 }
 
@@ -19,8 +20,8 @@ struct Case {
 }
 
 impl Summary {
-    /// One test case for each check, cause and moved verdict. A cause fails at or above `fail_on`.
-    pub fn junit(&self, checks: &[Check], fail_on: Option<Action>) -> impl Display + use<> {
+    /// One test case for each check and cause. A cause fails at or above `fail_on`.
+    pub fn junit(&self, checks: &[Check], fail_on: Option<Action>) -> Junit {
         let mut cases = Vec::new();
         for check in checks {
             cases.push(Case {
@@ -38,15 +39,24 @@ impl Summary {
                 fails: fail_on.is_some_and(|threshold| cause.decision >= threshold),
             });
         }
-        for moved in &self.moves {
-            cases.push(Case {
-                class: "moved",
-                name: format!("{} -> {}: {}", moved.from, moved.to, moved.example.command),
-                text: located(&moved.example),
-                fails: false,
-            });
-        }
-        Suite { cases }
+        Junit { cases }
+    }
+}
+
+impl Junit {
+    /// Adds a test case for a change to the policy that may stand.
+    pub fn add_change(&mut self, what: &str) {
+        self.cases.push(Case {
+            class: "moved",
+            name: what.into(),
+            text: what.into(),
+            fails: false,
+        });
+    }
+
+    /// Adds a test case for a change to the policy that fails the job.
+    pub fn add_failing_change(&mut self, what: &str) {
+        self.cases.push(Case { class: "moved", name: what.into(), text: what.into(), fails: true });
     }
 }
 
@@ -54,7 +64,7 @@ fn located(example: &Example) -> String {
     format!("{}\n{}:{}", example.command, example.file, example.line)
 }
 
-impl Display for Suite {
+impl Display for Junit {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let tests = self.cases.len();
         let failures = self.cases.iter().filter(|case| case.fails).count();

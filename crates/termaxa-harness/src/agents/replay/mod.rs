@@ -5,7 +5,9 @@
 //! [`replay`], and may add them up in a [`Summary`].
 
 mod check;
+mod export;
 mod junit;
+mod moves;
 mod repository;
 mod suggest;
 mod summary;
@@ -14,7 +16,10 @@ mod workers;
 mod world;
 
 pub use check::Check;
+pub use export::Export;
+pub use junit::Junit;
+pub use moves::{Move, MoveGroup, Moves, Shift};
 pub use suggest::Suggestion;
-pub use summary::{CauseCount, Counts, Example, Move, Summary};
+pub use summary::{CauseCount, Counts, Example, Summary};
 pub use verdict::CallVerdict;
 pub use workers::{Replayed, replay};

@@ -7,7 +7,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use termaxa_parse::{Act, Action, Cause, Effect, FileOp, Kind, Manner, Place, Step, Target};
+use termaxa_parse::{
+    Act, Action, Cause, Effect, FileOp, Kind, Manner, Place, Step, Target, redact,
+};
 
 /// The most distinct sets of rules, and of refused rules, that are kept.
 const RULE_LIMIT: usize = 5000;
@@ -73,7 +75,7 @@ pub(super) struct Remedies {
 }
 
 impl Remedies {
-    pub(super) fn add(&mut self, remedy: Remedy, redact: fn(&str) -> String) {
+    pub(super) fn add(&mut self, remedy: Remedy) {
         // A rule that holds a secret cannot be shown, and would match nothing once redacted.
         if let Some(rules) = remedy.rules
             && rules.iter().all(|rule| redact(rule) == *rule)

@@ -1,12 +1,13 @@
 //! Adding a replay up, in bounded memory.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use serde::{Serialize, Serializer};
-use termaxa_parse::{Action, Call};
+use termaxa_parse::{Action, Call, redact};
 
+use super::moves::Moves;
 use super::suggest::{Remedies, Suggestion};
 use super::verdict::CallVerdict;
 use crate::Agent;
@@ -14,7 +15,7 @@ use crate::agents::transcript::{Session, Sighting, Unread};
 
 /// The most causes that are told apart. Further ones are counted together.
 const CAUSE_LIMIT: usize = 5000;
-/// The most unread things and moved verdicts that are named. All are counted.
+/// The most unread things that are named. All are counted.
 const NAMED_LIMIT: usize = 1000;
 /// The most characters that are kept of a command or a cause.
 const EXAMPLE_CHARS: usize = 300;
@@ -62,14 +63,19 @@ pub struct Example {
 }
 
 impl Example {
-    /// The example of `sighting`, with its secrets taken out by `redact`.
-    pub fn of(sighting: &Sighting, redact: fn(&str) -> String) -> Self {
-        let mut command = redact(&sighting.call.to_string());
-        if let Some((end, _)) = command.char_indices().nth(EXAMPLE_CHARS) {
-            command.replace_range(end.., "…");
-        }
+    /// The example of `sighting`.
+    pub fn of(sighting: &Sighting) -> Self {
+        let command = beginning(redact(&sighting.call.to_string()));
         Self { command, file: sighting.session.file.to_string_lossy().into(), line: sighting.line }
     }
+}
+
+/// As much of a command as is kept.
+pub(super) fn beginning(mut command: String) -> String {
+    if let Some((end, _)) = command.char_indices().nth(EXAMPLE_CHARS) {
+        command.replace_range(end.., "…");
+    }
+    command
 }
 
 /// The calls that were interrupted for one reason.
@@ -88,21 +94,8 @@ pub struct CauseCount {
     pub example: Example,
 }
 
-/// A verdict that differs from the baseline policy's.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct Move {
-    /// The baseline's verdict.
-    pub from: Action,
-    /// This policy's.
-    pub to: Action,
-    /// The call.
-    #[serde(flatten)]
-    pub example: Example,
-}
-
 /// The results of a replay.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Summary {
     /// The shell commands.
@@ -116,10 +109,9 @@ pub struct Summary {
     pub agents: BTreeMap<&'static str, u64>,
     #[serde(serialize_with = "serialize_ranked")]
     causes: BTreeMap<(Action, String), CauseCount>,
-    /// How many verdicts differ from the baseline's, by `from -> to`.
-    pub moved: BTreeMap<String, u64>,
-    /// The first of those.
-    pub moves: Vec<Move>,
+    /// The verdicts that differ from the baseline's.
+    #[serde(flatten)]
+    pub moves: Moves,
     /// How many lines and files could not be read.
     pub unreadable: u64,
     /// The first of those.
@@ -129,31 +121,14 @@ pub struct Summary {
     /// The session of the latest call.
     #[serde(skip)]
     session: Option<Arc<Session>>,
+    /// The files of which something could not be read, and that gave no call either.
     #[serde(skip)]
-    redact: fn(&str) -> String,
+    pub(super) unread_files: BTreeSet<String>,
 }
 
 impl Summary {
-    /// An empty summary. Whatever it keeps of a command goes through `redact`.
-    pub fn new(redact: fn(&str) -> String) -> Self {
-        Self {
-            shell: Counts::default(),
-            tools: Counts::default(),
-            sessions: 0,
-            agents: BTreeMap::new(),
-            causes: BTreeMap::new(),
-            moved: BTreeMap::new(),
-            moves: Vec::new(),
-            unreadable: 0,
-            unread: Vec::new(),
-            remedies: Remedies::default(),
-            session: None,
-            redact,
-        }
-    }
-
     /// Counts a call.
-    pub fn add(&mut self, sighting: &Sighting, verdict: CallVerdict) {
+    pub fn add(&mut self, sighting: &Sighting, mut verdict: CallVerdict) {
         let action = verdict.action;
         self.count_session(&sighting.session);
         if matches!(sighting.call, Call::Shell { .. }) {
@@ -163,14 +138,12 @@ impl Summary {
         } else {
             self.tools.add(action);
         }
-        if let Some(baseline) = verdict.baseline
-            && baseline != action
-        {
-            self.count_move(sighting, baseline, action);
+        if let Some((shift, step)) = verdict.moved.take() {
+            self.moves.add(sighting, shift, step);
         }
         if action != Action::Allow {
             self.count_cause(sighting, &verdict);
-            self.remedies.add(verdict.remedy, self.redact);
+            self.remedies.add(verdict.remedy);
         }
     }
 
@@ -182,12 +155,13 @@ impl Summary {
             .is_some_and(|latest| latest.id == session.id && latest.file == session.file);
         if !is_same {
             self.sessions += 1;
+            self.unread_files.remove(&*session.file.to_string_lossy());
             self.session = Some(Arc::clone(session));
         }
     }
 
     fn count_cause(&mut self, sighting: &Sighting, verdict: &CallVerdict) {
-        let text = (self.redact)(&verdict.cause).chars().take(EXAMPLE_CHARS).collect();
+        let text = verdict.cause.chars().take(EXAMPLE_CHARS).collect();
         let mut key = (verdict.action, text);
         if self.causes.len() >= CAUSE_LIMIT && !self.causes.contains_key(&key) {
             key = (verdict.action, "other causes".into());
@@ -197,21 +171,19 @@ impl Summary {
             cause: text.clone(),
             rule: verdict.rule.clone(),
             count: 0,
-            example: Example::of(sighting, self.redact),
+            example: Example::of(sighting),
         });
         cause.count += 1;
-    }
-
-    fn count_move(&mut self, sighting: &Sighting, from: Action, to: Action) {
-        *self.moved.entry(format!("{from} -> {to}")).or_default() += 1;
-        if self.moves.len() < NAMED_LIMIT {
-            self.moves.push(Move { from, to, example: Example::of(sighting, self.redact) });
-        }
     }
 
     /// Counts something that could not be read.
     pub fn add_unread(&mut self, unread: Unread) {
         self.unreadable += 1;
+        let has_given_calls =
+            self.session.as_ref().is_some_and(|latest| latest.file.as_os_str() == &*unread.file);
+        if unread.line.is_none() || !has_given_calls {
+            self.unread_files.insert(unread.file.clone());
+        }
         if self.unread.len() < NAMED_LIMIT {
             self.unread.push(unread);
         }

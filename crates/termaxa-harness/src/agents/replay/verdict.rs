@@ -1,8 +1,10 @@
 //! What a policy made of one replayed call.
 
-use termaxa_parse::{Action, Effect, Kind, Step};
+use termaxa_parse::{Action, Effect, Kind, Plan, Step};
 
+use super::moves::Shift;
 use super::suggest::{Remedy, leading_words};
+use super::summary::beginning;
 
 /// What a policy made of one call.
 #[derive(Clone, Debug)]
@@ -12,28 +14,33 @@ pub struct CallVerdict {
     pub(super) cause: String,
     pub(super) rule: Option<String>,
     pub(super) remedy: Remedy,
-    /// What the policy that this one is compared with made of the call.
-    pub(super) baseline: Option<Action>,
+    /// How it differs from a baseline policy's verdict, and the step that is responsible.
+    pub(super) moved: Option<(Shift, String)>,
 }
 
 impl CallVerdict {
-    /// `objections` are the effects that were not allowed, the one that decided first.
-    pub fn new(action: Action, objections: &[(&Step, &Effect)], rule: Option<String>) -> Self {
+    /// `objections` are the effects of `plan` that were not allowed, the one that decided first.
+    pub fn new(
+        plan: &Plan,
+        action: Action,
+        objections: &[(&Step, &Effect)],
+        rule: Option<String>,
+    ) -> Self {
         let cause = match objections.first() {
-            Some((step, effect)) => describe(step, effect),
+            Some((step, effect)) => plan.redact(&describe(step, effect)),
             None => String::new(),
         };
         let remedy = match action {
             Action::Allow => Remedy::default(),
             Action::Ask | Action::Deny => Remedy::new(action, objections),
         };
-        Self { action, cause, rule, remedy, baseline: None }
+        Self { action, cause, rule, remedy, moved: None }
     }
 
-    /// Adds what another policy made of the same call.
-    #[must_use]
-    pub fn against(self, baseline: Option<Action>) -> Self {
-        Self { baseline, ..self }
+    /// Notes that a baseline policy decided otherwise about the step at index `step` of `plan`.
+    pub fn note_move(&mut self, shift: Shift, plan: &Plan, step: usize) {
+        let text = plan.steps.get(step).map_or("", |step| step.text.trim());
+        self.moved = Some((shift, beginning(plan.redact(text))));
     }
 }
 

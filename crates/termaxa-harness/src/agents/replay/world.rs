@@ -200,7 +200,7 @@ impl World for SessionWorld {
 }
 
 /// The outermost home that `directory` is in.
-fn home_around(directory: &Path) -> PathBuf {
+pub(super) fn home_around(directory: &Path) -> PathBuf {
     let home = directory.ancestors().filter(|folder| is_home(folder)).last();
     home.unwrap_or(Path::new(UNKNOWN_HOME)).into()
 }

@@ -53,7 +53,9 @@ fn read_by_kind(kind: &str, row: &Object<'_>, reader: &mut Reader<'_>) {
         "session" => pi(row.string("id"), row, reader),
         "message" => pi(None, row, reader),
         "" if row.has("role") && row.has("message") => cursor(row, reader),
-        "" if row.has("command") => listed_command(row, reader),
+        "" if row.has("command") || (row.has("call") && row.has("project")) => {
+            listed_call(row, reader)
+        }
         _ => {}
     }
 }
@@ -148,16 +150,22 @@ fn cursor_slug(transcript: &Path) -> Option<String> {
     Some(folder.parent()?.file_name()?.to_string_lossy().into_owned())
 }
 
-/// Reads `{"command": …, "cwd": …}`, from a list that somebody keeps by hand or for CI.
-fn listed_command(row: &Object<'_>, reader: &mut Reader<'_>) {
+/// Reads `{"command": …, "cwd": …}`, from a list that was exported or is kept by hand.
+fn listed_call(row: &Object<'_>, reader: &mut Reader<'_>) {
     reader.enter_session(None, None);
     if !reader.knows_directory() {
-        reader.change_directory(row.string("cwd"));
+        reader.change_directory(row.first_non_empty(&["project", "cwd"]));
     }
-    let Some(command) = row.string("command") else {
-        reader.report_unread_line("its `command` is not a string");
-        return;
+    let call = match row.string("command") {
+        Some(command) => {
+            let shell = row.raw("shell").and_then(|name| serde_json::from_str(name).ok());
+            Some(Call::Shell { command, shell })
+        }
+        None => row.raw("call").and_then(|call| serde_json::from_str(call).ok()),
     };
-    let sighting = reader.sighting(Call::shell(command), row.string("cwd").as_deref());
-    reader.report(sighting);
+    match call {
+        Some(call) => reader.report(reader.sighting(call, row.string("cwd").as_deref())),
+        None if row.has("command") => reader.report_unread_line("its `command` is not a string"),
+        None => reader.report_unread_line("its `call` is of no known kind"),
+    }
 }

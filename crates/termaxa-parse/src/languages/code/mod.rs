@@ -34,7 +34,7 @@ mod value;
 use machine::Machine;
 use tree::Expr;
 
-use super::run_download;
+use super::{optional, run_download};
 use crate::limits::Limit;
 use crate::model::word::{is_hole, show};
 use crate::reader::{Last, Reader, Source, Stream};
@@ -78,6 +78,17 @@ impl Language {
             ("php", _) => Self::Php,
             ("go", _) => Self::Go,
             _ => Self::Other,
+        }
+    }
+
+    /// The Cargo feature that has its grammar, if this build leaves that out.
+    fn missing_feature(self) -> Option<&'static str> {
+        match self {
+            Self::Python if optional::python().is_none() => Some("python"),
+            Self::JavaScript | Self::TypeScript if optional::javascript().is_none() => {
+                Some("javascript")
+            }
+            _ => None,
         }
     }
 
@@ -196,6 +207,9 @@ impl Code<'_> {
     }
 
     fn read(self, reader: &mut Reader<'_>, text: &str) {
+        if let Some(feature) = self.language.missing_feature() {
+            return optional::report_left_out(reader, feature);
+        }
         if !self.is_worth_reading(text) {
             return;
         }
@@ -219,13 +233,9 @@ impl Code<'_> {
     /// `None` if parsing takes too long.
     fn lower(self, text: &str) -> Option<Expr> {
         match self.language {
-            Language::Python => python::lower(text),
-            Language::JavaScript => {
-                javascript::lower(text, &tree_sitter_javascript::LANGUAGE.into())
-            }
-            Language::TypeScript => {
-                javascript::lower(text, &tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into())
-            }
+            Language::Python => python::lower(text, &optional::python()?),
+            Language::JavaScript => javascript::lower(text, &optional::javascript()?),
+            Language::TypeScript => javascript::lower(text, &optional::typescript()?),
             _ => Some(scan::lower(text, self)),
         }
     }

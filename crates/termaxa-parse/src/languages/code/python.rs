@@ -2,14 +2,14 @@
 
 use std::rc::Rc;
 
-use tree_sitter::Node;
+use tree_sitter::{Language, Node};
 
 use super::lowering::{Lowering, children, lower_text, unescape};
 use super::tree::{Expr, Function, MAX_DEPTH, Operator};
 
 /// `None` if parsing takes too long.
-pub(super) fn lower(text: &str) -> Option<Expr> {
-    lower_text(text, &tree_sitter_python::LANGUAGE.into(), rule)
+pub(super) fn lower(text: &str, grammar: &Language) -> Option<Expr> {
+    lower_text(text, grammar, rule)
 }
 
 fn rule(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {

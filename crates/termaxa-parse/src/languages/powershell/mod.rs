@@ -94,12 +94,14 @@ impl<'r, 'w> PowerShell<'r, 'w> {
         if !self.reader.spend(text.len()) {
             return;
         }
+        let Some(grammar) = super::optional::powershell() else {
+            return super::optional::report_left_out(self.reader, "powershell");
+        };
         let parsed = match syntax::parse(text) {
             Ok(parsed) => parsed,
             Err(cause) => return self.reader.unknown(cause),
         };
         self.statements(&parsed.statements);
-        let grammar = tree_sitter_powershell::LANGUAGE.into();
         if let Some(cause) = second_reading::disagreement(&grammar, text, &parsed.inert) {
             self.reader.unknown(cause);
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::change::{Change, Finding};
 use super::split::{Piece, Pieces};
 use super::words::words;
-use super::{Dialect, keywords, parsed};
+use super::{Dialect, keywords};
 use crate::SqlOp;
 use crate::model::word::HOLE;
 use crate::text::listed;
@@ -27,7 +27,8 @@ pub(super) fn findings(sql: &str, dialect: Dialect) -> Option<Vec<Finding>> {
     if is_block(&lower, dialect) {
         return Some(block(sql));
     }
-    if let Some(findings) = parsed::findings(sql, dialect) {
+    #[cfg(feature = "sql")]
+    if let Some(findings) = super::parsed::findings(sql, dialect) {
         return Some(findings);
     }
     let change = keywords::after_parsing_failed(&written, &lower)?;

@@ -6,12 +6,15 @@
 //!    `DELETE` can hide inside a `SELECT`. No parser knows every dialect in full, so [`keywords`]
 //!    reads the statements that their first words explain.
 //! 3. A [`Session`] reports that against its database. SQL that nothing can read is unreadable.
+#![cfg_attr(not(feature = "sql"), allow(dead_code, reason = "the parser is what uses it"))]
 
 mod change;
 mod classify;
 mod client;
+#[cfg(feature = "sql")]
 mod conditions;
 mod keywords;
+#[cfg(feature = "sql")]
 mod parsed;
 mod session;
 mod split;

@@ -93,6 +93,9 @@ impl Session {
     }
 
     pub(super) fn statement(&mut self, reader: &mut Reader<'_>, sql: &str) {
+        if !cfg!(feature = "sql") {
+            return crate::languages::optional::report_left_out(reader, "sql");
+        }
         let Some(findings) = classify::findings(sql, self.dialect) else {
             return reader.unknown(why_unreadable(sql));
         };

@@ -1,6 +1,9 @@
 //! `termaxa replay`
 
 mod against;
+mod export;
+mod pages;
+mod review;
 mod show;
 
 use std::path::{Path, PathBuf};
@@ -9,17 +12,22 @@ use std::{fs, io};
 
 use termaxa_cli::gate::judge_replayed;
 use termaxa_cli::{Context, Failure};
-use termaxa_harness::replay::{CallVerdict, Replayed, Summary, replay};
+use termaxa_harness::replay::{Check, Replayed, Summary, replay};
 use termaxa_harness::transcript::{self, Transcript};
-use termaxa_parse::{Action, Plan};
-use termaxa_policy::{Policy, PolicyFile};
+use termaxa_parse::Action;
+use termaxa_policy::{POLICY_PATH, Policy, PolicyChange};
 
+use self::pages::{Annotations, Markdown};
+use self::review::{Baseline, load_policy};
 use self::show::Results;
 use crate::exit::Exit;
 use crate::out::say;
 
 /// How many causes, rules and the like are shown without `--all`.
 const DEFAULT_LIMIT: usize = 25;
+/// The flags that only make sense when calls are judged.
+const JUDGING: [&str; 7] =
+    ["suggest", "policy", "baseline", "fail_on", "max_ask_rate", "junit", "md"];
 
 /// Judge what your agents have already run, from their transcripts. Executes nothing, writes no state
 #[derive(clap::Args)]
@@ -27,7 +35,8 @@ const DEFAULT_LIMIT: usize = 25;
 Examples:
   termaxa replay
   termaxa replay --suggest ~/.claude/projects
-  termaxa replay transcripts --policy new.yaml --baseline old.yaml --fail-on deny --junit replay.xml
+  termaxa replay --export agent-calls.jsonl
+  termaxa replay agent-calls.jsonl --policy new.yaml --baseline old.yaml --fail-on loosened
   termaxa replay --against-record")]
 pub(crate) struct Args {
     /// Transcripts, or folders of them. By default, those of every agent on this machine
@@ -41,30 +50,43 @@ pub(crate) struct Args {
     /// Print the narrow rules that would remove the most asks
     #[arg(long)]
     suggest: bool,
-    /// Judge by this file alone, instead of the policy in force here
+    /// Judge by this file alone, or by a preset such as `preset:standard`, instead of the policy in force here
     #[arg(long, value_name = "FILE")]
     policy: Option<PathBuf>,
-    /// Show the verdicts that differ from this other policy's
+    /// Show the settings, rules and verdicts that differ from this other policy's
     #[arg(long, value_name = "FILE")]
     baseline: Option<PathBuf>,
-    /// Exit 1 if any call gets this verdict or a harsher one
-    #[arg(long, value_name = "VERDICT", ignore_case = true)]
-    fail_on: Option<Threshold>,
+    /// Exit 1 if any call gets this verdict or a harsher one, or if anything is looser than in the baseline
+    #[arg(long, value_name = "WHAT", ignore_case = true, value_delimiter = ',')]
+    fail_on: Vec<FailOn>,
     /// Exit 1 if more than this share of shell commands asks: `5%`, `5` or `0.05`
     #[arg(long, value_name = "RATE", value_parser = parse_percentage)]
     max_ask_rate: Option<f64>,
     /// Also write JUnit XML to this file
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
+    /// Also write a Markdown summary to this file, for a CI job's page
+    #[arg(long, value_name = "FILE")]
+    md: Option<PathBuf>,
+    /// Also write GitHub Actions annotations on the policy's lines to this file
+    #[arg(long, value_name = "FILE", requires = "baseline")]
+    annotations: Option<PathBuf>,
+    /// Only compare the policy with the baseline
+    #[arg(long, requires = "baseline", conflicts_with_all = ["paths", "suggest"])]
+    no_transcripts: bool,
+    /// Write the distinct calls to this file, redacted, with no prompts, outputs or home paths
+    #[arg(long, value_name = "FILE", conflicts_with_all = JUDGING, conflicts_with_all = ["json", "against_record"])]
+    export: Option<PathBuf>,
     /// Check that the gate judged each call. Exits 1 if one went unjudged or unrecorded
-    #[arg(long, conflicts_with_all = ["suggest", "policy", "baseline", "fail_on", "max_ask_rate", "junit"])]
+    #[arg(long, conflicts_with_all = JUDGING)]
     against_record: bool,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Threshold {
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum FailOn {
     Ask,
     Deny,
+    Loosened,
 }
 
 /// A bare number below 1 is a fraction, and any other a percentage.
@@ -86,19 +108,36 @@ impl Args {
         if self.against_record {
             return against::run(&context, &transcripts, &self);
         }
-        let summary = self.summarise(&context, &transcripts)?;
+        if let Some(path) = &self.export {
+            return export::run(&context, &transcripts, path);
+        }
+        if self.fails_on_loosening() && self.baseline.is_none() {
+            let cause = "`--fail-on loosened` needs a policy to compare with";
+            return Err(Failure::usage(cause, "Name one with `--baseline FILE`."));
+        }
+        let policy = match &self.policy {
+            Some(path) => load_policy(path)?,
+            None => context.valid_policy()?.clone(),
+        };
+        let baseline = Baseline::load(self.baseline.as_deref())?;
+        let changes = match baseline.policy() {
+            Some(baseline) => policy.settings().changes_from(baseline.settings()),
+            None => Vec::new(),
+        };
+        let summary = summarise(&transcripts, &policy, baseline.policy())?;
         let results = Results {
             summary: &summary,
             transcripts: transcripts.len(),
             interruption_percent: summary.shell.percent(summary.shell.ask + summary.shell.deny),
-            checks: summary.checks(self.mildest_failure(), self.max_ask_rate),
+            checks: self.checks(&summary, &changes),
             suggestions: if self.suggest { Some(summary.suggestions(self.limit())) } else { None },
-            has_baseline: self.baseline.is_some(),
+            findings: review::findings(&changes, &summary, policy.settings()),
+            changes,
+            is_compared: baseline.policy().is_some(),
+            baseline_notice: baseline.notice(),
+            expects_calls: !self.no_transcripts,
         };
-        if let Some(path) = &self.junit {
-            let xml = summary.junit(&results.checks, self.mildest_failure()).to_string();
-            fs::write(path, xml).map_err(|error| cannot("write", path, error))?;
-        }
+        self.write_files(&results)?;
         if self.json {
             say!("{}", serde_json::to_string(&results)?);
         } else {
@@ -108,9 +147,45 @@ impl Args {
         Ok(if passes { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
+    fn checks(&self, summary: &Summary, changes: &[PolicyChange]) -> Vec<Check> {
+        let mut checks = summary.checks(self.mildest_failure(), self.max_ask_rate);
+        if self.fails_on_loosening() {
+            checks.push(review::check_nothing_is_looser(changes, summary));
+        }
+        if !checks.is_empty() && !self.no_transcripts {
+            checks.extend(summary.checks_of_input());
+        }
+        checks
+    }
+
+    fn write_files(&self, results: &Results<'_>) -> Result<(), Failure> {
+        if let Some(path) = &self.junit {
+            let mut junit = results.summary.junit(&results.checks, self.mildest_failure());
+            for finding in &results.findings {
+                if finding.is_looser && self.fails_on_loosening() {
+                    junit.add_failing_change(&finding.what);
+                } else {
+                    junit.add_change(&finding.what);
+                }
+            }
+            write(path, junit)?;
+        }
+        if let Some(path) = &self.md {
+            write(path, Markdown(results))?;
+        }
+        if let Some(path) = &self.annotations {
+            let named_file = self.policy.as_deref().filter(|path| path.is_file());
+            write(
+                path,
+                Annotations { results, policy: named_file.unwrap_or(POLICY_PATH.as_ref()) },
+            )?;
+        }
+        Ok(())
+    }
+
     fn find_transcripts(&self, context: &Context) -> Result<Vec<Transcript>, Failure> {
         let mut places = self.paths.clone();
-        if places.is_empty() {
+        if places.is_empty() && !self.no_transcripts {
             let Some(home) = &context.layout.home else {
                 let next_step = "Name the transcripts: `termaxa replay FOLDER`.";
                 return Err(Failure::usage("HOME is not set", next_step));
@@ -125,51 +200,49 @@ impl Args {
         Ok(transcripts)
     }
 
-    fn summarise(&self, context: &Context, transcripts: &[Transcript]) -> Result<Summary, Failure> {
-        let named = load_policy(self.policy.as_deref())?;
-        let baseline = load_policy(self.baseline.as_deref())?;
-        let policy = match &named {
-            Some(policy) => policy,
-            None => context.valid_policy()?,
-        };
-        let mut summary = Summary::new(termaxa_audit::redact);
-        let bar = show::progress_bar(transcripts);
-        replay(
-            transcripts,
-            |plan| judge(plan, policy, baseline.as_ref()),
-            |replayed| match replayed {
-                Replayed::Call(call, finding) => summary.add(&call, finding),
-                Replayed::Unread(unread) => summary.add_unread(unread),
-                Replayed::Progress(bytes) => bar.inc(bytes),
-                _ => {}
-            },
-        )?;
-        bar.finish_and_clear();
-        Ok(summary)
-    }
-
     /// How many items of a list are shown.
     fn limit(&self) -> usize {
         if self.all { usize::MAX } else { DEFAULT_LIMIT }
     }
 
     fn mildest_failure(&self) -> Option<Action> {
-        self.fail_on.map(|threshold| match threshold {
-            Threshold::Ask => Action::Ask,
-            Threshold::Deny => Action::Deny,
-        })
+        if self.fail_on.contains(&FailOn::Ask) {
+            Some(Action::Ask)
+        } else if self.fail_on.contains(&FailOn::Deny) {
+            Some(Action::Deny)
+        } else {
+            None
+        }
+    }
+
+    fn fails_on_loosening(&self) -> bool {
+        self.fail_on.contains(&FailOn::Loosened)
     }
 }
 
-/// A file that the user names needs no accepting.
-fn load_policy(path: Option<&Path>) -> Result<Option<Policy>, Failure> {
-    let Some(path) = path else { return Ok(None) };
-    Ok(Some(Policy::new(PolicyFile::load(path)?)))
+fn summarise(
+    transcripts: &[Transcript],
+    policy: &Policy,
+    baseline: Option<&Policy>,
+) -> Result<Summary, Failure> {
+    let mut summary = Summary::default();
+    let bar = show::progress_bar(transcripts);
+    replay(
+        transcripts,
+        |plan| judge_replayed(policy, baseline, plan),
+        |replayed| match replayed {
+            Replayed::Call(call, verdict) => summary.add(&call, verdict),
+            Replayed::Unread(unread) => summary.add_unread(unread),
+            Replayed::Progress(bytes) => bar.inc(bytes),
+            _ => {}
+        },
+    )?;
+    bar.finish_and_clear();
+    Ok(summary)
 }
 
-fn judge(plan: &Plan, policy: &Policy, baseline: Option<&Policy>) -> CallVerdict {
-    let baseline_action = baseline.map(|baseline| baseline.judge(plan).action());
-    judge_replayed(policy, plan).against(baseline_action)
+fn write(path: &Path, page: impl std::fmt::Display) -> Result<(), Failure> {
+    fs::write(path, page.to_string()).map_err(|error| cannot("write", path, error))
 }
 
 fn cannot(verb: &str, path: &Path, error: io::Error) -> Failure {

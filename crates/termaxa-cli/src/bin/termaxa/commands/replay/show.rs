@@ -5,7 +5,9 @@ use serde::Serialize;
 use termaxa_harness::replay::{Check, Counts, Suggestion, Summary};
 use termaxa_harness::transcript::{Transcript, Unread};
 use termaxa_parse::Action;
+use termaxa_policy::PolicyChange;
 
+use super::review::Finding;
 use crate::out::{BAD, BOLD, DIM, GOOD, WARN, one_line, printable, say, style_of};
 
 /// A replay of less than this is over before a progress bar could be read.
@@ -22,8 +24,17 @@ pub(super) struct Results<'a> {
     pub(super) checks: Vec<Check>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(super) suggestions: Option<Vec<Suggestion>>,
+    /// How the policy file differs from the baseline.
+    pub(super) changes: Vec<PolicyChange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) baseline_notice: Option<String>,
+    /// Those changes and the moved verdicts, in one list.
     #[serde(skip)]
-    pub(super) has_baseline: bool,
+    pub(super) findings: Vec<Finding>,
+    #[serde(skip)]
+    pub(super) is_compared: bool,
+    #[serde(skip)]
+    pub(super) expects_calls: bool,
 }
 
 /// A bar on stderr, for a long run at a terminal.
@@ -40,16 +51,19 @@ pub(super) fn progress_bar(transcripts: &[Transcript]) -> ProgressBar {
 
 pub(super) fn results(results: &Results<'_>, limit: usize) {
     let summary = results.summary;
-    if summary.shell.calls + summary.tools.calls == 0 {
-        say!("No tool calls were found. Transcripts looked at: {}.", results.transcripts);
-        say!("Name a file or a folder of them: `termaxa replay FOLDER`.");
-    } else {
+    if summary.shell.calls + summary.tools.calls > 0 {
         totals(results);
         causes(summary, Action::Ask, "Asks, by cause", limit);
         causes(summary, Action::Deny, "Denies, by cause", limit);
+    } else if results.expects_calls {
+        say!("No tool calls were found. Transcripts looked at: {}.", results.transcripts);
+        say!("Name a file or a folder of them: `termaxa replay FOLDER`.");
     }
-    if results.has_baseline {
-        moves(summary, limit);
+    if let Some(notice) = &results.baseline_notice {
+        say!("\n{WARN}{}{WARN:#}", printable(notice));
+    }
+    if results.is_compared {
+        findings(results, limit);
     }
     if let Some(rules) = &results.suggestions {
         suggestions(rules);
@@ -60,7 +74,7 @@ pub(super) fn results(results: &Results<'_>, limit: usize) {
     }
     for Check { name, failure, .. } in &results.checks {
         match failure {
-            Some(why) => say!("{BAD}✗{BAD:#} {name}: {why}"),
+            Some(why) => say!("{BAD}✗{BAD:#} {name}: {}", printable(why)),
             None => say!("{GOOD}✓{GOOD:#} {name}"),
         }
     }
@@ -104,24 +118,23 @@ fn causes(summary: &Summary, decision: Action, title: &str, limit: usize) {
     left_out(causes.len() as u64, causes.len(), limit);
 }
 
-fn moves(summary: &Summary, limit: usize) {
-    let kinds: Vec<_> =
-        summary.moved.iter().map(|(kind, count)| format!("{kind}: {count}")).collect();
-    let total: u64 = summary.moved.values().sum();
+fn findings(results: &Results<'_>, limit: usize) {
+    let Results { findings, summary, .. } = results;
+    let moved: u64 = summary.moves.counts.values().sum();
     say!(
-        "\n{BOLD}Verdicts moved from the baseline: {total}{BOLD:#}  {DIM}{}{DIM:#}",
-        kinds.join(" · ")
+        "\n{BOLD}Changes from the baseline: {}{BOLD:#}  {DIM}verdicts moved: {moved}{DIM:#}",
+        findings.len()
     );
-    for moved in summary.moves.iter().take(limit) {
-        let style = style_of(moved.to);
+    for finding in findings.iter().take(limit) {
+        let style = if finding.is_looser { BAD } else { GOOD };
+        let what = printable(&finding.what);
         say!(
-            "  {:<5} -> {style}{:<5}{style:#}  {}",
-            moved.from,
-            moved.to,
-            one_line(&moved.example.command)
+            "  {style}{:<8}{style:#}  {DIM}line {:<3}{DIM:#}  {what}",
+            finding.direction(),
+            finding.line
         );
     }
-    left_out(total, summary.moves.len(), limit);
+    left_out(findings.len() as u64, findings.len(), limit);
 }
 
 fn suggestions(rules: &[Suggestion]) {
