@@ -210,3 +210,14 @@ fn no_secret_comes_out_of_a_file_or_a_prompt() {
     trial.ask(&["undo", "-y"]);
     trial.assert_nothing_leaked();
 }
+
+#[test]
+fn a_diff_shows_that_a_secret_changed() {
+    let scratch = Scratch::new();
+    scratch.write("config.yml", "password: Zq81xK4m\n");
+    scratch.agent_runs("echo 'password: Wn52pL9v' > config.yml");
+    let backups = scratch.termaxa(&["backups"]).ok().stdout;
+    let id = backups.split_whitespace().find(|word| word.starts_with("b-")).unwrap();
+    let diff = scratch.termaxa(&["diff", id]).ok().stdout;
+    assert!(diff.contains("-password: [redacted]\n+password: [redacted]\n"), "{diff}");
+}

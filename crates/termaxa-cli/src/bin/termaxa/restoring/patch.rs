@@ -1,10 +1,12 @@
 //! Changes as lines of text: a list, and a patch for each text file.
 
 use std::borrow::Cow;
+use std::path::Path;
 use std::time::Duration;
 
 use anstyle::Style;
 use serde_json::Value;
+use similar::DiffableStr;
 use termaxa_cli::Failure;
 use termaxa_insure::{Change, Changes};
 use termaxa_parse::{Redactor, redact};
@@ -79,10 +81,7 @@ impl Backups {
         let [Some(old), Some(new)] = [&old, &new].map(|bytes| text_of(bytes, is_notebook)) else {
             return Ok(Vec::new());
         };
-        let [old, new] =
-            [&old, &new].map(|text| Redactor::default().redact_file(&change.path, text));
-        let diff = similar::TextDiff::configure().timeout(COMPARING_TIME).diff_lines(&*old, &*new);
-        let hunks = diff.unified_diff().to_string();
+        let hunks = redacted_hunks(&change.path, &old, &new);
 
         let mut lines = Vec::new();
         if !hunks.is_empty() {
@@ -96,6 +95,35 @@ impl Backups {
         }
         Ok(lines)
     }
+}
+
+/// The real texts are compared and the redacted ones shown, so that a changed secret is still a change.
+fn redacted_hunks(path: &Path, old: &str, new: &str) -> String {
+    let mut redactor = Redactor::default();
+    redactor.learn_file(path, old);
+    redactor.learn_file(path, new);
+    let shown_old = redactor.redact_file(path, old);
+    let shown_new = redactor.redact_file(path, new);
+    let old_lines = shown_old.as_str().tokenize_lines();
+    let new_lines = shown_new.as_str().tokenize_lines();
+
+    let diff = similar::TextDiff::configure().timeout(COMPARING_TIME).diff_lines(old, new);
+    let unified = diff.unified_diff();
+    let mut hunks = String::new();
+    for hunk in unified.iter_hunks() {
+        hunks += &format!("{}\n", hunk.header());
+        for line in hunk.iter_changes() {
+            let shown = match line.old_index() {
+                Some(index) => old_lines.get(index),
+                None => line.new_index().and_then(|index| new_lines.get(index)),
+            };
+            hunks += &format!("{}{}", line.tag(), shown.copied().unwrap_or_default());
+            if line.missing_newline() {
+                hunks += "\n\\ No newline at end of file\n";
+            }
+        }
+    }
+    hunks
 }
 
 impl LineKind {
