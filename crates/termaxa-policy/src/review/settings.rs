@@ -36,6 +36,7 @@ impl Comparison<'_> {
         self.lax_if_lower("default", |file| (file.default, file.default));
         self.lax_if_lower("mode", |file| (file.mode == Mode::Enforce, file.mode.as_str()));
         self.lax_if_lower("ask_once", |file| (!file.ask_once, file.ask_once));
+        self.lax_if_lower("auto_approve", |file| (!file.auto_approve, file.auto_approve));
         self.lax_if_lower("unrecognised", |file| (file.unrecognised, word(file.unrecognised)));
     }
 
