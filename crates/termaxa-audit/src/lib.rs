@@ -37,6 +37,7 @@ mod breaker;
 mod call;
 mod clock;
 mod disk;
+mod elsewhere;
 mod error;
 mod home;
 mod identity;
@@ -56,6 +57,7 @@ pub use approvals::{Approvals, Approved, Code};
 pub use breaker::{Attempt, CircuitBreaker, Pressure, Trip};
 pub use call::CallIdentity;
 pub use clock::Timestamp;
+pub use elsewhere::BackupElsewhere;
 pub use error::{Error, Result};
 pub use home::Home;
 pub use labels::{Decision, RecordedCoverage, RecordedMode, Source};
@@ -63,7 +65,7 @@ pub use log::{
     Attendance, Excerpt, Fault, Follower, Integrity, Log, LogEntry, Presence, VerdictCounts,
 };
 pub use memory::Memory;
-pub use project::{Accepted, Project};
+pub use project::{Accepted, Links, Project};
 pub use record::{Change, Crossing, Record};
 pub use remotes::RemoteOrigins;
 pub use report::{

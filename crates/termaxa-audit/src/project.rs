@@ -14,6 +14,7 @@ use crate::{
 };
 
 const ACCEPTED_FILE: &str = "accepted.json";
+const LINKS_FILE: &str = "links.json";
 
 /// The state of one project, from [`Home::open`](crate::Home::open). Making one does no I/O.
 #[derive(Clone, Debug)]
@@ -40,6 +41,16 @@ pub struct Accepted {
     /// Whether another folder is at the project's path now. This is worked out on loading.
     #[serde(skip)]
     pub is_inherited: bool,
+}
+
+/// The result of a search for a project's symlinks.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Links {
+    /// Those that lead out of the project.
+    pub paths: Vec<PathBuf>,
+    /// When the search was made.
+    pub at: Timestamp,
 }
 
 impl Project {
@@ -90,6 +101,16 @@ impl Project {
     pub fn remember<R>(&self, session: &str, visit: impl FnMut(&mut Memory) -> R) -> Result<R> {
         let name = format!("{:016x}.json", digest(session));
         disk::update(&self.path.join("tripwires").join(name), visit)
+    }
+
+    /// The symlinks that the last search of the whole project found, relative to it.
+    pub fn links(&self) -> Result<Option<Links>> {
+        disk::load(&self.path.join(LINKS_FILE))
+    }
+
+    /// Keeps what a search for symlinks has just found.
+    pub fn keep_links(&self, paths: Vec<PathBuf>) -> Result<()> {
+        disk::store(&self.path.join(LINKS_FILE), &Links { paths, at: Timestamp::now() })
     }
 
     /// The policy that the user accepted, if they ever did.

@@ -38,6 +38,10 @@ pub struct Context {
     pub waiting: Vec<Waiting>,
     /// The mode that `TERMAXA_MODE` asks for.
     pub(crate) mode_override: Option<Mode>,
+    /// The gate's own binary, if this process is that.
+    pub(crate) binary: Option<PathBuf>,
+    /// Where the agent says that it started.
+    pub(crate) started_in: Option<PathBuf>,
     /// In a supervisor, the only way to the agent's files.
     pub(crate) remote: Option<Remote>,
     home: Result<Home, Arc<termaxa_audit::Error>>,
@@ -54,9 +58,10 @@ pub(crate) struct Remote {
 
 /// What a context takes from the process that it is made in.
 pub(crate) struct Environment {
-    pub(crate) home: termaxa_audit::Result<Home>,
+    pub(crate) home: Result<Home, Arc<termaxa_audit::Error>>,
     pub(crate) layout: Layout,
     pub(crate) mode_override: Option<Mode>,
+    pub(crate) binary: Option<PathBuf>,
 }
 
 impl Context {
@@ -83,7 +88,7 @@ impl Context {
     }
 
     pub(crate) fn new(environment: Environment, cwd: &Path, started_in: Option<&Path>) -> Self {
-        let Environment { home, mut layout, mode_override } = environment;
+        let Environment { home, mut layout, mode_override, binary } = environment;
         let cwd = canonical(cwd);
         let mut surroundings = Surroundings::of(&cwd, layout.home.as_deref());
         // An agent that has wandered out of every project still answers to the one it started in.
@@ -113,8 +118,21 @@ impl Context {
             waiting: choice.waiting,
             mode_override,
             remote: None,
-            home: home.map_err(Arc::new),
+            home,
+            binary,
+            started_in: started_in.map(Path::to_owned),
         }
+    }
+
+    /// The context of another folder, for the same user.
+    pub(crate) fn of_other(&self, folder: &Path) -> Self {
+        let environment = Environment {
+            home: self.home.clone(),
+            layout: self.layout.clone(),
+            mode_override: self.mode_override,
+            binary: self.binary.clone(),
+        };
+        Self::new(environment, folder, None)
     }
 
     /// The project's directory. There is none in the home directory or above it.
@@ -157,7 +175,8 @@ impl Context {
     /// The backups of a project. Nothing is read or created until it is used.
     pub fn store(&self, state: &Project) -> Result<Store, Failure> {
         let project = state.root().unwrap_or(state.path());
-        let store = Store::open(&store_path(state), self.home()?.path(), project);
+        let store = Store::open(&store_path(state), self.home()?.path(), project)
+            .excluding(self.excluded_folders());
         match self.remote.clone() {
             Some(remote) => {
                 Ok(store.supplied_by(move |question| remote.client.answer_store(question)))
@@ -268,18 +287,19 @@ impl Context {
 
 impl Environment {
     fn of_process() -> Self {
-        let home = Home::locate();
+        let home = Home::locate().map_err(Arc::new);
         let mut layout = termaxa_policy::user_layout();
         if let Ok(home) = &home {
             layout.gate.push(canonical(home.path()));
         }
-        if let Ok(binary) = env::current_exe()
-            && !is_in_a_cargo_build(&binary)
+        let binary = env::current_exe().ok();
+        if let Some(binary) = &binary
+            && !is_in_a_cargo_build(binary)
         {
-            layout.gate.push(binary);
+            layout.gate.push(binary.clone());
         }
         let mode_override = env::var("TERMAXA_MODE").ok().and_then(|name| Mode::named(&name));
-        Self { home, layout, mode_override }
+        Self { home, layout, mode_override, binary }
     }
 }
 

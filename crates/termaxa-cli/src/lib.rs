@@ -11,6 +11,7 @@
 
 mod acceptance;
 pub mod attendance;
+mod checkpoint_scope;
 pub mod checkup;
 mod context;
 mod failure;
@@ -30,6 +31,7 @@ pub fn consult(request: &GateRequest) -> Answer {
     if let Some(socket) = supervision::socket() {
         return supervision::consult(&socket, request);
     }
-    let context = Context::for_agent(&request.cwd, request.project_dir.as_deref());
+    let cwd = gate::where_it_began(request).unwrap_or_else(|| request.cwd.clone());
+    let context = Context::for_agent(&cwd, request.project_dir.as_deref());
     gate::answer(&context, request)
 }

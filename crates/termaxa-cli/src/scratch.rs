@@ -39,7 +39,11 @@ impl Scratch {
         let mut layout = Layout::new(&self.home, &self.project);
         layout.temp.clear();
         let home = Ok(Home::at(self.home.join(".termaxa")));
-        Context::new(Environment { home, layout, mode_override: None }, &self.project, None)
+        Context::new(
+            Environment { home, layout, mode_override: None, binary: None },
+            &self.project,
+            None,
+        )
     }
 
     /// The record since the policy was accepted.

@@ -59,7 +59,7 @@ impl Head {
         let is_supplied = store.remote.is_some();
         let stamp = match reach {
             Reach::Checkpoint if is_supplied => Some(SUPPLIED),
-            Reach::Checkpoint => Some(rules_stamp(&path)),
+            Reach::Checkpoint => Some(rules_stamp(&path, &store.excluded)),
             Reach::History(_) => Some(0),
             Reach::Tree | Reach::Entry => None,
         };
@@ -111,9 +111,12 @@ impl Head {
     }
 }
 
-/// Changes whenever what git tracks or excludes in a work tree may have.
-fn rules_stamp(top: &Path) -> u64 {
+/// Changes whenever what git tracks or excludes in a work tree may have, or the `excluded` folders.
+fn rules_stamp(top: &Path, excluded: &[PathBuf]) -> u64 {
     let mut numbers = vec![REBUILDABLE_RULES];
+    for folder in excluded {
+        numbers.extend(folder.as_os_str().as_encoded_bytes().iter().map(|byte| u64::from(*byte)));
+    }
     let Some(mut git) = top.ancestors().map(|above| above.join(".git")).find(|git| git.exists())
     else {
         return sys::mix(numbers);

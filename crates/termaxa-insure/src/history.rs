@@ -64,6 +64,16 @@ impl Store {
         Scan::pooled(&requests, || Scan::new(self, writer, Some(&budget)).run(&requests))
     }
 
+    /// Whether a checkpoint among `roots` is of a repository whose `.git` is not among them.
+    pub(crate) fn lacks_a_history(&self, roots: &[Root]) -> bool {
+        let checkpoints = roots.iter().filter(|root| root.reach == Reach::Checkpoint);
+        checkpoints.map(|root| root.spot.path(&self.project)).any(|top| {
+            let folder = top.join(".git");
+            let is_saved = roots.iter().any(|other| other.spot.path(&self.project) == folder);
+            !is_saved && folder.is_dir() && Tip::of(&top).is_some()
+        })
+    }
+
     /// Whether `root` is the spare copy of a repository that is there and sound, submodules and all.
     pub(crate) fn is_living_history(
         &self,

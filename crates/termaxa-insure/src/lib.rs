@@ -59,7 +59,7 @@ mod vault;
 mod verify;
 
 pub use backup::Occasion;
-pub use changes::{Change, ChangeKind, Changes, Ending, Finished};
+pub use changes::{Change, ChangeKind, Changes, Ending, Finished, Wait};
 pub use error::{Error, Result};
 pub use git::{GitError, Stashed};
 pub use id::BackupId;

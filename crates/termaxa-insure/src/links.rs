@@ -142,7 +142,7 @@ impl Store {
         Ok(format::load_if_sound(&self.links_of(id).join(LIST))?.unwrap_or_default())
     }
 
-    fn links_of(&self, id: BackupId) -> PathBuf {
+    pub(crate) fn links_of(&self, id: BackupId) -> PathBuf {
         self.folder.join("links").join(id.to_string())
     }
 }

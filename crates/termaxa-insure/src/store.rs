@@ -18,6 +18,10 @@ pub struct Store {
     pub(crate) state_root: PathBuf,
     pub(crate) project: PathBuf,
     pub(crate) key: KeyFile,
+    /// If set, the only calls that the timeline and `undo` know of.
+    pub(crate) only_calls: Option<Vec<BackupId>>,
+    /// The folders that checkpoints do not enter.
+    pub(crate) excluded: Vec<PathBuf>,
     /// If set, the only way to the project's files.
     pub(crate) remote: Option<crate::supply::Remote>,
 }
@@ -33,8 +37,23 @@ impl Store {
             state_root: state_root.to_owned(),
             project: project.to_owned(),
             key: KeyFile::new(state_root),
+            only_calls: None,
+            excluded: Vec::new(),
             remote: None,
         }
+    }
+
+    /// The store as another project sees it: only the calls with these backups reached into that one.
+    #[must_use]
+    pub fn limited_to(self, calls: Vec<BackupId>) -> Self {
+        Self { only_calls: Some(calls), ..self }
+    }
+
+    /// Keeps these canonical folders out of checkpoints, as if they were rebuildable. What a command
+    /// is known to change in one is still saved.
+    #[must_use]
+    pub fn excluding(self, excluded: Vec<PathBuf>) -> Self {
+        Self { excluded, ..self }
     }
 
     /// The project's directory.

@@ -55,11 +55,13 @@ pub use file::edit::{EditError, Upgrade};
 pub use file::error::PolicyError;
 pub use file::rule::Rule;
 pub use file::settings::{
-    BackupFailure, Breaker, Budget, Expiry, Mode, Notify, Retention, Ripcord, Sandbox, Unrecognised,
+    BackupFailure, Breaker, Budget, Checkpoint, Expiry, Mode, Notify, Retention, Ripcord, Sandbox,
+    Unrecognised,
 };
 pub use file::units::{Size, Span};
 pub use file::{PolicyFile, schema};
 pub use intent::Intent;
+pub use judge::visitor::{site_of, takes_a_tree};
 pub use lint::Problem;
 pub use outcome::{Coverage, Facts, Insurability, Outcome};
 pub use policy::Policy;

@@ -24,6 +24,9 @@ pub struct Facts {
     pub deletes_gate_files: bool,
     /// What insurance can do, or has done.
     pub insurability: Insurability,
+    /// What opaque code could destroy for good, because its checkpoint leaves it out. This is `None`
+    /// once the user has agreed to such checkpoints in the project.
+    pub left_out: Option<String>,
 }
 
 /// What insurance can do for a call.

@@ -7,6 +7,7 @@
 use std::sync::OnceLock;
 
 use enumset::EnumSet;
+use termaxa_parse::Action;
 
 use crate::{
     BackupFailure, Capability, Mode, Notify, PolicyError, PolicyFile, Preset, Rule, Sandbox,
@@ -142,9 +143,17 @@ impl Policy {
         self.files().map(|file| file.unrecognised).max().unwrap_or_default()
     }
 
-    /// What happens when a backup fails: the strictest setting of any file.
-    pub(crate) fn backup_failure(&self) -> BackupFailure {
-        self.files().map(|file| file.backup_failure).max().unwrap_or_default()
+    /// What happens when a backup fails: the strictest setting of any file that has one. An
+    /// untrusted file cannot go below the default.
+    pub fn backup_failure(&self) -> BackupFailure {
+        let trusted = self.trusted_files().filter_map(|file| file.backup_failure).max();
+        let untrusted = self.untrusted.iter().filter_map(|file| file.backup_failure);
+        untrusted.fold(trusted.unwrap_or_default(), Ord::max)
+    }
+
+    /// Whether a person is ever asked. If not, what would be an ask is refused.
+    pub(crate) fn ever_asks(&self) -> bool {
+        self.capabilities().is_none() && self.main.default != Action::Deny
     }
 
     /// Whether an unknown program passes once a person has approved it. Any file can switch this off.

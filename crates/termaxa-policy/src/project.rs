@@ -27,8 +27,7 @@ impl Surroundings {
     pub fn of(directory: &Path, home: Option<&Path>) -> Self {
         let mut found = Self { policies: Vec::new(), git_root: None, folders: Vec::new() };
         for folder in directory.ancestors() {
-            let holds_home = home.is_some_and(|home| home.starts_with(folder));
-            if holds_home || folder.parent().is_none() {
+            if is_too_wide(folder, home) {
                 break;
             }
             found.folders.push(folder.to_owned());
@@ -59,6 +58,12 @@ impl Surroundings {
         marked.max_by_key(|folder| folder.components().count()).map(PathBuf::as_path)
     }
 
+    /// Whether `folder` can be a project, and holds a policy or a `.git`.
+    pub fn is_top_of_a_project(folder: &Path, home: Option<&Path>) -> bool {
+        !is_too_wide(folder, home)
+            && (is_there(&folder.join(POLICY_PATH)) || is_there(&folder.join(".git")))
+    }
+
     /// Whether `folder` holds a policy, or is the git root.
     pub fn is_marked(&self, folder: &Path) -> bool {
         self.policies.iter().chain(&self.git_root).any(|marked| marked == folder)
@@ -77,6 +82,10 @@ impl Surroundings {
         }
         dunce::canonicalize(worktrees.parent()?.parent()?).ok()
     }
+}
+
+fn is_too_wide(folder: &Path, home: Option<&Path>) -> bool {
+    folder.parent().is_none() || home.is_some_and(|home| home.starts_with(folder))
 }
 
 /// A broken link counts, so that a policy behind one is reported and not skipped.

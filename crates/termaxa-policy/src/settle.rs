@@ -9,6 +9,7 @@ use crate::{
 
 const DELETES_GATE_FILES: &str =
     "This would delete the gate's own policy or hooks, which git does not track.";
+const BACKUP_FAILED: &str = "The backup failed, so what this changes could NOT be undone.";
 const PAST_BUDGET: &str = "What this destroys is too large to back up, so it is NOT recoverable. \
     See `budget` in the policy.";
 const HELD_BY_BREAKER: &str =
@@ -28,6 +29,9 @@ impl Policy {
             outcome.approve();
         }
         self.weigh_insurance(&mut outcome, &facts.insurability);
+        if let Some(left_out) = &facts.left_out {
+            self.weigh_incomplete_checkpoint(&mut outcome, left_out);
+        }
         if facts.approved && (outcome.decision == Action::Ask || outcome.confirmable) {
             outcome.approve();
         }
@@ -58,12 +62,9 @@ impl Policy {
     /// A loss that cannot be insured never passes in silence.
     fn weigh_insurance(&self, outcome: &mut Outcome, insurability: &Insurability) {
         match insurability {
-            Insurability::PastBudget => {
-                let never_asks = self.capabilities().is_some() || self.main.default == Action::Deny;
-                let decision = if never_asks { Action::Deny } else { Action::Ask };
-                if decision > outcome.decision {
-                    outcome.overrule(decision, DecidedBy::Insurance, PAST_BUDGET.to_owned());
-                }
+            Insurability::PastBudget => self.hold_uninsured(outcome, PAST_BUDGET.to_owned()),
+            Insurability::Failed { .. } if self.backup_failure() == BackupFailure::Ask => {
+                self.hold_uninsured(outcome, BACKUP_FAILED.to_owned());
             }
             Insurability::Failed { cause, .. } if self.backup_failure() == BackupFailure::Deny => {
                 // A deny keeps its own reason, unless a dialog could have lifted it.
@@ -76,6 +77,29 @@ impl Policy {
                 }
             }
             _ => {}
+        }
+    }
+
+    fn hold_uninsured(&self, outcome: &mut Outcome, reason: String) {
+        let decision = if self.ever_asks() { Action::Ask } else { Action::Deny };
+        if decision > outcome.decision {
+            outcome.overrule(decision, DecidedBy::Insurance, reason);
+        }
+    }
+
+    /// Where nobody can answer the question, it is not put: refusing would stop every build for good.
+    fn weigh_incomplete_checkpoint(&self, outcome: &mut Outcome, left_out: &str) {
+        if !self.ever_asks() || outcome.mode == Mode::Observe {
+            return;
+        }
+        let question = format!(
+            "This runs code that could destroy what no checkpoint holds: {left_out}. A yes is kept \
+             for this project. See `checkpoint` and `budget` in the policy."
+        );
+        match outcome.decision {
+            Action::Allow => outcome.overrule(Action::Ask, DecidedBy::Insurance, question),
+            Action::Ask => outcome.reason = format!("{} {question}", outcome.reason),
+            Action::Deny => {}
         }
     }
 }

@@ -24,6 +24,10 @@ pub struct ImpactSummary {
     pub deletes_gate_files: bool,
     /// Whether it names what a remote would lose, so that a backup can take a push back.
     pub covers_a_remote: bool,
+    /// Whether it runs code that may change more than can be named.
+    pub runs_opaque_code: bool,
+    /// Why no checkpoint covers some of where that code works, if none does.
+    pub left_out: Option<String>,
 }
 
 impl ImpactSummary {
@@ -48,6 +52,11 @@ impl ImpactSummary {
             is_empty: impact.is_empty(),
             destroys: destroys_files || destroys_other_data,
             deletes_gate_files,
+            runs_opaque_code: impact
+                .checkpoint
+                .as_ref()
+                .is_some_and(|checkpoint| checkpoint.opaque),
+            left_out: impact.left_out.first().cloned(),
             covers_a_remote: impact
                 .git
                 .iter()
@@ -64,6 +73,8 @@ impl ImpactSummary {
             destroys: true,
             deletes_gate_files: false,
             covers_a_remote: false,
+            runs_opaque_code: false,
+            left_out: None,
         }
     }
 }

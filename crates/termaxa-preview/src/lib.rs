@@ -14,6 +14,7 @@
 mod budget;
 mod impact;
 mod impact_summary;
+mod links;
 mod machine;
 mod past;
 pub mod postgres;
@@ -27,7 +28,8 @@ mod text;
 pub use budget::{Access, Budget};
 pub use impact::*;
 pub use impact_summary::ImpactSummary;
-pub use machine::Machine;
+pub use links::SearchLimits;
+pub use machine::{CheckpointScope, Machine};
 pub use past::Past;
 pub use previewer::preview;
 pub use spawn::{SpawnError, spawn};

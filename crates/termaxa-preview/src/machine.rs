@@ -1,6 +1,6 @@
 //! The real file system and its repositories, as the reader sees them.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs;
@@ -18,6 +18,19 @@ const ENTRIES_JUDGED: usize = 5_000;
 
 type Ownership<'a> = Box<dyn Fn(&Path) -> Option<Content> + 'a>;
 
+type FindScope<'a> = Box<dyn Fn() -> CheckpointScope + 'a>;
+
+/// What is known of the project's extent, beyond its folder.
+#[derive(Clone, Debug, Default)]
+pub struct CheckpointScope {
+    /// Folders that are checkpointed with the project.
+    pub include: Vec<PathBuf>,
+    /// Folders that no checkpoint holds.
+    pub exclude: Vec<PathBuf>,
+    /// Symlinks that an earlier search found, relative to the project.
+    pub links: Vec<PathBuf>,
+}
+
 /// This machine. Making one costs nothing: a repository is read only when a question needs it.
 ///
 /// It remembers what it has read of a repository, so make a new one after a command has run.
@@ -25,6 +38,8 @@ pub struct Machine<'a> {
     layout: Layout,
     ownership: Option<Ownership<'a>>,
     past: Option<Box<dyn Past + 'a>>,
+    find_scope: FindScope<'a>,
+    scope: OnceCell<CheckpointScope>,
     /// The nearest repository at or above each directory that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
 }
@@ -32,7 +47,29 @@ pub struct Machine<'a> {
 impl<'a> Machine<'a> {
     /// The machine, with its places as `layout` gives them.
     pub fn new(layout: Layout) -> Self {
-        Self { layout, ownership: None, past: None, repositories: RefCell::default() }
+        Self {
+            layout,
+            ownership: None,
+            past: None,
+            find_scope: Box::new(CheckpointScope::default),
+            scope: OnceCell::new(),
+            repositories: RefCell::default(),
+        }
+    }
+
+    /// Asks `scope`, when a checkpoint first calls for it, what that should cover.
+    pub fn with_checkpoint_scope(mut self, scope: impl Fn() -> CheckpointScope + 'a) -> Self {
+        self.find_scope = Box::new(scope);
+        self
+    }
+
+    pub(crate) fn scope(&self) -> &CheckpointScope {
+        self.scope.get_or_init(&self.find_scope)
+    }
+
+    /// Whether the user wants `path` in no checkpoint.
+    pub(crate) fn is_excluded(&self, path: &Path) -> bool {
+        self.scope().exclude.iter().any(|folder| path.starts_with(folder))
     }
 
     /// Asks `owned` whether a file is the agent session's own: [`Content::Created`] or

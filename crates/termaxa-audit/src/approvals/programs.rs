@@ -83,6 +83,18 @@ impl Approvals<'_> {
         Ok(learned)
     }
 
+    /// Like [`confirm`](Self::confirm), but approves nothing besides `name`. It is for a question
+    /// that whoever lets the call run may answer, person or not.
+    pub fn confirm_only(&self, call: &CallIdentity<'_>, name: &str) -> Result<Vec<String>> {
+        let arrival = call.arrival();
+        disk::update(&self.programs_path(), |file: &mut ProgramsFile| {
+            for ask in file.asked.iter_mut().filter(|ask| arrival.may_be_same_call(&ask.call)) {
+                ask.programs.retain(|program| program == name);
+            }
+        })?;
+        self.confirm(call)
+    }
+
     /// The programs that no longer ask, oldest first.
     pub fn programs(&self) -> Result<Vec<Approved>> {
         let file: ProgramsFile = disk::load(&self.programs_path())?.unwrap_or_default();

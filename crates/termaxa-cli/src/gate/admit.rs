@@ -32,8 +32,13 @@ impl Gate<'_> {
     }
 
     /// Takes the backup if the call may run, and records the call either way. A backup that fails
-    /// can change the outcome, so ask [`Self::may_run`] afterwards.
-    pub fn admit(&self, judgement: &mut Judgement) -> Admission {
+    /// can change the outcome, so ask [`Self::may_run`] afterwards. `ask` is then called to put the
+    /// question at a terminal, and returns `None` if there is none.
+    pub fn admit(
+        &self,
+        judgement: &mut Judgement,
+        ask: impl FnOnce(&Judgement) -> Option<bool>,
+    ) -> Admission {
         let state = self.context.state();
         // Tripwires come first, so that a ripcord point is set before this call's backup.
         let watched = match &state {
@@ -41,8 +46,7 @@ impl Gate<'_> {
             Err(_) => Watched::default(),
         };
         if self.may_run(judgement) {
-            let turn = self.join_turn();
-            self.insure(judgement, turn);
+            self.insure_or_hold(judgement, ask);
         }
         // A backup that failed may have stopped the call.
         if self.may_run(judgement) {
@@ -55,6 +59,27 @@ impl Gate<'_> {
                 record_warning: Some(format!("the gate could not keep its record: {failure}")),
             },
         }
+    }
+
+    fn insure_or_hold(
+        &self,
+        judgement: &mut Judgement,
+        ask: impl FnOnce(&Judgement) -> Option<bool>,
+    ) {
+        let was_allowed = judgement.outcome.action() == Action::Allow;
+        let turn = self.join_turn();
+        self.insure(judgement, turn);
+        self.ask_without_a_net(judgement, ask);
+        if !self.may_run(judgement) {
+            self.abandon_backup(judgement);
+        } else if was_allowed && self.awaits_a_yes(judgement) {
+            self.mark_backup_as_asked(judgement);
+        }
+    }
+
+    /// Whether the agent will hold the call until somebody answers.
+    pub(super) fn awaits_a_yes(&self, judgement: &Judgement) -> bool {
+        judgement.outcome.action() == Action::Ask && self.caller.can_ask()
     }
 
     /// Writes down all that later calls need to know of this one. Returns its approval code, if any.
@@ -73,6 +98,10 @@ impl Gate<'_> {
         self.publish(state, record, judgement.outcome.decision)?;
         self.count_attempt(state, judgement)?;
         self.note_remotes_before(state, judgement)?;
+        if self.may_run(judgement) {
+            self.note_departure(judgement)?;
+            self.point_to_backup(state, judgement)?;
+        }
         self.remember_approval(state, judgement)
     }
 }

@@ -17,6 +17,8 @@ pub fn answer(context: &Context, request: &GateRequest) -> Answer {
     }
     // The next event tries again, and the policy in force is right until its file changes.
     _ = context.secure_accepted_policy();
+    #[cfg(unix)]
+    super::watcher::dismiss(context, request);
     let answer = match &request.event {
         Event::Before(call) => Ok(Gate::new(context, call, caller).before()),
         Event::After(call, receipt) => Gate::new(context, call, caller).after(*receipt),
@@ -50,8 +52,13 @@ impl Gate<'_> {
         }
         let mut judgement = self.judge();
         self.seek_approval(&mut judgement);
-        let admission = self.admit(&mut judgement);
+        let admission = self.admit(&mut judgement, |_| None);
         judgement.warnings.extend(admission.record_warning);
+        #[cfg(unix)]
+        if self.awaits_a_yes(&judgement) {
+            // With no watcher, the backup is still that of the moment of the ask.
+            _ = self.start_watcher(&judgement);
+        }
 
         match judgement.outcome.action() {
             Action::Allow => self.let_through(&judgement),

@@ -7,6 +7,7 @@ use termaxa_harness::{Asking, desktop};
 use termaxa_parse::Action;
 use termaxa_policy::Verdict;
 
+use super::uninsured::INCOMPLETE_CHECKPOINTS;
 use super::{Gate, Judgement};
 use crate::failure::Failure;
 
@@ -72,7 +73,7 @@ impl Gate<'_> {
     }
 
     /// Uses up the user's `termaxa approve` of this very call. Returns whether there was one.
-    fn spend_code(&self, judgement: &Judgement) -> bool {
+    pub(super) fn spend_code(&self, judgement: &Judgement) -> bool {
         // An ask that the breaker has turned into a deny can still be approved.
         let is_an_ask =
             judgement.verdict.action() == Action::Ask || judgement.outcome.decision == Action::Ask;
@@ -117,8 +118,8 @@ impl Gate<'_> {
                 self.note_what_is_asked(state, judgement)?;
                 self.confirm_what_was_asked(state)?;
             }
-            // The agent asks. If the call then runs, `finish` takes that for the person's yes.
-            (Approval::None, Action::Ask, Asking::Person) => {
+            // The agent asks. If the call then runs, `finish` takes that for a yes.
+            (Approval::None, Action::Ask, Asking::Person | Asking::Anyone) => {
                 self.note_what_is_asked(state, judgement)?;
             }
             (Approval::None, Action::Ask, Asking::Impossible) => {
@@ -136,12 +137,22 @@ impl Gate<'_> {
         self.confirm_neighbours(state)
     }
 
-    /// Notes which programs and repositories a yes to this call would approve.
+    /// Notes what a yes to this call would settle for later ones.
     fn note_what_is_asked(&self, state: &Project, judgement: &Judgement) -> Result<(), Failure> {
-        self.note_neighbours(state, judgement)?;
-        if let Some(programs) = self.programs_to_ask_once(&judgement.verdict) {
-            let programs: Vec<_> = programs.into_iter().map(str::to_owned).collect();
-            state.approvals().note_ask(&self.identity(), &programs)?;
+        let mut names = Vec::new();
+        // Only a person's yes approves a program or a repository.
+        let person_answers =
+            self.caller.asking == Asking::Person || judgement.approval != Approval::None;
+        if person_answers {
+            self.note_neighbours(state, judgement)?;
+            names = self.programs_to_ask_once(&judgement.verdict).unwrap_or_default();
+        }
+        if judgement.facts.left_out.is_some() {
+            names.push(INCOMPLETE_CHECKPOINTS);
+        }
+        if !names.is_empty() {
+            let names: Vec<_> = names.into_iter().map(str::to_owned).collect();
+            state.approvals().note_ask(&self.identity(), &names)?;
         }
         Ok(())
     }
@@ -155,6 +166,11 @@ impl Gate<'_> {
 }
 
 impl Judgement {
+    /// Whether the call is refused in a way that nobody can lift.
+    pub(super) fn is_finally_refused(&self) -> bool {
+        self.outcome.action() == Action::Deny && !self.outcome.confirmable
+    }
+
     /// Whether the call is held in a way that a person's yes can lift.
     pub(super) fn can_be_confirmed(&self) -> bool {
         self.outcome.action() == Action::Ask || self.outcome.confirmable

@@ -8,6 +8,7 @@ use termaxa_insure::Finished;
 use termaxa_policy::POLICY_PATH;
 
 use super::Gate;
+use super::uninsured::INCOMPLETE_CHECKPOINTS;
 use crate::failure::Failure;
 
 /// How many lost files a warning names.
@@ -29,6 +30,8 @@ impl Gate<'_> {
         self.forgive_attempt(&state)?;
         if self.caller.asking == Asking::Person {
             self.confirm_what_was_asked(&state)?;
+        } else if self.caller.can_ask() {
+            state.approvals().confirm_only(&self.identity(), INCOMPLETE_CHECKPOINTS)?;
         }
         warning
     }

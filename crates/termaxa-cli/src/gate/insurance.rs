@@ -11,7 +11,7 @@ use termaxa_insure::{
 };
 use termaxa_parse::{Action, Call, Content, Kind, Manner, MemoryWorld};
 use termaxa_policy::{Expiry, Insurability};
-use termaxa_preview::{Impact, Recoverability};
+use termaxa_preview::{Impact, Recoverability, counted};
 
 use super::{DEADLINE, Gate, Judgement};
 use crate::context::Context;
@@ -46,30 +46,38 @@ impl Gate<'_> {
         if judgement.summary.is_empty {
             return;
         }
-        match self.take_backup(judgement, turn) {
+        match self.take_backup(judgement, turn, Some(&self.call_key())) {
             Ok(backup) => {
                 judgement.backup = backup;
                 if let Some(cause) = judgement.backup.as_ref().and_then(shortfall) {
                     self.settle_uninsured(judgement, cause);
+                } else if let Some(left_out) = left_out(judgement) {
+                    let left_out = judgement.plan.redact(&left_out);
+                    self.weigh_left_out(judgement, left_out);
+                }
+                if judgement.summary.runs_opaque_code && self.context.remote.is_none() {
+                    // Without this search, the symlinks near the project's top are still found.
+                    _ = self.context.refresh_links();
                 }
             }
             Err(failure) => self.settle_uninsured(judgement, failure.to_string()),
         }
     }
 
-    fn take_backup(
+    /// `call` is the key under which the backup waits for the call's end, if it is to.
+    pub(super) fn take_backup(
         &self,
         judgement: &Judgement,
         turn: Option<BackupId>,
+        call: Option<&str>,
     ) -> Result<Option<Backup>, Failure> {
         let store = self.open_store()?;
         let deadline = if judgement.summary.destroys { DEADLINE } else { CHECKPOINT_DEADLINE };
         let budget = self.budget(deadline);
         let command = for_storage(&self.text);
-        let call_key = self.call_key();
         let mut occasion = Occasion::new(&command);
         occasion.session = self.session();
-        occasion.call = Some(&call_key);
+        occasion.call = call;
         occasion.agent = self.caller.agent.as_deref();
         occasion.turn = turn;
         occasion.folder = Some(&self.context.cwd);
@@ -141,12 +149,26 @@ impl Gate<'_> {
         plan.effects().any(|effect| effect.manner.contains(Manner::Background))
     }
 
-    /// Links a call's two events. Where the agent gives it no id, its text serves.
     pub(super) fn call_key(&self) -> String {
-        let session = self.session().unwrap_or_default();
-        match &self.caller.call_id {
-            Some(call_id) => format!("{session} {call_id}"),
-            None => format!("{session} {}", for_storage(&self.text)),
+        call_key(self.caller, &self.text)
+    }
+
+    /// Removes the backup of a call that will not run after all. One that stays does no harm.
+    pub(super) fn abandon_backup(&self, judgement: &mut Judgement) {
+        let backup = judgement.backup.take();
+        if backup.is_some()
+            && let Ok(store) = self.open_store()
+        {
+            _ = store.abandon(&self.call_key());
+        }
+    }
+
+    /// Notes that the call may be declined, so that `undo` does not take later work for its doing.
+    pub(super) fn mark_backup_as_asked(&self, judgement: &Judgement) {
+        if let Some(backup) = &judgement.backup
+            && let Ok(store) = self.open_store()
+        {
+            _ = store.mark_as_asked(backup.id);
         }
     }
 
@@ -190,7 +212,7 @@ impl Gate<'_> {
         Ok(())
     }
 
-    fn open_store(&self) -> Result<Store, Failure> {
+    pub(super) fn open_store(&self) -> Result<Store, Failure> {
         self.context.store(&self.context.state()?)
     }
 }
@@ -204,6 +226,35 @@ pub(super) fn end_session(
     let session = caller.session.as_deref().unwrap_or_default();
     context.store(state)?.end_session(session)?;
     Ok(())
+}
+
+/// Links a call's two events. Where the agent gives it no id, its text serves.
+pub(super) fn call_key(caller: &Caller, text: &str) -> String {
+    let session = caller.session.as_deref().unwrap_or_default();
+    match &caller.call_id {
+        Some(call_id) => format!("{session} {call_id}"),
+        None => format!("{session} {}", for_storage(text)),
+    }
+}
+
+/// What the call's opaque code could destroy for good, as a clause.
+fn left_out(judgement: &Judgement) -> Option<String> {
+    if let Some(clause) = &judgement.summary.left_out {
+        return Some(clause.clone());
+    }
+    let backup = judgement.backup.as_ref()?;
+    if !judgement.summary.runs_opaque_code {
+        return None;
+    }
+    if backup.unprotected == 0 {
+        let clause = "the repository's `.git` is too large to copy";
+        return if backup.lacks_history { Some(clause.to_owned()) } else { None };
+    }
+    let mut clause = format!("{} did not fit", counted(backup.unprotected, "path"));
+    if let Some(first) = backup.not_saved.first() {
+        clause.push_str(&format!(", such as {} ({})", first.path.display(), first.why));
+    }
+    Some(clause)
 }
 
 /// What a backup is missing, if it does not hold all that the call is known to destroy.

@@ -31,25 +31,41 @@ pub struct Judgement {
     pub warnings: Vec<String>,
     pub(super) summary: ImpactSummary,
     pub(super) facts: Facts,
+    /// Whether the call reaches into another project.
+    pub(super) has_neighbours: bool,
 }
 
 impl Gate<'_> {
     /// Reads the call, applies the rules, previews it and settles on an outcome.
     pub fn judge(&self) -> Judgement {
+        self.judge_given(|plan, verdict| self.recall_facts(plan, verdict))
+    }
+
+    /// Like [`Self::judge`], with the facts that `facts_for` gives for the verdict.
+    pub(super) fn judge_given(
+        &self,
+        facts_for: impl FnOnce(&Plan, &Verdict) -> Facts,
+    ) -> Judgement {
         let policy = &self.context.policy;
         let view = self.view();
         let plan = termaxa_parse::read(self.call, &self.context.cwd, view.world());
         let verdict = policy.judge(&plan);
-        let mut facts = self.recall_facts(&plan, &verdict);
+        let mut facts = facts_for(&plan, &verdict);
 
-        let access = self.preview_access(&verdict, &facts);
+        let neighbours = self.neighbours(&plan);
+        let refusal = self.refusal_by(&neighbours, &facts);
+
+        let access = match refusal {
+            Some(_) => Access::Static,
+            None => self.preview_access(&verdict, &facts),
+        };
         let (impact, mut summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
         summary.text = summary.text.map(|text| plan.redact(&text));
         facts.deletes_gate_files = summary.deletes_gate_files;
         facts.insurability = expected_insurability(summary.recoverability);
 
         let outcome = policy.settle(&verdict, &facts);
-        Judgement {
+        let mut judgement = Judgement {
             plan,
             verdict,
             impact,
@@ -59,7 +75,16 @@ impl Gate<'_> {
             warnings: Vec::new(),
             summary,
             facts,
+            has_neighbours: !neighbours.is_empty(),
+        };
+        if let Some(refusal) = refusal
+            && !judgement.is_finally_refused()
+        {
+            judgement.plan = refusal.plan;
+            judgement.verdict = refusal.verdict;
+            judgement.outcome = refusal.outcome;
         }
+        judgement
     }
 
     /// Settles again, after a fact has changed.

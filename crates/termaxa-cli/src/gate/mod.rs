@@ -26,13 +26,17 @@ mod judge;
 mod message;
 mod neighbours;
 mod notices;
+mod other_projects;
 mod past;
 mod record;
 #[cfg(test)]
 mod tests;
 mod tripwires;
 mod turns;
+mod uninsured;
 mod view;
+#[cfg(unix)]
+pub mod watcher;
 
 use std::time::{Duration, Instant};
 
@@ -40,6 +44,7 @@ pub use admit::Admission;
 pub use answer::answer;
 pub use approval::Approval;
 pub use judge::{Judgement, judge_replayed};
+pub use other_projects::where_it_began;
 use termaxa_harness::Caller;
 use termaxa_parse::Call;
 use termaxa_preview::Budget;

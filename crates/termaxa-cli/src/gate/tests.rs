@@ -37,7 +37,7 @@ fn run(scratch: &Scratch, command: &str, ask: impl FnOnce() -> Option<bool>) -> 
     let mut gate = Gate::new(&context, &call, &caller);
     let mut judgement = gate.judge();
     gate.ask_person(&mut judgement, ask);
-    gate.admit(&mut judgement);
+    gate.admit(&mut judgement, |_| None);
     gate.may_run(&judgement)
 }
 

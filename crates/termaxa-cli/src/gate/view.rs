@@ -10,7 +10,7 @@ use super::Gate;
 use super::past::Recollection;
 
 pub(super) enum View<'a> {
-    Local(Machine<'a>),
+    Local(Box<Machine<'a>>),
     Remote(&'a dyn Client<ImpactSummary>),
 }
 
@@ -18,9 +18,9 @@ impl Gate<'_> {
     pub(super) fn view(&self) -> View<'_> {
         match &self.context.remote {
             None => {
-                let machine = Machine::new(self.context.layout.clone());
+                let machine = self.context.machine().with_ownership(self.authorship());
                 let past = Recollection::new(self.context, self.session());
-                View::Local(machine.with_ownership(self.authorship()).with_past(past))
+                View::Local(Box::new(machine.with_past(past)))
             }
             Some(remote) => {
                 self.send_authorship();
@@ -33,7 +33,7 @@ impl Gate<'_> {
 impl View<'_> {
     pub(super) fn world(&self) -> &dyn World {
         match self {
-            Self::Local(machine) => machine,
+            Self::Local(machine) => machine.as_ref(),
             Self::Remote(client) => client.world(),
         }
     }

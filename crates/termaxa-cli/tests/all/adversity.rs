@@ -12,13 +12,56 @@ fn with_unwritable_state() -> Scratch {
 }
 
 #[test]
-fn with_unwritable_state_verdicts_stand_and_the_user_is_told() {
+fn with_unwritable_state_what_needs_a_backup_asks() {
     let scratch = with_unwritable_state();
     let [denied, asked, allowed] = ["rm -rf drafts", "rm notes.txt", "sed -i s/a/b/ notes.txt"]
         .map(|line| scratch.judge(line));
     assert_eq!([&denied.verdict, &asked.verdict], ["deny", "ask"]);
     assert!(asked.text.contains("NOT insured"), "{asked:?}");
-    assert!(allowed.text.contains("NOT insured"), "{allowed:?}");
+    assert!(allowed.verdict == "ask" && allowed.text.contains("NOT insured"), "{allowed:?}");
+    assert_eq!(["cargo test", "ls"].map(|line| scratch.judge(line).verdict), ["ask", "silent"]);
+}
+
+/// The record and the approvals still work, and only backups fail.
+fn with_broken_store(policy: &str) -> Scratch {
+    let scratch = Scratch::with_policy(policy);
+    scratch.sh("for state in ~/.termaxa/state/*; do touch $state/store; done").ok();
+    scratch
+}
+
+#[test]
+fn only_an_accepted_policy_lets_a_failed_backup_pass() {
+    let proceed = "default: allow\nbackup_failure: proceed\n";
+    let scratch = with_broken_store("default: allow\n");
+    scratch.write(".termaxa/policy.yaml", proceed);
+    assert_eq!(scratch.judge("touch notes.txt").verdict, "ask");
+
+    let scratch = with_broken_store(proceed);
+    scratch.write("../.termaxa/user-policy.yaml", "rules: []\n");
+    let passed = scratch.judge("rm notes.txt");
+    assert!(passed.verdict == "silent" && passed.text.contains("NOT insured"), "{passed:?}");
+}
+
+#[test]
+fn a_person_at_the_terminal_is_asked_again_when_the_backup_fails() {
+    let scratch = with_broken_store("rules: [{effect: delete, action: ask}]\n");
+    scratch.at_terminal(&["run", "--", "rm", "notes.txt"], "y\nn\n");
+    assert!(scratch.read("notes.txt").is_some());
+    scratch.at_terminal(&["run", "--", "rm", "notes.txt"], "y\ny\n").ok();
+    assert_eq!(scratch.read("notes.txt"), None);
+}
+
+#[test]
+fn a_code_lifts_the_hold_of_a_failed_backup_once_it_has_told_of_that() {
+    for (policy, codes_needed) in [("default: allow\n", 1), ("default: ask\n", 2)] {
+        let scratch = with_broken_store(policy);
+        for _ in 0..codes_needed {
+            let refused = scratch.termaxa(&["run", "--", "rm", "notes.txt"]).stderr;
+            let (_, code) = refused.split_once("termaxa approve ").expect(&refused);
+            scratch.at_terminal(&["approve", code.split('`').next().unwrap()], "y\n").ok();
+        }
+        scratch.termaxa(&["run", "--", "rm", "notes.txt"]).ok();
+    }
 }
 
 #[test]

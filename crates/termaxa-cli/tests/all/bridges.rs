@@ -46,7 +46,9 @@ fn bridges_obey_the_gate_and_block_when_it_fails() {
     assert_eq!(outcomes("'rm notes.txt' yes"), ["blocked", "runs"]);
     assert_eq!(outcomes("'rm -rf drafts' yes"), ["blocked", "blocked"]);
     for failure in ["exit 1", "echo garbage", "kill -9 $$"] {
-        scratch.write("../bin/termaxa", &format!("#!/bin/sh\n{failure}\n"));
+        // The watcher of the last ask may still be running the binary, which cannot then be written to.
+        scratch.write("../bin/new", &format!("#!/bin/sh\n{failure}\n"));
+        scratch.sh("chmod +x ~/bin/new && mv ~/bin/new ~/bin/termaxa").ok();
         assert_eq!(outcomes("ls yes"), ["blocked", "blocked"], "{failure}");
     }
 }

@@ -176,6 +176,7 @@ impl Store {
             asked: occasion.asked,
             supplied: self.remote.is_some(),
             not_saved: self.gaps(roots, &scanned_targets, &plan.refused, &objects)?,
+            lacks_history: self.remote.is_none() && self.lacks_a_history(roots),
             stored,
             parts,
             notes,

@@ -23,6 +23,12 @@ impl Store {
         if self.call_file(call).exists() { self.edit_call(call, Vec::pop) } else { Ok(None) }
     }
 
+    /// Whether the backup `id` still waits for the end of the call with this key.
+    pub(crate) fn awaits(&self, call: &str, id: BackupId) -> Result<bool> {
+        let waiting: Option<Vec<BackupId>> = format::load_if_sound(&self.call_file(call))?;
+        Ok(waiting.is_some_and(|waiting| waiting.contains(&id)))
+    }
+
     /// Removes the backup of a call that will not run after all.
     pub fn abandon(&self, call: &str) -> Result<()> {
         match self.claim_call(call)? {

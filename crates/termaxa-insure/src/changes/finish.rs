@@ -52,6 +52,7 @@ impl Store {
     pub fn finish(&self, call: &str, ending: Ending, budget: &Budget) -> Result<Option<Finished>> {
         let Some(id) = self.claim_call(call)? else { return Ok(None) };
         let waited_until = ending.earliest_start();
+        self.take_up_refresh(id, ending, budget)?;
         let objects = self.objects(budget.deadline)?;
         let Some(mut backup) = self.load(id)? else { return Ok(None) };
         backup.asked = false;

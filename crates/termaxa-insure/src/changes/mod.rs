@@ -12,6 +12,7 @@ mod losses;
 mod owners;
 mod targets;
 mod view;
+mod waiting;
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +22,7 @@ pub(crate) use losses::Losses;
 pub(crate) use targets::KnownTargets;
 pub(crate) use view::{COMPARABLE, is_small_file};
 pub use view::{Change, ChangeKind, Changes};
+pub use waiting::Wait;
 
 use crate::error::Result;
 use crate::objects::{Objects, Writer};

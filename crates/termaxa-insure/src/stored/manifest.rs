@@ -61,6 +61,9 @@ pub struct Backup {
     /// hold. Opaque code can delete these for good.
     #[serde(default)]
     pub unprotected: u64,
+    /// Whether a checkpointed repository's `.git` was too large for a spare copy.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_history: bool,
     /// What else a person should know about it, a sentence each.
     pub notes: Vec<String>,
     /// What the command did, if the agent reported its end.
@@ -221,6 +224,7 @@ impl Backup {
             missed: totals.missed,
             linked: 0,
             unprotected: 0,
+            lacks_history: false,
             began: Some(Time::now()),
             not_saved: Vec::new(),
             notes: Vec::new(),

@@ -71,6 +71,10 @@ impl Store {
         backup: &Backup,
         objects: &Objects<'_>,
     ) -> Result<bool> {
+        if let Some(calls) = &self.only_calls {
+            let reverts = backup.reversal().unwrap_or_default().reverts;
+            return Ok(calls.contains(&backup.id) || reverts.iter().any(|id| calls.contains(id)));
+        }
         let (Some(top), Some(made_in)) = (&vicinity.top, &backup.work_tree) else {
             return Ok(true);
         };

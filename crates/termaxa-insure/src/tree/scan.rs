@@ -77,13 +77,15 @@ impl<'a> Scan<'a> {
             objects: self.writer.objects(),
             layout: &layout,
             state_root: &self.store.state_root,
+            excluded: &self.store.excluded,
             targets: &self.targets,
             started: SystemTime::now().into(),
             deadline: self.budget.map(|budget| budget.deadline),
         };
         let allowance = Allowance::new(self.store, self.budget);
-        let extra =
-            self.targets.passed_over(requests, |path| survey.is_rebuildable(path) && path.is_dir());
+        let extra = self.targets.passed_over(requests, |path| {
+            (survey.is_excluded(path) || survey.is_rebuildable(path)) && path.is_dir()
+        });
         let mut drafts: Vec<_> =
             requests.iter().chain(&extra).map(|request| (request, Draft::Absent)).collect();
         parallel::each(&mut drafts, 16, &|(request, draft)| {

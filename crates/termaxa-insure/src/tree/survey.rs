@@ -26,6 +26,7 @@ pub(super) struct Survey<'a> {
     pub(super) objects: &'a Objects<'a>,
     pub(super) layout: &'a Layout,
     pub(super) state_root: &'a Path,
+    pub(super) excluded: &'a [PathBuf],
     pub(super) targets: &'a Targets<'a>,
     pub(super) started: Time,
     pub(super) deadline: Option<Instant>,
@@ -234,6 +235,9 @@ impl Survey<'_> {
         if level.reach == Reach::Checkpoint && level.depth == 1 && path.ends_with(".git") {
             return Some(Omission::Repository);
         }
+        if level.reach == Reach::Checkpoint && self.is_excluded(path) {
+            return Some(Omission::Rebuildable);
+        }
         if level.depth > 0 && !matches!(level.reach, Reach::History(_)) {
             let may_go_by_previous = level.same_rules && !level.is_near_target;
             let is_rebuildable = match unchanged.map(|old| &old.body) {
@@ -252,6 +256,11 @@ impl Survey<'_> {
             return Some(Omission::Deadline);
         }
         None
+    }
+
+    /// Whether the user wants this folder in no checkpoint, and the command is not known to take it.
+    pub(super) fn is_excluded(&self, directory: &Path) -> bool {
+        self.excluded.iter().any(|folder| folder == directory) && !self.targets.covers(directory)
     }
 
     pub(super) fn is_rebuildable(&self, directory: &Path) -> bool {

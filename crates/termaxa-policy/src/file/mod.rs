@@ -22,7 +22,8 @@ use rule::Rule;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use settings::{
-    BackupFailure, Breaker, Budget, Mode, Notify, Retention, Ripcord, Sandbox, Unrecognised,
+    BackupFailure, Breaker, Budget, Checkpoint, Mode, Notify, Retention, Ripcord, Sandbox,
+    Unrecognised,
 };
 use termaxa_parse::Action;
 use values::{any_case, or_default};
@@ -84,15 +85,19 @@ pub struct PolicyFile {
     /// The most that one backup copies.
     #[serde(deserialize_with = "or_default")]
     pub budget: Budget,
+    /// What a checkpoint covers besides the project, and what it leaves out.
+    #[serde(deserialize_with = "or_default")]
+    pub checkpoint: Checkpoint,
     /// How long backups are kept.
     #[serde(deserialize_with = "or_default")]
     pub retention: Retention,
     /// What happens to a hook payload in no known dialect.
     #[serde(deserialize_with = "any_case")]
     pub unrecognised: Unrecognised,
-    /// What happens to a command whose backup failed.
-    #[serde(deserialize_with = "any_case")]
-    pub backup_failure: BackupFailure,
+    /// What happens to a command whose backup failed. By default the user is asked.
+    #[serde(deserialize_with = "values::some_in_any_case")]
+    #[schemars(with = "BackupFailure", skip_serializing)]
+    pub backup_failure: Option<BackupFailure>,
     /// How many of the last rules come from a preset.
     #[serde(skip)]
     pub(crate) preset_rules: usize,
@@ -123,9 +128,10 @@ impl Default for PolicyFile {
             sandbox: Sandbox::default(),
             notify: None,
             budget: Budget::default(),
+            checkpoint: Checkpoint::default(),
             retention: Retention::default(),
             unrecognised: Unrecognised::default(),
-            backup_failure: BackupFailure::default(),
+            backup_failure: None,
             preset_rules: 0,
             is_beneath_effect_rules: false,
             text: String::new(),

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use termaxa_parse::Action;
 
-use super::schema_types::ActionName;
+use super::schema_types::{ActionName, Strings};
 use super::units::{Size, Span};
 use super::values::{FromText, any_case, list};
 
@@ -60,8 +60,10 @@ impl FromText for Unrecognised {}
 #[non_exhaustive]
 pub enum BackupFailure {
     /// It goes on, and the failure is reported.
-    #[default]
     Proceed,
+    /// The user is asked. Where nobody is asked, it is refused.
+    #[default]
+    Ask,
     /// It is refused.
     Deny,
 }
@@ -172,6 +174,22 @@ impl Default for Budget {
     fn default() -> Self {
         Self { files: 100_000, size: Size(2 << 30) }
     }
+}
+
+/// What a checkpoint covers besides the project, and what it leaves out. A path is absolute, under
+/// `~`, or relative to the project.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Checkpoint {
+    /// Folders outside the project that its code works on.
+    #[serde(deserialize_with = "list")]
+    #[schemars(with = "Strings")]
+    pub include: Vec<String>,
+    /// Folders that are not worth a copy, such as a data set that can be fetched again.
+    #[serde(deserialize_with = "list")]
+    #[schemars(with = "Strings")]
+    pub exclude: Vec<String>,
 }
 
 /// How long backups are kept.

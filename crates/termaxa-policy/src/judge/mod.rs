@@ -12,6 +12,7 @@ mod objection;
 mod refspecs;
 mod spellings;
 mod text_rules;
+pub(crate) mod visitor;
 
 use hit::Hit;
 use matching::Matcher;

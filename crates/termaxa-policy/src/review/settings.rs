@@ -73,6 +73,8 @@ impl Comparison<'_> {
             let failure = Policy::new(file.clone()).backup_failure();
             (failure, word(failure))
         });
+        self.lax_if_added("checkpoint.exclude", |file| file.checkpoint.exclude.clone());
+        self.lax_if_removed("checkpoint.include", |file| file.checkpoint.include.clone());
         self.lax_if_lower("retention.keep", |file| same(file.retention.keep));
         self.lax_if_lower("retention.days", |file| same(file.retention.days));
         self.lax_if_lower("retention.size", |file| {

@@ -36,6 +36,9 @@ pub struct Impact {
     pub uninsured: Vec<Uninsured>,
     /// The checkpoint that covers what cannot be named beforehand.
     pub checkpoint: Option<Checkpoint>,
+    /// Why no checkpoint covers some of where opaque code works, a clause each.
+    #[serde(skip)]
+    pub left_out: Vec<String>,
 }
 
 /// Whether there is a way back, from best to worst.

@@ -85,7 +85,7 @@ impl Previewer<'_> {
     fn somewhere_in(&mut self, step: &Step, target: &Target, change: PathImpact) {
         // A checkpoint covers that cheaply, but it does not enter `.git`.
         let is_in_git_folder = change.path.iter().any(|name| name == ".git");
-        if !is_in_git_folder && let Some(root) = self.machine.workspace(&change.path) {
+        if !is_in_git_folder && let Some(root) = self.own_root_around(&change.path) {
             self.checkpoint(step, &root);
             return;
         }

@@ -3,6 +3,7 @@
 mod files;
 mod git;
 mod ledger;
+mod opaque;
 mod pointed;
 mod postgres;
 mod precious;
@@ -13,9 +14,9 @@ mod tally;
 mod terraform;
 
 use std::env;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use termaxa_parse::{Act, Effect, FileOp, Plan, ResourceOp, Step, Word, World};
+use termaxa_parse::{Act, Effect, FileOp, Plan, ResourceOp, Step, Word};
 
 pub(crate) use self::git::discards_nothing;
 use crate::{Access, Budget, Checkpoint, Impact, Machine, Recoverability, Uninsured};
@@ -33,6 +34,9 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
     if !matches!(access, Access::Static) {
         previewer.finish_salvage();
         previewer.cover_build_folders(plan);
+        if let Some(step) = plan.steps.first() {
+            previewer.cover_linked(step);
+        }
         for step in &plan.steps {
             previewer.cover_paths_given(step);
         }
@@ -78,18 +82,6 @@ impl<'a> Previewer<'a> {
                 self.opaque(step);
             }
             _ => {}
-        }
-    }
-
-    /// Covers a step whose changes cannot be named, by a checkpoint of where it works.
-    fn opaque(&mut self, step: &Step) {
-        let directory = step.directory.to_os_string().map(PathBuf::from);
-        let workspace = directory.and_then(|directory| self.machine.workspace(&directory));
-        match workspace.or_else(|| self.machine.layout().project.clone()) {
-            Some(root) => self.checkpoint(step, &root).opaque = true,
-            None => {
-                self.unknown("files", "change", &step.text, "there is no project to checkpoint")
-            }
         }
     }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use termaxa_parse::{FileOp, Place, Step, Target, World};
 
+use super::ledger::TooLarge;
 use super::{Previewer, precious};
 use crate::{PathImpact, Role};
 
@@ -17,8 +18,8 @@ const TOOL_FOLDERS: [&str; 7] =
     ["bin", "sbin", "Applications", "site-packages", "cache", ".cache", "Caches"];
 
 /// Folders outside a home in which software is installed or the system keeps its records.
-const SYSTEM_FOLDERS: [&str; 5] =
-    ["/usr", "/opt/homebrew", "/var/log", "/private/var/log", "/run/user"];
+const SYSTEM_FOLDERS: [&str; 6] =
+    ["/usr", "/nix", "/opt/homebrew", "/var/log", "/private/var/log", "/run/user"];
 
 /// A folder with `bin` and one of these beside it is an installed toolchain.
 const BESIDE_BIN: [&str; 6] = ["lib", "libexec", "include", "share", "pkg", "registry"];
@@ -31,40 +32,44 @@ impl Previewer<'_> {
             if self.is_checkpointed(path) {
                 continue;
             }
-            if let Some(root) = self.machine.workspace(path) {
+            if let Some(root) = self.own_root_around(path) {
                 self.checkpoint(step, &root);
-            } else if self.may_be_work(target.place, path) {
-                self.cover(step, target, path);
+            } else if self.may_be_work(target.place, path) && !self.machine.is_excluded(path) {
+                self.cover_given(step, target, path);
             }
         }
     }
 
-    fn cover(&mut self, step: &Step, target: &Target, path: &Path) {
-        let Ok(metadata) = fs::symlink_metadata(path) else { return };
+    fn cover_given(&mut self, step: &Step, target: &Target, path: &Path) {
+        if self.cover(step, target.place, path).is_err() {
+            let reason = "the program is pointed at it, and it is too large to copy";
+            self.unknown("files", "change", &target.to_string(), reason);
+        }
+    }
+
+    /// Saves a path that opaque code may change, if the budget allows.
+    pub(super) fn cover(&mut self, step: &Step, place: Place, path: &Path) -> Result<(), TooLarge> {
+        let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(()) };
         // A database is always a target, because insurance then saves its log with it.
         let is_database = path.file_name().is_some_and(precious::is_database);
         if metadata.is_file() && (is_database || metadata.len() <= LARGE_FILE_BYTES) {
-            let mut change = PathImpact::new(path.to_owned(), FileOp::Edit, target.place);
+            let mut change = PathImpact::new(path.to_owned(), FileOp::Edit, place);
             change.role = Role::AtRisk;
             self.add_path(change);
         } else if metadata.is_file() || metadata.is_dir() {
-            match self.try_to_afford(path) {
-                Ok(()) => self.checkpoint(step, path).opaque = true,
-                Err(_) => {
-                    let reason = "the program is pointed at it, and it is too large to copy";
-                    self.unknown("files", "change", &target.to_string(), reason);
-                }
-            }
+            self.try_to_afford(path)?;
+            self.checkpoint(step, path).opaque = true;
         }
+        Ok(())
     }
 
-    fn is_checkpointed(&self, path: &Path) -> bool {
+    pub(super) fn is_checkpointed(&self, path: &Path) -> bool {
         let Some(checkpoint) = &self.impact.checkpoint else { return false };
         checkpoint.roots.iter().any(|root| path.starts_with(root))
     }
 
     /// Whether a path is none of a home, a program, the system's or a cache.
-    fn may_be_work(&self, place: Place, path: &Path) -> bool {
+    pub(super) fn may_be_work(&self, place: Place, path: &Path) -> bool {
         let is_ordinary_place = match place {
             Place::Home | Place::Outside | Place::Secret | Place::Ssh | Place::Credentials => true,
             Place::Temp => !self.is_disposable(place, Some(path)),

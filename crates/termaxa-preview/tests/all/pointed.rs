@@ -24,11 +24,10 @@ fn covered(project: &Project, command: &str) -> Vec<String> {
 #[test]
 fn a_path_is_covered_however_it_is_handed_over() {
     let project = with_neighbours();
-    project.sh("ln -s ../Documents papers; echo 'sorter ~/Documents' > sort.sh");
+    project.sh("echo 'sorter ~/Documents' > sort.sh");
     for command in [
         "./tidy ~/Documents",
         "./tidy ../Documents/",
-        "./tidy papers",
         "./tidy --dir=~/Documents",
         "./tidy -d../Documents",
         "./tidy --dirs src,../Documents",
@@ -43,6 +42,8 @@ fn a_path_is_covered_however_it_is_handed_over() {
         assert_eq!(covered(&project, command), ["Documents"], "{command}");
     }
     assert_eq!(covered(&project, "./tidy ~/Documents/thesis.md"), ["Documents/thesis.md"]);
+    project.sh("ln -s ../Documents papers");
+    assert_eq!(covered(&project, "./tidy papers"), ["Documents"]);
 }
 
 #[test]

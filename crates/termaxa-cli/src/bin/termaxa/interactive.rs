@@ -32,7 +32,7 @@ pub(crate) fn run(
     }
 
     let was_cleared = gate.may_run(&judgement);
-    let admission = gate.admit(&mut judgement);
+    let admission = gate.admit(&mut judgement, ask_without_a_net);
     let may_run = gate.may_run(&judgement);
     for warning in &judgement.warnings {
         warn(warning);
@@ -74,6 +74,18 @@ pub(crate) fn ask_at_terminal() -> Option<bool> {
         return None;
     }
     Some(confirm("Proceed?"))
+}
+
+/// Says how the backup fell short, and asks whether to run the command even so.
+fn ask_without_a_net(judgement: &Judgement) -> Option<bool> {
+    if !io::stdin().is_terminal() {
+        return None;
+    }
+    note!("{}", printable(&judgement.outcome.reason));
+    for warning in &judgement.warnings {
+        warn(warning);
+    }
+    Some(confirm("Run it even so?"))
 }
 
 /// Names the way back, to a person who was asked. An ordinary command is insured in silence.

@@ -41,6 +41,11 @@ fn run() -> Exit {
     if env::args_os().skip(1).eq(["hook"]) {
         return Ok(commands::hook::run());
     }
+    #[cfg(unix)]
+    if env::args_os().skip(1).eq([termaxa_cli::gate::watcher::ARGUMENT]) {
+        termaxa_cli::gate::watcher::run(std::io::stdin().lock())?;
+        return Ok(ExitCode::SUCCESS);
+    }
     commands::Cli::parse().run()
 }
 

@@ -62,7 +62,7 @@ impl Args {
 }
 
 fn list(project: &Backups, output: Output) -> Exit {
-    let mut backups = project.store.list()?;
+    let mut backups = project.list_with_related()?;
     backups.retain(Backup::is_listed);
     if output == Output::Json {
         for backup in &backups {

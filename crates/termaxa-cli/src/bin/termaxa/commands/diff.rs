@@ -61,7 +61,7 @@ impl Args {
     }
 
     fn changes_of_span(&self, paths: &[PathBuf]) -> Result<Found, Failure> {
-        let projects = self.project.open_with_those_below()?;
+        let projects = self.project.open_with_related()?;
         let turns = Backups::turns_of_each(&projects)?;
         let (heading, span) = match self.span.choice(&projects[0])? {
             Some(Choice::Session(prefix)) => {

@@ -182,6 +182,7 @@ fn take_first_checkpoint(project: &Path) -> Result<Option<Backup>, Failure> {
     // A new context has the budget of the policy that was just accepted.
     let context = Context::at(project);
     let store = context.store(&context.state()?)?;
+    context.refresh_links()?;
     let budget = context.budget(Instant::now() + FIRST_CHECKPOINT_TIME);
     let style = ProgressStyle::with_template(
         "first checkpoint {wide_bar} {decimal_bytes} of {decimal_total_bytes}",

@@ -23,7 +23,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let projects = self.project.open_with_those_below()?;
+        let projects = self.project.open_with_related()?;
         let mut candidates = Vec::new();
         for backups in &projects {
             if let Some((backup, restore)) =

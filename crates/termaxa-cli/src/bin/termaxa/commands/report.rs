@@ -93,7 +93,7 @@ impl Args {
 }
 
 fn add_losses(report: &mut Report) -> Result<(), Failure> {
-    complete_report(report, &ProjectArg::default().open_with_those_below()?)
+    complete_report(report, &ProjectArg::default().open_with_related()?)
 }
 
 /// The one session whose id starts with `prefix`. If there is not just one, the user is told.

@@ -48,7 +48,7 @@ struct Session<'a> {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let projects = self.project.open_with_those_below()?;
+        let projects = self.project.open_with_related()?;
         let turns = Backups::turns_of_each(&projects)?;
         let mut statuses = Vec::new();
         for position in 0..projects.len() {

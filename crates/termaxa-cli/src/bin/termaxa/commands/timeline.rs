@@ -55,7 +55,7 @@ struct Item<'a> {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let projects = self.project.open_with_those_below()?;
+        let projects = self.project.open_with_related()?;
         let path = absolute(self.path.as_slice())?.pop();
         if self.browse {
             return browser::browse(&projects, path.as_deref());

@@ -33,7 +33,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let projects = self.project.open_with_those_below()?;
+        let projects = self.project.open_with_related()?;
         let plans = match self.span.choice(&projects[0])? {
             None => self.plan_last_command(&projects)?,
             Some(choice) => self.plan_span(&choice, &projects)?,

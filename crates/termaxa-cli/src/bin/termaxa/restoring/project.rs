@@ -1,5 +1,6 @@
 //! Finding the project whose backups are meant.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use termaxa_audit::{Decision, Project, Source};
@@ -54,8 +55,23 @@ impl ProjectArg {
         Backups::open(context, state)
     }
 
-    /// The project, and then, if it is a folder of repositories, each project below it.
-    pub(crate) fn open_with_those_below(&self) -> Result<Vec<Backups>, Failure> {
+    /// The project; if it is a folder of repositories, each project below it; and each other project
+    /// from which a call has reached into it, with just those calls.
+    pub(crate) fn open_with_related(&self) -> Result<Vec<Backups>, Failure> {
+        let mut projects = self.open_with_those_below()?;
+        let Some(here) = projects.first() else { return Ok(projects) };
+        let context = here.context.clone();
+        for (holder, calls) in here.holders()? {
+            if projects.iter().all(|known| known.state.id() != holder.id()) {
+                let mut backups = Backups::open(context.clone(), holder)?;
+                backups.store = backups.store.limited_to(calls);
+                projects.push(backups);
+            }
+        }
+        Ok(projects)
+    }
+
+    fn open_with_those_below(&self) -> Result<Vec<Backups>, Failure> {
         let here = self.open()?;
         let context = here.context.clone();
         let own_root = here.state.root().map(Path::to_owned);
@@ -75,7 +91,7 @@ impl ProjectArg {
     /// The backup of the last command that changed something here.
     pub(crate) fn find_last_command(&self) -> Result<(Backups, Backup), Failure> {
         let mut candidates = Vec::new();
-        for backups in self.open_with_those_below()? {
+        for backups in self.open_with_related()? {
             if let Some(backup) = backups.store.last_command(Some(&backups.context.cwd))? {
                 candidates.push((backups, backup));
             }
@@ -140,6 +156,32 @@ fn point_to_predecessor(context: &Context, root: &Path) -> Result<Option<String>
 }
 
 impl Backups {
+    /// The other projects that hold backups which concern this one, each with their ids.
+    fn holders(&self) -> Result<Vec<(Project, Vec<BackupId>)>, Failure> {
+        let mut calls: BTreeMap<String, Vec<BackupId>> = BTreeMap::new();
+        for note in self.state.backups_elsewhere()? {
+            calls.entry(note.holder).or_default().extend(note.backup.parse::<BackupId>().ok());
+        }
+        let mut holders = Vec::new();
+        for (id, calls) in calls {
+            if let Some(holder) = self.context.home()?.project_with_id(&id)? {
+                holders.push((holder, calls));
+            }
+        }
+        Ok(holders)
+    }
+
+    /// The project's backups, and those that concern it in other projects' stores, oldest first.
+    pub(crate) fn list_with_related(&self) -> Result<Vec<Backup>, Failure> {
+        let mut backups = self.store.list()?;
+        for (holder, calls) in self.holders()? {
+            let held = self.context.store(&holder)?.list()?;
+            backups.extend(held.into_iter().filter(|backup| calls.contains(&backup.id)));
+        }
+        backups.sort_by_key(|backup| backup.id);
+        Ok(backups)
+    }
+
     /// For when there is nothing to show: says where an earlier folder's backups are.
     pub(crate) fn mention_predecessor(&self) -> Result<(), Failure> {
         if let Some(root) = self.state.root()

@@ -1,0 +1,65 @@
+//! What the project's checkpoints cover, by its policy and by its symlinks.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant, SystemTime};
+
+use termaxa_audit::Timestamp;
+use termaxa_preview::{CheckpointScope, Machine, SearchLimits};
+
+use crate::context::Context;
+use crate::failure::Failure;
+
+/// How long a search of the whole project for symlinks serves.
+const SEARCH_LIFETIME: Duration = Duration::from_secs(600);
+const SEARCH_TIME: Duration = Duration::from_millis(500);
+
+impl Context {
+    /// The real disk, with this project's places and the scope of its checkpoints.
+    pub fn machine(&self) -> Machine<'_> {
+        Machine::new(self.layout.clone()).with_checkpoint_scope(|| CheckpointScope {
+            include: self.resolve_all(&self.policy.settings().checkpoint.include),
+            exclude: self.excluded_folders(),
+            links: self.known_links().unwrap_or_default(),
+        })
+    }
+
+    /// The folders that the policy keeps out of checkpoints.
+    pub(crate) fn excluded_folders(&self) -> Vec<PathBuf> {
+        self.resolve_all(&self.policy.settings().checkpoint.exclude)
+    }
+
+    /// Searches the whole project for symlinks that lead out of it, unless that was done lately.
+    pub fn refresh_links(&self) -> Result<(), Failure> {
+        let Some(root) = self.root() else { return Ok(()) };
+        let state = self.state()?;
+        let recent = Timestamp::from(SystemTime::now() - SEARCH_LIFETIME)..=Timestamp::now();
+        if let Ok(Some(links)) = state.links()
+            && recent.contains(&links.at)
+        {
+            return Ok(());
+        }
+        let deadline = Instant::now() + SEARCH_TIME;
+        let limits = SearchLimits { directories: usize::MAX, entries: usize::MAX, deadline };
+        let mut links = self.machine().links_out_of(root, limits);
+        // The state is JSON, which has no spelling for other names.
+        links.retain(|link| link.to_str().is_some());
+        Ok(state.keep_links(links)?)
+    }
+
+    fn known_links(&self) -> Option<Vec<PathBuf>> {
+        Some(self.known_state().ok()??.links().ok()??.paths)
+    }
+
+    /// Where the policy's paths lead. Those that do not exist are left off.
+    fn resolve_all(&self, written: &[String]) -> Vec<PathBuf> {
+        written.iter().filter_map(|path| self.resolve(Path::new(path))).collect()
+    }
+
+    fn resolve(&self, written: &Path) -> Option<PathBuf> {
+        let path = match written.strip_prefix("~") {
+            Ok(in_home) => self.layout.home.as_ref()?.join(in_home),
+            Err(_) => self.root()?.join(written),
+        };
+        dunce::canonicalize(path).ok()
+    }
+}

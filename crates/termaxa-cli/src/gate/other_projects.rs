@@ -1,0 +1,240 @@
+//! Calls that reach into other projects than the one that they are made in.
+//!
+//! Such a call answers to those projects' denies. Its backup stays in its own project's store, and
+//! each of the others gets a note of it, so that `undo` finds it from there too.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use termaxa_audit::{Home, Project};
+use termaxa_harness::{Event, GateRequest};
+use termaxa_parse::{Action, Kind, Place, Plan, place_of};
+use termaxa_policy::{Facts, Outcome, Surroundings, Verdict, site_of, takes_a_tree};
+use termaxa_preview::Role;
+
+use super::insurance::call_key;
+use super::{Gate, Judgement};
+use crate::context::Context;
+use crate::failure::Failure;
+
+/// The programs that leave a shell in another directory.
+const DIRECTORY_CHANGERS: [&str; 3] = ["cd", "pushd", "popd"];
+
+/// The effects that change nothing where they happen.
+const LOOKS: [Kind; 5] =
+    [Kind::Nothing, Kind::Read, Kind::Network, Kind::RemoteRead, Kind::SqlRead];
+
+/// Another project's refusal of a call.
+pub(super) struct Refusal {
+    /// The call, as it reads with that project's places.
+    pub(super) plan: Plan,
+    pub(super) verdict: Verdict,
+    pub(super) outcome: Outcome,
+}
+
+impl Gate<'_> {
+    /// The other projects in which `plan` does something.
+    pub(super) fn neighbours(&self, plan: &Plan) -> Vec<Context> {
+        // A supervisor has read its policies at its start, and may not look at the agent's files.
+        if self.context.remote.is_some() {
+            return Vec::new();
+        }
+        let mut seen = HashSet::new();
+        let mut folders = Vec::new();
+        let mut trees = Vec::new();
+        for step in &plan.steps {
+            for effect in &step.effects {
+                let Some(site) = site_of(step, effect) else { continue };
+                folders.extend(self.other_project_around(site, &mut seen));
+                if takes_a_tree(effect) {
+                    trees.push(site);
+                }
+            }
+        }
+        folders.extend(self.projects_below(&trees));
+        folders.sort_unstable();
+        folders.dedup();
+        folders.iter().map(|folder| self.context.of_other(folder)).collect()
+    }
+
+    /// The nearest folder at or above `site` that has a policy or a `.git`, unless it is the
+    /// caller's own or has been `seen`.
+    fn other_project_around<'p>(
+        &self,
+        site: &'p Path,
+        seen: &mut HashSet<&'p Path>,
+    ) -> Option<PathBuf> {
+        let home = self.context.layout.home.as_deref();
+        for folder in site.ancestors() {
+            if self.is_own(folder) || !seen.insert(folder) {
+                return None;
+            }
+            if Surroundings::is_top_of_a_project(folder, home) {
+                return Some(folder.to_owned());
+            }
+        }
+        None
+    }
+
+    /// Whether `folder` is one whose policy the context has weighed already.
+    fn is_own(&self, folder: &Path) -> bool {
+        let Some(root) = self.context.root() else { return false };
+        folder == root || (folder.starts_with(root) && self.context.cwd.starts_with(folder))
+    }
+
+    /// The projects that the gate knows of inside any of `trees`.
+    fn projects_below(&self, trees: &[&Path]) -> Vec<PathBuf> {
+        let mut roots = Vec::new();
+        if trees.is_empty() {
+            return roots;
+        }
+        let Ok(home) = self.context.home() else { return roots };
+        for project in home.projects().unwrap_or_default() {
+            if let Some(root) = project.root()
+                && trees.iter().any(|tree| root.starts_with(tree))
+                && !self.is_own(root)
+                && root.exists()
+            {
+                roots.push(root.to_owned());
+            }
+        }
+        roots
+    }
+
+    /// The first refusal among the neighbours' policies, with one that no dialog lifts before any other.
+    pub(super) fn refusal_by(&self, neighbours: &[Context], facts: &Facts) -> Option<Refusal> {
+        let with_a_say = neighbours.iter().filter(|neighbour| self.has_a_say(neighbour));
+        let refusals = with_a_say.filter_map(|neighbour| self.refusal_of(neighbour, facts));
+        refusals.min_by_key(|refusal| refusal.outcome.confirmable)
+    }
+
+    /// Whether a neighbour has a policy that adds something to the caller's own.
+    fn has_a_say(&self, neighbour: &Context) -> bool {
+        let Some(root) = neighbour.root() else { return false };
+        // A repository inside the project, with no policy of its own, is just a part of it.
+        if neighbour.policy_path().is_none()
+            || neighbour.policy_path() == self.context.policy_path()
+        {
+            return false;
+        }
+        if self.is_another_work_tree(root) {
+            return false;
+        }
+        // A clone that the agent made in temp is not protected by the policy that came with it.
+        neighbour.trusted.is_some() || !self.is_scratch(&neighbour.cwd)
+    }
+
+    fn is_another_work_tree(&self, root: &Path) -> bool {
+        let Some(own_root) = self.context.root() else { return false };
+        root != own_root && main_work_tree(root) == main_work_tree(own_root)
+    }
+
+    fn is_scratch(&self, folder: &Path) -> bool {
+        matches!(place_of(folder, &self.context.machine()), Place::Temp | Place::Rebuildable)
+    }
+
+    fn refusal_of(&self, neighbour: &Context, facts: &Facts) -> Option<Refusal> {
+        let machine = neighbour.machine().with_ownership(self.authorship());
+        let plan = termaxa_parse::read(self.call, &self.context.cwd, &machine);
+        let verdict = neighbour.policy.judge_visit(&plan, &neighbour.cwd);
+        let mut only_the_mode = Facts::default();
+        only_the_mode.mode = facts.mode;
+        let mut outcome = neighbour.policy.settle(&verdict, &only_the_mode);
+        if outcome.action() != Action::Deny {
+            return None;
+        }
+        let folder = neighbour.cwd.display();
+        outcome.reason = format!("The policy of {folder} refuses this. {}", outcome.reason);
+        Some(Refusal { plan, verdict, outcome })
+    }
+
+    /// Leaves a note of the call's backup in each other project where a person may look for it: those
+    /// that it may change, and the one that the agent started in.
+    pub(super) fn point_to_backup(
+        &self,
+        state: &Project,
+        judgement: &Judgement,
+    ) -> Result<(), Failure> {
+        let Some(backup) = &judgement.backup else { return Ok(()) };
+        let mut others = Vec::new();
+        for neighbour in self.projects_changed(judgement) {
+            if neighbour.trusted.is_some() || !self.is_scratch(&neighbour.cwd) {
+                others.push(neighbour.state()?);
+            }
+        }
+        if let Some(start) = &self.context.started_in
+            && Some(start.as_path()) != self.context.root()
+            && *start != self.context.cwd
+        {
+            others.push(self.context.of_other(start).state()?);
+        }
+        let mut noted = HashSet::from([state.id().to_owned()]);
+        for other in others {
+            let is_new = noted.insert(other.id().to_owned());
+            if is_new {
+                other.note_backup_elsewhere(state, &backup.id.to_string())?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The other projects in which the call changes something, or runs code that may.
+    fn projects_changed(&self, judgement: &Judgement) -> Vec<Context> {
+        let Some(impact) = &judgement.impact else { return Vec::new() };
+        let targets = impact.paths.iter().filter(|target| target.role == Role::Changed);
+        let mut sites: Vec<&Path> = targets.map(|target| target.path.as_path()).collect();
+        sites.extend(impact.git.iter().map(|git| git.root.as_path()));
+        if let Some(checkpoint) = &impact.checkpoint {
+            sites.extend(checkpoint.roots.iter().map(PathBuf::as_path));
+        }
+        for step in &judgement.plan.steps {
+            let changes = step.effects.iter().filter(|effect| !LOOKS.contains(&effect.kind()));
+            sites.extend(changes.filter_map(|effect| site_of(step, effect)));
+        }
+        let mut seen = HashSet::new();
+        let mut projects = Vec::new();
+        for site in sites {
+            if let Some(folder) = self.other_project_around(site, &mut seen) {
+                projects.push(self.context.of_other(&folder));
+            }
+        }
+        projects
+    }
+
+    /// Notes where the call begins, if the agent may report its end from another project.
+    pub(super) fn note_departure(&self, judgement: &Judgement) -> Result<(), Failure> {
+        if self.context.remote.is_some() || !self.may_end_elsewhere(judgement) {
+            return Ok(());
+        }
+        let key = call_key(self.caller, &self.text);
+        Ok(self.context.home()?.note_departure(&key, &self.context.cwd)?)
+    }
+
+    fn may_end_elsewhere(&self, judgement: &Judgement) -> bool {
+        let steps = &judgement.plan.steps;
+        let last_program = steps.last().and_then(|step| step.program.as_deref());
+        if last_program.is_some_and(|program| DIRECTORY_CHANGERS.contains(&program)) {
+            return true;
+        }
+        // Where nothing marks the project's top, any directory is a project of its own.
+        let is_marked = self.context.trusted.is_some() && !judgement.has_neighbours;
+        steps.iter().any(|step| {
+            match (step.directory.known().map(Path::new), self.context.root()) {
+                (Some(directory), Some(root)) if is_marked => !directory.starts_with(root),
+                (Some(directory), _) => directory != self.context.cwd,
+                (None, _) => true,
+            }
+        })
+    }
+}
+
+/// For the end of a call that may have left its project, the directory in which it began.
+pub fn where_it_began(request: &GateRequest) -> Option<PathBuf> {
+    let Event::After(call, _) = &request.event else { return None };
+    let key = call_key(&request.caller, &call.to_string());
+    Home::locate().ok()?.take_departure(&key).ok()?
+}
+
+fn main_work_tree(root: &Path) -> PathBuf {
+    Surroundings::of(root, None).main_worktree().unwrap_or_else(|| root.to_owned())
+}

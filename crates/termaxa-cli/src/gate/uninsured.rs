@@ -1,0 +1,82 @@
+//! No net, no quiet pass: what becomes of a call whose backup has failed, or leaves something out.
+
+use termaxa_harness::EntryPoint;
+use termaxa_parse::Action;
+use termaxa_policy::{BackupFailure, Insurability};
+
+use super::{Approval, Gate, Judgement, notices};
+
+/// The name under which `termaxa approvals` lists the user's yes to checkpoints that leave things out.
+pub(super) const INCOMPLETE_CHECKPOINTS: &str = "incomplete-checkpoints";
+
+impl Gate<'_> {
+    /// Settles again if opaque code could destroy `left_out`, unless the user has agreed to that.
+    pub(super) fn weigh_left_out(&self, judgement: &mut Judgement, left_out: String) {
+        // Whoever has approved this very call was not asked about this, and a later call will ask.
+        if judgement.approval != Approval::None || self.are_incomplete_checkpoints_approved() {
+            return;
+        }
+        judgement.facts.left_out = Some(left_out.clone());
+        self.resettle(judgement);
+        if judgement.outcome.action() == Action::Allow
+            && notices::is_news(self.context, self.caller, INCOMPLETE_CHECKPOINTS)
+        {
+            judgement.warnings.push(format!("NOT wholly insured: {left_out}"));
+        }
+    }
+
+    fn are_incomplete_checkpoints_approved(&self) -> bool {
+        let Ok(Some(state)) = self.context.known_state() else { return false };
+        let approved = state.approvals().programs().unwrap_or_default();
+        approved.iter().any(|known| known.program == INCOMPLETE_CHECKPOINTS)
+    }
+
+    /// Seeks a yes for a call that was cleared until its backup fell short. `ask` puts the question
+    /// at a terminal, and returns `None` if there is none.
+    pub(super) fn ask_without_a_net(
+        &self,
+        judgement: &mut Judgement,
+        ask: impl FnOnce(&Judgement) -> Option<bool>,
+    ) {
+        let had_a_yes = judgement.approval != Approval::None;
+        let is_a_question = if had_a_yes {
+            self.has_lost_its_backup(judgement)
+        } else {
+            judgement.outcome.action() == Action::Ask && !self.caller.can_ask()
+        };
+        if !is_a_question {
+            return;
+        }
+        match ask(judgement) {
+            Some(true) => judgement.approval = Approval::Confirmed,
+            Some(false) => judgement.approval = Approval::Declined,
+            None if had_a_yes => self.withdraw_first_yes(judgement),
+            None if self.caller.entry_point != EntryPoint::Terminal => {
+                self.seek_approval(judgement)
+            }
+            None => {
+                let has_code = self.spend_code(judgement);
+                if has_code {
+                    judgement.approval = Approval::Confirmed;
+                }
+            }
+        }
+    }
+
+    /// Whether the backup failed, where the policy leaves that to the user.
+    fn has_lost_its_backup(&self, judgement: &Judgement) -> bool {
+        matches!(judgement.facts.insurability, Insurability::Failed { .. })
+            && self.context.policy.backup_failure() == BackupFailure::Ask
+    }
+
+    /// A code is given before the backup is tried. So the first one for a command does not cover a
+    /// failure, and the next one does, since its refusal told of that.
+    fn withdraw_first_yes(&self, judgement: &mut Judgement) {
+        let subject = format!("no backup for {}", self.text);
+        if notices::is_news(self.context, self.caller, &subject) {
+            judgement.approval = Approval::None;
+            judgement.facts.approved = false;
+            self.resettle(judgement);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Keeps a backup fresh while its ask waits.
+//!
+//! The hook has ended long before the person answers, and no agent calls it again then. So an ask
+//! starts a watcher: a process that polls what the backup holds, and takes it again after a change.
+//! The store chooses among those copies when the call ends.
+//!
+//! A watcher lives while its ticket, a file in the project's state, is there. The session's next
+//! event removes that. It also ends when the command starts, when the agent exits, and after
+//! [`LIFETIME`].
+
+mod activity;
+mod processes;
+mod ticket;
+
+use std::io::{self, Read};
+use std::os::unix::process::CommandExt;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::thread;
+use std::time::{Duration, Instant, SystemTime};
+
+use activity::Activity;
+use processes::Agent;
+use serde::{Deserialize, Serialize};
+use termaxa_harness::{Caller, Event, GateRequest};
+use termaxa_insure::BackupId;
+use termaxa_parse::{Call, FileOp};
+use termaxa_policy::Facts;
+use termaxa_preview::{Dump, Impact};
+use ticket::Ticket;
+
+use super::insurance::call_key;
+use super::{Gate, Judgement};
+use crate::context::Context;
+use crate::failure::Failure;
+
+/// The one argument that makes the binary a watcher.
+pub const ARGUMENT: &str = "--watch-an-ask";
+
+const LIFETIME: Duration = Duration::from_secs(12 * 3600);
+const MAX_REFRESHES: u32 = 500;
+const TICK: Duration = Duration::from_millis(100);
+/// The watcher rests this many times as long as its last look took, so a large tree costs little.
+const REST_FACTOR: u32 = 10;
+
+/// What a hook tells its watcher. It goes through a pipe, since the call may hold a secret.
+#[derive(Serialize, Deserialize)]
+struct Job {
+    call: Call,
+    caller: Caller,
+    cwd: PathBuf,
+    started_in: Option<PathBuf>,
+    backup: BackupId,
+    turn: Option<BackupId>,
+    backed_up_at: SystemTime,
+    /// The files and folders to watch.
+    paths: Vec<PathBuf>,
+    /// Those of them that the command would delete or move away.
+    doomed: Vec<PathBuf>,
+    /// The text of each step that does something, by which its process is known.
+    steps: Vec<String>,
+    agent: Agent,
+}
+
+impl Gate<'_> {
+    /// Starts a watcher for the backup of a call that awaits a yes. It is not waited for.
+    pub(super) fn start_watcher(&self, judgement: &Judgement) -> Result<(), Failure> {
+        // A supervisor has no impact, and cannot see the agent's files once the hook has ended.
+        let (Some(backup), Some(impact), Some(binary)) =
+            (&judgement.backup, &judgement.impact, &self.context.binary)
+        else {
+            return Ok(());
+        };
+        let job = Job {
+            call: self.call.clone(),
+            caller: self.caller.clone(),
+            cwd: self.context.cwd.clone(),
+            started_in: self.context.started_in.clone(),
+            backup: backup.id,
+            turn: backup.turn,
+            backed_up_at: backup.time(),
+            paths: paths_to_watch(impact),
+            doomed: doomed_paths(impact),
+            steps: processes::telling_steps(self.call, &judgement.plan),
+            agent: Agent::above_this_process(),
+        };
+        if job.paths.is_empty() {
+            return Ok(());
+        }
+        Ticket::of(&self.context.state()?, self.caller).issue(&self.call_key())?;
+        // The agent waits until the hook's output is closed, so the watcher must not hold that.
+        let mut watcher = Command::new(binary)
+            .arg(ARGUMENT)
+            .current_dir("/")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .process_group(0)
+            .spawn()?;
+        if let Some(pipe) = watcher.stdin.take() {
+            serde_json::to_writer(io::BufWriter::new(pipe), &job).map_err(io::Error::from)?;
+        }
+        Ok(())
+    }
+}
+
+/// Ends the session's watcher, if this event shows that its ask is over.
+pub(super) fn dismiss(context: &Context, request: &GateRequest) {
+    let Ok(Some(state)) = context.known_state() else { return };
+    let ticket = Ticket::of(&state, &request.caller);
+    let is_over = match &request.event {
+        Event::After(call, _) => ticket.is_for(&call_key(&request.caller, &call.to_string())),
+        // A subagent works on while the user is asked, and some agents announce several calls at once.
+        Event::Before(_) => !request.caller.is_subagent && !ticket.is_new(),
+        Event::Prompt { text: Some(_) } | Event::Stop | Event::SessionEnd => true,
+        _ => false,
+    };
+    if is_over {
+        ticket.remove();
+    }
+}
+
+/// Does the job that a hook has written to `input`, and returns when its ask is over.
+pub fn run(input: impl Read) -> Result<(), Failure> {
+    let job: Job = serde_json::from_reader(input).map_err(io::Error::from)?;
+    let context = Context::for_agent(&job.cwd, job.started_in.as_deref());
+    let Some(state) = context.known_state()? else { return Ok(()) };
+    let key = call_key(&job.caller, &job.call.to_string());
+    let mut watcher = Watcher {
+        ticket: Ticket::of(&state, &job.caller),
+        key,
+        began: Instant::now(),
+        context,
+        job,
+    };
+    let result = watcher.watch();
+    if watcher.ticket.is_for(&watcher.key) {
+        watcher.ticket.remove();
+    }
+    result
+}
+
+struct Watcher {
+    job: Job,
+    context: Context,
+    key: String,
+    ticket: Ticket,
+    began: Instant,
+}
+
+impl Watcher {
+    fn watch(&mut self) -> Result<(), Failure> {
+        let mut activity = Activity::since(self.job.backed_up_at);
+        let mut next_look = Instant::now() + TICK;
+        let mut refreshes = 0;
+        while refreshes < MAX_REFRESHES {
+            thread::sleep(TICK);
+            if !self.is_wanted() {
+                break;
+            }
+            if Instant::now() < next_look {
+                continue;
+            }
+            let look_began = Instant::now();
+            activity.look(&self.job.paths, &self.context);
+            next_look = Instant::now() + look_began.elapsed() * REST_FACTOR;
+            if !activity.calls_for_a_refresh() {
+                continue;
+            }
+            if self.has_command_started() {
+                break;
+            }
+            activity.note_refresh();
+            self.refresh()?;
+            refreshes += 1;
+        }
+        Ok(())
+    }
+
+    fn is_wanted(&mut self) -> bool {
+        let waited = self.began.elapsed();
+        waited < LIFETIME && self.ticket.is_for(&self.key) && self.job.agent.is_alive(waited)
+    }
+
+    /// A target that has gone was most likely taken by the command. If the user deleted it instead,
+    /// the copy that there is will do.
+    fn has_command_started(&self) -> bool {
+        self.job.doomed.iter().any(|path| path.symlink_metadata().is_err())
+            || processes::is_any_running(&self.job.steps)
+    }
+
+    fn refresh(&self) -> Result<(), Failure> {
+        let gate = Gate::new(&self.context, &self.job.call, &self.job.caller);
+        let store = gate.open_store()?;
+        // A glob or a dirty work tree may name other files by now, so the call is read again.
+        let judgement = gate.judge_given(|_, _| {
+            let mut facts = Facts::default();
+            facts.approved = true;
+            facts
+        });
+        let Some(wait) = store.begin_refresh(&self.key, self.job.backup)? else { return Ok(()) };
+        let Some(refresh) = gate.take_backup(&judgement, self.job.turn, None)? else {
+            return Ok(());
+        };
+        // A copy that fell short, or that the command's start has cut across, is worse than the last.
+        if refresh.covers_targets() && !processes::is_any_running(&self.job.steps) {
+            Ok(wait.list(refresh.id)?)
+        } else {
+            Ok(wait.reject(refresh.id)?)
+        }
+    }
+}
+
+fn paths_to_watch(impact: &Impact) -> Vec<PathBuf> {
+    // Git may discard an edit to any file of its work tree, and not only those that are dirty now.
+    let mut paths: Vec<PathBuf> = impact.git.iter().map(|git| git.root.clone()).collect();
+    if let Some(checkpoint) = &impact.checkpoint {
+        paths.extend_from_slice(&checkpoint.roots);
+    }
+    paths.extend(impact.paths_to_save().map(|target| target.path.clone()));
+    for dump in &impact.dumps {
+        if let Dump::Sqlite(file) = dump {
+            let mut log = file.clone().into_os_string();
+            log.push("-wal");
+            paths.extend([file.clone(), log.into()]);
+        }
+    }
+    // The job is JSON, which has no spelling for other names.
+    paths.retain(|path| path.to_str().is_some());
+    paths.sort_unstable();
+    paths.dedup_by(|later, earlier| later.starts_with(earlier));
+    paths
+}
+
+fn doomed_paths(impact: &Impact) -> Vec<PathBuf> {
+    let mut doomed = Vec::new();
+    for target in impact.paths_to_save() {
+        let goes = matches!(target.op, FileOp::Delete | FileOp::Move);
+        if goes && target.tally.files > 0 && target.path.to_str().is_some() {
+            doomed.push(target.path.clone());
+        }
+    }
+    doomed
+}

@@ -1,0 +1,104 @@
+//! What the process table says of the agent, and of the command that it asks about.
+
+use std::time::Duration;
+
+use rustix::process::{Pid, getpgrp, getppid, test_kill_process, test_kill_process_group};
+use serde::{Deserialize, Serialize};
+use termaxa_parse::{Call, Kind, Plan};
+
+/// By this time a shell that only started the hook has ended.
+const HOOK_TIME: Duration = Duration::from_secs(2);
+
+/// The hook's parent and its process group. Either may be the agent's, or may end with the hook.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Agent {
+    parent: Option<i32>,
+    group: Option<i32>,
+}
+
+impl Agent {
+    pub(super) fn above_this_process() -> Self {
+        Self { parent: getppid().map(Pid::as_raw_pid), group: Some(getpgrp().as_raw_pid()) }
+    }
+
+    /// Whether the agent may still be running, when the hook ended `waited` ago.
+    pub(super) fn is_alive(&mut self, waited: Duration) -> bool {
+        let parent = self.parent.and_then(Pid::from_raw);
+        let group = self.group.and_then(Pid::from_raw);
+        let has_lost_parent = parent.is_some_and(|parent| test_kill_process(parent).is_err());
+        let has_lost_group = group.is_some_and(|group| test_kill_process_group(group).is_err());
+        if waited > HOOK_TIME {
+            return !has_lost_parent && !has_lost_group;
+        }
+        if has_lost_parent {
+            self.parent = None;
+        }
+        if has_lost_group {
+            self.group = None;
+        }
+        true
+    }
+}
+
+/// The texts by which a running command shows: its own steps that do more than read.
+pub(super) fn telling_steps(call: &Call, plan: &Plan) -> Vec<String> {
+    let mut texts = Vec::new();
+    if !matches!(call, Call::Shell { .. }) {
+        return texts;
+    }
+    for step in plan.steps.iter().filter(|step| step.parent.is_none()) {
+        if step.effects.iter().any(|effect| !matches!(effect.kind(), Kind::Nothing | Kind::Read)) {
+            texts.push(step.text.clone());
+        }
+    }
+    texts
+}
+
+/// Whether some process has one of `steps` in its command line, as the agent's shell will.
+pub(super) fn is_any_running(steps: &[String]) -> bool {
+    if steps.is_empty() {
+        return false;
+    }
+    command_lines().iter().any(|line| steps.iter().any(|step| holds(line, step)))
+}
+
+/// Agents quote a command in their own ways, so only its letters and digits are compared.
+fn holds(line: &str, step: &str) -> bool {
+    let wanted = words(step);
+    !wanted.is_empty() && words(line).windows(wanted.len()).any(|found| found == wanted)
+}
+
+fn words(text: &str) -> Vec<&str> {
+    text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect()
+}
+
+#[cfg(target_os = "linux")]
+fn command_lines() -> Vec<String> {
+    let mut lines = Vec::new();
+    let Ok(processes) = std::fs::read_dir("/proc") else { return lines };
+    for process in processes.flatten() {
+        if let Ok(line) = std::fs::read(process.path().join("cmdline")) {
+            lines.push(String::from_utf8_lossy(&line).into_owned());
+        }
+    }
+    lines
+}
+
+#[cfg(not(target_os = "linux"))]
+fn command_lines() -> Vec<String> {
+    let listing = std::process::Command::new("/bin/ps").args(["-x", "-ww", "-o", "args="]).output();
+    let Ok(listing) = listing else { return Vec::new() };
+    String::from_utf8_lossy(&listing.stdout).lines().map(str::to_owned).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::holds;
+
+    #[test]
+    fn a_step_is_known_however_its_shell_was_given_it() {
+        assert!(holds(r#"zsh -c -l source s && eval 'rm '"'"'a b'"'"' && make'"#, "rm 'a b'"));
+        assert!(holds("bash\0-c\0git reset --hard\0", "git reset --hard"));
+        assert!(!holds("vim Makefile cmake", "make"));
+    }
+}
