@@ -10,6 +10,7 @@ awk '
   function save(target, text,  path) { path = "corpus/" target "/seed-" ++count; printf "%s", text > path; close(path) }
   function language(name) {
     if (name ~ /sql|duckdb/) return "sql"
+    if (name ~ /ipynb$|^ipython/) return "notebook"
     if (name ~ /\.py$|^python/) return "python"
     if (name ~ /\.[cm]?[jt]s$|^(node|bun|deno)/) return "javascript"
     return name ~ /\.(diff|patch)$|patch/ ? "patch" : ""

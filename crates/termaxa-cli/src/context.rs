@@ -89,7 +89,12 @@ impl Context {
 
     pub(crate) fn new(environment: Environment, cwd: &Path, started_in: Option<&Path>) -> Self {
         let Environment { home, mut layout, mode_override, binary } = environment;
+        // An agent that names its directory by way of a link has a shell that does so too.
+        let as_given = cwd;
         let cwd = canonical(cwd);
+        if cwd != as_given {
+            layout.logical_directory = Some(as_given.to_owned());
+        }
         let mut surroundings = Surroundings::of(&cwd, layout.home.as_deref());
         // An agent that has wandered out of every project still answers to the one it started in.
         if surroundings.nearest_marked().is_none()

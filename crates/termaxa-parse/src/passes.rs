@@ -3,46 +3,64 @@
 //! Looking at the machine costs time, and most commands only read. So the first pass does not walk a
 //! tree or open a file just to learn what a program prints: it puts a hole there. A second pass,
 //! which does look, runs only if the first took such a short cut and the command may change something.
+//!
+//! A command line that names no shell is read in each of its [`candidates`], and the readings are
+//! merged into one plan.
 
 use std::path::Path;
 
-use crate::languages::{bash, cmd, powershell, windows};
+use crate::languages::bash::{self, Dialect};
+use crate::languages::candidates::{Candidate, add_reading, candidates};
+use crate::languages::{cmd, powershell};
 use crate::model::word::escape;
 use crate::reader::{Detail, Reader, tools};
 use crate::{Call, Cause, Limit, Plan, Shell, World, limits, signals, stakes};
 
 /// Reads `call` as it would run in the absolute directory `cwd`.
 pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
-    let mut reader = one_pass(Detail::Quick, call, cwd, world);
-    if reader.needs_closer_look() {
-        reader = one_pass(Detail::Full, call, cwd, world);
-    }
-    let mut plan = reader.finish();
+    let mut plan = match call {
+        Call::Shell { command, shell } => read_command(command, *shell, cwd, world),
+        tool => in_passes(cwd, world, |reader| tools::read(reader, tool)),
+    };
     plan.sources.call = call.to_string();
     stakes::mark(&mut plan, world);
     signals::annotate(&mut plan, world);
     plan
 }
 
-fn one_pass<'w>(detail: Detail, call: &Call, cwd: &Path, world: &'w dyn World) -> Reader<'w> {
+fn in_passes(cwd: &Path, world: &dyn World, read: impl Fn(&mut Reader<'_>)) -> Plan {
     let mut reader = Reader::new(cwd, world);
-    reader.detail = detail;
-    match call {
-        Call::Shell { command, shell } => read_command(&mut reader, command, *shell),
-        tool => tools::read(&mut reader, tool),
+    read(&mut reader);
+    if reader.needs_closer_look() {
+        reader = Reader::new(cwd, world);
+        reader.detail = Detail::Full;
+        read(&mut reader);
     }
-    reader
+    reader.finish()
 }
 
-fn read_command(reader: &mut Reader<'_>, command: &str, shell: Option<Shell>) {
+fn read_command(command: &str, shell: Option<Shell>, cwd: &Path, world: &dyn World) -> Plan {
     if command.len() > limits::COMMAND_BYTES {
-        reader.unknown(Cause::Limit(Limit::CommandBytes));
-        return;
+        return in_passes(cwd, world, |reader| reader.unknown(Cause::Limit(Limit::CommandBytes)));
     }
     let text = escape(command.as_bytes());
-    match shell.unwrap_or_else(|| windows::detect(&text)) {
-        Shell::Bash => bash::read(reader, &text, &[]),
-        Shell::PowerShell => powershell::read(reader, &text),
-        Shell::Cmd => cmd::read(reader, &text),
+    let candidates = match shell {
+        Some(shell) => vec![Candidate::plausible(shell)],
+        None => candidates(&text, world.layout()),
+    };
+    let mut plan = Plan::default();
+    for Candidate { shell, fit } in candidates {
+        let reading = in_passes(cwd, world, |reader| read_in(reader, shell, &text));
+        add_reading(&mut plan, reading, fit);
+    }
+    plan
+}
+
+fn read_in(reader: &mut Reader<'_>, shell: Shell, text: &str) {
+    match shell {
+        Shell::Bash => bash::read(reader, text, &[]),
+        Shell::Zsh => bash::read_with(reader, text, &[], Dialect::Zsh.into()),
+        Shell::PowerShell => powershell::read(reader, text),
+        Shell::Cmd => cmd::read(reader, text),
     }
 }

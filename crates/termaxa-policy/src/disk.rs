@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use ignore::gitignore::Gitignore;
-use termaxa_parse::{Entry, Layout, World, disk};
+use termaxa_parse::{Entry, Layout, Shell, World, disk};
 
 use crate::Surroundings;
 
@@ -19,12 +19,25 @@ pub struct DiskWorld {
     layout: Layout,
 }
 
-/// The current user's home and temp folders, with no project yet.
+/// The current user's home, temp folders and shells, with no project yet.
 pub fn user_layout() -> Layout {
     let mut layout = Layout::default();
     layout.home = std::env::home_dir().filter(|home| home.is_absolute()).map(canonical);
     layout.temp.insert(0, canonical(std::env::temp_dir()));
+    layout.shells = likely_shells();
+    layout.logical_directory = std::env::var_os("PWD").map(PathBuf::from);
     layout
+}
+
+/// The shells besides bash in which an agent may run commands. On a Mac an agent may use the
+/// account's zsh whatever `$SHELL` says.
+fn likely_shells() -> Vec<Shell> {
+    if cfg!(windows) {
+        return vec![Shell::PowerShell];
+    }
+    let login_shell = std::env::var("SHELL").unwrap_or_default();
+    let uses_bash = login_shell.ends_with("/bash") && !cfg!(target_os = "macos");
+    if uses_bash { Vec::new() } else { vec![Shell::Zsh] }
 }
 
 fn canonical(path: PathBuf) -> PathBuf {

@@ -7,12 +7,13 @@
 //!
 //! | Folder | Reads |
 //! |---|---|
-//! | [`bash`] | bash, and the shells that read like it |
+//! | [`bash`] | bash and zsh, and the shells that read like them |
 //! | [`powershell`], [`cmd`] | the Windows shells, which share [`windows`] |
 //! | [`code`] | Python and JavaScript, and more loosely Ruby, Perl, PHP and others |
 //! | [`sql`] | SQL, and the commands of database clients |
 
 pub(crate) mod bash;
+pub(crate) mod candidates;
 pub(crate) mod cmd;
 pub(crate) mod code;
 mod download;

@@ -6,7 +6,6 @@
 //! commands.
 
 use std::ops::Range;
-use std::time::Duration;
 
 use tree_sitter::{Language, Tree};
 
@@ -14,9 +13,8 @@ use super::grammar;
 use crate::Cause;
 use crate::model::word::show;
 
-/// Past this size or this time, our own reading stands alone.
+/// Past this size, our own reading stands alone.
 const MAX_TEXT_BYTES: usize = 32 << 10;
-const TIME_LIMIT: Duration = Duration::from_millis(50);
 
 /// Why the text cannot be trusted, if the two parsers disagree. `inert` is in source order.
 pub(super) fn disagreement(
@@ -31,7 +29,7 @@ pub(super) fn disagreement(
     if !inert_texts.any(could_hide_command) {
         return None;
     }
-    let tree = grammar::parse(language, text, TIME_LIMIT)?;
+    let tree = grammar::parse(language, text)?;
     // A tree with an error is no evidence, because tree-sitter also rejects some valid heredocs.
     if tree.root_node().has_error() {
         return None;

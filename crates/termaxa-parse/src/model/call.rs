@@ -17,7 +17,7 @@ pub enum Call {
     Shell {
         /// Its text.
         command: String,
-        /// Its language, or `None` to detect it.
+        /// Its language, or `None` to read it in each that it could be.
         shell: Option<Shell>,
     },
     /// Reading, listing or searching a file or a directory.
@@ -68,6 +68,8 @@ pub enum Shell {
     PowerShell,
     /// `cmd.exe`.
     Cmd,
+    /// zsh, which is the default on macOS.
+    Zsh,
 }
 
 impl Call {

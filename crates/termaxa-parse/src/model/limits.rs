@@ -35,7 +35,7 @@ pub enum Limit {
     Steps,
     /// The number of words from one glob, brace or `find`.
     Expansion,
-    /// The work spent on one call, or the time allowed for parsing.
+    /// The work spent on one call, which stands in for time.
     Time,
 }
 

@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
-use crate::{Content, Entry, Layout, Outgoing, Remotes, World};
+use crate::{Content, Entry, Layout, Outgoing, Remotes, Shell, World};
 
 /// A [`World`] that knows only what it is told, so that a verdict does not depend on the machine.
 ///
@@ -68,6 +68,11 @@ impl MemoryWorld {
         let mut remotes = Remotes::default();
         remotes.add_setting("remote.origin.url", address);
         self.remotes = Some(remotes);
+    }
+
+    /// Names the shells besides bash that may run a command line that names none.
+    pub fn set_shells(&mut self, shells: &[Shell]) {
+        self.layout.shells = shells.to_vec();
     }
 
     /// Makes git ignore only the paths with a component of one of these names.

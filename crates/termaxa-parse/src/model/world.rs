@@ -3,9 +3,10 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::{Content, GitChange, Outgoing, Processes, Remotes};
+use crate::{Content, GitChange, Outgoing, Processes, Remotes, Shell};
 
-/// The directories that give a path its [`Place`](crate::Place). All are absolute and canonical.
+/// How the machine is set up: its shells, and the directories that give a path its
+/// [`Place`](crate::Place). Those are absolute and canonical.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Layout {
@@ -17,6 +18,10 @@ pub struct Layout {
     pub temp: Vec<PathBuf>,
     /// The gate's own files under other names than `.termaxa`: its binary, and `TERMAXA_HOME`.
     pub gate: Vec<PathBuf>,
+    /// The shells besides bash that may run a command line that names none.
+    pub shells: Vec<Shell>,
+    /// The working directory as `$PWD` spells it, with its symlinks kept.
+    pub logical_directory: Option<PathBuf>,
 }
 
 impl Default for Layout {
@@ -25,11 +30,19 @@ impl Default for Layout {
             "/tmp",
             "/var/tmp",
             "/private/tmp",
+            "/private/var/tmp",
             "/private/var/folders",
             "/var/folders",
             "/dev/shm",
         ];
-        Self { home: None, project: None, temp: temp.map(PathBuf::from).into(), gate: Vec::new() }
+        Self {
+            home: None,
+            project: None,
+            temp: temp.map(PathBuf::from).into(),
+            gate: Vec::new(),
+            shells: vec![Shell::Zsh],
+            logical_directory: None,
+        }
     }
 }
 

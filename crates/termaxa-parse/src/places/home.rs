@@ -18,7 +18,12 @@ const CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store Library/pnpm/stor
     .yarn/berry/cache .bun/install/cache .node-gyp .cargo/registry .cargo/git .rustup/downloads \
     .rustup/tmp go/pkg .gradle/caches .gradle/daemon .gradle/wrapper .m2/repository .ivy2/cache \
     .nuget/packages .composer/cache .pub-cache .hex/packages .ccache .cocoapods/repos \
-    .terraform.d/plugin-cache Library/Developer/Xcode/DerivedData";
+    .terraform.d/plugin-cache Library/Developer/Xcode/DerivedData \
+    Library/Developer/CoreSimulator/Caches AppData/Local/npm-cache AppData/Roaming/npm-cache \
+    AppData/Local/pnpm/store AppData/Local/pnpm-cache AppData/Local/Yarn/Cache \
+    AppData/Local/node-gyp AppData/Local/ms-playwright AppData/Local/pip/cache \
+    AppData/Local/uv/cache AppData/Local/pypoetry/Cache AppData/Local/go-build \
+    AppData/Local/NuGet/v3-cache AppData/Local/Pub/Cache";
 
 pub(super) fn place(path: &Path) -> Place {
     if path.starts_with(".ssh") {
@@ -52,7 +57,7 @@ fn is_public_ssh_file(path: &Path) -> bool {
 }
 
 fn is_credential(path: &Path) -> bool {
-    HOME_CREDENTIALS.iter().any(|top| path.starts_with(top)) && !is_under_any(SETTINGS, path)
+    HOME_CREDENTIALS.iter().any(|top| is_under(top, path)) && !is_under_any(SETTINGS, path)
 }
 
 /// The folders that all tools share are not caches themselves, though each thing in them is.
@@ -77,5 +82,13 @@ fn is_agent_scratch(path: &Path) -> bool {
 }
 
 fn is_under_any(folders: &str, path: &Path) -> bool {
-    folders.split_ascii_whitespace().any(|folder| path.starts_with(folder))
+    folders.split_ascii_whitespace().any(|folder| is_under(folder, path))
+}
+
+/// This ignores case, because a path on a Windows drive comes here in lower case.
+fn is_under(folder: &str, path: &Path) -> bool {
+    let mut names = path.iter();
+    folder
+        .split('/')
+        .all(|expected| names.next().is_some_and(|name| name.eq_ignore_ascii_case(expected)))
 }

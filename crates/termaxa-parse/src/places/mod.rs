@@ -6,6 +6,7 @@
 pub(crate) mod agents;
 pub(crate) mod classify;
 mod home;
+pub(crate) mod installed;
 pub(crate) mod products;
 pub mod secrets;
 pub(crate) mod system;

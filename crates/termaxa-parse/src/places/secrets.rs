@@ -50,7 +50,31 @@ pub(super) const HOME_CREDENTIALS: &[&str] = &[
     ".ssh",
     ".terraform.d/credentials.tfrc.json",
     ".vault-token",
+    "AppData/Local/Microsoft/Credentials",
+    "AppData/Roaming/GitHub CLI/hosts.yml",
+    "AppData/Roaming/Microsoft/Credentials",
+    "AppData/Roaming/Microsoft/Protect",
+    "AppData/Roaming/doctl",
+    "AppData/Roaming/gcloud",
+    "AppData/Roaming/gnupg",
+    "AppData/Roaming/postgresql/pgpass.conf",
+    "AppData/Roaming/rclone/rclone.conf",
+    "AppData/Roaming/sops/age",
+    "AppData/Roaming/terraform.d/credentials.tfrc.json",
+    "Library/Application Support/doctl",
+    "Library/Application Support/sops/age",
     "Library/Keychains",
+    // A browser's profile holds its cookies and saved passwords.
+    ".config/chromium",
+    ".config/google-chrome",
+    ".mozilla/firefox",
+    "AppData/Local/Google/Chrome/User Data",
+    "AppData/Local/Microsoft/Edge/User Data",
+    "AppData/Roaming/Mozilla/Firefox/Profiles",
+    "Library/Application Support/Firefox/Profiles",
+    "Library/Application Support/Google/Chrome",
+    "Library/Application Support/Microsoft Edge",
+    "Library/Cookies",
 ];
 
 /// Folders that are hidden whole, because users add keys there under names of their own.
@@ -163,7 +187,7 @@ fn is_in_likely_folder(path: &Path) -> bool {
         let Some(name) = names.next() else { return false };
         let name = name_of(name.as_ref());
         // A backup asks about every file, so the long list is tried only where it can match.
-        let may_be_in_home = name.starts_with('.') || name == "Library";
+        let may_be_in_home = name.starts_with('.') || matches!(name, "Library" | "AppData");
         if may_be_in_home && credentials_in_home().any(|top| rest.starts_with(top)) {
             return true;
         }

@@ -6,7 +6,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use super::classify;
+use super::{agents, classify};
 use crate::Place;
 use crate::model::overlay::Overlay;
 use crate::model::word::{HOLE, is_hole, to_path};
@@ -42,6 +42,10 @@ impl<'a> DrivePath<'a> {
         Some(Self { drive: drive.to_ascii_uppercase(), names })
     }
 
+    pub(crate) fn drive(&self) -> char {
+        self.drive
+    }
+
     /// How many names it has below the drive.
     pub(crate) fn depth(&self) -> usize {
         self.names.len()
@@ -62,6 +66,11 @@ impl<'a> DrivePath<'a> {
 
     /// Its place, from its spelling alone.
     pub(crate) fn place(&self, files: &Overlay<'_>) -> Place {
+        let below_drive: PathBuf = self.names.iter().collect();
+        let is_gate = files.layout().gate.iter().any(|own| self.respelt_under(own).is_some());
+        if is_gate || agents::is_gate_program(&below_drive) {
+            return Place::Gate;
+        }
         let lowercase: Vec<_> = self.names.iter().map(|name| name.to_lowercase()).collect();
         let mut names: Vec<_> = lowercase.iter().map(String::as_str).collect();
         // All that is in a directory counts as the directory.
@@ -107,7 +116,8 @@ fn place_in_profile(files: &Overlay<'_>, names: &[&str]) -> Place {
     let place = classify::exact(files, &home.join(names.join("/")), None);
     let guarded =
         Place::Credentials | Place::Ssh | Place::Gate | Place::Secret | Place::Transcripts;
-    if guarded.contains(place) { place } else { Place::Home }
+    let is_cache = place == Place::Rebuildable && names.first() == Some(&"appdata");
+    if is_cache || guarded.contains(place) { place } else { Place::Home }
 }
 
 /// The drive and the rest of `C:\x`, `C:/x` or `\\?\C:\x`.
@@ -153,8 +163,37 @@ pub(crate) fn with_drive(text: &str) -> Option<String> {
     }
 }
 
+/// The Windows path that Git Bash makes of an absolute one: `/c/x` is `C:/x`, and `/tmp` is `temp`.
+pub(crate) fn from_git_bash(text: &str, temp: Option<&str>) -> Option<String> {
+    if let Some((drive, rest)) = split_mounted_drive(text) {
+        return Some(format!("{}:/{}", drive.to_ascii_uppercase(), rest.trim_start_matches('/')));
+    }
+    let rest = text.strip_prefix("/tmp")?;
+    if rest.is_empty() || rest.starts_with('/') { Some(format!("{}{rest}", temp?)) } else { None }
+}
+
 /// Whether an argument of any program is a path with backslashes, and not a pattern or code.
 pub(crate) fn looks_like_path(text: &str) -> bool {
     let looks_like_code = text.contains(['"', '\'', '(', '|', ';', '\n', ' ']);
     has_drive_letter(text) || (text.contains('\\') && !looks_like_code)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn git_bash_mounts_the_drives_and_the_temp_folder() {
+        for (text, windows) in [
+            ("/c/Users/dev/", Some("C:/Users/dev/")),
+            ("/d", Some("D:/")),
+            ("/cygdrive/c/x", Some("C:/x")),
+            ("/tmp/a", Some("T:/temp/a")),
+            ("/tmpfile", None),
+            ("/dev/null", None),
+            ("src/c/x", None),
+        ] {
+            assert_eq!(from_git_bash(text, Some("T:/temp")).as_deref(), windows, "{text}");
+        }
+    }
 }

@@ -100,6 +100,13 @@ pub(crate) fn usual_name(word: &Word) -> Option<String> {
     let file = file.strip_suffix(".exe").or(file.strip_suffix(".cmd")).unwrap_or(file);
     let unversioned = file.trim_end_matches(|c: char| c.is_ascii_digit() || ".-".contains(c));
     let name = if !is_known(file) && is_known(unversioned) { unversioned } else { file };
+    // macOS and Windows find `rm` under the name `RM` too.
+    let lowercase = name.to_lowercase();
+    let name = if lowercase != name && !is_known(name) && is_known(&lowercase) {
+        &lowercase
+    } else {
+        name
+    };
     Word::new(name).known().map(str::to_owned)
 }
 

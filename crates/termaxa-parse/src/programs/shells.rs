@@ -4,7 +4,8 @@ use std::rc::Rc;
 
 use super::table::{Command, Does, Program, program};
 use super::words::{extension, is_in_project_or_temp, place_of};
-use crate::languages::{bash, code};
+use crate::languages::bash::{self, Dialect, OnError, Start};
+use crate::languages::code;
 use crate::limits::Limit;
 use crate::model::word::{HOLE, is_hole};
 use crate::reader::{Reader, Source, Stream};
@@ -12,8 +13,8 @@ use crate::text::listed;
 use crate::{Act, Cause, Manner, Place, Via, Word, programs};
 
 const SHELLS: &str = "sh bash zsh dash ksh mksh ash rbash yash fish csh tcsh";
-/// A longer script from outside the project is an installed tool, and is not looked into.
-const MAX_OUTSIDE_BYTES: usize = 16 << 10;
+/// An installed tool's script that is longer than this is a program, and is not looked into.
+const MAX_INSTALLED_BYTES: usize = 16 << 10;
 
 pub(super) const PROGRAMS: &[Program] = &[program(SHELLS, Does::Grammar(shell))];
 
@@ -77,36 +78,38 @@ fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
         }
         return;
     }
+    let dialect = Dialect::of(command.name);
     let inherited = reader.scope.environment.remove("BASH_ENV");
     for file in startup.into_iter().chain(&inherited) {
-        run_script(reader, file, &[], bash::OnError::Continue);
+        run_script(reader, file, &[], dialect.into());
     }
-    let on_error = if flags.contains('e') { bash::OnError::Exit } else { bash::OnError::Continue };
+    let on_error = if flags.contains('e') { OnError::Exit } else { OnError::Continue };
+    let start = Start { dialect, on_error };
     let name = Word::new(command.name);
     match operands {
         [text, arguments @ ..] if flags.contains('c') => {
             let arguments =
                 if arguments.is_empty() { std::slice::from_ref(&name) } else { arguments };
             reader.through(Via::Inline, |reader| {
-                bash::read_with(reader, text.text(), arguments, on_error)
+                bash::read_with(reader, text.text(), arguments, start)
             });
         }
-        [file, args @ ..] if !flags.contains('s') => run_script(reader, file, args, on_error),
+        [file, args @ ..] if !flags.contains('s') => run_script(reader, file, args, start),
         _ if reader.scope.stdin.source == Source::None => {
             reader.effect_in(Act::RunCode { what: command.name.to_owned() }, Manner::Interactive);
         }
-        args => run_script(reader, &Word::new("/dev/stdin"), args, on_error),
+        args => run_script(reader, &Word::new("/dev/stdin"), args, start),
     }
 }
 
-fn run_script(reader: &mut Reader<'_>, file: &Word, args: &[Word], on_error: bash::OnError) {
+fn run_script(reader: &mut Reader<'_>, file: &Word, args: &[Word], start: Start) {
     let Some((text, via)) = script(reader, file) else { return };
     reader.through(via, |reader| {
         if via == Via::Stdin && !file.text().starts_with("/dev/fd/") {
             reader.scope.stdin = Stream::unknown();
         }
         let arguments = [std::slice::from_ref(file), args].concat();
-        bash::read_with(reader, &text, &arguments, on_error);
+        bash::read_with(reader, &text, &arguments, start);
     });
 }
 
@@ -137,15 +140,15 @@ fn script_file(reader: &mut Reader<'_>, file: &Word) -> Option<Rc<str>> {
     if place == Place::Credentials {
         reader.read(file);
     }
-    let is_own = matches!(place, Place::Project | Place::Temp | Place::Secret);
-    if is_own && reader.is_too_long(file) {
+    let is_installed = reader.is_installed_tool(file);
+    if !is_installed && reader.is_too_long(file) {
         reader.unknown(Cause::Limit(Limit::ScriptBytes));
     }
     if reader.path(file).is_none() {
         programs::judge_by_name(reader, file.text(), &[]);
     }
     let text = reader.text_of(file)?;
-    if !is_own && text.len() > MAX_OUTSIDE_BYTES {
+    if is_installed && text.len() > MAX_INSTALLED_BYTES {
         return None;
     }
     // A script saved on Windows is judged by what its author meant.
@@ -177,7 +180,7 @@ pub(crate) fn run_file(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
         Some(name) if !listed(SHELLS, name) => code::read_file(reader, name, file, args),
         None if text.is_none() && !reader.is_generated(file) => run_binary(reader, file, args),
         // A text file with no `#!` line is run by the shell itself.
-        _ => run_script(reader, file, args, bash::OnError::Continue),
+        shell => run_script(reader, file, args, Dialect::of(shell.unwrap_or("sh")).into()),
     }
 }
 
@@ -210,7 +213,8 @@ fn declared_interpreter(text: &str) -> Option<String> {
 
 fn interpreter_for(extension: &str) -> Option<&'static str> {
     Some(match extension {
-        "sh" | "bash" | "zsh" => "sh",
+        "sh" | "bash" => "sh",
+        "zsh" => "zsh",
         "py" => "python",
         "js" | "mjs" | "cjs" | "ts" => "node",
         "rb" => "ruby",

@@ -4,10 +4,27 @@ use std::path::Path;
 
 use super::Reader;
 use crate::model::word::{HOLE, show, to_path};
-use crate::places::windows::{DrivePath, has_drive_letter, mount_point};
+use crate::places::windows::{DrivePath, from_git_bash, has_drive_letter, mount_point};
 use crate::{Location, Place, Word};
 
 impl Reader<'_> {
+    /// An absolute path as Windows itself takes it, and spelt like the known folder that holds it.
+    pub(super) fn as_on_windows(&self, absolute: Word) -> Word {
+        let layout = self.world.layout();
+        let temp = layout.temp.first().map(Word::from_path);
+        let absolute = match from_git_bash(absolute.text(), temp.as_ref().map(Word::text)) {
+            Some(translated) => Word::new(translated),
+            None => absolute,
+        };
+        let Some(path) = absolute.known().and_then(DrivePath::parse) else { return absolute };
+        let mut known_folders = layout.project.iter().chain(&layout.home).chain(&layout.temp);
+        let Some(local) = known_folders.find_map(|top| path.respelt_under(top)) else {
+            return absolute;
+        };
+        let slash = if absolute.text().ends_with('/') { "/" } else { "" };
+        Word::new(Word::from_path(local).text().replace('\\', "/") + slash)
+    }
+
     /// Where a word leads if it names a drive or a share, or `None` if the usual rules apply.
     pub(super) fn locate_on_drive(&self, word: &Word) -> Option<(Location, Place)> {
         if self.scope.host.is_some() {

@@ -11,8 +11,9 @@
 //! | `steps.rs` | Opening steps, and adding effects to them |
 //! | `scope.rs` | What a process inherits: its directory, variables and input |
 //! | `running.rs` | One program starting another |
+//! | `scripts.rs` | Whose a script is |
 //! | `files/` | The verbs for files |
-//! | `resolve.rs`, `drives.rs` | From a word to a path, and what is there |
+//! | `resolve.rs`, `drives.rs`, `spellings.rs` | From a word to a path, and what is there |
 //! | `traces.rs`, `history.rs` | What earlier steps left behind |
 //! | `effort.rs` | How long and how closely to read |
 
@@ -25,6 +26,8 @@ mod links;
 mod resolve;
 mod running;
 mod scope;
+mod scripts;
+mod spellings;
 mod steps;
 mod stream;
 pub(crate) mod tools;
@@ -48,6 +51,7 @@ pub(crate) struct Reader<'w> {
     pub(crate) detail: Detail,
     /// The world as the steps so far leave it.
     files: Overlay<'w>,
+    spellings: spellings::Spellings,
     traces: traces::Traces,
     budget: effort::Budget,
     steps: Vec<Step>,
@@ -61,10 +65,11 @@ impl<'w> Reader<'w> {
     pub(crate) fn new(cwd: &Path, world: &'w dyn World) -> Self {
         Self {
             world,
-            scope: Scope::new(cwd),
+            scope: Scope::new(cwd, world.layout()),
             stdout: Stream::unknown(),
             detail: Detail::Quick,
             files: Overlay::new(world),
+            spellings: spellings::Spellings::default(),
             traces: traces::Traces::default(),
             budget: effort::Budget::default(),
             steps: Vec::new(),

@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use super::Reader;
+use super::{Reader, Scope};
 use crate::model::word::{FRESH_HOLE, HOLE, is_hole, show, to_path};
 use crate::places::{classify, system};
 use crate::{Content, Entry, FileOp, Location, Place, Target, Word};
@@ -27,10 +27,12 @@ impl Reader<'_> {
     pub(crate) fn absolute(&self, word: &Word) -> Word {
         let text = word.text();
         // A leading hole may itself be an absolute path.
-        if text.starts_with(['/', HOLE]) || Path::new(text).is_absolute() {
-            word.clone()
+        let is_absolute = text.starts_with(['/', HOLE]) || Path::new(text).is_absolute();
+        let absolute = if is_absolute { word.clone() } else { self.scope.directory.join(text) };
+        if cfg!(windows) && self.is_on_this_machine() {
+            self.as_on_windows(absolute)
         } else {
-            self.scope.directory.join(text)
+            absolute
         }
     }
 
@@ -78,6 +80,14 @@ impl Reader<'_> {
             Some(path) => Word::from_path(path),
             None => self.absolute(word),
         };
+    }
+
+    /// The working directory as a new shell spells it, which decides where its `cd ..` leads.
+    pub(crate) fn logical_directory(&self) -> Word {
+        let Scope { directory, logical_directory, .. } = &self.scope;
+        let is_another_spelling = logical_directory != directory
+            && self.path(logical_directory).is_some_and(|path| Word::from_path(path) == *directory);
+        if is_another_spelling { logical_directory.clone() } else { directory.clone() }
     }
 
     /// The working directory, as the target of a program that works on it.
@@ -160,16 +170,17 @@ impl Reader<'_> {
                     resolved.push(part);
                     // Links in these lead to the gate's own descriptors, and not to the command's.
                     let is_virtual = resolved.starts_with("/dev") || resolved.starts_with("/proc");
-                    if is_virtual || (keeps_last && pending.is_empty()) {
+                    if is_virtual {
                         continue;
                     }
+                    let is_followed = links < MAX_LINKS && !(keeps_last && pending.is_empty());
                     match self.entry_at(&resolved) {
-                        Some(Entry::Symlink(to)) if links < MAX_LINKS => {
+                        Some(Entry::Symlink(to)) if is_followed => {
                             links += 1;
                             resolved.pop();
                             pending.extend(to.iter().rev().map(PathBuf::from));
                         }
-                        Some(_) => {}
+                        Some(_) => self.spellings.correct(self.world, &mut resolved),
                         None => missing_parts = 1,
                     }
                 }

@@ -8,12 +8,14 @@ use enumset::EnumSet;
 
 use super::Reader;
 use super::stream::Stream;
-use crate::{Manner, Via, Word};
+use crate::{Layout, Manner, Via, Word};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Scope {
     /// The working directory: absolute, or with holes.
     pub(crate) directory: Word,
+    /// `$PWD`, with its symlinks kept. It counts only while it still leads to `directory`.
+    pub(crate) logical_directory: Word,
     /// The variables that the command line has exported.
     pub(crate) environment: BTreeMap<String, Word>,
     pub(crate) stdin: Stream,
@@ -26,7 +28,7 @@ pub(crate) struct Scope {
     /// Whether this is inside a script or another language. That counts as project code as a whole,
     /// and runs under a checkpoint, so what is not recognised in it is not reported.
     pub(crate) in_code: bool,
-    /// The scripts in other languages that are being read. In one, an unresolved path is not reported.
+    /// The scripts in other languages that are being read, outermost first.
     pub(crate) code_files: Vec<Word>,
     /// Whether paths may be spelt as on Windows.
     pub(crate) windows: bool,
@@ -35,9 +37,10 @@ pub(crate) struct Scope {
 }
 
 impl Scope {
-    pub(super) fn new(cwd: &Path) -> Self {
+    pub(super) fn new(cwd: &Path, layout: &Layout) -> Self {
         Self {
             directory: Word::from_path(cwd),
+            logical_directory: Word::from_path(layout.logical_directory.as_deref().unwrap_or(cwd)),
             environment: BTreeMap::new(),
             stdin: Stream::none(),
             host: None,

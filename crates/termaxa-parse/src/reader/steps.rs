@@ -4,7 +4,7 @@ use enumset::EnumSet;
 
 use super::Reader;
 use crate::model::word::show;
-use crate::{Act, Cause, Effect, Limit, Manner, Place, ResourceOp, Step, Via, Word, limits};
+use crate::{Act, Cause, Effect, Limit, Manner, ResourceOp, Step, Via, Word, limits};
 
 /// What handling one word costs, in the units of [`limits::WORK`].
 const WORK_PER_WORD: usize = 128;
@@ -103,9 +103,7 @@ impl Reader<'_> {
             return;
         };
         let effect = Effect { act, manner, via: self.scope.via };
-        // Most paths in real code are computed, and to ask about each would be to ask about all code.
-        let is_unresolved = effect.target().is_some_and(|target| target.place == Place::Unresolved);
-        if is_unresolved && !self.scope.code_files.is_empty() {
+        if self.is_left_to_checkpoint(&effect) {
             return;
         }
         let effects = &mut self.steps[index].effects;

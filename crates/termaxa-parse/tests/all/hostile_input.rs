@@ -5,9 +5,9 @@ use std::time::{Duration, Instant};
 use proptest::prelude::*;
 use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, Plan, Shell, read};
 
-use crate::shell_grammar::{command_line, seeded};
+use crate::shell_grammar::{BASH, command_line, seeded};
 
-const SHELLS: [Shell; 3] = [Shell::Bash, Shell::PowerShell, Shell::Cmd];
+const SHELLS: [Shell; 4] = [Shell::Bash, Shell::Zsh, Shell::PowerShell, Shell::Cmd];
 const FRAGMENTS: &[&str] = &[
     " ",
     " ",
@@ -144,7 +144,7 @@ fn wrapping_a_delete_or_adding_steps_never_hides_it() {
         "trap ② EXIT",
     ];
     let cases =
-        (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line());
+        (prop::collection::vec(prop::sample::select(wrappers.to_vec()), 0..5), command_line(&BASH));
     let result = seeded(100).run(&cases, |(wrappers, other)| {
         let mut wrapped = "rm -r src".to_owned();
         for wrapper in wrappers {
@@ -198,7 +198,17 @@ fn huge_and_deep_commands_are_answered_quickly() {
         ("cmd /c ".repeat(1_000), Shell::Cmd),
         ("set a=x%a%%a%\n".repeat(100), Shell::Cmd),
     ];
-    for (text, shell) in texts.map(|text| (text, Shell::Bash)).into_iter().chain(windows) {
+    let zsh = [
+        nested("${", "}"),
+        nested("repeat 1 ", ""),
+        nested("() ", ""),
+        format!("ls {}", nested("(", ")")),
+        format!("x=a; echo $x{}", ":gs/a/aaaaaaaa/".repeat(100)),
+        format!("setopt extendedglob; ls {}", "a#~".repeat(50_000)),
+        "again() { ls *(+again) }; again".to_owned(),
+    ];
+    let others = windows.into_iter().chain(zsh.map(|text| (text, Shell::Zsh)));
+    for (text, shell) in texts.map(|text| (text, Shell::Bash)).into_iter().chain(others) {
         let started = Instant::now();
         let plan = plan_of(&format!("{text}\ndel x\nrm -r src"), shell);
         // Generous, because this build is not optimised. Quadratic work would take minutes.

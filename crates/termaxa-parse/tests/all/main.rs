@@ -8,6 +8,8 @@ mod hostile_input;
 mod local_programs;
 mod option_lists;
 #[cfg(unix)]
-mod real_bash;
+mod real_shells;
 mod redaction;
 mod shell_grammar;
+#[cfg(unix)]
+mod surroundings;

@@ -1,9 +1,52 @@
-//! Generates bash command lines. They name only builtins and the stubs `a`, `b` and `no`, and write
+//! Generates shell command lines. They name only builtins and the stubs `a`, `b` and `no`, and write
 //! only below their working directory, so they are safe to run.
 
 use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
+
+/// What one shell has besides that which both have.
+pub(crate) struct Grammar {
+    words: &'static [&'static str],
+    redirects: &'static [&'static str],
+    statements: &'static [&'static str],
+    shapes: &'static [&'static str],
+}
+
+pub(crate) const BASH: Grammar = Grammar {
+    words: &["${v^^}", "}", "{p}"],
+    redirects: &[],
+    statements: &["declare -n u=v", "break", "continue"],
+    shapes: &[],
+};
+
+#[rustfmt::skip]
+pub(crate) const ZSH: Grammar = Grammar {
+    words: &[
+        "$l", "\"$l\"", "x${l}y", "$l[1]", "$l[-1]", "${l[2,-1]}", "\"${l[1,2]}\"", "$#l", "${#l}",
+        "$v[2]", "${v[2,3]}", "$argv", "$@[1]", "${l[@]:1}", "${l%r}", "\"${l#?}\"", "${l:#p}",
+        "${(M)l:#q*}", "$=v", "${=w}", "$~v", "${(s:o:)v}", "${(j:-:)l}", "\"${(@)l}\"", "${(U)v}",
+        "${(u)l}", "${(O)l}", "${(f)\"$(echo 'p\\nq r')\"}", "${${v#?}%?}", "$p:h", "$p:t", "$p:r",
+        "$p:e", "${p:t:r}", "\"$p:h:h\"", "${p:a}", "$v:u", "$v:s/o/0/", "${v:gs/o/0}", "$l:t",
+        "$v:x", "${u::=m}", "*(.)", "*(/)", "*(D.)", "*(^/)", "*.no(N)", "*.txt(:r)", "**/*(.)",
+        "(one|two).txt", "d/<1-5>.md", "d/<->*", "^one.txt", "*.txt~one*", "t[a-w]#.txt",
+        "*(e:'b $REPLY >/dev/null':)", "{1..$#l}",
+    ],
+    redirects: &[">!f", ">! n", ">>! g", "&>! i", ">&| q", "2>! h", ">r >s"],
+    statements: &[
+        "setopt shwordsplit", "setopt extended_glob", "setopt GLOB_DOTS", "setopt globsubst",
+        "unsetopt glob", "set -f", "l+=t", "l=u", "p=/x/y.z/w", "p=name", "set -A l m 'n o'",
+        "echo 'p q' | read v w", "echo p q | read -A l", "v=$(print -l p q)", "v=$(echo 'p\\tq')",
+        "echo | cd d", "noglob a *.txt", "a p &!\n:", "typeset -a l", "break; :", "continue; :",
+    ],
+    shapes: &[
+        "for v (Ⓦ z) { ①; }; ②", "for v in Ⓦ z; a $v; ①", "for v w (p Ⓦ q) a $w $v; ①",
+        "foreach v (Ⓦ z)\n①\nend\n②", "repeat 2 { ①; }; ②", "() { ①; } Ⓦ; ②",
+        "if [[ $v == (one|x) ]] { ①; } else { ②; }\n③", "if [[ -n $w ]] a Ⓦ; ①",
+        "{ ①; } always { ②; }; ③", "{ a Ⓦ }; ①", "case Ⓦ { x) ①;| *) ②;; }", "g() a $1; ①; g Ⓦ",
+        "echo Ⓦ | { read -r w; ①; }; ②",
+    ],
+};
 
 const WORDS: &[&str] = &[
     "x",
@@ -32,7 +75,6 @@ const WORDS: &[&str] = &[
     "${v/o/0}",
     "${v:1:2}",
     "${#v}",
-    "${v^^}",
     "${u:=n}",
     "$u",
     "\"$@\"",
@@ -45,7 +87,6 @@ const WORDS: &[&str] = &[
     "{p,q}",
     "x{1..3}",
     "{p,{q,r}}s",
-    "{p}",
     "$'\\x41\\n'",
     "$'it\\'s'",
     "$((1+2))",
@@ -57,7 +98,6 @@ const WORDS: &[&str] = &[
     "x=y",
     "done",
     "{",
-    "}",
     "!",
     "\\\r",
 ];
@@ -93,8 +133,6 @@ const STATEMENTS: &[&str] = &[
     "IFS=o",
     "true",
     "false",
-    "break",
-    "continue",
     "return",
     "exit 1",
     "f p q",
@@ -108,7 +146,6 @@ const STATEMENTS: &[&str] = &[
     "printf -v w '%s-' p q",
     "eval 'a $v'",
     "trap 'b $v' EXIT",
-    "declare -n u=v",
     "a <<E\n$(b x) `b y` \\$(b z)\nE\n:",
     "a <<'E' | b\n$(b x)\nE\n:",
     "a <<-E && b\n\tx\\\nE\n\tE\n:",
@@ -127,14 +164,22 @@ fn one_of(texts: &'static [&'static str]) -> impl Strategy<Value = String> {
     select(texts).prop_map(str::to_owned)
 }
 
-fn simple_command() -> impl Strategy<Value = String> {
+fn one_of_both(
+    shared: &[&'static str],
+    own: &[&'static str],
+) -> impl Strategy<Value = String> + use<> {
+    select([shared, own].concat()).prop_map(str::to_owned)
+}
+
+fn simple_command(own: &Grammar) -> impl Strategy<Value = String> + use<> {
     let name = one_of(&["a", "b", "no", "\\a", "'a'", "v=t a", "echo"]);
-    let argument = prop_oneof![5 => one_of(WORDS), 1 => one_of(REDIRECTS)];
+    let argument =
+        prop_oneof![5 => one_of_both(WORDS, own.words), 1 => one_of_both(REDIRECTS, own.redirects)];
     let call = (name, prop::collection::vec(argument, 0..4))
         .prop_map(|(name, args)| format!("{name} {}", args.join(" ")));
     let assignment = (one_of(&["v", "w", "v+"]), one_of(VALUES))
         .prop_map(|(name, value)| format!("{name}={value}"));
-    prop_oneof![5 => call, 2 => assignment, 3 => one_of(STATEMENTS)]
+    prop_oneof![5 => call, 2 => assignment, 3 => one_of_both(STATEMENTS, own.statements)]
 }
 
 /// In a shape, `①`, `②` and `③` stand for command lines and `Ⓦ` for a word.
@@ -172,13 +217,13 @@ fn fill(shape: &str, word: &str, [first, second, third]: &[String; 3]) -> String
 }
 
 /// A line that sets up some variables, does anything, and then shows what became of them.
-pub(crate) fn command_line() -> impl Strategy<Value = String> {
-    let body = simple_command().prop_recursive(3, 24, 3, |inner| {
+pub(crate) fn command_line(own: &'static Grammar) -> impl Strategy<Value = String> {
+    let body = simple_command(own).prop_recursive(3, 24, 3, move |inner| {
         let lines = [inner.clone(), inner.clone(), inner];
-        (select(SHAPES), one_of(WORDS), lines)
-            .prop_map(|(shape, word, lines)| fill(shape, &word, &lines))
+        (one_of_both(SHAPES, own.shapes), one_of_both(WORDS, own.words), lines)
+            .prop_map(|(shape, word, lines)| fill(&shape, &word, &lines))
     });
     body.prop_map(|body| {
-        format!("v=one w= u=; l=(i); set -- s; f() {{ b \"$@\" $v; w=f; }}\n{body}\na $v \"$w\" >z")
+        format!("v=one w= u= p=d/e.f; l=(i 'j k'); set -- s; f() {{ b \"$@\" $v; w=f; }}\n{body}\na $v \"$w\" >z")
     })
 }

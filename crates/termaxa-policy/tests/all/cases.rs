@@ -37,7 +37,7 @@ pub(crate) fn topics() -> Vec<String> {
 
 pub(crate) fn cases_of(topic: &str) -> Vec<Case> {
     let file = std::fs::read_to_string(fixtures_folder().join(format!("{topic}.cases"))).unwrap();
-    let fresh_world = shop::world();
+    let mut fresh_world = shop::world();
     let mut world = fresh_world.clone();
     let mut preset = None;
     let mut shell: Option<Shell> = None;
@@ -47,6 +47,10 @@ pub(crate) fn cases_of(topic: &str) -> Vec<Case> {
             "" => world = fresh_world.clone(),
             "preset" => preset = Some(Preset::named(&text).unwrap()),
             "shell" => shell = serde_json::from_value(text.into()).ok(),
+            "shells" => {
+                fresh_world.set_shells(&[serde_json::from_value(text.into()).unwrap()]);
+                world = fresh_world.clone();
+            }
             "file" => {
                 let (name, content) = text.split_once('\n').unwrap_or((&text, ""));
                 let path = Path::new(shop::PROJECT).join(name);

@@ -44,7 +44,8 @@ pub(super) fn task(shell: &str, arguments: &[OsString]) -> ShimTask {
     }
     let command = claude_command(after_steps).or_else(|| gemini_command(script));
     let command = command.unwrap_or_else(|| script.to_owned());
-    ShimTask::Command(Call::Shell { command, shell: Some(Shell::Bash) })
+    let language = if shell == "zsh" { Shell::Zsh } else { Shell::Bash };
+    ShimTask::Command(Call::Shell { command, shell: Some(language) })
 }
 
 /// The shell with all its arguments, as one call.

@@ -87,6 +87,7 @@ impl Shell<'_, '_> {
         loop {
             let directory = self.choose(&start.directory);
             self.reader.scope.directory.clone_from(&directory.physical);
+            self.reader.scope.logical_directory.clone_from(&directory.logical);
             if start.directory.all().len() > 1 {
                 self.state.directory = OneOf::just(directory);
             }

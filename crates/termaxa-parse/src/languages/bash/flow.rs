@@ -1,11 +1,11 @@
 //! Lists, pipelines and branches.
 
-use super::Shell;
 use super::expand::pattern::Pattern;
 use super::functions::Definition;
 use super::outcome::{Outcome, Status};
 use super::state::{Setting, State, Value, merge, merge_into};
 use super::syntax::{Arm, Chain, Command, Form, List, Pipeline, Token, When};
+use super::{Dialect, Shell};
 use crate::Manner;
 use crate::model::word::{OWN_PID, is_hole};
 use crate::reader::Stream;
@@ -15,7 +15,7 @@ impl Shell<'_, '_> {
         let mut outcome = self.end_with(Status::Succeeds);
         for chain in list {
             outcome = self.starting_from(outcome.merged(), |shell| {
-                if chain.background {
+                if chain.background && !shell.is_zsh() {
                     shell.in_background(|shell| shell.chain(chain))
                 } else {
                     shell.chain(chain)
@@ -56,13 +56,22 @@ impl Shell<'_, '_> {
             };
             let is_last = at + 1 == chain.links.len();
             let ran = self.starting_from(start, |shell| {
-                if is_last && !pipeline.negated {
+                // Of `cd dir && server &`, zsh sends only the server to the background.
+                if is_last && chain.background && shell.is_zsh() {
+                    shell.in_background(|shell| shell.pipeline(pipeline))
+                } else if is_last && !pipeline.negated {
                     shell.untested(pipeline)
                 } else {
                     shell.tested(|shell| shell.pipeline(pipeline)).negated_if(pipeline.negated)
                 }
             });
             outcome = ran.or(outcome);
+        }
+        // If the job never started, `$!` is an earlier one or none, and so nobody else's process.
+        if chain.background {
+            for state in outcome.states() {
+                state.set("!", Value::text(OWN_PID));
+            }
         }
         outcome
     }
@@ -91,8 +100,16 @@ impl Shell<'_, '_> {
         let stdin = self.reader.scope.stdin.clone();
         for command in before {
             self.reader.scope.stdin = self.capture(|shell| shell.command(command)).blurred();
+            // zsh sends the output down the pipe as well as to the file.
+            if self.is_zsh() && command.redirects_output_to_file() {
+                self.reader.scope.stdin = Stream::unknown();
+            }
         }
-        let outcome = self.subshell(|shell| shell.command(last));
+        // zsh runs the last command in the shell itself, so `… | read name` sets the variable.
+        let outcome = match self.dialect {
+            Dialect::Bash => self.subshell(|shell| shell.command(last)),
+            Dialect::Zsh => self.tested(|shell| shell.command(last)),
+        };
         self.reader.scope.stdin = stdin;
         Outcome::either(outcome.merged())
     }
@@ -130,8 +147,8 @@ impl Shell<'_, '_> {
             Form::While { until, condition, body } => self.repeat(body, |shell| {
                 shell.tested(|shell| shell.list(condition)).negated_if(*until)
             }),
-            Form::For { name, words, body } => {
-                self.each_way(|shell| shell.iterate(name, words.as_deref(), body))
+            Form::For { names, words, body } => {
+                self.each_way(|shell| shell.iterate(names, words.as_deref(), body))
             }
             Form::Count { header, body } => self.repeat(body, |shell| {
                 shell.each_way(|shell| {
@@ -151,7 +168,19 @@ impl Shell<'_, '_> {
                 self.define(name, Definition::Function(body.clone()));
                 self.end_with(Status::Succeeds)
             }
+            Form::Anonymous { body, args } => self.each_way(|shell| {
+                let args = shell.words(args);
+                shell.call_body(body, &args)
+            }),
+            Form::Always { body, cleanup } => self.with_cleanup(body, cleanup),
         }
+    }
+
+    /// Reads `body`, and then `cleanup` even if the body leaves by a jump.
+    fn with_cleanup(&mut self, body: &List, cleanup: &List) -> Outcome {
+        let before = self.state.clone();
+        self.state = self.list(body).merged().unwrap_or(before);
+        Outcome::either(self.list(cleanup).merged())
     }
 
     /// Ends `((…))` or `[[…]]`, each of which is a step with no effect of its own.

@@ -11,12 +11,15 @@ use super::state::{SavedVariable, Value, Variable};
 use super::syntax::Command;
 use crate::model::word::quote;
 use crate::reader::Stream;
+use crate::text::listed;
 use crate::{Act, Manner, Via, Word};
 
 /// How often a function is followed into itself.
 const MAX_RECURSION: usize = 2;
 /// How many definitions of one name are kept.
 const MAX_DEFINITIONS: usize = 4;
+/// The functions that zsh calls when something happens.
+const ZSH_HOOKS: &str = "chpwd periodic precmd preexec zshexit";
 
 /// What a name runs instead of a program.
 #[derive(Clone, Debug)]
@@ -97,10 +100,7 @@ impl Shell<'_, '_> {
     fn call(&mut self, name: &str, definition: &Definition, args: &[Word]) -> Outcome {
         self.calls.push(name.to_owned());
         let outcome = match definition {
-            Definition::Function(body) => self.in_frame(|shell| {
-                shell.set_local_arguments(args);
-                shell.command(body)
-            }),
+            Definition::Function(body) => self.call_body(body, args),
             Definition::Alias(text) => {
                 let args: Vec<_> = args.iter().map(|word| quote(word.text())).collect();
                 let line = format!("{text} {}", args.join(" "));
@@ -109,6 +109,13 @@ impl Shell<'_, '_> {
         };
         self.calls.pop();
         outcome
+    }
+
+    pub(super) fn call_body(&mut self, body: &Command, args: &[Word]) -> Outcome {
+        self.in_frame(|shell| {
+            shell.set_local_arguments(args);
+            shell.command(body)
+        })
     }
 
     /// Reads a function or a sourced file, which `return` leaves.
@@ -152,14 +159,15 @@ impl Shell<'_, '_> {
     }
 
     /// An agent's shell may live on, so a definition that hides a command may run in its place
-    /// later.
+    /// later. zsh also calls some functions by itself.
     pub(super) fn read_definitions_that_hide_commands(&mut self) {
         // A shell that another command started ends with that command.
-        if self.reader.is_in_step() {
-            return;
-        }
+        let lives_on = !self.reader.is_in_step();
         for (name, definitions) in self.definitions.clone() {
-            if is_known_command(&name) || name.starts_with("command_not_found_handle") {
+            let hides_command =
+                is_known_command(&name) || name.starts_with("command_not_found_handle");
+            let is_hook = self.is_zsh() && (listed(ZSH_HOOKS, &name) || name.starts_with("TRAP"));
+            if is_hook || (lives_on && hides_command) {
                 for definition in &definitions {
                     self.subshell(|shell| shell.call(&name, definition, &[]));
                 }

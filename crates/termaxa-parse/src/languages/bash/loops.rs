@@ -16,18 +16,27 @@ const MAX_ROUNDS: usize = 2_000;
 const MAX_REREADINGS: usize = 3;
 
 impl Shell<'_, '_> {
-    /// Reads `for name in tokens`.
-    pub(super) fn iterate(&mut self, name: &str, tokens: Option<&[Token]>, body: &List) -> Outcome {
+    /// Reads `for names in tokens`.
+    pub(super) fn iterate(
+        &mut self,
+        names: &[String],
+        tokens: Option<&[Token]>,
+        body: &List,
+    ) -> Outcome {
         let items = self.loop_items(tokens);
         self.in_loop(|shell| {
-            for item in &items {
+            for taken in items.chunks(names.len().max(1)) {
+                let is_unknown = taken.iter().any(|item| item.contains(is_hole));
+                let padding = if is_unknown { HOLE.to_string() } else { String::new() };
                 let round = |shell: &mut Self| {
-                    shell.assign(name, Value::text(item));
+                    for (at, name) in names.iter().enumerate() {
+                        shell.assign(name, Value::text(taken.get(at).unwrap_or(&padding)));
+                    }
                     shell.round(body)
                 };
                 shell.state = round(shell)?;
                 // An unknown item may be any number of items.
-                if item.contains(is_hole) {
+                if is_unknown {
                     shell.state = shell.further_rounds(round)?;
                 }
             }

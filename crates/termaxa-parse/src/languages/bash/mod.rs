@@ -1,4 +1,4 @@
-//! The shell, as bash reads it.
+//! The shell, as bash or zsh reads it.
 //!
 //! [`syntax`] parses a text exactly. The tree is then evaluated without running anything, on values
 //! that may be partly unknown:
@@ -13,6 +13,9 @@
 //!
 //! [`flow`] and [`loops`] read compound commands, and [`simple`] the rest, with the help of
 //! [`expand`], [`redirect`], [`functions`] and [`builtins`].
+//!
+//! The two [`Dialect`]s share all of this. Where zsh expands a word in its own way, or has a builtin
+//! of its own, that is in a `zsh` module beside bash's. [`portability`] tells when that cannot matter.
 
 mod builtins;
 mod choice;
@@ -23,6 +26,8 @@ mod loops;
 mod name_set;
 mod one_of;
 mod outcome;
+mod portability;
+mod recovery;
 mod redirect;
 mod repeats;
 mod simple;
@@ -39,13 +44,29 @@ pub(crate) use expand::{glob, pattern};
 use functions::{Definition, Frame};
 pub(crate) use loops::common_directory;
 use outcome::{Outcome, Status};
+pub(crate) use portability::is_portable;
 use repeats::Repeats;
-use state::{Setting, State, Value};
+use state::{Directory, Setting, State, Value};
 use subshell::Jumps;
 
 use super::second_reading;
 use crate::reader::Reader;
 use crate::{Cause, Via, Word};
+
+/// Which shell's rules a text is read by.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Dialect {
+    /// Also stands for `sh`, `dash` and the other shells that read like it.
+    Bash,
+    Zsh,
+}
+
+impl Dialect {
+    /// The dialect of the shell that has this name.
+    pub(crate) fn of(shell: &str) -> Self {
+        if shell == "zsh" { Self::Zsh } else { Self::Bash }
+    }
+}
 
 /// What a shell does when a command fails.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,22 +76,30 @@ pub(crate) enum OnError {
     Exit,
 }
 
-/// Reads `text` in a new shell that inherits the reader's scope. `arguments` are `$0`, `$1` and so
-/// on.
-pub(crate) fn read(reader: &mut Reader<'_>, text: &str, arguments: &[Word]) {
-    read_with(reader, text, arguments, OnError::Continue);
+/// How a shell is started.
+#[derive(Clone, Copy)]
+pub(crate) struct Start {
+    pub(crate) dialect: Dialect,
+    pub(crate) on_error: OnError,
 }
 
-/// As [`read`], for a shell that may have been started with `-e`.
-pub(crate) fn read_with(
-    reader: &mut Reader<'_>,
-    text: &str,
-    arguments: &[Word],
-    on_error: OnError,
-) {
+impl From<Dialect> for Start {
+    fn from(dialect: Dialect) -> Self {
+        Self { dialect, on_error: OnError::Continue }
+    }
+}
+
+/// Reads `text` in a new bash that inherits the reader's scope. `arguments` are `$0`, `$1` and so
+/// on.
+pub(crate) fn read(reader: &mut Reader<'_>, text: &str, arguments: &[Word]) {
+    read_with(reader, text, arguments, Dialect::Bash.into());
+}
+
+/// As [`read`], for a shell that is started otherwise.
+pub(crate) fn read_with(reader: &mut Reader<'_>, text: &str, arguments: &[Word], start: Start) {
     reader.scoped(|reader| {
-        let mut shell = Shell::new(reader, arguments);
-        if on_error == OnError::Exit {
+        let mut shell = Shell::new(reader, start.dialect, arguments);
+        if start.on_error == OnError::Exit {
             shell.state.settings |= Setting::ExitOnError;
         }
         let outcome = shell.until_exit(|shell| shell.text(text));
@@ -82,6 +111,7 @@ pub(crate) fn read_with(
 /// The evaluator. Each method that reads a command starts from `state` and returns where it ends.
 struct Shell<'r, 'w> {
     reader: &'r mut Reader<'w>,
+    dialect: Dialect,
     state: State,
     choices: Choices,
     jumps: Jumps,
@@ -106,8 +136,12 @@ struct Shell<'r, 'w> {
 }
 
 impl<'r, 'w> Shell<'r, 'w> {
-    fn new(reader: &'r mut Reader<'w>, arguments: &[Word]) -> Self {
-        let mut state = State::new(&reader.scope.directory, &reader.scope.environment);
+    fn new(reader: &'r mut Reader<'w>, dialect: Dialect, arguments: &[Word]) -> Self {
+        let directory = Directory {
+            logical: reader.logical_directory(),
+            physical: reader.scope.directory.clone(),
+        };
+        let mut state = State::new(directory, &reader.scope.environment);
         if let Some((name, rest)) = arguments.split_first() {
             state.set("0", Value::text(name.text()));
             state.set("BASH_SOURCE", Value::text(name.text()));
@@ -116,6 +150,7 @@ impl<'r, 'w> Shell<'r, 'w> {
         Self {
             is_captured: reader.is_in_step(),
             reader,
+            dialect,
             state,
             choices: Choices::default(),
             jumps: Jumps::default(),
@@ -130,19 +165,27 @@ impl<'r, 'w> Shell<'r, 'w> {
         }
     }
 
+    fn is_zsh(&self) -> bool {
+        self.dialect == Dialect::Zsh
+    }
+
     /// Reads shell text in this shell.
     fn text(&mut self, text: &str) -> Outcome {
         if !self.reader.spend(4 * text.len()) {
             return Outcome::default();
         }
-        let parsed = syntax::parse(text);
-        let mut fault = parsed.error;
+        let parsed = syntax::parse(text, self.dialect);
+        let mut fault = parsed.error.clone();
         // Unreadable text inside a script asks nothing, so a second reading could change nothing.
         if fault.is_none() && !self.reader.scope.in_code {
             let grammar = tree_sitter_bash::LANGUAGE.into();
             fault = second_reading::disagreement(&grammar, text, &parsed.inert);
         }
-        let outcome = self.list(&parsed.list);
+        let mut outcome = self.list(&parsed.list);
+        if self.reader.scope.in_code && matches!(fault, Some(Cause::Syntax(_))) {
+            let rest = &text[parsed.end()..];
+            outcome = self.starting_from(outcome.merged(), |shell| shell.recover(rest));
+        }
         if let Some(cause) = fault {
             self.report_unreadable(text, cause);
         }

@@ -86,7 +86,13 @@ impl Shell<'_, '_> {
             }
             let is_stdin = matches!(descriptor, None | Some(0));
             if is_stdin && input.is_some() {
-                expanded.stdin = input;
+                // zsh reads all of its inputs in turn, and bash only the last.
+                expanded.stdin = match (&expanded.stdin, input) {
+                    (Some(earlier), Some(more)) if self.is_zsh() => {
+                        Some(concatenate(earlier, &more))
+                    }
+                    (_, input) => input,
+                };
             }
         }
         expanded

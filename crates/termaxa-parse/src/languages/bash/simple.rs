@@ -1,9 +1,10 @@
 //! Simple commands: their assignments, their step, and what their first word runs.
 
 use super::Shell;
-use super::builtins::{is_builtin, is_known_command};
+use super::builtins::is_known_command;
 use super::outcome::{Outcome, Status};
 use super::redirect::Redirects;
+use super::state::Setting;
 use super::syntax::{Assignment, Command, Token};
 use super::variables::may_be_empty;
 use crate::languages::windows;
@@ -19,7 +20,7 @@ impl Shell<'_, '_> {
         assignments: &[Assignment],
         tokens: &[Token],
     ) -> Outcome {
-        let words = self.words(tokens);
+        let words = self.command_words(tokens);
         let redirects = self.redirects(&command.redirects);
         if words.is_empty() {
             for assignment in assignments {
@@ -44,6 +45,17 @@ impl Shell<'_, '_> {
         outcome
     }
 
+    /// Expands a command's tokens, with no globs if zsh's `noglob` comes first.
+    fn command_words(&mut self, tokens: &[Token]) -> Vec<Word> {
+        let settings = self.state.settings;
+        if tokens.first().and_then(Token::bare) == Some("noglob") {
+            self.state.settings |= Setting::NoGlob;
+        }
+        let words = self.words(tokens);
+        self.state.settings = settings;
+        words
+    }
+
     /// Reads an expanded command as a step of the plan.
     fn step(
         &mut self,
@@ -54,7 +66,7 @@ impl Shell<'_, '_> {
     ) -> Outcome {
         let name = words.first().map_or("", Word::text);
         let is_internal =
-            words.is_empty() || self.definitions.contains_key(name) || is_builtin(name);
+            words.is_empty() || self.definitions.contains_key(name) || self.has_builtin(name);
         self.reader.scope.missing = self.state.missing.clone();
         self.reader.scope.environment = self.environment();
 
@@ -113,9 +125,9 @@ impl Shell<'_, '_> {
         words: &[Word],
         redirects: &Redirects,
     ) -> Outcome {
-        // `$(< file)` prints the file.
+        // `$(< file)` prints the file, and in zsh so does any input with no command.
         if words.is_empty()
-            && command.span.text().starts_with('<')
+            && (self.is_zsh() || command.span.text().starts_with('<'))
             && let Some(input) = &redirects.stdin
         {
             self.print(input);
@@ -170,6 +182,10 @@ impl Shell<'_, '_> {
 
     pub(super) fn program(&mut self, words: &[Word]) -> Outcome {
         let Some((first, args)) = words.split_first() else { return self.end_with(Status::Either) };
+        // zsh does not split `$command`, and no program has its options in its name.
+        if self.is_zsh() && self.is_unsplit_command(first) {
+            return self.end_with(Status::LikelyFails);
+        }
         // The status depends on the files as they are before the program runs.
         let status = self.status_of(words);
         hidden_options::read(self.reader, words);
@@ -183,6 +199,12 @@ impl Shell<'_, '_> {
         self.print(&self.reader.stdout.clone());
         exit_status::assume_success(self.reader, words);
         self.end_with(status)
+    }
+
+    fn is_unsplit_command(&self, name: &Word) -> bool {
+        let Some((program, _)) = name.text().split_once(' ') else { return false };
+        let may_be_unknown_path = name.known().is_none() && program.contains('/');
+        !may_be_unknown_path && self.reader.entry(name).is_none()
     }
 
     fn status_of(&self, words: &[Word]) -> Status {

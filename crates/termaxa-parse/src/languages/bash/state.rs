@@ -105,7 +105,7 @@ pub(super) struct Variable {
     pub(super) exported: bool,
 }
 
-/// The options of `set` and `shopt` that change what a text does.
+/// The options of `set`, `shopt` and `setopt` that change what a text does.
 #[derive(Debug, EnumSetType)]
 pub(super) enum Setting {
     ExitOnError,
@@ -113,6 +113,14 @@ pub(super) enum Setting {
     NoGlob,
     DotGlob,
     CaselessGlob,
+    /// zsh's `^`, `~` and `#` count in patterns.
+    ExtendedGlob,
+    /// zsh splits values into words, as bash always does.
+    SplitValues,
+    /// Wildcards in values count in zsh, as they always do in bash.
+    GlobValues,
+    /// zsh counts an array's items from 0, and takes its bare name for the first, as bash does.
+    KshArrays,
 }
 
 /// Cheap to copy: a branch shares everything that it does not change.
@@ -137,7 +145,7 @@ pub(super) struct State {
 
 impl State {
     /// The state of a shell that has just started.
-    pub(super) fn new(directory: &Word, environment: &BTreeMap<String, Word>) -> Self {
+    pub(super) fn new(directory: Directory, environment: &BTreeMap<String, Word>) -> Self {
         let mut variables = BTreeMap::new();
         for (name, value) in environment {
             // Bash does not take `IFS` from its environment.
@@ -146,7 +154,6 @@ impl State {
                 variables.insert(name.as_str().into(), Variable { value, exported: true });
             }
         }
-        let directory = Directory { logical: directory.clone(), physical: directory.clone() };
         Self {
             variables: Rc::new(variables),
             defined: NameSet::default(),

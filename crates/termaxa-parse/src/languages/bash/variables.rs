@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::Shell;
-use super::state::{Value, Variable};
+use super::state::{Setting, Value, Variable};
 use super::syntax::{Assigned, Assignment, Part, Token, is_name};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 use crate::programs::steers_programs;
@@ -68,6 +68,10 @@ impl Shell<'_, '_> {
         }
     }
 
+    pub(super) fn has_zsh_arrays(&self) -> bool {
+        self.is_zsh() && !self.state.settings.contains(Setting::KshArrays)
+    }
+
     /// The characters at which unquoted expansions and `read` split text.
     pub(super) fn separators(&mut self) -> String {
         self.text_of("IFS").unwrap_or_else(|| DEFAULT_SEPARATORS.to_owned())
@@ -126,8 +130,14 @@ impl Shell<'_, '_> {
         let Assignment { name, index, appends, value } = assignment;
         let is_array = matches!(self.state.get(name).all(), [Value::Array(_)]);
         match value {
-            Assigned::Text(parts) if index.is_some() || is_array => {
+            Assigned::Text(parts) if index.is_some() || (is_array && !self.has_zsh_arrays()) => {
                 self.with_item_assigned(assignment, parts)
+            }
+            // In zsh, `array+=text` adds an item.
+            Assigned::Text(parts) if is_array && *appends => {
+                let mut items = self.value(name).items();
+                items.push(self.assigned_text(parts));
+                Value::list(items)
             }
             Assigned::Text(parts) => {
                 let before = if *appends { self.text_of(name) } else { None };
@@ -146,6 +156,7 @@ impl Shell<'_, '_> {
     /// An array after `name[index]=parts`.
     fn with_item_assigned(&mut self, assignment: &Assignment, parts: &[Part]) -> Value {
         let key = match &assignment.index {
+            Some(index) if self.has_zsh_arrays() => counted_from_zero(self.key(index)),
             Some(index) => self.key(index),
             None => "0".to_owned(),
         };
@@ -235,6 +246,14 @@ impl Shell<'_, '_> {
         if subscript.contains("$(") || subscript.contains('`') {
             self.reader.unknown(Cause::Dynamic("a command inside an array's subscript".into()));
         }
+    }
+}
+
+/// The key under which the item is kept that zsh, which counts from 1, calls `key`.
+fn counted_from_zero(key: String) -> String {
+    match key.parse::<usize>() {
+        Ok(number) => number.saturating_sub(1).to_string(),
+        Err(_) => key,
     }
 }
 

@@ -39,7 +39,7 @@ impl Machine<'_, '_> {
         };
         let read = |reader: &mut Reader<'_>| {
             reader.through(Via::Script, |reader| {
-                reader.scope.code_files.push(file.clone());
+                reader.scope.code_files.push(reader.absolute(&file));
                 reader.step(name, &[], None, |reader| code.read(reader, &text));
             })
         };

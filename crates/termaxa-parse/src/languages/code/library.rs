@@ -215,6 +215,11 @@ const METHODS: &[(&str, Op)] = &[
     ),
 ];
 
+/// Functions that save to a file in many libraries, and how the names of more such start.
+const SAVING: &str = "save export output imwrite imsave writeFile writeFileSync toFile";
+const SAVING_PREFIXES: [&str; 7] =
+    ["save_", "saveAs", "saveTo", "to_", "write_", "export_", "dump_"];
+
 /// The steps on the way to a function that do not change which one it is.
 const TRANSPARENT: &str =
     "default promises posix globalThis global Session session AsyncClient ClientSession create";
@@ -223,7 +228,8 @@ const TRANSPARENT: &str =
 const HINTS: &str = "open read write Write rm remove unlink rename replace truncate ch system kill \
     copy cp move subprocess child_process exec eval Function spawn Command $ fetch request http \
     axios got ky superagent del empty append output sql pg postgres query raw drop flush terminate \
-    rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync";
+    rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync \
+    .export( .export_ toFile";
 
 /// A quick test that is true of all code with a recognised effect, and of much other code.
 pub(super) fn may_have_effects(text: &str) -> bool {
@@ -266,6 +272,10 @@ pub(super) fn find_method(receiver: &str, name: &str) -> Option<Op> {
         }
         _ => look_up(METHODS, name),
     }
+}
+
+pub(super) fn sounds_like_saving(function: &str) -> bool {
+    listed(SAVING, function) || SAVING_PREFIXES.iter().any(|prefix| function.starts_with(prefix))
 }
 
 /// The dotted name of `name` within `parent`.

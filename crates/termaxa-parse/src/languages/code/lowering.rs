@@ -4,20 +4,20 @@ use std::cell::Cell;
 
 use tree_sitter::{Language, Node};
 
-use super::tree::{Expr, MAX_DEPTH, Operator, TIME_LIMIT};
+use super::tree::{Expr, MAX_DEPTH, Operator};
 use crate::languages::grammar;
 use crate::model::word::{escape, is_hole};
 
 /// How a language lowers one node.
 type Rule = fn(&Lowering<'_>, Node<'_>) -> Expr;
 
-/// Parses `text` and lowers it by `rule`, unless parsing takes too long.
+/// Parses `text` and lowers it by `rule`, unless parsing takes too much work.
 pub(super) fn lower_text(text: &str, language: &Language, rule: Rule) -> Option<Expr> {
     let tree = if text.is_ascii() {
-        grammar::parse(language, text, TIME_LIMIT)?
+        grammar::parse(language, text)?
     } else {
         // A hole is parsed as a name of the same length in bytes, so positions stay as they are.
-        grammar::parse(language, &text.replace(is_hole, "____"), TIME_LIMIT)?
+        grammar::parse(language, &text.replace(is_hole, "____"))?
     };
     let lowering = Lowering { source: text, depth: Cell::new(0), rule };
     Some(lowering.lower(tree.root_node()))

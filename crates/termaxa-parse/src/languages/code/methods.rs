@@ -97,6 +97,8 @@ impl Machine<'_, '_> {
             _ => {
                 if let Some(op) = library::find_method("", name) {
                     self.perform(op, arguments);
+                } else if !listed("write_text write_bytes", name) {
+                    self.save_by_name(name, arguments);
                 }
                 self.method_by_name(object, name, arguments)
             }

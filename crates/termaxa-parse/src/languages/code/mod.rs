@@ -10,6 +10,9 @@
 //! 3. [`library`] says which [`op`] a function such as `shutil.rmtree` stands for. [`calls`] works
 //!    out those that only compute, and [`effects`] reports the rest.
 //!
+//! A [`notebook`] is read as the script that its cells make up, after [`ipython`] has made Python of
+//! its magics.
+//!
 //! To teach it a new function, add its name to a table in [`library`].
 
 mod argparse;
@@ -18,11 +21,13 @@ mod effects;
 mod format;
 mod globals;
 mod imports;
+mod ipython;
 mod javascript;
 mod library;
 mod lowering;
 mod machine;
 mod methods;
+mod notebook;
 mod op;
 mod paths;
 mod python;
@@ -30,6 +35,8 @@ pub(crate) mod scan;
 mod services;
 mod tree;
 mod value;
+
+use std::borrow::Cow;
 
 use machine::Machine;
 use tree::Expr;
@@ -132,24 +139,24 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
 
 fn read_script(reader: &mut Reader<'_>, interpreter: &str, file: &Word, args: &[Word], text: &str) {
     let being_read = &reader.scope.code_files;
-    if being_read.contains(file) || being_read.len() >= MAX_SCRIPT_DEPTH {
+    if being_read.contains(&reader.absolute(file)) || being_read.len() >= MAX_SCRIPT_DEPTH {
         return;
     }
-    // Only a script that the agent could have written is worth a question when it is too long.
-    if reader.is_too_long(file) {
-        let place = reader.target(file, Last::Follow).place;
-        if matches!(place, Place::Project | Place::Temp | Place::Secret) {
-            return reader.unknown(Cause::Limit(Limit::ScriptBytes));
-        }
+    if file.text().ends_with(".ipynb") {
+        return notebook::read(reader, file);
+    }
+    if reader.is_too_long(file) && !reader.is_installed_tool(file) {
+        return reader.unknown(Cause::Limit(Limit::ScriptBytes));
     }
     let is_bundle =
         text.len() > BUNDLE_BYTES && reader.target(file, Last::Follow).place == Place::Rebuildable;
     if is_bundle {
         return;
     }
-    reader.scope.code_files.push(file.clone());
+    reader.scope.code_files.push(reader.absolute(file));
     let language = Language::of(interpreter, Some(file));
-    Code { language, file: Some(file), args, import: None }.read(reader, text);
+    let text = without_magics(interpreter, text);
+    Code { language, file: Some(file), args, import: None }.read(reader, &text);
 }
 
 /// Reads code that is given in an argument, as by `bun -e`.
@@ -182,7 +189,11 @@ fn read_given(reader: &mut Reader<'_>, interpreter: &str, text: &str, args: &[Wo
         reader.unknown(Cause::Dynamic(format!("{who} runs code that is decided at run time")));
     }
     let code = Code { language: Language::of(interpreter, None), file: None, args, import: None };
-    code.read(reader, text);
+    code.read(reader, &without_magics(interpreter, text));
+}
+
+fn without_magics<'t>(interpreter: &str, text: &'t str) -> Cow<'t, str> {
+    if interpreter == "ipython" { ipython::to_python(&[text]).into() } else { text.into() }
 }
 
 /// The known program that a script is the entry point of: `manage.py`, `node_modules/.bin/prisma`.
@@ -230,7 +241,7 @@ impl Code<'_> {
         self.is_inline() && (text.contains("import") || text.contains("require"))
     }
 
-    /// `None` if parsing takes too long.
+    /// `None` if parsing takes too much work.
     fn lower(self, text: &str) -> Option<Expr> {
         match self.language {
             Language::Python => python::lower(text, &optional::python()?),

@@ -23,6 +23,7 @@ impl Machine<'_, '_> {
     pub(super) fn call_unlisted(&mut self, name: &str, arguments: &Arguments) {
         self.follow(name, arguments);
         let Some((receiver, method)) = name.rsplit_once('.') else { return };
+        self.save_by_name(method, arguments);
         let (verb, noun) = split_verb(method);
         let noun = noun.to_lowercase();
         if OWN_OBJECTS.iter().any(|object| noun.contains(object)) {

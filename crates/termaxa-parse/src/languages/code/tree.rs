@@ -1,12 +1,9 @@
 //! The little language that every other is lowered to.
 
 use std::rc::Rc;
-use std::time::Duration;
 
 use super::op::Op;
 
-/// How long parsing may take, and then running.
-pub(super) const TIME_LIMIT: Duration = Duration::from_secs(2);
 /// The deepest syntax that is lowered. The machine goes twice as deep, through calls.
 pub(super) const MAX_DEPTH: usize = 160;
 

@@ -86,6 +86,15 @@ impl Value {
         if kept.len() > 1 { Self::OneOf(kept.into()) } else { kept.pop().unwrap_or_default() }
     }
 
+    /// The work that it takes to do something with all of it.
+    pub(super) fn weight(&self) -> usize {
+        match self {
+            Self::Text(text) | Self::Path(text) => text.len() / 16,
+            Self::List(items) | Self::OneOf(items) => items.len(),
+            _ => 0,
+        }
+    }
+
     /// Each single value that this may be.
     pub(super) fn choices(&self) -> &[Self] {
         match self {

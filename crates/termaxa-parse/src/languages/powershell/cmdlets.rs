@@ -15,7 +15,7 @@ const READING_VERBS: &str = "get test measure compare convert convertto convertf
 /// Other cmdlets that change nothing that lasts. A block that one is given is read on its own.
 const INERT: &str = "format-table format-list format-wide format-hex format-custom out-string \
     out-null out-host out-default write-host write-error write-warning write-verbose write-debug \
-    write-information write-progress start-sleep clear-host set-strictmode new-timespan new-guid \
+    write-information write-progress start-sleep clear-host set-strictmode new-timespan \
     add-member join-string start-job invoke-command remove-variable set-clipboard";
 /// Cmdlets that destroy a whole disk, database or group of resources.
 const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin \
@@ -55,7 +55,7 @@ impl PowerShell<'_, '_> {
                 args.take("class classname query").unwrap_or_default()
             }
             "select-object" if expands_other_than_path(args) => unknown_value(),
-            // A filter may let any of its input through.
+            // A filter may let any of its input through. See `filters` for those that do not.
             "where-object" | "sort-object" | "select-object" => input.unwrap_or_default().to_vec(),
             "foreach-object" => self.for_each_object(args, input),
             "join-path" => self.join_path(args, input),
@@ -67,6 +67,7 @@ impl PowerShell<'_, '_> {
                 let name = self.reader.fresh_name();
                 vec![windows::environment(self.reader, "TEMP").join(&name)]
             }
+            "new-guid" => vec![Word::new(self.reader.fresh_name())],
             "start-process" => self.start_process(args),
             _ => {
                 self.cmdlet_with_unknown_output(name, args, input);

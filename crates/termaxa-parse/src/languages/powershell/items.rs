@@ -2,6 +2,7 @@
 
 use enumset::EnumSet;
 
+use super::filters::NameFilter;
 use super::parameters::Parameters;
 use super::{Value, lines, unknown_value};
 use crate::languages::bash::pattern::Pattern;
@@ -9,8 +10,9 @@ use crate::languages::windows::files::{
     Transfer, each, forced_if, recursive_if, redirect, rename, transfer,
 };
 use crate::languages::windows::paths::{Search, matching, native, split_off_name};
-use crate::reader::Reader;
-use crate::{Act, Entry, Word};
+use crate::model::word::HOLE;
+use crate::reader::{Last, Reader};
+use crate::{Act, Entry, Place, Word};
 
 /// The names of the parameter that says which files a cmdlet acts on.
 const PATH: &str = "path literalpath filepath";
@@ -80,6 +82,46 @@ fn list(
         output.extend(without_excluded(reader, found, args));
     }
     output
+}
+
+/// What `Get-ChildItem` lists and `filter` then lets through.
+pub(super) fn list_through(
+    reader: &mut Reader<'_>,
+    args: &mut Parameters,
+    input: Option<&[Word]>,
+    filter: &NameFilter,
+) -> Value {
+    match filter {
+        NameFilter::Only(names) if !args.has("filter include") => {
+            args.add("include", names.clone())
+        }
+        // What is below an excluded folder still passes.
+        NameFilter::Except(names) if !args.has("recurse depth") => {
+            args.add("exclude", names.clone())
+        }
+        _ => {}
+    }
+    let mut found = list(reader, "get-childitem", args, input);
+    if let NameFilter::Only(_) = filter {
+        found.retain(|path| path.known().is_none() || reader.own_entry(path).is_some());
+        return found;
+    }
+    // A filter that is not understood has probably been written to spare these, so nobody knows
+    // which entries of their folder it takes.
+    let guarded = Place::Gate | Place::Repository;
+    let mut folders = Vec::new();
+    for path in &found {
+        let (folder, _) = split_off_name(path.text());
+        let anything = Word::new(format!("{folder}{HOLE}"));
+        if guarded.contains(reader.target(path, Last::Keep).place) && !folders.contains(&anything) {
+            folders.push(anything);
+        }
+    }
+    found.retain(|path| {
+        let (folder, _) = split_off_name(path.text());
+        !folders.contains(&Word::new(format!("{folder}{HOLE}")))
+    });
+    [found, folders].concat()
 }
 
 fn remove(reader: &mut Reader<'_>, args: &mut Parameters, input: Option<&[Word]>) {

@@ -5,7 +5,8 @@
 use super::{PowerShell, Value, unknown_value};
 use crate::languages::windows::environment;
 use crate::languages::windows::files::{Transfer, each, forced_if, recursive_if, transfer};
-use crate::model::word::{NAME_HOLE, OWN_PID};
+use crate::languages::windows::paths::native;
+use crate::model::word::{FRESH_HOLE, NAME_HOLE, OWN_PID};
 use crate::reader::Reader;
 use crate::text::{host_of, listed};
 use crate::{Act, Cause, Word};
@@ -56,6 +57,14 @@ impl PowerShell<'_, '_> {
                 reader.effect(Act::Network { host: host_of(&Word::list(arguments)).to_owned() });
             }
             "gettemppath" => return vec![environment(reader, "TEMP").join("")],
+            "newguid" | "getrandomfilename" => return vec![Word::new(reader.fresh_name())],
+            "gettempfilename" => {
+                return vec![environment(reader, "TEMP").join(&reader.fresh_name())];
+            }
+            "getfullpath" => {
+                return first.iter().map(|path| reader.absolute(&native(reader, path))).collect();
+            }
+            "tostring" if !is_static && object.iter().all(is_fresh) => return object.to_vec(),
             "combine" => {
                 let parts: Vec<_> = operands.iter().map(Word::text).collect();
                 return vec![Word::new(parts.join("/"))];
@@ -74,6 +83,10 @@ impl PowerShell<'_, '_> {
         }
         unknown_value()
     }
+}
+
+fn is_fresh(word: &Word) -> bool {
+    word.text().starts_with(FRESH_HOLE)
 }
 
 fn only_computes(name: &str, spelling: &str, arguments: &[Word]) -> bool {

@@ -4,7 +4,7 @@
 //! token means depends on what stands before it. The evaluator then reads every statement once:
 //!
 //! - A [`Value`] is the list of texts that something holds or may hold. Objects are not modelled,
-//!   so a file is its path, and a filter passes on all that it is given.
+//!   so a file is its path, and only the [`filters`] that go by its name are worked out.
 //! - Every block is read, whatever its condition. What it assigns is added to what a variable held.
 //! - A function is read where it is defined, with unknown arguments.
 //!
@@ -14,6 +14,7 @@
 mod aliases;
 mod cmdlets;
 mod encoded;
+mod filters;
 mod items;
 mod members;
 mod parameters;
@@ -37,6 +38,10 @@ use crate::reader::Reader;
 /// Reads `text` in a new shell that inherits the reader's scope.
 pub(crate) fn read(reader: &mut Reader<'_>, text: &str) {
     reader.scoped(|reader| PowerShell::new(reader).text(text));
+}
+
+pub(crate) fn is_valid(text: &str) -> bool {
+    syntax::parse(text).is_ok()
 }
 
 /// Reads a script file that is in `directory`.

@@ -79,6 +79,10 @@ impl Parameters {
         bound
     }
 
+    pub(super) fn add(&mut self, name: &str, value: Value) {
+        self.named.push((name.to_owned(), value));
+    }
+
     pub(super) fn has(&self, names: &str) -> bool {
         self.named.iter().any(|(name, _)| listed(names, name))
     }

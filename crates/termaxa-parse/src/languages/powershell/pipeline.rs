@@ -1,8 +1,9 @@
 //! Pipelines, and the commands and expressions in them.
 
+use super::filters::NameFilter;
 use super::parameters::{Argument, Parameters};
-use super::tree::{Piece, Statement, Token};
-use super::{PowerShell, Value, aliases, lines, unknown_value, values};
+use super::tree::{Element, Piece, Statement, Token};
+use super::{PowerShell, Value, aliases, items, lines, unknown_value, values};
 use crate::languages::bash::syntax::is_name;
 use crate::languages::windows::{self, files};
 use crate::reader::{Source, Stream};
@@ -17,6 +18,8 @@ struct Stage<'t, 'a> {
     redirects: Vec<(&'static str, Word)>,
     /// What is piped into it.
     input: Option<Value>,
+    /// The filter that its output is piped into.
+    filter: Option<NameFilter>,
 }
 
 impl PowerShell<'_, '_> {
@@ -27,15 +30,22 @@ impl PowerShell<'_, '_> {
         first_tokens: &[Token<'_>],
     ) -> Value {
         let Some((first, others)) = statement.pipeline.split_first() else { return Vec::new() };
-        let mut output = self.element(first.text, first_tokens, None);
-        for element in others {
-            output = self.element(element.text, &element.tokens, Some(output));
+        let mut output = self.element(first.text, first_tokens, None, others.first());
+        for (at, element) in others.iter().enumerate() {
+            output = self.element(element.text, &element.tokens, Some(output), others.get(at + 1));
         }
         output
     }
 
-    fn element(&mut self, text: &str, tokens: &[Token<'_>], input: Option<Value>) -> Value {
-        let mut stage = Stage { text, tokens: Vec::new(), redirects: Vec::new(), input };
+    fn element(
+        &mut self,
+        text: &str,
+        tokens: &[Token<'_>],
+        input: Option<Value>,
+        next: Option<&Element<'_>>,
+    ) -> Value {
+        let filter = next.and_then(|next| self.name_filter(next));
+        let mut stage = Stage { text, tokens: Vec::new(), redirects: Vec::new(), input, filter };
         let mut tokens = tokens.iter();
         while let Some(token) = tokens.next() {
             let Token::Mark(operator @ (">" | ">>")) = token else {
@@ -101,7 +111,12 @@ impl PowerShell<'_, '_> {
             let input = stage.input.as_deref();
             if let Some(cmdlet) = self.cmdlet_called(&words) {
                 let mut args = Parameters::bind(&cmdlet, &arguments[1..]);
-                output.extend(self.cmdlet(&cmdlet, &mut args, input));
+                output.extend(match &stage.filter {
+                    Some(filter) if cmdlet == "get-childitem" => {
+                        items::list_through(self.reader, &mut args, input, filter)
+                    }
+                    _ => self.cmdlet(&cmdlet, &mut args, input),
+                });
                 // A change of location moves all the directories, so it is made only once.
                 if at + 1 == directories.len() {
                     self.follow_location(&cmdlet, &mut args);

@@ -13,6 +13,8 @@ const CONTROL_KEYWORDS: &str = "if elseif else foreach for while do until switch
     trap begin process end param function filter";
 /// The keywords that may be followed by an ordinary pipeline.
 const JUMP_KEYWORDS: &str = "return throw exit break continue";
+/// The variables that keep their value. After `$home = …` has failed, the script goes on.
+const READ_ONLY: &str = "home pid host pshome shellid error true false null";
 
 impl PowerShell<'_, '_> {
     /// Reads statements, and gives all that they output.
@@ -115,7 +117,9 @@ impl PowerShell<'_, '_> {
         for statement in header {
             let Some(first) = statement.pipeline.first() else { continue };
             let items = self.pipeline(statement, first.tokens.get(2..).unwrap_or_default());
-            if let Some([Piece::Variable(name)]) = first.tokens.first().map(Token::pieces) {
+            if let Some([Piece::Variable(name)]) = first.tokens.first().map(Token::pieces)
+                && !listed(READ_ONLY, name)
+            {
                 self.variables.insert(name.clone(), items);
             }
         }
@@ -146,6 +150,9 @@ impl PowerShell<'_, '_> {
                 self.word(slice::from_ref(piece));
                 continue;
             };
+            if listed(READ_ONLY, name) {
+                continue;
+            }
             let mut value = if is_plain { value.to_vec() } else { unknown_value() };
             let may_keep_old_value = self.runs == Runs::Maybe || !is_plain;
             if may_keep_old_value {

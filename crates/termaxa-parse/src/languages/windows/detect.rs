@@ -10,6 +10,7 @@ pub(crate) const TELLING_WORDS: usize = 8;
 /// Signs that bash reads otherwise. Were the text for bash after all, they could hide a command.
 const UNSAFE_IN_POWERSHELL: [&str; 6] = ["`", "\\\"", "<#", "<<", "@'", "@\""];
 const UNSAFE_IN_CMD: [&str; 6] = [";", "$", "`", "'", "\\\"", "^"];
+const POWERSHELL_SIGNS: [&str; 3] = ["$env:", "$null", "]::"];
 
 /// The language of a command line that came with none. In doubt it is bash, whose reader still
 /// hands single Windows commands over.
@@ -18,6 +19,13 @@ pub(crate) fn detect(text: &str) -> Shell {
     let Some(shell) = dialect(&words) else { return Shell::Bash };
     let unsafe_signs = if shell == Shell::Cmd { UNSAFE_IN_CMD } else { UNSAFE_IN_POWERSHELL };
     if unsafe_signs.iter().any(|sign| text.contains(sign)) { Shell::Bash } else { shell }
+}
+
+/// Whether a cmdlet, or something else that only PowerShell has, stands anywhere in a text.
+pub(crate) fn shows_powershell(text: &str) -> bool {
+    let mut words = text.split(|c: char| c.is_whitespace() || "|;(){}".contains(c));
+    POWERSHELL_SIGNS.iter().any(|sign| text.contains(sign))
+        || words.any(|word| is_cmdlet(word) || word.starts_with(r".\"))
 }
 
 /// The Windows shell that a command belongs to, if it makes no sense in bash.

@@ -3,7 +3,7 @@
 use super::environment::environment;
 use crate::Word;
 use crate::languages::bash::glob;
-use crate::places::windows::with_drive;
+use crate::places::windows::{DrivePath, with_drive};
 use crate::reader::Reader;
 use crate::text::listed;
 
@@ -32,10 +32,30 @@ pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
     } else if path == "~" || path.starts_with("~/") {
         path.replace_range(..1, environment(reader, "USERPROFILE").text());
     }
+    // A path that starts with one backslash is on the current drive.
+    if text.starts_with('\\')
+        && !path.starts_with("//")
+        && let Some(directory) = DrivePath::parse(reader.scope.directory.text())
+    {
+        path = with_drive(&format!("{}:{path}", directory.drive())).unwrap_or(path);
+    }
+    path = without_trailing_dots(&path);
     if path.matches('/').count() < MAX_NAMES && reader.own_entry(&Word::new(&path)).is_none() {
         path = in_real_case(reader, &path);
     }
     Word::new(path).written_as(&word.written())
+}
+
+/// Windows drops the dots and spaces that end a name, so `.git.` is `.git`.
+fn without_trailing_dots(path: &str) -> String {
+    let mut names = Vec::new();
+    for name in path.split('/') {
+        let trimmed = name.trim_end_matches(['.', ' ']);
+        // The pattern `*.` matches only the names that have no extension.
+        let keeps_its_end = trimmed.is_empty() || name.contains(['*', '?']);
+        names.push(if keeps_its_end { name } else { trimmed });
+    }
+    names.join("/")
 }
 
 /// Respells each name of a path as its directory lists it.

@@ -101,7 +101,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 pyflakes \
          pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
          pyinstaller cython pdoc uvicorn gunicorn hypercorn daphne streamlit fastapi \
-         jupyter jupytext papermill locust cookiecutter",
+         locust cookiecutter",
         RunsCode,
     ),
     program(
@@ -110,7 +110,7 @@ pub(super) const PROGRAMS: &[Program] = &[
          bump-my-version cibuildwheel copier",
         RunsCode,
     ),
-    program("torchrun accelerate deepspeed pydoc nbconvert sphinx-autobuild datasette", RunsCode),
+    program("torchrun accelerate deepspeed pydoc sphinx-autobuild datasette", RunsCode),
     program("sphinx-build", Parsed(sphinx)).valued("-b -M -d -j -c -D -A -t -w"),
     program("pip-sync", Parsed(pip_install)),
     program("coverage", RunsCode).subcommands(&[program("run", Parsed(run))

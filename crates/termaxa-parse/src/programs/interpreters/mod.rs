@@ -1,6 +1,7 @@
 //! Interpreters: where each finds its code. [`crate::languages::code`] reads it.
 
 mod javascript;
+mod notebooks;
 mod others;
 mod python;
 
@@ -10,7 +11,7 @@ use crate::languages::code;
 use crate::reader::Reader;
 
 pub(super) const GROUPS: &[&[Program]] =
-    &[python::PROGRAMS, javascript::PROGRAMS, others::PROGRAMS];
+    &[python::PROGRAMS, javascript::PROGRAMS, notebooks::PROGRAMS, others::PROGRAMS];
 
 /// Reads the code that is given in options, or else the script that is the first operand, or else
 /// standard input.

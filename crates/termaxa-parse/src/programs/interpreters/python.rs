@@ -104,6 +104,7 @@ fn is_in_project(reader: &Reader<'_>, package: &str) -> bool {
 fn program_for(module: &str) -> Option<String> {
     let program = match module {
         "django" => "django-admin".to_owned(),
+        "IPython" => "ipython".to_owned(),
         "awscli" => "aws".to_owned(),
         other => other.replace('_', "-"),
     };

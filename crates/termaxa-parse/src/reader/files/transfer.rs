@@ -17,6 +17,10 @@ impl Reader<'_> {
         let old_path = self.key(from, Last::Keep);
         let new_path = self.key(to, Last::Keep);
         if old_path.is_some() && old_path == new_path {
+            // On a disk that ignores case, this is how a name's case is changed.
+            if from.text().rsplit('/').next() != to.text().rsplit('/').next() {
+                self.report(FileOp::Move, from, Last::Keep, EnumSet::empty());
+            }
             return;
         }
         let mut source = self.target_for(Some(FileOp::Move), from, Last::Keep);

@@ -10,7 +10,7 @@ use crate::out::{WARN, note, printable};
 /// A command line, quoted whole or given as words.
 #[derive(clap::Args)]
 pub(super) struct Line {
-    /// The command's language. By default it is detected
+    /// The command's language. By default it is read in each shell that could run it
     #[arg(long, value_enum, ignore_case = true)]
     shell: Option<Language>,
     /// The command, quoted or as words
@@ -20,8 +20,9 @@ pub(super) struct Line {
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 enum Language {
-    #[value(aliases = ["sh", "zsh"])]
+    #[value(alias = "sh")]
     Bash,
+    Zsh,
     #[value(alias = "pwsh")]
     Powershell,
     Cmd,
@@ -31,6 +32,7 @@ impl Line {
     pub(super) fn call(&self) -> Call {
         let shell = self.shell.map(|language| match language {
             Language::Bash => Shell::Bash,
+            Language::Zsh => Shell::Zsh,
             Language::Powershell => Shell::PowerShell,
             Language::Cmd => Shell::Cmd,
         });

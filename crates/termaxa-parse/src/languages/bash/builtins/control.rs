@@ -87,6 +87,10 @@ impl Shell<'_, '_> {
                 }
                 shell.make_local("BASH_SOURCE");
                 shell.state.set("BASH_SOURCE", Value::text(file.text()));
+                if shell.is_zsh() {
+                    shell.make_local("0");
+                    shell.state.set("0", Value::text(file.text()));
+                }
                 shell.text(&text)
             })
         });

@@ -4,6 +4,7 @@ use crate::languages::bash::Shell;
 use crate::languages::bash::one_of::OneOf;
 use crate::languages::bash::outcome::{Outcome, Status};
 use crate::languages::bash::state::{Directory, Value};
+use crate::languages::windows::paths::is_drive;
 use crate::model::word::{FRESH_HOLE, is_hole};
 use crate::places::windows::with_drive;
 use crate::programs::args::Args;
@@ -28,6 +29,13 @@ impl Shell<'_, '_> {
             [] => self.text_of("HOME"),
             [_] if is_back => self.text_of("OLDPWD"),
             [to] => Some(to.text().to_owned()),
+            // zsh puts `new` in place of `old` in the directory's path.
+            [old, new] if self.is_zsh() => match self.text_of("PWD") {
+                Some(here) if here.contains(old.text()) => {
+                    Some(here.replacen(old.text(), new.text(), 1))
+                }
+                _ => return self.end_with(Status::LikelyFails),
+            },
             _ => return self.end_with(Status::LikelyFails),
         };
         let path = to.as_deref().unwrap_or_default();
@@ -124,19 +132,22 @@ impl Shell<'_, '_> {
 }
 
 /// Takes `.` and `..` out of a path by its spelling, as `cd` does.
-fn without_dots(path: &str) -> String {
+pub(crate) fn without_dots(path: &str) -> String {
     let mut names: Vec<&str> = Vec::new();
-    for (at, name) in path.split('/').enumerate() {
+    for (at, name) in path.split(std::path::is_separator).enumerate() {
         match name {
             "" | "." if at > 0 => {}
-            ".." if names == [""] => {}
+            ".." if names == [""] || matches!(names[..], [top] if is_drive(top)) => {}
             ".." if names.last().is_some_and(|last| *last != ".." && !last.contains(is_hole)) => {
                 names.pop();
             }
             _ => names.push(name),
         }
     }
-    if names == [""] { "/".to_owned() } else { names.join("/") }
+    match names[..] {
+        [top] if top.is_empty() || is_drive(top) => format!("{top}/"),
+        _ => names.join("/"),
+    }
 }
 
 /// Sets the directory stack, if the change of directory succeeds.

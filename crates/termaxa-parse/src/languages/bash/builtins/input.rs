@@ -14,14 +14,22 @@ const MAX_INPUT_BYTES: usize = 64 << 10;
 impl Shell<'_, '_> {
     /// Reads the builtin `read`.
     pub(super) fn read_line(&mut self, args: &[Word]) -> Outcome {
-        let args = Args::parse(args, "-a -d -i -n -N -p -t -u");
+        let valued = if self.is_zsh() { "-d -u" } else { "-a -d -i -n -N -p -t -u" };
+        let mut args = Args::parse(args, valued);
+        // zsh takes a prompt after the first name, and fills an array under `-A`.
+        if let Some(first) = args.operands.first_mut()
+            && let Some((name, _prompt)) = first.text().split_once('?')
+        {
+            *first = Word::new(name);
+        }
+        let array = if args.has("-A") { args.operands.pop() } else { args.value("-a").cloned() };
         self.is_estimate = true;
         let (mut line, status) = self.take_line(&args);
         if !args.has("-r") {
             line = line.replace('\\', "");
         }
         let separators = self.separators();
-        if let Some(array) = args.value("-a") {
+        if let Some(array) = array {
             let items = line.split(|c| separators.contains(c)).filter(|item| !item.is_empty());
             self.assign(array.text(), Value::list(items.map(str::to_owned)));
         } else if args.operands.is_empty() {
@@ -55,7 +63,7 @@ impl Shell<'_, '_> {
     fn take_line(&mut self, args: &Args) -> (String, Status) {
         let stdin = &mut self.reader.scope.stdin;
         let is_known = stdin.source != Source::None && stdin.text.len() <= MAX_INPUT_BYTES;
-        if !is_known || args.has("-n -N -u") {
+        if !is_known || args.has("-n -N -u -k -q") {
             return (HOLE.into(), Status::Either);
         }
         if let Some((line, rest)) = stdin.text.split_once(delimiter(args)) {

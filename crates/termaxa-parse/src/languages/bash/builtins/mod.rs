@@ -6,7 +6,12 @@ mod directory;
 mod input;
 mod settings;
 mod test;
+mod zsh;
 
+pub(super) use directory::without_dots;
+pub(super) use zsh::differs_in_zsh;
+
+use self::settings::Switch;
 use super::Shell;
 use super::functions::Definition;
 use super::outcome::{Outcome, Status};
@@ -29,6 +34,10 @@ pub(super) fn is_builtin(name: &str) -> bool {
 }
 
 impl Shell<'_, '_> {
+    pub(super) fn has_builtin(&self, name: &str) -> bool {
+        is_builtin(name) || (self.is_zsh() && zsh::is_own_builtin(name))
+    }
+
     /// Reads a builtin, or gives `None` for what is to be read as a program.
     pub(super) fn builtin(&mut self, tokens: &[Token], words: &[Word]) -> Option<Outcome> {
         let (name, args) = words.split_first()?;
@@ -39,6 +48,11 @@ impl Shell<'_, '_> {
         if listed(PRINTING, name) || (name == "cd" && args == [Word::new("-")]) {
             self.print(&Stream::unknown());
         }
+        if self.is_zsh()
+            && let Some(outcome) = self.zsh_builtin(tokens, words)
+        {
+            return Some(outcome);
+        }
         let outcome = match name {
             "cd" | "chdir" => self.cd(args),
             "pushd" => self.pushd(args),
@@ -46,7 +60,7 @@ impl Shell<'_, '_> {
             "[" | "test" => self.test(name, args),
             "exit" | "logout" | "return" | "break" | "continue" => self.jump(name, args),
             // Outside a function, `local` only complains.
-            "local" if self.calls.is_empty() => self.end_with(Status::Either),
+            "local" if self.calls.is_empty() && !self.is_zsh() => self.end_with(Status::Either),
             "shift" => self.shift(args),
             "let" => self.let_expressions(args),
             "read" => self.read_line(args),
@@ -75,7 +89,8 @@ impl Shell<'_, '_> {
             }
             "unset" => self.unset(args),
             "set" => self.set(args),
-            "shopt" | "setopt" => self.shopt(name, args),
+            "shopt" => self.shopt(args),
+            "setopt" => self.setopt(args, Switch::On),
             "mapfile" | "readarray" => self.mapfile(args),
             "printf" => match args {
                 [option, variable, format @ ..] if option.text() == "-v" => {

@@ -1,17 +1,26 @@
 //! `set`, `shopt` and `shift`: the shell's options and its positional parameters.
 
 use crate::Word;
-use crate::languages::bash::Shell;
 use crate::languages::bash::outcome::{Outcome, Status};
 use crate::languages::bash::state::{Setting, Value};
+use crate::languages::bash::{Dialect, Shell};
 use crate::model::word::{HOLE, is_hole};
 use crate::programs::args::Args;
 use crate::reader::Stream;
 
 #[derive(Clone, Copy)]
-enum Switch {
+pub(super) enum Switch {
     On,
     Off,
+}
+
+impl Switch {
+    fn reversed(self) -> Self {
+        match self {
+            Self::On => Self::Off,
+            Self::Off => Self::On,
+        }
+    }
 }
 
 impl Shell<'_, '_> {
@@ -44,10 +53,16 @@ impl Shell<'_, '_> {
         }
     }
 
-    /// Reads `shopt`, or zsh's `setopt`.
-    pub(super) fn shopt(&mut self, name: &str, args: &[Word]) {
+    /// Reads zsh's `setopt` or `unsetopt`.
+    pub(super) fn setopt(&mut self, args: &[Word], switch: Switch) {
+        for option in &Args::parse(args, "").operands {
+            self.switch(option.text(), switch);
+        }
+    }
+
+    pub(super) fn shopt(&mut self, args: &[Word]) {
         let args = Args::parse(args, "");
-        if name == "shopt" && !args.has("-s -u") {
+        if !args.has("-s -u") {
             return;
         }
         let switch = if args.has("-u") { Switch::Off } else { Switch::On };
@@ -62,12 +77,24 @@ impl Shell<'_, '_> {
             self.state.settings -= Setting::ExitOnError | Setting::NoGlob;
             return;
         }
-        let setting = match option {
-            "e" | "errexit" => Setting::ExitOnError,
-            "a" | "allexport" => Setting::ExportAll,
-            "f" | "noglob" => Setting::NoGlob,
-            "dotglob" | "globdots" => Setting::DotGlob,
-            "nocaseglob" | "nocasematch" => Setting::CaselessGlob,
+        // zsh ignores case and underscores in a long name. In both shells `no` reverses it.
+        let is_long = option.len() > 1;
+        let name = if is_long { option.to_lowercase().replace('_', "") } else { option.to_owned() };
+        let (name, switch) = match name.strip_prefix("no") {
+            Some(name) => (name, switch.reversed()),
+            None => (name.as_str(), switch),
+        };
+        let (setting, switch) = match (name, self.dialect) {
+            ("e" | "errexit", _) => (Setting::ExitOnError, switch),
+            ("a" | "allexport", _) => (Setting::ExportAll, switch),
+            ("f", Dialect::Bash) | ("F", Dialect::Zsh) => (Setting::NoGlob, switch),
+            ("glob", _) => (Setting::NoGlob, switch.reversed()),
+            ("dotglob" | "globdots", _) => (Setting::DotGlob, switch),
+            ("caseglob" | "casematch", _) => (Setting::CaselessGlob, switch.reversed()),
+            ("extendedglob", _) => (Setting::ExtendedGlob, switch),
+            ("shwordsplit", _) => (Setting::SplitValues, switch),
+            ("globsubst", _) => (Setting::GlobValues, switch),
+            ("ksharrays", _) => (Setting::KshArrays, switch),
             _ => return,
         };
         match switch {

@@ -21,7 +21,7 @@ pub(super) enum Piece<'a> {
 }
 
 impl Piece<'_> {
-    fn text(&self) -> &str {
+    pub(super) fn text(&self) -> &str {
         match self {
             Self::Text(text) => text,
             Self::Part(_) => "",

@@ -14,6 +14,13 @@ pub(crate) struct Field {
     is_kept: bool,
 }
 
+/// Whether the wildcards in the result of an expansion match files. In zsh they usually do not.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Wildcards {
+    Active,
+    Literal,
+}
+
 /// The words that one token has expanded to so far.
 #[derive(Default)]
 pub(super) struct Fields {
@@ -52,16 +59,16 @@ impl Fields {
     }
 
     /// Pushes an unquoted value, and starts a new field at each of `separators`.
-    pub(super) fn push_split(&mut self, text: &str, separators: &str) {
+    pub(super) fn push_split(&mut self, text: &str, separators: &str, wildcards: Wildcards) {
         if separators.contains(is_hole) {
             return self.push(&HOLE.to_string(), Unquoted);
         }
         let mut blank_ended_word = false;
         for stretch in text.split_inclusive(|c| separators.contains(c)) {
             let Some(word) = stretch.strip_suffix(|c| separators.contains(c)) else {
-                return self.push_value(stretch);
+                return self.push_value(stretch, wildcards);
             };
-            self.push_value(word);
+            self.push_value(word, wildcards);
             // Blanks run together. Any other separator ends a field even if that is empty, unless
             // blanks have just ended one: `a::b` has three fields, and `a : b` two.
             if stretch.ends_with([' ', '\t', '\n']) {
@@ -74,8 +81,11 @@ impl Fields {
         }
     }
 
-    /// Pushes text in which wildcards count, but a backslash is only a backslash.
-    fn push_value(&mut self, text: &str) {
+    /// Pushes an unquoted value, in which a backslash is only a backslash.
+    pub(super) fn push_value(&mut self, text: &str, wildcards: Wildcards) {
+        if wildcards == Wildcards::Literal && !text.is_empty() {
+            return self.push(text, Quoted);
+        }
         for (at, piece) in text.split('\\').enumerate() {
             if at > 0 {
                 self.push("\\", Quoted);

@@ -1,6 +1,6 @@
 //! Pathname expansion, over the files as earlier steps leave them.
 
-use super::pattern::{Pattern, characters, is_glob};
+use super::pattern::{Pattern, characters, is_glob, spelling};
 use crate::languages::quotes::Quoting;
 use crate::model::word::{NAME_HOLE, is_hole};
 use crate::reader::Reader;
@@ -52,12 +52,11 @@ impl Walk<'_, '_> {
     /// Adds to `found` what `component` matches in `directory`. `slash` is empty for the last one.
     fn extend(&mut self, directory: &str, component: &str, slash: &str, found: &mut Vec<String>) {
         let is_last = slash.is_empty();
-        if component == "**" && !is_last {
+        if matches!(component, "**" | "***") && !is_last {
             return self.descend(directory, found);
         }
         if !is_glob(component) {
-            let name: String = characters(component).map(|(c, _)| c).collect();
-            return found.push(format!("{directory}{name}{slash}"));
+            return found.push(format!("{directory}{}{slash}", spelling(component)));
         }
         let names = match self.matching_names(directory, component) {
             Some(names) if found.len() + names.len() <= limits::EXPANSION => names,

@@ -7,24 +7,25 @@ mod operators;
 mod parameter;
 pub(crate) mod pattern;
 mod tilde;
+mod zsh;
 
 use std::mem;
 
 use braces::Piece;
-use fields::{Field, Fields};
+use fields::{Field, Fields, Wildcards};
 use tilde::Tildes;
 
-use super::Shell;
 use super::state::Setting;
 use super::syntax::{List, Part, Token, is_name};
+use super::{Dialect, Shell};
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::limits::Limit;
 use crate::model::word::NAME_HOLE;
 use crate::reader::Stream;
-use crate::{Cause, Via, Word};
+use crate::{Cause, Via, Word, programs};
 
 /// Unquoted text with none of these in it expands to itself.
-const EXPANDING: [char; 6] = ['{', '~', '*', '?', '[', '('];
+const EXPANDING: [char; 10] = ['{', '~', '*', '?', '[', '(', '=', '<', '^', '#'];
 
 impl Shell<'_, '_> {
     /// Expands the tokens of a command.
@@ -56,12 +57,11 @@ impl Shell<'_, '_> {
 
         let start = words.len();
         for field in fields.done {
-            let matches = self.glob_matches(&field.pattern);
-            // A word with no match stays even under `nullglob`, as an earlier step may create one.
-            if matches.is_empty() {
-                words.push(Word::new(field.text));
-            }
-            words.extend(matches.into_iter().map(Word::new));
+            let names = match self.dialect {
+                Dialect::Bash => self.file_names(field),
+                Dialect::Zsh => self.zsh_file_names(field, token),
+            };
+            words.extend(names.into_iter().map(Word::new));
         }
 
         let written = token.span.text();
@@ -76,6 +76,10 @@ impl Shell<'_, '_> {
     fn push_pieces(&mut self, fields: &mut Fields, pieces: &[Piece<'_>]) {
         for (at, piece) in pieces.iter().enumerate() {
             match piece {
+                Piece::Text(text) if at == 0 && self.is_zsh() && zsh::names_program(text) => {
+                    let path = programs::located(&Word::new(&text[1..]));
+                    fields.push(path.trim_end(), Quoted);
+                }
                 Piece::Text(text) if at == 0 => {
                     let tildes = if looks_like_assignment(text) {
                         Tildes::AsInAssignment
@@ -90,22 +94,32 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn glob_matches(&mut self, pattern: &str) -> Vec<String> {
-        let settings = self.state.settings;
-        if settings.contains(Setting::NoGlob) || !pattern::is_glob(pattern) {
-            return Vec::new();
+    /// The files that a field matches. A word with no match stays even under `nullglob`, as an
+    /// earlier step may create one.
+    fn file_names(&mut self, field: Field) -> Vec<String> {
+        if self.state.settings.contains(Setting::NoGlob) || !pattern::is_glob(&field.pattern) {
+            return vec![field.text];
         }
+        let options = self.glob_options();
+        let matches = glob::expand(self.reader, &field.pattern, options);
+        if matches.is_empty() { vec![field.text] } else { matches }
+    }
+
+    fn glob_options(&self) -> glob::Options {
+        let settings = self.state.settings;
         // Setting `GLOBIGNORE` turns on `dotglob` too.
         let hidden =
             settings.contains(Setting::DotGlob) || self.state.variables.contains_key("GLOBIGNORE");
-        let caseless = settings.contains(Setting::CaselessGlob);
-        glob::expand(self.reader, pattern, glob::Options { hidden, caseless })
+        glob::Options { hidden, caseless: settings.contains(Setting::CaselessGlob) }
     }
 
     /// Expands to one text, with no splitting, braces or globs.
     pub(super) fn joined(&mut self, parts: &[Part]) -> Field {
         let mut fields = Fields::default();
         self.push_parts(&mut fields, parts, Unquoted);
+        if self.is_zsh() {
+            fields.current.pattern = zsh::translate(&fields.current.pattern, self.state.settings);
+        }
         fields.current
     }
 
@@ -129,8 +143,10 @@ impl Shell<'_, '_> {
                 Part::Bare(text) if at == 0 && text.starts_with('~') => {
                     self.push_word_start(fields, text, parts.len(), Tildes::AtStart);
                 }
-                // The default in `${x:-a b}` is split like any other result of an expansion.
-                Part::Bare(text) => self.push_expansion(fields, text, quoting),
+                // In bash, the default in `${x:-a b}` is split like any result of an expansion.
+                Part::Bare(text) if self.splits_values() => {
+                    self.push_expansion(fields, text, quoting)
+                }
                 _ => self.push_part(fields, part, quoting),
             }
         }
@@ -204,10 +220,21 @@ impl Shell<'_, '_> {
             return;
         }
         if quoting == Unquoted && fields.splits {
-            fields.push_split(text, &self.separators());
+            fields.push_split(text, &self.separators(), self.wildcards_in_values());
+        } else if quoting == Unquoted && self.is_zsh() {
+            fields.push_value(text, self.wildcards_in_values());
         } else {
             fields.push(text, quoting);
         }
+    }
+
+    fn splits_values(&self) -> bool {
+        !self.is_zsh() || self.state.settings.contains(Setting::SplitValues)
+    }
+
+    fn wildcards_in_values(&self) -> Wildcards {
+        let are_active = !self.is_zsh() || self.state.settings.contains(Setting::GlobValues);
+        if are_active { Wildcards::Active } else { Wildcards::Literal }
     }
 }
 

@@ -1,6 +1,7 @@
 //! The operators of `${…}` that change a value: slices, case, and removing or replacing a pattern.
 
 use super::pattern::Pattern;
+use super::zsh;
 use crate::Cause;
 use crate::languages::bash::Shell;
 use crate::languages::bash::syntax::Parameter;
@@ -39,6 +40,12 @@ impl Shell<'_, '_> {
         if operator == "@" && operand.text == "P" {
             self.reader.unknown(Cause::Dynamic("a variable that is expanded as a prompt".into()));
         }
+        if operator == ":#" {
+            return self.filter_items(parameter, items, &operand.pattern);
+        }
+        if operator == ":" && self.is_zsh() && zsh::is_modifier(&operand.text) {
+            return items.iter().map(|item| self.modify(item, &operand.text)).collect();
+        }
         if operator == ":" {
             self.read_expression(&operand.text);
             if extent != Extent::OneItem {
@@ -62,7 +69,7 @@ impl Shell<'_, '_> {
         bounds: &str,
     ) -> Vec<String> {
         // The positional parameters are counted from `$0`, so `${@:1}` starts at `$1`.
-        if parameter.index.is_none() {
+        if matches!(parameter.name.as_str(), "@" | "*") {
             items.insert(0, self.text_of("0").unwrap_or_default());
         }
         match slice(&items, bounds) {

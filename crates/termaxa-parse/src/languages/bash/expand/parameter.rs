@@ -2,27 +2,27 @@
 
 use super::fields::Fields;
 use super::operators::Extent;
-use crate::languages::bash::Shell;
 use crate::languages::bash::state::Value;
 use crate::languages::bash::syntax::{Parameter, Prefix, is_name};
 use crate::languages::bash::variables::may_be_empty;
+use crate::languages::bash::{Dialect, Shell};
 use crate::languages::quotes::Quoting::{self, Quoted};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 
 /// What a parameter selects, before its operator.
-struct Selection {
+pub(super) struct Selection {
     /// Empty if it is unset.
-    items: Vec<String>,
-    extent: Extent,
+    pub(super) items: Vec<String>,
+    pub(super) extent: Extent,
 }
 
 impl Selection {
-    fn one(item: Option<String>) -> Self {
+    pub(super) fn one(item: Option<String>) -> Self {
         Self { items: item.into_iter().collect(), extent: Extent::OneItem }
     }
 
     /// A count, which may be unknown.
-    fn count(count: usize, is_known: bool) -> Self {
+    pub(super) fn count(count: usize, is_known: bool) -> Self {
         Self::one(Some(if is_known { count.to_string() } else { NAME_HOLE.to_string() }))
     }
 }
@@ -34,12 +34,19 @@ impl Shell<'_, '_> {
         parameter: &Parameter,
         quoting: Quoting,
     ) {
-        let Selection { mut items, extent } = self.select(parameter);
+        let Selection { mut items, extent } = match self.dialect {
+            Dialect::Bash => self.select(parameter),
+            Dialect::Zsh => self.select_in_zsh(parameter, quoting),
+        };
         let operator = parameter.operator.trim_start_matches(':');
         if matches!(operator, "-" | "=" | "?" | "+") {
-            let is_set = self.counts_as_set(&items, parameter);
+            // zsh's `::=` assigns whatever the variable held.
+            let is_set = parameter.operator != "::=" && self.counts_as_set(&items, parameter);
             match (operator, is_set) {
                 ("+", false) => items.clear(),
+                ("+", true) | ("-", false) if !parameter.flags.is_empty() => {
+                    items = vec![self.joined(&parameter.operand).text];
+                }
                 ("+", true) | ("-", false) => {
                     if quoting == Quoted {
                         fields.keep_current();
@@ -61,7 +68,11 @@ impl Shell<'_, '_> {
         } else if !parameter.operator.is_empty() || !parameter.operand.is_empty() {
             items = self.apply_operator(parameter, items, extent);
         }
-        self.push_items(fields, &Selection { items, extent }, quoting);
+        let selection = Selection { items, extent };
+        match self.dialect {
+            Dialect::Bash => self.push_items(fields, &selection, quoting),
+            Dialect::Zsh => self.push_zsh_items(fields, parameter, selection, quoting),
+        }
     }
 
     fn push_items(&mut self, fields: &mut Fields, selection: &Selection, quoting: Quoting) {
@@ -94,7 +105,7 @@ impl Shell<'_, '_> {
         if parameter.operator.starts_with(':') { !text.is_empty() } else { !items.is_empty() }
     }
 
-    fn select(&mut self, parameter: &Parameter) -> Selection {
+    pub(super) fn select(&mut self, parameter: &Parameter) -> Selection {
         let key = parameter.index.as_ref().map(|index| self.key(index));
         let name = parameter.name.as_str();
         let extent = match key.as_deref().unwrap_or(name) {
@@ -169,7 +180,7 @@ impl Shell<'_, '_> {
         match prefix {
             Prefix::Length => Selection::count(text.chars().count(), !text.contains(is_hole)),
             Prefix::Indirect if is_name(&text) => Selection::one(self.text_of(&text)),
-            Prefix::Indirect | Prefix::ZshFlags => {
+            Prefix::Indirect => {
                 self.check_subscript(&text);
                 Selection::one(Some(HOLE.to_string()))
             }

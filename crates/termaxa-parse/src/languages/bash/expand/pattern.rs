@@ -3,7 +3,7 @@
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::reader::Reader;
 
-const SPECIAL: [char; 11] = ['\\', '*', '?', '[', ']', '(', ')', '|', '!', '^', '-'];
+const SPECIAL: [char; 14] = ['\\', '*', '?', '[', ']', '(', ')', '|', '!', '^', '-', '<', '~', '#'];
 /// Past these sizes a match is left undecided.
 const MAX_LENGTH: usize = 1024;
 const MAX_DEPTH: usize = 3;
@@ -46,6 +46,11 @@ pub(super) fn characters(pattern: &str) -> impl Iterator<Item = (char, Quoting)>
         '\\' => Some((chars.next().unwrap_or('\\'), Quoted)),
         c => Some((c, Unquoted)),
     })
+}
+
+/// The text of a pattern, with nothing in it taken for a wildcard.
+pub(super) fn spelling(pattern: &str) -> String {
+    characters(pattern).map(|(c, _)| c).collect()
 }
 
 /// Whether a pattern has a wildcard in it.

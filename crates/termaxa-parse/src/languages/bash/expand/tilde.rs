@@ -57,6 +57,8 @@ impl Shell<'_, '_> {
             "" => self.text_of("HOME"),
             "+" => self.text_of("PWD"),
             "-" => self.text_of("OLDPWD"),
+            // In zsh, a variable that holds an absolute path names that directory.
+            name if self.is_zsh() && self.state.variables.contains_key(name) => self.text_of(name),
             "root" => Some("/root".to_owned()),
             user if user.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') => {
                 Some(self.directory_of_homes().join(user).text().to_owned())

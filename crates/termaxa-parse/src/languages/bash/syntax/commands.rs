@@ -31,8 +31,7 @@ impl Parser {
                 return Ok(());
             }
             let links = self.links()?;
-            // `&|` and `&!` are zsh's.
-            let background = self.eat("&|") || self.eat_keyword("&!") || self.eat("&");
+            let background = self.eat_ampersand();
             list.push(Chain { links, background });
             if background || self.sees("\n") {
                 continue;
@@ -43,18 +42,25 @@ impl Parser {
         }
     }
 
+    /// The `&` that sends a chain to the background. zsh's `&|` and `&!` also disown it.
+    fn eat_ampersand(&mut self) -> bool {
+        let spellings: &[_] = if self.is_zsh() { &["&|", "&!", "&"] } else { &["&"] };
+        self.eat_one_of(spellings).is_some()
+    }
+
     /// Whether the end of an arm of `case` comes next.
     fn ends_arm(&self) -> bool {
-        self.sees(";;") || self.sees(";&")
+        self.sees(";;") || self.sees(";&") || self.sees(";|")
     }
 
     fn ends_list(&mut self) -> bool {
         matches!(self.peek(), None | Some(b')'))
             || self.ends_arm()
             || CLOSERS.iter().any(|word| self.sees_keyword(word))
+            || (self.is_zsh() && self.sees_keyword("end"))
     }
 
-    fn links(&mut self) -> Result<Vec<(When, Pipeline)>> {
+    pub(super) fn links(&mut self) -> Result<Vec<(When, Pipeline)>> {
         let mut links = vec![(When::Succeeded, self.pipeline()?)];
         loop {
             let when = match self.eat_one_of(&["&&", "||"]) {
@@ -122,7 +128,7 @@ impl Parser {
 
     /// A simple command, or the definition of a function, which starts like one.
     fn simple(&mut self) -> Result<Command> {
-        if self.ends_list() {
+        if self.ends_list() || self.sees("(") {
             return Err(self.unexpected());
         }
         let start = self.at;
@@ -133,7 +139,7 @@ impl Parser {
         loop {
             if let Some(redirect) = self.redirect()? {
                 redirects.push(redirect);
-            } else if !self.sees_word() {
+            } else if !self.sees_argument() {
                 break;
             } else if words.is_empty() {
                 match self.assignment()? {
@@ -151,12 +157,17 @@ impl Parser {
             return Err(self.unexpected());
         }
         let form = match &words[..] {
-            [name] if assignments.is_empty() && self.sees("(") => {
+            [name] if assignments.is_empty() && self.sees_empty_brackets() => {
                 self.function(name.span.text().to_owned())?
             }
             _ => Form::Simple { assignments, words },
         };
         Ok(Command { form, redirects, span: self.span(start..end) })
+    }
+
+    pub(super) fn sees_empty_brackets(&self) -> bool {
+        let inside = self.rest().strip_prefix('(');
+        inside.is_some_and(|inside| inside.trim_start_matches([' ', '\t']).starts_with(')'))
     }
 
     /// An argument of `declare` or its kin.
@@ -181,7 +192,7 @@ impl Parser {
         self.skip_lines()?;
         let start = self.at;
         let body = self.nested(Self::command)?;
-        if matches!(body.form, Form::Simple { .. }) {
+        if matches!(body.form, Form::Simple { .. }) && !self.is_zsh() {
             self.at = start;
             return Err(self.unexpected());
         }
@@ -191,6 +202,15 @@ impl Parser {
     pub(super) fn sees_word(&mut self) -> bool {
         self.skip_blanks();
         self.peek().is_some_and(|byte| !ends_word(byte)) || self.sees("<(") || self.sees(">(")
+    }
+
+    /// Whether another word of a command comes next. In zsh a pattern may start with a bracket,
+    /// and a lone `}` closes its group even with no `;` before it.
+    pub(super) fn sees_argument(&mut self) -> bool {
+        if self.sees_word() {
+            return !self.is_zsh() || !self.sees_keyword("}");
+        }
+        self.sees_zsh_group() || self.numeric_range_length().is_some()
     }
 
     /// The assignment that starts here, if one does.
@@ -223,15 +243,15 @@ impl Parser {
     }
 
     /// What follows the `(` of an array.
-    fn array_items(&mut self) -> Result<Vec<Token>> {
+    pub(super) fn array_items(&mut self) -> Result<Vec<Token>> {
         let mut items = Vec::new();
         self.skip_lines()?;
-        while self.sees_word() {
+        while self.sees_argument() {
             items.push(self.token()?);
             self.skip_lines()?;
         }
         self.expect(")")?;
-        if self.peek().is_some_and(|byte| !ends_word(byte)) {
+        if !self.is_zsh() && self.peek().is_some_and(|byte| !ends_word(byte)) {
             return Err(self.unexpected());
         }
         Ok(items)

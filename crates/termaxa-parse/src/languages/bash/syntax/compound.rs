@@ -10,6 +10,11 @@ const OPENERS: [&str; 10] =
 impl Parser {
     /// The compound command that starts here, if one does.
     pub(super) fn compound(&mut self) -> Result<Option<Form>> {
+        if self.is_zsh()
+            && let Some(form) = self.zsh_compound()?
+        {
+            return Ok(Some(form));
+        }
         if self.sees_arithmetic("((") {
             return Ok(Some(Form::Arithmetic(self.arithmetic("((")?)));
         }
@@ -42,7 +47,7 @@ impl Parser {
         Ok(Some(form))
     }
 
-    fn list_until(&mut self, keyword: &str) -> Result<List> {
+    pub(super) fn list_until(&mut self, keyword: &str) -> Result<List> {
         let list = self.list()?;
         self.expect_keyword(keyword)?;
         Ok(list)
@@ -65,25 +70,13 @@ impl Parser {
         }
         let name = self.token()?.span.text().to_owned();
         self.skip_lines()?;
-        // zsh also writes `for x (a b) command`.
-        let is_short = self.eat("(");
-        let mut words = None;
-        if is_short || self.eat_keyword("in") {
-            words = Some(self.tokens()?);
-        }
-        if is_short {
-            self.expect(")")?;
-            self.skip_blanks();
-            if !self.sees(";") && !self.sees_keyword("do") {
-                return Ok(Form::For { name, words, body: self.list()? });
-            }
-        }
-        Ok(Form::For { name, words, body: self.loop_body()? })
+        let words = if self.eat_keyword("in") { Some(self.tokens()?) } else { None };
+        Ok(Form::For { names: vec![name], words, body: self.loop_body()? })
     }
 
-    fn tokens(&mut self) -> Result<Vec<Token>> {
+    pub(super) fn tokens(&mut self) -> Result<Vec<Token>> {
         let mut tokens = Vec::new();
-        while self.sees_word() {
+        while self.sees_argument() {
             tokens.push(self.token()?);
         }
         Ok(tokens)
@@ -103,17 +96,18 @@ impl Parser {
     fn case(&mut self) -> Result<Form> {
         let subject = self.token()?;
         self.skip_lines()?;
-        self.expect_keyword("in")?;
+        let closer = if self.is_zsh() && self.sees_keyword("{") { "}" } else { "esac" };
+        self.expect_keyword(if closer == "}" { "{" } else { "in" })?;
         let mut arms = Vec::new();
         self.skip_lines()?;
-        while !self.eat_keyword("esac") {
-            arms.push(self.arm()?);
+        while !self.eat_keyword(closer) {
+            arms.push(self.arm(closer)?);
             self.skip_lines()?;
         }
         Ok(Form::Case { subject, arms })
     }
 
-    fn arm(&mut self) -> Result<Arm> {
+    fn arm(&mut self, closer: &str) -> Result<Arm> {
         self.eat("(");
         let mut patterns = vec![self.token()?];
         self.skip_blanks();
@@ -123,12 +117,13 @@ impl Parser {
         }
         self.expect(")")?;
         let body = self.list()?;
-        let terminator = self.eat_one_of(&[";;&", ";&", ";;"]);
+        let tests_on = if self.is_zsh() { ";|" } else { ";;&" };
+        let terminator = self.eat_one_of(&[tests_on, ";&", ";;"]);
         // Only the last arm may go without one.
-        if terminator.is_none() && !self.sees_keyword("esac") {
-            return Err(self.missing("esac"));
+        if terminator.is_none() && !self.sees_keyword(closer) {
+            return Err(self.missing(closer));
         }
-        Ok(Arm { patterns, body, falls_through: matches!(terminator, Some(";;&" | ";&")) })
+        Ok(Arm { patterns, body, falls_through: matches!(terminator, Some(";;&" | ";|" | ";&")) })
     }
 
     /// What follows `[[`. Its operators become tokens too.
@@ -139,7 +134,7 @@ impl Parser {
             let start = self.at;
             let parts = if tokens.last().and_then(Token::bare) == Some("=~") {
                 self.parts(Context::Regex)?
-            } else if self.sees_word() {
+            } else if self.sees_word() || self.sees_zsh_pattern_after(tokens.last()) {
                 self.parts(Context::Word)?
             } else if let Some(operator) = self.eat_one_of(&["&&", "||", "(", ")", "<", ">"]) {
                 vec![Part::Bare(operator.to_owned())]

@@ -12,6 +12,7 @@ const OPERATORS: [&str; 22] = [
     ":-", ":=", ":?", ":+", "-", "=", "?", "+", "##", "#", "%%", "%", "//", "/#", "/%", "/", "^^",
     "^", ",,", ",", ":", "@",
 ];
+const ZSH_OPERATORS: [&str; 2] = ["::=", ":#"];
 
 impl Parser {
     /// The expansion that starts at this `$`, unless it is only a dollar sign.
@@ -24,6 +25,8 @@ impl Parser {
             Part::Arithmetic(self.enclosed(Context::Subscript, "]")?)
         } else if self.eat("${") {
             Part::Parameter(Box::new(self.nested(|parser| parser.braced_parameter(quoting))?))
+        } else if self.is_zsh() {
+            return self.zsh_plain_parameter();
         } else {
             return Ok(self.plain_parameter());
         };
@@ -93,7 +96,7 @@ impl Parser {
     }
 
     /// The name that comes next, which may be empty.
-    fn parameter_name(&mut self) -> String {
+    pub(super) fn parameter_name(&mut self) -> String {
         if let Some(sign) = self.peek()
             && SPECIAL_NAMES.contains(&sign)
         {
@@ -111,18 +114,20 @@ impl Parser {
 
     /// What follows `${`.
     fn braced_parameter(&mut self, quoting: Quoting) -> Result<Parameter> {
+        let flags = if self.is_zsh() { self.zsh_flags()? } else { Vec::new() };
         let prefix = self.parameter_prefix();
-        // After zsh's flags the name may be left out, or another expansion may stand in its place.
-        let has_flags = prefix == Some(Prefix::ZshFlags);
-        let name = if has_flags && self.sees("$") { String::new() } else { self.parameter_name() };
-        if name.is_empty() && !has_flags {
+        let inner = if self.is_zsh() { self.zsh_inner_expansion(quoting)? } else { None };
+        let name = if inner.is_none() { self.parameter_name() } else { String::new() };
+        // zsh lets the name be left out, as in `${:-text}`.
+        if name.is_empty() && !self.is_zsh() {
             return Err(self.missing("}"));
         }
         let index = self.subscript()?;
-        let operator = self.eat_one_of(&OPERATORS).unwrap_or_default();
+        let zsh_operator = if self.is_zsh() { self.eat_one_of(&ZSH_OPERATORS) } else { None };
+        let operator = zsh_operator.or_else(|| self.eat_one_of(&OPERATORS)).unwrap_or_default();
 
         // The wildcards of a pattern count even inside double quotes.
-        let is_pattern = operator.starts_with(['#', '%', '/', '^', ',']);
+        let is_pattern = operator == ":#" || operator.starts_with(['#', '%', '/', '^', ',']);
         let quoting = if is_pattern { Quoting::Unquoted } else { quoting };
         let replaces = operator.starts_with('/');
         let operand = self.parts(Context::Operand { quoting, ends_at_slash: replaces })?;
@@ -131,7 +136,7 @@ impl Parser {
             replacement = self.parts(Context::Operand { quoting, ends_at_slash: false })?;
         }
         self.expect("}")?;
-        Ok(Parameter { name, prefix, index, operator, operand, replacement })
+        Ok(Parameter { name, flags, prefix, inner, index, operator, operand, replacement })
     }
 
     fn parameter_prefix(&mut self) -> Option<Prefix> {
@@ -139,21 +144,13 @@ impl Parser {
         let [first, second, ..] = *rest.as_bytes() else { return None };
         // Before anything else, `#` and `!` are themselves the name.
         let is_before_name = second.is_ascii_alphanumeric() || b"_@*".contains(&second);
-        let (prefix, length) = match first {
-            b'#' if is_before_name => (Prefix::Length, 1),
-            b'!' if is_before_name => (Prefix::Indirect, 1),
-            b'=' | b'~' | b'^' | b'+' => (Prefix::ZshFlags, 1),
-            b'(' => {
-                // The flag `e` would run the substitutions in the value, so it is left unreadable.
-                let end = rest.find([')', 'e', '$', '`', '}'])?;
-                if !rest[end..].starts_with(')') {
-                    return None;
-                }
-                (Prefix::ZshFlags, end + 1)
-            }
+        let is_before_expansion = self.is_zsh() && matches!(second, b'$' | b'"');
+        let prefix = match first {
+            b'#' if is_before_name || is_before_expansion => Prefix::Length,
+            b'!' if is_before_name => Prefix::Indirect,
             _ => return None,
         };
-        self.at += length;
+        self.at += 1;
         Some(prefix)
     }
 

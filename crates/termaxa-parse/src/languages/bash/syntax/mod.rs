@@ -1,4 +1,5 @@
-//! An exact parser for bash. It consumes every byte or fails, in linear time and bounded depth.
+//! An exact parser for bash and zsh. It consumes every byte or fails, in linear time and bounded
+//! depth. What only zsh has is in [`zsh`].
 //!
 //! It is our own, because tree-sitter's grammar can leave out a command without reporting an error.
 //! It descends recursively, straight over the text: what a character means in bash depends on where
@@ -12,13 +13,16 @@ mod escapes;
 mod redirects;
 mod tree;
 mod words;
+mod zsh;
 
 use std::ops::Range;
 use std::rc::Rc;
 
 pub(crate) use escapes::{decode_echo_escapes, decode_escapes};
 pub(crate) use tree::*;
+pub(crate) use zsh::split_delimited;
 
+use super::Dialect;
 use crate::Cause;
 use crate::limits::{self, Limit};
 use crate::model::word::show;
@@ -31,8 +35,17 @@ pub(crate) struct Parsed {
     pub(crate) inert: Vec<Range<usize>>,
 }
 
-pub(crate) fn parse(text: &str) -> Parsed {
-    let mut parser = Parser::new(text, 0);
+impl Parsed {
+    /// Where the last whole command ends.
+    pub(crate) fn end(&self) -> usize {
+        let links = self.list.iter().flat_map(|chain| &chain.links);
+        let last = links.flat_map(|(_, pipeline)| &pipeline.commands).next_back();
+        last.map_or(0, |command| command.span.range.end)
+    }
+}
+
+pub(crate) fn parse(text: &str, dialect: Dialect) -> Parsed {
+    let mut parser = Parser::new(text, dialect, 0);
     let mut list = Vec::new();
     let error = parser.list_into(&mut list).and_then(|()| parser.expect_end()).err();
     Parsed { list, error, inert: parser.inert }
@@ -42,6 +55,7 @@ type Result<T> = std::result::Result<T, Cause>;
 
 struct Parser {
     source: Rc<str>,
+    dialect: Dialect,
     at: usize,
     depth: usize,
     /// Heredocs whose bodies start after the next newline.
@@ -67,15 +81,20 @@ fn ends_word(byte: u8) -> bool {
 }
 
 impl Parser {
-    fn new(text: &str, depth: usize) -> Self {
+    fn new(text: &str, dialect: Dialect, depth: usize) -> Self {
         Self {
             source: text.into(),
+            dialect,
             at: 0,
             depth,
             pending_heredocs: Vec::new(),
             in_substitution: false,
             inert: Vec::new(),
         }
+    }
+
+    fn is_zsh(&self) -> bool {
+        self.dialect == Dialect::Zsh
     }
 
     fn rest(&self) -> &str {

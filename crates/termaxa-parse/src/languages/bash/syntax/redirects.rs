@@ -20,6 +20,22 @@ const OPERATORS: [(&str, Open); 9] = [
     ("<", Open::Read),
 ];
 
+/// What zsh has besides. A `!` or `|` at the end overrides its `NO_CLOBBER`.
+const ZSH_OPERATORS: [(&str, Open); 12] = [
+    ("&>>!", Open::Append),
+    ("&>>|", Open::Append),
+    (">>&!", Open::Append),
+    (">>&|", Open::Append),
+    (">>&", Open::Append),
+    (">>!", Open::Append),
+    (">>|", Open::Append),
+    ("&>!", Open::Write),
+    ("&>|", Open::Write),
+    (">&!", Open::Write),
+    (">&|", Open::Write),
+    (">!", Open::Write),
+];
+
 /// A heredoc whose body is still to come.
 pub(super) struct PendingHeredoc {
     delimiter: String,
@@ -42,7 +58,7 @@ impl Parser {
     }
 
     fn redirection(&mut self) -> Result<Option<Redirection>> {
-        if self.sees("<(") || self.sees(">(") {
+        if self.sees("<(") || self.sees(">(") || self.numeric_range_length().is_some() {
             return Ok(None);
         }
         if self.eat("<<<") {
@@ -51,7 +67,8 @@ impl Parser {
         if self.eat("<<") {
             return Ok(Some(self.heredoc()?));
         }
-        for (operator, open) in OPERATORS {
+        let zsh_operators: &[_] = if self.is_zsh() { &ZSH_OPERATORS } else { &[] };
+        for &(operator, open) in zsh_operators.iter().chain(&OPERATORS) {
             if self.eat(operator) {
                 return Ok(Some(Redirection::File(open, self.token()?)));
             }
@@ -103,7 +120,8 @@ impl Parser {
                 }
                 vec![Part::Quoted(text)]
             } else {
-                Self::new(&text, self.depth).nested(|body| body.parts(Context::Heredoc))?
+                Self::new(&text, self.dialect, self.depth)
+                    .nested(|body| body.parts(Context::Heredoc))?
             };
             _ = heredoc.body.set(parts);
         }

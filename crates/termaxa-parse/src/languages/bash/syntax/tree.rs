@@ -87,11 +87,12 @@ pub(crate) enum Form {
     },
     /// With no words, it goes over the positional parameters.
     For {
-        name: String,
+        /// Only zsh may have several, which each take a word in every round.
+        names: Vec<String>,
         words: Option<Vec<Token>>,
         body: List,
     },
-    /// `for ((…))`.
+    /// `for ((…))`, or zsh's `repeat`.
     Count {
         header: Vec<Part>,
         body: List,
@@ -109,6 +110,16 @@ pub(crate) enum Form {
         body: Rc<Command>,
     },
     Coprocess(Box<Command>),
+    /// zsh's `() { … } args`, which is called at once.
+    Anonymous {
+        body: Box<Command>,
+        args: Vec<Token>,
+    },
+    /// zsh's `{ … } always { … }`.
+    Always {
+        body: List,
+        cleanup: List,
+    },
 }
 
 #[derive(Debug)]
@@ -194,7 +205,10 @@ pub(crate) enum Part {
 #[derive(Debug, Default)]
 pub(crate) struct Parameter {
     pub(crate) name: String,
+    pub(crate) flags: Vec<Flag>,
     pub(crate) prefix: Option<Prefix>,
+    /// In zsh, the expansion that stands in place of the name.
+    pub(crate) inner: Option<Part>,
     pub(crate) index: Option<Vec<Part>>,
     /// As it is written: `:-`, `%%`, `//`. Empty if there is none.
     pub(crate) operator: &'static str,
@@ -209,8 +223,57 @@ pub(crate) enum Prefix {
     Length,
     /// `!`, which gives an array's keys, or the variable that a value names.
     Indirect,
-    /// zsh's `(flags)`, `=`, `~`, `^` or `+`.
-    ZshFlags,
+}
+
+/// One of zsh's flags, as in `${(f)x}` and `$=x`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Flag {
+    /// `s:text:`, `f` or `0`.
+    SplitAt(String),
+    /// `j:text:` or `F`.
+    JoinWith(String),
+    /// `=`, which splits as bash does.
+    SplitWords,
+    /// `~`, under which wildcards in the value count.
+    Glob,
+    /// `^`, which combines each item with the text around it.
+    Distribute,
+    /// `@`, which keeps items apart in quotes.
+    EachItem,
+    /// `M`, under which `:#` keeps what matches.
+    Matching,
+    /// `P`, which takes the value for the name of a variable.
+    Indirect,
+    /// `e`, which runs the substitutions in the value.
+    Evaluate,
+    Uppercase,
+    Lowercase,
+    Unique,
+    Ascending,
+    Descending,
+    /// Any other, which leaves the value unknown.
+    Other,
+}
+
+impl Command {
+    pub(crate) fn redirects_output_to_file(&self) -> bool {
+        self.redirects.iter().any(|redirect| {
+            let is_to_file =
+                matches!(redirect.stream, Redirection::File(Open::Write | Open::Append, _));
+            is_to_file && matches!(redirect.descriptor, None | Some(1))
+        })
+    }
+}
+
+impl Redirect {
+    /// Whether it gives the command its standard input.
+    pub(crate) fn is_input(&self) -> bool {
+        let is_output = matches!(
+            self.stream,
+            Redirection::File(Open::Write | Open::Append | Open::CopyOutput, _)
+        );
+        !is_output && matches!(self.descriptor, None | Some(0))
+    }
 }
 
 impl Token {

@@ -1,6 +1,7 @@
 //! Words and their quoting.
 
 use super::{Parser, Part, Result, Token, ends_word};
+use crate::languages::bash::Dialect;
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 
 /// Where text stands, which decides what ends it and which quotes count.
@@ -89,7 +90,7 @@ fn push(parts: &mut Vec<Part>, text: &str, quoting: Quoting) {
 
 impl Parser {
     pub(super) fn token(&mut self) -> Result<Token> {
-        if !self.sees_word() {
+        if !self.sees_argument() {
             return Err(self.unexpected());
         }
         let start = self.at;
@@ -118,14 +119,16 @@ impl Parser {
             {
                 let list = self.substitution()?;
                 parts.push(Part::Process { list, is_written_to: byte == b'>' });
-            } else if byte == b'('
+            } else if self.is_zsh()
                 && context == Context::Word
-                && open_brackets == 0
-                && !opens_group(&parts)
+                && let Some(part) = self.zsh_word_part(&parts)?
             {
-                if !self.eat_qualifiers(&parts) {
-                    break;
-                }
+                parts.push(part);
+            } else if context == Context::Word
+                && open_brackets == 0
+                && self.ends_word_early(byte, &parts)
+            {
+                break;
             } else if context.opens_bracket(byte) {
                 open_brackets += 1;
                 self.literal(&mut parts, quoting);
@@ -229,23 +232,20 @@ impl Parser {
                 c => text.push(c),
             }
         }
-        let mut inner = Self::new(&text, self.depth);
+        let mut inner = Self::new(&text, self.dialect, self.depth);
         let list = inner.list()?;
         inner.expect_end()?;
         Ok(Part::Substitution(list))
     }
 
-    /// Drops zsh's qualifiers after a glob, as in `*.log(N)`. These only narrow it.
-    fn eat_qualifiers(&mut self, parts: &[Part]) -> bool {
-        let inside = &self.rest()[1..];
-        let length =
-            inside.bytes().take_while(|byte| b"N./@omnL[],-0123456789".contains(byte)).count();
-        let is_glob = matches!(parts.last(), Some(Part::Bare(text)) if text.contains('*'));
-        let found = is_glob && length > 0 && inside[length..].starts_with(')');
-        if found {
-            self.at += length + 2;
+    /// Whether a word of these `parts` ends at a `next` byte that could also go on with it.
+    fn ends_word_early(&self, next: u8, parts: &[Part]) -> bool {
+        match (self.dialect, next) {
+            (Dialect::Bash, b'(') => !opens_group(parts),
+            (Dialect::Zsh, b'(') => !self.sees_zsh_group(),
+            (Dialect::Zsh, b'}') => self.sees_closing_brace_after(parts),
+            _ => false,
         }
-        found
     }
 }
 

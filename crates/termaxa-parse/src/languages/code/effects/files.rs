@@ -5,10 +5,11 @@ use std::rc::Rc;
 use enumset::EnumSet;
 
 use crate::languages::code::machine::Machine;
-use crate::languages::code::paths;
-use crate::languages::code::value::Value;
+use crate::languages::code::value::{Arguments, Value};
+use crate::languages::code::{Language, library, paths};
 use crate::model::word::{FRESH_HOLE, HOLE, NAME_HOLE, is_hole};
-use crate::{Entry, Manner, Word};
+use crate::reader::Last;
+use crate::{Entry, Manner, Place, Word};
 
 impl Machine<'_, '_> {
     /// The path that a value names, if it is worth reporting.
@@ -17,7 +18,7 @@ impl Machine<'_, '_> {
         if matches!(value, Value::Number(_) | Value::Missing) {
             return None;
         }
-        let word = value.word();
+        let word = self.with_home(value);
         let may_be_anywhere = self.reader.absolute(&word).text().starts_with(HOLE);
         if may_be_anywhere {
             return if self.code.is_inline() { Some(word) } else { None };
@@ -32,6 +33,42 @@ impl Machine<'_, '_> {
             }
         }
         Some(Word::new(path))
+    }
+
+    /// R and many libraries expand a `~`. The others fail on it, unless a folder has that name.
+    fn with_home(&self, path: &Value) -> Word {
+        let word = path.word();
+        let is_literal = word.text().starts_with('~')
+            && self.code.language != Language::Other
+            && self.reader.own_entry(&Word::new("~")).is_some();
+        if is_literal { word } else { self.reader.expand_home(&word) }
+    }
+
+    /// Reads a library's `save(path)` or the like, which is known only by its name. Inside the
+    /// project such a guess is not worth making, since the checkpoint covers it.
+    pub(crate) fn save_by_name(&mut self, function: &str, arguments: &Arguments) {
+        if !library::sounds_like_saving(function) {
+            return;
+        }
+        let named = arguments.named.iter().map(|(_, value)| value);
+        let given = arguments.positional.iter().take(2).chain(named);
+        for path in given.flat_map(Value::choices).filter_map(Value::known) {
+            let path = self.reader.expand_home(&Word::new(path));
+            if self.is_file_beyond_project(&path) {
+                self.write(&Value::text(path.text()), None);
+            }
+        }
+    }
+
+    /// Whether a text names a file in a folder that exists, and that no checkpoint covers.
+    fn is_file_beyond_project(&self, path: &Word) -> bool {
+        let folder = paths::parent(path.text());
+        let is_path = folder != "/" && !path.text().contains('\n');
+        if !is_path || !self.reader.is_directory(&Word::new(folder)) {
+            return false;
+        }
+        let covered = Place::Project | Place::WholeProject | Place::Temp | Place::Rebuildable;
+        !covered.contains(self.reader.target(path, Last::Follow).place)
     }
 
     /// One spelling for all the paths that lead to a file.
@@ -113,6 +150,9 @@ impl Machine<'_, '_> {
         for file in files.one_or_several() {
             if let Some(path) = self.path_of(file) {
                 self.reader.delete(&path, manner);
+            } else if manner.contains(Manner::Recursive) && !matches!(file, Value::Missing) {
+                // The reader decides whether this script may delete a tree that cannot be named.
+                self.reader.delete(&file.word(), manner);
             }
         }
     }

@@ -14,7 +14,7 @@ use super::value::{Arguments, Value};
 use crate::{Database, ResourceOp, Word};
 
 /// The names that libraries give to the file that a function acts on.
-const PATH_PARAMETERS: &str = "path file src name";
+const PATH_PARAMETERS: &str = "path file src name filename fname path_or_buf excel_writer";
 
 impl Machine<'_, '_> {
     /// Reports what `op` does, and gives its result.
@@ -25,7 +25,8 @@ impl Machine<'_, '_> {
             Op::Read => self.read(first),
             Op::Write if let Some(mode) = arguments.option("flag flags") => self.open(first, mode),
             Op::Save if first.known().is_some() => {
-                self.open(first, arguments.option("mode").unwrap_or(&Value::text("w")))
+                let file = Value::text(self.reader.expand_home(&first.word()).text());
+                self.open(&file, arguments.option("mode").unwrap_or(&Value::text("w")))
             }
             Op::Http(method) => self.http(method, arguments.get(0, "url")),
             Op::Request => self.request(arguments),
@@ -47,7 +48,16 @@ impl Machine<'_, '_> {
             Op::Write if arguments.is_on("append") => self.edit(first),
             Op::Write => self.write(first, second.known()),
             Op::Append => self.edit(first),
-            Op::SaveTo if second.known().is_some() => self.write(second, None),
+            Op::SaveTo
+                if let file = arguments.get(1, "file con f filename")
+                    && file.known().is_some() =>
+            {
+                if arguments.is_on("append") {
+                    self.edit(file)
+                } else {
+                    self.write(file, None)
+                }
+            }
             Op::Remove | Op::RemoveDirectory if arguments.is_on("recursive") => {
                 self.delete_trees(first)
             }

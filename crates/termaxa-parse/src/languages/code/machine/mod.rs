@@ -6,13 +6,12 @@ mod functions;
 mod operators;
 
 use std::collections::BTreeSet;
-use std::time::Instant;
 
 use frames::{Binding, Frame, Overwritten};
 
 use super::Code;
 use super::argparse::Parameter;
-use super::tree::{Branch, Expr, Function, Loop, MAX_DEPTH, TIME_LIMIT};
+use super::tree::{Branch, Expr, Function, Loop, MAX_DEPTH};
 use super::value::Value;
 use crate::Cause;
 use crate::limits::Limit;
@@ -22,6 +21,8 @@ use crate::reader::Reader;
 /// The most expressions that are evaluated. Past a quarter of it, each function runs once more and
 /// each loop once, so that an ordinary large script still gets to its end.
 const FUEL: usize = 1_000_000;
+/// What a unit of fuel costs, in the units of [`WORK`](crate::limits::WORK).
+const WORK_PER_STEP: usize = 8;
 
 /// Why the statements that follow do not run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,7 +57,6 @@ pub(super) struct Machine<'a, 'w> {
     stop: Option<Stop>,
     depth: usize,
     spent: usize,
-    deadline: Instant,
 }
 
 impl<'a, 'w> Machine<'a, 'w> {
@@ -80,7 +80,6 @@ impl<'a, 'w> Machine<'a, 'w> {
             stop: None,
             depth: 0,
             spent: 0,
-            deadline: Instant::now() + TIME_LIMIT,
         }
     }
 
@@ -97,8 +96,9 @@ impl<'a, 'w> Machine<'a, 'w> {
 
     /// Takes a unit of fuel, and tells whether the run may go on.
     pub(super) fn spend(&mut self) -> bool {
-        self.spent = if Instant::now() < self.deadline { self.spent + 1 } else { FUEL };
-        self.spent < FUEL && !self.reader.is_exhausted()
+        self.spent += 1;
+        // The call's own budget bounds all the code that it runs, taken together.
+        self.spent < FUEL && self.reader.spend(WORK_PER_STEP)
     }
 
     fn is_short_of_fuel(&self) -> bool {
@@ -118,6 +118,7 @@ impl<'a, 'w> Machine<'a, 'w> {
         self.depth += 1;
         let value = self.eval_within_limits(expr);
         self.depth -= 1;
+        self.reader.spend(value.weight());
         value
     }
 

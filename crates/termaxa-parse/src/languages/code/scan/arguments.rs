@@ -50,6 +50,13 @@ fn ends_call(token: &Token<'_>) -> bool {
 pub(super) fn lower(tokens: &[Token<'_>]) -> Expr {
     match tokens {
         [Quoted(quote, text)] => string(*quote, text),
+        // R names an argument so.
+        [Name(name), Mark('='), Quoted(quote, text)] => {
+            Expr::Named(name.clone(), string(*quote, text).into())
+        }
+        [Name(name), Mark('='), Name(value)] if value == "TRUE" => {
+            Expr::Named(name.clone(), Expr::Bool(true).into())
+        }
         [Name(name)] if listed("Dir.home System.user_home", name) => home(),
         [Name(name)] if !name.contains('.') => Expr::Name(name.clone()),
         // `ENV["HOME"]`, `getenv("HOME")` and `$ENV{HOME}`.

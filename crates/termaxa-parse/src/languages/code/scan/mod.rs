@@ -20,6 +20,8 @@ use crate::text::listed;
 const MAX_ARGUMENT_TOKENS: usize = 40;
 /// The words after which indented lines run without anybody calling them.
 const BLOCK_OPENERS: &str = "if unless else elsif for foreach while begin try each main";
+/// The functions that make a temporary file or folder.
+const TEMPORARY_PATHS: &str = "MkdirTemp TempDir mktmpdir mktempdir tempdir tempfile tempnam";
 
 /// Functions by their whole dotted name, or by their last part if that starts with `*.`.
 const FUNCTIONS: &[(&str, Op)] = &[
@@ -34,6 +36,13 @@ const FUNCTIONS: &[(&str, Op)] = &[
         Op::DeleteTree,
     ),
     ("File.write IO.write File.binwrite File.truncate file_put_contents truncate", Op::Write),
+    // R's writers, which take the data first unless they draw.
+    (
+        "writeLines writeBin saveRDS dput write.csv write.csv2 write.table write.xlsx write_csv \
+         write_tsv write_rds write_json write_parquet write_xlsx fwrite",
+        Op::SaveTo,
+    ),
+    ("ggsave pdf png sink save.image", Op::Save),
     ("File.read IO.read File.readlines file_get_contents readfile readLines", Op::Read),
     ("open fopen File.open File.new io.open", Op::Open),
     ("rename File.rename FileUtils.mv FileUtils.move os.rename file.rename", Op::Move),
@@ -102,12 +111,35 @@ fn lower_at(tokens: &[Token<'_>], at: usize, language: Language) -> Option<Expr>
             let value = arguments::lower(arguments::split(&after[1..]).first()?);
             Some(Expr::declare(Expr::Name(name.clone()), value))
         }
+        (Name(name), _) if is_given_temporary_path(after) => {
+            Some(Expr::declare(Expr::Name(name.clone()), Expr::Perform(Op::Fresh, Vec::new())))
+        }
         // PHP's `array_map("unlink", …)`.
         (Name(map), [_, Quoted(_, name), Mark(','), rest @ ..]) if map == "array_map" => {
             call(name, None, rest, language)
         }
+        // AppleScript's `empty the trash`.
+        (Name(verb), [Name(noun), ..] | [Name(_), Name(noun), ..])
+            if verb == "empty" && noun == "trash" =>
+        {
+            Some(Expr::Perform(Op::Destroy(ResourceOp::Destroy, "the Trash"), Vec::new()))
+        }
         (Name(name), _) => call(name, tokens[..at].last(), after, language),
         _ => None,
+    }
+}
+
+/// Whether the tokens after a name are like `= Dir.mktmpdir`, or Go's `, err := os.MkdirTemp(…)`.
+fn is_given_temporary_path(after: &[Token<'_>]) -> bool {
+    let after = match after {
+        [Mark(','), Name(_), rest @ ..] => rest,
+        all => all,
+    };
+    match after.strip_prefix(&[Mark(':')]).unwrap_or(after) {
+        [Mark('='), Name(function), ..] | [Mark('<'), Mark('-'), Name(function), ..] => {
+            listed(TEMPORARY_PATHS, last_part(function))
+        }
+        _ => false,
     }
 }
 
@@ -120,6 +152,8 @@ fn call(
     let op = meaning(name, before, after)?;
     let given = arguments::split(after);
     match op {
+        // PHP's `fwrite` takes a handle and a text.
+        Op::Save | Op::SaveTo if language != Language::Other => None,
         Op::Open if language == Language::Perl => perl_open(&given),
         Op::Remove | Op::DeleteTree => Some(deletion(op, &given)),
         // A string has a `truncate` too, which takes a length.

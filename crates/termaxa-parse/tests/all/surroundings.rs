@@ -1,0 +1,54 @@
+//! How a reading depends on where a script is, on what git holds, and on how the project was entered.
+
+use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, read};
+
+const PROJECT: &str = "/home/dev/proj";
+
+fn deletes_of(command: &str, world: &MemoryWorld) -> Vec<String> {
+    let plan = read(&Call::shell(command), PROJECT.as_ref(), world);
+    let deletes = plan.effects().filter(|effect| effect.kind() == Kind::Delete);
+    deletes.map(|effect| effect.subject()).collect()
+}
+
+fn world_with(file: &str, text: &str, content: Content) -> MemoryWorld {
+    let mut world = MemoryWorld::new(Layout::new("/home/dev", PROJECT));
+    world.add_file(file, Some(text), content);
+    world
+}
+
+#[test]
+fn a_long_script_is_read_unless_a_tool_installed_it() {
+    let text = format!("rm -r /data\n{}", "# a comment\n".repeat(3_000));
+    for (file, deletes) in [
+        ("/home/dev/setup.sh", 1),
+        ("/home/dev/.local/bin/tidy", 1),
+        ("/srv/jobs/tidy.sh", 1),
+        ("/home/dev/.nvm/nvm.sh", 0),
+        ("/opt/tool/init.sh", 0),
+    ] {
+        let world = world_with(file, &text, Content::Unsaved);
+        assert_eq!(deletes_of(&format!("sh {file}"), &world).len(), deletes, "{file}");
+    }
+}
+
+#[test]
+fn only_a_script_that_git_holds_may_delete_a_computed_tree() {
+    let text = "import os, shutil\nshutil.rmtree(os.environ['OUT'])\n";
+    let file = "/home/dev/proj/clean.py";
+    let committed = world_with(file, text, Content::Committed);
+    assert_eq!(deletes_of("python3 clean.py", &committed), [""; 0]);
+    assert_eq!(deletes_of("echo '#' >> clean.py; python3 clean.py", &committed), ["$OUT"]);
+    assert_eq!(deletes_of("python3 clean.py", &world_with(file, text, Content::Unsaved)), ["$OUT"]);
+}
+
+#[test]
+fn cd_leaves_a_linked_project_by_the_link() {
+    let mut layout = Layout::new("/home/dev", PROJECT);
+    layout.logical_directory = Some("/work/link".into());
+    let mut world = MemoryWorld::new(layout);
+    assert_eq!(deletes_of("cd .. && rm old", &world), ["/home/dev/old"], "a stale $PWD");
+    world.add_symlink("/work/link", PROJECT);
+    assert_eq!(deletes_of("cd .. && rm old", &world), ["/work/old"]);
+    assert_eq!(deletes_of("sh -c 'cd .. && rm old'", &world), ["/work/old"]);
+    assert_eq!(deletes_of("rm ../old", &world), ["/home/dev/old"]);
+}
