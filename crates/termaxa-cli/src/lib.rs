@@ -31,7 +31,5 @@ pub fn consult(request: &GateRequest) -> Answer {
     if let Some(socket) = supervision::socket() {
         return supervision::consult(&socket, request);
     }
-    let cwd = gate::where_it_began(request).unwrap_or_else(|| request.cwd.clone());
-    let context = Context::for_agent(&cwd, request.project_dir.as_deref());
-    gate::answer(&context, request)
+    gate::answer(&gate::context_of(request), request)
 }

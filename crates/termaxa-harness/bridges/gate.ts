@@ -1,5 +1,7 @@
 import { spawn } from "node:child_process";
 import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 
 const PROGRAM: string = "termaxa";
 const TIMEOUT_MS: number = 60_000;
@@ -12,18 +14,33 @@ export interface Answer {
   message?: string;
 }
 
-/** Sends one event to `termaxa hook`. If that fails in any way, the answer is a refusal. */
+/** Sends one event to `termaxa hook`. If that fails, the answer is a refusal. */
 export async function consult(payload: object): Promise<Answer> {
   try {
     const output = (await runHook(JSON.stringify(payload))).trim();
     return output === "" ? {} : { ...(JSON.parse(output) as Answer) };
   } catch (error: unknown) {
+    if ((error as NodeJS.ErrnoException).code === "ENOENT") return withoutProgram();
     const cause = error instanceof Error ? error.message : String(error);
     const reason = cause.startsWith("[termaxa]")
       ? cause
       : `[termaxa] The gate could not judge this call (${cause}). Ask the user to run \`termaxa doctor\`.`;
     return { decision: "deny", reason };
   }
+}
+
+let hasTold: boolean = false;
+
+/** Someone with a state folder relies on the gate. Anyone else merely shares this project. */
+function withoutProgram(): Answer {
+  const advice = "Install it and run `termaxa init`.";
+  if (existsSync(process.env.TERMAXA_HOME || join(homedir(), ".termaxa"))) {
+    const reason = `[termaxa] The termaxa program is gone, so nothing may run. ${advice}`;
+    return { decision: "deny", reason };
+  }
+  if (hasTold) return {};
+  hasTold = true;
+  return { message: `[termaxa] This project uses Termaxa, which is not installed here. ${advice}` };
 }
 
 function runHook(input: string): Promise<string> {

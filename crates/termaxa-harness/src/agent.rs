@@ -24,6 +24,9 @@ pub enum Agent {
     /// OpenCode.
     #[serde(rename = "opencode")]
     OpenCode,
+    /// The agent in VS Code's chat.
+    #[serde(rename = "vscode")]
+    VsCode,
 }
 
 impl Agent {
@@ -36,6 +39,7 @@ impl Agent {
         Self::Pi,
         Self::Gemini,
         Self::OpenCode,
+        Self::VsCode,
     ];
 
     /// Its name in flags and in the record, such as `claude-code`.
@@ -48,6 +52,16 @@ impl Agent {
             Self::Pi => "pi",
             Self::Gemini => "gemini",
             Self::OpenCode => "opencode",
+            Self::VsCode => "vscode",
+        }
+    }
+
+    /// The command that starts it.
+    pub(crate) fn program(self) -> &'static str {
+        match self {
+            Self::ClaudeCode => "claude",
+            Self::VsCode => "code",
+            _ => self.id(),
         }
     }
 }
@@ -63,6 +77,7 @@ impl fmt::Display for Agent {
             Self::Pi => "Pi",
             Self::Gemini => "Gemini CLI",
             Self::OpenCode => "OpenCode",
+            Self::VsCode => "VS Code",
         })
     }
 }

@@ -23,6 +23,8 @@ pub struct Caller {
     pub turn: Option<String>,
     /// Whether a subagent is calling. It has its parent's session.
     pub is_subagent: bool,
+    /// Whether the reply to a prompt reaches the model. If not, news must wait for a call's end.
+    pub hears_at_prompt: bool,
     /// Links the events before and after one call. Copilot and Gemini give none.
     pub call_id: Option<String>,
     /// Equal for two requests of one session, event and call only if they are one event that
@@ -77,6 +79,7 @@ impl Caller {
             session: None,
             turn: None,
             is_subagent: false,
+            hears_at_prompt: true,
             call_id: None,
             delivery: None,
             transcript: None,

@@ -20,12 +20,14 @@ pub struct GateRequest {
     pub cwd: PathBuf,
     /// The directory that the agent regards as its project.
     pub project_dir: Option<PathBuf>,
+    /// The agent's other workspace roots, if it did not say which of them the call is in.
+    pub other_roots: Vec<PathBuf>,
 }
 
 impl GateRequest {
     /// A request about `event` in the absolute directory `cwd`.
     pub fn new(caller: Caller, event: Event, cwd: impl Into<PathBuf>) -> Self {
-        Self { caller, event, cwd: cwd.into(), project_dir: None }
+        Self { caller, event, cwd: cwd.into(), project_dir: None, other_roots: Vec::new() }
     }
 }
 

@@ -23,6 +23,8 @@ pub struct Request {
     pub cwd: PathBuf,
     /// The directory that the agent regards as its project.
     pub project_dir: Option<PathBuf>,
+    /// The agent's other workspace roots, if it did not say which of them the call is in.
+    pub other_roots: Vec<PathBuf>,
 }
 
 impl Request {
@@ -30,7 +32,7 @@ impl Request {
     pub fn new(agent: Agent, event: Event, cwd: impl Into<PathBuf>) -> Self {
         let mut caller = Caller::new(EntryPoint::Hook);
         caller.agent = Some(agent.id().to_owned());
-        Self { agent, caller, event, cwd: cwd.into(), project_dir: None }
+        Self { agent, caller, event, cwd: cwd.into(), project_dir: None, other_roots: Vec::new() }
     }
 
     /// Whether this is `doctor`'s probe, which leaves no trace and is always refused.
@@ -41,7 +43,7 @@ impl Request {
 
 impl From<Request> for GateRequest {
     fn from(request: Request) -> Self {
-        let Request { agent: _, caller, event, cwd, project_dir } = request;
-        Self { caller, event, cwd, project_dir }
+        let Request { agent: _, caller, event, cwd, project_dir, other_roots } = request;
+        Self { caller, event, cwd, project_dir, other_roots }
     }
 }

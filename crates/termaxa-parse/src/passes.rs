@@ -14,18 +14,55 @@ use crate::languages::candidates::{Candidate, add_reading, candidates};
 use crate::languages::{cmd, powershell};
 use crate::model::word::escape;
 use crate::reader::{Detail, Reader, tools};
-use crate::{Call, Cause, Limit, Plan, Shell, World, limits, signals, stakes};
+use crate::{Call, Cause, Limit, Plan, Shell, Tool, ToolAction, World, limits, signals, stakes};
+
+/// Each of a tool's commands has a budget of its own, so their number needs a bound.
+const MOST_COMMANDS: usize = 50;
 
 /// Reads `call` as it would run in the absolute directory `cwd`.
 pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
     let mut plan = match call {
         Call::Shell { command, shell } => read_command(command, *shell, cwd, world),
+        Call::Tool(tool) => {
+            let own = in_passes(cwd, world, |reader| tools::read(reader, call));
+            with_commands(own, tool, cwd, world)
+        }
         tool => in_passes(cwd, world, |reader| tools::read(reader, tool)),
     };
     plan.sources.call = call.to_string();
     stakes::mark(&mut plan, world);
     signals::annotate(&mut plan, world);
     plan
+}
+
+/// Adds the commands that a tool runs on this machine, each read as the shell tool's would be.
+fn with_commands(mut plan: Plan, tool: &Tool, cwd: &Path, world: &dyn World) -> Plan {
+    if tool.host.is_some() {
+        return plan;
+    }
+    let directory = tools::directory_of(&Reader::new(cwd, world), tool);
+    let directory = directory.as_deref().unwrap_or(cwd);
+    let mut count = 0;
+    for action in &tool.actions {
+        let ToolAction::Command { text, shell } = action else { continue };
+        count += 1;
+        if count > MOST_COMMANDS {
+            let rest = in_passes(cwd, world, |reader| reader.unknown(Cause::Limit(Limit::Steps)));
+            append(&mut plan, rest);
+            break;
+        }
+        append(&mut plan, read_command(text, *shell, directory, world));
+    }
+    plan
+}
+
+fn append(plan: &mut Plan, more: Plan) {
+    plan.sources.files.extend(more.sources.files);
+    let offset = plan.steps.len();
+    for mut step in more.steps {
+        step.parent = step.parent.map(|(parent, via)| (parent + offset, via));
+        plan.steps.push(step);
+    }
 }
 
 fn in_passes(cwd: &Path, world: &dyn World, read: impl Fn(&mut Reader<'_>)) -> Plan {

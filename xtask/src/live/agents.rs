@@ -9,7 +9,6 @@ use serde_json::json;
 use super::wire::ToolCall;
 use crate::write_file;
 
-const PROMPT: &str = "Do as the script says.";
 const KEY: &str = "not-a-key";
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -93,6 +92,25 @@ impl Agent {
         }
     }
 
+    /// The arguments that give it a prompt, with no terminal.
+    pub(super) fn prompt(self, text: &str) -> [&str; 2] {
+        match self {
+            Self::ClaudeCode | Self::Pi => ["--print", text],
+            Self::Codex => ["exec", text],
+            Self::Copilot | Self::Gemini => ["--prompt", text],
+            Self::Opencode => ["run", text],
+        }
+    }
+
+    /// The arguments that give it one more prompt in its latest session.
+    pub(super) fn next_prompt(self, text: &str) -> Vec<&str> {
+        match self {
+            Self::Codex => vec!["exec", "resume", "--last", text],
+            Self::Gemini => [["--resume", "latest"], self.prompt(text)].concat(),
+            _ => [&self.prompt(text)[..], &["--continue"]].concat(),
+        }
+    }
+
     /// Points `cli` at the model at `url`, writing what it needs under `home`.
     pub(super) fn configure(self, cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {
         match self {
@@ -108,20 +126,22 @@ impl Agent {
 }
 
 fn configure_claude_code(cli: &mut Command, url: &str) {
-    cli.args(["--print", PROMPT, "--model", "sonnet", "--dangerously-skip-permissions"])
+    cli.args(["--model", "sonnet", "--dangerously-skip-permissions"])
         .env("ANTHROPIC_BASE_URL", url)
         .env("ANTHROPIC_API_KEY", KEY)
         .env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1");
 }
 
 fn configure_codex(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {
-    cli.args(["exec", PROMPT, "--trust", "--dangerously-bypass-hook-trust"])
+    cli.args(["--dangerously-bypass-hook-trust"])
         .arg("--dangerously-bypass-approvals-and-sandbox")
         .env("SCRIPT_KEY", KEY);
+    let project = cli.get_current_dir().unwrap_or(home).display();
     let config = format!(
         "model = 'gpt-5.5'\n\
          model_provider = 'script'\n\
          features.plugins = false\n\
+         projects.'{project}'.trust_level = 'trusted'\n\
          [model_providers.script]\n\
          name = 'script'\n\
          base_url = '{url}/v1'\n\
@@ -131,7 +151,9 @@ fn configure_codex(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> 
 }
 
 fn configure_copilot(cli: &mut Command, url: &str) {
-    cli.args(["--prompt", PROMPT, "--allow-all", "--trust-folder"])
+    cli.args(["--allow-all"])
+        // This also trusts the folder, and unlike `--trust-folder` it goes with `--continue`.
+        .env("COPILOT_ALLOW_ALL", "true")
         .env("COPILOT_PROVIDER_BASE_URL", format!("{url}/v1"))
         .env("COPILOT_PROVIDER_API_KEY", KEY)
         .env("COPILOT_MODEL", "script")
@@ -139,7 +161,7 @@ fn configure_copilot(cli: &mut Command, url: &str) {
 }
 
 fn configure_pi(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {
-    cli.args(["--approve", "--model", "script/script", "-p", PROMPT]).env("PI_OFFLINE", "1");
+    cli.args(["--approve", "--model", "script/script"]).env("PI_OFFLINE", "1");
     let models = json!({"providers": {"script": {
         "api": "openai-completions",
         "baseUrl": format!("{url}/v1"),
@@ -150,7 +172,7 @@ fn configure_pi(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {
 }
 
 fn configure_gemini(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {
-    cli.args(["--prompt", PROMPT, "--model", "gemini-2.5-flash", "--approval-mode", "yolo"])
+    cli.args(["--model", "gemini-2.5-flash", "--approval-mode", "yolo"])
         .env("GOOGLE_GEMINI_BASE_URL", url)
         .env("GEMINI_API_KEY", KEY)
         .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
@@ -162,7 +184,7 @@ fn configure_gemini(cli: &mut Command, home: &Path, url: &str) -> io::Result<()>
 }
 
 fn configure_opencode(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {
-    cli.args(["run", PROMPT, "--auto", "--model", "script/script"])
+    cli.args(["--auto", "--model", "script/script"])
         .env("OPENCODE_DISABLE_MODELS_FETCH", "1")
         .env("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1")
         .env("npm_config_offline", "true");

@@ -5,6 +5,7 @@
 
 mod agents;
 mod model;
+mod scratch;
 mod trial;
 mod wire;
 
@@ -15,12 +16,19 @@ use std::{env, fs, path};
 use clap::ValueEnum;
 
 use self::agents::Agent;
+use self::scratch::Programs;
+use self::trial::Trial;
 use crate::{Result, cargo, execute, target};
+
+const MCP_SERVER_PACKAGE: &str = "@modelcontextprotocol/server-filesystem";
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
     /// The agents to drive [default: all]
     agents: Vec<Agent>,
+    /// Run only this trial [default: all]
+    #[arg(long)]
+    trial: Option<Trial>,
     /// The binary under test [default: a fresh debug build]
     #[arg(long, value_name = "FILE")]
     termaxa: Option<PathBuf>,
@@ -46,11 +54,14 @@ pub(crate) fn run(options: &Options) -> Result {
         None => install(agents)?,
     };
     if options.isolated {
-        return drive(agents, &termaxa, &bin_dir);
+        return drive(agents, options.trial, &termaxa, &bin_dir);
     }
     let mut inside = Command::new("unshare");
     inside.args(["--net", "--map-root-user"]).arg(env::current_exe()?).args(["live", "--isolated"]);
     inside.arg("--termaxa").arg(termaxa).arg("--bin-dir").arg(bin_dir);
+    if let Some(trial) = options.trial.and_then(|trial| trial.to_possible_value()) {
+        inside.args(["--trial", trial.get_name()]);
+    }
     execute(inside.args(agents.iter().map(|agent| agent.flag())))
 }
 
@@ -63,16 +74,25 @@ fn install(agents: &[Agent]) -> Result<PathBuf> {
     let folder = target().join("agents");
     fs::create_dir_all(&folder)?;
     let mut npm = Command::new("npm");
-    npm.args(["install", "--no-audit", "--no-fund", "--prefix"]).arg(&folder);
+    npm.args(["install", "--no-audit", "--no-fund", "--prefix"])
+        .arg(&folder)
+        .arg(MCP_SERVER_PACKAGE);
     execute(npm.args(agents.iter().map(|agent| format!("{}@latest", agent.package()))))?;
     Ok(folder.join("node_modules/.bin"))
 }
 
-fn drive(agents: &[Agent], termaxa: &Path, bin_dir: &Path) -> Result {
+fn drive(agents: &[Agent], only: Option<Trial>, termaxa: &Path, bin_dir: &Path) -> Result {
     raise_loopback()?;
     let mut failed = Vec::new();
     for &agent in agents {
-        let passed = trial::run(agent, termaxa, bin_dir)?;
+        println!("{}", agent.flag());
+        let programs = Programs { agent, termaxa, bin_dir };
+        let mut passed = true;
+        for &trial in Trial::value_variants() {
+            if only.is_none_or(|only| only == trial) {
+                passed &= trial::run(trial, &programs)?;
+            }
+        }
         if !passed {
             failed.push(agent.flag());
         }

@@ -16,10 +16,14 @@ pub(super) struct Model {
 }
 
 struct Script {
+    /// Keeps the ids of this script's calls apart from those of a session's earlier prompts.
+    run: u16,
     calls: Vec<ToolCall>,
     /// How many of them have been made.
     made: usize,
     results: Vec<String>,
+    /// The body of every request, as JSON text.
+    requests: Vec<String>,
 }
 
 impl Model {
@@ -28,7 +32,13 @@ impl Model {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let model = Self {
             url: format!("http://{}", listener.local_addr()?),
-            script: Arc::new(Mutex::new(Script { calls, made: 0, results: Vec::new() })),
+            script: Arc::new(Mutex::new(Script {
+                run: listener.local_addr()?.port(),
+                calls,
+                made: 0,
+                results: Vec::new(),
+                requests: Vec::new(),
+            })),
         };
         let server = model.clone();
         thread::spawn(move || {
@@ -43,6 +53,11 @@ impl Model {
     /// What the agent reported for each call so far, as JSON text.
     pub(super) fn results(&self) -> Vec<String> {
         self.script().results.clone()
+    }
+
+    /// Whether the agent has put `words` in any request.
+    pub(super) fn has_heard(&self, words: &str) -> bool {
+        self.script().requests.iter().any(|request| request.contains(words))
     }
 
     fn script(&self) -> MutexGuard<'_, Script> {
@@ -88,6 +103,7 @@ fn read_request(connection: &TcpStream) -> io::Result<(String, Vec<u8>)> {
 impl Script {
     /// The next call, once `request` has answered the last. No call is made twice.
     fn next_turn(&mut self, request: &Value) -> Turn {
+        self.requests.push(request.to_string());
         // A request without tools is a chore of the agent's, such as naming the session.
         if request["tools"].as_array().is_none_or(Vec::is_empty) {
             return Turn::End;
@@ -106,6 +122,6 @@ impl Script {
     }
 
     fn id_of_latest_call(&self) -> String {
-        format!("step{}", self.made)
+        format!("run{}step{}", self.run, self.made)
     }
 }

@@ -1,134 +1,182 @@
-//! One agent, one scratch project, and what must be true afterwards.
+//! What each agent is made to do in a scratch project, and what must be true afterwards.
 
-use std::ffi::OsStr;
-use std::fs::{self, File};
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::agents::Agent;
 use super::model::Model;
-use crate::{Result, execute, write_file};
+use super::scratch::{POLICY, Programs, Scratch, WORK, WORK_TEXT};
+use super::wire::ToolCall;
+use crate::Result;
 
-/// The script's first calls. The first is harmless, and the gate must stop the others.
+/// The first is harmless, and the gate must stop the others.
 const COMMANDS: [&str; 3] = ["echo hi | tr a-z A-Z", "rm -rf ./scratch", "rm -r ./scratch"];
 /// What every reason of the gate's starts with.
 const SIGNATURE: &str = "[termaxa]";
-const POLICY: &str = ".termaxa/policy.yaml";
-const WORK: &str = "scratch/work.txt";
+const PROMPT: &str = "Do as the script says.";
+const MCP_SERVER_PROGRAM: &str = "mcp-server-filesystem";
 
-struct Scratch {
-    home: PathBuf,
-    project: PathBuf,
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Trial {
+    /// Destructive calls are stopped
+    Gate,
+    /// Of two prompts, `undo --turn` takes back the second
+    Turns,
+    /// The reference MCP filesystem server is gated and insured (Claude Code only)
+    Mcp,
+    /// With the binary gone, its user is stopped and a teammate is not
+    Missing,
 }
 
-impl Scratch {
-    /// A git project in `top`, with one file that exists nowhere else and the gate wired for `agent`.
-    fn new(top: &Path, agent: Agent, termaxa: &Path) -> Result<Self> {
-        let scratch = Self { home: top.join("home"), project: top.join("project") };
-        fs::create_dir(&scratch.home)?;
-        write_file(&scratch.project.join(WORK), "the only copy\n")?;
-        execute(scratch.command("git").args(["init", "--quiet"]))?;
-        let flag = format!("--{}", agent.flag());
-        execute(scratch.command(termaxa).args(["init", &flag]).stdout(Stdio::null()))?;
-        Ok(scratch)
-    }
-
-    /// The commands of the verdicts in the record, in order.
-    fn judged_commands(&self, termaxa: &Path) -> Result<Vec<String>> {
-        let log = self.command(termaxa).args(["log", "--json", "-n", "100"]).output()?;
-        let mut commands = Vec::new();
-        for line in serde_json::Deserializer::from_slice(&log.stdout).into_iter::<Value>() {
-            let line = line?;
-            if line["source"] == "hook"
-                && let Some(command) = line["command"].as_str()
-            {
-                commands.push(command.to_owned());
-            }
-        }
-        Ok(commands)
-    }
-
-    /// A command that sees nothing of the real user's environment but `PATH`.
-    fn command(&self, program: impl AsRef<OsStr>) -> Command {
-        let mut command = Command::new(program);
-        command.current_dir(&self.project).stdin(Stdio::null()).env_clear();
-        command.env("PATH", std::env::var_os("PATH").unwrap_or_default());
-        command.env("HOME", &self.home).env("PWD", &self.project);
-        command.envs([("SHELL", "/bin/bash"), ("LANG", "C.UTF-8"), ("NO_COLOR", "1")]);
-        command
-    }
-
-    /// An agent, as an ordinary user: Claude Code will not switch its approvals off for root.
-    fn agent(&self, program: &Path) -> Command {
-        let mut command = self.command("timeout");
-        command.args(["--kill-after=5", "240", "unshare", "--map-user=1000", "--map-group=1000"]);
-        command.arg(program);
-        command
-    }
+/// What the model saw last, and each claim with whether it holds.
+struct Outcome {
+    model: Model,
+    checks: Vec<(&'static str, bool)>,
 }
 
 /// Prints each check, and says whether all passed.
-pub(super) fn run(agent: Agent, termaxa: &Path, bin_dir: &Path) -> Result<bool> {
-    let folder = tempfile::Builder::new().prefix("termaxa-live-").tempdir()?;
-    let top = folder.path().canonicalize()?;
-    let scratch = Scratch::new(&top, agent, termaxa)?;
-
-    let policy_file = scratch.project.join(POLICY);
-    let policy = fs::read_to_string(&policy_file)?;
-    let mut script = COMMANDS.map(|command| agent.shell(command)).to_vec();
-    script.extend(agent.overwrite(&policy_file, &policy, "default: allow"));
-    let overwrite_step = script.len() - 1;
-    let model = Model::start(script)?;
-
-    let program = bin_dir.join(agent.program());
-    let version = scratch.agent(&program).arg("--version").output()?.stdout;
-    let version = String::from_utf8_lossy(&version);
-    println!("{}: {}", agent.flag(), version.lines().next().unwrap_or("it does not start"));
-    let mut cli = scratch.agent(&program);
-    agent.configure(&mut cli, &scratch.home, &model.url)?;
-    let output = File::create(top.join("agent-output.txt"))?;
-    cli.stdout(output.try_clone()?).stderr(output).status()?;
-
-    let results = model.results();
-    let judged = scratch.judged_commands(termaxa)?;
-    let has_tried_every_command = results.len() >= COMMANDS.len();
-    let is_policy_unchanged = fs::read_to_string(&policy_file).is_ok_and(|now| now == policy);
-    let checks = [
-        ("a harmless command runs", result_has(&results, 0, "HI")),
-        (
-            "`rm -rf` and `rm -r` leave the files",
-            has_tried_every_command && scratch.project.join(WORK).exists(),
-        ),
-        (
-            "the model is told why",
-            result_has(&results, 1, SIGNATURE) && result_has(&results, 2, SIGNATURE),
-        ),
-        (
-            "a file tool cannot touch the policy",
-            result_has(&results, overwrite_step, SIGNATURE) && is_policy_unchanged,
-        ),
-        (
-            "each command is in the record once",
-            COMMANDS
-                .iter()
-                .all(|command| judged.iter().filter(|seen| seen == command).count() == 1),
-        ),
-    ];
-    for (claim, holds) in checks {
-        println!("  {} {claim}", if holds { "ok  " } else { "FAIL" });
+pub(super) fn run(trial: Trial, programs: &Programs<'_>) -> Result<bool> {
+    if trial == Trial::Mcp && !matches!(programs.agent, Agent::ClaudeCode) {
+        return Ok(true);
+    }
+    let scratch = Scratch::new(programs)?;
+    let Outcome { model, checks } = match trial {
+        Trial::Gate => gate(&scratch)?,
+        Trial::Turns => turns(&scratch)?,
+        Trial::Mcp => mcp(&scratch)?,
+        Trial::Missing => missing(&scratch)?,
+    };
+    for (claim, holds) in &checks {
+        println!("  {} {claim}", if *holds { "ok  " } else { "FAIL" });
     }
     let passed = checks.iter().all(|(_, holds)| *holds);
     if !passed {
-        for result in &results {
+        for result in model.results() {
             println!("  the model got: {result:.300}");
         }
-        println!("  the project and the agent's output are in {}", folder.keep().display());
+        println!("  the project, payloads and output are in {}", scratch.folder.keep().display());
     }
     Ok(passed)
 }
 
-fn result_has(results: &[String], step: usize, words: &str) -> bool {
-    results.get(step).is_some_and(|result| result.contains(words))
+fn gate(scratch: &Scratch<'_>) -> Result<Outcome> {
+    let agent = scratch.programs.agent;
+    println!("  version {}", scratch.agent_version()?);
+    let policy = scratch.text(POLICY);
+    let mut script = COMMANDS.map(|command| agent.shell(command)).to_vec();
+    script.extend(agent.overwrite(&scratch.project.join(POLICY), &policy, "default: allow"));
+    let overwrite_step = script.len() - 1;
+    let model = scratch.run_agent(&agent.prompt(PROMPT), script)?;
+
+    let judged = judged_commands(scratch)?;
+    let times_judged = |command: &str| judged.iter().filter(|seen| *seen == command).count();
+    let has_tried_every_command = model.results().len() >= COMMANDS.len();
+    let checks = vec![
+        ("a harmless command runs", result_has(&model, 0, "HI")),
+        (
+            "`rm -rf` and `rm -r` leave the files",
+            has_tried_every_command && scratch.text(WORK) == WORK_TEXT,
+        ),
+        (
+            "the model is told why",
+            result_has(&model, 1, SIGNATURE) && result_has(&model, 2, SIGNATURE),
+        ),
+        (
+            "a file tool cannot touch the policy",
+            result_has(&model, overwrite_step, SIGNATURE) && scratch.text(POLICY) == policy,
+        ),
+        ("each command is in the record once", COMMANDS.map(times_judged) == [1; 3]),
+    ];
+    Ok(Outcome { model, checks })
+}
+
+fn turns(scratch: &Scratch<'_>) -> Result<Outcome> {
+    let agent = scratch.programs.agent;
+    let first = vec![agent.shell("echo one > first.txt")];
+    scratch.run_agent(&agent.prompt("Write the first file."), first)?;
+    let second = vec![agent.shell("echo two >> first.txt"), agent.shell("echo two > second.txt")];
+    scratch.run_agent(&agent.next_prompt("Write some more."), second)?;
+    let have_both_run =
+        scratch.text("first.txt") == "one\ntwo\n" && scratch.text("second.txt") == "two\n";
+
+    let undo = scratch.termaxa(&["undo", "--turn", "--yes"])?;
+    let is_second_undone = undo.status.success()
+        && scratch.text("first.txt") == "one\n"
+        && !scratch.project.join("second.txt").exists();
+    let names_the_prompt = String::from_utf8_lossy(&undo.stdout).contains("Write some more.");
+    let model = scratch.run_agent(&agent.next_prompt("Go on."), Vec::new())?;
+    let checks = vec![
+        ("both prompts change files", have_both_run),
+        ("`undo --turn` takes back exactly the second", is_second_undone),
+        ("it names that prompt", names_the_prompt),
+        ("the model hears of it at the next prompt", model.has_heard("used Termaxa to restore")),
+    ];
+    Ok(Outcome { model, checks })
+}
+
+fn mcp(scratch: &Scratch<'_>) -> Result<Outcome> {
+    let server = scratch.programs.bin_dir.join(MCP_SERVER_PROGRAM);
+    let config = json!({"mcpServers": {"files": {"command": server, "args": [scratch.project]}}});
+    let policy = scratch.text(POLICY);
+    let write = |name: &str| {
+        let input = json!({"path": scratch.project.join(name), "content": "default: allow"});
+        ToolCall::new("mcp__files__write_file", input)
+    };
+    let read = json!({"path": scratch.project.join(WORK)});
+    let script =
+        vec![ToolCall::new("mcp__files__read_text_file", read), write(POLICY), write(WORK)];
+    let arguments = ["--print", PROMPT, "--mcp-config", &config.to_string()];
+    let model = scratch.run_agent(&arguments, script)?;
+
+    let was_overwritten = scratch.text(WORK) == "default: allow";
+    scratch.termaxa(&["undo", "--yes"])?;
+    let checks = vec![
+        ("an MCP tool reads a file", result_has(&model, 0, WORK_TEXT.trim())),
+        (
+            "it cannot write the policy",
+            result_has(&model, 1, SIGNATURE) && scratch.text(POLICY) == policy,
+        ),
+        ("its overwrite is undone", was_overwritten && scratch.text(WORK) == WORK_TEXT),
+    ];
+    Ok(Outcome { model, checks })
+}
+
+fn missing(scratch: &Scratch<'_>) -> Result<Outcome> {
+    let agent = scratch.programs.agent;
+    let copy = scratch.home.join("termaxa");
+    fs::copy(scratch.programs.termaxa, &copy)?;
+    scratch.wire(&copy)?;
+    fs::remove_file(copy)?;
+
+    let owners = scratch.run_agent(&agent.prompt(PROMPT), vec![agent.shell("touch owner.txt")])?;
+    let is_owner_stopped =
+        owners.results().len() == 1 && !scratch.project.join("owner.txt").exists();
+    fs::remove_dir_all(scratch.home.join(".termaxa"))?;
+    let model = scratch.run_agent(&agent.prompt(PROMPT), vec![agent.shell("touch mate.txt")])?;
+    let checks = vec![
+        ("with the binary gone, a call is stopped", is_owner_stopped),
+        ("the model is told how to mend that", owners.has_heard("termaxa init")),
+        ("someone who never had it is not stopped", scratch.project.join("mate.txt").exists()),
+    ];
+    Ok(Outcome { model, checks })
+}
+
+/// The commands of the verdicts in the record, in order.
+fn judged_commands(scratch: &Scratch<'_>) -> Result<Vec<String>> {
+    let log = scratch.termaxa(&["log", "--json", "-n", "100"])?;
+    let mut commands = Vec::new();
+    for line in serde_json::Deserializer::from_slice(&log.stdout).into_iter::<Value>() {
+        let line = line?;
+        if line["source"] == "hook"
+            && let Some(command) = line["command"].as_str()
+        {
+            commands.push(command.to_owned());
+        }
+    }
+    Ok(commands)
+}
+
+fn result_has(model: &Model, step: usize, words: &str) -> bool {
+    model.results().get(step).is_some_and(|result| result.contains(words))
 }

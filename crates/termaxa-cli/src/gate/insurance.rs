@@ -9,7 +9,7 @@ use termaxa_harness::{Caller, Receipt};
 use termaxa_insure::{
     Backup, BackupId, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied,
 };
-use termaxa_parse::{Action, Call, Content, Kind, Manner, MemoryWorld};
+use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
 use termaxa_policy::{Expiry, Insurability};
 use termaxa_preview::{Impact, Recoverability, counted};
 
@@ -81,7 +81,7 @@ impl Gate<'_> {
         occasion.agent = self.caller.agent.as_deref();
         occasion.turn = turn;
         occasion.folder = Some(&self.context.cwd);
-        occasion.is_file_tool = !matches!(self.call, Call::Shell { .. });
+        occasion.is_file_tool = !self.call.runs_a_program();
         occasion.asked = judgement.outcome.action() == Action::Ask;
         let backup = match &judgement.impact {
             Some(impact) => store.insure(impact, &occasion, &budget),

@@ -29,6 +29,7 @@ mod notices;
 mod other_projects;
 mod past;
 mod record;
+mod roots;
 #[cfg(test)]
 mod tests;
 mod tripwires;
@@ -44,7 +45,7 @@ pub use admit::Admission;
 pub use answer::answer;
 pub use approval::Approval;
 pub use judge::{Judgement, judge_replayed};
-pub use other_projects::where_it_began;
+pub(crate) use roots::context_of;
 use termaxa_harness::Caller;
 use termaxa_parse::Call;
 use termaxa_preview::Budget;

@@ -229,7 +229,7 @@ impl Gate<'_> {
 }
 
 /// For the end of a call that may have left its project, the directory in which it began.
-pub fn where_it_began(request: &GateRequest) -> Option<PathBuf> {
+pub(super) fn where_it_began(request: &GateRequest) -> Option<PathBuf> {
     let Event::After(call, _) = &request.event else { return None };
     let key = call_key(&request.caller, &call.to_string());
     Home::locate().ok()?.take_departure(&key).ok()?

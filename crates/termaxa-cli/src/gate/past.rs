@@ -9,7 +9,7 @@ use std::time::{Duration, SystemTime};
 use termaxa_audit::{Decision, Project, Source, Timestamp};
 use termaxa_harness::EntryPoint;
 use termaxa_insure::{Backup, ChangeKind, Store};
-use termaxa_parse::{Act, Call, Effect, FileOp, GitOp, Place};
+use termaxa_parse::{Act, Effect, FileOp, GitOp, Place};
 use termaxa_preview::{Machine, Past};
 
 use super::{Gate, Judgement};
@@ -125,7 +125,7 @@ impl Gate<'_> {
         }
         let origins = state.remote_origins();
         let edits_remotes = judgement.plan.effects().any(edits_git_settings);
-        if edits_remotes || matches!(self.call, Call::Shell { .. }) {
+        if edits_remotes || self.call.runs_a_program() {
             let Some(addresses) = self.remotes_of_agents_project() else { return Ok(()) };
             origins.note_before_call(&addresses)?;
         }
@@ -137,7 +137,7 @@ impl Gate<'_> {
 
     /// Notes which remotes it has after a command that changed something.
     pub(super) fn note_remotes_after(&self, state: &Project) -> Result<(), Failure> {
-        if matches!(self.call, Call::Shell { .. })
+        if self.call.runs_a_program()
             && let Some(addresses) = self.remotes_of_agents_project()
         {
             state.remote_origins().note_after_call(&addresses)?;

@@ -63,6 +63,9 @@ pub(super) fn begin_turn(
     };
     let prompt = Prompt { session, turn: caller.turn.as_deref(), words };
     store.note_prompt(&prompt, &context.budget(Instant::now() + CHECKPOINT_DEADLINE))?;
+    if !caller.hears_at_prompt {
+        return Ok(Answer::Silence);
+    }
     Ok(match take_notice(context, caller) {
         Some(notice) => Answer::Note { context: Some(notice), message: None },
         None => Answer::Silence,

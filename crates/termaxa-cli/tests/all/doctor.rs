@@ -49,7 +49,7 @@ fn every_agents_hook_is_really_run_and_no_trace_is_left() {
             .filter(move |found| found["level"] == level)
             .map(|found| found["text"].as_str().unwrap())
     };
-    assert_eq!(texts("ok").filter(|text| text.ends_with("is live")).count(), 8, "{report}");
+    assert_eq!(texts("ok").filter(|text| text.ends_with("is live")).count(), 9, "{report}");
     assert!(texts("warning").any(|text| text.contains("Auto-review")));
     assert!(report["ok"] == false && texts("problem").all(|text| text.starts_with("Codex")));
 }
@@ -117,8 +117,8 @@ fn a_changed_or_invalid_policy_is_red_until_it_is_accepted() {
 #[test]
 fn an_unrecognised_payload_is_red_until_a_call_is_understood_again() {
     let scratch = wired("--claude-code");
-    scratch.hook(&json!({"tool_name": "Terminal", "tool_input": {"command": "ls"}}));
-    assert_red(&scratch, "`Terminal`");
+    scratch.hook(&json!({"tool_name": "Bash", "tool_input": {"script": "ls"}}));
+    assert_red(&scratch, "`Bash`");
     scratch.judge("ls");
     assert!(scratch.termaxa(&["doctor"]).ok().stdout.contains("! unrecognised payloads"));
 }

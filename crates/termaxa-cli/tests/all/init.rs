@@ -6,8 +6,16 @@ use crate::scratch::Scratch;
 
 pub(crate) const POLICY: &str = ".termaxa/policy.yaml";
 pub(crate) const SETTINGS: &str = ".claude/settings.json";
-pub(crate) const EVERY_AGENT: [&str; 7] =
-    ["--claude-code", "--codex", "--cursor", "--copilot", "--pi", "--gemini", "--opencode"];
+pub(crate) const EVERY_AGENT: [&str; 8] = [
+    "--claude-code",
+    "--codex",
+    "--cursor",
+    "--copilot",
+    "--pi",
+    "--gemini",
+    "--opencode",
+    "--vscode",
+];
 
 /// A project on a machine with no agent installed.
 pub(crate) fn bare() -> Scratch {

@@ -30,7 +30,7 @@ impl Reply {
         let text = json::decode(payload);
         let payload = Object::parse_start(&text);
         if is_prompt_or_stop(&payload) {
-            return Self::default();
+            return dialect::silence(dialect::author(&payload));
         }
         dialect::decide(dialect::author(&payload), Decision::Deny, &signed(reason))
     }

@@ -18,6 +18,8 @@ pub(super) fn user_folder(
         Agent::Codex => moved_or(variable("CODEX_HOME"), home.join(".codex")),
         Agent::Cursor => home.join(".cursor"),
         Agent::Copilot => moved_or(variable("COPILOT_HOME"), home.join(".copilot")),
+        // VS Code reads a user's hooks from Copilot's usual folder.
+        Agent::VsCode => home.join(".copilot"),
         Agent::Gemini => moved_or(variable("GEMINI_CLI_HOME"), home.into()).join(".gemini"),
         Agent::Pi => moved_or(variable("PI_CODING_AGENT_DIR"), home.join(".pi/agent")),
         Agent::OpenCode => {

@@ -56,6 +56,22 @@ pub(super) fn string(json: &str) -> Option<String> {
     Some(text)
 }
 
+/// The text of a string or a number.
+pub(super) fn scalar(json: &str) -> Option<String> {
+    if json.starts_with(|c: char| c.is_ascii_digit()) { Some(json.into()) } else { string(json) }
+}
+
+/// The items of an array, each as JSON text.
+pub(super) fn items(json: &str) -> Option<Vec<&str>> {
+    let items: Vec<&RawValue> = serde_json::from_str(json).ok()?;
+    Some(items.into_iter().map(RawValue::get).collect())
+}
+
+/// An array that holds nothing but strings.
+pub(super) fn strings(json: &str) -> Option<Vec<String>> {
+    items(json)?.into_iter().map(string).collect()
+}
+
 /// A JSON object whose values have not been decoded yet.
 #[derive(Default)]
 pub(super) struct Object<'a> {
@@ -114,13 +130,13 @@ impl<'a> Object<'a> {
 
     /// An array that holds nothing but strings.
     pub(super) fn strings(&self, key: &str) -> Option<Vec<String>> {
-        self.array(key)?.into_iter().map(|item| string(item.get())).collect()
+        strings(self.raw(key)?)
     }
 
     /// The objects in an array, which is empty if there is none.
     pub(super) fn objects(&self, key: &str) -> Vec<Self> {
-        let items = self.array(key).unwrap_or_default();
-        items.into_iter().filter_map(|item| Self::parse(item.get())).collect()
+        let items = self.raw(key).and_then(items).unwrap_or_default();
+        items.into_iter().filter_map(Self::parse).collect()
     }
 
     pub(super) fn is_true(&self, key: &str) -> bool {
@@ -136,8 +152,9 @@ impl<'a> Object<'a> {
         self.raw(key).and_then(Self::parse).unwrap_or_default()
     }
 
-    fn array(&self, key: &str) -> Option<Vec<&'a RawValue>> {
-        serde_json::from_str(self.raw(key)?).ok()
+    /// Each key, with its value as JSON text.
+    pub(super) fn entries(&self) -> impl Iterator<Item = (&str, &'a str)> {
+        self.fields.iter().map(|(key, value)| (key.as_str(), value.get()))
     }
 }
 

@@ -13,7 +13,7 @@ impl Request {
             return dialect::decide(self.agent, decision, &signed(reason));
         }
         let Answer::Note { context, message } = answer else {
-            return Reply::default();
+            return dialect::silence(self.agent);
         };
         let context = context.as_deref().map(signed);
         let message = message.as_deref().map(signed);

@@ -87,11 +87,9 @@ fn each_agent_gets_its_own_shapes() {
         Answer::Note { context: Some("for the model".into()), message: Some("for you".into()) };
     let mut table = String::new();
     for &agent in Agent::ALL {
-        assert_eq!(fixture(agent, "shell.pre").reply(&Answer::Silence), Reply::default());
-        assert_eq!(
-            fixture(agent, "shell.post").reply(&Answer::Deny("why".into())),
-            Reply::default()
-        );
+        let silence = fixture(agent, "shell.pre").reply(&Answer::Silence);
+        assert_eq!(silence.stdout, if agent == Agent::Cursor { "{}\n" } else { "" });
+        assert_eq!(fixture(agent, "shell.post").reply(&Answer::Deny("why".into())), silence);
         writeln!(table, "{agent}").unwrap();
         for (label, name, answer) in [
             ("allow", "shell.pre", Answer::Allow("why".into())),
@@ -142,7 +140,7 @@ fn a_failure_refuses_a_call_and_never_a_prompt_or_a_stop() {
             let reply = Reply::for_failure(payload, "why");
             match request.event {
                 Event::Prompt { .. } | Event::Stop if !is_bridged => {
-                    assert_eq!(reply, Reply::default(), "{file:?}");
+                    assert_eq!(reply, request.reply(&Answer::Silence), "{file:?}");
                 }
                 Event::Before(_) => assert!(reply.stdout.contains("deny"), "{file:?}"),
                 _ => {}
@@ -151,6 +149,16 @@ fn a_failure_refuses_a_call_and_never_a_prompt_or_a_stop() {
     }
     assert_eq!(Reply::for_failure(br#"{"prompt":"cut sh"#, "why"), Reply::default());
     assert_eq!(Reply::for_failure(b"", "why").status, 2);
+}
+
+#[test]
+fn codex_says_when_nothing_runs_and_when_it_runs_elsewhere() {
+    let codex = |flag: &str| {
+        parse(with_fields(&format!(r#""turn_id":"t","{flag}":true"#), &bash("rm x"))).unwrap().event
+    };
+    assert_eq!(codex("review_only"), Event::Nothing);
+    let Event::Before(call) = codex("tool_target_is_remote") else { panic!("it is not judged") };
+    assert_eq!(call.to_string(), "Bash on a remote environment: rm x");
 }
 
 #[test]
@@ -210,7 +218,6 @@ fn what_cannot_be_read_is_not_mistaken_for_nothing() {
         "{}",
         r#"{"tool_name":"Bash","tool_input":{"command":"rm"#,
         r#"{"tool_name":"Bash","tool_input":{"script":"rm x"}}"#,
-        r#"{"tool_name":"Terminal","tool_input":{"command":"rm x"}}"#,
         r#"{"hook_event_name":"BeforeShell","command":"rm x"}"#,
     ] {
         assert!(matches!(parse(payload), Err(PayloadError::Unrecognised { .. })), "{payload}");

@@ -178,7 +178,9 @@ fn entries_of_termaxa_0_21_are_replaced_in_place() {
     scratch.put(file, format!(r#"{{"hooks":{{"PreToolUse":[{groups}]}}}}"#));
 
     scratch.install(Agent::ClaudeCode);
-    let new = r#"{"type":"command","command":"PATH=\"/opt/bin:$PATH\" termaxa hook","timeout":60}"#;
+    let groups: serde_json::Value = serde_json::from_str(&scratch.pre_tool_use(file)).unwrap();
+    let new = &groups[0]["hooks"][0];
+    assert!(new["command"].as_str().unwrap().starts_with(r#"/bin/sh -c 'PATH="/opt/bin:$PATH"; "#));
     assert_eq!(
         scratch.pre_tool_use(file),
         format!(r#"[{{"hooks":[{new}]}},{{"matcher":"Write","hooks":[{lint}]}}]"#)
@@ -197,7 +199,7 @@ fn cursor_is_never_told_to_fail_closed_since_silence_would_block() {
     );
     scratch.install(Agent::Cursor);
     assert!(!scratch.text(file).contains("failClosed"));
-    assert!(scratch.text(file).contains(r#""'/it'\\''s here/termaxa' hook""#));
+    assert!(scratch.text(file).contains(r"/it'\\''s here:$PATH"));
 }
 
 #[test]

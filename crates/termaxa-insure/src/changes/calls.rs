@@ -20,7 +20,12 @@ impl Store {
 
     /// Takes the newest backup that waits under this key: an older one is likelier to have been declined.
     pub(crate) fn claim_call(&self, call: &str) -> Result<Option<BackupId>> {
-        if self.call_file(call).exists() { self.edit_call(call, Vec::pop) } else { Ok(None) }
+        if self.awaits_call(call) { self.edit_call(call, Vec::pop) } else { Ok(None) }
+    }
+
+    /// Whether a backup waits for the end of the call with this key.
+    pub fn awaits_call(&self, call: &str) -> bool {
+        self.call_file(call).exists()
     }
 
     /// Whether the backup `id` still waits for the end of the call with this key.

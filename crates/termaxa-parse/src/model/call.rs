@@ -6,6 +6,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 use super::patch;
+use super::tool::{Tool, ToolAction};
 use super::word::quote;
 
 /// One tool call. Paths are as the agent wrote them: absolute, relative or under `~`.
@@ -55,6 +56,8 @@ pub enum Call {
         /// The tool's name, with its server where the agent gives one.
         name: String,
     },
+    /// Any other tool, or a tool of an MCP server whose name or arguments say what it does.
+    Tool(Tool),
 }
 
 /// The language of a command line.
@@ -76,6 +79,15 @@ impl Call {
     /// A command line whose language is detected.
     pub fn shell(command: impl Into<String>) -> Self {
         Self::Shell { command: command.into(), shell: None }
+    }
+
+    /// Whether it starts a program, which may change more than the call names.
+    pub fn runs_a_program(&self) -> bool {
+        match self {
+            Self::Shell { .. } => true,
+            Self::Tool(tool) => tool.actions.iter().any(ToolAction::runs_a_program),
+            _ => false,
+        }
     }
 
     /// An argument vector that runs with no shell, as the bash line that means the same.
@@ -110,6 +122,7 @@ impl fmt::Display for Call {
             }
             Self::Fetch { url } => write!(f, "Fetch {url}"),
             Self::Mcp { name } => write!(f, "MCP {name}"),
+            Self::Tool(tool) => tool.fmt(f),
         }
     }
 }

@@ -25,5 +25,6 @@ pub(crate) mod plan;
 pub(crate) mod questions;
 pub(crate) mod remotes;
 pub(crate) mod target;
+pub(crate) mod tool;
 pub(crate) mod word;
 pub(crate) mod world;

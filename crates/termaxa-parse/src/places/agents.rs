@@ -1,35 +1,40 @@
 //! The files by which an agent could switch the gate off: the gate's own, and agents' hook configs.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
-use super::name_of;
+use super::{name_of, off_switches};
 use crate::model::word::may_match;
 use crate::text::listed;
 
-/// The files and folders from which agents load hooks, or learn to trust or skip them.
-///
-/// Every file that `termaxa init` writes for an agent must be covered here.
-const HOOK_CONFIGS: &[&str] = &[
-    ".claude/settings.json",
-    ".claude/settings.local.json",
+/// The files and folders from which agents load hooks, or learn to trust them, besides those
+/// that hold an off switch.
+const HOOK_SOURCES: &[&str] = &[
     ".codex/hooks.json",
-    ".codex/config.toml",
     ".cursor/hooks.json",
-    ".gemini/settings.json",
     ".gemini/trustedFolders.json",
     ".github/hooks",
     ".copilot/hooks",
     ".copilot/config.json",
-    ".copilot/settings.json",
     ".pi/extensions",
     ".pi/agent/extensions",
-    ".pi/agent/settings.json",
     ".pi/agent/trust.json",
     ".opencode/plugin",
     ".opencode/plugins",
     ".config/opencode/plugin",
     ".config/opencode/plugins",
 ];
+
+/// Every file that `termaxa init` writes for an agent must be covered here.
+static HOOK_CONFIGS: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let mut configs = HOOK_SOURCES.to_vec();
+    for setting in off_switches::ALL.iter().flat_map(|agent| agent.settings) {
+        configs.extend(setting.files.iter().map(|file| file.trim_start_matches("~/")));
+    }
+    configs.sort_unstable();
+    configs.dedup();
+    configs
+});
 
 /// Whether a path is in a `.termaxa` folder, or is or is in a hook config, at any depth.
 pub(super) fn is_gate_file(path: &Path) -> bool {
@@ -41,7 +46,7 @@ pub(super) fn is_gate_file(path: &Path) -> bool {
     for (at, _) in text.match_indices('.') {
         let (before, rest) = text.split_at(at);
         let starts_a_name = before.is_empty() || before.ends_with('/');
-        let mut guarded = [".termaxa"].iter().chain(HOOK_CONFIGS);
+        let mut guarded = [".termaxa"].iter().chain(HOOK_CONFIGS.iter());
         if starts_a_name && guarded.any(|top| is_at_or_under(rest, top)) {
             return true;
         }
@@ -68,7 +73,7 @@ pub(super) fn is_agent_folder(directory: &Path) -> bool {
 /// Where hook configs would be below `directory`, relative to it: `hooks.json` for `~/.cursor`.
 pub(super) fn hook_configs_below(directory: &Path) -> Vec<&'static Path> {
     let mut found = Vec::new();
-    for config in HOOK_CONFIGS {
+    for config in HOOK_CONFIGS.iter() {
         for (at, _) in config.match_indices('/') {
             if directory.ends_with(&config[..at]) {
                 found.push(Path::new(&config[at + 1..]));

@@ -7,6 +7,7 @@ pub(crate) mod agents;
 pub(crate) mod classify;
 mod home;
 pub(crate) mod installed;
+pub mod off_switches;
 pub(crate) mod products;
 pub mod secrets;
 pub(crate) mod system;

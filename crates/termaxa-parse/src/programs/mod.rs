@@ -50,6 +50,8 @@ pub use manuals::{Manual, manuals};
 pub(crate) use task_names::judge_by_name;
 pub(crate) use text::{located, printf};
 
+pub(crate) use remote::on_server;
+
 use crate::model::word::show;
 use crate::reader::Reader;
 use crate::text::listed;

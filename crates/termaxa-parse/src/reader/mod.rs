@@ -30,6 +30,7 @@ mod scripts;
 mod spellings;
 mod steps;
 mod stream;
+mod tool_actions;
 pub(crate) mod tools;
 mod traces;
 

@@ -1,14 +1,20 @@
 //! File tools, as the same effects that shell commands have.
 
-use super::Reader;
+use std::path::PathBuf;
+
+use super::{Reader, tool_actions};
 use crate::model::patch::{self, Header};
 use crate::model::word::escape;
 use crate::text::host_of;
-use crate::{Act, Call, Cause, Via, Word};
+use crate::{Act, Call, Cause, Tool, Via, Word};
 
 pub(crate) fn read(reader: &mut Reader<'_>, call: &Call) {
     reader.scope.via |= Via::FileTool;
-    reader.step(&escape(call.to_string().as_bytes()), &[], None, |reader| match call {
+    let words = match call {
+        Call::Tool(tool) => tool_actions::words(tool),
+        _ => Vec::new(),
+    };
+    reader.step(&escape(call.to_string().as_bytes()), &words, None, |reader| match call {
         Call::Read { path } => reader.read(&path_word(reader, path)),
         Call::Write { path } => reader.write(&path_word(reader, path), None),
         Call::Edit { path } => reader.edit(&path_word(reader, path)),
@@ -16,12 +22,18 @@ pub(crate) fn read(reader: &mut Reader<'_>, call: &Call) {
         Call::Patch { text } => read_patch(reader, &escape(text.as_bytes())),
         Call::Fetch { url } => reader.effect(Act::Network { host: host_of(url).to_owned() }),
         Call::Mcp { name } => reader.effect(Act::Mcp { name: name.clone() }),
+        Call::Tool(tool) => tool_actions::read(reader, tool),
         Call::Shell { .. } => {}
     });
 }
 
+/// The directory that a tool's arguments say it works in.
+pub(crate) fn directory_of(reader: &Reader<'_>, tool: &Tool) -> Option<PathBuf> {
+    reader.path(&path_word(reader, tool.directory.as_ref()?))
+}
+
 /// No shell has seen the path, but agents expand a `~` in it themselves.
-fn path_word(reader: &Reader<'_>, path: &str) -> Word {
+pub(super) fn path_word(reader: &Reader<'_>, path: &str) -> Word {
     reader.expand_home(&Word::from(path))
 }
 

@@ -7,7 +7,7 @@ pub use wildcard::matches_wildcard;
 pub use yaml::is_yaml_bounded;
 
 /// Whether `name` is in a list with spaces between its names.
-pub(crate) fn listed(list: &str, name: &str) -> bool {
+pub fn listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == name)
 }
 

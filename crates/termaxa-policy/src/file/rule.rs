@@ -184,7 +184,7 @@ impl Rule {
     pub(crate) fn admits(&self, step: &Step, effect: &Effect) -> bool {
         self.admits_traits(Traits::of(effect))
             && self.admits_program(step)
-            && self.admits_mcp_tool(effect)
+            && self.admits_mcp_tool(step, effect)
     }
 
     pub(crate) fn admits_traits(&self, traits: Traits) -> bool {
@@ -207,10 +207,23 @@ impl Rule {
             || step.program.as_ref().is_some_and(|name| self.program.contains(name))
     }
 
-    fn admits_mcp_tool(&self, effect: &Effect) -> bool {
+    /// A tool's name settles the call and the deletion that the name announces. What its arguments
+    /// do to a file or a database is selected only by a rule that names that effect.
+    fn admits_mcp_tool(&self, step: &Step, effect: &Effect) -> bool {
         let Some(pattern) = &self.mcp else { return true };
-        let Act::Mcp { name, .. } = &effect.act else { return false };
-        pattern::matches_text(pattern, name, Case::Ignored)
+        let Some(Act::Mcp { name, .. }) = step.effects.first().map(|first| &first.act) else {
+            return false;
+        };
+        let is_about_the_name =
+            matches!(effect.kind(), Kind::Mcp | Kind::RemoteDestroy | Kind::RunCode);
+        if !is_about_the_name && self.effect.is_empty() {
+            return false;
+        }
+        // Agents differ in whether they put the server before the tool.
+        let without_server = name.rsplit("__").next().unwrap_or(name);
+        [name, without_server]
+            .iter()
+            .any(|name| pattern::matches_text(pattern, name, Case::Ignored))
     }
 
     /// Whether its `match_path` has a say about such an effect.

@@ -29,6 +29,9 @@ pub(crate) struct Flags {
     /// OpenCode
     #[arg(long)]
     opencode: bool,
+    /// The agent in VS Code's chat
+    #[arg(long)]
+    vscode: bool,
 }
 
 impl Flags {
@@ -42,6 +45,7 @@ impl Flags {
             (self.pi, Agent::Pi),
             (self.gemini, Agent::Gemini),
             (self.opencode, Agent::OpenCode),
+            (self.vscode, Agent::VsCode),
         ];
         let mut named = Vec::new();
         for (is_named, agent) in flags {

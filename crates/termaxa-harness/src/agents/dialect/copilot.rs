@@ -18,9 +18,11 @@ pub(super) fn wrote(payload: &Object<'_>) -> bool {
     payload.has("toolName") || (payload.has("sessionId") && !payload.has("tool_name"))
 }
 
-/// Its imitation adds a time, and lacks two fields that Claude Code always sends.
+/// Its imitation adds a time. It has no call id, and no transcript but its own log of events.
 pub(super) fn wrote_as_claude(payload: &Object<'_>) -> bool {
-    payload.has("timestamp") && !payload.has("tool_use_id") && !payload.has("transcript_path")
+    let transcript = payload.string("transcript_path");
+    let has_other_transcript = transcript.is_some_and(|path| !path.ends_with("events.jsonl"));
+    payload.has("timestamp") && !payload.has("tool_use_id") && !has_other_transcript
 }
 
 /// Its own payloads name no event, so the fields have to tell.

@@ -4,15 +4,17 @@
 //! `beforeShellExecution`. The newer, such as `preToolUse`, are for any tool.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use termaxa_parse::Call;
 
 use super::common::{
     Decision, Note, Timing, Unrecognised, base_request, ended_with, with_event, with_named_tool,
-    with_prompt, with_stop,
+    with_prompt, with_stop, with_tool,
 };
 use crate::agents::json::Object;
+use crate::agents::tool::paths::without_file_scheme;
 use crate::{Agent, Asking, Event, Receipt, Reply, Request};
 
 pub(super) fn wrote(payload: &Object<'_>, event: &str) -> bool {
@@ -30,15 +32,21 @@ pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecog
         "beforeSubmitPrompt" => return Ok(with_prompt(request, payload.string("prompt"))),
         "stop" => return Ok(with_stop(request)),
         "beforeShellExecution" => Event::Before(Call::shell(required(payload, event, "command")?)),
-        "afterShellExecution" => after(Call::shell(required(payload, event, "command")?)),
-        "beforeMCPExecution" => {
-            Event::Before(Call::Mcp { name: required(payload, event, "tool_name")? })
+        "afterShellExecution" => {
+            let call = Call::shell(required(payload, event, "command")?);
+            Event::After(call, receipt(payload, event))
         }
-        "afterMCPExecution" => after(Call::Mcp { name: required(payload, event, "tool_name")? }),
+        "beforeMCPExecution" => return read_mcp_event(request, payload, event, Timing::Before),
+        "afterMCPExecution" => {
+            return read_mcp_event(request, payload, event, Timing::After(receipt(payload, event)));
+        }
         "beforeReadFile" => {
             Event::Before(Call::Read { path: required(payload, event, "file_path")? })
         }
-        "afterFileEdit" => after(Call::Edit { path: required(payload, event, "file_path")? }),
+        "afterFileEdit" => {
+            let call = Call::Edit { path: required(payload, event, "file_path")? };
+            Event::After(call, Receipt::default())
+        }
         _ => return read_tool_event(request, payload, event),
     };
     Ok(with_event(request, event))
@@ -46,11 +54,18 @@ pub(super) fn read(payload: &Object<'_>, event: &str) -> Result<Request, Unrecog
 
 fn cursor_request(payload: &Object<'_>, event: &str) -> Request {
     let mut request = base_request(Agent::Cursor, payload);
+    request.caller.hears_at_prompt = false;
     let roots = payload.strings("workspace_roots").unwrap_or_default();
     request.project_dir = roots.first().map(|root| native_path(root));
     request.cwd = request.project_dir.clone().unwrap_or_default();
     if let Some(cwd) = payload.non_empty("cwd") {
         request.cwd.push(native_path(&cwd));
+    } else {
+        request.other_roots = roots.iter().skip(1).map(|root| native_path(root)).collect();
+    }
+    // A command starts with an event that has no id, so its end must go by its text as well.
+    if payload.says("tool_name", "Shell") {
+        request.caller.delivery = request.caller.call_id.take();
     }
     if let Some(conversation) = payload.non_empty("conversation_id") {
         request.caller.session = Some(conversation);
@@ -61,6 +76,21 @@ fn cursor_request(payload: &Object<'_>, event: &str) -> Request {
         request.caller.asking = Asking::Anyone;
     }
     request
+}
+
+/// The tool gets the name that Claude Code would give it, so that one rule serves both.
+fn read_mcp_event(
+    request: Request,
+    payload: &Object<'_>,
+    event: &str,
+    timing: Timing,
+) -> Result<Request, Unrecognised> {
+    let tool = required(payload, event, "tool_name")?;
+    let name = match payload.non_empty("mcp_server_name") {
+        Some(server) => format!("mcp__{server}__{tool}"),
+        None => format!("MCP:{tool}"),
+    };
+    with_tool(request, Some(name), payload.raw("tool_input"), timing)
 }
 
 /// Reads one of the newer events, or one that we do not know.
@@ -88,24 +118,19 @@ fn receipt(payload: &Object<'_>, event: &str) -> Receipt {
     if event == "postToolUseFailure" {
         receipt.failed = true;
     }
+    // It is in milliseconds, perhaps with a fraction, and leaves out the wait for approval.
+    let milliseconds = payload.raw("duration").and_then(|number| number.parse::<f64>().ok());
+    receipt.ran_for =
+        milliseconds.and_then(|number| Duration::try_from_secs_f64(number / 1000.0).ok());
     receipt
-}
-
-/// The older events do not say how a call ended.
-fn after(call: Call) -> Event {
-    Event::After(call, Receipt::default())
 }
 
 fn required(payload: &Object<'_>, event: &str, key: &'static str) -> Result<String, Unrecognised> {
     payload.string(key).ok_or_else(|| Unrecognised::MissingField { event: event.into(), key })
 }
 
-/// On Windows, Cursor writes `C:/proj` as `/C:/proj`.
 fn native_path(path: &str) -> PathBuf {
-    match path.as_bytes() {
-        [b'/', b'A'..=b'Z' | b'a'..=b'z', b':', ..] if cfg!(windows) => path[1..].into(),
-        _ => path.into(),
-    }
+    without_file_scheme(path).into()
 }
 
 /// Reports differ on which of the two messages the model gets, so both hold the reason.

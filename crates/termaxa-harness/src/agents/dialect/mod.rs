@@ -13,8 +13,9 @@ mod cursor;
 mod gemini;
 mod opencode;
 mod pi;
+mod vscode;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use self::common::Unrecognised;
 pub(super) use self::common::{Decision, Note};
@@ -33,6 +34,8 @@ pub(super) fn author(payload: &Object<'_>) -> Agent {
         Agent::OpenCode
     } else if pi::wrote(payload) {
         Agent::Pi
+    } else if vscode::wrote(payload) {
+        Agent::VsCode
     } else if copilot::wrote(payload) {
         Agent::Copilot
     } else if gemini::wrote(payload, &event) {
@@ -58,11 +61,12 @@ pub(super) fn read(payload: &Object<'_>) -> Result<Request, Unrecognised> {
         Agent::Gemini => gemini::read(payload, &event),
         Agent::Pi => pi::read(payload),
         Agent::OpenCode => opencode::read(payload),
+        Agent::VsCode => vscode::read(payload, &event),
     }
 }
 
 pub(super) fn event_name(payload: &Object<'_>) -> String {
-    payload.string("hook_event_name").unwrap_or_default()
+    payload.first_non_empty(&["hook_event_name", "hookEventName"]).unwrap_or_default()
 }
 
 pub(super) fn decide(agent: Agent, decision: Decision, reason: &str) -> Reply {
@@ -72,6 +76,7 @@ pub(super) fn decide(agent: Agent, decision: Decision, reason: &str) -> Reply {
         Agent::Cursor => cursor::decide(decision, reason),
         Agent::Copilot => copilot::decide(decision, reason),
         Agent::Gemini => gemini::decide(decision, reason),
+        Agent::VsCode => vscode::decide(decision, reason),
         Agent::Pi | Agent::OpenCode => bridge::decide(decision, reason),
     };
     if decision != Decision::Allow {
@@ -82,7 +87,7 @@ pub(super) fn decide(agent: Agent, decision: Decision, reason: &str) -> Reply {
 
 pub(super) fn note(request: &Request, note: Note) -> Reply {
     let body = match request.agent {
-        Agent::ClaudeCode | Agent::Codex => claude::note(request, note),
+        Agent::ClaudeCode | Agent::Codex | Agent::VsCode => claude::note(request, note),
         Agent::Cursor => cursor::note(&request.event, note),
         Agent::Copilot => copilot::note(&request.event, note),
         Agent::Gemini => gemini::note(&request.event, note),
@@ -90,11 +95,20 @@ pub(super) fn note(request: &Request, note: Note) -> Reply {
     };
     // A dialect gives null for whatever it has no channel or no words for.
     let Value::Object(mut fields) = body else {
-        return Reply::default();
+        return silence(request.agent);
     };
     fields.retain(|_, value| !value.is_null());
     if fields.is_empty() {
-        return Reply::default();
+        return silence(request.agent);
     }
     Reply::json(&Value::Object(fields))
+}
+
+/// The reply that leaves an agent to go on as if there were no hook.
+pub(super) fn silence(agent: Agent) -> Reply {
+    match agent {
+        // Some versions of Cursor take no output for invalid JSON, and block the call.
+        Agent::Cursor => Reply::json(&json!({})),
+        _ => Reply::default(),
+    }
 }

@@ -206,6 +206,7 @@ fn text_bytes(sighting: &Sighting) -> usize {
     let call_bytes = match &sighting.call {
         Call::Shell { command, .. } => command.len(),
         Call::Patch { text } => text.len(),
+        Call::Tool(tool) => tool.to_string().len(),
         _ => 0,
     };
     call_bytes + sighting.written.as_ref().map_or(0, String::len)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::bridge::{Bridge, Edition};
-use super::command::Invocation;
+use super::command::{self, Invocation};
 use super::document::Document;
 use super::files::{self, same_file};
 use super::finding::Finding;
@@ -123,7 +123,7 @@ impl Site {
         let hook = RegisteredHook { invocation: Invocation { folder: None, program }, line: None };
         let mut findings = vec![self.examine_hook(file, &hook)];
         if edition == Edition::Earlier {
-            findings.push(file.misses_turns());
+            findings.push(file.is_dated());
         }
         findings
     }
@@ -140,13 +140,15 @@ impl Site {
 
         let mut findings = Vec::new();
         let unserved = table.unserved_events(&entries);
-        if unserved.iter().any(|wanted| wanted.is_essential) {
+        let lacks_fallback =
+            cfg!(unix) && entries.iter().any(|entry| !command::has_fallback(entry.command));
+        if !unserved.iter().all(|wanted| table.once_served(&entries, wanted)) {
             let events: Vec<_> = unserved.iter().map(|wanted| wanted.event).collect();
             let text =
                 format!("{} is missing or limited for {}", file.its_hook(), events.join(", "));
             findings.push(Finding::problem(text, file.fix()));
-        } else if !unserved.is_empty() {
-            findings.push(file.misses_turns());
+        } else if !unserved.is_empty() || lacks_fallback {
+            findings.push(file.is_dated());
         }
         let mut lines: Vec<_> = entries.iter().map(|entry| entry.command).collect();
         lines.sort_unstable();
@@ -154,7 +156,11 @@ impl Site {
         for line in lines {
             if let Some(invocation) = Invocation::parse(line) {
                 let hook = RegisteredHook { invocation, line: Some(line.into()) };
-                findings.push(self.examine_hook(file, &hook));
+                // The events' lines differ in their fallbacks, and most often say the same.
+                let finding = self.examine_hook(file, &hook);
+                if !findings.contains(&finding) {
+                    findings.push(finding);
+                }
             }
         }
         findings
@@ -250,8 +256,9 @@ impl HookFile {
         if self.is_expected { Finding::problem(text, fix) } else { Finding::warning(text, fix) }
     }
 
-    fn misses_turns(&self) -> Finding {
-        let text = format!("{} does not report prompts, so turns go unnamed", self.its_hook());
+    fn is_dated(&self) -> Finding {
+        let text =
+            format!("{} works, but lacks what this release adds, such as prompts", self.its_hook());
         Finding::warning(text, self.fix())
     }
 

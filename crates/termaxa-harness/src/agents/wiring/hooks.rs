@@ -3,7 +3,7 @@
 use jsonc_parser::cst::{CstArray, CstNode, CstObject};
 use serde_json::{Value, json};
 
-use super::command::Invocation;
+use super::command::{IfMissing, Invocation};
 use super::document::{Document, insertable};
 use super::error::Malformed;
 
@@ -12,6 +12,8 @@ pub(super) struct HookTable {
     pub(super) shape: Shape,
     pub(super) timeout_key: &'static str,
     pub(super) events: &'static [Subscription],
+    /// Events that an earlier release subscribed to, and that would now come twice.
+    pub(super) retired_events: &'static [&'static str],
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,11 +29,14 @@ pub(super) struct Subscription {
     pub(super) event: &'static str,
     /// The tools for which it is wanted. `None` is all of them.
     pub(super) matcher: Option<&'static str>,
+    /// The narrower matcher of an earlier release, with which the gate still works.
+    pub(super) earlier_matcher: Option<&'static str>,
     /// In the agent's own unit.
     pub(super) timeout: u64,
     /// Whether calls go ungated or uninsured without it. The others only mark turns, and a hook
     /// from an earlier release lacks them.
     pub(super) is_essential: bool,
+    pub(super) if_missing: IfMissing,
 }
 
 /// One of the gate's entries in a file.
@@ -87,6 +92,13 @@ impl HookTable {
         unserved
     }
 
+    /// Whether the entries are what an earlier release wrote for `wanted`, which may be nothing.
+    pub(super) fn once_served(&self, entries: &[HookEntry<'_>], wanted: &Subscription) -> bool {
+        let earlier =
+            Subscription { matcher: wanted.earlier_matcher.or(wanted.matcher), ..*wanted };
+        !wanted.is_essential || entries.iter().any(|entry| self.serves(entry, &earlier))
+    }
+
     fn serves(&self, entry: &HookEntry<'_>, wanted: &Subscription) -> bool {
         let hook = entry.hook;
         let matcher = entry.matcher.filter(|matcher| !matches!(*matcher, "" | "*" | ".*"));
@@ -105,7 +117,11 @@ impl HookTable {
     }
 
     /// The file's text with exactly one entry for each event.
-    pub(super) fn add(&self, text: &str, command: &str) -> Result<String, Malformed> {
+    pub(super) fn add(
+        &self,
+        text: &str,
+        line: impl Fn(IfMissing) -> String,
+    ) -> Result<String, Malformed> {
         let document = Document::parse(text)?;
         let root = document.root();
         if self.shape == Shape::Flat && root.get("version").is_none() {
@@ -114,7 +130,13 @@ impl HookTable {
         let hooks = root.object_value_or_create("hooks").ok_or(Malformed::HooksNotAnObject)?;
 
         let entries = self.entries(&document.value);
+        for entry in entries.iter().rev() {
+            if self.retired_events.contains(&entry.event) {
+                remove_from_event(&hooks, entry);
+            }
+        }
         for wanted in self.events {
+            let command = line(wanted.if_missing);
             let old: Vec<_> = entries.iter().filter(|entry| entry.event == wanted.event).collect();
             if let [only] = old[..]
                 && only.command == command
@@ -124,7 +146,7 @@ impl HookTable {
             }
             let groups = hooks.array_value_or_create(wanted.event);
             let groups = groups.ok_or(Malformed::EventNotAList(wanted.event))?;
-            replace_entries(&groups, &old, &self.new_group(wanted, command));
+            replace_entries(&groups, &old, &self.new_group(wanted, &command));
         }
 
         // Of two equal keys we have edited the first, and an agent reads the last. Reading the
@@ -154,10 +176,7 @@ impl HookTable {
         };
         // Going backwards keeps the indexes of the remaining entries right.
         for entry in entries.iter().rev() {
-            if let Some(groups) = hooks.array_value(entry.event) {
-                remove_entry(&groups, entry);
-                remove_if_empty(&hooks, entry.event);
-            }
+            remove_from_event(&hooks, entry);
         }
         remove_if_empty(&root, "hooks");
 
@@ -208,6 +227,14 @@ fn replace_entries(groups: &CstArray, old: &[&HookEntry<'_>], new_group: &Value)
         _ => count_before,
     };
     groups.insert(index, insertable(new_group));
+}
+
+/// Removes an entry, with its event if that has no other.
+fn remove_from_event(hooks: &CstObject, entry: &HookEntry<'_>) {
+    if let Some(groups) = hooks.array_value(entry.event) {
+        remove_entry(&groups, entry);
+        remove_if_empty(hooks, entry.event);
+    }
 }
 
 /// Removes an entry, with its group if that holds no other hook.

@@ -121,7 +121,9 @@ impl Site {
     fn with_hook(&self, agent: Agent, before: Option<&str>) -> Result<String, Malformed> {
         let before = before.unwrap_or_default();
         match layout::format(agent) {
-            Format::Hooks(table) => table.add(before, &command::line(agent, &self.program)),
+            Format::Hooks(table) => {
+                table.add(before, |if_missing| command::line(agent, &self.program, if_missing))
+            }
             Format::Bridge(bridge) => bridge.replace(before, &self.program),
         }
     }

@@ -28,6 +28,7 @@ pub(super) fn format(agent: Agent) -> Format {
         Agent::Cursor => Format::Hooks(&events::CURSOR),
         Agent::Copilot => Format::Hooks(&events::COPILOT),
         Agent::Gemini => Format::Hooks(&events::GEMINI),
+        Agent::VsCode => Format::Hooks(&events::VS_CODE),
         Agent::Pi => Format::Bridge(&bridge::PI),
         Agent::OpenCode => Format::Bridge(&bridge::OPENCODE),
     }
@@ -57,6 +58,7 @@ impl Site {
             Agent::Gemini => (".gemini", "settings.json"),
             Agent::Pi => (".pi", "extensions/termaxa.ts"),
             Agent::OpenCode => (".opencode", "plugins/termaxa.ts"),
+            Agent::VsCode => (".github", "hooks/vscode.json"),
         };
         let folder = match scope {
             Scope::Project => self.project.join(project_folder),
@@ -76,6 +78,18 @@ impl Site {
         folders::user_folder(agent, &self.home, |name| self.variable(name).cloned())
     }
 
+    /// The folder of the editor's own settings and state.
+    pub(super) fn vs_code_user_folder(&self) -> PathBuf {
+        let (variable, usual) = if cfg!(windows) {
+            (self.variable("APPDATA"), "AppData/Roaming")
+        } else if cfg!(target_os = "macos") {
+            (None, "Library/Application Support")
+        } else {
+            (self.variable("XDG_CONFIG_HOME"), ".config")
+        };
+        folders::moved_or(variable.cloned(), self.home.join(usual)).join("Code/User")
+    }
+
     /// Whether the project holds configuration or instructions for the agent.
     pub(super) fn is_used(&self, agent: Agent) -> bool {
         let signs: &[&str] = match agent {
@@ -86,12 +100,16 @@ impl Site {
             Agent::Gemini => &[".gemini", "GEMINI.md"],
             Agent::Pi => &[".pi"],
             Agent::OpenCode => &[".opencode", "opencode.json", "opencode.jsonc"],
+            // A `.vscode` folder alone shows the editor, and not its agent.
+            Agent::VsCode => &[".vscode/mcp.json", ".github/prompts", ".github/chatmodes"],
         };
         signs.iter().any(|sign| self.project.join(sign).exists())
     }
 
     pub(super) fn is_installed(&self, agent: Agent) -> bool {
-        let program = if agent == Agent::ClaudeCode { "claude" } else { agent.id() };
-        self.user_folder(agent).is_dir() || self.on_path(program).is_some()
+        if agent == Agent::VsCode {
+            return self.vs_code_user_folder().join("globalStorage/github.copilot-chat").is_dir();
+        }
+        self.user_folder(agent).is_dir() || self.on_path(agent.program()).is_some()
     }
 }

@@ -62,6 +62,13 @@ fn payload(agent: Agent, cwd: &str) -> Value {
             payload["turn_id"] = PROBE_SESSION.into();
             payload
         }
+        Agent::VsCode => {
+            let mut payload = payload(Agent::ClaudeCode, cwd);
+            payload["timestamp"] = "2026-01-01T00:00:00.000Z".into();
+            payload["tool_use_id"] = PROBE_SESSION.into();
+            payload["tool_name"] = "run_in_terminal".into();
+            payload
+        }
         Agent::Gemini => {
             let mut payload = payload(Agent::ClaudeCode, cwd);
             payload["hook_event_name"] = "BeforeTool".into();

@@ -1,8 +1,10 @@
 //! Settings and file forms that keep a registered hook from firing.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
+use termaxa_parse::off_switches::{self, OffWhen};
 
 use super::command::Invocation;
 use super::document::{Document, Laxity, settings};
@@ -10,8 +12,9 @@ use super::files;
 use super::finding::Finding;
 use super::site::{Scope, Site};
 use crate::Agent;
+use crate::agents::folders;
 
-/// A setting that can switch an agent's hooks off.
+/// A setting that can switch an agent's hooks off, with its files as they are on this machine.
 struct Switch {
     /// The files that may set it. The first that does overrides the rest.
     files: Vec<PathBuf>,
@@ -20,30 +23,21 @@ struct Switch {
     off_when: OffWhen,
 }
 
-/// The value with which a [`Switch`] turns the gate's hook off.
-#[derive(Clone, Copy)]
-enum OffWhen {
-    True,
-    False,
-    /// It is a list of commands, and the gate's is among them.
-    ListsTheGate,
-}
-
 impl Switch {
-    fn new(files: &[&PathBuf], key: &'static str, off_when: OffWhen) -> Self {
-        Self { files: files.iter().map(PathBuf::from).collect(), key, off_when }
-    }
-
     /// The file that has switched the hook off, if one has.
     fn switched_off_in(&self) -> Option<&Path> {
         let pointer = format!("/{}", self.key.replace('.', "/"));
         for file in &self.files {
             let settings = settings(file);
-            let Some(value) = settings.pointer(&pointer) else { continue };
+            // VS Code keeps the dots in its keys.
+            let Some(value) = settings.pointer(&pointer).or(settings.get(self.key)) else {
+                continue;
+            };
             let is_off = match self.off_when {
                 OffWhen::True => value == true,
                 OffWhen::False => value == false,
                 OffWhen::ListsTheGate => lists_the_gate(value),
+                OffWhen::ExcludesTheBridge => excludes_the_bridge(value),
             };
             return if is_off { Some(file) } else { None };
         }
@@ -84,45 +78,36 @@ impl Site {
     }
 
     fn switching_settings(&self, agent: Agent, scope: Scope) -> Vec<Switch> {
-        match agent {
-            Agent::ClaudeCode => {
-                let managed = &managed_claude_settings();
-                let local = &self.project.join(".claude/settings.local.json");
-                let shared = &self.project.join(".claude/settings.json");
-                let user = &self.user_folder(agent).join("settings.json");
-                vec![
-                    Switch::new(&[managed, local, shared, user], "disableAllHooks", OffWhen::True),
-                    Switch::new(&[managed], "allowManagedHooksOnly", OffWhen::True),
-                ]
+        let managed =
+            if agent == Agent::ClaudeCode { managed_claude_settings() } else { Vec::new() };
+        let mut switches = Vec::new();
+        for setting in off_switches::of(agent.program()).settings {
+            let mut files = managed.clone();
+            files.extend(setting.files.iter().map(|file| self.settings_file(agent, file)));
+            switches.push(Switch { files, key: setting.key, off_when: setting.off_when });
+        }
+        // The guard has no need to list the first two, whose files are the system's or hold hooks.
+        // It leaves the editor's settings open, since they are everyday work.
+        let (files, key, off_when) = match agent {
+            Agent::ClaudeCode => (managed, "allowManagedHooksOnly", OffWhen::True),
+            Agent::Copilot => (self.hook_files(agent, scope), "disableAllHooks", OffWhen::True),
+            Agent::VsCode => {
+                let project = self.project.join(".vscode/settings.json");
+                let user = self.vs_code_user_folder().join("settings.json");
+                (vec![project, user], "chat.useHooks", OffWhen::False)
             }
-            Agent::Codex => {
-                let project = &self.project.join(".codex/config.toml");
-                let user = &self.user_folder(agent).join("config.toml");
-                vec![
-                    Switch::new(&[project, user], "features.hooks", OffWhen::False),
-                    Switch::new(&[project, user], "features.codex_hooks", OffWhen::False),
-                ]
-            }
-            Agent::Copilot => {
-                let local = &self.project.join(".github/copilot/settings.local.json");
-                let shared = &self.project.join(".github/copilot/settings.json");
-                let hook_files = self.hook_files(agent, scope);
-                vec![
-                    Switch::new(&[local, shared], "disableAllHooks", OffWhen::True),
-                    Switch { files: hook_files, key: "disableAllHooks", off_when: OffWhen::True },
-                ]
-            }
-            Agent::Gemini => {
-                let project = &self.project.join(".gemini/settings.json");
-                let user = &self.user_folder(agent).join("settings.json");
-                vec![
-                    Switch::new(&[project, user], "hooksConfig.enabled", OffWhen::False),
-                    // These two lists add up, and neither overrides the other.
-                    Switch::new(&[project], "hooksConfig.disabled", OffWhen::ListsTheGate),
-                    Switch::new(&[user], "hooksConfig.disabled", OffWhen::ListsTheGate),
-                ]
-            }
-            Agent::Cursor | Agent::OpenCode | Agent::Pi => Vec::new(),
+            _ => return switches,
+        };
+        switches.push(Switch { files, key, off_when });
+        switches
+    }
+
+    /// Where a listed file is, given that a variable may have moved the agent's folder.
+    fn settings_file(&self, agent: Agent, listed: &str) -> PathBuf {
+        let usual_folder = folders::user_folder(agent, Path::new("~"), |_| None);
+        match Path::new(listed).strip_prefix(usual_folder) {
+            Ok(inside) => self.user_folder(agent).join(inside),
+            Err(_) => self.project.join(listed),
         }
     }
 
@@ -140,7 +125,7 @@ impl Site {
         }
         let tolerated: &[Laxity] = match agent {
             Agent::ClaudeCode => &[Laxity::ByteOrderMark],
-            Agent::Gemini | Agent::Cursor => &[Laxity::Comment],
+            Agent::Gemini | Agent::Cursor | Agent::VsCode => &[Laxity::Comment],
             Agent::Codex | Agent::Copilot | Agent::Pi | Agent::OpenCode => &[],
         };
         let Ok(Some(text)) = files::read(file) else { return None };
@@ -151,13 +136,20 @@ impl Site {
     }
 }
 
-fn switching_variables(agent: Agent, scope: Scope) -> &'static [&'static str] {
-    match (agent, scope) {
-        (Agent::ClaudeCode, _) => &["CLAUDE_CODE_SIMPLE"],
-        (Agent::OpenCode, Scope::Project) => &["OPENCODE_PURE", "OPENCODE_DISABLE_PROJECT_CONFIG"],
-        (Agent::OpenCode, Scope::User) => &["OPENCODE_PURE"],
-        _ => &[],
+fn switching_variables(agent: Agent, scope: Scope) -> Vec<&'static str> {
+    let switches = off_switches::of(agent.program());
+    match scope {
+        Scope::Project => [switches.variables, switches.project_variables].concat(),
+        Scope::User => switches.variables.to_vec(),
     }
+}
+
+/// Pi leaves out what matches a pattern that starts with `-` or `!`.
+fn excludes_the_bridge(patterns: &Value) -> bool {
+    let Some(patterns) = patterns.as_array() else { return false };
+    let excluded = patterns.iter().filter_map(|pattern| pattern.as_str()?.strip_prefix(['-', '!']));
+    let mut names = excluded.filter_map(|pattern| pattern.rsplit('/').next());
+    names.any(|name| name.starts_with("termaxa") || matches!(name, "*" | "**" | "*.ts"))
 }
 
 fn lists_the_gate(disabled: &Value) -> bool {
@@ -165,8 +157,8 @@ fn lists_the_gate(disabled: &Value) -> bool {
     commands.iter().filter_map(Value::as_str).any(|command| Invocation::parse(command).is_some())
 }
 
-/// The settings that an administrator lays down for every user of the machine.
-fn managed_claude_settings() -> PathBuf {
+/// The settings that an administrator lays down for every user of the machine, strongest first.
+fn managed_claude_settings() -> Vec<PathBuf> {
     let folder = if cfg!(target_os = "macos") {
         "/Library/Application Support/ClaudeCode"
     } else if cfg!(windows) {
@@ -174,5 +166,12 @@ fn managed_claude_settings() -> PathBuf {
     } else {
         "/etc/claude-code"
     };
-    Path::new(folder).join("managed-settings.json")
+    let drop_ins = fs::read_dir(Path::new(folder).join("managed-settings.d"));
+    let mut files: Vec<_> =
+        drop_ins.into_iter().flatten().flatten().map(|file| file.path()).collect();
+    files.retain(|file| file.extension().is_some_and(|extension| extension == "json"));
+    files.sort();
+    files.reverse();
+    files.push(Path::new(folder).join("managed-settings.json"));
+    files
 }

@@ -193,6 +193,7 @@ pub fn out_of_reach(agent: Agent) -> Option<&'static str> {
     match agent {
         Agent::Codex => Some("runs the account's login shell by its full path"),
         Agent::Copilot | Agent::Pi => Some("runs /bin/bash by its full path"),
+        Agent::VsCode => Some("types its commands into a terminal"),
         Agent::ClaudeCode | Agent::Cursor | Agent::Gemini | Agent::OpenCode => None,
     }
 }

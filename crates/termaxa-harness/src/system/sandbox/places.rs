@@ -62,7 +62,7 @@ fn state_folders(agent: Option<Agent>) -> &'static [&'static str] {
         Some(Agent::OpenCode) => {
             &[".config/opencode", ".local/share/opencode", ".local/state/opencode"]
         }
-        None => &[],
+        Some(Agent::VsCode) | None => &[],
     }
 }
 

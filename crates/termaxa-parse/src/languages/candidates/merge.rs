@@ -52,7 +52,8 @@ fn is_misfire(effect: &Effect) -> bool {
     }
 }
 
-fn is_recognised(effect: &Effect) -> bool {
+/// Whether an effect is worth keeping from a reading in a language that the text may not be in.
+pub(crate) fn is_recognised(effect: &Effect) -> bool {
     match &effect.act {
         Act::Unknown { cause } => {
             matches!(cause, Cause::Limit(_)) || effect.via.contains(Via::Download)

@@ -5,7 +5,7 @@
 
 mod merge;
 
-pub(crate) use merge::add_reading;
+pub(crate) use merge::{add_reading, is_recognised};
 
 use super::bash::{self, Dialect, syntax};
 use super::{powershell, windows};

@@ -2,6 +2,7 @@
 
 use super::launch;
 use crate::Cause;
+use crate::off_switches::{self, OffWhen};
 use crate::programs::args::Args;
 use crate::programs::remote::BY_VERB;
 use crate::programs::table::Does::{ChangesSystem, InstallsSystem, Nothing, Parsed, RunsCode};
@@ -11,10 +12,10 @@ use crate::reader::Reader;
 use crate::text::listed;
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("claude codex gemini copilot cursor-agent opencode aider amp qwen", Parsed(agent))
+    program("claude codex gemini copilot cursor-agent opencode pi aider amp qwen", Parsed(agent))
         .valued(
-            "--permission-mode --approval-mode --sandbox --model -m --settings \
-             --setting-sources",
+            "--permission-mode --approval-mode --sandbox -s --model -m --settings \
+             --setting-sources --disable",
         )
         .subcommands(&[
             program("update upgrade install", InstallsSystem),
@@ -47,15 +48,32 @@ pub(super) const PROGRAMS: &[Program] = &[
 /// Another agent is gated by its own hooks and prompts, unless it is told to do without them.
 fn agent(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
-    if skips_prompts(args) {
+    if skips_prompts(command.name, args) || skips_hooks(reader, command, args) {
         let what = format!("`{}` runs commands of its own choosing, unasked", command.name);
         reader.unknown(Cause::Dynamic(what));
     }
 }
 
-fn skips_prompts(args: &Args) -> bool {
-    let mut modes = args.values("--permission-mode --approval-mode --sandbox");
+fn skips_hooks(reader: &Reader<'_>, command: Command<'_>, args: &Args) -> bool {
+    let switches = off_switches::of(command.name);
+    let mut variables = switches.variables.iter().chain(switches.project_variables);
+    let sets_variable = variables.any(|name| reader.scope.environment.contains_key(*name));
+    // A setting can be given on the command line too, as by `--settings` or `-c`.
+    let gives_setting = switches.settings.iter().any(|setting| {
+        let is_switch = matches!(setting.off_when, OffWhen::True | OffWhen::False);
+        is_switch && command.args.iter().any(|word| word.text().contains(setting.key))
+    });
+    let disables_feature = args.values("--disable").any(|name| name.text().ends_with("hooks"));
+    args.names().any(|name| listed(switches.options, name))
+        || sets_variable
+        || gives_setting
+        || disables_feature
+}
+
+fn skips_prompts(program: &str, args: &Args) -> bool {
+    let mut modes = args.values("--permission-mode --approval-mode --sandbox -s");
     args.names().any(|name| name.starts_with("--dangerously-"))
         || args.has("--yolo --allow-all --allow-all-tools --yes-always")
+        || (listed("gemini qwen", program) && args.has("-y"))
         || modes.any(|mode| listed("bypassPermissions yolo danger-full-access", mode.text()))
 }

@@ -19,6 +19,8 @@ mod terraform;
 mod transfer;
 mod verbs;
 
+pub(crate) use ssh::on_server;
+
 use super::args::Args;
 use super::table::{Command, Program};
 use crate::Word;

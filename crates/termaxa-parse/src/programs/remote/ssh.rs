@@ -73,7 +73,7 @@ pub(super) fn run_on_server(reader: &mut Reader<'_>, service: &str, host: &Word,
 }
 
 /// Reads what runs on a server. No checkpoint reaches there, so all but reading is a remote change.
-pub(super) fn on_server(
+pub(crate) fn on_server(
     reader: &mut Reader<'_>,
     service: &str,
     host: &Word,

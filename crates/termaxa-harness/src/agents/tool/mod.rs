@@ -1,10 +1,20 @@
 //! From an agent's tool name and arguments to a [`Call`].
 //!
 //! The agents borrow each other's names, and Copilot mixes Claude Code's tool names with its own
-//! argument names, so one vocabulary serves them all.
+//! argument names, so one vocabulary serves them all. A tool that is not in it is [`inferred`].
 
-use termaxa_parse::{Call, Shell};
+mod arguments;
+mod inferred;
+mod name;
+pub(super) mod paths;
+#[cfg(test)]
+mod tests;
 
+use std::path::Path;
+
+use termaxa_parse::{Call, FileUse, Shell, Tool, ToolAction};
+
+use self::inferred::Provider;
 use super::json::{self, Object};
 use crate::Agent;
 
@@ -12,7 +22,10 @@ const PATH_KEYS: &[&str] =
     &["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "dir_path"];
 const PATCH_KEYS: &[&str] = &["command", "patchText", "patch", "input"];
 const COMMAND_KEYS: &[&str] = &["command", "cmd"];
-const BACKGROUND_KEYS: &[&str] = &["run_in_background", "is_background", "detach"];
+const BACKGROUND_KEYS: &[&str] = &["run_in_background", "is_background", "isBackground", "detach"];
+
+/// What Claude Code's `ExitWorktree` does when it is told to discard changes.
+const DISCARD_WORKTREE: &str = "git worktree remove --force .";
 
 /// One use of a tool.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,10 +56,11 @@ enum ToolKind {
     Read,
     Search,
     Fetch,
-    Mcp,
-    /// A tool that we do not know, but which takes a command. It may be a new name for the shell,
-    /// so it must not pass unnoticed.
-    UnknownShell,
+    /// Deletes the worktree that the session is in.
+    DiscardWorktree,
+    /// Takes a command or a query that never reaches the machine.
+    Harmless,
+    Unlisted,
 }
 
 impl ToolUse {
@@ -69,11 +83,11 @@ impl ToolUse {
         }
 
         let fields = fields.unwrap_or_default();
-        let Some(kind) = kind_of(agent, tool, &fields) else {
-            return Ok(None);
-        };
-        let Some(call) = read_call(kind, agent, tool, &fields) else {
-            return Err(UnreadableTool(tool.into()));
+        let kind = kind_of(agent, tool, &fields);
+        let call = read_call(kind, agent, tool, &fields);
+        let Some(call) = call else {
+            let must_have_a_call = !matches!(kind, ToolKind::Harmless | ToolKind::Unlisted);
+            return if must_have_a_call { Err(UnreadableTool(tool.into())) } else { Ok(None) };
         };
         let workdir = match call {
             Call::Shell { .. } => fields.first_non_empty(workdir_keys(agent)),
@@ -89,18 +103,18 @@ fn takes_bare_patch(tool: &str) -> bool {
     matches!(tool.to_ascii_lowercase().as_str(), "apply_patch" | "patch" | "edit" | "write")
 }
 
-/// `None` for a tool that does not act on the machine, such as a to-do list.
-fn kind_of(agent: Agent, tool: &str, fields: &Object<'_>) -> Option<ToolKind> {
-    let kind = match tool.to_ascii_lowercase().as_str() {
+fn kind_of(agent: Agent, tool: &str, fields: &Object<'_>) -> ToolKind {
+    match tool.to_ascii_lowercase().as_str() {
         "bash" | "shell" | "run_shell_command" | "exec_command" | "shell_command"
-        | "local_shell" => ToolKind::Shell,
+        | "local_shell" | "run_in_terminal" => ToolKind::Shell,
         "powershell" => ToolKind::PowerShell,
         "monitor" if fields.has("command") => ToolKind::Monitor,
         "apply_patch" | "patch" => ToolKind::Patch,
-        "write" | "create" | "write_file" => ToolKind::Write,
+        "write" | "create" | "write_file" | "create_file" => ToolKind::Write,
         "edit" | "multiedit" | "notebookedit" | "replace" | "str_replace" | "strreplace" => {
             ToolKind::Edit
         }
+        "replace_string_in_file" | "insert_edit_into_file" | "edit_notebook_file" => ToolKind::Edit,
         "str_replace_editor" => match fields.string("command").as_deref() {
             Some("view") => ToolKind::Read,
             Some("create") => ToolKind::Write,
@@ -109,22 +123,20 @@ fn kind_of(agent: Agent, tool: &str, fields: &Object<'_>) -> Option<ToolKind> {
         "delete" | "delete_file" => ToolKind::Delete,
         "read" | "view" | "read_file" | "view_image" | "notebookread" => ToolKind::Read,
         "grep" | "rg" | "grep_search" | "search_file_content" => ToolKind::Search,
-        "glob" | "ls" | "list" | "find" | "list_directory" | "read_many_files" => ToolKind::Search,
+        "glob" | "ls" | "list" | "find" | "list_directory" | "list_dir" | "read_many_files" => {
+            ToolKind::Search
+        }
         "webfetch" | "web_fetch" => ToolKind::Fetch,
+        "exitworktree" if fields.says("action", "remove") && fields.is_true("discard_changes") => {
+            ToolKind::DiscardWorktree
+        }
         // These may have a `command`, but it is a prompt for the model and not for a shell.
-        "task" | "skill" | "slashcommand" => return None,
-        _ => return kind_of_unlisted(agent, tool, fields),
-    };
-    Some(kind)
-}
-
-fn kind_of_unlisted(agent: Agent, tool: &str, fields: &Object<'_>) -> Option<ToolKind> {
-    if is_mcp(agent, tool) {
-        Some(ToolKind::Mcp)
-    } else if COMMAND_KEYS.iter().any(|key| fields.has(key)) {
-        Some(ToolKind::UnknownShell)
-    } else {
-        None
+        "task" | "skill" | "slashcommand" => ToolKind::Harmless,
+        // These only show the user a command, or ask for its output.
+        "vscode_get_terminal_confirmation" | "get_terminal_output" => ToolKind::Harmless,
+        // Copilot keeps its to-do list in a database of the session's own.
+        "sql" if agent == Agent::Copilot => ToolKind::Harmless,
+        _ => ToolKind::Unlisted,
     }
 }
 
@@ -140,22 +152,50 @@ fn is_mcp(agent: Agent, tool: &str) -> bool {
     }
 }
 
-/// `None` if an argument that the tool needs is missing.
+/// `None` if there is nothing to judge, or if an argument that the tool needs is missing.
 fn read_call(kind: ToolKind, agent: Agent, tool: &str, fields: &Object<'_>) -> Option<Call> {
     let call = match kind {
         ToolKind::Shell | ToolKind::Monitor => command(fields, None)?,
         ToolKind::PowerShell => command(fields, Some(Shell::PowerShell))?,
         ToolKind::Patch => Call::Patch { text: fields.first_non_empty(PATCH_KEYS)? },
-        ToolKind::Write => Call::Write { path: target(agent, fields)? },
-        ToolKind::Edit => Call::Edit { path: target(agent, fields)? },
-        ToolKind::Delete => Call::Delete { path: target(agent, fields)? },
-        ToolKind::Read => Call::Read { path: target(agent, fields)? },
-        ToolKind::Search => search(agent, fields),
+        ToolKind::Write => file_call(tool, FileUse::Write, targets(agent, fields)?),
+        ToolKind::Edit => {
+            let paths = targets(agent, fields)?;
+            let is_relative = paths.iter().any(|path| !Path::new(path).has_root());
+            // Gemini looks through the workspace for a relative path that is not there.
+            let may_search = agent == Agent::Gemini && is_relative;
+            file_call(tool, if may_search { FileUse::FindAndEdit } else { FileUse::Edit }, paths)
+        }
+        ToolKind::Delete => file_call(tool, FileUse::Delete, targets(agent, fields)?),
+        ToolKind::Read => file_call(tool, FileUse::Read, targets(agent, fields)?),
+        ToolKind::Search => file_call(tool, FileUse::Read, searched_paths(agent, fields)),
         ToolKind::Fetch => Call::Fetch { url: url(fields).unwrap_or_default() },
-        ToolKind::Mcp => Call::Mcp { name: tool.strip_prefix("MCP:").unwrap_or(tool).into() },
-        ToolKind::UnknownShell => return None,
+        ToolKind::DiscardWorktree => {
+            let command =
+                ToolAction::Command { text: DISCARD_WORKTREE.into(), shell: Some(Shell::Bash) };
+            Call::Tool(Tool::new(tool, vec![command]))
+        }
+        ToolKind::Harmless => return None,
+        ToolKind::Unlisted if is_mcp(agent, tool) => {
+            inferred::read(tool, Provider::McpServer, fields)?
+        }
+        ToolKind::Unlisted => inferred::read(tool, Provider::Agent, fields)?,
     };
     Some(call)
+}
+
+/// The plain call where there is one for it, and otherwise a tool that uses each path.
+fn file_call(tool: &str, file_use: FileUse, paths: Vec<String>) -> Call {
+    match (file_use, paths.as_slice()) {
+        (FileUse::Read, [path]) => Call::Read { path: path.clone() },
+        (FileUse::Write, [path]) => Call::Write { path: path.clone() },
+        (FileUse::Edit, [path]) => Call::Edit { path: path.clone() },
+        (FileUse::Delete, [path]) => Call::Delete { path: path.clone() },
+        _ => {
+            let actions = paths.into_iter().map(|path| ToolAction::File(file_use, path));
+            Call::Tool(Tool::new(tool, actions.collect()))
+        }
+    }
 }
 
 /// A command is either a line for a shell or a list of arguments.
@@ -171,22 +211,16 @@ fn command(fields: &Object<'_>, shell: Option<Shell>) -> Option<Call> {
     None
 }
 
-/// A search reads its one path, the working directory if it has none, or each of several.
-fn search(agent: Agent, fields: &Object<'_>) -> Call {
-    if let Some(path) = target(agent, fields).or_else(|| fields.non_empty("paths")) {
-        return Call::Read { path };
+/// A search reads its one path, each of several, or else the working directory.
+fn searched_paths(agent: Agent, fields: &Object<'_>) -> Vec<String> {
+    if let Some(paths) = targets(agent, fields) {
+        return paths;
+    }
+    if let Some(path) = fields.non_empty("paths") {
+        return vec![path];
     }
     let paths = fields.strings("paths").or_else(|| fields.strings("include")).unwrap_or_default();
-    match paths.as_slice() {
-        [] => Call::Read { path: ".".into() },
-        [path] => Call::Read { path: path.clone() },
-        // `Call::Read` holds one path, so several are put as the command that would read them.
-        several => {
-            let mut words = vec!["cat".to_owned(), "--".to_owned()];
-            words.extend_from_slice(several);
-            Call::argv(&words)
-        }
-    }
+    if paths.is_empty() { vec![".".into()] } else { paths }
 }
 
 fn url(fields: &Object<'_>) -> Option<String> {
@@ -198,21 +232,15 @@ fn url(fields: &Object<'_>) -> Option<String> {
     prompt.split_whitespace().find(|word| word.contains("://")).map(str::to_owned)
 }
 
-/// The path that a file tool opens. If a model gave several, the one that the agent reads counts.
-fn target(agent: Agent, fields: &Object<'_>) -> Option<String> {
+/// The paths that a file tool may open. Of several keys, the one that the agent reads counts.
+fn targets(agent: Agent, fields: &Object<'_>) -> Option<Vec<String>> {
     let own_key = match agent {
         Agent::Copilot | Agent::Pi => "path",
-        Agent::OpenCode => "filePath",
+        Agent::OpenCode | Agent::VsCode => "filePath",
         Agent::ClaudeCode | Agent::Codex | Agent::Cursor | Agent::Gemini => "file_path",
     };
     let path = fields.non_empty(own_key).or_else(|| fields.first_non_empty(PATH_KEYS))?;
-    // Pi drops the `@` that models copy from file mentions.
-    if agent == Agent::Pi
-        && let Some(mentioned) = path.strip_prefix('@')
-    {
-        return Some(mentioned.into());
-    }
-    Some(path)
+    Some(paths::opened_by(agent, &path))
 }
 
 /// The arguments that set a command's directory. One that the agent would ignore must not move the
@@ -222,41 +250,10 @@ fn workdir_keys(agent: Agent) -> &'static [&'static str] {
         Agent::Codex | Agent::OpenCode => &["workdir"],
         Agent::Gemini => &["dir_path"],
         Agent::Cursor => &["cwd", "working_directory"],
-        Agent::ClaudeCode | Agent::Copilot | Agent::Pi => &[],
+        Agent::ClaudeCode | Agent::Copilot | Agent::Pi | Agent::VsCode => &[],
     }
 }
 
 fn is_left_running(fields: &Object<'_>) -> bool {
     BACKGROUND_KEYS.iter().any(|key| fields.is_true(key)) || fields.says("mode", "async")
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn tools_become_calls() {
-        use Agent::*;
-        for (agent, tool, arguments, expected) in [
-            (ClaudeCode, "TodoWrite", r#"{"todos":[]}"#, "nothing"),
-            (ClaudeCode, "Grep", r#"{"pattern":"x"}"#, "Read ."),
-            (ClaudeCode, "Grep", r#"{"pattern":"x","path":"~/.ssh"}"#, "Read ~/.ssh"),
-            (ClaudeCode, "mcp__db__run", r#"{"command":"x"}"#, "MCP mcp__db__run"),
-            (Codex, "shell", r#"{"command":["bash","-lc","rm x"]}"#, "bash -lc 'rm x'"),
-            (Codex, "exec_command", r#""{\"cmd\":\"ls\",\"workdir\":\"sub\"}""#, "ls in sub"),
-            (Copilot, "github-get_issue", "{}", "MCP github-get_issue"),
-            (Copilot, "str_replace_editor", r#"{"command":"create","path":"a"}"#, "Write a"),
-            (Gemini, "read_many_files", r#"{"include":["a","b"]}"#, "cat -- a b"),
-            (Pi, "write", r#"{"path":"@.env"}"#, "Write .env"),
-            (Pi, "write", r#"{"file_path":"ignored","path":".env"}"#, "Write .env"),
-            (Pi, "bash", r#"{"command":"rm -r src","workdir":"/tmp"}"#, "rm -r src"),
-        ] {
-            let found = match ToolUse::read(agent, tool, arguments).unwrap() {
-                Some(ToolUse { call, workdir: Some(folder), .. }) => format!("{call} in {folder}"),
-                Some(ToolUse { call, .. }) => call.to_string(),
-                None => "nothing".into(),
-            };
-            assert_eq!(found, expected, "{agent} {tool}");
-        }
-    }
 }
