@@ -101,10 +101,6 @@ impl PolicyFile {
         let (_, preset, base) = nearest.ok_or(EditError::NoCopy)?;
         Ok((preset, base))
     }
-
-    fn has_rule(&self, rule: &Rule) -> bool {
-        self.rules().any(|other| other == rule)
-    }
 }
 
 /// Where the rules are among a policy's lines.

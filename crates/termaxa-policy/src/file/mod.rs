@@ -223,6 +223,10 @@ impl PolicyFile {
         self.rules.iter().map(Arc::as_ref)
     }
 
+    pub(crate) fn has_rule(&self, rule: &Rule) -> bool {
+        self.rules().any(|ours| ours == rule)
+    }
+
     /// Whether it selects only by `match` and `match_path`, as a policy for Termaxa 0.21 does.
     pub(crate) fn is_textual(&self) -> bool {
         !self.is_beneath_effect_rules && self.rules().all(|rule| !rule.selects_effects())

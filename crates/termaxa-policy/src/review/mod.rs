@@ -82,10 +82,6 @@ impl PolicyFile {
         let new_rule = now.rule.filter(|rule| !baseline.has_rule(rule));
         self.line_of_rule(new_rule.or(before.rule).map(ToString::to_string).as_deref())
     }
-
-    fn has_rule(&self, rule: &Rule) -> bool {
-        self.rules().any(|ours| ours == rule)
-    }
 }
 
 /// One gap for each rule of `strict` that has lost ground, and for each rule that beats its default.
