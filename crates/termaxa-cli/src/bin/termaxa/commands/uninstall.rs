@@ -40,7 +40,9 @@ impl Args {
         let scope = if self.global { Scope::User } else { Scope::Project };
         let mut removed = false;
         let mut failed = false;
-        for agent in self.agents.named().unwrap_or_else(|| Agent::ALL.into()) {
+        let agents = self.agents.named().unwrap_or_else(|| Agent::ALL.into());
+        // Two agents may share a folder, which goes with the first that `init` wired.
+        for agent in agents.into_iter().rev() {
             match wiring.uninstall(agent, scope) {
                 Ok(edits) => {
                     for edit in &edits {
