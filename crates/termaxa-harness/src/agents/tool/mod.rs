@@ -155,7 +155,7 @@ fn is_mcp(agent: Agent, tool: &str) -> bool {
 /// `None` if there is nothing to judge, or if an argument that the tool needs is missing.
 fn read_call(kind: ToolKind, agent: Agent, tool: &str, fields: &Object<'_>) -> Option<Call> {
     let call = match kind {
-        ToolKind::Shell | ToolKind::Monitor => command(fields, None)?,
+        ToolKind::Shell | ToolKind::Monitor => command(fields, known_shell(agent))?,
         ToolKind::PowerShell => command(fields, Some(Shell::PowerShell))?,
         ToolKind::Patch => Call::Patch { text: fields.first_non_empty(PATCH_KEYS)? },
         ToolKind::Write => file_call(tool, FileUse::Write, targets(agent, fields)?),
@@ -209,6 +209,12 @@ fn command(fields: &Object<'_>, shell: Option<Shell>) -> Option<Call> {
         }
     }
     None
+}
+
+/// On Windows these agents run their shell tool in Git Bash, where others may use PowerShell.
+fn known_shell(agent: Agent) -> Option<Shell> {
+    let uses_git_bash = cfg!(windows) && matches!(agent, Agent::ClaudeCode | Agent::Pi);
+    if uses_git_bash { Some(Shell::Bash) } else { None }
 }
 
 /// A search reads its one path, each of several, or else the working directory.

@@ -17,7 +17,7 @@ fn jupyter(reader: &mut Reader<'_>, command: Command<'_>) {
     match command.args.first().map(Word::text) {
         Some("execute" | "run") => execute(reader, command),
         Some("nbconvert") => convert(reader, command),
-        _ => reader.run_code(command.name),
+        _ => program("jupyter", Does::RunsCode).read(reader, command),
     }
 }
 
