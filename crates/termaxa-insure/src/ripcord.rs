@@ -250,8 +250,18 @@ impl Store {
         let mut parts = Vec::new();
         let mut changes = Vec::new();
         let mut covered = Vec::<(PathBuf, Reach)>::new();
-        for backup in self.backups_since(point)? {
+        let backups = self.backups_since(point)?;
+        let checkouts = self.checkouts_used_by(&backups, objects)?;
+        // Another worktree of the project may be another agent's, and a pull leaves it alone.
+        let is_elsewhere = |path: &Path| {
+            let is_in_project = path.starts_with(&self.project);
+            is_in_project && !checkouts.is_empty() && !checkouts.contains(self.checkout_of(path))
+        };
+        for backup in backups {
             for git in backup.parts.iter().filter_map(Part::as_git) {
+                if is_elsewhere(&git.location(&self.project, objects)?) {
+                    continue;
+                }
                 let mut known = parts.iter().filter_map(Part::as_git);
                 if known.all(|known| known.work_tree() != git.work_tree()) {
                     parts.push(Part::Git(git.reopened(objects)?));
@@ -277,6 +287,7 @@ impl Store {
             changes.append(&mut found);
             covered.extend(roots.iter().map(|root| (root.spot.path(&self.project), root.reach)));
         }
+        changes.retain(|change| !is_elsewhere(&change.path));
         let changes = one_for_each_path(changes);
         Ok(Some(Source {
             parts,

@@ -257,3 +257,21 @@ fn the_way_back_that_is_offered_works_for_any_name() {
     scratch.sh("termaxa status | grep -o 'termaxa restore.*' | sed 's/$/ -y/' | bash").ok();
     assert_eq!(scratch.read("it's\u{1b}[2J\n.log").unwrap(), "only\n");
 }
+
+#[test]
+fn a_pull_leaves_another_agents_work_tree_alone() {
+    for (puller, kept, gone) in [("s1", "trees/b/b.py", "a.py"), ("s2", "a.py", "trees/b/b.py")] {
+        let mut scratch = Scratch::with_policy("rules: []\n");
+        scratch.sh("echo trees >> .git/info/exclude; git worktree add -q trees/b -b b").ok();
+        for (suffix, commit) in [("", ""), (".py", "; git add *.py; git commit -qm more")] {
+            for (session, folder, name) in [("s1", ".", "a"), ("s2", "trees/b", "b")] {
+                scratch.session = session.into();
+                call_in(&scratch, folder, "p1", &format!("touch {name}{suffix}{commit}"));
+            }
+        }
+        scratch.termaxa(&["ripcord", "pull", "--session", puller, "--yes"]).ok();
+        assert!(scratch.read(kept).is_some() && scratch.read(gone).is_none(), "{puller}");
+        let still_committed = scratch.sh("git log --all --oneline --grep more | wc -l").stdout;
+        assert_eq!(still_committed.trim(), "1", "{puller}");
+    }
+}

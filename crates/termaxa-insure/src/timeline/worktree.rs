@@ -1,13 +1,14 @@
 //! Which calls belong to the folder that a person is in. Several agents may share one project, each
 //! in a worktree of its own, and undoing one must not touch another.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::{Backup, BackupId, Store, Turn};
+use crate::stored::Owner;
+use crate::{Backup, BackupId, Origin, Store, Turn};
 
 /// The top of the work tree that `folder` is in, unless that is above the project.
 fn work_tree_around<'a>(folder: &'a Path, project: &'a Path) -> &'a Path {
@@ -58,6 +59,34 @@ impl Store {
         }
         let top = work_tree_around(folder, &self.project).strip_prefix(&self.project).ok()?;
         Some(top.to_string_lossy().into_owned())
+    }
+
+    /// The linked worktree that `path` is in, or else the project.
+    pub(crate) fn checkout_of<'a>(&'a self, path: &'a Path) -> &'a Path {
+        let mut inside = path.ancestors().take_while(|above| above.starts_with(&self.project));
+        inside.find(|above| is_a_linked_worktree(above)).unwrap_or(&self.project)
+    }
+
+    /// The checkouts in which these calls were made, or changed a file.
+    pub(crate) fn checkouts_used_by(
+        &self,
+        backups: &[Backup],
+        objects: &Objects<'_>,
+    ) -> Result<HashSet<PathBuf>> {
+        let mut checkouts = HashSet::new();
+        for backup in backups.iter().filter(|backup| backup.origin != Origin::RipcordPoint) {
+            let made_in = self.project.join(backup.work_tree.as_deref().unwrap_or_default());
+            checkouts.insert(self.checkout_of(&made_in).to_owned());
+            if backup.origin != Origin::Command || backup.outcome.is_none() {
+                continue;
+            }
+            for change in if_sound(self.file_changes(backup, objects))?.unwrap_or_default() {
+                if change.owner != Owner::Outside && change.path.starts_with(&self.project) {
+                    checkouts.insert(self.checkout_of(&change.path).to_owned());
+                }
+            }
+        }
+        Ok(checkouts)
     }
 
     pub(crate) fn vicinity(&self, folder: Option<&Path>) -> Vicinity {
