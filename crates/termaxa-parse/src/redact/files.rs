@@ -39,7 +39,7 @@ pub(super) fn find_secrets(path: &Path, text: &str) -> Spans {
 pub(super) fn is_secret_file(name: &str) -> bool {
     secrets::is_secret_settings(name)
         || secrets::is_private_key(name)
-        || name == ".pgpass"
+        || matches!(name, ".pgpass" | "pgpass.conf")
         || LOGIN_ENDINGS.iter().any(|ending| name.ends_with(ending))
 }
 

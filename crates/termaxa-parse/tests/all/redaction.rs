@@ -109,6 +109,17 @@ const MIXED_WITH_SETTINGS: &str = "\
     .config/op .config/rclone .config/sops .docker/config.json .fly/config.yml .gnupg .kube \
     .local/share/keyrings .my.cnf .npmrc .oci .password-store .pypirc .s3cfg .ssh Library/Keychains";
 
+/// The same tools' folders on Windows and macOS, those systems' own vaults, and browsers' profiles.
+const MIXED_ELSEWHERE: &str = "\
+    AppData/Local/Microsoft/Credentials,AppData/Roaming/Microsoft/Credentials,\
+    AppData/Roaming/Microsoft/Protect,AppData/Roaming/GitHub CLI/hosts.yml,AppData/Roaming/doctl,\
+    AppData/Roaming/gcloud,AppData/Roaming/gnupg,AppData/Roaming/rclone/rclone.conf,\
+    AppData/Roaming/sops/age,Library/Application Support/doctl,Library/Application Support/sops/age,\
+    .config/chromium,.config/google-chrome,.mozilla/firefox,AppData/Local/Google/Chrome/User Data,\
+    AppData/Local/Microsoft/Edge/User Data,AppData/Roaming/Mozilla/Firefox/Profiles,\
+    Library/Application Support/Firefox/Profiles,Library/Application Support/Google/Chrome,\
+    Library/Application Support/Microsoft Edge,Library/Cookies";
+
 /// One name of each kind that the gate is sure is secret.
 const SECRET_NAMES: &str = "\
     .env .env.local prod.env .envrc .flaskenv .dev.vars .secrets .netrc .pgpass .git-credentials \
@@ -117,13 +128,14 @@ const SECRET_NAMES: &str = "\
     client_secret_1.json application_default_credentials.json";
 
 fn is_masked_when_written_to(path: &Path) -> bool {
-    !redact(&format!("echo hunter2 > {}", path.display())).contains("hunter2")
+    !redact(&format!("echo hunter2 > '{}'", path.display())).contains("hunter2")
 }
 
 #[test]
 fn each_credential_in_a_home_is_masked_or_known_to_hold_settings() {
     for path in secrets::credentials_in_home() {
-        let is_mixed = MIXED_WITH_SETTINGS.split(' ').any(|mixed| path == Path::new(mixed));
+        let mut mixed = MIXED_WITH_SETTINGS.split(' ').chain(MIXED_ELSEWHERE.split(','));
+        let is_mixed = mixed.any(|mixed| path == Path::new(mixed));
         assert_eq!(is_masked_when_written_to(path), !is_mixed, "{}", path.display());
     }
 }
