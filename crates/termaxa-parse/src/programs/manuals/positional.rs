@@ -42,7 +42,7 @@ pub(in crate::programs) const RSYNC: Manual = Manual {
     valued: "--info --debug --stderr --backup-dir --suffix --chmod --checksum-choice \
         --block-size -B --rsh -e --rsync-path --max-delete --max-size --min-size \
         --max-alloc --partial-dir --usermap --groupmap --chown --timeout --contimeout \
-        --modify-window -@ --temp-dir -T --compare-dest --copy-dest --link-dest \
+        --modify-window -@ --temp-dir -T --compare-dest --copy-dest --link-dest --confine-root \
         --compress-choice --compress-level --compress-threads --skip-compress --filter -f \
         --exclude --exclude-from --include --include-from --files-from --copy-as --address \
         --port --sockopts --outbuf --remote-option -M --out-format --log-file \
