@@ -8,6 +8,7 @@ use termaxa_parse::Layout;
 use crate::error::{Error, Result, if_sound};
 use crate::key::KeyFile;
 use crate::objects::Objects;
+use crate::restore::shown;
 use crate::stored::format;
 use crate::{Backup, BackupId, disk};
 
@@ -63,7 +64,7 @@ impl Store {
 
     /// A path as people know it: relative to the project, if it is in it.
     pub fn relative(&self, path: &Path) -> String {
-        crate::restore::shown(path, &self.project)
+        shown(path, &self.project)
     }
 
     /// The ids of all backups, oldest first.

@@ -12,6 +12,7 @@ use super::subject::{BRANCHES, TAGS, TRACKING, not_in};
 use super::{GitError, Result, remote};
 use crate::objects::{Blob, Objects, Writer};
 use crate::stored::git::{GitChanges, GitState, Refs, Subject, Value};
+use crate::sys;
 
 /// The objects to save, and those that will still be reached and so need no saving.
 #[derive(Default)]
@@ -190,7 +191,7 @@ pub(super) struct Annex {
 impl Annex {
     fn to(repository: &Repository) -> Result<Self> {
         let folder = tempfile::Builder::new().prefix("termaxa-objects-").tempdir()?;
-        crate::sys::set_mode(folder.path(), 0o700)?;
+        sys::set_mode(folder.path(), 0o700)?;
         fs::create_dir(folder.path().join("pack"))?;
         fs::create_dir(folder.path().join("info"))?;
         let own_objects = repository.common_dir().join("objects").into_os_string();

@@ -19,8 +19,11 @@ pub use supplier::Supplier;
 use termaxa_preview::{Budget, Impact};
 
 use crate::backup::SavePlan;
+use crate::backup::is_missing;
 use crate::error::Result;
 use crate::stored::{Reach, format};
+use crate::sys;
+use crate::tree::hash_of;
 use crate::{Backup, Occasion, Origin, Store, disk};
 
 impl Store {
@@ -87,7 +90,7 @@ impl Store {
     }
 
     pub(crate) fn is_missing(&self, path: &Path) -> bool {
-        let Some(remote) = &self.remote else { return crate::backup::is_missing(path) };
+        let Some(remote) = &self.remote else { return is_missing(path) };
         let found = remote.ask::<SeenEntry>(&Question::Entry(path.into()));
         self.confines(path) && found.is_err_and(|error| error.kind() == io::ErrorKind::NotFound)
     }
@@ -98,14 +101,14 @@ impl Store {
                 self.confines(path)
                     && remote.ask::<SeenEntry>(&Question::Entry(path.into())).is_ok()
             }
-            None => crate::sys::stat(path).is_ok(),
+            None => sys::stat(path).is_ok(),
         }
     }
 
     pub(crate) fn address_of(&self, path: &Path) -> io::Result<[u8; 32]> {
         match &self.remote {
             Some(remote) => remote.ask(&Question::Address(path.into())),
-            None => crate::tree::hash_of(path),
+            None => hash_of(path),
         }
     }
 

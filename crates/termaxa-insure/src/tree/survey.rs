@@ -14,6 +14,7 @@ use super::draft::{Directory, Draft, Need, Slot, Unread};
 use super::shortlists::Shortlists;
 use super::{Request, Targets, growing_log};
 use crate::error::{Result, if_sound};
+use crate::history::holds_loose_objects;
 use crate::objects::Objects;
 use crate::parallel;
 use crate::stored::{Body, Entries, FileType, Node, Omission, Reach, Stat, Time};
@@ -125,7 +126,7 @@ impl Survey<'_> {
             level.is_near_target && (self.targets.lie_below(path) || self.targets.covers(path));
         let unchanged = previous.filter(|old| old.settled && old.stat == stat);
         if matches!(level.reach, Reach::History(_))
-            && crate::history::holds_loose_objects(path)
+            && holds_loose_objects(path)
             && let Some(old) = unchanged
             && old.totals().missed == 0
         {

@@ -17,6 +17,7 @@
 //! | `traces.rs`, `history.rs` | What earlier steps left behind |
 //! | `effort.rs` | How long and how closely to read |
 
+pub(crate) mod cost;
 mod drives;
 mod effort;
 mod files;

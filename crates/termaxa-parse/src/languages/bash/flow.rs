@@ -9,6 +9,7 @@ use super::{Dialect, Shell};
 use crate::Manner;
 use crate::model::word::{OWN_PID, is_hole};
 use crate::reader::Stream;
+use crate::reader::cost;
 
 impl Shell<'_, '_> {
     pub(super) fn list(&mut self, list: &List) -> Outcome {
@@ -115,7 +116,9 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn command(&mut self, command: &Command) -> Outcome {
-        if !self.reader.spend(64 + 16 * self.state.variables.len()) {
+        let is_affordable =
+            self.reader.spend(cost::STATEMENT + cost::ITEM * self.state.variables.len());
+        if !is_affordable {
             return Outcome::default();
         }
         if let Form::Simple { assignments, words } = &command.form {

@@ -51,6 +51,7 @@ use subshell::Jumps;
 
 use super::second_reading;
 use crate::reader::Reader;
+use crate::reader::cost;
 use crate::{Cause, Via, Word};
 
 /// Which shell's rules a text is read by.
@@ -171,7 +172,8 @@ impl<'r, 'w> Shell<'r, 'w> {
 
     /// Reads shell text in this shell.
     fn text(&mut self, text: &str) -> Outcome {
-        if !self.reader.spend(4 * text.len()) {
+        let is_affordable = self.reader.spend(cost::PARSED_BYTE * text.len());
+        if !is_affordable {
             return Outcome::default();
         }
         let parsed = syntax::parse(text, self.dialect);

@@ -36,7 +36,11 @@ impl Shell<'_, '_> {
     /// The commands of a node, if it is a statement that our own parser accepts.
     fn parse_statement(&mut self, text: &str, node: Node<'_>) -> Option<syntax::List> {
         let source = text.get(node.byte_range())?;
-        if !listed(STATEMENTS, node.kind()) || !self.reader.spend(source.len()) {
+        if !listed(STATEMENTS, node.kind()) {
+            return None;
+        }
+        let is_affordable = self.reader.spend(source.len());
+        if !is_affordable {
             return None;
         }
         let parsed = syntax::parse(source, self.dialect);

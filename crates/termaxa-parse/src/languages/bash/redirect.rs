@@ -8,6 +8,7 @@ use super::outcome::Outcome;
 use super::syntax::{Command, Open, Redirect, Redirection};
 use crate::Word;
 use crate::model::word::{HOLE, NAME_HOLE};
+use crate::reader::cost;
 use crate::reader::{Reader, Source, Stream};
 
 /// Past this, more output is only known to exist.
@@ -197,7 +198,7 @@ impl Shell<'_, '_> {
                 return more.clone();
             }
             let both = concatenate(printed, more);
-            self.reader.spend(both.text.len() / 16);
+            self.reader.spend(both.text.len() / cost::BYTES_COPIED);
             both
         });
     }

@@ -8,6 +8,7 @@ use super::state::{Setting, Value, Variable};
 use super::syntax::{Assigned, Assignment, Part, Token, is_name};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 use crate::programs::steers_programs;
+use crate::reader::cost;
 use crate::text::listed;
 use crate::{Cause, Word};
 
@@ -178,7 +179,7 @@ impl Shell<'_, '_> {
             return Vec::new();
         }
         let entries = self.value(name).entries();
-        self.reader.spend(entries.iter().map(|(_, item)| 16 + item.len()).sum());
+        self.reader.spend(entries.iter().map(|(_, item)| cost::ITEM + item.len()).sum());
         entries
     }
 
@@ -233,7 +234,8 @@ impl Shell<'_, '_> {
             if !assigns {
                 continue;
             }
-            if self.reader.spend(16 * self.state.variables.len()) {
+            let is_affordable = self.reader.spend(cost::ITEM * self.state.variables.len());
+            if is_affordable {
                 self.assign(name, Value::text(NAME_HOLE));
             }
         }
@@ -241,7 +243,7 @@ impl Shell<'_, '_> {
 
     /// Bash runs the substitution in a subscript such as `a[$(cmd)]`, however it was quoted.
     pub(super) fn check_subscript(&mut self, text: &str) {
-        self.reader.spend(text.len() / 16);
+        self.reader.spend(text.len() / cost::BYTES_COPIED);
         let Some((_, subscript)) = text.split_once('[') else { return };
         if subscript.contains("$(") || subscript.contains('`') {
             self.reader.unknown(Cause::Dynamic("a command inside an array's subscript".into()));

@@ -18,6 +18,7 @@ use crate::languages::windows::directories::Directories;
 use crate::languages::windows::paths::{Search, is_drive, matching};
 use crate::languages::windows::{self, Runs, files};
 use crate::model::word::NAME_HOLE;
+use crate::reader::cost;
 use crate::reader::{Reader, Stream};
 use crate::text::listed;
 use crate::{Cause, Shell, Via, Word, programs};
@@ -93,7 +94,8 @@ impl<'r, 'w> Cmd<'r, 'w> {
             }
             // Variables are filled in before any of the line runs.
             let line = variables::expand(self.reader, batch, line);
-            if self.reader.spend(4 * line.len()) {
+            let is_affordable = self.reader.spend(cost::PARSED_BYTE * line.len());
+            if is_affordable {
                 self.line(&tokens(&line));
             }
             self.directories.end_chain();
@@ -235,7 +237,9 @@ impl<'r, 'w> Cmd<'r, 'w> {
             if !may_be_used {
                 continue;
             }
-            if !self.reader.spend(readings.len() * values.len() * (64 + text.len())) {
+            let is_affordable =
+                self.reader.spend(readings.len() * values.len() * (cost::STATEMENT + text.len()));
+            if !is_affordable {
                 return None;
             }
             let mut filled = Vec::new();

@@ -41,7 +41,8 @@ impl Machine<'_, '_> {
 
     /// Does what `op` means, once for each value that its arguments may have.
     pub(super) fn perform(&mut self, op: Op, arguments: &Arguments) -> Value {
-        if !self.spend() {
+        let is_affordable = self.spend();
+        if !is_affordable {
             return Value::Unknown;
         }
         let mut leading = arguments.positional.iter().take(VARIED_ARGUMENTS);

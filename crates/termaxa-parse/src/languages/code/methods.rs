@@ -62,7 +62,8 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn method(&mut self, object: &Value, name: &str, arguments: &Arguments) -> Value {
-        if !self.spend() {
+        let is_affordable = self.spend();
+        if !is_affordable {
             return Value::Unknown;
         }
         match (object, name) {

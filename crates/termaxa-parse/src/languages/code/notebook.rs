@@ -56,7 +56,8 @@ pub(super) fn read(reader: &mut Reader<'_>, file: &Word) {
         };
         cells.push(escape(source.as_bytes()).into_owned());
     }
-    if !reader.spend(cells.iter().map(String::len).sum()) {
+    let is_affordable = reader.spend(cells.iter().map(String::len).sum());
+    if !is_affordable {
         return;
     }
 

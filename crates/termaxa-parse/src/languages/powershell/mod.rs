@@ -96,7 +96,8 @@ impl<'r, 'w> PowerShell<'r, 'w> {
 
     /// Reads text in this shell. Unlike bash, PowerShell runs none of a text with a syntax error.
     fn text(&mut self, text: &str) {
-        if !self.reader.spend(text.len()) {
+        let is_affordable = self.reader.spend(text.len());
+        if !is_affordable {
             return;
         }
         let Some(grammar) = super::optional::powershell() else {

@@ -6,6 +6,7 @@ use super::tree::{Piece, Statement, Token, all_tokens};
 use super::{PowerShell, Value, lowercase, unknown_value};
 use crate::Word;
 use crate::languages::windows::Runs;
+use crate::reader::cost;
 use crate::text::listed;
 
 /// The keywords that are followed by a header in brackets, a block, or both.
@@ -24,7 +25,8 @@ impl PowerShell<'_, '_> {
         }
         let mut output = Vec::new();
         for statement in statements {
-            if !self.reader.spend(64) {
+            let is_affordable = self.reader.spend(cost::STATEMENT);
+            if !is_affordable {
                 break;
             }
             output.extend(self.statement(statement));
@@ -158,7 +160,7 @@ impl PowerShell<'_, '_> {
             if may_keep_old_value {
                 value.extend(self.variables.remove(name).unwrap_or_default());
             }
-            self.reader.spend(64 * value.len());
+            self.reader.spend(cost::STATEMENT * value.len());
             if let Some(name) = name.strip_prefix("env:") {
                 let exported = if let [only] = &value[..] { only.clone() } else { Word::unknown() };
                 self.reader.scope.environment.insert(name.to_uppercase(), exported);

@@ -109,7 +109,9 @@ impl PowerShell<'_, '_> {
         if starts.len() * ends.len() > limits::EXPANSION {
             return unknown_value();
         }
-        if !self.reader.spend(size(starts) * ends.len() + size(ends) * starts.len()) {
+        let is_affordable =
+            self.reader.spend(size(starts) * ends.len() + size(ends) * starts.len());
+        if !is_affordable {
             return unknown_value();
         }
         let mut value = Vec::new();

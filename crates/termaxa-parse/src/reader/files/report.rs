@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use enumset::EnumSet;
 
 use crate::model::word::{may_match, show};
+use crate::reader::cost;
 use crate::reader::{Last, Reader};
 use crate::text::listed;
 use crate::{Act, Content, Entry, FileOp, Manner, Place, Target, Word, limits};
@@ -90,7 +91,7 @@ impl Reader<'_> {
         let text = word.text();
         if text.len() > limits::PATH_BYTES {
             // Placing a path looks at each of its ancestors, which is quadratic in its length.
-            self.spend(text.len().saturating_mul(text.matches('/').count()) / 16);
+            self.spend(text.len().saturating_mul(text.matches('/').count()) / cost::BYTES_COPIED);
             if self.is_exhausted() {
                 return None;
             }

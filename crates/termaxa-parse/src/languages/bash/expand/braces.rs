@@ -51,7 +51,8 @@ pub(super) fn expand<'a>(reader: &mut Reader<'_>, parts: &'a [Part]) -> Option<V
             return None;
         }
         let size: usize = pieces.iter().map(|piece| 8 + piece.text().len()).sum();
-        if !reader.spend(size * alternatives.len()) {
+        let is_affordable = reader.spend(size * alternatives.len());
+        if !is_affordable {
             return None;
         }
         // The first alternative goes on the stack last, so that it comes off first.

@@ -25,7 +25,8 @@ pub(crate) fn expand(reader: &mut Reader<'_>, pattern: &str, options: Options) -
     let mut components = pattern.split('/').peekable();
     while let Some(component) = components.next() {
         let work = paths.iter().map(|path| 1 + path.len() + component.len()).sum();
-        if !walk.reader.spend(work) {
+        let is_affordable = walk.reader.spend(work);
+        if !is_affordable {
             return Vec::new();
         }
         let slash = if components.peek().is_some() { "/" } else { "" };

@@ -22,6 +22,7 @@ use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::limits::Limit;
 use crate::model::word::NAME_HOLE;
 use crate::reader::Stream;
+use crate::reader::cost;
 use crate::{Cause, Via, Word, programs};
 
 /// Unquoted text with none of these in it expands to itself.
@@ -32,7 +33,7 @@ impl Shell<'_, '_> {
     pub(super) fn words(&mut self, tokens: &[Token]) -> Vec<Word> {
         let mut words = Vec::with_capacity(tokens.len());
         for token in tokens {
-            self.reader.spend(token.span.text().len() / 4);
+            self.reader.spend(token.span.text().len() / cost::BYTES_EXPANDED);
             match &token.parts[..] {
                 [Part::Bare(text)] if !text.contains(EXPANDING) => words.push(Word::new(text)),
                 // The builtin that takes this expands it.
@@ -66,7 +67,8 @@ impl Shell<'_, '_> {
 
         let written = token.span.text();
         let new_words = &mut words[start..];
-        if self.reader.spend(new_words.len() * written.len()) {
+        let is_affordable = self.reader.spend(new_words.len() * written.len());
+        if is_affordable {
             for word in new_words {
                 *word = mem::take(word).written_as(written);
             }
@@ -156,7 +158,7 @@ impl Shell<'_, '_> {
         match part {
             Part::Bare(text) => fields.push(text, quoting),
             Part::Quoted(text) => {
-                self.reader.spend(text.len() / 4);
+                self.reader.spend(text.len() / cost::BYTES_EXPANDED);
                 fields.push(text, Quoted);
             }
             Part::Double(inner) => {
@@ -216,7 +218,8 @@ impl Shell<'_, '_> {
 
     /// Pushes the result of an expansion, split at `IFS` unless it is quoted.
     fn push_expansion(&mut self, fields: &mut Fields, text: &str, quoting: Quoting) {
-        if !self.reader.spend(text.len()) {
+        let is_affordable = self.reader.spend(text.len());
+        if !is_affordable {
             return;
         }
         if quoting == Unquoted && fields.splits {

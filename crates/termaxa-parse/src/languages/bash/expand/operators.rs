@@ -119,7 +119,8 @@ impl Shell<'_, '_> {
             }
             let matching = pattern.matching_lengths(self.reader, &text[start..])?;
             let Some(length) = length_to_replace(operator, &matching) else { continue };
-            if !self.reader.spend(replacement.len()) {
+            let is_affordable = self.reader.spend(replacement.len());
+            if !is_affordable {
                 return None;
             }
             result.extend(&text[copied..start]);

@@ -8,6 +8,7 @@ use crate::languages::bash::variables::may_be_empty;
 use crate::languages::bash::{Dialect, Shell};
 use crate::languages::quotes::Quoting::{self, Quoted};
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
+use crate::reader::cost;
 
 /// What a parameter selects, before its operator.
 pub(super) struct Selection {
@@ -123,7 +124,7 @@ impl Shell<'_, '_> {
             }
             value => value.entries(),
         };
-        self.reader.spend(entries.iter().map(|(_, item)| 16 + item.len()).sum());
+        self.reader.spend(entries.iter().map(|(_, item)| cost::ITEM + item.len()).sum());
 
         if name == "#" {
             return Selection::count(entries.len(), are_keys_known(&entries));

@@ -2,6 +2,7 @@
 
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::reader::Reader;
+use crate::reader::cost;
 
 const SPECIAL: [char; 14] = ['\\', '*', '?', '[', ']', '(', ')', '|', '!', '^', '-', '<', '~', '#'];
 /// Past these sizes a match is left undecided.
@@ -146,7 +147,8 @@ impl Pattern {
         if text.len() > MAX_LENGTH {
             return None;
         }
-        if !reader.spend(1 + text.len() * self.0.len() / 8) {
+        let is_affordable = reader.spend(1 + text.len() * self.0.len() / cost::BYTES_MATCHED);
+        if !is_affordable {
             return None;
         }
         let mut reached = vec![false; text.len() + 1];

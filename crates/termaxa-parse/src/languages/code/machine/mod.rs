@@ -109,7 +109,8 @@ impl<'a, 'w> Machine<'a, 'w> {
         if self.stop.is_some() {
             return Value::Unknown;
         }
-        if !self.spend() {
+        let is_affordable = self.spend();
+        if !is_affordable {
             return Value::Unknown;
         }
         if self.depth >= 2 * MAX_DEPTH {

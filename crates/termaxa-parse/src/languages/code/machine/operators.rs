@@ -45,7 +45,8 @@ impl Machine<'_, '_> {
     /// Applies an operator to each pair of values that its operands may have.
     pub(super) fn combine(&mut self, operator: Operator, left: &Value, right: &Value) -> Value {
         self.spent += weight(left) * weight(right);
-        if !self.spend() {
+        let is_affordable = self.spend();
+        if !is_affordable {
             return Value::Unknown;
         }
         let results = left.choices().iter().flat_map(|left| {

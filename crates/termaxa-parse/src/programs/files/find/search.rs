@@ -3,6 +3,7 @@
 use crate::languages::bash::pattern::Pattern;
 use crate::programs::words::{any_path_in, base_name, place_of, unglob};
 use crate::reader::Reader;
+use crate::reader::cost;
 use crate::{Entry, Place, Word, limits};
 
 /// The most entries that one search visits before it settles for holes.
@@ -144,7 +145,7 @@ impl Search {
             return None;
         }
         walk.visits_left -= 1;
-        let may_go_on = reader.spend(4);
+        let may_go_on = reader.spend(cost::ENTRY);
         if !may_go_on {
             return None;
         }

@@ -4,6 +4,7 @@ use crate::Word;
 use crate::languages::bash::Shell;
 use crate::languages::bash::builtins::without_dots;
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
+use crate::reader::cost;
 
 /// Whether the text after a colon is a modifier, and not the bounds of a slice.
 pub(crate) fn is_modifier(text: &str) -> bool {
@@ -16,7 +17,8 @@ impl Shell<'_, '_> {
         let mut text = text.to_owned();
         let mut rest = modifiers;
         while !rest.is_empty() {
-            let is_affordable = self.reader.spend(text.len().saturating_mul(1 + rest.len() / 8));
+            let is_affordable =
+                self.reader.spend(text.len().saturating_mul(1 + rest.len() / cost::BYTES_MATCHED));
             let applied = if is_affordable { self.apply_modifier(&text, rest) } else { None };
             let Some((changed, after)) = applied else { return HOLE.to_string() };
             text = changed;

@@ -12,6 +12,7 @@ use crate::languages::bash::state::Value;
 use crate::languages::bash::syntax::{Flag, Parameter, Part, Prefix, is_name};
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::model::word::{HOLE, is_hole};
+use crate::reader::cost;
 use crate::{Cause, Word};
 
 impl Selection {
@@ -83,7 +84,7 @@ impl Shell<'_, '_> {
         let is_arguments = matches!(name, "@" | "*" | "argv");
         let value = self.value(if is_arguments { "@" } else { name });
         let items = value.items();
-        self.reader.spend(items.iter().map(|item| 16 + item.len()).sum());
+        self.reader.spend(items.iter().map(|item| cost::ITEM + item.len()).sum());
         let extent = match value {
             Value::Array(_) if name == "@" => Extent::EachItem,
             Value::Array(_) => Extent::AllJoined,
@@ -219,7 +220,8 @@ impl Shell<'_, '_> {
             if at > 0 {
                 fields.end_field();
             }
-            if !self.reader.spend(item.len()) {
+            let is_affordable = self.reader.spend(item.len());
+            if !is_affordable {
                 return;
             }
             let item =
