@@ -8,6 +8,7 @@ use termaxa_parse::Layout;
 use crate::error::{Error, Result, if_sound};
 use crate::key::KeyFile;
 use crate::objects::Objects;
+use crate::parallel;
 use crate::restore::shown;
 use crate::stored::format;
 use crate::{Backup, BackupId, disk};
@@ -139,11 +140,17 @@ impl Store {
 
     /// Those of `ids` whose manifests are there and sound.
     pub(crate) fn load_all(&self, ids: Vec<BackupId>) -> Result<Vec<Backup>> {
-        let mut backups = Vec::new();
-        for id in ids {
-            backups.extend(self.load_if_sound(id)?);
-        }
-        Ok(backups)
+        /// So many manifests are worth a thread's while.
+        const GRAIN: usize = 256;
+        let mut slots: Vec<(BackupId, Option<Backup>)> =
+            ids.into_iter().map(|id| (id, None)).collect();
+        parallel::pooled(slots.len() > GRAIN, || {
+            parallel::each(&mut slots, GRAIN, &|(id, backup)| {
+                *backup = self.load_if_sound(*id)?;
+                Ok::<(), Error>(())
+            })
+        })?;
+        Ok(slots.into_iter().filter_map(|(_, backup)| backup).collect())
     }
 
     /// The backups that began after `id`, oldest first.

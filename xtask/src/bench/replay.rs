@@ -67,6 +67,7 @@ fn fixture_commands() -> Result<Vec<String>> {
     for entry in fs::read_dir(root().join("fixtures/commands"))? {
         files.push(entry?.path());
     }
+    files.retain(|file| file.is_file());
     files.sort();
 
     let mut commands = Vec::new();

@@ -78,6 +78,11 @@ struct Versioned<T> {
     value: T,
 }
 
+#[derive(Deserialize)]
+struct OnlyVersion {
+    version: u32,
+}
+
 /// Writes a JSON object, with its version as the first key, and syncs it.
 pub(crate) fn save_json<T: Serialize>(path: &Path, value: &T) -> Result<()> {
     let json = serde_json::to_vec_pretty(&Versioned { version: VERSION, value });
@@ -89,7 +94,7 @@ pub(crate) fn save_json<T: Serialize>(path: &Path, value: &T) -> Result<()> {
 pub(crate) fn load_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Some(json) = disk::read(path)? else { return Ok(None) };
     // The version is read alone first, since a newer file may not fit `T`.
-    let head: Versioned<()> = serde_json::from_slice(&json).map_err(|_| unreadable(path))?;
+    let head: OnlyVersion = serde_json::from_slice(&json).map_err(|_| unreadable(path))?;
     check_version(head.version, path)?;
     serde_json::from_slice(&json).map_err(|_| unreadable(path))
 }

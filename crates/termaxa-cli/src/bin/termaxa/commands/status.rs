@@ -17,6 +17,8 @@ use crate::restoring::{Backups, ProjectArg, timestamp};
 
 /// A session that was at work this recently is shown. So is the latest, however old.
 const RECENT: Duration = Duration::from_secs(24 * 60 * 60);
+/// How many of the latest sessions have their changes listed. `--json` lists them all.
+const DETAILED: usize = 3;
 /// How many lines of one kind are shown.
 const SHOWN: usize = 15;
 
@@ -43,16 +45,18 @@ struct Session<'a> {
     id: &'a str,
     latest: &'a Turn,
     turns: usize,
-    changes: Changes,
+    /// `None` for an earlier session that is only named.
+    changes: Option<Changes>,
 }
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let projects = self.project.open_with_related()?;
         let turns = Backups::turns_of_each(&projects)?;
+        let detailed = if self.json { usize::MAX } else { DETAILED };
         let mut statuses = Vec::new();
         for position in 0..projects.len() {
-            statuses.push(Status::of(&projects, &turns, position)?);
+            statuses.push(Status::of(&projects, &turns, position, detailed)?);
         }
         // A folder's checkpoints also see what is lost in the repositories below it.
         let mut listed = HashSet::new();
@@ -82,6 +86,7 @@ impl<'a> Status<'a> {
         projects: &'a [Backups],
         all_turns: &'a [Vec<Turn>],
         position: usize,
+        mut detailed: usize,
     ) -> Result<Self, Failure> {
         let backups = &projects[position];
         let turns = &all_turns[position];
@@ -91,6 +96,10 @@ impl<'a> Status<'a> {
             if let Some(session) = sessions.iter_mut().find(|session| session.id == id) {
                 session.turns += 1;
             } else if sessions.is_empty() || turn.last_active() + RECENT > SystemTime::now() {
+                if detailed == 0 {
+                    sessions.push(Session { id, latest: turn, turns: 1, changes: None });
+                    continue;
+                }
                 let span = Span::Session(id.clone());
                 let mut below = Below::default();
                 if position == 0 {
@@ -98,10 +107,13 @@ impl<'a> Status<'a> {
                     below = below_the_first(projects, &spans, all_turns)?;
                 }
                 let changes = backups.store.standing_changes(&span, turns, &below)?;
-                sessions.push(Session { id, latest: turn, turns: 1, changes });
+                if !changes.is_empty() {
+                    detailed -= 1;
+                }
+                sessions.push(Session { id, latest: turn, turns: 1, changes: Some(changes) });
             }
         }
-        sessions.retain(|session| !session.changes.is_empty());
+        sessions.retain(|session| !session.changes.as_ref().is_some_and(Changes::is_empty));
         sessions.reverse();
         let only_copies = backups.store.only_copies(&turns.iter().collect::<Vec<_>>())?;
         Ok(Self { backups, sessions, only_copies })
@@ -119,7 +131,10 @@ impl<'a> Status<'a> {
                 worker_of(latest),
                 prompt_of(latest)
             );
-            show_some(&self.backups.list_changes(changes));
+            match changes {
+                Some(changes) => show_some(&self.backups.list_changes(changes)),
+                None => say!("  {DIM}`termaxa diff --session` and --json list its changes{DIM:#}"),
+            }
         }
         if !self.only_copies.is_empty() {
             say!("{WARN}Only in a backup now:{WARN:#}");
