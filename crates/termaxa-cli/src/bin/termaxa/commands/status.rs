@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
+use std::{panic, thread};
 
 use serde_json::{Value, json};
 use termaxa_cli::Failure;
@@ -86,7 +87,7 @@ impl<'a> Status<'a> {
         projects: &'a [Backups],
         all_turns: &'a [Vec<Turn>],
         position: usize,
-        mut detailed: usize,
+        detailed: usize,
     ) -> Result<Self, Failure> {
         let backups = &projects[position];
         let turns = &all_turns[position];
@@ -96,23 +97,28 @@ impl<'a> Status<'a> {
             if let Some(session) = sessions.iter_mut().find(|session| session.id == id) {
                 session.turns += 1;
             } else if sessions.is_empty() || turn.last_active() + RECENT > SystemTime::now() {
-                if detailed == 0 {
-                    sessions.push(Session { id, latest: turn, turns: 1, changes: None });
-                    continue;
-                }
-                let span = Span::Session(id.clone());
+                sessions.push(Session { id, latest: turn, turns: 1, changes: None });
+            }
+        }
+        // Each session's changes are merged with the disk, which is slow enough to share out.
+        thread::scope(|scope| -> Result<(), Failure> {
+            let mut workers = Vec::new();
+            for session in sessions.iter().take(detailed) {
+                let span = Span::Session(session.id.to_owned());
                 let mut below = Below::default();
                 if position == 0 {
                     let spans = vec![Some(span.clone()); projects.len()];
                     below = below_the_first(projects, &spans, all_turns)?;
                 }
-                let changes = backups.store.standing_changes(&span, turns, &below)?;
-                if !changes.is_empty() {
-                    detailed -= 1;
-                }
-                sessions.push(Session { id, latest: turn, turns: 1, changes: Some(changes) });
+                let store = &backups.store;
+                workers.push(scope.spawn(move || store.standing_changes(&span, turns, &below)));
             }
-        }
+            for (session, worker) in sessions.iter_mut().zip(workers) {
+                let changes = worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
+                session.changes = Some(changes?);
+            }
+            Ok(())
+        })?;
         sessions.retain(|session| !session.changes.as_ref().is_some_and(Changes::is_empty));
         sessions.reverse();
         let only_copies = backups.store.only_copies(&turns.iter().collect::<Vec<_>>())?;
