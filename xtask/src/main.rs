@@ -7,6 +7,7 @@
 
 mod bench;
 mod bridges;
+mod cross;
 mod docs;
 mod fixtures;
 mod layers;
@@ -29,6 +30,8 @@ enum Task {
     Bench(bench::Options),
     /// Type-check the Pi and OpenCode bridges against those agents' own types (needs npm)
     Bridges,
+    /// Run cargo for another system, such as macOS or Windows (needs Linux, and micromamba or rustup's target)
+    Cross(cross::Options),
     /// Write the command reference, the list of programs, the presets and the schema
     Docs(docs::Options),
     /// Run the cases under fixtures/ against their snapshots
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
     let result = match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Bridges => bridges::run(),
+        Task::Cross(options) => cross::run(&options),
         Task::Docs(options) => docs::run(&options),
         Task::Fixtures(options) => fixtures::run(&options),
         Task::Layers => layers::run(),
