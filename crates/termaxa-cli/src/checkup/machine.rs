@@ -1,5 +1,7 @@
 //! Checks the gate's binary, its state folder, and the programs that it starts.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use termaxa_harness::wiring::Finding;
@@ -26,6 +28,9 @@ pub(super) fn check_program(context: &Context) -> Result<Vec<Finding>, Failure> 
     let version = env!("CARGO_PKG_VERSION");
     let mut findings = vec![Finding::ok(format!("termaxa {version} at {}", binary.display()))];
     findings.extend(check_path(&binary));
+    if let Ok(wiring) = context.wiring() {
+        findings.extend(wiring.examine_copy());
+    }
     findings.extend(check_writable(context.home()?.path()));
     Ok(findings)
 }
@@ -39,13 +44,23 @@ fn check_path(binary: &Path) -> Option<Finding> {
             format!("add {folder} to PATH"),
         ));
     };
-    if found == binary {
+    if found == binary || is_launcher(&found) {
         return None;
     }
     Some(Finding::warning(
         format!("typing `termaxa` runs another copy, {}", found.display()),
         format!("remove that copy, or put {folder} before it in PATH"),
     ))
+}
+
+/// Whether it is npm's script or a version manager's shim, which only starts the program.
+fn is_launcher(found: &Path) -> bool {
+    let name = found.file_name().unwrap_or_default();
+    if !name.eq_ignore_ascii_case(format!("termaxa{}", std::env::consts::EXE_SUFFIX)) {
+        return true;
+    }
+    let mut start = [0; 2];
+    File::open(found).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
 }
 
 fn termaxa_on_path() -> Option<PathBuf> {

@@ -60,6 +60,7 @@ impl Site {
     /// cannot be understood, none is changed.
     pub fn install(&self, agent: Agent, scope: Scope) -> Result<Vec<ConfigEdit>, WiringError> {
         let plan = self.plan(agent, scope, |_, before| self.with_hook(agent, before).map(Some))?;
+        self.lasting_program()?;
         let mut edits = Vec::new();
         for planned in plan {
             let folders_above = planned.path.ancestors().skip(1);

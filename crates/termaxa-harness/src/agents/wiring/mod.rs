@@ -16,6 +16,7 @@ mod finding;
 mod health;
 mod hooks;
 mod install;
+mod lasting;
 mod layout;
 mod ledger;
 mod probe;

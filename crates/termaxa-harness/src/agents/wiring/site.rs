@@ -5,7 +5,6 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::files::same_file;
 use super::ledger::Ledger;
 use crate::system::locate;
 
@@ -24,6 +23,9 @@ pub enum Scope {
 pub struct Site {
     pub(super) home: PathBuf,
     pub(super) project: PathBuf,
+    /// The program as it was started.
+    pub(super) running: PathBuf,
+    /// The program as hooks name it.
     pub(super) program: PathBuf,
     pub(super) ledger: Ledger,
     /// Empty unless it is asked for, so that a test sees nothing of the machine that runs it.
@@ -36,6 +38,7 @@ impl Site {
         Self {
             home: home.into(),
             project: project.into(),
+            running: program.into(),
             program: program.into(),
             ledger: Ledger::at(ledger),
             environment: HashMap::new(),
@@ -47,12 +50,7 @@ impl Site {
     #[must_use]
     pub fn with_environment(mut self) -> Self {
         self.environment = env::vars_os().collect();
-        // A package manager's link outlives the versioned file behind it, so we register the link.
-        if let Some(link) = self.on_path("termaxa")
-            && same_file(&link, &self.program)
-        {
-            self.program = link;
-        }
+        self.program = self.choose_program();
         self
     }
 

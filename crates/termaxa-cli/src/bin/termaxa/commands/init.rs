@@ -83,6 +83,9 @@ impl Args {
             show_first_checkpoint(take_first_checkpoint(&project));
             failures
         };
+        if let Some(copy) = wiring.examine_copy() {
+            show_finding(&copy);
+        }
         if failures > 0 {
             return Ok(ExitCode::from(exit::ERROR));
         }

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{env, thread};
+use std::thread;
 
 use tempfile::TempDir;
 use termaxa_cli::supervision::{self, Supervisor};
@@ -72,7 +72,9 @@ impl Args {
             Some(agent) => agent.id(),
             None => &file_name,
         };
-        let shims = Shims::install(&context.home()?.folder("wrap")?, &env::current_exe()?)?;
+        // A shim knows the hook's line only if both start the same file.
+        let wiring = context.wiring()?;
+        let shims = Shims::install(&context.home()?.folder("wrap")?, wiring.lasting_program()?)?;
         shims.apply(&mut program, name_in_record);
         Ok(program)
     }
