@@ -54,12 +54,11 @@ impl Journal {
         // Mending a file changes it under all its names, so that waits until they have been checked.
         let mut positions: Vec<_> = (0..steps.len()).collect();
         positions.sort_by_key(|position| self.steps[*position].mends_a_file());
+        let staged = self.staged_paths(project);
         let mut ancestry = Ancestry::default();
         for position in positions {
             let (path, step) = &steps[position];
-            if put(path, step, self.staged(position, project), &mut ancestry)?
-                == Progress::Overtaken
-            {
+            if put(path, step, staged[position].as_deref(), &mut ancestry)? == Progress::Overtaken {
                 overtaken.insert(path.clone());
             }
         }
@@ -107,10 +106,9 @@ impl Step {
 
     /// A rename can replace neither a directory, nor anything by a directory.
     fn clears_first(&self) -> bool {
-        let makes_a_directory = self.action == Action::Place && self.wants_directory();
         self.action == Action::Remove
             || self.removes_directory()
-            || (makes_a_directory && self.found.is_some())
+            || (self.makes_directory() && self.found.is_some())
     }
 
     fn writes_over_a_file(&self) -> bool {
@@ -160,7 +158,7 @@ fn clear(path: &Path, step: &Step) -> Result<Progress> {
 fn put(
     path: &Path,
     step: &Step,
-    staged: Option<PathBuf>,
+    staged: Option<&Path>,
     ancestry: &mut Ancestry,
 ) -> Result<Progress> {
     let Some(wanted) = &step.wanted else { return Ok(Progress::Done) };
@@ -170,9 +168,11 @@ fn put(
     if make_way(path, step, ancestry)? == Progress::Overtaken {
         return Ok(Progress::Overtaken);
     }
+    if wanted.is_directory() {
+        return open_directory(staged, path, wanted);
+    }
     match staged {
-        Some(staged) => place(&staged, path, step, wanted),
-        None if wanted.is_directory() => open_directory(path, wanted),
+        Some(staged) => place(staged, path, step, wanted),
         None => retouch(path, step, wanted),
     }
 }
@@ -244,9 +244,14 @@ fn copy_over(staged: &Path, path: &Path, wanted: &Node) -> io::Result<()> {
     to.sync_data()
 }
 
-fn open_directory(path: &Path, wanted: &Node) -> Result<Progress> {
+/// A staged directory comes with all that is in it. If one has been made here meanwhile, the later
+/// steps move their entries into that.
+fn open_directory(staged: Option<&Path>, path: &Path, wanted: &Node) -> Result<Progress> {
     if is_missing(path) {
-        change_entry(path, |path| sys::private_folder().create(path))?;
+        match staged.filter(|staged| !is_missing(staged)) {
+            Some(staged) => change(path, || held::rename(staged, path))?,
+            None => change_entry(path, |path| sys::private_folder().create(path))?,
+        }
     }
     if !is_directory(path) {
         return Ok(Progress::Overtaken);

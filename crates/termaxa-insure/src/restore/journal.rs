@@ -10,10 +10,13 @@ use crate::disk::{self, Durability, Lock};
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::stored::{Action, Journal, PartRestore, Phase, Step, StoredPath, format};
+use crate::tree::MAX_PATH;
 use crate::{BackupId, Origin, Restored, Store, sys};
 
 /// The bits of a directory's mode without which its owner cannot change its entries.
 const WRITABLE: u32 = 0o300;
+/// More than the bytes that a staging folder and a step's number add to a path.
+const STAGING_NAMES: usize = 64;
 
 /// What to do when a step fails.
 #[derive(Clone, Copy)]
@@ -77,18 +80,25 @@ impl Store {
 }
 
 impl Journal {
-    /// Chooses where each step's file is staged: in the nearest directory above it that stays.
+    /// Chooses where each step's entry is staged: in the nearest directory above it that stays. A
+    /// directory that is made anew is staged with all that is in it, and so takes one rename.
     pub(super) fn new(safety: BackupId, steps: Vec<Step>, project: &Path) -> Self {
         let mut ancestry = Ancestry::default();
         let mut made_anew = HashSet::new();
         let mut directories = BTreeMap::<PathBuf, Option<usize>>::new();
         let mut anchors = Vec::new();
         let mut anchor_of = HashMap::new();
+        let stages_directories = steps.iter().all(|step| has_room_to_be_staged(step, project));
         for (position, step) in steps.iter().enumerate() {
             let path = step.path.path(project);
+            if step.makes_directory() {
+                made_anew.insert(path.clone());
+            }
+            let is_in_a_new_directory =
+                path.parent().is_some_and(|above| made_anew.contains(above));
             match &step.action {
                 Action::Retouch => continue,
-                Action::Place if step.wants_directory() => _ = made_anew.insert(path.clone()),
+                Action::Place if stages_directories && is_in_a_new_directory => continue,
                 Action::MoveFrom(source) => {
                     if let Some(directory) = source.path(project).parent() {
                         directories.entry(directory.to_owned()).or_default();
@@ -101,7 +111,7 @@ impl Journal {
             let top = ancestry.first_gap(top).map_or(top, |gap| gap.path());
             let Some(directory) = top.parent() else { continue };
             let anchor = directories.entry(directory.to_owned()).or_default();
-            if step.staged_node().is_some() {
+            if step.staged_node().is_some() || (stages_directories && step.makes_directory()) {
                 let anchor = anchor.get_or_insert_with(|| {
                     anchors.push(StoredPath::new(directory, project));
                     anchors.len() - 1
@@ -124,10 +134,29 @@ impl Journal {
         anchor.path(project).join(format!(".termaxa-{}", self.safety))
     }
 
-    /// Where the new entry of the step at `position` waits.
-    pub(super) fn staged(&self, position: usize, project: &Path) -> Option<PathBuf> {
-        let anchor = self.anchors.get(*self.anchor_of.get(&position)?)?;
-        Some(self.staging_folder(anchor, project).join(position.to_string()))
+    /// Where the new entry of each step waits, if it has one.
+    pub(super) fn staged_paths(&self, project: &Path) -> Vec<Option<PathBuf>> {
+        let mut paths = Vec::with_capacity(self.steps.len());
+        let mut directories = HashMap::<PathBuf, PathBuf>::new();
+        for (position, step) in self.steps.iter().enumerate() {
+            let path = step.path.path(project);
+            let mut staged = None;
+            if let Some(anchor) = self.anchor_of.get(&position).and_then(|at| self.anchors.get(*at))
+            {
+                staged = Some(self.staging_folder(anchor, project).join(position.to_string()));
+            } else if step.action == Action::Place
+                && let Some((parent, name)) = path.parent().zip(path.file_name())
+            {
+                staged = directories.get(parent).map(|directory| directory.join(name));
+            }
+            if let Some(staged) = &staged
+                && step.makes_directory()
+            {
+                directories.insert(path, staged.clone());
+            }
+            paths.push(staged);
+        }
+        paths
     }
 
     pub(super) fn enter(&mut self, phase: Phase, store: &Store) -> Result<()> {
@@ -212,4 +241,9 @@ impl Journal {
     fn close(&self, store: &Store) -> Result<()> {
         disk::remove(&store.journal(self.safety))
     }
+}
+
+/// Whether the system can still name the entry when it is inside a staging folder.
+fn has_room_to_be_staged(step: &Step, project: &Path) -> bool {
+    step.path.path(project).as_os_str().len() + STAGING_NAMES < MAX_PATH
 }

@@ -30,7 +30,7 @@ impl Journal {
     ) -> Result<()> {
         let project = &store.project;
         self.unlock(project)?;
-        let folders: Vec<_> =
+        let mut folders: Vec<_> =
             self.anchors.iter().map(|anchor| self.staging_folder(anchor, project)).collect();
         for folder in &folders {
             change_entry(folder, |folder| sys::private_folder().create(folder))?;
@@ -39,9 +39,12 @@ impl Journal {
         let mut first_names = self.surviving_names(store, objects, snapshots)?;
         let mut copies = Vec::new();
         let mut links = Vec::new();
-        for (position, step) in self.steps.iter().enumerate() {
-            let (Some(node), Some(staged)) = (step.staged_node(), self.staged(position, project))
-            else {
+        let mut directories = Vec::new();
+        for (step, staged) in self.steps.iter().zip(self.staged_paths(project)) {
+            let Some(staged) = staged else { continue };
+            let Some(node) = step.staged_node() else {
+                change_entry(&staged, |staged| sys::private_folder().create(staged))?;
+                directories.push(staged);
                 continue;
             };
             if node.stat.linked && step.action == Action::Place {
@@ -64,6 +67,9 @@ impl Journal {
         })?;
         for (first, node, path) in links {
             link(&first, node, &path, objects)?;
+        }
+        if !syncs_all_at_once {
+            folders.append(&mut directories);
         }
         for folder in &folders {
             if syncs_all_at_once {
@@ -147,7 +153,7 @@ fn link(first: &Path, node: &Node, path: &Path, objects: &Objects<'_>) -> Result
 fn create(node: &Node, path: &Path, objects: &Objects<'_>, durability: Durability) -> Result<()> {
     match &node.body {
         Body::File { .. } => {
-            let file = change_entry(path, |path| sys::private_file().create_new(true).open(path))?;
+            let file = change(path, || sys::held::create(path))?;
             content::write(node, &file, path, objects)?;
             if durability == Durability::Synced {
                 change(path, || file.sync_data())?;

@@ -17,7 +17,8 @@ pub(crate) struct Journal {
     pub(crate) steps: Vec<Step>,
     /// The directories that hold a staging folder, each on the file system of the steps that use it.
     pub(crate) anchors: Vec<StoredPath>,
-    /// For the position of each step that stages something, the position of its anchor.
+    /// For the position of each step that stages something, the position of its anchor. A step
+    /// below a staged directory has none, since it waits inside that directory.
     pub(crate) anchor_of: HashMap<usize, usize>,
     /// Read-only directories that are made writable for the time being, with their modes.
     pub(crate) unlocked: Vec<(StoredPath, u32)>,
@@ -72,7 +73,12 @@ impl Step {
         matches!(self.action, Action::Refill | Action::Retouch) && !self.wants_directory()
     }
 
-    /// What is written to a staging folder for it. A directory is made where it belongs.
+    /// Whether it makes a directory where there is none.
+    pub(crate) fn makes_directory(&self) -> bool {
+        self.action == Action::Place && self.wants_directory()
+    }
+
+    /// The file or link that is written to a staging folder for it.
     pub(crate) fn staged_node(&self) -> Option<&Node> {
         match self.action {
             Action::Place | Action::Refill if !self.wants_directory() => self.wanted.as_ref(),

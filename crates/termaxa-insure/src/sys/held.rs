@@ -3,8 +3,14 @@
 //! On Linux a directory is opened without following any link, and is then named through `/proc`.
 //! Elsewhere, and without `openat2` or `/proc`, the path stands as it is and only the checks before it hold.
 
+use std::fs::File;
 use std::io;
+#[cfg(target_os = "linux")]
+use std::os::fd::OwnedFd;
 use std::path::Path;
+
+#[cfg(target_os = "linux")]
+use rustix::fs::{Mode, OFlags};
 
 /// Calls `act` with a path to the entry at the canonical `path`, whatever becomes of the directories
 /// above it. `act` must not follow the entry itself.
@@ -32,6 +38,17 @@ pub(crate) fn itself<T>(path: &Path, act: impl FnOnce(&Path) -> io::Result<T>) -
     act(path)
 }
 
+/// Creates a private file at the canonical `path`. This is much quicker than going through [`beside`].
+pub(crate) fn create(path: &Path) -> io::Result<File> {
+    #[cfg(target_os = "linux")]
+    if let Some(file) =
+        open(path, OFlags::WRONLY | OFlags::CREATE | OFlags::EXCL, Mode::from(0o600))?
+    {
+        return Ok(file.into());
+    }
+    super::private_file().create_new(true).open(path)
+}
+
 /// Renames between two canonical paths, whatever becomes of the directories above them.
 pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     #[cfg(target_os = "linux")]
@@ -44,14 +61,18 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     std::fs::rename(from, to)
 }
 
+#[cfg(target_os = "linux")]
+fn hold(path: &Path) -> io::Result<Option<OwnedFd>> {
+    open(path, OFlags::PATH, Mode::empty())
+}
+
 /// A handle that was opened through no link. An old kernel, or a container's filter, gives none.
 #[cfg(target_os = "linux")]
-fn hold(path: &Path) -> io::Result<Option<std::os::fd::OwnedFd>> {
-    use rustix::fs::{CWD, Mode, OFlags, ResolveFlags, openat2};
+fn open(path: &Path, flags: OFlags, mode: Mode) -> io::Result<Option<OwnedFd>> {
+    use rustix::fs::{CWD, ResolveFlags, openat2};
     use rustix::io::Errno;
 
-    let flags = OFlags::PATH | OFlags::CLOEXEC;
-    match openat2(CWD, path, flags, Mode::empty(), ResolveFlags::NO_SYMLINKS) {
+    match openat2(CWD, path, flags | OFlags::CLOEXEC, mode, ResolveFlags::NO_SYMLINKS) {
         Ok(held) => Ok(Some(held)),
         Err(Errno::NOSYS | Errno::PERM) => Ok(None),
         Err(error) => Err(error.into()),
