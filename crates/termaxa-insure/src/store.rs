@@ -11,6 +11,7 @@ use crate::objects::Objects;
 use crate::parallel;
 use crate::restore::shown;
 use crate::stored::format;
+use crate::tree::JustRead;
 use crate::{Backup, BackupId, disk};
 
 /// The backups of one project. Any number of processes may use it at once.
@@ -26,6 +27,7 @@ pub struct Store {
     pub(crate) excluded: Vec<PathBuf>,
     /// If set, the only way to the project's files.
     pub(crate) remote: Option<crate::supply::Remote>,
+    pub(crate) just_read: JustRead,
 }
 
 impl Store {
@@ -42,6 +44,7 @@ impl Store {
             only_calls: None,
             excluded: Vec::new(),
             remote: None,
+            just_read: JustRead::default(),
         }
     }
 

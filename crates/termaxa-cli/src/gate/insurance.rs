@@ -90,7 +90,7 @@ impl Gate<'_> {
         };
         // A backup that failed on a full disk needs the upkeep most. Upkeep that fails is tried again
         // with the next backup, and takes nothing from this one.
-        _ = self.tidy(&store, budget.deadline.min(Instant::now() + UPKEEP_TIME));
+        _ = self.tidy(store, budget.deadline.min(Instant::now() + UPKEEP_TIME));
         Ok(backup?)
     }
 
@@ -212,8 +212,12 @@ impl Gate<'_> {
         Ok(())
     }
 
-    pub(super) fn open_store(&self) -> Result<Store, Failure> {
-        self.context.store(&self.context.state()?)
+    pub(super) fn open_store(&self) -> Result<&Store, Failure> {
+        if let Some(store) = self.store.get() {
+            return Ok(store);
+        }
+        let store = self.context.store(&self.context.state()?)?;
+        Ok(self.store.get_or_init(|| store))
     }
 }
 

@@ -39,6 +39,7 @@ mod view;
 #[cfg(unix)]
 pub mod watcher;
 
+use std::cell::OnceCell;
 use std::time::{Duration, Instant};
 
 pub use admit::Admission;
@@ -47,6 +48,7 @@ pub use approval::Approval;
 pub use judge::{Judgement, judge_replayed};
 pub(crate) use roots::context_of;
 use termaxa_harness::Caller;
+use termaxa_insure::Store;
 use termaxa_parse::Call;
 use termaxa_preview::Budget;
 
@@ -65,12 +67,15 @@ pub struct Gate<'a> {
     text: String,
     /// Every deadline counts from here.
     started: Instant,
+    /// The turn's checkpoint and the call's backup share it, so that no file is read twice.
+    store: OnceCell<Store>,
 }
 
 impl<'a> Gate<'a> {
     /// Starts the clock for `call`.
     pub fn new(context: &'a Context, call: &'a Call, caller: &'a Caller) -> Self {
-        Self { context, call, caller, text: call.to_string(), started: Instant::now() }
+        let text = call.to_string();
+        Self { context, call, caller, text, started: Instant::now(), store: OnceCell::new() }
     }
 
     fn session(&self) -> Option<&'a str> {

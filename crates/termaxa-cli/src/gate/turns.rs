@@ -22,7 +22,10 @@ const PROMPT_CHARS: usize = 120;
 impl Gate<'_> {
     /// Notes that the call is about to run, and returns its turn.
     pub(super) fn join_turn(&self) -> Option<BackupId> {
-        let (session, store) = session_and_store(self.context, self.caller)?;
+        // Outside every project there is nothing to checkpoint.
+        self.context.root()?;
+        let session = self.session()?;
+        let store = self.open_store().ok()?;
         let start = CallStart {
             session,
             turn: self.caller.turn.as_deref(),

@@ -135,6 +135,7 @@ impl Store {
             Targets::new(targets.iter().map(|(path, reach, _)| (path.as_path(), *reach)));
         let scan = Scan {
             targets: scanned_targets.clone(),
+            opens_a_turn: origin.is_a_turn(),
             progress,
             ..Scan::new(self, &writer, Some(budget))
         };

@@ -90,7 +90,9 @@ impl<'a> Losses<'a> {
             let is_known = self.targets.covers(&change.path);
             let is_regenerated =
                 change.after.is_some() && !is_known && regenerated.contains(&content);
-            if is_regenerated || change.before.as_ref().is_some_and(|before| self.is_in_git(before))
+            if is_regenerated
+                || self.is_only_longer(change)
+                || change.before.as_ref().is_some_and(|before| self.is_in_git(before))
             {
                 continue;
             }
@@ -139,6 +141,16 @@ impl<'a> Losses<'a> {
         let new_lines: HashSet<&[u8]> = lines(&new).collect();
         let keeps_a_line = lines(&old).any(|line| new_lines.contains(line));
         !keeps_a_line && (tree::is_secret(&change.path) || self.is_in_git(after))
+    }
+
+    /// Whether the file still starts with all that it held.
+    fn is_only_longer(&self, change: &FileChange) -> bool {
+        let (Some(before), Some(after)) = (&change.before, &change.after) else { return false };
+        if after.stat.size <= before.stat.size {
+            return false;
+        }
+        let (Some(old), Some(new)) = (self.read(before), self.read(after)) else { return false };
+        new.starts_with(&old)
     }
 
     /// Whether the command was known to put git's version in the file's place.

@@ -127,9 +127,19 @@ impl Store {
         let stored: Vec<_> = changes.iter().map(|change| change.to_stored(&self.project)).collect();
         let blob = if stored.is_empty() { None } else { Some(writer.value(&stored)?) };
         let detail = OutcomeDetail::Settled { ended: Time::now(), changes: blob };
-        let mut outcome =
-            Outcome { created: 0, changed: 0, deleted: 0, other: 0, only_copies: 0, detail };
+        let mut outcome = Outcome {
+            created: 0,
+            changed: 0,
+            deleted: 0,
+            other: 0,
+            only_copies: 0,
+            wiped: 0,
+            detail,
+        };
         for change in changes.iter().filter(|change| change.owner != Owner::Outside) {
+            if change.is_only_copy {
+                outcome.wiped += 1;
+            }
             match change.kind() {
                 ChangeKind::Created => outcome.created += 1,
                 ChangeKind::Deleted => outcome.deleted += 1,

@@ -171,6 +171,9 @@ pub struct Outcome {
     pub other: u64,
     /// Files, commits and databases that it destroyed, and that only this backup now holds.
     pub only_copies: u64,
+    /// The files among those of which nothing at all is left.
+    #[serde(default)]
+    pub(crate) wiped: u64,
     #[serde(flatten)]
     pub(crate) detail: OutcomeDetail,
 }

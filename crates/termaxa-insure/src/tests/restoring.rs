@@ -376,3 +376,23 @@ fn a_missing_file_gets_the_present_time_if_another_has_stood_in_its_place() {
     bench.undo().unwrap();
     assert_eq!(bench.sh("cat a; find a b -mtime -1"), "mine\na");
 }
+
+#[test]
+fn a_folder_that_is_made_while_the_user_decides_is_filled_and_not_replaced() {
+    let bench = Bench::new(FILES);
+    let restore = bench.plan(&bench.run("rm -r data").backup);
+    bench.sh("mkdir data; echo mine > data/x; echo mine > data/z");
+    let failures = restore.apply().unwrap().failures;
+    assert_eq!(failures.iter().map(|failure| &failure.what).collect::<Vec<_>>(), ["data/x"]);
+    assert_eq!(bench.sh("cat data/x data/z data/old/y"), "mine\nmine\ndata/old/y");
+}
+
+#[test]
+fn only_content_that_is_gone_counts_as_an_only_copy() {
+    for (script, only_copies, wiped) in
+        [("echo more >> a", 0, 0), ("sed -i s/a/x/ a", 1, 0), (": > a", 1, 1), ("rm a b", 2, 2)]
+    {
+        let outcome = Bench::new(FILES).run_opaque(script).backup.outcome.unwrap();
+        assert_eq!((outcome.only_copies, outcome.wiped), (only_copies, wiped), "{script}");
+    }
+}

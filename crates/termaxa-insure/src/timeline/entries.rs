@@ -279,7 +279,7 @@ impl Store {
             for backup in
                 turn.backups.iter().rev().filter(|backup| !turn.undone.contains(&backup.id))
             {
-                if backup.outcome.is_none_or(|outcome| outcome.only_copies == 0) {
+                if backup.outcome.is_none_or(|outcome| outcome.wiped == 0) {
                     continue;
                 }
                 for change in if_sound(self.file_changes(backup, &objects))?.unwrap_or_default() {

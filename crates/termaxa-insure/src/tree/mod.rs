@@ -6,6 +6,7 @@
 mod admit;
 mod draft;
 mod growing_log;
+mod just_read;
 mod read;
 mod scan;
 mod secret;
@@ -14,9 +15,10 @@ mod survey;
 mod targets;
 
 pub(crate) use admit::{Allowance, MANY_LEFT_OUT};
+pub(crate) use just_read::JustRead;
 pub use read::Progress;
 pub(crate) use read::hash_of;
 pub(crate) use scan::{Request, Scan, store_directory};
 pub(crate) use secret::{is_secret, may_be_shown};
-pub(crate) use survey::{is_absence, is_too_deep};
+pub(crate) use survey::{MAX_PATH, is_absence, is_too_deep};
 pub(crate) use targets::Targets;

@@ -1,6 +1,7 @@
 //! The third pass of a scan: reading files into the store.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::ops::Range;
@@ -77,27 +78,30 @@ impl<'a> Reader<'a> {
     }
 
     /// Threads take files from one queue, so that the deadline cuts off the least precious.
-    pub(super) fn read_all(&self, files: Vec<&mut Unread>) -> Result<()> {
-        let mut threads = vec![(); files.len().min(parallel::MAX_THREADS)];
+    /// Returns the inodes of those that were read.
+    pub(super) fn read_all(&self, files: Vec<&mut Unread>) -> Result<HashSet<u64>> {
+        let mut threads = vec![Vec::new(); files.len().min(parallel::MAX_THREADS)];
         let queue = Mutex::new(files.into_iter());
-        parallel::each(&mut threads, 1, &|()| {
+        parallel::each(&mut threads, 1, &|inodes| {
             loop {
                 let next = queue.lock().unwrap_or_else(PoisonError::into_inner).next();
-                let Some(file) = next else { return Ok(()) };
-                self.read_into(file)?;
+                let Some(file) = next else { return Result::<()>::Ok(()) };
+                inodes.extend(self.read_into(file)?);
             }
-        })
+        })?;
+        Ok(threads.into_iter().flatten().collect())
     }
 
-    fn read_into(&self, file: &mut Unread) -> Result<()> {
+    /// Returns the file's inode, if it could be read.
+    fn read_into(&self, file: &mut Unread) -> Result<Option<u64>> {
         match self.read(file)? {
-            Ok(node) => file.node = Some(node),
+            Ok(node) => return Ok(Some(file.node.insert(node).stat.inode)),
             Err(error) if is_absence(&error) => file.node = None,
             Err(_) if file.need == Need::Doubted => {}
             Err(error) if error.kind() == ErrorKind::TimedOut => file.omit(Omission::Deadline),
             Err(_) => file.omit(Omission::Unreadable),
         }
-        Ok(())
+        Ok(None)
     }
 
     /// The outer error is the store's, and the inner one the file's.

@@ -33,6 +33,8 @@ pub(crate) struct Scan<'a> {
     /// Without one, only the disk is a limit.
     pub(crate) budget: Option<&'a Budget>,
     pub(crate) targets: Targets<'a>,
+    /// Whether the backup of the turn's first call follows at once.
+    pub(crate) opens_a_turn: bool,
     pub(crate) progress: &'a (dyn Fn(Progress) + Sync),
 }
 
@@ -54,7 +56,14 @@ impl<'a> Scan<'a> {
         writer: &'a Writer<'a>,
         budget: Option<&'a Budget>,
     ) -> Self {
-        Self { store, writer, budget, targets: Targets::default(), progress: &|_| {} }
+        Self {
+            store,
+            writer,
+            budget,
+            targets: Targets::default(),
+            opens_a_turn: false,
+            progress: &|_| {},
+        }
     }
 
     /// Runs `work` with threads to spare, if these requests could use them.
@@ -79,6 +88,7 @@ impl<'a> Scan<'a> {
             state_root: &self.store.state_root,
             excluded: &self.store.excluded,
             targets: &self.targets,
+            just_read: self.store.just_read.get(),
             started: SystemTime::now().into(),
             deadline: self.budget.map(|budget| budget.deadline),
         };
@@ -104,7 +114,10 @@ impl<'a> Scan<'a> {
         if requests.iter().any(|request| request.reach == Reach::Checkpoint) {
             reader.beware_of_maps(&files);
         }
-        reader.read_all(files)?;
+        let inodes = reader.read_all(files)?;
+        if self.opens_a_turn {
+            self.store.just_read.set(inodes);
+        }
 
         let mut roots = Vec::new();
         for (request, draft) in drafts {

@@ -1,6 +1,7 @@
 //! The first pass of a scan: it stats everything, and finds the files that must be read.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -21,7 +22,7 @@ use crate::stored::{Body, Entries, FileType, Node, Omission, Reach, Stat, Time};
 use crate::sys::{self, Dir};
 
 const MAX_DEPTH: usize = 256;
-const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
+pub(crate) const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
 
 pub(super) struct Survey<'a> {
     pub(super) objects: &'a Objects<'a>,
@@ -29,6 +30,8 @@ pub(super) struct Survey<'a> {
     pub(super) state_root: &'a Path,
     pub(super) excluded: &'a [PathBuf],
     pub(super) targets: &'a Targets<'a>,
+    /// The inodes of files that were read a moment ago. Even a target among them is taken on its stat.
+    pub(super) just_read: HashSet<u64>,
     pub(super) started: Time,
     pub(super) deadline: Option<Instant>,
 }
@@ -81,9 +84,10 @@ impl Survey<'_> {
             return Draft::Unlisted(stat);
         }
         let is_target = level.is_near_target && self.targets.covers(&path());
+        let goes_by_stat = !is_target || self.just_read.contains(&stat.inode);
         match previous.take() {
             Some(old)
-                if !is_target
+                if goes_by_stat
                     && old.stat == stat
                     && (old.settled || level.shortlists.passes_over(&old)) =>
             {

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
-use std::{panic, thread};
 
 use serde_json::{Value, json};
 use termaxa_cli::Failure;
@@ -100,25 +99,15 @@ impl<'a> Status<'a> {
                 sessions.push(Session { id, latest: turn, turns: 1, changes: None });
             }
         }
-        // Each session's changes are merged with the disk, which is slow enough to share out.
-        thread::scope(|scope| -> Result<(), Failure> {
-            let mut workers = Vec::new();
-            for session in sessions.iter().take(detailed) {
-                let span = Span::Session(session.id.to_owned());
-                let mut below = Below::default();
-                if position == 0 {
-                    let spans = vec![Some(span.clone()); projects.len()];
-                    below = below_the_first(projects, &spans, all_turns)?;
-                }
-                let store = &backups.store;
-                workers.push(scope.spawn(move || store.standing_changes(&span, turns, &below)));
+        for session in sessions.iter_mut().take(detailed) {
+            let span = Span::Session(session.id.to_owned());
+            let mut below = Below::default();
+            if position == 0 {
+                let spans = vec![Some(span.clone()); projects.len()];
+                below = below_the_first(projects, &spans, all_turns)?;
             }
-            for (session, worker) in sessions.iter_mut().zip(workers) {
-                let changes = worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic));
-                session.changes = Some(changes?);
-            }
-            Ok(())
-        })?;
+            session.changes = Some(backups.store.standing_changes(&span, turns, &below)?);
+        }
         sessions.retain(|session| !session.changes.as_ref().is_some_and(Changes::is_empty));
         sessions.reverse();
         let only_copies = backups.store.only_copies(&turns.iter().collect::<Vec<_>>())?;
