@@ -139,8 +139,9 @@ fn has_unpushed_commits(repository: &Repository, deadline: Instant) -> Result<bo
         return Ok(true);
     }
     let mut published = repository.refs_under("refs/remotes/")?;
+    let mut history = repository.kept_history(published.values())?;
     for tip in repository.refs_under("refs/heads/")?.values() {
-        let unpushed = repository.commits_only_in(tip, published.values(), deadline)?;
+        let unpushed = history.commits_beyond(tip, deadline)?;
         if unpushed.count > 0 || unpushed.stopped {
             return Ok(true);
         }

@@ -1,6 +1,6 @@
 //! Commits, and what reaches them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, BinaryHeap, HashSet};
 use std::time::Instant;
 
 use gix::ObjectId;
@@ -10,6 +10,32 @@ use crate::{Commit, Commits};
 
 const COMMITS_SHOWN: usize = 5;
 const COMMITS_COUNTED: u64 = 1_000;
+/// How much older than its parent a commit may say that it is. Past this, a commit that is kept may
+/// be counted as lost, which errs on the safe side.
+const CLOCK_SKEW_SECONDS: i64 = 24 * 60 * 60;
+
+/// The commits that some refs reach, read only as far back as a question needs.
+///
+/// gix can hide commits from a walk too, but its cost grows with the square of the number of refs.
+pub(crate) struct KeptHistory<'a> {
+    repository: &'a Repository,
+    walk: Walk<'a>,
+}
+
+/// A walk through history, from the newest commit to the oldest.
+pub(super) struct Walk<'a> {
+    gix: &'a gix::Repository,
+    seen: HashSet<ObjectId>,
+    waiting: BinaryHeap<Visit>,
+}
+
+/// A commit that a walk has come to. The newest compares as the greatest.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Visit {
+    seconds: i64,
+    pub(super) id: ObjectId,
+    pub(super) parents: Vec<ObjectId>,
+}
 
 impl Repository {
     /// Whether the object is in this repository.
@@ -32,22 +58,51 @@ impl Repository {
         kept: impl IntoIterator<Item = &'a String>,
         deadline: Instant,
     ) -> Result<Commits> {
-        let mut commits = Commits::default();
-        let Some(tip) = self.peel(tip) else { return Ok(commits) };
-        let kept: BTreeSet<_> = kept.into_iter().collect();
-        let kept: Vec<_> = kept.into_iter().filter_map(|id| self.peel(id)).collect();
-        if kept.contains(&tip) {
-            return Ok(commits);
+        self.kept_history(kept)?.commits_beyond(tip, deadline)
+    }
+
+    /// All that these objects keep alive. Ask it about many tips, rather than make it for each.
+    pub(crate) fn kept_history<'a>(
+        &self,
+        tips: impl IntoIterator<Item = &'a String>,
+    ) -> Result<KeptHistory<'_>> {
+        let walk = self.walk_from(tips.into_iter().map(String::as_str))?;
+        Ok(KeptHistory { repository: self, walk })
+    }
+
+    /// A walk from those of these objects that are commits or tag one.
+    pub(super) fn walk_from<'a>(
+        &self,
+        tips: impl IntoIterator<Item = &'a str>,
+    ) -> Result<Walk<'_>> {
+        let mut walk = Walk { gix: self.gix()?, seen: HashSet::new(), waiting: BinaryHeap::new() };
+        let tips: BTreeSet<_> = tips.into_iter().collect();
+        for tip in tips.into_iter().filter_map(|id| self.peel(id)) {
+            walk.add(tip)?;
         }
-        for found in self.gix()?.rev_walk([tip]).with_hidden(kept).all().map_err(unreadable)? {
+        Ok(walk)
+    }
+
+    /// The commit that an object is or tags.
+    pub(crate) fn peel(&self, id: &str) -> Option<ObjectId> {
+        let object = self.gix().ok()?.find_object(object_id(id).ok()?).ok()?;
+        Some(object.peel_to_commit().ok()?.id)
+    }
+}
+
+impl<'a> KeptHistory<'a> {
+    /// The commits that `tip` reaches and this history does not hold.
+    pub(crate) fn commits_beyond(&mut self, tip: &str, deadline: Instant) -> Result<Commits> {
+        let mut commits = Commits::default();
+        let mut walk = self.repository.walk_from([tip])?;
+        while let Some(found) = self.next_beyond(&mut walk)? {
             if commits.count == COMMITS_COUNTED || Instant::now() > deadline {
                 commits.stopped = true;
                 break;
             }
-            let found = found.map_err(unreadable)?;
             commits.count += 1;
             if commits.newest.len() < COMMITS_SHOWN {
-                let commit = found.object().map_err(unreadable)?;
+                let commit = walk.gix.find_commit(found.id).map_err(unreadable)?;
                 let subject = commit.message().map_err(unreadable)?.summary().to_string();
                 commits.newest.push(Commit { id: found.id.to_string(), subject });
             }
@@ -55,9 +110,49 @@ impl Repository {
         Ok(commits)
     }
 
-    /// The commit that an object is or tags.
-    pub(crate) fn peel(&self, id: &str) -> Option<ObjectId> {
-        let object = self.gix().ok()?.find_object(object_id(id).ok()?).ok()?;
-        Some(object.peel_to_commit().ok()?.id)
+    /// The next commit of `walk` that this history does not hold.
+    pub(super) fn next_beyond(&mut self, walk: &mut Walk<'a>) -> Result<Option<Visit>> {
+        while let Some(commit) = walk.waiting.pop() {
+            if !self.holds(&commit)? {
+                walk.add_parents(&commit)?;
+                return Ok(Some(commit));
+            }
+        }
+        Ok(None)
+    }
+
+    fn holds(&mut self, commit: &Visit) -> Result<bool> {
+        let oldest_child = commit.seconds.saturating_sub(CLOCK_SKEW_SECONDS);
+        while !self.walk.seen.contains(&commit.id) {
+            let Some(next) = self.walk.waiting.pop() else { return Ok(false) };
+            if next.seconds < oldest_child {
+                self.walk.waiting.push(next);
+                return Ok(false);
+            }
+            self.walk.add_parents(&next)?;
+        }
+        Ok(true)
+    }
+}
+
+impl Walk<'_> {
+    fn add(&mut self, id: ObjectId) -> Result<()> {
+        if !self.seen.insert(id) {
+            return Ok(());
+        }
+        // A shallow clone names parents that it does not have.
+        let Some(object) = self.gix.try_find_object(id).map_err(unreadable)? else { return Ok(()) };
+        let commit = object.try_into_commit().map_err(unreadable)?;
+        let seconds = commit.time().map_or(0, |time| time.seconds);
+        let parents = commit.parent_ids().map(gix::Id::detach).collect();
+        self.waiting.push(Visit { seconds, id, parents });
+        Ok(())
+    }
+
+    fn add_parents(&mut self, commit: &Visit) -> Result<()> {
+        for parent in &commit.parents {
+            self.add(*parent)?;
+        }
+        Ok(())
     }
 }

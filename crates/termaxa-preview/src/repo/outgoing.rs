@@ -59,13 +59,13 @@ impl Repository {
             _ => return Ok(self.has_staged_secret()? || search.in_folder(b"")),
         }
         let pushed = self.refs_under(&format!("refs/remotes/{remote}/"))?;
-        let pushed = pushed.values().filter_map(|id| self.peel(id));
-        let tips = tips.iter().filter_map(|id| self.peel(id));
-        for commit in self.gix()?.rev_walk(tips).with_hidden(pushed).all().map_err(unreadable)? {
-            let commit = commit.map_err(unreadable)?;
-            let parents: Result<Vec<_>> =
-                commit.parent_ids.iter().map(|parent| self.tree_of_commit(*parent)).collect();
-            if search.in_tree(b"", self.tree_of_commit(commit.id)?, &parents?)? {
+        let mut pushed = self.kept_history(pushed.values())?;
+        let mut walk = self.walk_from(tips.iter().map(String::as_str))?;
+        while let Some(commit) = pushed.next_beyond(&mut walk)? {
+            // Where a shallow clone lacks a parent, the whole of the commit counts as new.
+            let parents: Vec<_> =
+                commit.parents.iter().filter_map(|id| self.tree_of_commit(*id).ok()).collect();
+            if search.in_tree(b"", self.tree_of_commit(commit.id)?, &parents)? {
                 return Ok(true);
             }
         }

@@ -203,3 +203,28 @@ fn nothing_of_the_repository_runs_and_nothing_is_written() {
         assert_eq!(listing(), before);
     }
 }
+
+/// The history has merges, commits of the same second, and parents that claim to be newer.
+#[test]
+fn a_deleted_branch_loses_the_commits_that_git_counts() {
+    let project = Project::with_git("");
+    project.sh(
+        "set -- $(git rev-parse HEAD)
+        for n in $(seq 1 40); do
+          eval \"first=\\${$((n * 7 % $# + 1))} second=\\${$((n * 11 % $# + 1))}\"
+          merge=; [ $((n % 3)) = 0 ] && [ $first != $second ] && merge=\"-p $second\"
+          set -- $(GIT_COMMITTER_DATE=\"$((1900000000 + n / 4 - n % 5 * 600)) +0000\" git commit-tree -p $first $merge -m $n HEAD^{tree}) \"$@\"
+          [ $((n % 4)) = 0 ] && git branch b$n $1
+        done; true",
+    );
+    let mut counts = Vec::new();
+    for number in (4..=40).step_by(4) {
+        let others = format!("--exclude=b{number} --branches");
+        let count = project.sh(&format!("git rev-list --count b{number} --not {others}"));
+        let summary = project.impact(&format!("git branch -D b{number}")).summary().unwrap();
+        let said = if count.trim() == "0" { "no" } else { count.trim() };
+        assert!(summary.contains(&format!("loses {said} commit")), "{count}: {summary}");
+        counts.push(count);
+    }
+    assert!(counts.iter().any(|count| *count != counts[0]));
+}

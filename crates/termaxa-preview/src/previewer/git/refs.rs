@@ -36,9 +36,9 @@ impl Previewer<'_> {
         let head = repository.head()?;
         let detached = if head.branch.is_none() { head.commit } else { None };
         let mut refs = Vec::new();
+        let mut history = repository.kept_history(kept.values().chain(&detached))?;
         for (name, tip) in going {
-            let kept = kept.values().chain(&detached);
-            let commits = repository.commits_only_in(&tip, kept, self.counting_deadline())?;
+            let commits = history.commits_beyond(&tip, self.counting_deadline())?;
             refs.push(LostRef { name, tip, deleted: true, commits: Some(commits) });
         }
         if !refs.is_empty() {
