@@ -22,7 +22,8 @@ pub(crate) fn matches_text(pattern: &str, text: &str, case: Case) -> bool {
     matches_wildcard(&normalise(pattern, case), &normalise(text, case))
 }
 
-fn normalise(text: &str, case: Case) -> String {
+/// A pattern or a text, as the two are compared.
+pub(crate) fn normalise(text: &str, case: Case) -> String {
     let spaced = text.split_whitespace().collect::<Vec<_>>().join(" ");
     match case {
         Case::Sensitive => spaced,

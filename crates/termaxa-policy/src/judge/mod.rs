@@ -10,7 +10,7 @@ mod hit;
 mod matching;
 mod objection;
 mod refspecs;
-mod spellings;
+pub(crate) mod spellings;
 mod text_rules;
 pub(crate) mod visitor;
 

@@ -36,6 +36,16 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Spellings> {
     all
 }
 
+/// Every text of a plan with which a pattern's start is compared.
+pub(crate) fn all_texts(plan: &Plan) -> Vec<String> {
+    let mut texts = Vec::new();
+    for spellings in of_plan(plan) {
+        texts.extend(spellings.plain);
+        texts.extend(spellings.by_usual_name);
+    }
+    texts
+}
+
 fn of_step(step: &Step) -> Spellings {
     let words: Vec<_> = step.words.iter().map(ToString::to_string).collect();
     let mut plain = vec![step.text.clone(), words.join(" ")];

@@ -76,3 +76,15 @@ fn checking_a_policy_finds_wrong_examples_and_dead_rules() {
         problems.iter().map(|problem| format!("{problem}\n")).collect::<String>()
     );
 }
+
+#[test]
+fn a_dead_rule_is_found_among_thousands() {
+    let mut text = "extends: standard\nrules:\n".to_owned();
+    for number in 0..5_000 {
+        text += &format!("- {{match: 'Tool{number}  run*', action: deny}}\n");
+    }
+    text += "- {match: 'tool77 run --now', action: allow}\n";
+    let file = parse(text.as_bytes()).unwrap();
+    let problems = file.problems(shop::PROJECT.as_ref(), &shop::world());
+    assert_eq!(problems.iter().map(|problem| problem.position).collect::<Vec<_>>(), [5_001]);
+}

@@ -1,12 +1,16 @@
 //! Tests a policy against its own examples, and finds rules that can never fire.
 
+mod index;
+
 use std::fmt;
 use std::path::Path;
 
 use enumset::{EnumSet, EnumSetType};
+use index::RuleIndex;
 use termaxa_parse::{Action, Call, World, read};
 
 use crate::file::rule::Exceptions;
+use crate::judge::spellings::all_texts;
 use crate::{Policy, PolicyFile, Rule, Ruling, Verdict, pattern};
 
 /// Something wrong with a rule of a valid policy.
@@ -30,7 +34,7 @@ impl fmt::Display for Problem {
 impl PolicyFile {
     /// Judges every rule's examples as if typed in `cwd`, and looks for rules that can never fire.
     pub fn problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
-        Checker { policy: Policy::new(self.clone()), file: self, cwd, world }.problems()
+        Checker::new(Policy::new(self.clone()), Role::Main, self, cwd, world).problems()
     }
 
     /// How many examples and counterexamples the rules carry.
@@ -43,20 +47,42 @@ impl Policy {
     /// The same as [`PolicyFile::problems`] for the user's own file, as it fares beneath this project's.
     pub fn user_problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
         let Some(file) = &self.user else { return Vec::new() };
-        Checker { policy: self.clone(), file, cwd, world }.problems()
+        Checker::new(self.clone(), Role::User, file, cwd, world).problems()
     }
+}
+
+/// Which file of a policy is checked.
+#[derive(Clone, Copy)]
+enum Role {
+    Main,
+    User,
 }
 
 /// One file of a policy, and the place where its examples are judged.
 struct Checker<'a> {
+    /// For each trial, its copy of the file is cut down to the rules that could matter.
     policy: Policy,
+    role: Role,
     file: &'a PolicyFile,
+    is_textual: bool,
+    index: RuleIndex,
     cwd: &'a Path,
     world: &'a dyn World,
 }
 
-impl Checker<'_> {
-    fn problems(&self) -> Vec<Problem> {
+impl<'a> Checker<'a> {
+    fn new(
+        policy: Policy,
+        role: Role,
+        file: &'a PolicyFile,
+        cwd: &'a Path,
+        world: &'a dyn World,
+    ) -> Self {
+        let index = RuleIndex::of(file);
+        Self { policy, role, file, is_textual: file.is_textual(), index, cwd, world }
+    }
+
+    fn problems(mut self) -> Vec<Problem> {
         let mut problems = Vec::new();
         for (index, rule) in self.file.own_rules().enumerate() {
             let mut messages = self.wrong_examples(rule);
@@ -68,11 +94,22 @@ impl Checker<'_> {
         problems
     }
 
-    fn judge(&self, command: &str) -> Verdict {
-        self.policy.judge(&read(&Call::shell(command), self.cwd, self.world))
+    fn judge(&mut self, command: &str) -> Verdict {
+        let plan = read(&Call::shell(command), self.cwd, self.world);
+        let positions = self.index.rules_for(&all_texts(&plan));
+        let own_rules = self.file.own_rules().len();
+        let copy = match (self.role, &mut self.policy.user) {
+            (Role::User, Some(user)) => user,
+            _ => &mut self.policy.main,
+        };
+        copy.rules = positions.iter().map(|position| self.file.rules[*position].clone()).collect();
+        copy.preset_rules = positions.iter().filter(|position| **position >= own_rules).count();
+        // The rules about effects may be among those that were left out.
+        copy.is_beneath_effect_rules = !self.is_textual;
+        self.policy.judge(&plan)
     }
 
-    fn wrong_examples(&self, rule: &Rule) -> Vec<String> {
+    fn wrong_examples(&mut self, rule: &Rule) -> Vec<String> {
         let mut messages = Vec::new();
         for example in &rule.examples {
             let verdict = self.judge(example);
@@ -94,9 +131,11 @@ impl Checker<'_> {
     }
 
     /// Why the rule at `index` does not fire, if that can be shown.
-    fn why_dead(&self, index: usize, rule: &Rule) -> Option<String> {
+    fn why_dead(&mut self, index: usize, rule: &Rule) -> Option<String> {
         let file = self.file;
-        if let Some(earlier) = file.rules().take(index).find(|earlier| shadows(earlier, rule)) {
+        let rivals = self.index.rules_for(&rule.text);
+        let mut earlier = rivals.iter().take_while(|at| **at < index).map(|at| &*file.rules[*at]);
+        if let Some(earlier) = earlier.find(|earlier| shadows(earlier, rule)) {
             return Some(format!(
                 "it can never fire, because `{earlier}` matches first. Move it up or remove it."
             ));
@@ -105,7 +144,7 @@ impl Checker<'_> {
             return Some(format!("it can never fire: {why}"));
         }
         // Selectors do not show that an effect rule hides a `match` rule, so that takes a trial.
-        if file.is_textual() {
+        if self.is_textual {
             return None;
         }
         let command = plainest_match(rule)?;
