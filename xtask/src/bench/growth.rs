@@ -55,27 +55,93 @@ const SHAPES: &[Shape] = &[
     }),
 ];
 
+/// What is counted, how many make the smaller project, what puts so many there, and the subcommand.
+type Hoard = (&'static str, usize, fn(&Project, usize) -> Result, &'static [&'static str]);
+
+const HOARDS: &[Hoard] = &[
+    ("refs, for `git branch -D`", 3_000, add_branches, &["check", "git branch -D topic-7"]),
+    ("rules, for `policy check`", 1_000, add_rules, &["policy", "check"]),
+    ("backups, for `backups`", 200, add_calls, &["backups"]),
+    ("backups, for `undo --turn`", 200, add_calls, &["undo", "--turn", "--dry-run"]),
+    ("turns, for `timeline`", 100, add_turns, &["timeline"]),
+    ("turns, for `status`", 100, add_turns, &["status"]),
+];
+
 pub(super) fn run(bench: &Bench) -> Result {
     for &(what, count, call) in SHAPES {
         let large = bench.project()?;
         let small = bench.project()?;
-        let [large_time, small_time] = medians(9, || {
-            let large_call = call(&large, 10 * count)?;
-            let small_call = call(&small, count)?;
-            Ok([large_call.time()?, small_call.time()?])
-        })?;
+        compare(what, count, || Ok([call(&large, 10 * count)?, call(&small, count)?]))?;
         // An input that was cut off at a limit would seem to scale well.
         large.expect_with(Decision::Allow, |record| !record.reason.contains("limit"))?;
-        let large_memory = call(&large, 10 * count)?.profile()?.memory;
-        let small_memory = call(&small, count)?.profile()?.memory;
-
-        let what = format!("{} {what} / {}", grouped(10 * count), grouped(count));
-        let measured =
-            format!("{large_time:.1?}, {large_memory} / {small_time:.1?}, {small_memory}");
-        let time_growth = large_time.div_duration_f64(small_time);
-        let memory_growth = large_memory.ratio_to(small_memory);
-        print_row(&what, &measured, time_growth.max(memory_growth), "×", AtMost(LINEAR));
     }
+    for &(what, count, add, arguments) in HOARDS {
+        let large = bench.project()?;
+        let small = bench.project()?;
+        add(&large, 10 * count)?;
+        add(&small, count)?;
+        compare(what, count, || Ok([large.termaxa(arguments), small.termaxa(arguments)]))?;
+    }
+    Ok(())
+}
+
+/// Prints how much more the first of two `jobs` takes than the second, whose input is a tenth.
+fn compare(what: &str, count: usize, jobs: impl Fn() -> Result<[Job; 2]>) -> Result {
+    let [large_time, small_time] = medians(9, || {
+        let [large, small] = jobs()?;
+        Ok([large.time()?, small.time()?])
+    })?;
+    let [large, small] = jobs()?;
+    let large_memory = large.profile()?.memory;
+    let small_memory = small.profile()?.memory;
+
+    let what = format!("{} {what} / {}", grouped(10 * count), grouped(count));
+    let measured = format!("{large_time:.1?}, {large_memory} / {small_time:.1?}, {small_memory}");
+    let time_growth = large_time.div_duration_f64(small_time);
+    let memory_growth = large_memory.ratio_to(small_memory);
+    print_row(&what, &measured, time_growth.max(memory_growth), "×", AtMost(LINEAR));
+    Ok(())
+}
+
+/// Each branch has a commit of its own, as in a large team's repository.
+fn add_branches(project: &Project, count: usize) -> Result {
+    let commit = "commit refs/heads/topic-#\ncommitter Bench <bench@example.com> 1600000000 +0000\n\
+        data <<END\nTopic #\nEND\nfrom refs/heads/main^0\n\n";
+    let import = project.job("git", &["fast-import", "--quiet"]);
+    Job { stdin: repeat(count, commit), ..import }.succeed()?;
+    project.job("git", &["pack-refs", "--all"]).succeed()?;
+    Ok(())
+}
+
+fn add_rules(project: &Project, count: usize) -> Result {
+    let rules = repeat(count, "  - match: \"tool# *\"\n    action: deny\n");
+    project.write(".termaxa/policy.yaml", &format!("extends: standard\nrules:\n{rules}"))?;
+    project.termaxa(&["init"]).succeed()?;
+    Ok(())
+}
+
+fn add_calls(project: &Project, count: usize) -> Result {
+    for number in 0..count {
+        add_a_file(project, number)?;
+    }
+    Ok(())
+}
+
+fn add_turns(project: &Project, count: usize) -> Result {
+    for number in 0..count {
+        project.prompt(&format!("Add file {number}")).succeed()?;
+        add_a_file(project, number)?;
+        project.stop().succeed()?;
+    }
+    Ok(())
+}
+
+fn add_a_file(project: &Project, number: usize) -> Result {
+    let name = format!("src/{number}.txt");
+    let command = format!("echo {number} > {name}");
+    project.before(&command).succeed()?;
+    project.write(&name, &format!("{number}\n"))?;
+    project.after(&command).succeed()?;
     Ok(())
 }
 
