@@ -60,14 +60,19 @@ fn reference(binary: &Path, words: &[&str]) -> Result<String> {
     Ok(page)
 }
 
-/// The names that a help text lists under `Commands:`, apart from `help` itself.
+/// The subcommands that a help text lists before its options, apart from `help` itself.
 fn subcommands<'a>(help: &[&'a str]) -> Vec<&'a str> {
-    let from_heading = help.iter().skip_while(|line| **line != "Commands:");
-    let listed = from_heading.skip(1).take_while(|line| !line.is_empty());
-    listed
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|name| *name != "help")
-        .collect()
+    let mut names = Vec::new();
+    for line in help.iter().take_while(|line| !matches!(**line, "Arguments:" | "Options:")) {
+        let Some((name, _)) = line.strip_prefix("  ").and_then(|entry| entry.split_once(' '))
+        else {
+            continue;
+        };
+        if !name.is_empty() && name != "help" {
+            names.push(name);
+        }
+    }
+    names
 }
 
 fn programs() -> String {

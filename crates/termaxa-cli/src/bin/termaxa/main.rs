@@ -6,10 +6,12 @@ mod clock;
 mod commands;
 mod exit;
 mod figures;
+mod help;
 mod interactive;
 mod launch;
 mod out;
 mod pager;
+mod progress;
 mod render;
 mod restoring;
 #[cfg(unix)]
@@ -19,8 +21,9 @@ use std::env;
 use std::panic::{self, PanicHookInfo};
 use std::process::{self, ExitCode};
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches};
 
+use crate::commands::Cli;
 use crate::exit::Exit;
 use crate::out::{BAD, note};
 
@@ -46,7 +49,8 @@ fn run() -> Exit {
         termaxa_cli::gate::watcher::run(std::io::stdin().lock())?;
         return Ok(ExitCode::SUCCESS);
     }
-    commands::Cli::parse().run()
+    let matches = help::grouped(Cli::command()).get_matches();
+    Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run()
 }
 
 /// A crash must not look like a verdict, or like the status of a command that the gate ran.

@@ -9,6 +9,7 @@ use termaxa_preview::{counted, size};
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, printable, say, shortened};
+use crate::progress::spinning;
 use crate::restoring::{Backups, ProjectArg, outcome_as_json, timestamp};
 
 /// How much of a command fits in a row.
@@ -161,7 +162,7 @@ fn prune(project: &Backups, output: Output) -> Exit {
 }
 
 fn verify(project: &Backups, output: Output) -> Exit {
-    let verified = project.store.verify()?;
+    let verified = spinning("reading every backup", || project.store.verify())?;
     if output == Output::Json {
         say!("{}", serde_json::to_string(&verified)?);
     } else {

@@ -11,6 +11,7 @@ use termaxa_preview::{counted, size};
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{GOOD, WARN, printable, quoted, say};
+use crate::progress::SavingBar;
 use crate::restoring::ProjectArg;
 
 /// A person is waiting, and can press Ctrl-C.
@@ -38,7 +39,9 @@ impl Args {
         let budget = backups.context.budget(Instant::now() + PATIENCE);
         let mut backup = None;
         if backups.state.root().is_some() {
-            backup = backups.store.name_checkpoint(name, &budget, &|_| {})?;
+            let bar = SavingBar::new("checkpoint")?;
+            backup =
+                backups.store.name_checkpoint(name, &budget, &|progress| bar.show(progress))?;
         }
         let Some(backup) = backup else {
             return Err(Failure::usage(

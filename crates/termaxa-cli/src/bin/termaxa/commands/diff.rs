@@ -1,6 +1,6 @@
 //! `termaxa diff`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use termaxa_audit::redact;
@@ -19,6 +19,7 @@ use crate::{clock, pager};
 #[command(after_help = "\
 Examples:
   termaxa diff
+  termaxa diff src/main.rs
   termaxa diff --turn
   termaxa diff --since 20m src --name-only
   termaxa diff b-hpm3")]
@@ -47,8 +48,8 @@ struct Found {
 
 impl Args {
     pub(crate) fn run(mut self) -> Exit {
-        // A span needs no id, so the first word is a path too.
-        if self.span.is_given() {
+        // A span needs no id, and neither does the last command, so the first word may be a path.
+        if self.span.is_given() || self.id.as_deref().is_some_and(is_a_path) {
             self.paths.extend(self.id.take().map(PathBuf::from));
         }
         let paths = absolute(&self.paths)?;
@@ -79,10 +80,7 @@ impl Args {
     }
 
     fn changes_of_command(&self, paths: &[PathBuf]) -> Result<Found, Failure> {
-        let (backups, backup) = match &self.id {
-            Some(id) => self.project.find(id)?,
-            None => self.project.find_last_command()?,
-        };
+        let (backups, backup) = self.project.find_or_last(self.id.as_deref())?;
         let mut heading = vec![heading_of(&backup)];
         heading.extend(backup.notes.iter().map(|note| printable(&redact(note)).into_owned()));
         let changes = limited_to(paths, backups.store.changes(&backup)?);
@@ -164,6 +162,11 @@ fn changes_in_each(
 ) -> Result<Vec<Changes>, Failure> {
     let all = span::standing_in_each(projects, spans, turns)?;
     Ok(all.into_iter().map(|changes| limited_to(paths, changes)).collect())
+}
+
+/// Whether a word can be no backup's id. A deleted file is known by its slash or its dot.
+fn is_a_path(word: &str) -> bool {
+    word.contains(['/', '\\', '.']) || (!word.starts_with("b-") && Path::new(word).exists())
 }
 
 /// No paths mean no limit.

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use termaxa_cli::{Context, Failure};
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{self, Finding, Scope};
@@ -18,6 +17,7 @@ use termaxa_preview::{counted, size};
 use crate::agents::{self, show_edit, show_finding};
 use crate::exit::{self, Exit};
 use crate::out::{BAD, note, printable, say};
+use crate::progress::SavingBar;
 
 /// No agent is waiting for the first checkpoint, so it may take far longer than a hook.
 const FIRST_CHECKPOINT_TIME: Duration = Duration::from_secs(600);
@@ -187,14 +187,8 @@ fn take_first_checkpoint(project: &Path) -> Result<Option<Backup>, Failure> {
     let store = context.store(&context.state()?)?;
     context.refresh_links()?;
     let budget = context.budget(Instant::now() + FIRST_CHECKPOINT_TIME);
-    let style = ProgressStyle::with_template(
-        "first checkpoint {wide_bar} {decimal_bytes} of {decimal_total_bytes}",
-    )?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let backup = store.baseline(&budget, &|progress| {
-        bar.set_length(progress.total);
-        bar.set_position(progress.done);
-    })?;
+    let bar = SavingBar::new("first checkpoint")?;
+    let backup = store.baseline(&budget, &|progress| bar.show(progress))?;
     Ok(backup)
 }
 

@@ -54,7 +54,10 @@ use crate::out::{BOLD, say};
 Examples:
   termaxa demo
   termaxa check rm -rf src
-  termaxa init --claude-code"
+  termaxa init --claude-code
+  termaxa undo --turn
+
+`termaxa help COMMAND` explains one command."
 )]
 pub(crate) struct Cli {
     #[command(subcommand)]

@@ -10,6 +10,7 @@ use termaxa_insure::{Error, Moment};
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BOLD, printable, say};
+use crate::progress::{PLANNING, spinning};
 use crate::restoring::span::find_moment;
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, absolute, carry_out};
 
@@ -49,7 +50,8 @@ impl Args {
             }
             return Ok(ExitCode::SUCCESS);
         }
-        let restore = backups.store.plan_restore_at(&paths, &moment).map_err(explain)?;
+        let restore = spinning(PLANNING, || backups.store.plan_restore_at(&paths, &moment))
+            .map_err(explain)?;
         say!("{BOLD}as at {}{BOLD:#}", clock::local(moment.time()));
         carry_out(vec![Planned { backups: &backups, restore }], "restore", &self.consent)
     }

@@ -8,19 +8,21 @@ use termaxa_insure::{Backup, EditKind};
 
 use crate::exit::Exit;
 use crate::out::say;
+use crate::progress::{PLANNING, spinning};
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
 
 /// Revert what one command changed, keeping later work. Exits 1 if declined or incomplete
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
+  termaxa rollback
   termaxa rollback b-hpm3k2x9qa
   termaxa rollback b-hpm3 --dry-run
   termaxa rollback b-hpm3 src/main.rs --yes
   termaxa rollback b-hpm3 --stash")]
 pub(crate) struct Args {
-    /// A backup's id, or the start of one
-    id: String,
+    /// A backup's id, or the start of one. By default, the last command that changed something
+    id: Option<String>,
     #[command(flatten)]
     scope: Scope,
     /// Compare the backup with the present, and not with the end of its command
@@ -37,13 +39,13 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let (backups, backup) = self.project.find(&self.id)?;
+        let (backups, backup) = self.project.find_or_last(self.id.as_deref())?;
         if self.stash {
             return make_stash(&backup, &backups);
         }
         let mut selection = self.scope.selection(&backups)?;
         selection.everything = self.all;
-        let restore = backups.store.plan_rollback(&backup, &selection)?;
+        let restore = spinning(PLANNING, || backups.store.plan_rollback(&backup, &selection))?;
         if !self.all && !restore.edits().iter().any(|edit| edit.kind == EditKind::Other) {
             check_that_it_changed(&selection.paths, &backup, &backups)?;
         }

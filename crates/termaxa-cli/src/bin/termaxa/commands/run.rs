@@ -14,9 +14,9 @@ use crate::launch;
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  termaxa run -- git reset --hard
-  termaxa run -- sh -c 'rm -r drafts && make'
-  termaxa run --sandbox -- cargo build
+  termaxa run git reset --hard
+  termaxa run sh -c 'rm -r drafts && make'
+  termaxa run --sandbox cargo build
 
 The exit status is the command's own; 1 if it was refused or declined; 2 if it could not start.")]
 pub(crate) struct Args {
@@ -24,7 +24,7 @@ pub(crate) struct Args {
     #[arg(long)]
     sandbox: bool,
     /// The program and its arguments. No shell reads them
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    #[arg(trailing_var_arg = true, required = true, value_name = "COMMAND")]
     words: Vec<OsString>,
 }
 

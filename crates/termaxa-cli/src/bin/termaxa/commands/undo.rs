@@ -8,6 +8,7 @@ use termaxa_insure::{Backup, BackupId, Span, Turn};
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, display_command, printable, say};
+use crate::progress::{PLANNING, spinning};
 use crate::restoring::span::{self, Choice, SpanArgs};
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
 
@@ -50,7 +51,8 @@ impl Args {
         let mut newest: Option<(Backup, Planned<'a>)> = None;
         let mut passed_over = Vec::new();
         for backups in projects {
-            let undo = backups.store.plan_undo(&self.scope.selection(backups)?)?;
+            let selection = self.scope.selection(backups)?;
+            let undo = spinning(PLANNING, || backups.store.plan_undo(&selection))?;
             passed_over.extend(undo.passed_over);
             if let Some((backup, restore)) = undo.next
                 && newest.as_ref().is_none_or(|(other, _)| other.time() < backup.time())
@@ -103,7 +105,9 @@ impl Args {
             let mut selection = self.scope.selection(backups)?;
             selection.below = std::mem::take(&mut below);
             let Some(span) = span else { continue };
-            if let Some(restore) = backups.store.plan_span(&span, &selection)? {
+            if let Some(restore) =
+                spinning(PLANNING, || backups.store.plan_span(&span, &selection))?
+            {
                 plans.push(Planned { backups, restore });
             }
         }

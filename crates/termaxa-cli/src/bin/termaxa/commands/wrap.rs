@@ -26,8 +26,8 @@ const SOCKET_NAME: &str = "wrap.sock";
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  termaxa wrap -- claude
-  termaxa wrap --sandbox -- gemini --yolo
+  termaxa wrap claude
+  termaxa wrap --sandbox gemini --yolo
 
 Nobody is prompted. An ask is a refusal with a code for `termaxa approve`.
 The exit status is the agent's own; 2 if it could not start.")]
@@ -36,7 +36,7 @@ pub(crate) struct Args {
     #[arg(long)]
     sandbox: bool,
     /// The agent and its arguments
-    #[arg(last = true, required = true, value_name = "AGENT")]
+    #[arg(trailing_var_arg = true, required = true, value_name = "AGENT")]
     words: Vec<OsString>,
 }
 

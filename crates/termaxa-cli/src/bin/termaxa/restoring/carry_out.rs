@@ -10,6 +10,7 @@ use termaxa_preview::counted;
 use super::{AGAINST_PRESENT, Backups, Consent};
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, confirm, note, printable, say};
+use crate::progress::spinning;
 
 /// How many lines of one kind are shown before a question. `--dry-run` shows them all.
 const SHOWN: usize = 30;
@@ -80,7 +81,7 @@ impl Planned<'_> {
                 .push(termaxa_audit::Change::new(edit.kind.label(), printable(&edit.what)));
         }
         let was_deleted = backups.state.root().is_some_and(|root| !root.exists());
-        let restored = restore.apply()?;
+        let restored = spinning("restoring", || restore.apply())?;
         if was_deleted {
             backups.context.home()?.reclaim(&backups.state)?;
         }

@@ -89,7 +89,7 @@ impl ProjectArg {
     }
 
     /// The backup of the last command that changed something here.
-    pub(crate) fn find_last_command(&self) -> Result<(Backups, Backup), Failure> {
+    fn find_last_command(&self) -> Result<(Backups, Backup), Failure> {
         let mut candidates = Vec::new();
         for backups in self.open_with_related()? {
             if let Some(backup) = backups.store.last_command(Some(&backups.context.cwd))? {
@@ -103,6 +103,14 @@ impl ProjectArg {
                 "`termaxa backups` lists what there is.",
             )
         })
+    }
+
+    /// The backup that `id` names, or else that of the last command which changed something.
+    pub(crate) fn find_or_last(&self, id: Option<&str>) -> Result<(Backups, Backup), Failure> {
+        match id {
+            Some(id) => self.find(id),
+            None => self.find_last_command(),
+        }
     }
 
     /// The backup with this id or prefix. A whole id is looked for in other projects too.
