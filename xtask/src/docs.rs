@@ -6,7 +6,7 @@ use std::process::Command;
 
 use termaxa_policy::Preset;
 
-use crate::{Result, cargo, execute, root, target, write_file};
+use crate::{Result, cargo, execute, picture, root, target, write_file};
 
 const NOTICE: &str = "<!-- Written by `cargo xtask docs`. -->";
 const LINE_WIDTH: usize = 110;
@@ -26,6 +26,7 @@ pub(crate) fn run(options: &Options) -> Result {
     let commands = format!("{NOTICE}\n# Commands\n{}", reference(&binary, &[])?);
     let mut files = vec![
         ("docs/commands.md".to_owned(), commands),
+        ("docs/demo.svg".to_owned(), picture::of_the_demo(&binary)?),
         ("docs/programs.md".to_owned(), programs()),
         ("examples/presets/policy.schema.json".to_owned(), termaxa_policy::schema()),
     ];
@@ -78,8 +79,10 @@ fn subcommands<'a>(help: &[&'a str]) -> Vec<&'a str> {
 fn programs() -> String {
     let names = termaxa_parse::known_programs();
     let mut page = format!(
-        "{NOTICE}\n# Known programs\n\nThe gate reads these {} program names, also when they are given by path or with a version. \
-         Any other\nprogram asks, unless it is a file of the project. [Contributing](contributing.md) shows how to add one.\n\n```text\n",
+        "{NOTICE}\n# Known programs\n\n\
+         Termaxa knows what these {} programs do with their arguments, also when one is named by its path or with a\n\
+         version. Any other program gets [an ask](reading-programs.md#unknown-programs), unless it is a file of the project.\n\
+         [Contributing](contributing.md#add-a-program) shows how to add one.\n\n```text\n",
         names.len()
     );
     let mut line = String::new();

@@ -13,6 +13,7 @@ mod fixtures;
 mod layers;
 mod live;
 mod options;
+mod picture;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -32,7 +33,7 @@ enum Task {
     Bridges,
     /// Run cargo for another system, such as macOS or Windows (needs Linux, and micromamba or rustup's target)
     Cross(cross::Options),
-    /// Write the command reference, the list of programs, the presets and the schema
+    /// Write the command reference, the list of programs, the README's picture, the presets and the schema
     Docs(docs::Options),
     /// Run the cases under fixtures/ against their snapshots
     Fixtures(fixtures::Options),
