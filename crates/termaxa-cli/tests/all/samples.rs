@@ -54,6 +54,13 @@ fn the_page_on_going_back_shows_what_the_binary_prints() {
 }
 
 #[test]
+fn the_verdicts_in_the_manual_are_what_the_binary_prints() {
+    for page in ["docs/getting-started.md", "docs/tuning.md", "docs/insurance.md"] {
+        assert_true(page, |sample| replay(&Scratch::new(), sample));
+    }
+}
+
+#[test]
 fn the_readme_shows_what_the_binary_prints() {
     assert_true("README.md", |sample| {
         let scratch = Scratch::new();
@@ -62,9 +69,6 @@ fn the_readme_shows_what_the_binary_prints() {
             "#include <unistd.h>\nint main(void) { return unlink(\"notes.txt\"); }\n",
         );
         scratch.sh("cc -o tidy ../tidy.c && termaxa init").ok();
-        if sample.contains("--turn") {
-            two_prompts(&scratch);
-        }
         replay(&scratch, sample)
     });
 }
