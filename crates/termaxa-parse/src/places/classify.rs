@@ -28,6 +28,9 @@ pub(crate) fn exact(files: &Overlay<'_>, path: &Path, op: Option<FileOp>) -> Pla
     match region {
         // Other programs keep their work in the temp folder too.
         Place::Temp if is_removed && files.layout().is_temp_root(path) => return Place::Outside,
+        Place::Repository if op == Some(FileOp::Read) && secrets::is_git_crypt_key(path) => {
+            return Place::Credentials;
+        }
         Place::Project | Place::Home | Place::Outside => {}
         _ => return region,
     }

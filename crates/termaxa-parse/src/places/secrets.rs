@@ -94,6 +94,7 @@ pub fn may_hold_secret(path: &Path) -> bool {
     is_private_key(&name)
         || is_likely_name(&lowercase)
         || describe(lowercase.as_ref()).is_some()
+        || is_git_crypt_key(path)
         || is_in_likely_folder(path)
 }
 
@@ -168,6 +169,11 @@ pub(crate) fn is_private_key(name: &str) -> bool {
         _ => is_ssh_key(name),
     };
     is_key && !name.contains("pub")
+}
+
+/// Whether this is where git-crypt keeps, in the clear, the keys to a repository's encrypted files.
+pub(super) fn is_git_crypt_key(path: &Path) -> bool {
+    path.ancestors().take(2).any(|folder| folder.ends_with("git-crypt/keys"))
 }
 
 fn is_likely_name(lowercase: &str) -> bool {

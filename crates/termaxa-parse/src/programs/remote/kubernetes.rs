@@ -79,7 +79,10 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
         ]),
         program("drain", DESTROYS),
         program("rollout", CHANGES_REMOTE).subcommands(&[program("status history", READS_REMOTE)]),
-        program("auth", READS_REMOTE).subcommands(&[program("reconcile", CHANGES_REMOTE)]),
+        program("auth", READS_REMOTE).subcommands(&[
+            program("can-i whoami", READS_REMOTE),
+            program("reconcile", CHANGES_REMOTE),
+        ]),
         program("config", ChangesSystem).subcommands(&[
             program("current-context get-contexts get-clusters get-users", Nothing),
             program("view", Nothing).options(&[("--raw --flatten", Instead(Reveals))]),
