@@ -86,6 +86,12 @@ impl PolicyFile {
         Ok(Upgrade { file, new_rules: new_rules.map(ToString::to_string).collect() })
     }
 
+    /// The first line of each rule, counted from 0. There are none if the list is not a plain one.
+    pub(crate) fn rule_starts(&self) -> Vec<usize> {
+        let lines: Vec<_> = self.text.lines().map(str::to_owned).collect();
+        RuleList::find(&lines).map(|list| list.starts).unwrap_or_default()
+    }
+
     /// The preset whose rules differ least from this file's.
     fn nearest_preset(&self) -> Result<(Preset, Self), EditError> {
         let mut candidates = Vec::new();

@@ -16,22 +16,11 @@ impl PolicyFile {
     /// The line at which the rule of this name starts, or else that of the `rules` key.
     pub fn line_of_rule(&self, name: Option<&str>) -> usize {
         let position = self.rules().position(|rule| name == Some(rule.to_string().as_str()));
-        let line = position.and_then(|position| self.lines_of_rules().get(position).copied());
-        line.unwrap_or_else(|| self.line_of_key("rules"))
-    }
-
-    fn lines_of_rules(&self) -> Vec<usize> {
-        let mut numbers = Vec::new();
-        let mut list_indent = None;
-        for (number, line) in self.section("rules") {
-            let item = line.trim_start();
-            let indent = line.len() - item.len();
-            // A list inside a rule is indented further than the first item.
-            if item.starts_with('-') && *list_indent.get_or_insert(indent) == indent {
-                numbers.push(number);
-            }
+        let starts = self.rule_starts();
+        match position.and_then(|position| starts.get(position)) {
+            Some(start) => start + 1,
+            None => self.line_of_key("rules"),
         }
-        numbers
     }
 
     /// The numbered lines from a key at the top level up to the next.
