@@ -1,7 +1,7 @@
 //! Moves what was staged into place. Every step can be run again after a crash, and none touches an
 //! entry that is not the one that was planned for and insured.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
@@ -276,7 +276,7 @@ fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
     for (path, _) in steps.iter().filter(|(_, step)| step.writes_over_a_file()) {
         change_entry(path, |path| filetime::set_symlink_file_times(path, now, now))?;
     }
-    let parents: BTreeSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
+    let parents: HashSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
     sync_folders(&parents)?;
     // Directories come last and from the bottom up, since a directory's mode may shut it.
     for (path, step) in steps.iter().rev() {
@@ -290,7 +290,7 @@ fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
     Ok(())
 }
 
-fn sync_folders(folders: &BTreeSet<&Path>) -> Result<()> {
+fn sync_folders(folders: &HashSet<&Path>) -> Result<()> {
     let syncs_all_at_once = folders.len() > FEW && sys::SYNCS_FILE_SYSTEMS;
     let mut synced_devices = BTreeSet::new();
     for folder in folders.iter().filter(|folder| fs::read_dir(folder).is_ok()) {

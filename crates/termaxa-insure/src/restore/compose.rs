@@ -95,12 +95,18 @@ pub(crate) fn compose(sources: &mut [Source]) -> BTreeMap<PathBuf, History> {
     changes
         .sort_by_key(|((id, _), change)| (change.follows.unwrap_or(*id), change.follows.is_some()));
 
-    let mut histories = BTreeMap::new();
+    // Each source is in the order of its paths, so this is far quicker than a search for each change.
+    changes.sort_by(|(_, first), (_, second)| first.path.cmp(&second.path));
+
+    let mut histories: Vec<(PathBuf, History)> = Vec::new();
     for (snapshot, mut change) in changes {
         let path = std::mem::take(&mut change.path);
-        let history =
-            histories.entry(path).or_insert(History { runs: Vec::with_capacity(1), snapshot });
-        history.push(change);
+        if histories.last().is_none_or(|(last, _)| *last != path) {
+            histories.push((path, History { runs: Vec::with_capacity(1), snapshot }));
+        }
+        if let Some((_, history)) = histories.last_mut() {
+            history.push(change);
+        }
     }
-    histories
+    BTreeMap::from_iter(histories)
 }

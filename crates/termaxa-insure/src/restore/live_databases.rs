@@ -3,7 +3,6 @@
 //! Files come back byte for byte, which is best while nobody has the database open. Otherwise only
 //! SQLite itself can change it safely, so the saved files are turned into a copy that SQLite loads.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::in_use::OpenFiles;
@@ -31,13 +30,15 @@ pub(super) fn choose_the_way(
     store: &Store,
     objects: &Objects<'_>,
 ) -> Result<()> {
-    let mut paths = BTreeSet::new();
+    let mut paths = Vec::new();
     for change in request.sources.iter().flat_map(|source| &source.changes) {
         let path = sqlite::database_of(&change.path);
         if change.before.is_some() || path != change.path {
-            paths.insert(path);
+            paths.push(path);
         }
     }
+    paths.sort();
+    paths.dedup();
     for path in paths {
         let database =
             Database { files: sqlite::files_of(&path), path, project: &store.project, objects };

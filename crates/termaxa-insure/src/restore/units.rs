@@ -123,15 +123,15 @@ pub(super) fn find<T>(changed: &BTreeMap<PathBuf, T>, project: &Path) -> Vec<Uni
     let mut units = BTreeSet::new();
     for path in changed.keys() {
         let Some(directory) = path.parent() else { continue };
-        let around = around_directory
-            .entry(directory)
-            .or_insert_with(|| outermost_unit(directory, project, &is_or_was_there));
+        let (around, is_there) = around_directory.entry(directory).or_insert_with(|| {
+            (outermost_unit(directory, project, &is_or_was_there), directory.is_dir())
+        });
         if let Some(unit) = around {
             units.insert(unit.clone());
             continue;
         }
         let database = sqlite::database_of(path);
-        if (database != *path && is_or_was_there(&database)) || has_a_log(path) {
+        if (database != *path && is_or_was_there(&database)) || (*is_there && has_a_log(path)) {
             units.insert(Unit { top: database, kind: UnitKind::Sqlite });
         }
     }
@@ -140,8 +140,7 @@ pub(super) fn find<T>(changed: &BTreeMap<PathBuf, T>, project: &Path) -> Vec<Uni
 
 /// A name that cannot be looked up, because it is too long or lies in a shut directory, is no log.
 fn has_a_log(path: &Path) -> bool {
-    let has_a_directory = path.parent().is_some_and(Path::is_dir);
-    has_a_directory && sqlite::logs_of(path).iter().any(|log| log.symlink_metadata().is_ok())
+    sqlite::logs_of(path).iter().any(|log| log.symlink_metadata().is_ok())
 }
 
 fn outermost_unit(
