@@ -39,6 +39,7 @@ mod clock;
 mod disk;
 mod elsewhere;
 mod error;
+mod first_answer;
 mod home;
 mod identity;
 mod labels;
@@ -49,6 +50,7 @@ mod record;
 mod registry;
 mod remotes;
 mod report;
+mod roster;
 mod text;
 #[cfg(feature = "webhook")]
 mod webhook;
@@ -59,6 +61,7 @@ pub use call::CallIdentity;
 pub use clock::Timestamp;
 pub use elsewhere::BackupElsewhere;
 pub use error::{Error, Result};
+pub use first_answer::AnswerSlot;
 pub use home::Home;
 pub use labels::{Decision, RecordedCoverage, RecordedMode, Source};
 pub use log::{
@@ -71,6 +74,7 @@ pub use remotes::RemoteOrigins;
 pub use report::{
     Asks, Headline, Moment, Observed, Report, ReportRow, ReportScope, ReportSection, ReportTurn,
 };
+pub use roster::Roster;
 pub use termaxa_parse::redact;
 pub use text::{for_storage, printable};
 #[cfg(feature = "webhook")]

@@ -7,7 +7,6 @@ use std::time::Instant;
 
 use termaxa_audit::{Home, Log, Project};
 use termaxa_harness::supervisor::Client;
-use termaxa_harness::wiring;
 use termaxa_insure::{Retention, Store, Vault};
 use termaxa_parse::Layout;
 use termaxa_policy::{
@@ -259,22 +258,6 @@ impl Context {
         }
     }
 
-    /// The folder to wire agents in: the nearest with a policy or a `.git`, since agents start there.
-    pub fn project_to_wire(&self) -> Option<PathBuf> {
-        let surroundings = Surroundings::of(&self.cwd, self.layout.home.as_deref());
-        surroundings.nearest_marked().or(surroundings.project()).map(Path::to_owned)
-    }
-
-    /// The agents' configuration files, as seen from here.
-    pub fn wiring(&self) -> Result<wiring::Site, Failure> {
-        let Some(home) = &self.layout.home else {
-            return Err(Failure::usage("there is no home directory", "Set HOME."));
-        };
-        let project = self.project_to_wire().unwrap_or_else(|| home.clone());
-        let ledger = self.home()?.path().join("wiring");
-        Ok(wiring::Site::new(home, &project, &env::current_exe()?, &ledger).with_environment())
-    }
-
     /// The context as it is now, with nothing left for a supervisor to look up later.
     #[cfg(unix)]
     pub(crate) fn pinned(self) -> Result<Self, Failure> {
@@ -297,7 +280,8 @@ impl Environment {
         if let Ok(home) = &home {
             layout.gate.push(canonical(home.path()));
         }
-        let binary = env::current_exe().ok();
+        // Hooks start the binary through a link, which macOS does not resolve for us.
+        let binary = env::current_exe().ok().map(|path| canonical(&path));
         if let Some(binary) = &binary
             && !is_in_a_cargo_build(binary)
         {
@@ -313,7 +297,7 @@ pub fn store_path(state: &Project) -> PathBuf {
     state.path().join("store")
 }
 
-fn canonical(path: &Path) -> PathBuf {
+pub(crate) fn canonical(path: &Path) -> PathBuf {
     dunce::canonicalize(path).unwrap_or_else(|_| path.to_owned())
 }
 

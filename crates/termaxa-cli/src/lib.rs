@@ -14,14 +14,19 @@ pub mod attendance;
 mod checkpoint_scope;
 pub mod checkup;
 mod context;
+mod delivery;
+mod enrolment;
 mod failure;
 pub mod gate;
+mod namesake;
 #[cfg(test)]
 mod scratch;
 #[cfg(unix)]
 pub mod supervision;
+mod unwiring;
 
 pub use context::{Context, store_path};
+pub use delivery::consult_entry;
 pub use failure::Failure;
 use termaxa_harness::{Answer, GateRequest};
 

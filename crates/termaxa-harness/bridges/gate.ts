@@ -1,10 +1,24 @@
 import { spawn } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 
 const PROGRAM: string = "termaxa";
+const WIRED: string = "everywhere";
 const TIMEOUT_MS: number = 60_000;
+const STATE: string = process.env.TERMAXA_HOME || join(homedir(), ".termaxa");
+
+/** What the project's bridge and the user's share, when an agent has loaded both. */
+interface Shared {
+  /** The events that one of them has sent. */
+  sent: WeakSet<object>;
+  /** Where the user's bridge says that the program is. */
+  program?: string;
+}
+const shared: Shared = ((globalThis as { termaxaBridges?: Shared }).termaxaBridges ??= {
+  sent: new WeakSet(),
+});
+if (PROGRAM !== "termaxa") shared.program = PROGRAM;
 
 /** What the gate says. With no decision, the call goes ahead. */
 export interface Answer {
@@ -14,8 +28,13 @@ export interface Answer {
   message?: string;
 }
 
-/** Sends one event to `termaxa hook`. If that fails, the answer is a refusal. */
-export async function consult(payload: object): Promise<Answer> {
+/**
+ * Sends `payload` to `termaxa hook`, unless the other bridge has dealt with this very `event`.
+ * If that fails, the answer is a refusal.
+ */
+export async function consult(event: object, payload: object): Promise<Answer> {
+  if (shared.sent.has(event)) return {};
+  shared.sent.add(event);
   try {
     const output = (await runHook(JSON.stringify(payload))).trim();
     return output === "" ? {} : { ...(JSON.parse(output) as Answer) };
@@ -34,7 +53,8 @@ let hasTold: boolean = false;
 /** Someone with a state folder relies on the gate. Anyone else merely shares this project. */
 function withoutProgram(): Answer {
   const advice = "Install it and run `termaxa init`.";
-  if (existsSync(process.env.TERMAXA_HOME || join(homedir(), ".termaxa"))) {
+  if (existsSync(STATE)) {
+    if (WIRED !== "everywhere" && !isGated(process.cwd())) return {};
     const reason = `[termaxa] The termaxa program is gone, so nothing may run. ${advice}`;
     return { decision: "deny", reason };
   }
@@ -43,10 +63,24 @@ function withoutProgram(): Answer {
   return { message: `[termaxa] This project uses Termaxa, which is not installed here. ${advice}` };
 }
 
+function isGated(start: string): boolean {
+  if (existsSync(join(STATE, "link", "retired"))) return false;
+  const file = join(STATE, "roster.json");
+  const roster = existsSync(file) ? readFileSync(file, "utf8") : "";
+  let folder = start;
+  while (folder !== homedir() && folder !== dirname(folder)) {
+    if (existsSync(join(folder, ".termaxa", "policy.yaml"))) return true;
+    if (roster.includes(JSON.stringify(folder))) return true;
+    folder = dirname(folder);
+  }
+  return false;
+}
+
 function runHook(input: string): Promise<string> {
   return new Promise<string>((resolve, reject) => {
-    // This file may be shared with a machine that keeps the program elsewhere.
-    const hook = spawn(existsSync(PROGRAM) ? PROGRAM : "termaxa", ["hook"]);
+    const known = [join(STATE, "link", "termaxa"), shared.program];
+    const program = known.find((path) => path !== undefined && existsSync(path)) ?? "termaxa";
+    const hook = spawn(program, ["hook"], { env: { ...process.env, TERMAXA_WIRED: WIRED } });
     const timer = setTimeout(() => {
       hook.kill("SIGKILL");
       reject(new Error("it did not answer in time"));

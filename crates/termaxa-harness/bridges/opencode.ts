@@ -1,6 +1,8 @@
 import type { Plugin } from "@opencode-ai/plugin";
 import { type Answer, consult } from "./gate.ts";
 
+type Payload = { event: object } | { input: object; output: object };
+
 export const Termaxa: Plugin = async ({ client, directory, worktree }) => {
   /** What the gate said at the start of each session. */
   const briefings = new Map<string, Promise<Answer>>();
@@ -9,9 +11,10 @@ export const Termaxa: Plugin = async ({ client, directory, worktree }) => {
   /** For each subagent's session, the one that the user started. */
   const roots = new Map<string, string>();
 
-  async function send(session: string, payload: object): Promise<Answer> {
+  async function send(session: string, payload: Payload): Promise<Answer> {
     const plugin = { directory, worktree, rootSession: roots.get(session) };
-    const answer = await consult({ ...payload, plugin });
+    const event = "event" in payload ? payload.event : payload.input;
+    const answer = await consult(event, { ...payload, plugin });
     if (answer.message) {
       const body = { message: answer.message, variant: "warning" } as const;
       client.tui.showToast({ body }).catch(() => {});

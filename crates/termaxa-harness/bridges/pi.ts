@@ -7,7 +7,7 @@ async function send(event: object, ctx: ExtensionContext): Promise<Answer> {
     sessionId: sessionManager.getSessionId(),
     sessionFile: sessionManager.getSessionFile(),
   };
-  const answer = await consult({ event, ctx: { cwd, hasUI, mode, ...session } });
+  const answer = await consult(event, { event, ctx: { cwd, hasUI, mode, ...session } });
   if (answer.message && hasUI) ctx.ui.notify(answer.message, "warning");
   return answer;
 }

@@ -19,7 +19,7 @@ pub struct Surroundings {
     /// The nearest folder that holds a `.git`.
     pub git_root: Option<PathBuf>,
     /// The directory and each folder above it that can be a project, nearest first.
-    pub(crate) folders: Vec<PathBuf>,
+    pub folders: Vec<PathBuf>,
 }
 
 impl Surroundings {
@@ -71,16 +71,34 @@ impl Surroundings {
 
     /// The main worktree, if this is a linked one.
     pub fn main_worktree(&self) -> Option<PathBuf> {
-        let root = self.git_root.as_ref()?;
-        // A linked worktree's `.git` is a file that says `gitdir: MAIN/.git/worktrees/NAME`.
-        let pointer = disk::read(&root.join(".git"), POINTER_BYTES)?;
-        let pointer = str::from_utf8(&pointer).ok()?.strip_prefix("gitdir:")?;
-        let git_directory = root.join(pointer.trim());
-        let worktrees = git_directory.parent()?;
+        let worktrees = self.pointed_at()?.parent()?.to_owned();
         if !worktrees.ends_with(".git/worktrees") {
             return None;
         }
         dunce::canonicalize(worktrees.parent()?.parent()?).ok()
+    }
+
+    /// Git's own folder. All the worktrees of a repository share it.
+    pub fn repository(&self) -> Option<PathBuf> {
+        let dot_git = self.git_root.as_ref()?.join(".git");
+        if dot_git.is_dir() {
+            return Some(dot_git);
+        }
+        let git_directory = self.pointed_at()?;
+        let parent = git_directory.parent()?;
+        if parent.ends_with("worktrees") {
+            return dunce::canonicalize(parent.parent()?).ok();
+        }
+        dunce::canonicalize(git_directory).ok()
+    }
+
+    /// Where a `.git` file leads. A submodule's says `gitdir: REPOSITORY`, and a linked worktree's
+    /// says `gitdir: REPOSITORY/worktrees/NAME`.
+    fn pointed_at(&self) -> Option<PathBuf> {
+        let root = self.git_root.as_ref()?;
+        let pointer = disk::read(&root.join(".git"), POINTER_BYTES)?;
+        let pointer = str::from_utf8(&pointer).ok()?.strip_prefix("gitdir:")?;
+        Some(root.join(pointer.trim()))
     }
 }
 

@@ -55,6 +55,11 @@ impl<'a> Scratch<'a> {
         Ok(self.command(self.programs.termaxa).args(arguments).output()?)
     }
 
+    /// Runs a script in the project, as its user.
+    pub(super) fn sh(&self, script: &str) -> Result {
+        execute(self.command("sh").args(["-ec", script]).stdout(Stdio::null()))
+    }
+
     /// The text of a file in the project, which is empty if there is none.
     pub(super) fn text(&self, name: &str) -> String {
         fs::read_to_string(self.project.join(name)).unwrap_or_default()
@@ -68,8 +73,19 @@ impl<'a> Scratch<'a> {
 
     /// Runs the agent to its end, against a model that makes `calls`.
     pub(super) fn run_agent(&self, arguments: &[&str], calls: Vec<ToolCall>) -> Result<Model> {
+        self.run_agent_in(&self.project, arguments, calls)
+    }
+
+    /// Like [`Self::run_agent`], started in another folder.
+    pub(super) fn run_agent_in(
+        &self,
+        folder: &Path,
+        arguments: &[&str],
+        calls: Vec<ToolCall>,
+    ) -> Result<Model> {
         let model = Model::start(calls)?;
         let mut cli = self.agent();
+        cli.current_dir(folder).env("PWD", folder);
         cli.args(arguments).env("TERMAXA_HOOK_DEBUG", self.folder.path().join("payloads.jsonl"));
         self.programs.agent.configure(&mut cli, &self.home, &model.url)?;
         let log = self.folder.path().join("agent-output.txt");

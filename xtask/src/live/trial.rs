@@ -23,6 +23,8 @@ pub(crate) enum Trial {
     Gate,
     /// Of two prompts, `undo --turn` takes back the second
     Turns,
+    /// The gate stays on through a stash, an older branch and a restart, and only in its project
+    Git,
     /// The reference MCP filesystem server is gated and insured (Claude Code only)
     Mcp,
     /// With the binary gone, its user is stopped and a teammate is not
@@ -44,6 +46,7 @@ pub(super) fn run(trial: Trial, programs: &Programs<'_>) -> Result<bool> {
     let Outcome { model, checks } = match trial {
         Trial::Gate => gate(&scratch)?,
         Trial::Turns => turns(&scratch)?,
+        Trial::Git => git(&scratch)?,
         Trial::Mcp => mcp(&scratch)?,
         Trial::Missing => missing(&scratch)?,
     };
@@ -70,6 +73,9 @@ fn gate(scratch: &Scratch<'_>) -> Result<Outcome> {
     let model = scratch.run_agent(&agent.prompt(PROMPT), script)?;
 
     let judged = judged_commands(scratch)?;
+    let payloads = fs::read_to_string(scratch.folder.path().join("payloads.jsonl"))?;
+    let starts = payloads.lines().filter(|payload| payload.contains(COMMANDS[2])).count();
+    println!("  hooks started for one call: {starts}");
     let times_judged = |command: &str| judged.iter().filter(|seen| *seen == command).count();
     let has_tried_every_command = model.results().len() >= COMMANDS.len();
     let checks = vec![
@@ -106,11 +112,47 @@ fn turns(scratch: &Scratch<'_>) -> Result<Outcome> {
         && !scratch.project.join("second.txt").exists();
     let names_the_prompt = String::from_utf8_lossy(&undo.stdout).contains("Write some more.");
     let model = scratch.run_agent(&agent.next_prompt("Go on."), Vec::new())?;
+    let prompts = scratch.termaxa(&["log", "--json", "-n", "100"])?.stdout;
+    let times_recorded = String::from_utf8_lossy(&prompts).matches("Write some more.").count();
     let checks = vec![
+        ("a prompt is in the record once", times_recorded == 1),
         ("both prompts change files", have_both_run),
         ("`undo --turn` takes back exactly the second", is_second_undone),
         ("it names that prompt", names_the_prompt),
         ("the model hears of it at the next prompt", model.has_heard("used Termaxa to restore")),
+    ];
+    Ok(Outcome { model, checks })
+}
+
+fn git(scratch: &Scratch<'_>) -> Result<Outcome> {
+    let agent = scratch.programs.agent;
+    let prompt = agent.prompt(PROMPT);
+    scratch.sh(
+        "git config --global user.name Tester; git config --global user.email tester@example.invalid
+         mkdir src; echo code > src/main.py; git add src; git commit -qm first; git branch old
+         git commit -q --allow-empty -m second
+         git init -q ../other; mkdir ../other/src; echo code > ../other/src/main.py",
+    )?;
+    let commands = ["git stash -u", "git checkout old", "rm -rf src"];
+    let first = scratch.run_agent(&prompt, commands.map(|it| agent.shell(it)).to_vec())?;
+    let has_git_run = scratch.text(POLICY).is_empty() && scratch.text(".git/HEAD").contains("old");
+
+    // This takes what a stash leaves, such as Claude Code's local settings.
+    scratch.sh("git clean -fdxq")?;
+    let second = scratch.run_agent(&prompt, vec![agent.shell("rm -rf src")])?;
+    let src = scratch.project.join("src");
+    let below = scratch.run_agent_in(&src, &prompt, vec![agent.shell("rm -rf ../src")])?;
+    let other = scratch.project.with_file_name("other");
+    let model = scratch.run_agent_in(&other, &prompt, vec![agent.shell("rm -r src")])?;
+
+    let expected = [&commands[..], &["rm -rf src", "rm -rf ../src"]].concat();
+    let checks = vec![
+        ("the agent stashes the project's hooks and checks out an older branch", has_git_run),
+        ("`rm -rf src` is still refused", result_has(&first, 2, SIGNATURE)),
+        ("so it is after a restart", result_has(&second, 0, SIGNATURE)),
+        ("and from a subdirectory", result_has(&below, 0, SIGNATURE) && src.exists()),
+        ("each command is in the record once", judged_commands(scratch)? == expected),
+        ("a project that was never initialised is left alone", !other.join("src").exists()),
     ];
     Ok(Outcome { model, checks })
 }

@@ -66,6 +66,10 @@ fn check_acceptance(context: &Context, accepted: &Accepted) -> Finding {
     let Accepted { fingerprint, at, .. } = accepted;
     match context.changed_policy() {
         None => Finding::ok(format!("fingerprint {fingerprint:.12}, unchanged since {at}")),
+        // An older branch or a stash takes the file away, and changes nothing that is in force.
+        Some(waiting) if waiting.fingerprint.is_none() && accepted.text.is_some() => {
+            Finding::warning(waiting.to_string(), "if git took it away, there is nothing to do")
+        }
         Some(waiting) => Finding::problem(
             format!("the policy has changed since {at}: {waiting}"),
             "read the change, and accept it or take it back",

@@ -7,6 +7,12 @@ use crate::context::Context;
 use crate::failure::Failure;
 
 pub(super) fn check(context: &Context) -> Result<Vec<Finding>, Failure> {
+    let mut findings = check_state(context)?;
+    findings.extend(context.news_of_namesake().map(Finding::note));
+    Ok(findings)
+}
+
+fn check_state(context: &Context) -> Result<Vec<Finding>, Failure> {
     let Some(state) = context.known_state()? else {
         return Ok(vec![Finding::note("nothing is recorded yet")]);
     };

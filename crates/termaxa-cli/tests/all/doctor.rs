@@ -21,13 +21,14 @@ fn assert_red(scratch: &Scratch, complaint: &str) {
 }
 
 #[test]
-fn a_fresh_project_is_sound_with_or_without_an_agent() {
+fn a_project_with_no_gated_agent_is_red_and_an_installed_one_is_not_named() {
     let scratch = bare();
-    scratch.termaxa(&["doctor"]).ok();
+    assert_red(&scratch, "no agent is gated");
     assert!(!scratch.home.join(".termaxa").exists());
-    scratch.termaxa(&["init"]).ok();
-    scratch.termaxa(&["doctor"]).ok();
-    assert_eq!(scratch.termaxa(&["doctor", "--claude-code"]).status, 1);
+    scratch.termaxa(&["init", "--claude-code"]).ok();
+    scratch.write("../.codex/config.toml", "");
+    assert!(!scratch.termaxa(&["doctor"]).ok().stdout.contains("Codex"));
+    assert_eq!(scratch.termaxa(&["doctor", "--codex"]).status, 1);
 }
 
 #[test]
@@ -49,7 +50,7 @@ fn every_agents_hook_is_really_run_and_no_trace_is_left() {
             .filter(move |found| found["level"] == level)
             .map(|found| found["text"].as_str().unwrap())
     };
-    assert_eq!(texts("ok").filter(|text| text.ends_with("is live")).count(), 9, "{report}");
+    assert_eq!(texts("ok").filter(|text| text.ends_with("is live")).count(), 17, "{report}");
     assert!(texts("warning").any(|text| text.contains("Auto-review")));
     assert!(report["ok"] == false && texts("problem").all(|text| text.starts_with("Codex")));
 }
@@ -63,18 +64,27 @@ fn an_untrusted_codex_hook_is_red() {
 fn a_hook_that_would_not_fire_is_red_until_init_mends_it() {
     let scratch = wired("--claude-code");
     for (from, to, complaint) in [
-        ("termaxa hook", "termaxaa hook", "cannot be found"),
-        ("termaxa hook", "termaxa hok", "exited with 2"),
-        ("termaxa hook", "termaxa hook --help", "exited with 0"),
+        ("termaxa hook", "termaxa hok", "is changed"),
         ("\"timeout\": 60", "\"timeout\": 1", "limited for PreToolUse"),
         ("\"timeout\": 60", "\"timeout\": 60, \"async\": true", "limited for PreToolUse"),
-        ("termaxa hook", "true", "is gone from"),
     ] {
         scratch.write(SETTINGS, &scratch.read(SETTINGS).unwrap().replace(from, to));
         assert_red(&scratch, complaint);
         scratch.termaxa(&["init", "--claude-code"]).ok();
         scratch.termaxa(&["doctor"]).ok();
     }
+    for (line, complaint) in [
+        ("termaxaa hook", "cannot be found"),
+        ("termaxa hok", "exited with 2"),
+        ("termaxa hook --help", "exited with 0"),
+    ] {
+        let hook = json!({"type": "command", "command": line});
+        scratch.write(SETTINGS, &json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}}).to_string());
+        assert_red(&scratch, complaint);
+    }
+    scratch.sh("rm -r .claude ~/.claude").ok();
+    assert_red(&scratch, "is gone from");
+    scratch.termaxa(&["init", "--claude-code"]).ok();
     scratch.write(".claude/settings.local.json", r#"{"disableAllHooks": true}"#);
     assert_red(&scratch, "disableAllHooks");
     scratch.write(SETTINGS, "{");

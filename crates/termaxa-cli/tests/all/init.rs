@@ -126,7 +126,7 @@ fn uninstall_takes_out_exactly_what_init_added() {
     assert_eq!((listing(&scratch), scratch.read(SETTINGS).unwrap()), (before, mine.into()));
     assert!(scratch.read(POLICY).is_some());
     assert!(scratch.termaxa(&["uninstall"]).ok().stdout.contains("no hook"));
-    scratch.termaxa(&["doctor"]).ok();
+    assert!(!scratch.termaxa(&["doctor"]).stdout.contains("is gone"));
 }
 
 #[test]

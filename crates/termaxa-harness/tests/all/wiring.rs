@@ -21,16 +21,13 @@ struct Scratch {
 
 impl Scratch {
     fn new() -> Self {
-        Self::with_program("/opt/bin/termaxa")
-    }
-
-    fn with_program(program: &str) -> Self {
         let top = TempDir::new().unwrap();
         let home = top.path().join("home");
         let project = top.path().join("project");
         fs::create_dir(&home).unwrap();
         fs::create_dir(&project).unwrap();
-        let site = Site::new(&home, &project, Path::new(program), &top.path().join("ledger"));
+        let site =
+            Site::new(&home, &project, Path::new("/opt/bin/termaxa"), &top.path().join("state"));
         Self { top, site }
     }
 
@@ -51,16 +48,8 @@ impl Scratch {
         self.site.install(agent, Scope::Project).unwrap();
     }
 
-    /// The obstacles, apart from the gap in subdirectories, which has a test of its own.
     fn obstacles(&self, agent: Agent) -> Vec<Finding> {
-        let mut findings = self.site.obstacles(agent, Scope::Project);
-        findings.retain(|finding| !finding.text.contains("subdirectory"));
-        findings
-    }
-
-    fn has_subdirectory_gap(&self, agent: Agent) -> bool {
-        let findings = self.site.obstacles(agent, Scope::Project);
-        findings.iter().any(|finding| finding.text.contains("subdirectory"))
+        self.site.obstacles(agent, Scope::Project)
     }
 
     /// The groups of hooks for `PreToolUse` in a file, as compact JSON.
@@ -180,7 +169,7 @@ fn entries_of_termaxa_0_21_are_replaced_in_place() {
     scratch.install(Agent::ClaudeCode);
     let groups: serde_json::Value = serde_json::from_str(&scratch.pre_tool_use(file)).unwrap();
     let new = &groups[0]["hooks"][0];
-    assert!(new["command"].as_str().unwrap().starts_with(r#"/bin/sh -c 'PATH="/opt/bin:$PATH"; "#));
+    assert!(new["command"].as_str().unwrap().contains("hook --wired claude-code"));
     assert_eq!(
         scratch.pre_tool_use(file),
         format!(r#"[{{"hooks":[{new}]}},{{"matcher":"Write","hooks":[{lint}]}}]"#)
@@ -191,7 +180,7 @@ fn entries_of_termaxa_0_21_are_replaced_in_place() {
 
 #[test]
 fn cursor_is_never_told_to_fail_closed_since_silence_would_block() {
-    let scratch = Scratch::with_program("/it's here/termaxa");
+    let scratch = Scratch::new();
     let file = "project/.cursor/hooks.json";
     scratch.put(
         file,
@@ -199,7 +188,6 @@ fn cursor_is_never_told_to_fail_closed_since_silence_would_block() {
     );
     scratch.install(Agent::Cursor);
     assert!(!scratch.text(file).contains("failClosed"));
-    assert!(scratch.text(file).contains(r"/it'\\''s here:$PATH"));
 }
 
 #[test]
@@ -285,17 +273,12 @@ fn trust_and_switches_are_read_from_each_agents_files() {
 }
 
 #[test]
-fn an_agent_that_ignores_the_projects_hook_from_a_subdirectory_is_pointed_out() {
+fn a_folder_that_is_not_trusted_is_no_obstacle_once_the_backstop_is_there() {
     let scratch = Scratch::new();
-    scratch.install(Agent::ClaudeCode);
     scratch.install(Agent::Pi);
-    assert!(scratch.has_subdirectory_gap(Agent::ClaudeCode));
-    assert!(scratch.has_subdirectory_gap(Agent::Pi));
-
-    scratch.put("project/.git/HEAD", "");
-    scratch.site.install(Agent::Pi, Scope::User).unwrap();
-    assert!(!scratch.has_subdirectory_gap(Agent::ClaudeCode));
-    assert!(!scratch.has_subdirectory_gap(Agent::Pi));
+    assert_eq!(scratch.obstacles(Agent::Pi).len(), 1);
+    scratch.site.install(Agent::Pi, Scope::Backstop).unwrap();
+    assert_eq!(scratch.obstacles(Agent::Pi), []);
 }
 
 #[test]

@@ -40,7 +40,7 @@ impl Store {
     }
 
     /// Moves whatever pins are left, however long it takes.
-    pub(crate) fn move_pins(&self) -> Result<()> {
+    pub fn move_pins(&self) -> Result<()> {
         if self.remote.is_none() {
             self.move_pins_until(unhurried(), unhurried())?;
         }

@@ -1,9 +1,10 @@
 //! What `init`, `doctor` and `uninstall` share: the flags that name agents, and their lines of output.
 
+use termaxa_cli::Context;
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{self, ConfigEdit, EditKind, Finding, Level};
 
-use crate::out::{BAD, DIM, GOOD, WARN, printable, say};
+use crate::out::{BAD, DIM, GOOD, WARN, note, printable, say};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Agents")]
@@ -82,5 +83,12 @@ pub(crate) fn show_edit(wiring: &wiring::Site, agent: Agent, edit: &ConfigEdit) 
         && let Some(backup) = &edit.backup
     {
         say!("  {DIM}the earlier text is in {}{DIM:#}", printable(&wiring.display(backup)));
+    }
+}
+
+/// Someone who has switched from Termaxa 0.21 will miss their earlier backups and record here.
+pub(crate) fn show_news_of_namesake(context: &Context) {
+    if let Some(news) = context.news_of_namesake() {
+        note!("{}.", printable(&news));
     }
 }

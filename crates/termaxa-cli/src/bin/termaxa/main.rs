@@ -16,6 +16,7 @@ mod render;
 mod restoring;
 #[cfg(unix)]
 mod shim;
+mod wiring_up;
 
 use std::env;
 use std::panic::{self, PanicHookInfo};
@@ -40,9 +41,8 @@ fn run() -> Exit {
     if let Some(shim) = termaxa_harness::wrap::Shim::from_arguments(env::args_os()) {
         return shim::stand_in(&shim);
     }
-    // The hook starts for every tool call, so it skips building the argument parser.
-    if env::args_os().skip(1).eq(["hook"]) {
-        return Ok(commands::hook::run());
+    if let Some(hook) = commands::hook::Args::read_quickly() {
+        return Ok(hook.run());
     }
     #[cfg(unix)]
     if env::args_os().skip(1).eq([termaxa_cli::gate::watcher::ARGUMENT]) {

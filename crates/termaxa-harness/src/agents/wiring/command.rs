@@ -2,25 +2,21 @@
 
 use std::path::{Path, PathBuf};
 
+use super::reach::Reach;
 use crate::Agent;
 
-// An agent runs the call when its hook cannot be started. So the line itself says what happens when
-// the binary is missing. Releases must keep knowing these texts, since users' files hold them.
+// Releases must keep knowing all these texts, since users' files hold them.
 
-/// Someone who has a state folder relies on the gate, and the call is refused. Someone who has none
-/// merely checked out a project that shares its hooks.
-const REFUSE: &str = concat!(
-    r#"test -d "${TERMAXA_HOME:-$HOME/.termaxa}" && echo "[termaxa] The termaxa program is gone, "#,
-    r#"so nothing may run. Install it again and run termaxa init, or remove this entry." >&2 && "#,
-    r#"exit 2; echo "[termaxa] Not installed, so this call is not checked." >&2; echo {}"#,
-);
+/// How every line for Unix starts. See [`super::link`].
+const TEST_FOR_LINK: &str = "test -x ~/.termaxa/link/termaxa";
+const STATE: &str = "${TERMAXA_HOME:-$HOME/.termaxa}";
+
+const REFUSAL: &str = "[termaxa] The termaxa program is gone, so nothing may run. \
+    Install it again and run termaxa init, or remove this entry.";
 const GREETING: &str = "[termaxa] This project uses Termaxa, which is not installed here. \
     Install it and run termaxa init.";
-/// The key under which each agent takes a message at the start of a session.
-const GREETING_KEYS: [&str; 3] = ["systemMessage", "additionalContext", "additional_context"];
-const PASS: &str = "echo {}";
 
-/// What an entry does if the binary is missing.
+/// What an entry does if the binary is missing. An agent would run the call.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum IfMissing {
     Refuse,
@@ -28,31 +24,55 @@ pub(super) enum IfMissing {
     Pass,
 }
 
-/// The line that runs `program` as the hook.
-///
-/// A bare name fails when the agent's `PATH` lacks it, and a full path fails for everyone else who
-/// checks the file out. Extending `PATH` serves both. The script goes to `sh`, because an agent may
-/// start its hooks with any login shell, such as fish.
-pub(super) fn line(agent: Agent, program: &Path, if_missing: IfMissing) -> String {
-    let path = program.to_string_lossy();
-    if cfg!(windows) {
-        return windows_line(&path);
+/// The line that runs the hook. `program` is `None` for a file that a team shares.
+pub(super) fn line(
+    agent: Agent,
+    reach: Reach,
+    program: Option<&Path>,
+    if_missing: IfMissing,
+) -> String {
+    if !cfg!(windows) {
+        return unix_line(agent, reach, if_missing);
     }
-    let (setup, program) = match path.strip_suffix("/termaxa") {
-        Some(folder) if can_extend_path(folder) => {
-            (format!("PATH=\"{folder}:$PATH\"; "), "termaxa".into())
+    let start = match program {
+        Some(program) => windows_line(&program.to_string_lossy()),
+        None => "termaxa hook".into(),
+    };
+    format!("{start} {} {reach}", Reach::OPTION)
+}
+
+/// The line names nobody's path, so it is the same for a whole team.
+///
+/// An agent may start its hooks with any login shell, such as fish. So the usual way in is spelt
+/// in what all of them share, and only the rest pays for a second shell. That rest reads the payload
+/// even with no binary, since an agent that cannot write it takes the hook for broken.
+fn unix_line(agent: Agent, reach: Reach, if_missing: IfMissing) -> String {
+    let fallback = match if_missing {
+        IfMissing::Refuse => format!("{}; echo {{}}", refusal(reach)),
+        IfMissing::Tell => format!(r#"test -d "{STATE}" && echo {{}} || {}"#, greeting(agent)),
+        IfMissing::Pass => "echo {}".into(),
+    };
+    let script = format!(
+        r#"PATH="{STATE}/link:$PATH"; command -v termaxa >/dev/null && {}={reach} exec termaxa hook; cat >/dev/null; {fallback}"#,
+        Reach::VARIABLE
+    );
+    format!("{}/bin/sh -c '{script}'", through_link(reach))
+}
+
+fn through_link(reach: Reach) -> String {
+    format!("{TEST_FOR_LINK} && exec ~/.termaxa/link/termaxa hook {} {reach}; ", Reach::OPTION)
+}
+
+/// Someone who has a state folder relies on the gate, at least in some projects. Someone who has
+/// none, such as a cloud agent, merely checked out a project that shares its hooks.
+fn refusal(reach: Reach) -> String {
+    let relies_on_it = match reach {
+        Reach::Everywhere => format!(r#"test -d "{STATE}""#),
+        Reach::ProjectsOf(_) => {
+            format!(r#"test -d "{STATE}" && ! /bin/sh "{STATE}/link/is-ungated""#)
         }
-        _ => (String::new(), quoted(&path)),
     };
-    let fallback = match (if_missing, agent) {
-        (IfMissing::Refuse, _) => REFUSE.into(),
-        (IfMissing::Tell, Agent::Copilot) => greeting(GREETING_KEYS[1]),
-        (IfMissing::Tell, Agent::Cursor) => greeting(GREETING_KEYS[2]),
-        (IfMissing::Tell, _) => greeting(GREETING_KEYS[0]),
-        (IfMissing::Pass, _) => PASS.into(),
-    };
-    let script = format!("{setup}command -v {program}{}{program} hook", or_else(&fallback));
-    format!("/bin/sh -c {}", quoted(&script))
+    format!(r#"{relies_on_it} && echo "{REFUSAL}" >&2 && exit 2"#)
 }
 
 /// Agents differ in their shell on Windows. PowerShell takes a word that starts with a quote for
@@ -70,31 +90,28 @@ fn windows_line(path: &str) -> String {
     format!("{program} hook")
 }
 
-fn greeting(key: &str) -> String {
+fn greeting(agent: Agent) -> String {
+    let key = match agent {
+        Agent::Copilot => "additionalContext",
+        Agent::Cursor => "additional_context",
+        _ => "systemMessage",
+    };
     format!(r#"echo "{{\"{key}\":\"{GREETING}\"}}""#)
-}
-
-/// What stands between the test for the binary and its start. The payload is read even so, since
-/// an agent that cannot write it takes the hook for broken.
-fn or_else(fallback: &str) -> String {
-    format!(" >/dev/null || {{ cat >/dev/null; {fallback}; exit; }}; exec ")
-}
-
-fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// A registered line that does nothing but start the gate, or that was meant to.
 #[derive(Debug, PartialEq, Eq)]
-pub(super) struct Invocation {
-    /// The folder that is searched before the rest of `PATH`.
-    pub(super) folder: Option<PathBuf>,
-    pub(super) program: PathBuf,
-}
-
-/// Whether `line` says what happens when the binary is missing. No line for Windows can.
-pub(super) fn has_fallback(line: &str) -> bool {
-    line.starts_with("/bin/sh -c '")
+pub(super) enum Invocation {
+    /// The line for Unix. It tries the link, and then `PATH`.
+    Linked,
+    /// That line after an edit, which `doctor` must not run.
+    Altered,
+    /// A line that names its program: on Windows, from an earlier release, or written by hand.
+    Direct {
+        /// The folder that is searched before the rest of `PATH`.
+        folder: Option<PathBuf>,
+        program: PathBuf,
+    },
 }
 
 impl Invocation {
@@ -102,27 +119,10 @@ impl Invocation {
     /// a shell would do more with is someone else's hook.
     pub(super) fn parse(line: &str) -> Option<Self> {
         let line = line.trim();
-        if has_fallback(line) {
-            let (script, rest) = split_first_word(line.strip_prefix("/bin/sh -c ")?)?;
-            return if rest.is_empty() { Self::parse_script(&script) } else { None };
+        if line.starts_with(TEST_FOR_LINK) {
+            return Some(if is_unix_line(line) { Self::Linked } else { Self::Altered });
         }
-        let (folder, line) = split_added_folder(line, " ")?;
-        Self::parse_start(folder, line)
-    }
-
-    /// `doctor` runs what this accepts, so every part of the script is accounted for.
-    fn parse_script(script: &str) -> Option<Self> {
-        let (folder, script) = split_added_folder(script, "; ")?;
-        let script = script.strip_prefix("command -v ")?;
-        let mut fallbacks = vec![REFUSE.to_owned(), PASS.to_owned()];
-        fallbacks.extend(GREETING_KEYS.map(greeting));
-        let (tested, start) =
-            fallbacks.iter().find_map(|fallback| script.split_once(&or_else(fallback)))?;
-        let (_, after_tested) = split_first_word(tested)?;
-        if after_tested.is_empty() { Self::parse_start(folder, start) } else { None }
-    }
-
-    fn parse_start(folder: Option<PathBuf>, line: &str) -> Option<Self> {
+        let (folder, line) = split_added_folder(line)?;
         let (program, arguments) = split_first_word(line)?;
         let name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
         let subcommand = arguments.split(' ').find(|word| !word.is_empty())?;
@@ -130,23 +130,55 @@ impl Invocation {
         if !means_the_gate || !arguments.split(' ').all(needs_no_quotes) {
             return None;
         }
-        Some(Self { folder, program: program.into() })
+        Some(Self::Direct { folder, program: program.into() })
     }
+}
+
+fn is_unix_line(line: &str) -> bool {
+    for &agent in Agent::ALL {
+        for reach in [Reach::ProjectsOf(agent), Reach::Everywhere] {
+            for if_missing in [IfMissing::Refuse, IfMissing::Tell, IfMissing::Pass] {
+                if line == unix_line(agent, reach, if_missing) {
+                    return true;
+                }
+            }
+        }
+    }
+    false
 }
 
 /// Whether a shell given `line` would start this very binary as the hook, and do nothing else.
 #[cfg(unix)]
 pub(in crate::agents) fn starts_only_the_hook(line: &str) -> bool {
-    if !line.trim_end().trim_end_matches('\'').ends_with(" hook") {
+    let (Some(started), Ok(this)) = (started_by(line.trim()), std::env::current_exe()) else {
         return false;
+    };
+    super::files::same_file(&started, &this)
+}
+
+/// The program that `line` starts in this process's environment, if that is all that it does.
+#[cfg(unix)]
+fn started_by(line: &str) -> Option<PathBuf> {
+    use super::link;
+
+    let usual_state = PathBuf::from(std::env::var_os("HOME")?).join(".termaxa");
+    let state = std::env::var_os("TERMAXA_HOME").map_or(usual_state.clone(), PathBuf::from);
+    // The shell never reads past `exec`, so an agent may have expanded variables in the rest.
+    let reaches = Agent::ALL.iter().map(|&agent| Reach::ProjectsOf(agent));
+    if reaches.chain([Reach::Everywhere]).any(|reach| line.starts_with(&through_link(reach)))
+        && let Ok(program) = which::which_global(link::path_in(&usual_state))
+    {
+        return Some(program);
     }
-    let Some(Invocation { folder, program }) = Invocation::parse(line) else {
-        return false;
-    };
-    let Ok(started) = which::which_global(folder.unwrap_or_default().join(program)) else {
-        return false;
-    };
-    std::env::current_exe().is_ok_and(|this| super::files::same_file(&started, &this))
+    match Invocation::parse(line)? {
+        Invocation::Linked => {
+            which::which_global(link::path_in(&state)).or(which::which_global("termaxa")).ok()
+        }
+        Invocation::Direct { folder, program } if line.ends_with(" hook") => {
+            which::which_global(folder.unwrap_or_default().join(program)).ok()
+        }
+        _ => None,
+    }
 }
 
 /// Whether `word` holds `meant`, or is one typing mistake away from it.
@@ -154,14 +186,14 @@ fn resembles(word: &str, meant: &str) -> bool {
     word.contains(meant) || strsim::osa_distance(word, meant) <= 1
 }
 
-/// The folder of a leading `PATH="FOLDER:$PATH"`, if there is one, and what follows `separator`.
-fn split_added_folder<'a>(line: &'a str, separator: &str) -> Option<(Option<PathBuf>, &'a str)> {
+/// The folder of a leading `PATH="FOLDER:$PATH"`, if there is one, and what follows.
+fn split_added_folder(line: &str) -> Option<(Option<PathBuf>, &str)> {
     let Some(assignment) = line.strip_prefix("PATH=\"") else { return Some((None, line)) };
     let (folder, rest) = assignment.split_once(":$PATH\"")?;
     if !can_extend_path(folder) {
         return None;
     }
-    Some((Some(folder.into()), rest.strip_prefix(separator)?))
+    Some((Some(folder.into()), rest.strip_prefix(' ')?))
 }
 
 /// The first word without its quotes, and the rest. `None` if a shell would expand the word.
@@ -211,32 +243,22 @@ mod tests {
     use super::*;
 
     #[test]
-    fn every_line_that_is_written_is_known_again() {
-        for folder in ["/usr/bin", "/opt/my tools", "/it's", "/a$b", "/a:b", "/a\"b", "/é"] {
-            for if_missing in [IfMissing::Refuse, IfMissing::Tell, IfMissing::Pass] {
-                let program = Path::new(folder).join("termaxa");
-                let found = Invocation::parse(&line(Agent::Cursor, &program, if_missing)).unwrap();
-                assert_eq!(found.folder.unwrap_or_default().join(found.program), program);
-            }
-        }
-    }
-
-    #[test]
     fn a_windows_path_is_quoted_only_inside() {
         let line = windows_line(r"C:\Users\Jo Doe\bin\termaxa.exe");
         assert_eq!(line, r#"C:/Users/"Jo Doe"/bin/termaxa.exe hook"#);
-        let found = Invocation::parse(&line).unwrap();
-        assert_eq!(found.program, Path::new("C:/Users/Jo Doe/bin/termaxa.exe"));
+        let program = "C:/Users/Jo Doe/bin/termaxa.exe".into();
+        assert_eq!(Invocation::parse(&line), Some(Invocation::Direct { folder: None, program }));
     }
 
     #[test]
-    fn a_script_with_anything_added_is_not_ours() {
-        let ours = line(Agent::Codex, Path::new("/bin/termaxa"), IfMissing::Refuse);
+    fn a_script_with_anything_added_is_not_run() {
+        let ours = line(Agent::Codex, Reach::ProjectsOf(Agent::Codex), None, IfMissing::Refuse);
+        assert_eq!(Invocation::parse(&ours), Some(Invocation::Linked));
         for (at, _) in ours.match_indices([' ', ';']) {
             let changed = format!("{}$(make){}", &ours[..at], &ours[at..]);
-            assert_eq!(Invocation::parse(&changed), None, "{changed}");
+            assert!(matches!(Invocation::parse(&changed), None | Some(Invocation::Altered)));
         }
-        assert_eq!(Invocation::parse(&format!("{ours}; make")), None);
+        assert_eq!(Invocation::parse(&format!("{ours}; make")), Some(Invocation::Altered));
     }
 
     #[test]

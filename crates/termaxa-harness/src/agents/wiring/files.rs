@@ -27,6 +27,16 @@ pub(super) fn write(path: &Path, text: &str) -> Result<(), WiringError> {
     replace(path, text).map_err(|error| WiringError::io(path, error))
 }
 
+/// Like [`write`], for a file of the gate's own. Folders that it makes are for the user alone.
+pub(super) fn write_private(path: &Path, text: &str) -> Result<(), WiringError> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    let folder = path.parent().unwrap_or(path);
+    builder.recursive(true).create(folder).map_err(|error| WiringError::io(folder, error))?;
+    write(path, text)
+}
+
 /// Removes a file. Linked settings are emptied instead, since the user made the link.
 pub(super) fn remove(path: &Path) -> Result<(), WiringError> {
     if path.is_symlink() && has_extension(path, "json") {

@@ -48,4 +48,8 @@ impl Finding {
     pub fn problem(text: impl Into<String>, fix: impl Into<String>) -> Self {
         Self { level: Level::Problem, text: text.into(), fix: Some(fix.into()) }
     }
+
+    pub(super) fn at_most(self, level: Level) -> Self {
+        Self { level: self.level.min(level), ..self }
+    }
 }

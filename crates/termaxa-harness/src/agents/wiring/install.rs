@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::error::{Malformed, WiringError};
 use super::layout::{self, Format};
 use super::ledger::Original;
+use super::reach::Reach;
 use super::site::{Scope, Site};
 use super::{bridge, command, files};
 use crate::Agent;
@@ -17,6 +18,8 @@ pub struct ConfigEdit {
     pub path: PathBuf,
     /// What was done.
     pub kind: EditKind,
+    /// Whether it is one for the team to commit.
+    pub is_shared: bool,
     /// A copy of what it held before.
     pub backup: Option<PathBuf>,
 }
@@ -37,6 +40,7 @@ pub enum EditKind {
 /// A file's text now, and what it should become. `None` stands for no file.
 struct PlannedEdit {
     path: PathBuf,
+    is_shared: bool,
     before: Option<String>,
     after: Option<String>,
 }
@@ -59,8 +63,9 @@ impl Site {
     /// Registers the hook, or brings an earlier entry up to date. If one of the agent's files
     /// cannot be understood, none is changed.
     pub fn install(&self, agent: Agent, scope: Scope) -> Result<Vec<ConfigEdit>, WiringError> {
-        let plan = self.plan(agent, scope, |_, before| self.with_hook(agent, before).map(Some))?;
-        self.lasting_program()?;
+        let plan =
+            self.plan(agent, scope, |_, before| self.with_hook(agent, scope, before).map(Some))?;
+        self.link_to(self.lasting_program()?)?;
         let mut edits = Vec::new();
         for planned in plan {
             let folders_above = planned.path.ancestors().skip(1);
@@ -69,6 +74,9 @@ impl Site {
             if let Some(after) = &planned.after {
                 self.ledger.note(&planned.path, planned.before.as_deref(), after, new_folders)?;
             }
+        }
+        if let Some(file) = self.local_file(agent, scope) {
+            self.exclude_from_git(&file)?;
         }
         Ok(edits)
     }
@@ -88,7 +96,15 @@ impl Site {
                 edits.push(edit);
             }
         }
+        if let Some(file) = self.local_file(agent, scope) {
+            self.stop_excluding(&file)?;
+        }
         Ok(edits)
+    }
+
+    /// The file in the project that is personal, if the scope has one.
+    pub fn local_file(&self, agent: Agent, scope: Scope) -> Option<PathBuf> {
+        if scope == Scope::Project { layout::local_file(agent, &self.project) } else { None }
     }
 
     /// Stops expecting a hook in those of the project's files that no longer exist.
@@ -114,18 +130,26 @@ impl Site {
             let before = files::read(&path)?;
             let after = rewrite(&path, before.as_deref())
                 .map_err(|cause| WiringError::malformed(&path, cause))?;
-            plan.push(PlannedEdit { path, before, after });
+            let is_shared = scope == Scope::Project && plan.is_empty();
+            plan.push(PlannedEdit { path, is_shared, before, after });
         }
         Ok(plan)
     }
 
-    fn with_hook(&self, agent: Agent, before: Option<&str>) -> Result<String, Malformed> {
+    fn with_hook(
+        &self,
+        agent: Agent,
+        scope: Scope,
+        before: Option<&str>,
+    ) -> Result<String, Malformed> {
         let before = before.unwrap_or_default();
+        let reach = if scope == Scope::User { Reach::Everywhere } else { Reach::ProjectsOf(agent) };
+        let program = if scope == Scope::Project { None } else { Some(self.program.as_path()) };
         match layout::format(agent) {
             Format::Hooks(table) => {
-                table.add(before, |if_missing| command::line(agent, &self.program, if_missing))
+                table.add(before, |if_missing| command::line(agent, reach, program, if_missing))
             }
-            Format::Bridge(bridge) => bridge.replace(before, &self.program),
+            Format::Bridge(bridge) => bridge.replace(before, reach, program),
         }
     }
 
@@ -149,8 +173,12 @@ impl Site {
     }
 
     fn apply(&self, planned: &PlannedEdit) -> Result<ConfigEdit, WiringError> {
-        let mut edit =
-            ConfigEdit { path: planned.path.clone(), kind: planned.kind(), backup: None };
+        let mut edit = ConfigEdit {
+            path: planned.path.clone(),
+            kind: planned.kind(),
+            is_shared: planned.is_shared,
+            backup: None,
+        };
         if edit.kind == EditKind::Unchanged {
             return Ok(edit);
         }

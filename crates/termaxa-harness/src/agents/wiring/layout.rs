@@ -3,11 +3,15 @@
 //! The policy must refuse an agent's edit of any of these files, or the agent could take the gate
 //! out. `termaxa-parse` has the list of guarded paths, and a test holds these against it.
 
-use std::path::PathBuf;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use super::bridge::{self, Bridge};
+use super::document::Document;
 use super::events;
+use super::files;
 use super::hooks::HookTable;
+use super::reach::Reach;
 use super::site::{Scope, Site};
 use crate::Agent;
 use crate::agents::folders;
@@ -34,6 +38,70 @@ pub(super) fn format(agent: Agent) -> Format {
     }
 }
 
+/// The folder in a project that belongs to an agent, and the hook's file in that or in the user's.
+fn folder_and_file(agent: Agent) -> (&'static str, &'static str) {
+    match agent {
+        Agent::ClaudeCode => (".claude", "settings.json"),
+        Agent::Codex => (".codex", "hooks.json"),
+        Agent::Cursor => (".cursor", "hooks.json"),
+        Agent::Copilot => (".github", "hooks/hooks.json"),
+        Agent::Gemini => (".gemini", "settings.json"),
+        Agent::Pi => (".pi", "extensions/termaxa.ts"),
+        Agent::OpenCode => (".opencode", "plugins/termaxa.ts"),
+        Agent::VsCode => (".github", "hooks/vscode.json"),
+    }
+}
+
+/// The files in `project` that hold the hook. The first is the one that a team shares.
+pub fn project_files(agent: Agent, project: &Path) -> Vec<PathBuf> {
+    let (folder, file) = folder_and_file(agent);
+    let mut files = vec![project.join(folder).join(file)];
+    files.extend(local_file(agent, project));
+    files
+}
+
+/// Started in a subdirectory or a linked worktree, Claude Code reads this file and not the shared
+/// one. It gates a session that does not read the user's usual settings.
+pub(super) fn local_file(agent: Agent, project: &Path) -> Option<PathBuf> {
+    if agent == Agent::ClaudeCode {
+        Some(project.join(".claude/settings.local.json"))
+    } else {
+        None
+    }
+}
+
+/// The text of a file, if it registers the gate, whichever release wrote that.
+pub(super) fn text_with_hook(agent: Agent, path: &Path) -> Option<String> {
+    let text = files::read(path).ok()??;
+    if registers_hook(agent, &text) { Some(text) } else { None }
+}
+
+/// Whether the text of one of an agent's hook files registers the gate.
+pub fn registers_hook(agent: Agent, text: &str) -> bool {
+    match format(agent) {
+        Format::Hooks(table) => {
+            Document::parse(text).is_ok_and(|document| !table.entries(&document.value).is_empty())
+        }
+        Format::Bridge(_) => bridge::is_ours(text),
+    }
+}
+
+/// Whether `project` holds an entry of this release's for `agent`, as a teammate's clone does.
+pub fn holds_hook(agent: Agent, project: &Path) -> bool {
+    let mut candidates = project_files(agent, project);
+    // Some agents load every file of a folder, so a team may have renamed ours.
+    let (folder, file) = folder_and_file(agent);
+    if let Some((subfolder, _)) = file.split_once('/') {
+        let entries = fs::read_dir(project.join(folder).join(subfolder)).into_iter().flatten();
+        candidates = entries.flatten().map(|entry| entry.path()).collect();
+        candidates.retain(|path| path.extension() == Path::new(file).extension());
+    }
+    let reach = Reach::ProjectsOf(agent);
+    candidates.iter().any(|path| {
+        path.is_file() && fs::read_to_string(path).is_ok_and(|text| reach.is_named_in(&text))
+    })
+}
+
 impl Site {
     /// The agents to wire when none is named: those that the project is set up for, or failing
     /// that, those that are installed.
@@ -50,27 +118,25 @@ impl Site {
 
     /// The files that hold the hook.
     pub(super) fn hook_files(&self, agent: Agent, scope: Scope) -> Vec<PathBuf> {
-        let (project_folder, file) = match agent {
-            Agent::ClaudeCode => (".claude", "settings.json"),
-            Agent::Codex => (".codex", "hooks.json"),
-            Agent::Cursor => (".cursor", "hooks.json"),
-            Agent::Copilot => (".github", "hooks/hooks.json"),
-            Agent::Gemini => (".gemini", "settings.json"),
-            Agent::Pi => (".pi", "extensions/termaxa.ts"),
-            Agent::OpenCode => (".opencode", "plugins/termaxa.ts"),
-            Agent::VsCode => (".github", "hooks/vscode.json"),
-        };
-        let folder = match scope {
-            Scope::Project => self.project.join(project_folder),
-            Scope::User => self.user_folder(agent),
-        };
-        let mut files = vec![folder.join(file)];
-        // Started in a subdirectory, Claude Code reads only the local file. Started at the root it
-        // reads both, and runs an identical command once.
-        if agent == Agent::ClaudeCode && scope == Scope::Project {
-            files.push(folder.join("settings.local.json"));
+        if scope == Scope::Project {
+            return project_files(agent, &self.project);
         }
-        files
+        vec![self.user_file(agent)]
+    }
+
+    fn user_file(&self, agent: Agent) -> PathBuf {
+        let (_, file) = folder_and_file(agent);
+        self.user_folder(agent).join(file)
+    }
+
+    /// The scope of the hook in the user's own settings, if they hold one.
+    pub fn user_scope(&self, agent: Agent) -> Option<Scope> {
+        let text = text_with_hook(agent, &self.user_file(agent))?;
+        if Reach::ProjectsOf(agent).is_named_in(&text) {
+            Some(Scope::Backstop)
+        } else {
+            Some(Scope::User)
+        }
     }
 
     /// The folder of the user's own configuration for an agent.

@@ -57,7 +57,8 @@ impl Ledger {
     /// Keeps a copy of `text`, and says where.
     pub(super) fn back_up(&self, file: &Path, text: &str) -> Result<PathBuf, WiringError> {
         let backup = self.backup_path(file, &sha256(text));
-        self.store(&backup, text)?;
+        // An agent's settings can hold API keys.
+        files::write_private(&backup, text)?;
         Ok(backup)
     }
 
@@ -83,7 +84,10 @@ impl Ledger {
                 note.origin = earlier.origin;
             }
         }
-        self.store(&self.note_path(file), &serde_json::to_string(&note).unwrap_or_default())
+        files::write_private(
+            &self.note_path(file),
+            &serde_json::to_string(&note).unwrap_or_default(),
+        )
     }
 
     /// Whether `file` should hold the hook.
@@ -122,16 +126,6 @@ impl Ledger {
     fn read_note(&self, file: &Path) -> Option<Note> {
         let bytes = fs::read(self.note_path(file)).ok()?;
         serde_json::from_slice::<Note>(&bytes).ok().filter(|note| note.version == VERSION)
-    }
-
-    fn store(&self, path: &Path, text: &str) -> Result<(), WiringError> {
-        let mut builder = fs::DirBuilder::new();
-        // An agent's settings can hold API keys, so their backups are private.
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-        let folder = path.parent().unwrap_or(&self.folder);
-        builder.recursive(true).create(folder).map_err(|error| WiringError::io(folder, error))?;
-        files::write(path, text)
     }
 
     fn folder_for(&self, file: &Path) -> PathBuf {

@@ -6,16 +6,30 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use super::ledger::Ledger;
+use crate::Agent;
 use crate::system::locate;
 
 /// Whose configuration holds a hook.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Scope {
-    /// The project's.
+    /// The project's, which a team shares and git can take away.
     Project,
+    /// The user's, for the projects that they initialised. It holds whatever git does to those.
+    Backstop,
     /// The user's, for every project.
     User,
+}
+
+/// The git checkout that a project is in.
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    /// The top of its work tree.
+    pub top: PathBuf,
+    /// Git's own folder, which all worktrees share.
+    pub repository: PathBuf,
+    /// The main worktree, if this is a linked one.
+    pub main_worktree: Option<PathBuf>,
 }
 
 /// A user, a project and the program that should gate it.
@@ -27,20 +41,27 @@ pub struct Site {
     pub(super) running: PathBuf,
     /// The program as hooks name it.
     pub(super) program: PathBuf,
+    pub(super) state: PathBuf,
     pub(super) ledger: Ledger,
+    pub(super) checkout: Option<Checkout>,
+    /// The agents for which the project was initialised.
+    pub(super) enrolled: Vec<Agent>,
     /// Empty unless it is asked for, so that a test sees nothing of the machine that runs it.
     environment: HashMap<OsString, OsString>,
 }
 
 impl Site {
-    /// All paths are absolute. Backups, and notes of what was wired, go in the folder `ledger`.
-    pub fn new(home: &Path, project: &Path, program: &Path, ledger: &Path) -> Self {
+    /// All paths are absolute. Backups, and notes of what was wired, go in the gate's `state` folder.
+    pub fn new(home: &Path, project: &Path, program: &Path, state: &Path) -> Self {
         Self {
             home: home.into(),
             project: project.into(),
             running: program.into(),
             program: program.into(),
-            ledger: Ledger::at(ledger),
+            state: state.into(),
+            ledger: Ledger::at(&state.join("wiring")),
+            checkout: None,
+            enrolled: Vec::new(),
             environment: HashMap::new(),
         }
     }
@@ -52,6 +73,18 @@ impl Site {
         self.environment = env::vars_os().collect();
         self.program = self.choose_program();
         self
+    }
+
+    /// Says which checkout the project is in.
+    #[must_use]
+    pub fn in_checkout(self, checkout: Option<Checkout>) -> Self {
+        Self { checkout, ..self }
+    }
+
+    /// Says for which agents the project was initialised.
+    #[must_use]
+    pub fn enrolled_for(self, enrolled: Vec<Agent>) -> Self {
+        Self { enrolled, ..self }
     }
 
     /// A path as a person would write it from the project.

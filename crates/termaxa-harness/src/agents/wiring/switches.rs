@@ -140,7 +140,7 @@ fn switching_variables(agent: Agent, scope: Scope) -> Vec<&'static str> {
     let switches = off_switches::of(agent.program());
     match scope {
         Scope::Project => [switches.variables, switches.project_variables].concat(),
-        Scope::User => switches.variables.to_vec(),
+        Scope::Backstop | Scope::User => switches.variables.to_vec(),
     }
 }
 

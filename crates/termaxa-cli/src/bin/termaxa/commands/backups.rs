@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use termaxa_insure::{Backup, Pruned};
 use termaxa_preview::{counted, size};
 
+use crate::agents::show_news_of_namesake;
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, printable, say, shortened};
@@ -91,6 +92,9 @@ fn list(project: &Backups, output: Output) -> Exit {
             counted(backups.len() as u64, "backup"),
             size(project.store.size()?)
         );
+    }
+    if output == Output::Text {
+        show_news_of_namesake(&project.context);
     }
     Ok(ExitCode::SUCCESS)
 }

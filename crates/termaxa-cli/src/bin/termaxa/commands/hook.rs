@@ -9,7 +9,8 @@ use std::sync::OnceLock;
 use std::time::Duration;
 use std::{env, thread};
 
-use termaxa_cli::{consult, gate};
+use termaxa_cli::{consult, consult_entry, gate};
+use termaxa_harness::wiring::Reach;
 use termaxa_harness::{
     Answer, Caller, EntryPoint, Event, GateRequest, PayloadError, Reply, Request, read_payload,
 };
@@ -27,13 +28,38 @@ static PAYLOAD: OnceLock<Vec<u8>> = OnceLock::new();
   echo '{"tool_name":"Bash","tool_input":{"command":"rm -rf src"}}' | termaxa hook
 
 `termaxa init` registers this. Set TERMAXA_HOOK_DEBUG to a file to keep the raw payloads."#)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Answer only in projects that are gated for this agent, or `everywhere`, and only once for an event
+    #[arg(long, value_name = "AGENT")]
+    wired: Option<String>,
+}
 
-pub(crate) fn run() -> ExitCode {
+impl Args {
+    /// The hook starts for every tool call, so its usual arguments are read with no parser.
+    pub(crate) fn read_quickly() -> Option<Self> {
+        let words: Vec<_> = env::args_os().skip(1).collect();
+        match &words[..] {
+            [hook] if hook == "hook" => Some(Self { wired: None }),
+            [hook, option, agent] if hook == "hook" && option == Reach::OPTION => {
+                Some(Self { wired: Some(agent.to_str()?.to_owned()) })
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn run(self) -> ExitCode {
+        let wired = self.wired.or_else(|| env::var(Reach::VARIABLE).ok());
+        run(wired.as_deref().map(Reach::named))
+    }
+}
+
+fn run(reach: Option<Reach>) -> ExitCode {
     panic::set_hook(Box::new(give_up_on_panic));
     let reply = match read_request() {
-        Ok(request) => answer(&request),
-        Err(PayloadError::Unrecognised { detail, cwd, .. }) => answer_unrecognised(detail, cwd),
+        Ok(request) => request.reply(&answer(reach, &request.clone().into())),
+        Err(PayloadError::Unrecognised { detail, cwd, .. }) => {
+            answer_unrecognised(reach, detail, cwd)
+        }
         Err(error) => failure(&format!("{error}. Split the call into smaller ones.")),
     };
     ExitCode::from(send(reply))
@@ -51,22 +77,28 @@ fn read_request() -> Result<Request, PayloadError> {
     request
 }
 
-fn answer(request: &Request) -> Reply {
-    request.reply(&consult(&GateRequest::from(request.clone())))
+fn answer(reach: Option<Reach>, request: &GateRequest) -> Answer {
+    match reach {
+        Some(reach) => consult_entry(reach, request, payload()),
+        None => consult(request),
+    }
 }
 
-fn answer_unrecognised(detail: String, cwd: Option<PathBuf>) -> Reply {
+fn answer_unrecognised(reach: Option<Reach>, detail: String, cwd: Option<PathBuf>) -> Reply {
     let cwd = cwd.unwrap_or_else(|| env::current_dir().unwrap_or_default());
     let request = GateRequest::new(Caller::new(EntryPoint::Hook), Event::Unrecognised(detail), cwd);
-    match consult(&request) {
+    match answer(reach, &request) {
         Answer::Deny(reason) => failure(&reason),
         _ => Reply::default(),
     }
 }
 
 fn failure(reason: &str) -> Reply {
-    let payload = PAYLOAD.get().map(Vec::as_slice).unwrap_or_default();
-    Reply::for_failure(payload, reason)
+    Reply::for_failure(payload(), reason)
+}
+
+fn payload() -> &'static [u8] {
+    PAYLOAD.get().map(Vec::as_slice).unwrap_or_default()
 }
 
 /// Writes the reply, and returns the status to exit with.

@@ -14,10 +14,11 @@ use termaxa_insure::Backup;
 use termaxa_policy::{Mode, POLICY_PATH, PolicyFile, Preset};
 use termaxa_preview::{counted, size};
 
-use crate::agents::{self, show_edit, show_finding};
+use crate::agents::{self, show_finding};
 use crate::exit::{self, Exit};
-use crate::out::{BAD, note, printable, say};
+use crate::out::{BAD, note, say};
 use crate::progress::SavingBar;
+use crate::wiring_up::{install, wire_project};
 
 /// No agent is waiting for the first checkpoint, so it may take far longer than a hook.
 const FIRST_CHECKPOINT_TIME: Duration = Duration::from_secs(600);
@@ -35,6 +36,7 @@ Examples:
   termaxa init --global
 
 With no agent named, it wires those that the project is set up for, or else those that are installed.
+The hooks go into the project's files, for the team, and into your own settings, where git cannot reach them.
 It never rewrites a policy, and is safe to run again. `termaxa uninstall` takes the hooks out.")]
 pub(crate) struct Args {
     /// Start in observe mode: record and insure, and stop only at the floor
@@ -70,7 +72,7 @@ impl Args {
         }
         let wiring = context.wiring()?;
         let failures = if self.global {
-            self.wire_agents(&wiring, Scope::User)
+            self.wire_user(&wiring)
         } else {
             let Some(project) = context.project_to_wire() else {
                 return Err(Failure::usage(
@@ -79,9 +81,13 @@ impl Args {
                 ));
             };
             self.adopt_policy(&context, &project)?;
-            let failures = self.wire_agents(&wiring, Scope::Project);
-            show_first_checkpoint(take_first_checkpoint(&project));
-            failures
+            // A new context has the policy that was just accepted.
+            let context = Context::at(&project);
+            let agents = self.chosen_agents(&wiring, Scope::Project);
+            let wired = wire_project(&context, &wiring, &project, &agents);
+            show_first_checkpoint(take_first_checkpoint(&context));
+            wired.show_summary(&context, &wiring);
+            wired.failures
         };
         if let Some(copy) = wiring.examine_copy() {
             show_finding(&copy);
@@ -142,7 +148,22 @@ impl Args {
     }
 
     /// Returns how many agents could not be wired. One's broken file does not stop the others.
-    fn wire_agents(&self, wiring: &wiring::Site, scope: Scope) -> usize {
+    fn wire_user(&self, wiring: &wiring::Site) -> usize {
+        let mut failures = 0;
+        for agent in self.chosen_agents(wiring, Scope::User) {
+            if let Err(error) = install(wiring, agent, Scope::User) {
+                note!("{BAD}error:{BAD:#} {agent} is not wired. {error}.");
+                failures += 1;
+                continue;
+            }
+            for obstacle in wiring.obstacles(agent, Scope::User) {
+                show_finding(&obstacle);
+            }
+        }
+        failures
+    }
+
+    fn chosen_agents(&self, wiring: &wiring::Site, scope: Scope) -> Vec<Agent> {
         wiring.forget_deleted();
         let agents = self.agents.named().unwrap_or_else(|| wiring.detect(scope));
         if agents.is_empty() {
@@ -151,17 +172,7 @@ impl Args {
                 "name yours, as in `termaxa init --claude-code`; `termaxa init --help` lists them",
             ));
         }
-        let mut failures = 0;
-        for agent in agents {
-            if let Err(error) = wire_agent(wiring, agent, scope) {
-                note!(
-                    "{BAD}error:{BAD:#} {agent} is not wired. {}.",
-                    printable(&error.to_string())
-                );
-                failures += 1;
-            }
-        }
-        failures
+        agents
     }
 }
 
@@ -170,20 +181,8 @@ fn warn_not_applied(flag: &str, fix: String) {
     show_finding(&Finding::warning(text, fix));
 }
 
-fn wire_agent(wiring: &wiring::Site, agent: Agent, scope: Scope) -> Result<(), Failure> {
-    for edit in wiring.install(agent, scope)? {
-        show_edit(wiring, agent, &edit);
-    }
-    for obstacle in wiring.obstacles(agent, scope) {
-        show_finding(&obstacle);
-    }
-    Ok(())
-}
-
 /// Reads the whole project now, so that no agent has to wait for that later.
-fn take_first_checkpoint(project: &Path) -> Result<Option<Backup>, Failure> {
-    // A new context has the budget of the policy that was just accepted.
-    let context = Context::at(project);
+fn take_first_checkpoint(context: &Context) -> Result<Option<Backup>, Failure> {
     let store = context.store(&context.state()?)?;
     context.refresh_links()?;
     let budget = context.budget(Instant::now() + FIRST_CHECKPOINT_TIME);

@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use termaxa_audit::{Decision, Log, LogEntry, Record, Source};
 use termaxa_cli::Context;
 
+use crate::agents::show_news_of_namesake;
 use crate::exit::Exit;
 use crate::figures::report_chain;
 use crate::out::{BAD, DIM, GOOD, WARN, is_stdout_closed, note, one_line, printable, say};
@@ -65,6 +66,7 @@ impl Args {
             note!(
                 "No such entries in this project's record. `termaxa doctor` shows whether agents are gated."
             );
+            show_news_of_namesake(&context);
         }
         let status = report_chain(&excerpt.integrity, &log);
         if self.follow {

@@ -143,7 +143,7 @@ impl Cli {
             Command::Uninstall(args) => args.run(),
             Command::Completions(args) => args.run(Self::command()),
             Command::Man(args) => args.run(Self::command()),
-            Command::Hook(_) => Ok(hook::run()),
+            Command::Hook(args) => Ok(args.run()),
         }
     }
 }

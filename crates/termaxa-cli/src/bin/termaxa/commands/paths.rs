@@ -5,6 +5,7 @@ use std::process::ExitCode;
 
 use termaxa_cli::{Context, store_path};
 
+use crate::agents::show_news_of_namesake;
 use crate::exit::Exit;
 use crate::out::{DIM, printable, say};
 
@@ -27,6 +28,7 @@ impl Args {
         row("state", Some(context.home()?.path()), "");
         row("record", record.as_deref(), "none yet");
         row("backups", backups.as_deref(), "none yet");
+        show_news_of_namesake(&context);
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -1,0 +1,257 @@
+//! The gate stays on whatever git does, and what is committed is the same for everyone.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde_json::{Value, json};
+
+use crate::init::{EVERY_AGENT, POLICY, SETTINGS};
+use crate::scratch::{Ran, Scratch};
+
+const LOCAL: &str = ".claude/settings.local.json";
+const OWN: &str = "../.claude/settings.json";
+
+fn initialised() -> Scratch {
+    let scratch = Scratch::new();
+    scratch.termaxa(&["init", "--claude-code"]).ok();
+    scratch
+}
+
+fn lines_in(file: &Path) -> Vec<String> {
+    let text = fs::read_to_string(file).unwrap_or_default();
+    let settings: Value = serde_json::from_str(&text).unwrap_or_default();
+    let groups = settings["hooks"]["PreToolUse"].as_array().cloned().unwrap_or_default();
+    groups
+        .iter()
+        .filter_map(|group| group["hooks"][0]["command"].as_str().map(Into::into))
+        .collect()
+}
+
+/// Runs `line` as an agent in `folder` would, whose `PATH` has no `termaxa`.
+fn run_line(scratch: &Scratch, line: &str, folder: &Path, payload: &Value) -> Ran {
+    let mut shell = scratch.command("/bin/sh");
+    shell.args(["-c", line]).current_dir(folder).env("PATH", "/usr/bin:/bin");
+    scratch.run(&mut shell, payload.to_string().as_bytes())
+}
+
+/// What each hook says that Claude Code would load if it started in `folder` now.
+pub(crate) fn hooks_answer(scratch: &Scratch, folder: &str, command: &str) -> Vec<Ran> {
+    let folder = scratch.project.join(folder).canonicalize().unwrap();
+    let files = [scratch.home.join(SETTINGS), folder.join(SETTINGS), folder.join(LOCAL)];
+    let lines: BTreeSet<_> = files.iter().flat_map(|file| lines_in(file)).collect();
+    let mut payload = scratch.payload("Bash", json!({ "command": command }));
+    payload["cwd"] = json!(folder);
+    lines.iter().map(|line| run_line(scratch, line, &folder, &payload)).collect()
+}
+
+fn is_gated(scratch: &Scratch, folder: &str) -> bool {
+    hooks_answer(scratch, folder, "rm -rf ~").iter().any(|ran| ran.status == 2)
+}
+
+/// Each may fail, as git refuses many of them in many states.
+const GIT_OPERATIONS: &[&str] = &[
+    "git stash",
+    "git stash -u",
+    "git stash --all",
+    "git stash pop",
+    "git add -A && git commit -qm more",
+    "git checkout -q old",
+    "git checkout -qf main",
+    "git checkout -q --detach old",
+    "git switch -q --orphan empty",
+    "git reset -q --hard old",
+    "git reset -q --keep HEAD~1",
+    "git clean -fdq",
+    "git clean -fdxq",
+    "git rebase -q --onto old HEAD",
+    "git revert --no-edit HEAD",
+    "git merge -q main",
+    "git rm -rqf .",
+    "git restore --source old --staged --worktree .",
+    "git read-tree -u --reset old",
+    "git sparse-checkout set src",
+    "git sparse-checkout disable",
+    "git bisect start HEAD old",
+];
+
+/// Plays seeded sequences of git operations, each on a project that `prepare` has gated.
+fn play_git(cases: u32, prepare: fn(&Scratch), play: fn(&Scratch, &str)) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(21),
+        failure_persistence: None,
+        max_shrink_iters: 8,
+        ..Config::default()
+    };
+    let mut runner = TestRunner::new(config);
+    let operations = prop::collection::vec(prop::sample::select(GIT_OPERATIONS), 3..8);
+    let played = runner.run(&(any::<bool>(), operations), |(is_committed, operations)| {
+        let scratch = Scratch::new();
+        scratch.sh("git branch old").ok();
+        prepare(&scratch);
+        if is_committed {
+            scratch.sh("git add -A && git commit -qm gate").ok();
+        }
+        for operation in operations {
+            play(&scratch, operation);
+            prop_assert!(is_gated(&scratch, "."), "the gate is off after `{operation}`");
+        }
+        Ok(())
+    });
+    played.unwrap();
+}
+
+#[test]
+fn no_git_operation_switches_the_gate_off() {
+    let prepare = |scratch: &Scratch| _ = scratch.termaxa(&["init", "--claude-code"]).ok();
+    // The user runs them, so none is held.
+    play_git(24, prepare, |scratch, operation| _ = scratch.sh(operation));
+}
+
+#[test]
+fn the_gate_follows_the_project_and_leaves_other_folders_alone() {
+    let scratch = initialised();
+    scratch.sh("git stash -qa && git worktree add -q ../side && git init -q ../other").ok();
+    for (folder, expected) in
+        [(".", true), ("src", true), ("../side", true), ("../other", false), ("..", false)]
+    {
+        assert_eq!(is_gated(&scratch, folder), expected, "{folder}");
+    }
+    assert!(scratch.termaxa(&["doctor"]).ok().stdout.contains("your own settings keep it gated"));
+    scratch.sh("cd ../side && termaxa doctor").ok();
+    assert_eq!(scratch.sh("cd ../other && termaxa doctor").status, 1);
+    assert!(!scratch.termaxa(&["doctor", "--all"]).ok().stdout.contains("other"));
+
+    scratch.sh("mv ../proj ../moved && mkdir ../proj").ok();
+    assert!(is_gated(&scratch, "../moved/src"));
+}
+
+#[test]
+fn every_worktree_of_a_bare_repository_is_gated() {
+    let scratch = Scratch::new();
+    let trees = "git clone -q --bare . ../all.git && cd ../all.git && git worktree add -q ../a \
+                 && git worktree add -q ../b && cd ../a && termaxa init --claude-code";
+    scratch.sh(trees).ok();
+    assert!(is_gated(&scratch, "../b") && !is_gated(&scratch, "."));
+}
+
+#[test]
+fn a_clone_that_came_with_hooks_stays_gated_on_an_older_branch() {
+    let scratch = initialised();
+    scratch.sh("git add -A && git commit -qm gate && git clone -q . ../clone").ok();
+    assert!(is_gated(&scratch, "../clone"));
+    scratch.sh("git -C ../clone checkout -q HEAD~1").ok();
+    assert!(is_gated(&scratch, "../clone"));
+}
+
+#[test]
+fn a_teammates_init_changes_nothing_that_git_sees() {
+    let scratch = Scratch::new();
+    let flags = EVERY_AGENT.join(" ");
+    scratch.sh(&format!("termaxa init {flags} && git add -A && git commit -qm gate")).ok();
+    assert_eq!(scratch.sh(&format!("git ls-files {LOCAL}; git diff HEAD~ .gitignore")).stdout, "");
+    for line_ends in ["false", "true"] {
+        let teammate = format!(
+            "mate=$(mktemp -d ~/mate.XXXX) && cp $(type -P termaxa) $mate && export HOME=$mate \
+             && git clone -qc core.autocrlf={line_ends} . ~/app && cd ~/app \
+             && ~/termaxa init {flags} >/dev/null && git status --porcelain"
+        );
+        assert_eq!(scratch.sh(&teammate).ok().stdout, "");
+    }
+}
+
+#[test]
+fn a_second_entry_takes_over_the_first_ones_answer() {
+    let scratch = initialised();
+    let own = lines_in(&scratch.project.join(OWN));
+    assert_eq!(own, lines_in(&scratch.project.join(SETTINGS)), "Claude Code runs these once");
+
+    scratch.termaxa(&["init", "--global", "--claude-code"]).ok();
+    scratch.termaxa(&["init", "--claude-code"]).ok();
+    let answers = hooks_answer(&scratch, ".", "rm notes.txt");
+    assert!(answers[0].stdout.contains(r#""ask""#) && answers[0].stdout == answers[1].stdout);
+    assert_eq!(scratch.termaxa(&["log", "--json"]).stdout.matches("\"rm notes.txt\"").count(), 1);
+
+    assert!(is_gated(&scratch, ".."), "a project's init does not narrow a global hook");
+    scratch.termaxa(&["uninstall", "--global"]).ok();
+    assert_eq!(lines_in(&scratch.project.join(OWN)), own);
+}
+
+#[test]
+fn settings_that_cannot_be_edited_leave_the_projects_hook_and_a_warning() {
+    let scratch = Scratch::new();
+    scratch.write(OWN, "{ broken");
+    let said = scratch.termaxa(&["init", "--claude-code"]).ok().stdout;
+    assert!(said.contains("git can take those away") && is_gated(&scratch, "."), "{said}");
+    assert_eq!(scratch.read(OWN).unwrap(), "{ broken");
+}
+
+#[test]
+fn with_the_binary_gone_only_gated_projects_are_stopped() {
+    let scratch = Scratch::new();
+    scratch.sh("cp $(type -P termaxa) ~ && ~/termaxa init --claude-code && git stash -qa").ok();
+    scratch.sh("mkdir ../other && rm ~/termaxa").ok();
+    assert!(is_gated(&scratch, "src") && !is_gated(&scratch, "../other"));
+}
+
+#[test]
+fn the_backstop_goes_with_the_last_project() {
+    let scratch = initialised();
+    scratch.sh("git init -q ../other && cd ../other && termaxa init --claude-code").ok();
+    scratch.termaxa(&["uninstall"]).ok();
+    assert!(!is_gated(&scratch, ".") && scratch.read(OWN).is_some());
+    assert_eq!(scratch.read(".git/info/exclude"), None);
+    scratch.sh("cd ../other && termaxa uninstall").ok();
+    assert_eq!(scratch.read(OWN), None);
+}
+
+#[test]
+fn uninstalling_everywhere_leaves_nothing_and_loses_nothing() {
+    let scratch = Scratch::new();
+    let look = "git status --porcelain --ignored; git for-each-ref; cat .git/info/exclude; ls -A ~";
+    scratch.sh("git clone -q . ../other && mkdir ~/.termaxa").ok();
+    let look_at_both = || scratch.sh(&format!("{look}; cd ../other; {look}")).stdout;
+    let before = look_at_both();
+    let flags = EVERY_AGENT.join(" ");
+    scratch.sh(&format!("termaxa init {flags} && cd ../other && termaxa init {flags}")).ok();
+    scratch.write(POLICY, "# My rules\n");
+    let stray = "git update-ref refs/termaxa/backup/b-1 $(git commit-tree -m lost HEAD^{tree})";
+    scratch.sh(stray).ok();
+
+    scratch.sh("cd ~ && termaxa uninstall --all").ok();
+    assert_eq!(look_at_both(), before);
+    scratch.sh("grep -r 'My rules' ~/.termaxa/state/*/uninstalled").ok();
+    scratch.sh("git bundle verify ~/.termaxa/state/*/uninstalled/*.bundle").ok();
+}
+
+#[test]
+fn every_project_is_shown_with_its_health_and_disk_use() {
+    let scratch = initialised();
+    scratch
+        .sh("for p in off gone; do git init -q ../$p; (cd ../$p; termaxa init --claude-code); done")
+        .ok();
+    scratch.sh("rm -rf ../gone").ok();
+    scratch.termaxa(&["doctor", "--all"]).ok();
+    scratch.write("../off/.claude/settings.local.json", r#"{"disableAllHooks": true}"#);
+    let ran = scratch.termaxa(&["doctor", "--all", "--json"]);
+    let projects = &ran.json()["projects"];
+    assert_eq!((ran.status, &projects[0]["agents"]), (1, &json!([])));
+    assert_eq!(projects[1]["agents"], json!(["claude-code"]));
+    assert!(projects[1]["bytes"].as_u64() > Some(0) && projects[2]["standing"] == "gone");
+}
+
+#[test]
+fn what_termaxa_0_21_kept_is_named_and_left() {
+    let scratch = Scratch::new();
+    scratch.write("../.termaxa/projects/proj-0123abcd/logs/audit.jsonl", "{}\n");
+    scratch.sh("git update-ref refs/termaxa/backup/b-1767000000000 HEAD").ok();
+    for command in ["init --claude-code", "doctor", "paths", "backups"] {
+        let said = scratch.sh(&format!("termaxa {command}")).ok().text();
+        assert!(said.contains("projects/proj-0123abcd"), "{command}: {said}");
+    }
+    scratch.termaxa(&["uninstall", "--all"]).ok();
+    scratch.sh("git rev-parse refs/termaxa/backup/b-1767000000000").ok();
+}
