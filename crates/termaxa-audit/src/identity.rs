@@ -41,7 +41,7 @@ impl FolderIdentity {
 
     fn from_metadata(path: &Path) -> Option<Self> {
         let metadata = path.metadata().ok()?;
-        let (device, inode) = device_and_inode(&metadata);
+        let (device, inode) = device_and_inode(path)?;
         Some(Self { device, inode, born: birth_time(&metadata) })
     }
 
@@ -52,6 +52,10 @@ impl FolderIdentity {
 
     /// Whether a path still holds the folder that it held as `earlier`.
     pub(crate) fn is_probably(&self, earlier: &Self) -> bool {
+        // NTFS never gives an id out twice, while sync and copy tools do set a folder's birth time.
+        if cfg!(windows) && (self.device, self.inode) == (earlier.device, earlier.inode) {
+            return true;
+        }
         let (Some(birth), Some(earlier_birth)) = (self.birth(), earlier.birth()) else {
             // Mounting a disk again may renumber everything on it.
             return self.inode == earlier.inode || self.device != earlier.device;
@@ -73,16 +77,24 @@ fn birth_time(metadata: &Metadata) -> Option<(i64, u32)> {
 }
 
 #[cfg(unix)]
-fn device_and_inode(metadata: &Metadata) -> (u64, u64) {
+fn device_and_inode(path: &Path) -> Option<(u64, u64)> {
     use std::os::unix::fs::MetadataExt;
 
-    (metadata.dev(), metadata.ino())
+    let metadata = path.metadata().ok()?;
+    Some((metadata.dev(), metadata.ino()))
 }
 
-/// The standard library gives neither here, which leaves the birth time to tell folders apart.
-#[cfg(not(unix))]
-fn device_and_inode(_metadata: &Metadata) -> (u64, u64) {
-    (0, 0)
+#[cfg(windows)]
+fn device_and_inode(path: &Path) -> Option<(u64, u64)> {
+    let folder = winapi_util::Handle::from_path_any(path).ok()?;
+    let identity = winapi_util::file::information(folder).ok()?;
+    Some((identity.volume_serial_number(), identity.file_index()))
+}
+
+/// WebAssembly has neither, which leaves the birth time to tell folders apart.
+#[cfg(not(any(unix, windows)))]
+fn device_and_inode(_path: &Path) -> Option<(u64, u64)> {
+    Some((0, 0))
 }
 
 #[cfg(test)]
@@ -99,7 +111,7 @@ mod tests {
             (folder(1, 7, 50), folder(2, 7, 50), true, "a reboot renumbered the devices"),
             (folder(1, 7, 50), folder(1, 8, 50), true, "the disk has no lasting inodes"),
             (folder(1, 7, 50), folder(1, 7, 20), true, "it was backdated"),
-            (folder(1, 7, 50), folder(1, 7, 60), false, "its inode was reused"),
+            (folder(1, 7, 50), folder(1, 7, 60), cfg!(windows), "its inode was reused"),
             (folder(1, 7, 50), folder(1, 8, 20), false, "an older one was moved here"),
             (folder(1, 7, 0), folder(2, 8, 0), true, "a share was mounted again"),
             (folder(1, 7, 0), folder(1, 8, 0), false, "it was replaced, with no birth times"),

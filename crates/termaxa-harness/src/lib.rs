@@ -46,4 +46,4 @@ pub use event::{Event, GateRequest, Receipt};
 pub use request::Request;
 #[cfg(unix)]
 pub use system::sandbox;
-pub use system::{desktop, supervisor};
+pub use system::{desktop, detached, supervisor};

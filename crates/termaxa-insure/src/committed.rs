@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use gix::bstr::ByteSlice;
+
 use crate::stored::Stat;
 
 /// The project's repository, read without its configuration's filters.
@@ -30,8 +32,12 @@ impl Committed {
         Some(index.entry_by_path(inside.as_str().into())?.stat)
     }
 
-    /// Whether git has an object with exactly these bytes.
+    /// Whether git has an object with these bytes, or with the line endings that it gives them.
     pub(crate) fn holds(&self, content: &[u8]) -> bool {
+        self.has_blob(content) || self.has_blob(&content.replace("\r\n", "\n"))
+    }
+
+    fn has_blob(&self, content: &[u8]) -> bool {
         let hash = self.repository.object_hash();
         gix::objs::compute_hash(hash, gix::objs::Kind::Blob, content)
             .is_ok_and(|id| self.repository.has_object(id))

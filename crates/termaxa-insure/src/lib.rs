@@ -14,7 +14,7 @@
 //!
 //! # fn main() -> Result<(), Box<dyn std::error::Error>> {
 //! # let scratch = tempfile::tempdir()?;
-//! # let (state, project) = (scratch.path().join("state"), scratch.path().canonicalize()?.join("app"));
+//! # let (state, project) = (scratch.path().join("state"), dunce::canonicalize(&scratch)?.join("app"));
 //! # std::fs::create_dir(&project)?;
 //! std::fs::write(project.join("notes.txt"), "the only copy")?;
 //! let store = Store::open(&state.join("store"), &state, &project);

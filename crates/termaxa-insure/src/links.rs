@@ -80,7 +80,7 @@ impl Store {
         }
         for id in self.backups_with_links().ok()?.into_iter().rev() {
             // A restore follows no symlink, and the path to the state may have one.
-            let Ok(folder) = self.links_of(id).canonicalize() else { continue };
+            let Ok(folder) = dunce::canonicalize(self.links_of(id)) else { continue };
             let link = folder.join(name_of(&file.stat));
             if is_intact(&link, &file.stat) {
                 return Some(link);
@@ -204,6 +204,7 @@ fn clone(path: &Path, stat: &Stat, link: &Path) -> io::Result<()> {
     }
     sys::set_xattrs(link, &sys::xattrs(&original));
     sys::set_owner(link, stat.owner);
-    filetime::set_file_mtime(link, FileTime::from_unix_time(stat.modified.0, stat.modified.1))?;
+    let modified = FileTime::from_unix_time(stat.modified.0, stat.modified.1);
+    sys::set_times(link, FileTime::now(), modified)?;
     sys::set_mode(link, stat.mode)
 }

@@ -19,7 +19,6 @@ mod machine;
 mod past;
 pub mod postgres;
 mod previewer;
-#[cfg(unix)]
 mod processes;
 pub mod repo;
 mod spawn;

@@ -17,7 +17,6 @@ pub fn answer(context: &Context, request: &GateRequest) -> Answer {
     }
     // The next event tries again, and the policy in force is right until its file changes.
     _ = context.secure_accepted_policy();
-    #[cfg(unix)]
     super::watcher::dismiss(context, request);
     let answer = match &request.event {
         Event::Before(call) => Ok(Gate::new(context, call, caller).before()),
@@ -54,7 +53,6 @@ impl Gate<'_> {
         self.seek_approval(&mut judgement);
         let admission = self.admit(&mut judgement, |_| None);
         judgement.warnings.extend(admission.record_warning);
-        #[cfg(unix)]
         if self.awaits_a_yes(&judgement) {
             // With no watcher, the backup is still that of the moment of the ask.
             _ = self.start_watcher(&judgement);

@@ -36,7 +36,6 @@ mod tripwires;
 mod turns;
 mod uninsured;
 mod view;
-#[cfg(unix)]
 pub mod watcher;
 
 use std::cell::OnceCell;

@@ -1,13 +1,16 @@
 //! Reaches the user on their desktop, where an agent cannot.
 //!
 //! The text is always one argument of a program that no shell starts, with markup switched off.
+//! Windows has no such program, so there PowerShell shows a text that it is given as data.
 
 use std::env;
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use wait_timeout::ChildExt;
 
+use crate::system::detached;
 use crate::system::locate::on_path;
 
 const TITLE: &str = "Termaxa";
@@ -53,6 +56,15 @@ const OSA_QUESTION: &str = r#"display dialog (item 1 of argv) with title "Termax
 const OSA_WINDOW: &str = r#"display alert "Termaxa" message (item 1 of argv)"#;
 const OSA_BANNER: &str = r#"display notification (item 1 of argv) with title "Termaxa""#;
 
+/// Only a click on Yes ends this with 0, and No is the default button.
+const POWERSHELL_QUESTION: &str = "$ErrorActionPreference = 'Stop'; \
+    Add-Type -AssemblyName System.Windows.Forms; \
+    $answer = [Windows.Forms.MessageBox]::Show($env:TERMAXA_TEXT, 'Termaxa', 'YesNo', 'Warning', 'Button2'); \
+    if ($answer -eq 'Yes') { exit 0 }; exit 1";
+const POWERSHELL_WINDOW: &str = "Add-Type -AssemblyName System.Windows.Forms; \
+    $text = [IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd(); \
+    [Windows.Forms.MessageBox]::Show($text, 'Termaxa', 'OK', 'Warning')";
+
 /// The longest text that a dialog shows.
 const TEXT_BYTES: usize = 4000;
 
@@ -62,9 +74,8 @@ pub fn confirm(question: &str, deadline: Instant) -> bool {
     if question.len() > TEXT_BYTES {
         return false;
     }
-    let Some(mut dialog) = show(QUESTIONS, question) else {
-        return false;
-    };
+    let dialog = if cfg!(windows) { ask_on_windows(question) } else { show(QUESTIONS, question) };
+    let Some(mut dialog) = dialog else { return false };
     let time_left = deadline.saturating_duration_since(Instant::now());
     if let Ok(Some(status)) = dialog.wait_timeout(time_left) {
         return status.success();
@@ -78,12 +89,32 @@ pub fn confirm(question: &str, deadline: Instant) -> bool {
 
 /// Tells the user something in a window that stays until it is closed, and does not wait.
 pub fn show_window(text: &str) {
-    show(WINDOWS, beginning_of(text));
+    let text = beginning_of(text);
+    if let Some(powershell) = powershell() {
+        let arguments = ["-NoProfile", "-Command", POWERSHELL_WINDOW];
+        _ = detached::start(&powershell, &arguments, text.as_bytes());
+    } else {
+        show(WINDOWS, text);
+    }
 }
 
 /// Tells the user something in a banner that goes by itself, and does not wait.
 pub fn show_banner(text: &str) {
     show(BANNERS, beginning_of(text));
+}
+
+fn ask_on_windows(question: &str) -> Option<Child> {
+    let mut command = Command::new(powershell()?);
+    command.args(["-NoProfile", "-Command", POWERSHELL_QUESTION]).env("TERMAXA_TEXT", question);
+    start_quietly(&mut command)
+}
+
+fn powershell() -> Option<PathBuf> {
+    if cfg!(windows) { on_path("powershell", &env::var_os("PATH")?) } else { None }
+}
+
+fn start_quietly(command: &mut Command) -> Option<Child> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
 fn beginning_of(text: &str) -> &str {
@@ -98,14 +129,9 @@ fn show(presenters: &[Presenter], text: &str) -> Option<Child> {
             continue;
         }
         let Some(file) = on_path(program, &path) else { continue };
-        let started = Command::new(file)
-            .args(*arguments)
-            .arg(as_plain_text(program, text))
-            .stdin(Stdio::null())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .spawn();
-        if let Ok(child) = started {
+        let mut command = Command::new(file);
+        command.args(*arguments).arg(as_plain_text(program, text));
+        if let Some(child) = start_quietly(&mut command) {
             return Some(child);
         }
     }

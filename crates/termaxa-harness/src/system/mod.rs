@@ -2,6 +2,7 @@
 //! sandbox, and the user's own desktop.
 
 pub mod desktop;
+pub mod detached;
 pub(crate) mod locate;
 #[cfg(unix)]
 pub mod sandbox;

@@ -205,7 +205,7 @@ fn damaged_payloads_are_still_judged() {
     ];
     for (number, (payload, command)) in cases.into_iter().enumerate() {
         let request = parse(payload).unwrap();
-        assert_eq!(request.event, Event::Before(Call::shell(command)), "case {number}");
+        assert_eq!(request.event, before_bash(command), "case {number}");
         assert_eq!(request.cwd, Path::new("/here"));
     }
 }
@@ -247,6 +247,12 @@ proptest! {
 
     #[test]
     fn any_command_arrives_unchanged(command: String) {
-        prop_assert_eq!(parse(bash(&command)).unwrap().event, Event::Before(Call::shell(command)));
+        prop_assert_eq!(parse(bash(&command)).unwrap().event, before_bash(&command));
     }
+}
+
+/// On Windows, Claude Code's `Bash` is known to be Git Bash.
+fn before_bash(command: &str) -> Event {
+    let shell = if cfg!(windows) { Some(termaxa_parse::Shell::Bash) } else { None };
+    Event::Before(Call::Shell { command: command.into(), shell })
 }

@@ -160,7 +160,7 @@ fn what_cannot_be_read_is_named_and_costs_only_itself() {
 }
 
 fn effects_of(plan: &termaxa_parse::Plan) -> String {
-    plan.effects().map(|effect| format!("{effect}; ")).collect()
+    plan.effects().map(|effect| format!("{effect}; ").replace('\\', "/")).collect()
 }
 
 /// The effects of each call, in order.

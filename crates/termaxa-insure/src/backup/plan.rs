@@ -124,7 +124,7 @@ fn intent_of(target: &PathImpact) -> Intent {
 
 /// Whether a path is the home, or holds it.
 fn is_too_wide(path: &Path) -> bool {
-    let home = std::env::home_dir().map(|home| home.canonicalize().unwrap_or(home));
+    let home = std::env::home_dir().map(|home| dunce::canonicalize(&home).unwrap_or(home));
     path.parent().is_none() || home.is_some_and(|home| home.starts_with(path))
 }
 

@@ -274,7 +274,7 @@ fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
     // A file that is written over gets the present time, as from git, so that builds notice it.
     let now = FileTime::now();
     for (path, _) in steps.iter().filter(|(_, step)| step.writes_over_a_file()) {
-        change_entry(path, |path| filetime::set_symlink_file_times(path, now, now))?;
+        change_entry(path, |path| sys::set_times(path, now, now))?;
     }
     let parents: HashSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
     sync_folders(&parents)?;
@@ -318,7 +318,7 @@ pub(super) fn set_attributes(path: &Path, node: &Node) -> Result<()> {
             }
             sys::set_xattrs(entry, &node.xattrs);
         }
-        filetime::set_symlink_file_times(entry, FileTime::now(), modified)?;
+        sys::set_times(entry, FileTime::now(), modified)?;
         if is_link { Ok(()) } else { set_mode(path, node.stat.mode) }
     })
 }

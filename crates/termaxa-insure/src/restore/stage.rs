@@ -156,7 +156,7 @@ fn create(node: &Node, path: &Path, objects: &Objects<'_>, durability: Durabilit
             let file = change(path, || sys::held::create(path))?;
             content::write(node, &file, path, objects)?;
             if durability == Durability::Synced {
-                change(path, || file.sync_data())?;
+                change(path, || sys::sync_ahead_of_folder(&file))?;
             }
             if sys::is_owned_by(&file, node.stat.owner) && sys::xattrs(&file) == node.xattrs {
                 // Most files need only these two, which are several times quicker through the handle.

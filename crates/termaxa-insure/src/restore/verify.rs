@@ -35,8 +35,8 @@ pub(super) fn read_back(
         let came_or_went = step.found.is_none() || step.wanted.is_none();
         let path = step.path.path(project);
         // Where a link has come back in place of a directory, the path leads to another file.
-        let is_listed =
-            !came_or_went || (ancestry.first_gap(&path).is_none() && listings.has(&path));
+        let is_listed = !came_or_went
+            || (ancestry.first_gap(&path).is_none() && listings.has_below(project, &path));
         checks.push(Check { step, is_listed, is_right: false });
     }
     let Ok(()) = parallel::pooled(checks.len() > GRAIN, || {

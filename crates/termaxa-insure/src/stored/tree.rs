@@ -80,6 +80,8 @@ pub enum Omission {
     Deadline,
     /// It is outside the project, where a supervisor restores nothing on an agent's word.
     OutsideProject,
+    /// Only a cloud drive has its content, and saving it would download it.
+    InCloud,
 }
 
 /// How much of a path is saved.
@@ -340,6 +342,7 @@ impl fmt::Display for Omission {
             Self::NoSpace => "no room on the disk",
             Self::Deadline => "time ran out",
             Self::OutsideProject => "a supervisor saves only what is in the project",
+            Self::InCloud => "it is only in the cloud",
         })
     }
 }

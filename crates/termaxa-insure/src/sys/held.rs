@@ -2,6 +2,7 @@
 //!
 //! On Linux a directory is opened without following any link, and is then named through `/proc`.
 //! Elsewhere, and without `openat2` or `/proc`, the path stands as it is and only the checks before it hold.
+//! On Windows it is spelt so that every name is taken literally.
 
 use std::fs::File;
 use std::io;
@@ -35,6 +36,8 @@ pub(crate) fn itself<T>(path: &Path, act: impl FnOnce(&Path) -> io::Result<T>) -
             return act(format!("/proc/self/fd/{}", held.as_raw_fd()).as_ref());
         }
     }
+    #[cfg(windows)]
+    let path = &super::literal(path);
     act(path)
 }
 
@@ -58,6 +61,9 @@ pub(crate) fn rename(from: &Path, to: &Path) -> io::Result<()> {
     {
         return Ok(rustix::fs::renameat(old_parent, old_name, new_parent, new_name)?);
     }
+    #[cfg(windows)]
+    return super::rename(from, to);
+    #[cfg(unix)]
     std::fs::rename(from, to)
 }
 

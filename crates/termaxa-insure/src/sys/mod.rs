@@ -1,15 +1,15 @@
 //! What differs between operating systems.
 
 pub(crate) mod held;
-#[cfg(not(unix))]
-mod portable;
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 
-#[cfg(not(unix))]
-pub(crate) use portable::*;
 #[cfg(unix)]
 pub(crate) use unix::*;
+#[cfg(windows)]
+pub(crate) use windows::*;
 
 /// The room on a disk, in bytes.
 #[derive(Clone, Copy, Debug)]

@@ -9,6 +9,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::Path;
 
+use filetime::FileTime;
 use rustix::fs::{AtFlags, CWD, Mode, OFlags};
 
 use super::{DiskSpace, mix};
@@ -111,6 +112,18 @@ fn has_holes(size: u64, blocks: u64) -> bool {
     size.saturating_sub(blocks.saturating_mul(512)) >= 4096
 }
 
+/// Whether reading a file would first download it, as from iCloud.
+#[cfg(target_os = "macos")]
+pub(crate) fn is_only_in_cloud(path: &Path) -> bool {
+    const SF_DATALESS: u32 = 0x4000_0000;
+    rustix::fs::lstat(path).is_ok_and(|raw| raw.st_flags & SF_DATALESS != 0)
+}
+
+#[cfg(not(target_os = "macos"))]
+pub(crate) fn is_only_in_cloud(_path: &Path) -> bool {
+    false
+}
+
 pub(crate) fn open_file(path: &Path) -> io::Result<File> {
     Ok(rustix::fs::open(path, READ, Mode::empty())?.into())
 }
@@ -189,6 +202,11 @@ pub(crate) fn set_mode_of(file: &File, mode: u32) -> io::Result<()> {
     file.set_permissions(Permissions::from_mode(mode))
 }
 
+/// Sets the times of an entry itself.
+pub(crate) fn set_times(path: &Path, accessed: FileTime, modified: FileTime) -> io::Result<()> {
+    filetime::set_symlink_file_times(path, accessed, modified)
+}
+
 pub(crate) fn is_owned_by(file: &File, owner: (u32, u32)) -> bool {
     file.metadata().is_ok_and(|metadata| (metadata.uid(), metadata.gid()) == owner)
 }
@@ -211,6 +229,16 @@ pub(crate) fn private_folder() -> DirBuilder {
     let mut builder = DirBuilder::new();
     builder.mode(0o700);
     builder
+}
+
+/// Syncs a file that need not be durable until its folder has been synced too.
+pub(crate) fn sync_ahead_of_folder(file: &File) -> io::Result<()> {
+    if cfg!(target_os = "macos") {
+        // The standard library's sync also empties the drive's cache, which is slow. The folder's
+        // sync does that once for all files.
+        return Ok(rustix::fs::fsync(file)?);
+    }
+    file.sync_data()
 }
 
 pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {

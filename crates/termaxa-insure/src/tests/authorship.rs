@@ -19,7 +19,7 @@ const CASES: &[(&[&str], &str, Option<Content>)] = &[
     (&["echo 1 > theirs", "mv theirs moved"], "moved", Some(Rewritten)),
     (&["mv theirs moved"], "moved", None),
     (&["echo 1 > new", "mv theirs new"], "new", None),
-    (&["mv theirs moved && sed -i s/t/T/ moved"], "moved", None),
+    (&["mv theirs moved && perl -pi -e s/t/T/ moved"], "moved", None),
     (&["cp theirs moved && rm theirs"], "moved", None),
     (&["opaque: mv theirs moved; echo 1 >> moved"], "moved", None),
     (&["user: echo 1 > ../far; sleep 0.05", "opaque: mv ../far moved"], "moved", None),

@@ -74,8 +74,8 @@ fn a_damaged_repository_is_mended() {
         "rm -f .git/objects/pack/*.pack",
         "rm -r .git/lfs",
         &format!("rm -f {loose}"),
-        &format!("sed -i 1s/^/x/ {loose}"),
-        "find . -type f | LC_ALL=C xargs sed -i s/a/another/",
+        &format!("perl -0777 -pi -e s/^/x/ {loose}"),
+        "find . -type f | LC_ALL=C xargs perl -pi -e s/a/another/",
     ] {
         let bench = Bench::new(&setup);
         let before = bench.sh(&state);

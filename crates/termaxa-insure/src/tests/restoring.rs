@@ -20,7 +20,7 @@ fn known_targets_come_back_exactly() {
         "mkdir -p new/deep && cp a new/deep/a",
         "rm twin",
         "echo new > twin",
-        "sed -i s/c/d/ twin",
+        "perl -pi -e s/c/d/ twin",
     ] {
         let bench = Bench::new(&format!("{FILES}; ln c twin"));
         bench.store.baseline(&bench.budget, &|_| {}).unwrap();

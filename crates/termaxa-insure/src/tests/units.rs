@@ -145,7 +145,7 @@ fn a_unit_that_changes_after_the_plan_is_not_torn() {
 fn a_file_whose_log_cannot_be_looked_up_is_no_database() {
     let name = "n".repeat(255);
     let bench = Bench::new(&format!("seq 9 > {name}"));
-    let backup = bench.run_opaque(&format!("sed -i 1d {name}")).backup;
+    let backup = bench.run_opaque(&format!("sed 1d {name} > t; mv t {name}")).backup;
     bench.sh(&format!("echo 10 >> {name}"));
     assert_eq!(bench.rollback(&backup), []);
     assert_eq!(bench.sh(&format!("cat {name}")), bench.sh("seq 10"));

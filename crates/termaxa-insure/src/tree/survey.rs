@@ -94,7 +94,13 @@ impl Survey<'_> {
                 Draft::Kept(old)
             }
             previous => match stat.file_type {
-                FileType::File => Draft::Unread(unread(path(), stat, is_target, previous)),
+                FileType::File => {
+                    let path = path();
+                    if !is_target && sys::is_only_in_cloud(&path) {
+                        return left_in_cloud(stat, previous.as_ref());
+                    }
+                    Draft::Unread(unread(path, stat, is_target, previous))
+                }
                 FileType::Symlink => Draft::of(self.symlink(&path(), stat), previous.as_ref()),
                 _ => {
                     Draft::of(Node::bare(stat, Body::Omitted(Omission::Special)), previous.as_ref())
@@ -310,6 +316,17 @@ fn unread(path: PathBuf, stat: Stat, is_target: bool, previous: Option<Node>) ->
     file
 }
 
+/// A checkpoint downloads nothing. If the file was saved before its content left the disk, that stands.
+fn left_in_cloud(stat: Stat, previous: Option<&Node>) -> Draft {
+    let node = match previous {
+        Some(old) if old.content().is_some() && stat.is_still(&old.stat) => {
+            Node { stat, ..old.clone() }
+        }
+        _ => Node::bare(stat, Body::Omitted(Omission::InCloud)),
+    };
+    Draft::of(node, previous)
+}
+
 fn omitted(mut directory: Node, why: Omission) -> Node {
     directory.body = Body::Omitted(why);
     if why == Omission::Repository {
@@ -349,4 +366,17 @@ fn unreachable_node() -> Node {
         changed: Time::NEVER,
     };
     Node::bare(stat, Body::Omitted(Omission::Unreadable))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_in_the_cloud_that_was_never_saved_is_named_as_left_out() {
+        let stat = Stat { file_type: FileType::File, ..unreachable_node().stat };
+        let Draft::Done(node) = left_in_cloud(stat, None) else { panic!("it is to be read") };
+        assert_eq!((node.omission(), node.totals().missed), (Some(Omission::InCloud), 1));
+        assert!(left_in_cloud(stat, Some(&node)).is_kept());
+    }
 }

@@ -21,11 +21,11 @@ fn parse_process(line: &str, now: SystemTime) -> Option<Process> {
     let mut fields = line.split_whitespace();
     let id = fields.next()?.parse().ok()?;
     let parent = fields.next()?.parse().ok()?;
-    let user = fields.next()?.parse().ok()?;
+    let is_users = fields.next()?.parse() == Ok(rustix::process::geteuid().as_raw());
     let began = now.checked_sub(parse_age(fields.next()?)?)?;
     let command_line = fields.collect::<Vec<_>>().join(" ");
     // A program's path may have spaces in it, so its name cannot be cut out. Matching more is safe.
-    Some(Process { id, parent, user, began, name: command_line.clone(), command_line })
+    Some(Process { id, parent, is_users, began, name: command_line.clone(), command_line })
 }
 
 /// Reads `[[DAYS-]HOURS:]MINUTES:SECONDS`.

@@ -5,6 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::{Duration, SystemTime};
 
+use rustix::process::geteuid;
+
 use super::Process;
 
 /// `/proc` counts time in hundredths of a second, whatever the kernel's own tick is.
@@ -42,7 +44,7 @@ fn read_process(id: u32, booted: SystemTime) -> Option<Process> {
     Some(Process {
         id,
         parent: fields.get(PARENT_FIELD)?.parse().ok()?,
-        user: fs::metadata(format!("/proc/{id}")).ok()?.uid(),
+        is_users: fs::metadata(format!("/proc/{id}")).ok()?.uid() == geteuid().as_raw(),
         began: booted + since_boot,
         name: name.to_owned(),
         command_line,

@@ -8,6 +8,8 @@
 mod by_tools;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(windows)]
+mod windows;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -17,6 +19,8 @@ use by_tools as system;
 #[cfg(target_os = "linux")]
 use linux as system;
 use termaxa_parse::Processes;
+#[cfg(windows)]
+use windows as system;
 
 use crate::{Machine, Past};
 
@@ -26,7 +30,8 @@ const GENERATIONS: usize = 32;
 struct Process {
     id: u32,
     parent: u32,
-    user: u32,
+    /// Whether it runs as the same user as the gate.
+    is_users: bool,
     began: SystemTime,
     name: String,
     command_line: String,
@@ -55,7 +60,7 @@ fn is_own(mut id: u32, all: &[Process], machine: &Machine<'_>, past: &dyn Past) 
         let Some(process) = all.iter().find(|process| process.id == id) else { return false };
         let folder: Option<PathBuf> = system::working_folder(id);
         let is_in_project = folder.is_some_and(|folder| machine.workspace(&folder).is_some());
-        if process.user != rustix::process::geteuid().as_raw() || !is_in_project {
+        if !process.is_users || !is_in_project {
             return false;
         }
         if past.was_running_at(process.began, system::PRECISION) {

@@ -116,7 +116,23 @@ fn is_untouched(index: &State, entry: &Entry, file: &Metadata) -> bool {
 }
 
 fn has_same_bytes(index: &State, entry: &Entry, path: &Path, file: &Metadata) -> bool {
-    file.len() <= HASHED_BYTES && hash(index.object_hash(), path, file) == Some(entry.id)
+    if file.len() > HASHED_BYTES {
+        return false;
+    }
+    hash(index.object_hash(), path, file) == Some(entry.id)
+        || differs_only_as_checked_out(index, entry, path, file)
+}
+
+/// Under `core.autocrlf` or `eol=crlf`, git stores LF and checks out CRLF. The index notes the size
+/// of the file as it was checked out, which tells this from an edit to the line endings.
+fn differs_only_as_checked_out(index: &State, entry: &Entry, path: &Path, file: &Metadata) -> bool {
+    if !file.is_file() || file.len() != u64::from(entry.stat.size) {
+        return false;
+    }
+    let Ok(content) = fs::read(path) else { return false };
+    let stored = content.replace("\r\n", "\n");
+    objs::compute_hash(index.object_hash(), objs::Kind::Blob, &stored)
+        .is_ok_and(|id| id == entry.id)
 }
 
 fn hash(kind: gix::hash::Kind, path: &Path, file: &Metadata) -> Option<ObjectId> {

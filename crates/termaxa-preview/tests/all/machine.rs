@@ -35,6 +35,18 @@ fn an_edit_that_keeps_size_and_time_is_unsaved() {
 }
 
 #[test]
+fn a_file_that_git_checked_out_with_crlf_is_committed() {
+    let project = Project::with_git("");
+    let content = || project.machine().content(&project.root.join("docs/guide.md"));
+    project.sh(r"printf 'second\r\n' > docs/guide.md");
+    assert_eq!(content(), Unsaved);
+    project.sh("rm docs/guide.md; git -c core.autocrlf=true checkout -q docs; touch -t 202001010000 docs/guide.md");
+    assert_eq!(content(), Committed);
+    project.sh(r"printf 'SECOND\r\n' > docs/guide.md");
+    assert_eq!(content(), Unsaved);
+}
+
+#[test]
 fn a_directory_is_as_precious_as_its_most_precious_file() {
     let project = Project::with_git("");
     project.sh("echo new > docs/a.csv");

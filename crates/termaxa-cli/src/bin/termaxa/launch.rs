@@ -1,6 +1,8 @@
 //! Starts the program that `run`, `wrap` or a shim was given, in a sandbox if that was asked for.
 
+use std::ffi::OsStr;
 use std::io;
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus};
 
 #[cfg(unix)]
@@ -23,6 +25,16 @@ pub(crate) fn sandbox(context: &Context, agent: Option<Agent>) -> Result<Sandbox
     let granted = context.policy.sandbox();
     let grants = Grants { read: &granted.read, write: &granted.write };
     Ok(Sandbox::new(&context.layout, home.path(), agent, grants)?)
+}
+
+/// What to start for a program's name. Windows itself finds only an `.exe`, and `npm` is `npm.cmd`.
+pub(crate) fn program_file(name: &OsStr) -> PathBuf {
+    if cfg!(windows)
+        && let Ok(file) = which::which(name)
+    {
+        return file;
+    }
+    name.into()
 }
 
 /// Runs `program` to its end, and passes signals on to it.

@@ -44,7 +44,6 @@ fn run() -> Exit {
     if let Some(hook) = commands::hook::Args::read_quickly() {
         return Ok(hook.run());
     }
-    #[cfg(unix)]
     if env::args_os().skip(1).eq([termaxa_cli::gate::watcher::ARGUMENT]) {
         termaxa_cli::gate::watcher::run(std::io::stdin().lock())?;
         return Ok(ExitCode::SUCCESS);

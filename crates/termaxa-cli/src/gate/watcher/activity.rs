@@ -1,7 +1,6 @@
 //! Tells when watched files have changed, and have come to rest.
 
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
@@ -77,8 +76,7 @@ impl Activity {
 impl Look {
     fn add(&mut self, path: &Path, machine: &Machine<'_>, excluded: &[PathBuf]) {
         let Ok(metadata) = fs::symlink_metadata(path) else { return };
-        let seconds = metadata.ctime().try_into().unwrap_or_default();
-        let changed = Duration::new(seconds, metadata.ctime_nsec().try_into().unwrap_or_default());
+        let changed = change_time(&metadata);
         self.latest_change = self.latest_change.max(changed);
         self.total += changed.as_nanos();
         if !metadata.is_dir() {
@@ -99,4 +97,19 @@ impl Look {
             }
         }
     }
+}
+
+#[cfg(unix)]
+fn change_time(metadata: &fs::Metadata) -> Duration {
+    use std::os::unix::fs::MetadataExt;
+
+    let seconds = metadata.ctime().try_into().unwrap_or_default();
+    Duration::new(seconds, metadata.ctime_nsec().try_into().unwrap_or_default())
+}
+
+/// A file that is moved in with an older time still shows, in the time of its folder.
+#[cfg(windows)]
+fn change_time(metadata: &fs::Metadata) -> Duration {
+    let modified = metadata.modified().unwrap_or(UNIX_EPOCH);
+    modified.duration_since(UNIX_EPOCH).unwrap_or_default()
 }

@@ -9,20 +9,20 @@
 //! [`LIFETIME`].
 
 mod activity;
+#[cfg_attr(windows, path = "agent_windows.rs")]
+mod agent;
 mod processes;
 mod ticket;
 
 use std::io::{self, Read};
-use std::os::unix::process::CommandExt;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
 use std::thread;
 use std::time::{Duration, Instant, SystemTime};
 
 use activity::Activity;
-use processes::Agent;
+use agent::Agent;
 use serde::{Deserialize, Serialize};
-use termaxa_harness::{Caller, Event, GateRequest};
+use termaxa_harness::{Caller, Event, GateRequest, detached};
 use termaxa_insure::BackupId;
 use termaxa_parse::{Call, FileOp};
 use termaxa_policy::Facts;
@@ -38,6 +38,8 @@ use crate::failure::Failure;
 pub const ARGUMENT: &str = "--watch-an-ask";
 
 const LIFETIME: Duration = Duration::from_secs(12 * 3600);
+/// By this time a shell that only started the hook has ended.
+const HOOK_TIME: Duration = Duration::from_secs(2);
 const MAX_REFRESHES: u32 = 500;
 const TICK: Duration = Duration::from_millis(100);
 /// The watcher rests this many times as long as its last look took, so a large tree costs little.
@@ -88,19 +90,8 @@ impl Gate<'_> {
             return Ok(());
         }
         Ticket::of(&self.context.state()?, self.caller).issue(&self.call_key())?;
-        // The agent waits until the hook's output is closed, so the watcher must not hold that.
-        let mut watcher = Command::new(binary)
-            .arg(ARGUMENT)
-            .current_dir("/")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        if let Some(pipe) = watcher.stdin.take() {
-            serde_json::to_writer(io::BufWriter::new(pipe), &job).map_err(io::Error::from)?;
-        }
-        Ok(())
+        let job = serde_json::to_vec(&job).map_err(io::Error::from)?;
+        Ok(detached::start(binary, &[ARGUMENT], &job)?)
     }
 }
 

@@ -1,44 +1,6 @@
-//! What the process table says of the agent, and of the command that it asks about.
+//! Whether the command that an ask is about has started, from the process table.
 
-use std::time::Duration;
-
-use rustix::process::{Pid, getpgrp, getppid, test_kill_process, test_kill_process_group};
-use serde::{Deserialize, Serialize};
 use termaxa_parse::{Call, Kind, Plan};
-
-/// By this time a shell that only started the hook has ended.
-const HOOK_TIME: Duration = Duration::from_secs(2);
-
-/// The hook's parent and its process group. Either may be the agent's, or may end with the hook.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Agent {
-    parent: Option<i32>,
-    group: Option<i32>,
-}
-
-impl Agent {
-    pub(super) fn above_this_process() -> Self {
-        Self { parent: getppid().map(Pid::as_raw_pid), group: Some(getpgrp().as_raw_pid()) }
-    }
-
-    /// Whether the agent may still be running, when the hook ended `waited` ago.
-    pub(super) fn is_alive(&mut self, waited: Duration) -> bool {
-        let parent = self.parent.and_then(Pid::from_raw);
-        let group = self.group.and_then(Pid::from_raw);
-        let has_lost_parent = parent.is_some_and(|parent| test_kill_process(parent).is_err());
-        let has_lost_group = group.is_some_and(|group| test_kill_process_group(group).is_err());
-        if waited > HOOK_TIME {
-            return !has_lost_parent && !has_lost_group;
-        }
-        if has_lost_parent {
-            self.parent = None;
-        }
-        if has_lost_group {
-            self.group = None;
-        }
-        true
-    }
-}
 
 /// The texts by which a running command shows: its own steps that do more than read.
 pub(super) fn telling_steps(call: &Call, plan: &Plan) -> Vec<String> {
@@ -84,7 +46,23 @@ fn command_lines() -> Vec<String> {
     lines
 }
 
-#[cfg(not(target_os = "linux"))]
+#[cfg(windows)]
+fn command_lines() -> Vec<String> {
+    use std::ffi::OsStr;
+
+    use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+    let wanted = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
+    let Ok(mut system) = System::new() else { return Vec::new() };
+    system.refresh_processes_specifics(ProcessesToUpdate::All, false, wanted);
+    let mut lines = Vec::new();
+    for process in system.processes().values() {
+        lines.push(process.cmd().join(OsStr::new(" ")).display().to_string());
+    }
+    lines
+}
+
+#[cfg(all(unix, not(target_os = "linux")))]
 fn command_lines() -> Vec<String> {
     let listing = std::process::Command::new("/bin/ps").args(["-x", "-ww", "-o", "args="]).output();
     let Ok(listing) = listing else { return Vec::new() };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::reach::Reach;
+use super::windows_line;
 use crate::Agent;
 
 // Releases must keep knowing all these texts, since users' files hold them.
@@ -11,7 +12,7 @@ use crate::Agent;
 const TEST_FOR_LINK: &str = "test -x ~/.termaxa/link/termaxa";
 const STATE: &str = "${TERMAXA_HOME:-$HOME/.termaxa}";
 
-const REFUSAL: &str = "[termaxa] The termaxa program is gone, so nothing may run. \
+pub(super) const REFUSAL: &str = "[termaxa] The termaxa program is gone, so nothing may run. \
     Install it again and run termaxa init, or remove this entry.";
 const GREETING: &str = "[termaxa] This project uses Termaxa, which is not installed here. \
     Install it and run termaxa init.";
@@ -34,11 +35,12 @@ pub(super) fn line(
     if !cfg!(windows) {
         return unix_line(agent, reach, if_missing);
     }
-    let start = match program {
-        Some(program) => windows_line(&program.to_string_lossy()),
-        None => "termaxa hook".into(),
-    };
-    format!("{start} {} {reach}", Reach::OPTION)
+    let arguments = format!("hook {} {reach}", Reach::OPTION);
+    match program {
+        Some(program) => windows_line::line(agent, program, &arguments, if_missing),
+        // The program need not be on `PATH`, so its absence there is left to the user's own entry.
+        None => format!("termaxa {arguments}"),
+    }
 }
 
 /// The line names nobody's path, so it is the same for a whole team.
@@ -75,21 +77,6 @@ fn refusal(reach: Reach) -> String {
     format!(r#"{relies_on_it} && echo "{REFUSAL}" >&2 && exit 2"#)
 }
 
-/// Agents differ in their shell on Windows. PowerShell takes a word that starts with a quote for
-/// text and not for a program, but it, cmd and bash all accept quotes around a name inside a path.
-fn windows_line(path: &str) -> String {
-    let mut names = Vec::new();
-    for name in path.split(['\\', '/']) {
-        names.push(if needs_no_quotes(name) { name.to_owned() } else { format!("\"{name}\"") });
-    }
-    let program = names.join("/");
-    // No quoting keeps these from all three shells, so such a path is left to `PATH`.
-    if path.contains(['$', '`', '%']) || program.starts_with('"') {
-        return "termaxa hook".into();
-    }
-    format!("{program} hook")
-}
-
 fn greeting(agent: Agent) -> String {
     let key = match agent {
         Agent::Copilot => "additionalContext",
@@ -122,7 +109,7 @@ impl Invocation {
         if line.starts_with(TEST_FOR_LINK) {
             return Some(if is_unix_line(line) { Self::Linked } else { Self::Altered });
         }
-        let (folder, line) = split_added_folder(line)?;
+        let (folder, line) = split_added_folder(windows_line::without_fallback(line))?;
         let (program, arguments) = split_first_word(line)?;
         let name = program.rsplit(['/', '\\']).next()?.to_ascii_lowercase();
         let subcommand = arguments.split(' ').find(|word| !word.is_empty())?;
@@ -132,6 +119,12 @@ impl Invocation {
         }
         Some(Self::Direct { folder, program: program.into() })
     }
+}
+
+/// The arguments that a line which names its program gives to that.
+pub(super) fn arguments(line: &str) -> Option<&str> {
+    let (_, line) = split_added_folder(windows_line::without_fallback(line.trim()))?;
+    split_first_word(line).map(|(_, arguments)| arguments)
 }
 
 fn is_unix_line(line: &str) -> bool {
@@ -228,7 +221,7 @@ fn can_extend_path(folder: &str) -> bool {
     is_literal_in_double_quotes(folder) && !folder.contains(':')
 }
 
-fn needs_no_quotes(text: &str) -> bool {
+pub(super) fn needs_no_quotes(text: &str) -> bool {
     let punctuation = if cfg!(windows) { r"/._-+@:\" } else { "/._-+@:" };
     text.chars().all(|c| c.is_alphanumeric() || punctuation.contains(c))
 }
@@ -241,14 +234,6 @@ fn is_literal_in_double_quotes(text: &str) -> bool {
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
-
-    #[test]
-    fn a_windows_path_is_quoted_only_inside() {
-        let line = windows_line(r"C:\Users\Jo Doe\bin\termaxa.exe");
-        assert_eq!(line, r#"C:/Users/"Jo Doe"/bin/termaxa.exe hook"#);
-        let program = "C:/Users/Jo Doe/bin/termaxa.exe".into();
-        assert_eq!(Invocation::parse(&line), Some(Invocation::Direct { folder: None, program }));
-    }
 
     #[test]
     fn a_script_with_anything_added_is_not_run() {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use super::bridge::{Bridge, Edition};
-use super::command::Invocation;
+use super::command::{self, Invocation};
 use super::document::Document;
 use super::files::{self, same_file};
 use super::finding::Finding;
@@ -205,11 +205,10 @@ impl RegisteredHook {
             shell.arg("-c").arg(line);
             return shell;
         }
-        // With no POSIX shell to read the line, its last word before the option is taken for the subcommand.
-        let start = self.line.as_deref().and_then(|line| line.split(Reach::OPTION).next());
-        let subcommand = start.and_then(|start| start.split_whitespace().next_back());
+        // With no POSIX shell to read the line, the program is started by itself.
+        let arguments = self.line.as_deref().and_then(command::arguments).unwrap_or("hook");
         let mut command = Command::new(program);
-        command.arg(subcommand.unwrap_or("hook"));
+        command.args(arguments.split_whitespace());
         command
     }
 }

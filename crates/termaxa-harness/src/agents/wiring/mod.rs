@@ -31,6 +31,7 @@ mod reach;
 mod site;
 mod switches;
 mod trust;
+mod windows_line;
 
 #[cfg(unix)]
 pub(super) use command::starts_only_the_hook;

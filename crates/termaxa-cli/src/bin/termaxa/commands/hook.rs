@@ -37,7 +37,13 @@ pub(crate) struct Args {
 impl Args {
     /// The hook starts for every tool call, so its usual arguments are read with no parser.
     pub(crate) fn read_quickly() -> Option<Self> {
-        let words: Vec<_> = env::args_os().skip(1).collect();
+        let mut words: Vec<_> = env::args_os().skip(1).collect();
+        if cfg!(windows) {
+            // An entry there has a part for each shell, of which these stray words are left.
+            words.retain(|word| {
+                !word.as_encoded_bytes().starts_with(b"&") && word != "'" && word != "#"
+            });
+        }
         match &words[..] {
             [hook] if hook == "hook" => Some(Self { wired: None }),
             [hook, option, agent] if hook == "hook" && option == Reach::OPTION => {

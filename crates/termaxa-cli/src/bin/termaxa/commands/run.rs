@@ -31,7 +31,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let context = Context::here()?;
-        let mut program = Command::new(&self.words[0]);
+        let mut program = Command::new(launch::program_file(&self.words[0]));
         program.args(&self.words[1..]);
         let status = self.run_gated(&context, Call::argv(&self.words), &mut program)?;
         let Some(code) = status.and_then(|status| status.code()) else {
