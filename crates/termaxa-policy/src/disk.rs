@@ -72,6 +72,10 @@ impl World for DiskWorld {
         disk::list(directory)
     }
 
+    fn unaliased(&self, path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(path).ok()
+    }
+
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
         disk::read(path, limit)
     }

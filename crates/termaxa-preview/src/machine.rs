@@ -202,6 +202,10 @@ impl World for Machine<'_> {
         disk::list(directory)
     }
 
+    fn unaliased(&self, path: &Path) -> Option<PathBuf> {
+        dunce::canonicalize(path).ok()
+    }
+
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>> {
         disk::read(path, limit)
     }
@@ -280,7 +284,6 @@ impl World for Machine<'_> {
         crate::previewer::discards_nothing(change, self)
     }
 
-    #[cfg(unix)]
     fn are_sessions_own(&self, processes: termaxa_parse::Processes<'_>) -> bool {
         self.past().is_some_and(|past| crate::processes::are_own(processes, self, past))
     }

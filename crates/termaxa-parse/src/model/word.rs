@@ -57,7 +57,9 @@ impl Word {
     }
 
     pub(crate) fn from_path(path: impl AsRef<OsStr>) -> Self {
-        Self::new(escape(path.as_ref().as_encoded_bytes()))
+        let text = escape(path.as_ref().as_encoded_bytes());
+        // Every reader cuts a path at `/`, so a word has no other separator.
+        if cfg!(windows) { Self::new(with_slashes(&text)) } else { Self::new(text) }
     }
 
     /// Notes how the command spelt this word, for messages.
@@ -197,6 +199,10 @@ pub(crate) fn unescape(text: &str) -> Vec<u8> {
 
 /// The path that escaped text names, with its raw bytes put back where the system allows them.
 pub(crate) fn to_path(text: &str) -> PathBuf {
+    // This is the spelling of a share that Windows gives for a project on one.
+    if cfg!(windows) && is_on_share(text) {
+        return to_path(&format!(r"\\?\UNC\{}", text[2..].replace('/', r"\")));
+    }
     if text.is_ascii() {
         return Path::new(text).to_owned();
     }
@@ -204,6 +210,28 @@ pub(crate) fn to_path(text: &str) -> PathBuf {
     return <OsString as std::os::unix::ffi::OsStringExt>::from_vec(unescape(text)).into();
     #[cfg(not(unix))]
     return String::from_utf8_lossy(&unescape(text)).into_owned().into();
+}
+
+/// A Windows path with `/` between its names, and without the `\\?\` that only lifts a limit.
+pub(crate) fn with_slashes(path: &str) -> String {
+    let path = path.replace('\\', "/");
+    if let Some(on_share) = path.strip_prefix("//?/UNC/") {
+        return format!("//{on_share}");
+    }
+    match path.strip_prefix("//?/") {
+        Some(on_drive) if on_drive.get(1..2) == Some(":") => on_drive.to_owned(),
+        _ => path,
+    }
+}
+
+/// Whether a Windows path with slashes is like `//server/share`.
+pub(crate) fn is_on_share(path: &str) -> bool {
+    path.strip_prefix("//").is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+}
+
+/// Whether a path is absolute on this machine.
+pub(crate) fn is_absolute(path: &str) -> bool {
+    path.starts_with('/') || Path::new(path).is_absolute()
 }
 
 /// Text with its holes and raw bytes made readable.

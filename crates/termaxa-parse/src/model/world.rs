@@ -89,6 +89,11 @@ pub trait World {
     /// The content of a regular file of at most `limit` bytes.
     fn read(&self, path: &Path, limit: usize) -> Option<Vec<u8>>;
 
+    /// On Windows, the real path of a short name such as `PROGRA~1`, or of a drive that stands for a folder.
+    fn unaliased(&self, _path: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// Whether git ignores `path` and tracks nothing at or under it. With no git, nothing is ignored.
     fn is_ignored(&self, _path: &Path) -> bool {
         false

@@ -6,6 +6,7 @@
 
 use std::path::Path;
 
+use super::windows::DrivePath;
 use super::{agents, home, name_of, products, secrets, system};
 use crate::model::overlay::Overlay;
 use crate::model::word::{HOLE, is_hole, to_path};
@@ -169,10 +170,15 @@ fn region(files: &Overlay<'_>, path: &Path, op: Option<FileOp>) -> Place {
     if agents::is_gate_file(path) || agents::is_gate_program(path) {
         return Place::Gate;
     }
-    match in_home {
-        Some(in_home) => home::place(in_home),
-        None => system::place(path, op).unwrap_or(Place::Outside),
+    if let Some(in_home) = in_home {
+        return home::place(in_home);
     }
+    if cfg!(windows)
+        && let Some(on_drive) = path.to_str().and_then(DrivePath::parse)
+    {
+        return on_drive.place(files);
+    }
+    system::place(path, op).unwrap_or(Place::Outside)
 }
 
 /// A temp folder inside the home directory is temp. A home inside a temp folder is not.

@@ -56,6 +56,7 @@ use crate::model::word::show;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, Place, Word};
+pub(crate) use system::own_processes;
 use table::{Command, Program};
 use words::{has_word, is_in_project_or_temp, looks_like_subcommand, place_of};
 

@@ -7,7 +7,7 @@ use super::words::{extension, is_in_project_or_temp, place_of};
 use crate::languages::bash::{self, Dialect, OnError, Start};
 use crate::languages::code;
 use crate::limits::Limit;
-use crate::model::word::{HOLE, is_hole};
+use crate::model::word::{HOLE, is_absolute, is_hole};
 use crate::reader::{Reader, Source, Stream};
 use crate::text::listed;
 use crate::{Act, Cause, Manner, Place, Via, Word, programs};
@@ -190,7 +190,8 @@ fn is_binary(text: &str) -> bool {
 
 /// A program that cannot be read is project code if the project may have built it.
 fn run_binary(reader: &mut Reader<'_>, file: &Word, args: &[Word]) {
-    let is_below_here = !file.text().starts_with(['/', HOLE]) && !file.text().starts_with("..");
+    let path = file.text();
+    let is_below_here = !is_absolute(path) && !path.starts_with(HOLE) && !path.starts_with("..");
     let is_own = is_below_here
         || is_in_project_or_temp(reader, file)
         || place_of(reader, file) == Place::Repository;

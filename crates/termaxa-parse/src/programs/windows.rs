@@ -1,6 +1,7 @@
 //! The programs that come with Windows.
 
 use super::args::Args;
+use super::own_processes::{is_windows_id_own, is_windows_name_own};
 use super::shells::script;
 use super::table::{Command, Does, Program, program};
 use super::words::joined;
@@ -159,7 +160,27 @@ fn wsl(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn taskkill(reader: &mut Reader<'_>, command: Command<'_>) {
-    reader.effect(Act::Signal { own: false, process: Word::list(command.args) });
+    let own = stops_only_own(reader, command.args);
+    reader.effect(Act::Signal { own, process: Word::list(command.args) });
+}
+
+/// Whether `taskkill` is given only ids and names, and all of them are the session's own.
+fn stops_only_own(reader: &Reader<'_>, args: &[Word]) -> bool {
+    let mut names_any = false;
+    let mut words = args.iter();
+    while let Some(word) = words.next() {
+        let is_own = match word.text().trim_start_matches(['/', '-']).to_lowercase().as_str() {
+            "f" | "t" => continue,
+            "pid" => words.next().is_some_and(|id| is_windows_id_own(reader, id)),
+            "im" => words.next().is_some_and(|name| is_windows_name_own(reader, name)),
+            _ => false,
+        };
+        if !is_own {
+            return false;
+        }
+        names_any = true;
+    }
+    names_any
 }
 
 /// The first operand is the pattern.

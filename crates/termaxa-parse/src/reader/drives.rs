@@ -3,26 +3,55 @@
 use std::path::Path;
 
 use super::Reader;
-use crate::model::word::{HOLE, show, to_path};
+use crate::model::word::{HOLE, is_on_share, show, to_path, with_slashes};
 use crate::places::windows::{DrivePath, from_git_bash, has_drive_letter, mount_point};
 use crate::{Location, Place, Word};
 
 impl Reader<'_> {
     /// An absolute path as Windows itself takes it, and spelt like the known folder that holds it.
     pub(super) fn as_on_windows(&self, absolute: Word) -> Word {
+        let temp = self.world.layout().temp.first().map(Word::from_path);
+        let mut text = with_slashes(absolute.text());
+        if let Some(translated) = from_git_bash(&text, temp.as_ref().map(Word::text)) {
+            text = translated;
+        }
+        if let Some(real) = self.without_alias_of_drive(&text) {
+            text = real;
+        }
+        Word::new(self.in_known_folder(&text).unwrap_or(text))
+    }
+
+    /// A drive letter may stand for a folder or a share, after `subst` or `net use`.
+    fn without_alias_of_drive(&self, path: &str) -> Option<String> {
+        let (drive, rest) = path.split_once(":/")?;
+        if drive.len() != 1 || self.in_known_folder(path).is_some() {
+            return None;
+        }
+        let real = self.world.unaliased(format!(r"{drive}:\").as_ref())?;
+        Some(Word::from_path(real).join(rest).text().to_owned())
+    }
+
+    /// A path with its start spelt as the layout has it, if it is in the project, the home or a temp folder.
+    fn in_known_folder(&self, path: &str) -> Option<String> {
         let layout = self.world.layout();
-        let temp = layout.temp.first().map(Word::from_path);
-        let absolute = match from_git_bash(absolute.text(), temp.as_ref().map(Word::text)) {
-            Some(translated) => Word::new(translated),
-            None => absolute,
-        };
-        let Some(path) = absolute.known().and_then(DrivePath::parse) else { return absolute };
-        let mut known_folders = layout.project.iter().chain(&layout.home).chain(&layout.temp);
-        let Some(local) = known_folders.find_map(|top| path.respelt_under(top)) else {
-            return absolute;
-        };
-        let slash = if absolute.text().ends_with('/') { "/" } else { "" };
-        Word::new(Word::from_path(local).text().replace('\\', "/") + slash)
+        for folder in layout.project.iter().chain(&layout.home).chain(&layout.temp) {
+            let top = Word::from_path(folder);
+            if let Some((start, rest)) = path.split_at_checked(top.text().len())
+                && folder.is_absolute()
+                && start.eq_ignore_ascii_case(top.text())
+                && (rest.is_empty() || rest.starts_with('/'))
+            {
+                return Some(format!("{}{rest}", top.text()));
+            }
+        }
+        None
+    }
+
+    /// Whether it is on a share that holds none of the user's own folders. Even a look at such a path
+    /// would make Windows log in to that server.
+    pub(super) fn is_on_other_share(&self, absolute: &Word) -> bool {
+        let text = absolute.text();
+        self.scope.windows && is_on_share(text) && self.in_known_folder(text).is_none()
     }
 
     /// Where a word leads if it names a drive or a share, or `None` if the usual rules apply.
@@ -31,11 +60,17 @@ impl Reader<'_> {
             return None;
         }
         let text = word.text();
-        if self.scope.windows && text.starts_with("//") && !has_drive_letter(text) {
-            let place = if text.starts_with("//./") { Place::Device } else { Place::Remote };
-            return Some((Location::Foreign(show(text).replace('/', "\\")), place));
-        }
         let absolute = if has_drive_letter(text) { word.clone() } else { self.absolute(word) };
+        let is_device = self.scope.windows && absolute.text().starts_with("//./");
+        let is_volume = self.scope.windows && absolute.text().starts_with("//?/Volume");
+        if is_device || is_volume || self.is_on_other_share(&absolute) {
+            let place = if is_device { Place::Device } else { Place::Remote };
+            return Some((Location::Foreign(show(absolute.text()).replace('/', "\\")), place));
+        }
+        // There `absolute` has made it a path like any other.
+        if cfg!(windows) {
+            return None;
+        }
         let path = DrivePath::parse(absolute.text())?;
         let layout = self.world.layout();
         let mut known_folders = layout.project.iter().chain(&layout.home).chain(&layout.temp);
@@ -78,7 +113,6 @@ impl Reader<'_> {
         }
         let location = match absolute.known() {
             Some(text) if mount.is_some() => Location::Exact(to_path(text)),
-            Some(_) if cfg!(windows) => Location::Exact(to_path(&path.to_string())),
             _ => Location::Foreign(show(&path.to_string()).into_owned()),
         };
         Some((location, path.place(&self.files)))

@@ -7,7 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Reader, Scope};
-use crate::model::word::{FRESH_HOLE, HOLE, is_hole, show, to_path};
+use crate::model::word::{FRESH_HOLE, HOLE, is_absolute, is_hole, show, to_path};
 use crate::places::{classify, system};
 use crate::{Content, Entry, FileOp, Location, Place, Target, Word};
 
@@ -27,8 +27,8 @@ impl Reader<'_> {
     pub(crate) fn absolute(&self, word: &Word) -> Word {
         let text = word.text();
         // A leading hole may itself be an absolute path.
-        let is_absolute = text.starts_with(['/', HOLE]) || Path::new(text).is_absolute();
-        let absolute = if is_absolute { word.clone() } else { self.scope.directory.join(text) };
+        let stands_alone = text.starts_with(HOLE) || is_absolute(text);
+        let absolute = if stands_alone { word.clone() } else { self.scope.directory.join(text) };
         if cfg!(windows) && self.is_on_this_machine() {
             self.as_on_windows(absolute)
         } else {
@@ -38,16 +38,18 @@ impl Reader<'_> {
 
     /// The local path that `word` names, following symlinks, if it is known exactly.
     pub(crate) fn path(&self, word: &Word) -> Option<PathBuf> {
-        if !self.is_on_this_machine() {
+        let absolute = self.absolute(word);
+        if !self.is_on_this_machine() || self.is_on_other_share(&absolute) {
             return None;
         }
-        Some(self.follow_links(self.absolute(word).known()?, Last::Follow))
+        Some(self.follow_links(absolute.known()?, Last::Follow))
     }
 
     /// The path under which the overlay knows `word`. It may have holes for parts of names.
     pub(super) fn key(&self, word: &Word, last: Last) -> Option<PathBuf> {
         let absolute = self.absolute(word);
-        if !self.is_on_this_machine() || word.text().is_empty() || absolute.text().contains(HOLE) {
+        let is_elsewhere = !self.is_on_this_machine() || self.is_on_other_share(&absolute);
+        if is_elsewhere || word.text().is_empty() || absolute.text().contains(HOLE) {
             return None;
         }
         Some(self.follow_links(absolute.text(), last))

@@ -46,7 +46,10 @@ impl Spellings {
         }
         // The path may be one that an earlier step makes, on a disk that tells it from its twin.
         world.entry(path)?;
-        let folded = fold(text);
+        if cfg!(windows) && text.contains('~') {
+            return world.unaliased(path)?.file_name().map(OsString::from);
+        }
+        let folded = fold(if cfg!(windows) { without_ignored_end(text) } else { text });
         names.iter().find(|real| real.to_str().is_some_and(|real| fold(real) == folded)).cloned()
     }
 }
@@ -61,11 +64,16 @@ fn may_have_other_spelling(world: &dyn World, folder: &Path, name: &str) -> bool
     other != name && world.entry(&folder.join(other)).is_some()
 }
 
+/// To Windows, `.env.` and `.env::$DATA` are `.env`.
+fn without_ignored_end(name: &str) -> &str {
+    name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' '])
+}
+
 fn fold(name: &str) -> String {
     name.nfd().flat_map(char::to_lowercase).collect()
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
     use crate::{Call, Content, Entry, Layout, MemoryWorld, read};
@@ -92,7 +100,6 @@ mod tests {
     }
 
     #[test]
-    #[cfg(unix)]
     fn a_path_gets_the_name_that_the_disk_has() {
         let mut disk = MemoryWorld::new(Layout::new("/users/dev", "/users/dev/shop"));
         disk.ignore_only(&[]);

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use crate::model::word::is_absolute;
 use crate::programs::args::Args;
 use crate::reader::{Last, Reader};
 use crate::{Place, Step, Word, World};
@@ -50,7 +51,7 @@ impl<'a> GitLine<'a> {
     pub(super) fn is_in_temp(&self, address: &Word, world: &dyn World) -> bool {
         let path = address.text().strip_prefix("file://").unwrap_or(address.text());
         // Any other word may be the name of a remote, or `host:path`.
-        let is_path = path.starts_with(['/', '.']) || Path::new(path).is_absolute();
+        let is_path = path.starts_with('.') || is_absolute(path);
         is_path && self.reader(world).target(&Word::new(path), Last::Follow).place == Place::Temp
     }
 

@@ -3,12 +3,12 @@
 use termaxa_parse::{Act, Call, Content, Layout, MemoryWorld, Plan, read};
 
 fn plan_with(files: &[(&str, &str)], command: &str) -> Plan {
-    let mut world = MemoryWorld::new(Layout::new("/h", "/h/p"));
+    let mut world = MemoryWorld::new(Layout::new("/home", "/home/p"));
     world.set_branches(&["main"]);
     for (name, text) in files {
-        world.add_file(format!("/h/p/{name}"), Some(text), Content::Committed);
+        world.add_file(format!("/home/p/{name}"), Some(text), Content::Committed);
     }
-    read(&Call::shell(command), "/h/p".as_ref(), &world)
+    read(&Call::shell(command), "/home/p".as_ref(), &world)
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn an_apply_keeps_what_shapes_its_plan() {
     let Act::Apply(apply) = &plan.steps[0].effects[0].act else { panic!("{plan:?}") };
     let options: Vec<_> = apply.options.iter().map(ToString::to_string).collect();
     assert_eq!(options, ["-var=a=1", "-target=b.c"]);
-    assert_eq!(apply.directory.to_string(), "/h/p/infra");
+    assert_eq!(apply.directory.to_string().replace('\\', "/"), "/home/p/infra");
 }
 
 #[test]
@@ -63,5 +63,8 @@ fn a_makefile_that_explodes_is_still_read_to_its_end() {
     let makefile =
         format!("V0 = x\nLOOP = $(LOOP) $(LOOP)\n{doubling}all: all\n\trm -r src $(LOOP)\n");
     let plan = plan_with(&[("Makefile", &makefile)], "make");
-    assert!(plan.effects().any(|effect| effect.to_string().starts_with("delete /h/p/src")));
+    assert!(
+        plan.effects()
+            .any(|effect| effect.to_string().replace('\\', "/").starts_with("delete /home/p/src"))
+    );
 }

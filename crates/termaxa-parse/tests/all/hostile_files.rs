@@ -1,5 +1,6 @@
 //! Reading is total for the files that a command names, too: scripts, SQL, patches and task files.
 
+use std::path::Path;
 use std::time::{Duration, Instant};
 
 use proptest::prelude::*;
@@ -62,10 +63,10 @@ fn is_stopped(plan: &Plan) -> bool {
     });
     let last = plan.steps.last().unwrap();
     let is_own_command = last.parent.is_none() && last.text == "rm -r src";
-    let deletes_src = last
-        .effects
-        .iter()
-        .any(|effect| effect.kind() == Kind::Delete && effect.subject() == "/home/dev/proj/src");
+    let deletes_src = last.effects.iter().any(|effect| {
+        effect.kind() == Kind::Delete
+            && Path::new(&effect.subject()) == Path::new("/home/dev/proj/src")
+    });
     is_cut_short || (is_own_command && deletes_src)
 }
 

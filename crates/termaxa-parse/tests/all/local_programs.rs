@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use termaxa_parse::{
     Act, Call, Content, Entry, GitOp, Kind, Layout, MemoryWorld, Plan, Word, World, read,
@@ -31,7 +31,10 @@ fn plan(command: &str) -> Plan {
 }
 
 fn subjects(plan: &Plan, kind: Kind) -> Vec<String> {
-    plan.effects().filter(|effect| effect.kind() == kind).map(|effect| effect.subject()).collect()
+    plan.effects()
+        .filter(|effect| effect.kind() == kind)
+        .map(|effect| effect.subject().replace(MAIN_SEPARATOR, "/"))
+        .collect()
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod local_programs;
 mod option_lists;
 #[cfg(unix)]
 mod real_shells;
+mod real_windows_shells;
 mod redaction;
 mod shell_grammar;
 #[cfg(unix)]

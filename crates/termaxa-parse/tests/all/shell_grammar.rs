@@ -21,6 +21,7 @@ pub(crate) const BASH: Grammar = Grammar {
 };
 
 #[rustfmt::skip]
+#[cfg_attr(windows, expect(dead_code, reason = "Windows has no zsh to run"))]
 pub(crate) const ZSH: Grammar = Grammar {
     words: &[
         "$l", "\"$l\"", "x${l}y", "$l[1]", "$l[-1]", "${l[2,-1]}", "\"${l[1,2]}\"", "$#l", "${#l}",

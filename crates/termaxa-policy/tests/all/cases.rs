@@ -37,6 +37,8 @@ pub(crate) fn topics() -> Vec<String> {
 
 pub(crate) fn cases_of(topic: &str) -> Vec<Case> {
     let file = std::fs::read_to_string(fixtures_folder().join(format!("{topic}.cases"))).unwrap();
+    // The cases are written for a Unix, so on Windows they get Git Bash's name for the home.
+    let file = if cfg!(windows) { file.replace("/home/dev", "/c/Users/dev") } else { file };
     let mut fresh_world = shop::world();
     let mut world = fresh_world.clone();
     let mut preset = None;

@@ -63,6 +63,10 @@ fn every_case_gets_its_verdict() {
     let mistakes: String = reports.iter().map(|report| report.mistakes.as_str()).collect();
     assert!(mistakes.is_empty(), "\n{mistakes}");
 
+    // The snapshots spell out Unix paths.
+    if cfg!(windows) {
+        return;
+    }
     let mut settings = insta::Settings::new();
     settings.set_snapshot_path(fixtures_folder().join("snapshots"));
     settings.set_prepend_module_to_snapshot(false);

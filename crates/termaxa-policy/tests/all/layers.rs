@@ -21,12 +21,12 @@ fn starter_with(rules: &str) -> Policy {
 fn check(policy: &Policy, cases: &str) {
     let mut world = shop::world();
     world.add_file(
-        "/home/dev/proj/tidy.sh",
+        format!("{}/tidy.sh", shop::PROJECT),
         Some("rm -rf dist\nrm -r scratch\n"),
         termaxa_parse::Content::Committed,
     );
     world.add_file(
-        "/home/dev/proj/build.sh",
+        format!("{}/build.sh", shop::PROJECT),
         Some("rm -rf dist\ncargo build\n"),
         termaxa_parse::Content::Committed,
     );

@@ -2,7 +2,8 @@
 
 use termaxa_parse::{Content, Layout, MemoryWorld};
 
-pub(crate) const PROJECT: &str = "/home/dev/proj";
+const HOME: &str = if cfg!(windows) { "C:/Users/dev" } else { "/home/dev" };
+pub(crate) const PROJECT: &str = if cfg!(windows) { "C:/Users/dev/proj" } else { "/home/dev/proj" };
 
 const COMMITTED: &[(&str, &str)] = &[
     ("README.md", "# Shop\n"),
@@ -24,15 +25,23 @@ const UNSAVED: &str = "docs/notes.md todo.txt .env data/app.db node_modules/left
 const IN_HOME: &str =
     ".ssh/id_ed25519 .aws/credentials .bashrc .gitconfig Documents/thesis.md other/data.txt";
 
+fn layout() -> Layout {
+    let mut layout = Layout::new(HOME, PROJECT);
+    if cfg!(windows) {
+        layout.temp.insert(0, format!("{HOME}/AppData/Local/Temp").into());
+    }
+    layout
+}
+
 pub(crate) fn world() -> MemoryWorld {
-    let mut world = MemoryWorld::new(Layout::new("/home/dev", PROJECT));
+    let mut world = MemoryWorld::new(layout());
     for (name, text) in COMMITTED {
         world.add_file(format!("{PROJECT}/{name}"), Some(text), Content::Committed);
     }
     let scratch = (1..=12).map(|n| format!("proj/scratch/f{n}.txt"));
     let unsaved = UNSAVED.split_whitespace().map(|name| format!("proj/{name}"));
     for name in unsaved.chain(scratch).chain(IN_HOME.split_whitespace().map(str::to_owned)) {
-        world.add_file(format!("/home/dev/{name}"), Some("text\n"), Content::Unsaved);
+        world.add_file(format!("{HOME}/{name}"), Some("text\n"), Content::Unsaved);
     }
     for name in ["/etc/hosts", "/etc/os-release", "/usr/bin/env", "/usr/lib/os-release"] {
         world.add_file(name, None, Content::Unsaved);

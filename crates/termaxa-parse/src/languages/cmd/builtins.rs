@@ -102,15 +102,25 @@ fn delete_files(reader: &mut Reader<'_>, word: &Word, args: &Switches) {
     let path = native(reader, word);
     let is_directory = reader.is_directory(&path) || path.text().ends_with('/');
     let is_deep = args.has("s");
-    let matches = match (is_directory, is_deep) {
-        (true, false) => matching(reader, &path.join("*"), Search::InDirectory),
-        (false, true) => matching(reader, &path, Search::AtAnyDepth),
-        _ => matching(reader, &path, Search::InDirectory),
-    };
+    let search = if is_deep && !is_directory { Search::AtAnyDepth } else { Search::InDirectory };
+    let pattern = if is_directory && !is_deep { path.join("*") } else { path };
+    let mut matches = matching(reader, &pattern, search);
+    if let Some(longer) = with_longer_extension(&pattern) {
+        let mut more = matching(reader, &longer, search);
+        more.retain(|path| reader.own_entry(path).is_some());
+        matches.extend(more);
+    }
     for path in matches {
         let is_tree = reader.is_directory(&path);
         if is_deep || !is_tree {
             reader.delete(&path, recursive_if(is_tree) | forced_if(args.has("q f")));
         }
     }
+}
+
+/// A pattern is tried on short names too, so `*.htm` takes `index.html`, which is also `INDEX~1.HTM`.
+fn with_longer_extension(pattern: &Word) -> Option<Word> {
+    let (_, extension) = pattern.text().rsplit_once("*.")?;
+    let is_cut_to_this = extension.len() == 3 && extension.chars().all(char::is_alphanumeric);
+    if is_cut_to_this { Some(Word::new(format!("{}?*", pattern.text()))) } else { None }
 }

@@ -23,6 +23,9 @@ use crate::reader::{Reader, Stream};
 use crate::text::listed;
 use crate::{Cause, Shell, Via, Word, programs};
 
+/// How many more variables than its own a `for /f` is taken to set.
+const MAX_FIELDS: usize = 8;
+
 /// Reads `text` in a new shell that inherits the reader's scope.
 pub(crate) fn read(reader: &mut Reader<'_>, text: &str) {
     reader.scoped(|reader| Cmd::new(reader).text(text, None));
@@ -168,6 +171,12 @@ impl<'r, 'w> Cmd<'r, 'w> {
         {
             let values = self.loop_values(options, &tokens[open + 1..close]);
             if let Some(letter) = variable.text().chars().next_back() {
+                // With `tokens=1,2`, the letters after it take the other fields of a line.
+                if line_of(options).to_lowercase().contains("tokens=") {
+                    for later in (letter..=char::MAX).skip(1).take(MAX_FIELDS) {
+                        self.loops.insert(later, vec![Word::unknown()]);
+                    }
+                }
                 self.loops.insert(letter, values);
             }
             return tokens.get(close + 2..).unwrap_or_default();

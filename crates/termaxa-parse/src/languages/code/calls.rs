@@ -5,7 +5,7 @@ use super::op::Op;
 use super::value::{Arguments, Origin, Value};
 use super::{library, paths};
 use crate::Word;
-use crate::model::word::{HOLE, NAME_HOLE};
+use crate::model::word::{HOLE, NAME_HOLE, is_absolute};
 
 /// Only this many leading arguments are read once for each value that they may have.
 const VARIED_ARGUMENTS: usize = 3;
@@ -121,7 +121,7 @@ impl Machine<'_, '_> {
             return self.report(Op::Read, arguments);
         }
         // What `createRequire` makes of a file is `require` again.
-        if name.starts_with('/') {
+        if is_absolute(name) {
             return self.library("require");
         }
         self.report(Op::Read, arguments);

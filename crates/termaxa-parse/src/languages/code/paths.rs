@@ -1,10 +1,10 @@
 //! Paths as text, which may have holes in it.
 
-use crate::model::word::{HOLE, NAME_HOLE};
+use crate::model::word::{HOLE, NAME_HOLE, is_absolute};
 
 /// `name` inside `directory`, as `os.path.join` has it.
 pub(super) fn join(directory: &str, name: &str) -> String {
-    if name.starts_with('/') || directory.is_empty() {
+    if is_absolute(name) || directory.is_empty() {
         name.to_owned()
     } else {
         format!("{}/{name}", directory.trim_end_matches('/'))

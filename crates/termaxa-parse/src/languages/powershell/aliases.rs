@@ -21,6 +21,10 @@ const ALIASES: &[(&str, &str)] = &[
     ("md mkdir", "new-directory"),
     ("gi", "get-item"),
     ("ac", "add-content"),
+    ("epcsv", "export-csv"),
+    ("ipcsv", "import-csv"),
+    ("gu", "get-unique"),
+    ("oh", "out-host"),
     ("clc", "clear-content"),
     ("tee", "tee-object"),
     ("cd sl chdir", "set-location"),
@@ -87,4 +91,11 @@ pub(super) fn is_meant_natively(words: &[Word]) -> bool {
             .any(|text| listed("-uri -method -outfile -usebasicparsing", &text.to_lowercase())),
         _ => false,
     }
+}
+
+/// `sc` is `Set-Content` in Windows PowerShell, and the program for services in later versions.
+pub(super) fn is_set_content(words: &[Word]) -> bool {
+    let [name, first, ..] = words else { return false };
+    let is_path = first.text().contains(['.', '/', '\\']) && !first.text().starts_with(r"\\");
+    name.text().eq_ignore_ascii_case("sc") && (is_path || first.text().starts_with('-'))
 }

@@ -1,7 +1,7 @@
 //! What cmdlets do. One that is not listed is judged by its verb.
 
 use super::parameters::Parameters;
-use super::{PowerShell, Value, items, lines, lowercase, unknown_value};
+use super::{PowerShell, Value, items, lines, lowercase, processes, unknown_value};
 use crate::languages::windows::paths::native;
 use crate::languages::windows::{self, Runs, files};
 use crate::model::word::OWN_PID;
@@ -44,6 +44,9 @@ impl PowerShell<'_, '_> {
         if let Some(output) = items::read(self.reader, name, args, input) {
             return output;
         }
+        if let Some(output) = processes::read(self.reader, name, args, input) {
+            return output;
+        }
         match name {
             "get-location" => vec![self.reader.scope.directory.clone()],
             "write-output" => match input {
@@ -53,6 +56,9 @@ impl PowerShell<'_, '_> {
             // The class stands for its objects, so that a later cmdlet can tell what it removes.
             "get-wmiobject" | "get-ciminstance" => {
                 args.take("class classname query").unwrap_or_default()
+            }
+            "select-object" if keeps_own_processes(args, input) => {
+                input.unwrap_or_default().to_vec()
             }
             "select-object" if expands_other_than_path(args) => unknown_value(),
             // A filter may let any of its input through. See `filters` for those that do not.
@@ -89,13 +95,6 @@ impl PowerShell<'_, '_> {
                 if lines(input.unwrap_or_default()).to_lowercase().contains("shadowcopy") =>
             {
                 self.reader.resource(ResourceOp::Wipe, "recovery points", &[]);
-            }
-            "stop-process" => {
-                let processes =
-                    args.take_or_piped("name id inputobject", input).unwrap_or_default();
-                let own = !processes.is_empty()
-                    && processes.iter().all(|process| process.text().starts_with(OWN_PID));
-                self.reader.effect(Act::Signal { own, process: Word::list(&processes) });
             }
             "invoke-expression" if self.has_download => {
                 programs::shells::report_download(self.reader)
@@ -162,7 +161,7 @@ impl PowerShell<'_, '_> {
             _ => return,
         };
         let to = match args.take("path literalpath").as_deref() {
-            Some([to]) => to.clone(),
+            Some([to]) if !listed("- +", to.text()) => to.clone(),
             Some(_) => Word::unknown(),
             None if name == "push-location" => return,
             None => Word::new("~"),
@@ -180,6 +179,8 @@ impl PowerShell<'_, '_> {
         match lowercase(&output).as_str() {
             "delete" => self.cmdlet("remove-item", &mut Parameters::default(), input),
             "kill" => self.cmdlet("stop-process", &mut Parameters::default(), input),
+            "fullname" | "path" => input.unwrap_or_default().to_vec(),
+            "name" | "basename" | "directory" | "directoryname" | "parent" => unknown_value(),
             _ => output,
         }
     }
@@ -259,6 +260,11 @@ impl PowerShell<'_, '_> {
         }
         self.reader.read_program(&words);
     }
+}
+
+fn keeps_own_processes(args: &Parameters, input: Option<&[Word]>) -> bool {
+    listed("id owningprocess", &args.keyword("expandproperty"))
+        && input.is_some_and(processes::are_own)
 }
 
 /// Whether `Select-Object` outputs some property of its input that is not its path.

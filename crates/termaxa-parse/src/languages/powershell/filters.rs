@@ -83,15 +83,17 @@ impl PowerShell<'_, '_> {
             "extension" => "*",
             _ => return None,
         };
+        let operator = operator.keyword();
         let mut patterns = Vec::new();
         for text in self.literals(values)? {
             // Brackets are a class to `-like`, and not to a listing.
-            if text.contains(['[', '/', '\\']) {
+            let has_false_wildcard = text.contains(['*', '?']) && !operator.ends_with("like");
+            if text.is_empty() || text.contains(['[', '/', '\\']) || has_false_wildcard {
                 return None;
             }
             patterns.push(Word::new(format!("{before}{text}")));
         }
-        match operator.keyword().as_str() {
+        match operator.as_str() {
             "-eq" | "-ieq" | "-ceq" | "-like" | "-ilike" | "-clike" | "-in" => {
                 Some(NameFilter::Only(patterns))
             }

@@ -9,13 +9,20 @@ use crate::languages::bash::pattern::Pattern;
 use crate::languages::windows::files::{
     Transfer, each, forced_if, recursive_if, redirect, rename, transfer,
 };
-use crate::languages::windows::paths::{Search, matching, native, split_off_name};
+use crate::languages::windows::paths::{
+    Search, matching, matching_brackets, native, split_off_name,
+};
 use crate::model::word::HOLE;
 use crate::reader::{Last, Reader};
+use crate::text::listed;
 use crate::{Act, Entry, Place, Word};
 
 /// The names of the parameter that says which files a cmdlet acts on.
 const PATH: &str = "path literalpath filepath";
+
+/// The cmdlets whose first argument is a path in which `[1-3]` is a wildcard.
+const WITH_WILDCARDS: &str = "get-childitem get-item resolve-path get-content set-content \
+    add-content clear-content out-file remove-item copy-item move-item rename-item";
 
 /// Reports what a cmdlet for files does, and gives what it outputs. `None` is any other cmdlet.
 pub(super) fn read(
@@ -24,6 +31,9 @@ pub(super) fn read(
     args: &mut Parameters,
     input: Option<&[Word]>,
 ) -> Option<Value> {
+    if listed(WITH_WILDCARDS, cmdlet) && input.is_none() {
+        args.widen_path(|path| matching_brackets(reader, path));
+    }
     match cmdlet {
         "get-childitem" | "get-item" | "resolve-path" | "convert-path" => {
             return Some(list(reader, cmdlet, args, input));
@@ -80,6 +90,16 @@ fn list(
             items(reader, path)
         };
         output.extend(without_excluded(reader, found, args));
+    }
+    if args.has("name") {
+        return unknown_value();
+    }
+    // In a deep listing, a folder stands for the files in it.
+    let is_deep = args.has("recurse depth") && filters.is_none();
+    if args.has("file") && !is_deep {
+        output.retain(|path| !reader.is_directory(path));
+    } else if args.has("directory") {
+        output.retain(|path| !is_file(reader, path));
     }
     output
 }
@@ -271,6 +291,10 @@ fn without_excluded(reader: &mut Reader<'_>, mut paths: Value, args: &Parameters
     for excluded in args.get("exclude").unwrap_or_default() {
         let Some(pattern) = Pattern::new(&excluded.text().to_lowercase()) else { continue };
         paths.retain(|path| {
+            // With `-Recurse`, all that is below an excluded folder is still taken.
+            if args.has("recurse depth") && reader.is_directory(path) {
+                return true;
+            }
             let (_, name) = split_off_name(path.text());
             pattern.matches(reader, &name.to_lowercase()) != Some(true)
         });

@@ -2,11 +2,14 @@
 //!
 //! A member comes here as it is spelt, in lower case: `.delete` or `[io.file]::delete`.
 
+use std::mem;
+
+use super::processes::are_own;
 use super::{PowerShell, Value, unknown_value};
 use crate::languages::windows::environment;
 use crate::languages::windows::files::{Transfer, each, forced_if, recursive_if, transfer};
 use crate::languages::windows::paths::native;
-use crate::model::word::{FRESH_HOLE, NAME_HOLE, OWN_PID};
+use crate::model::word::{FRESH_HOLE, NAME_HOLE};
 use crate::reader::Reader;
 use crate::text::{host_of, listed};
 use crate::{Act, Cause, Word};
@@ -21,7 +24,7 @@ const PURE_PREFIXES: &str = "to get is has contains starts ends index lastindex 
 pub(super) fn property(object: Value, spelling: &str) -> Value {
     match spelling {
         ".fullname" | ".path" | ".pspath" | ".providerpath" => object,
-        ".id" if object.iter().all(|process| process.text().starts_with(OWN_PID)) => object,
+        ".id" | ".owningprocess" if are_own(&object) => object,
         ".name" | ".basename" | ".extension" | ".id" | ".count" | ".length" => {
             vec![Word::new(NAME_HOLE)]
         }
@@ -31,6 +34,17 @@ pub(super) fn property(object: Value, spelling: &str) -> Value {
 
 impl PowerShell<'_, '_> {
     pub(super) fn method(&mut self, object: &[Word], spelling: &str, arguments: &[Word]) -> Value {
+        if !spelling.contains("::") {
+            return self.call(object, spelling, arguments);
+        }
+        let location =
+            mem::replace(&mut self.reader.scope.directory, self.process_directory.clone());
+        let value = self.call(object, spelling, arguments);
+        self.reader.scope.directory = location;
+        value
+    }
+
+    fn call(&mut self, object: &[Word], spelling: &str, arguments: &[Word]) -> Value {
         let name = spelling.rsplit(['.', ':']).next().unwrap_or(spelling);
         // A static method takes as its first argument what another is called on.
         let is_static = spelling.contains("::");
@@ -51,7 +65,9 @@ impl PowerShell<'_, '_> {
                 }
             }
             "createdirectory" => each(reader, first, Reader::make_directory),
-            "kill" => reader.effect(Act::Signal { own: false, process: Word::list(object) }),
+            "kill" => {
+                reader.effect(Act::Signal { own: are_own(object), process: Word::list(object) })
+            }
             "downloadstring" => {
                 self.has_download = true;
                 reader.effect(Act::Network { host: host_of(&Word::list(arguments)).to_owned() });

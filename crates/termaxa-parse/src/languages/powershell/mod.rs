@@ -19,6 +19,7 @@ mod items;
 mod members;
 mod parameters;
 mod pipeline;
+mod processes;
 mod statements;
 mod syntax;
 mod tree;
@@ -75,6 +76,8 @@ struct PowerShell<'r, 'w> {
     /// The names of the functions defined so far, in lower case.
     functions: BTreeSet<String>,
     directories: Directories,
+    /// Where the process started. `Set-Location` does not move it, and .NET's methods go by it.
+    process_directory: Word,
     /// Whether the statement being read is sure to run. One inside a block is not.
     runs: Runs,
     /// Something has been fetched from the network, and may be what a later command is given.
@@ -86,6 +89,7 @@ impl<'r, 'w> PowerShell<'r, 'w> {
         reader.scope.windows = true;
         Self {
             directories: Directories::new(reader),
+            process_directory: reader.scope.directory.clone(),
             reader,
             variables: BTreeMap::new(),
             functions: BTreeSet::new(),

@@ -35,7 +35,7 @@ impl Argument {
         if !self.is_parameter {
             return None;
         }
-        self.value.first()?.text().strip_prefix('-')
+        self.value.first()?.text().strip_prefix('-').filter(|name| !name.is_empty())
     }
 }
 
@@ -60,9 +60,11 @@ impl Parameters {
                 None => (text, None),
             };
             let name = full_name(cmdlet, &written.to_lowercase());
+            let is_switch =
+                listed(SWITCHES, &name) || (cmdlet == "get-childitem" && name == "name");
             let value = match attached {
                 Some("false") => continue,
-                None if listed(SWITCHES, &name) || name == "-" => Vec::new(),
+                None if is_switch || name == "-" => Vec::new(),
                 None | Some("") => match rest.next_if(|next| !next.is_parameter) {
                     Some(next) => next.value.clone(),
                     None => Vec::new(),
@@ -81,6 +83,19 @@ impl Parameters {
 
     pub(super) fn add(&mut self, name: &str, value: Value) {
         self.named.push((name.to_owned(), value));
+    }
+
+    /// Adds to `-Path`, or to the argument that stands for it, what `more` finds for each of its paths.
+    pub(super) fn widen_path(&mut self, more: impl FnMut(&Word) -> Value) {
+        if self.has("literalpath") {
+            return;
+        }
+        let named = self.named.iter_mut().find(|(name, _)| listed("path filepath", name));
+        let Some(paths) = named.map(|(_, paths)| paths).or(self.positional.last_mut()) else {
+            return;
+        };
+        let found: Value = paths.iter().flat_map(more).collect();
+        paths.extend(found);
     }
 
     pub(super) fn has(&self, names: &str) -> bool {

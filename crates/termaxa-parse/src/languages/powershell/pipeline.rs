@@ -9,6 +9,9 @@ use crate::languages::windows::{self, files};
 use crate::reader::{Source, Stream};
 use crate::{Cause, Word, programs};
 
+/// The parameters by which a cmdlet sets a variable.
+const VARIABLE_PARAMETERS: &str = "variable outvariable ov pipelinevariable pv";
+
 /// One element of a pipeline, sorted into its parts.
 struct Stage<'t, 'a> {
     text: &'t str,
@@ -30,10 +33,15 @@ impl PowerShell<'_, '_> {
         first_tokens: &[Token<'_>],
     ) -> Value {
         let Some((first, others)) = statement.pipeline.split_first() else { return Vec::new() };
+        if others.is_empty() {
+            return self.element(first.text, first_tokens, None, None);
+        }
+        let outer_item = self.variable("_");
         let mut output = self.element(first.text, first_tokens, None, others.first());
         for (at, element) in others.iter().enumerate() {
             output = self.element(element.text, &element.tokens, Some(output), others.get(at + 1));
         }
+        self.variables.insert("_".into(), outer_item);
         output
     }
 
@@ -111,6 +119,9 @@ impl PowerShell<'_, '_> {
             let input = stage.input.as_deref();
             if let Some(cmdlet) = self.cmdlet_called(&words) {
                 let mut args = Parameters::bind(&cmdlet, &arguments[1..]);
+                for name in args.get(VARIABLE_PARAMETERS).unwrap_or_default() {
+                    self.variables.remove(&name.text().to_lowercase());
+                }
                 output.extend(match &stage.filter {
                     Some(filter) if cmdlet == "get-childitem" => {
                         items::list_through(self.reader, &mut args, input, filter)
@@ -163,6 +174,9 @@ impl PowerShell<'_, '_> {
         let name = words.first()?.text();
         if self.is_own_function(name) || aliases::is_meant_natively(words) {
             return None;
+        }
+        if aliases::is_set_content(words) {
+            return Some("set-content".into());
         }
         aliases::cmdlet(name)
     }

@@ -6,6 +6,7 @@ use super::tree::{Piece, Statement, Token, all_tokens};
 use super::{PowerShell, Value, lowercase, unknown_value};
 use crate::Word;
 use crate::languages::windows::Runs;
+use crate::model::word::NAME_HOLE;
 use crate::reader::cost;
 use crate::text::listed;
 
@@ -95,10 +96,15 @@ impl PowerShell<'_, '_> {
         }
         for piece in pieces {
             match piece {
+                Piece::Group(header) if keyword == "for" => self.for_header(header, tokens),
+                Piece::Block(body) if listed("foreach while do", keyword) => {
+                    self.repeated(body);
+                }
                 Piece::Group(header) if keyword == "foreach" => self.bind_loop_variable(header),
                 Piece::Group(list) if keyword == "param" || is_function => self.parameters(list),
                 // The labels of its arms are values, and must not be read as commands.
                 Piece::Block(arms) if keyword == "switch" => {
+                    self.variables.remove("_");
                     for token in all_tokens(arms) {
                         self.word(token.pieces());
                     }
@@ -111,6 +117,65 @@ impl PowerShell<'_, '_> {
                 }
                 _ => {}
             }
+        }
+    }
+
+    /// Reads a block that may run many times. It is read once, so what it changes is not known in it.
+    pub(super) fn repeated(&mut self, body: &[Statement<'_>]) -> Value {
+        self.forget_changed(body);
+        self.block(body)
+    }
+
+    /// Reads `$i = 1; $i -le 3; $i++`, of a loop with these tokens.
+    fn for_header(&mut self, header: &[Statement<'_>], tokens: &[Token<'_>]) {
+        let Some((first, repeated)) = header.split_first() else { return };
+        self.statements(slice::from_ref(first));
+        for piece in tokens.iter().flat_map(Token::pieces) {
+            if let Piece::Block(body) = piece {
+                self.forget_changed(body);
+            }
+        }
+        self.repeated(repeated);
+    }
+
+    /// Makes unknown each variable whose next value these statements work out from its last.
+    fn forget_changed(&mut self, statements: &[Statement<'_>]) {
+        let is_affordable = self.reader.spend(cost::STATEMENT * statements.len());
+        if !is_affordable {
+            return;
+        }
+        for element in statements.iter().flat_map(|statement| &statement.pipeline) {
+            let is_assignment = element.tokens.iter().any(|token| token.is_mark("="));
+            if is_assignment
+                && let [Piece::Variable(name), ..] = element.tokens[0].pieces()
+                && builds_on(name, &element.tokens[1..])
+            {
+                self.forget(name);
+            }
+            for token in &element.tokens {
+                self.forget_counted(token);
+                for piece in token.pieces() {
+                    if let Piece::Group(inner) | Piece::Block(inner) = piece {
+                        self.forget_changed(inner);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Follows `$i++`, `--$i` and their like.
+    pub(super) fn forget_counted(&mut self, token: &Token<'_>) {
+        if let [Piece::Variable(name), Piece::Bare(step)]
+        | [Piece::Bare(step), Piece::Variable(name)] = token.pieces()
+            && listed("++ --", step)
+        {
+            self.variables.insert(name.clone(), vec![Word::new(NAME_HOLE)]);
+        }
+    }
+
+    fn forget(&mut self, name: &str) {
+        if let Some(value) = self.variables.get_mut(name) {
+            value.push(Word::unknown());
         }
     }
 
@@ -168,4 +233,11 @@ impl PowerShell<'_, '_> {
             self.variables.insert(name.clone(), value);
         }
     }
+}
+
+/// Whether what follows a variable in an assignment uses its old value: `+= 1`, or `= $name + 1`.
+fn builds_on(name: &str, tokens: &[Token<'_>]) -> bool {
+    let is_compound = tokens.first().is_some_and(|first| !first.is_mark("="));
+    let mut pieces = tokens.iter().flat_map(Token::pieces);
+    is_compound || pieces.any(|piece| matches!(piece, Piece::Variable(used) if used == name))
 }

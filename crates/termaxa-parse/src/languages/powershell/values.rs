@@ -8,6 +8,8 @@ use crate::languages::windows::environment;
 use crate::model::word::NAME_HOLE;
 use crate::{Word, limits};
 
+const LONGEST_RANGE: usize = 100;
+
 /// Whether bare text starts an expression, and so is not the name of a command.
 pub(super) fn starts_expression(text: &str) -> bool {
     is_arithmetic(text) || text.starts_with(['[', '-', '+', '!'])
@@ -21,20 +23,47 @@ fn is_arithmetic(text: &str) -> bool {
         && without_unit.chars().all(|c| c.is_ascii_digit() || "./*+-".contains(c))
 }
 
+fn is_range_or_sum(text: &str) -> bool {
+    is_arithmetic(text) && (text.contains("..") || text.contains(['+', '-', '*', '/']))
+}
+
+fn is_number(word: &Word) -> bool {
+    word.text().parse::<i64>().is_ok()
+}
+
+/// The numbers of a short range such as `1..3`. Any other arithmetic gives some number.
+fn numbers(text: &str) -> Value {
+    if let Some((first, last)) = text.split_once("..")
+        && let (Ok(first), Ok(last)) = (first.parse::<usize>(), last.parse::<usize>())
+        && first.abs_diff(last) < LONGEST_RANGE
+    {
+        return (first.min(last)..=first.max(last)).map(|n| Word::new(n.to_string())).collect();
+    }
+    vec![Word::new(NAME_HOLE)]
+}
+
 impl PowerShell<'_, '_> {
     /// Reads an expression. Of its operators, only `,` and the `+` of two texts are worked out.
     pub(super) fn expression(&mut self, tokens: &[&Token<'_>]) -> Value {
         let mut value = Vec::new();
         let mut operator = None;
         for token in tokens.iter().filter(|token| !token.is_mark(",")) {
+            self.forget_counted(token);
             let keyword = token.keyword();
             if keyword.starts_with(['-', '+', '*', '/', '%']) {
                 operator = Some(keyword);
                 continue;
             }
-            let operand = self.word(token.pieces());
+            let operand = match token.pieces() {
+                [Piece::Bare(text), rest @ ..] if is_range_or_sum(text) => {
+                    self.word(rest);
+                    numbers(text)
+                }
+                pieces => self.word(pieces),
+            };
             match operator.take().as_deref() {
                 None => value.extend(operand),
+                Some("+") if value.iter().all(is_number) => value = vec![Word::new(NAME_HOLE)],
                 Some("+") if value.len() == 1 && operand.len() == 1 => {
                     value = self.concatenate(&value, &operand);
                 }
@@ -90,13 +119,17 @@ impl PowerShell<'_, '_> {
             }
             Piece::Variable(name) => self.variable(name),
             Piece::Group(statements) => self.statements(statements),
-            Piece::Block(statements) => self.block(statements),
+            // Such a block is most often run for each item of a pipe.
+            Piece::Block(statements) => self.repeated(statements),
         }
     }
 
     /// Reads a property, or a method if `arguments` follow its name.
     fn member(&mut self, object: Value, spelling: &str, arguments: Option<&Piece<'_>>) -> Value {
         let Some(arguments) = arguments else { return members::property(object, spelling) };
+        if matches!(spelling, ".foreach" | ".where") {
+            self.variables.insert("_".into(), object.clone());
+        }
         let arguments = self.piece(arguments);
         self.method(&object, spelling, &arguments)
     }
@@ -123,7 +156,7 @@ impl PowerShell<'_, '_> {
         value
     }
 
-    fn variable(&mut self, name: &str) -> Value {
+    pub(super) fn variable(&mut self, name: &str) -> Value {
         let name = if name == "psitem" { "_" } else { name };
         if let Some(value) = self.variables.get(name) {
             let is_affordable = self.reader.spend(size(value));

@@ -3,7 +3,7 @@
 use super::change::Change;
 use super::session::Session;
 use super::{Dialect, sqlite_path};
-use crate::model::word::{HOLE, show};
+use crate::model::word::{HOLE, is_absolute, show};
 use crate::reader::{Last, Reader};
 use crate::text::listed;
 use crate::{Cause, Database, SqlOp, Via, Word};
@@ -88,9 +88,7 @@ impl Session {
     /// A relative path, taken from the folder of the file being read.
     fn beside_current_file(&self, path: Word) -> Word {
         match self.files.last().and_then(|file| file.text().rsplit_once('/')) {
-            Some((folder, _)) if !path.text().starts_with('/') => {
-                Word::new(folder).join(path.text())
-            }
+            Some((folder, _)) if !is_absolute(path.text()) => Word::new(folder).join(path.text()),
             _ => path,
         }
     }

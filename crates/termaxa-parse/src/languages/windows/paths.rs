@@ -3,6 +3,7 @@
 use super::environment::environment;
 use crate::Word;
 use crate::languages::bash::glob;
+use crate::model::word::{HOLE, with_slashes};
 use crate::places::windows::{DrivePath, with_drive};
 use crate::reader::Reader;
 use crate::text::listed;
@@ -24,26 +25,43 @@ pub(crate) fn is_drive(text: &str) -> bool {
 
 /// A Windows path as the reader's verbs take it, in the case that its files really have.
 pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
-    let text = word.text();
+    let text = without_provider(word.text());
     let on_drive = if is_drive(text) { with_drive(&format!("{text}\\")) } else { with_drive(text) };
-    let mut path = on_drive.unwrap_or_else(|| text.replace('\\', "/"));
+    let mut path = on_drive.unwrap_or_else(|| with_slashes(text));
+    let current = DrivePath::parse(reader.scope.directory.text()).map(|path| path.drive());
     if listed("nul nul: con", &path.to_lowercase()) {
         path = "/dev/null".to_owned();
     } else if path == "~" || path.starts_with("~/") {
         path.replace_range(..1, environment(reader, "USERPROFILE").text());
+    } else if let Some((drive, rest)) = path.split_once(':') {
+        if drive.eq_ignore_ascii_case("temp") {
+            path = environment(reader, "TEMP").join(rest).text().to_owned();
+        } else if drive.len() == 1 && !rest.starts_with('/') {
+            // `C:notes.txt` is in the directory that the shell last had on that drive.
+            let is_current = current.is_some_and(|it| drive.eq_ignore_ascii_case(&it.to_string()));
+            path = if is_current { rest.to_owned() } else { format!("{HOLE}/{rest}") };
+        }
     }
     // A path that starts with one backslash is on the current drive.
     if text.starts_with('\\')
         && !path.starts_with("//")
-        && let Some(directory) = DrivePath::parse(reader.scope.directory.text())
+        && let Some(drive) = current
     {
-        path = with_drive(&format!("{}:{path}", directory.drive())).unwrap_or(path);
+        path = with_drive(&format!("{drive}:{path}")).unwrap_or(path);
     }
     path = without_trailing_dots(&path);
     if path.matches('/').count() < MAX_NAMES && reader.own_entry(&Word::new(&path)).is_none() {
         path = in_real_case(reader, &path);
     }
     Word::new(path).written_as(&word.written())
+}
+
+/// PowerShell may name the provider of a path, as in `FileSystem::C:\x`.
+fn without_provider(path: &str) -> &str {
+    match path.split_once("::") {
+        Some((provider, rest)) if provider.to_lowercase().ends_with("filesystem") => rest,
+        _ => path,
+    }
 }
 
 /// Windows drops the dots and spaces that end a name, so `.git.` is `.git`.
@@ -82,7 +100,7 @@ pub(crate) fn matching(reader: &mut Reader<'_>, word: &Word, search: Search) -> 
         None => path.text().to_owned(),
     };
     let is_plain = search == Search::InDirectory && !text.contains(['*', '?']);
-    let is_on_network = text.starts_with("//");
+    let is_on_network = text.starts_with("//") && reader.path(&Word::new(&text)).is_none();
     if is_plain || is_on_network {
         return vec![path];
     }
@@ -98,6 +116,17 @@ pub(crate) fn matching(reader: &mut Reader<'_>, word: &Word, search: Search) -> 
         return vec![path];
     }
     found.into_iter().map(|found| Word::new(found).written_as(&text)).collect()
+}
+
+/// What else a path names in PowerShell, where `[1-3]` is a wildcard unless the path is literal.
+pub(crate) fn matching_brackets(reader: &mut Reader<'_>, word: &Word) -> Vec<Word> {
+    let path = native(reader, word);
+    if !path.text().contains('[') {
+        return Vec::new();
+    }
+    let pattern = path.text().replace('(', "\\(");
+    let found = glob::expand(reader, &pattern, glob::Options { hidden: true, caseless: true });
+    found.into_iter().map(|found| Word::new(found).written_as(path.text())).collect()
 }
 
 /// A path's directory, with its slash, and its last name.

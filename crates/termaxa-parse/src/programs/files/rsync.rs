@@ -1,6 +1,7 @@
 //! rsync, which copies and, with `--delete`, makes the destination lose whatever the source lacks.
 
 use crate::languages::bash::pattern::Pattern;
+use crate::model::word::is_absolute;
 use crate::programs::args::Args;
 use crate::programs::effects::contact;
 use crate::programs::manuals::positional;
@@ -126,6 +127,9 @@ fn remove_source(reader: &mut Reader<'_>, source: &Word) {
 
 /// The host and the path of `host:path` or `rsync://host/path`.
 fn remote(word: &Word) -> Option<(Word, Word)> {
+    if is_absolute(word.text()) {
+        return None;
+    }
     let (host, path) = word.text().split_once(':').filter(|(host, _)| !host.contains('/'))?;
     let host = if path.starts_with("//") { host_of(word.text()) } else { host };
     Some((Word::new(host), Word::new(path)))

@@ -3,8 +3,8 @@
 use enumset::EnumSet;
 
 use crate::model::word::show;
+use crate::places::windows::has_drive_letter;
 use crate::programs::args::Args;
-use crate::programs::words::with_suffix;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Act, Effect, FileOp, Kind, Location, Manner, Place, Word};
@@ -121,7 +121,7 @@ impl Container {
             match &mount.local {
                 Some(local) => local_changes.push(LocalChange {
                     op: *op,
-                    path: with_suffix(local, rest),
+                    path: if rest.is_empty() { local.clone() } else { local.join(&rest[1..]) },
                     manner: effect.manner,
                 }),
                 None => is_in_volume = true,
@@ -177,8 +177,12 @@ impl Mount {
 
     /// From `SOURCE:TARGET:OPTIONS`.
     fn from_volume_option(value: &Word) -> Option<Self> {
-        let mut parts = value.text().split(':');
-        Some(Self::new(parts.next()?, parts.next()?))
+        let text = value.text();
+        // In `v:/data`, the letter is a volume's name.
+        let starts_with_drive = has_drive_letter(text) && text[2..].contains(":/");
+        let drive_length = if starts_with_drive { "C:".len() } else { 0 };
+        let (source, rest) = text.split_at(drive_length + text[drive_length..].find(':')?);
+        Some(Self::new(source, rest.split(':').nth(1)?))
     }
 
     /// From `type=bind,source=SOURCE,target=TARGET`.

@@ -32,6 +32,8 @@ pub(super) const PROGRAMS: &[Program] = &[
          logger figlet cowsay",
         Nothing,
     ),
+    // This is macOS's, for the system's log.
+    program("log", ChangesSystem).subcommands(&[program("show stream stats help", Nothing)]),
 ];
 
 /// On macOS, it also runs a program as another architecture.

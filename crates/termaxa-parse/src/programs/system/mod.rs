@@ -3,7 +3,7 @@
 mod disks;
 mod information;
 mod keys;
-mod own_processes;
+pub(crate) mod own_processes;
 mod packages;
 mod processes;
 pub(super) mod services;

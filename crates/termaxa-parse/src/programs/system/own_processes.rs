@@ -36,7 +36,7 @@ pub(super) fn are_named_own(reader: &Reader<'_>, args: &Args) -> bool {
 }
 
 /// The same for ports, as `3000`, `:3000`, `tcp:3000` or `3000/tcp`.
-pub(super) fn are_ports_own(reader: &Reader<'_>, ports: &[Word]) -> bool {
+pub(crate) fn are_ports_own(reader: &Reader<'_>, ports: &[Word]) -> bool {
     if ports.is_empty() {
         return false;
     }
@@ -46,6 +46,18 @@ pub(super) fn are_ports_own(reader: &Reader<'_>, ports: &[Word]) -> bool {
             text.trim_start_matches("tcp").trim_start_matches(':').trim_end_matches("/tcp");
         number.parse().is_ok_and(|port| are_own(reader, Processes::OnPort(port)))
     })
+}
+
+/// The same for an id that PowerShell or `taskkill` is given.
+pub(crate) fn is_windows_id_own(reader: &Reader<'_>, id: &Word) -> bool {
+    id.text().starts_with(OWN_PID)
+        || id.text().parse().is_ok_and(|id| are_own(reader, Processes::WithId(id)))
+}
+
+/// The same for a name that they are given. A wildcard is not looked into.
+pub(crate) fn is_windows_name_own(reader: &Reader<'_>, name: &Word) -> bool {
+    let Some(name) = name.known() else { return false };
+    !name.contains(PATTERN_MARKS) && are_own(reader, Processes::Named(name))
 }
 
 pub(super) fn pgrep(reader: &mut Reader<'_>, command: Command<'_>) {

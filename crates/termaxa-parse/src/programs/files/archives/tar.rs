@@ -2,6 +2,7 @@
 
 use super::members::Unpacking;
 use super::{Originals, pack};
+use crate::model::word::is_absolute;
 use crate::programs::args::Args;
 use crate::programs::manuals::positional::TAR;
 use crate::programs::table::Command;
@@ -67,7 +68,7 @@ fn groups(args: &Args) -> Vec<Group> {
             groups.push(Group { directory: directory.clone(), members });
             members_taken = before;
         }
-        let is_relative = next.known().is_some() && !next.text().starts_with('/');
+        let is_relative = next.known().is_some() && !is_absolute(next.text());
         directory = if is_relative { directory.join(next.text()) } else { next.clone() };
     }
     // BSD's tar extracts into the last directory wherever the members stand.

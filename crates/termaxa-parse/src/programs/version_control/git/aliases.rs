@@ -1,6 +1,7 @@
 //! The aliases in git's configuration files.
 
 use crate::Word;
+use crate::model::word::is_absolute;
 use crate::reader::Reader;
 
 /// What `name` stands for, unless something that is not read here could define it otherwise.
@@ -41,7 +42,7 @@ fn own_config(reader: &Reader<'_>) -> Option<Word> {
     // In a linked worktree, `.git` is a file that says `gitdir: /main/.git/worktrees/NAME`.
     let link = reader.text_of(&git)?;
     let (shared, _) = link.strip_prefix("gitdir: ")?.rsplit_once("/worktrees/")?;
-    if shared.starts_with('/') { Some(Word::new(shared).join("config")) } else { None }
+    if is_absolute(shared) { Some(Word::new(shared).join("config")) } else { None }
 }
 
 /// A value without its quotes, escapes and comment.

@@ -1,7 +1,7 @@
 //! The subcommands that only read, and the options by which they write or run something.
 
 use super::{READS_REPOSITORY, read_repository};
-use crate::model::word::HOLE;
+use crate::model::word::{HOLE, is_absolute};
 use crate::programs::args::Args;
 use crate::programs::output::{LineEnd, print_lines, print_unknown_name};
 use crate::programs::table::Does::{Grammar, Nothing, Parsed};
@@ -60,7 +60,7 @@ fn diff(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     read_repository(reader);
     for file in args.files() {
         // A path outside the work tree turns `--no-index` on.
-        if args.has("--no-index") || file.text().starts_with('/') {
+        if args.has("--no-index") || is_absolute(file.text()) {
             reader.read(file);
         }
     }

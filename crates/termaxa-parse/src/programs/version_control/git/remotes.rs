@@ -1,6 +1,6 @@
 //! The subcommands that talk to other repositories.
 
-use crate::model::word::HOLE;
+use crate::model::word::{HOLE, is_absolute};
 use enumset::EnumSet;
 
 use super::{CHANGES_LOCALLY, READS_REPOSITORY, change, change_locally, history, refs};
@@ -53,7 +53,7 @@ pub(super) fn read_remote(reader: &mut Reader<'_>, remote: Option<&Word>) {
     let remote = remote.map_or("origin", Word::text);
     if remote.starts_with("ext::") {
         reader.unknown(Cause::Dynamic("a remote that is a command".into()));
-    } else if remote.starts_with(['/', '.']) {
+    } else if remote.starts_with('.') || is_absolute(remote) {
         reader.list(&Word::new(remote));
     } else {
         contact(reader, host_of(remote));
