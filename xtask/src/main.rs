@@ -14,6 +14,7 @@ mod layers;
 mod live;
 mod options;
 mod picture;
+mod windows;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
@@ -43,6 +44,8 @@ enum Task {
     Live(live::Options),
     /// Compare the reader's lists of options with the help of the programs that are installed
     Options,
+    /// Build for Windows, and run the tests under Wine (needs Linux, Wine and MinGW)
+    Windows(windows::Options),
 }
 
 fn main() -> ExitCode {
@@ -55,6 +58,7 @@ fn main() -> ExitCode {
         Task::Layers => layers::run(),
         Task::Live(options) => live::run(&options),
         Task::Options => options::run(),
+        Task::Windows(options) => windows::run(&options),
     };
     if let Err(error) = result {
         eprintln!("error: {error}");
