@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::bytes::{has_digit, is_quote, looks_generated, runs};
 use super::value::Spans;
-use super::{names, scan_all_but_names};
+use super::{layouts, names, scan_all_but_names};
 use crate::secrets;
 use crate::text::listed;
 
@@ -29,6 +29,9 @@ pub(super) fn find_secrets(path: &Path, text: &str) -> Spans {
         spans.retain(|span| !is_expression(text, span));
     }
     scan_all_but_names(text, &mut spans);
+    if listed("csv tsv", &extension) {
+        layouts::scan_table(text, &mut spans);
+    }
     if is_secret_file(&path.file_name().unwrap_or_default().to_string_lossy()) {
         scan_generated_words(text, &mut spans);
     }

@@ -21,7 +21,7 @@ enum Form {
     Value,
     /// The same, where one command may have several such flags.
     Repeated,
-    /// `-u user:SECRET`, or Samba's `-U user%SECRET`.
+    /// `-u user:SECRET`, Samba's `-U user%SECRET`, or a cookie as in `-b session=SECRET`.
     UserAndPassword,
 }
 
@@ -48,7 +48,7 @@ impl SecretFlags {
             "unlock-keychain" | "create-keychain" | "cqlsh" => (&["-p"], Form::Value),
             "smbclient" | "rpcclient" => (&["--user", "-U"], Form::UserAndPassword),
             "secret" | "put-parameter" => (&["--body", "-b", "--value"], Form::Value),
-            "curl" => (&["--user", "--proxy-user", "-u", "-U"], Form::UserAndPassword),
+            "curl" => (&["--user", "--proxy-user", "-u", "-U", "-b"], Form::UserAndPassword),
             "http" | "https" | "xh" => (&["-a"], Form::UserAndPassword),
             _ => return None,
         };
@@ -74,7 +74,9 @@ impl SecretFlags {
     fn mark_value(self, text: &str, value: Range<usize>, spans: &mut Spans) {
         if self.form != Form::UserAndPassword {
             mark(text, value, spans);
-        } else if let Some(colon) = text.get(value.clone()).and_then(|pair| pair.find([':', '%'])) {
+        } else if let Some(colon) =
+            text.get(value.clone()).and_then(|pair| pair.find([':', '%', '=']))
+        {
             mark(text, value.start + colon + 1..value.end, spans);
         }
     }

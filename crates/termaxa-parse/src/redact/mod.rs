@@ -5,6 +5,7 @@
 //! | Scanner | Finds |
 //! |---|---|
 //! | `names` | what follows a telling name |
+//! | `layouts` | what stands apart from a telling name, on another line or in a column |
 //! | `shapes` | what looks like a secret by itself |
 //! | `flags`, `stores` | the arguments by which known programs take a secret |
 //! | `inputs` | what is written to a secret file, or piped to a program that reads a password |
@@ -23,6 +24,7 @@ mod bytes;
 mod files;
 mod flags;
 mod inputs;
+mod layouts;
 mod learned;
 mod names;
 mod shapes;
@@ -121,6 +123,7 @@ fn find_secrets(text: &str) -> Spans {
 }
 
 fn scan_all_but_names(text: &str, spans: &mut Spans) {
+    layouts::scan(text, spans);
     shapes::scan(text, spans);
     flags::scan(text, spans);
     stores::scan(text, spans);

@@ -46,6 +46,8 @@ fn no_repetition_makes_it_quadratic() {
         "token\"",
         "bearer ",
         "token_",
+        "name: token value: \"",
+        "token:\n",
         "token=\"$(",
         "tee ",
         "echo a ",
@@ -146,4 +148,13 @@ fn what_is_written_to_a_file_with_a_secrets_name_is_masked() {
         assert!(secrets::describe(name.as_ref()).is_some(), "the gate does not know {name}");
         assert!(is_masked_when_written_to(name.as_ref()), "{name}");
     }
+}
+
+#[test]
+fn a_column_with_a_telling_heading_is_masked() {
+    let table = "User name,Secret access key,Note\r\n\"Doe, J\",abc,first\r\nme,\"x,y\",\r\n";
+    assert_eq!(
+        Redactor::default().redact_file("users.csv".as_ref(), table),
+        "User name,Secret access key,Note\r\n\"Doe, J\",[redacted],first\r\nme,[redacted],\r\n"
+    );
 }

@@ -16,6 +16,9 @@ use crate::out::{BAD, BOLD, DIM, GOOD, printable};
 
 /// After this long on one file, the comparison settles for a longer patch.
 const COMPARING_TIME: Duration = Duration::from_secs(1);
+const SETTINGS_FILES: [&str; 6] =
+    [".env", ".env.local", ".env.development", ".env.production", ".envrc", ".dev.vars"];
+const SETTINGS_BYTES: usize = 1 << 20;
 
 /// One line of a patch. Its text is redacted, and escaped but for tabs.
 pub(crate) struct PatchLine {
@@ -81,7 +84,7 @@ impl Backups {
         let [Some(old), Some(new)] = [&old, &new].map(|bytes| text_of(bytes, is_notebook)) else {
             return Ok(Vec::new());
         };
-        let hunks = redacted_hunks(&change.path, &old, &new);
+        let hunks = redacted_hunks(self.secrets_of_project(), &change.path, &old, &new);
 
         let mut lines = Vec::new();
         if !hunks.is_empty() {
@@ -95,11 +98,22 @@ impl Backups {
         }
         Ok(lines)
     }
+
+    /// Knows the secrets in `.env` and its kin, which a copy under another name would give away.
+    fn secrets_of_project(&self) -> Redactor {
+        let mut redactor = Redactor::default();
+        for name in SETTINGS_FILES {
+            let path = self.store.project().join(name);
+            if let Some(bytes) = termaxa_parse::disk::read(&path, SETTINGS_BYTES) {
+                redactor.learn_file(&path, &String::from_utf8_lossy(&bytes));
+            }
+        }
+        redactor
+    }
 }
 
 /// The real texts are compared and the redacted ones shown, so that a changed secret is still a change.
-fn redacted_hunks(path: &Path, old: &str, new: &str) -> String {
-    let mut redactor = Redactor::default();
+fn redacted_hunks(mut redactor: Redactor, path: &Path, old: &str, new: &str) -> String {
     redactor.learn_file(path, old);
     redactor.learn_file(path, new);
     let shown_old = redactor.redact_file(path, old);
