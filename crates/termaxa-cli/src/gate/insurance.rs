@@ -83,6 +83,7 @@ impl Gate<'_> {
         occasion.folder = Some(&self.context.cwd);
         occasion.is_file_tool = !self.call.runs_a_program();
         occasion.asked = judgement.outcome.action() == Action::Ask;
+        occasion.waved_through = judgement.outcome.action() != judgement.outcome.decision;
         let backup = match &judgement.impact {
             Some(impact) => store.insure(impact, &occasion, &budget),
             // A supervisor's store ignores this argument, and asks the agent's side what to save.

@@ -216,3 +216,15 @@ fn an_embedder_gets_the_binarys_trust() {
     assert_eq!(checked, ["allow", "deny", "deny", "ask", "deny"]);
     assert_eq!(scratch.read("embedded.txt").unwrap(), "allow deny deny ask deny");
 }
+
+#[test]
+fn observe_mode_tells_of_a_loss_that_it_would_have_asked_about() {
+    for (mode, is_told) in [("observe", true), ("enforce", false)] {
+        let mut scratch = Scratch::new();
+        scratch.env.push(("TERMAXA_MODE".into(), mode.into()));
+        let payload = scratch.payload("Bash", json!({ "command": "rm notes.txt" }));
+        scratch.hook(&payload);
+        scratch.sh("rm notes.txt").ok();
+        assert_eq!(scratch.post(payload).text.contains("notes.txt"), is_told, "{mode}");
+    }
+}

@@ -21,10 +21,8 @@ fn observe_mode_is_silent_insured_and_keeps_the_floor() {
     let scratch = Scratch::new();
     scratch.termaxa(&["init", "--observe"]).ok();
     let (before, after) = scratch.agent_runs("rm -rf drafts");
-    assert_eq!(
-        [before.text, after.text, scratch.judge("ls").text, scratch.judge("frob").text],
-        ["", "", "", ""]
-    );
+    assert_eq!([before.text, scratch.judge("ls").text, scratch.judge("frob").text], ["", "", ""]);
+    assert!(after.text.starts_with(r#"{"systemMessage""#) && !after.text.contains("Context"));
     assert_eq!(scratch.hook(&scratch.payload("Write", json!({ "file_path": ".env" }))).text, "");
     assert_eq!(scratch.judge("terraform destroy").verdict, "deny");
     scratch.judge("git push --force");

@@ -38,6 +38,8 @@ pub struct Occasion<'a> {
     pub call: Option<&'a str>,
     /// Whether a person has yet to agree, so that the command may never run.
     pub asked: bool,
+    /// Whether it runs only because the gate observes, so that nobody has seen what it takes.
+    pub waved_through: bool,
 }
 
 impl<'a> Occasion<'a> {
@@ -175,6 +177,7 @@ impl Store {
             work_tree: occasion.folder.and_then(|folder| self.work_tree_of(folder)),
             is_file_tool: occasion.is_file_tool,
             asked: occasion.asked,
+            waved_through: occasion.waved_through,
             supplied: self.remote.is_some(),
             not_saved: self.gaps(roots, &scanned_targets, &plan.refused, &objects)?,
             lacks_history: self.remote.is_none() && self.lacks_a_history(roots),

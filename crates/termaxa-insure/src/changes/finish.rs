@@ -40,7 +40,7 @@ pub struct Finished {
     pub dropped: bool,
     /// What it changed.
     pub changes: Changes,
-    /// Files that it destroyed without being known to, whose content was not in git, not moved and
+    /// Files that it destroyed without being known to or asked about, whose content was not in git, not moved and
     /// not the session's own. The user should be told at once.
     pub lost: Vec<PathBuf>,
     /// What it deleted or cut short without being known to, and the backup does not hold.
@@ -82,7 +82,10 @@ impl Store {
         };
         let earlier: Vec<_> = neighbours.iter().filter(|other| other.id < id).collect();
         let search = Losses::new(self, &objects, &targets, &own_files, budget.deadline);
-        let losses = search.mark(&mut changes, &earlier)?;
+        let mut losses = search.mark(&mut changes, &earlier)?;
+        if backup.waved_through {
+            losses.surprises.append(&mut losses.foreseen);
+        }
         let mut other_changes = Vec::new();
         if is_over {
             other_changes = self.settle(

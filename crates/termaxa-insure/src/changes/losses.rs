@@ -33,6 +33,8 @@ pub(crate) struct Found {
     pub(crate) only_copies: usize,
     /// Those of them that nobody expected the call to destroy.
     pub(crate) surprises: Vec<PathBuf>,
+    /// Those of which nothing is left, and that the call was known to take.
+    pub(crate) foreseen: Vec<PathBuf>,
     /// What the call destroyed unexpectedly, and the backup does not hold.
     pub(crate) unsaved: Vec<PathBuf>,
 }
@@ -98,11 +100,12 @@ impl<'a> Losses<'a> {
             }
             found.only_copies += 1;
             change.is_only_copy = self.is_wiped(change);
-            if change.is_only_copy && !is_known {
-                let named = repository_of(&change.path).unwrap_or(&change.path);
-                found.surprises.push(named.to_owned());
+            if change.is_only_copy {
+                let list = if is_known { &mut found.foreseen } else { &mut found.surprises };
+                list.push(repository_of(&change.path).unwrap_or(&change.path).to_owned());
             }
         }
+        found.foreseen.dedup();
         found.surprises.dedup();
         Ok(found)
     }

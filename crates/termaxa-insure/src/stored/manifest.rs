@@ -73,6 +73,9 @@ pub struct Backup {
     pub supplied: bool,
     /// Whether the command awaited a person's yes, and has not been heard of since.
     pub(crate) asked: bool,
+    /// Whether the command would have been held, had the gate not only been observing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) waved_through: bool,
     /// Whether the command was left running, so that no end will be reported.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) background: bool,
@@ -234,6 +237,7 @@ impl Backup {
             outcome: None,
             supplied: false,
             asked: false,
+            waved_through: false,
             background: false,
             before,
             parts: Vec::new(),
