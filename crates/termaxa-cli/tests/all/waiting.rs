@@ -63,6 +63,17 @@ fn late_work_comes_back_by_the_id_that_the_ask_named() {
 }
 
 #[test]
+fn a_file_that_comes_to_match_a_glob_comes_back() {
+    let scratch = Scratch::with_policy(ASK_ALWAYS);
+    let payload = scratch.ask_about("rm drafts/*.md");
+    scratch.meanwhile("echo late > drafts/4.md");
+    scratch.sh("rm drafts/*.md").ok();
+    scratch.post(payload);
+    scratch.termaxa(&["undo", "--yes"]).ok();
+    assert_eq!(scratch.read("drafts/4.md").unwrap(), "late\n");
+}
+
+#[test]
 fn a_file_that_is_added_to_a_doomed_folder_comes_back() {
     let scratch = Scratch::with_policy(ASK_ALWAYS);
     let mut payload = scratch.ask_about("rm -r ./drafts/../drafts");

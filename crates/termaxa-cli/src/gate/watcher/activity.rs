@@ -53,10 +53,14 @@ impl Activity {
             None => UNIX_EPOCH + look.latest_change + CLOCK_TICK > self.backed_up_at,
         };
         if has_changed {
-            let first = self.unsaved.map_or_else(Instant::now, |(first, _)| first);
-            self.unsaved = Some((first, Instant::now()));
+            self.note_change();
         }
         self.last_look = Some(look);
+    }
+
+    pub(super) fn note_change(&mut self) {
+        let first = self.unsaved.map_or_else(Instant::now, |(first, _)| first);
+        self.unsaved = Some((first, Instant::now()));
     }
 
     pub(super) fn calls_for_a_refresh(&self) -> bool {

@@ -24,7 +24,7 @@ use agent::Agent;
 use serde::{Deserialize, Serialize};
 use termaxa_harness::{Caller, Event, GateRequest, detached};
 use termaxa_insure::BackupId;
-use termaxa_parse::{Call, FileOp};
+use termaxa_parse::{Act, Call, FileOp, Plan};
 use termaxa_policy::Facts;
 use termaxa_preview::{Dump, Impact};
 use ticket::Ticket;
@@ -57,6 +57,8 @@ struct Job {
     backed_up_at: SystemTime,
     /// The files and folders to watch.
     paths: Vec<PathBuf>,
+    /// The paths that the call was read to change. A glob may come to name more.
+    targets: Vec<PathBuf>,
     /// Those of them that the command would delete or move away.
     doomed: Vec<PathBuf>,
     /// The text of each step that does something, by which its process is known.
@@ -82,6 +84,7 @@ impl Gate<'_> {
             turn: backup.turn,
             backed_up_at: backup.time(),
             paths: paths_to_watch(impact),
+            targets: targets_of(&judgement.plan),
             doomed: doomed_paths(impact),
             steps: processes::telling_steps(self.call, &judgement.plan),
             agent: Agent::above_this_process(),
@@ -153,6 +156,9 @@ impl Watcher {
                 continue;
             }
             let look_began = Instant::now();
+            if self.watch_new_targets() {
+                activity.note_change();
+            }
             activity.look(&self.job.paths, &self.context);
             next_look = Instant::now() + look_began.elapsed() * REST_FACTOR;
             if !activity.calls_for_a_refresh() {
@@ -166,6 +172,17 @@ impl Watcher {
             refreshes += 1;
         }
         Ok(())
+    }
+
+    /// Reads the call again, and returns whether it now takes a path that it did not.
+    fn watch_new_targets(&mut self) -> bool {
+        let plan = termaxa_parse::read(&self.job.call, &self.context.cwd, &self.context.machine());
+        let mut new = targets_of(&plan);
+        new.retain(|path| self.job.targets.binary_search(path).is_err());
+        self.job.targets.extend_from_slice(&new);
+        self.job.targets.sort_unstable();
+        self.job.paths.extend_from_slice(&new);
+        !new.is_empty()
     }
 
     fn is_wanted(&mut self) -> bool {
@@ -221,6 +238,22 @@ fn paths_to_watch(impact: &Impact) -> Vec<PathBuf> {
     paths.sort_unstable();
     paths.dedup_by(|later, earlier| later.starts_with(earlier));
     paths
+}
+
+/// The paths that a plan deletes or changes, in order.
+fn targets_of(plan: &Plan) -> Vec<PathBuf> {
+    let mut targets = Vec::new();
+    for effect in plan.effects() {
+        if let Act::File { op, target, .. } = &effect.act
+            && !matches!(op, FileOp::Read | FileOp::Create)
+            && let Some(path) = target.path()
+            && path.to_str().is_some()
+        {
+            targets.push(path.to_owned());
+        }
+    }
+    targets.sort_unstable();
+    targets
 }
 
 fn doomed_paths(impact: &Impact) -> Vec<PathBuf> {
