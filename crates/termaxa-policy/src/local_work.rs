@@ -30,7 +30,7 @@ impl Policy {
 fn is_local_step(plan: &Plan, index: usize, project: &Path) -> bool {
     let step = &plan.steps[index];
     let runs_in_project =
-        step.directory.known().is_some_and(|it| Path::new(it).starts_with(project));
+        step.works_in().known().is_some_and(|it| Path::new(it).starts_with(project));
     let is_local = |effect: &Effect| match effect.kind() {
         Kind::Nothing => is_idle(plan, index, effect),
         _ => is_local_effect(step, effect, project),

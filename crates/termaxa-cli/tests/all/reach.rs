@@ -216,3 +216,34 @@ fn a_repository_too_large_for_a_spare_copy_is_asked_about() {
     let asked = scratch.judge("cargo test");
     assert!(asked.verdict == "ask" && asked.text.contains(".git"), "{asked:?}");
 }
+
+#[test]
+fn a_link_behind_a_link_or_made_on_the_same_line_is_followed() {
+    for (set_up, command) in [
+        ("mkdir ~/d && ln -s ~/thesis ~/d/raw && ln -s ~/d data", "cargo test"),
+        ("true", "ln -s ~/thesis data && cargo test"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write("../thesis/one.tex", "mine\n");
+        scratch.sh(set_up).ok();
+        scratch.opaque_call(command, "rm ~/thesis/one.tex", ".");
+        scratch.termaxa(&["undo", "--yes"]).ok();
+        assert!(scratch.read("../thesis/one.tex").is_some(), "{command}");
+    }
+}
+
+#[test]
+fn an_option_that_changes_directory_reaches_a_project_as_cd_does() {
+    let denies = "- {match: 'git push*', action: deny}\n- {match: 'make*deploy', action: deny}\n";
+    let mut scratch = Scratch::with_policy(&format!("default: allow\nrules:\n{denies}"));
+    scratch.write("Makefile", "all deploy:\n\t./tidy\n");
+    scratch.go_to("");
+    for (line, verdict) in [
+        ("git -C proj push", "deny"),
+        ("make -C proj deploy", "deny"),
+        ("make -C proj", "silent"),
+        ("npm --prefix proj test", "silent"),
+    ] {
+        assert_eq!(scratch.judge(line).verdict, verdict, "{line}");
+    }
+}

@@ -52,6 +52,19 @@ pub struct Step {
     /// gives that code: as arguments, as options' values and in variables on the line.
     #[serde(skip)]
     pub paths_given: Vec<Target>,
+    /// The directory to which its program moved by an option, as `make -C` does.
+    #[serde(skip)]
+    pub(crate) moved_to: Option<Word>,
+    /// If it runs an unknown program, the variables that tell looking from acting, as `DRY_RUN=1`.
+    #[serde(skip)]
+    pub(crate) mode_variables: Vec<String>,
+}
+
+impl Step {
+    /// The directory in which it does its work.
+    pub fn works_in(&self) -> &Word {
+        self.moved_to.as_ref().unwrap_or(&self.directory)
+    }
 }
 
 /// Something about a call that a person would want to be told.

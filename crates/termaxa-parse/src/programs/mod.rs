@@ -52,6 +52,8 @@ pub(crate) use text::{located, printf};
 
 pub(crate) use remote::on_server;
 
+pub(crate) use verbs::mode_variables;
+
 use crate::model::word::show;
 use crate::reader::Reader;
 use crate::text::listed;

@@ -1,5 +1,7 @@
 //! What the words of a command line say that it does, where nothing else is known of them.
 
+use std::collections::BTreeMap;
+
 use super::table::Command;
 use super::words::looks_like_subcommand;
 use crate::model::word::show;
@@ -58,11 +60,11 @@ impl Step {
     /// What a yes to this step approves, if it runs the unknown program `name`.
     ///
     /// That is the name, the subcommands up to the first verb, each later verb, and each option
-    /// that tells looking from acting. So `tool users list` never stands for `tool users delete`,
+    /// or variable that tells looking from acting. So `tool users list` never stands for `tool users delete`,
     /// nor `tool purge --dry-run` for `tool purge`.
     pub fn invocation(&self, name: &str) -> String {
         let mut parts: Vec<String> = name.split(' ').map(str::to_owned).collect();
-        let mut modes = Vec::new();
+        let mut modes = self.mode_variables.clone();
         let mut has_verb = parts.iter().skip(1).any(|part| is_verb(part));
         for word in self.words.iter().skip(1) {
             let text = word.to_string();
@@ -104,4 +106,18 @@ fn is_mode(word: &str) -> bool {
     let is_negation = option.starts_with("no-");
     let option = option.trim_start_matches("no-");
     (says(MODES, option) || is_verb(option)) && (!is_negation || option.starts_with("dry"))
+}
+
+/// The variables that decide whether a program only looks or really acts, each with its value.
+pub(crate) fn mode_variables(environment: &BTreeMap<String, Word>) -> Vec<String> {
+    const NAMES: &str = "dry dryrun noop simulate pretend whatif force confirm yes apply execute";
+    let mut variables = Vec::new();
+    for (name, value) in environment {
+        if name.to_ascii_lowercase().split('_').any(|part| listed(NAMES, part)) {
+            // Any other value is data, which may differ each time or hold a secret.
+            let is_a_switch = listed("0 1 true false yes no on off", &value.text().to_lowercase());
+            variables.push(format!("{name}={}", if is_a_switch { value.text() } else { "…" }));
+        }
+    }
+    variables
 }

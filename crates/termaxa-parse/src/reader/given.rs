@@ -28,7 +28,9 @@ impl Reader<'_> {
         let texts = words.filter_map(Word::known).filter(|text| may_hold_path(text));
 
         let mut given = Vec::new();
-        for candidate in texts.flat_map(candidates).take(MOST_WORDS) {
+        // The preview finds the links that are on the disk, and these are not there yet.
+        let new_links = self.traces.symlinks.iter().filter_map(|link| link.to_str());
+        for candidate in texts.flat_map(candidates).chain(new_links).take(MOST_WORDS) {
             if let Some(target) = self.existing_outside_project(candidate)
                 && !given.contains(&target)
             {

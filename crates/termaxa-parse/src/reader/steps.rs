@@ -4,6 +4,7 @@ use enumset::EnumSet;
 
 use super::Reader;
 use crate::model::word::show;
+use crate::programs;
 use crate::{Act, Cause, Effect, Limit, Manner, ResourceOp, Step, Via, Word, limits};
 
 /// What handling one word costs, in the units of [`limits::WORK`].
@@ -56,6 +57,8 @@ impl Reader<'_> {
             parent: self.current.map(|parent| (parent, self.link)),
             effects: Vec::new(),
             paths_given: Vec::new(),
+            moved_to: None,
+            mode_variables: Vec::new(),
         });
         let step = OpenStep { index, outer_step: self.current, outer_link: self.link };
 
@@ -106,9 +109,16 @@ impl Reader<'_> {
         if self.is_left_to_checkpoint(&effect) {
             return;
         }
-        let effects = &mut self.steps[index].effects;
-        if effects.last() != Some(&effect) {
-            effects.push(effect);
+        let step = &mut self.steps[index];
+        let is_work = matches!(effect.act, Act::RunCode { .. } | Act::Install { .. } | Act::Git(_));
+        if is_work && self.scope.directory != step.directory {
+            step.moved_to = Some(self.scope.directory.clone());
+        }
+        if matches!(effect.act, Act::Unknown { cause: Cause::Program(_) }) {
+            step.mode_variables = programs::mode_variables(&self.scope.environment);
+        }
+        if step.effects.last() != Some(&effect) {
+            step.effects.push(effect);
         }
     }
 

@@ -19,6 +19,8 @@ pub(super) struct Traces {
     downloaded: BTreeSet<PathBuf>,
     generated: BTreeSet<PathBuf>,
     removed: BTreeSet<PathBuf>,
+    /// The symlinks that the command has made.
+    pub(super) symlinks: BTreeSet<PathBuf>,
     /// How many names `mktemp` has given out.
     fresh_names: usize,
 }

@@ -48,6 +48,7 @@ fn a_yes_to_an_unknown_program_covers_its_verbs_and_its_mode() {
         ("frob purge --dry-run", "frob purge --dry-run"),
         ("frob purge --dry-run=false", "frob purge --dry-run=false"),
         ("frob --list", "frob --list"),
+        ("DRY_RUN=1 PORT=80 frob sync", "frob sync DRY_RUN=1"),
         ("frob notes.txt --no-color --key=made-up", "frob"),
     ] {
         assert_eq!(plan(command).steps[0].invocation("frob"), expected);

@@ -28,7 +28,7 @@ impl Policy {
 
 /// Where an effect happens: at its path, or else in the directory of its step.
 pub fn site_of<'p>(step: &'p Step, effect: &'p Effect) -> Option<&'p Path> {
-    let Some(target) = target_of(effect) else { return step.directory.known().map(Path::new) };
+    let Some(target) = target_of(effect) else { return step.works_in().known().map(Path::new) };
     match &target.location {
         Location::Exact(path) | Location::Within(path) => Some(path),
         _ => None,

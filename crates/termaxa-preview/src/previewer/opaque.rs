@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use termaxa_parse::{Place, Step, World, place_of};
 
 use super::Previewer;
-use crate::{Checkpoint, SearchLimits};
+use crate::SearchLimits;
 
 /// Every call searches the top of the project for new symlinks. Deeper ones come from the last
 /// search of all of it.
 const DIRECTORIES_SEARCHED: usize = 32;
 const ENTRIES_SEARCHED: usize = 500;
+const ROOTS_SEARCHED: usize = 64;
 
 /// The names that mark the top of a project.
 const PROJECT_MARKS: [&str; 4] = [".git", ".jj", ".hg", ".termaxa/policy.yaml"];
@@ -20,7 +21,7 @@ impl Previewer<'_> {
     /// Covers a step whose changes cannot be named, by a checkpoint of where it works.
     pub(super) fn opaque(&mut self, step: &Step) {
         let project = self.machine.layout().project.clone();
-        let directory = step.directory.to_os_string().map(PathBuf::from);
+        let directory = step.works_in().to_os_string().map(PathBuf::from);
         if let Some(root) = directory.as_deref().and_then(|path| self.own_root_around(path)) {
             self.checkpoint(step, &root).opaque = true;
             return;
@@ -81,9 +82,9 @@ impl Previewer<'_> {
     /// Adds what belongs to the checkpointed folders and lies outside them: the targets of their
     /// symlinks, and the folders that the policy names.
     pub(super) fn cover_linked(&mut self, step: &Step) {
-        let Some(Checkpoint { roots, opaque: true, .. }) = self.impact.checkpoint.clone() else {
+        if !self.impact.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.opaque) {
             return;
-        };
+        }
         let machine = self.machine;
         let limits = SearchLimits {
             directories: DIRECTORIES_SEARCHED,
@@ -95,9 +96,12 @@ impl Previewer<'_> {
                 self.checkpoint(step, folder);
             }
         }
-        for root in &roots {
-            let mut links = machine.links_out_of(root, limits);
-            if machine.layout().project.as_ref() == Some(root) {
+        // A linked folder becomes a root itself, and so its own links are followed in turn.
+        for position in 0..ROOTS_SEARCHED {
+            let roots = self.impact.checkpoint.as_ref().map(|checkpoint| &checkpoint.roots);
+            let Some(root) = roots.and_then(|roots| roots.get(position)).cloned() else { break };
+            let mut links = machine.links_out_of(&root, limits);
+            if machine.layout().project.as_ref() == Some(&root) {
                 links.extend_from_slice(&machine.scope().links);
             }
             links.sort_unstable();

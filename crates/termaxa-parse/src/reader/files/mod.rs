@@ -106,6 +106,8 @@ impl Reader<'_> {
         }
         if let Some(to) = to.known() {
             self.remember(link, Last::Keep, Shape::Symlink(to_path(to)), Content::Created);
+            let made = self.key(link, Last::Keep);
+            self.traces.symlinks.extend(made);
         }
     }
 
