@@ -27,8 +27,8 @@ pub(super) fn check_program(context: &Context) -> Result<Vec<Finding>, Failure> 
     let binary = dunce::canonicalize(std::env::current_exe()?)?;
     let version = env!("CARGO_PKG_VERSION");
     let mut findings = vec![Finding::ok(format!("termaxa {version} at {}", binary.display()))];
-    findings.extend(check_path(&binary));
     if let Ok(wiring) = context.wiring() {
+        findings.extend(check_path(&binary, wiring.lasting_folder()));
         findings.extend(wiring.examine_copy());
     }
     findings.extend(check_writable(context.home()?.path()));
@@ -36,15 +36,15 @@ pub(super) fn check_program(context: &Context) -> Result<Vec<Finding>, Failure> 
 }
 
 /// A warning, unless typing `termaxa` runs `binary`.
-fn check_path(binary: &Path) -> Option<Finding> {
-    let folder = binary.parent().unwrap_or(binary).display();
+fn check_path(binary: &Path, lasting_folder: &Path) -> Option<Finding> {
+    let folder = lasting_folder.display();
     let Some(found) = termaxa_on_path() else {
         return Some(Finding::warning(
             "`termaxa` is not on PATH, so the commands that it suggests will not work as typed",
             format!("add {folder} to PATH"),
         ));
     };
-    if found == binary || is_launcher(&found) {
+    if found == binary || found.parent() == Some(lasting_folder) || is_launcher(&found) {
         return None;
     }
     Some(Finding::warning(

@@ -33,6 +33,11 @@ impl Site {
         Ok(&self.program)
     }
 
+    /// The folder of that path, which is the one to put on `PATH`.
+    pub fn lasting_folder(&self) -> &Path {
+        self.program.parent().unwrap_or(&self.program)
+    }
+
     /// What a person should know about the copy, if the hooks run one.
     pub fn examine_copy(&self) -> Option<Finding> {
         if !self.needs_copy() || !self.program.exists() {
