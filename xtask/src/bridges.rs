@@ -1,10 +1,8 @@
 //! `cargo xtask bridges`: runs `tsc --noEmit` on a copy, to keep `node_modules` out of the crate.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
 
-use crate::{Result, execute, root, target};
+use crate::{Result, npm, root, target};
 
 pub(crate) fn run() -> Result {
     let copy = target().join("bridges");
@@ -17,8 +15,4 @@ pub(crate) fn run() -> Result {
     npm(&copy, &["exec", "--no", "--", "tsc", "--noEmit"])?;
     println!("The bridges type-check.");
     Ok(())
-}
-
-fn npm(folder: &Path, arguments: &[&str]) -> Result {
-    execute(Command::new("npm").args(arguments).current_dir(folder))
 }

@@ -120,7 +120,7 @@ fn forget_own_package(command: &mut Command) {
     }
 }
 
-fn has_standard_library(target: &str) -> Result<bool> {
+pub(crate) fn has_standard_library(target: &str) -> Result<bool> {
     Ok(Path::new(&ask_rustc(&["--print", "target-libdir", "--target", target])?).is_dir())
 }
 
@@ -170,7 +170,7 @@ fn rust_version() -> Result<String> {
     Ok(line.split(' ').nth(1).ok_or("rustc gave no version")?.to_owned())
 }
 
-fn ask_rustc(arguments: &[&str]) -> Result<String> {
+pub(crate) fn ask_rustc(arguments: &[&str]) -> Result<String> {
     let output = Command::new("rustc").args(arguments).output()?;
     if !output.status.success() {
         return Err(String::from_utf8_lossy(&output.stderr).into());

@@ -8,19 +8,24 @@
 mod bench;
 mod bridges;
 mod cross;
+mod dist;
 mod docs;
 mod fixtures;
 mod layers;
 mod live;
 mod options;
 mod picture;
+mod playground;
 mod windows;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, fs, io};
 
 use clap::Parser;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -34,6 +39,8 @@ enum Task {
     Bridges,
     /// Run cargo for another system, such as macOS or Windows (needs Linux, and micromamba or rustup's target)
     Cross(cross::Options),
+    /// Pack the binary as archives, wheels, npm and Debian packages, a formula and a plugin
+    Dist(dist::Options),
     /// Write the command reference, the list of programs, the README's picture, the presets and the schema
     Docs(docs::Options),
     /// Run the cases under fixtures/ against their snapshots
@@ -44,6 +51,8 @@ enum Task {
     Live(live::Options),
     /// Compare the reader's lists of options with the help of the programs that are installed
     Options,
+    /// Build the playground, a page that runs the reader and the policy as WebAssembly (needs npm)
+    Playground(playground::Options),
     /// Build for Windows, and run the tests under Wine (needs Linux, Wine and MinGW)
     Windows(windows::Options),
 }
@@ -53,11 +62,13 @@ fn main() -> ExitCode {
         Task::Bench(options) => bench::run(&options),
         Task::Bridges => bridges::run(),
         Task::Cross(options) => cross::run(&options),
+        Task::Dist(options) => dist::run(&options),
         Task::Docs(options) => docs::run(&options),
         Task::Fixtures(options) => fixtures::run(&options),
         Task::Layers => layers::run(),
         Task::Live(options) => live::run(&options),
         Task::Options => options::run(),
+        Task::Playground(options) => playground::run(&options),
         Task::Windows(options) => windows::run(&options),
     };
     if let Err(error) = result {
@@ -93,6 +104,25 @@ fn execute(command: &mut Command) -> Result {
         return Err(format!("`{program}` ended with {status}").into());
     }
     Ok(())
+}
+
+/// Runs npm in `folder`.
+fn npm(folder: &Path, arguments: &[&str]) -> Result {
+    execute(Command::new("npm").args(arguments).current_dir(folder))
+}
+
+fn gzip(bytes: &[u8]) -> Result<Vec<u8>> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes)?;
+    Ok(encoder.finish()?)
+}
+
+/// Makes `folder` exist, with nothing in it.
+fn empty_folder(folder: &Path) -> io::Result<()> {
+    if folder.exists() {
+        fs::remove_dir_all(folder)?;
+    }
+    fs::create_dir_all(folder)
 }
 
 /// Writes a file, with the folders that it needs.

@@ -87,7 +87,7 @@ impl PolicyFile {
     }
 
     /// The first line of each rule, counted from 0. There are none if the list is not a plain one.
-    pub(crate) fn rule_starts(&self) -> Vec<usize> {
+    pub fn rule_starts(&self) -> Vec<usize> {
         let lines: Vec<_> = self.text.lines().map(str::to_owned).collect();
         RuleList::find(&lines).map(|list| list.starts).unwrap_or_default()
     }

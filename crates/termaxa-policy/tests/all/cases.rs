@@ -15,7 +15,32 @@ pub(crate) struct Case {
     pub(crate) command: String,
     /// The preset that judges it, if that is not the starter.
     pub(crate) preset: Option<Preset>,
+    #[allow(dead_code, reason = "the playground's check sets the same scene in a browser")]
+    pub(crate) scene: Scene,
     pub(crate) plan: Plan,
+}
+
+/// What the lines before a case have set up.
+#[derive(Clone, Default, serde::Serialize)]
+pub(crate) struct Scene {
+    shell: Option<Shell>,
+    shells: Option<Vec<Shell>>,
+    /// The name and text of each file that is added to the shop.
+    files: Vec<(String, String)>,
+}
+
+impl Scene {
+    fn read(&self, command: &str) -> Plan {
+        let mut world = shop::world();
+        if let Some(shells) = &self.shells {
+            world.set_shells(shells);
+        }
+        for (name, text) in &self.files {
+            world.add_file(Path::new(shop::PROJECT).join(name), Some(text), Content::Unsaved);
+        }
+        let call = Call::Shell { command: command.to_owned(), shell: self.shell };
+        read(&call, shop::PROJECT.as_ref(), &world)
+    }
 }
 
 pub(crate) fn fixtures_folder() -> PathBuf {
@@ -39,29 +64,26 @@ pub(crate) fn cases_of(topic: &str) -> Vec<Case> {
     let file = std::fs::read_to_string(fixtures_folder().join(format!("{topic}.cases"))).unwrap();
     // The cases are written for a Unix, so on Windows they get Git Bash's name for the home.
     let file = if cfg!(windows) { file.replace("/home/dev", "/c/Users/dev") } else { file };
-    let mut fresh_world = shop::world();
-    let mut world = fresh_world.clone();
+    let mut scene = Scene::default();
     let mut preset = None;
-    let mut shell: Option<Shell> = None;
     let mut cases = Vec::new();
     for Entry { line, keyword, text } in entries(&file) {
         match keyword {
-            "" => world = fresh_world.clone(),
+            "" => scene.files.clear(),
             "preset" => preset = Some(Preset::named(&text).unwrap()),
-            "shell" => shell = serde_json::from_value(text.into()).ok(),
+            "shell" => scene.shell = serde_json::from_value(text.into()).ok(),
             "shells" => {
-                fresh_world.set_shells(&[serde_json::from_value(text.into()).unwrap()]);
-                world = fresh_world.clone();
+                scene.shells = Some(vec![serde_json::from_value(text.into()).unwrap()]);
+                scene.files.clear();
             }
             "file" => {
                 let (name, content) = text.split_once('\n').unwrap_or((&text, ""));
-                let path = Path::new(shop::PROJECT).join(name);
-                world.add_file(path, Some(&format!("{content}\n")), Content::Unsaved);
+                scene.files.push((name.to_owned(), format!("{content}\n")));
             }
             "allow" | "ask" | "deny" | "stop" => {
-                let call = Call::Shell { command: text.clone(), shell };
-                let plan = read(&call, shop::PROJECT.as_ref(), &world);
-                cases.push(Case { line, label: keyword.to_owned(), command: text, preset, plan });
+                let label = keyword.to_owned();
+                let plan = scene.read(&text);
+                cases.push(Case { line, label, command: text, preset, scene: scene.clone(), plan });
             }
             other => panic!("{topic}.cases:{line}: unknown keyword `{other}`"),
         }
