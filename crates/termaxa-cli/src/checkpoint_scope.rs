@@ -16,7 +16,8 @@ const SEARCH_TIME: Duration = Duration::from_millis(500);
 impl Context {
     /// The real disk, with this project's places and the scope of its checkpoints.
     pub fn machine(&self) -> Machine<'_> {
-        Machine::new(self.layout.clone()).with_checkpoint_scope(|| CheckpointScope {
+        let machine = Machine::new(self.layout.clone()).with_cloning(|file| self.can_clone(file));
+        machine.with_checkpoint_scope(|| CheckpointScope {
             include: self.resolve_all(&self.policy.settings().checkpoint.include),
             exclude: self.excluded_folders(),
             links: self.known_links().unwrap_or_default(),
@@ -44,6 +45,12 @@ impl Context {
         // The state is JSON, which has no spelling for other names.
         links.retain(|link| link.to_str().is_some());
         Ok(state.keep_links(links)?)
+    }
+
+    fn can_clone(&self, file: &Path) -> bool {
+        let Ok(home) = self.home() else { return false };
+        // A supervisor must not touch the agent's files.
+        self.remote.is_none() && termaxa_insure::can_clone(file, home.path())
     }
 
     fn known_links(&self) -> Option<Vec<PathBuf>> {

@@ -63,6 +63,7 @@ pub use changes::{Change, ChangeKind, Changes, Ending, Finished, Wait};
 pub use error::{Error, Result};
 pub use git::{GitError, Stashed};
 pub use id::BackupId;
+pub use links::can_clone;
 pub use restore::{
     Edit, EditKind, Leftover, Obstacle, Restore, Restored, Selection, Severity, Undo,
 };

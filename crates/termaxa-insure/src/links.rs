@@ -1,11 +1,13 @@
-//! A second name for each file that a checkpoint is too small to copy.
+//! A second name for each file that a backup is too small to copy.
 //!
 //! Just before the command runs, such a file gets a clone in the store, or a hard link where the disk
 //! cannot clone. Neither takes time or room. When the command ends, the links of the files that still
 //! stand are removed, so that deleting one later frees its disk. The rest stay with the backup, and a
 //! restore renames them back. A hard link survives a delete or a replacement, but not a write in place.
+//! So only a clone counts as a copy of a file that the command is known to destroy.
 
 use std::cell::LazyCell;
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -18,7 +20,7 @@ use crate::disk::{self, Durability};
 use crate::error::{Result, if_present};
 use crate::objects::Objects;
 use crate::stored::{FileType, Node, Omission, Reach, Root, Stat, StoredPath, format};
-use crate::tree::MANY_LEFT_OUT;
+use crate::tree::{MANY_LEFT_OUT, Targets, is_secret};
 use crate::{Backup, BackupId, Store, sys};
 
 /// The file, beside a backup's links, that says what they stand for.
@@ -31,46 +33,72 @@ pub(crate) struct Original {
     pub(crate) stat: Stat,
 }
 
+/// How a file may get its second name.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Means {
+    Clone,
+    CloneOrHardLink,
+}
+
+/// Whether a store in `state_root` can keep a clone of `file`. A clone is not encrypted, so no secret gets one.
+pub fn can_clone(file: &Path, state_root: &Path) -> bool {
+    // The state folder may be yet to be made.
+    let Some(folder) = state_root.ancestors().find(|folder| folder.is_dir()) else { return false };
+    let Ok(trial) = tempfile::tempdir_in(folder) else { return false };
+    let clone = trial.path().join("clone");
+    !is_secret(file) && sys::open_file(file).and_then(|it| sys::clone_file(&it, &clone)).is_ok()
+}
+
 impl Store {
-    /// Links what the checkpoints among `roots` left out, and notes in `backup` how that went.
-    /// Nothing at or below a path in `meant_to_go` is linked: a person agrees to lose those.
+    /// Links what `roots` left out, notes in `backup` how that went, and returns the targets that
+    /// were cloned. Nothing at or below a path in `meant_to_go` is linked: a person agrees to lose those.
     pub(crate) fn link_left_out(
         &self,
         backup: &mut Backup,
         roots: &[Root],
+        targets: &Targets<'_>,
         meant_to_go: &[&Path],
         objects: &Objects<'_>,
-    ) -> Result<()> {
+    ) -> Result<HashSet<PathBuf>> {
         let folder = self.links_of(backup.id);
         let git = LazyCell::new(|| Committed::open(&self.project));
         let mut linked = Vec::new();
-        for root in roots.iter().filter(|root| root.reach == Reach::Checkpoint) {
+        let mut cloned_targets = HashSet::new();
+        for root in roots {
             let Some(node) = &root.node else { continue };
+            let is_checkpoint = root.reach == Reach::Checkpoint;
             // A supervisor must not touch the agent's files, and linking thousands would slow each call.
             if self.remote.is_some() || node.totals().missed > MANY_LEFT_OUT {
-                backup.unprotected += node.totals().missed;
+                backup.unprotected += if is_checkpoint { node.totals().missed } else { 0 };
                 continue;
             }
             for (path, stat) in left_out_for_size(&root.spot.path(&self.project), node, objects)? {
-                if meant_to_go.iter().any(|target| path.starts_with(target))
-                    || git.as_ref().is_some_and(|git| git.is_clean(&path, &stat))
-                {
+                if meant_to_go.iter().any(|target| path.starts_with(target)) {
                     continue;
                 }
-                match link(&path, &stat, &folder) {
-                    Ok(()) => {
-                        linked.push(Original { path: StoredPath::new(&path, &self.project), stat })
+                let original = Original { path: StoredPath::new(&path, &self.project), stat };
+                let may_be_cloned = targets.covers(&path) && !is_secret(&path);
+                if may_be_cloned && link(&path, &stat, &folder, Means::Clone).is_ok() {
+                    linked.push(original);
+                    cloned_targets.insert(path);
+                } else if is_checkpoint
+                    && !git.as_ref().is_some_and(|git| git.is_clean(&path, &stat))
+                {
+                    match link(&path, &stat, &folder, Means::CloneOrHardLink) {
+                        Ok(()) => linked.push(original),
+                        // The store is on another disk, or this one has no links.
+                        Err(_) => backup.unprotected += 1,
                     }
-                    // The store is on another disk, or this one has no links.
-                    Err(_) => backup.unprotected += 1,
                 }
             }
         }
         backup.linked = linked.len() as u64;
-        if linked.is_empty() {
-            return if backup.unprotected > 0 { self.remove_links(backup.id) } else { Ok(()) };
+        if !linked.is_empty() {
+            format::save(&folder.join(LIST), &linked, Durability::Synced)?;
+        } else if backup.missed > 0 {
+            self.remove_links(backup.id)?;
         }
-        format::save(&folder.join(LIST), &linked, Durability::Synced)
+        Ok(cloned_targets)
     }
 
     /// The link or clone that holds what `file` held, if the store has one.
@@ -176,7 +204,7 @@ fn is_intact(link: &Path, original: &Stat) -> bool {
     sys::stat(link).is_ok_and(|now| now.size == original.size && now.modified == original.modified)
 }
 
-fn link(path: &Path, stat: &Stat, folder: &Path) -> Result<()> {
+fn link(path: &Path, stat: &Stat, folder: &Path, means: Means) -> Result<()> {
     disk::create_folder(folder)?;
     let link = folder.join(name_of(stat));
     // A file with two names in the project comes up twice.
@@ -187,11 +215,9 @@ fn link(path: &Path, stat: &Stat, folder: &Path) -> Result<()> {
         if stat.file_type != FileType::File {
             return Err(io::ErrorKind::IsADirectory.into());
         }
-        if clone(path, stat, &link).is_ok() {
-            return Ok(());
-        }
+        let Err(error) = clone(path, stat, &link) else { return Ok(()) };
         let _ = fs::remove_file(&link);
-        fs::hard_link(path, &link)
+        if means == Means::Clone { Err(error) } else { fs::hard_link(path, &link) }
     })
 }
 

@@ -185,7 +185,8 @@ impl Store {
         let mut changes = Changes { against_present: true, ..Changes::default() };
         if let Some(source) = self.since(point, &objects)? {
             let other = part::changes(&source.parts, &self.project, &objects)?;
-            changes = Changes { against_present: true, ..Changes::new(&source.changes, other) };
+            changes =
+                Changes { against_present: true, ..Changes::new(&source.changes, other, self) };
         }
         Ok(changes)
     }

@@ -18,6 +18,8 @@ const ENTRIES_JUDGED: usize = 5_000;
 
 type Ownership<'a> = Box<dyn Fn(&Path) -> Option<Content> + 'a>;
 
+type CanClone<'a> = Box<dyn Fn(&Path) -> bool + 'a>;
+
 type FindScope<'a> = Box<dyn Fn() -> CheckpointScope + 'a>;
 
 /// What is known of the project's extent, beyond its folder.
@@ -38,6 +40,7 @@ pub struct Machine<'a> {
     layout: Layout,
     ownership: Option<Ownership<'a>>,
     past: Option<Box<dyn Past + 'a>>,
+    can_clone: CanClone<'a>,
     find_scope: FindScope<'a>,
     scope: OnceCell<CheckpointScope>,
     /// The nearest repository at or above each directory that has been asked about.
@@ -51,6 +54,7 @@ impl<'a> Machine<'a> {
             layout,
             ownership: None,
             past: None,
+            can_clone: Box::new(|_| false),
             find_scope: Box::new(CheckpointScope::default),
             scope: OnceCell::new(),
             repositories: RefCell::default(),
@@ -61,6 +65,16 @@ impl<'a> Machine<'a> {
     pub fn with_checkpoint_scope(mut self, scope: impl Fn() -> CheckpointScope + 'a) -> Self {
         self.find_scope = Box::new(scope);
         self
+    }
+
+    /// Asks `can_clone` whether a file that is too large to copy can be insured by a clone.
+    pub fn with_cloning(mut self, can_clone: impl Fn(&Path) -> bool + 'a) -> Self {
+        self.can_clone = Box::new(can_clone);
+        self
+    }
+
+    pub(crate) fn can_clone(&self, file: &Path) -> bool {
+        (self.can_clone)(file)
     }
 
     pub(crate) fn scope(&self) -> &CheckpointScope {

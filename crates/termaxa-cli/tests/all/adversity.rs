@@ -121,3 +121,28 @@ fn a_delete_past_the_budget_does_not_pass_even_when_observed() {
         assert!(held.verdict == verdict && held.text.contains("NOT recoverable"), "{held:?}");
     }
 }
+
+/// Point `TMPDIR` at Btrfs or XFS to test the clones on Linux.
+#[test]
+fn a_target_past_the_budget_is_insured_where_it_can_be_cloned() {
+    for (command, file, may_be_cloned) in [
+        ("rm big.bin", "big.bin", true),
+        ("echo short > big.bin", "big.bin", true),
+        ("rm -r drafts", "drafts/big.bin", true),
+        ("rm big.key", "big.key", false),
+    ] {
+        let scratch = Scratch::with_policy("default: allow\nbudget: {size: 1MB}\n");
+        let content = "0123456789".repeat(1_000_000);
+        scratch.write(file, &content);
+        scratch.write("trial", "x");
+        let can_clone = termaxa_insure::can_clone(&scratch.project.join("trial"), &scratch.home);
+        if !(can_clone && may_be_cloned) {
+            assert!(scratch.judge(command).text.contains("NOT recoverable"), "{command}");
+            continue;
+        }
+        assert_eq!(scratch.agent_runs(command).0.verdict, "silent", "{command}");
+        assert!(!scratch.termaxa(&["diff"]).ok().stdout.contains("not in the backup"), "{command}");
+        scratch.termaxa(&["undo", "--yes"]).ok();
+        assert!(scratch.read(file) == Some(content), "{command}");
+    }
+}

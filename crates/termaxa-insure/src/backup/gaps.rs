@@ -1,6 +1,7 @@
 //! What a backup should hold and does not.
 
-use std::path::Path;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use crate::error::Result;
 use crate::objects::Objects;
@@ -18,6 +19,7 @@ impl Store {
         roots: &[Root],
         targets: &Targets<'_>,
         refused: &[&Path],
+        cloned: &HashSet<PathBuf>,
         objects: &Objects<'_>,
     ) -> Result<Vec<NotSaved>> {
         let mut gaps = Vec::new();
@@ -27,7 +29,7 @@ impl Store {
             gaps.push(NotSaved { path: path.into(), why, is_target: true });
         }
         let mut visit = |path: &Path, node: &Node| {
-            if node.totals().missed == 0 {
+            if node.totals().missed == 0 || cloned.contains(path) {
                 return false;
             }
             let is_target = targets.covers(path) || targets.lie_below(path);

@@ -179,7 +179,6 @@ impl Store {
             asked: occasion.asked,
             waved_through: occasion.waved_through,
             supplied: self.remote.is_some(),
-            not_saved: self.gaps(roots, &scanned_targets, &plan.refused, &objects)?,
             lacks_history: self.remote.is_none() && self.lacks_a_history(roots),
             stored,
             parts,
@@ -187,7 +186,10 @@ impl Store {
             ..Backup::new(id, origin, occasion.command, roots, before)
         };
         backup.missed += plan.refused.len() as u64;
-        self.link_left_out(&mut backup, roots, &plan.refused, &objects)?;
+        let cloned =
+            self.link_left_out(&mut backup, roots, &scanned_targets, &plan.refused, &objects)?;
+        backup.missed -= cloned.len() as u64;
+        backup.not_saved = self.gaps(roots, &scanned_targets, &plan.refused, &cloned, &objects)?;
         head.advance(&scanned, self)?;
         self.save(&backup, &objects)?;
         Ok(Some(backup))

@@ -108,7 +108,7 @@ impl Store {
         } else {
             self.save(&backup, &objects)?;
         }
-        let mut changes = Changes::new(&changes, other_changes);
+        let mut changes = Changes::new(&changes, other_changes, self);
         changes.against_present = !is_over;
         Ok(Some(Finished {
             backup,

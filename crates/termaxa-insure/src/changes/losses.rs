@@ -69,12 +69,14 @@ impl<'a> Losses<'a> {
             if change.after.is_none() && arrived_inodes.contains(&before.stat.inode) {
                 continue;
             }
-            if is_unsaved_loss(before, change.after.as_ref()) && !self.targets.covers(&change.path)
-            {
+            if is_unsaved_loss(before, change.after.as_ref()) {
+                let is_known = self.targets.covers(&change.path);
                 if self.store.linked_copy(before).is_some() {
                     found.only_copies += 1;
-                    found.surprises.push(change.path.clone());
-                } else {
+                    change.is_only_copy = true;
+                    let list = if is_known { &mut found.foreseen } else { &mut found.surprises };
+                    list.push(change.path.clone());
+                } else if !is_known {
                     found.unsaved.push(change.path.clone());
                 }
             }

@@ -76,7 +76,7 @@ impl Store {
         let mut files = self.file_changes(backup, &objects)?;
         files.retain(|change| change.owner != Owner::Outside);
         let mut changes =
-            Changes::new(&files, part::changes(&backup.parts, &self.project, &objects)?);
+            Changes::new(&files, part::changes(&backup.parts, &self.project, &objects)?, self);
         changes.against_present = backup.outcome.is_none();
         Ok(changes)
     }
@@ -101,8 +101,12 @@ impl Store {
 }
 
 impl Changes {
-    pub(crate) fn new(files: &[FileChange], other: Vec<String>) -> Self {
-        Self { files: files.iter().map(Change::new).collect(), other, against_present: false }
+    pub(crate) fn new(files: &[FileChange], other: Vec<String>, store: &Store) -> Self {
+        Self {
+            files: files.iter().map(|change| Change::new(change, store)).collect(),
+            other,
+            against_present: false,
+        }
     }
 
     /// Whether nothing differs.
@@ -112,7 +116,7 @@ impl Changes {
 }
 
 impl Change {
-    fn new(change: &FileChange) -> Self {
+    fn new(change: &FileChange, store: &Store) -> Self {
         let FileChange { path, before, after, .. } = change;
         let can_be_shown =
             before.iter().chain(after).all(is_small_file) && tree::may_be_shown(path);
@@ -120,11 +124,12 @@ impl Change {
         if can_be_shown {
             contents = Some([before, after].map(|side| side.as_ref().and_then(Node::content)));
         }
+        let without_a_link = before.as_ref().filter(|before| store.linked_copy(before).is_none());
         Self {
             path: path.clone(),
             kind: change.kind(),
             is_directory: before.as_ref().or(after.as_ref()).is_some_and(Node::is_directory),
-            not_saved: before.as_ref().and_then(Node::omission),
+            not_saved: without_a_link.and_then(Node::omission),
             contents,
         }
     }

@@ -264,7 +264,7 @@ impl Store {
             changes
                 .retain(|change| change.owner != Owner::Outside && change.path.starts_with(path));
             if !changes.is_empty() {
-                found.insert(backup.id, Changes::new(&changes, Vec::new()));
+                found.insert(backup.id, Changes::new(&changes, Vec::new(), self));
             }
         }
         Ok(found)

@@ -64,7 +64,7 @@ impl Store {
             files.push(FileChange::new(path, before, after.cloned()));
         }
         merger.commit()?;
-        let mut changes = Changes::new(&files, other);
+        let mut changes = Changes::new(&files, other, self);
         changes.against_present = sources.iter().any(|source| source.is_against_present);
         Ok(changes)
     }

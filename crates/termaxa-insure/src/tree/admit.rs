@@ -10,9 +10,9 @@ use crate::stored::{Omission, Totals};
 use crate::{Store, sys};
 
 /// A file this large waits until the smaller ones are safe.
-pub(super) const LARGE: u64 = 8 << 20;
+pub(super) const LARGE: u64 = termaxa_preview::LARGE_FILE_BYTES;
 /// Past this many left-out files, a checkpoint stops looking after each one.
-pub(crate) const MANY_LEFT_OUT: u64 = 256;
+pub(crate) const MANY_LEFT_OUT: u64 = termaxa_preview::MOST_CLONES;
 
 /// The room that saving a command's targets leaves on the disk.
 const RESERVE_AFTER_TARGETS: u64 = 32 << 20;

@@ -45,16 +45,26 @@ impl Previewer<'_> {
                 change.extent = Extent::Tree;
             }
         }
-        let limits = self.limits_for(&change);
-        let count = Count::of(&change.path, change.extent, &limits, self.machine);
+        let mut limits = self.limits_for(&change);
+        let mut count = Count::of(&change.path, change.extent, &limits, self.machine);
+        let destroys = matches!(change.op, FileOp::Delete | FileOp::Replace);
+        // To learn whether a file can be cloned takes a trial, so that waits until it matters.
+        if destroys && change.role == Role::Changed && count.tally.bytes > limits.bytes {
+            limits.allows_clones = true;
+            count = Count::of(&change.path, change.extent, &limits, self.machine);
+        }
         self.ledger.entries_counted += count.tally.entries();
         change.tally = count.tally;
-        change.recoverability = self.recoverability(&change, &limits);
-        if matches!(change.op, FileOp::Delete | FileOp::Replace) {
+        change.recoverability = self.recoverability(&change, &count, &limits);
+        if destroys {
             change.warnings = self.warnings(&change.path, &count);
             for folder in &count.rebuildable {
                 self.salvage_from(folder);
             }
+        }
+        if change.recoverability == Recoverability::Insurable && !self.is_paid_for(&change) {
+            self.ledger.files += count.tally.files;
+            self.ledger.bytes += count.bytes_to_copy();
         }
         self.record(change);
     }
@@ -71,8 +81,9 @@ impl Previewer<'_> {
     /// Charges all at and under `path` to the budget, if a precaution may take that much.
     pub(super) fn try_to_afford(&mut self, path: &Path) -> Result<(), TooLarge> {
         let limits = self.limits_for_precaution();
-        let tally = Count::of(path, Extent::Tree, &limits, self.machine).tally;
-        if tally.stopped || limits.is_exceeded_by(tally) {
+        let count = Count::of(path, Extent::Tree, &limits, self.machine);
+        let tally = count.tally;
+        if tally.stopped || limits.is_exceeded_by(&count) {
             return Err(TooLarge);
         }
         self.ledger.files += tally.files;
@@ -88,12 +99,7 @@ impl Previewer<'_> {
         }
     }
 
-    /// Puts a counted change in the impact, and charges it to the budget.
     fn record(&mut self, change: PathImpact) {
-        if change.recoverability == Recoverability::Insurable && !self.is_paid_for(&change) {
-            self.ledger.files += change.tally.files;
-            self.ledger.bytes += change.tally.bytes;
-        }
         match self.ledger.positions.get(&change.path) {
             Some(&position) => self.impact.paths[position] = change,
             None => {
@@ -132,6 +138,7 @@ impl Previewer<'_> {
             bytes: self.budget.bytes,
             entries: u64::MAX,
             deadline: self.counting_deadline(),
+            allows_clones: false,
         };
         if !self.is_paid_for(change) {
             limits.files = limits.files.saturating_sub(self.ledger.files);
@@ -150,15 +157,21 @@ impl Previewer<'_> {
             bytes: (self.budget.bytes / 2).saturating_sub(self.ledger.bytes),
             entries: u64::MAX,
             deadline: self.budget.deadline,
+            allows_clones: false,
         }
     }
 
-    fn recoverability(&self, change: &PathImpact, limits: &Limits) -> Recoverability {
+    fn recoverability(
+        &self,
+        change: &PathImpact,
+        count: &Count,
+        limits: &Limits,
+    ) -> Recoverability {
         let tally = change.tally;
         if tally.is_empty() {
             return Recoverability::NothingToLose;
         }
-        let is_too_large = limits.is_exceeded_by(tally);
+        let is_too_large = limits.is_exceeded_by(count);
         if !is_too_large && !tally.stopped {
             return Recoverability::Insurable;
         }

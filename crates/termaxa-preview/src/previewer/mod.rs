@@ -13,6 +13,8 @@ mod sqlite;
 mod tally;
 mod terraform;
 
+pub use tally::{LARGE_FILE_BYTES, MOST_CLONES};
+
 use std::env;
 use std::path::Path;
 

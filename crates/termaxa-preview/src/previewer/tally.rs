@@ -13,6 +13,11 @@ use crate::{Extent, Machine, Tally};
 /// How many names of credentials a count keeps.
 const CREDENTIALS_NAMED: usize = 8;
 
+/// A file past this size is saved after all smaller ones, so it is what a budget leaves out.
+pub const LARGE_FILE_BYTES: u64 = 8 << 20;
+/// The most files that one backup clones.
+pub const MOST_CLONES: u64 = 256;
+
 /// Reading the clock costs about as much as counting an entry, so it is read only this often.
 const ENTRIES_BETWEEN_CLOCK_READS: u64 = 64;
 
@@ -23,16 +28,19 @@ pub(super) struct Limits {
     /// Files and directories together.
     pub(super) entries: u64,
     pub(super) deadline: Instant,
+    /// Whether large files that can be cloned count for nothing.
+    pub(super) allows_clones: bool,
 }
 
 impl Limits {
-    /// Whether a tally is too large to copy.
-    pub(super) fn is_exceeded_by(&self, tally: Tally) -> bool {
-        tally.files > self.files || tally.bytes > self.bytes
+    /// Whether what was counted is too large to save.
+    pub(super) fn is_exceeded_by(&self, count: &Count) -> bool {
+        count.tally.files > self.files || count.bytes_to_copy() > self.bytes
     }
 
-    fn should_stop_at(&self, tally: Tally) -> bool {
-        if self.is_exceeded_by(tally) || tally.entries() >= self.entries {
+    fn should_stop_at(&self, count: &Count) -> bool {
+        let tally = count.tally;
+        if self.is_exceeded_by(count) || tally.entries() >= self.entries {
             return true;
         }
         tally.entries().is_multiple_of(ENTRIES_BETWEEN_CLOCK_READS)
@@ -48,6 +56,8 @@ pub(super) struct Count {
     pub(super) rebuildable: Vec<PathBuf>,
     /// The names of credentials, and what each holds.
     credentials: BTreeMap<String, &'static str>,
+    clones: u64,
+    cloned_bytes: u64,
 }
 
 impl Count {
@@ -56,6 +66,7 @@ impl Count {
         let mut count = Self::default();
         let Ok(top) = fs::symlink_metadata(path) else { return count };
         count.add(&top);
+        count.note_if_cloned(|| path.to_owned(), &top, limits, machine);
         if top.is_dir() && extent == Extent::Tree {
             count.descend(path, limits, machine);
         }
@@ -63,6 +74,11 @@ impl Count {
             count.look_for_home_credentials(path);
         }
         count
+    }
+
+    /// What it takes of the budget.
+    pub(super) fn bytes_to_copy(&self) -> u64 {
+        self.tally.bytes - self.cloned_bytes
     }
 
     /// The credentials that were seen, each named as `.ssh (SSH keys)`.
@@ -79,7 +95,7 @@ impl Count {
                 continue;
             };
             for entry in entries.flatten() {
-                if limits.should_stop_at(self.tally) {
+                if limits.should_stop_at(self) {
                     self.tally.stopped = true;
                     return;
                 }
@@ -94,6 +110,7 @@ impl Count {
                 }
                 self.note_if_credential(&entry.file_name());
                 self.add(&metadata);
+                self.note_if_cloned(|| entry.path(), &metadata, limits, machine);
             }
         }
     }
@@ -112,6 +129,25 @@ impl Count {
             && let Some(what) = secrets::describe(name)
         {
             self.credentials.insert(name.to_string_lossy().into_owned(), what);
+        }
+    }
+
+    /// Most files are small, so their `path` is built on demand.
+    fn note_if_cloned(
+        &mut self,
+        path: impl Fn() -> PathBuf,
+        metadata: &Metadata,
+        limits: &Limits,
+        machine: &Machine<'_>,
+    ) {
+        let is_large = metadata.is_file() && stored_size(metadata) > LARGE_FILE_BYTES;
+        if limits.allows_clones
+            && is_large
+            && self.clones < MOST_CLONES
+            && machine.can_clone(&path())
+        {
+            self.clones += 1;
+            self.cloned_bytes += stored_size(metadata);
         }
     }
 
