@@ -100,8 +100,9 @@ impl Store {
     }
 
     /// Notes something that no restore can take back, such as a push, for the session's turn and point.
-    pub fn note_irreversible(&self, session: &str, what: &str) -> Result<()> {
-        self.run_log(session).note_irreversible(what)?;
+    /// `asked` is the call's key, if it waits for a yes and so may never run.
+    pub fn note_irreversible(&self, session: &str, what: &str, asked: Option<&str>) -> Result<()> {
+        self.run_log(session).note_irreversible(what, asked)?;
         self.edit_point(session, disk::patiently(), |point| {
             point.note(what.to_owned());
             Ok(())

@@ -8,7 +8,7 @@ use std::time::Instant;
 use termaxa_audit::redact;
 use termaxa_harness::{Answer, Caller};
 use termaxa_insure::{BackupId, CallStart, Ending, Prompt, Store};
-use termaxa_parse::Call;
+use termaxa_parse::{Action, Call};
 use termaxa_policy::beyond_a_pull;
 
 use super::insurance::CHECKPOINT_DEADLINE;
@@ -40,9 +40,13 @@ impl Gate<'_> {
 
     /// Notes what the call does that no restore can take back, for its turn and the ripcord to list.
     pub(super) fn note_irreversible(&self, judgement: &Judgement) {
+        let key = self.call_key();
+        let asked =
+            if judgement.outcome.action() == Action::Ask { Some(key.as_str()) } else { None };
         for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
             if let Some((session, store)) = session_and_store(self.context, self.caller) {
-                _ = store.note_irreversible(session, &judgement.plan.redact(&effect.to_string()));
+                let what = judgement.plan.redact(&effect.to_string());
+                _ = store.note_irreversible(session, &what, asked);
             }
         }
     }

@@ -264,3 +264,19 @@ fn a_notebooks_diff_shows_its_cells_source() {
     turn(&scratch, "Edit", &["cp ../new.ipynb run.ipynb"]);
     assert!(shown(&scratch, "diff").contains(" # %% code\n import os\n-x = 1\n+x = 2\n"));
 }
+
+#[test]
+fn a_push_that_was_only_asked_about_is_not_said_to_have_happened() {
+    for has_run in [true, false] {
+        let scratch = Scratch::new();
+        let payload = scratch.payload("Bash", json!({ "command": "git push origin main" }));
+        assert_eq!(scratch.hook(&payload).verdict, "ask");
+        if has_run {
+            scratch.post(payload);
+        }
+        turn(&scratch, "Leave it", &[]);
+        let timeline = shown(&scratch, "timeline");
+        assert!(timeline.contains("cannot be undone: push"), "{timeline}");
+        assert_eq!(timeline.contains("not known to have run"), !has_run, "{timeline}");
+    }
+}

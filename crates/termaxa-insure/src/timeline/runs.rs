@@ -22,9 +22,21 @@ pub(crate) struct RunLog(PathBuf);
 /// A call is named by a hash, since its key may hold its text.
 #[derive(Serialize, Deserialize)]
 enum Line {
-    Start { call: String, at: Time },
-    End { call: String, at: Time, earliest_start: Option<Time> },
+    Start {
+        call: String,
+        at: Time,
+    },
+    End {
+        call: String,
+        at: Time,
+        earliest_start: Option<Time>,
+    },
     Irreversible(String),
+    /// The same, for a call that waits for a yes.
+    IrreversibleIfAgreed {
+        call: String,
+        what: String,
+    },
 }
 
 /// What a turn's log says.
@@ -61,8 +73,12 @@ impl RunLog {
         })
     }
 
-    pub(crate) fn note_irreversible(&self, what: &str) -> Result<()> {
-        self.append(&Line::Irreversible(what.to_owned()))
+    pub(crate) fn note_irreversible(&self, what: &str, asked: Option<&str>) -> Result<()> {
+        let what = what.to_owned();
+        self.append(&match asked {
+            Some(call) => Line::IrreversibleIfAgreed { call: disk::name_for(call), what },
+            None => Line::Irreversible(what),
+        })
     }
 
     /// Starts the log of a new turn.
@@ -75,10 +91,14 @@ impl RunLog {
         let bytes = disk::read(&self.0)?.unwrap_or_default();
         let mut runs = Runs::default();
         let mut started = HashMap::<String, Vec<Time>>::new();
+        let mut awaiting_a_yes = Vec::new();
         for line in bytes.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {
             match line {
                 Line::Start { call, at } => started.entry(call).or_default().push(at),
                 Line::End { call, at, earliest_start } => {
+                    for (_, what) in awaiting_a_yes.extract_if(.., |(asked, _)| *asked == call) {
+                        runs.add_irreversible(what);
+                    }
                     // One event may come twice, through two of an agent's configuration files.
                     let Some(start) = started.remove(&call).and_then(|mut starts| starts.pop())
                     else {
@@ -87,11 +107,13 @@ impl RunLog {
                     runs.known
                         .push(earliest_start.map_or(start, |earliest| earliest.max(start))..at);
                 }
-                Line::Irreversible(what) if !runs.irreversible.contains(&what) => {
-                    runs.irreversible.push(what)
-                }
-                Line::Irreversible(_) => {}
+                Line::Irreversible(what) => runs.add_irreversible(what),
+                Line::IrreversibleIfAgreed { call, what } => awaiting_a_yes.push((call, what)),
             }
+        }
+        // No agent reports a no, and not every one reports the end of a call that failed.
+        for (_, what) in awaiting_a_yes {
+            runs.add_irreversible(format!("{what} (asked about, and not known to have run)"));
         }
         runs.unfinished_since = started.into_values().flatten().min();
         Ok(runs)
@@ -108,6 +130,12 @@ impl RunLog {
 }
 
 impl Runs {
+    fn add_irreversible(&mut self, what: String) {
+        if !self.irreversible.contains(&what) {
+            self.irreversible.push(what);
+        }
+    }
+
     pub(super) fn was_a_call_running(&self, time: Time) -> bool {
         self.known.iter().any(|run| run.contains(&time))
     }
