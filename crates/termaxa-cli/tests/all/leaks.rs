@@ -1,12 +1,17 @@
 //! Made-up secrets are planted wherever an agent may put one. None may come out anywhere.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
 use std::path::Path;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
 
 use proptest::prelude::*;
 use proptest::strategy::ValueTree;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::scratch::Scratch;
 
@@ -159,6 +164,9 @@ impl Trial {
 fn read_files(folder: &Path, texts: &mut Vec<String>) {
     for entry in fs::read_dir(folder).unwrap() {
         let path = entry.unwrap().path();
+        if path.is_symlink() {
+            continue;
+        }
         if path.is_dir() {
             read_files(&path, texts);
         } else {
@@ -174,6 +182,49 @@ fn no_secret_comes_out_of_a_command() {
     for sample in COMMANDS {
         let [command] = trial.plant([sample]);
         trial.judge(&command);
+    }
+    trial.assert_nothing_leaked();
+}
+
+#[test]
+fn no_secret_is_posted_to_a_chat() {
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = server.local_addr().unwrap();
+    let (post, posts) = mpsc::channel();
+    thread::spawn(move || {
+        for stream in server.incoming() {
+            let mut stream = BufReader::new(stream.unwrap());
+            stream.by_ref().lines().find(|line| line.as_ref().unwrap().is_empty());
+            let body =
+                serde_json::Deserializer::from_reader(&mut stream).into_iter::<Value>().next();
+            _ = stream.get_mut().write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 0\r\n\r\n");
+            _ = post.send(body.unwrap().unwrap().to_string());
+        }
+    });
+    let samples: Vec<_> = COMMANDS
+        .iter()
+        .map(|command| ("unused", "", *command))
+        .chain(SCRIPTS.iter().copied())
+        .collect();
+    let chats = ["services/T0/B0/x", "api/webhooks/1/x", "workflows/1/triggers/x"];
+    let mut trial = Trial::new(4);
+    for (path, share) in chats.iter().zip(samples.chunks(samples.len().div_ceil(chats.len()))) {
+        let notify =
+            format!("notify: {{ webhook: 'http://{address}/{path}', on: [allow, ask, deny] }}");
+        let tripwires =
+            "tripwires: { on: [sensitive-command, new-host, credential-read], notify: silent }";
+        trial
+            .scratch
+            .write(".termaxa/policy.yaml", &format!("extends: standard\n{notify}\n{tripwires}\n"));
+        trial.scratch.at_terminal(&["policy", "accept"], "").ok();
+        for (file, text, command) in share {
+            let [text, command] = trial.plant([text, command]);
+            trial.scratch.write(file, &text);
+            trial.scratch.judge(&command);
+            trial
+                .said
+                .push(posts.recv_timeout(Duration::from_secs(30)).expect("nothing was posted"));
+        }
     }
     trial.assert_nothing_leaked();
 }

@@ -43,6 +43,10 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
             previewer.cover_paths_given(step);
         }
     }
+    // A ripcord point stores these names, and only the plan knows which values were secrets.
+    for item in &mut previewer.impact.uninsured {
+        item.name = plan.redact(&item.name);
+    }
     previewer.impact
 }
 

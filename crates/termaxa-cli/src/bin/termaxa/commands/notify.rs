@@ -43,7 +43,12 @@ fn send_test() -> Result<(), Failure> {
     let mut record =
         Record::new(Source::Check, Decision::Allow, "termaxa notify --test", &context.cwd);
     record.reason = "This is a test. The webhook works.".into();
-    Ok(Webhook::new(url).send(&record)?)
+    let webhook = Webhook::new(url);
+    webhook.send(&record)?;
+    if webhook.only_queues() {
+        note!("Teams answers before its workflow runs, so look for the message in the channel.");
+    }
+    Ok(())
 }
 
 fn no_webhook(context: &Context) -> Failure {
