@@ -187,18 +187,43 @@ fn what_the_agents_side_supplied_is_restored() {
 }
 
 #[test]
-fn what_git_loses_is_packed_by_the_agents_side_and_handed_over() {
+fn gits_state_comes_back_from_what_the_agents_side_supplied() {
+    let state = "git status --porcelain -b; git for-each-ref; git stash list; cat .git/config";
+    for (way_back, has_stopped) in
+        [("ripcord pull", false), ("undo --turn", true), ("undo --session s1", false)]
+    {
+        let supervised = Supervised::new(&[]);
+        let scratch = &supervised.scratch;
+        scratch.sh("echo edited > README.md && git add README.md && git branch old").ok();
+        let before = scratch.sh(state).stdout;
+        for command in [
+            "git reset --hard",
+            "git switch -c night",
+            "git branch -D old",
+            "git add -A && git commit -qm night",
+        ] {
+            scratch.agent_runs(command);
+        }
+        if has_stopped {
+            scratch.hook(
+                &json!({"session_id": "s1", "cwd": scratch.project, "hook_event_name": "Stop"}),
+            );
+        }
+        scratch.sh(&format!("termaxa {way_back} --yes")).ok();
+        assert_eq!(scratch.sh(state).stdout, before, "{way_back}");
+    }
+}
+
+#[test]
+fn a_restore_does_not_follow_a_repository_out_of_the_project() {
     let supervised = Supervised::new(&[]);
     let scratch = &supervised.scratch;
-    scratch.write("README.md", "edited\n");
-    scratch.sh("git add README.md");
-    let (before, _) = scratch.agent_runs("git reset --hard");
-    assert!(before.text.contains("termaxa rollback"), "{before:?}");
-    assert!(scratch.sh("git for-each-ref refs/termaxa").stdout.is_empty());
-    let undone = scratch.termaxa(&["undo", "--yes"]).text();
-    assert!(undone.contains("agent-supplied") && undone.contains("git had HEAD at"), "{undone}");
-    assert!(undone.contains("write the copy of git's lost objects"), "{undone}");
-    assert_eq!(scratch.read("README.md").unwrap(), "edited\n");
+    scratch.agent_runs("git commit -q --allow-empty -m night");
+    scratch.sh("mv .git/refs/heads ~/heads && ln -s ~/heads .git/refs/heads").ok();
+    let before = scratch.read("../heads/main");
+    let undone = scratch.termaxa(&["undo", "--yes"]);
+    assert!(undone.status == 1 && undone.text().contains("leads out"), "{undone:?}");
+    assert_eq!(scratch.read("../heads/main"), before);
 }
 
 #[test]

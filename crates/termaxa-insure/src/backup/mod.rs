@@ -209,8 +209,9 @@ impl Store {
         let save_files = || scan.run(requests);
         let save_parts = || part::take(impact, &checkpoints, context);
         let (parts, roots) = match &self.remote {
-            Some(remote) if plan.has_parts => (remote.parts(context), save_files()),
-            Some(_) => (Ok(Default::default()), save_files()),
+            Some(remote) => {
+                (self.supplied_parts(remote, plan, &checkpoints, context), save_files())
+            }
             None if impact.dumps.is_empty() => {
                 Scan::pooled(requests, || parallel::join(save_parts, save_files))
             }

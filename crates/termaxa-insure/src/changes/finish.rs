@@ -134,16 +134,21 @@ impl Store {
             part::Context { project: &self.project, writer: &writer, deadline: budget.deadline };
         let finished = overlapping.iter().filter(|other| other.outcome.is_some());
         let mut meanwhile: Vec<&Part> = finished.flat_map(|other| &other.parts).collect();
+        let mut readable = Vec::new();
         for part in &mut backup.parts {
             // A part that cannot be finished is compared with the present when it is needed.
-            let _ = part.finish(&meanwhile, &context);
+            let is_finished = self.finish_part(part, &meanwhile, &context).is_ok();
+            // A supervisor must not make that comparison, which opens the repository.
+            if is_finished || self.remote.is_none() {
+                readable.push(part.clone());
+            }
             // Two work trees see the same change to what they share, and the first one owns it.
             meanwhile.push(part);
         }
         let mut outcome = self.outcome_of(changes, &writer)?;
         backup.stored += writer.commit()?;
 
-        let lines = match part::changes(&backup.parts, &self.project, objects) {
+        let lines = match part::changes(&readable, &self.project, objects) {
             Ok(lines) => lines,
             Err(error) => vec![error.to_string()],
         };

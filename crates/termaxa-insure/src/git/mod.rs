@@ -10,6 +10,7 @@
 
 mod apply;
 mod compose;
+mod confined;
 mod damage;
 mod difference;
 mod folder;
@@ -37,10 +38,10 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub(crate) use damage::{is_damaged_since, is_wrecked};
-pub(crate) use plan::{GitPlan, Terms, plan};
+pub(crate) use plan::{GitPlan, Terms, left_by, plan};
 pub use stash::Stashed;
-pub(crate) use supervised::losses_for_supervisor;
-pub(crate) use take::take;
+pub(crate) use supervised::{end_for_supervisor, losses_for_supervisor};
+pub(crate) use take::{Reading, read, take};
 use termaxa_preview::repo::{Git, RepoError};
 
 pub(crate) use crate::stored::git::GitPart;
@@ -59,6 +60,9 @@ pub enum GitError {
     /// There is no repository where there was one.
     #[error("{} is no longer a git repository; bring it back first", .0.display())]
     Gone(PathBuf),
+    /// An agent has had the repository, and it now leads out of the project.
+    #[error("{} leads out of the project, and a supervised agent may have made it so; remove that link first", .0.display())]
+    LeadsOut(PathBuf),
     /// The backup does not hold a file in a form that git can take.
     #[error("{} cannot go into a stash; roll the backup back instead", .0.display())]
     NotStashable(PathBuf),

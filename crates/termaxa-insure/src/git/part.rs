@@ -77,6 +77,26 @@ impl GitPart {
         self.set_record(&record, context.writer)
     }
 
+    /// Like [`Self::finish`], from the `ended` record that a supervised agent's side has worked out.
+    pub(crate) fn finish_as(
+        &mut self,
+        ended: GitRecord,
+        meanwhile: &[&GitPart],
+        writer: &Writer<'_>,
+    ) -> Result<()> {
+        let objects = writer.objects();
+        let mut record = self.record(objects)?;
+        let mut changes = ended.changes.unwrap_or_default();
+        for other in meanwhile.iter().filter(|other| other.root == self.root) {
+            if let Ok(GitRecord { changes: Some(theirs), .. }) = other.record(objects) {
+                record.disown(&mut changes, &theirs);
+            }
+        }
+        record.saved = ended.saved;
+        record.changes = Some(changes);
+        self.set_record(&record, writer)
+    }
+
     /// What the command changed, a line each.
     pub(crate) fn changes(&self, project: &Path, objects: &Objects<'_>) -> Result<Vec<String>> {
         let record = self.record(objects)?;
@@ -99,7 +119,7 @@ impl GitPart {
         Ok(())
     }
 
-    pub(super) fn record(&self, objects: &Objects<'_>) -> Result<GitRecord> {
+    pub(crate) fn record(&self, objects: &Objects<'_>) -> Result<GitRecord> {
         match self.format {
             GitFormat::Packed => objects.value(self.state),
             GitFormat::Pinned => {
@@ -207,7 +227,12 @@ impl GitPart {
 
 impl GitRecord {
     /// What the command lost, beyond what was saved before it.
-    fn losses(&self, changes: &GitChanges, now: &GitState, repository: &Repository) -> Losses {
+    pub(super) fn losses(
+        &self,
+        changes: &GitChanges,
+        now: &GitState,
+        repository: &Repository,
+    ) -> Losses {
         let mut losses = Losses::of(changes, &self.before, &now.refs, repository).less(&self.saved);
         if self.saved.is_empty() {
             return losses;

@@ -48,6 +48,7 @@ impl GitRestore {
             format: GitFormat::Packed,
             packs: Vec::from_iter(pack.map(|it| packs::store(it, context.writer)).transpose()?),
             incomplete: false,
+            supplied: false,
         }))
     }
 

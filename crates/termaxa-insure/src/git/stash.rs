@@ -41,7 +41,10 @@ impl Store {
         let source = Source { snapshot, project: &self.project, objects: &objects, message };
         let mut made = Vec::new();
         for part in &backup.parts {
-            if let Part::Git(part) = part {
+            // The filters of a supervised agent's repository are programs of its choosing.
+            if let Part::Git(part) = part
+                && !part.supplied
+            {
                 made.extend(source.stash(part)?);
             }
         }

@@ -1,16 +1,18 @@
 //! The agent's side of a supervisor, which must not run git in the agent's repository.
 //!
-//! So it is handed what the agent's account needs in order to put git's state back by hand.
+//! The state of the project's own repositories is read here, and restored as usual. For any other,
+//! and for a remote, the supervisor is handed what the agent's account needs to do that by hand.
 
 use std::fs::File;
 use std::path::Path;
 use std::time::Instant;
 
-use termaxa_preview::Impact;
+use termaxa_preview::repo::Repository;
+use termaxa_preview::{GitLoss, Impact};
 
 use super::take::concerned;
-use super::{Result, wording};
-use crate::stored::git::{GitRecord, HeadFate, RemoteTips, Subject};
+use super::{GitError, Result, wording};
+use crate::stored::git::{GitRecord, GitState, HeadFate, RemoteTips, Subject};
 
 /// What a command is known to lose in git.
 #[derive(Default)]
@@ -28,6 +30,10 @@ pub(crate) fn losses_for_supervisor(
 ) -> Result<Handover> {
     let mut handover = Handover::default();
     for concerned in concerned(impact, &[]).iter().filter(|it| !it.losses.is_empty()) {
+        let pushes = concerned.losses.iter().any(|loss| matches!(loss, GitLoss::Remote { .. }));
+        if concerned.repository.location().starts_with(project) && !pushes {
+            continue;
+        }
         let place = wording::place(concerned.repository.root(), project);
         let mut record = concerned.record(project)?;
         if let Some(pack) = concerned.pack(&mut record, deadline)? {
@@ -41,6 +47,26 @@ pub(crate) fn losses_for_supervisor(
         }
     }
     Ok(handover)
+}
+
+/// Notes in `record` what its command changed, and packs what that turned out to lose.
+pub(crate) fn end_for_supervisor(
+    location: &Path,
+    record: &mut GitRecord,
+    deadline: Instant,
+) -> Result<Option<File>> {
+    let repository = Repository::open(location).filter(Repository::is_readable);
+    let repository = repository.filter(|found| record.before.belongs_to(found));
+    // Only the store can say more of such a repository, which a restore then compares afresh.
+    let repository = repository.ok_or_else(|| GitError::Gone(location.to_owned()))?;
+    let now = GitState::capture(&repository)?;
+    let changes = record.changes_until(&now, &repository, deadline)?;
+    let losses = record.losses(&changes, &now, &repository);
+    record.changes = Some(changes);
+    // If git fails here the objects are still in the repository, and the changes are known.
+    let Ok(pack) = losses.pack(&repository, deadline) else { return Ok(None) };
+    record.saved.extend(losses.all_tips());
+    Ok(pack)
 }
 
 fn positions(record: &GitRecord) -> Vec<String> {

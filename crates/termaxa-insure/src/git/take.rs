@@ -1,7 +1,7 @@
 //! Before a command: noting each repository's state, and saving the objects that it is known to lose.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use termaxa_preview::repo::Repository;
@@ -26,51 +26,85 @@ pub(super) struct Concerned<'a> {
     only_fetches: bool,
 }
 
-/// Saves the state of each repository that `impact` names, of each checkpointed work tree, and of
-/// the submodules and work trees in those. Returns the parts, and their notes for the user.
-///
-/// If git fails, that is an error only where the backup has no files to hold either.
+/// A repository's state before a command, not yet in a store.
+pub(crate) struct Reading {
+    pub(crate) location: PathBuf,
+    pub(crate) record: GitRecord,
+    /// Whether the command is known to lose something here.
+    pub(crate) targeted: bool,
+    /// Whether some of that could not be packed.
+    pub(crate) incomplete: bool,
+    pub(crate) pack: Option<File>,
+}
+
+/// Saves what [`read`] finds. Returns the parts, and their notes for the user.
 pub(crate) fn take(
     impact: &Impact,
     checkpoints: &[&Path],
     context: &Context<'_>,
 ) -> crate::Result<(Vec<GitPart>, Vec<String>)> {
-    let has_files = !checkpoints.is_empty() || !impact.paths.is_empty();
+    let (readings, notes) = read(impact, checkpoints, context.project, context.deadline)?;
     let mut parts = Vec::new();
+    for reading in readings {
+        parts.push(reading.store(context)?);
+    }
+    Ok((parts, notes))
+}
+
+/// Reads the state of each repository that `impact` names, of each checkpointed work tree, and of
+/// the submodules and work trees in those.
+///
+/// If git fails, that is an error only where the backup has no files to hold either.
+pub(crate) fn read(
+    impact: &Impact,
+    checkpoints: &[&Path],
+    project: &Path,
+    deadline: Instant,
+) -> Result<(Vec<Reading>, Vec<String>)> {
+    let has_files = !checkpoints.is_empty() || !impact.paths.is_empty();
+    let mut readings = Vec::new();
     let mut notes = Vec::new();
     for concerned in concerned(impact, checkpoints) {
         let repository = &concerned.repository;
         let targeted = !concerned.losses.is_empty();
-        let place = wording::place(repository.root(), context.project);
-        let mut record = match concerned.record(context.project) {
+        let place = wording::place(repository.root(), project);
+        let mut record = match concerned.record(project) {
             Ok(record) => record,
-            Err(error) if targeted && !has_files => return Err(error.into()),
+            Err(error) if targeted && !has_files => return Err(error),
             Err(error) => {
                 notes.push(format!("{place}git's state was not saved: {error}"));
                 continue;
             }
         };
-        let mut stored_packs = Vec::new();
         let mut incomplete = false;
-        match concerned.pack(&mut record, context.deadline) {
-            Ok(None) => {}
-            Ok(Some(pack)) => stored_packs.push(packs::store(pack, context.writer)?),
-            Err(error) if !has_files => return Err(error.into()),
+        let pack = match concerned.pack(&mut record, deadline) {
+            Ok(pack) => pack,
+            Err(error) if !has_files => return Err(error),
             Err(error) => {
                 notes.push(format!("{place}what git loses was not saved: {error}"));
                 incomplete = true;
+                None
             }
-        }
-        parts.push(GitPart {
-            root: context.writer.value(&StoredPath::new(repository.location(), context.project))?,
-            state: context.writer.value(&record)?,
-            targeted,
-            format: GitFormat::Packed,
-            packs: stored_packs,
-            incomplete,
-        });
+        };
+        let location = repository.location().to_owned();
+        readings.push(Reading { location, record, targeted, incomplete, pack });
     }
-    Ok((parts, notes))
+    Ok((readings, notes))
+}
+
+impl Reading {
+    pub(crate) fn store(self, context: &Context<'_>) -> crate::Result<GitPart> {
+        let pack = self.pack.map(|pack| packs::store(pack, context.writer)).transpose()?;
+        Ok(GitPart {
+            root: context.writer.value(&StoredPath::new(&self.location, context.project))?,
+            state: context.writer.value(&self.record)?,
+            targeted: self.targeted,
+            format: GitFormat::Packed,
+            packs: Vec::from_iter(pack),
+            incomplete: self.incomplete,
+            supplied: false,
+        })
+    }
 }
 
 pub(super) fn concerned<'a>(impact: &'a Impact, checkpoints: &[&Path]) -> Vec<Concerned<'a>> {

@@ -2,12 +2,12 @@
 
 use super::files::FilePlan;
 use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore};
+use crate::Store;
 use crate::database::{self, DatabasePlan};
 use crate::error::Result;
 use crate::git::{self, GitPlan};
 use crate::objects::{Blob, Objects};
 use crate::stored::{Part, PartRestore, format};
-use crate::{Store, part};
 
 /// What a restore does to repositories and databases.
 pub(super) struct PartPlan {
@@ -26,7 +26,7 @@ impl PartPlan {
         let mut repositories = Vec::new();
         let mut databases = Vec::new();
         let mut supplied = Vec::new();
-        let mut unsure = Vec::new();
+        let mut unsure_repositories = Vec::new();
         for source in &request.sources {
             for part in &source.parts {
                 if let Part::Git(git) = part
@@ -35,8 +35,8 @@ impl PartPlan {
                     continue;
                 }
                 if source.has_unsure_parts && !has_no_doubts && !part.is_targeted() {
-                    let lines = part::changes(std::slice::from_ref(part), project, objects);
-                    unsure.extend(lines.unwrap_or_default());
+                    // Every other kind of part is targeted.
+                    unsure_repositories.extend(part.as_git());
                     continue;
                 }
                 match part {
@@ -47,8 +47,13 @@ impl PartPlan {
             }
         }
         let terms = git::Terms { paths: &request.paths, force, pushes_back: request.pushes_back };
+        let repositories = git::plan(&repositories, &terms, project, objects);
+        let mut unsure = Vec::new();
+        for part in unsure_repositories {
+            unsure.extend(git::left_by(&repositories, part, project, objects).unwrap_or_default());
+        }
         Ok(Self {
-            repositories: git::plan(&repositories, &terms, project, objects),
+            repositories,
             databases: database::plan(&databases, &request.paths, force, project, objects)?,
             supplied,
             unsure,

@@ -31,6 +31,9 @@ pub(crate) struct GitPart {
     /// Whether something that the command is known to lose could not be saved.
     #[serde(default)]
     pub(crate) incomplete: bool,
+    /// Whether it is the word of a supervised agent's side, which a restore must not follow blindly.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) supplied: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -2,10 +2,11 @@
 //!
 //! The store stays with the supervisor, and asks a [`Supplier`] on the agent's side for every stat and
 //! every byte. What comes back is the agent's word. It is kept only for paths in the project, and no
-//! program is ever run on it: see `scan` and [`Part::Supplied`](crate::stored::Part::Supplied).
+//! program is ever run on it: see `scan`, `git::confined` and [`Part::Supplied`](crate::stored::Part::Supplied).
 
 mod protocol;
 mod remote;
+mod repositories;
 mod scan;
 mod supplier;
 

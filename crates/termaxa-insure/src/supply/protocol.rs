@@ -4,6 +4,7 @@ use std::ffi::OsString;
 
 use serde::{Deserialize, Serialize};
 
+use crate::stored::git::GitRecord;
 use crate::stored::{Intent, Reach, Stat};
 
 /// Each is answered with a `Result<_, SupplyError>` of the type that is named here.
@@ -29,7 +30,14 @@ pub(super) enum Question {
     Born(OsString),
     /// `bool`: whether git holds this content.
     InGit(Vec<u8>),
-    /// `Vec<String>`: what git's state is before it loses something. Its objects join the dumps.
+    /// `(Vec<SeenRepository>, Vec<String>)`: the repositories of these checkpoints, and those that the
+    /// previewed command names if `of_command`, with notes for the user.
+    GitStates { checkpoints: Vec<OsString>, of_command: bool },
+    /// `GitRecord`: this one, with what its command has changed in the repository at this place.
+    GitEnd(OsString, Box<GitRecord>),
+    /// `bool`: whether there is a pack of what the repository at this place loses. `Read` reads it.
+    GitPack(OsString),
+    /// `Vec<String>`: where things were that no restore may put back. Their objects join the dumps.
     GitLosses,
     /// `Option<String>`: the name of the nth dump, which is then what `Read` reads.
     Dump(usize),
@@ -57,4 +65,13 @@ pub(super) struct SeenEntry {
     pub(super) stat: Stat,
     pub(super) link: Option<OsString>,
     pub(super) is_rebuildable: bool,
+}
+
+/// One repository, as the agent sees it.
+#[derive(Serialize, Deserialize)]
+pub(super) struct SeenRepository {
+    pub(super) location: OsString,
+    pub(super) record: GitRecord,
+    pub(super) targeted: bool,
+    pub(super) incomplete: bool,
 }

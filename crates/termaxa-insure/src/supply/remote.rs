@@ -11,7 +11,7 @@ use crate::part::Context;
 use crate::stored::{Part, format};
 
 /// The most that a supplier's dumps may add to one backup.
-const DUMP_BYTES: u64 = 8 << 30;
+pub(super) const DUMP_BYTES: u64 = 8 << 30;
 
 type Exchange = dyn Fn(&[u8]) -> io::Result<Vec<u8>> + Send + Sync;
 
@@ -42,8 +42,8 @@ impl Remote {
         self.ask(&Question::Entry(path.into())).is_ok_and(|seen: SeenEntry| seen.is_rebuildable)
     }
 
-    /// Of git's state there are only notes. Its lost objects come as dumps, like those of databases.
-    pub(crate) fn parts(&self, context: &Context<'_>) -> Result<(Vec<Part>, Vec<String>)> {
+    /// What is only handed over: databases' dumps, and what git loses outside the project.
+    pub(super) fn parts(&self, context: &Context<'_>) -> Result<(Vec<Part>, Vec<String>)> {
         let notes: Vec<String> = self.need(&Question::GitLosses)?;
         let mut parts = Vec::new();
         for note in &notes {

@@ -1,6 +1,7 @@
 //! The agent's side of a supervised backup.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
@@ -11,10 +12,11 @@ use serde::Serialize;
 use termaxa_parse::{Content, Layout, Place};
 use termaxa_preview::{Impact, Machine, Role};
 
-use super::protocol::{Question, SeenEntry, SupplyError, Wanted};
+use super::protocol::{Question, SeenEntry, SeenRepository, SupplyError, Wanted};
 use crate::backup::{SavePlan, is_missing};
 use crate::changes::authors::{self, Ledger};
 use crate::committed::Committed;
+use crate::stored::git::GitRecord;
 use crate::stored::{FileType, Stat, Xattrs, format};
 use crate::sys;
 use crate::{database, git, part, ripcord, tree};
@@ -32,6 +34,8 @@ pub struct Supplier {
     open: RefCell<Option<File>>,
     /// Git's lost objects, which are handed over after the databases' dumps.
     packs: RefCell<Vec<(String, File)>>,
+    /// What each repository of the project loses, by its location.
+    repository_packs: RefCell<HashMap<OsString, File>>,
 }
 
 impl Supplier {
@@ -46,6 +50,7 @@ impl Supplier {
             git: OnceCell::new(),
             open: RefCell::default(),
             packs: RefCell::default(),
+            repository_packs: RefCell::default(),
         }
     }
 
@@ -78,6 +83,16 @@ impl Supplier {
             Ok(Question::InGit(content)) => {
                 let git = self.git.get_or_init(|| Committed::open(&self.project));
                 encoded(Ok(git.as_ref().is_some_and(|git| git.holds(&content))))
+            }
+            Ok(Question::GitStates { checkpoints, of_command }) => {
+                let impact =
+                    if of_command { self.impact.borrow().clone() } else { Impact::default() };
+                encoded(self.git_states(&impact, &checkpoints))
+            }
+            Ok(Question::GitEnd(location, record)) => encoded(self.git_end(location, *record)),
+            Ok(Question::GitPack(location)) => {
+                self.open.replace(self.repository_packs.borrow_mut().remove(&location));
+                encoded(Ok(self.open.borrow().is_some()))
             }
             Ok(Question::GitLosses) => encoded(self.git_losses().map_err(io::Error::other)),
             Ok(Question::Dump(nth)) => encoded(self.dump_or_pack(nth).map_err(io::Error::other)),
@@ -159,6 +174,35 @@ impl Supplier {
         let Some((name, file)) = self.packs.borrow_mut().pop() else { return Ok(None) };
         self.open.replace(Some(file));
         Ok(Some(name))
+    }
+
+    fn git_states(
+        &self,
+        impact: &Impact,
+        checkpoints: &[OsString],
+    ) -> io::Result<(Vec<SeenRepository>, Vec<String>)> {
+        let checkpoints: Vec<_> = checkpoints.iter().map(Path::new).collect();
+        let (readings, notes) = git::read(impact, &checkpoints, &self.project, self.deadline)
+            .map_err(io::Error::other)?;
+        let mut seen = Vec::new();
+        for git::Reading { location, record, targeted, incomplete, pack } in readings {
+            let location = OsString::from(location);
+            self.keep_pack(location.clone(), pack);
+            seen.push(SeenRepository { location, record, targeted, incomplete });
+        }
+        Ok((seen, notes))
+    }
+
+    fn git_end(&self, location: OsString, mut record: GitRecord) -> io::Result<GitRecord> {
+        let pack = git::end_for_supervisor(location.as_ref(), &mut record, self.deadline);
+        self.keep_pack(location, pack.map_err(io::Error::other)?);
+        Ok(record)
+    }
+
+    fn keep_pack(&self, location: OsString, pack: Option<File>) {
+        if let Some(pack) = pack {
+            self.repository_packs.borrow_mut().insert(location, pack);
+        }
     }
 
     fn git_losses(&self) -> crate::Result<Vec<String>> {

@@ -7,9 +7,11 @@ mod pushed;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use termaxa_preview::repo::Repository;
+
 use self::planner::Planner;
 use super::compose::Composition;
-use super::{GitError, wording};
+use super::{GitError, confined, wording};
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
 use crate::stored::StoredPath;
@@ -81,6 +83,25 @@ pub(crate) fn plan(
     plans
 }
 
+/// What changed in `part` and none of `plans` takes back, a line each. A turn that is still open, as
+/// a supervised one may be, has seen all that its calls did too.
+pub(crate) fn left_by(
+    plans: &[GitPlan],
+    part: &GitPart,
+    project: &Path,
+    objects: &Objects<'_>,
+) -> Result<Vec<String>> {
+    let record = part.record(objects)?;
+    let root: StoredPath = objects.value(part.root)?;
+    let mut changes = part.changes_so_far(&record, project, objects)?;
+    for plan in plans.iter().filter(|plan| plan.root == root) {
+        changes.retain(|subject, change| {
+            !plan.steps.get(subject).is_some_and(|step| step.to.agrees_with(&change.from))
+        });
+    }
+    Ok(wording::steps(&changes, &part.place(&record, project, objects)?))
+}
+
 impl GitPlan {
     fn empty(root: StoredPath) -> Self {
         Self {
@@ -110,15 +131,38 @@ impl GitPlan {
             self.root = objects.value(part.root)?;
             self.place = part.place(&record, project, objects)?;
             self.packs.extend(&part.packs);
-            composition.add(&record, part.changes_so_far(&record, project, objects)?);
+            let mut changes = part.changes_so_far(&record, project, objects)?;
             repository = part.open(&record, project, objects)?;
+            if part.supplied
+                && let Some(repository) = &repository
+            {
+                self.leave_unconfined(&mut changes, repository);
+            }
+            composition.add(&record, changes);
         }
         composition.drop_round_trips();
         if composition.wishes.is_empty() && !composition.changes_stashes() {
             return Ok(());
         }
         let repository = repository.ok_or_else(|| GitError::Gone(self.root.path(project)))?;
+        if parts.iter().any(|part| part.supplied) {
+            confined::check(&repository, project)?;
+        }
         Planner::new(self, composition, &repository, terms)?.run(objects)
+    }
+
+    fn leave_unconfined(&mut self, changes: &mut GitChanges, repository: &Repository) {
+        for (subject, change) in std::mem::take(changes) {
+            if confined::allows(&subject, &change, repository) {
+                changes.insert(subject, change);
+                continue;
+            }
+            let line =
+                format!("{subject} is agent-supplied, so put it back from the agent's account");
+            if self.conflicts.iter().all(|conflict| conflict.line != line) {
+                self.conflicts.push(Conflict { line, yields_to_force: false });
+            }
+        }
     }
 
     /// What it would do, a line each.

@@ -14,7 +14,7 @@ use crate::{Answer, GateRequest};
 
 /// Raise it with any change to a message or to a type inside one, the store's and the preview's
 /// included. Fields are sent by position, so the two sides must agree exactly.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// The client's first frame.
 #[derive(Serialize, Deserialize)]

@@ -43,6 +43,14 @@ impl RemoteClient {
         _ = self.ask::<()>(&Message::Places { project, gate });
     }
 
+    /// The same window, with the places that its files have for another project.
+    #[must_use]
+    pub fn seen_from(&self, project: &Path) -> Self {
+        let mut other = self.clone();
+        other.layout.project = Some(project.to_owned());
+        other
+    }
+
     /// Ends the call.
     pub(super) fn send_answer(self, answer: Answer) -> io::Result<()> {
         let wire = self.wire.lock().unwrap_or_else(PoisonError::into_inner).take();

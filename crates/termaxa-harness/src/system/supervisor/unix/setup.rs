@@ -31,6 +31,7 @@ sudo install -m 755 {binary} /usr/local/bin/termaxa
 #    The agent must be able to reach this folder: /srv is a better place for it than your home.
 cd {project}
 /usr/local/bin/termaxa init
+git config core.sharedRepository group
 sudo chgrp -R agent . && chmod -R g+rwX . && find . -type d -exec chmod g+s {{}} +
 chmod +t . && chmod -R g-w .termaxa
 sudo -u agent -H git config --global --add safe.directory {project}
