@@ -156,7 +156,8 @@ pub(super) fn is_ssh_key(name: &str) -> bool {
     STARTS.iter().any(|start| name.starts_with(start)) && !name.contains('.')
 }
 
-pub(crate) fn is_private_key(name: &str) -> bool {
+/// Whether a file of this name is a private key, wherever it is.
+pub fn is_private_key(name: &str) -> bool {
     const ACCOUNT_KEYS: [&str; 4] =
         ["service-account", "service_account", "serviceAccount", "client_secret"];
     let is_key = match name.rsplit_once('.') {

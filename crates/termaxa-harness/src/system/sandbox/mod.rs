@@ -5,12 +5,14 @@
 
 #[cfg(target_os = "linux")]
 mod kernel;
+mod keys;
+mod packages;
 mod places;
 mod trees;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::{io, thread};
+use std::{fs, io, thread};
 
 use tempfile::TempDir;
 use termaxa_parse::Layout;
@@ -42,6 +44,10 @@ pub struct Sandbox {
     writable: Vec<PathBuf>,
     /// Stands in for a temp folder that takes no new entries.
     temp: Option<TempDir>,
+    /// Holds the user's settings for npm, less their credentials.
+    npm_settings: Option<TempDir>,
+    /// What the program is told, so that its tools find what they may use.
+    variables: Vec<(&'static str, PathBuf)>,
 }
 
 /// What the policy adds. Paths are absolute, under `~`, or relative to the project.
@@ -69,7 +75,7 @@ impl Sandbox {
         if let Some(home) = home {
             places::prepare(home, agent);
             to_write.extend(places::caches_and_state(home, agent));
-            keys = canonical(&places::keys(home, agent));
+            keys = canonical(&keys::all(home, project, agent));
         }
         to_write.extend(grants.write.iter().map(|path| absolute(path, project, home)));
         let mut to_read: Vec<_> =
@@ -91,9 +97,31 @@ impl Sandbox {
         }
         writable.extend(canonical(&places::DEVICES.map(PathBuf::from)));
 
-        let mut sandbox = Self { readable, writable, temp: None };
+        let mut sandbox =
+            Self { readable, writable, temp: None, npm_settings: None, variables: Vec::new() };
         sandbox.grant_temp_folders(layout, &protected)?;
+        if let Some(home) = home {
+            sandbox.guide_package_managers(home, project)?;
+        }
         Ok(sandbox)
+    }
+
+    fn guide_package_managers(&mut self, home: &Path, project: &Path) -> io::Result<()> {
+        if let Some(store) = packages::unnamed_pnpm_store(home, project) {
+            self.variables.extend(packages::STORE_VARIABLES.map(|name| (name, store.clone())));
+        }
+        let Ok(file) = packages::npm_settings_file(home).canonicalize() else { return Ok(()) };
+        let is_granted = self.readable.iter().any(|top| file.starts_with(top));
+        if !is_granted && let Ok(text) = packages::without_credentials(&file) {
+            let folder = tempfile::tempdir()?;
+            let copy = folder.path().join("npmrc");
+            fs::write(&copy, text)?;
+            self.readable.push(copy.clone());
+            self.variables
+                .extend(packages::NPM_SETTINGS_VARIABLES.map(|name| (name, copy.clone())));
+            self.npm_settings = Some(folder);
+        }
+        Ok(())
     }
 
     /// Grants each temp folder that holds nothing protected. One that does could take no new
@@ -120,6 +148,7 @@ impl Sandbox {
 
     /// Starts `program` inside, or not at all. This process stays outside.
     pub fn spawn(&self, program: &mut Command) -> Result<Child, SandboxError> {
+        program.envs(self.variables.iter().cloned());
         if let Some(temp) = &self.temp {
             program.env("TMPDIR", temp.path()).env("CLAUDE_CODE_TMPDIR", temp.path());
         }

@@ -1,10 +1,9 @@
-//! What work needs outside the project, and what it must not read.
+//! What work needs outside the project.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use termaxa_parse::secrets;
-
+use super::{keys, packages};
 use crate::Agent;
 
 pub(super) const DEVICES: [&str; 8] = [
@@ -23,7 +22,7 @@ const CACHES: [&str; 11] = [
     ".cache",
     ".npm",
     ".bun/install/cache",
-    ".local/share/pnpm/store",
+    ".local/state/pnpm",
     ".yarn/berry/cache",
     "go/pkg",
     ".m2/repository",
@@ -35,23 +34,19 @@ const CACHES: [&str; 11] = [
 const CARGO_CACHES: [&str; 5] =
     ["registry", "git", ".package-cache", ".package-cache-mutate", ".global-cache"];
 
-/// The credentials in `home` that a confined program must not read.
-///
-/// Those inside a cache or the agent's own state are left out. The agent needs its own login, and a
-/// folder with a hidden file in it could take no new entries.
-pub(super) fn keys(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
-    let mut keys = Vec::new();
-    for key in secrets::credentials_in_home() {
-        let mut needed_folders = state_folders(agent).iter().chain(&CACHES);
-        if !needed_folders.any(|folder| key.starts_with(folder)) {
-            keys.push(home.join(key));
-        }
-    }
-    keys
-}
+/// What each tool makes on its first run, when it is installed.
+const FIRST_RUNS: [(&str, &str); 4] = [
+    ("npm", ".npm"),
+    ("pnpm", ".local/state/pnpm"),
+    ("yarn", ".yarn/berry/cache"),
+    ("bun", ".bun/install/cache"),
+];
+/// Where a token lies in `~/.cache`, that takes no new entries either.
+const IN_CACHE: [&str; 8] =
+    ["uv", "pip", "pnpm", "yarn", "node", "node-gyp", "go-build", "huggingface/hub"];
 
 /// The folders in a home where an agent keeps its own state.
-fn state_folders(agent: Option<Agent>) -> &'static [&'static str] {
+pub(super) fn state_folders(agent: Option<Agent>) -> &'static [&'static str] {
     match agent {
         Some(Agent::ClaudeCode) => &[".claude", ".local/state/claude"],
         Some(Agent::Codex) => &[".codex"],
@@ -72,22 +67,52 @@ pub(super) fn prepare(home: &Path, agent: Option<Agent>) {
     for folder in state_folders(agent) {
         _ = fs::create_dir_all(home.join(folder));
     }
-    _ = fs::create_dir_all(home.join(".cache"));
-    // These are made only if Cargo's own folder is there.
-    for folder in ["registry", "git"] {
-        _ = fs::create_dir(cargo_home(home).join(folder));
+    for cache in keys::places_of(".cache".as_ref(), home) {
+        _ = fs::create_dir_all(&cache);
+        if cache.join("huggingface/token").exists() {
+            for folder in IN_CACHE {
+                _ = fs::create_dir_all(cache.join(folder));
+            }
+        }
     }
+    for (tool, folder) in FIRST_RUNS {
+        if is_installed(tool) {
+            _ = fs::create_dir_all(home.join(folder));
+        }
+    }
+    if is_installed("pnpm") {
+        _ = fs::create_dir_all(packages::pnpm_home(home).join("store"));
+    }
+    if is_installed("cargo") || cargo_home(home).exists() {
+        prepare_cargo(&cargo_home(home));
+    }
+}
+
+fn prepare_cargo(cargo_home: &Path) {
+    for folder in ["registry", "git"] {
+        _ = fs::create_dir_all(cargo_home.join(folder));
+    }
+    for lock in [".package-cache", ".package-cache-mutate"] {
+        _ = fs::File::create_new(cargo_home.join(lock));
+    }
+}
+
+fn is_installed(tool: &str) -> bool {
+    which::which_global(tool).is_ok()
 }
 
 /// What work must be able to write: tools' caches, and the agent's own state.
 pub(super) fn caches_and_state(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
-    let mut places: Vec<_> = state_folders(agent).iter().map(|folder| home.join(folder)).collect();
+    let mut places = Vec::new();
+    for folder in state_folders(agent).iter().chain(&CACHES) {
+        places.extend(keys::places_of(folder.as_ref(), home));
+    }
     if agent == Some(Agent::ClaudeCode) {
         places.push(home.join(".claude.json"));
     }
-    places.extend(CACHES.map(|cache| home.join(cache)));
+    places.push(packages::pnpm_home(home).join("store"));
     places.extend(CARGO_CACHES.map(|cache| cargo_home(home).join(cache)));
-    places.extend(absolute_path_in("XDG_CACHE_HOME"));
+    places.extend(["UV_CACHE_DIR", "npm_config_cache"].into_iter().filter_map(absolute_path_in));
     places
 }
 
@@ -95,7 +120,7 @@ fn cargo_home(home: &Path) -> PathBuf {
     absolute_path_in("CARGO_HOME").unwrap_or_else(|| home.join(".cargo"))
 }
 
-fn absolute_path_in(variable: &str) -> Option<PathBuf> {
+pub(super) fn absolute_path_in(variable: &str) -> Option<PathBuf> {
     env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute())
 }
 
@@ -117,25 +142,4 @@ pub(super) fn shared_repository(project: &Path) -> Option<PathBuf> {
 /// Reading anything else, such as a named pipe, might never end.
 fn read_regular_file(path: &Path) -> Option<String> {
     if path.is_file() { fs::read_to_string(path).ok() } else { None }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_agent_keeps_its_own_login_and_its_caches_but_no_other_key() {
-        let hidden = keys(Path::new("/home/dev"), Some(Agent::Codex));
-        for (path, is_hidden) in [
-            (".ssh/id_rsa", true),
-            (".kube/staging.yaml", true),
-            (".npmrc", true),
-            (".claude/.credentials.json", true),
-            (".codex/auth.json", false),
-            (".cache/huggingface/token", false),
-        ] {
-            let path = Path::new("/home/dev").join(path);
-            assert_eq!(hidden.iter().any(|key| path.starts_with(key)), is_hidden, "{path:?}");
-        }
-    }
 }

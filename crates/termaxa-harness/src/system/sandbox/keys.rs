@@ -1,0 +1,116 @@
+//! The credentials that a confined program must not read.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use termaxa_parse::secrets;
+
+use super::places;
+use crate::Agent;
+
+/// Variables that move a folder of the home, with the folder that each stands for.
+const MOVED_FOLDERS: [(&str, &str); 15] = [
+    ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_DATA_HOME", ".local/share"),
+    ("XDG_CACHE_HOME", ".cache"),
+    ("AZURE_CONFIG_DIR", ".azure"),
+    ("CARGO_HOME", ".cargo"),
+    ("CLAUDE_CONFIG_DIR", ".claude"),
+    ("CLOUDSDK_CONFIG", ".config/gcloud"),
+    ("CODEX_HOME", ".codex"),
+    ("COPILOT_HOME", ".copilot"),
+    ("DOCKER_CONFIG", ".docker"),
+    ("GH_CONFIG_DIR", ".config/gh"),
+    ("GNUPGHOME", ".gnupg"),
+    ("HF_HOME", ".cache/huggingface"),
+    ("PASSWORD_STORE_DIR", ".password-store"),
+    ("PI_CODING_AGENT_DIR", ".pi/agent"),
+];
+/// Variables that name files of credentials.
+const KEY_FILES: [&str; 8] = [
+    "AWS_SHARED_CREDENTIALS_FILE",
+    "GOOGLE_APPLICATION_CREDENTIALS",
+    "KUBECONFIG",
+    "NETRC",
+    "NPM_CONFIG_USERCONFIG",
+    "npm_config_userconfig",
+    "PGPASSFILE",
+    "SOPS_AGE_KEY_FILE",
+];
+
+/// How far the home is searched for keys that are known only by their names.
+const SEARCH_DEPTH: usize = 3;
+const SEARCH_ENTRIES: usize = 50_000;
+
+/// Every credential outside `project`, but for the agent's own login.
+pub(super) fn all(home: &Path, project: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
+    let mut keys = Vec::new();
+    for key in secrets::credentials_in_home() {
+        if !places::state_folders(agent).iter().any(|folder| key.starts_with(folder)) {
+            keys.extend(places_of(key, home));
+        }
+    }
+    for paths in KEY_FILES.iter().filter_map(env::var_os) {
+        keys.extend(env::split_paths(&paths).filter(|path| path.is_absolute() && path.is_file()));
+    }
+    keys.extend(found_by_name(home, project));
+    // A folder with a hidden file in it takes no new entries, which no project could bear.
+    keys.retain(|key| !key.starts_with(project));
+    keys
+}
+
+/// Where a path under the home is, and where variables have moved it to.
+pub(super) fn places_of(in_home: &Path, home: &Path) -> Vec<PathBuf> {
+    let mut places = vec![home.join(in_home)];
+    for (variable, usual) in MOVED_FOLDERS {
+        if let Ok(rest) = in_home.strip_prefix(usual) {
+            places.extend(places::absolute_path_in(variable).map(|moved| moved.join(rest)));
+        }
+    }
+    places
+}
+
+/// Hidden folders are tools' own, and those that hold credentials are listed.
+fn found_by_name(home: &Path, project: &Path) -> Vec<PathBuf> {
+    let mut keys = Vec::new();
+    let mut level = vec![home.to_owned()];
+    let mut entries_left = SEARCH_ENTRIES;
+    for _ in 0..SEARCH_DEPTH {
+        let mut next_level = Vec::new();
+        for folder in level {
+            for entry in fs::read_dir(folder).into_iter().flatten().flatten().take(entries_left) {
+                entries_left -= 1;
+                let name = entry.file_name().to_string_lossy().into_owned();
+                let Ok(kind) = entry.file_type() else { continue };
+                if kind.is_file() && secrets::is_private_key(&name) {
+                    keys.push(entry.path());
+                } else if kind.is_dir() && !name.starts_with('.') && entry.path() != project {
+                    next_level.push(entry.path());
+                }
+            }
+        }
+        level = next_level;
+    }
+    keys
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_agent_keeps_its_own_login_but_no_other_key() {
+        let hidden = all("/home/dev".as_ref(), "/home/dev/shop".as_ref(), Some(Agent::Codex));
+        for (path, is_hidden) in [
+            (".ssh/id_rsa", true),
+            (".kube/staging.yaml", true),
+            (".npmrc", true),
+            (".claude/.credentials.json", true),
+            (".cache/huggingface/token", true),
+            (".codex/auth.json", false),
+        ] {
+            let path = Path::new("/home/dev").join(path);
+            assert_eq!(hidden.iter().any(|key| path.starts_with(key)), is_hidden, "{path:?}");
+        }
+    }
+}
