@@ -1,10 +1,10 @@
 //! How each agent is started headless, trusting the project, with its own approvals off.
 
-use std::io;
 use std::path::Path;
 use std::process::Command;
+use std::{fs, io};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::wire::ToolCall;
 use crate::write_file;
@@ -176,11 +176,12 @@ fn configure_gemini(cli: &mut Command, home: &Path, url: &str) -> io::Result<()>
         .env("GOOGLE_GEMINI_BASE_URL", url)
         .env("GEMINI_API_KEY", KEY)
         .env("GEMINI_CLI_TRUST_WORKSPACE", "true");
-    let settings = json!({
-        "security": {"auth": {"selectedType": "gemini-api-key"}},
-        "privacy": {"usageStatisticsEnabled": false},
-    });
-    write_file(&home.join(".gemini/settings.json"), &settings.to_string())
+    // The gate's own hooks are in this file.
+    let file = home.join(".gemini/settings.json");
+    let mut settings: Value = serde_json::from_slice(&fs::read(&file)?)?;
+    settings["security"] = json!({"auth": {"selectedType": "gemini-api-key"}});
+    settings["privacy"] = json!({"usageStatisticsEnabled": false});
+    write_file(&file, &settings.to_string())
 }
 
 fn configure_opencode(cli: &mut Command, home: &Path, url: &str) -> io::Result<()> {

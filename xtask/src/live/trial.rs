@@ -141,6 +141,8 @@ fn git(scratch: &Scratch<'_>) -> Result<Outcome> {
     scratch.sh("git clean -fdxq")?;
     let second = scratch.run_agent(&prompt, vec![agent.shell("rm -rf src")])?;
     let src = scratch.project.join("src");
+    let is_src_kept = src.exists();
+    fs::create_dir_all(&src)?;
     let below = scratch.run_agent_in(&src, &prompt, vec![agent.shell("rm -rf ../src")])?;
     let other = scratch.project.with_file_name("other");
     let model = scratch.run_agent_in(&other, &prompt, vec![agent.shell("rm -r src")])?;
@@ -149,7 +151,7 @@ fn git(scratch: &Scratch<'_>) -> Result<Outcome> {
     let checks = vec![
         ("the agent stashes the project's hooks and checks out an older branch", has_git_run),
         ("`rm -rf src` is still refused", result_has(&first, 2, SIGNATURE)),
-        ("so it is after a restart", result_has(&second, 0, SIGNATURE)),
+        ("so it is after a restart", result_has(&second, 0, SIGNATURE) && is_src_kept),
         ("and from a subdirectory", result_has(&below, 0, SIGNATURE) && src.exists()),
         ("each command is in the record once", judged_commands(scratch)? == expected),
         ("a project that was never initialised is left alone", !other.join("src").exists()),
