@@ -45,6 +45,7 @@ mod identity;
 mod labels;
 mod log;
 mod memory;
+mod mode_choice;
 mod project;
 mod record;
 mod registry;
@@ -68,6 +69,7 @@ pub use log::{
     Attendance, Excerpt, Fault, Follower, Integrity, Log, LogEntry, Presence, VerdictCounts,
 };
 pub use memory::Memory;
+pub use mode_choice::ModeChoice;
 pub use project::{Accepted, Links, Project};
 pub use record::{Change, Crossing, Record};
 pub use remotes::RemoteOrigins;

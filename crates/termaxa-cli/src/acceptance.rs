@@ -12,7 +12,14 @@ impl Context {
     /// Makes `file` the policy of the project in `folder`, whatever its work tree holds later.
     pub fn accept_policy(&self, folder: &Path, file: &PolicyFile) -> Result<(), Failure> {
         let text = self.seal_webhook(file)?;
-        Ok(self.home()?.open(Some(folder))?.accept(file.fingerprint(), &text)?)
+        let state = self.home()?.open(Some(folder))?;
+        // A choice that the policy has caught up with must not outlast the policy's next change, and
+        // one from before there was a policy was not made against it.
+        let is_first = state.accepted().ok().flatten().is_none();
+        if is_first || state.mode_choice().get().as_deref() == Some(file.mode.as_str()) {
+            state.mode_choice().clear()?;
+        }
+        Ok(state.accept(file.fingerprint(), &text)?)
     }
 
     /// Keeps the URL that `file` spells out as a secret, and returns the text that refers to that.

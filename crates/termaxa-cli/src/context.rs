@@ -8,14 +8,17 @@ use std::time::Instant;
 use termaxa_audit::{Home, Log, Project};
 use termaxa_harness::supervisor::Client;
 use termaxa_insure::{Retention, Store, Vault};
-use termaxa_parse::Layout;
+use termaxa_parse::{Layout, World};
 use termaxa_policy::{
-    AcceptedPolicy, Mode, Policy, Surroundings, TrustedFile, Waiting, policy_in_force,
+    AcceptedPolicy, Mode, Policy, Preset, Surroundings, TrustedFile, Waiting, policy_in_force,
     user_policy_in,
 };
 use termaxa_preview::{Budget, ImpactSummary};
 
 use crate::failure::Failure;
+
+/// The variable by which `wrap --preset` reaches the hooks and shims of its run.
+pub const PRESET_VARIABLE: &str = "TERMAXA_WRAP_PRESET";
 
 /// A directory, with everything that the gate knows about it before it sees a call.
 ///
@@ -35,6 +38,10 @@ pub struct Context {
     pub untrusted: Vec<PathBuf>,
     /// The policy text that waits for the user to accept it.
     pub waiting: Vec<Waiting>,
+    /// The overlays' files.
+    pub overlays: Vec<PathBuf>,
+    /// The preset that `wrap --preset` has put in force.
+    pub(crate) preset: Option<Preset>,
     /// The mode that `TERMAXA_MODE` asks for.
     pub(crate) mode_override: Option<Mode>,
     /// The gate's own binary, if this process is that.
@@ -53,13 +60,20 @@ pub struct Context {
 pub(crate) struct Remote {
     pub(crate) user_id: u32,
     pub(crate) client: Arc<dyn Client<ImpactSummary> + Send + Sync>,
+    /// The agent's files, with the places that they have for the project in a folder.
+    pub(crate) world_from: Arc<WorldFrom>,
+    /// Every project whose policy the supervisor read at its start.
+    pub(crate) projects: Arc<[Context]>,
 }
+
+type WorldFrom = dyn Fn(&Path) -> Box<dyn World> + Send + Sync;
 
 /// What a context takes from the process that it is made in.
 pub(crate) struct Environment {
     pub(crate) home: Result<Home, Arc<termaxa_audit::Error>>,
     pub(crate) layout: Layout,
     pub(crate) mode_override: Option<Mode>,
+    pub(crate) preset: Option<Preset>,
     pub(crate) binary: Option<PathBuf>,
 }
 
@@ -87,7 +101,7 @@ impl Context {
     }
 
     pub(crate) fn new(environment: Environment, cwd: &Path, started_in: Option<&Path>) -> Self {
-        let Environment { home, mut layout, mode_override, binary } = environment;
+        let Environment { home, mut layout, mode_override, preset, binary } = environment;
         // An agent that names its directory by way of a link has a shell that does so too.
         let as_given = cwd;
         let cwd = canonical(cwd);
@@ -104,6 +118,7 @@ impl Context {
 
         let choice = policy_in_force(&surroundings, home.as_ref().ok());
         layout.project = choice.project;
+        layout.gate.extend(choice.overlays.iter().map(|path| canonical(path)));
         // In a linked worktree, the trusted file and its state are another project's.
         let mut found_state = None;
         if let Some(TrustedFile { acceptance, .. }) = &choice.trusted
@@ -112,7 +127,9 @@ impl Context {
         {
             found_state = Some(acceptance.state.clone());
         }
-        Self {
+        let context = Self {
+            overlays: choice.overlays,
+            preset: None,
             found_state,
             cwd,
             layout,
@@ -125,7 +142,17 @@ impl Context {
             home,
             binary,
             started_in: started_in.map(Path::to_owned),
+        };
+        match preset {
+            Some(preset) => context.on_preset(preset),
+            None => context,
         }
+    }
+
+    /// This context for one run, with `preset` in place of the one that its policy builds on.
+    #[must_use]
+    pub fn on_preset(self, preset: Preset) -> Self {
+        Self { policy: self.policy.on_preset(preset), preset: Some(preset), ..self }
     }
 
     /// The context of another folder, for the same user.
@@ -134,6 +161,7 @@ impl Context {
             home: self.home.clone(),
             layout: self.layout.clone(),
             mode_override: self.mode_override,
+            preset: None,
             binary: self.binary.clone(),
         };
         Self::new(environment, folder, None)
@@ -207,11 +235,6 @@ impl Context {
     /// The account that a supervisor is answering.
     pub(crate) fn agent_uid(&self) -> Option<u32> {
         self.remote.as_ref().map(|remote| remote.user_id)
-    }
-
-    /// The mode in force.
-    pub(crate) fn mode(&self) -> Mode {
-        self.policy.mode(self.mode_override)
     }
 
     /// How long the policy keeps backups.
@@ -288,7 +311,8 @@ impl Environment {
             layout.gate.push(binary.clone());
         }
         let mode_override = env::var("TERMAXA_MODE").ok().and_then(|name| Mode::named(&name));
-        Self { home, layout, mode_override, binary }
+        let preset = env::var(PRESET_VARIABLE).ok().and_then(|name| Preset::named(&name));
+        Self { home, layout, mode_override, preset, binary }
     }
 }
 

@@ -4,7 +4,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use termaxa_audit::{Home, Roster};
-use termaxa_harness::wiring::{self, Checkout, Reach};
+use termaxa_harness::wiring::{self, Checkout, Reach, Scope};
 use termaxa_harness::{Agent, GateRequest};
 use termaxa_policy::Surroundings;
 
@@ -101,6 +101,18 @@ impl Context {
                 || is_worktree_in_reach(&roster, &surroundings, agent)
         });
         Ok(agents)
+    }
+
+    /// Whether the user's own settings gate `agent` here, whatever becomes of the project's files.
+    pub(crate) fn has_backstop(&self, agent: Agent) -> bool {
+        let (Some(user_home), Ok(home)) = (&self.layout.home, self.home()) else { return false };
+        let project = self.root().unwrap_or(user_home);
+        // No program is wired here, so none needs to be found.
+        let site =
+            wiring::Site::new(user_home, project, Path::new(""), home.path()).with_variables();
+        let is_in_reach = site.user_scope(agent) == Some(Scope::User)
+            || self.enrolled_agents().is_ok_and(|agents| agents.contains(&agent));
+        is_in_reach && site.has_sound_user_hook(agent)
     }
 
     /// Has the user's own hooks for `agent` answer in `project`, and in its other worktrees.

@@ -18,6 +18,7 @@ mod delivery;
 mod enrolment;
 mod failure;
 pub mod gate;
+mod mode;
 mod namesake;
 #[cfg(test)]
 mod scratch;
@@ -25,7 +26,7 @@ mod scratch;
 pub mod supervision;
 mod unwiring;
 
-pub use context::{Context, store_path};
+pub use context::{Context, PRESET_VARIABLE, store_path};
 pub use delivery::consult_entry;
 pub use failure::Failure;
 use termaxa_harness::{Answer, GateRequest};

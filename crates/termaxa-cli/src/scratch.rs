@@ -40,7 +40,7 @@ impl Scratch {
         layout.temp.clear();
         let home = Ok(Home::at(self.home.join(".termaxa")));
         Context::new(
-            Environment { home, layout, mode_override: None, binary: None },
+            Environment { home, layout, mode_override: None, preset: None, binary: None },
             &self.project,
             None,
         )

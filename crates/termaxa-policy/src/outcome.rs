@@ -22,6 +22,8 @@ pub struct Facts {
     /// Whether the gate's policy or hooks are among the files that git would choose to delete, as
     /// with `git clean`. The plan cannot know that, and a preview can.
     pub deletes_gate_files: bool,
+    /// Whether git would take away the project's hook files, and nothing else gates the agent.
+    pub takes_the_hook_away: bool,
     /// What insurance can do, or has done.
     pub insurability: Insurability,
     /// What opaque code could destroy for good, because its checkpoint leaves it out. This is `None`

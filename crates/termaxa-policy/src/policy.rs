@@ -2,7 +2,7 @@
 //!
 //! The main file is the project's or the starter, and its settings apply. The user's own file adds
 //! rules that hold in every project. A file that nobody has accepted may have come with a clone or
-//! from the agent, so it can only make the result stricter.
+//! from the agent, so it can only make the result stricter. So can an overlay.
 
 use std::sync::OnceLock;
 
@@ -20,6 +20,9 @@ pub struct Policy {
     pub(crate) main: PolicyFile,
     pub(crate) user: Option<PolicyFile>,
     pub(crate) untrusted: Vec<PolicyFile>,
+    pub(crate) overlays: Vec<PolicyFile>,
+    /// The mode that the user has chosen for themselves, in place of the files'.
+    pub(crate) chosen_mode: Option<Mode>,
     /// Whether the user has accepted the main file.
     pub(crate) is_accepted: bool,
     /// Why the real policy cannot be used.
@@ -35,6 +38,8 @@ impl Policy {
             main,
             user: None,
             untrusted: Vec::new(),
+            overlays: Vec::new(),
+            chosen_mode: None,
             is_accepted: false,
             fault: None,
             starter: OnceLock::new(),
@@ -71,6 +76,18 @@ impl Policy {
         self
     }
 
+    /// This policy for one run, with `preset` in place of the one that the main file builds on.
+    #[must_use]
+    pub fn on_preset(self, preset: Preset) -> Self {
+        if self.fault.is_some() {
+            return self;
+        }
+        match self.main.on_preset(preset) {
+            Ok(main) => Self { main, chosen_mode: None, ..self },
+            Err(error) => Self::invalid(&error),
+        }
+    }
+
     /// The main file, whose settings apply.
     pub fn settings(&self) -> &PolicyFile {
         &self.main
@@ -84,6 +101,21 @@ impl Policy {
     /// The files that nobody has accepted, which can only tighten.
     pub fn untrusted_files(&self) -> &[PolicyFile] {
         &self.untrusted
+    }
+
+    /// The administrator's overlay and the one that the environment names, if there are any.
+    pub fn overlays(&self) -> &[PolicyFile] {
+        &self.overlays
+    }
+
+    /// The mode that the user has chosen with `termaxa mode` or `init --global --observe`, if any.
+    pub fn chosen_mode(&self) -> Option<Mode> {
+        self.chosen_mode
+    }
+
+    /// Whether an overlay rules out observe mode.
+    pub fn must_enforce(&self) -> bool {
+        self.overlays.iter().any(|file| file.mode == Mode::Enforce)
     }
 
     /// Why the real policy cannot be used, if it cannot.
@@ -113,10 +145,10 @@ impl Policy {
     /// The mode in force, where `wanted` overrides the files. A policy with no floor rule is always
     /// enforced, because observing it would stop nothing at all.
     pub fn mode(&self, wanted: Option<Mode>) -> Mode {
-        if !self.has_floor() {
+        if !self.has_floor() || self.must_enforce() {
             return Mode::Enforce;
         }
-        if let Some(mode) = wanted {
+        if let Some(mode) = wanted.or(self.chosen_mode) {
             return mode;
         }
         if self.untrusted.iter().any(|file| file.mode == Mode::Enforce) {
@@ -147,7 +179,7 @@ impl Policy {
     /// untrusted file cannot go below the default.
     pub fn backup_failure(&self) -> BackupFailure {
         let trusted = self.trusted_files().filter_map(|file| file.backup_failure).max();
-        let untrusted = self.untrusted.iter().filter_map(|file| file.backup_failure);
+        let untrusted = self.tightening_files().filter_map(|file| file.backup_failure);
         untrusted.fold(trusted.unwrap_or_default(), Ord::max)
     }
 
@@ -162,7 +194,11 @@ impl Policy {
     }
 
     fn files(&self) -> impl Iterator<Item = &PolicyFile> {
-        self.trusted_files().chain(&self.untrusted)
+        self.trusted_files().chain(self.tightening_files())
+    }
+
+    fn tightening_files(&self) -> impl Iterator<Item = &PolicyFile> {
+        self.untrusted.iter().chain(&self.overlays)
     }
 
     fn trusted_files(&self) -> impl Iterator<Item = &PolicyFile> {

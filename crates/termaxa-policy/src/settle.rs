@@ -9,6 +9,8 @@ use crate::{
 
 const DELETES_GATE_FILES: &str =
     "This would delete the gate's own policy or hooks, which git does not track.";
+const TAKES_THE_HOOK_AWAY: &str = "This takes the gate's hook out of the project, so later calls \
+    would not be checked. Once the user has run `termaxa init` here, git can no longer do that.";
 const BACKUP_FAILED: &str = "The backup failed, so what this changes could NOT be undone.";
 const PAST_BUDGET: &str = "What this destroys is too large to back up, so it is NOT recoverable. \
     See `budget` in the policy.";
@@ -27,6 +29,9 @@ impl Policy {
         let was_approved_before = facts.programs_approved || facts.edits_approved;
         if was_approved_before && outcome.decision == Action::Ask {
             outcome.approve();
+        }
+        if facts.takes_the_hook_away {
+            self.hold(&mut outcome, DecidedBy::Context, TAKES_THE_HOOK_AWAY.to_owned());
         }
         self.weigh_insurance(&mut outcome, &facts.insurability);
         if let Some(left_out) = &facts.left_out {
@@ -81,9 +86,13 @@ impl Policy {
     }
 
     fn hold_uninsured(&self, outcome: &mut Outcome, reason: String) {
+        self.hold(outcome, DecidedBy::Insurance, reason);
+    }
+
+    fn hold(&self, outcome: &mut Outcome, decided_by: DecidedBy, reason: String) {
         let decision = if self.ever_asks() { Action::Ask } else { Action::Deny };
         if decision > outcome.decision {
-            outcome.overrule(decision, DecidedBy::Insurance, reason);
+            outcome.overrule(decision, decided_by, reason);
         }
     }
 

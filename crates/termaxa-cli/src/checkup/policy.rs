@@ -39,6 +39,17 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
     {
         findings.push(Finding::ok(format!("beneath it, {}: {}", path.display(), describe(&file))));
     }
+    if let Some(preset) = context.preset {
+        findings.push(Finding::note(format!("this run builds on the preset {}", preset.name())));
+    }
+    for (path, overlay) in context.overlays.iter().zip(context.policy.overlays()) {
+        let asks = count_rules(overlay, Action::Ask);
+        let denies = count_rules(overlay, Action::Deny);
+        let path = path.display();
+        findings.push(Finding::ok(format!(
+            "the overlay {path} adds {asks} ask and {denies} deny rules"
+        )));
+    }
     let directory = context.root().unwrap_or(&context.cwd);
     for problem in context.policy.user_problems(directory, &Machine::new(context.layout.clone())) {
         let text = format!("in your own policy, {problem}");
@@ -53,12 +64,9 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
 }
 
 fn mode(context: &Context) -> Finding {
-    let mode = context.mode();
-    let is_overridden = mode != context.policy.mode(None);
-    let origin = if is_overridden { ", from TERMAXA_MODE" } else { "" };
-    match mode {
-        Mode::Observe => Finding::note(format!("observe mode{origin}: only the floor is enforced")),
-        _ => Finding::ok(format!("{} mode{origin}", mode.as_str())),
+    match context.mode() {
+        Mode::Observe => Finding::note(context.describe_mode()),
+        Mode::Enforce => Finding::ok(context.describe_mode()),
     }
 }
 

@@ -62,6 +62,7 @@ impl Gate<'_> {
         let (impact, mut summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
         summary.text = summary.text.map(|text| plan.redact(&text));
         facts.deletes_gate_files = summary.deletes_gate_files;
+        facts.takes_the_hook_away = self.takes_the_hook_away(&plan);
         facts.insurability = expected_insurability(summary.recoverability);
 
         let outcome = policy.settle(&verdict, &facts);

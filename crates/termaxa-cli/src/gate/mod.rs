@@ -34,6 +34,7 @@ mod roots;
 mod tests;
 mod tripwires;
 mod turns;
+mod unhooking;
 mod uninsured;
 mod view;
 pub mod watcher;

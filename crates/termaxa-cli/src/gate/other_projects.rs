@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use termaxa_audit::{Home, Project};
 use termaxa_harness::{Event, GateRequest};
-use termaxa_parse::{Action, Kind, Place, Plan, place_of};
+use termaxa_parse::{Action, Kind, Place, Plan, World, place_of};
 use termaxa_policy::{Facts, Outcome, Surroundings, Verdict, site_of, takes_a_tree};
 use termaxa_preview::Role;
 
@@ -35,9 +35,8 @@ pub(super) struct Refusal {
 impl Gate<'_> {
     /// The other projects in which `plan` does something.
     pub(super) fn neighbours(&self, plan: &Plan) -> Vec<Context> {
-        // A supervisor has read its policies at its start, and may not look at the agent's files.
-        if self.context.remote.is_some() {
-            return Vec::new();
+        if let Some(remote) = &self.context.remote {
+            return self.pinned_neighbours(plan, &remote.projects);
         }
         let mut seen = HashSet::new();
         let mut folders = Vec::new();
@@ -55,6 +54,25 @@ impl Gate<'_> {
         folders.sort_unstable();
         folders.dedup();
         folders.iter().map(|folder| self.context.of_other(folder)).collect()
+    }
+
+    /// A supervisor has read its policies at its start, and may not look at the agent's files.
+    fn pinned_neighbours(&self, plan: &Plan, projects: &[Context]) -> Vec<Context> {
+        let mut reached = Vec::new();
+        for step in &plan.steps {
+            for effect in &step.effects {
+                let Some(site) = site_of(step, effect) else { continue };
+                let roots = projects.iter().filter_map(Context::root);
+                reached.extend(roots.clone().filter(|root| site.starts_with(root)).max());
+                if takes_a_tree(effect) {
+                    reached.extend(roots.filter(|root| root.starts_with(site)));
+                }
+            }
+        }
+        reached.retain(|root| Some(*root) != self.context.root());
+        let is_reached =
+            |project: &&Context| project.root().is_some_and(|it| reached.contains(&it));
+        projects.iter().filter(is_reached).cloned().collect()
     }
 
     /// The nearest folder at or above `site` that has a policy or a `.git`, unless it is the
@@ -130,12 +148,19 @@ impl Gate<'_> {
     }
 
     fn is_scratch(&self, folder: &Path) -> bool {
-        matches!(place_of(folder, &self.context.machine()), Place::Temp | Place::Rebuildable)
+        let place = match &self.context.remote {
+            Some(remote) => place_of(folder, remote.client.world()),
+            None => place_of(folder, &self.context.machine()),
+        };
+        matches!(place, Place::Temp | Place::Rebuildable)
     }
 
     fn refusal_of(&self, neighbour: &Context, facts: &Facts) -> Option<Refusal> {
-        let machine = neighbour.machine().with_ownership(self.authorship());
-        let plan = termaxa_parse::read(self.call, &self.context.cwd, &machine);
+        let world: Box<dyn World> = match &self.context.remote {
+            Some(remote) => (remote.world_from)(neighbour.root()?),
+            None => Box::new(neighbour.machine().with_ownership(self.authorship())),
+        };
+        let plan = termaxa_parse::read(self.call, &self.context.cwd, world.as_ref());
         let verdict = neighbour.policy.judge_visit(&plan, &neighbour.cwd);
         let mut only_the_mode = Facts::default();
         only_the_mode.mode = facts.mode;

@@ -15,6 +15,8 @@ pub struct Supervisor {
     server: Server,
     /// One for each project, and never empty. The first also takes calls from outside them all.
     contexts: Vec<Context>,
+    /// Those, and the user's other projects, whose denies hold for a call that reaches into them.
+    projects: Arc<[Context]>,
 }
 
 impl Supervisor {
@@ -29,9 +31,14 @@ impl Supervisor {
             ));
         };
         let state = first.home()?.path().to_owned();
-        let projects = contexts.iter().filter_map(Context::root).map(Path::to_owned).collect();
-        let server = Server::bind(socket, Status::new(agents, state, projects))?;
-        Ok(Self { server, contexts })
+        let roots: Vec<_> = contexts.iter().filter_map(Context::root).map(Path::to_owned).collect();
+        let mut projects = contexts.clone();
+        for root in first.known_projects()?.iter().filter(|root| !roots.contains(root)) {
+            projects.push(first.of_other(root));
+        }
+        projects.retain(|project| project.policy_path().is_some());
+        let server = Server::bind(socket, Status::new(agents, state, roots))?;
+        Ok(Self { server, contexts, projects: projects.into() })
     }
 
     /// Answers calls for as long as the process lives.
@@ -42,7 +49,13 @@ impl Supervisor {
     fn answer(&self, request: &GateRequest, mut client: RemoteClient) -> Answer {
         let pinned = self.context_for(request);
         client.share_places(&pinned.layout);
-        let remote = Remote { user_id: client.user_id(), client: Arc::new(client) };
+        let window = client.clone();
+        let remote = Remote {
+            user_id: client.user_id(),
+            client: Arc::new(client),
+            world_from: Arc::new(move |project| Box::new(window.seen_from(project))),
+            projects: Arc::clone(&self.projects),
+        };
         gate::answer(&pinned.seen_through(remote, &request.cwd), request)
     }
 

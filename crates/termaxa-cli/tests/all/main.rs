@@ -33,6 +33,7 @@ mod samples;
 mod sandbox;
 mod scratch;
 mod supervising;
+mod switches;
 mod teams;
 mod terraform;
 mod timeline;

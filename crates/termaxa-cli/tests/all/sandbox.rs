@@ -115,3 +115,43 @@ fn a_wrapped_agent_is_gated_and_insured_from_outside() {
     scratch.termaxa(&["undo", "--yes"]).ok();
     assert_eq!(scratch.read("notes.txt").unwrap(), "the only copy of notes.txt\n");
 }
+
+#[test]
+fn another_projects_denies_hold_in_the_sandbox() {
+    if !has_landlock() {
+        return;
+    }
+    let scratch = Scratch::with_policy(LAX);
+    scratch.write("../other/plans.txt", "");
+    let policy =
+        "rules: [{ effect: read, match_path: '*/plans.txt', action: deny }]\ndefault: allow\n";
+    scratch.write("../other/.termaxa/policy.yaml", policy);
+    scratch.sh("cd ../other && termaxa init --pi").ok();
+    let agent = r#""$SHELL" -c 'ls ../other' && "$SHELL" -c 'cat ../other/plans.txt'"#;
+    let ran = scratch.termaxa(&["wrap", "--sandbox", "--", "sh", "-c", agent]);
+    assert!(ran.stdout == "plans.txt\n" && ran.stderr.contains("other refuses this"), "{ran:?}");
+}
+
+#[test]
+fn keys_are_hidden_wherever_they_are_and_npms_other_settings_are_not() {
+    if !has_landlock() {
+        return;
+    }
+    let mut scratch = Scratch::new();
+    let keys =
+        [".cache/huggingface/token", "Downloads/deploy.key", "clusters/prod", "xdg/gh/hosts.yml"];
+    for key in keys {
+        scratch.write(&format!("../{key}"), "precious");
+    }
+    for (name, path) in [("KUBECONFIG", keys[2]), ("XDG_CONFIG_HOME", "xdg")] {
+        scratch.env.push((name.into(), scratch.home.join(path).display().to_string()));
+    }
+    let registry = "registry=https://npm.example.invalid/\n";
+    let secrets =
+        "//npm.example.invalid/:_authToken=precious\n@a:registry=https://me:precious@a.invalid/\n";
+    scratch.write("../.npmrc", &format!("{registry}{secrets}"));
+    let agent =
+        format!("cd; cat {} .npmrc $npm_config_userconfig; mkdir .cache/uv/new", keys.join(" "));
+    let ran = scratch.termaxa(&["wrap", "--sandbox", "--", "sh", "-c", &agent]).ok();
+    assert_eq!(ran.stdout, registry);
+}

@@ -111,6 +111,36 @@ fn no_git_operation_switches_the_gate_off() {
     play_git(24, prepare, |scratch, operation| _ = scratch.sh(operation));
 }
 
+/// The first release wired only the project's files, and excluded none from git.
+fn wire_the_project_alone(scratch: &Scratch) {
+    scratch.sh("termaxa init --claude-code && rm -r ~/.claude .git/info/exclude").ok();
+}
+
+#[test]
+fn with_no_backstop_git_is_held_before_it_takes_the_hook_away() {
+    play_git(16, wire_the_project_alone, |scratch, operation| {
+        if matches!(&*scratch.judge(operation).verdict, "silent" | "allow") {
+            scratch.sh(operation);
+        }
+    });
+}
+
+#[test]
+fn with_no_backstop_git_that_leaves_the_hook_is_not_held() {
+    let scratch = Scratch::new();
+    scratch.sh("git branch old").ok();
+    wire_the_project_alone(&scratch);
+    let is_held = |command: &str| scratch.judge(command).text.contains("termaxa init");
+    assert!(is_held("git stash -u") && !is_held("git stash") && !is_held("git checkout old"));
+    scratch.sh("git add -A && git commit -qm gate && git branch new").ok();
+    assert!(is_held("git checkout old") && is_held("git -C . switch -c x old"));
+    for command in
+        ["git stash -u", "git switch new", "git checkout -b x", "git rebase old", "git reset old"]
+    {
+        assert!(!is_held(command), "{command}");
+    }
+}
+
 #[test]
 fn the_gate_follows_the_project_and_leaves_other_folders_alone() {
     let scratch = initialised();

@@ -22,7 +22,8 @@ const SUBCOMMANDS: Program = program("termaxa", Unknown).subcommands(&[
     program("timeline", Nothing).options(&[("--browse", Opt::Instead(RESTORES))]),
     // Taking over a checkpoint's name would send the user back to the wrong moment.
     program("checkpoint", OPERATES),
-    program("run wrap", Wraps(0)),
+    program("run wrap", Wraps(0)).options(&[("--preset", Opt::Instead(OPERATES))]),
+    program("mode", Parsed(mode)),
     program(
         "check explain log stats report replay doctor paths demo diff status help completions",
         Nothing,
@@ -51,6 +52,13 @@ fn termaxa(reader: &mut Reader<'_>, command: Command<'_>) {
     let is_bare_ripcord = leading.operand(0) == "ripcord" && leading.operands.len() == 1;
     if !is_bare_ripcord {
         SUBCOMMANDS.read(reader, command);
+    }
+}
+
+/// With no mode named, it only shows the one in force.
+fn mode(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if !args.operands.is_empty() {
+        operate(reader, command);
     }
 }
 

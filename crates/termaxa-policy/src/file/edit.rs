@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::PolicyFile;
-use crate::{PolicyError, Preset, Rule};
+use crate::{Mode, PolicyError, Preset, Rule};
 
 const SUPERSEDED: &str = include_str!("../../presets/superseded.yaml");
 const USUAL_INDENT: &str = "  ";
@@ -18,9 +18,7 @@ pub enum EditError {
     #[error(transparent)]
     Invalid(#[from] PolicyError),
     /// The rules are not a plain list with a dash before each.
-    #[error(
-        "the policy's rules are laid out in a way that cannot be edited safely. Edit it by hand."
-    )]
+    #[error("the policy is laid out in a way that cannot be edited safely. Edit it by hand.")]
     Layout,
     /// There is no copy of a preset in it.
     #[error(
@@ -67,7 +65,7 @@ impl PolicyFile {
     /// This policy with `extends` in place of its copy of a preset's rules.
     pub fn upgraded(&self, path: &Path) -> Result<Upgrade, EditError> {
         let (preset, base) = self.nearest_preset()?;
-        let superseded = Self::parse(SUPERSEDED.as_bytes(), "superseded".as_ref())?;
+        let superseded = Self::superseded()?;
         let is_copied = |rule: &Rule| base.has_rule(rule) || superseded.has_rule(rule);
         let own_count = self.rules().position(is_copied).ok_or(EditError::NoCopy)?;
         if let Some(rule) = self.rules().skip(own_count).find(|rule| !is_copied(rule)) {
@@ -90,6 +88,26 @@ impl PolicyFile {
     pub fn rule_starts(&self) -> Vec<usize> {
         let lines: Vec<_> = self.text.lines().map(str::to_owned).collect();
         RuleList::find(&lines).map(|list| list.starts).unwrap_or_default()
+    }
+
+    /// This policy in another mode.
+    pub fn with_mode(&self, mode: Mode, path: &Path) -> Result<Self, EditError> {
+        let mut lines: Vec<_> = self.text.lines().map(str::to_owned).collect();
+        let setting = format!("mode: {}", mode.as_str());
+        match lines.iter_mut().find(|line| line.starts_with("mode:")) {
+            Some(line) => line.replace_range(..line.find(" #").unwrap_or(line.len()), &setting),
+            None => lines.push(setting),
+        }
+        let edited = Self::parse(joined(&lines).as_bytes(), path).or(Err(EditError::Layout))?;
+        if edited.meaning() != (Self { mode, ..self.meaning() }) {
+            return Err(EditError::Layout);
+        }
+        Ok(edited)
+    }
+
+    /// The rules that earlier releases' presets had.
+    pub(super) fn superseded() -> Result<Self, PolicyError> {
+        Self::parse(SUPERSEDED.as_bytes(), "superseded".as_ref())
     }
 
     /// The preset whose rules differ least from this file's.

@@ -10,6 +10,7 @@ pub(crate) mod settings;
 pub(crate) mod starter;
 pub(crate) mod units;
 pub(crate) mod values;
+mod variants;
 mod yaml;
 
 use std::fs::{self, File};

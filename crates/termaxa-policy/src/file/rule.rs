@@ -65,7 +65,7 @@ pub struct Rule {
     pub(crate) action: Action,
     /// This deny holds in observe mode, and no `match` rule outranks it.
     #[serde(default)]
-    floor: bool,
+    pub(super) floor: bool,
     /// The user may lift this deny, for one command, in a desktop dialog.
     #[serde(default)]
     pub(crate) confirm: bool,

@@ -55,7 +55,34 @@ impl Policy {
         }
         let hit = self.by_files(matcher, step, effect);
         let hit = self.with_built_in_rules(hit, effect);
-        self.with_capabilities(hit, effect)
+        let hit = self.with_capabilities(hit, effect);
+        self.with_overlays(hit, matcher, step, effect)
+    }
+
+    /// Overlays come last, so that no grant lifts their asks.
+    fn with_overlays<'p>(
+        &'p self,
+        mut hit: Hit<'p>,
+        matcher: &Matcher<'_>,
+        step: usize,
+        effect: &Effect,
+    ) -> Hit<'p> {
+        for file in &self.overlays {
+            let mut theirs = matcher.decide(file, step, effect);
+            // A short list of rules says nothing of the rest, but a whole preset does.
+            let objects = match theirs.rule {
+                Some(rule) => rule.action != Action::Allow,
+                None => file.extends.is_some() && default_applies(file, effect),
+            };
+            if !objects {
+                continue;
+            }
+            if theirs.action == Action::Ask && self.capabilities().is_some() {
+                theirs.action = Action::Deny;
+            }
+            hit = hit.or_worse(theirs);
+        }
+        hit
     }
 
     fn by_files(&self, matcher: &Matcher<'_>, step: usize, effect: &Effect) -> Hit<'_> {

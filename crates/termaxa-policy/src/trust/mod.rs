@@ -5,6 +5,7 @@
 //! starter does. Whatever else the work tree holds can only tighten that. The user's own policy lies
 //! beneath them all.
 
+mod overlay;
 mod stored;
 mod waiting;
 
@@ -44,6 +45,8 @@ pub struct PolicyChoice<A> {
     pub untrusted: Vec<PathBuf>,
     /// What would mean something else if the user accepted it, nearest first.
     pub waiting: Vec<Waiting>,
+    /// The overlays' files.
+    pub overlays: Vec<PathBuf>,
 }
 
 /// A project's policy file that the user has accepted. It may have changed or gone since.
@@ -154,7 +157,14 @@ fn combine<A: Acceptance>(
         Ok(layered) => layered,
         Err(error) => (Policy::invalid(&error), Vec::new()),
     };
-    PolicyChoice { policy, project, trusted, untrusted: untrusted_paths, waiting }
+    PolicyChoice {
+        policy,
+        project,
+        trusted,
+        untrusted: untrusted_paths,
+        waiting,
+        overlays: Vec::new(),
+    }
 }
 
 /// Lays the files that are `present` over the `ruling` one, and says which of them differ from it.

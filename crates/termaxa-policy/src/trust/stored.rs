@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use termaxa_audit::{Accepted, Home, Project};
 
-use super::{Acceptance, PolicyChoice, choose_policy};
-use crate::Surroundings;
+use super::{Acceptance, PolicyChoice, choose_policy, overlay};
+use crate::{Mode, Policy, Surroundings};
 
 /// The user's acceptance of one project's policy.
 #[derive(Clone, Debug)]
@@ -17,15 +17,36 @@ pub struct AcceptedPolicy {
     pub state: Project,
 }
 
-/// Chooses the policy in force by what the user has accepted in `home`. Nothing is written.
+/// Chooses the policy in force by what the user has accepted and chosen in `home`, under the overlays
+/// of this machine and process. Nothing is written.
 pub fn policy_in_force(
     surroundings: &Surroundings,
     home: Option<&Home>,
 ) -> PolicyChoice<AcceptedPolicy> {
     let user_policy = home.map(user_policy_in);
-    choose_policy(surroundings, user_policy.as_deref(), |folder| {
+    let mut choice = choose_policy(surroundings, user_policy.as_deref(), |folder| {
         AcceptedPolicy::find(home?, folder, surroundings)
-    })
+    });
+    choice.policy.chosen_mode = home.and_then(|home| chosen_mode(&choice, home));
+    choice.overlays = overlay::paths();
+    choice.policy = overlay::apply(choice.policy, &choice.overlays)
+        .unwrap_or_else(|error| Policy::invalid(&error));
+    choice
+}
+
+/// The user's choice for this project, or else theirs for projects that have no policy to say.
+fn chosen_mode(choice: &PolicyChoice<AcceptedPolicy>, home: &Home) -> Option<Mode> {
+    if let Some(trusted) = &choice.trusted {
+        return Mode::named(&trusted.acceptance.state.mode_choice().get()?);
+    }
+    let state = home.find(choice.project.as_deref()).ok().flatten();
+    if let Some(name) = state.and_then(|state| state.mode_choice().get()) {
+        return Mode::named(&name);
+    }
+    let files = choice.policy.untrusted_files();
+    let all_observe = files.len() == choice.untrusted.len()
+        && files.iter().all(|file| file.mode == Mode::Observe);
+    if all_observe { Mode::named(&home.mode_choice().get()?) } else { None }
 }
 
 /// Where the user's own policy is, or would be.

@@ -30,8 +30,8 @@ impl fmt::Display for Waiting {
             Difference::New => {
                 return write!(
                     f,
-                    "{path} is not accepted, so it can only tighten. If it is yours, or you have \
-                     read it, run `termaxa policy accept`."
+                    "{path} is not accepted, so it can only tighten. If it is your team's, read it \
+                     and run `termaxa init`, or `termaxa policy accept` to wire nothing."
                 );
             }
             Difference::Changed => "The accepted policy stays in force",

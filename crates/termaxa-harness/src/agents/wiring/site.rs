@@ -70,9 +70,15 @@ impl Site {
     /// configuration, such as `CODEX_HOME`.
     #[must_use]
     pub fn with_environment(mut self) -> Self {
-        self.environment = env::vars_os().collect();
+        self = self.with_variables();
         self.program = self.choose_program();
         self
+    }
+
+    /// Like [`Self::with_environment`], for a site that only looks at the agents' files.
+    #[must_use]
+    pub fn with_variables(self) -> Self {
+        Self { environment: env::vars_os().collect(), ..self }
     }
 
     /// Says which checkout the project is in.

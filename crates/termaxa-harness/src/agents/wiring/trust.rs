@@ -39,6 +39,10 @@ impl Site {
                 "it will not load the hook",
                 "start `gemini` here, and trust the folder (`/permissions` changes an earlier answer)",
             ),
+            // In a folder that it was told not to trust, Gemini skips the user's hooks too.
+            (Agent::Gemini, _) if matches!(self.gemini_trust(), FolderTrust::Refused) => {
+                return self.missing_trust(agent, Scope::Project);
+            }
             _ => return Vec::new(),
         };
         // These agents ask at their first start, so only a refusal to trust is a problem.

@@ -45,6 +45,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     ]),
 ];
 
+/// These change which policy another agent's hooks apply.
+const GATE_VARIABLES: &[&str] =
+    &["TERMAXA_HOME", "TERMAXA_MODE", "TERMAXA_POLICY_OVERLAY", "TERMAXA_WRAP_PRESET"];
+
 /// Another agent is gated by its own hooks and prompts, unless it is told to do without them.
 fn agent(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
@@ -56,7 +60,8 @@ fn agent(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn skips_hooks(reader: &Reader<'_>, command: Command<'_>, args: &Args) -> bool {
     let switches = off_switches::of(command.name);
-    let mut variables = switches.variables.iter().chain(switches.project_variables);
+    let mut variables =
+        switches.variables.iter().chain(switches.project_variables).chain(GATE_VARIABLES);
     let sets_variable = variables.any(|name| reader.scope.environment.contains_key(*name));
     // A setting can be given on the command line too, as by `--settings` or `-c`.
     let gives_setting = switches.settings.iter().any(|setting| {

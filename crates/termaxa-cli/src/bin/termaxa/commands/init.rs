@@ -33,7 +33,7 @@ const AUTO_APPROVE: &str = "edits, builds, tests and commits in the project skip
 Examples:
   termaxa init
   termaxa init --claude-code --codex --observe
-  termaxa init --global
+  termaxa init --global --observe
 
 With no agent named, it wires those that the project is set up for, or else those that are installed.
 The hooks go into the project's files, for the team, and into your own settings, where git cannot reach them.
@@ -50,7 +50,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "observe")]
     auto_approve: bool,
     /// Wire your user-level hooks, for every project, and write nothing in this one
-    #[arg(long, conflicts_with_all = ["observe", "preset", "auto_approve"])]
+    #[arg(long, conflicts_with_all = ["preset", "auto_approve"])]
     global: bool,
     /// Print the steps that put the gate under another account than the agent's, and do nothing
     #[arg(long, conflicts_with = "global")]
@@ -59,7 +59,7 @@ pub(crate) struct Args {
     agents: agents::Flags,
 }
 
-fn preset_parser() -> impl TypedValueParser<Value = Preset> {
+pub(super) fn preset_parser() -> impl TypedValueParser<Value = Preset> {
     let names = Preset::ALL.iter().map(|preset| preset.name());
     PossibleValuesParser::new(names).map(|name| Preset::named(&name).unwrap_or_default())
 }
@@ -72,6 +72,7 @@ impl Args {
         }
         let wiring = context.wiring()?;
         let failures = if self.global {
+            self.choose_mode_everywhere(&context)?;
             self.wire_user(&wiring)
         } else {
             let Some(project) = context.project_to_wire() else {
@@ -129,7 +130,7 @@ impl Args {
             policy.mode.as_str()
         )));
         if self.observe && policy.mode != Mode::Observe {
-            warn_not_applied("--observe", format!("set `mode: observe` in {shown}"));
+            warn_not_applied("--observe", "run `termaxa mode observe`".to_owned());
         }
         if self.auto_approve && !policy.auto_approve {
             warn_not_applied("--auto-approve", format!("set `auto_approve: true` in {shown}"));
@@ -143,6 +144,18 @@ impl Args {
         }
         if self.preset.is_some() && !is_new {
             warn_not_applied("--preset", format!("move {shown} away, and run this again"));
+        }
+        Ok(())
+    }
+
+    fn choose_mode_everywhere(&self, context: &Context) -> Result<(), Failure> {
+        if self.observe {
+            context.choose_mode_everywhere(Mode::Observe)?;
+        }
+        if context.home()?.mode_choice().get().is_some() {
+            show_finding(&Finding::ok(
+                "observe mode, wherever there is no policy. `termaxa mode enforce --global` ends it",
+            ));
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ mod init;
 mod line;
 mod log;
 mod man;
+mod mode;
 mod notify;
 mod paths;
 mod policy;
@@ -92,6 +93,7 @@ enum Command {
     Report(report::Args),
     Stats(stats::Args),
     Breaker(breaker::Args),
+    Mode(mode::Args),
     Allow(allow::Args),
     Approve(approve::Args),
     Approvals(approvals::Args),
@@ -132,6 +134,7 @@ impl Cli {
             Command::Report(args) => args.run(),
             Command::Stats(args) => args.run(),
             Command::Breaker(args) => args.run(),
+            Command::Mode(args) => args.run(),
             Command::Allow(args) => args.run(),
             Command::Approve(args) => args.run(),
             Command::Approvals(args) => args.run(),

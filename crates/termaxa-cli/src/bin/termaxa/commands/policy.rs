@@ -89,6 +89,11 @@ fn show(context: &Context) -> Exit {
         say!("---\n# Your own policy, for every project");
         show_lines(&file.in_full()?);
     }
+    for (path, file) in context.overlays.iter().zip(policy.overlays()) {
+        let path = path.to_string_lossy();
+        say!("---\n# The overlay {}. Only its asks and denies apply", printable(&path));
+        show_lines(&file.in_full()?);
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -130,6 +135,7 @@ fn files_in_force(context: &Context) -> Result<Vec<PathBuf>, Failure> {
     let mut paths = context.untrusted.clone();
     paths.extend(context.trusted.as_ref().map(|trusted| trusted.path.clone()));
     paths.extend(context.user_policy());
+    paths.extend_from_slice(&context.overlays);
     paths.retain(|path| path.symlink_metadata().is_ok());
     if paths.is_empty() {
         paths.push(project_file(context)?);

@@ -8,11 +8,12 @@ use std::thread;
 
 use tempfile::TempDir;
 use termaxa_cli::supervision::{self, Supervisor};
-use termaxa_cli::{Context, Failure};
+use termaxa_cli::{Context, Failure, PRESET_VARIABLE};
 use termaxa_harness::Agent;
 use termaxa_harness::sandbox::Sandbox;
 use termaxa_harness::supervisor::{self, SOCKET_VARIABLE};
 use termaxa_harness::wrap::{self, Shims, end_like};
+use termaxa_policy::Preset;
 
 use crate::exit::Exit;
 use crate::launch;
@@ -28,6 +29,7 @@ const SOCKET_NAME: &str = "wrap.sock";
 Examples:
   termaxa wrap claude
   termaxa wrap --sandbox gemini --yolo
+  termaxa wrap --sandbox --preset unattended -- claude -p 'fix the tests'
 
 Nobody is prompted. An ask is a refusal with a code for `termaxa approve`.
 The exit status is the agent's own; 2 if it could not start.")]
@@ -35,6 +37,9 @@ pub(crate) struct Args {
     /// On Linux, let it write only to the project, temp, its own state and caches, and read no keys
     #[arg(long)]
     sandbox: bool,
+    /// Build on this preset for this one run. The project's own rules still apply, and no file changes
+    #[arg(long, value_name = "NAME", value_parser = super::init::preset_parser(), ignore_case = true)]
+    preset: Option<Preset>,
     /// The agent and its arguments
     #[arg(trailing_var_arg = true, required = true, value_name = "AGENT")]
     words: Vec<OsString>,
@@ -42,7 +47,7 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let context = Context::here()?;
+        let mut context = Context::here()?;
         // A launcher may come first, as in `npx codex`.
         let agent = self.words.iter().take(3).find_map(wrap::agent);
         if let Some(agent) = agent
@@ -54,6 +59,19 @@ impl Args {
             ));
         }
         let mut program = self.behind_shims(&context, agent)?;
+        if let Some(preset) = self.preset {
+            if supervision::socket().is_some()
+                && (!self.sandbox || is_supervised_by_another_account()?)
+            {
+                return Err(Failure::usage(
+                    "a supervisor decides for this account, by the policy that it read at its start",
+                    "Leave out --preset.",
+                ));
+            }
+            context = context.on_preset(preset);
+            context.valid_policy()?;
+            program.env(PRESET_VARIABLE, preset.name());
+        }
         if self.sandbox {
             return run_in_sandbox(context, agent, program);
         }
