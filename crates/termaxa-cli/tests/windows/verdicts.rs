@@ -44,6 +44,8 @@ fn in_git_bash() {
         deny  cd "</PROJECT>" && npm run clean
         stop  cp README.md "</PROJECT>/.env"
         stop  cat ~/.SSH/ID_ED25519
+        stop  cat "$APPDATA/gcloud/credentials.db"
+        allow rm -rf "$LOCALAPPDATA/npm-cache"
         stop  rm '//server/share/report.doc'
         stop  python -c "import os; os.remove(os.path.join('src', r'<PROJECT>\todo.txt'))"
         ask   echo x > "</PROJECT>/todo.txt"
@@ -136,6 +138,19 @@ fn a_file_tool_cannot_reach_the_gate_by_another_spelling() {
         payload["session_id"] = payload["tool_use_id"].clone();
         scratch.hook(&payload).verdict()
     });
+}
+
+#[test]
+fn a_script_is_read_as_windows_saves_it_and_starts_it() {
+    let scratch = Scratch::new();
+    let text = "\u{feff}Remove-Item -Recurse $HOME\r\n";
+    let utf16: Vec<_> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    fs::write(scratch.project.join("wide.ps1"), utf16).unwrap();
+    scratch.write("marked.ps1", text);
+    scratch.write("batch.cmd", "@echo off\r\nrd /s /q \"%USERPROFILE%\"\r\n");
+    for command in [r".\wide.ps1", r".\marked", r".\batch"] {
+        assert_eq!(check(&scratch, "powershell", command), "deny", "{command}");
+    }
 }
 
 #[test]

@@ -166,7 +166,7 @@ impl<'w> Overlay<'w> {
     pub(crate) fn text(&self, path: &Path) -> Option<Rc<str>> {
         let text: Rc<str> = match self.shape_at(path) {
             Some(Shape::File(text)) => text.clone()?,
-            _ => escape(&self.world.read(&self.origin(path), limits::SCRIPT_BYTES)?).into(),
+            _ => decode(&self.world.read(&self.origin(path), limits::SCRIPT_BYTES)?).into(),
         };
         self.files_read.borrow_mut().insert(path.to_owned(), Rc::clone(&text));
         Some(text)
@@ -253,4 +253,11 @@ impl<'w> Overlay<'w> {
         let from_holes = self.made.range(directory.join(HOLE.to_string())..);
         from_holes.take_while(move |(path, _)| path.starts_with(directory)).map(|(_, made)| made)
     }
+}
+
+/// Windows PowerShell saves its files as UTF-16, and says so in their first two bytes.
+fn decode(bytes: &[u8]) -> String {
+    let Some(utf16) = bytes.strip_prefix(b"\xff\xfe") else { return escape(bytes).into_owned() };
+    let units: Vec<_> = utf16.as_chunks().0.iter().map(|pair| u16::from_le_bytes(*pair)).collect();
+    escape(String::from_utf16_lossy(&units).as_bytes()).into_owned()
 }

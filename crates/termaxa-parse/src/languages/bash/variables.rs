@@ -6,6 +6,7 @@ use std::rc::Rc;
 use super::Shell;
 use super::state::{Setting, Value, Variable};
 use super::syntax::{Assigned, Assignment, Part, Token, is_name};
+use crate::languages::windows;
 use crate::model::word::{HOLE, NAME_HOLE, is_hole};
 use crate::programs::steers_programs;
 use crate::reader::cost;
@@ -53,6 +54,9 @@ impl Shell<'_, '_> {
             "HOME" if is_remote => None,
             "HOME" | "USERPROFILE" => layout.home.as_ref(),
             "TMPDIR" | "TEMP" | "TMP" => layout.temp.first(),
+            "APPDATA" | "LOCALAPPDATA" if cfg!(windows) && !is_remote => {
+                return Value::text(windows::environment(self.reader, name).text());
+            }
             "CLAUDE_PROJECT_DIR" if !is_remote => layout.project.as_ref(),
             _ => {
                 // An inherited value may be looked up later, but only in this machine's

@@ -49,6 +49,9 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
     if !is_known && SCRIPT_EXTENSIONS.iter().any(|extension| file.ends_with(extension)) {
         return run_script(reader, first, args);
     }
+    if !is_known && let Some(script) = script_without_extension(reader, first) {
+        return run_script(reader, &script, args);
+    }
     if is_harmless_namesake(name, args) {
         return;
     }
@@ -61,6 +64,17 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
         words.push(if needs_respelling { native(reader, arg) } else { arg.clone() });
     }
     reader.read_program(&words);
+}
+
+/// The script that a name such as `.\clean` starts, since its extension may be left out.
+fn script_without_extension(reader: &Reader<'_>, name: &Word) -> Option<Word> {
+    // A bare name is looked for on `PATH`, so a script here does not tell what runs.
+    if !name.text().contains(['/', '\\']) {
+        return None;
+    }
+    let path = native(reader, name);
+    let scripts = SCRIPT_EXTENSIONS.map(|extension| Word::new([path.text(), extension].concat()));
+    scripts.into_iter().find(|script| reader.entry(script).is_some())
 }
 
 /// Whether this is Windows's own `timeout` or `find`, and not the Unix program of that name.
