@@ -57,6 +57,8 @@ impl Wine {
     /// Starts its services ahead of the tests. A test that started them would leave them its pipes.
     fn start(&self) -> Result {
         fs::create_dir_all(&self.prefix)?;
+        // A run that was interrupted has left its server.
+        self.stop();
         if !self.prefix.join(RANDOM_LIBRARY).exists() {
             self.install()?;
         }
