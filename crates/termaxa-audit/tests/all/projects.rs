@@ -14,7 +14,12 @@ impl Scratch {
 
     /// Puts a new folder where `app` was. It may well get the same inode.
     fn replace_app_with(&self, name: &str) {
-        fs::remove_dir(self.path("app")).unwrap();
+        if cfg!(windows) {
+            // NTFS never gives an id out twice. Wine does, unless the old folder is kept.
+            fs::rename(self.path("app"), self.path("kept")).unwrap();
+        } else {
+            fs::remove_dir(self.path("app")).unwrap();
+        }
         // Birth times move in ticks, and the new folder's must differ.
         std::thread::sleep(Duration::from_millis(20));
         fs::create_dir(self.path(name)).unwrap();

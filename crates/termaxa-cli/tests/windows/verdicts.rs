@@ -148,7 +148,7 @@ fn a_script_is_read_as_windows_saves_it_and_starts_it() {
     fs::write(scratch.project.join("wide.ps1"), utf16).unwrap();
     scratch.write("marked.ps1", text);
     scratch.write("batch.cmd", "@echo off\r\nrd /s /q \"%USERPROFILE%\"\r\n");
-    for command in [r".\wide.ps1", r".\marked", r".\batch"] {
+    for command in [r".\wide.ps1", r".\marked", r".\batch", r".\batch.cmd"] {
         assert_eq!(check(&scratch, "powershell", command), "deny", "{command}");
     }
 }

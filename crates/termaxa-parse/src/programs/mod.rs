@@ -158,13 +158,19 @@ fn read_known_by_path(
 
 /// Whether this is a shell script of the project's that only shares a name: `scripts/install`.
 fn is_namesake_script(reader: &Reader<'_>, file: &Word, name: &str) -> bool {
-    // Build wrappers and installed tools are often shell scripts, and do what their names say.
-    if listed("gradlew mvnw", name) || place_of(reader, file) == Place::Rebuildable {
+    if does_what_its_name_says(reader, file, name) {
         return false;
     }
     let Some(text) = reader.text_of(file) else { return false };
     let first_line = text.lines().next().unwrap_or_default();
     first_line.starts_with("#!") && names_shell(first_line)
+}
+
+/// Build wrappers and installed tools are often scripts. Any other script may have any name.
+pub(crate) fn does_what_its_name_says(reader: &Reader<'_>, file: &Word, name: &str) -> bool {
+    listed("gradlew mvnw", name)
+        || !is_in_project_or_temp(reader, file)
+        || place_of(reader, file) == Place::Rebuildable
 }
 
 /// Whether a `#!` line names a POSIX-like shell.

@@ -49,7 +49,9 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
     if !is_known && SCRIPT_EXTENSIONS.iter().any(|extension| file.ends_with(extension)) {
         return run_script(reader, first, args);
     }
-    if !is_known && let Some(script) = script_without_extension(reader, first) {
+    if let Some(script) = script_at(reader, first)
+        && !(is_known && programs::does_what_its_name_says(reader, &script, name))
+    {
         return run_script(reader, &script, args);
     }
     if is_harmless_namesake(name, args) {
@@ -66,15 +68,18 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
     reader.read_program(&words);
 }
 
-/// The script that a name such as `.\clean` starts, since its extension may be left out.
-fn script_without_extension(reader: &Reader<'_>, name: &Word) -> Option<Word> {
+/// The script that a path starts. Its extension may be left out, as in `.\clean`.
+fn script_at(reader: &Reader<'_>, program: &Word) -> Option<Word> {
     // A bare name is looked for on `PATH`, so a script here does not tell what runs.
-    if !name.text().contains(['/', '\\']) {
+    if !program.text().contains(['/', '\\']) {
         return None;
     }
-    let path = native(reader, name);
-    let scripts = SCRIPT_EXTENSIONS.map(|extension| Word::new([path.text(), extension].concat()));
-    scripts.into_iter().find(|script| reader.entry(script).is_some())
+    let path = native(reader, program);
+    let mut scripts = SCRIPT_EXTENSIONS.iter().map(|extension| {
+        let stem = path.text().strip_suffix(extension).unwrap_or(path.text());
+        Word::new([stem, extension].concat())
+    });
+    scripts.find(|script| reader.entry(script).is_some())
 }
 
 /// Whether this is Windows's own `timeout` or `find`, and not the Unix program of that name.
