@@ -62,6 +62,11 @@ rules:
     manner: routine
     unless: { manner: production }
     action: allow
+  - name: test-databases # recreating one on this machine that is named for tests
+    effect: [sql-write, sql-delete, sql-drop]
+    manner: routine
+    unless: { manner: production }
+    action: allow
 
   - name: sweep-outside
     effect: delete

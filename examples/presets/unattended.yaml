@@ -62,6 +62,11 @@ rules:
     effect: [replace, delete]
     content: created
     action: allow
+  - name: test-databases # recreating one on this machine that is named for tests
+    effect: [sql-write, sql-delete, sql-drop]
+    manner: routine
+    unless: { manner: production }
+    action: allow
 
   # Refused whatever is granted.
   - name: sweep-outside

@@ -60,6 +60,7 @@ mod verify;
 
 pub use backup::Occasion;
 pub use changes::{Change, ChangeKind, Changes, Ending, Finished, Wait};
+pub use database::note_passwords;
 pub use error::{Error, Result};
 pub use git::{GitError, Stashed};
 pub use id::BackupId;

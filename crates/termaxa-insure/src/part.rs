@@ -12,7 +12,7 @@ use termaxa_preview::Impact;
 
 use crate::error::{At, Result};
 use crate::objects::{Blob, Objects, Writer};
-use crate::stored::{Part, PartRestore};
+use crate::stored::{DatabaseRestore, Part, PartRestore};
 use crate::{BackupId, database, git, sys};
 
 /// What every part needs in order to be written.
@@ -35,8 +35,11 @@ pub(crate) fn take(
 ) -> Result<(Vec<Part>, Vec<String>)> {
     let (repositories, mut notes) = git::take(impact, checkpoints, context)?;
     let mut parts: Vec<_> = repositories.into_iter().map(Part::Git).collect();
-    for dump in &impact.dumps {
-        parts.extend(database::take(dump, context)?.map(Part::Database));
+    parts.extend(database::take(impact, context)?.into_iter().map(Part::Database));
+    for database in &impact.databases {
+        if let Some(gap) = &database.gap {
+            notes.push(format!("{} was not dumped: {gap}", database.database));
+        }
     }
     for sql in &impact.sql {
         if let Some(gap) = &sql.gap {
@@ -76,6 +79,7 @@ impl Part {
             Self::Git(git) if !git.is_targeted() => None,
             Self::Git(_) | Self::Supplied { data: None, .. } => Some("git"),
             Self::Database(database) if database.is_sqlite => Some("sqlite"),
+            Self::Database(database) if database.is_mysql => Some("mysql-dump"),
             Self::Database(_) => Some("pg-dump"),
             Self::Supplied { data: Some(_), .. } => Some("dump"),
         }
@@ -131,13 +135,20 @@ impl Part {
 }
 
 impl PartRestore {
-    /// Saves what it would overwrite, as a part that undoes it.
-    pub(crate) fn insure(&self, context: &Context<'_>) -> Result<Option<Part>> {
+    /// Saves what it would overwrite, as a part that undoes it. `all` are the whole restore's parts.
+    pub(crate) fn insure(&self, all: &[Self], context: &Context<'_>) -> Result<Option<Part>> {
         match self {
             Self::Git(restore) => Ok(restore.insure(context)?.map(Part::Git)),
-            Self::Database(restore) => Ok(Some(Part::Database(restore.insure(context)?))),
+            Self::Database(restore) => {
+                let databases: Vec<_> = all.iter().filter_map(Self::as_database).collect();
+                Ok(restore.insure(&databases, context)?.map(Part::Database))
+            }
             Self::Supplied { .. } => Ok(None),
         }
+    }
+
+    fn as_database(&self) -> Option<&DatabaseRestore> {
+        if let Self::Database(restore) = self { Some(restore) } else { None }
     }
 
     /// Runs once the files are back, and may run again after a crash.
@@ -154,8 +165,8 @@ impl PartRestore {
     pub(crate) fn verify(&self, project: &Path) -> Vec<String> {
         match self {
             Self::Git(restore) => restore.verify(project),
-            Self::Database(restore) => Vec::from_iter(restore.verify(project)),
-            Self::Supplied { .. } => Vec::new(),
+            // A database is read back as it is applied, since the next part may change it further.
+            Self::Database(_) | Self::Supplied { .. } => Vec::new(),
         }
     }
 }

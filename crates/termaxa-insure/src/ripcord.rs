@@ -103,6 +103,11 @@ impl Store {
     /// `asked` is the call's key, if it waits for a yes and so may never run.
     pub fn note_irreversible(&self, session: &str, what: &str, asked: Option<&str>) -> Result<()> {
         self.run_log(session).note_irreversible(what, asked)?;
+        self.note_beyond_a_pull(session, what)
+    }
+
+    /// Notes something that a pull of the session's ripcord leaves, such as a change on a database server.
+    pub fn note_beyond_a_pull(&self, session: &str, what: &str) -> Result<()> {
         self.edit_point(session, disk::patiently(), |point| {
             point.note(what.to_owned());
             Ok(())

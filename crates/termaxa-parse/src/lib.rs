@@ -51,7 +51,9 @@ pub mod text;
 pub use enumset::EnumSet;
 pub use model::action::{Action, MayRun};
 pub use model::call::{Call, Shell};
-pub use model::effect::database::{Database, SqlOp, Statement};
+pub use model::effect::database::{
+    Database, Exposure, Hazard, SqlOp, Statement, is_named_for_tests,
+};
 pub use model::effect::form::{Manner, Via};
 pub use model::effect::git::{GitChange, GitOp, NamedRepository, Push};
 pub use model::effect::infra::Apply;
@@ -72,4 +74,4 @@ pub use places::classify::{place_of, place_of_deleted};
 pub use places::products::is_rebuildable;
 pub use places::{off_switches, secrets};
 pub use programs::{Manual, known_programs, manuals};
-pub use redact::{Redactor, redact};
+pub use redact::{MASK, Redactor, redact};

@@ -73,6 +73,12 @@ impl Capability {
     fn of_change(effect: &Effect) -> Option<Self> {
         Some(match effect.kind() {
             Kind::RunCode | Kind::SignalOwn => Self::RunCode,
+            // Recreating a test database is part of running the tests.
+            Kind::SqlWrite | Kind::SqlDelete | Kind::SqlDrop
+                if effect.manner.contains(Manner::Routine) =>
+            {
+                Self::RunCode
+            }
             Kind::Install => Self::Install,
             Kind::UnknownProgram => Self::UnknownProgram,
             Kind::Unreadable => Self::Unreadable,

@@ -64,6 +64,10 @@ impl World for DiskWorld {
         &self.layout
     }
 
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
+    }
+
     fn entry(&self, path: &Path) -> Option<Entry> {
         disk::entry(path)
     }

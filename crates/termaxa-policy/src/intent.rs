@@ -42,7 +42,7 @@ impl Intent {
             (_, Kind::Delete) if is_wholesale(step, effect) => Some(Self::FileDelete),
             (_, Kind::Replace) => Some(Self::FileOverwrite),
             (Act::Git(_), _) => Some(Self::GitDestructive),
-            (Act::Sql(_), _) => Some(Self::DbDestroy),
+            (Act::Sql(_), _) | (_, Kind::SqlDelete | Kind::SqlDrop) => Some(Self::DbDestroy),
             (Act::Resource { .. }, _) => Some(Self::InfraDestroy),
             _ => None,
         }

@@ -42,6 +42,8 @@ impl ImpactSummary {
         let loses_other_data = !impact.git.is_empty() || !impact.sql.is_empty();
         let destroys_other_data =
             changed.is_empty() && loses_other_data && recoverability == Recoverability::Insurable;
+        let destroys_a_database =
+            impact.databases.iter().any(|it| it.is_destroyed && it.gap.is_none());
         let deletes_gate_files = impact.paths.iter().any(|path| {
             let is_chosen_by_git = path.written.is_none();
             path.op == FileOp::Delete && path.place == Place::Gate && is_chosen_by_git
@@ -50,7 +52,7 @@ impl ImpactSummary {
             text: impact.summary(),
             recoverability,
             is_empty: impact.is_empty(),
-            destroys: destroys_files || destroys_other_data,
+            destroys: destroys_files || destroys_other_data || destroys_a_database,
             deletes_gate_files,
             runs_opaque_code: impact
                 .checkpoint

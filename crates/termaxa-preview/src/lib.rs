@@ -8,10 +8,11 @@
 //! another host only with the [`Access`] to do so.
 //!
 //! To save what a preview shows, insurance has to read the same things in the same careful way. So
-//! the readers are public too: [`repo`] for git, [`postgres`] for a server's catalog, and [`spawn()`]
-//! for starting a program.
+//! the readers are public too: [`repo`] for git, [`server`] and [`postgres`] for databases, and
+//! [`spawn()`] for starting a program.
 
 mod budget;
+mod database_stakes;
 mod impact;
 mod impact_summary;
 mod links;
@@ -21,10 +22,12 @@ pub mod postgres;
 mod previewer;
 mod processes;
 pub mod repo;
+pub mod server;
 mod spawn;
 mod text;
 
 pub use budget::{Access, Budget};
+pub use database_stakes::{weigh_databases, withdraw_dumps};
 pub use impact::*;
 pub use impact_summary::ImpactSummary;
 pub use links::SearchLimits;

@@ -12,6 +12,7 @@ use termaxa_parse::{Content, Entry, GitChange, Layout, Outgoing, Remotes, World,
 
 use crate::Past;
 use crate::repo::{Repository, remote_branch};
+use crate::server::Surveys;
 
 /// A directory with more entries than this is not searched for its most precious file.
 const ENTRIES_JUDGED: usize = 5_000;
@@ -45,6 +46,7 @@ pub struct Machine<'a> {
     scope: OnceCell<CheckpointScope>,
     /// The nearest repository at or above each directory that has been asked about.
     repositories: RefCell<HashMap<PathBuf, Option<Rc<Repository>>>>,
+    surveys: Surveys,
 }
 
 impl<'a> Machine<'a> {
@@ -58,6 +60,7 @@ impl<'a> Machine<'a> {
             find_scope: Box::new(CheckpointScope::default),
             scope: OnceCell::new(),
             repositories: RefCell::default(),
+            surveys: Surveys::default(),
         }
     }
 
@@ -98,6 +101,10 @@ impl<'a> Machine<'a> {
     pub fn with_past(mut self, past: impl Past + 'a) -> Self {
         self.past = Some(Box::new(past));
         self
+    }
+
+    pub(crate) fn surveys(&self) -> &Surveys {
+        &self.surveys
     }
 
     pub(crate) fn past(&self) -> Option<&dyn Past> {
@@ -206,6 +213,10 @@ impl<'a> Machine<'a> {
 impl World for Machine<'_> {
     fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        std::env::var(name).ok()
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {

@@ -9,7 +9,7 @@ use termaxa_harness::{Caller, Receipt};
 use termaxa_insure::{
     Backup, BackupId, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied,
 };
-use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld};
+use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld, Plan};
 use termaxa_policy::{Expiry, Insurability};
 use termaxa_preview::{Impact, Recoverability, counted};
 
@@ -23,6 +23,11 @@ pub(super) const CHECKPOINT_DEADLINE: Duration = Duration::from_secs(15);
 const UPKEEP_TIME: Duration = Duration::from_secs(2);
 
 impl Judgement {
+    /// Whether its backup is to hold a copy of a database.
+    pub(super) fn has_dumps(&self) -> bool {
+        self.impact.as_ref().is_some_and(|impact| !impact.dumps.is_empty())
+    }
+
     /// Whether all that the call does is known, and its backup can take all of that back.
     pub(super) fn is_wholly_insured(&self) -> bool {
         let reaches_beyond_backups = self.plan.effects().any(|effect| match effect.kind() {
@@ -46,7 +51,18 @@ impl Gate<'_> {
         if judgement.summary.is_empty {
             return;
         }
-        match self.take_backup(judgement, turn, Some(&self.call_key())) {
+        let mut result = self.take_backup(judgement, turn, Some(&self.call_key()));
+        if let Err(failure) = &result
+            && judgement.has_dumps()
+        {
+            self.go_without_dumps(judgement, &failure.to_string());
+            if judgement.is_finally_refused() {
+                return;
+            }
+            result = self.take_backup(judgement, turn, Some(&self.call_key()));
+        }
+        self.warn_of_undumped(judgement);
+        match result {
             Ok(backup) => {
                 judgement.backup = backup;
                 if let Some(cause) = judgement.backup.as_ref().and_then(shortfall) {
@@ -72,7 +88,8 @@ impl Gate<'_> {
         call: Option<&str>,
     ) -> Result<Option<Backup>, Failure> {
         let store = self.open_store()?;
-        let deadline = if judgement.summary.destroys { DEADLINE } else { CHECKPOINT_DEADLINE };
+        let is_worth_a_wait = judgement.summary.destroys || judgement.has_dumps();
+        let deadline = if is_worth_a_wait { DEADLINE } else { CHECKPOINT_DEADLINE };
         let budget = self.budget(deadline);
         let command = for_storage(&self.text);
         let mut occasion = Occasion::new(&command);
@@ -111,7 +128,7 @@ impl Gate<'_> {
         Ok(())
     }
 
-    fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {
+    pub(super) fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {
         let cause = judgement.plan.redact(&cause);
         judgement.warnings.push(format!("NOT insured: {cause}"));
         let destroys = judgement.summary.destroys;
@@ -135,7 +152,10 @@ impl Gate<'_> {
         receipt: Receipt,
     ) -> Result<Option<Finished>, Failure> {
         let mut ending = Ending::default();
-        ending.background = receipt.background || self.starts_a_background_job();
+        let plan = self.plan_by_text();
+        termaxa_insure::note_passwords(&plan);
+        ending.background =
+            receipt.background || plan.effects().any(|it| it.manner.contains(Manner::Background));
         ending.ran_for = receipt.ran_for;
         let store = self.context.store(state)?;
         self.leave_turn(&store, ending);
@@ -143,11 +163,10 @@ impl Gate<'_> {
         Ok(finished.filter(|finished| !finished.dropped))
     }
 
-    /// This goes by the text alone, so the call is read against an empty world, which is quick.
-    fn starts_a_background_job(&self) -> bool {
+    /// What the call's text alone tells. It is read against an empty world, which is quick.
+    fn plan_by_text(&self) -> Plan {
         let world = MemoryWorld::new(self.context.layout.clone());
-        let plan = termaxa_parse::read(self.call, &self.context.cwd, &world);
-        plan.effects().any(|effect| effect.manner.contains(Manner::Background))
+        termaxa_parse::read(self.call, &self.context.cwd, &world)
     }
 
     pub(super) fn call_key(&self) -> String {

@@ -48,7 +48,9 @@ impl Gate<'_> {
     ) -> Judgement {
         let policy = &self.context.policy;
         let view = self.view();
-        let plan = termaxa_parse::read(self.call, &self.context.cwd, view.world());
+        let mut plan = termaxa_parse::read(self.call, &self.context.cwd, view.world());
+        let budget = self.budget(PREVIEW_DEADLINE);
+        view.weigh_databases(&mut plan, &budget);
         let verdict = policy.judge(&plan);
         let mut facts = facts_for(&plan, &verdict);
 
@@ -59,7 +61,7 @@ impl Gate<'_> {
             Some(_) => Access::Static,
             None => self.preview_access(&verdict, &facts),
         };
-        let (impact, mut summary) = view.preview(&plan, &self.budget(PREVIEW_DEADLINE), access);
+        let (impact, mut summary) = view.preview(&plan, &budget, access);
         summary.text = summary.text.map(|text| plan.redact(&text));
         facts.deletes_gate_files = summary.deletes_gate_files;
         facts.takes_the_hook_away = self.takes_the_hook_away(&plan);
@@ -178,7 +180,7 @@ fn dry_run_facts() -> Facts {
 }
 
 /// What insurance should be able to do, going by the preview.
-fn expected_insurability(recoverability: Recoverability) -> Insurability {
+pub(super) fn expected_insurability(recoverability: Recoverability) -> Insurability {
     match recoverability {
         Recoverability::NothingToLose => Insurability::NothingToLose,
         Recoverability::Insurable => Insurability::Insurable,

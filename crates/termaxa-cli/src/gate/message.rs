@@ -84,12 +84,23 @@ impl Judgement {
             format!("{rollback} takes back only part of it: the backup leaves out {missed}")
         } else if self.is_wholly_insured() {
             format!("The way back is {rollback}")
+        } else if self.dumps_every_database() {
+            format!("{rollback} takes back what it changes in the database and in the project")
         } else {
             format!(
                 "{rollback} takes back what it changes in the project, and may not reach the rest"
             )
         };
         Some(sentence)
+    }
+
+    /// Whether its backup is to hold a copy of each database that the call is known to change.
+    pub(super) fn dumps_every_database(&self) -> bool {
+        self.impact.as_ref().is_some_and(|impact| {
+            !impact.dumps.is_empty()
+                && impact.sql.iter().all(|statement| statement.gap.is_none())
+                && impact.databases.iter().all(|database| database.gap.is_none())
+        })
     }
 }
 

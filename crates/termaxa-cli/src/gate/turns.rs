@@ -8,7 +8,7 @@ use std::time::Instant;
 use termaxa_audit::redact;
 use termaxa_harness::{Answer, Caller};
 use termaxa_insure::{BackupId, CallStart, Ending, Prompt, Store};
-use termaxa_parse::{Action, Call};
+use termaxa_parse::{Act, Action, Call, Database, Effect, Manner};
 use termaxa_policy::beyond_a_pull;
 
 use super::insurance::CHECKPOINT_DEADLINE;
@@ -43,9 +43,16 @@ impl Gate<'_> {
         let key = self.call_key();
         let asked =
             if judgement.outcome.action() == Action::Ask { Some(key.as_str()) } else { None };
+        let is_dumped = judgement.backup.is_some() && judgement.dumps_every_database();
         for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
-            if let Some((session, store)) = session_and_store(self.context, self.caller) {
-                let what = judgement.plan.redact(&effect.to_string());
+            let Some((session, store)) = session_and_store(self.context, self.caller) else {
+                return;
+            };
+            let what = judgement.plan.redact(&effect.to_string());
+            // An undo loads the call's dump, and a pull does not.
+            if is_dumped && is_in_a_dumped_database(effect) {
+                _ = store.note_beyond_a_pull(session, &what);
+            } else {
                 _ = store.note_irreversible(session, &what, asked);
             }
         }
@@ -107,4 +114,11 @@ pub(super) fn first_words(text: &str) -> String {
     let redacted = redact(text);
     let line = redacted.split_whitespace().collect::<Vec<_>>().join(" ");
     line.chars().take(PROMPT_CHARS).collect()
+}
+
+fn is_in_a_dumped_database(effect: &Effect) -> bool {
+    match &effect.act {
+        Act::Sql(statement) => !matches!(statement.database, Database::Other { .. }),
+        _ => effect.manner.contains(Manner::Dumped),
+    }
 }

@@ -1,9 +1,10 @@
 //! No net, no quiet pass: what becomes of a call whose backup has failed, or leaves something out.
 
 use termaxa_harness::EntryPoint;
-use termaxa_parse::Action;
+use termaxa_parse::{Action, Manner};
 use termaxa_policy::{BackupFailure, Insurability};
 
+use super::judge::expected_insurability;
 use super::{Approval, Gate, Judgement, notices};
 
 /// The name under which `termaxa approvals` lists the user's yes to checkpoints that leave things out.
@@ -22,6 +23,42 @@ impl Gate<'_> {
             && notices::is_news(self.context, self.caller, INCOMPLETE_CHECKPOINTS)
         {
             judgement.warnings.push(format!("NOT wholly insured: {left_out}"));
+        }
+    }
+
+    /// A call whose dump has failed gets the verdict that it would have had with none to offer.
+    pub(super) fn go_without_dumps(&self, judgement: &mut Judgement, cause: &str) {
+        let Some(impact) = &mut judgement.impact else { return };
+        // A framework's task that destroys nothing by name passes with or without a dump.
+        let is_precaution = impact.sql.is_empty()
+            && !impact.databases.is_empty()
+            && !impact.databases.iter().any(|database| database.is_destroyed);
+        impact.forgo_dumps(cause);
+        judgement.summary.text = impact.summary().map(|text| judgement.plan.redact(&text));
+        judgement.summary.recoverability = impact.recoverability();
+        judgement.facts.insurability = expected_insurability(impact.recoverability());
+        termaxa_preview::withdraw_dumps(&mut judgement.plan);
+        judgement.verdict = self.context.policy.judge(&judgement.plan);
+        self.resettle(judgement);
+        let is_routine = judgement.plan.effects().any(|it| it.manner.contains(Manner::Routine));
+        if !is_precaution && (!is_routine || judgement.summary.destroys) {
+            self.settle_uninsured(judgement, cause.to_owned());
+        }
+    }
+
+    /// Tells the user, once in a session, of each database that a passing call changes with no dump.
+    pub(super) fn warn_of_undumped(&self, judgement: &mut Judgement) {
+        let Some(impact) = &judgement.impact else { return };
+        for database in &impact.databases {
+            if let Some(gap) = &database.gap
+                && judgement.outcome.action() == Action::Allow
+            {
+                let warning = format!("NOT insured: {}: {gap}", database.database);
+                let warning = judgement.plan.redact(&warning);
+                if notices::is_news(self.context, self.caller, &warning) {
+                    judgement.warnings.push(warning);
+                }
+            }
         }
     }
 
@@ -44,7 +81,7 @@ impl Gate<'_> {
         } else {
             judgement.outcome.action() == Action::Ask && !self.caller.can_ask()
         };
-        if !is_a_question {
+        if !is_a_question || judgement.is_finally_refused() {
             return;
         }
         match ask(judgement) {

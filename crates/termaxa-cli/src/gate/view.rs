@@ -38,6 +38,13 @@ impl View<'_> {
         }
     }
 
+    /// A supervisor never loads a dump, so under one no verdict is eased for having a dump.
+    pub(super) fn weigh_databases(&self, plan: &mut Plan, budget: &Budget) {
+        if let Self::Local(machine) = self {
+            termaxa_preview::weigh_databases(plan, machine, budget);
+        }
+    }
+
     /// The impact, if it is worked out in this process, and its summary.
     pub(super) fn preview(
         &self,

@@ -1,7 +1,8 @@
 //! Previews, insurance and rollback against real PostgreSQL and SQLite.
 
-use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::time::Duration;
+use std::{fs, thread};
 
 use crate::cluster::{Cluster, PASSWORD};
 use crate::scratch::{BINARY, Ran, Scratch, can_run};
@@ -85,16 +86,27 @@ fn a_preview_shows_the_blast_radius_and_runs_none_of_the_sql() {
         ("UPDATE users SET plan = marker_column", &["ALL of them"]),
         ("ALTER TABLE users DROP COLUMN plan", &["would fail", "paying"]),
         ("SET search_path = logs; TRUNCATE events", &["logs.early"]),
-        ("DROP TABLE items CASCADE", &["not insured: function public.first_item"]),
+        ("DROP TABLE items CASCADE", &["dump the whole database first"]),
         ("DROP TABLE nothing", &["nothing does not exist"]),
-        ("DROP SCHEMA logs CASCADE", &["logs.late", "not insured"]),
+        ("DROP SCHEMA logs CASCADE", &["logs.late", "dump the whole database first"]),
+        ("DROP ROLE tester", &["not insured: it changes the server"]),
     ] {
         assert_says(&scratch.termaxa(&["check", &psql(sql)]).text(), phrases);
     }
     let log = &cluster.log()[start..];
     assert_says(log, &["START TRANSACTION READ ONLY"]);
-    for word in ["marker", "DROP", "TRUNCATE", "DELETE", "UPDATE", "ALTER", "ERROR", "FROM users"] {
-        assert!(!log.contains(word), "the server was sent `{word}`:\n{log}");
+    for word in [
+        "marker_column",
+        "marker_function(",
+        "DROP",
+        "TRUNCATE",
+        "DELETE",
+        "UPDATE",
+        "ALTER",
+        "ERROR",
+        "FROM users",
+    ] {
+        assert!(!log.contains(word), "the server was sent `{word}`");
     }
 
     let elsewhere = format!("psql -h {} -p 1 -c 'DELETE FROM users'", cluster.socket());
@@ -103,9 +115,12 @@ fn a_preview_shows_the_blast_radius_and_runs_none_of_the_sql() {
         &["DELETE FROM users", "could not be read"],
     );
 
-    let start = cluster.log().len();
+    scratch.use_policy("extends: standard\n");
     assert_eq!(scratch.judge(&psql("DROP DATABASE shop")).verdict, "deny");
-    assert_eq!(&cluster.log()[start..], "", "a refused command reaches no server");
+    let start = cluster.log().len();
+    assert_eq!(scratch.judge(&psql("DROP TABLE users")).verdict, "deny");
+    scratch.judge(&psql("SELECT count(*), lower(plan) FROM users"));
+    assert_eq!(&cluster.log()[start..], "", "a refused statement and a read reach no server");
 }
 
 #[test]
@@ -150,6 +165,66 @@ fn later_rows_are_a_conflict_and_a_failed_rollback_changes_nothing() {
     assert_ne!(refused.status, 0);
     assert_says(&refused.text(), &["changed nothing", "reviews_user_id_fkey"]);
     assert_eq!(contents(&scratch), later);
+}
+
+#[test]
+fn a_turn_of_narrow_and_whole_dumps_is_undone_and_redone() {
+    let Some((_cluster, scratch)) = Cluster::start(SHOP) else { return };
+    let before = contents(&scratch);
+    for command in [
+        psql("DELETE FROM items WHERE order_id < 5"),
+        psql("DELETE FROM orders WHERE id > 15; CREATE TABLE more ()"),
+        psql("DELETE FROM items"),
+        "dropdb shop && createdb -T template0 -E SQL_ASCII -l C shop".to_owned(),
+    ] {
+        scratch.agent_runs(&command);
+    }
+    let after = contents(&scratch);
+    let said = scratch.termaxa(&["undo", "--turn", "--yes"]).ok().text();
+    assert!(!said.contains("cannot be undone"), "{said}");
+    assert_eq!(contents(&scratch), before);
+    scratch.termaxa(&["redo", "--yes"]).ok();
+    assert_eq!(contents(&scratch), after);
+}
+
+#[test]
+fn rows_that_are_written_while_an_ask_waits_come_back_too() {
+    let Some((_cluster, scratch)) = Cluster::start(SHOP) else { return };
+    let command = psql("DELETE FROM items");
+    let mut payload = scratch.payload("Bash", serde_json::json!({ "command": command }));
+    assert_eq!(scratch.hook(&payload).verdict, "ask");
+    let first = newest(&scratch);
+    // The watcher takes a moment to start, and may miss a row that comes before its first look.
+    for _ in 0..20 {
+        scratch.sh(&psql("INSERT INTO items VALUES (1)")).ok();
+        thread::sleep(Duration::from_millis(2500));
+        if newest(&scratch) != first {
+            break;
+        }
+    }
+    let before = contents(&scratch);
+    scratch.sh(&command).ok();
+    payload["duration_ms"] = 100.into();
+    scratch.post(payload);
+    undo(&scratch).ok();
+    assert_eq!(contents(&scratch), before);
+}
+
+#[test]
+fn a_dropped_database_comes_back_and_its_dump_can_be_had_as_a_file() {
+    let Some((_cluster, scratch)) = Cluster::start("") else { return };
+    let name = "'Shop \"2\" ü'";
+    let setup = "CREATE TABLE a (b varchar CHECK (b IN ('x', 'y'))); INSERT INTO a VALUES ('x')";
+    scratch.sh(&format!("createdb {name} && psql {name} -c \"{setup}\"")).ok();
+    scratch.agent_runs(&format!("dropdb {name}"));
+    scratch.termaxa(&["rollback", &newest(&scratch), "--export", "../out"]).ok();
+    assert_says(
+        &scratch.sh("cat ../out/*.sql").ok().stdout,
+        &["COPY public.a (b) FROM stdin;\nx\n"],
+    );
+
+    undo(&scratch).ok();
+    assert_eq!(scratch.sh(&format!("psql {name} -Atc 'TABLE a'")).stdout, "x\n");
 }
 
 #[test]
@@ -234,7 +309,7 @@ fn sqlite_is_counted_and_restored_with_its_write_ahead_log() {
 fn other_stores_are_named_and_said_not_to_be_copied() {
     let scratch = Scratch::new();
     for (command, name) in [
-        ("mysql shop -e 'TRUNCATE orders'", "TRUNCATE orders"),
+        ("sqlcmd -Q 'TRUNCATE TABLE orders'", "TRUNCATE orders"),
         ("mongosh shop --eval 'db.users.drop()'", "db.users.drop"),
         ("redis-cli DEL sessions", "sessions"),
     ] {

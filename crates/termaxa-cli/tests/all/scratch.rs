@@ -82,9 +82,13 @@ impl Scratch {
     /// Like `new`, with this policy accepted.
     pub(crate) fn with_policy(yaml: &str) -> Self {
         let scratch = Self::new();
-        scratch.write(".termaxa/policy.yaml", yaml);
-        scratch.at_terminal(&["policy", "accept"], "").ok();
+        scratch.use_policy(yaml);
         scratch
+    }
+
+    pub(crate) fn use_policy(&self, yaml: &str) {
+        self.write(".termaxa/policy.yaml", yaml);
+        self.at_terminal(&["policy", "accept"], "y\n").ok();
     }
 
     pub(crate) fn write(&self, name: &str, text: &str) {

@@ -14,7 +14,7 @@ use super::Ending;
 use crate::disk::{self, Durability, Lock};
 use crate::error::Result;
 use crate::objects::Objects;
-use crate::stored::{Snapshot, Time, format};
+use crate::stored::{Part, Snapshot, Time, format};
 use crate::{Backup, BackupId, Store};
 
 /// Where the agent does not say how long a command ran, it is taken to have run at least this long.
@@ -114,7 +114,11 @@ impl Store {
     ) -> Result<bool> {
         let snapshot: Snapshot = objects.value(backup.before)?;
         let (changes, _) = self.compare_with_disk(&snapshot.roots, objects, budget)?;
-        Ok(!changes.is_empty())
+        let is_outdated = |part: &Part| match part {
+            Part::Database(copy) => copy.is_outdated(&self.project, objects, budget.deadline),
+            _ => false,
+        };
+        Ok(!changes.is_empty() || backup.parts.iter().any(is_outdated))
     }
 
     /// Files `refresh` under the id `first`, and the first copy under the refresh's id, as a backup

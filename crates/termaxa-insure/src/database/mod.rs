@@ -1,40 +1,57 @@
-//! Copies of databases: PostgreSQL's through `pg_dump`, and SQLite's through its backup API.
+//! Copies of databases: a server's through its own dump tool, and SQLite's through its backup API.
 //!
 //! Each copy has a digest of its content. Comparing the digests from before the command, after it
 //! and now tells whether there is anything to restore, and whether that would overwrite later work.
 
+mod dump_text;
+mod export;
+mod mysql;
+mod passwords;
 mod postgres;
+mod postgres_tables;
+mod postgres_whole;
 mod restore;
+mod server;
 pub(crate) mod sqlite;
 
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
+pub use passwords::note_passwords;
 pub(crate) use restore::{DatabasePlan, plan};
 use tempfile::NamedTempFile;
-use termaxa_preview::Dump;
+use termaxa_preview::{Dump, Impact};
 
-use self::postgres::Server;
+use self::server::OnServer;
 use crate::error::{At, Error, Result};
-use crate::objects::{Objects, Writer};
+use crate::objects::{Blob, Objects, Writer};
 use crate::part::Context;
 use crate::stored::{DatabaseBackup, DatabasePart, DatabaseSource, Digest, Outline, StoredPath};
 
-/// A database's content at one moment, in a scratch file.
-struct Copy {
-    file: NamedTempFile,
+/// A dump is stopped this long before the backup's deadline, so that the files can still be saved.
+const TIME_FOR_FILES: Duration = Duration::from_secs(5);
+
+/// Takes a database's content as it is read. It is never held whole, in memory or in a file.
+type Consumer<'a> = &'a mut dyn FnMut(&mut dyn Read) -> Result<()>;
+
+/// What a database was like when it was read.
+struct Reading {
     digest: Digest,
     outline: Outline,
 }
 
-/// Saves what a preview asked for, unless it is of a kind that is not known here.
-pub(crate) fn take(dump: &Dump, context: &Context<'_>) -> Result<Option<DatabasePart>> {
-    let Some((backup, copy)) = copy_for(dump, context.project, context.deadline)? else {
-        return Ok(None);
-    };
-    copy.store(&backup, context.writer).map(Some)
+/// Saves what a preview asked for.
+pub(crate) fn take(impact: &Impact, context: &Context<'_>) -> Result<Vec<DatabasePart>> {
+    let deadline = context.deadline.checked_sub(TIME_FOR_FILES).unwrap_or(context.deadline);
+    let mut parts = Vec::new();
+    for dump in &impact.dumps {
+        if let Some((source, name)) = source_of(dump, impact, context.project) {
+            parts.push(store(source, name, None, &Context { deadline, ..*context })?);
+        }
+    }
+    Ok(parts)
 }
 
 /// A copy that is not stored here, with what a person knows it as.
@@ -43,64 +60,70 @@ pub(crate) fn copy(
     project: &Path,
     deadline: Instant,
 ) -> Result<Option<(String, File)>> {
-    let Some((backup, copy)) = copy_for(dump, project, deadline)? else { return Ok(None) };
-    Ok(Some((backup.name, open(copy.file.path())?.into_inner())))
+    let Some((source, name)) = source_of(dump, &Impact::default(), project) else {
+        return Ok(None);
+    };
+    let temp = std::env::temp_dir();
+    let mut file = tempfile::tempfile().at(&temp)?;
+    source
+        .read(project, deadline, &mut |content| io::copy(content, &mut file).map(drop).at(&temp))?;
+    file.rewind().at(&temp)?;
+    Ok(Some((name, file)))
 }
 
-fn copy_for(
-    dump: &Dump,
-    project: &Path,
-    deadline: Instant,
-) -> Result<Option<(DatabaseBackup, Copy)>> {
+/// What to copy and what a person knows it as, unless it is of a kind that is not known here.
+fn source_of(dump: &Dump, impact: &Impact, project: &Path) -> Option<(DatabaseSource, String)> {
     match dump {
-        Dump::Postgres { connection, relations, definitions } => {
-            // The command's own connection has the password, which is never stored.
-            let server = Server::new(connection, relations, *definitions);
-            let copy = server.dump(deadline)?;
-            let name = format!("{} in {connection}", relations.join(", "));
-            Ok(Some((copy.describe(DatabaseSource::Postgres(server.relations), name), copy)))
-        }
-        Dump::Sqlite(path) => {
-            let copy = sqlite::copy(path, deadline)?;
-            Ok(Some((copy.describe_sqlite(path, project), copy)))
-        }
-        _ => Ok(None),
+        Dump::Sqlite(path) => Some(sqlite_source(path, project)),
+        _ => server::source_of(dump, impact, project),
     }
 }
 
-impl Copy {
-    fn describe(&self, source: DatabaseSource, name: String) -> DatabaseBackup {
-        DatabaseBackup {
-            source,
-            name,
-            outline: self.outline.clone(),
-            before: self.digest,
-            after: None,
-        }
-    }
+fn sqlite_source(path: &Path, project: &Path) -> (DatabaseSource, String) {
+    let name = format!("the database {}", path.strip_prefix(project).unwrap_or(path).display());
+    (DatabaseSource::Sqlite(StoredPath::new(path, project)), name)
+}
 
-    fn describe_sqlite(&self, path: &Path, project: &Path) -> DatabaseBackup {
-        let name = format!("the database {}", path.strip_prefix(project).unwrap_or(path).display());
-        self.describe(DatabaseSource::Sqlite(StoredPath::new(path, project)), name)
-    }
+/// Stores a copy of `source` as it is now. `after` is its digest to come, if that is known already.
+fn store(
+    source: DatabaseSource,
+    name: String,
+    after: Option<Digest>,
+    context: &Context<'_>,
+) -> Result<DatabasePart> {
+    let mut data = None;
+    let reading = source.read(context.project, context.deadline, &mut |content| {
+        data = Some(context.writer.stream(content)?.map_err(failed)?);
+        Ok(())
+    })?;
+    let backup =
+        DatabaseBackup { source, name, outline: reading.outline, before: reading.digest, after };
+    backup.into_part(data.ok_or_else(|| failed("it gave no content"))?, context.writer)
+}
 
-    fn store(mut self, backup: &DatabaseBackup, writer: &Writer<'_>) -> Result<DatabasePart> {
-        let path = self.file.path().to_owned();
-        self.file.rewind().at(&path)?;
-        Ok(DatabasePart {
-            data: writer.stream(self.file)?.at(&path)?,
-            state: writer.value(backup)?,
-            is_sqlite: matches!(backup.source, DatabaseSource::Sqlite(_)),
-        })
+impl DatabaseBackup {
+    fn into_part(self, data: Blob, writer: &Writer<'_>) -> Result<DatabasePart> {
+        let is_sqlite = matches!(self.source, DatabaseSource::Sqlite(_));
+        let is_mysql = self.source.is_mysql();
+        Ok(DatabasePart { data, state: writer.value(&self)?, is_sqlite, is_mysql })
     }
 }
 
 impl DatabaseSource {
-    fn copy(&self, project: &Path, deadline: Instant) -> Result<Copy> {
-        match self {
-            Self::Postgres(relations) => Server::from_stored(relations).dump(deadline),
-            Self::Sqlite(path) => sqlite::copy(&path.path(project), deadline),
-        }
+    fn read(&self, project: &Path, deadline: Instant, consume: Consumer<'_>) -> Result<Reading> {
+        let Self::Sqlite(path) = self else {
+            return OnServer::reach(self, project, deadline)?.read(deadline, consume);
+        };
+        let copy = sqlite::copy(&path.path(project), deadline)?;
+        consume(&mut open(copy.file.path())?)?;
+        Ok(Reading { digest: copy.digest, outline: Outline::default() })
+    }
+
+    /// The digest of what it holds now.
+    fn digest(&self, project: &Path, deadline: Instant) -> Result<Digest> {
+        let mut discard =
+            |content: &mut dyn Read| io::copy(content, &mut io::sink()).map(drop).map_err(failed);
+        Ok(self.read(project, deadline, &mut discard)?.digest)
     }
 }
 
@@ -108,9 +131,20 @@ impl DatabasePart {
     /// Records the state after the command.
     pub(crate) fn finish(&mut self, context: &Context<'_>) -> Result<()> {
         let mut backup: DatabaseBackup = context.writer.objects().value(self.state)?;
-        backup.after = Some(backup.source.copy(context.project, context.deadline)?.digest);
+        backup.after = Some(backup.source.digest(context.project, context.deadline)?);
         self.state = context.writer.value(&backup)?;
         Ok(())
+    }
+
+    /// Whether the database is known to have changed since this copy was taken.
+    pub(crate) fn is_outdated(
+        &self,
+        project: &Path,
+        objects: &Objects<'_>,
+        deadline: Instant,
+    ) -> bool {
+        let Ok(backup) = objects.value::<DatabaseBackup>(self.state) else { return false };
+        backup.source.digest(project, deadline).is_ok_and(|now| now != backup.before)
     }
 
     /// What the command changed, if it did or may have.
@@ -127,7 +161,7 @@ impl DatabasePart {
     pub(crate) fn file(&self, project: &Path, objects: &Objects<'_>) -> Result<Option<PathBuf>> {
         Ok(match objects.value::<DatabaseBackup>(self.state)?.source {
             DatabaseSource::Sqlite(path) => Some(path.path(project)),
-            DatabaseSource::Postgres(_) => None,
+            DatabaseSource::FirstPostgres(_) | DatabaseSource::Server(_) => None,
         })
     }
 }
@@ -143,4 +177,9 @@ fn open(path: &Path) -> Result<io::BufReader<File>> {
 
 fn failed(cause: impl ToString) -> Error {
     Error::Database(cause.to_string())
+}
+
+/// The deadline of a restore, which a person is watching.
+fn unhurried() -> Instant {
+    Instant::now() + Duration::from_secs(3600)
 }

@@ -2,14 +2,17 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use super::postgres::Server;
-use super::{scratch_file, sqlite};
+use super::server::OnServer;
+use super::{failed, scratch_file, sqlite, store, unhurried};
 use crate::error::{At, Result};
 use crate::objects::Objects;
 use crate::part::Context;
 use crate::stored::{DatabaseBackup, DatabasePart, DatabaseRestore, DatabaseSource};
+
+const HOW_TO_EXPORT: &str = "`termaxa rollback ID --export FOLDER` writes its copy to a file";
+const ANY_LATER_ROWS: &str =
+    ", overwriting any rows written since the backup (they are insured first)";
 
 /// What restoring one database comes to.
 pub(crate) enum DatabasePlan {
@@ -23,7 +26,7 @@ pub(crate) enum DatabasePlan {
     Impossible(String),
 }
 
-/// All the copies of one database, as one change.
+/// Successive copies of the same thing, as one change.
 struct Composed {
     /// The oldest copy, with the digest from after the newest command.
     restore: DatabaseRestore,
@@ -39,19 +42,23 @@ pub(crate) fn plan(
     project: &Path,
     objects: &Objects<'_>,
 ) -> Result<Vec<DatabasePlan>> {
-    let mut plans = Vec::new();
+    let mut plans: Vec<DatabasePlan> = Vec::new();
     for composed in compose(parts, objects)?.into_iter().rev() {
         let backup = &composed.restore.backup;
         if !is_selected(&backup.source, only, project) || backup.after == Some(backup.before) {
+            continue;
+        }
+        if plans.iter().any(|earlier| earlier.changes(&backup.source)) {
+            plans.push(composed.plan_behind_another(force));
             continue;
         }
         let name = backup.name.clone();
         match composed.plan(force, project) {
             Ok(plan) => plans.extend(plan),
             // One database that is out of reach is no reason to leave the files unrestored.
-            Err(error) => {
-                plans.push(DatabasePlan::Impossible(format!("{name} cannot be restored: {error}")))
-            }
+            Err(error) => plans.push(DatabasePlan::Impossible(format!(
+                "{name} cannot be restored: {error}. {HOW_TO_EXPORT}"
+            ))),
         }
     }
     Ok(plans)
@@ -64,13 +71,17 @@ fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed
         if backup.after == Some(backup.before) {
             continue;
         }
-        match all.iter_mut().find(|earlier| earlier.restore.backup.source == backup.source) {
-            Some(earlier) => {
+        let latest = all.iter_mut().rfind(|earlier| {
+            let source = &earlier.restore.backup.source;
+            source.is_same_as(&backup.source) || source.overlaps(&backup.source)
+        });
+        match latest {
+            Some(earlier) if earlier.restore.backup.source.is_same_as(&backup.source) => {
                 let left = earlier.restore.backup.after;
                 earlier.has_work_between |= left.is_some_and(|left| left != backup.before);
                 earlier.restore.backup.after = backup.after;
             }
-            None => {
+            _ => {
                 let restore =
                     DatabaseRestore { backup, data: part.data, unused: Default::default() };
                 all.push(Composed { restore, has_work_between: false });
@@ -89,74 +100,106 @@ fn is_selected(source: &DatabaseSource, only: &[PathBuf], project: &Path) -> boo
     }
 }
 
+impl DatabasePlan {
+    fn changes(&self, source: &DatabaseSource) -> bool {
+        matches!(self, Self::Restore { restore, .. } if restore.backup.source.overlaps(source))
+    }
+}
+
 impl Composed {
-    fn plan(self, force: bool, project: &Path) -> Result<Option<DatabasePlan>> {
-        let backup = &self.restore.backup;
-        let now = backup.source.copy(project, unhurried())?.digest;
+    fn plan(mut self, force: bool, project: &Path) -> Result<Option<DatabasePlan>> {
+        let backup = &mut self.restore.backup;
+        let now = backup.source.digest(project, unhurried())?;
         if now == backup.before {
             return Ok(None);
         }
-        if let DatabaseSource::Postgres(relations) = &backup.source {
-            // Writing the script finds out now what would stop it later.
-            Server::from_stored(relations).script(&backup.outline, unhurried())?;
+        if backup.source.server().is_some() {
+            OnServer::reach(&backup.source, project, unhurried())?.check(&backup.outline)?;
         }
-        let has_later_work =
-            self.has_work_between || backup.after.is_some_and(|after| after != now);
+        let left = backup.after.take();
+        let has_later_work = self.has_work_between || left.is_some_and(|left| left != now);
         if has_later_work && !force {
             return Ok(Some(DatabasePlan::LaterWork(backup.name.clone())));
         }
         let mut line = format!("restore {}", backup.name);
         if has_later_work {
             line += ", overwriting rows written since the command (they are insured first)";
-        } else if backup.after.is_none() {
-            line += ", overwriting any rows written since the backup (they are insured first)";
+        } else if left.is_none() {
+            line += ANY_LATER_ROWS;
         }
         Ok(Some(DatabasePlan::Restore { restore: Box::new(self.restore), line }))
+    }
+
+    /// A later command's copy of other tables, or of all, goes back first. Only then can the
+    /// database be compared with what this one's command left, so that is done when it is applied.
+    fn plan_behind_another(mut self, force: bool) -> DatabasePlan {
+        let backup = &mut self.restore.backup;
+        if self.has_work_between && !force {
+            return DatabasePlan::LaterWork(backup.name.clone());
+        }
+        let mut line = format!("restore {}", backup.name);
+        if force || backup.after.is_none() {
+            backup.after = None;
+            line += ANY_LATER_ROWS;
+        }
+        DatabasePlan::Restore { restore: Box::new(self.restore), line }
     }
 }
 
 impl DatabaseRestore {
-    /// Saves what it would overwrite.
-    pub(crate) fn insure(&self, context: &Context<'_>) -> Result<DatabasePart> {
+    /// Saves what it would overwrite, unless another of `all` the restores saves that with more.
+    pub(crate) fn insure(
+        &self,
+        all: &[&Self],
+        context: &Context<'_>,
+    ) -> Result<Option<DatabasePart>> {
         let DatabaseBackup { source, name, before, .. } = self.backup.clone();
-        let copy = source.copy(context.project, context.deadline)?;
-        let backup = DatabaseBackup { after: Some(before), ..copy.describe(source, name) };
-        copy.store(&backup, context.writer)
+        let mut siblings = all.to_vec();
+        siblings.retain(|other| other.backup.source.overlaps(&source));
+        let is_this = |other: &&Self| std::ptr::eq(*other, self);
+        let whole = siblings.iter().rfind(|other| other.backup.source.holds_all_of(&source));
+        if whole.is_some_and(|whole| !is_this(whole)) {
+            return Ok(None);
+        }
+        // What the database comes to hold is known only of the restore that is applied last.
+        let after = if siblings.last().is_none_or(is_this) { Some(before) } else { None };
+        store(source, name, after, context).map(Some)
     }
 
-    /// All or nothing. Applying it again changes nothing more.
+    /// Loads the copy, and reads the database back. Applying it again changes nothing more.
     pub(crate) fn apply(&self, project: &Path, objects: &Objects<'_>) -> Result<()> {
+        let DatabaseBackup { source, before, after, .. } = &self.backup;
+        if let Some(left) = after {
+            let now = source.digest(project, unhurried())?;
+            if now == *before {
+                return Ok(());
+            }
+            if now != *left {
+                return Err(failed(
+                    "rows were written since the command; `--force` overwrites them",
+                ));
+            }
+        }
+        self.load(project, objects).map_err(|error| failed(format!("{error}. {HOW_TO_EXPORT}")))?;
+        match source.digest(project, unhurried()) {
+            Ok(now) if now == *before => Ok(()),
+            Ok(_) => {
+                Err(failed(format!("it was loaded, but differs from the backup. {HOW_TO_EXPORT}")))
+            }
+            Err(error) => {
+                Err(failed(format!("it was loaded, but could not be read back: {error}")))
+            }
+        }
+    }
+
+    fn load(&self, project: &Path, objects: &Objects<'_>) -> Result<()> {
+        let DatabaseSource::Sqlite(database) = &self.backup.source else {
+            let server = OnServer::reach(&self.backup.source, project, unhurried())?;
+            return server.load(&self.backup.outline, self.data, objects);
+        };
         let mut file = scratch_file()?;
         let path = file.path().to_owned();
-        let mut write = |bytes: &[u8]| file.write_all(bytes).at(&path);
-        match &self.backup.source {
-            DatabaseSource::Postgres(relations) => {
-                let server = Server::from_stored(relations);
-                let script = server.script(&self.backup.outline, unhurried())?;
-                write(script.opening().as_bytes())?;
-                objects.stream(self.data, &mut write)?;
-                write(script.closing().as_bytes())?;
-                server.run(&path, unhurried())
-            }
-            DatabaseSource::Sqlite(database) => {
-                objects.stream(self.data, write)?;
-                sqlite::restore(&path, &database.path(project))
-            }
-        }
+        objects.stream(self.data, |bytes| file.write_all(bytes).at(&path))?;
+        sqlite::restore(&path, &database.path(project))
     }
-
-    /// Reads the database back, and says so if it is not as it was.
-    pub(crate) fn verify(&self, project: &Path) -> Option<String> {
-        let DatabaseBackup { source, name, before, .. } = &self.backup;
-        match source.copy(project, unhurried()) {
-            Ok(copy) if copy.digest == *before => None,
-            Ok(_) => Some(format!("{name} still differs from the backup")),
-            Err(error) => Some(format!("{name} could not be read back: {error}")),
-        }
-    }
-}
-
-/// The deadline of a restore, which a person is watching.
-fn unhurried() -> Instant {
-    Instant::now() + Duration::from_secs(3600)
 }

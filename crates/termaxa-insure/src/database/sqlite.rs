@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 
 use rusqlite::backup::{Backup, StepResult};
 use rusqlite::{Connection, OpenFlags};
+use tempfile::NamedTempFile;
 
-use super::{Copy, failed, open, scratch_file};
+use super::{failed, open, scratch_file, sqlite_source};
 use crate::error::{At, Result};
 use crate::objects::{Blob, Objects, Writer};
-use crate::stored::{DatabaseBackup, DatabasePart, Outline};
+use crate::stored::{DatabaseBackup, DatabasePart, Digest, Outline};
 
 const LOCK_WAIT: Duration = Duration::from_secs(5);
 const MAGIC: &[u8; 16] = b"SQLite format 3\0";
@@ -26,6 +27,12 @@ const INDEX_SUFFIX: &str = "-shm";
 
 /// The content of each of a database's files that exists, by the file's path.
 pub(crate) type StoredFiles = Vec<(PathBuf, Blob)>;
+
+/// A database's content at one moment, in a scratch file.
+pub(super) struct Copy {
+    pub(super) file: NamedTempFile,
+    pub(super) digest: Digest,
+}
 
 /// The database that `file` would be the log or the index of, or else `file` itself.
 pub(crate) fn database_of(file: &Path) -> PathBuf {
@@ -82,7 +89,7 @@ pub(super) fn copy(database: &Path, deadline: Instant) -> Result<Copy> {
     let mut hasher = blake3::Hasher::new();
     hasher.update(header.get(HEADER_CONTENT).unwrap_or_default());
     hasher.update_reader(content).at(path)?;
-    Ok(Copy { digest: hasher.finalize().into(), file, outline: Outline::default() })
+    Ok(Copy { digest: hasher.finalize().into(), file })
 }
 
 /// Turns a change to a database's files into a part that is restored through SQLite.
@@ -97,8 +104,11 @@ pub(crate) fn part_from_files(
     // Files that were read one by one, under a program that was writing them, may not fit together.
     check(copy.file.path())?;
     let after = copy_stored(after, database, writer.objects(), deadline)?.digest;
-    let backup = DatabaseBackup { after: Some(after), ..copy.describe_sqlite(database, project) };
-    copy.store(&backup, writer)
+    let (source, name) = sqlite_source(database, project);
+    let outline = Outline::default();
+    let backup = DatabaseBackup { source, name, outline, before: copy.digest, after: Some(after) };
+    let data = writer.stream(open(copy.file.path())?)?.at(copy.file.path())?;
+    backup.into_part(data, writer)
 }
 
 fn copy_stored(

@@ -93,7 +93,7 @@ impl Restore<'_> {
         let context =
             part::Context { project, writer: &writer, deadline: unhurried_budget().deadline };
         for part in &self.parts {
-            backup.parts.extend(part.insure(&context)?);
+            backup.parts.extend(part.insure(&self.parts, &context)?);
         }
         if !self.parts.is_empty() {
             backup.pending = Some(writer.value(&self.parts)?);

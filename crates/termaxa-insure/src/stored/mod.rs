@@ -18,8 +18,8 @@ pub(crate) use journal::{Action, Journal, Phase, Step};
 pub use manifest::{Backup, NotSaved, Origin, Outcome};
 pub(crate) use manifest::{OutcomeDetail, Reversal, lossy};
 pub(crate) use part::{
-    DatabaseBackup, DatabasePart, DatabaseRestore, DatabaseSource, Digest, ForeignKey, Outline,
-    Part, PartRestore, Relations,
+    DatabaseBackup, DatabasePart, DatabaseRestore, DatabaseSource, Digest, Extent, ForeignKey,
+    Outline, Part, PartRestore, ServerSource,
 };
 pub(crate) use stat::{FileType, Stat, Time, Xattrs};
 pub use tree::Omission;

@@ -39,6 +39,9 @@ pub(crate) struct DatabasePart {
     /// The dump, or the copy of the file.
     pub(crate) data: Blob,
     pub(crate) is_sqlite: bool,
+    /// This type is only in manifests, which are JSON.
+    #[serde(default)]
+    pub(crate) is_mysql: bool,
 }
 
 /// Stands for a database's content, however that is laid out on disk.
@@ -59,8 +62,32 @@ pub(crate) struct DatabaseBackup {
 /// What is copied.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum DatabaseSource {
-    Postgres(Relations),
+    /// As the first release stored it, with digests of its own kind.
+    FirstPostgres(Relations),
     Sqlite(StoredPath),
+    Server(ServerSource),
+}
+
+/// Some or all of a database on a server.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct ServerSource {
+    /// How to connect, less the password.
+    pub(crate) settings: BTreeMap<String, String>,
+    pub(crate) extent: Extent,
+    /// The call with its secrets masked, and its directory. Reading it again finds the password.
+    pub(crate) call: Option<(String, StoredPath)>,
+}
+
+/// How much of a database is dumped, and by which engine's tool.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Extent {
+    /// The fields are those of [`Relations`].
+    PostgresTables {
+        names: Vec<String>,
+        definitions: bool,
+    },
+    WholePostgres,
+    WholeMySql,
 }
 
 /// The relations of one PostgreSQL database that are dumped together.
@@ -76,7 +103,7 @@ pub(crate) struct Relations {
 /// What a restore must know of a PostgreSQL dump without reading it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outline {
-    /// The relations that existed.
+    /// The relations that existed, or for a whole dump the database itself if that did.
     pub(crate) present: Vec<String>,
     /// The keys from and to them. Those on other tables are in no dump of these.
     pub(crate) keys: Vec<ForeignKey>,
@@ -95,6 +122,7 @@ pub(crate) struct ForeignKey {
 /// The restore of one copy.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct DatabaseRestore {
+    /// If this has an `after`, the database must still be so when the restore is applied.
     pub(crate) backup: DatabaseBackup,
     pub(crate) data: Blob,
     /// The lines that version 1 showed for it. Nothing reads them, but they hold a place.

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::{Effect, Redactor, Target, Via, Word};
+use crate::{Act, Database, Effect, Exposure, Redactor, ResourceOp, Target, Via, Word};
 
 /// Everything that a call may do, in the order it would do it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -52,6 +52,9 @@ pub struct Step {
     /// gives that code: as arguments, as options' values and in variables on the line.
     #[serde(skip)]
     pub paths_given: Vec<Target>,
+    /// The databases that it may change in ways that cannot be read, as a migration does.
+    #[serde(skip)]
+    pub exposures: Vec<Exposure>,
     /// The directory to which its program moved by an option, as `make -C` does.
     #[serde(skip)]
     pub(crate) moved_to: Option<Word>,
@@ -64,6 +67,19 @@ impl Step {
     /// The directory in which it does its work.
     pub fn works_in(&self) -> &Word {
         self.moved_to.as_ref().unwrap_or(&self.directory)
+    }
+
+    /// Whether `effect`, which is one of its own, destroys something in its exposed databases.
+    pub fn is_loss_in_exposed(&self, effect: &Effect) -> bool {
+        let is_loss = match &effect.act {
+            Act::Resource { op, service, .. } => {
+                matches!(op, ResourceOp::Destroy | ResourceOp::Wipe) && service != UNREAD_TASK
+            }
+            // A framework's own console runs SQL on whatever database the framework finds.
+            Act::Sql(statement) => matches!(statement.database, Database::Other { .. }),
+            _ => false,
+        };
+        is_loss && !self.exposures.is_empty()
     }
 }
 
@@ -80,7 +96,15 @@ pub enum Signal {
     Production(String),
 }
 
+/// What stands for the service of a task that is judged by its name alone.
+pub(crate) const UNREAD_TASK: &str = "the unread task";
+
 impl Plan {
+    /// The call that it was read from, with its secrets masked.
+    pub fn redacted_call(&self) -> String {
+        self.redact(&self.sources.call)
+    }
+
     /// The effects of every step.
     pub fn effects(&self) -> impl Iterator<Item = &Effect> {
         self.steps.iter().flat_map(|step| &step.effects)

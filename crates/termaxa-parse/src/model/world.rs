@@ -94,6 +94,12 @@ pub trait World {
         None
     }
 
+    /// The value of an environment variable that the command inherits. It serves only to find a
+    /// database: in the command's own words, such a variable stays unknown.
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
     /// Whether git ignores `path` and tracks nothing at or under it. With no git, nothing is ignored.
     fn is_ignored(&self, _path: &Path) -> bool {
         false

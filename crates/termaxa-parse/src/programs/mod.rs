@@ -136,6 +136,7 @@ fn read_known(reader: &mut Reader<'_>, program: &Program, command: Command<'_>) 
     let only_asks = command.args.len() == 1 && has_word(command.args, HELP_OR_VERSION);
     if !only_asks {
         program.read(reader, command);
+        databases::expose_databases(reader, command);
     }
 }
 

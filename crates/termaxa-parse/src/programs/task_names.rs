@@ -3,6 +3,7 @@
 use super::args::Args;
 use super::table::{Command, Does};
 use super::words::has_word;
+use crate::model::plan::UNREAD_TASK;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{ResourceOp, Word};
@@ -52,7 +53,7 @@ pub(crate) fn judge_by_name(reader: &mut Reader<'_>, task: &str, args: &[Word]) 
     // In `build-and-deploy`, the harmless first half must not excuse the second.
     for clause in words.split(|word| *word == "and") {
         if let Some(op) = meaning_of(clause) {
-            reader.resource(op, "the unread task", &[Word::new(task)]);
+            reader.resource(op, UNREAD_TASK, &[Word::new(task)]);
         }
     }
 }

@@ -12,6 +12,12 @@ impl Reader<'_> {
         self.steps.iter().rev().take(RECENT)
     }
 
+    /// The current step, and then each that led to it.
+    pub(crate) fn lineage(&self) -> impl Iterator<Item = &Step> {
+        let current = self.current.map(|index| &self.steps[index]);
+        std::iter::successors(current, |step| Some(&self.steps[step.parent?.0]))
+    }
+
     pub(crate) fn steps_read(&self) -> usize {
         self.steps.len()
     }

@@ -5,7 +5,10 @@ use enumset::EnumSet;
 use super::Reader;
 use crate::model::word::show;
 use crate::programs;
-use crate::{Act, Cause, Effect, Limit, Manner, ResourceOp, Step, Via, Word, limits};
+use crate::{
+    Act, Cause, Database, Effect, Exposure, Hazard, Limit, Manner, ResourceOp, Step, Via, Word,
+    limits,
+};
 
 /// What handling one word costs, in the units of [`limits::WORK`].
 const WORK_PER_WORD: usize = 128;
@@ -59,6 +62,7 @@ impl Reader<'_> {
             paths_given: Vec::new(),
             moved_to: None,
             mode_variables: Vec::new(),
+            exposures: Vec::new(),
         });
         let step = OpenStep { index, outer_step: self.current, outer_link: self.link };
 
@@ -136,6 +140,16 @@ impl Reader<'_> {
     pub(crate) fn run_code(&mut self, what: &str) {
         self.note_paths_given();
         self.effect(Act::RunCode { what: show(what).into_owned() });
+    }
+
+    /// Notes that the current step may change a database in ways that its effects do not spell out.
+    pub(crate) fn expose(&mut self, database: Database, hazard: Hazard) {
+        let Some(index) = self.current else { return };
+        let exposure = Exposure { database, hazard };
+        self.spend(self.steps[index].exposures.len());
+        if !self.steps[index].exposures.contains(&exposure) {
+            self.steps[index].exposures.push(exposure);
+        }
     }
 
     /// Reports an effect on something that is not a file, such as a bucket or a volume.

@@ -40,7 +40,8 @@ use serde_json::Value;
 use self::learned::Learned;
 use self::value::Spans;
 
-const MASK: &str = "[redacted]";
+/// What stands in place of a secret.
+pub const MASK: &str = "[redacted]";
 
 /// `text` with its secrets masked. Redact before cutting a text short, since half a secret may not
 /// be recognised. For a text about a call, [`Plan::redact`](crate::Plan::redact) finds more.

@@ -64,6 +64,7 @@ pub(super) fn mark(plan: &mut Plan) -> Vec<Signal> {
             .or(inherited)
             .or(exported.clone())
             .or_else(|| mention_in_arguments(step));
+        let mention = mention_in_exposures(step).or(mention);
         let is_under_build = step.parent.is_some_and(|(parent, _)| is_in_build[parent]);
         if let Some(mention) = &mention {
             let runs_nothing_risky =
@@ -154,6 +155,22 @@ fn is_env_option(word: &str) -> bool {
 fn only_builds(step: &Step) -> bool {
     let says = |tasks| step.words.iter().any(|word| has_part(word.text(), tasks));
     (says(HARMLESS_TASKS) || says(BUILDERS)) && !says(CHANGING_TASKS)
+}
+
+/// The server or the name of the database that a framework's config leads to. Where that may be one
+/// of several, each must name production.
+fn mention_in_exposures(step: &Step) -> Option<Mention> {
+    let mut mention = None;
+    for exposure in &step.exposures {
+        let settings = exposure.database.settings()?.iter();
+        let mut names = settings.filter(|(name, _)| listed("host dbname", name));
+        // The folder of a socket is only a path on this machine.
+        let (_, name) =
+            names.find(|(_, it)| !it.text().starts_with('/') && names_production(it.text()))?;
+        let word = without_login(&name.to_string()).into();
+        mention = Some(Mention { word, is_database: true, is_file: false });
+    }
+    mention
 }
 
 /// The first word of a step that names production as a target.

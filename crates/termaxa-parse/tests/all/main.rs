@@ -6,6 +6,7 @@ mod context;
 mod hostile_files;
 mod hostile_input;
 mod local_programs;
+mod locating;
 mod option_lists;
 #[cfg(unix)]
 mod real_shells;

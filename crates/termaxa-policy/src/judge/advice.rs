@@ -54,6 +54,9 @@ pub(super) fn safer_way(effect: &Effect) -> Option<&'static str> {
         },
         (Kind::GitDeleteRef, _) => "`git branch -d` deletes only what is merged.",
         (Kind::Push, _) if is_forced => "Use `--force-with-lease`, or push to a new branch.",
+        (Kind::SqlDrop, _) if effect.manner.contains(Manner::Dumped) => {
+            "To reset it, drop and create it in one command, which has it dumped first."
+        }
         (Kind::SqlDrop, _) => "Rename the table, and let the user drop it later.",
         (Kind::Wipe, _) => "Show the user the command, or its dry run, and let them run it.",
         (Kind::Unreadable, _) => {

@@ -7,12 +7,13 @@ use termaxa_parse::SqlOp;
 
 use super::Recoverability;
 use crate::postgres::Connection;
+use crate::server::Server;
 
-/// What one statement does to a PostgreSQL or SQLite database.
+/// What one statement does to a PostgreSQL, MySQL or SQLite database.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct SqlImpact {
-    /// `postgres` or `sqlite`.
+    /// `postgres`, `mysql` or `sqlite`.
     pub engine: &'static str,
     /// Which database, if that is known.
     pub database: Option<String>,
@@ -32,10 +33,54 @@ pub struct SqlImpact {
     pub views: Vec<String>,
     /// Why the database would refuse it.
     pub failure: Option<String>,
+    /// Whether the server's whole database is dumped, and not only what the statement reaches.
+    pub is_dumped_whole: bool,
     /// What insurance does not cover, and why.
     pub gap: Option<String>,
     /// Whether there is a way back.
     pub recoverability: Recoverability,
+}
+
+/// A database that a command may change in ways that cannot be read, as a migration does.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct DatabaseImpact {
+    /// `postgres`, `mysql` or `sqlite`, or `sql` if that is not known.
+    pub engine: &'static str,
+    /// Which database.
+    pub database: String,
+    /// What it holds, if it exists and could be read.
+    pub contents: Option<Contents>,
+    /// Whether the command is known to destroy some or all of it.
+    pub is_destroyed: bool,
+    /// Why it is not dumped.
+    pub gap: Option<String>,
+    /// Whether there is a way back.
+    pub recoverability: Recoverability,
+}
+
+/// How much a database holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Contents {
+    /// Its tables.
+    pub tables: u64,
+    /// Their size on disk.
+    pub bytes: u64,
+}
+
+impl DatabaseImpact {
+    pub(crate) fn new(engine: &'static str, database: String) -> Self {
+        let recoverability = Recoverability::Insurable;
+        Self { engine, database, contents: None, is_destroyed: false, gap: None, recoverability }
+    }
+
+    /// Notes that it is not dumped, for this reason.
+    pub(crate) fn give_up(&mut self, reason: String) {
+        self.gap = Some(reason);
+        self.recoverability =
+            if self.is_destroyed { Recoverability::Uninsurable } else { Recoverability::Unknown };
+    }
 }
 
 /// A table or a view, and how much it holds.
@@ -70,7 +115,7 @@ pub enum Rows {
 #[non_exhaustive]
 pub enum Dump {
     /// Relations of a PostgreSQL database.
-    Postgres {
+    Tables {
         /// Where they are.
         connection: Connection,
         /// Their qualified names.
@@ -78,6 +123,8 @@ pub enum Dump {
         /// Whether their definitions change, and not only their rows.
         definitions: bool,
     },
+    /// The whole of a database on a server.
+    Whole(Server),
     /// The whole of a SQLite database.
     Sqlite(PathBuf),
 }

@@ -7,7 +7,7 @@ mod path;
 
 use std::path::{Path, PathBuf};
 
-pub use database::{Dump, Rows, SqlImpact, Table};
+pub use database::{Contents, DatabaseImpact, Dump, Rows, SqlImpact, Table};
 pub use git::*;
 pub use infra::{ApplyImpact, InfraPlan};
 pub use path::{Extent, PathImpact, Role, Tally, Warning};
@@ -25,11 +25,17 @@ pub struct Impact {
     /// The repositories whose state insurance must note, whether or not they lose anything.
     #[serde(skip)]
     pub repositories: Vec<WatchedRepository>,
-    /// What statements do to PostgreSQL and SQLite databases.
+    /// What statements do to PostgreSQL, MySQL and SQLite databases.
     pub sql: Vec<SqlImpact>,
+    /// The databases that a framework's task may change.
+    pub databases: Vec<DatabaseImpact>,
     /// What insurance must copy of those databases.
     #[serde(skip)]
     pub dumps: Vec<Dump>,
+    /// The call with its secrets masked, and its directory. No password is stored with a dump, so a
+    /// restore reads this call again to find one where the call did.
+    #[serde(skip)]
+    pub password_source: Option<(String, PathBuf)>,
     /// What Terraform would do.
     pub applies: Vec<ApplyImpact>,
     /// What is changed or destroyed where no copy can be taken.
@@ -100,12 +106,25 @@ impl Impact {
         all.extend(self.paths.iter().map(|path| path.recoverability));
         all.extend(self.git.iter().map(|git| git.recoverability));
         all.extend(self.sql.iter().map(|sql| sql.recoverability));
+        all.extend(self.databases.iter().map(|database| database.recoverability));
         all.extend(self.applies.iter().map(ApplyImpact::recoverability));
         all.extend(self.uninsured.iter().map(|item| item.recoverability));
         if self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.opaque) {
             all.push(Recoverability::Unknown);
         }
         all.into_iter().max().unwrap_or(Recoverability::NothingToLose)
+    }
+
+    /// Goes without the copies of databases, because one has failed for this reason.
+    pub fn forgo_dumps(&mut self, reason: &str) {
+        self.dumps.clear();
+        for database in self.databases.iter_mut().filter(|database| database.gap.is_none()) {
+            database.give_up(reason.to_owned());
+        }
+        for sql in self.sql.iter_mut().filter(|sql| sql.gap.is_none()) {
+            sql.gap = Some("its dump failed".to_owned());
+            sql.recoverability = Recoverability::Uninsurable;
+        }
     }
 
     /// The paths whose present state insurance must keep, absent ones included.

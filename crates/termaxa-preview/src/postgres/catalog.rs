@@ -128,7 +128,7 @@ impl Relation {
 
 /// A connection that reads the catalog and nothing else.
 pub struct Catalog {
-    session: Session,
+    pub(super) session: Session,
 }
 
 impl Catalog {

@@ -44,7 +44,7 @@ type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Connection {
     settings: BTreeMap<String, String>,
-    pub(super) password: Option<String>,
+    pub(crate) password: Option<String>,
 }
 
 impl Connection {
@@ -139,7 +139,14 @@ impl Connection {
         self.settings.get(keyword).map(String::as_str)
     }
 
-    pub(crate) fn set(&mut self, keyword: &str, value: &str) {
+    /// The same way to another database.
+    pub fn with_database(&self, name: &str) -> Self {
+        let mut other = self.clone();
+        other.set("dbname", name);
+        other
+    }
+
+    fn set(&mut self, keyword: &str, value: &str) {
         self.settings.insert(keyword.to_owned(), value.to_owned());
     }
 

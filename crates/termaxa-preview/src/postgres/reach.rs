@@ -12,6 +12,11 @@ pub(crate) struct Reach {
     pub(crate) named: Vec<Relation>,
     /// What it names that does not exist.
     pub(crate) missing: Vec<String>,
+    /// What it names without a schema, and several schemas have. A start-up file or a function may
+    /// move the search path unseen.
+    pub(crate) ambiguous: Vec<String>,
+    /// Whether it changes rows that another server holds.
+    pub(crate) is_elsewhere: bool,
     /// The other tables and views that it empties, changes or drops.
     pub(crate) reached: Vec<Relation>,
     /// The tables whose foreign keys refer to those.
@@ -96,7 +101,14 @@ impl Reach {
         let mut reach = Self::default();
         for name in names {
             match catalog.find(name, search_path)? {
-                Some(relation) => reach.named.push(relation),
+                Some(relation) => {
+                    if !name.contains('.') && catalog.has_namesake(&relation)? {
+                        reach.ambiguous.push(name.clone());
+                    }
+                    reach.is_elsewhere |=
+                        relation.kind == RelationKind::Other && harm.rollback() == Rollback::Refill;
+                    reach.named.push(relation);
+                }
                 None => reach.missing.push(name.clone()),
             }
         }
@@ -137,10 +149,7 @@ impl Reach {
 
     /// `DROP SCHEMA` and `DROP DATABASE`, whose objects are named as `schema public`.
     fn of_everything(catalog: &Catalog, names: &[String]) -> Result<Self> {
-        let mut reach = Self {
-            gap: Some("a whole database or schema is not dumped".into()),
-            ..Self::default()
-        };
+        let mut reach = Self::default();
         for name in names.iter().filter(|name| !name.starts_with("owned ")) {
             reach.named.extend(catalog.tables(name.strip_prefix("schema "))?);
         }

@@ -1,6 +1,7 @@
 //! A read-only connection to a server, on which every wait has a deadline.
 
-use std::time::{Duration, Instant};
+use std::cell::Cell;
+use std::time::Instant;
 
 use tokio::runtime::{Builder, Runtime};
 use tokio_postgres::config::TargetSessionAttrs;
@@ -9,8 +10,7 @@ use tokio_postgres::{Client, Config, Row};
 
 use super::connection::PORT;
 use super::{Connection, Error, Result, tls};
-
-const CONNECT_TIME: Duration = Duration::from_secs(3);
+use crate::server::PATIENCE;
 
 /// Starts the transaction. The search path is emptied, so that nobody's functions stand in for the
 /// catalog's and every name comes back qualified. The user's own is kept as `termaxa.path`.
@@ -26,7 +26,8 @@ pub(super) struct Session {
     runtime: Option<Runtime>,
     /// Present from when the server has answered until the session is dropped.
     client: Option<Client>,
-    deadline: Instant,
+    /// Once the server has been silent for too long, this is in the past.
+    deadline: Cell<Instant>,
 }
 
 impl Session {
@@ -37,15 +38,15 @@ impl Session {
         config.ssl_mode(mode);
         let runtime = Builder::new_current_thread().enable_all().build();
         let runtime = runtime.map_err(|error| Error::Server(error.to_string()))?;
-        let mut session = Self { runtime: Some(runtime), client: None, deadline };
+        let mut session =
+            Self { runtime: Some(runtime), client: None, deadline: Cell::new(deadline) };
         let connect = async {
             let (client, driver) = config.connect(connector).await?;
             tokio::spawn(driver);
             client.batch_execute(BEGIN).await?;
             Ok(client)
         };
-        let connect_deadline = deadline.min(Instant::now() + CONNECT_TIME);
-        session.client = Some(session.wait(connect_deadline, connect)?);
+        session.client = Some(session.wait(connect)?);
         Ok(session)
     }
 
@@ -57,15 +58,23 @@ impl Session {
         of_type: Type,
     ) -> Result<Vec<Row>> {
         let client = self.client.as_ref().ok_or(Error::TimedOut)?;
-        self.wait(self.deadline, async {
-            Ok(client.query_typed(query, &[(value, of_type)]).await?)
-        })
+        self.wait(async { Ok(client.query_typed(query, &[(value, of_type)]).await?) })
     }
 
-    fn wait<T>(&self, deadline: Instant, work: impl Future<Output = Result<T>>) -> Result<T> {
+    /// Runs a query that has none.
+    pub(super) fn query_all(&self, query: &str) -> Result<Vec<Row>> {
+        let client = self.client.as_ref().ok_or(Error::TimedOut)?;
+        self.wait(async { Ok(client.query_typed(query, &[]).await?) })
+    }
+
+    fn wait<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let runtime = self.runtime.as_ref().ok_or(Error::TimedOut)?;
+        let deadline = self.deadline.get().min(Instant::now() + PATIENCE);
         let in_time = async { tokio::time::timeout_at(deadline.into(), work).await };
-        runtime.block_on(in_time).unwrap_or(Err(Error::TimedOut))
+        runtime.block_on(in_time).unwrap_or_else(|_| {
+            self.deadline.set(deadline);
+            Err(Error::TimedOut)
+        })
     }
 }
 
@@ -73,7 +82,7 @@ impl Drop for Session {
     fn drop(&mut self) {
         if let Some(client) = self.client.take() {
             // Dropping the client has the driver say goodbye, which keeps the server's log quiet.
-            _ = self.wait(self.deadline, async {
+            _ = self.wait(async {
                 client.batch_execute("ROLLBACK").await?;
                 drop(client);
                 tokio::task::yield_now().await;

@@ -12,6 +12,7 @@ mod sql;
 mod sqlite;
 mod tally;
 mod terraform;
+mod whole;
 
 pub use tally::{LARGE_FILE_BYTES, MOST_CLONES};
 
@@ -21,17 +22,21 @@ use std::path::Path;
 use termaxa_parse::{Act, Effect, FileOp, Plan, ResourceOp, Step, Word};
 
 pub(crate) use self::git::discards_nothing;
+pub(crate) use self::sqlite::survey_sqlite;
+pub(crate) use self::whole::{NOT_ASKED, harm_of_statement, harm_of_task, is_beyond_database};
+use crate::server::Server;
 use crate::{Access, Budget, Checkpoint, Impact, Machine, Recoverability, Uninsured};
 
 /// What `plan` would destroy on this machine. A plan that only reads costs no I/O.
 pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Access) -> Impact {
     let mut previewer = Previewer::new(machine, budget, access);
     for step in &plan.steps {
+        previewer.exposures(step);
         for effect in &step.effects {
             previewer.effect(step, effect);
         }
     }
-    previewer.finish_postgres();
+    previewer.finish_sql(plan);
     // Precautions come last, so that they take no budget from what the command is known to destroy.
     if !matches!(access, Access::Static) {
         previewer.finish_salvage();
@@ -57,7 +62,9 @@ struct Previewer<'a> {
     access: Access,
     ledger: ledger::Ledger,
     scratch: salvage::Scratch,
-    servers: Vec<postgres::Server>,
+    visits: Vec<postgres::Visit>,
+    /// The databases in which the call changes more than the tables that it is known to reach.
+    written: Vec<Server>,
     impact: Impact,
 }
 
@@ -69,12 +76,16 @@ impl<'a> Previewer<'a> {
             access,
             ledger: ledger::Ledger::default(),
             scratch: salvage::Scratch::default(),
-            servers: Vec::new(),
+            visits: Vec::new(),
+            written: Vec::new(),
             impact: Impact::default(),
         }
     }
 
     fn effect(&mut self, step: &Step, effect: &Effect) {
+        if step.is_loss_in_exposed(effect) {
+            return self.loss_in_exposed(step);
+        }
         match &effect.act {
             Act::File { op: FileOp::Read, .. } => {}
             Act::File { op, target, .. } => self.file(step, effect, *op, target),

@@ -1,18 +1,22 @@
 //! Statements on PostgreSQL: their reach, and the dump that would undo them.
+//!
+//! A dump of only the tables that a call reaches is quick, and its rollback leaves later work in the
+//! others alone. It is taken where the catalog shows that it will do. In any doubt, the whole
+//! database is dumped instead, and if that cannot be, the doubt is named.
 
-use std::path::PathBuf;
-
-use termaxa_parse::{Effect, SqlOp, Statement, Step, Word};
+use termaxa_parse::{Effect, SqlOp, Statement, Word};
 
 use super::sql::Gap;
+use super::whole::NOT_ASKED;
 use super::{Previewer, resolved};
-use crate::postgres::{Catalog, Connection, Error, Reach, Relation, RelationKind, catalog_name};
+use crate::postgres::{Catalog, Connection, Reach, Relation, RelationKind};
+use crate::server::{Error, Harm, Server};
 use crate::spawn::locate;
 use crate::text::size;
 use crate::{Access, Dump, Recoverability, Rows, SqlImpact, Table};
 
 /// A database that the command connects to, and what its statements so far do there.
-pub(super) struct Server {
+pub(super) struct Visit {
     connection: Connection,
     catalog: Result<Catalog, Error>,
     /// What earlier statements drop, which is no longer in the way of later ones.
@@ -20,6 +24,8 @@ pub(super) struct Server {
     to_save: Vec<Relation>,
     /// Whether a statement changes a definition, and not only rows.
     changes_definitions: bool,
+    /// Where the impact has its statements, less those that no dump could undo.
+    statements: Vec<usize>,
 }
 
 impl From<Error> for Gap {
@@ -32,70 +38,116 @@ impl Previewer<'_> {
     /// Fills in what a statement reaches, and adds that to the dump or says why not.
     pub(super) fn postgres(
         &mut self,
-        step: &Step,
+        connection: &Connection,
         effect: &Effect,
         statement: &Statement,
         settings: &[(String, Word)],
         impact: &mut SqlImpact,
     ) -> Result<(), Gap> {
-        let directory = PathBuf::from(step.directory.to_os_string().unwrap_or_default());
-        let mut connection = Connection::of(settings, &directory).map_err(Gap::unknown)?;
-        let names: Option<Vec<_>> = statement.objects.iter().map(resolved).collect();
-        // `DROP DATABASE` runs from another database than the one whose tables are lost.
-        if let Some(name) = names.iter().flatten().find_map(|name| name.strip_prefix("database ")) {
-            connection.set("dbname", &catalog_name(name));
+        if matches!(self.access, Access::Static) {
+            return Err(Gap::unknown(NOT_ASKED));
         }
-        impact.database = Some(connection.to_string());
+        let budget = self.budget.bytes;
+        let position = self.impact.sql.len();
+        let visit = self.visit(connection);
+        visit.statements.push(position);
+        let names: Option<Vec<_>> = statement.objects.iter().map(resolved).collect();
         let Some(names) = names else {
             return Err(Gap::unknown("what it names is not known until the command runs"));
         };
         if statement.op == SqlOp::DropObject && !names.iter().all(|name| names_a_relation(name)) {
             return Err(Gap::uninsurable("only tables, views and sequences are dumped"));
         }
-        if matches!(self.access, Access::Static) {
-            return Err(Gap::unknown("the server is not asked about a command that is refused"));
-        }
-
-        let budget = self.budget.bytes;
-        let server = self.server(connection);
         let search_path = search_path(settings);
-        let catalog = server.catalog()?;
-        let reach = Reach::of(catalog, statement, &names, search_path.as_deref(), effect)?;
-        server.describe(statement, &reach, impact);
-        server.insure(statement.op, reach, budget)
+        let reach = Reach::of(visit.catalog()?, statement, &names, search_path.as_deref(), effect)?;
+        visit.describe(statement, &reach, impact);
+        if reach.is_elsewhere {
+            visit.statements.pop();
+        }
+        visit.insure(statement.op, reach, budget)
+    }
+
+    /// Fills in the tables that go with a database or a schema, if its server tells.
+    pub(super) fn describe_drop(
+        &mut self,
+        connection: &Connection,
+        effect: &Effect,
+        statement: &Statement,
+        impact: &mut SqlImpact,
+    ) {
+        if matches!(self.access, Access::Static) {
+            return;
+        }
+        let names: Vec<_> = statement.objects.iter().filter_map(resolved).collect();
+        if let Ok(catalog) = self.visit(connection).catalog()
+            && let Ok(reach) = Reach::of(catalog, statement, &names, None, effect)
+        {
+            impact.tables = reach.named.iter().map(table).collect();
+        }
+    }
+
+    pub(super) fn may_write(&mut self, server: &Server, function: &str) -> bool {
+        let Server::Postgres(connection) = server else { return false };
+        let catalog = self.visit(connection).catalog();
+        catalog.and_then(|catalog| catalog.may_write(function)).unwrap_or(false)
     }
 
     /// Connects on the first statement for each database.
-    fn server(&mut self, connection: Connection) -> &mut Server {
-        if let Some(known) = self.servers.iter().position(|server| server.connection == connection)
-        {
-            return &mut self.servers[known];
+    fn visit(&mut self, connection: &Connection) -> &mut Visit {
+        if let Some(known) = self.visits.iter().position(|visit| visit.connection == *connection) {
+            return &mut self.visits[known];
         }
-        self.servers.push_mut(Server {
-            catalog: Catalog::open(&connection, self.budget.deadline),
-            connection,
+        self.visits.push_mut(Visit {
+            catalog: self.machine.surveys().catalog(connection, self.budget.deadline),
+            connection: connection.clone(),
             dropped: Vec::new(),
             to_save: Vec::new(),
             changes_definitions: false,
+            statements: Vec::new(),
         })
     }
 
     /// Closes the connections, and says what to dump from each.
     pub(super) fn finish_postgres(&mut self) {
-        for server in self.servers.drain(..) {
-            if server.to_save.is_empty() {
-                continue;
+        for visit in std::mem::take(&mut self.visits) {
+            let is_widened = self.widen_in_doubt(&visit);
+            if !is_widened && !visit.to_save.is_empty() {
+                self.impact.dumps.push(Dump::Tables {
+                    connection: visit.connection,
+                    relations: visit.to_save.into_iter().map(|relation| relation.name).collect(),
+                    definitions: visit.changes_definitions,
+                });
             }
-            self.impact.dumps.push(Dump::Postgres {
-                connection: server.connection,
-                relations: server.to_save.into_iter().map(|relation| relation.name).collect(),
-                definitions: server.changes_definitions,
-            });
         }
+    }
+
+    /// Has the whole database dumped if its tables alone may not do, and says whether it will be.
+    fn widen_in_doubt(&mut self, visit: &Visit) -> bool {
+        let server = Server::Postgres(visit.connection.clone());
+        let is_written = self.written.iter().any(|other| other.is_same_database(&server));
+        let has_gap = visit.statements.iter().any(|&at| self.impact.sql[at].gap.is_some());
+        if visit.statements.is_empty() || !(is_written || has_gap) {
+            return false;
+        }
+        let result = self.dump_whole(&server, Harm::Change);
+        for &position in &visit.statements {
+            let impact = &mut self.impact.sql[position];
+            match (&result, &mut impact.gap) {
+                (Ok(_), _) => impact.cover_by_whole_dump(),
+                (Err(_), None) if is_written => impact.leave_gap(Gap::unknown(
+                    "its tables are dumped, but the call's other changes may keep them from coming back",
+                )),
+                (Err(reason), Some(gap)) if visit.catalog.is_ok() && gap != reason => {
+                    *gap = format!("{gap}, and the whole database is not dumped: {reason}");
+                }
+                (Err(_), _) => {}
+            }
+        }
+        result.is_ok()
     }
 }
 
-impl Server {
+impl Visit {
     fn catalog(&self) -> Result<&Catalog, Error> {
         self.catalog.as_ref().map_err(Error::clone)
     }
@@ -165,6 +217,12 @@ impl Server {
 
         if let Some(name) = reach.missing.first() {
             return Err(Gap::unknown(format!("there is no {name} to dump")));
+        }
+        if let Some(name) = reach.ambiguous.first() {
+            return Err(Gap::unknown(format!("the search path decides which {name} is meant")));
+        }
+        if let Some(doubt) = self.catalog()?.doubt(&self.to_save, changes_definitions)? {
+            return Err(Gap::unknown(doubt));
         }
         if let Some(trigger) = reach.triggers.first() {
             return Err(Gap::unknown(format!(

@@ -1,9 +1,11 @@
 //! SQL statements, which each engine's module then describes and insures.
 
-use termaxa_parse::{Database, Effect, Manner, SqlOp, Statement, Step};
+use termaxa_parse::{Database, Effect, Manner, Plan, SqlOp, Statement, Step};
 
 use super::Previewer;
-use crate::{Recoverability, SqlImpact};
+use super::whole::{NOT_ASKED, harm_of_statement, is_beyond_database};
+use crate::server::{Error, Server};
+use crate::{Dump, Recoverability, SqlImpact};
 
 /// Why a statement is not fully insured.
 pub(super) struct Gap {
@@ -26,44 +28,104 @@ impl Previewer<'_> {
         if statement.op == SqlOp::Read {
             return;
         }
+        if let Some(servers) = Server::changed_by(statement, step) {
+            return self.on_servers(effect, statement, servers);
+        }
         // Adding rows destroys nothing, so there is nothing to show. But a SQLite file can be
         // copied as cheaply as any other that is edited.
-        if statement.op == SqlOp::Write {
-            if let Database::Sqlite { file, .. } = &statement.database {
+        let only_adds = statement.op == SqlOp::Write;
+        match &statement.database {
+            Database::Sqlite { file, .. }
+                if only_adds || self.is_scratch(file.place, file.path()) =>
+            {
                 self.copy_sqlite_quietly(file);
             }
-            return;
-        }
-        match &statement.database {
-            Database::Postgres { settings, .. } => {
-                let mut impact = SqlImpact::new("postgres", effect, statement);
-                let gap = self.postgres(step, effect, statement, settings, &mut impact).err();
-                self.add_sql(impact, gap);
-            }
             Database::Sqlite { file, .. } => {
-                if self.is_scratch(file.place, file.path()) {
-                    self.copy_sqlite_quietly(file);
-                    return;
-                }
                 let mut impact = SqlImpact::new("sqlite", effect, statement);
-                let gap = self.sqlite(statement, file, &mut impact).err();
-                self.add_sql(impact, gap);
+                if let Err(gap) = self.sqlite(statement, file, &mut impact) {
+                    impact.leave_gap(gap);
+                }
+                self.impact.sql.push(impact);
             }
-            Database::Other { name, .. } => {
-                let reason = "only PostgreSQL through psql, and SQLite, are dumped";
+            Database::Other { name, .. } if !only_adds => {
+                let reason =
+                    "only PostgreSQL, MySQL and SQLite are dumped, through their own clients";
                 self.uninsurable(name, &statement.to_string(), "", reason);
             }
             _ => {}
         }
     }
 
-    fn add_sql(&mut self, mut impact: SqlImpact, gap: Option<Gap>) {
-        if let Some(gap) = gap {
-            impact.recoverability = gap.recoverability;
-            impact.gap = Some(gap.reason);
+    fn on_servers(
+        &mut self,
+        effect: &Effect,
+        statement: &Statement,
+        servers: Result<Vec<Server>, Error>,
+    ) {
+        let is_beyond = is_beyond_database(statement);
+        let harm = harm_of_statement(statement);
+        if effect.manner.contains(Manner::Routine) || (statement.op == SqlOp::Write && !is_beyond) {
+            for server in servers.unwrap_or_default() {
+                self.dump_as_precaution(&server, harm);
+            }
+            return;
         }
-        if !self.impact.sql.contains(&impact) {
-            self.impact.sql.push(impact);
+        let is_mysql = matches!(statement.database, Database::MySql { .. });
+        let mut impact =
+            SqlImpact::new(if is_mysql { "mysql" } else { "postgres" }, effect, statement);
+        let result = if is_beyond {
+            Err(Gap::uninsurable("it changes the server, and not one database"))
+        } else {
+            let servers = servers.map_err(Gap::unknown);
+            servers
+                .and_then(|servers| self.insure_statement(effect, statement, &servers, &mut impact))
+        };
+        if let Err(gap) = result {
+            impact.leave_gap(gap);
+        }
+        self.impact.sql.push(impact);
+    }
+
+    fn insure_statement(
+        &mut self,
+        effect: &Effect,
+        statement: &Statement,
+        servers: &[Server],
+        impact: &mut SqlImpact,
+    ) -> Result<(), Gap> {
+        let names: Vec<_> = servers.iter().map(Server::to_string).collect();
+        impact.database = Some(names.join(", "));
+        if let ([Server::Postgres(connection)], Database::Postgres { settings, .. }) =
+            (servers, &statement.database)
+        {
+            if statement.op != SqlOp::DropDatabase {
+                return self.postgres(connection, effect, statement, settings, impact);
+            }
+            self.describe_drop(connection, effect, statement, impact);
+        }
+        for server in servers {
+            self.note_written(server);
+            match self.dump_whole(server, harm_of_statement(statement)) {
+                Ok(_) => impact.cover_by_whole_dump(),
+                Err(reason) if reason == NOT_ASKED => return Err(Gap::unknown(reason)),
+                Err(reason) => return Err(Gap::uninsurable(reason)),
+            }
+        }
+        Ok(())
+    }
+
+    /// Settles what is dumped. A loop gives the same statement once for each turn, and it is shown once.
+    pub(super) fn finish_sql(&mut self, plan: &Plan) {
+        self.finish_postgres();
+        for impact in std::mem::take(&mut self.impact.sql) {
+            if !self.impact.sql.contains(&impact) {
+                self.impact.sql.push(impact);
+            }
+        }
+        if self.impact.dumps.iter().any(|dump| !matches!(dump, Dump::Sqlite(_))) {
+            let directory = plan.steps.first().and_then(|step| step.directory.to_os_string());
+            self.impact.password_source =
+                Some((plan.redacted_call(), directory.unwrap_or_default().into()));
         }
     }
 }
@@ -82,8 +144,20 @@ impl SqlImpact {
             referring: Vec::new(),
             views: Vec::new(),
             failure: None,
+            is_dumped_whole: false,
             gap: None,
             recoverability: Recoverability::Insurable,
         }
+    }
+
+    pub(super) fn leave_gap(&mut self, gap: Gap) {
+        self.recoverability = gap.recoverability;
+        self.gap = Some(gap.reason);
+    }
+
+    pub(super) fn cover_by_whole_dump(&mut self) {
+        self.is_dumped_whole = true;
+        self.recoverability = Recoverability::Insurable;
+        self.gap = None;
     }
 }

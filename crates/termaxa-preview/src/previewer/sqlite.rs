@@ -11,8 +11,9 @@ use termaxa_parse::{FileOp, SqlOp, Statement, Target};
 use super::Previewer;
 use super::files::named_change;
 use super::sql::Gap;
+use crate::server::Survey;
 use crate::text::size;
-use crate::{Dump, Recoverability, Role, Rows, SqlImpact, Table};
+use crate::{Budget, Dump, Recoverability, Role, Rows, SqlImpact, Table};
 
 /// Counting reads a whole table, so it is left out in a larger file than this.
 const COUNTED_BYTES: u64 = 256_000_000;
@@ -20,6 +21,9 @@ const COUNTED_BYTES: u64 = 256_000_000;
 /// An object's name as it was created, and whether it is a table that holds rows itself.
 const FIND_OBJECT: &str = "SELECT name, type = 'table' AND rootpage > 0 FROM sqlite_schema
     WHERE name = ?1 COLLATE NOCASE";
+
+const COUNT_TABLES: &str =
+    "SELECT count(*) FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE 'sqlite_%'";
 
 /// The other tables whose foreign keys refer to a table.
 const FIND_REFERRING: &str = "SELECT DISTINCT s.name
@@ -71,7 +75,7 @@ impl Previewer<'_> {
         }
     }
 
-    fn add_sqlite_dump(&mut self, path: &Path) {
+    pub(super) fn add_sqlite_dump(&mut self, path: &Path) {
         let dump = Dump::Sqlite(path.to_owned());
         if !self.impact.dumps.contains(&dump) {
             self.impact.dumps.push(dump);
@@ -113,6 +117,22 @@ impl Previewer<'_> {
         }
         Ok(())
     }
+}
+
+/// What a copy of a database would hold, or why none can be made.
+pub(crate) fn survey_sqlite(file: &Target, budget: &Budget) -> Result<Survey, String> {
+    let path = file.path().ok_or("it is not a known file on this machine")?;
+    if !path.exists() {
+        return Ok(Survey::default());
+    }
+    let bytes = size_with_log(path);
+    if bytes > budget.bytes {
+        return Err(format!("{} is over the budget of {}", size(bytes), size(budget.bytes)));
+    }
+    let tables = open(path)
+        .and_then(|database| database.query_row(COUNT_TABLES, [], |row| row.get::<_, i64>(0)));
+    let tables = tables.map_err(|error| format!("it could not be read: {error}"))?.unsigned_abs();
+    Ok(Survey { exists: true, tables, bytes, obstacles: Vec::new() })
 }
 
 fn write_ahead_log(database: &Path) -> PathBuf {

@@ -1,9 +1,10 @@
-//! SQL statements in words.
+//! SQL statements and databases in words.
 
 use termaxa_parse::SqlOp;
 
-use super::{Section, counted, number, some_of};
-use crate::{Recoverability, Rows, SqlImpact, Table};
+use super::{Section, counted, number, size, some_of};
+use crate::previewer::NOT_ASKED;
+use crate::{Contents, DatabaseImpact, Recoverability, Rows, SqlImpact, Table};
 
 pub(super) fn section(sql: &SqlImpact) -> Section {
     let mut section = Section::new(format!("{} impact", sql.engine));
@@ -29,6 +30,7 @@ pub(super) fn section(sql: &SqlImpact) -> Section {
         }
         Some(gap) => section.warn("insurance", format!("not insured: {gap}")),
         None if sql.engine == "sqlite" => section.row("insurance", "copy the whole database first"),
+        None if sql.is_dumped_whole => section.row("insurance", "dump the whole database first"),
         None => section.row("insurance", "pg_dump all that it reaches first"),
     }
     section
@@ -41,15 +43,43 @@ pub(super) fn summary(sql: &SqlImpact) -> String {
         facts.push(format!("cascades to {reached}"));
     }
     facts.extend(sql.failure.clone());
-    if sql.recoverability > Recoverability::Unknown {
-        facts.push("not insured".to_owned());
-    }
     let scope = if sql.filtered { ", in part" } else { "" };
-    if facts.is_empty() {
-        sql.statement.clone()
-    } else {
-        format!("{}{scope}: {}", sql.statement, some_of(facts, ", "))
+    let mut summary = sql.statement.clone();
+    if !facts.is_empty() {
+        summary += &format!("{scope}: {}", some_of(facts, ", "));
     }
+    if let Some(gap) = sql.gap.as_ref().filter(|gap| *gap != NOT_ASKED) {
+        summary += &format!(" (not insured: {gap})");
+    }
+    summary
+}
+
+pub(super) fn whole_section(impact: &DatabaseImpact) -> Section {
+    let mut section = Section::new(format!("{} impact", impact.engine));
+    section.row("database", &impact.database);
+    if let Some(contents) = impact.contents {
+        section.row("holds", holdings(contents));
+    }
+    match (&impact.gap, impact.contents) {
+        (Some(gap), _) => section.warn("insurance", format!("not insured: {gap}")),
+        (None, Some(_)) => section.row("insurance", "dump the whole database first"),
+        (None, None) => section.row("insurance", "nothing to save: it does not exist yet"),
+    }
+    section
+}
+
+pub(super) fn whole_summary(impact: &DatabaseImpact) -> String {
+    let database = &impact.database;
+    match (&impact.gap, impact.contents) {
+        (Some(gap), _) if gap == NOT_ASKED => database.clone(),
+        (Some(gap), _) => format!("{database} is not insured: {gap}"),
+        (None, Some(contents)) => format!("{database} ({}) is dumped first", holdings(contents)),
+        (None, None) => format!("{database} does not exist yet"),
+    }
+}
+
+fn holdings(contents: Contents) -> String {
+    format!("{}, {}", counted(contents.tables, "table"), size(contents.bytes))
 }
 
 fn table(table: &Table) -> String {

@@ -43,6 +43,7 @@ impl Impact {
         let mut sections = paths::sections(&self.paths);
         sections.extend(self.git.iter().map(git::section));
         sections.extend(self.sql.iter().map(database::section));
+        sections.extend(self.databases.iter().map(database::whole_section));
         sections.extend(self.applies.iter().map(infra::section));
         sections.extend(self.uninsured.iter().map(uninsured_section));
         // Where the other sections tell the whole story, the checkpoint is only how it is saved.
@@ -59,6 +60,7 @@ impl Impact {
         let mut losses = paths::summaries(&self.paths);
         losses.extend(self.git.iter().map(git::summary));
         losses.extend(self.sql.iter().map(database::summary));
+        losses.extend(self.databases.iter().map(database::whole_summary));
         losses.extend(self.applies.iter().filter_map(infra::summary));
         for item in &self.uninsured {
             if item.recoverability > Recoverability::Unknown {

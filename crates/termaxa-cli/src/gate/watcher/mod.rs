@@ -12,6 +12,7 @@ mod activity;
 #[cfg_attr(windows, path = "agent_windows.rs")]
 mod agent;
 mod processes;
+mod servers;
 mod ticket;
 
 use std::io::{self, Read};
@@ -22,10 +23,12 @@ use std::time::{Duration, Instant, SystemTime};
 use activity::Activity;
 use agent::Agent;
 use serde::{Deserialize, Serialize};
+use servers::{Servers, local_servers};
 use termaxa_harness::{Caller, Event, GateRequest, detached};
 use termaxa_insure::BackupId;
 use termaxa_parse::{Act, Call, FileOp, Plan};
 use termaxa_policy::Facts;
+use termaxa_preview::server::Server;
 use termaxa_preview::{Dump, Impact};
 use ticket::Ticket;
 
@@ -61,6 +64,9 @@ struct Job {
     targets: Vec<PathBuf>,
     /// Those of them that the command would delete or move away.
     doomed: Vec<PathBuf>,
+    /// How many databases the backup has copies of, and whether one is on a server on this machine.
+    dumps: usize,
+    has_servers: bool,
     /// The text of each step that does something, by which its process is known.
     steps: Vec<String>,
     agent: Agent,
@@ -86,10 +92,12 @@ impl Gate<'_> {
             paths: paths_to_watch(impact),
             targets: targets_of(&judgement.plan),
             doomed: doomed_paths(impact),
+            dumps: impact.dumps.len(),
+            has_servers: !local_servers(impact).is_empty(),
             steps: processes::telling_steps(self.call, &judgement.plan),
             agent: Agent::above_this_process(),
         };
-        if job.paths.is_empty() {
+        if job.paths.is_empty() && !job.has_servers {
             return Ok(());
         }
         Ticket::of(&self.context.state()?, self.caller).issue(&self.call_key())?;
@@ -145,6 +153,7 @@ struct Watcher {
 impl Watcher {
     fn watch(&mut self) -> Result<(), Failure> {
         let mut activity = Activity::since(self.job.backed_up_at);
+        let mut servers = Servers::watch(self.servers());
         let mut next_look = Instant::now() + TICK;
         let mut refreshes = 0;
         while refreshes < MAX_REFRESHES {
@@ -157,6 +166,9 @@ impl Watcher {
             }
             let look_began = Instant::now();
             if self.watch_new_targets() {
+                activity.note_change();
+            }
+            if servers.have_changed() {
                 activity.note_change();
             }
             activity.look(&self.job.paths, &self.context);
@@ -197,15 +209,24 @@ impl Watcher {
             || processes::is_any_running(&self.job.steps)
     }
 
+    /// The job holds no password, so the servers are found by reading the call again.
+    fn servers(&self) -> Vec<Server> {
+        if !self.job.has_servers {
+            return Vec::new();
+        }
+        let gate = Gate::new(&self.context, &self.job.call, &self.job.caller);
+        judge_as_approved(&gate).impact.as_ref().map(local_servers).unwrap_or_default()
+    }
+
     fn refresh(&self) -> Result<(), Failure> {
         let gate = Gate::new(&self.context, &self.job.call, &self.job.caller);
         let store = gate.open_store()?;
         // A glob or a dirty work tree may name other files by now, so the call is read again.
-        let judgement = gate.judge_given(|_, _| {
-            let mut facts = Facts::default();
-            facts.approved = true;
-            facts
-        });
+        let judgement = judge_as_approved(&gate);
+        // A server that does not answer just now must not cost the backup its dump.
+        if judgement.impact.as_ref().is_some_and(|impact| impact.dumps.len() < self.job.dumps) {
+            return Ok(());
+        }
         let Some(wait) = store.begin_refresh(&self.key, self.job.backup)? else { return Ok(()) };
         let Some(refresh) = gate.take_backup(&judgement, self.job.turn, None)? else {
             return Ok(());
@@ -217,6 +238,14 @@ impl Watcher {
             Ok(wait.reject(refresh.id)?)
         }
     }
+}
+
+fn judge_as_approved(gate: &Gate<'_>) -> Judgement {
+    gate.judge_given(|_, _| {
+        let mut facts = Facts::default();
+        facts.approved = true;
+        facts
+    })
 }
 
 fn paths_to_watch(impact: &Impact) -> Vec<PathBuf> {

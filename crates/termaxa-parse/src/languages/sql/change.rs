@@ -38,6 +38,10 @@ impl Change {
 pub(super) enum Finding {
     Change(Change),
     SearchPath(String),
+    /// MySQL's `USE`, which moves to another database.
+    Use(String),
+    /// A function is called that is not one of the server's own.
+    Call(String),
     /// A database file comes within reach, and its tables are then named as `alias.table`.
     Attach {
         file: String,

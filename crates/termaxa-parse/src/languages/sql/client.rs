@@ -51,6 +51,9 @@ impl Session {
                     self.set(keyword, Word::new(value));
                 }
             }
+            "\\u" | "\\r" if self.dialect == Dialect::MySql && !rest.is_empty() => {
+                self.set("dbname", last)
+            }
             "\\cd" | ".cd" => reader.change_directory(&last),
             "\\set" if let [variable, value @ ..] = &operands[..] => {
                 let value = if rest.contains('`') { HOLE.to_string() } else { value.concat() };
@@ -58,7 +61,8 @@ impl Session {
             }
             "\\set" | "\\gset" => {}
             "\\copy" => self.copy(reader, rest),
-            "\\gexec" => reader.unknown(Cause::Dynamic("`\\gexec` runs a query's result".into())),
+            "\\gexec" => self
+                .report_unknown(reader, Cause::Dynamic("`\\gexec` runs a query's result".into())),
             ".open" => {
                 let file = sqlite_path(last.text())
                     .map(|path| reader.target(&Word::new(path), Last::Follow));
@@ -81,7 +85,10 @@ impl Session {
         if listed(QUIET, name) || name.starts_with("\\d") {
             self.report(reader, Change::read());
         } else {
-            reader.unknown(Cause::Syntax(format!("the client command `{}`", show(name))));
+            self.report_unknown(
+                reader,
+                Cause::Syntax(format!("the client command `{}`", show(name))),
+            );
         }
     }
 

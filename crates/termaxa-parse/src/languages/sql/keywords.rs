@@ -49,6 +49,10 @@ pub(super) fn before_parsing(
         }
         ["set", "search_path", _, ..] => Some(search_path(&written[3..])),
         ["set", _, "search_path", _, ..] => Some(search_path(&written[4..])),
+        ["set", "schema", _] | ["set", _, "schema", _] => {
+            Some(search_path(&written[written.len() - 1..]))
+        }
+        ["use", _] if dialect == Dialect::MySql => Some(Finding::Use(unquoted(written[1]).into())),
         _ => plain_change(written, lower).map(Finding::Change),
     }
 }
@@ -76,6 +80,10 @@ fn search_path(schemas: &[&str]) -> Finding {
 fn plain_change(written: &[&str], lower: &[&str]) -> Option<Change> {
     match lower {
         ["drop", rest @ ..] => dropping(&written[1..], rest),
+        ["create", kind @ ("database" | "schema"), rest @ ..] => {
+            let name = written.get(2 + count_leading(rest, "if not exists"))?;
+            Some(Change::new(SqlOp::Write, [format!("{kind} {name}")]))
+        }
         ["set", "global" | "persist" | "password", ..]
         | ["reset", "master" | "slave" | "replica" | "binary", ..]
         | ["load", "data", ..] => Some(Change::new(SqlOp::Write, ["the server"])),

@@ -34,6 +34,14 @@ const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanu
     destroy create insert update exec execute unschedule";
 /// The families of functions that only compute, such as `array_remove`.
 const PURE_PREFIXES: [&str; 4] = ["array_", "json", "pg_get_", "trim_"];
+/// Built-in functions that queries call all the time. The server is asked about any other.
+const COMMON_FUNCTIONS: &str = "count sum avg min max coalesce nullif greatest least now lower \
+    upper length char_length round abs floor ceil concat concat_ws left right replace split_part \
+    substr string_agg bool_and bool_or date date_trunc date_part age to_char to_date to_timestamp \
+    to_json to_jsonb to_regclass row_to_json row_number rank dense_rank lag lead unnest array \
+    generate_series random md5 format format_type version current_database current_schema \
+    current_user current_date current_timestamp current_setting regexp_replace percentile_cont \
+    gen_random_uuid obj_description col_description";
 
 /// `None` if the parser refuses the statement.
 pub(super) fn findings(sql: &str, dialect: Dialect) -> Option<Vec<Finding>> {
@@ -47,7 +55,7 @@ pub(super) fn findings(sql: &str, dialect: Dialect) -> Option<Vec<Finding>> {
             return None;
         }
     }
-    if walk.findings.is_empty() {
+    if walk.findings.iter().all(|finding| matches!(finding, Finding::Call(_))) {
         walk.add(Change::read());
     }
     Some(walk.findings)
@@ -106,6 +114,8 @@ impl Walk {
             name.contains('_') && name.split('_').any(|word| listed(CHANGING_VERBS, word));
         if listed(CHANGING_FUNCTIONS, name) || (has_verb && !is_pure) {
             self.add(Change::new(SqlOp::Write, [format!("{name}()")]));
+        } else if !is_pure && !name.starts_with("pg_") && !listed(COMMON_FUNCTIONS, name) {
+            self.findings.push(Finding::Call(name.trim_matches('"').to_owned()));
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::languages::run_download;
 use crate::limits::Limit;
 use crate::model::word::{is_hole, show};
 use crate::reader::{Last, Reader, Source};
-use crate::{Act, Cause, Content, Database, Manner, SqlOp, Statement, Via, Word};
+use crate::{Act, Cause, Content, Database, Hazard, Manner, SqlOp, Statement, Via, Word};
 
 /// SQLite's own limit, unless it is built with another.
 const MOST_ATTACHED: usize = 10;
@@ -75,7 +75,7 @@ impl Session {
             } else {
                 Cause::Dynamic(format!("the SQL in `{file}` cannot be read"))
             };
-            return reader.unknown(cause);
+            return self.report_unknown(reader, cause);
         }
         self.files.push(file.clone());
         reader.deeper(|reader| self.read(reader, &text));
@@ -97,11 +97,20 @@ impl Session {
             return crate::languages::optional::report_left_out(reader, "sql");
         }
         let Some(findings) = classify::findings(sql, self.dialect) else {
-            return reader.unknown(why_unreadable(sql));
+            return self.report_unknown(reader, why_unreadable(sql));
         };
         for finding in findings {
             match finding {
                 Finding::Change(change) => self.report(reader, change),
+                Finding::Call(function) => {
+                    if let Some(database @ Database::Postgres { .. }) = &self.database {
+                        reader.expose(database.clone(), Hazard::Call(function));
+                    }
+                }
+                Finding::Use(name) => {
+                    self.set("dbname", Word::new(name));
+                    self.report(reader, Change::read());
+                }
                 Finding::SearchPath(path) => self.set("search_path", Word::new(path)),
                 Finding::Attach { file, alias } if self.attached.len() < MOST_ATTACHED => {
                     self.attach(reader, &file, &alias)
@@ -123,6 +132,14 @@ impl Session {
         }
     }
 
+    /// Reports input that cannot be read, and that may do anything to the database.
+    pub(super) fn report_unknown(&self, reader: &mut Reader<'_>, cause: Cause) {
+        reader.unknown(cause);
+        if let Some(database) = self.database.as_ref().filter(|it| it.settings().is_some()) {
+            reader.expose(database.clone(), Hazard::Change);
+        }
+    }
+
     fn attach(&mut self, reader: &Reader<'_>, name: &str, alias: &str) {
         let file = sqlite_path(name).map(|path| reader.target(&Word::new(path), Last::Follow));
         self.attached.insert(alias.to_lowercase(), file.map(|file| Database::Sqlite { file }));
@@ -133,9 +150,11 @@ impl Session {
         matches!(self.dialect, Dialect::Sqlite | Dialect::DuckDb)
     }
 
-    /// Changes a setting of a PostgreSQL connection.
+    /// Changes a setting of the connection to a server.
     pub(super) fn set(&mut self, keyword: &str, value: Word) {
-        if let Some(Database::Postgres { settings }) = &mut self.database {
+        if let Some(Database::Postgres { settings } | Database::MySql { settings }) =
+            &mut self.database
+        {
             settings.retain(|(other, _)| other != keyword);
             settings.insert(0, (keyword.to_owned(), value));
         }
@@ -183,6 +202,7 @@ impl Session {
             objects: change.objects.into_iter().map(Word::new).collect(),
             columns: change.columns,
             if_exists: change.if_exists,
+            is_part_of_a_reset: false,
         };
         reader.effect_in(Act::Sql(statement), change.manner);
     }

@@ -21,6 +21,31 @@ pub struct Statement {
     pub columns: Vec<String>,
     /// Whether a missing object is no error.
     pub if_exists: bool,
+    /// Whether the same call makes anew the database or the schema that this drops.
+    #[serde(skip)]
+    pub is_part_of_a_reset: bool,
+}
+
+/// A database that a step may change in ways that its effects do not spell out.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Exposure {
+    /// The database. It is [`Database::Other`], with the framework's name, if it was not found.
+    pub database: Database,
+    /// What may happen to it.
+    pub hazard: Hazard,
+}
+
+/// What may happen to an exposed database.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Hazard {
+    /// Anything in it may change.
+    Change,
+    /// The database itself may be dropped.
+    Drop,
+    /// The function of this name is called, and only the server knows whether that writes.
+    Call(String),
 }
 
 /// What a statement does, from mildest to severest.
@@ -63,6 +88,14 @@ pub enum Database {
         #[serde(skip)]
         settings: Vec<(String, Word)>,
     },
+    /// MySQL or MariaDB, reached from this machine.
+    #[non_exhaustive]
+    #[serde(rename = "mysql")]
+    MySql {
+        /// Any of `host`, `port`, `socket`, `protocol`, `user`, `password` and `dbname`.
+        #[serde(skip)]
+        settings: Vec<(String, Word)>,
+    },
     /// A SQLite file.
     #[non_exhaustive]
     Sqlite {
@@ -77,6 +110,16 @@ pub enum Database {
     },
 }
 
+impl Database {
+    /// How to reach it, if it is on a server.
+    pub(crate) fn settings(&self) -> Option<&[(String, Word)]> {
+        match self {
+            Self::Postgres { settings } | Self::MySql { settings } => Some(settings),
+            Self::Sqlite { .. } | Self::Other { .. } => None,
+        }
+    }
+}
+
 impl Statement {
     /// Whether each object is a database such as `shop_test`, which the tests make again.
     pub(crate) fn drops_only_test_databases(&self) -> bool {
@@ -85,8 +128,13 @@ impl Statement {
     }
 }
 
-fn is_named_for_tests(database: &str) -> bool {
-    database.ends_with("_test") || database.starts_with("test_")
+/// Whether a database is named as one for tests: `shop_test`, `test_shop`, `shop-test-2` or `testing`.
+pub fn is_named_for_tests(database: &str) -> bool {
+    let name = database.trim_matches(['"', '`']).to_ascii_lowercase();
+    // Parallel test runners number their databases.
+    let name = name.trim_end_matches(|c: char| c.is_ascii_digit()).trim_end_matches(['_', '-']);
+    let last = name.rsplit(['_', '-']).next().unwrap_or_default();
+    name.starts_with("test_") || last == "test" || last == "testing"
 }
 
 impl fmt::Display for Statement {

@@ -31,9 +31,12 @@ pub enum Manner {
     Background,
     /// A delete or a discard of nothing, of what git holds, or of the session's own edits.
     Lossless,
-    /// Everyday collaboration: a plain push of a feature branch, any push to a temp folder, or
-    /// opening and discussing a pull request or an issue in the project's own repository.
+    /// Everyday work: a plain push of a feature branch, any push to a temp folder, opening and
+    /// discussing a pull request or an issue in the project's own repository, or recreating a
+    /// database on this machine that is named as one for tests.
     Routine,
+    /// On a database on this machine that is dumped whole first.
+    Dumped,
 }
 
 /// A way by which a step or an effect is reached.

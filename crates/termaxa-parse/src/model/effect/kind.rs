@@ -40,9 +40,9 @@ pub enum Kind {
     SqlRead,
     /// SQL that adds rows or objects.
     SqlWrite,
-    /// `UPDATE`, `DELETE`, `TRUNCATE` or a destructive `ALTER`.
+    /// `UPDATE`, `DELETE`, `TRUNCATE`, a destructive `ALTER`, or a reset of a database that is dumped first.
     SqlDelete,
-    /// Dropping a table, or a database that is named as one for tests.
+    /// Dropping a table, or a database that is dumped first or is named as one for tests.
     SqlDrop,
     /// Reading a remote resource.
     RemoteRead,

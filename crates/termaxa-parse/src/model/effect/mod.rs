@@ -206,13 +206,14 @@ impl Effect {
                 | SqlOp::Alter
                 | SqlOp::DropObject => Kind::SqlDelete,
                 SqlOp::DropTable => Kind::SqlDrop,
-                SqlOp::DropDatabase if statement.drops_only_test_databases() => Kind::SqlDrop,
-                SqlOp::DropDatabase => Kind::Wipe,
+                SqlOp::DropDatabase => self.kind_of_drop(statement),
             },
             Act::Apply(_) => Kind::RemoteChange,
             Act::Resource { op, .. } => match op {
                 ResourceOp::Read => Kind::RemoteRead,
                 ResourceOp::Change => Kind::RemoteChange,
+                _ if self.manner.contains(Manner::Routine) => Kind::SqlDrop,
+                _ if self.manner.contains(Manner::Dumped) => Kind::SqlDelete,
                 ResourceOp::Destroy => Kind::RemoteDestroy,
                 ResourceOp::Wipe => Kind::Wipe,
             },
@@ -229,6 +230,20 @@ impl Effect {
             Act::Mcp { .. } => Kind::Mcp,
             Act::Unknown { cause: Cause::Program(_) } => Kind::UnknownProgram,
             Act::Unknown { .. } => Kind::Unreadable,
+        }
+    }
+
+    /// Dropping a database or a schema is a wipe only where there is no way back.
+    fn kind_of_drop(&self, statement: &Statement) -> Kind {
+        let is_dumped = self.manner.contains(Manner::Dumped);
+        if self.manner.contains(Manner::Routine) {
+            Kind::SqlDrop
+        } else if is_dumped && statement.is_part_of_a_reset {
+            Kind::SqlDelete
+        } else if is_dumped || statement.drops_only_test_databases() {
+            Kind::SqlDrop
+        } else {
+            Kind::Wipe
         }
     }
 

@@ -4,21 +4,12 @@ use super::read_sql;
 use crate::languages::sql::{Dialect, Session, sqlite_path};
 use crate::programs::args::Args;
 use crate::programs::remote::BY_VERB;
-use crate::programs::table::{
-    CHANGES_REMOTE, Command, Does, Opt, Program, READS_REMOTE, WIPES, program,
-};
+use crate::programs::table::{Command, Does, Program, READS_REMOTE, program};
 use crate::reader::{Last, Reader};
-use crate::text::listed;
-use crate::{Database, ResourceOp, Word};
-
-const MYSQL_VALUED: &str = "-h --host -u --user -P --port -S --socket -D --database";
+use crate::{Database, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("sqlite3 sqlite duckdb", Does::Grammar(sqlite)),
-    program("mysql mariadb mycli", Does::Grammar(mysql)),
-    program("mysqldump mariadb-dump mysqlshow", Does::Grammar(mysqldump)),
-    program("mysqladmin mariadb-admin", Does::Grammar(mysqladmin)),
-    program("mysqlimport", CHANGES_REMOTE).options(&[("-d --delete", Opt::Instead(WIPES))]),
     program("clickhouse-client", Does::Grammar(clickhouse)),
     program("clickhouse", Does::Unknown).subcommands(&[
         program("client local", Does::Grammar(clickhouse)),
@@ -68,43 +59,6 @@ fn with_one_dash(word: &Word) -> Word {
         // This is SQL that starts with a comment. The space keeps it from being taken for an option.
         Some(_) => Word::new(format!(" {}", word.text())),
         None => word.clone(),
-    }
-}
-
-/// `-p` takes a password only when that is attached, and its letters are not options.
-fn mysql_args(command: Command<'_>, valued: &str) -> Args {
-    let mut words = command.args.to_vec();
-    words.retain(|word| !word.text().starts_with("-p"));
-    Args::parse(&words, &format!("{MYSQL_VALUED} {valued}"))
-}
-
-fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = mysql_args(command, "-e --execute --init-command");
-    if !args.has("-V --version -? --help") {
-        let mut session = Session::with(Dialect::MySql, "mysql");
-        for sql in args.values("--init-command") {
-            session.read(reader, sql.text());
-        }
-        read_sql(reader, session, args.values("-e --execute"), []);
-    }
-}
-
-fn mysqldump(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = mysql_args(command, "-r --result-file -w --where");
-    reader.resource(ResourceOp::Read, command.name, &args.operands);
-    for file in args.values("-r --result-file") {
-        reader.write(file, None);
-    }
-}
-
-fn mysqladmin(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = mysql_args(command, "");
-    let queries = "ping status version variables processlist extended-status";
-    let only_reads = args.operands.iter().all(|word| listed(queries, word.text()));
-    match args.operands.iter().position(|word| word.text() == "drop") {
-        Some(at) => reader.resource(ResourceOp::Wipe, "mysql", &args.operands[at + 1..]),
-        None if only_reads => {}
-        None => reader.resource(ResourceOp::Change, command.name, &args.operands[..1]),
     }
 }
 

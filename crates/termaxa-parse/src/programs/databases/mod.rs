@@ -2,12 +2,15 @@
 
 mod clients;
 mod frameworks;
+mod locate;
 mod migrations;
 mod mongo;
+mod mysql;
 mod postgres;
 mod redis;
 
 pub(crate) use frameworks::read_task;
+pub(super) use locate::expose_databases;
 
 use super::table::Program;
 use crate::Word;
@@ -16,6 +19,7 @@ use crate::reader::Reader;
 
 pub(super) const GROUPS: &[&[Program]] = &[
     postgres::PROGRAMS,
+    mysql::PROGRAMS,
     clients::PROGRAMS,
     mongo::PROGRAMS,
     redis::PROGRAMS,

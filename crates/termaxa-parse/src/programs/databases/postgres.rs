@@ -6,7 +6,7 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
-use crate::{Database, ResourceOp, SqlOp};
+use crate::{Database, Hazard, ResourceOp, SqlOp, Word};
 
 const CONNECTION: &str = "-d --dbname -h --host -p --port -U --username --maintenance-db";
 const PSQL_VALUED: &str = "-c --command -f --file -v --set --variable -o --output -L --log-file -F \
@@ -16,8 +16,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("psql", Does::Grammar(psql)),
     program("pg_dump pg_dumpall", Does::Grammar(dump)),
     program("pg_restore", Does::Grammar(restore)),
-    program("dropdb", Does::Grammar(dropdb)),
-    program("createdb createuser pgbench", CHANGES_REMOTE).valued(CONNECTION),
+    program("dropdb createdb", Does::Grammar(drop_or_create)),
+    program("createuser pgbench", CHANGES_REMOTE).valued(CONNECTION),
     program("dropuser", DESTROYS).valued(CONNECTION),
     program("vacuumdb reindexdb clusterdb pg_isready pg_config pg_lsclusters", Does::Nothing),
     program("pg_dropcluster pg_resetwal", WIPES)
@@ -97,7 +97,7 @@ fn dump(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn restore(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "-f --file -F --format -t --table -n --schema -N -j -L -I -P -T");
+    let mut args = parse(command, "-f --file -F --format -t --table -n --schema -N -j -L -I -P -T");
     for file in args.files() {
         reader.read(file);
     }
@@ -114,18 +114,32 @@ fn restore(reader: &mut Reader<'_>, command: Command<'_>) {
             ResourceOp::Destroy
         };
         reader.resource(op, command.name, &args.operands);
+        // With `--create`, the archive says which database it is.
+        if !args.has("-C --create") {
+            args.operands.clear();
+            reader.expose(database(reader, &args), Hazard::Change);
+        }
     }
 }
 
-fn dropdb(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "");
-    if !args.has("-? --help")
-        && let Some(name) = args.operands.first()
-    {
-        let session = Session::new(Dialect::Postgres, Some(database(reader, &args)));
-        session.report(
-            reader,
-            Change::new(SqlOp::DropDatabase, [format!("database {}", name.text())]),
-        );
+fn drop_or_create(reader: &mut Reader<'_>, command: Command<'_>) {
+    let valued = "-O --owner -T --template -E --encoding -D --tablespace -l --locale --lc-collate \
+        --lc-ctype -S --strategy";
+    let args = parse(command, valued);
+    if args.has("-? --help") {
+        return;
     }
+    let name = args.operands.first().cloned().unwrap_or_else(|| Word::inherited("PGDATABASE"));
+    let op = match command.name {
+        "createdb" => SqlOp::Write,
+        _ if args.operands.is_empty() => return,
+        _ => SqlOp::DropDatabase,
+    };
+    // These programs take a name as it stands, where SQL would fold it to lower case.
+    let mut name = name.text().to_owned();
+    if name.contains(|c: char| c.is_uppercase() || c == '"') {
+        name = format!("\"{}\"", name.replace('"', "\"\""));
+    }
+    let session = Session::new(Dialect::Postgres, Some(database(reader, &args)));
+    session.report(reader, Change::new(op, [format!("database {name}")]));
 }

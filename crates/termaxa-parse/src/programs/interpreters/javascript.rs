@@ -58,6 +58,11 @@ fn node(reader: &mut Reader<'_>, command: Command<'_>) {
         }
     } else if args.has("--test") {
         reader.run_code("node --test");
+        for file in args.files() {
+            if !reader.is_directory(file) && reader.entry(file).is_some() {
+                code::read_file(reader, command.name, file, &[]);
+            }
+        }
     } else if !args.has("-v --version -h --help") {
         interpret(reader, command, args.values("-e --eval -p --print"), &args.operands);
     }

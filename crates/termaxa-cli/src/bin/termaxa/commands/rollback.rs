@@ -1,13 +1,13 @@
 //! `termaxa rollback`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use termaxa_cli::Failure;
 use termaxa_insure::{Backup, EditKind};
 
 use crate::exit::Exit;
-use crate::out::say;
+use crate::out::{printable, say};
 use crate::progress::{PLANNING, spinning};
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
 
@@ -31,6 +31,9 @@ pub(crate) struct Args {
     /// Change no file, and make a stash entry of the edits that a git command discarded
     #[arg(long, conflicts_with_all = ["all", "paths", "force", "dry_run"])]
     stash: bool,
+    /// Change nothing, and write the backup's copies of databases to files in this folder
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["all", "paths", "force", "dry_run", "stash"])]
+    export: Option<PathBuf>,
     #[command(flatten)]
     consent: Consent,
     #[command(flatten)]
@@ -42,6 +45,9 @@ impl Args {
         let (backups, backup) = self.project.find_or_last(self.id.as_deref())?;
         if self.stash {
             return make_stash(&backup, &backups);
+        }
+        if let Some(folder) = &self.export {
+            return export(&backup, &backups, folder);
         }
         let mut selection = self.scope.selection(&backups)?;
         selection.everything = self.all;
@@ -73,6 +79,20 @@ fn make_stash(backup: &Backup, backups: &Backups) -> Exit {
                 "The edits are now stash entry {commit:.12} in {top}. `git stash pop` there applies them."
             );
         }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn export(backup: &Backup, backups: &Backups, folder: &Path) -> Exit {
+    let written = backups.store.export_databases(backup, folder)?;
+    if written.is_empty() {
+        return Err(Failure::usage(
+            "that backup holds no copy of a database",
+            "`termaxa backups` shows what kinds each backup holds.",
+        ));
+    }
+    for (file, what) in written {
+        say!("{}", printable(&format!("Wrote {what} to {}", file.display())));
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,241 @@
+//! Finds the database that a framework's command will use, the way that framework does.
+//!
+//! [`table`] says where each framework looks: at options, at [`variables`], and in a [`config`] file,
+//! which is evaluated and never run. What that gives is a [`Value`], which [`address`] makes a
+//! database of. Where a config may mean several databases, the step is exposed to them all.
+
+mod address;
+mod config;
+mod dotenv;
+mod javascript;
+mod others;
+mod python;
+mod table;
+mod value;
+mod variables;
+
+use address::Found;
+use table::Framework;
+use value::Value;
+use variables::Variables;
+
+use crate::programs::args::Args;
+use crate::programs::table::Command;
+use crate::programs::words::{base_name, has_word};
+use crate::reader::Reader;
+use crate::text::listed;
+use crate::{Database, Hazard, Kind, Word};
+
+/// The scripts through which a framework is started, with the way from each to its project.
+const LAUNCHERS: [(&str, &str); 4] =
+    [("manage.py", ".."), ("artisan", ".."), ("rails", "../.."), ("rake", "../..")];
+/// How far up a framework is followed when it looks for its config.
+const MOST_FOLDERS_UP: usize = 6;
+
+/// One search for a command's databases.
+struct Search<'a, 'w> {
+    reader: &'a Reader<'w>,
+    framework: &'static Framework,
+    args: &'a Args,
+    /// The folder that the framework works in.
+    folder: Word,
+    /// The folders besides that one in which a SQLite file's relative path may start.
+    sqlite_folders: Vec<Word>,
+    variables: Variables,
+    /// How many more expressions may be evaluated.
+    work_left: usize,
+}
+
+/// Notes on the current step which databases it may change, if it is a framework's task that does.
+pub(crate) fn expose_databases(reader: &mut Reader<'_>, command: Command<'_>) {
+    if reader.effects_so_far().iter().all(|effect| effect.kind() == Kind::Read) {
+        return;
+    }
+    let Some(framework) = table::find(command.name) else { return };
+    let args = framework.parse(command.args);
+    let only_looks = has_word(command.args, "--help -h --dry-run --pretend --plan --check");
+    if only_looks || !has_task(&args, framework.tasks) {
+        return;
+    }
+    let hazard = if has_task(&args, framework.dropping) { Hazard::Drop } else { Hazard::Change };
+    let found = match reader.scope.directory.known() {
+        Some(_) => search_both_ways(reader, framework, &args),
+        None => Vec::new(),
+    };
+    let unknown = Database::Other { name: framework.name.to_owned() };
+    if found.is_empty() {
+        reader.expose(unknown.clone(), hazard.clone());
+    }
+    for found in found {
+        match found {
+            Found::Database(database) => reader.expose(database, hazard.clone()),
+            Found::Unknown => reader.expose(unknown.clone(), hazard.clone()),
+        }
+    }
+    reader.spend(config::MOST_WORK / 4);
+}
+
+/// A task counts under a longer name too, as `db:migrate:redo`, unless that one only reports.
+fn has_task(args: &Args, tasks: &str) -> bool {
+    let mut has_task = false;
+    for operand in args.operands.iter().map(Word::text) {
+        let operand = operand.trim_end_matches(',');
+        if listed(table::REPORTING, operand.rsplit(':').next().unwrap_or_default()) {
+            if operand.contains(':') {
+                continue;
+            }
+            return false;
+        }
+        has_task |= listed(tasks, operand);
+        has_task |= operand.match_indices(':').any(|(at, _)| listed(tasks, &operand[..at]));
+    }
+    has_task
+}
+
+/// A project may load its `.env` by means that are not read here, such as a task runner or one of
+/// its own modules. So if nothing is seen to load it, what it would lead to counts as well.
+fn search_both_ways(reader: &Reader<'_>, framework: &'static Framework, args: &Args) -> Vec<Found> {
+    let mut plain = Search::new(reader, framework, args);
+    let without = plain.run();
+    let Some(file) = plain.nearest(".env") else { return without };
+    if plain.variables.has_read_a_file() {
+        return without;
+    }
+    let mut loaded = Search::new(reader, framework, args);
+    loaded.variables.load(reader, &file, variables::Rank::Lowest);
+    let mut found = loaded.run();
+    for other in without {
+        if other != Found::Unknown && !found.iter().any(|known| known.is_same_database(&other)) {
+            found.push(other);
+        }
+    }
+    found
+}
+
+impl<'a, 'w> Search<'a, 'w> {
+    fn new(reader: &'a Reader<'w>, framework: &'static Framework, args: &'a Args) -> Self {
+        Self {
+            reader,
+            framework,
+            args,
+            folder: project_folder(reader),
+            sqlite_folders: Vec::new(),
+            variables: Variables::of_step(reader),
+            work_left: config::MOST_WORK,
+        }
+    }
+
+    fn run(&mut self) -> Vec<Found> {
+        for name in self.framework.env_files.split_ascii_whitespace() {
+            if let Some(file) = self.nearest(name) {
+                self.load_env_file(&file);
+            }
+        }
+        let values = match self.args.value(self.framework.url_options) {
+            Some(url) => vec![self.value_of(url)],
+            None => (self.framework.read)(self),
+        };
+        let mut found = Vec::new();
+        for value in &values {
+            for one in address::databases(value, self) {
+                if !found.contains(&one) {
+                    found.push(one);
+                }
+            }
+        }
+        found
+    }
+
+    fn variable(&self, name: &str) -> Value {
+        self.variables.get(self.reader, name)
+    }
+
+    /// What nearly every framework's config comes down to. It stands in where there is no config.
+    fn by_convention(&self) -> Vec<Value> {
+        vec![self.variable("DATABASE_URL")]
+    }
+
+    fn load_env_file(&mut self, file: &Word) {
+        self.variables.load(self.reader, file, variables::Rank::Lowest);
+    }
+
+    /// A word of the command line, with the variables that it inherits filled in.
+    fn value_of(&self, word: &Word) -> Value {
+        variables::resolve(self.reader, word)
+    }
+
+    /// The name of the environment to work in, such as `development`.
+    fn environment(&self, options: &str, variables: &str, default: &str) -> Option<String> {
+        let mut value = self.args.value(options).map_or(Value::Unset, |it| self.value_of(it));
+        for name in variables.split_ascii_whitespace() {
+            value = value.or(self.variable(name));
+        }
+        value.or(Value::text(default)).into_text()
+    }
+
+    /// The config file that an option names, or else the first of `names` that there is.
+    fn config_file(&self, names: &str) -> Option<Word> {
+        match self.args.value(self.framework.config_options) {
+            Some(file) => Some(self.reader.absolute(file)),
+            None => self.first_of(names),
+        }
+    }
+
+    fn first_of(&self, names: &str) -> Option<Word> {
+        let mut files = names.split_ascii_whitespace().map(|name| self.folder.join(name));
+        files.find(|file| self.exists(file))
+    }
+
+    /// The first of `names` in the framework's folder, or in the nearest above it in the project.
+    fn nearest(&self, names: &str) -> Option<Word> {
+        let mut folder = self.folder.clone();
+        for _ in 0..MOST_FOLDERS_UP {
+            let mut files = names.split_ascii_whitespace().map(|name| folder.join(name));
+            if let Some(file) = files.find(|file| self.exists(file)) {
+                return Some(file);
+            }
+            if self.exists(&folder.join(".git")) {
+                break;
+            }
+            folder = parent_of(&folder);
+        }
+        None
+    }
+
+    fn exists(&self, file: &Word) -> bool {
+        self.reader.entry(file).is_some()
+    }
+
+    /// Whether a file in the framework's folder holds `text`.
+    fn mentions(&self, name: &str, text: &str) -> bool {
+        self.reader.text_of(&self.folder.join(name)).is_some_and(|it| it.contains(text))
+    }
+}
+
+/// `python api/manage.py` works in `api`.
+fn project_folder(reader: &Reader<'_>) -> Word {
+    for step in reader.lineage().take(2) {
+        for word in step.words.iter().take(3).filter(|word| word.text().contains('/')) {
+            let launcher = LAUNCHERS.iter().find(|(name, _)| *name == base_name(word));
+            if let Some((_, way_up)) = launcher
+                && let Some(folder) = reader.path(&word.join(way_up))
+                && (*way_up == ".."
+                    || reader.entry(&Word::from_path(folder.join("config"))).is_some())
+            {
+                return Word::from_path(folder);
+            }
+        }
+    }
+    reader.scope.directory.clone()
+}
+
+fn parent_of(path: &Word) -> Word {
+    let parent = path.text().trim_end_matches('/').rsplit_once(['/', '\\']);
+    Word::new(parent.map_or("", |(parent, _)| parent))
+}
+
+/// `path`, taken from `folder` if it is relative.
+fn within(folder: &Word, path: &str) -> Word {
+    let is_absolute = path.starts_with(['/', '\\']) || path.get(1..2) == Some(":");
+    if is_absolute { Word::new(path) } else { folder.join(path) }
+}

@@ -1,0 +1,170 @@
+//! Databases that are dumped whole, because what happens in them is not known table by table.
+
+use termaxa_parse::{Act, Database, Exposure, Hazard, Manner, ResourceOp, SqlOp, Statement, Step};
+
+use super::{Previewer, sqlite};
+use crate::server::{Harm, Server, Survey};
+use crate::{Access, Budget, Contents, DatabaseImpact, Dump};
+
+/// A statement that only adds to a larger database is not worth the wait for its dump.
+const PRECAUTION_BYTES: u64 = 256_000_000;
+
+/// The objects that belong to a server, and are in no dump of one of its databases.
+const SERVER_OBJECTS: &str = "role user group tablespace subscription system server";
+
+impl Previewer<'_> {
+    /// Has each database dumped that a step may change unseen, or says why not.
+    pub(super) fn exposures(&mut self, step: &Step) {
+        for exposure in &step.exposures {
+            match (&exposure.hazard, &exposure.database) {
+                (Hazard::Call(function), database) => self.function(step, database, function),
+                // This matters only to a step that destroys, whose effects say so.
+                (_, Database::Other { .. }) => {}
+                _ => self.exposure(step, exposure),
+            }
+        }
+    }
+
+    /// A framework's reset runs the project's code too, such as its migrations and seeds.
+    pub(super) fn loss_in_exposed(&mut self, step: &Step) {
+        self.opaque(step);
+        for exposure in &step.exposures {
+            if let Database::Other { name, .. } = &exposure.database {
+                let reason = "its address could not be worked out";
+                let mut impact = DatabaseImpact::new("sql", format!("the database of {name}"));
+                impact.is_destroyed = true;
+                impact.give_up(reason.to_owned());
+                self.add_database(impact);
+            }
+        }
+    }
+
+    fn add_database(&mut self, impact: DatabaseImpact) {
+        if !self.impact.databases.contains(&impact) {
+            self.impact.databases.push(impact);
+        }
+    }
+
+    fn exposure(&mut self, step: &Step, exposure: &Exposure) {
+        let (engine, database, result) = match Server::of(&exposure.database, step) {
+            Some(Ok(server)) => {
+                self.note_written(&server);
+                let result = self.dump_whole(&server, harm_of_task(step, exposure));
+                (server.engine(), server.to_string(), result)
+            }
+            Some(Err(error)) => ("sql", "its database".to_owned(), Err(error.to_string())),
+            None => {
+                let Database::Sqlite { file, .. } = &exposure.database else { return };
+                let result = sqlite::survey_sqlite(file, self.budget);
+                if let (Ok(Survey { exists: true, .. }), Some(path)) = (&result, file.path()) {
+                    self.add_sqlite_dump(path);
+                }
+                ("sqlite", file.to_string(), result)
+            }
+        };
+        let mut losses = step.effects.iter().filter(|effect| step.is_loss_in_exposed(effect));
+        let is_routine = step.effects.iter().any(|effect| effect.manner.contains(Manner::Routine));
+        if is_routine && result.is_err() {
+            return;
+        }
+        let mut impact = DatabaseImpact::new(engine, database);
+        impact.is_destroyed = losses.next().is_some() && !is_routine;
+        match result {
+            Ok(Survey { exists: true, tables, bytes, .. }) => {
+                impact.contents = Some(Contents { tables, bytes })
+            }
+            Ok(_) => {}
+            Err(reason) => impact.give_up(reason),
+        }
+        self.add_database(impact);
+    }
+
+    /// A query is no mere read if it calls a function that may write.
+    fn function(&mut self, step: &Step, database: &Database, function: &str) {
+        let Some(Ok(server @ Server::Postgres(_))) = Server::of(database, step) else { return };
+        if server.is_local()
+            && !matches!(self.access, Access::Static)
+            && self.may_write(&server, function)
+        {
+            self.note_written(&server);
+            _ = self.dump_whole(&server, Harm::Change);
+        }
+    }
+
+    /// Has a database dumped if that is quick, before a statement that loses nothing that is known.
+    pub(super) fn dump_as_precaution(&mut self, server: &Server, harm: Harm) {
+        self.note_written(server);
+        let bytes = self.budget.bytes.min(PRECAUTION_BYTES);
+        _ = self.dump_within(server, harm, &Budget { bytes, ..*self.budget });
+    }
+
+    /// Has a database dumped whole, or says why that would not undo `harm`.
+    pub(super) fn dump_whole(&mut self, server: &Server, harm: Harm) -> Result<Survey, String> {
+        self.dump_within(server, harm, self.budget)
+    }
+
+    fn dump_within(
+        &mut self,
+        server: &Server,
+        harm: Harm,
+        budget: &Budget,
+    ) -> Result<Survey, String> {
+        let surveys = self.machine.surveys();
+        if matches!(self.access, Access::Static) && !surveys.knows(server) {
+            return Err(NOT_ASKED.to_owned());
+        }
+        let survey = surveys.dumpable(server, harm, budget)?;
+        let is_listed =
+            |dump: &Dump| matches!(dump, Dump::Whole(it) if it.is_same_database(server));
+        if !self.impact.dumps.iter().any(is_listed) {
+            self.impact.dumps.push(Dump::Whole(server.clone()));
+        }
+        Ok(survey)
+    }
+
+    /// Notes a change that a dump of some tables would not hold.
+    pub(super) fn note_written(&mut self, server: &Server) {
+        if !self.written.contains(server) {
+            self.written.push(server.clone());
+        }
+    }
+}
+
+/// Why a refused command has no more of a preview.
+pub(crate) const NOT_ASKED: &str = "the server is not asked about a command that is refused";
+
+pub(crate) fn harm_of_task(step: &Step, exposure: &Exposure) -> Harm {
+    let wipes = |act: &Act| matches!(act, Act::Resource { op: ResourceOp::Wipe, .. });
+    if exposure.hazard == Hazard::Drop {
+        Harm::Drop
+    } else if step.effects.iter().any(|effect| wipes(&effect.act)) {
+        Harm::Empty
+    } else {
+        Harm::Change
+    }
+}
+
+pub(crate) fn harm_of_statement(statement: &Statement) -> Harm {
+    if statement.op != SqlOp::DropDatabase {
+        Harm::Change
+    } else if statement.objects.iter().any(|it| it.to_string().starts_with("database ")) {
+        Harm::Drop
+    } else {
+        Harm::Empty
+    }
+}
+
+/// Whether a statement changes the server itself, such as its accounts or a database's name.
+pub(crate) fn is_beyond_database(statement: &Statement) -> bool {
+    statement.objects.iter().any(|object| {
+        let name = object.to_string().to_lowercase();
+        // A statement that is not read closely is named by its first words.
+        let kind = match name.strip_prefix("the database (") {
+            Some(start) => start.split([' ', ')']).nth(1),
+            None => name.split_once(' ').map(|(kind, _)| kind),
+        };
+        name == "the server"
+            || name.starts_with("the database (alter database")
+            || kind.is_some_and(|kind| termaxa_parse::text::listed(SERVER_OBJECTS, kind))
+    })
+}
