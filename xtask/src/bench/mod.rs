@@ -4,6 +4,7 @@
 //! fails if the gate did not do the work that is being timed.
 
 mod backups;
+mod databases;
 mod growth;
 mod hook;
 mod measure;
@@ -53,6 +54,8 @@ enum Row {
     Checkpoint,
     /// The first backup of many files, and of one large file
     Backup,
+    /// A dump of PostgreSQL before a migration, and a server that is down or hangs
+    Database,
     /// The undo of a large delete
     Undo,
     /// A turn's checkpoints
@@ -93,6 +96,7 @@ pub(crate) fn run(options: &Options) -> Result {
             (Row::Record, _) => record::run(&bench)?,
             (Row::Checkpoint, _) => backups::checkpoints(&bench)?,
             (Row::Backup, _) => backups::first_backups(&bench)?,
+            (Row::Database, _) => databases::run(&bench)?,
             (Row::Undo, _) => timeline::undo(&bench)?,
             (Row::Turn, _) => timeline::turns(&bench)?,
             (Row::History, _) => timeline::long_history(&bench)?,
