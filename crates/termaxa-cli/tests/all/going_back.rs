@@ -275,3 +275,21 @@ fn a_pull_leaves_another_agents_work_tree_alone() {
         assert_eq!(still_committed.trim(), "1", "{puller}");
     }
 }
+
+#[test]
+fn with_no_id_rollback_and_diff_find_the_last_command_that_stands() {
+    let scratch = Scratch::new();
+    scratch.write("Makefile", "mine\n");
+    for command in ["rm Makefile", "rm notes.txt", "rm drafts/1.md"] {
+        scratch.agent_runs(command);
+    }
+    assert!(scratch.termaxa(&["diff", "Makefile"]).ok().stdout.contains("-mine"));
+    assert_eq!(scratch.termaxa(&["diff", "nots.txt"]).status, 2);
+    scratch.termaxa(&["rollback", "notes.txt", "--yes"]).ok();
+    for file in ["drafts/1.md", "Makefile"] {
+        assert_eq!(scratch.read(file), None);
+        scratch.termaxa(&["rollback", "--yes"]).ok();
+        assert!(scratch.read(file).is_some(), "{file}");
+    }
+    assert_eq!(scratch.termaxa(&["rollback", "--yes"]).status, 1);
+}

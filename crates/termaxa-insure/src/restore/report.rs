@@ -65,6 +65,8 @@ pub enum Obstacle {
     InUse(String),
     /// A link or a file stands where one of its directories was.
     Blocked,
+    /// A directory with other files in it stands in its place.
+    Displaced,
     /// The user may not change it, or the directory that it is in.
     NotWritable,
     /// What is there now cannot be saved first.
@@ -196,6 +198,9 @@ impl fmt::Display for Leftover {
             }
             Obstacle::InUse(process) => write!(f, ": in use by {process}"),
             Obstacle::Blocked => f.write_str(": a link or a file stands where its directory was"),
+            Obstacle::Displaced => {
+                f.write_str(": a folder with other files stands there. Move it, and undo again")
+            }
             Obstacle::NotWritable => f.write_str(": you may not change it or its directory"),
             Obstacle::Uninsurable(why) => {
                 write!(f, ": what is there now cannot be saved first: {why}")

@@ -60,7 +60,7 @@ impl Undone {
     }
 
     /// Notes what `backup` took back, unless it has been taken back itself.
-    fn note(&mut self, backup: &Backup) {
+    pub(crate) fn note(&mut self, backup: &Backup) {
         let Some(reversal) = backup.reversal() else { return };
         if self.covers(backup.id, &[]) {
             return;

@@ -2,6 +2,7 @@
 //! restore before it has changed anything.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
@@ -34,12 +35,16 @@ impl Journal {
             self.anchors.iter().map(|anchor| self.staging_folder(anchor, project)).collect();
         for folder in &folders {
             change_entry(folder, |folder| sys::private_folder().create(folder))?;
+            // If a crash leaves the folder behind, `git add -A` must not take its copies.
+            let ignore_file = folder.join(".gitignore");
+            change(&ignore_file, || sys::held::create(&ignore_file)?.write_all(b"*\n"))?;
         }
 
         let mut first_names = self.surviving_names(store, objects, snapshots)?;
         let mut copies = Vec::new();
         let mut links = Vec::new();
         let mut directories = Vec::new();
+        let linked_files = self.linked_files();
         for (step, staged) in self.steps.iter().zip(self.staged_paths(project)) {
             let Some(staged) = staged else { continue };
             let Some(node) = step.staged_node() else {
@@ -47,7 +52,10 @@ impl Journal {
                 directories.push(staged);
                 continue;
             };
-            if node.stat.linked && step.action == Action::Place {
+            // The last name that a command removed no longer had others, and is still the same file.
+            if step.action == Action::Place
+                && linked_files.contains(&(node.stat.inode, node.content()))
+            {
                 if let Some(first) = first_names.get(&node.stat.inode) {
                     links.push((first.clone(), node, staged));
                     continue;
@@ -79,6 +87,15 @@ impl Journal {
             }
         }
         Ok(())
+    }
+
+    /// The inode and content of each file that comes back and had another name.
+    fn linked_files(&self) -> HashSet<(u64, Option<Blob>)> {
+        let nodes = self.steps.iter().filter_map(|step| step.staged_node());
+        nodes
+            .filter(|node| node.stat.linked)
+            .map(|node| (node.stat.inode, node.content()))
+            .collect()
     }
 
     /// For each hard-linked file that comes back, another of its names that has the same content.

@@ -10,7 +10,7 @@ use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::restore::Undone;
 use crate::stored::Owner;
-use crate::{Backup, BackupId, Changes, Origin, Store, disk};
+use crate::{Backup, BackupId, Changes, Origin, Selection, Store, disk};
 
 /// One line of the timeline.
 #[derive(Clone, Debug)]
@@ -186,15 +186,29 @@ impl Store {
         self.entries(self.list()?, folder, &self.objects(disk::patiently())?)
     }
 
-    /// The backup of the newest command in the work tree around `folder` that is known to have changed something.
-    pub fn last_command(&self, folder: Option<&Path>) -> Result<Option<Backup>> {
-        let vicinity = self.vicinity(folder);
+    /// The backup of the newest command that is known to have changed something in `selection`, and
+    /// has not been taken back.
+    pub fn last_command(&self, selection: &Selection) -> Result<Option<Backup>> {
+        let vicinity = self.vicinity(selection.folder.as_deref());
+        let mut undone = Undone::default();
         for id in self.ids()?.into_iter().rev() {
             let Some(backup) = self.load_if_sound(id)? else { continue };
-            if backup.origin == Origin::Command
-                && has_changes(&backup)
-                && self.is_in(&vicinity, &backup, &self.objects(disk::patiently())?)?
-            {
+            undone.note(&backup);
+            if backup.origin != Origin::Command || !has_changes(&backup) {
+                continue;
+            }
+            let objects = self.objects(disk::patiently())?;
+            if undone.covers(id, &[]) || !self.is_in(&vicinity, &backup, &objects)? {
+                continue;
+            }
+            let changes = self.file_changes(&backup, &objects)?;
+            let mut paths: Vec<_> = changes.into_iter().map(|change| change.path).collect();
+            paths.retain(|path| {
+                selection.paths.is_empty() || selection.paths.iter().any(|it| path.starts_with(it))
+            });
+            let has_other_changes =
+                selection.paths.is_empty() && backup.outcome.is_some_and(|it| it.other > 0);
+            if has_other_changes || (!paths.is_empty() && !undone.covers(id, &paths)) {
                 return Ok(Some(backup));
             }
         }

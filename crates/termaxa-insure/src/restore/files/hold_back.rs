@@ -160,7 +160,7 @@ impl FilePlan<'_> {
                 continue;
             }
             item.fate = match (wanted, item.history.after().and_then(Node::omission)) {
-                (Some(_), _) => Fate::Left(Obstacle::LaterWork),
+                (Some(_), _) => Fate::Left(Obstacle::Displaced),
                 (None, Some(Omission::Rebuildable)) => Fate::Left(Obstacle::Rebuildable),
                 (None, Some(why)) => Fate::Left(Obstacle::Uninsurable(why)),
                 // What stays in it is named by itself, or is not the command's.

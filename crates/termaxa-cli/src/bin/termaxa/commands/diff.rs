@@ -1,6 +1,6 @@
 //! `termaxa diff`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use termaxa_audit::redact;
@@ -25,7 +25,7 @@ Examples:
   termaxa diff b-hpm3")]
 pub(crate) struct Args {
     /// A backup's id, or the start of one. By default, the last command that changed something
-    id: Option<String>,
+    id: Option<PathBuf>,
     /// Only these files and folders
     paths: Vec<PathBuf>,
     #[command(flatten)]
@@ -48,15 +48,12 @@ struct Found {
 
 impl Args {
     pub(crate) fn run(mut self) -> Exit {
-        // A span needs no id, and neither does the last command, so the first word may be a path.
-        if self.span.is_given() || self.id.as_deref().is_some_and(is_a_path) {
-            self.paths.extend(self.id.take().map(PathBuf::from));
-        }
-        let paths = absolute(&self.paths)?;
         let found = if self.span.is_given() {
-            self.changes_of_span(&paths)?
+            // A span needs no id, so the first word is a path too.
+            self.paths.extend(self.id.take());
+            self.changes_of_span(&absolute(&self.paths)?)?
         } else {
-            self.changes_of_command(&paths)?
+            self.changes_of_command()?
         };
         if self.json { print_json(found) } else { self.show(found) }
     }
@@ -79,11 +76,14 @@ impl Args {
         Found::of_spans(format!("{BOLD}{heading}{BOLD:#}"), projects, &spans, changes)
     }
 
-    fn changes_of_command(&self, paths: &[PathBuf]) -> Result<Found, Failure> {
-        let (backups, backup) = self.project.find_or_last(self.id.as_deref())?;
+    fn changes_of_command(&mut self) -> Result<Found, Failure> {
+        let found = self.project.find_or_last(self.id.as_deref(), &mut self.paths)?;
+        let Some((backups, backup)) = found else {
+            return Ok(Found { heading: Vec::new(), changes: Vec::new() });
+        };
         let mut heading = vec![heading_of(&backup)];
         heading.extend(backup.notes.iter().map(|note| printable(&redact(note)).into_owned()));
-        let changes = limited_to(paths, backups.store.changes(&backup)?);
+        let changes = limited_to(&absolute(&self.paths)?, backups.store.changes(&backup)?);
         Ok(Found { heading, changes: vec![(backups, changes)] })
     }
 
@@ -162,11 +162,6 @@ fn changes_in_each(
 ) -> Result<Vec<Changes>, Failure> {
     let all = span::standing_in_each(projects, spans, turns)?;
     Ok(all.into_iter().map(|changes| limited_to(paths, changes)).collect())
-}
-
-/// Whether a word can be no backup's id. A deleted file is known by its slash or its dot.
-fn is_a_path(word: &str) -> bool {
-    word.contains(['/', '\\', '.']) || (!word.starts_with("b-") && Path::new(word).exists())
 }
 
 /// No paths mean no limit.

@@ -22,7 +22,7 @@ Examples:
   termaxa rollback b-hpm3 --stash")]
 pub(crate) struct Args {
     /// A backup's id, or the start of one. By default, the last command that changed something
-    id: Option<String>,
+    id: Option<PathBuf>,
     #[command(flatten)]
     scope: Scope,
     /// Compare the backup with the present, and not with the end of its command
@@ -41,8 +41,12 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self) -> Exit {
-        let (backups, backup) = self.project.find_or_last(self.id.as_deref())?;
+    pub(crate) fn run(mut self) -> Exit {
+        let found = self.project.find_or_last(self.id.as_deref(), &mut self.scope.paths)?;
+        let Some((backups, backup)) = found else {
+            say!("There is nothing to roll back. `termaxa timeline` shows what has happened here.");
+            return Ok(ExitCode::FAILURE);
+        };
         if self.stash {
             return make_stash(&backup, &backups);
         }

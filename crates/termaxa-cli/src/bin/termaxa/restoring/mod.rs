@@ -42,7 +42,7 @@ pub(crate) struct Consent {
 #[derive(clap::Args)]
 pub(crate) struct Scope {
     /// Restore only these files and folders
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
     /// Overwrite later work too. It is backed up first
     #[arg(long)]
     force: bool,

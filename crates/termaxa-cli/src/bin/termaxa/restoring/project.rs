@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 
 use termaxa_audit::{Decision, Project, Source};
 use termaxa_cli::{Context, Failure};
-use termaxa_insure::{Backup, BackupId, Error, OnlyCopy, Restored, Store, Turn};
+use termaxa_insure::{Backup, BackupId, Error, OnlyCopy, Restored, Selection, Store, Turn};
 
+use super::absolute;
 use super::paths::real_folder;
 use crate::out::{WARN, note, printable, quoted, say};
 
@@ -88,29 +89,38 @@ impl ProjectArg {
         Ok(projects)
     }
 
-    /// The backup of the last command that changed something here.
-    fn find_last_command(&self) -> Result<(Backups, Backup), Failure> {
+    /// The backup that `first` names, or else that of the last command which changed one of `paths`.
+    /// A first word that is no backup's id joins `paths`.
+    pub(crate) fn find_or_last(
+        &self,
+        first: Option<&Path>,
+        paths: &mut Vec<PathBuf>,
+    ) -> Result<Option<(Backups, Backup)>, Failure> {
+        let Some(first) = first else { return self.find_last_command(paths) };
+        let word = first.to_string_lossy();
+        let is_a_path = first.exists() && !word.starts_with("b-");
+        let by_id = self.find(&word);
+        if by_id.is_ok() && !is_a_path {
+            return by_id.map(Some);
+        }
+        paths.insert(0, first.to_owned());
+        match self.find_last_command(paths)? {
+            None if !is_a_path => by_id.map(Some),
+            found => Ok(found),
+        }
+    }
+
+    fn find_last_command(&self, paths: &[PathBuf]) -> Result<Option<(Backups, Backup)>, Failure> {
         let mut candidates = Vec::new();
         for backups in self.open_with_related()? {
-            if let Some(backup) = backups.store.last_command(Some(&backups.context.cwd))? {
+            let mut selection = Selection::default();
+            selection.paths = absolute(paths)?;
+            selection.folder = Some(backups.context.cwd.clone());
+            if let Some(backup) = backups.store.last_command(&selection)? {
                 candidates.push((backups, backup));
             }
         }
-        let newest = candidates.into_iter().max_by_key(|(_, backup)| backup.time());
-        newest.ok_or_else(|| {
-            Failure::usage(
-                "no command has changed anything here",
-                "`termaxa backups` lists what there is.",
-            )
-        })
-    }
-
-    /// The backup that `id` names, or else that of the last command which changed something.
-    pub(crate) fn find_or_last(&self, id: Option<&str>) -> Result<(Backups, Backup), Failure> {
-        match id {
-            Some(id) => self.find(id),
-            None => self.find_last_command(),
-        }
+        Ok(candidates.into_iter().max_by_key(|(_, backup)| backup.time()))
     }
 
     /// The backup with this id or prefix. A whole id is looked for in other projects too.
