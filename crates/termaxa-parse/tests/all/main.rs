@@ -6,6 +6,8 @@ mod context;
 mod hostile_files;
 mod hostile_input;
 mod local_programs;
+// Its project is `/p`, which on Windows is a drive.
+#[cfg(unix)]
 mod locating;
 mod option_lists;
 #[cfg(unix)]
