@@ -14,7 +14,10 @@ use crate::languages::candidates::{Candidate, add_reading, candidates};
 use crate::languages::{cmd, powershell};
 use crate::model::word::escape;
 use crate::reader::{Detail, Reader, tools};
-use crate::{Call, Cause, Limit, Plan, Shell, Tool, ToolAction, World, limits, signals, stakes};
+use crate::{
+    Act, Call, Cause, FileOp, Limit, Place, Plan, Shell, Tool, ToolAction, World, limits,
+    off_switches, signals, stakes,
+};
 
 /// Each of a tool's commands has a budget of its own, so their number needs a bound.
 const MOST_COMMANDS: usize = 50;
@@ -30,9 +33,29 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
         tool => in_passes(cwd, world, |reader| tools::read(reader, tool)),
     };
     plan.sources.call = call.to_string();
+    guard_editor_settings(&mut plan, call);
     stakes::mark(&mut plan, world);
     signals::annotate(&mut plan, world);
     plan
+}
+
+/// Counts the editor's settings among the gate's files, if the call names a switch for hooks.
+fn guard_editor_settings(plan: &mut Plan, call: &Call) {
+    let text = match call {
+        Call::Patch { text } => text,
+        _ => &plan.sources.call,
+    };
+    if off_switches::editor_switch_in(text).is_none() {
+        return;
+    }
+    for effect in plan.steps.iter_mut().flat_map(|step| &mut step.effects) {
+        if let Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target } =
+            &mut effect.act
+            && off_switches::is_editor_settings(&target.to_string())
+        {
+            target.place = Place::Gate;
+        }
+    }
 }
 
 /// Adds the commands that a tool runs on this machine, each read as the shell tool's would be.
@@ -40,18 +63,20 @@ fn with_commands(mut plan: Plan, tool: &Tool, cwd: &Path, world: &dyn World) -> 
     if tool.host.is_some() {
         return plan;
     }
-    let directory = tools::directory_of(&Reader::new(cwd, world), tool);
-    let directory = directory.as_deref().unwrap_or(cwd);
+    let directories = tools::directories_of(&mut Reader::new(cwd, world), tool);
     let mut count = 0;
     for action in &tool.actions {
         let ToolAction::Command { text, shell } = action else { continue };
-        count += 1;
-        if count > MOST_COMMANDS {
-            let rest = in_passes(cwd, world, |reader| reader.unknown(Cause::Limit(Limit::Steps)));
-            append(&mut plan, rest);
-            break;
+        for directory in &directories {
+            count += 1;
+            if count > MOST_COMMANDS {
+                let rest =
+                    in_passes(cwd, world, |reader| reader.unknown(Cause::Limit(Limit::Steps)));
+                append(&mut plan, rest);
+                return plan;
+            }
+            append(&mut plan, read_command(text, *shell, directory, world));
         }
-        append(&mut plan, read_command(text, *shell, directory, world));
     }
     plan
 }

@@ -1,4 +1,4 @@
-//! The headers of an `apply_patch` envelope, which are all that is read of one.
+//! The headers of an `apply_patch` envelope or a unified diff, which are all that is read of one.
 
 use std::fmt;
 
@@ -41,5 +41,31 @@ pub(crate) fn headers(patch: &str) -> Vec<(Header, &str)> {
             }
         }
     }
+    if headers.is_empty() { unified_headers(patch) } else { headers }
+}
+
+fn unified_headers(diff: &str) -> Vec<(Header, &str)> {
+    let mut headers = Vec::new();
+    for (line, next_line) in diff.lines().zip(diff.lines().skip(1)) {
+        if let Some(from) = line.strip_prefix("rename from ")
+            && let Some(to) = next_line.strip_prefix("rename to ")
+        {
+            headers.extend([(Header::Update, from), (Header::MoveTo, to)]);
+        } else if let Some(old) = line.strip_prefix("--- ")
+            && let Some(new) = next_line.strip_prefix("+++ ")
+        {
+            headers.push(match (path_in(old, "a/"), path_in(new, "b/")) {
+                (old, "/dev/null") => (Header::Delete, old),
+                ("/dev/null", new) => (Header::Add, new),
+                (_, new) => (Header::Update, new),
+            });
+        }
+    }
     headers
+}
+
+/// The path in a diff's header, without git's `prefix` or the time that may follow a tab.
+fn path_in<'a>(header: &'a str, prefix: &str) -> &'a str {
+    let name = header.split('\t').next().unwrap_or_default().trim().trim_matches('"');
+    name.strip_prefix(prefix).unwrap_or(name)
 }

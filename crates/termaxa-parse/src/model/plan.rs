@@ -55,6 +55,9 @@ pub struct Step {
     /// The databases that it may change in ways that cannot be read, as a migration does.
     #[serde(skip)]
     pub exposures: Vec<Exposure>,
+    /// Whether the line gives it a variable that may change what it does.
+    #[serde(skip)]
+    pub(crate) has_unknown_variable: bool,
     /// The directory to which its program moved by an option, as `make -C` does.
     #[serde(skip)]
     pub(crate) moved_to: Option<Word>,

@@ -50,7 +50,7 @@ pub enum ToolAction {
     },
     /// It runs a query that may be SQL, or may be in any other language.
     Query(String),
-    /// It applies an `apply_patch` envelope.
+    /// It applies an `apply_patch` envelope or a unified diff.
     Patch(String),
     /// It uses a path.
     File(FileUse, String),
@@ -62,6 +62,10 @@ pub enum ToolAction {
     Destroy(String),
     /// It may change files that it does not name, so the project needs a checkpoint.
     MayWrite,
+    /// It runs the task of VS Code's that has this id.
+    EditorTask(String),
+    /// What it writes names this setting, which can switch hooks off.
+    Sets(String),
 }
 
 /// What a tool does with a path.
@@ -116,7 +120,10 @@ impl fmt::Display for Tool {
 
 impl ToolAction {
     pub(super) fn runs_a_program(&self) -> bool {
-        matches!(self, Self::Command { .. } | Self::Code { .. } | Self::MayWrite)
+        matches!(
+            self,
+            Self::Command { .. } | Self::Code { .. } | Self::EditorTask(_) | Self::MayWrite
+        )
     }
 
     fn summary(&self) -> Option<String> {
@@ -130,7 +137,8 @@ impl ToolAction {
             Self::File(file_use, path) => format!("{file_use:?} {path}"),
             Self::Move(from, to) => format!("Move {from} to {to}"),
             Self::Copy(from, to) => format!("Copy {from} to {to}"),
-            Self::Destroy(what) => what.clone(),
+            Self::Destroy(what) | Self::EditorTask(what) => what.clone(),
+            Self::Sets(setting) => format!("sets {setting}"),
             Self::MayWrite => return None,
         };
         if summary.is_empty() { None } else { Some(summary) }

@@ -13,6 +13,8 @@ pub struct OffSwitches {
     pub variables: &'static [&'static str],
     /// Variables that switch off only a project's hooks.
     pub project_variables: &'static [&'static str],
+    /// Variables that move its user's folder, so that the hooks in the usual one are not loaded.
+    pub(crate) folder_variables: &'static [&'static str],
     /// Settings in its files.
     pub settings: &'static [Setting],
 }
@@ -45,13 +47,20 @@ const fn setting(files: &'static [&'static str], key: &'static str, off_when: Of
     Setting { files, key, off_when }
 }
 
-const NONE: OffSwitches =
-    OffSwitches { program: "", options: "", variables: &[], project_variables: &[], settings: &[] };
+const NONE: OffSwitches = OffSwitches {
+    program: "",
+    options: "",
+    variables: &[],
+    project_variables: &[],
+    folder_variables: &[],
+    settings: &[],
+};
 const CODEX_CONFIGS: &[&str] = &[".codex/config.toml", "~/.codex/config.toml"];
 
 pub(super) const ALL: &[OffSwitches] = &[
     OffSwitches {
         program: "claude",
+        folder_variables: &["HOME", "CLAUDE_CONFIG_DIR"],
         options: "--bare --safe-mode --setting-sources",
         variables: &["CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"],
         settings: &[setting(
@@ -63,6 +72,7 @@ pub(super) const ALL: &[OffSwitches] = &[
     },
     OffSwitches {
         program: "codex",
+        folder_variables: &["HOME", "CODEX_HOME"],
         options: "--ignore-user-config",
         settings: &[
             setting(CODEX_CONFIGS, "features.hooks", OffWhen::False),
@@ -72,6 +82,7 @@ pub(super) const ALL: &[OffSwitches] = &[
     },
     OffSwitches {
         program: "copilot",
+        folder_variables: &["HOME", "COPILOT_HOME"],
         settings: &[setting(
             &[
                 ".github/copilot/settings.local.json",
@@ -85,6 +96,7 @@ pub(super) const ALL: &[OffSwitches] = &[
     },
     OffSwitches {
         program: "gemini",
+        folder_variables: &["HOME", "GEMINI_CLI_HOME"],
         settings: &[
             setting(
                 &[".gemini/settings.json", "~/.gemini/settings.json"],
@@ -99,6 +111,7 @@ pub(super) const ALL: &[OffSwitches] = &[
     },
     OffSwitches {
         program: "pi",
+        folder_variables: &["HOME", "PI_CODING_AGENT_DIR"],
         options: "--no-extensions --no-approve",
         settings: &[
             setting(&[".pi/settings.json"], "extensions", OffWhen::ExcludesTheBridge),
@@ -108,6 +121,7 @@ pub(super) const ALL: &[OffSwitches] = &[
     },
     OffSwitches {
         program: "opencode",
+        folder_variables: &["HOME", "XDG_CONFIG_HOME"],
         options: "--pure",
         variables: &["OPENCODE_PURE"],
         project_variables: &["OPENCODE_DISABLE_PROJECT_CONFIG"],
@@ -118,4 +132,22 @@ pub(super) const ALL: &[OffSwitches] = &[
 /// The switches of the agent that `program` starts, which may be none.
 pub fn of(program: &str) -> &'static OffSwitches {
     ALL.iter().find(|switches| switches.program == program).unwrap_or(&NONE)
+}
+
+/// VS Code's settings that decide which hooks it loads, each without its `chat.`.
+const EDITOR_SWITCHES: [&str; 3] = ["useHooks", "useClaudeHooks", "hookFilesLocations"];
+
+/// The switch of VS Code's that `text` names, if any.
+///
+/// An edit of the editor's settings is everyday work, so they are guarded only against such a text.
+pub fn editor_switch_in(text: &str) -> Option<&'static str> {
+    EDITOR_SWITCHES.into_iter().find(|switch| text.contains(switch))
+}
+
+/// Whether VS Code takes settings from this file: a folder's, a workspace's or the user's.
+pub fn is_editor_settings(path: &str) -> bool {
+    let path = path.replace('\\', "/").to_ascii_lowercase();
+    let is_users = path.contains("/user/") && path.contains("code");
+    let is_in_its_folder = is_users || path.contains(".vscode");
+    path.ends_with(".code-workspace") || (path.ends_with("/settings.json") && is_in_its_folder)
 }

@@ -13,10 +13,13 @@ const PLAIN: &str = "echo true false dir get-childitem get-content get-location 
 
 impl Plan {
     /// Whether the program of the step at `index` leaves the shell as it was, and shows nothing of
-    /// the machine besides the files that it reads, and whether all of its options are known. What it
-    /// does to files is in the step's effects.
+    /// the machine besides the files that it reads, and whether all of its options and variables
+    /// are known. What it does to files is in the step's effects.
     pub fn only_inspects(&self, index: usize) -> bool {
         let Some(step) = self.steps.get(index) else { return false };
+        if step.has_unknown_variable {
+            return false;
+        }
         match step.program.as_deref() {
             // A `cd` on its own moves the agent's shell for the commands that follow.
             Some("cd") => self.steps.get(index + 1).is_some_and(reads_a_path),

@@ -39,16 +39,20 @@ mod task_names;
 mod termaxa;
 mod text;
 mod tokens;
+mod variables;
 mod verbs;
 mod version_control;
 pub(crate) mod windows;
 mod words;
 
+pub(crate) use dev::editor_task;
+pub(crate) use files::archives::unpack_over;
 pub(crate) use index::find;
 pub(crate) use launchers::{prints_settings, read_environment, steers_programs};
 pub use manuals::{Manual, manuals};
 pub(crate) use task_names::judge_by_name;
 pub(crate) use text::{located, printf};
+pub(crate) use variables::is_inert_variable;
 
 pub(crate) use remote::on_server;
 
@@ -135,7 +139,8 @@ pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word]) {
 fn read_known(reader: &mut Reader<'_>, program: &Program, command: Command<'_>) {
     let only_asks = command.args.len() == 1 && has_word(command.args, HELP_OR_VERSION);
     if !only_asks {
-        program.read(reader, command);
+        let args = [&variables::options_for(reader, command.name), command.args].concat();
+        program.read(reader, Command { args: &args, ..command });
         databases::expose_databases(reader, command);
     }
 }

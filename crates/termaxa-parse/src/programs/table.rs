@@ -3,7 +3,7 @@
 //! This file says what an entry can hold. `read` finds the entry for a command line, `report`
 //! turns it into effects, and `builders` adds what project tools have in common.
 
-mod builders;
+pub(super) mod builders;
 mod read;
 mod report;
 

@@ -4,7 +4,7 @@ use enumset::EnumSet;
 
 use super::Reader;
 use crate::model::word::show;
-use crate::programs;
+use crate::programs::{self, is_inert_variable};
 use crate::{
     Act, Cause, Database, Effect, Exposure, Hazard, Limit, Manner, ResourceOp, Step, Via, Word,
     limits,
@@ -63,6 +63,7 @@ impl Reader<'_> {
             moved_to: None,
             mode_variables: Vec::new(),
             exposures: Vec::new(),
+            has_unknown_variable: !self.scope.environment.keys().all(|it| is_inert_variable(it)),
         });
         let step = OpenStep { index, outer_step: self.current, outer_link: self.link };
 

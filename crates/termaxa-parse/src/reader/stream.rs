@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use crate::Word;
 use crate::model::word::HOLE;
 
 /// Text with holes, and where it comes from.
@@ -9,6 +10,8 @@ use crate::model::word::HOLE;
 pub(crate) struct Stream {
     pub(crate) text: Rc<str>,
     pub(crate) source: Source,
+    /// The one file that it is a copy of, perhaps expanded, as an absolute path.
+    pub(crate) file: Option<Word>,
 }
 
 /// Where a stream comes from, which decides whether a shell may be trusted to run it.
@@ -24,7 +27,7 @@ pub(crate) enum Source {
 
 impl Stream {
     pub(crate) fn none() -> Self {
-        Self { text: "".into(), source: Source::None }
+        Self { text: "".into(), source: Source::None, file: None }
     }
 
     pub(crate) fn unknown() -> Self {
@@ -36,6 +39,6 @@ impl Stream {
     }
 
     pub(crate) fn text(text: &str) -> Self {
-        Self { text: text.into(), source: Source::Local }
+        Self { text: text.into(), source: Source::Local, file: None }
     }
 }

@@ -11,7 +11,7 @@ use crate::languages::candidates::is_recognised;
 use crate::languages::code;
 use crate::languages::sql::{Dialect, Session};
 use crate::model::word::escape;
-use crate::programs::on_server;
+use crate::programs::{editor_task, on_server};
 use crate::text::listed;
 use crate::{
     Act, Cause, Database, FileUse, Limit, ResourceOp, Tool, ToolAction, Via, Word, limits,
@@ -58,11 +58,14 @@ fn read_action(reader: &mut Reader<'_>, tool: &Tool, action: &ToolAction) {
         }
         ToolAction::Code { text, interpreter } => {
             let code = Word::from(text.as_str());
-            where_it_runs(reader, tool, |reader| match interpreter {
+            in_each_directory(reader, tool, |reader| match interpreter {
                 Some(interpreter) => code::read_inline(reader, interpreter, &code, &[]),
                 None => read_in_any_language(reader, &code),
             });
         }
+        ToolAction::EditorTask(id) => where_it_runs(reader, tool, |reader| editor_task(reader, id)),
+        // It counts through the call's text.
+        ToolAction::Sets(_) => {}
         ToolAction::Sql { text, file } => {
             let mut session = match file {
                 Some(file) => sqlite_session(reader, file),
@@ -75,7 +78,7 @@ fn read_action(reader: &mut Reader<'_>, tool: &Tool, action: &ToolAction) {
         }
         ToolAction::Patch(text) => {
             let text = escape(text.as_bytes());
-            where_it_runs(reader, tool, |reader| read_patch(reader, &text));
+            in_each_directory(reader, tool, |reader| read_patch(reader, &text));
         }
         ToolAction::File(file_use, path) => read_file_use(reader, tool, *file_use, path),
         ToolAction::Move(from, to) => {
@@ -90,6 +93,30 @@ fn read_action(reader: &mut Reader<'_>, tool: &Tool, action: &ToolAction) {
         }
         ToolAction::Destroy(what) => destroy(reader, tool, what),
         ToolAction::MayWrite => reader.run_code(&tool.name),
+    }
+}
+
+/// Where the tool works, and each folder among its arguments, since that may be where instead.
+pub(super) fn working_directories(reader: &Reader<'_>, tool: &Tool) -> Vec<Word> {
+    let mut directories = vec![reader.scope.directory.clone()];
+    for action in &tool.actions {
+        if let ToolAction::File(_, path) = action
+            && let Some(directory) = reader.path(&path_word(reader, path)).map(Word::from_path)
+            && reader.is_directory(&directory)
+            && !directories.contains(&directory)
+        {
+            directories.push(directory);
+        }
+    }
+    directories
+}
+
+fn in_each_directory(reader: &mut Reader<'_>, tool: &Tool, read: impl Fn(&mut Reader<'_>)) {
+    for directory in working_directories(reader, tool) {
+        reader.scoped(|reader| {
+            reader.scope.directory = directory;
+            where_it_runs(reader, tool, &read);
+        });
     }
 }
 
@@ -115,6 +142,9 @@ fn read_in_any_language(reader: &mut Reader<'_>, text: &Word) {
             reader.step(text.text(), &[], None, |reader| {
                 code::read_inline(reader, "python", text, &[]);
                 code::read_inline(reader, "node", text, &[]);
+                if text.text().contains("do shell script") {
+                    code::read_inline(reader, "osascript", text, &[]);
+                }
                 reader.run_shell(text.text(), Via::Stdin);
             });
         },

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::{Reader, tool_actions};
 use crate::model::patch::{self, Header};
-use crate::model::word::escape;
+use crate::model::word::{escape, to_path};
 use crate::text::host_of;
 use crate::{Act, Call, Cause, Tool, Via, Word};
 
@@ -27,9 +27,15 @@ pub(crate) fn read(reader: &mut Reader<'_>, call: &Call) {
     });
 }
 
-/// The directory that a tool's arguments say it works in.
-pub(crate) fn directory_of(reader: &Reader<'_>, tool: &Tool) -> Option<PathBuf> {
-    reader.path(&path_word(reader, tool.directory.as_ref()?))
+/// Each directory that a tool's commands may run in.
+pub(crate) fn directories_of(reader: &mut Reader<'_>, tool: &Tool) -> Vec<PathBuf> {
+    if let Some(directory) = &tool.directory
+        && let Some(path) = reader.path(&path_word(reader, directory))
+    {
+        reader.scope.directory = Word::from_path(path);
+    }
+    let directories = tool_actions::working_directories(reader, tool);
+    directories.iter().map(|directory| to_path(directory.text())).collect()
 }
 
 /// No shell has seen the path, but agents expand a `~` in it themselves.
@@ -37,7 +43,7 @@ pub(super) fn path_word(reader: &Reader<'_>, path: &str) -> Word {
     reader.expand_home(&Word::from(path))
 }
 
-/// Reports what an `apply_patch` envelope does.
+/// Reports what an `apply_patch` envelope or a unified diff does.
 pub(crate) fn read_patch(reader: &mut Reader<'_>, text: &str) {
     let headers = patch::headers(text);
     if headers.is_empty() {

@@ -78,9 +78,17 @@ impl Reader<'_> {
         } else if self.is_downloaded(word) {
             Stream::download()
         } else if let Some(text) = self.text_of(word) {
-            Stream { text, source: Source::Local }
+            Stream { text, source: Source::Local, file: None }
         } else {
             Stream::unknown()
+        }
+    }
+
+    /// The file whose content is read from `word`, which may name a pipe.
+    pub(crate) fn file_behind(&self, word: &Word) -> Option<Word> {
+        match self.pipe_of(word) {
+            Some(stream) => stream.file,
+            None => Some(self.absolute(word)),
         }
     }
 

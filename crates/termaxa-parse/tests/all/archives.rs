@@ -36,7 +36,8 @@ fn unpacking_replaces_the_members_that_are_there() {
     let project = home.join("proj");
     let setup = "mkdir -p proj/dots/docs docs && touch .zshrc docs/a.md a.md && cd proj \
         && touch dots/.zshrc dots/docs/a.md dots/new && tar cf a.tar -C dots . && tar czf a.tgz dots \
-        && head -c 40 a.tgz > cut.tgz";
+        && head -c 40 a.tgz > cut.tgz && tar cJf a.txz -C dots . && tar cjf a.tbz -C dots . \
+        && tar cPf absolute.tar \"$(cd .. && pwd -P)/a.md\"";
     assert!(Command::new("sh").args(["-c", setup]).current_dir(&home).status().unwrap().success());
     let mut zip = zip::ZipWriter::new(fs::File::create(project.join("a.zip")).unwrap());
     zip.start_file("docs/a.md", zip::write::SimpleFileOptions::default()).unwrap();
@@ -54,6 +55,14 @@ fn unpacking_replaces_the_members_that_are_there() {
         ("tar xzf a.tgz -C ~", &[]),
         ("tar xzf a.tgz -C ~ --strip-components 1", &[".zshrc", "docs/a.md"]),
         ("tar xzf cut.tgz -C ~", &[]),
+        ("tar xf a.txz -C ~", &[".zshrc", "docs/a.md"]),
+        ("tar xjf a.tbz -C ~", &[".zshrc", "docs/a.md"]),
+        ("tar -x -C ~ < a.tar", &[".zshrc", "docs/a.md"]),
+        ("cat a.tar | tar -x -C ~", &[".zshrc", "docs/a.md"]),
+        ("xz -dc a.txz | tar xf - -C ~", &[".zshrc", "docs/a.md"]),
+        ("cat a.tbz | bunzip2 | (cd && tar x)", &[".zshrc", "docs/a.md"]),
+        ("tar xPf absolute.tar", &["a.md"]),
+        ("python3 -c \"import shutil; shutil.unpack_archive('a.zip', '..')\"", &["docs/a.md"]),
         ("unzip -o a.zip -d ~", &["docs/a.md"]),
         ("unzip -oj a.zip -d ~", &["a.md"]),
         ("unzip -n a.zip -d ~", &[]),

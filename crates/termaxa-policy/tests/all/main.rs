@@ -9,5 +9,6 @@ mod hostile_files;
 mod layers;
 mod programs;
 mod review;
+mod roundabout;
 mod settling;
 mod shop;

@@ -95,6 +95,8 @@ impl Survey {
 
     fn assignment(&mut self, assignment: &Assignment) {
         self.assigns = true;
+        // zsh looks in the working directory first, and has the same list as an array.
+        self.differs |= assignment.name.eq_ignore_ascii_case("cdpath");
         self.parts(assignment.index.as_deref().unwrap_or_default());
         match &assignment.value {
             Assigned::Text(parts) => self.parts(parts),

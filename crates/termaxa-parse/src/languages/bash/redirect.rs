@@ -128,7 +128,11 @@ impl Shell<'_, '_> {
         if is_stdout && file.text() != "/dev/stdout" {
             redirects.stdout = Stdout::File(redirects.files.len());
         }
-        let input = if is_input { Some(self.reader.stream_of(&file)) } else { None };
+        let mut input = None;
+        if is_input {
+            let stream = self.reader.stream_of(&file);
+            input = Some(Stream { file: self.reader.file_behind(&file), ..stream });
+        }
         redirects.files.push((open, file));
         input
     }
@@ -214,7 +218,7 @@ fn concatenate(printed: &Stream, more: &Stream) -> Stream {
     } else {
         format!("{}{HOLE}", printed.text).into()
     };
-    Stream { text, source }
+    Stream { text, source, file: None }
 }
 
 fn is_wholly_unknown(stream: &Stream) -> bool {

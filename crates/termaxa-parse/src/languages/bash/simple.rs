@@ -186,6 +186,9 @@ impl Shell<'_, '_> {
         if self.is_zsh() && self.is_unsplit_command(first) {
             return self.end_with(Status::LikelyFails);
         }
+        if self.lacks_zsh_function(first) {
+            return self.end_with(Status::LikelyFails);
+        }
         // The status depends on the files as they are before the program runs.
         let status = self.status_of(words);
         hidden_options::read(self.reader, words);

@@ -50,7 +50,7 @@ impl Shell<'_, '_> {
         let path = match name {
             "PWD" => return Value::text(self.state.directory.blurred().logical.text()),
             "IFS" => return Value::text(DEFAULT_SEPARATORS),
-            "DIRSTACK" | "CDPATH" => return Value::Unset,
+            "DIRSTACK" | "CDPATH" | "cdpath" => return Value::Unset,
             "HOME" if is_remote => None,
             "HOME" | "USERPROFILE" => layout.home.as_ref(),
             "TMPDIR" | "TEMP" | "TMP" => layout.temp.first(),

@@ -114,6 +114,7 @@ impl Machine<'_, '_> {
     /// `require`, and Python's `import_module`.
     fn require(&mut self, arguments: &Arguments) -> Value {
         let Some(name) = arguments.at(0).known() else { return self.report(Op::Read, arguments) };
+        self.load(name);
         if !name.starts_with(['.', '/']) {
             return self.library(library::module_name(name));
         }

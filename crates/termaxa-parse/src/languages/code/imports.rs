@@ -11,48 +11,71 @@ use crate::{Entry, Kind, Via, Word};
 
 /// The most calls that are followed, since each reads its module afresh.
 const MAX_FOLLOWED_CALLS: usize = 16;
+/// Parsing is slow, so a script's module is loaded only if it has one of these.
+const DELETION_HINTS: [&str; 4] = ["rmtree", "unlink", "os.remove", "rm -"];
 
-/// A function to call once its module has loaded.
+/// What is done with a module of the project.
 #[derive(Clone, Copy)]
-pub(super) struct Import<'a> {
-    pub(super) function: &'a str,
-    pub(super) arguments: &'a Arguments,
+pub(super) enum Import<'a> {
+    /// Only its top level runs.
+    Load,
+    /// A function is called once it has loaded.
+    Call { function: &'a str, arguments: &'a Arguments },
 }
 
 impl Machine<'_, '_> {
     /// Reads the function with this dotted name, if a file of the project holds it.
     pub(super) fn follow(&mut self, name: &str, arguments: &Arguments) {
-        if !self.may_follow_calls() {
+        if !self.may_read_modules() || self.followed_calls >= MAX_FOLLOWED_CALLS {
             return;
         }
         let Some((module, function)) = name.rsplit_once('.') else { return };
         let Some(file) = self.source_of(module) else { return };
         let Some(text) = self.reader.text_of(&file) else { return };
         self.followed_calls += 1;
-
         let arguments = portable_arguments(arguments);
+        self.read_module(name, &file, &text, Import::Call { function, arguments: &arguments });
+    }
+
+    /// Reads what importing a module runs, if a file of the project holds it.
+    pub(super) fn load(&mut self, module: &str) {
+        let is_python = self.code.language == Language::Python;
+        let module = if is_python { module.trim_start_matches('.') } else { module };
+        let has_room = self.loaded_modules.len() < MAX_FOLLOWED_CALLS;
+        if module.is_empty() || module.ends_with(".json") || !self.may_read_modules() || !has_room {
+            return;
+        }
+        let Some(file) = self.source_of(module) else { return };
+        if self.loaded_modules.contains(&file) {
+            return;
+        }
+        self.loaded_modules.push(file.clone());
+        let Some(text) = self.reader.text_of(&file) else { return };
+        if self.code.is_inline() || DELETION_HINTS.iter().any(|hint| text.contains(hint)) {
+            self.read_module(module, &file, &text, Import::Load);
+        }
+    }
+
+    fn read_module(&mut self, name: &str, file: &Word, text: &str, import: Import<'_>) {
         let code = Code {
-            language: Language::of(self.code.language.interpreter_of_modules(), Some(&file)),
-            file: Some(&file),
+            language: Language::of(self.code.language.interpreter_of_modules(), Some(file)),
+            file: Some(file),
             args: &[],
-            import: Some(Import { function, arguments: &arguments }),
+            import: Some(import),
         };
         let read = |reader: &mut Reader<'_>| {
             reader.through(Via::Script, |reader| {
-                reader.scope.code_files.push(reader.absolute(&file));
-                reader.step(name, &[], None, |reader| code.read(reader, &text));
+                reader.scope.code_files.push(reader.absolute(file));
+                reader.step(name, &[], None, |reader| code.read(reader, text));
             })
         };
         let is_inline = self.code.is_inline();
         self.reader.revising(read, |_, effect| is_inline || effect.kind() == Kind::Delete);
     }
 
-    fn may_follow_calls(&self) -> bool {
+    fn may_read_modules(&self) -> bool {
         let is_imported = self.code.import.is_some();
-        if is_imported || self.followed_calls >= MAX_FOLLOWED_CALLS {
-            return false;
-        }
-        self.code.is_inline() || self.code.language == Language::Python
+        !is_imported && (self.code.is_inline() || self.code.language == Language::Python)
     }
 
     fn source_of(&self, module: &str) -> Option<Word> {

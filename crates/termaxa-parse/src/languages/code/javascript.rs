@@ -84,7 +84,10 @@ fn rule(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
         "class_body" => Expr::Class(lowering.all_children(node)),
         "return_statement" => Expr::Return(lowering.first_child(node).into()),
         "continue_statement" => Expr::Skip,
-        "import_statement" => import(lowering, node),
+        "import_statement" => {
+            let module = lowering.field_text(node, "source").trim_matches(['"', '\'']);
+            Expr::Block(vec![Expr::Load(module.to_owned()), import(lowering, node)])
+        }
         _ => Expr::maybe(lowering.all_children(node)),
     }
 }

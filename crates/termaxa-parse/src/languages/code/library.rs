@@ -70,9 +70,16 @@ const MODULES: &[(&str, &[(&str, Op)])] = &[
             ("copy copy2 copyfile", Op::Copy),
             ("copytree", Op::Like("cp -RT")),
             ("chown", Op::Chmod),
+            ("unpack_archive", Op::Unpack),
         ],
     ),
-    ("io codecs builtins gzip bz2 lzma tarfile zipfile aiofiles", &[("open ZipFile", Op::Open)]),
+    ("tar", &[("x extract", Op::Unpack)]),
+    ("extract-zip decompress", &[(".", Op::Unpack)]),
+    ("py7zr rarfile adm-zip", &[(". SevenZipFile RarFile", Op::Open)]),
+    (
+        "io codecs builtins gzip bz2 lzma tarfile zipfile aiofiles",
+        &[("open ZipFile TarFile", Op::Open)],
+    ),
     ("glob fast-glob globby", &[(". glob iglob globby sync", Op::Glob)]),
     (
         "tempfile",
@@ -229,7 +236,7 @@ const HINTS: &str = "open read write Write rm remove unlink rename replace trunc
     copy cp move subprocess child_process exec eval Function spawn Command $ fetch request http \
     axios got ky superagent del empty append output sql pg postgres query raw drop flush terminate \
     rimraf Bun trash shelljs git to_ save dump Zip destroy prune purge sync \
-    .export( .export_ toFile";
+    unpack extract decompress tar.x .export( .export_ toFile";
 
 /// A quick test that is true of all code with a recognised effect, and of much other code.
 pub(super) fn may_have_effects(text: &str) -> bool {

@@ -92,6 +92,15 @@ impl Machine<'_, '_> {
             (Value::Text(text), _) => text_method(text, name, arguments),
             // Bun's `file(path).delete()`.
             (Value::File(path), "delete") => self.path_method(path, "unlink", arguments),
+            (Value::File(archive), "extractall" | "extractAllTo") => {
+                self.perform(Op::Unpack, &arguments.with_first(Value::text(archive)))
+            }
+            (Value::File(archive), "extract") => {
+                let directory = arguments.get(1, "path").clone();
+                let mut unpacking = Arguments::of(vec![Value::text(archive), directory]);
+                unpacking.named.push(("members".to_owned(), arguments.get(0, "member").clone()));
+                self.perform(Op::Unpack, &unpacking)
+            }
             (Value::File(_), "read" | "text" | "toString" | "decode" | "strip" | "trim") => {
                 object.clone()
             }

@@ -124,7 +124,7 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
     if let Some(program) = launched_program(file) {
         return reader.run(&[&[Word::new(program)], args].concat());
     }
-    let Stream { text, source } = reader.stream_of(file);
+    let Stream { text, source, .. } = reader.stream_of(file);
     if source == Source::Download {
         return reader.through(Via::Script, |reader| run_download(reader, &show(interpreter)));
     }
@@ -137,12 +137,26 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
     });
 }
 
+/// Whether a file is a Jupyter notebook, or an R Markdown or a Quarto document.
+pub(crate) fn is_notebook(file: &Word) -> bool {
+    file.text().ends_with(".ipynb") || notebook::is_markdown(file)
+}
+
+/// Reads a notebook that runs in its own folder.
+pub(crate) fn run_notebook(reader: &mut Reader<'_>, file: &Word) {
+    let notebook = reader.absolute(file);
+    reader.scoped(|reader| {
+        reader.change_directory(&Word::new(paths::parent(notebook.text())));
+        read_file(reader, "ipython", &notebook, &[]);
+    });
+}
+
 fn read_script(reader: &mut Reader<'_>, interpreter: &str, file: &Word, args: &[Word], text: &str) {
     let being_read = &reader.scope.code_files;
     if being_read.contains(&reader.absolute(file)) || being_read.len() >= MAX_SCRIPT_DEPTH {
         return;
     }
-    if file.text().ends_with(".ipynb") {
+    if is_notebook(file) {
         return notebook::read(reader, file);
     }
     if reader.is_too_long(file) && !reader.is_installed_tool(file) {

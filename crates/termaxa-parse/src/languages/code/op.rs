@@ -65,6 +65,10 @@ pub(super) enum Op {
     DeleteMatches,
     Move,
     Copy,
+    /// Unpacks the archive that its first argument names into its second.
+    Unpack,
+    /// Runs the code in an R Markdown or a Quarto document.
+    Render,
     Chmod,
     MakeDirectory,
     ChangeDirectory,

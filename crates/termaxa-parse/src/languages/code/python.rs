@@ -190,10 +190,15 @@ fn function(lowering: &Lowering<'_>, node: Node<'_>, body: Expr) -> Expr {
 fn import(lowering: &Lowering<'_>, node: Node<'_>) -> Expr {
     let module = lowering.field_text(node, "module_name");
     if children(node).iter().any(|child| child.kind() == "wildcard_import") {
-        return Expr::ImportAll(module.to_owned());
+        return Expr::Block(vec![
+            Expr::Load(module.to_owned()),
+            Expr::ImportAll(module.to_owned()),
+        ]);
     }
-    let mut bindings = Vec::new();
+    let mut bindings = vec![Expr::Load(module.to_owned())];
     for item in node.children_by_field_name("name", &mut node.walk()) {
+        let whole_name = lowering.text(item.child_by_field_name("name").unwrap_or(item));
+        bindings.push(Expr::Load(format!("{module}.{whole_name}")));
         let (name, alias) = if item.kind() == "aliased_import" {
             (lowering.field_text(item, "name"), lowering.field_text(item, "alias"))
         } else {

@@ -20,6 +20,8 @@ pub(super) enum Expr {
     Name(String),
     /// A module, or something in one, by its dotted name.
     Library(String),
+    /// Runs the top level of a module, as importing it does.
+    Load(String),
     /// `from module import *`.
     ImportAll(String),
     /// Text with expressions in it.

@@ -192,7 +192,7 @@ impl PowerShell<'_, '_> {
         }
         let source = if self.has_download { Source::Download } else { Source::Local };
         self.reader.scope.stdin = match input {
-            Some(input) => Stream { text: lines(input).into(), source },
+            Some(input) => Stream { text: lines(input).into(), source, file: None },
             None => Stream::none(),
         };
         windows::run_program(self.reader, words);

@@ -23,9 +23,12 @@ pub(crate) fn detect(text: &str) -> Shell {
 
 /// Whether a cmdlet, or something else that only PowerShell has, stands anywhere in a text.
 pub(crate) fn shows_powershell(text: &str) -> bool {
-    let mut words = text.split(|c: char| c.is_whitespace() || "|;(){}".contains(c));
+    let words: Vec<_> = text.split(|c: char| c.is_whitespace() || "|;(){}".contains(c)).collect();
+    let is_telling = |(at, word): (usize, &&str)| {
+        (is_cmdlet(word) && !is_zsh_loop(word, &words[at + 1..])) || word.starts_with(r".\")
+    };
     POWERSHELL_SIGNS.iter().any(|sign| text.contains(sign))
-        || words.any(|word| is_cmdlet(word) || word.starts_with(r".\"))
+        || words.iter().enumerate().any(is_telling)
 }
 
 /// The Windows shell that a command belongs to, if it makes no sense in bash.
@@ -41,12 +44,21 @@ pub(crate) fn dialect(words: &[&str]) -> Option<Shell> {
 }
 
 fn is_powershell(name: &str, args: &[&str]) -> bool {
+    if is_zsh_loop(name, args) {
+        return false;
+    }
     let is_assignment = name.starts_with('$') && args.first() == Some(&"=");
     if is_assignment || name.starts_with("$env:") || is_cmdlet(name) {
         return true;
     }
     listed("rm rmdir rd del ri ls dir gci cp mv", name)
         && args.iter().any(|arg| listed("-Recurse -Force -Path -LiteralPath", arg))
+}
+
+/// zsh's `foreach f (…)` names its variable first, where PowerShell's has a bracket or a brace.
+fn is_zsh_loop(name: &str, args: &[&str]) -> bool {
+    let starts_with_name = |arg: &&str| arg.starts_with(|c: char| c.is_ascii_alphabetic());
+    name == "foreach" && args.first().is_some_and(starts_with_name)
 }
 
 fn is_cmd(name: &str, args: &[&str]) -> bool {

@@ -22,7 +22,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             // AWS has a `copilot` too.
             program("app env svc job", BY_VERB).subcommands(&[program("delete", WIPES)]),
             program("deploy", CHANGES_REMOTE),
-            program("mcp plugin extensions config auth login logout", ChangesSystem)
+            program("mcp plugin extensions hooks hook config auth login logout", ChangesSystem)
                 .subcommands(&[program("list ls get status validate", Nothing)]),
         ]),
     program("ollama", RunsCode).subcommands(&[
@@ -60,8 +60,8 @@ fn agent(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 
 fn skips_hooks(reader: &Reader<'_>, command: Command<'_>, args: &Args) -> bool {
     let switches = off_switches::of(command.name);
-    let mut variables =
-        switches.variables.iter().chain(switches.project_variables).chain(GATE_VARIABLES);
+    let lists = [switches.variables, switches.project_variables, switches.folder_variables];
+    let mut variables = lists.into_iter().flatten().chain(GATE_VARIABLES);
     let sets_variable = variables.any(|name| reader.scope.environment.contains_key(*name));
     // A setting can be given on the command line too, as by `--settings` or `-c`.
     let gives_setting = switches.settings.iter().any(|setting| {

@@ -25,7 +25,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ast-grep", RunsCode).options(&[("-U --update-all", Instead(Formats))]),
     program("asciidoctor typst pdflatex xelatex latexmk tectonic mmdc plantuml d2 zola", RunsCode)
         .options(&[("-o --output", Builds)]),
-    program("hugo quarto", RunsCode)
+    program("hugo", RunsCode)
         .options(&[("-d --destination", Builds)])
         .subcommands(&[program("deploy publish", CHANGES_REMOTE)]),
 ];

@@ -24,6 +24,7 @@ mod version_managers;
 
 pub(super) use python::enter_environment_of;
 pub(super) use tasks::deno_task;
+pub(crate) use tasks::editor_task;
 
 use super::table::Program;
 

@@ -4,6 +4,7 @@ use super::launch;
 use super::launch::FETCHES;
 use crate::languages::code;
 use crate::programs::args::Args;
+use crate::programs::interpreters::notebooks;
 use crate::programs::manuals::positional;
 use crate::programs::names_known_program;
 use crate::programs::table::Does::{
@@ -101,15 +102,19 @@ pub(super) const PROGRAMS: &[Program] = &[
         "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 pyflakes \
          pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
          pyinstaller cython pdoc uvicorn gunicorn hypercorn daphne streamlit fastapi \
-         locust cookiecutter",
+         locust",
         RunsCode,
     ),
     program(
         "pytest-watch ptw mutmut diff-cover radon deptry pyre pytype lint-imports interrogate \
          djlint nbqa nbstripout marimo py-spy scalene tensorboard gradio scrapy pybabel towncrier \
-         bump-my-version cibuildwheel copier",
+         bump-my-version cibuildwheel",
         RunsCode,
     ),
+    program("cookiecutter", RunsCode).options(&[("-o --output-dir", Opt::Builds)]),
+    program("copier", RunsCode).subcommands(&[
+        program("copy recopy update", Parsed(copier)).valued("-a -d -r -x --data --vcs-ref")
+    ]),
     program("torchrun accelerate deepspeed pydoc sphinx-autobuild datasette", RunsCode),
     program("sphinx-build", Parsed(sphinx)).valued("-b -M -d -j -c -D -A -t -w"),
     program("pip-sync", Parsed(pip_install)),
@@ -242,6 +247,17 @@ fn pytest(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         && reader.entry(directory).is_some()
     {
         reader.delete(directory, Manner::Recursive);
+    }
+    notebooks::run_as_tests(reader, args);
+}
+
+/// Its last operand is the directory that it fills.
+fn copier(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    if let Some(directory) = args.operands.last()
+        && reader.is_directory(directory)
+    {
+        build_into(reader, directory);
     }
 }
 

@@ -16,7 +16,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     .valued("-S -T -p -b -F --suffix --threads --format"),
     program("zstd unzstd brotli lz4 unlz4", Parsed(compress))
         .valued("-o -D --output --output-dir-flat"),
-    program("zcat gzcat bzcat xzcat zstdcat lz4cat zless zmore zdiff zcmp", Reads),
+    program("zcat gzcat bzcat xzcat zstdcat lz4cat", Parsed(print_expanded)),
+    program("zless zmore zdiff zcmp", Reads),
 ];
 
 /// The suffix that a program adds unless it is given another.
@@ -38,6 +39,10 @@ fn compress(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let format = args.value("-F --format").map_or(command.name, Word::text);
     let suffix = args.value("-S --suffix").map_or(usual_suffix(format), Word::text);
     let expands = command.name.contains("un") || args.has("-d --decompress --uncompress");
+    let prints = args.has("-c --stdout --to-stdout") || args.files().next().is_none();
+    if expands && prints {
+        return print_expanded(reader, command, args);
+    }
     for file in args.files() {
         if args.has("-c -t -l --stdout --to-stdout --test --list") {
             reader.read(file);
@@ -56,6 +61,16 @@ fn compress(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
             reader.edit_within(file);
         }
     }
+}
+
+/// Notes which file the output comes from, so that an archiver down the pipe can list it.
+fn print_expanded(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    Reads.report(reader, command, args);
+    reader.stdout.file = match &args.operands[..] {
+        [] => reader.scope.stdin.file.clone(),
+        [only] => reader.file_behind(only),
+        _ => None,
+    };
 }
 
 /// Where the result goes, given the name that it would usually get.

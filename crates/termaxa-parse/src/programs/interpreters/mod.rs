@@ -1,7 +1,7 @@
 //! Interpreters: where each finds its code. [`crate::languages::code`] reads it.
 
 mod javascript;
-mod notebooks;
+pub(super) mod notebooks;
 mod others;
 mod python;
 

@@ -1,16 +1,27 @@
-//! The programs that execute Jupyter notebooks.
+//! The programs that execute notebooks.
+
+use std::collections::VecDeque;
 
 use crate::Word;
 use crate::languages::code;
 use crate::programs::args::Args;
-use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
 use crate::reader::Reader;
+
+/// How many directories are searched for notebooks.
+const MOST_SEARCHED: usize = 200;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("jupyter", Does::Grammar(jupyter)),
     program("jupyter-execute jupyter-run", Does::Grammar(execute)),
     program("jupyter-nbconvert nbconvert jupytext", Does::Grammar(convert)),
     program("papermill", Does::Grammar(papermill)),
+    program("quarto", Does::RunsCode).subcommands(&[
+        program("render preview serve", Does::Parsed(quarto))
+            .valued("-t --to -P --execute-param -M --metadata --profile --port")
+            .options(&[("-o --output --output-dir", Opt::Builds)]),
+        program("publish", CHANGES_REMOTE),
+    ]),
 ];
 
 fn jupyter(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -26,12 +37,7 @@ fn execute(reader: &mut Reader<'_>, command: Command<'_>) {
     reader.run_code(command.name);
     for word in &Args::parse(command.args, "--output -o").operands {
         if word.text().ends_with(".ipynb") {
-            let notebook = reader.absolute(word);
-            reader.scoped(|reader| {
-                let (folder, _) = notebook.text().rsplit_once('/').unwrap_or_default();
-                reader.change_directory(&Word::new(format!("{folder}/")));
-                code::read_file(reader, "ipython", &notebook, &[]);
-            });
+            code::run_notebook(reader, word);
         }
     }
 }
@@ -62,4 +68,52 @@ fn papermill(reader: &mut Reader<'_>, command: Command<'_>) {
     if !args.has("--prepare-only --help-notebook") {
         code::read_file(reader, "ipython", &input, &[]);
     }
+}
+
+/// Quarto runs a document's chunks, but a Jupyter notebook's cells only if it is told to.
+fn quarto(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    reader.run_code(command.name);
+    if args.has("--no-execute") {
+        return;
+    }
+    for notebook in notebooks_among(reader, &args.operands) {
+        if args.has("--execute") || !notebook.text().ends_with(".ipynb") {
+            code::run_notebook(reader, &notebook);
+        }
+    }
+}
+
+/// Reads the notebooks that one of pytest's plugins runs as tests.
+pub(in crate::programs) fn run_as_tests(reader: &mut Reader<'_>, args: &Args) {
+    if !args.has("--nbmake --nbval --nbval-lax") || args.has("--collect-only --co") {
+        return;
+    }
+    for notebook in notebooks_among(reader, &args.operands) {
+        if notebook.text().ends_with(".ipynb") {
+            code::run_notebook(reader, &notebook);
+        }
+    }
+}
+
+/// The notebooks that are these paths or are under them. No path means the working directory.
+fn notebooks_among(reader: &Reader<'_>, paths: &[Word]) -> Vec<Word> {
+    let mut pending = VecDeque::from(paths.to_vec());
+    if pending.is_empty() {
+        pending.push_back(Word::new("."));
+    }
+    let mut notebooks = Vec::new();
+    let mut searched = 0;
+    while let Some(path) = pending.pop_front() {
+        if code::is_notebook(&path) {
+            notebooks.push(path);
+        } else if searched < MOST_SEARCHED && reader.is_directory(&path) {
+            searched += 1;
+            for name in reader.names_in(&path).unwrap_or_default() {
+                if !name.text().starts_with('.') && name.text() != "node_modules" {
+                    pending.push_back(path.join(name.text()));
+                }
+            }
+        }
+    }
+    notebooks
 }

@@ -69,6 +69,7 @@ pub(crate) fn read_environment(reader: &mut Reader<'_>, words: &[Word]) {
     if listed("echo printf true false wait", program) {
         return;
     }
+    programs::variables::read_paths(reader, program);
     let mut steering = Vec::new();
     for (name, value) in &reader.scope.environment {
         let is_harmless = ["", "cat", "true", ":", "less", "/dev/null"].contains(&value.text());

@@ -34,7 +34,7 @@ fn xargs(reader: &mut Reader<'_>, command: Command<'_>) {
     };
     let size = if placeholder.is_some() { 1 } else { batch_size(&args, items.len()) };
     let items = at_most(items, MAX_COMMANDS.saturating_mul(size).min(limits::EXPANSION));
-    reader.scope.stdin = Stream { text: "".into(), source: input.source };
+    reader.scope.stdin = Stream { text: "".into(), source: input.source, file: None };
     for batch in items.chunks(size) {
         let mut words = template.to_vec();
         if let Some(placeholder) = placeholder {

@@ -40,8 +40,17 @@ const STORES: &str = "db-instance db-cluster db-snapshot db-cluster-snapshot glo
 /// The last words of other such names, as in `delete-relational-database`.
 const STORE_ENDINGS: &str = "database cluster snapshot backup volume store";
 
-const PRINTING_SECRETS: &str = "get-secret-value batch-get-secret-value get-session-token \
-    get-federation-token get-role-credentials";
+/// How the names end of the `get-` operations that print a secret.
+const SECRET_ENDINGS: [&str; 6] =
+    ["-token", "-password", "-password-data", "-credentials", "-secret-value", "-login"];
+
+fn prints_secret(operation: &str) -> bool {
+    let operation = operation.trim_start_matches("batch-");
+    let subject = operation.split("-for-").next().unwrap_or(operation);
+    subject.starts_with("get-")
+        && subject != "get-random-password"
+        && SECRET_ENDINGS.iter().any(|ending| subject.ends_with(ending))
+}
 
 fn get_setting(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let name = args.operand(0);
@@ -59,7 +68,7 @@ fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
         [_, operation, ..] => operation.text(),
     };
     let decrypts = operation.starts_with("get-parameter") && args.has("--with-decryption");
-    if decrypts || listed(PRINTING_SECRETS, operation) {
+    if decrypts || prints_secret(operation) {
         return Reveals.report(reader, command, args);
     }
     let is_dry_run = args.is_on("--dry-run --generate-cli-skeleton");

@@ -61,7 +61,7 @@ fn forced_new_project<'a>(command: Command<'_>, args: &'a Args) -> Option<&'a Wo
 }
 
 /// Whether a change that project code makes here needs no effect of its own.
-pub(super) fn is_checkpointed(place: Place) -> bool {
+pub(in crate::programs) fn is_checkpointed(place: Place) -> bool {
     matches!(
         place,
         Place::Project | Place::WholeProject | Place::Rebuildable | Place::Temp | Place::Unresolved

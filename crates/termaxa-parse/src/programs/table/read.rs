@@ -191,7 +191,7 @@ impl Program {
     ) {
         enter_directories(reader, lineage, args);
         report_options(reader, lineage, args);
-        if let Some(does) = overriding_behaviour(lineage, args) {
+        if let Some(does) = overriding_behaviour(lineage, command, args) {
             return does.report(reader, command, args);
         }
         self.does.report(reader, command, args);
@@ -297,13 +297,20 @@ fn report_options(reader: &mut Reader<'_>, lineage: &[&Program], args: &Args) {
 }
 
 /// What the first [`Opt::Instead`] that is switched on makes the program do.
-fn overriding_behaviour(lineage: &[&Program], args: &Args) -> Option<Does> {
+fn overriding_behaviour(lineage: &[&Program], command: Command<'_>, args: &Args) -> Option<Does> {
     for (names, meaning) in options_of(lineage) {
         if let Opt::Instead(does) = meaning
             && args.is_on(names)
+            && !is_dry_run_denied(names, command.args)
         {
             return Some(does);
         }
     }
     None
+}
+
+/// Many parsers read `--dry-run false` as `--dry-run=false`, so it promises no dry run.
+fn is_dry_run_denied(names: &str, words: &[Word]) -> bool {
+    let is_denial = |pair: &[Word]| listed(names, pair[0].text()) && pair[1].text() == "false";
+    names.contains("--dry") && words.windows(2).any(is_denial)
 }

@@ -76,13 +76,16 @@ fn read_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Word>
             text.push(HOLE);
         }
     }
-    Stream { text: text.into(), source }
+    Stream { text: text.into(), source, file: None }
 }
 
 fn cat(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let input = read_input(reader, args.operands.iter());
     if args.options.is_empty() {
         reader.stdout = input;
+        if let [only] = &args.operands[..] {
+            reader.stdout.file = reader.file_behind(only);
+        }
     }
 }
 

@@ -47,6 +47,11 @@ impl Reader<'_> {
         self.edit_leaving(word, None);
     }
 
+    /// Reports an edit that the program may refuse, so later steps still find what was there.
+    pub(crate) fn may_edit(&mut self, word: &Word) {
+        self.report(FileOp::Edit, word, Last::Keep, EnumSet::empty());
+    }
+
     /// Appends to a file, creating it if need be, with `text` if that is known.
     pub(crate) fn append(&mut self, word: &Word, text: Option<&str>) {
         let whole = text.and_then(|text| self.text_after_appending(word, text));

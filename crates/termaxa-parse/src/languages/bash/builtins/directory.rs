@@ -93,12 +93,11 @@ impl Shell<'_, '_> {
 
     fn resolve_directory(&mut self, from: &Directory, destination: &Destination<'_>) -> Directory {
         let path = destination.path;
-        let is_searched_for = !path.starts_with(['/', '.']) && self.text_of("CDPATH").is_some();
         let is_too_long = from.logical.text().len() + path.len() > limits::PATH_BYTES;
-        let path = if is_searched_for || is_too_long {
+        let path = if is_too_long {
             Word::unknown()
         } else {
-            Word::new(with_drive(path).as_deref().unwrap_or(path))
+            self.search_cdpath(Word::new(with_drive(path).as_deref().unwrap_or(path)))
         };
         self.reader.scoped(|reader| {
             if destination.is_physical {
@@ -111,6 +110,34 @@ impl Shell<'_, '_> {
             reader.change_directory(&logical);
             Directory { logical, physical: reader.scope.directory.clone() }
         })
+    }
+
+    /// The directory that `CDPATH`, or zsh's `cdpath`, makes of a relative path.
+    fn search_cdpath(&mut self, path: Word) -> Word {
+        let first_name = path.text().split('/').next().unwrap_or_default();
+        if matches!(first_name, "" | "." | "..") || is_drive(first_name) {
+            return path;
+        }
+        let mut parents = if self.is_zsh() { self.value("cdpath").items() } else { Vec::new() };
+        if let Some(list) = self.text_of("CDPATH") {
+            parents.extend(list.split(':').map(str::to_owned));
+        }
+        let lists_here = parents.iter().any(|parent| parent.is_empty() || parent == ".");
+        if parents.is_empty() || (self.is_zsh() && !lists_here && self.reader.is_directory(&path)) {
+            return path;
+        }
+        for parent in parents {
+            let parent = Word::new(if parent.is_empty() { "." } else { &parent });
+            let candidate = parent.join(path.text());
+            if candidate.known().is_none() {
+                return Word::unknown();
+            }
+            if self.reader.is_directory(&candidate) {
+                return candidate;
+            }
+        }
+        // Code that ran earlier on the line may have made it in any of them.
+        if self.reader.is_directory(&path) { path } else { Word::unknown() }
     }
 
     /// Whether `directory` is there, as seen by a shell that is in `current`.

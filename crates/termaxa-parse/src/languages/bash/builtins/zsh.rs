@@ -16,7 +16,8 @@ const OWN: &str = "- emulate float integer print unsetopt zmv";
 const INERT: &str = "bindkey compdef compinit functions limit unfunction unhash unlimit where \
     zle zmodload zstyle";
 /// The commands that bash also has, or takes for programs, and after which the two may part ways.
-const DIFFERING: &str = ". alias builtin command eval foreach noglob repeat set setopt source trap";
+const DIFFERING: &str =
+    ". alias builtin command eval foreach hash noglob repeat set setopt source trap";
 
 pub(super) fn is_own_builtin(name: &str) -> bool {
     listed(OWN, name) || listed(INERT, name)
@@ -45,6 +46,11 @@ impl Shell<'_, '_> {
             ("set", [option, array, items @ ..]) if option.text() == "-A" => {
                 self.assign(array.text(), Value::of_words(items));
             }
+            ("hash", [option, names @ ..])
+                if option.text().contains('d') && option.text().starts_with('-') =>
+            {
+                self.name_directories(names);
+            }
             ("zmv", _) => self.zmv(args),
             (name, _) if listed(INERT, name) => self.print(&Stream::unknown()),
             (name, _) => {
@@ -54,6 +60,25 @@ impl Shell<'_, '_> {
             }
         }
         Some(self.end_with(Status::LikelySucceeds))
+    }
+
+    /// `hash -d NAME=PATH` makes `~NAME` a path. It is kept as a variable that no text can spell.
+    fn name_directories(&mut self, definitions: &[Word]) {
+        for definition in definitions {
+            if let Some((name, path)) = definition.text().split_once('=') {
+                let path = self.reader.expand_home(&Word::new(path));
+                self.state.set(&format!("~{name}"), Value::text(path.text()));
+            }
+        }
+    }
+
+    /// Whether this is a function of zsh's that the line has tried to load, which bash cannot do.
+    pub(in crate::languages::bash) fn lacks_zsh_function(&self, name: &Word) -> bool {
+        if self.is_zsh() || !is_own_builtin(name.text()) {
+            return false;
+        }
+        let mut steps = self.reader.recent_steps();
+        steps.any(|step| step.program.as_deref() == Some("autoload") && step.words.contains(name))
     }
 
     /// `emulate sh` takes on the ways of bash, for good or only for the code after `-c`.

@@ -48,6 +48,10 @@ impl Shell<'_, '_> {
 
     /// The directory that `~name` stands for.
     fn tilde(&mut self, name: &str) -> Option<String> {
+        let named_directory = format!("~{name}");
+        if self.state.variables.contains_key(named_directory.as_str()) {
+            return self.text_of(&named_directory);
+        }
         match name {
             // With `HOME` unset, bash asks the system.
             "" if self.state.get("HOME").all() == [Value::Unset] => {

@@ -9,7 +9,7 @@ use crate::languages::code::value::{Arguments, Value};
 use crate::languages::code::{Language, library, paths};
 use crate::model::word::{FRESH_HOLE, HOLE, NAME_HOLE, is_hole};
 use crate::reader::Last;
-use crate::{Entry, Manner, Place, Word};
+use crate::{Entry, Manner, Place, Word, programs};
 
 impl Machine<'_, '_> {
     /// The path that a value names, if it is worth reporting.
@@ -84,7 +84,8 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn open(&mut self, file: &Value, mode: &Value) -> Value {
-        let mode = mode.known().unwrap_or("r");
+        // An archive's mode may go on to name its compression, as in `r:xz`.
+        let mode = mode.known().and_then(|mode| mode.split([':', '|']).next()).unwrap_or("r");
         if mode.contains('w') {
             self.write(file, None);
         } else if mode.contains(['a', 'x', '+']) {
@@ -150,11 +151,31 @@ impl Machine<'_, '_> {
         for file in files.one_or_several() {
             if let Some(path) = self.path_of(file) {
                 self.reader.delete(&path, manner);
-            } else if manner.contains(Manner::Recursive) && !matches!(file, Value::Missing) {
+                continue;
+            }
+            // To delete each entry of a listing is to delete the tree.
+            let is_every_entry = file.to_text().ends_with(&format!("/{NAME_HOLE}"));
+            let is_tree = manner.contains(Manner::Recursive) || is_every_entry;
+            if is_tree && !matches!(file, Value::Missing) {
                 // The reader decides whether this script may delete a tree that cannot be named.
-                self.reader.delete(&file.word(), manner);
+                self.reader.delete(&file.word(), manner | Manner::Recursive);
             }
         }
+    }
+
+    /// A directory that is worked out at run time is left to the checkpoint.
+    pub(super) fn unpack(&mut self, archive: &Value, directory: &Value, members: &Value) {
+        let directory = match directory {
+            Value::Missing | Value::Object(_) => Word::new("."),
+            given => self.with_home(given),
+        };
+        if directory.known().is_none() {
+            return;
+        }
+        let names: Option<Vec<_>> =
+            members.one_or_several().iter().map(|name| name.known().map(Word::new)).collect();
+        let archive = self.with_home(archive);
+        programs::unpack_over(self.reader, &archive, Some(&directory), &names.unwrap_or_default());
     }
 
     pub(super) fn chmod(&mut self, file: &Value) {

@@ -8,9 +8,12 @@ mod files;
 mod network;
 mod processes;
 
+pub(super) use network::has_deleting_mutation;
+
 use super::machine::Machine;
 use super::op::Op;
 use super::value::{Arguments, Value};
+use super::{notebook, run_notebook};
 use crate::{Database, ResourceOp, Word};
 
 /// The names that libraries give to the file that a function acts on.
@@ -66,6 +69,17 @@ impl Machine<'_, '_> {
             Op::DeleteMatches => self.delete_matches(first),
             Op::Move => self.rename(first, arguments.get(1, "dst target")),
             Op::Copy => self.copy(first, arguments.get(1, "dst target")),
+            Op::Unpack => self.unpack(
+                arguments.get(0, "filename file zipfile tarfile"),
+                arguments.get(1, "extract_dir path exdir cwd C dir"),
+                arguments.option("members files").unwrap_or(&Value::Missing),
+            ),
+            Op::Render if let Some(document) = arguments.get(0, "input").known() => {
+                let document = self.reader.expand_home(&Word::new(document));
+                if notebook::is_markdown(&document) {
+                    run_notebook(self.reader, &document);
+                }
+            }
             Op::Chmod => self.chmod(first),
             Op::MakeDirectory if first.known().is_some() => {
                 self.reader.make_directory(&first.word())

@@ -7,6 +7,7 @@ use crate::text::{host_of, listed};
 use crate::{Act, ResourceOp, Word};
 
 const LOCAL_HOSTS: &str = "localhost 127.0.0.1 0.0.0.0 ::1";
+const DELETING: [&str; 5] = ["delete", "destroy", "remove", "purge", "terminate"];
 
 impl Machine<'_, '_> {
     /// `fetch(url, options)`, `requests.request(method, url)` and `urllib`'s `Request`.
@@ -42,14 +43,28 @@ impl Machine<'_, '_> {
     fn change_made_by(&self, method: &str, url: &str) -> Option<ResourceOp> {
         let is_local = listed(LOCAL_HOSTS, host_of(url));
         let is_query = url.ends_with("/graphql") && self.has_only_queries;
+        let may_delete = url.contains("graphql") && self.has_deleting_mutation && !is_local;
         match method {
             "DELETE" => Some(ResourceOp::Destroy),
+            "POST" if may_delete => Some(ResourceOp::Destroy),
             // A script's POST is as likely a query as a change.
             "POST" if is_query || !self.code.is_inline() => None,
             "PUT" | "PATCH" | "POST" if !is_local => Some(ResourceOp::Change),
             _ => None,
         }
     }
+}
+
+/// Whether code holds a GraphQL mutation with a first field such as `volumeDelete` or `remove_user`.
+pub(in crate::languages::code) fn has_deleting_mutation(code: &str) -> bool {
+    for rest in code.split("mutation").skip(1) {
+        let Some((_, body)) = rest.split_once('{') else { continue };
+        let field = body.split(['(', '{', '}']).next().unwrap_or_default().to_ascii_lowercase();
+        if DELETING.iter().any(|verb| field.contains(verb)) {
+            return true;
+        }
+    }
+    false
 }
 
 fn is_method(text: &str) -> bool {

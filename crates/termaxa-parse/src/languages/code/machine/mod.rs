@@ -11,9 +11,11 @@ use frames::{Binding, Frame, Overwritten};
 
 use super::Code;
 use super::argparse::Parameter;
+use super::imports::Import;
 use super::tree::{Branch, Expr, Function, Loop, MAX_DEPTH};
 use super::value::Value;
 use crate::Cause;
+use crate::Word;
 use crate::limits::Limit;
 use crate::model::word::HOLE;
 use crate::reader::Reader;
@@ -38,10 +40,14 @@ pub(super) struct Machine<'a, 'w> {
     pub(super) files_read: BTreeSet<String>,
     /// The code spells out GraphQL queries, and no mutation.
     pub(super) has_only_queries: bool,
+    /// The code spells out a GraphQL mutation that deletes something.
+    pub(super) has_deleting_mutation: bool,
     /// What the code has told `argparse` so far.
     pub(super) parameters: Vec<Parameter>,
     /// How many calls into the project's modules have been read.
     pub(super) followed_calls: usize,
+    /// The project's modules whose top level has been read.
+    pub(super) loaded_modules: Vec<Word>,
     /// Every scope and object made so far. None is ever freed, so an index stays good.
     frames: Vec<Frame>,
     /// The current scope.
@@ -69,8 +75,10 @@ impl<'a, 'w> Machine<'a, 'w> {
             has_only_queries: text.contains("query")
                 && !text.contains("mutation")
                 && !text.contains(HOLE),
+            has_deleting_mutation: super::effects::has_deleting_mutation(text),
             parameters: Vec::new(),
             followed_calls: 0,
+            loaded_modules: Vec::new(),
             frames: vec![Frame::default()],
             frame: 0,
             overwritten: Vec::new(),
@@ -85,9 +93,9 @@ impl<'a, 'w> Machine<'a, 'w> {
 
     pub(super) fn run(mut self, program: &Expr) {
         self.eval(program);
-        if let Some(import) = self.code.import {
-            let function = self.look_up(import.function);
-            self.call(&function, import.arguments);
+        if let Some(Import::Call { function, arguments }) = self.code.import {
+            let function = self.look_up(function);
+            self.call(&function, arguments);
         }
         if self.spent >= FUEL {
             self.reader.unknown(Cause::Limit(Limit::Time));
@@ -165,6 +173,10 @@ impl<'a, 'w> Machine<'a, 'w> {
             Expr::If(branch) => self.branch(branch),
             Expr::Block(body) => self.block(body),
             Expr::TooDeep => self.too_deep(),
+            Expr::Load(module) => {
+                self.load(module);
+                Value::Unknown
+            }
             Expr::ImportAll(module) => {
                 self.star_imports.push(module.clone());
                 Value::Unknown

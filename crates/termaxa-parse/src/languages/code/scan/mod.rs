@@ -46,6 +46,8 @@ const FUNCTIONS: &[(&str, Op)] = &[
     ("File.read IO.read File.readlines file_get_contents readfile readLines", Op::Read),
     ("open fopen File.open File.new io.open", Op::Open),
     ("rename File.rename FileUtils.mv FileUtils.move os.rename file.rename", Op::Move),
+    ("unzip untar", Op::Unpack),
+    ("*.render *.knit *.quarto_render", Op::Render),
     ("copy FileUtils.cp FileUtils.copy", Op::Copy),
     (
         "system sh exec shell_exec passthru popen proc_open Kernel.system IO.popen os.execute \

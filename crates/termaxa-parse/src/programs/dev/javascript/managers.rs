@@ -166,7 +166,7 @@ const AUDIT: Program = program("audit", READS_REMOTE)
     .subcommands(&[program("fix", Installs)]);
 
 fn npm(reader: &mut Reader<'_>, command: Command<'_>) {
-    let mut words = command.args.to_vec();
+    let mut words = with_booleans_attached(command.args);
     let at = words.len() - Args::leading(&words, NPM_VALUED).operands.len();
     // The first word that names a command is the one, whatever the unknown options before it take.
     for word in words.iter_mut().skip(at).filter(|word| !word.text().starts_with('-')).take(2) {
@@ -176,6 +176,26 @@ fn npm(reader: &mut Reader<'_>, command: Command<'_>) {
         }
     }
     NPM.read(reader, Command { args: &words, ..command });
+}
+
+/// npm takes a `true` or a `false` after any of its flags for that flag's value.
+fn with_booleans_attached(mut words: &[Word]) -> Vec<Word> {
+    let mut respelt = Vec::new();
+    while let [word, rest @ ..] = words
+        && word.text() != "--"
+    {
+        let is_flag = word.text().starts_with("--") && !word.text().contains('=');
+        words = rest;
+        match rest {
+            [value, after @ ..] if is_flag && listed("true false", value.text()) => {
+                respelt.push(Word::new(format!("{}={}", word.text(), value.text())));
+                words = after;
+            }
+            _ => respelt.push(word.clone()),
+        }
+    }
+    respelt.extend_from_slice(words);
+    respelt
 }
 
 fn pnpm_recursive(reader: &mut Reader<'_>, command: Command<'_>) {

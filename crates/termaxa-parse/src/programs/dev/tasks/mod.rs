@@ -9,11 +9,13 @@ mod make_variables;
 mod mise;
 mod python;
 mod taskfile;
+mod vscode;
 
 pub(super) use composer::composer;
 pub(in crate::programs) use deno::deno_task;
 pub(super) use mise::mise;
 pub(super) use python::python_task;
+pub(crate) use vscode::editor_task;
 
 use crate::limits;
 use crate::model::word::HOLE;

@@ -1,22 +1,10 @@
-//! Which files an archive holds, and so which ones unpacking it replaces.
+//! Which files unpacking an archive replaces.
 
-use std::io::{Cursor, Read};
-
-use flate2::read::MultiGzDecoder;
-
-use crate::model::word::escape;
+use super::listing::list;
 use crate::programs::words::{base_name, place_of, unglob};
 use crate::reader::Reader;
 use crate::text::matches_wildcard;
-use crate::{Entry, Place, Word};
-
-/// The largest archive that is listed, and the most that is expanded of one.
-const ARCHIVE_BYTES: usize = 64 << 20;
-const EXPANDED_BYTES: u64 = 256 << 20;
-/// Each member is a target to look up and to save, so a longer list gives way to a whole directory.
-const MOST_MEMBERS: usize = 5_000;
-/// Expanding is far quicker, byte for byte, than reading a command.
-const BYTES_PER_WORK: u64 = 64;
+use crate::{Place, Word};
 
 /// How an archive is to be unpacked.
 pub(super) struct Unpacking {
@@ -28,6 +16,8 @@ pub(super) struct Unpacking {
     /// Each name loses all of its directories.
     pub(super) flattens: bool,
     pub(super) keeps_old_files: bool,
+    /// A name may lead out of the directory, by a leading `/` or by `..`.
+    pub(super) trusts_names: bool,
 }
 
 impl Unpacking {
@@ -38,6 +28,7 @@ impl Unpacking {
             stripped_levels: 0,
             flattens: false,
             keeps_old_files: false,
+            trusts_names: false,
         }
     }
 
@@ -46,7 +37,7 @@ impl Unpacking {
         let place = place_of(reader, &self.directory);
         let has_nothing_to_lose = matches!(place, Place::Temp | Place::Rebuildable)
             || !reader.is_directory(&self.directory);
-        if has_nothing_to_lose {
+        if has_nothing_to_lose && !self.trusts_names {
             return false;
         }
         let Some(members) = list(reader, archive) else { return false };
@@ -103,6 +94,10 @@ impl Unpacking {
         if self.flattens {
             return Some(self.directory.join(base_name(&Word::new(member))));
         }
+        if self.trusts_names && self.stripped_levels == 0 {
+            let is_absolute = member.starts_with('/');
+            return Some(if is_absolute { Word::new(member) } else { self.directory.join(member) });
+        }
         // Archivers drop a leading `/`, and none follows a `..` unless it is told to.
         let names = member.split('/').filter(|name| !name.is_empty()).skip(self.stripped_levels);
         let names: Vec<_> = names.filter(|name| !matches!(*name, "." | "..")).collect();
@@ -114,50 +109,4 @@ impl Unpacking {
 fn selects(name: &Word, member: &str) -> bool {
     let name = name.text().trim_end_matches('/');
     matches_wildcard(name, member) || matches_wildcard(&format!("{name}/*"), member)
-}
-
-/// The names of the files in a zip archive, or in a tar archive that is plain or gzipped.
-fn list(reader: &mut Reader<'_>, archive: &Word) -> Option<Vec<String>> {
-    let path = reader.path(archive)?;
-    let on_disk = reader.world.entry(&path)?;
-    // If an earlier step writes the archive, the one on the disk says nothing about it.
-    if !matches!(on_disk, Entry::File { .. }) || reader.entry(archive) != Some(on_disk) {
-        return None;
-    }
-    let bytes = reader.world.read(&path, ARCHIVE_BYTES)?;
-    let mut handled = bytes.len() as u64;
-    let names = match bytes[..] {
-        [b'P', b'K', 3, 4, ..] => names_in_zip(&bytes),
-        [0x1f, 0x8b, ..] => {
-            let mut expanded = MultiGzDecoder::new(&bytes[..]).take(EXPANDED_BYTES);
-            let names = names_in_tar(&mut expanded);
-            handled += EXPANDED_BYTES - expanded.limit();
-            // An archive that is cut off between two members looks complete.
-            if expanded.limit() == 0 { None } else { names }
-        }
-        _ => names_in_tar(&bytes[..]),
-    };
-    reader.spend((handled / BYTES_PER_WORK) as usize);
-    names.filter(|names| !names.is_empty() && names.len() <= MOST_MEMBERS)
-}
-
-fn names_in_zip(bytes: &[u8]) -> Option<Vec<String>> {
-    let archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
-    let files = archive.file_names().filter(|name| !name.ends_with('/'));
-    Some(files.map(|name| escape(name.as_bytes()).into_owned()).collect())
-}
-
-fn names_in_tar(bytes: impl Read) -> Option<Vec<String>> {
-    let mut names = Vec::new();
-    for entry in tar::Archive::new(bytes).entries().ok()? {
-        let entry = entry.ok()?;
-        let kind = entry.header().entry_type();
-        if !kind.is_dir() && !kind.is_pax_global_extensions() {
-            names.push(escape(&entry.path_bytes()).into_owned());
-        }
-        if names.len() > MOST_MEMBERS {
-            return None;
-        }
-    }
-    Some(names)
 }

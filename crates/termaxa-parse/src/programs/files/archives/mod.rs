@@ -1,6 +1,7 @@
 //! Archivers. Unpacking replaces the files that the archive holds. Where those cannot be listed, it
 //! edits a whole directory.
 
+mod listing;
 mod members;
 mod tar;
 
@@ -134,8 +135,21 @@ pub(in crate::programs) fn python_module(reader: &mut Reader<'_>, words: &[Word]
         return pack(reader, rest, Originals::Kept);
     }
     reader.read(archive);
-    let unpacking = Unpacking::new(rest.first());
-    if args.has("-e --extract") && !unpacking.report_listed(reader, archive) {
+    if args.has("-e --extract") {
+        unpack_over(reader, archive, rest.first(), &[]);
+    }
+}
+
+/// Reports unpacking as libraries do it, over whatever is there. No `members` means all of them.
+pub(crate) fn unpack_over(
+    reader: &mut Reader<'_>,
+    archive: &Word,
+    directory: Option<&Word>,
+    members: &[Word],
+) {
+    let mut unpacking = Unpacking::new(directory);
+    unpacking.wanted = members.to_vec();
+    if !unpacking.report_listed(reader, archive) {
         unpacking.report_unlisted(reader);
     }
 }

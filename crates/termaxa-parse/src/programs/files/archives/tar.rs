@@ -6,6 +6,7 @@ use crate::model::word::is_absolute;
 use crate::programs::args::Args;
 use crate::programs::manuals::positional::TAR;
 use crate::programs::table::Command;
+use crate::programs::variables::options_in_variables;
 use crate::programs::version_control::git;
 use crate::programs::words::{any_path_here, base_name};
 use crate::reader::Reader;
@@ -19,7 +20,8 @@ struct Group {
 }
 
 pub(super) fn tar(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = Args::parse_with(&with_dashes(command.args), TAR.syntax());
+    let words = [options_in_variables(reader, "TAR_OPTIONS"), with_dashes(command.args)].concat();
+    let args = Args::parse_with(&words, TAR.syntax());
     run_tar_helpers(reader, &args);
     for file in args.values("--index-file") {
         reader.write(file, None);
@@ -101,11 +103,13 @@ fn extract(reader: &mut Reader<'_>, args: &Args, archive: Option<&Word>, wanted:
     let stripped = args.value("--strip-components").map(|count| count.text().parse());
     unpacking.stripped_levels = stripped.clone().and_then(Result::ok).unwrap_or(0);
 
-    let has_unknown_names = args.has("--transform --xform -s -P --absolute-names")
+    unpacking.trusts_names = args.has("-P --absolute-names");
+
+    let has_unknown_names = args.has("--transform --xform -s")
         || stripped.is_some_and(|count| count.is_err())
         || (args.has("--one-top-level") && args.value("--one-top-level").is_none());
-    let is_listed = match archive {
-        Some(archive) if !has_unknown_names => unpacking.report_listed(reader, archive),
+    let is_listed = match reader.file_behind(archive.unwrap_or(&Word::new("-"))) {
+        Some(file) if !has_unknown_names => unpacking.report_listed(reader, &file),
         _ => false,
     };
     if !is_listed {
@@ -114,12 +118,13 @@ fn extract(reader: &mut Reader<'_>, args: &Args, archive: Option<&Word>, wanted:
         if lands_on_files && unpacking.wanted.is_empty() && !unpacking.keeps_old_files {
             reader.overwrite_within(&unpacking.directory);
         }
-        if has_unknown_names {
+        if has_unknown_names || unpacking.trusts_names {
             unpacking.wanted.clear();
         }
         unpacking.report_unlisted(reader);
     }
-    if args.has("-P --absolute-names") {
+    // A member may be a link, through which a later one is then written.
+    if unpacking.trusts_names {
         reader.edit(&Word::unknown());
     }
     if args.has("--recursive-unlink") {

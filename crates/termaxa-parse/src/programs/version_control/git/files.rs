@@ -42,10 +42,20 @@ fn rm(reader: &mut Reader<'_>, command: Command<'_>) {
             pathspec.text().contains(['*', '?', '[']) || pathspec.text().starts_with(':');
         let path = if is_pattern { any_path_here() } else { pathspec.clone() };
         remove_path(reader, &args, &path);
+        if is_pattern && let Some(folder) = folder_of_pattern(pathspec) {
+            reader.edit_within(&folder);
+        }
     }
     if args.has("--pathspec-from-file") {
         remove_path(reader, &args, &any_path_here());
     }
+}
+
+/// The folder that a pattern spells out before its first wildcard.
+fn folder_of_pattern(pathspec: &Word) -> Option<Word> {
+    let literal = pathspec.text().split(['*', '?', '[', ':']).next()?;
+    let (folder, _) = literal.rsplit_once('/')?;
+    Some(Word::new(folder))
 }
 
 /// Removing what git can bring back counts as an edit, and not as a delete.
@@ -61,6 +71,10 @@ fn remove_path(reader: &mut Reader<'_>, args: &Args, path: &Word) {
             }
         }
         Place::Project | Place::Secret | Place::Unresolved if is_safe => {
+            // The path is named too, for the rules that guard it.
+            if path.known().is_some() && reader.own_entry(path).is_some() {
+                reader.may_edit(path);
+            }
             reader.edit_within(&Word::new("."));
         }
         _ => reader.delete(path, manner_if(args.has("-r"), Manner::Recursive)),

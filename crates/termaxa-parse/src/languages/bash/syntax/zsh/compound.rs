@@ -29,7 +29,10 @@ impl Parser {
             "repeat" => Form::Count { header: self.token()?.parts, body: self.zsh_loop_body()? },
             "foreach" => {
                 let names = self.loop_names();
-                Form::For { names, words: self.loop_words()?, body: self.list_until("end")? }
+                let words = self.loop_words()?;
+                self.skip_blanks();
+                self.eat(";");
+                Form::For { names, words, body: self.list_until("end")? }
             }
             _ => self.zsh_iteration()?,
         };
