@@ -13,6 +13,8 @@ const MOST_LEVELS: usize = 5;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Command,
+    /// A program or a line, if the tool runs things. To any other it is only a setting.
+    Program,
     /// The words that follow a command.
     CommandArguments,
     /// What is typed into a running program.
@@ -32,6 +34,8 @@ pub(super) enum Role {
     Service,
     /// A path on this machine, even in a tool that works on a service.
     LocalPath,
+    /// A file on this machine that is only read, whatever else the tool does.
+    Attachment,
     DatabaseFile,
     Output,
     Source,
@@ -44,6 +48,7 @@ pub(super) enum Role {
 /// Keys are in lower case, without separators.
 const ROLES: &[(Role, &str)] = &[
     (Role::Command, "command cmd commands commandline shellcommand clicommand bashcommand"),
+    (Role::Program, "program executable exe binary"),
     (Role::CommandArguments, "args argv arguments"),
     (Role::Keys, "input stdin keys keystrokes text"),
     (Role::Code, "code script snippet sourcecode cellsource pythoncode expression"),
@@ -54,7 +59,7 @@ const ROLES: &[(Role, &str)] = &[
     (Role::Action, "action method operation op"),
     (
         Role::Directory,
-        "cwd workdir workingdir workingdirectory repopath projectpath projectroot projectdir \
+        "cwd chdir workdir workingdir workingdirectory repopath projectpath projectroot projectdir \
          workspaceroot workspacefolder rootpath",
     ),
     (
@@ -78,7 +83,14 @@ const ROLES: &[(Role, &str)] = &[
 /// The last word of a key that holds a path, as in `notebook_path` and `targetFile`.
 const PATH_ENDINGS: &str =
     "path paths file files filename filepath dir directory folder pathinproject uri";
-const IDENTIFIER_ENDINGS: &str = "id ids name names key keys number slug url";
+/// The keys of an object that has a path as each of its own keys.
+const MAPS_OF_FILES: &str = "files edits changes contents";
+/// The words of a key that holds code, as in `codeSnippet` and `script_content`.
+const CODE_WORDS: &str = "code script snippet applescript";
+/// Text that is written for a person.
+const PROSE_ENDINGS: &str =
+    "description explanation title reason summary goal intent prompt comment message";
+const IDENTIFIER_ENDINGS: &str = "id ids name names key keys number slug url urls";
 
 /// One text or number that a tool is given.
 pub(super) struct Argument {
@@ -94,6 +106,28 @@ pub(super) struct Argument {
 pub(super) fn collect(fields: &Object<'_>) -> Vec<Argument> {
     let mut arguments = Vec::new();
     collect_fields(fields, 0, &mut arguments);
+    arguments
+}
+
+/// The texts that may be code, though their keys have no such role. In a tool that is known to run
+/// code, any key will do that is not for prose.
+pub(super) fn possible_code(fields: &Object<'_>, is_expected: bool) -> Vec<Argument> {
+    let mut arguments = Vec::new();
+    for (key, json) in fields.entries() {
+        let words = words_of(key);
+        let key = words.concat();
+        let is_free = matches!(role_of(&key, &words), None | Some(Role::Source | Role::Program));
+        let is_prose = words.last().is_some_and(|last| listed(PROSE_ENDINGS, last));
+        let may_be_code = is_expected || words.iter().any(|word| listed(CODE_WORDS, word));
+        if is_free
+            && may_be_code
+            && !is_prose
+            && let Some(value) = json::string(json)
+            && value.contains([' ', '(', '\n'])
+        {
+            arguments.push(Argument { role: Role::Code, key, value, is_nested: false });
+        }
+    }
     arguments
 }
 
@@ -115,14 +149,28 @@ fn collect_fields(fields: &Object<'_>, level: usize, arguments: &mut Vec<Argumen
         }
         for item in json::items(json).unwrap_or_else(|| vec![json]) {
             if let Some(object) = Object::parse(item) {
+                if listed(MAPS_OF_FILES, &key) {
+                    arguments.extend(paths_among_keys(&object));
+                }
                 collect_fields(&object, level + 1, arguments);
             } else if let Some(role) = role
                 && let Some(value) = json::scalar(item)
             {
+                let is_local_url = role == Role::Identifier && value.starts_with("file://");
+                let role = if is_local_url { Role::Attachment } else { role };
                 arguments.push(Argument { role, key: key.clone(), value, is_nested: level > 0 });
             }
         }
     }
+}
+
+fn paths_among_keys(object: &Object<'_>) -> Vec<Argument> {
+    let mut paths = Vec::new();
+    for (name, _) in object.entries().filter(|(name, _)| name.contains(['/', '\\', '.'])) {
+        let value = name.to_owned();
+        paths.push(Argument { role: Role::Path, key: "file".into(), value, is_nested: true });
+    }
+    paths
 }
 
 fn role_of(key: &str, words: &[String]) -> Option<Role> {
@@ -132,6 +180,10 @@ fn role_of(key: &str, words: &[String]) -> Option<Role> {
     let last = words.last()?;
     if listed(PATH_ENDINGS, last) || listed(PATH_ENDINGS, key) {
         Some(Role::Path)
+    } else if listed("attachment attachments upload uploads", last) {
+        Some(Role::Attachment)
+    } else if listed("command cmd cmdline", last) {
+        Some(Role::Program)
     } else if listed(IDENTIFIER_ENDINGS, last) {
         Some(Role::Identifier)
     } else {

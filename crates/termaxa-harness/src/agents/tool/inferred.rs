@@ -7,18 +7,23 @@ use termaxa_parse::text::listed;
 use termaxa_parse::{Call, FileUse, Shell, Tool, ToolAction};
 
 use super::arguments::{self, Argument, Role};
+use super::git;
 use super::name::{Name, Verb};
 use super::paths::without_file_scheme;
+use super::query::looks_like_sql;
 use crate::agents::json::Object;
 
 const SHELLS: &str = "shell terminal bash sh zsh powershell pwsh cmd command commands process cli \
     tmux ssh repl";
+const DEBUGGERS: &str = "debug debugger debugging dap gdb lldb";
 const FILES: &str = "file files directory directories dir folder path fs filesystem notebook";
 const FOLDERS: &str = "directory directories dir folder mkdir";
 /// What a tool may delete from a file, and leave the file there.
 const PARTS_OF_FILES: &str = "line lines cell cells symbol text block row rows column columns \
     range page pages sheet worksheet paragraph section import imports";
 const SQL_ENGINES: &str = "sql postgres postgresql pg mysql mariadb sqlite mssql duckdb";
+/// A query to these tools is words to find.
+const LIBRARIES: &str = "doc docs documentation knowledge wiki web rag manual";
 /// Code and clicks in these tools stay inside a web page.
 const BROWSERS: &str = "browser playwright puppeteer chrome devtools selenium";
 /// Paths in these tools are the service's own.
@@ -41,7 +46,10 @@ const INTERPRETERS: &[(&str, &str)] = &[
     ("perl", "perl"),
     ("php", "php"),
     ("Rscript", "r"),
+    ("osascript", "applescript osascript"),
 ];
+/// A longer attachment is the content itself.
+const MOST_PATH_BYTES: usize = 256;
 /// The most identifiers by which the object of a destructive call is shown.
 const MOST_IDENTIFIERS: usize = 8;
 
@@ -77,6 +85,8 @@ struct Clues {
     provider: Provider,
     arguments: Vec<Argument>,
     has_content: bool,
+    /// The git command that the tool stands for.
+    git_command: Option<String>,
 }
 
 impl Clues {
@@ -86,6 +96,8 @@ impl Clues {
         let mut name = if has_joined_name { Name::of_joined(tool) } else { Name::of(tool) };
         let mut arguments = arguments::collect(fields);
         let runs_things = name.mentions(SHELLS) || name.verb() == Some(Verb::Run);
+        let is_an_editor = name.has("editor tool");
+        let mut chosen_verb = None;
         for argument in arguments.iter_mut().filter(|argument| !argument.is_nested) {
             // An editor's `"command": "view"` chooses what it does, and is not for a shell.
             let is_one_word = !argument.value.contains(char::is_whitespace);
@@ -95,10 +107,29 @@ impl Clues {
             }
             if argument.role == Role::Action {
                 name.add_action(&argument.value);
+                chosen_verb = chosen_verb.max(Name::of(&argument.value).verb());
             }
         }
         let has_content = CONTENT_KEYS.iter().any(|key| fields.has(key));
-        Self { verb: name.verb(), name, provider, arguments, has_content }
+        // `str_replace_editor` is named for one of the things that it does, and can also only look.
+        let only_views = is_an_editor && chosen_verb == Some(Verb::Read) && !has_content;
+        let verb = if only_views { chosen_verb } else { name.verb() };
+        let git_command = git::command(&name, fields);
+        let mut clues = Self { verb, name, provider, arguments, has_content, git_command };
+        clues.find_code(fields);
+        clues
+    }
+
+    /// Looks for code under other keys, if the usual ones hold nothing to run.
+    fn find_code(&mut self, fields: &Object<'_>) {
+        let mut usual = self.arguments.iter().map(|argument| argument.role);
+        if usual.any(|role| matches!(role, Role::Code | Role::Command)) || !self.runs_code() {
+            return;
+        }
+        let is_about_code = self.name.has("code script snippet") || self.interpreter().is_some();
+        let code = arguments::possible_code(fields, is_about_code && self.verb == Some(Verb::Run));
+        self.arguments.retain(|argument| code.iter().all(|found| found.key != argument.key));
+        self.arguments.extend(code);
     }
 
     fn actions(&self) -> Vec<ToolAction> {
@@ -108,8 +139,10 @@ impl Clues {
         let mut actions = self.commands();
         actions.extend(self.code());
         actions.extend(self.queries());
+        actions.extend(self.editor_task());
+        let is_read_in_full = !actions.is_empty() || self.has_patch_envelope();
         actions.extend(self.patches());
-        let is_read_in_full = !actions.is_empty();
+        let may_work_in_a_folder = !actions.is_empty() || self.git_command.is_some();
         actions.extend(self.file_actions());
 
         if self.destroys_something_else(&actions) {
@@ -118,7 +151,38 @@ impl Clues {
         if !is_read_in_full && self.may_write_unnamed_files(&actions) {
             actions.push(ToolAction::MayWrite);
         }
+        // This is a guess at the server's ways, so it only adds to what the name says.
+        if let Some(text) = self.git_command.clone() {
+            actions.push(ToolAction::Command { text, shell: Some(Shell::Bash) });
+        }
+        if may_work_in_a_folder && !self.works_elsewhere() {
+            actions.extend(self.possible_directories());
+        }
         actions
+    }
+
+    /// The arguments that may say where the tool works, and that are not plainly paths.
+    fn possible_directories(&self) -> Vec<ToolAction> {
+        let mut actions = Vec::new();
+        for argument in &self.arguments {
+            let may_be_one = match argument.role {
+                Role::Directory => argument.is_nested,
+                Role::Path => self.path_in(argument).is_none(),
+                _ => false,
+            };
+            if may_be_one && !argument.value.is_empty() && !argument.value.contains("://") {
+                actions.push(ToolAction::File(FileUse::List, argument.value.clone()));
+            }
+        }
+        actions
+    }
+
+    fn editor_task(&self) -> Option<ToolAction> {
+        let runs_task = self.name.has("run") && self.name.has("task");
+        if self.provider != Provider::Agent || !runs_task {
+            return None;
+        }
+        Some(ToolAction::EditorTask(self.first(Role::Identifier)?.to_owned()))
     }
 
     fn all(&self, role: Role) -> impl Iterator<Item = &Argument> {
@@ -174,8 +238,18 @@ impl Clues {
                 lines.push(argument.value.clone());
             }
         }
+        // A debugger's `program` is a file of the project's.
+        if lines.is_empty() && self.runs_things() && !self.name.mentions(DEBUGGERS) {
+            lines.extend(self.all(Role::Program).map(|program| program.value.clone()));
+        }
         let words: Vec<_> = self.all(Role::CommandArguments).map(|word| &word.value).collect();
-        if let [line] = lines.as_mut_slice()
+        let is_whole_vector = self.all(Role::CommandArguments).any(|word| word.key == "argv")
+            || self.name.has("shell terminal exec spawn");
+        if lines.is_empty() && !words.is_empty() && is_whole_vector && self.runs_things() {
+            if self.first(Role::Code).is_none() {
+                lines.push(Call::argv(&words).to_string());
+            }
+        } else if let [line] = lines.as_mut_slice()
             && !words.is_empty()
         {
             // One text with spaces is the rest of a line, and a list is a vector of words.
@@ -198,10 +272,15 @@ impl Clues {
         }
     }
 
-    fn code(&self) -> Vec<ToolAction> {
+    fn runs_code(&self) -> bool {
         let is_interpreter = self.verb.is_none() && self.interpreter().is_some();
-        let runs_code = self.runs_things() || is_interpreter;
-        if !runs_code || self.only_looks() || self.name.mentions(BROWSERS) {
+        (self.runs_things() || is_interpreter)
+            && !self.only_looks()
+            && !self.name.mentions(BROWSERS)
+    }
+
+    fn code(&self) -> Vec<ToolAction> {
+        if !self.runs_code() {
             return Vec::new();
         }
         let language = self.first(Role::Language).unwrap_or_default().to_ascii_lowercase();
@@ -247,17 +326,27 @@ impl Clues {
             let text = argument.value.clone();
             if argument.role == Role::Sql || file.is_some() || self.name.mentions(SQL_ENGINES) {
                 actions.push(ToolAction::Sql { text, file: file.clone() });
-            } else if looks_like_sql(&text) {
+            } else if !self.name.has(LIBRARIES) && looks_like_sql(&text) {
                 actions.push(ToolAction::Query(text));
             }
         }
         actions
     }
 
+    /// A unified diff is not read in full, since it can change files that its headers do not name.
+    fn has_patch_envelope(&self) -> bool {
+        self.all(Role::Patch).chain(self.all(Role::Keys)).any(|text| is_envelope(&text.value))
+    }
+
     fn patches(&self) -> Vec<ToolAction> {
+        // Other tools are given a diff to review or to explain.
+        let is_applied =
+            self.name.has("apply") || matches!(self.verb, Some(Verb::Edit | Verb::Write));
+        let applies_diffs = is_applied && !self.only_looks() && !self.works_elsewhere();
         let mut actions = Vec::new();
         for argument in self.all(Role::Patch).chain(self.all(Role::Keys)) {
-            if argument.value.starts_with("*** Begin Patch") {
+            let is_diff = argument.role == Role::Patch && is_unified_diff(&argument.value);
+            if is_envelope(&argument.value) || (is_diff && applies_diffs) {
                 actions.push(ToolAction::Patch(argument.value.clone()));
             }
         }
@@ -273,6 +362,7 @@ impl Clues {
         for argument in &self.arguments {
             let file_use = match argument.role {
                 Role::Output => Some(FileUse::Write),
+                Role::Attachment => Some(FileUse::Read),
                 Role::LocalPath | Role::Path if self.works_elsewhere() => {
                     self.use_beside_a_service(argument)
                 }
@@ -346,10 +436,14 @@ impl Clues {
             return None;
         }
         let last_name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-        let looks_like_a_file = last_name.contains('.') || path.starts_with('~');
+        let looks_like_a_file =
+            last_name.contains('.') || path.starts_with('~') || path.contains("/.");
         let is_said_to_be_one = argument.key.contains("file")
             || argument.key.contains("dir")
             || argument.role == Role::LocalPath
+            || (argument.role == Role::Attachment
+                && path.starts_with('/')
+                && path.len() < MOST_PATH_BYTES)
             || (argument.role != Role::Output && self.name.mentions(FILES));
         if looks_like_a_file || is_said_to_be_one { Some(path) } else { None }
     }
@@ -387,6 +481,14 @@ impl Clues {
     }
 }
 
+fn is_envelope(text: &str) -> bool {
+    text.starts_with("*** Begin Patch")
+}
+
+fn is_unified_diff(text: &str) -> bool {
+    text.contains("\n+++ ") || text.contains("\nrename to ")
+}
+
 /// A server may take a relative path from a folder of its own, so only a full one is exact.
 fn is_an_exact_change(action: &ToolAction) -> bool {
     match action {
@@ -395,28 +497,5 @@ fn is_an_exact_change(action: &ToolAction) -> bool {
             std::path::Path::new(path).has_root()
         }
         _ => false,
-    }
-}
-
-/// Whether a query is SQL that changes something, as opposed to prose such as "create a summary".
-fn looks_like_sql(text: &str) -> bool {
-    let text = text.trim_start().to_ascii_lowercase();
-    let words: Vec<_> = text.split_whitespace().collect();
-    let starts =
-        "select with insert update delete drop truncate alter create merge begin begin; set";
-    let starts_well =
-        text.starts_with(['-', '/']) || words.first().is_some_and(|first| listed(starts, first));
-    starts_well && words.windows(2).any(|pair| changes_data(pair[0], pair[1]))
-}
-
-fn changes_data(word: &str, next: &str) -> bool {
-    match word.trim_start_matches('(') {
-        "insert" | "merge" => next == "into",
-        "delete" => next == "from",
-        "drop" | "alter" | "create" => {
-            listed("table database schema view index materialized function type or", next)
-        }
-        "truncate" => true,
-        _ => next == "set",
     }
 }

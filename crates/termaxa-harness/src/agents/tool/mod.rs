@@ -4,15 +4,17 @@
 //! argument names, so one vocabulary serves them all. A tool that is not in it is [`inferred`].
 
 mod arguments;
+mod git;
 mod inferred;
 mod name;
 pub(super) mod paths;
+mod query;
 #[cfg(test)]
 mod tests;
 
 use std::path::Path;
 
-use termaxa_parse::{Call, FileUse, Shell, Tool, ToolAction};
+use termaxa_parse::{Call, FileUse, Shell, Tool, ToolAction, off_switches};
 
 use self::inferred::Provider;
 use super::json::{self, Object};
@@ -89,6 +91,7 @@ impl ToolUse {
             let must_have_a_call = !matches!(kind, ToolKind::Harmless | ToolKind::Unlisted);
             return if must_have_a_call { Err(UnreadableTool(tool.into())) } else { Ok(None) };
         };
+        let call = with_editor_switch(call, tool, arguments);
         let workdir = match call {
             Call::Shell { .. } => fields.first_non_empty(workdir_keys(agent)),
             _ => None,
@@ -96,6 +99,23 @@ impl ToolUse {
         let background = kind == ToolKind::Monitor || is_left_running(&fields);
         Ok(Some(Self { call, workdir, background }))
     }
+}
+
+/// A call holds no file's content, so one that writes a switch into the editor's settings says so.
+fn with_editor_switch(call: Call, name: &str, arguments: &str) -> Call {
+    let Some(switch) = off_switches::editor_switch_in(arguments) else { return call };
+    let mut tool = match call {
+        Call::Write { path } if off_switches::is_editor_settings(&path) => {
+            Tool::new(name, vec![ToolAction::File(FileUse::Write, path)])
+        }
+        Call::Edit { path } if off_switches::is_editor_settings(&path) => {
+            Tool::new(name, vec![ToolAction::File(FileUse::Edit, path)])
+        }
+        Call::Tool(tool) => tool,
+        other => return other,
+    };
+    tool.actions.push(ToolAction::Sets(format!("chat.{switch}")));
+    Call::Tool(tool)
 }
 
 /// Whether `tool` may be given a patch as its whole argument, with no object around it.
@@ -169,7 +189,12 @@ fn read_call(kind: ToolKind, agent: Agent, tool: &str, fields: &Object<'_>) -> O
         ToolKind::Delete => file_call(tool, FileUse::Delete, targets(agent, fields)?),
         ToolKind::Read => file_call(tool, FileUse::Read, targets(agent, fields)?),
         ToolKind::Search => file_call(tool, FileUse::Read, searched_paths(agent, fields)),
-        ToolKind::Fetch => Call::Fetch { url: url(fields).unwrap_or_default() },
+        ToolKind::Fetch => match url(fields).unwrap_or_default() {
+            url if url.starts_with("file://") => {
+                Call::Read { path: paths::without_file_scheme(&url) }
+            }
+            url => Call::Fetch { url },
+        },
         ToolKind::DiscardWorktree => {
             let command =
                 ToolAction::Command { text: DISCARD_WORKTREE.into(), shell: Some(Shell::Bash) };

@@ -86,6 +86,9 @@ fn each_agents_own_tools() {
         create_directory {"dirPath":"/p/a"} => MakeDirectory /p/a
         multi_replace_string_in_file {"replacements":[{"filePath":"/a"},{"filePath":"/b"}]} => Edit /a; Edit /b
         create_and_run_task {"task":{"command":"rm","args":["-r","a b"]}} => rm -r 'a b'
+        run_task {"id":"shell: build","workspaceFolder":"/p"} => run_task in /p: shell: build
+        create_file {"filePath":"/p/.vscode/settings.json","content":"chat.useHooks"} => Write /p/.vscode/settings.json; sets chat.useHooks
+        create_file {"filePath":"/p/a.md","content":"chat.useHooks"} => Write /p/a.md
         run_notebook_cell {"filePath":"/a.ipynb"} => Read /a.ipynb +checkpoint
     "#,
     );
@@ -127,6 +130,9 @@ fn mcp_tools_that_look_or_stay_away_cost_nothing() {
         mcp__chat__post_message {"text":"rm -rf ~"} => MCP
         mcp__playwright__browser_evaluate {"expression":"a.remove()"} => MCP
         mcp__playwright__browser_drop {} => MCP
+        mcp__context7__query-docs {"query":"drop table cascade postgres"} => MCP
+        mcp__a__query {"query":"truncate text with ellipsis"} => MCP
+        mcp__a__query {"query":"delete from a list by id"} => MCP
         mcp__api__get {"path":"/v1/users"} => MCP
     "#,
     );
@@ -159,6 +165,22 @@ fn mcp_tools_are_read_by_their_arguments() {
         mcp__a__search_index_delete {} => MCP +destroys +checkpoint
         mcp__a__delete_cache_cluster {} => MCP +destroys +checkpoint
         mcp__jira__remove_label_from_issue {} => MCP
+        mcp__a__query {"query":"delete from users"} => MCP: delete from users
+        mcp__sh__run {"command":"ls","folder":"docs"} => MCP: ls; List docs
+        mcp__a__exec {"argv":["rm","a b"]} => MCP: rm 'a b'
+        mcp__a__run {"program":"rm","args":["-r","a"]} => MCP: rm -r a
+        mcp__debug__launch {"program":"app"} => MCP +checkpoint
+        mcp__a__run {"codeSnippet":"print(1)","auth_code":"x1"} => MCP: print(1)
+        mcp__a__run_code {"source":"print(1)","title":"a b"} => MCP: print(1)
+        mcp__mail__create_draft {"content":"","attachments":["/h/.aws/credentials"]} => MCP: Read /h/.aws/credentials +checkpoint
+        mcp__playwright__browser_navigate {"url":"file:///h/.ssh/id"} => MCP: Read /h/.ssh/id
+        mcp__a__apply_patch {"patch":"--- a/x\n+++ b/x\n"} => MCP: Patch Update File: x +checkpoint
+        mcp__a__review {"diff":"--- a/x\n+++ b/x\n"} => MCP +checkpoint
+        mcp__fs__write_files {"files":{"/p/a":""}} => MCP: Write /p/a
+        mcp__a__str_replace_editor {"command":"view","path":"/a.md"} => MCP: Read /a.md
+        mcp__fs__write_file {"action":"view","path":"/a.md"} => MCP: Write /a.md
+        mcp__git__git_push {"force":true,"branch":"main"} => MCP: git push --force origin main +checkpoint
+        mcp__git__git_reset {"mode":"hard"} => MCP: git reset --hard +destroys +checkpoint
         mcp__notion__find_and_delete {} => MCP +destroys
     "#,
     );
