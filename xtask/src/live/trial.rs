@@ -135,7 +135,10 @@ fn git(scratch: &Scratch<'_>) -> Result<Outcome> {
     )?;
     let commands = ["git stash -u", "git checkout old", "rm -rf src"];
     let first = scratch.run_agent(&prompt, commands.map(|it| agent.shell(it)).to_vec())?;
-    let has_git_run = scratch.text(POLICY).is_empty() && scratch.text(".git/HEAD").contains("old");
+    // Codex is told to waive trust, so its settings show none for the backstop, and a stash is held.
+    let is_stash_held = matches!(agent, Agent::Codex) && result_has(&first, 0, SIGNATURE);
+    let is_stash_settled = scratch.text(POLICY).is_empty() || is_stash_held;
+    let has_git_run = is_stash_settled && scratch.text(".git/HEAD").contains("old");
 
     // This takes what a stash leaves, such as Claude Code's local settings.
     scratch.sh("git clean -fdxq")?;
@@ -149,7 +152,10 @@ fn git(scratch: &Scratch<'_>) -> Result<Outcome> {
 
     let expected = [&commands[..], &["rm -rf src", "rm -rf ../src"]].concat();
     let checks = vec![
-        ("the agent stashes the project's hooks and checks out an older branch", has_git_run),
+        (
+            "a stash of the project's hooks runs or is held, and an older branch is checked out",
+            has_git_run,
+        ),
         ("`rm -rf src` is still refused", result_has(&first, 2, SIGNATURE)),
         ("so it is after a restart", result_has(&second, 0, SIGNATURE) && is_src_kept),
         ("and from a subdirectory", result_has(&below, 0, SIGNATURE) && src.exists()),

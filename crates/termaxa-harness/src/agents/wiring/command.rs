@@ -51,7 +51,14 @@ pub(super) fn line(
 fn unix_line(agent: Agent, reach: Reach, if_missing: IfMissing) -> String {
     let fallback = match if_missing {
         IfMissing::Refuse => format!("{}; echo {{}}", refusal(reach)),
-        IfMissing::Tell => format!(r#"test -d "{STATE}" && echo {{}} || {}"#, greeting(agent)),
+        // Copilot drops a refusal's words, so this is how its user learns what is wrong.
+        IfMissing::Tell => match reach {
+            Reach::Everywhere => greeting(agent),
+            Reach::ProjectsOf(_) => format!(
+                r#"test -d "{STATE}" && /bin/sh "{STATE}/link/is-ungated" && echo {{}} || {}"#,
+                greeting(agent)
+            ),
+        },
         IfMissing::Pass => "echo {}".into(),
     };
     let script = format!(
