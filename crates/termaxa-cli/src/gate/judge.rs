@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::time::Duration;
 
+use termaxa_harness::EntryPoint;
 use termaxa_harness::replay::{CallVerdict, Shift};
 use termaxa_insure::Backup;
 use termaxa_parse::{Action, Plan};
@@ -115,6 +116,10 @@ impl Gate<'_> {
 
     /// A preview may start programs and reach other hosts only if the call itself could.
     fn preview_access(&self, verdict: &Verdict, facts: &Facts) -> Access {
+        // Nobody reads a probe's preview, and its command is aimed at the whole disk.
+        if self.caller.entry_point == EntryPoint::Probe {
+            return Access::Static;
+        }
         if self.caller.is_dry_run() {
             return Access::Catalogs;
         }
