@@ -17,9 +17,13 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
 }";
 const RANDOM_LIBRARY: &str = "drive_c/windows/system32/bcryptprimitives.dll";
 
+/// Wine cannot replace a file that another thread has open, as Windows can, and it is too slow for
+/// the tests that time huge inputs. The workflow runs these on Windows itself.
+const BEYOND_WINE: [&str; 3] = ["racing", "parallel_writers", "huge"];
+
 #[derive(clap::Args)]
 pub(crate) struct Options {
-    /// Passed on to `cargo test`, such as the name of a test
+    /// Passed on to each test program, such as the name of a test
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     arguments: Vec<OsString>,
 }
@@ -28,6 +32,10 @@ pub(crate) fn run(options: &Options) -> Result {
     let wine = Wine::new()?;
     let mut tests = cross::cargo(WINDOWS, "test")?;
     tests.args(["--workspace", "--exclude", "xtask", "--tests", "--no-fail-fast"]);
+    tests.arg("--");
+    for name in BEYOND_WINE {
+        tests.args(["--skip", name]);
+    }
     tests.args(&options.arguments).env(cross::setting(WINDOWS, "RUNNER"), "wine");
     // Wine has none of the servers and shells that this would insist on.
     tests.env_remove("TERMAXA_TEST_ALL");
