@@ -3,6 +3,7 @@
 use super::manuals;
 use super::table::builders::is_checkpointed;
 use super::words::place_of;
+use crate::model::word::is_absolute;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Entry, Word};
@@ -65,7 +66,7 @@ pub(super) fn read_paths(reader: &mut Reader<'_>, program: &str) {
 
 /// git takes any other value than an absolute path for a switch or a descriptor.
 fn names_a_log(name: &str, value: &Word) -> bool {
-    let is_trace = name.starts_with("GIT_TRACE") && value.text().starts_with('/');
+    let is_trace = name.starts_with("GIT_TRACE") && is_absolute(value.text());
     is_trace || listed("SSLKEYLOGFILE GIT_REDIRECT_STDOUT GIT_REDIRECT_STDERR", name)
 }
 

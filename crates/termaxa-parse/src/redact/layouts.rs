@@ -91,7 +91,7 @@ fn announcement(line: &str, indent: usize) -> Option<Announcement> {
 
 /// Whether a line holds one quoted string, and is no key of a nested mapping.
 fn is_lone_string(line: &str) -> bool {
-    let string = line.trim_end_matches([',', ';']);
+    let string = line.trim_end_matches([',', ';', '}', ')', ' ']);
     let Some(quote) = string.chars().next().filter(|first| matches!(first, '"' | '\'')) else {
         return false;
     };

@@ -23,10 +23,11 @@ fn plan_of(call: &Call) -> Plan {
     read(call, Path::new(shop::PROJECT), &world)
 }
 
-fn has_effect(call: &Call, kind: Kind, path: &str) -> bool {
+fn has_effect(call: &Call, kind: Kind, in_home: &str) -> bool {
     let plan = plan_of(call);
+    let path = Path::new(shop::HOME).join(in_home);
     let mut effects = plan.effects().filter(|effect| effect.kind() == kind);
-    effects.any(|effect| effect.target().and_then(|it| it.path()) == Some(Path::new(path)))
+    effects.any(|effect| effect.target().and_then(|it| it.path()) == Some(&path))
 }
 
 #[test]
@@ -37,24 +38,20 @@ fn a_tool_may_run_in_any_folder_that_it_is_given() {
     for action in [command, code] {
         let folder = ToolAction::File(FileUse::List, "~/Documents".into());
         let call = Call::Tool(Tool::new("run", vec![action, folder]));
-        assert!(has_effect(&call, Kind::Delete, "/home/dev/Documents/thesis.md"), "{call}");
-        assert!(has_effect(&call, Kind::Delete, "/home/dev/proj/thesis.md"), "{call}");
+        assert!(has_effect(&call, Kind::Delete, "Documents/thesis.md"), "{call}");
+        assert!(has_effect(&call, Kind::Delete, "proj/thesis.md"), "{call}");
     }
 }
 
 #[test]
 fn an_editors_task_is_read_with_those_that_it_depends_on() {
     let call = Call::Tool(Tool::new("run_task", vec![ToolAction::EditorTask("shell: all".into())]));
-    assert!(has_effect(&call, Kind::Delete, "/home/dev/Documents/thesis.md"));
+    assert!(has_effect(&call, Kind::Delete, "Documents/thesis.md"));
 }
 
 #[test]
 fn git_rm_names_its_file_for_the_rules_that_guard_it() {
-    assert!(has_effect(
-        &Call::shell("git rm src/main.py"),
-        Kind::Edit,
-        "/home/dev/proj/src/main.py"
-    ));
+    assert!(has_effect(&Call::shell("git rm src/main.py"), Kind::Edit, "proj/src/main.py"));
 }
 
 #[test]

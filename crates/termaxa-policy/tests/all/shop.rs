@@ -2,7 +2,7 @@
 
 use termaxa_parse::{Content, Layout, MemoryWorld};
 
-const HOME: &str = if cfg!(windows) { "C:/Users/dev" } else { "/home/dev" };
+pub(crate) const HOME: &str = if cfg!(windows) { "C:/Users/dev" } else { "/home/dev" };
 pub(crate) const PROJECT: &str = if cfg!(windows) { "C:/Users/dev/proj" } else { "/home/dev/proj" };
 
 const COMMITTED: &[(&str, &str)] = &[
