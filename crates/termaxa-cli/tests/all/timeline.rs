@@ -6,7 +6,7 @@ use std::time::Duration;
 use insta::assert_snapshot;
 use serde_json::{Value, json};
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, can_run};
 
 /// Sends one of Claude Code's events that is no tool call, and returns the reply's text.
 pub(crate) fn tell(scratch: &Scratch, event: &str, fields: &Value) -> String {
@@ -278,5 +278,24 @@ fn a_push_that_was_only_asked_about_is_not_said_to_have_happened() {
         let timeline = shown(&scratch, "timeline");
         assert!(timeline.contains("cannot be undone: push"), "{timeline}");
         assert_eq!(timeline.contains("not known to have run"), !has_run, "{timeline}");
+    }
+}
+
+#[test]
+fn a_turn_that_wrote_to_sqlite_is_taken_back() {
+    let insert = "sqlite3 app.db 'insert into t values (2)'";
+    let delete = "sqlite3 app.db 'delete from t'";
+    for turns in [vec![vec![delete]], vec![vec![insert, delete]], vec![vec![insert], vec![delete]]]
+    {
+        let scratch = Scratch::new();
+        if !can_run(scratch.sh("command -v sqlite3").status == 0, "sqlite3") {
+            return;
+        }
+        scratch.sh("sqlite3 app.db 'create table t(n); insert into t values (1)'").ok();
+        for commands in &turns {
+            turn(&scratch, "Change the rows", commands);
+        }
+        scratch.termaxa(&["undo", "--since", "1h", "--yes"]).ok();
+        assert_eq!(scratch.sh("sqlite3 app.db 'select n from t'").ok().stdout, "1\n", "{turns:?}");
     }
 }

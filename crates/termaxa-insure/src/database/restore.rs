@@ -1,5 +1,6 @@
 //! Putting a database back from its copies.
 
+use std::collections::VecDeque;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -65,10 +66,14 @@ pub(crate) fn plan(
 }
 
 fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed>> {
+    let mut backups = VecDeque::<DatabaseBackup>::new();
+    for part in parts {
+        backups.push_back(objects.value(part.state)?);
+    }
     let mut all: Vec<Composed> = Vec::new();
     for part in parts {
-        let backup: DatabaseBackup = objects.value(part.state)?;
-        if backup.after == Some(backup.before) {
+        let Some(backup) = backups.pop_front() else { break };
+        if backup.after == Some(backup.before) || is_told_again(&backup, &backups) {
             continue;
         }
         let latest = all.iter_mut().rfind(|earlier| {
@@ -89,6 +94,14 @@ fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed
         }
     }
     Ok(all)
+}
+
+/// Whether `later` copies lead from the same start to the same end. A turn's checkpoints see again
+/// what its calls did to a SQLite file, and that is no second change.
+fn is_told_again(backup: &DatabaseBackup, later: &VecDeque<DatabaseBackup>) -> bool {
+    let of_the_same = later.iter().filter(|other| other.source.is_same_as(&backup.source));
+    let mut from_the_same_start = of_the_same.skip_while(|other| other.before != backup.before);
+    backup.after.is_some() && from_the_same_start.any(|other| other.after == backup.after)
 }
 
 fn is_selected(source: &DatabaseSource, only: &[PathBuf], project: &Path) -> bool {
