@@ -9,16 +9,20 @@ use termaxa_parse::{Action, Effect, Kind, Place, Plan, Step, Via};
 use super::hit::Hit;
 use crate::harm::place_of;
 
-pub(super) fn may_skip_prompt(hit: Hit<'_>, plan: &Plan, step: usize, effect: &Effect) -> bool {
+pub(super) fn may_skip_prompt(hit: Hit<'_>, effect: &Effect, is_a_plain_look: bool) -> bool {
     if hit.action != Action::Allow {
         return false;
     }
     if hit.is_by_text() {
         return true;
     }
-    only_reads_the_project(effect)
-        && is_plainly_written(&plan.steps[step])
-        && plan.only_inspects(step)
+    only_reads_the_project(effect) && is_a_plain_look
+}
+
+/// Whether a step only looks, in words that are all understood. This reads every argument, so it
+/// is worked out once for the step and not for each of its effects.
+pub(super) fn is_a_plain_look(plan: &Plan, step: usize) -> bool {
+    is_plainly_written(&plan.steps[step]) && plan.only_inspects(step)
 }
 
 fn only_reads_the_project(effect: &Effect) -> bool {

@@ -28,10 +28,11 @@ impl Policy {
         let mut rulings = Vec::new();
         let mut is_explicit_allow = self.is_accepted;
         for (step_index, step) in plan.steps.iter().enumerate() {
+            let is_a_plain_look = is_explicit_allow && explicit::is_a_plain_look(plan, step_index);
             for (effect_index, effect) in step.effects.iter().enumerate() {
                 let hit = self.decide(&matcher, step_index, effect);
                 is_explicit_allow =
-                    is_explicit_allow && explicit::may_skip_prompt(hit, plan, step_index, effect);
+                    is_explicit_allow && explicit::may_skip_prompt(hit, effect, is_a_plain_look);
                 let objection = match hit.action {
                     Action::Allow => None,
                     _ => Some(Box::new(objection::raise(self, hit, plan, step, effect))),
