@@ -37,6 +37,10 @@ for file in "$fixtures"/transcripts/*; do split -l 4 "$file" "corpus/transcript/
 cp ../../crates/termaxa-policy/presets/* "$fixtures"/policies/* corpus/policy/
 awk -v RS= '{ gsub(/«|»/, ""); path = "corpus/redact/seed-" NR; print > path; close(path) }' "$fixtures/redaction.txt"
 
+awk -v RS= '{ for (choice = 0; choice < 10; choice++) { path = "corpus/database_config/seed-" NR "-" choice; print choice $0 > path; close(path) } }' database_configs.txt
+for format in tar tar.gz tar.bz2 tar.xz tar.zst; do tar -caf "corpus/archive/seed.$format" seed.sh src; done
+git archive --format=zip HEAD src >corpus/archive/seed.zip
+
 choice=0
 for file in "$fixtures"/formats/insurance-1/store/*/*; do
   { printf "\\x0$choice"; cat "$file"; } >"corpus/pack/seed-$choice"

@@ -4,7 +4,7 @@ use std::hint::black_box;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use termaxa_parse::{Call, Content, Layout, MemoryWorld, Shell};
+use termaxa_parse::{Call, Content, Layout, MemoryWorld, Shell, World};
 use termaxa_policy::Policy;
 
 pub const PROJECT: &str = "/home/dev/proj";
@@ -28,7 +28,7 @@ pub static WORLD: LazyLock<MemoryWorld> = LazyLock::new(|| {
 });
 
 /// Reads a call, judges it, and words all that the gate would.
-pub fn judge(call: &Call, world: &MemoryWorld) {
+pub fn judge(call: &Call, world: &dyn World) {
     let plan = termaxa_parse::read(call, PROJECT.as_ref(), world);
     assert!(plan.steps.iter().all(|step| !step.effects.is_empty()));
     for effect in plan.effects() {
@@ -40,7 +40,7 @@ pub fn judge(call: &Call, world: &MemoryWorld) {
 /// Judges `bytes` as a command line of `shell`.
 pub fn judge_command(bytes: &[u8], shell: Shell) {
     let command = String::from_utf8_lossy(bytes).into();
-    judge(&Call::Shell { command, shell: Some(shell) }, &WORLD);
+    judge(&Call::Shell { command, shell: Some(shell) }, &*WORLD);
 }
 
 /// Judges `command` in a project where each of the files `names` holds `bytes`.
