@@ -43,7 +43,12 @@ const SEARCH_DEPTH: usize = 3;
 const SEARCH_ENTRIES: usize = 50_000;
 
 /// Every credential outside `project`, but for the agent's own login.
-pub(super) fn all(home: &Path, project: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
+pub(super) fn all(
+    home: &Path,
+    project: &Path,
+    agent: Option<Agent>,
+    writable: &[PathBuf],
+) -> Vec<PathBuf> {
     let mut keys = Vec::new();
     for key in secrets::credentials_in_home() {
         if !places::state_folders(agent).iter().any(|folder| key.starts_with(folder)) {
@@ -53,7 +58,7 @@ pub(super) fn all(home: &Path, project: &Path, agent: Option<Agent>) -> Vec<Path
     for paths in KEY_FILES.iter().filter_map(env::var_os) {
         keys.extend(env::split_paths(&paths).filter(|path| path.is_absolute() && path.is_file()));
     }
-    keys.extend(found_by_name(home, project));
+    keys.extend(found_by_name(home, project, writable));
     // A folder with a hidden file in it takes no new entries, which no project could bear.
     keys.retain(|key| !key.starts_with(project));
     keys
@@ -70,8 +75,7 @@ pub(super) fn places_of(in_home: &Path, home: &Path) -> Vec<PathBuf> {
     places
 }
 
-/// Hidden folders are tools' own, and those that hold credentials are listed.
-fn found_by_name(home: &Path, project: &Path) -> Vec<PathBuf> {
+fn found_by_name(home: &Path, project: &Path, writable: &[PathBuf]) -> Vec<PathBuf> {
     let mut keys = Vec::new();
     let mut level = vec![home.to_owned()];
     let mut entries_left = SEARCH_ENTRIES;
@@ -84,7 +88,10 @@ fn found_by_name(home: &Path, project: &Path) -> Vec<PathBuf> {
                 let Ok(kind) = entry.file_type() else { continue };
                 if kind.is_file() && secrets::is_private_key(&name) {
                     keys.push(entry.path());
-                } else if kind.is_dir() && !name.starts_with('.') && entry.path() != project {
+                } else if kind.is_dir()
+                    && entry.path() != project
+                    && is_searched(&entry.path(), home, writable)
+                {
                     next_level.push(entry.path());
                 }
             }
@@ -94,13 +101,36 @@ fn found_by_name(home: &Path, project: &Path) -> Vec<PathBuf> {
     keys
 }
 
+/// A tool's folder that must be written is passed over, since it would then take no new entries.
+fn is_searched(folder: &Path, home: &Path, writable: &[PathBuf]) -> bool {
+    let in_home = folder.strip_prefix(home).unwrap_or(folder);
+    let is_a_tools = in_home.as_os_str().as_encoded_bytes().starts_with(b".");
+    if is_a_tools {
+        return !writable.iter().any(|top| folder.starts_with(top));
+    }
+    // Such as the `.git` or the `.venv` of another project, which are large.
+    !folder.file_name().unwrap_or_default().as_encoded_bytes().starts_with(b".")
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
+    fn a_key_is_found_in_a_tools_folder_unless_that_must_be_written() {
+        let top = tempfile::tempdir().unwrap();
+        let home = top.path();
+        for name in [".config/deploy/id_rsa", ".cache/test/id_rsa"] {
+            fs::create_dir_all(home.join(name).parent().unwrap()).unwrap();
+            fs::write(home.join(name), "").unwrap();
+        }
+        let found = found_by_name(home, &home.join("shop"), &[home.join(".cache")]);
+        assert_eq!(found, [home.join(".config/deploy/id_rsa")]);
+    }
+
+    #[test]
     fn an_agent_keeps_its_own_login_but_no_other_key() {
-        let hidden = all("/home/dev".as_ref(), "/home/dev/shop".as_ref(), Some(Agent::Codex));
+        let hidden = all("/home/dev".as_ref(), "/home/dev/shop".as_ref(), Some(Agent::Codex), &[]);
         for (path, is_hidden) in [
             (".ssh/id_rsa", true),
             (".kube/staging.yaml", true),

@@ -71,13 +71,13 @@ impl Sandbox {
         let home = layout.home.as_deref();
 
         let mut to_write = vec![project.clone()];
+        to_write.extend(grants.write.iter().map(|path| absolute(path, project, home)));
         let mut keys = Vec::new();
         if let Some(home) = home {
             places::prepare(home, agent);
             to_write.extend(places::caches_and_state(home, agent));
-            keys = canonical(&keys::all(home, project, agent));
+            keys = canonical(&keys::all(home, project, agent, &to_write));
         }
-        to_write.extend(grants.write.iter().map(|path| absolute(path, project, home)));
         let mut to_read: Vec<_> =
             grants.read.iter().map(|path| absolute(path, project, home)).collect();
 
@@ -107,6 +107,7 @@ impl Sandbox {
     }
 
     fn guide_package_managers(&mut self, home: &Path, project: &Path) -> io::Result<()> {
+        self.variables.push(("UV_TOOL_DIR", home.join(packages::UV_TOOLS)));
         if let Some(store) = packages::unnamed_pnpm_store(home, project) {
             self.variables.extend(packages::STORE_VARIABLES.map(|name| (name, store.clone())));
         }

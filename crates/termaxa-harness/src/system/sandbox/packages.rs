@@ -11,6 +11,10 @@ pub(super) const STORE_VARIABLES: [&str; 2] = ["npm_config_store_dir", "pnpm_con
 pub(super) const NPM_SETTINGS_VARIABLES: [&str; 2] =
     ["npm_config_userconfig", "NPM_CONFIG_USERCONFIG"];
 
+/// `uvx` must be able to write its folder of tools. The usual one holds programs that the user runs
+/// unconfined, and stays read-only.
+pub(super) const UV_TOOLS: &str = ".cache/uv/sandbox-tools";
+
 /// How the names of npm's settings end if their values are secret.
 const SECRET_ENDINGS: [&str; 7] = ["auth", "token", "password", "key", "secret", "otp", "helper"];
 
