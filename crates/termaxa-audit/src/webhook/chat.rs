@@ -38,6 +38,7 @@ impl Chat {
             }
             // Under this name Discord takes Slack's body, and keeps to its own limit.
             ["api", .., "webhooks", _, _, "slack"] => Self::Other,
+            ["webhookb2", ..] => Self::Teams,
             ["services", _, _, _] => Self::Slack,
             _ if host == "hooks.slack.com" => Self::Slack,
             _ => Self::Other,
@@ -131,6 +132,7 @@ mod tests {
             ("https://prod-1.westus.logic.azure.com:443/x?sig=y", Chat::Teams),
             ("https://a.b.environment.api.powerplatform.com/powerautomate/x", Chat::Teams),
             ("https://shop.webhook.office.com/webhookb2/x", Chat::Teams),
+            ("https://relay.example.invalid/webhookb2/a@b/IncomingWebhook/c/d", Chat::Teams),
             ("https://chat.example.invalid/api/webhooks/gate/x", Chat::Other),
         ] {
             assert!(Chat::at(url) == chat, "{url}");
