@@ -31,6 +31,17 @@ fn allow_turns_the_last_ask_into_a_rule_for_that_alone() {
 }
 
 #[test]
+fn allow_takes_the_rule_that_replay_suggests_for_similar_calls() {
+    let scratch = Scratch::new();
+    scratch.termaxa(&["init"]).ok();
+    scratch.judge("gh pr merge 7");
+    assert!(scratch.at_terminal(&["allow"], "n\n").stdout.contains("--similar"));
+    scratch.at_terminal(&["allow", "--similar", "-y"], "").ok();
+    assert_eq!(verdicts(&scratch, ["gh pr merge 8", "rm notes.txt"]), ["allow", "ask"]);
+    assert_eq!(scratch.at_terminal(&["allow", "--similar", "-y"], "").status, 2, "it is a loss");
+}
+
+#[test]
 fn allow_takes_a_file_tools_ask_or_a_pattern_for_every_project() {
     let scratch = Scratch::new();
     let write = || {

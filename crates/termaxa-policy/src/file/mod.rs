@@ -229,7 +229,7 @@ impl PolicyFile {
     }
 
     /// Whether it selects only by `match` and `match_path`, as a policy for Termaxa 0.21 does.
-    pub(crate) fn is_textual(&self) -> bool {
+    pub fn is_textual(&self) -> bool {
         !self.is_beneath_effect_rules && self.rules().all(|rule| !rule.selects_effects())
     }
 }

@@ -64,6 +64,12 @@ impl Remedy {
         }
         Self { rules: if every_effect_has_a_rule { Some(rules) } else { None }, refused }
     }
+
+    /// Its rules, if this call alone shows all of them to be safe.
+    pub(super) fn safe_rules(&self) -> Option<Vec<String>> {
+        let rules = self.rules.as_ref().filter(|_| self.refused.is_empty())?;
+        Some(rules.iter().cloned().collect())
+    }
 }
 
 /// The remedies of all the calls so far.

@@ -37,6 +37,11 @@ impl CallVerdict {
         Self { action, cause, rule, remedy, moved: None }
     }
 
+    /// The rules that a replay would suggest for this call and those like it, if there are any.
+    pub fn suggested_rules(&self) -> Option<Vec<String>> {
+        self.remedy.safe_rules()
+    }
+
     /// Notes that a baseline policy decided otherwise about the step at index `step` of `plan`.
     pub fn note_move(&mut self, shift: Shift, plan: &Plan, step: usize) {
         let text = plan.steps.get(step).map_or("", |step| step.text.trim());

@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use termaxa_audit::{Decision, Source};
 use termaxa_cli::gate::{Gate, Judgement};
 use termaxa_cli::{Context, Failure};
+use termaxa_harness::replay::CallVerdict;
 use termaxa_harness::{Caller, EntryPoint};
 use termaxa_parse::{Action, Call, Plan};
-use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyFile, Preset, allow_matching};
+use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyFile, Preset, Verdict, allow_matching};
 
 use super::policy::{project_of, write_policy};
 use crate::exit::Exit;
@@ -19,6 +20,7 @@ use crate::out::{BOLD, GOOD, confirm, display_command, printable, require_termin
 #[command(after_help = "\
 Examples:
   termaxa allow
+  termaxa allow --similar
   termaxa allow 'gh pr merge*'
   termaxa allow --user 'shipit status*'
 
@@ -26,6 +28,9 @@ It shows the rule first. The rule for the last ask covers that very command, or 
 pub(crate) struct Args {
     /// The commands to allow, where `*` is any text. By default, what was last asked about here
     pattern: Option<String>,
+    /// Cover calls like the last ask too, by the rule that `replay --suggest` proposes
+    #[arg(long, conflicts_with = "pattern")]
+    similar: bool,
     /// Put the rule in your own policy, which holds in every project
     #[arg(long)]
     user: bool,
@@ -41,6 +46,7 @@ impl Args {
         context.valid_policy()?;
         let (path, file) = if self.user { users_file(&context)? } else { projects_file(&context)? };
 
+        let mut has_wider_rule = false;
         let (rules, asked_about) = match &self.pattern {
             Some(pattern) => (vec![rule_for_pattern(pattern)?], None),
             None => {
@@ -49,8 +55,13 @@ impl Args {
                     say!("No rule asks about it now, so there is nothing to add.");
                     return Ok(ExitCode::SUCCESS);
                 }
-                let rules = context.policy.narrowest_allows(&plan, &verdict);
-                let rules = rules.ok_or_else(no_narrow_rule)?;
+                let wider = rules_for_similar_calls(&context.policy, &plan, &verdict);
+                let rules = if self.similar {
+                    wider.ok_or_else(no_wider_rule)?
+                } else {
+                    has_wider_rule = wider.is_some();
+                    context.policy.narrowest_allows(&plan, &verdict).ok_or_else(no_narrow_rule)?
+                };
                 // A word may have been expanded from a secret, and a policy is committed.
                 if rules.iter().any(|rule| plan.redact(rule) != *rule) {
                     return Err(no_narrow_rule());
@@ -66,6 +77,9 @@ impl Args {
         say!("This goes at the top of the rules in {}:", printable(&path.to_string_lossy()));
         for rule in &rules {
             say!("  {BOLD}- {}{BOLD:#}", printable(rule));
+        }
+        if has_wider_rule {
+            say!("`termaxa allow --similar` would cover calls like it too.");
         }
         if !self.yes && !confirm("Add it?") {
             say!("Nothing was changed.");
@@ -123,7 +137,10 @@ fn users_file(context: &Context) -> Result<(PathBuf, PolicyFile), Failure> {
 /// The edited file is accepted, so it must hold nothing else that the user has not accepted.
 fn projects_file(context: &Context) -> Result<(PathBuf, PolicyFile), Failure> {
     if let Some(waiting) = context.waiting.first() {
-        return Err(Failure::usage(waiting.to_string(), "Then run this again."));
+        return Err(Failure::usage(
+            waiting.to_string().trim_end_matches('.'),
+            "Then run this again.",
+        ));
     }
     if let Some(path) =
         context.trusted.as_ref().map(|it| it.path.as_path()).or(context.policy_path())
@@ -173,6 +190,22 @@ fn last_ask(context: &Context) -> Result<Judgement, Failure> {
     there.cwd = record.cwd.into();
     let call = Call::spelt(&record.command);
     Ok(Gate::new(&there, &call, &Caller::new(EntryPoint::Check)).judge())
+}
+
+fn rules_for_similar_calls(policy: &Policy, plan: &Plan, verdict: &Verdict) -> Option<Vec<String>> {
+    // One rule that selects effects would change how all the rest of such a policy is read.
+    if policy.settings().is_textual() {
+        return None;
+    }
+    let mut objections = Vec::new();
+    for ruling in verdict.rulings().iter().filter(|ruling| ruling.action != Action::Allow) {
+        objections.push(ruling.subject(plan)?);
+    }
+    CallVerdict::new(plan, verdict.action(), &objections, None).suggested_rules()
+}
+
+fn no_wider_rule() -> Failure {
+    Failure::usage("no wider rule is safe for that", "Leave out --similar, or give a pattern.")
 }
 
 fn no_narrow_rule() -> Failure {
