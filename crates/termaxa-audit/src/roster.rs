@@ -4,6 +4,7 @@
 //! do. So the whole roster is one small file, which git cannot reach.
 
 use std::collections::BTreeSet;
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -42,6 +43,21 @@ impl Folder {
             || (self.path == earlier.path && self.identity.is_probably(&earlier.identity))
     }
 
+    /// Where it is now, if one of the names in its path has changed.
+    fn after_a_rename(&self) -> Option<PathBuf> {
+        let path = Path::new(&self.path);
+        let missing = path.ancestors().take_while(|folder| !folder.exists()).last()?;
+        let below = path.strip_prefix(missing).ok()?;
+        for entry in fs::read_dir(missing.parent()?).ok()?.flatten() {
+            let mut candidate = entry.path();
+            candidate.extend(below);
+            if Self::at(&candidate).identity.is_certainly(&self.identity) {
+                return dunce::canonicalize(candidate).ok();
+            }
+        }
+        None
+    }
+
     /// A new folder at the old path counts too, so that a fresh clone there is not ungated.
     fn stands_for(&self, earlier: &Self) -> bool {
         self.path == earlier.path || self.is(earlier)
@@ -72,9 +88,13 @@ impl Roster {
         self.projects.iter().any(|member| member.agents.contains(agent))
     }
 
-    /// Where each project was last seen.
-    pub fn roots(&self) -> impl Iterator<Item = &Path> {
-        self.projects.iter().map(|member| Path::new(&member.root.path))
+    /// Where each project is, or else where it was last seen.
+    pub fn roots(&self) -> Vec<PathBuf> {
+        let mut roots = Vec::new();
+        for Member { root, .. } in &self.projects {
+            roots.push(root.after_a_rename().unwrap_or_else(|| root.path.clone().into()));
+        }
+        roots
     }
 }
 

@@ -1,12 +1,16 @@
 //! Accepting a policy. Its text goes into the project's state, and its webhook's URL into the vault.
 
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use termaxa_insure::Vault;
 use termaxa_policy::{AcceptedPolicy, POLICY_PATH, PolicyFile, Waiting};
+use termaxa_preview::repo::Repository;
 
 use crate::context::Context;
 use crate::failure::Failure;
+
+const GIT_TIME: Duration = Duration::from_secs(30);
 
 impl Context {
     /// Makes `file` the policy of the project in `folder`, whatever its work tree holds later.
@@ -61,7 +65,7 @@ impl Context {
     /// only at its start, so the user would otherwise learn too late that their edit does not apply.
     pub fn require_accepted_policy(&self) -> Result<(), Failure> {
         self.valid_policy()?;
-        if self.changed_policy().is_none() {
+        if self.changed_policy().is_none() || self.is_policy_put_aside() {
             return Ok(());
         }
         let path = self.root().unwrap_or(&self.cwd).join(POLICY_PATH);
@@ -71,9 +75,48 @@ impl Context {
         ))
     }
 
+    /// Whether the accepted policy rules here though git has put its file aside, as an older branch,
+    /// a stash and a sparse checkout do. A file that the user has deleted does not count.
+    pub fn is_policy_put_aside(&self) -> bool {
+        let (Some(trusted), Some(project)) = (&self.trusted, self.project_to_wire()) else {
+            return false;
+        };
+        let Some(checkout) = self.checkout() else { return false };
+        let policy = project.join(POLICY_PATH);
+        let mains_policy = checkout.main_worktree.map(|main| main.join(POLICY_PATH));
+        let is_this_projects =
+            trusted.path == policy || mains_policy.as_ref() == Some(&trusted.path);
+        is_this_projects
+            && trusted.acceptance.accepted.text.is_some()
+            && policy.symlink_metadata().is_err()
+            && is_held_aside(&checkout.top, &policy).unwrap_or(false)
+    }
+
     /// How the trusted file differs from what the user accepted, if it does.
     pub(crate) fn changed_policy(&self) -> Option<&Waiting> {
         let trusted = self.trusted.as_ref()?;
         self.waiting.iter().find(|waiting| waiting.path == trusted.path)
     }
+}
+
+/// Whether git holds `file`, which is missing from the work tree at `top`, for another checkout.
+fn is_held_aside(top: &Path, file: &Path) -> Result<bool, Failure> {
+    let Some(repository) = Repository::at(top) else { return Ok(false) };
+    let git = repository.git(Instant::now() + GIT_TIME);
+    let path = file.strip_prefix(top)?.to_string_lossy().replace('\\', "/");
+
+    // `S` marks a file that a sparse checkout leaves out. Any other mark means that it was deleted.
+    if let Some(&mark) = git.run(&["ls-files", "-t", "--", &path], b"")?.first() {
+        return Ok(mark == b'S');
+    }
+    let branches = git.text(&["rev-parse", "--branches", "--remotes"], b"")?;
+    // With no stash there is no such ref.
+    let stashes = git.text(&["rev-list", "--walk-reflogs", "refs/stash"], b"").unwrap_or_default();
+    let mut questions = String::new();
+    for commit in branches.lines().chain(stashes.lines()) {
+        // A stash keeps its untracked files in its third parent.
+        questions.push_str(&format!("{commit}:{path}\n{commit}^3:{path}\n"));
+    }
+    let answers = git.text(&["cat-file", "--batch-check=%(objecttype)"], questions.as_bytes())?;
+    Ok(answers.lines().any(|answer| answer == "blob"))
 }

@@ -87,6 +87,7 @@ impl Context {
         let site = wiring::Site::new(home, &project, &env::current_exe()?, self.home()?.path());
         Ok(site
             .with_environment()
+            .seen_from(&self.cwd)
             .in_checkout(self.checkout())
             .enrolled_for(self.enrolled_agents()?))
     }

@@ -43,7 +43,11 @@ impl Context {
     /// Every folder that the gate has been wired in or has seen, and that is still there.
     pub fn known_projects(&self) -> Result<Vec<PathBuf>, Failure> {
         let home = self.home()?;
-        let mut roots: Vec<_> = home.roster()?.roots().map(Path::to_owned).collect();
+        let mut roots = home.roster()?.roots();
+        // A project that has moved far since the gate last saw it is known only from inside.
+        if self.known_state()?.is_some() || !self.enrolled_agents()?.is_empty() {
+            roots.extend(self.project_to_wire());
+        }
         for state in home.projects()? {
             roots.extend(state.root().map(Path::to_owned));
         }

@@ -27,7 +27,9 @@ pub(super) fn file(platform: Platform) -> String {
 pub(super) fn pack(binary: &Binary, extras: &Extras) -> Result<Vec<u8>> {
     let program = format!("bin/{}", binary.platform.program());
     let mut hooks = extras.claude_hooks.clone();
-    set_commands(&mut hooks, &format!("\"${{CLAUDE_PLUGIN_ROOT}}/{program}\" hook"));
+    // With `--wired`, a call that also arrives through a hook of `init`'s is judged once.
+    let command = format!("\"${{CLAUDE_PLUGIN_ROOT}}/{program}\" hook --wired everywhere");
+    set_commands(&mut hooks, &command);
 
     let plugin = json!({
         "name": PACKAGE,

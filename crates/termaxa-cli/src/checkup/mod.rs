@@ -80,7 +80,15 @@ fn check_agents(
 ) -> Result<Vec<Finding>, Failure> {
     let wiring = context.wiring()?;
     let mut findings = Vec::new();
-    for &agent in named.unwrap_or(Agent::ALL) {
+    let (own, others): (Vec<Agent>, Vec<Agent>) = named
+        .unwrap_or(Agent::ALL)
+        .iter()
+        .partition(|&&agent| named.is_some() || wiring.is_users(agent));
+    for &agent in own.iter().chain(&others) {
+        // A team's project is also set up for agents that only the teammates have.
+        if others.first() == Some(&agent) && !gated.is_empty() {
+            break;
+        }
         let health =
             if named.is_some() { wiring.examine_required(agent) } else { wiring.examine(agent) };
         if health.is_gated {

@@ -40,10 +40,15 @@ pub enum Standing {
 /// Checks every project that the gate knows of.
 pub fn overview(here: &Context, named: Option<&[Agent]>) -> Result<Vec<ProjectHealth>, Failure> {
     let mut projects = Vec::new();
+    let mut gone = here.deleted_projects()?;
     for root in here.known_projects()? {
         projects.push(check_project(&root, named)?);
+        // It may only have been renamed since a hook last ran in it.
+        if let Some(state) = here.home()?.find(Some(&root))? {
+            gone.retain(|other| other.id() != state.id());
+        }
     }
-    for state in here.deleted_projects()? {
+    for state in gone {
         projects.push(ProjectHealth {
             path: state.root().unwrap_or(state.path()).to_owned(),
             standing: Standing::Gone,

@@ -29,6 +29,11 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         findings.push(check_acceptance(context, &trusted.acceptance.accepted));
     }
     for path in &context.untrusted {
+        // A linked worktree's copy of the accepted policy needs no accepting.
+        let differs = context.waiting.iter().any(|waiting| waiting.path == *path);
+        if context.trusted.is_some() && !differs {
+            continue;
+        }
         findings.push(Finding::warning(
             format!("{} was never accepted, so it can only add asks and denies", path.display()),
             "read it, then run `termaxa policy accept`",
@@ -38,6 +43,9 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
         && let Ok(file) = PolicyFile::load(&path)
     {
         findings.push(Finding::ok(format!("beneath it, {}: {}", path.display(), describe(&file))));
+    }
+    if let Err(failure) = context.webhook_url() {
+        findings.push(Finding::warning("you will get no alerts", failure.to_string()));
     }
     if let Some(preset) = context.preset {
         findings.push(Finding::note(format!("this run builds on the preset {}", preset.name())));

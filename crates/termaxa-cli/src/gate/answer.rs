@@ -140,6 +140,8 @@ fn start_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> 
     let mut messages = notices::of_waiting_policy(context, caller);
     if let Some(fault) = context.policy.fault() {
         messages.push(format!("The policy is invalid, so only reads are allowed. {fault}"));
+    } else {
+        messages.extend(notices::of_unjoined_team(context));
     }
     let for_user = if messages.is_empty() { None } else { Some(messages.join(" ")) };
     if for_model.is_none() && for_user.is_none() {

@@ -145,3 +145,49 @@ fn a_standing_trip_and_a_broken_chain_are_shown() {
     scratch.sh("find ~/.termaxa -name '*.jsonl' -exec sed -i.old s/drafts/crafts/ {} +").ok();
     assert_red(&scratch, "chain is broken");
 }
+
+#[test]
+fn a_switch_is_seen_wherever_claude_code_would_read_it() {
+    let off = r#"{"disableAllHooks": true}"#;
+    for (file, text, doctor) in [
+        ("src/.claude/settings.json", off, "cd src && termaxa doctor"),
+        (".claude/settings.local.json", off, "git worktree add ../w && cd ../w && termaxa doctor"),
+        ("../.claude/settings.json", r#"{"env": {"CLAUDE_CODE_SIMPLE": 1}}"#, "termaxa doctor"),
+        ("README.md", "", "CLAUDE_CODE_SAFE_MODE=Yes termaxa doctor"),
+    ] {
+        let scratch = wired("--claude-code");
+        scratch.write(file, text);
+        let ran = scratch.sh(doctor);
+        let told = ran.stdout.matches("switches Claude Code's hook off").count();
+        assert_eq!((ran.status, told), (1, 1), "{}", ran.text());
+    }
+}
+
+#[test]
+fn a_mode_in_the_agents_settings_and_a_missing_webhook_are_told() {
+    let scratch = wired("--claude-code");
+    scratch.write(".claude/settings.local.json", r#"{"env": {"TERMAXA_MODE": "observe"}}"#);
+    scratch.use_policy("extends: standard\nnotify: { webhook: 'secret:chat' }\n");
+    let said = scratch.termaxa(&["doctor"]).ok().stdout;
+    assert!(said.contains("TERMAXA_MODE to observe") && said.contains("secret set chat"), "{said}");
+}
+
+#[test]
+fn the_plugins_hook_counts_while_it_is_enabled_and_works() {
+    let scratch = bare();
+    let plugin = scratch.home.join("plugin");
+    let hook = json!({"type": "command", "command": "\"${CLAUDE_PLUGIN_ROOT}/bin/termaxa\" hook"});
+    let hooks = json!({"hooks": {"PreToolUse": [{"hooks": [hook]}]}});
+    let installed = json!({"plugins": {"gate@shop": [{"scope": "user", "installPath": plugin}]}});
+    scratch.write("../plugin/hooks/hooks.json", &hooks.to_string());
+    scratch.write("../.claude/plugins/installed_plugins.json", &installed.to_string());
+    scratch.write("../.claude/settings.json", r#"{"enabledPlugins": {"gate@shop": true}}"#);
+    assert_red(&scratch, "the plugin gate@shop failed");
+
+    std::os::unix::fs::symlink(scratch.home.join("bin"), plugin.join("bin")).unwrap();
+    assert!(scratch.termaxa(&["doctor"]).ok().stdout.contains("the plugin gate@shop is live"));
+    scratch.write(SETTINGS, r#"{"disableAllHooks": true}"#);
+    assert_red(&scratch, "disableAllHooks");
+    scratch.write(SETTINGS, r#"{"enabledPlugins": {"gate@shop": false}}"#);
+    assert_red(&scratch, "no agent is gated");
+}

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use serde_json::{Value, json};
 
-use crate::init::{EVERY_AGENT, POLICY, SETTINGS};
+use crate::init::{EVERY_AGENT, POLICY, SETTINGS, bare};
 use crate::scratch::{Ran, Scratch};
 
 const LOCAL: &str = ".claude/settings.local.json";
@@ -284,4 +284,122 @@ fn what_termaxa_0_21_kept_is_named_and_left() {
     }
     scratch.termaxa(&["uninstall", "--all"]).ok();
     scratch.sh("git rev-parse refs/termaxa/backup/b-1767000000000").ok();
+}
+
+#[test]
+fn init_keeps_the_policy_that_git_has_put_aside_and_is_not_in_gits_way() {
+    let commit = "git add -A && git commit -qm gate";
+    for (away, back) in [
+        ("git stash -qu".to_owned(), "git stash pop"),
+        (format!("{commit} && git checkout -q HEAD~"), "git checkout main"),
+        (format!("{commit} && git sparse-checkout set src"), "git sparse-checkout disable"),
+    ] {
+        let scratch = initialised();
+        scratch.use_policy("extends: standard\nrules: [{ match: 'echo no', action: deny }]\n");
+        scratch.sh(&away).ok();
+        let said = scratch.termaxa(&["init", "--claude-code"]).ok().stdout;
+        assert!(said.contains("took a checkpoint") && scratch.read(POLICY).is_none(), "{said}");
+        assert_eq!(scratch.judge("echo no").verdict, "deny", "{away}");
+        let night = scratch.termaxa(&["wrap", "--sandbox", "true"]).text();
+        assert!(!night.contains("since you accepted"), "{night}");
+        scratch.sh(back).ok();
+        assert!(scratch.read(POLICY).unwrap().contains("echo no"));
+
+        scratch.sh("rm -r .termaxa && termaxa init --claude-code").ok();
+        assert_ne!(scratch.judge("echo no").verdict, "deny", "a deletion is the user's own");
+    }
+}
+
+#[test]
+fn a_teammate_hears_once_of_a_policy_that_is_only_the_starter() {
+    let scratch = initialised();
+    scratch.sh("rm -r ~/.termaxa").ok();
+    let start = |session: &str| {
+        let event = "SessionStart";
+        let payload =
+            json!({"session_id": session, "cwd": scratch.project, "hook_event_name": event});
+        scratch.hook(&payload).text
+    };
+    assert!(start("first").contains("termaxa init"));
+    assert_eq!(start("second"), "");
+}
+
+#[test]
+fn a_teammate_is_not_troubled_with_the_agents_of_the_others() {
+    let scratch = bare();
+    scratch.write("GEMINI.md", "");
+    scratch.sh("termaxa init --claude-code --codex && git add -A && git commit -qm gate").ok();
+    scratch.sh("rm -r ~/.termaxa ~/.codex").ok();
+    scratch.termaxa(&["init"]).ok();
+    assert_eq!(scratch.sh("git status --porcelain").stdout, "");
+    assert!(scratch.termaxa(&["doctor"]).ok().stdout.ends_with("No problems.\n"));
+    scratch.write("../.codex/config.toml", "");
+    assert_eq!(scratch.termaxa(&["doctor"]).status, 1, "once it is installed, it must be gated");
+}
+
+#[test]
+fn a_worktree_needs_no_accepting_and_leaves_the_main_ones_settings_out_of_git() {
+    let scratch = initialised();
+    scratch.sh("git add -A && git commit -qm gate && git worktree add -q ../side").ok();
+    assert!(!scratch.sh("cd ../side && termaxa doctor").ok().stdout.contains("never accepted"));
+    scratch.sh("cd ../side && termaxa init --claude-code && termaxa uninstall").ok();
+    assert_eq!(scratch.sh("git status --porcelain").stdout, "");
+}
+
+#[test]
+fn personal_settings_stay_out_of_git_before_a_repository_and_after_the_gate() {
+    let scratch = Scratch::new();
+    scratch.sh("rm -rf .git && termaxa init --claude-code && git init -q && git add -A").ok();
+    assert_eq!(scratch.sh(&format!("git ls-files {LOCAL}")).stdout, "");
+
+    scratch.termaxa(&["init", "--claude-code"]).ok();
+    let with_a_key = scratch.read(LOCAL).unwrap().replacen('{', r#"{"env": {"KEY": "x"},"#, 1);
+    scratch.write(LOCAL, &with_a_key);
+    scratch.termaxa(&["uninstall"]).ok();
+    scratch.sh(&format!("git check-ignore {LOCAL} && ! grep termaxa .git/info/exclude")).ok();
+}
+
+#[test]
+fn init_says_when_git_ignores_what_is_to_be_committed() {
+    let scratch = Scratch::new();
+    scratch.write(".gitignore", ".claude/\n");
+    let said = scratch.termaxa(&["init", "--claude-code"]).ok().stdout;
+    assert!(said.contains("`git add -f`: .claude/settings.json\n"), "{said}");
+}
+
+#[test]
+fn a_renamed_project_is_still_checked_and_uninstalled() {
+    for (rename, path) in [("code/app code/shop", "code/shop"), ("code work", "work/app")] {
+        let scratch = Scratch::new();
+        scratch.sh("git clone -q . ~/code/app && cd ~/code/app && termaxa init --claude-code").ok();
+        let report = scratch.sh(&format!("cd && mv {rename} && termaxa doctor --all --json")).ok();
+        assert_eq!(report.json()["projects"].as_array().unwrap().len(), 1);
+        let left = scratch.sh(&format!("cd && termaxa uninstall --all >&2 && ls -A {path}")).ok();
+        assert!(!left.stdout.contains(".claude") && !left.stdout.contains(".termaxa"), "{left:?}");
+    }
+}
+
+#[test]
+fn settings_that_are_linked_to_the_users_own_keep_the_backstop_for_other_projects() {
+    let scratch = initialised();
+    let other = "git init -q ../other && cd ../other && ln -s ~/.claude .claude";
+    scratch.sh(&format!("{other} && termaxa init --claude-code && termaxa uninstall")).ok();
+    scratch.sh("git stash -qa").ok();
+    assert!(is_gated(&scratch, "."));
+}
+
+#[test]
+fn broken_settings_that_were_never_wired_do_not_fail_an_uninstall() {
+    let scratch = initialised();
+    scratch.write(".cursor/hooks.json", "{\0}\0");
+    scratch.write("../.codex/hooks.json", r#"{"hooks": {"#);
+    scratch.termaxa(&["uninstall", "--all"]).ok();
+}
+
+#[test]
+fn backups_are_counted_alike_for_one_project_and_for_all() {
+    let scratch = initialised();
+    scratch.agent_runs("rm notes.txt");
+    let listed = scratch.termaxa(&["backups", "--json"]).ok().stdout.lines().count();
+    assert_eq!(scratch.termaxa(&["backups", "--projects", "--json"]).json()["backups"], listed);
 }

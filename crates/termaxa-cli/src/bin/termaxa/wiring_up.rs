@@ -6,6 +6,7 @@ use termaxa_cli::{Context, Failure, checkup};
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{ConfigEdit, Finding, Level, Scope, Site};
 use termaxa_parse::World;
+use termaxa_policy::POLICY_PATH;
 
 use crate::agents::{show_edit, show_finding};
 use crate::out::{BAD, note, say};
@@ -28,7 +29,10 @@ pub(crate) fn wire_project(
     project: &Path,
     agents: &[Agent],
 ) -> Wired {
-    let mut wired = Wired { shared: vec![project.join(".termaxa")], ..Wired::default() };
+    let mut wired = Wired::default();
+    if project.join(POLICY_PATH).exists() {
+        wired.shared.push(project.join(".termaxa"));
+    }
     for &agent in agents {
         match install(wiring, agent, Scope::Project) {
             Ok(edits) => wired.add(edits),
@@ -102,14 +106,22 @@ impl Wired {
     }
 
     fn show_what_is_whose(&self, context: &Context, wiring: &Site) {
-        let shared = listed(wiring, &self.shared);
-        show_finding(&Finding::note(format!("to commit, and the same for everyone: {shared}")));
+        let machine = context.machine();
+        if !self.shared.is_empty() {
+            let shared = listed(wiring, &self.shared);
+            show_finding(&Finding::note(format!("to commit, and the same for everyone: {shared}")));
+        }
+        let mut ignored = self.shared.clone();
+        ignored.retain(|file| machine.is_ignored(file) && !machine.is_tracked(file));
+        if !ignored.is_empty() {
+            let ignored = listed(wiring, &ignored);
+            show_finding(&Finding::note(format!("ignored, so add with `git add -f`: {ignored}")));
+        }
         if self.personal.is_empty() {
             return;
         }
         let personal = listed(wiring, &self.personal);
         show_finding(&Finding::note(format!("yours alone, and kept out of git: {personal}")));
-        let machine = context.machine();
         for file in &self.local_files {
             if machine.is_tracked(file) {
                 let name = wiring.display(file);

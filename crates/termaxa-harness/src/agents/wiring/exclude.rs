@@ -6,8 +6,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::error::WiringError;
-use super::files;
 use super::site::Site;
+use super::{files, layout};
+use crate::Agent;
 
 const COMMENT: &str = "# Added by `termaxa init`, and taken out by `termaxa uninstall`.";
 
@@ -24,11 +25,21 @@ impl Site {
         files::write(&list, &format!("{text}{COMMENT}\n{pattern}\n"))
     }
 
-    /// A line that the user wrote themselves stays.
-    pub(super) fn stop_excluding(&self, file: &Path) -> Result<(), WiringError> {
+    /// A line that the user wrote themselves stays. So does ours, as theirs from now on, if the file
+    /// has gained settings of their own: those may hold a key, which `git add -A` would take.
+    pub(super) fn stop_excluding(
+        &self,
+        agent: Agent,
+        file: &Path,
+        has_gained_settings: bool,
+    ) -> Result<(), WiringError> {
+        if self.is_wired_in_another_worktree(agent, file) {
+            return Ok(());
+        }
         let Some((list, pattern)) = self.exclusion_of(file) else { return Ok(()) };
         let Some(text) = files::read(&list)? else { return Ok(()) };
-        let rest = text.replace(&format!("{COMMENT}\n{pattern}\n"), "");
+        let kept = if has_gained_settings { format!("{pattern}\n") } else { String::new() };
+        let rest = text.replace(&format!("{COMMENT}\n{pattern}\n"), &kept);
         if rest == text {
             return Ok(());
         }
@@ -39,6 +50,14 @@ impl Site {
         // This fails for a folder that holds something else, which is what we want.
         _ = list.parent().map(fs::remove_dir);
         Ok(())
+    }
+
+    /// All worktrees share one list.
+    fn is_wired_in_another_worktree(&self, agent: Agent, file: &Path) -> bool {
+        let Some(checkout) = &self.checkout else { return false };
+        let Ok(inside) = file.strip_prefix(&checkout.top) else { return false };
+        let tops = checkout.other_worktrees();
+        tops.iter().any(|top| layout::text_with_hook(agent, &top.join(inside)).is_some())
     }
 
     /// The repository's list, and the pattern in it that matches `file` alone.

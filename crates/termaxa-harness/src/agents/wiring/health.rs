@@ -88,14 +88,21 @@ impl Site {
         let user_scope = self.user_scope(agent);
         let is_wanted_here =
             self.enrolled.contains(&agent) || layout::holds_hook(agent, &self.project);
-        let own = match user_scope {
+        let mut own = match user_scope {
             Some(Scope::Backstop) if !is_wanted_here => ScopeHealth::default(),
             Some(scope) => self.examine_scope(agent, scope),
             None if is_wanted_here => self.examine_scope(agent, Scope::Backstop),
             None => self.examine_scope(agent, Scope::User),
         };
+        let mut plugin = self.examine_plugin(agent);
+        if !plugin.is_empty() && !own.has_hook {
+            own.has_hook = true;
+            own.hooks.append(&mut plugin);
+            own.obstacles = self.switches(agent, Scope::User);
+        }
         let is_at_gits_mercy = shared.fires() && !own.has_hook;
         let mut health = weigh(shared, own);
+        health.findings.extend(plugin.into_iter().map(|finding| finding.at_most(Level::Warning)));
         if is_at_gits_mercy {
             health.findings.push(Finding::warning(
                 format!(

@@ -161,11 +161,12 @@ impl HookTable {
 
     /// The file's text without the gate's entries, or `None` if it held nothing else.
     pub(super) fn remove(&self, text: &str) -> Result<Option<String>, Malformed> {
-        // A broken file that plainly holds no hook is no reason to fail an uninstall.
-        if !text.contains("hook") {
-            return Ok(Some(text.into()));
-        }
-        let document = Document::parse(text)?;
+        let document = match Document::parse(text) {
+            Ok(document) => document,
+            Err(cause) if text.contains("hook") && text.contains("termaxa") => return Err(cause),
+            // A broken file that plainly holds no hook of ours is no reason to fail an uninstall.
+            Err(_) => return Ok(Some(text.into())),
+        };
         let entries = self.entries(&document.value);
         if entries.is_empty() {
             return Ok(Some(text.into()));

@@ -1,5 +1,6 @@
 //! Putting the hook into an agent's files, and taking it out.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::error::{Malformed, WiringError};
@@ -63,8 +64,10 @@ impl Site {
     /// Registers the hook, or brings an earlier entry up to date. If one of the agent's files
     /// cannot be understood, none is changed.
     pub fn install(&self, agent: Agent, scope: Scope) -> Result<Vec<ConfigEdit>, WiringError> {
+        let mut paths = self.files_to_edit(agent, scope);
+        paths.retain(|path| self.is_worth_wiring(agent, scope, path));
         let plan =
-            self.plan(agent, scope, |_, before| self.with_hook(agent, scope, before).map(Some))?;
+            self.plan(agent, paths, |_, before| self.with_hook(agent, scope, before).map(Some))?;
         self.link_to(self.lasting_program()?)?;
         let mut edits = Vec::new();
         for planned in plan {
@@ -83,7 +86,12 @@ impl Site {
 
     /// Takes the hook out. A file that is as [`Self::install`] left it goes back byte for byte.
     pub fn uninstall(&self, agent: Agent, scope: Scope) -> Result<Vec<ConfigEdit>, WiringError> {
-        let plan = self.plan(agent, scope, |path, before| match before {
+        let mut paths = self.files_to_edit(agent, scope);
+        // A file that cannot be read, and that was never wired, is no reason to fail.
+        paths.retain(|path| self.ledger.expects_hook(path) || files::read(path).is_ok());
+        let local_file = self.local_file(agent, scope);
+        let was_edited = local_file.as_ref().is_some_and(|file| self.ledger.was_edited(file));
+        let plan = self.plan(agent, paths, |path, before| match before {
             Some(before) => self.without_hook(agent, path, before),
             None => Ok(None),
         })?;
@@ -91,15 +99,46 @@ impl Site {
         // We go backwards, so that a folder is empty by the time we reach the file that made it.
         for planned in plan.iter().rev() {
             let edit = self.apply(planned)?;
+            if edit.kind == EditKind::Removed && !self.ledger.made(&planned.path) {
+                self.remove_empty_folders_above(&planned.path);
+            }
             self.ledger.forget(&planned.path);
             if edit.kind != EditKind::Unchanged {
                 edits.push(edit);
             }
         }
-        if let Some(file) = self.local_file(agent, scope) {
-            self.stop_excluding(&file)?;
+        if let Some(file) = local_file {
+            self.stop_excluding(agent, &file, was_edited && file.exists())?;
         }
         Ok(edits)
+    }
+
+    /// A project's file may be a link to the user's own, whose hook other projects rely on.
+    fn files_to_edit(&self, agent: Agent, scope: Scope) -> Vec<PathBuf> {
+        let mut paths = self.hook_files(agent, scope);
+        if scope == Scope::Project {
+            paths.retain(|path| !files::same_file(path, &self.user_file(agent)));
+        }
+        paths
+    }
+
+    fn is_worth_wiring(&self, agent: Agent, scope: Scope, path: &Path) -> bool {
+        if self.local_file(agent, scope).is_some_and(|file| file == path) {
+            // With no repository yet, nothing could keep a new one out of the first commit.
+            return self.checkout.is_some() || path.exists();
+        }
+        scope != Scope::Project || !self.leaves_shared_files
+    }
+
+    /// For a file that came with a clone or a rename, where no note says which folders were made for it.
+    fn remove_empty_folders_above(&self, file: &Path) {
+        for folder in file.ancestors().skip(1) {
+            let is_inside = folder.starts_with(&self.project) && folder != self.project;
+            // Removal fails for a folder that holds something, which is what we want.
+            if !self.has_project() || !is_inside || fs::remove_dir(folder).is_err() {
+                return;
+            }
+        }
     }
 
     /// The file in the project that is personal, if the scope has one.
@@ -122,15 +161,16 @@ impl Site {
     fn plan(
         &self,
         agent: Agent,
-        scope: Scope,
+        paths: Vec<PathBuf>,
         rewrite: impl Fn(&Path, Option<&str>) -> Result<Option<String>, Malformed>,
     ) -> Result<Vec<PlannedEdit>, WiringError> {
         let mut plan = Vec::new();
-        for path in self.hook_files(agent, scope) {
+        let project_files = layout::project_files(agent, &self.project);
+        for path in paths {
             let before = files::read(&path)?;
             let after = rewrite(&path, before.as_deref())
                 .map_err(|cause| WiringError::malformed(&path, cause))?;
-            let is_shared = scope == Scope::Project && plan.is_empty();
+            let is_shared = self.has_project() && project_files.first() == Some(&path);
             plan.push(PlannedEdit { path, is_shared, before, after });
         }
         Ok(plan)

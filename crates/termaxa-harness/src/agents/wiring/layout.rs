@@ -107,13 +107,30 @@ impl Site {
     /// that, those that are installed.
     pub fn detect(&self, scope: Scope) -> Vec<Agent> {
         if scope == Scope::Project {
-            let used: Vec<_> =
-                Agent::ALL.iter().copied().filter(|&agent| self.is_used(agent)).collect();
+            let used = self.used_by_this_user();
             if !used.is_empty() {
                 return used;
             }
         }
         Agent::ALL.iter().copied().filter(|&agent| self.is_installed(agent)).collect()
+    }
+
+    /// A project that a team has wired is also set up for agents that only the others have.
+    fn used_by_this_user(&self) -> Vec<Agent> {
+        let mut used = Agent::ALL.to_vec();
+        used.retain(|&agent| self.is_used(agent));
+        let mut wired = used.clone();
+        wired.retain(|&agent| holds_hook(agent, &self.project));
+        if wired.is_empty() {
+            return used;
+        }
+        used.retain(|&agent| self.is_users(agent));
+        if used.is_empty() { wired } else { used }
+    }
+
+    /// Whether this user has the agent, or has had it wired.
+    pub fn is_users(&self, agent: Agent) -> bool {
+        self.is_installed(agent) || self.ledger.expects_hook(&self.user_file(agent))
     }
 
     /// The files that hold the hook.
@@ -124,9 +141,25 @@ impl Site {
         vec![self.user_file(agent)]
     }
 
-    fn user_file(&self, agent: Agent) -> PathBuf {
+    pub(super) fn user_file(&self, agent: Agent) -> PathBuf {
         let (_, file) = folder_and_file(agent);
         self.user_folder(agent).join(file)
+    }
+
+    /// The settings that Claude Code reads when it starts in `directory`, strongest first. The local
+    /// ones of the project and of its main worktree count wherever it starts.
+    pub(super) fn claude_settings_in(&self, directory: &Path) -> Vec<PathBuf> {
+        let agent = Agent::ClaudeCode;
+        let mut files = Vec::from_iter(local_file(agent, directory));
+        files.extend(local_file(agent, &self.project));
+        if let Some(checkout) = &self.checkout
+            && let Some(main) = &checkout.main_worktree
+        {
+            files.extend(local_file(agent, main));
+        }
+        let (folder, file) = folder_and_file(agent);
+        files.extend([directory.join(folder).join(file), self.user_file(agent)]);
+        files
     }
 
     /// The scope of the hook in the user's own settings, if they hold one.

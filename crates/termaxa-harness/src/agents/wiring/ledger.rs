@@ -95,6 +95,17 @@ impl Ledger {
         self.note_path(file).exists()
     }
 
+    /// Whether `file` did not exist before it was wired.
+    pub(super) fn made(&self, file: &Path) -> bool {
+        self.read_note(file).is_some_and(|note| matches!(note.origin, Origin::Absent))
+    }
+
+    /// Whether `file` was wired, and someone else has written to it since.
+    pub(super) fn was_edited(&self, file: &Path) -> bool {
+        let Ok(Some(text)) = files::read(file) else { return false };
+        self.expects_hook(file) && matches!(self.original(file, &text), Original::Unknown)
+    }
+
     /// What `file`, which now holds `text`, was before it was wired.
     pub(super) fn original(&self, file: &Path, text: &str) -> Original {
         let Some(note) = self.read_note(file) else {

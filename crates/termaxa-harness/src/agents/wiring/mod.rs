@@ -26,6 +26,7 @@ mod lasting;
 mod layout;
 mod ledger;
 mod link;
+mod plugin;
 mod probe;
 mod reach;
 mod site;

@@ -1,10 +1,11 @@
 //! Whose agents are wired, for which project, and to which program.
 
 use std::collections::HashMap;
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
+use super::files::same_file;
 use super::ledger::Ledger;
 use crate::Agent;
 use crate::system::locate;
@@ -32,11 +33,30 @@ pub struct Checkout {
     pub main_worktree: Option<PathBuf>,
 }
 
+impl Checkout {
+    /// The tops of the repository's other work trees.
+    pub(super) fn other_worktrees(&self) -> Vec<PathBuf> {
+        let mut tops = Vec::from_iter(self.main_worktree.clone());
+        let entries = fs::read_dir(self.repository.join("worktrees")).into_iter().flatten();
+        for entry in entries.flatten() {
+            // This file names the work tree's `.git`.
+            let Ok(pointer) = fs::read_to_string(entry.path().join("gitdir")) else { continue };
+            tops.extend(entry.path().join(pointer.trim()).parent().map(Path::to_owned));
+        }
+        tops.retain(|top| !same_file(top, &self.top));
+        tops
+    }
+}
+
 /// A user, a project and the program that should gate it.
 #[derive(Clone, Debug)]
 pub struct Site {
     pub(super) home: PathBuf,
     pub(super) project: PathBuf,
+    /// Where an agent would start: the project, or a folder in it.
+    pub(super) directory: PathBuf,
+    /// Whether git has put the team's files aside, so that new ones would be in its way.
+    pub(super) leaves_shared_files: bool,
     /// The program as it was started.
     pub(super) running: PathBuf,
     /// The program as hooks name it.
@@ -56,6 +76,8 @@ impl Site {
         Self {
             home: home.into(),
             project: project.into(),
+            directory: project.into(),
+            leaves_shared_files: false,
             running: program.into(),
             program: program.into(),
             state: state.into(),
@@ -85,6 +107,18 @@ impl Site {
     #[must_use]
     pub fn in_checkout(self, checkout: Option<Checkout>) -> Self {
         Self { checkout, ..self }
+    }
+
+    /// Says in which of the project's folders an agent would start.
+    #[must_use]
+    pub fn seen_from(self, directory: &Path) -> Self {
+        Self { directory: directory.into(), ..self }
+    }
+
+    /// Has [`Self::install`] write only the files that are personal.
+    #[must_use]
+    pub fn leaving_shared_files(self) -> Self {
+        Self { leaves_shared_files: true, ..self }
     }
 
     /// Says for which agents the project was initialised.

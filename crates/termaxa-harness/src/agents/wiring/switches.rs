@@ -14,6 +14,10 @@ use super::site::{Scope, Site};
 use crate::Agent;
 use crate::agents::folders;
 
+/// The gate's own variables that can loosen it, each with the values that do not.
+const LOOSENING_VARIABLES: [(&str, &[&str]); 2] =
+    [("TERMAXA_MODE", &["enforce"]), ("TERMAXA_WRAP_PRESET", &["strict", "read-only"])];
+
 /// A setting that can switch an agent's hooks off, with its files as they are on this machine.
 struct Switch {
     /// The files that may set it. The first that does overrides the rest.
@@ -53,19 +57,25 @@ impl Site {
             if let Some(file) = switch.switched_off_in() {
                 let key = switch.key;
                 let name = self.display(file);
-                findings.push(Finding::problem(
+                let finding = Finding::problem(
                     format!("`{key}` in {name} switches {agent}'s hook off"),
                     format!("remove `{key}` from {name}"),
-                ));
+                );
+                if !findings.contains(&finding) {
+                    findings.push(finding);
+                }
             }
         }
         for name in switching_variables(agent, scope) {
-            if self.is_switched_on(name) {
+            if self.variable(name).is_some_and(|value| is_on(agent, &value.to_string_lossy())) {
                 findings.push(Finding::problem(
                     format!("{name} is set, which switches {agent}'s hook off"),
                     format!("unset {name}"),
                 ));
             }
+        }
+        if agent == Agent::ClaudeCode {
+            findings.extend(self.variables_in_claude_settings());
         }
         // We do not know of a file that tells Cursor's mode, so every user of it is warned.
         if agent == Agent::Cursor {
@@ -77,14 +87,57 @@ impl Site {
         findings
     }
 
+    /// Claude Code sets the variables under `env`, for itself and for its hooks.
+    fn variables_in_claude_settings(&self) -> Vec<Finding> {
+        let agent = Agent::ClaudeCode;
+        let mut findings = Vec::new();
+        // It takes its own switches from no file of a project's.
+        let mut outer_files = managed_claude_settings();
+        outer_files.push(self.user_file(agent));
+        for variable in switching_variables(agent, Scope::User) {
+            if let Some((file, value)) = variable_in(&outer_files, variable)
+                && is_on(agent, &value)
+            {
+                let name = self.display(file);
+                findings.push(Finding::problem(
+                    format!("{variable} in {name} switches {agent}'s hook off"),
+                    format!("remove it from `env` in {name}"),
+                ));
+            }
+        }
+        let files = [managed_claude_settings(), self.claude_settings_in(&self.directory)].concat();
+        for (variable, harmless) in LOOSENING_VARIABLES {
+            if let Some((file, value)) = variable_in(&files, variable)
+                && !value.is_empty()
+                && !harmless.contains(&value.as_str())
+            {
+                let name = self.display(file);
+                findings.push(Finding::warning(
+                    format!(
+                        "{name} sets {variable} to {value}, which overrides the policy for {agent}"
+                    ),
+                    format!("unless that is meant, remove it from `env` in {name}"),
+                ));
+            }
+        }
+        findings
+    }
+
     fn switching_settings(&self, agent: Agent, scope: Scope) -> Vec<Switch> {
         let managed =
             if agent == Agent::ClaudeCode { managed_claude_settings() } else { Vec::new() };
         let mut switches = Vec::new();
         for setting in off_switches::of(agent.program()).settings {
-            let mut files = managed.clone();
-            files.extend(setting.files.iter().map(|file| self.settings_file(agent, file)));
-            switches.push(Switch { files, key: setting.key, off_when: setting.off_when });
+            let (key, off_when) = (setting.key, setting.off_when);
+            if agent == Agent::ClaudeCode {
+                for start in [&self.project, &self.directory] {
+                    let files = [managed.clone(), self.claude_settings_in(start)].concat();
+                    switches.push(Switch { files, key, off_when });
+                }
+            } else {
+                let files = setting.files.iter().map(|file| self.settings_file(agent, file));
+                switches.push(Switch { files: files.collect(), key, off_when });
+            }
         }
         // The guard has no need to list the first two, whose files are the system's or hold hooks.
         // It leaves the editor's settings open, since they are everyday work.
@@ -111,11 +164,6 @@ impl Site {
         }
     }
 
-    fn is_switched_on(&self, variable: &str) -> bool {
-        self.variable(variable)
-            .is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
-    }
-
     /// Why `agent` would pass over a hook file that is otherwise right.
     pub(super) fn ignored_file(&self, agent: Agent, file: &Path) -> Option<Finding> {
         let name = self.display(file);
@@ -134,6 +182,27 @@ impl Site {
         let text = format!("{agent} does not load {name}, because of its {laxity}");
         Some(Finding::problem(text, format!("remove the {laxity}")))
     }
+}
+
+/// Whether `agent` takes a variable with this value for switched on.
+fn is_on(agent: Agent, value: &str) -> bool {
+    match value.trim().to_ascii_lowercase().as_str() {
+        "1" | "true" => true,
+        "yes" | "on" => agent == Agent::ClaudeCode,
+        _ => false,
+    }
+}
+
+/// The first of Claude Code's `files` that sets `variable`, and the value.
+fn variable_in<'a>(files: &'a [PathBuf], variable: &str) -> Option<(&'a Path, String)> {
+    for file in files {
+        match &settings(file)["env"][variable] {
+            Value::Null => {}
+            Value::String(text) => return Some((file, text.clone())),
+            other => return Some((file, other.to_string())),
+        }
+    }
+    None
 }
 
 fn switching_variables(agent: Agent, scope: Scope) -> Vec<&'static str> {

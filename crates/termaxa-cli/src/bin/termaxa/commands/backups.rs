@@ -184,10 +184,10 @@ fn list_projects(project: &Backups, output: Output) -> Exit {
     let deleted = project.context.deleted_projects()?;
     for state in project.context.home()?.projects()? {
         let store = project.context.store(&state)?;
-        let backups = store.ids()?.len() as u64;
-        if backups == 0 {
+        if store.ids()?.is_empty() {
             continue;
         }
+        let backups = store.list()?.iter().filter(|backup| backup.is_listed()).count() as u64;
         let bytes = store.size()?;
         let root = state.root().map(|root| root.to_string_lossy());
         let is_deleted = deleted.iter().any(|gone| gone.id() == state.id());

@@ -70,7 +70,7 @@ impl Args {
         if self.supervised {
             return print_supervised_setup(&context);
         }
-        let wiring = context.wiring()?;
+        let mut wiring = context.wiring()?;
         let failures = if self.global {
             self.choose_mode_everywhere(&context)?;
             self.wire_user(&wiring)
@@ -81,12 +81,27 @@ impl Args {
                     "Change to a project, or run `termaxa init --global`.",
                 ));
             };
-            self.adopt_policy(&context, &project)?;
+            let shapes_a_new_policy = self.preset.is_some() || self.observe || self.auto_approve;
+            if !shapes_a_new_policy && context.is_policy_put_aside() {
+                // The starter would replace the team's rules, and new files would block git's way back.
+                wiring = wiring.leaving_shared_files();
+                show_finding(&Finding::ok(format!(
+                    "kept the policy that you accepted. Git has put {POLICY_PATH} aside, so only your \
+                     own files are wired. `termaxa init --preset standard` starts afresh"
+                )));
+            } else {
+                self.adopt_policy(&context, &project)?;
+            }
             // A new context has the policy that was just accepted.
             let context = Context::at(&project);
             let agents = self.chosen_agents(&wiring, Scope::Project);
             let wired = wire_project(&context, &wiring, &project, &agents);
-            show_first_checkpoint(take_first_checkpoint(&context));
+            if let Err(failure) = take_checkpoint(&context) {
+                show_finding(&Finding::warning(
+                    format!("the checkpoint failed: {failure}"),
+                    "run `termaxa init` again, since backups may fail too",
+                ));
+            }
             wired.show_summary(&context, &wiring);
             wired.failures
         };
@@ -195,32 +210,24 @@ fn warn_not_applied(flag: &str, fix: String) {
 }
 
 /// Reads the whole project now, so that no agent has to wait for that later.
-fn take_first_checkpoint(context: &Context) -> Result<Option<Backup>, Failure> {
+fn take_checkpoint(context: &Context) -> Result<(), Failure> {
     let store = context.store(&context.state()?)?;
     context.refresh_links()?;
+    let name = if store.ids()?.is_empty() { "first checkpoint" } else { "checkpoint" };
     let budget = context.budget(Instant::now() + FIRST_CHECKPOINT_TIME);
-    let bar = SavingBar::new("first checkpoint")?;
-    let backup = store.baseline(&budget, &|progress| bar.show(progress))?;
-    Ok(backup)
+    let taken = {
+        let bar = SavingBar::new(name)?;
+        store.baseline(&budget, &|progress| bar.show(progress))?
+    };
+    if let Some(backup) = taken {
+        show_checkpoint(name, &backup);
+    }
+    Ok(())
 }
 
-fn show_first_checkpoint(taken: Result<Option<Backup>, Failure>) {
-    let backup = match taken {
-        Ok(Some(backup)) => backup,
-        Ok(None) => return,
-        Err(failure) => {
-            show_finding(&Finding::warning(
-                format!("the first checkpoint failed: {failure}"),
-                "run `termaxa init` again, since backups may fail too",
-            ));
-            return;
-        }
-    };
+fn show_checkpoint(name: &str, backup: &Backup) {
     let files = counted(backup.files, "file");
-    show_finding(&Finding::ok(format!(
-        "took a first checkpoint of {files}, {}",
-        size(backup.bytes)
-    )));
+    show_finding(&Finding::ok(format!("took a {name} of {files}, {}", size(backup.bytes))));
     if let Some(first) = backup.not_saved.first() {
         show_finding(&Finding::warning(
             format!(

@@ -85,9 +85,10 @@ impl Args {
             (Some(path), None) if self.team || !context.machine().is_tracked(path) => {
                 Ok(Some(path))
             }
-            (_, Some(waiting)) if self.team => {
-                Err(Failure::usage(waiting.to_string(), "Then run this again."))
-            }
+            (_, Some(waiting)) if self.team => Err(Failure::usage(
+                waiting.to_string().trim_end_matches('.'),
+                "Then run this again.",
+            )),
             (None, None) if self.team => {
                 Err(Failure::usage("you have accepted no policy here", "Run `termaxa init`."))
             }

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use termaxa_cli::{Context, Failure};
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{ConfigEdit, Finding};
+use termaxa_policy::Mode;
 
 use crate::agents::{self, show_edit, show_finding};
 use crate::exit::{self, Exit};
@@ -104,12 +105,7 @@ impl Args {
 
     fn leave_every_project(&self, here: &Context, progress: &mut Progress) -> Result<(), Failure> {
         let is_whole = self.agents.named().is_none();
-        let mut roots = here.known_projects()?;
-        // A project that has moved since the gate last saw it is known only from inside.
-        if !here.enrolled_agents()?.is_empty() {
-            roots.extend(here.project_to_wire().filter(|root| !roots.contains(root)));
-        }
-        for root in roots {
+        for root in here.known_projects()? {
             let context = Context::at(&root);
             progress.heading = Some(root.display().to_string());
             self.unwire(&context, Context::unwire_project, progress)?;
@@ -118,12 +114,19 @@ impl Args {
                 progress.show(context.remove_policy());
             }
         }
+        for root in here.home()?.roster()?.roots().iter().filter(|root| !root.exists()) {
+            show_finding(&Finding::note(format!(
+                "{} is no longer there. If you moved it, run this again inside it",
+                root.display()
+            )));
+        }
         progress.heading = Some("Your own settings".to_owned());
         for agent in self.chosen() {
             here.home()?.withdraw_everywhere(agent.id())?;
         }
         self.unwire(here, Context::unwire_user, progress)?;
         if is_whole {
+            here.choose_mode_everywhere(Mode::Enforce)?;
             here.wiring()?.retire()?;
         }
         Ok(())
