@@ -22,6 +22,8 @@ use crate::Agent;
 
 const PATH_KEYS: &[&str] =
     &["file_path", "filePath", "path", "notebook_path", "absolute_path", "target_file", "dir_path"];
+/// The keys that give a file's new text.
+pub(super) const CONTENT_KEYS: &[&str] = &["content", "contents", "file_text"];
 const PATCH_KEYS: &[&str] = &["command", "patchText", "patch", "input"];
 const COMMAND_KEYS: &[&str] = &["command", "cmd"];
 const BACKGROUND_KEYS: &[&str] = &["run_in_background", "is_background", "isBackground", "detach"];

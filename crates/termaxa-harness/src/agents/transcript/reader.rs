@@ -15,7 +15,7 @@ use time::format_description::well_known::Rfc3339;
 use super::found::{Found, Session, Sighting, Unread};
 use crate::Agent;
 use crate::agents::json::Object;
-use crate::agents::tool::ToolUse;
+use crate::agents::tool::{CONTENT_KEYS, ToolUse};
 
 /// The project of a session that never says where it is.
 const UNKNOWN_PROJECT: &str = "/home/user/project";
@@ -253,7 +253,7 @@ fn timestamp_in_milliseconds(row: &Object<'_>) -> Option<u64> {
 }
 
 fn written_text(arguments: &str) -> Option<String> {
-    let text = Object::parse(arguments)?.first_non_empty(&["content", "contents", "file_text"]);
+    let text = Object::parse(arguments)?.first_non_empty(CONTENT_KEYS);
     text.filter(|text| text.len() <= WRITTEN_BYTES)
 }
 
