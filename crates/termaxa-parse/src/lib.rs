@@ -64,7 +64,7 @@ pub use model::limits::Limit;
 pub use model::memory::MemoryWorld;
 pub use model::plan::{Plan, Signal, Step};
 pub use model::questions::{Outgoing, Processes};
-pub use model::remotes::{Remotes, is_main_line};
+pub use model::remotes::{Remotes, is_main_line, without_heads};
 pub use model::target::{Content, Location, Place, Target};
 pub use model::tool::{FileUse, Tool, ToolAction};
 pub use model::word::Word;

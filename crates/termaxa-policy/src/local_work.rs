@@ -2,13 +2,14 @@
 
 use std::path::Path;
 
+use termaxa_parse::text::listed;
 use termaxa_parse::{Act, Effect, GitOp, Kind, Place, Plan, Step, Via};
 
 use crate::Policy;
 use crate::harm::CHANGES;
 
 /// Programs that do nothing, and neither show secrets nor change what later commands mean.
-const IDLE_PROGRAMS: [&str; 7] = ["[", ":", "cd", "mkdir", "printf", "sleep", "test"];
+const IDLE_PROGRAMS: &str = "[ : cd mkdir printf sleep test";
 /// The programs that build, test, lint or run a project. Others that count as running its code may
 /// call a server, or start a container or another agent, which no backup covers.
 const BUILDERS: &str = "bash bazel biome black bun bundle cargo cc clang cmake composer ctest dart \
@@ -46,7 +47,7 @@ fn is_idle(plan: &Plan, index: usize, effect: &Effect) -> bool {
     effect.via.contains(Via::Script)
         || only_starts_another
         || plan.only_inspects(index)
-        || IDLE_PROGRAMS.contains(&program)
+        || listed(IDLE_PROGRAMS, program)
 }
 
 fn is_local_effect(step: &Step, effect: &Effect, project: &Path) -> bool {
@@ -69,8 +70,8 @@ fn is_local_effect(step: &Step, effect: &Effect, project: &Path) -> bool {
         Act::Git(change) => {
             let is_in_project =
                 matches!(change.directory.place, Place::Project | Place::WholeProject);
-            let only_records = matches!(&change.op, GitOp::Local { what, .. } if what == "add" || what == "commit");
-            is_in_project && only_records
+            let GitOp::Local { what, .. } = &change.op else { return false };
+            is_in_project && listed("add commit", what)
         }
         Act::RunCode { .. } => {
             let program = step.program.as_deref().unwrap_or_default();
@@ -78,7 +79,7 @@ fn is_local_effect(step: &Step, effect: &Effect, project: &Path) -> bool {
             let is_improvised = !effect.via.is_disjoint(Via::Inline | Via::Stdin | Via::Eval)
                 && !effect.via.contains(Via::Script);
             let is_projects_own = effect.via.contains(Via::Script)
-                || BUILDERS.split_whitespace().any(|builder| builder == program)
+                || listed(BUILDERS, program)
                 || step.text.starts_with("./");
             is_projects_own && !is_improvised
         }

@@ -38,15 +38,16 @@ pub fn allow_matching(pattern: &str) -> String {
 
 fn select_effect(step: &Step, effect: &Effect) -> Option<String> {
     let kind = effect.kind();
+    // The same words mean something else each time that a variable or a download changes.
+    if kind == Kind::Unreadable {
+        return None;
+    }
     match &effect.act {
         Act::Mcp { name, .. } => Some(format!("mcp: {}", literal(name)?)),
-        Act::File { target, .. } if target.path().is_some() => {
+        Act::File { target, .. } => {
             let path = literal(target.path()?.to_str()?)?;
             Some(format!("effect: {kind}, match_path: {path}{}", unless_harsher(effect)))
         }
-        // The same words mean something else each time that a variable or a download changes.
-        Act::File { .. } => None,
-        _ if kind == Kind::Unreadable => None,
         _ => Some(format!("effect: {kind}, {}{}", select_by_text(step)?, unless_harsher(effect))),
     }
 }

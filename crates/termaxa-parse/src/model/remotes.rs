@@ -31,6 +31,11 @@ pub fn is_main_line(branch: &str) -> bool {
     MAIN_LINES.contains(&name.as_str()) || name.starts_with("release/")
 }
 
+/// A branch's short name. Git takes `heads/main` for `refs/heads/main`.
+pub fn without_heads(name: &str) -> &str {
+    name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/")).unwrap_or(name)
+}
+
 impl Remotes {
     /// The sections of git's settings that matter here.
     pub const SECTIONS: [&str; 5] = ["remote", "branch", "push", "url", "submodule"];

@@ -50,21 +50,20 @@ pub(crate) use files::archives::unpack_over;
 pub(crate) use index::find;
 pub(crate) use launchers::{prints_settings, read_environment, steers_programs};
 pub use manuals::{Manual, manuals};
+pub(crate) use remote::on_server;
+pub(crate) use system::own_processes;
 pub(crate) use task_names::judge_by_name;
 pub(crate) use text::{located, printf};
 pub(crate) use variables::is_inert_variable;
-
-pub(crate) use remote::on_server;
-
 pub(crate) use verbs::mode_variables;
+pub(crate) use version_control::git::git_globals;
 
+use self::table::{Command, Program};
+use self::words::{has_word, is_in_project_or_temp, looks_like_subcommand, place_of};
 use crate::model::word::show;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, Place, Word};
-pub(crate) use system::own_processes;
-use table::{Command, Program};
-use words::{has_word, is_in_project_or_temp, looks_like_subcommand, place_of};
 
 /// Each family is a list of groups, usually one for each file.
 const FAMILIES: &[&[&[Program]]] = &[

@@ -49,6 +49,7 @@ pub(crate) struct Program {
     command_at: Option<usize>,
     options: &'static [(&'static str, Opt)],
     subcommands: &'static [Program],
+    shared_subcommands: &'static [Program],
 }
 
 /// What a program does when no subcommand or option says otherwise.
@@ -139,6 +140,7 @@ pub(crate) const fn program(names: &'static str, does: Does) -> Program {
         command_at: None,
         options: &[],
         subcommands: &[],
+        shared_subcommands: &[],
     }
 }
 
@@ -186,5 +188,10 @@ impl Program {
     /// A subcommand inherits its parents' options, wherever on the line they stand.
     pub(crate) const fn subcommands(self, subcommands: &'static [Program]) -> Self {
         Self { subcommands, ..self }
+    }
+
+    /// Subcommands that it has in common with another program, besides its own.
+    pub(crate) const fn shared_subcommands(self, shared_subcommands: &'static [Program]) -> Self {
+        Self { shared_subcommands, ..self }
     }
 }

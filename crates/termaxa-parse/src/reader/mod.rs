@@ -13,7 +13,7 @@
 //! | `running.rs` | One program starting another |
 //! | `scripts.rs` | Whose a script is |
 //! | `files/` | The verbs for files |
-//! | `resolve.rs`, `drives.rs`, `spellings.rs` | From a word to a path, and what is there |
+//! | `resolve.rs`, `drives.rs`, `real_names.rs` | From a word to a path, and what is there |
 //! | `traces.rs`, `history.rs` | What earlier steps left behind |
 //! | `effort.rs` | How long and how closely to read |
 
@@ -24,11 +24,11 @@ mod files;
 mod given;
 mod history;
 mod links;
+mod real_names;
 mod resolve;
 mod running;
 mod scope;
 mod scripts;
-mod spellings;
 mod steps;
 mod stream;
 mod tool_actions;
@@ -53,7 +53,7 @@ pub(crate) struct Reader<'w> {
     pub(crate) detail: Detail,
     /// The world as the steps so far leave it.
     files: Overlay<'w>,
-    spellings: spellings::Spellings,
+    real_names: real_names::RealNames,
     traces: traces::Traces,
     budget: effort::Budget,
     steps: Vec<Step>,
@@ -71,7 +71,7 @@ impl<'w> Reader<'w> {
             stdout: Stream::unknown(),
             detail: Detail::Quick,
             files: Overlay::new(world),
-            spellings: spellings::Spellings::default(),
+            real_names: real_names::RealNames::default(),
             traces: traces::Traces::default(),
             budget: effort::Budget::default(),
             steps: Vec::new(),

@@ -182,7 +182,7 @@ impl Reader<'_> {
                             resolved.pop();
                             pending.extend(to.iter().rev().map(PathBuf::from));
                         }
-                        Some(_) => self.spellings.correct(self.world, &mut resolved),
+                        Some(_) => self.real_names.correct(self.world, &mut resolved),
                         None => missing_parts = 1,
                     }
                 }

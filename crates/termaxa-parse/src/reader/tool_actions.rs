@@ -64,7 +64,7 @@ fn read_action(reader: &mut Reader<'_>, tool: &Tool, action: &ToolAction) {
             });
         }
         ToolAction::EditorTask(id) => where_it_runs(reader, tool, |reader| editor_task(reader, id)),
-        // It counts through the call's text.
+        // This shows in the call's text, where the guard of the editor's settings looks for it.
         ToolAction::Sets(_) => {}
         ToolAction::Sql { text, file } => {
             let mut session = match file {
@@ -96,7 +96,7 @@ fn read_action(reader: &mut Reader<'_>, tool: &Tool, action: &ToolAction) {
     }
 }
 
-/// Where the tool works, and each folder among its arguments, since that may be where instead.
+/// The directories that the tool may work in: the current one, and each among its arguments.
 pub(super) fn working_directories(reader: &Reader<'_>, tool: &Tool) -> Vec<Word> {
     let mut directories = vec![reader.scope.directory.clone()];
     for action in &tool.actions {

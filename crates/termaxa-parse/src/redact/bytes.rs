@@ -15,6 +15,11 @@ pub(super) fn runs(
     })
 }
 
+/// The lines that are not empty, each with where it starts.
+pub(super) fn lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    runs(text, |byte| !matches!(byte, b'\r' | b'\n'))
+}
+
 /// The offset of the first byte from `start` on that `accepts` refuses.
 pub(super) fn skip(text: &str, start: usize, accepts: impl Fn(u8) -> bool) -> usize {
     let rest = text.as_bytes().get(start..).unwrap_or_default();

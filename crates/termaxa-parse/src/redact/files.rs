@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::bytes::{has_digit, is_quote, looks_generated, runs};
+use super::bytes::{has_digit, is_quote, lines, looks_generated, runs};
 use super::value::Spans;
 use super::{layouts, names, scan_all_but_names};
 use crate::secrets;
@@ -72,7 +72,7 @@ pub(super) fn split_at_line_ends(text: &str, spans: Spans) -> Spans {
     for span in spans {
         let start = text.floor_char_boundary(span.start);
         let inside = &text[start..text.ceil_char_boundary(span.end).max(start)];
-        for (offset, line) in runs(inside, |byte| !matches!(byte, b'\r' | b'\n')) {
+        for (offset, line) in lines(inside) {
             parts.push(start + offset..start + offset + line.len());
         }
     }

@@ -47,7 +47,8 @@ fn scan_printers(text: &str, spans: &mut Spans) {
             }
         } else if goes_to_secret_place(at_most(&text[end..], NEARBY_BYTES)) {
             let has_format = name == "printf" && values.len() > 1;
-            mark_settings(text, &values[usize::from(has_format)..], spans);
+            let printed = if has_format { &values[1..] } else { &values[..] };
+            mark_settings(text, printed, spans);
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{is_blank, is_name_byte, is_quote, runs, skip};
+use super::bytes::{is_blank, is_name_byte, is_quote, lines, runs, skip};
 use super::names::is_secret_name;
 use super::value::{Spans, mark, mark_word};
 
@@ -46,7 +46,7 @@ fn is_name_field(word: &str) -> bool {
 /// Marks a YAML block after `password: |`, and a lone value on the line after `"apiKey":`.
 fn scan_values_below(text: &str, spans: &mut Spans) {
     let mut announced: Option<Announcement> = None;
-    for (start, line) in runs(text, |byte| !matches!(byte, b'\r' | b'\n')) {
+    for (start, line) in lines(text) {
         let indent = skip(line, 0, is_blank);
         let content = line.trim_ascii();
         let value = start + indent..start + indent + content.len();
@@ -100,7 +100,7 @@ fn is_lone_string(line: &str) -> bool {
 
 /// Marks the cells below each heading that is a telling name, in a CSV or TSV file.
 pub(super) fn scan_table(text: &str, spans: &mut Spans) {
-    let mut rows = runs(text, |byte| !matches!(byte, b'\r' | b'\n'));
+    let mut rows = lines(text);
     let Some((_, headings)) = rows.next() else { return };
     let separator = headings.bytes().find(|byte| b",\t;".contains(byte)).unwrap_or(b',');
     let mut is_secret = Vec::new();

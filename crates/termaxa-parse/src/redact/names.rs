@@ -141,12 +141,11 @@ fn mark_value(text: &str, name: &str, name_end: usize, spans: &mut Spans) -> Opt
             return mark_element(text, sign_start + 1, spans);
         }
         _ => {
-            return if touches_name {
-                None
-            } else {
-                mark_spaced_value(text, name, name_end, spans)
-                    .or_else(|| mark_value_in_sentence(text, name_end, spans))
-            };
+            if touches_name {
+                return None;
+            }
+            return mark_spaced_value(text, name, name_end, spans)
+                .or_else(|| mark_value_in_sentence(text, name_end, spans));
         }
     };
 

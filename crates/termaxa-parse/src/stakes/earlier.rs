@@ -147,14 +147,11 @@ impl Earlier {
                 self.changes |= Change::Files | Change::History | Change::Tags;
             }
             "checkout" | "switch" if starts_a_branch_here(&git) => self.changes |= Change::Branch,
-            _ => {
-                if !listed(STAYING_PUT, subcommand) {
-                    self.changes |= Change::Arrivals | Change::History;
-                }
-                if !listed(STAYING_PUT, subcommand) && !listed(ON_THE_SAME_BRANCH, subcommand) {
-                    self.changes |= Change::Branch;
-                }
+            name if listed(STAYING_PUT, name) => {}
+            name if listed(ON_THE_SAME_BRANCH, name) => {
+                self.changes |= Change::Arrivals | Change::History
             }
+            _ => self.changes |= Change::Arrivals | Change::History | Change::Branch,
         }
     }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use crate::model::word::is_absolute;
 use crate::programs::args::Args;
+use crate::programs::git_globals;
 use crate::reader::{Last, Reader};
 use crate::{Place, Step, Word, World};
 
@@ -17,8 +18,7 @@ impl<'a> GitLine<'a> {
         if step.program.as_deref() != Some("git") {
             return None;
         }
-        let valued = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
-        Some(Self { step, globals: Args::leading(step.words.get(1..)?, valued) })
+        Some(Self { step, globals: git_globals(step.words.get(1..)?) })
     }
 
     pub(super) fn subcommand(&self) -> &str {

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::earlier::{Change, Earlier};
 use super::git_line::GitLine;
 use crate::text::listed;
-use crate::{Effect, GitChange, Manner, Outgoing, Push, Remotes, Step, Word, World};
+use crate::{Effect, GitChange, Manner, Outgoing, Push, Remotes, Step, Word, World, without_heads};
 
 /// The options that change neither what a push sends nor what the remote does with it.
 const PLAIN_OPTIONS: &str = "-u --set-upstream -q --quiet -v --verbose --progress --no-progress \
@@ -170,9 +170,4 @@ impl Request<'_> {
         }
         outgoing.into_iter().any(|what| self.world.has_unpushed_secret(directory, remote, what))
     }
-}
-
-/// A branch's short name. Git takes `heads/main` for `refs/heads/main`.
-fn without_heads(name: &str) -> &str {
-    name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/")).unwrap_or(name)
 }

@@ -1,4 +1,4 @@
-//! Deletes that lose nothing, of a file that git holds or of what is not there, and such discards.
+//! Deletes and discards that lose nothing, because git holds the content or nothing is there.
 
 use std::path::Path;
 
@@ -36,7 +36,8 @@ pub(super) fn loses_nothing(
     }
     match target.content {
         Some(Content::Committed) => {
-            matches!(world.entry(path), Some(Entry::File { .. })) && names(written_step, target)
+            matches!(world.entry(path), Some(Entry::File { .. }))
+                && spells_out(written_step, target)
         }
         Some(Content::Missing) => {
             // What code puts in an ignored place is its product. Elsewhere it may be moved work.
@@ -82,7 +83,7 @@ fn is_a_search(step: &Step) -> bool {
 }
 
 /// Whether the step spells out the file's name, which a glob, a loop or a pipe does not.
-fn names(step: &Step, target: &Target) -> bool {
+fn spells_out(step: &Step, target: &Target) -> bool {
     let Some(name) = target.path().and_then(Path::file_name) else { return false };
     let name = name.to_string_lossy();
     target.written.contains(&*name) && step.text.contains(&*name)

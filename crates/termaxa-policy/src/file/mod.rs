@@ -96,7 +96,7 @@ pub struct PolicyFile {
     #[serde(deserialize_with = "any_case")]
     pub unrecognised: Unrecognised,
     /// What happens to a command whose backup failed. By default the user is asked.
-    #[serde(deserialize_with = "values::some_in_any_case")]
+    #[serde(deserialize_with = "values::some")]
     #[schemars(with = "BackupFailure", skip_serializing)]
     pub backup_failure: Option<BackupFailure>,
     /// How many of the last rules come from a preset.

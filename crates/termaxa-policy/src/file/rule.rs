@@ -161,6 +161,11 @@ impl Rule {
         self.action == Action::Deny && (self.path.is_some() || by_place_alone)
     }
 
+    /// Whether it holds even where a `match` rule above it allows the step.
+    pub(crate) fn holds_below_text(&self) -> bool {
+        self.is_floor() || self.guards_paths()
+    }
+
     pub(crate) fn case(&self) -> Case {
         if self.case_sensitive { Case::Sensitive } else { Case::Ignored }
     }

@@ -125,10 +125,3 @@ pub(crate) fn or_default<'de, T: Deserialize<'de> + Default, D: Deserializer<'de
 ) -> Result<T, D::Error> {
     Option::deserialize(from).map(Option::unwrap_or_default)
 }
-
-/// Like [`any_case`], for a key whose absence differs from each of its values.
-pub(crate) fn some_in_any_case<'de, D: Deserializer<'de>, T: FromText>(
-    from: D,
-) -> Result<Option<T>, D::Error> {
-    any_case(from).map(Some)
-}

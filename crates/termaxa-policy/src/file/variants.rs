@@ -10,7 +10,7 @@ use super::{PolicyFile, yaml};
 use crate::{Mode, PolicyError, Preset};
 
 /// The settings that make a preset what it is.
-const PRESETS_OWN: [&str; 4] = ["default", "mode", "unrecognised", "backup_failure"];
+const DEFINING_KEYS: [&str; 4] = ["default", "mode", "unrecognised", "backup_failure"];
 
 impl PolicyFile {
     /// This file as an overlay. Its denies hold in observe mode, which is the user's choice and not
@@ -28,12 +28,12 @@ impl PolicyFile {
     }
 
     /// This policy with `preset` in place of the one that it extends or has copied. Its own rules
-    /// and its other settings stay, but nothing of its opens a preset that refuses by default.
+    /// and its other settings stay, except those that would loosen a preset that refuses by default.
     pub(crate) fn on_preset(&self, preset: Preset) -> Result<Self, PolicyError> {
         let path = Path::new(preset.name());
         let is_closed = preset.parse()?.default == Action::Deny;
         let mut keys: Mapping = yaml::parse(&self.text, path)?;
-        for key in PRESETS_OWN {
+        for key in DEFINING_KEYS {
             keys.shift_remove(key);
         }
         if is_closed {

@@ -42,7 +42,7 @@ impl<'a> Matcher<'a> {
 
         let effect_rule = by_effect.map(|index| &rules[index]);
         if let Some(rule) = effect_rule
-            && (rule.is_floor() || rule.guards_paths())
+            && rule.holds_below_text()
         {
             hit = hit.or_worse(Hit::of(rule));
         }

@@ -1,6 +1,6 @@
 //! Keeps a wildcard in an allow from carrying a push to a branch that the rule's author did not mean.
 
-use termaxa_parse::{Act, Effect, GitChange, GitOp, Word, is_main_line};
+use termaxa_parse::{Act, Effect, GitChange, GitOp, Word, is_main_line, without_heads};
 
 use crate::pattern::{self, Case};
 
@@ -44,5 +44,5 @@ fn is_among(refspec: &Word, branches: &[&str]) -> bool {
 
 fn destination_of(refspec: &str) -> &str {
     let name = refspec.rsplit(':').next().unwrap_or(refspec).trim_start_matches('+');
-    name.strip_prefix("refs/heads/").or(name.strip_prefix("heads/")).unwrap_or(name)
+    without_heads(name)
 }

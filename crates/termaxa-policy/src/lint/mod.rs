@@ -34,7 +34,7 @@ impl fmt::Display for Problem {
 impl PolicyFile {
     /// Judges every rule's examples as if typed in `cwd`, and looks for rules that can never fire.
     pub fn problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
-        Checker::new(Policy::new(self.clone()), Role::Main, self, cwd, world).problems()
+        Linter::new(Policy::new(self.clone()), Role::Main, self, cwd, world).problems()
     }
 
     /// How many examples and counterexamples the rules carry.
@@ -47,7 +47,7 @@ impl Policy {
     /// The same as [`PolicyFile::problems`] for the user's own file, as it fares beneath this project's.
     pub fn user_problems(&self, cwd: &Path, world: &dyn World) -> Vec<Problem> {
         let Some(file) = &self.user else { return Vec::new() };
-        Checker::new(self.clone(), Role::User, file, cwd, world).problems()
+        Linter::new(self.clone(), Role::User, file, cwd, world).problems()
     }
 }
 
@@ -59,7 +59,7 @@ enum Role {
 }
 
 /// One file of a policy, and the place where its examples are judged.
-struct Checker<'a> {
+struct Linter<'a> {
     /// For each trial, its copy of the file is cut down to the rules that could matter.
     policy: Policy,
     role: Role,
@@ -70,7 +70,7 @@ struct Checker<'a> {
     world: &'a dyn World,
 }
 
-impl<'a> Checker<'a> {
+impl<'a> Linter<'a> {
     fn new(
         policy: Policy,
         role: Role,
@@ -226,7 +226,7 @@ fn shadows(earlier: &Rule, later: &Rule) -> bool {
 
 /// Whether `later` is of a kind that can win although `earlier` matches first.
 fn may_overtake(later: &Rule, earlier: &Rule) -> bool {
-    let holds_below_text = earlier.text.is_some() && (later.is_floor() || later.guards_paths());
+    let holds_below_text = earlier.text.is_some() && later.holds_below_text();
     earlier.action != Action::Deny && (holds_below_text || later.path.is_some())
 }
 

@@ -165,12 +165,11 @@ fn subjects(
 ) -> Vec<(Kind, Option<Place>, Option<Content>)> {
     let mut subjects = Vec::new();
     for kind in kinds {
-        let is_on_file = kind == Kind::Read || CHANGES.contains(kind);
-        if !is_on_file {
+        if !is_on_file(kind) {
             subjects.push((kind, None, None));
         }
         for place in places {
-            if is_on_file || PLACED_KINDS.contains(kind) {
+            if is_on_file(kind) || PLACED_KINDS.contains(kind) {
                 subjects.push((kind, Some(place), None));
             }
             if matches!(kind, Kind::Edit | Kind::Replace | Kind::Move | Kind::Delete) {
@@ -179,6 +178,10 @@ fn subjects(
         }
     }
     subjects
+}
+
+fn is_on_file(kind: Kind) -> bool {
+    kind == Kind::Read || CHANGES.contains(kind)
 }
 
 /// The names that all of `rules` may select.
@@ -232,7 +235,7 @@ impl Witness<'_> {
         let mut holding = None;
         if first.text.is_some() {
             let by_effect = later.iter().find(|rule| rule.text.is_none());
-            holding = by_effect.filter(|rule| rule.is_floor() || rule.guards_paths());
+            holding = by_effect.filter(|rule| rule.holds_below_text());
         }
         Some(path_deny.or(holding).copied().unwrap_or(first))
     }
@@ -260,9 +263,7 @@ impl Witness<'_> {
             (None, _) => rule.text.is_none(),
             (Some(_), None) => false,
             (Some(pattern), Some(path)) => {
-                let is_on_file =
-                    self.traits.kind == Kind::Read || CHANGES.contains(self.traits.kind);
-                is_on_file
+                is_on_file(self.traits.kind)
                     && rule.path_applies_to(self.traits)
                     && pattern::matches_path(pattern, path)
             }

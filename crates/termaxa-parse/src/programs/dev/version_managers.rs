@@ -60,5 +60,6 @@ fn mise_exec(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 fn exec(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let is_version =
         args.operand(0).trim_start_matches('v').starts_with(|c: char| c.is_ascii_digit());
-    launch::in_environment(reader, args.operands_after(usize::from(is_version)));
+    let command_at = if is_version { 1 } else { 0 };
+    launch::in_environment(reader, args.operands_after(command_at));
 }

@@ -44,7 +44,8 @@ fn chmod(reader: &mut Reader<'_>, command: Command<'_>) {
     if raises_privilege(mode) {
         reader.effect(Act::Privilege);
     }
-    for file in args.files_after(usize::from(has_operand)) {
+    let first_file = if has_operand { 1 } else { 0 };
+    for file in args.files_after(first_file) {
         // Shutting one directory shuts all that it holds.
         let is_unbounded = is_extreme || (locks_out(mode) && reader.is_directory(file));
         reader.chmod(file, recursion(&args) | manner_if(is_unbounded, Manner::Unbounded));
@@ -133,7 +134,8 @@ fn chown(reader: &mut Reader<'_>, command: Command<'_>) {
     let locks_out = args.has("-R --recursive") && listed("root 0 nobody", owner);
     let manner = recursion(&args) | manner_if(locks_out, Manner::Unbounded);
     let has_owner_operand = !args.has("--reference -t -u");
-    change_all(reader, args.files_after(usize::from(has_owner_operand)), manner);
+    let first_file = if has_owner_operand { 1 } else { 0 };
+    change_all(reader, args.files_after(first_file), manner);
 }
 
 /// Linux's chattr takes flags such as `+i`, and BSD's chflags takes them by name as its first operand.

@@ -103,7 +103,8 @@ fn perl_or_ruby(reader: &mut Reader<'_>, command: Command<'_>) {
     let has_script_operand = lines.is_empty();
     let in_place = switches.contains('i');
     let empties = in_place && invocation.prints_nothing();
-    for file in operands.iter().skip(usize::from(has_script_operand)) {
+    let first_file = if has_script_operand { 1 } else { 0 };
+    for file in operands.iter().skip(first_file) {
         if empties {
             reader.write(file, None);
         } else if in_place {

@@ -160,7 +160,8 @@ fn httpie(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     }
     let has_method = args.operands.len() > 1
         && listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &args.operand(0).to_ascii_uppercase());
-    let (method, rest) = args.operands.split_at(usize::from(has_method));
+    let url_at = if has_method { 1 } else { 0 };
+    let (method, rest) = args.operands.split_at(url_at);
     let Some((url, items)) = rest.split_first() else { return };
     let mut request = Request::new(method.first());
     request.add_tokens(command.args);

@@ -20,13 +20,12 @@ mod transfer;
 mod verbs;
 
 pub(crate) use ssh::on_server;
+pub(super) use verbs::BY_VERB;
 
 use super::args::Args;
 use super::table::{Command, Program};
 use crate::Word;
 use crate::reader::Reader;
-
-pub(super) use verbs::BY_VERB;
 
 pub(super) const GROUPS: &[&[Program]] = &[
     aws::PROGRAMS,

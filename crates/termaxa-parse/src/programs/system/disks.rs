@@ -132,7 +132,8 @@ fn is_short_for(word: &str, full: &str) -> bool {
 fn diskutil(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let has_group =
         listed("apfs ap cs corestorage appleraid", &args.operand(0).to_ascii_lowercase());
-    let verb = args.operand(usize::from(has_group)).to_ascii_lowercase();
+    let verb_at = if has_group { 1 } else { 0 };
+    let verb = args.operand(verb_at).to_ascii_lowercase();
     let wipes = ["erase", "delete", "zero", "random", "reformat", "partition", "splitpartition"];
     if wipes.iter().any(|word| verb.contains(word)) {
         WIPES.report(reader, command, args);

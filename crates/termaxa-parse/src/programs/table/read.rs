@@ -64,7 +64,8 @@ impl Program {
     }
 
     fn subcommand_in(&self, leading: &Args) -> Option<&Program> {
-        self.subcommands.iter().find(|sub| listed(sub.names, leading.operand(0)))
+        let mut all = self.subcommands.iter().chain(self.shared_subcommands);
+        all.find(|sub| listed(sub.names, leading.operand(0)))
     }
 
     /// `leading` is the command line, split up to the operand that may be a subcommand.

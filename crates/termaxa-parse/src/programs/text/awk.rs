@@ -64,7 +64,8 @@ fn awk(reader: &mut Reader<'_>, command: Command<'_>) {
         }
     }
     let in_place = args.values("-i --include").any(|name| name.text().starts_with("inplace"));
-    for file in args.files_after(usize::from(has_program_operand)) {
+    let first_file = if has_program_operand { 1 } else { 0 };
+    for file in args.files_after(first_file) {
         let is_assignment = file.text().contains('=');
         if is_assignment {
             continue;

@@ -164,7 +164,8 @@ fn jq(reader: &mut Reader<'_>, command: Command<'_>) {
         }
     } else if !args.has("--args --jsonargs") {
         let has_filter_operand = !args.has("-f --from-file");
-        for file in args.files_after(usize::from(has_filter_operand)) {
+        let first_file = if has_filter_operand { 1 } else { 0 };
+        for file in args.files_after(first_file) {
             reader.read(file);
         }
     }
@@ -172,7 +173,7 @@ fn jq(reader: &mut Reader<'_>, command: Command<'_>) {
 
 fn yq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let has_verb = listed("e eval ea eval-all", args.operand(0));
-    let mut first_file = usize::from(has_verb);
+    let mut first_file = if has_verb { 1 } else { 0 };
     // The expression may be left out, so an operand that names a file is not one.
     if !args.has("--from-file --expression")
         && let Some(first) = args.operands.get(first_file)

@@ -63,7 +63,8 @@ fn ripgrep(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 
 fn search(reader: &mut Reader<'_>, args: &Args, mode: &Mode) {
     let has_pattern_operand = !args.has("-e -f --regexp --file --files");
-    let mut paths: Vec<_> = args.files_after(usize::from(has_pattern_operand)).cloned().collect();
+    let first_file = if has_pattern_operand { 1 } else { 0 };
+    let mut paths: Vec<_> = args.files_after(first_file).cloned().collect();
     if paths.is_empty() && mode.is_recursive {
         paths.push(Word::new("."));
     }

@@ -49,7 +49,8 @@ fn read_as(reader: &mut Reader<'_>, words: &[Word], backup_suffix: Option<&str>)
     let is_unknown = has_script_operand && !text.is_empty() && text.chars().all(is_hole);
     let drops_lines = args.has("-n --quiet --silent") && !script.prints_all;
     let may_empty_file = is_unknown || script.empties || drops_lines;
-    for file in args.files_after(usize::from(has_script_operand)) {
+    let first_file = if has_script_operand { 1 } else { 0 };
+    for file in args.files_after(first_file) {
         let Some(suffix) = backup_suffix else {
             reader.read(file);
             continue;

@@ -72,7 +72,7 @@ impl Shell<'_, '_> {
         }
     }
 
-    /// Whether this is a function of zsh's that the line has tried to load, which bash cannot do.
+    /// Whether this is bash, and the line has tried to `autoload` this function of zsh's.
     pub(in crate::languages::bash) fn lacks_zsh_function(&self, name: &Word) -> bool {
         if self.is_zsh() || !is_own_builtin(name.text()) {
             return false;

@@ -31,19 +31,8 @@ pub(in crate::programs::dev) const MANAGERS: &[Program] = &[
             program("dlx", FETCHES).valued("--package").leading(),
             program("setup self-update env", InstallsSystem),
             program("recursive multi m", Grammar(pnpm_recursive)),
-            CREATE,
-            SET,
-            INSTALL,
-            INSPECT,
-            LOOK_UP,
-            PUBLISH,
-            UNPUBLISH,
-            ADMINISTER,
-            SIGN_IN,
-            CONFIG,
-            LINK,
-            AUDIT,
-        ]),
+        ])
+        .shared_subcommands(OF_NPM_AND_PNPM),
     YARN,
     program("bun", Parsed(bun))
         .leading()
@@ -93,19 +82,8 @@ const NPM: Program = program("npm", Unknown)
         program("pack pkg cache shrinkwrap edit install-ci-test", RunsCode),
         program("bugs completion diff docs find-dupes get help-search repo sbom stars", Nothing),
         program("stage trust unstar", CHANGES_REMOTE).subcommands(&[program("list", READS_REMOTE)]),
-        CREATE,
-        SET,
-        INSTALL,
-        INSPECT,
-        LOOK_UP,
-        PUBLISH,
-        UNPUBLISH,
-        ADMINISTER,
-        SIGN_IN,
-        CONFIG,
-        LINK,
-        AUDIT,
-    ]);
+    ])
+    .shared_subcommands(OF_NPM_AND_PNPM);
 
 const EXECUTE_VALUED: &str = "-p --package -c --call -w --workspace --prefix --registry --cache";
 
@@ -138,6 +116,11 @@ const YARN: Program = program("yarn yarnpkg", Parsed(run_by_name))
         AUDIT,
     ]);
 
+const OF_NPM_AND_PNPM: &[Program] = &[
+    CREATE, SET, INSTALL, INSPECT, LOOK_UP, PUBLISH, UNPUBLISH, ADMINISTER, SIGN_IN, CONFIG, LINK,
+    AUDIT,
+];
+
 const INSTALL: Program = program(
     "install i in add a ci clean-install install-test it update up upgrade uninstall un remove rm \
      r dedupe prune rebuild fetch import",
@@ -159,7 +142,6 @@ const SET: Program = program("set", Parsed(change_config));
 const SIGN_IN: Program = program("login logout adduser", ChangesSystem);
 const CONFIG: Program = program("config c", Nothing)
     .subcommands(&[program("set delete unset edit", Parsed(change_config))]);
-/// Bare, it registers this package with the whole machine.
 const LINK: Program = program("link ln unlink", Parsed(link));
 const AUDIT: Program = program("audit", READS_REMOTE)
     .options(&[("--fix", Instead(Installs))])

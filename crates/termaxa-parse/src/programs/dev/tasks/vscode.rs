@@ -20,7 +20,7 @@ const SYSTEM: &str = if cfg!(windows) {
 /// The parser recurses, so a file with more brackets than any real one is left to the checkpoint.
 const MOST_BRACKETS: usize = 1_000;
 
-/// Reads the task with this id: its label, which its type may come before, as in `shell: build`.
+/// Reads the task with this id: its label, perhaps after its type, as in `shell: build`.
 pub(crate) fn editor_task(reader: &mut Reader<'_>, id: &str) {
     reader.run_code(id);
     let (root, text) = launch::nearest(reader, ".vscode/tasks.json")
@@ -59,11 +59,11 @@ fn task(file: &Value, id: &str) -> Task {
         for argument in strings_or_fields(field("args"), "value") {
             // The editor quotes only an argument with a space in it, and the shell expands the rest.
             line.push(' ');
-            line.push_str(&if argument.contains(' ') {
-                quote(&argument)
+            if argument.contains(' ') {
+                line.push_str(&quote(&argument));
             } else {
-                (&argument).into()
-            });
+                line.push_str(&argument);
+            }
         }
     }
     commands.extend(declaration["script"].as_str().map(npm_run));

@@ -9,7 +9,7 @@ use crate::{Place, Word};
 /// How an archive is to be unpacked.
 pub(super) struct Unpacking {
     pub(super) directory: Word,
-    /// The names or patterns of the members that are asked for. None means all.
+    /// The names or patterns of the members that are asked for. An empty list means all.
     pub(super) wanted: Vec<Word>,
     /// How many leading directories each name loses.
     pub(super) stripped_levels: usize,

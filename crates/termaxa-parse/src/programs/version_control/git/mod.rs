@@ -50,9 +50,13 @@ const SUBCOMMANDS: &[&[Program]] = &[
 const CHANGES_LOCALLY: Does = Grammar(change_locally);
 const READS_REPOSITORY: Does = Grammar(|reader, _| read_repository(reader));
 
+/// Splits git's arguments into its own options, and the subcommand with all that follows it.
+pub(crate) fn git_globals(args: &[Word]) -> Args {
+    Args::leading(args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source")
+}
+
 fn git(reader: &mut Reader<'_>, command: Command<'_>) {
-    let valued = "-C -c --git-dir --work-tree --namespace --config-env --attr-source";
-    let globals = Args::leading(command.args, valued);
+    let globals = git_globals(command.args);
     let Some((name, args)) = globals.operands.split_first() else { return };
     if !globals.options.is_empty() {
         reader.also_spelt(format!("git {}", Word::list(&globals.operands)));

@@ -104,13 +104,8 @@ fn skip_argument(letter: char, text: &str) -> Option<&str> {
         'l' | 'd' | 'Y' => skip_number(text),
         'u' | 'g' | 'f' if starts_with_number => skip_number(text),
         'u' | 'g' | 'f' | 'P' => Some(split_delimited(text)?.1),
-        _ => {
-            if SIMPLE.contains(letter) {
-                Some(text)
-            } else {
-                None
-            }
-        }
+        simple if SIMPLE.contains(simple) => Some(text),
+        _ => None,
     }
 }
 

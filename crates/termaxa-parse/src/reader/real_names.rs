@@ -13,12 +13,12 @@ use unicode_normalization::UnicodeNormalization;
 use crate::World;
 
 #[derive(Default)]
-pub(super) struct Spellings {
+pub(super) struct RealNames {
     /// The names in each folder that has been listed.
     listings: RefCell<HashMap<PathBuf, BTreeSet<OsString>>>,
 }
 
-impl Spellings {
+impl RealNames {
     /// Respells the last name of `path`, which exists, as its folder has it.
     pub(super) fn correct(&self, world: &dyn World, path: &mut PathBuf) {
         if let Some(name) = self.real_name(world, path) {
