@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use termaxa_parse::{Call, redact};
+use termaxa_parse::{Call, ToolAction, redact};
 
 use crate::agents::transcript::{self, Found, Sighting, Transcript, Unread};
 
@@ -77,8 +77,7 @@ fn row(sighting: &Sighting, home: Option<&Path>) -> Value {
     let mut row = match &sighting.call {
         Call::Shell { command, shell: None } => json!({ "command": command }),
         Call::Shell { command, shell } => json!({ "command": command, "shell": shell }),
-        Call::Patch { text } => json!({ "call": Call::Patch { text: headers_of(text) } }),
-        call => json!({ "call": call }),
+        call => json!({ "call": without_file_texts(call.clone()) }),
     };
     row["cwd"] = sighting.cwd.to_string_lossy().into();
     Anonymiser::new(&sighting.session.directory, home).clean_json(&mut row);
@@ -86,13 +85,33 @@ fn row(sighting: &Sighting, home: Option<&Path>) -> Value {
     row
 }
 
+fn without_file_texts(mut call: Call) -> Call {
+    match &mut call {
+        Call::Patch { text } => *text = headers_of(text),
+        Call::Tool(tool) => {
+            for action in &mut tool.actions {
+                if let ToolAction::Patch(text) = action {
+                    *text = headers_of(text);
+                }
+            }
+        }
+        _ => {}
+    }
+    call
+}
+
 /// A patch without the lines that it changes, which no policy looks at.
 fn headers_of(patch: &str) -> String {
-    patch
-        .lines()
-        .filter(|line| line.trim_start().starts_with("*** "))
-        .collect::<Vec<_>>()
-        .join("\n")
+    let headers: Vec<_> =
+        patch.lines().filter(|line| line.trim_start().starts_with("*** ")).collect();
+    if !headers.is_empty() {
+        return headers.join("\n");
+    }
+    // A unified diff is displayed by its files' names, and comes back as headers of the other kind.
+    match Call::spelt(&Call::Patch { text: patch.to_owned() }.to_string()) {
+        Call::Patch { text } => text,
+        _ => String::new(),
+    }
 }
 
 /// The folders of one session, each with what it is called in an export. The project comes first.
@@ -118,6 +137,11 @@ impl Anonymiser {
     fn clean_json(&self, json: &mut Value) {
         match json {
             Value::String(text) => *text = self.clean(text),
+            Value::Array(items) => {
+                for item in items {
+                    self.clean_json(item);
+                }
+            }
             Value::Object(members) => {
                 for member in members.values_mut() {
                     self.clean_json(member);
@@ -193,7 +217,26 @@ fn is_name_char(c: char) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use termaxa_parse::{FileUse, Tool};
+
     use super::*;
+
+    #[test]
+    fn a_tools_actions_keep_no_secret_account_or_file_text() {
+        let actions = vec![
+            ToolAction::Command { text: "TOKEN=x9f3k2mq make".into(), shell: None },
+            ToolAction::File(FileUse::Read, "/Users/ann/notes.md".into()),
+            ToolAction::Patch("--- a/a.md\n+++ b/a.md\n@@ -0,0 +1 @@\n+private\n".into()),
+        ];
+        let mut call = json!(without_file_texts(Call::Tool(Tool::new("run", actions))));
+        Anonymiser::new("/Users/ann/shop".as_ref(), None).clean_json(&mut call);
+        let expected = json!([
+            { "command": { "text": "TOKEN=[redacted] make", "shell": null } },
+            { "file": ["read", "/home/user/notes.md"] },
+            { "patch": "*** Update File: a.md" },
+        ]);
+        assert_eq!(call["tool"]["actions"], expected);
+    }
 
     #[test]
     fn no_account_is_named() {
