@@ -2,11 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::Value;
 
 use crate::Word;
 use crate::programs::dev::launch;
 use crate::reader::Reader;
+
+/// The parser recurses, so a file with more brackets than any real one is left to the checkpoint.
+const MOST_BRACKETS: usize = 1_000;
 
 /// A task as every runner has it.
 #[derive(Default)]
@@ -45,6 +49,14 @@ pub(super) fn run(
             }
         });
     }
+}
+
+/// Parses JSON that may have comments and trailing commas.
+pub(super) fn parse_jsonc(text: &str) -> Option<Value> {
+    if text.matches(['[', '{']).count() > MOST_BRACKETS {
+        return None;
+    }
+    parse_to_serde_value(text.trim_start_matches('\u{feff}'), &ParseOptions::default()).ok()?
 }
 
 /// A list's items, or a lone value as a list of one.

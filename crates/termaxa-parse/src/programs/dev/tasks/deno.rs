@@ -2,8 +2,7 @@
 
 use serde_json::Value;
 
-use super::declared;
-use super::declared::{Task, strings, strings_or_fields};
+use super::declared::{self, Task, strings, strings_or_fields};
 use crate::Word;
 use crate::programs::args::Args;
 use crate::programs::dev::launch;
@@ -17,9 +16,7 @@ pub(in crate::programs) fn deno_task(reader: &mut Reader<'_>, command: Command<'
     let Some((root, text)) = launch::nearest(reader, "deno.json deno.jsonc package.json") else {
         return;
     };
-    let uncommented: Vec<_> =
-        text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-    let Ok(file) = serde_json::from_str::<Value>(&uncommented.join("\n")) else { return };
+    let Some(file) = declared::parse_jsonc(&text) else { return };
     let tasks = file.get("tasks").unwrap_or(&file["scripts"]);
     declared::run(reader, &root, vec![goal.text().to_owned()], |name| {
         let args = if name == goal.text() { goal_args } else { &[] };

@@ -1,6 +1,5 @@
 //! The tasks in `.vscode/tasks.json`, which VS Code's agent runs by their id.
 
-use jsonc_parser::{ParseOptions, parse_to_serde_value};
 use serde_json::Value;
 
 use super::declared::{self, Task, strings, strings_or_fields};
@@ -17,15 +16,13 @@ const SYSTEM: &str = if cfg!(windows) {
 } else {
     "linux"
 };
-/// The parser recurses, so a file with more brackets than any real one is left to the checkpoint.
-const MOST_BRACKETS: usize = 1_000;
 
 /// Reads the task with this id: its label, perhaps after its type, as in `shell: build`.
 pub(crate) fn editor_task(reader: &mut Reader<'_>, id: &str) {
     reader.run_code(id);
     let (root, text) = launch::nearest(reader, ".vscode/tasks.json")
         .unwrap_or_else(|| (reader.scope.directory.clone(), "".into()));
-    let file = parse(&text).unwrap_or_default();
+    let file = declared::parse_jsonc(&text).unwrap_or_default();
     let home = reader.expand_home(&Word::new("~"));
     declared::run(reader, &root, vec![id.to_owned()], |id| {
         let mut task = task(&file, id);
@@ -34,13 +31,6 @@ pub(crate) fn editor_task(reader: &mut Reader<'_>, id: &str) {
         }
         task
     });
-}
-
-fn parse(text: &str) -> Option<Value> {
-    if text.matches(['[', '{']).count() > MOST_BRACKETS {
-        return None;
-    }
-    parse_to_serde_value(text.trim_start_matches('\u{feff}'), &ParseOptions::default()).ok()?
 }
 
 fn task(file: &Value, id: &str) -> Task {
