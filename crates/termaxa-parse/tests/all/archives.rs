@@ -7,6 +7,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::Command;
 
+use ruzstd::encoding::{CompressionLevel, compress_to_vec};
 use termaxa_parse::{Call, Entry, Kind, Layout, World, disk, read};
 
 struct Disk(Layout);
@@ -43,6 +44,11 @@ fn unpacking_replaces_the_members_that_are_there() {
     zip.start_file("docs/a.md", zip::write::SimpleFileOptions::default()).unwrap();
     zip.write_all(b"theirs").unwrap();
     zip.finish().unwrap();
+    // Many systems have no zstd program for tar to call.
+    let tar = fs::File::open(project.join("a.tar")).unwrap();
+    let zstd = compress_to_vec(tar, CompressionLevel::Fastest);
+    fs::write(project.join("a.tzst"), &zstd).unwrap();
+    fs::write(project.join("cut.tzst"), &zstd[..40]).unwrap();
 
     let mut layout = Layout::new(&home, &project);
     layout.temp.clear();
@@ -57,6 +63,9 @@ fn unpacking_replaces_the_members_that_are_there() {
         ("tar xzf cut.tgz -C ~", &[]),
         ("tar xf a.txz -C ~", &[".zshrc", "docs/a.md"]),
         ("tar xjf a.tbz -C ~", &[".zshrc", "docs/a.md"]),
+        ("tar --zstd -xf a.tzst -C ~", &[".zshrc", "docs/a.md"]),
+        ("zstd -dc a.tzst | tar x -C ~", &[".zshrc", "docs/a.md"]),
+        ("tar xf cut.tzst -C ~", &[]),
         ("tar -x -C ~ < a.tar", &[".zshrc", "docs/a.md"]),
         ("cat a.tar | tar -x -C ~", &[".zshrc", "docs/a.md"]),
         ("xz -dc a.txz | tar xf - -C ~", &[".zshrc", "docs/a.md"]),
