@@ -36,6 +36,7 @@
 //! The last three call each other, because shells start programs and programs start shells.
 
 pub mod disk;
+mod editor_settings;
 mod languages;
 mod model;
 mod passes;

@@ -15,8 +15,8 @@ use crate::languages::{cmd, powershell};
 use crate::model::word::escape;
 use crate::reader::{Detail, Reader, tools};
 use crate::{
-    Act, Call, Cause, FileOp, Limit, Place, Plan, Shell, Tool, ToolAction, World, limits,
-    off_switches, signals, stakes,
+    Call, Cause, Limit, Plan, Shell, Tool, ToolAction, World, editor_settings, limits, signals,
+    stakes,
 };
 
 /// Each of a tool's commands has a budget of its own, so their number needs a bound.
@@ -33,29 +33,10 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
         tool => in_passes(cwd, world, |reader| tools::read(reader, tool)),
     };
     plan.sources.call = call.to_string();
-    guard_editor_settings(&mut plan, call);
+    editor_settings::guard(&mut plan, call, world);
     stakes::mark(&mut plan, world);
     signals::annotate(&mut plan, world);
     plan
-}
-
-/// Counts the editor's settings among the gate's files, if the call names a switch for hooks.
-fn guard_editor_settings(plan: &mut Plan, call: &Call) {
-    let text = match call {
-        Call::Patch { text } => text,
-        _ => &plan.sources.call,
-    };
-    if off_switches::editor_switch_in(text).is_none() {
-        return;
-    }
-    for effect in plan.steps.iter_mut().flat_map(|step| &mut step.effects) {
-        if let Act::File { op: FileOp::Create | FileOp::Edit | FileOp::Replace, target } =
-            &mut effect.act
-            && off_switches::is_editor_settings(&target.to_string())
-        {
-            target.place = Place::Gate;
-        }
-    }
 }
 
 /// Adds the commands that a tool runs on this machine, each read as the shell tool's would be.

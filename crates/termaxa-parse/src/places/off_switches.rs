@@ -138,8 +138,6 @@ pub fn of(program: &str) -> &'static OffSwitches {
 const EDITOR_SWITCHES: [&str; 3] = ["useHooks", "useClaudeHooks", "hookFilesLocations"];
 
 /// The switch of VS Code's that `text` names, if any.
-///
-/// An edit of the editor's settings is everyday work, so they are guarded only against such a text.
 pub fn editor_switch_in(text: &str) -> Option<&'static str> {
     EDITOR_SWITCHES.into_iter().find(|switch| text.contains(switch))
 }

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use termaxa_parse::{Call, Content, FileUse, Kind, Plan, Tool, ToolAction, read};
+use termaxa_parse::{Action, Call, Content, FileUse, Kind, Plan, Tool, ToolAction, read};
+use termaxa_policy::Policy;
 
 use crate::shop;
 
@@ -58,4 +59,13 @@ fn git_rm_names_its_file_for_the_rules_that_guard_it() {
 fn an_unknown_variable_makes_a_look_more_than_a_look() {
     assert!(plan_of(&Call::shell("LC_ALL=C git status")).only_inspects(0));
     assert!(!plan_of(&Call::shell("BRAND_NEW=1 git status")).only_inspects(0));
+}
+
+#[test]
+fn a_file_tool_may_change_a_switch_for_hooks_without_naming_it() {
+    let path = format!("{}/.vscode/settings.json", shop::PROJECT);
+    let mut world = shop::world();
+    world.add_file(&path, Some(r#"{ "chat.useHooks": true }"#), Content::Committed);
+    let plan = read(&Call::Edit { path }, Path::new(shop::PROJECT), &world);
+    assert_eq!(Policy::starter().unwrap().judge(&plan).action(), Action::Ask);
 }
