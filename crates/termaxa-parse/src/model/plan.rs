@@ -48,6 +48,10 @@ pub struct Step {
     pub parent: Option<(usize, Via)>,
     /// What it does. Never empty: a step that does nothing says so.
     pub effects: Vec<Effect>,
+    /// What `git rm` removes and git can bring back. `effects` has these as edits, since nothing is
+    /// lost, but a rule against deleting is about them too.
+    #[serde(skip)]
+    pub restorable_deletes: Vec<Effect>,
     /// If it runs code that cannot be read in full, the existing paths outside the project that it
     /// gives that code: as arguments, as options' values and in variables on the line.
     #[serde(skip)]

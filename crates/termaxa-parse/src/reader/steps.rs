@@ -59,6 +59,7 @@ impl Reader<'_> {
             directory: self.scope.directory.clone(),
             parent: self.current.map(|parent| (parent, self.link)),
             effects: Vec::new(),
+            restorable_deletes: Vec::new(),
             paths_given: Vec::new(),
             moved_to: None,
             mode_variables: Vec::new(),

@@ -7,7 +7,7 @@ use serde_yaml::{Mapping, Value};
 use termaxa_parse::Action;
 
 use super::{PolicyFile, yaml};
-use crate::{Mode, PolicyError, Preset};
+use crate::{Mode, PolicyError, Preset, Rule};
 
 /// The settings that make a preset what it is.
 const DEFINING_KEYS: [&str; 4] = ["default", "mode", "unrecognised", "backup_failure"];
@@ -56,6 +56,11 @@ impl PolicyFile {
         keys.insert("rules".into(), kept.into());
         keys.insert("extends".into(), preset.name().into());
         Self::parse(yaml::write(&keys, path)?.as_bytes(), path)
+    }
+
+    /// Whether a preset has this rule, or had it in an earlier release.
+    pub(crate) fn is_in_some_preset(rule: &Rule) -> bool {
+        Self::of_every_preset().is_ok_and(|presets| presets.iter().any(|it| it.has_rule(rule)))
     }
 
     fn of_every_preset() -> Result<Vec<Self>, PolicyError> {

@@ -5,6 +5,7 @@
 //! an allow by wildcard does not cover a destructive form that it does not name.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use termaxa_parse::{Action, Effect, Kind, Manner, Plan, Signal, Step, Via};
@@ -53,6 +54,14 @@ impl<'a> Matcher<'a> {
                 && preset_rules[index].is_floor()
             {
                 hit = hit.or_worse(Hit::of(&preset_rules[index]));
+            }
+        }
+        if effect.kind() == Kind::GitLocal {
+            for index in against_restorable_deletes(file, &self.plan.steps[step]) {
+                let is_below_text = by_text.is_some_and(|text_rule| text_rule < index);
+                if !is_below_text || rules[index].holds_below_text() {
+                    hit = hit.or_worse(Hit::of(&rules[index]));
+                }
             }
         }
         if hit.action == Action::Allow && self.is_more_than_was_meant(file, hit, effect) {
@@ -139,6 +148,21 @@ fn is_drastic(effect: &Effect) -> bool {
         effect.target().is_some() && effect.manner.is_disjoint(Manner::Forced | Manner::Sweeping);
     let is_a_loss = destroys(effect) && !effect.manner.contains(Manner::Lossless);
     effect.manner.contains(Manner::Production) || (is_a_loss && !is_plain_file_loss)
+}
+
+/// The indices of the rules that object to what a `git rm` removes.
+fn against_restorable_deletes(file: &PolicyFile, step: &Step) -> BTreeSet<usize> {
+    let mut indices = BTreeSet::new();
+    for delete in &step.restorable_deletes {
+        indices.extend(first_by_effect(&file.rules, step, delete));
+    }
+    indices.retain(|&index| match file.rules[index].action {
+        Action::Allow => false,
+        // An older copy of the starter asks about every delete, and never meant `git rm` by that.
+        Action::Ask => !PolicyFile::is_in_some_preset(&file.rules[index]),
+        Action::Deny => true,
+    });
+    indices
 }
 
 /// The index of the first rule that matches with no look at the text.

@@ -115,6 +115,33 @@ fn a_match_allow_covers_its_own_step_and_no_more() {
 }
 
 #[test]
+fn a_rule_against_deleting_holds_against_git_rm() {
+    let policy = starter_with(
+        "  - {match: 'git rm Makefile', action: allow}
+  - {effect: edit, action: allow}
+  - {effect: delete, match_path: '*/tests/*', action: deny}
+  - {effect: delete, action: ask}",
+    );
+    check(
+        &policy,
+        "
+        deny  git rm tests/test_app.py
+        deny  git rm -r tests
+        deny  git -C tests rm -f test_app.py
+        deny  git rm 'tests/*.py'
+        ask   git rm README.md
+        allow git rm Makefile
+        allow git rm --cached tests/test_app.py
+        allow git rm -n tests/test_app.py
+        ",
+    );
+
+    let without_nothing_lost =
+        Preset::Standard.text().replace("manner: lossless", "manner: dumped");
+    check(&Policy::new(file(&without_nothing_lost)), "ask   rm README.md\nallow git rm README.md");
+}
+
+#[test]
 fn a_project_cannot_loosen_the_users_denies() {
     let user = file(
         "rules:\n- {match: 'cargo bench*', action: deny}\n- {match: 'frob*', action: allow}\n- {match: 'git push*', action: allow}",

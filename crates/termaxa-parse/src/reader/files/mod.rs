@@ -13,7 +13,7 @@ use super::{Last, Reader};
 use crate::model::overlay::Shape;
 use crate::model::word::{HOLE, to_path};
 use crate::places::classify;
-use crate::{Act, Content, Entry, FileOp, Manner, Place, Word, limits};
+use crate::{Act, Content, Effect, Entry, FileOp, Manner, Place, Word, limits};
 
 /// The longest text that is kept of a file that is built by appending. Each append copies all of it.
 const APPENDED_BYTES: usize = limits::SCRIPT_BYTES / 16;
@@ -127,6 +127,23 @@ impl Reader<'_> {
 
     pub(crate) fn delete(&mut self, word: &Word, manner: impl Into<EnumSet<Manner>>) {
         self.report(FileOp::Delete, word, Last::Keep, manner.into());
+    }
+
+    /// Notes that a path goes whose content git holds. See [`Step::restorable_deletes`](crate::Step).
+    pub(crate) fn note_restorable_delete(&mut self, word: &Word) {
+        let Some(index) = self.current else { return };
+        let mut target = self.target(word, Last::Keep);
+        target.content = Some(Content::Committed);
+        // A secret is guarded because it exists nowhere else, and this one does.
+        if target.place == Place::Secret {
+            target.place = Place::Project;
+        }
+        let mut manner = self.scope.manner | Manner::Lossless;
+        if self.is_directory(word) {
+            manner |= Manner::Recursive;
+        }
+        let act = Act::File { op: FileOp::Delete, target };
+        self.steps[index].restorable_deletes.push(Effect { act, manner, via: self.scope.via });
     }
 
     /// Deletes a file, or a directory with all that it holds.

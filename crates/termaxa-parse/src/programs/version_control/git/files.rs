@@ -9,7 +9,7 @@ use crate::programs::files::copy;
 use crate::programs::table::Does::{Grammar, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::text::patch;
-use crate::programs::words::any_path_here;
+use crate::programs::words::{any_path_here, any_path_in};
 use crate::reader::{Last, Reader};
 use crate::{Manner, Place, Word};
 
@@ -44,6 +44,7 @@ fn rm(reader: &mut Reader<'_>, command: Command<'_>) {
         remove_path(reader, &args, &path);
         if is_pattern && let Some(folder) = folder_of_pattern(pathspec) {
             reader.edit_within(&folder);
+            reader.note_restorable_delete(&any_path_in(&folder));
         }
     }
     if args.has("--pathspec-from-file") {
@@ -68,6 +69,7 @@ fn remove_path(reader: &mut Reader<'_>, args: &Args, path: &Word) {
                 reader.delete(path, Manner::Recursive);
             } else {
                 reader.edit_within(path);
+                reader.note_restorable_delete(path);
             }
         }
         Place::Project | Place::Secret | Place::Unresolved if is_safe => {
@@ -76,6 +78,7 @@ fn remove_path(reader: &mut Reader<'_>, args: &Args, path: &Word) {
                 reader.may_edit(path);
             }
             reader.edit_within(&Word::new("."));
+            reader.note_restorable_delete(path);
         }
         _ => reader.delete(path, manner_if(args.has("-r"), Manner::Recursive)),
     }
