@@ -42,6 +42,10 @@ pub struct Step {
     pub program: Option<String>,
     /// Other spellings for `match` rules to try, such as `git push` for `git -C x push`.
     pub spellings: Vec<String>,
+    /// What its arguments may be without the options before a subcommand: `deploy` for
+    /// `make -C web deploy`. Options change what a command does, so these are no ground for an allow.
+    #[serde(skip)]
+    pub bare_arguments: Vec<String>,
     /// Its working directory.
     pub directory: Word,
     /// The index of the step that starts this one, and how.

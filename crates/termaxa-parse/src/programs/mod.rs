@@ -19,6 +19,7 @@
 //! | `termaxa` | The gate itself |
 
 pub(crate) mod args;
+mod bare_arguments;
 mod databases;
 mod dev;
 mod effects;
@@ -127,12 +128,16 @@ pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word]) {
     };
     let command = Command { name: &name, args };
     let is_path = first.text().contains('/');
-    reader.scoped(|reader| match find(&name) {
+    let program = find(&name);
+    reader.scoped(|reader| match program {
         Some(program) if is_path => read_known_by_path(reader, program, first, command),
         Some(program) => read_known(reader, program, command),
         None if is_path => shells::run_file(reader, first, args),
         None => read_unknown(reader, &name, args),
     });
+    if program.is_none_or(Program::has_own_grammar) {
+        bare_arguments::guess(reader, command);
+    }
 }
 
 fn read_known(reader: &mut Reader<'_>, program: &Program, command: Command<'_>) {

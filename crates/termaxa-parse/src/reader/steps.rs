@@ -56,6 +56,7 @@ impl Reader<'_> {
             words: words.to_vec(),
             program: program.map(str::to_owned),
             spellings: Vec::new(),
+            bare_arguments: Vec::new(),
             directory: self.scope.directory.clone(),
             parent: self.current.map(|parent| (parent, self.link)),
             effects: Vec::new(),
@@ -97,6 +98,15 @@ impl Reader<'_> {
     pub(crate) fn also_spelt(&mut self, spelling: String) {
         if let Some(index) = self.current {
             self.steps[index].spellings.push(spelling);
+        }
+    }
+
+    /// Adds to the current step's [`Step::bare_arguments`].
+    pub(crate) fn add_bare_arguments(&mut self, arguments: String) {
+        let Some(index) = self.current else { return };
+        self.spend(arguments.len() + self.steps[index].bare_arguments.len());
+        if !self.steps[index].bare_arguments.contains(&arguments) {
+            self.steps[index].bare_arguments.push(arguments);
         }
     }
 

@@ -9,6 +9,8 @@ pub(super) struct Spellings {
     pub(super) plain: Vec<String>,
     /// With `rm` for `/bin/rm`. Only a deny sees this, because `./ls` may be anything.
     pub(super) by_usual_name: Option<String>,
+    /// Without the options before its subcommand. These can only bring an ask or a deny.
+    pub(super) without_options: Vec<String>,
     /// With its quoted phrases left out, when they are only data.
     pub(super) without_data: Option<String>,
     /// The ways by which the step itself is reached.
@@ -42,6 +44,7 @@ pub(crate) fn all_texts(plan: &Plan) -> Vec<String> {
     for spellings in of_plan(plan) {
         texts.extend(spellings.plain);
         texts.extend(spellings.by_usual_name);
+        texts.extend(spellings.without_options);
     }
     texts
 }
@@ -56,6 +59,7 @@ fn of_step(step: &Step) -> Spellings {
     Spellings {
         plain,
         by_usual_name: by_usual_name(step, &words),
+        without_options: without_options(step, &words),
         without_data: without_data(step, &words),
         via: EnumSet::empty(),
         is_scaffolding: words.is_empty(),
@@ -79,6 +83,17 @@ fn by_usual_name(step: &Step, words: &[String]) -> Option<String> {
     let program = step.program.as_ref()?;
     let (written, arguments) = words.split_first()?;
     if written == program { None } else { Some(format!("{program} {}", arguments.join(" "))) }
+}
+
+fn without_options(step: &Step, words: &[String]) -> Vec<String> {
+    let mut spellings = Vec::new();
+    for arguments in &step.bare_arguments {
+        for program in words.first().into_iter().chain(&step.program) {
+            spellings.push(format!("{program} {arguments}"));
+        }
+    }
+    spellings.dedup();
+    spellings
 }
 
 fn without_data(step: &Step, words: &[String]) -> Option<String> {

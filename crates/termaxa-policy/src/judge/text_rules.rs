@@ -46,6 +46,15 @@ pub(super) fn matching<'p>(
         found.extend(matches.next());
         found.extend(matches.find(|it| it.rule.is_floor()));
     }
+    for text in &step.without_options {
+        if let Some(first) = in_reach.clone().find(|it| matches_text(it.rule, step, text))
+            && first.rule.action != Action::Allow
+            // A rule that also matches the step as it is written has had its turn above.
+            && !step.plain.iter().any(|plain| matches_text(first.rule, step, plain))
+        {
+            found.push(*first);
+        }
+    }
     if let Some(text) = &step.by_usual_name {
         found.extend(
             in_reach.find(|it| it.rule.action == Action::Deny && matches_text(it.rule, step, text)),

@@ -115,6 +115,37 @@ fn a_match_allow_covers_its_own_step_and_no_more() {
 }
 
 #[test]
+fn options_before_a_subcommand_get_past_no_ask_or_deny() {
+    let policy = starter_with(
+        "  - {match: 'make ship-docs*', action: allow}
+  - {match: 'make ship*', action: deny}
+  - {match: 'npm run ship*', action: deny}
+  - {match: 'cargo bench*', action: ask}
+  - {match: 'docker compose up*', action: deny}
+  - {match: 'frob purge*', action: deny}
+  - {match: 'frob list*', action: allow}
+  - {match: 'ls -l*', action: allow}
+  - {match: 'ls*', action: ask}",
+    );
+    check(
+        &policy,
+        "
+        deny  make -C src ship
+        deny  /usr/bin/make -j 8 --directory=src ship
+        deny  make STAGE=1 -s ship
+        allow make -C src ship-docs
+        allow make -C ship build
+        deny  npm --prefix src run --silent ship
+        ask   cargo +nightly --locked bench
+        deny  docker --context a compose -f b.yml up
+        deny  frob --profile a -v purge
+        ask   frob --profile a list
+        allow ls -l src
+        ",
+    );
+}
+
+#[test]
 fn a_rule_against_deleting_holds_against_git_rm() {
     let policy = starter_with(
         "  - {match: 'git rm Makefile', action: allow}

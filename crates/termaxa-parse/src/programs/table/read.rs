@@ -5,7 +5,7 @@ use enumset::{EnumSet, enum_set};
 use super::builders::build_into;
 use super::{Command, Does, Opt, Program};
 use crate::programs::args::{Args, Syntax};
-use crate::programs::{names_known_program, verbs};
+use crate::programs::{bare_arguments, names_known_program, verbs};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Effect, Kind, ResourceOp, Via, Word};
@@ -18,6 +18,11 @@ impl Program {
         if !self.only_prints_usage(command.args) {
             self.read_under(&[], reader, command);
         }
+    }
+
+    /// Whether it splits its arguments itself, so that its entry says little of its options.
+    pub(crate) fn has_own_grammar(&self) -> bool {
+        matches!(self.does, Does::Grammar(_))
     }
 
     /// Whether a program that has subcommands is given none, and prints its usage or its version.
@@ -45,6 +50,9 @@ impl Program {
             single_dash: lineage.iter().any(|program| program.single_dash),
             stop_at_operand: true,
         };
+        if !self.has_own_grammar() {
+            bare_arguments::note(reader, command, syntax);
+        }
         if self.subcommands.is_empty() {
             return self.read_itself(&lineage, reader, command, syntax);
         }
