@@ -8,7 +8,6 @@
 use std::collections::VecDeque;
 use std::mem;
 
-use percent_encoding::percent_decode_str;
 use termaxa_parse::Call;
 
 use super::code_mode;
@@ -16,6 +15,7 @@ use super::found::Sighting;
 use super::reader::Reader;
 use crate::Agent;
 use crate::agents::json::Object;
+use crate::agents::tool::paths::without_file_scheme;
 
 /// How many reported commands are kept for an execution that is logged late.
 const REPORTED_LIMIT: usize = 256;
@@ -131,7 +131,7 @@ impl Rollout {
             // No script spelt this command out, so it is the one that the latest script computed.
             self.computing_lines.pop();
         }
-        let workdir = item.string("cwd").map(|uri| path_of(&uri));
+        let workdir = item.string("cwd").map(|uri| without_file_scheme(&uri));
         let sighting = reader.sighting(call, workdir.as_deref());
         reader.report(Sighting { id, ..sighting });
     }
@@ -156,12 +156,4 @@ fn executed_call(words: &[String]) -> Call {
 
 fn is_command(sighting: &Sighting) -> bool {
     matches!(sighting.call, Call::Shell { .. })
-}
-
-/// The path of a `file:` URI. Anything else is a path already.
-fn path_of(uri: &str) -> String {
-    match uri.strip_prefix("file://") {
-        Some(path) => percent_decode_str(path).decode_utf8_lossy().into(),
-        None => uri.into(),
-    }
 }
