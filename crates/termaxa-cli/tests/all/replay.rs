@@ -147,3 +147,16 @@ fn it_reads_an_opencode_export() {
     scratch.write("export.json", &format!("{export:#}"));
     assert_eq!(scratch.termaxa(&["replay", "--json", "export.json"]).ok().json()["deny"], 1);
 }
+
+#[test]
+fn an_export_names_every_unreadable_file_when_asked_to() {
+    let scratch = with_history(&["ls"]);
+    for number in 0..26 {
+        scratch.write(&format!("../.codex/sessions/cut-{number}.jsonl"), "{\"type\":");
+    }
+    let export = |flags: &[&str]| {
+        scratch.termaxa(&[&["replay", "--export", "calls.jsonl"], flags].concat()).ok().stdout
+    };
+    assert!(export(&[]).contains("and 1 more: see --all"));
+    assert_eq!(export(&["--all"]).matches("cut-").count(), 26);
+}

@@ -9,11 +9,17 @@ use termaxa_cli::{Context, Failure};
 use termaxa_harness::replay::Export;
 use termaxa_harness::transcript::Transcript;
 
-use super::{DEFAULT_LIMIT, cannot, show};
+use super::{cannot, show};
 use crate::exit::Exit;
 use crate::out::{printable, say};
 
-pub(super) fn run(context: &Context, transcripts: &[Transcript], path: &Path) -> Exit {
+/// `limit` is how many unreadable parts are named.
+pub(super) fn run(
+    context: &Context,
+    transcripts: &[Transcript],
+    path: &Path,
+    limit: usize,
+) -> Exit {
     // `--export a.jsonl b.jsonl` looks as if it named two transcripts, and must not destroy the first.
     if holds_something_else(path) {
         let cause = format!("{} exists, and is not an earlier export", path.display());
@@ -37,7 +43,7 @@ pub(super) fn run(context: &Context, transcripts: &[Transcript], path: &Path) ->
         export.calls
     );
     say!("Skim it before you commit it: commands still name your files, hosts and branches.");
-    show::unread(export.unread.len() as u64, &export.unread, DEFAULT_LIMIT);
+    show::unread(export.unread.len() as u64, &export.unread, limit);
     Ok(ExitCode::SUCCESS)
 }
 

@@ -109,7 +109,7 @@ impl Args {
             return against::run(&context, &transcripts, &self);
         }
         if let Some(path) = &self.export {
-            return export::run(&context, &transcripts, path);
+            return export::run(&context, &transcripts, path, self.limit());
         }
         if self.fails_on_loosening() && self.baseline.is_none() {
             let cause = "`--fail-on loosened` needs a policy to compare with";
