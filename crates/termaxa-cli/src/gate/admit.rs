@@ -69,7 +69,7 @@ impl Gate<'_> {
         let was_allowed = judgement.outcome.action() == Action::Allow;
         let turn = self.join_turn();
         self.insure(judgement, turn);
-        self.ask_without_a_net(judgement, ask);
+        self.ask_again_if_uninsured(judgement, ask);
         if !self.may_run(judgement) {
             self.abandon_backup(judgement);
         } else if was_allowed && self.awaits_a_yes(judgement) {

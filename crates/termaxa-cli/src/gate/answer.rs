@@ -124,30 +124,23 @@ impl Gate<'_> {
         if self.caller.entry_point == EntryPoint::Hook {
             for_model.extend(turns::take_notice(self.context, self.caller));
         }
-        if for_user.is_empty() && for_model.is_empty() {
-            return Ok(Answer::Silence);
-        }
-        Ok(Answer::Note { context: joined(&for_model), message: joined(&for_user) })
+        Ok(note(&for_model, &for_user))
     }
 }
 
 fn start_session(context: &Context, caller: &Caller) -> Result<Answer, Failure> {
     context.state()?.log().append(session_record(context, caller, Decision::Started))?;
-    let for_model = match context.mode() {
-        Mode::Enforce => message::capabilities(&context.policy),
-        _ => None,
-    };
-    let mut messages = notices::of_waiting_policy(context, caller);
+    let mut for_model = Vec::new();
+    if context.mode() == Mode::Enforce {
+        for_model.extend(message::capabilities(&context.policy));
+    }
+    let mut for_user = notices::of_waiting_policy(context, caller);
     if let Some(fault) = context.policy.fault() {
-        messages.push(format!("The policy is invalid, so only reads are allowed. {fault}"));
+        for_user.push(format!("The policy is invalid, so only reads are allowed. {fault}"));
     } else {
-        messages.extend(notices::of_unjoined_team(context));
+        for_user.extend(notices::of_unjoined_team(context));
     }
-    let for_user = if messages.is_empty() { None } else { Some(messages.join(" ")) };
-    if for_model.is_none() && for_user.is_none() {
-        return Ok(Answer::Silence);
-    }
-    Ok(Answer::Note { context: for_model, message: for_user })
+    Ok(note(&for_model, &for_user))
 }
 
 fn take_prompt(context: &Context, caller: &Caller, text: Option<&str>) -> Result<Answer, Failure> {
@@ -196,6 +189,14 @@ fn answer_unrecognised(context: &Context, detail: &str) -> Answer {
 
 fn tell_user(message: String) -> Answer {
     Answer::Note { context: None, message: Some(redact(&message)) }
+}
+
+/// The sentences for each of the two, or silence if there are none.
+fn note(for_model: &[String], for_user: &[String]) -> Answer {
+    if for_model.is_empty() && for_user.is_empty() {
+        return Answer::Silence;
+    }
+    Answer::Note { context: joined(for_model), message: joined(for_user) }
 }
 
 fn joined(sentences: &[String]) -> Option<String> {

@@ -1,10 +1,11 @@
 //! The circuit breaker, which refuses an agent that keeps trying to destroy.
 
-use termaxa_audit::{Attempt, Decision, Pressure, Project};
+use termaxa_audit::{Attempt, Pressure, Project};
 use termaxa_harness::EntryPoint;
 use termaxa_parse::{Action, Plan};
 use termaxa_policy::{DecidedBy, Verdict};
 
+use super::record::decision_of;
 use super::{Gate, Judgement};
 use crate::failure::Failure;
 
@@ -38,9 +39,7 @@ impl Gate<'_> {
         if was_refused_by_breaker || self.has_reached_threshold(&pressure) {
             breaker.trip(&attempt)?;
         }
-        let is_denied = judgement.outcome.action() == Action::Deny;
-        Ok(breaker
-            .note_attempt(&attempt, if is_denied { Decision::Deny } else { Decision::Ask })?)
+        Ok(breaker.note_attempt(&attempt, decision_of(judgement.outcome.action()))?)
     }
 
     /// Takes back the attempt of a call that has run after all.

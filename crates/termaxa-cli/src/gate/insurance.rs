@@ -1,17 +1,12 @@
-//! Every call that the pipeline makes to the backup store.
+//! A call's own backup: taking it before the call, and comparing with it afterwards.
 
-use std::cell::LazyCell;
-use std::path::Path;
 use std::time::{Duration, Instant};
 
-use termaxa_audit::{Crossing, Project, for_storage};
+use termaxa_audit::{Project, for_storage};
 use termaxa_harness::{Caller, Receipt};
-use termaxa_insure::{
-    Backup, BackupId, Ending, Finished, Lifetime, Occasion, Omission, Store, Tidied,
-};
-use termaxa_parse::{Action, Content, Kind, Manner, MemoryWorld, Plan};
-use termaxa_policy::{Expiry, Insurability};
-use termaxa_preview::{Impact, Recoverability, counted};
+use termaxa_insure::{Backup, BackupId, Ending, Finished, Occasion, Store, Tidied};
+use termaxa_parse::{Action, Kind, Manner, MemoryWorld, Plan};
+use termaxa_preview::{Impact, Recoverability};
 
 use super::{DEADLINE, Gate, Judgement};
 use crate::context::Context;
@@ -26,6 +21,15 @@ impl Judgement {
     /// Whether its backup is to hold a copy of a database.
     pub(super) fn has_dumps(&self) -> bool {
         self.impact.as_ref().is_some_and(|impact| !impact.dumps.is_empty())
+    }
+
+    /// Whether its backup is to hold a copy of each database that the call is known to change.
+    pub(super) fn dumps_every_database(&self) -> bool {
+        self.impact.as_ref().is_some_and(|impact| {
+            !impact.dumps.is_empty()
+                && impact.sql.iter().all(|statement| statement.gap.is_none())
+                && impact.databases.iter().all(|database| database.gap.is_none())
+        })
     }
 
     /// Whether all that the call does is known, and its backup can take all of that back.
@@ -65,12 +69,7 @@ impl Gate<'_> {
         match result {
             Ok(backup) => {
                 judgement.backup = backup;
-                if let Some(cause) = judgement.backup.as_ref().and_then(shortfall) {
-                    self.settle_uninsured(judgement, cause);
-                } else if let Some(left_out) = left_out(judgement) {
-                    let left_out = judgement.plan.redact(&left_out);
-                    self.weigh_left_out(judgement, left_out);
-                }
+                self.weigh_gaps_in_backup(judgement);
                 if judgement.summary.runs_opaque_code && self.context.remote.is_none() {
                     // Without this search, the symlinks near the project's top are still found.
                     _ = self.context.refresh_links();
@@ -128,23 +127,6 @@ impl Gate<'_> {
         Ok(())
     }
 
-    pub(super) fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {
-        let cause = judgement.plan.redact(&cause);
-        judgement.warnings.push(format!("NOT insured: {cause}"));
-        let destroys = judgement.summary.destroys;
-        // If the preview foresaw that it would not fit, the outcome has weighed that already.
-        if judgement.facts.insurability != Insurability::PastBudget {
-            judgement.facts.insurability = Insurability::Failed { cause, destroys };
-            self.resettle(judgement);
-        }
-        // The free disk and the deadline bound the budget too, and only the backup finds that out.
-        let did_not_fit = judgement.backup.as_ref().is_some_and(has_target_that_did_not_fit);
-        if destroys && did_not_fit && judgement.outcome.action() == Action::Allow {
-            judgement.facts.insurability = Insurability::PastBudget;
-            self.resettle(judgement);
-        }
-    }
-
     /// What the call changed. `None` if it had no backup, or changed nothing that needs one kept.
     pub(super) fn compare_with_backup(
         &self,
@@ -192,46 +174,6 @@ impl Gate<'_> {
         }
     }
 
-    /// Says whether a file is this session's own. Nothing is opened before the first question.
-    pub(super) fn authorship(&self) -> impl Fn(&Path) -> Option<Content> {
-        let ledger = LazyCell::new(|| {
-            let session = self.session()?;
-            let state = self.context.known_state().ok().flatten()?;
-            let store = self.context.store(&state).ok()?;
-            Some(store.authorship(session))
-        });
-        move |path| {
-            let content_of = ledger.as_ref()?;
-            content_of(path)
-        }
-    }
-
-    /// Tells a supervised agent's side which files are this session's own. If that fails they count
-    /// as the user's, which errs towards asking.
-    pub(super) fn send_authorship(&self) {
-        if let Some(session) = self.session()
-            && let Ok(store) = self.open_store()
-        {
-            _ = store.lend_authorship(session);
-        }
-    }
-
-    /// Sets the ripcord point, unless the session has one.
-    pub(super) fn set_ripcord(
-        &self,
-        state: &Project,
-        session: &str,
-        crossing: &Crossing,
-    ) -> Result<(), Failure> {
-        let reason = format!("{}: {}", crossing.category, for_storage(&self.text));
-        let lifetime = match self.context.policy.settings().ripcord.expires {
-            Expiry::Day => Lifetime::Day,
-            _ => Lifetime::Session,
-        };
-        self.context.store(state)?.set_ripcord(session, &reason, lifetime)?;
-        Ok(())
-    }
-
     pub(super) fn open_store(&self) -> Result<&Store, Failure> {
         if let Some(store) = self.store.get() {
             return Ok(store);
@@ -259,44 +201,4 @@ pub(super) fn call_key(caller: &Caller, text: &str) -> String {
         Some(call_id) => format!("{session} {call_id}"),
         None => format!("{session} {}", for_storage(text)),
     }
-}
-
-/// What the call's opaque code could destroy for good, as a clause.
-fn left_out(judgement: &Judgement) -> Option<String> {
-    if let Some(clause) = &judgement.summary.left_out {
-        return Some(clause.clone());
-    }
-    let backup = judgement.backup.as_ref()?;
-    if !judgement.summary.runs_opaque_code {
-        return None;
-    }
-    if backup.unprotected == 0 {
-        let clause = "the repository's `.git` is too large to copy";
-        return if backup.lacks_history { Some(clause.to_owned()) } else { None };
-    }
-    let mut clause = format!("{} did not fit", counted(backup.unprotected, "path"));
-    if let Some(first) = backup.not_saved.first() {
-        clause.push_str(&format!(", such as {} ({})", first.path.display(), first.why));
-    }
-    Some(clause)
-}
-
-/// What a backup is missing, if it does not hold all that the call is known to destroy.
-fn shortfall(backup: &Backup) -> Option<String> {
-    if backup.covers_targets() {
-        return None;
-    }
-    let first = backup.not_saved.first()?;
-    let mut text = format!("{} was not saved: {}", first.path.display(), first.why);
-    if backup.missed > 1 {
-        text.push_str(&format!("; nor were {} more", backup.missed - 1));
-    }
-    Some(text)
-}
-
-fn has_target_that_did_not_fit(backup: &Backup) -> bool {
-    backup.not_saved.iter().any(|gap| {
-        gap.is_target
-            && matches!(gap.why, Omission::OverBudget | Omission::NoSpace | Omission::Deadline)
-    })
 }

@@ -1,13 +1,11 @@
 //! The first stage: from a call to an outcome. Nothing here writes.
 
-use std::cmp::Ordering;
 use std::time::Duration;
 
 use termaxa_harness::EntryPoint;
-use termaxa_harness::replay::{CallVerdict, Shift};
 use termaxa_insure::Backup;
 use termaxa_parse::{Action, Plan};
-use termaxa_policy::{Facts, Insurability, Mode, Outcome, Policy, Ruling, Verdict};
+use termaxa_policy::{Facts, Insurability, Mode, Outcome, Verdict};
 use termaxa_preview::{Access, Impact, ImpactSummary, Recoverability};
 
 use super::{Approval, Gate};
@@ -33,7 +31,7 @@ pub struct Judgement {
     pub(super) summary: ImpactSummary,
     pub(super) facts: Facts,
     /// Whether the call reaches into another project.
-    pub(super) has_neighbours: bool,
+    pub(super) reaches_other_projects: bool,
 }
 
 impl Gate<'_> {
@@ -55,8 +53,8 @@ impl Gate<'_> {
         let verdict = policy.judge(&plan);
         let mut facts = facts_for(&plan, &verdict);
 
-        let neighbours = self.neighbours(&plan);
-        let refusal = self.refusal_by(&neighbours, &facts);
+        let other_projects = self.other_projects_reached(&plan);
+        let refusal = self.refusal_by(&other_projects, &facts);
 
         let access = match refusal {
             Some(_) => Access::Static,
@@ -79,8 +77,9 @@ impl Gate<'_> {
             warnings: Vec::new(),
             summary,
             facts,
-            has_neighbours: !neighbours.is_empty(),
+            reaches_other_projects: !other_projects.is_empty(),
         };
+        // Another project's refusal takes the place of any outcome that could still let the call run.
         if let Some(refusal) = refusal
             && !judgement.is_finally_refused()
         {
@@ -128,57 +127,8 @@ impl Gate<'_> {
     }
 }
 
-/// Judges a call from a transcript, as a dry run with no preview: the files that it met are gone.
-pub fn judge_replayed(policy: &Policy, baseline: Option<&Policy>, plan: &Plan) -> CallVerdict {
-    let verdict = policy.judge(plan);
-    let mut replayed = settle_replayed(policy, &verdict, plan);
-    if let Some(baseline) = baseline
-        && let Some((shift, step)) = shift_between(&baseline.judge(plan), &verdict)
-    {
-        replayed.note_move(shift, plan, step);
-    }
-    replayed
-}
-
-/// How two verdicts on one plan differ, and in which step. The severer one says which effect counts.
-fn shift_between(before: &Verdict, after: &Verdict) -> Option<(Shift, usize)> {
-    let (was, now) = match after.action().cmp(&before.action()) {
-        Ordering::Equal => return None,
-        Ordering::Less => before.governing_beside(after)?,
-        Ordering::Greater => after.governing_beside(before).map(|(now, was)| (was, now))?,
-    };
-    let shift = Shift {
-        from: before.action(),
-        to: after.action(),
-        from_rule: rule_behind(before, was),
-        to_rule: rule_behind(after, now),
-    };
-    Some((shift, now.step))
-}
-
-/// The rule of the effect that moved, unless another effect keeps the verdict harsher than that.
-fn rule_behind(verdict: &Verdict, moved: &Ruling) -> Option<String> {
-    let ruling = if moved.action == verdict.action() { moved } else { verdict.governing()? };
-    ruling.rule().map(|rule| termaxa_parse::redact(&rule.to_string()))
-}
-
-fn settle_replayed(policy: &Policy, verdict: &Verdict, plan: &Plan) -> CallVerdict {
-    let outcome = policy.settle(verdict, &dry_run_facts());
-    if outcome.decision == Action::Allow {
-        return CallVerdict::new(plan, Action::Allow, &[], None);
-    }
-    // The governing ruling goes first, because a finding is filed under its first objection.
-    let mut objections = Vec::new();
-    for ruling in verdict.governing().into_iter().chain(verdict.rulings()) {
-        if ruling.action != Action::Allow {
-            objections.extend(ruling.subject(plan));
-        }
-    }
-    CallVerdict::new(plan, outcome.decision, &objections, outcome.rule)
-}
-
 /// A dry run shows what the policy would enforce, whatever the mode, the approvals and the breaker.
-fn dry_run_facts() -> Facts {
+pub(super) fn dry_run_facts() -> Facts {
     let mut facts = Facts::default();
     facts.mode = Some(Mode::Enforce);
     facts

@@ -3,11 +3,11 @@
 use std::path::{MAIN_SEPARATOR, Path};
 
 use termaxa_audit::printable;
-use termaxa_parse::{Action, EnumSet, Kind};
+use termaxa_parse::{Action, EnumSet};
 use termaxa_policy::{Capability, Outcome, Policy, Rule, Ruling};
 use termaxa_preview::counted;
 
-use super::Judgement;
+use super::{Judgement, only_reads};
 use crate::context::Context;
 
 impl Judgement {
@@ -15,8 +15,9 @@ impl Judgement {
     /// asked, each on a line of its own.
     pub(super) fn question(&self, context: &Context) -> String {
         let mut lines = self.findings(context);
-        if self.way_back().is_none() && self.warnings.is_empty() {
-            lines.extend(self.why_no_way_back().map(str::to_owned));
+        let changes_something = !self.plan.effects().all(only_reads);
+        if changes_something && self.way_back().is_none() && self.warnings.is_empty() {
+            lines.push("Not insured: no backup can take this back.".to_owned());
         }
         let rule = self.verdict.governing().and_then(Ruling::rule);
         lines.extend(rule.and_then(Rule::instead).map(str::to_owned));
@@ -56,12 +57,6 @@ impl Judgement {
         self.outcome.reason.clone()
     }
 
-    fn why_no_way_back(&self) -> Option<&'static str> {
-        let only_reads =
-            self.plan.effects().all(|it| matches!(it.kind(), Kind::Nothing | Kind::Read));
-        if only_reads { None } else { Some("Not insured: no backup can take this back.") }
-    }
-
     /// Why the call is held, what would be lost, and the safer way. In capability mode it is JSON.
     pub(super) fn objection(&self, context: &Context) -> String {
         let policy = &context.policy;
@@ -92,15 +87,6 @@ impl Judgement {
             )
         };
         Some(sentence)
-    }
-
-    /// Whether its backup is to hold a copy of each database that the call is known to change.
-    pub(super) fn dumps_every_database(&self) -> bool {
-        self.impact.as_ref().is_some_and(|impact| {
-            !impact.dumps.is_empty()
-                && impact.sql.iter().all(|statement| statement.gap.is_none())
-                && impact.databases.iter().all(|database| database.gap.is_none())
-        })
     }
 }
 

@@ -29,7 +29,8 @@ mod notices;
 mod other_projects;
 mod past;
 mod record;
-mod roots;
+mod remotes;
+mod replayed;
 #[cfg(test)]
 mod tests;
 mod tripwires;
@@ -38,6 +39,7 @@ mod unhooking;
 mod uninsured;
 mod view;
 pub mod watcher;
+mod which_project;
 
 use std::cell::OnceCell;
 use std::time::{Duration, Instant};
@@ -45,12 +47,13 @@ use std::time::{Duration, Instant};
 pub use admit::Admission;
 pub use answer::answer;
 pub use approval::Approval;
-pub use judge::{Judgement, judge_replayed};
-pub(crate) use roots::context_of;
+pub use judge::Judgement;
+pub use replayed::judge_replayed;
 use termaxa_harness::Caller;
 use termaxa_insure::Store;
-use termaxa_parse::Call;
+use termaxa_parse::{Call, Effect, Kind};
 use termaxa_preview::Budget;
+pub(crate) use which_project::context_of;
 
 use crate::context::Context;
 
@@ -93,4 +96,9 @@ impl<'a> Gate<'a> {
             .with_id(self.caller.call_id.as_deref())
             .delivered_as(self.caller.delivery.as_deref())
     }
+}
+
+/// Whether an effect does no more than read this machine's files.
+fn only_reads(effect: &Effect) -> bool {
+    matches!(effect.kind(), Kind::Nothing | Kind::Read)
 }

@@ -61,7 +61,8 @@ impl Gate<'_> {
         files.into_iter().map(|file| self.repository_around(file)).collect()
     }
 
-    /// A home with its dotfiles in git is no neighbour, and git's own folder is no part of one.
+    /// The top of the repository that holds `file`. A home with its dotfiles in git does not count,
+    /// and nor does a file inside `.git`, so one yes never opens either.
     fn repository_around<'p>(&self, file: &'p Path) -> Option<&'p Path> {
         if file.iter().any(|name| name.eq_ignore_ascii_case(".git")) {
             return None;

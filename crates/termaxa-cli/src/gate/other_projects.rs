@@ -6,22 +6,17 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use termaxa_audit::{Home, Project};
-use termaxa_harness::{Event, GateRequest};
+use termaxa_audit::Project;
 use termaxa_parse::{Action, Kind, Place, Plan, World, place_of};
 use termaxa_policy::{Facts, Outcome, Surroundings, Verdict, site_of, takes_a_tree};
 use termaxa_preview::Role;
 
-use super::insurance::call_key;
 use super::{Gate, Judgement};
 use crate::context::Context;
 use crate::failure::Failure;
 
-/// The programs that leave a shell in another directory.
-const DIRECTORY_CHANGERS: [&str; 3] = ["cd", "pushd", "popd"];
-
 /// The effects that change nothing where they happen.
-const LOOKS: [Kind; 5] =
+const CHANGE_NOTHING: [Kind; 5] =
     [Kind::Nothing, Kind::Read, Kind::Network, Kind::RemoteRead, Kind::SqlRead];
 
 /// Another project's refusal of a call.
@@ -34,9 +29,9 @@ pub(super) struct Refusal {
 
 impl Gate<'_> {
     /// The other projects in which `plan` does something.
-    pub(super) fn neighbours(&self, plan: &Plan) -> Vec<Context> {
+    pub(super) fn other_projects_reached(&self, plan: &Plan) -> Vec<Context> {
         if let Some(remote) = &self.context.remote {
-            return self.pinned_neighbours(plan, &remote.projects);
+            return self.pinned_projects_reached(plan, &remote.projects);
         }
         let mut seen = HashSet::new();
         let mut folders = Vec::new();
@@ -57,22 +52,27 @@ impl Gate<'_> {
     }
 
     /// A supervisor has read its policies at its start, and may not look at the agent's files.
-    fn pinned_neighbours(&self, plan: &Plan, projects: &[Context]) -> Vec<Context> {
-        let mut reached = Vec::new();
+    fn pinned_projects_reached(&self, plan: &Plan, projects: &[Context]) -> Vec<Context> {
+        let roots: Vec<&Path> = projects.iter().filter_map(Context::root).collect();
+        let mut reached: Vec<&Path> = Vec::new();
         for step in &plan.steps {
             for effect in &step.effects {
                 let Some(site) = site_of(step, effect) else { continue };
-                let roots = projects.iter().filter_map(Context::root);
-                reached.extend(roots.clone().filter(|root| site.starts_with(root)).max());
+                let innermost_around = roots.iter().filter(|root| site.starts_with(root)).max();
+                reached.extend(innermost_around);
                 if takes_a_tree(effect) {
-                    reached.extend(roots.filter(|root| root.starts_with(site)));
+                    reached.extend(roots.iter().filter(|root| root.starts_with(site)));
                 }
             }
         }
         reached.retain(|root| Some(*root) != self.context.root());
-        let is_reached =
-            |project: &&Context| project.root().is_some_and(|it| reached.contains(&it));
-        projects.iter().filter(is_reached).cloned().collect()
+        let mut others = Vec::new();
+        for project in projects {
+            if project.root().is_some_and(|root| reached.contains(&root)) {
+                others.push(project.clone());
+            }
+        }
+        others
     }
 
     /// The nearest folder at or above `site` that has a policy or a `.git`, unless it is the
@@ -119,27 +119,33 @@ impl Gate<'_> {
         roots
     }
 
-    /// The first refusal among the neighbours' policies, with one that no dialog lifts before any other.
-    pub(super) fn refusal_by(&self, neighbours: &[Context], facts: &Facts) -> Option<Refusal> {
-        let with_a_say = neighbours.iter().filter(|neighbour| self.has_a_say(neighbour));
-        let refusals = with_a_say.filter_map(|neighbour| self.refusal_of(neighbour, facts));
-        refusals.min_by_key(|refusal| refusal.outcome.confirmable)
+    /// The first refusal by one of the `others`. One that no dialog can lift goes before the rest.
+    pub(super) fn refusal_by(&self, others: &[Context], facts: &Facts) -> Option<Refusal> {
+        let mut refusals = Vec::new();
+        for other in others {
+            if self.has_policy_of_its_own(other) {
+                refusals.extend(self.refusal_of(other, facts));
+            }
+        }
+        refusals.into_iter().min_by_key(|refusal| refusal.outcome.confirmable)
     }
 
-    /// Whether a neighbour has a policy that adds something to the caller's own.
-    fn has_a_say(&self, neighbour: &Context) -> bool {
-        let Some(root) = neighbour.root() else { return false };
+    /// Whether another project has a policy that adds something to the caller's own.
+    fn has_policy_of_its_own(&self, other: &Context) -> bool {
+        let Some(root) = other.root() else { return false };
         // A repository inside the project, with no policy of its own, is just a part of it.
-        if neighbour.policy_path().is_none()
-            || neighbour.policy_path() == self.context.policy_path()
-        {
+        if other.policy_path().is_none() || other.policy_path() == self.context.policy_path() {
             return false;
         }
         if self.is_another_work_tree(root) {
             return false;
         }
-        // A clone that the agent made in temp is not protected by the policy that came with it.
-        neighbour.trusted.is_some() || !self.is_scratch(&neighbour.cwd)
+        self.is_users_project(other)
+    }
+
+    /// A clone that the agent made in a temp folder is not, whatever policy came with it.
+    fn is_users_project(&self, other: &Context) -> bool {
+        other.trusted.is_some() || !self.is_scratch(&other.cwd)
     }
 
     fn is_another_work_tree(&self, root: &Path) -> bool {
@@ -155,20 +161,20 @@ impl Gate<'_> {
         matches!(place, Place::Temp | Place::Rebuildable)
     }
 
-    fn refusal_of(&self, neighbour: &Context, facts: &Facts) -> Option<Refusal> {
+    fn refusal_of(&self, other: &Context, facts: &Facts) -> Option<Refusal> {
         let world: Box<dyn World> = match &self.context.remote {
-            Some(remote) => (remote.world_from)(neighbour.root()?),
-            None => Box::new(neighbour.machine().with_ownership(self.authorship())),
+            Some(remote) => (remote.world_from)(other.root()?),
+            None => Box::new(other.machine().with_ownership(self.authorship())),
         };
         let plan = termaxa_parse::read(self.call, &self.context.cwd, world.as_ref());
-        let verdict = neighbour.policy.judge_visit(&plan, &neighbour.cwd);
+        let verdict = other.policy.judge_visit(&plan, &other.cwd);
         let mut only_the_mode = Facts::default();
         only_the_mode.mode = facts.mode;
-        let mut outcome = neighbour.policy.settle(&verdict, &only_the_mode);
+        let mut outcome = other.policy.settle(&verdict, &only_the_mode);
         if outcome.action() != Action::Deny {
             return None;
         }
-        let folder = neighbour.cwd.display();
+        let folder = other.cwd.display();
         outcome.reason = format!("The policy of {folder} refuses this. {}", outcome.reason);
         Some(Refusal { plan, verdict, outcome })
     }
@@ -182,9 +188,9 @@ impl Gate<'_> {
     ) -> Result<(), Failure> {
         let Some(backup) = &judgement.backup else { return Ok(()) };
         let mut others = Vec::new();
-        for neighbour in self.projects_changed(judgement) {
-            if neighbour.trusted.is_some() || !self.is_scratch(&neighbour.cwd) {
-                others.push(neighbour.state()?);
+        for other in self.projects_changed(judgement) {
+            if self.is_users_project(&other) {
+                others.push(other.state()?);
             }
         }
         if let Some(start) = &self.context.started_in
@@ -213,7 +219,8 @@ impl Gate<'_> {
             sites.extend(checkpoint.roots.iter().map(PathBuf::as_path));
         }
         for step in &judgement.plan.steps {
-            let changes = step.effects.iter().filter(|effect| !LOOKS.contains(&effect.kind()));
+            let changes =
+                step.effects.iter().filter(|effect| !CHANGE_NOTHING.contains(&effect.kind()));
             sites.extend(changes.filter_map(|effect| site_of(step, effect)));
         }
         let mut seen = HashSet::new();
@@ -225,39 +232,6 @@ impl Gate<'_> {
         }
         projects
     }
-
-    /// Notes where the call begins, if the agent may report its end from another project.
-    pub(super) fn note_departure(&self, judgement: &Judgement) -> Result<(), Failure> {
-        if self.context.remote.is_some() || !self.may_end_elsewhere(judgement) {
-            return Ok(());
-        }
-        let key = call_key(self.caller, &self.text);
-        Ok(self.context.home()?.note_departure(&key, &self.context.cwd)?)
-    }
-
-    fn may_end_elsewhere(&self, judgement: &Judgement) -> bool {
-        let steps = &judgement.plan.steps;
-        let last_program = steps.last().and_then(|step| step.program.as_deref());
-        if last_program.is_some_and(|program| DIRECTORY_CHANGERS.contains(&program)) {
-            return true;
-        }
-        // Where nothing marks the project's top, any directory is a project of its own.
-        let is_marked = self.context.trusted.is_some() && !judgement.has_neighbours;
-        steps.iter().any(|step| {
-            match (step.directory.known().map(Path::new), self.context.root()) {
-                (Some(directory), Some(root)) if is_marked => !directory.starts_with(root),
-                (Some(directory), _) => directory != self.context.cwd,
-                (None, _) => true,
-            }
-        })
-    }
-}
-
-/// For the end of a call that may have left its project, the directory in which it began.
-pub(super) fn where_it_began(request: &GateRequest) -> Option<PathBuf> {
-    let Event::After(call, _) = &request.event else { return None };
-    let key = call_key(&request.caller, &call.to_string());
-    Home::locate().ok()?.take_departure(&key).ok()?
 }
 
 fn main_work_tree(root: &Path) -> PathBuf {

@@ -6,15 +6,11 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use termaxa_audit::{Decision, Project, Source, Timestamp};
-use termaxa_harness::EntryPoint;
+use termaxa_audit::{Decision, Source, Timestamp};
 use termaxa_insure::{Backup, ChangeKind, Store};
-use termaxa_parse::{Act, Effect, FileOp, GitOp, Place};
-use termaxa_preview::{Machine, Past};
+use termaxa_preview::Past;
 
-use super::{Gate, Judgement};
 use crate::context::Context;
-use crate::failure::Failure;
 
 /// How many of the session's latest backups are searched for its edits of a file.
 const BACKUPS_SEARCHED: usize = 200;
@@ -54,7 +50,8 @@ impl<'a> Recollection<'a> {
     }
 
     fn store(&self) -> Option<Store> {
-        self.context.store(&self.context.known_state().ok()??).ok()
+        let Ok(Some(state)) = self.context.known_state() else { return None };
+        self.context.store(&state).ok()
     }
 
     /// What changes under a checkpoint may be a stash or a merge, and so is nobody's own edit.
@@ -69,6 +66,8 @@ impl<'a> Recollection<'a> {
         Some(edits.take(BACKUPS_SEARCHED).collect())
     }
 
+    /// Walks back through the session's edits of `file`, for as long as each left it as the next
+    /// one found it. Where they do not join up, somebody else has changed it.
     fn find_versions(&self, file: &Path) -> Option<Vec<Vec<u8>>> {
         let metadata = file.symlink_metadata().ok()?;
         if !metadata.is_file() || metadata.len() > COMPARED_BYTES {
@@ -83,7 +82,8 @@ impl<'a> Recollection<'a> {
             let [before, after] = store.contents(change).ok()??;
             // A call that also removed a file may have moved that one's content here.
             let may_be_a_move = changes.iter().any(|other| other.kind == ChangeKind::Deleted);
-            if may_be_a_move || after != *versions.last().unwrap_or(&present) {
+            let next_version = versions.last().unwrap_or(&present);
+            if may_be_a_move || after != *next_version {
                 break;
             }
             versions.push(before);
@@ -110,56 +110,5 @@ impl Past for Recollection<'_> {
 
     fn earlier_versions(&self, file: &Path) -> Vec<Vec<u8>> {
         self.find_versions(file).unwrap_or_default()
-    }
-}
-
-impl Gate<'_> {
-    /// Notes which remotes the project has before a call that has a backup, and so may change them.
-    pub(super) fn note_remotes_before(
-        &self,
-        state: &Project,
-        judgement: &Judgement,
-    ) -> Result<(), Failure> {
-        if judgement.backup.is_none() || !self.may_run(judgement) {
-            return Ok(());
-        }
-        let origins = state.remote_origins();
-        let edits_remotes = judgement.plan.effects().any(edits_git_settings);
-        if edits_remotes || self.call.runs_a_program() {
-            let Some(addresses) = self.remotes_of_agents_project() else { return Ok(()) };
-            origins.note_before_call(&addresses)?;
-        }
-        if edits_remotes {
-            origins.await_a_change()?;
-        }
-        Ok(())
-    }
-
-    /// Notes which remotes it has after a command that changed something.
-    pub(super) fn note_remotes_after(&self, state: &Project) -> Result<(), Failure> {
-        if self.call.runs_a_program()
-            && let Some(addresses) = self.remotes_of_agents_project()
-        {
-            state.remote_origins().note_after_call(&addresses)?;
-        }
-        Ok(())
-    }
-
-    /// `None` for a person's own command, and in a supervisor, which opens none of the agent's files.
-    fn remotes_of_agents_project(&self) -> Option<Vec<String>> {
-        if self.caller.entry_point == EntryPoint::Terminal || self.context.remote.is_some() {
-            return None;
-        }
-        Some(Machine::new(self.context.layout.clone()).remote_addresses())
-    }
-}
-
-fn edits_git_settings(effect: &Effect) -> bool {
-    match &effect.act {
-        Act::Git(change) => {
-            matches!(&change.op, GitOp::Local { what, .. } if what == "remote" || what == "config")
-        }
-        Act::File { op, target, .. } => *op != FileOp::Read && target.place == Place::Repository,
-        _ => false,
     }
 }

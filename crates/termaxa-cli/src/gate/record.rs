@@ -87,7 +87,7 @@ fn source_of(entry_point: EntryPoint) -> Source {
     }
 }
 
-fn decision_of(action: Action) -> Decision {
+pub(super) fn decision_of(action: Action) -> Decision {
     match action {
         Action::Allow => Decision::Allow,
         Action::Ask => Decision::Ask,

@@ -5,12 +5,14 @@
 
 use std::path::Path;
 
-use termaxa_audit::{Crossing, Memory, Project};
+use termaxa_audit::{Crossing, Memory, Project, for_storage};
 use termaxa_harness::desktop;
+use termaxa_insure::Lifetime;
 use termaxa_parse::Plan;
-use termaxa_policy::{Alert, Tripwire};
+use termaxa_policy::{Alert, Expiry, Tripwire};
 
 use super::{Gate, Judgement};
+use crate::failure::Failure;
 
 /// What the tripwires add to a call's record.
 #[derive(Default)]
@@ -54,6 +56,22 @@ impl Gate<'_> {
         Watched { crossings: comparison.crossings, effects }
     }
 
+    /// Sets the ripcord point, unless the session has one.
+    fn set_ripcord(
+        &self,
+        state: &Project,
+        session: &str,
+        crossing: &Crossing,
+    ) -> Result<(), Failure> {
+        let reason = format!("{}: {}", crossing.category, for_storage(&self.text));
+        let lifetime = match self.context.policy.settings().ripcord.expires {
+            Expiry::Day => Lifetime::Day,
+            _ => Lifetime::Session,
+        };
+        self.context.store(state)?.set_ripcord(session, &reason, lifetime)?;
+        Ok(())
+    }
+
     /// Finds the crossings among what the call has `touched`, and adds them to `memory`.
     fn compare(&self, touched: &[termaxa_policy::Crossing], memory: &mut Memory) -> Comparison {
         let mut crossings = Vec::new();
@@ -72,12 +90,9 @@ impl Gate<'_> {
             }
         }
         let crossed = memory.crossed();
-        Comparison {
-            crossings,
-            touches_a_crossed_tripwire: touched
-                .iter()
-                .any(|touch| crossed.contains(&touch.tripwire.to_string())),
-        }
+        let touches_a_crossed_tripwire =
+            touched.iter().any(|touch| crossed.contains(&touch.tripwire.to_string()));
+        Comparison { crossings, touches_a_crossed_tripwire }
     }
 
     /// Returns whether `subject` crosses the tripwire. A directory or a host does only once.
@@ -110,8 +125,7 @@ fn alert(crossing: &Crossing, plan: &Plan, how: Alert) {
     }
     let what = format!("Tripwire {}: {}", crossing.category, crossing.subjects.join(", "));
     let text = format!("{}\nSee `termaxa ripcord status`.", plan.redact(&what));
-    let interrupts = how == Alert::Interrupt;
-    if interrupts {
+    if how == Alert::Interrupt {
         desktop::show_window(&text);
     } else {
         desktop::show_banner(&text);

@@ -7,15 +7,15 @@ use std::time::{Duration, Instant};
 
 use termaxa_harness::wiring::{project_files, registers_hook};
 use termaxa_harness::{Agent, EntryPoint};
-use termaxa_parse::{Kind, Plan, Step, World};
+use termaxa_parse::{Plan, Step, World};
 use termaxa_preview::repo::Repository;
 
-use super::Gate;
+use super::{Gate, only_reads};
 
 const GIT_TIME: Duration = Duration::from_secs(5);
 
-/// The subcommands that can remove a file, and that are not asked about for it anyway.
-const RESHAPERS: [&str; 10] = [
+/// The subcommands that can take a file out of the work tree, and yet may pass without an ask.
+const SUBCOMMANDS: [&str; 10] = [
     "stash",
     "checkout",
     "switch",
@@ -28,8 +28,11 @@ const RESHAPERS: [&str; 10] = [
     "sparse-checkout",
 ];
 
-/// One of those, with the words after it.
-struct Reshaping<'a> {
+/// The options of git itself whose value is the next word.
+const VALUED_OPTIONS: [&str; 4] = ["-C", "-c", "--git-dir", "--work-tree"];
+
+/// A use of one of the [`SUBCOMMANDS`], with the words after it.
+struct GitCommand<'a> {
     subcommand: &'a str,
     words: Vec<&'a str>,
 }
@@ -45,39 +48,48 @@ struct HookFile<'a> {
 }
 
 impl Gate<'_> {
+    /// Whether `plan` would remove every file that holds the caller's hook.
     pub(super) fn takes_the_hook_away(&self, plan: &Plan) -> bool {
         let is_local_hook =
             self.caller.entry_point == EntryPoint::Hook && self.context.remote.is_none();
-        if !is_local_hook || plan.steps.iter().all(|step| Reshaping::of(step).is_none()) {
+        if !is_local_hook || plan.steps.iter().all(|step| GitCommand::of(step).is_none()) {
             return false;
         }
         let caller = self.caller.agent.as_deref();
         let Some(&agent) = Agent::ALL.iter().find(|agent| Some(agent.id()) == caller) else {
             return false;
         };
-        let paths = self.only_hook_files(agent);
+        let paths = self.files_that_alone_gate(agent);
         let checkout = self.context.checkout();
         let Some(repository) = checkout.and_then(|it| Repository::at(&it.top)) else {
             return false;
         };
+        let mut commands = Vec::new();
+        for step in &plan.steps {
+            let directory = step.directory.known().map(Path::new);
+            if directory.is_none_or(|directory| directory.starts_with(repository.root())) {
+                commands.extend(GitCommand::of(step));
+            }
+        }
         let machine = self.context.machine();
-        let is_here = |step: &&Step| {
-            step.directory.known().is_none_or(|at| Path::new(at).starts_with(repository.root()))
-        };
-        let steps: Vec<_> = plan.steps.iter().filter(is_here).filter_map(Reshaping::of).collect();
-        let is_taken = |path: &PathBuf| {
-            let name =
-                String::from_utf8_lossy(&repository.relative(path).unwrap_or_default()).into();
-            let is_tracked = machine.is_tracked(path);
-            let is_ignored = machine.is_ignored(path);
-            let file = HookFile { agent, repository: &repository, name, is_tracked, is_ignored };
-            steps.iter().any(|step| step.takes(&file))
-        };
-        !paths.is_empty() && paths.iter().all(is_taken)
+        for path in &paths {
+            let relative = repository.relative(path).unwrap_or_default();
+            let file = HookFile {
+                agent,
+                repository: &repository,
+                name: String::from_utf8_lossy(&relative).into_owned(),
+                is_tracked: machine.is_tracked(path),
+                is_ignored: machine.is_ignored(path),
+            };
+            if !commands.iter().any(|command| command.takes(&file)) {
+                return false;
+            }
+        }
+        !paths.is_empty()
     }
 
     /// The project's files that hold the agent's hook, unless the user's own settings gate it too.
-    fn only_hook_files(&self, agent: Agent) -> Vec<PathBuf> {
+    fn files_that_alone_gate(&self, agent: Agent) -> Vec<PathBuf> {
         let Some(project) = self.context.project_to_wire() else { return Vec::new() };
         if self.context.has_backstop(agent) {
             return Vec::new();
@@ -91,20 +103,20 @@ impl Gate<'_> {
     }
 }
 
-impl<'a> Reshaping<'a> {
+impl<'a> GitCommand<'a> {
     fn of(step: &'a Step) -> Option<Self> {
-        let only_looks =
-            step.effects.iter().all(|it| matches!(it.kind(), Kind::Nothing | Kind::Read));
-        if step.program.as_deref() != Some("git") || only_looks {
+        if step.program.as_deref() != Some("git") || step.effects.iter().all(only_reads) {
             return None;
         }
         let mut words = step.words.iter().skip(1).map(|word| word.known().unwrap_or_default());
         let mut subcommand = words.next()?;
         while subcommand.starts_with('-') {
-            let has_value = matches!(subcommand, "-C" | "-c" | "--git-dir" | "--work-tree");
-            subcommand = words.nth(has_value.into())?;
+            if VALUED_OPTIONS.contains(&subcommand) {
+                words.next();
+            }
+            subcommand = words.next()?;
         }
-        if RESHAPERS.contains(&subcommand) {
+        if SUBCOMMANDS.contains(&subcommand) {
             Some(Self { subcommand, words: words.collect() })
         } else {
             None
@@ -144,9 +156,10 @@ impl<'a> Reshaping<'a> {
 
     fn stashes(&self, file: &HookFile<'_>) -> bool {
         let verb = self.words.first().copied().unwrap_or("push");
-        let paths = self.words.iter().skip_while(|word| **word != "--").skip(1);
-        let is_elsewhere = self.has("--") && !paths.clone().any(|path| file.is_in(path));
-        if is_elsewhere || !(verb.starts_with('-') || matches!(verb, "push" | "save")) {
+        let makes_a_stash = verb.starts_with('-') || matches!(verb, "push" | "save");
+        let mut paths = self.words.iter().skip_while(|word| **word != "--").skip(1);
+        let names_only_other_paths = self.has("--") && !paths.any(|path| file.is_in(path));
+        if !makes_a_stash || names_only_other_paths {
             return false;
         }
         if file.is_tracked {

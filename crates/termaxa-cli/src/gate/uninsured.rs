@@ -1,8 +1,12 @@
-//! No net, no quiet pass: what becomes of a call whose backup has failed, or leaves something out.
+//! What becomes of a call whose backup has failed, or leaves something out.
+//!
+//! A call that passes because it is insured must not pass in silence when it is not.
 
 use termaxa_harness::EntryPoint;
+use termaxa_insure::{Backup, Omission};
 use termaxa_parse::{Action, Manner};
 use termaxa_policy::{BackupFailure, Insurability};
+use termaxa_preview::counted;
 
 use super::judge::expected_insurability;
 use super::{Approval, Gate, Judgement, notices};
@@ -11,8 +15,36 @@ use super::{Approval, Gate, Judgement, notices};
 pub(super) const INCOMPLETE_CHECKPOINTS: &str = "incomplete-checkpoints";
 
 impl Gate<'_> {
+    /// Settles again if the backup that was taken lacks something that the call could destroy.
+    pub(super) fn weigh_gaps_in_backup(&self, judgement: &mut Judgement) {
+        if let Some(cause) = judgement.backup.as_ref().and_then(shortfall) {
+            self.settle_uninsured(judgement, cause);
+        } else if let Some(left_out) = left_out(judgement) {
+            let left_out = judgement.plan.redact(&left_out);
+            self.weigh_left_out(judgement, left_out);
+        }
+    }
+
+    /// Warns that the call is not insured, for this `cause`, and settles again.
+    pub(super) fn settle_uninsured(&self, judgement: &mut Judgement, cause: String) {
+        let cause = judgement.plan.redact(&cause);
+        judgement.warnings.push(format!("NOT insured: {cause}"));
+        let destroys = judgement.summary.destroys;
+        // If the preview foresaw that it would not fit, the outcome has weighed that already.
+        if judgement.facts.insurability != Insurability::PastBudget {
+            judgement.facts.insurability = Insurability::Failed { cause, destroys };
+            self.resettle(judgement);
+        }
+        // The free disk and the deadline bound the budget too, and only the backup finds that out.
+        let did_not_fit = judgement.backup.as_ref().is_some_and(has_target_that_did_not_fit);
+        if destroys && did_not_fit && judgement.outcome.action() == Action::Allow {
+            judgement.facts.insurability = Insurability::PastBudget;
+            self.resettle(judgement);
+        }
+    }
+
     /// Settles again if opaque code could destroy `left_out`, unless the user has agreed to that.
-    pub(super) fn weigh_left_out(&self, judgement: &mut Judgement, left_out: String) {
+    fn weigh_left_out(&self, judgement: &mut Judgement, left_out: String) {
         // Whoever has approved this very call was not asked about this, and a later call will ask.
         if judgement.approval != Approval::None || self.are_incomplete_checkpoints_approved() {
             return;
@@ -70,7 +102,7 @@ impl Gate<'_> {
 
     /// Seeks a yes for a call that was cleared until its backup fell short. `ask` puts the question
     /// at a terminal, and returns `None` if there is none.
-    pub(super) fn ask_without_a_net(
+    pub(super) fn ask_again_if_uninsured(
         &self,
         judgement: &mut Judgement,
         ask: impl FnOnce(&Judgement) -> Option<bool>,
@@ -89,7 +121,7 @@ impl Gate<'_> {
             Some(false) => judgement.approval = Approval::Declined,
             None if had_a_yes => self.withdraw_first_yes(judgement),
             None if self.caller.entry_point != EntryPoint::Terminal => {
-                self.seek_approval(judgement)
+                self.seek_approval(judgement);
             }
             None => {
                 let has_code = self.spend_code(judgement);
@@ -106,8 +138,8 @@ impl Gate<'_> {
             && self.context.policy.backup_failure() == BackupFailure::Ask
     }
 
-    /// A code is given before the backup is tried. So the first one for a command does not cover a
-    /// failure, and the next one does, since its refusal told of that.
+    /// The user approved the command's first code before anyone knew that its backup would fail, so
+    /// that yes does not count. The refusal that follows names the failure, so a second yes does.
     fn withdraw_first_yes(&self, judgement: &mut Judgement) {
         let subject = format!("no backup for {}", self.text);
         if notices::is_news(self.context, self.caller, &subject) {
@@ -116,4 +148,44 @@ impl Gate<'_> {
             self.resettle(judgement);
         }
     }
+}
+
+/// What the call's opaque code could destroy for good, as a clause.
+fn left_out(judgement: &Judgement) -> Option<String> {
+    if let Some(clause) = &judgement.summary.left_out {
+        return Some(clause.clone());
+    }
+    let backup = judgement.backup.as_ref()?;
+    if !judgement.summary.runs_opaque_code {
+        return None;
+    }
+    if backup.unprotected == 0 {
+        let clause = "the repository's `.git` is too large to copy";
+        return if backup.lacks_history { Some(clause.to_owned()) } else { None };
+    }
+    let mut clause = format!("{} did not fit", counted(backup.unprotected, "path"));
+    if let Some(first) = backup.not_saved.first() {
+        clause.push_str(&format!(", such as {} ({})", first.path.display(), first.why));
+    }
+    Some(clause)
+}
+
+/// What a backup is missing, if it does not hold all that the call is known to destroy.
+fn shortfall(backup: &Backup) -> Option<String> {
+    if backup.covers_targets() {
+        return None;
+    }
+    let first = backup.not_saved.first()?;
+    let mut text = format!("{} was not saved: {}", first.path.display(), first.why);
+    if backup.missed > 1 {
+        text.push_str(&format!("; nor were {} more", backup.missed - 1));
+    }
+    Some(text)
+}
+
+fn has_target_that_did_not_fit(backup: &Backup) -> bool {
+    backup.not_saved.iter().any(|gap| {
+        gap.is_target
+            && matches!(gap.why, Omission::OverBudget | Omission::NoSpace | Omission::Deadline)
+    })
 }

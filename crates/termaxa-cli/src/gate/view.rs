@@ -1,9 +1,11 @@
 //! How the gate sees the caller's files: for itself, or as a supervisor through the agent's side.
 
+use std::cell::LazyCell;
+use std::path::Path;
 use std::time::Instant;
 
 use termaxa_harness::supervisor::{Client, PreviewLimits};
-use termaxa_parse::{Plan, World};
+use termaxa_parse::{Content, Plan, World};
 use termaxa_preview::{Access, Budget, Impact, ImpactSummary, Machine};
 
 use super::Gate;
@@ -26,6 +28,30 @@ impl Gate<'_> {
                 self.send_authorship();
                 View::Remote(remote.client.as_ref())
             }
+        }
+    }
+
+    /// Says whether a file is this session's own. Nothing is opened before the first question.
+    pub(super) fn authorship(&self) -> impl Fn(&Path) -> Option<Content> {
+        let ledger = LazyCell::new(|| {
+            let session = self.session()?;
+            let state = self.context.known_state().ok().flatten()?;
+            let store = self.context.store(&state).ok()?;
+            Some(store.authorship(session))
+        });
+        move |path| {
+            let content_of = ledger.as_ref()?;
+            content_of(path)
+        }
+    }
+
+    /// Tells a supervised agent's side which files are this session's own. If that fails they count
+    /// as the user's, which errs towards asking.
+    fn send_authorship(&self) {
+        if let Some(session) = self.session()
+            && let Ok(store) = self.open_store()
+        {
+            _ = store.lend_authorship(session);
         }
     }
 }

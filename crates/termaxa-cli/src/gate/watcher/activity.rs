@@ -23,9 +23,15 @@ const GIT_STATE: [&str; 2] = ["logs/HEAD", "refs"];
 pub(super) struct Activity {
     backed_up_at: SystemTime,
     last_look: Option<Look>,
-    /// When the first and the latest change were seen that no backup holds yet.
-    unsaved: Option<(Instant, Instant)>,
+    unsaved: Option<UnsavedChanges>,
     patience: Duration,
+}
+
+/// When the changes were seen that no backup holds yet.
+#[derive(Clone, Copy)]
+struct UnsavedChanges {
+    first: Instant,
+    latest: Instant,
 }
 
 /// What one pass over the watched paths has found.
@@ -59,18 +65,18 @@ impl Activity {
     }
 
     pub(super) fn note_change(&mut self) {
-        let first = self.unsaved.map_or_else(Instant::now, |(first, _)| first);
-        self.unsaved = Some((first, Instant::now()));
+        let latest = Instant::now();
+        let first = self.unsaved.map_or(latest, |unsaved| unsaved.first);
+        self.unsaved = Some(UnsavedChanges { first, latest });
     }
 
     pub(super) fn calls_for_a_refresh(&self) -> bool {
-        self.unsaved.is_some_and(|(first, latest)| {
-            latest.elapsed() >= QUIET_TIME || first.elapsed() >= self.patience
-        })
+        let Some(unsaved) = self.unsaved else { return false };
+        unsaved.latest.elapsed() >= QUIET_TIME || unsaved.first.elapsed() >= self.patience
     }
 
     pub(super) fn note_refresh(&mut self) {
-        if self.unsaved.is_some_and(|(_, latest)| latest.elapsed() < QUIET_TIME) {
+        if self.unsaved.is_some_and(|unsaved| unsaved.latest.elapsed() < QUIET_TIME) {
             self.patience += PATIENCE;
         }
         self.unsaved = None;
@@ -89,14 +95,16 @@ impl Look {
         let Ok(entries) = fs::read_dir(path) else { return };
         for entry in entries.flatten() {
             let below = entry.path();
-            let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
             if below.ends_with(".git") {
                 for name in GIT_STATE {
                     self.add(&below.join(name), machine, excluded);
                 }
-            } else if !is_directory
-                || !(excluded.contains(&below) || machine.is_rebuildable(&below))
-            {
+                continue;
+            }
+            let is_directory = entry.file_type().is_ok_and(|kind| kind.is_dir());
+            let is_never_saved =
+                is_directory && (excluded.contains(&below) || machine.is_rebuildable(&below));
+            if !is_never_saved {
                 self.add(&below, machine, excluded);
             }
         }

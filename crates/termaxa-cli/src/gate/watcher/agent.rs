@@ -28,6 +28,7 @@ impl Agent {
         if waited > HOOK_TIME {
             return !has_lost_parent && !has_lost_group;
         }
+        // What ends this soon was only there to start the hook, so it tells nothing of the agent.
         if has_lost_parent {
             self.parent = None;
         }

@@ -11,25 +11,21 @@
 mod activity;
 #[cfg_attr(windows, path = "agent_windows.rs")]
 mod agent;
+mod job;
 mod processes;
 mod servers;
 mod ticket;
 
 use std::io::{self, Read};
-use std::path::PathBuf;
 use std::thread;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use activity::Activity;
-use agent::Agent;
-use serde::{Deserialize, Serialize};
+use job::{Job, targets_of};
 use servers::{Servers, local_servers};
-use termaxa_harness::{Caller, Event, GateRequest, detached};
-use termaxa_insure::BackupId;
-use termaxa_parse::{Act, Call, FileOp, Plan};
+use termaxa_harness::{Event, GateRequest, detached};
 use termaxa_policy::Facts;
 use termaxa_preview::server::Server;
-use termaxa_preview::{Dump, Impact};
 use ticket::Ticket;
 
 use super::insurance::call_key;
@@ -48,55 +44,11 @@ const TICK: Duration = Duration::from_millis(100);
 /// The watcher rests this many times as long as its last look took, so a large tree costs little.
 const REST_FACTOR: u32 = 10;
 
-/// What a hook tells its watcher. It goes through a pipe, since the call may hold a secret.
-#[derive(Serialize, Deserialize)]
-struct Job {
-    call: Call,
-    caller: Caller,
-    cwd: PathBuf,
-    started_in: Option<PathBuf>,
-    backup: BackupId,
-    turn: Option<BackupId>,
-    backed_up_at: SystemTime,
-    /// The files and folders to watch.
-    paths: Vec<PathBuf>,
-    /// The paths that the call was read to change. A glob may come to name more.
-    targets: Vec<PathBuf>,
-    /// Those of them that the command would delete or move away.
-    doomed: Vec<PathBuf>,
-    /// How many databases the backup has copies of, and whether one is on a server on this machine.
-    dumps: usize,
-    has_servers: bool,
-    /// The text of each step that does something, by which its process is known.
-    steps: Vec<String>,
-    agent: Agent,
-}
-
 impl Gate<'_> {
     /// Starts a watcher for the backup of a call that awaits a yes. It is not waited for.
     pub(super) fn start_watcher(&self, judgement: &Judgement) -> Result<(), Failure> {
-        // A supervisor has no impact, and cannot see the agent's files once the hook has ended.
-        let (Some(backup), Some(impact), Some(binary)) =
-            (&judgement.backup, &judgement.impact, &self.context.binary)
-        else {
-            return Ok(());
-        };
-        let job = Job {
-            call: self.call.clone(),
-            caller: self.caller.clone(),
-            cwd: self.context.cwd.clone(),
-            started_in: self.context.started_in.clone(),
-            backup: backup.id,
-            turn: backup.turn,
-            backed_up_at: backup.time(),
-            paths: paths_to_watch(impact),
-            targets: targets_of(&judgement.plan),
-            doomed: doomed_paths(impact),
-            dumps: impact.dumps.len(),
-            has_servers: !local_servers(impact).is_empty(),
-            steps: processes::telling_steps(self.call, &judgement.plan),
-            agent: Agent::above_this_process(),
-        };
+        let Some(binary) = &self.context.binary else { return Ok(()) };
+        let Some(job) = Job::of(self, judgement) else { return Ok(()) };
         if job.paths.is_empty() && !job.has_servers {
             return Ok(());
         }
@@ -246,52 +198,4 @@ fn judge_as_approved(gate: &Gate<'_>) -> Judgement {
         facts.approved = true;
         facts
     })
-}
-
-fn paths_to_watch(impact: &Impact) -> Vec<PathBuf> {
-    // Git may discard an edit to any file of its work tree, and not only those that are dirty now.
-    let mut paths: Vec<PathBuf> = impact.git.iter().map(|git| git.root.clone()).collect();
-    if let Some(checkpoint) = &impact.checkpoint {
-        paths.extend_from_slice(&checkpoint.roots);
-    }
-    paths.extend(impact.paths_to_save().map(|target| target.path.clone()));
-    for dump in &impact.dumps {
-        if let Dump::Sqlite(file) = dump {
-            let mut log = file.clone().into_os_string();
-            log.push("-wal");
-            paths.extend([file.clone(), log.into()]);
-        }
-    }
-    // The job is JSON, which has no spelling for other names.
-    paths.retain(|path| path.to_str().is_some());
-    paths.sort_unstable();
-    paths.dedup_by(|later, earlier| later.starts_with(earlier));
-    paths
-}
-
-/// The paths that a plan deletes or changes, in order.
-fn targets_of(plan: &Plan) -> Vec<PathBuf> {
-    let mut targets = Vec::new();
-    for effect in plan.effects() {
-        if let Act::File { op, target, .. } = &effect.act
-            && !matches!(op, FileOp::Read | FileOp::Create)
-            && let Some(path) = target.path()
-            && path.to_str().is_some()
-        {
-            targets.push(path.to_owned());
-        }
-    }
-    targets.sort_unstable();
-    targets
-}
-
-fn doomed_paths(impact: &Impact) -> Vec<PathBuf> {
-    let mut doomed = Vec::new();
-    for target in impact.paths_to_save() {
-        let goes = matches!(target.op, FileOp::Delete | FileOp::Move);
-        if goes && target.tally.files > 0 && target.path.to_str().is_some() {
-            doomed.push(target.path.clone());
-        }
-    }
-    doomed
 }

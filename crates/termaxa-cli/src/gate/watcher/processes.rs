@@ -1,6 +1,8 @@
 //! Whether the command that an ask is about has started, from the process table.
 
-use termaxa_parse::{Call, Kind, Plan};
+use termaxa_parse::{Call, Plan};
+
+use crate::gate::only_reads;
 
 /// The texts by which a running command shows: its own steps that do more than read.
 pub(super) fn telling_steps(call: &Call, plan: &Plan) -> Vec<String> {
@@ -9,7 +11,7 @@ pub(super) fn telling_steps(call: &Call, plan: &Plan) -> Vec<String> {
         return texts;
     }
     for step in plan.steps.iter().filter(|step| step.parent.is_none()) {
-        if step.effects.iter().any(|effect| !matches!(effect.kind(), Kind::Nothing | Kind::Read)) {
+        if !step.effects.iter().all(only_reads) {
             texts.push(step.text.clone());
         }
     }
