@@ -17,8 +17,8 @@ impl Context {
     pub fn accept_policy(&self, folder: &Path, file: &PolicyFile) -> Result<(), Failure> {
         let text = self.seal_webhook(file)?;
         let state = self.home()?.open(Some(folder))?;
-        // A choice that the policy has caught up with must not outlast the policy's next change, and
-        // one from before there was a policy was not made against it.
+        // The user's own choice of mode is dropped once the policy says the same, so that they follow
+        // its next change. One that was made before there was any policy is dropped too.
         let is_first = state.accepted().ok().flatten().is_none();
         if is_first || state.mode_choice().get().as_deref() == Some(file.mode.as_str()) {
             state.mode_choice().clear()?;

@@ -42,7 +42,7 @@ impl Context {
         let deadline = Instant::now() + SEARCH_TIME;
         let limits = SearchLimits { directories: usize::MAX, entries: usize::MAX, deadline };
         let mut links = self.machine().links_out_of(root, limits);
-        // The state is JSON, which has no spelling for other names.
+        // The state is JSON, which cannot hold a name that is not UTF-8.
         links.retain(|link| link.to_str().is_some());
         Ok(state.keep_links(links)?)
     }
@@ -54,7 +54,9 @@ impl Context {
     }
 
     fn known_links(&self) -> Option<Vec<PathBuf>> {
-        Some(self.known_state().ok()??.links().ok()??.paths)
+        let Ok(Some(state)) = self.known_state() else { return None };
+        let Ok(Some(links)) = state.links() else { return None };
+        Some(links.paths)
     }
 
     /// Where the policy's paths lead. Those that do not exist are left off.

@@ -96,7 +96,7 @@ impl Context {
     }
 
     /// The context of `cwd`, for an agent that may have said where it started.
-    pub fn for_agent(cwd: &Path, started_in: Option<&Path>) -> Self {
+    pub(crate) fn for_agent(cwd: &Path, started_in: Option<&Path>) -> Self {
         Self::new(Environment::of_process(), cwd, started_in)
     }
 
@@ -273,7 +273,7 @@ impl Context {
         }
     }
 
-    /// Fails if the policy is invalid, for subcommands that have no verdict to carry the news.
+    /// Fails if the policy is invalid. A hook says that in its verdict, but a subcommand has none.
     pub fn valid_policy(&self) -> Result<&Policy, Failure> {
         match self.policy.fault() {
             Some(fault) => Err(Failure::Library(fault.into())),

@@ -28,10 +28,10 @@ pub(crate) fn consult(socket: &Path, request: &GateRequest) -> Answer {
         Err(error) => error,
     };
     let can_be_refused = matches!(request.event, Event::Before(_) | Event::Unrecognised(_));
-    if !can_be_refused && !request.caller.is_dry_run() {
-        Answer::Note { context: None, message: Some(Failure::from(error).to_string()) }
-    } else {
+    if can_be_refused || request.caller.is_dry_run() {
         Answer::Deny(format!("Nothing is allowed, because {error}."))
+    } else {
+        Answer::Note { context: None, message: Some(Failure::from(error).to_string()) }
     }
 }
 

@@ -49,11 +49,11 @@ impl Supervisor {
     fn answer(&self, request: &GateRequest, mut client: RemoteClient) -> Answer {
         let pinned = self.context_for(request);
         client.share_places(&pinned.layout);
-        let window = client.clone();
+        let for_other_projects = client.clone();
         let remote = Remote {
             user_id: client.user_id(),
             client: Arc::new(client),
-            world_from: Arc::new(move |project| Box::new(window.seen_from(project))),
+            world_from: Arc::new(move |project| Box::new(for_other_projects.seen_from(project))),
             projects: Arc::clone(&self.projects),
         };
         gate::answer(&pinned.seen_through(remote, &request.cwd), request)

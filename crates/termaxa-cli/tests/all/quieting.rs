@@ -5,10 +5,6 @@ use termaxa_policy::{POLICY_PATH, Preset};
 
 use crate::scratch::Scratch;
 
-fn verdicts<const N: usize>(scratch: &Scratch, lines: [&str; N]) -> [String; N] {
-    lines.map(|line| scratch.judge(line).verdict)
-}
-
 #[test]
 fn an_ask_is_a_few_short_lines() {
     let scratch = Scratch::new();
@@ -26,7 +22,7 @@ fn allow_turns_the_last_ask_into_a_rule_for_that_alone() {
     assert!(scratch.at_terminal(&["allow"], "y\n").ok().stdout.contains("gh pr merge 7"));
     let lines =
         ["gh pr merge 7", "rm -r drafts", "gh pr merge 8", "rm -rf drafts", "termaxa allow"];
-    assert_eq!(verdicts(&scratch, lines), ["allow", "silent", "ask", "deny", "deny"]);
+    assert_eq!(scratch.verdicts(lines), ["allow", "silent", "ask", "deny", "deny"]);
     scratch.termaxa(&["policy", "check"]).ok();
 }
 
@@ -37,7 +33,7 @@ fn allow_takes_the_rule_that_replay_suggests_for_similar_calls() {
     scratch.judge("gh pr merge 7");
     assert!(scratch.at_terminal(&["allow"], "n\n").stdout.contains("--similar"));
     scratch.at_terminal(&["allow", "--similar", "-y"], "").ok();
-    assert_eq!(verdicts(&scratch, ["gh pr merge 8", "rm notes.txt"]), ["allow", "ask"]);
+    assert_eq!(scratch.verdicts(["gh pr merge 8", "rm notes.txt"]), ["allow", "ask"]);
     assert_eq!(scratch.at_terminal(&["allow", "--similar", "-y"], "").status, 2, "it is a loss");
 }
 
@@ -54,7 +50,7 @@ fn allow_takes_a_file_tools_ask_or_a_pattern_for_every_project() {
 
     scratch.at_terminal(&["allow", "--user", "-y", "git push*"], "").ok();
     let lines = ["git push origin main", "git push origin x:main", "git push --force"];
-    assert_eq!(verdicts(&scratch, lines), ["silent", "ask", "deny"]);
+    assert_eq!(scratch.verdicts(lines), ["silent", "ask", "deny"]);
     assert_eq!(scratch.at_terminal(&["allow", "-y", "*"], "").status, 2);
 }
 
@@ -73,14 +69,14 @@ fn a_full_copy_keeps_its_meaning_until_it_is_upgraded() {
     let scratch = Scratch::with_policy(&copy);
     scratch
         .write("../.termaxa/user-policy.yaml", "rules: [{match: 'gh pr merge*', action: allow}]");
-    assert_eq!(verdicts(&scratch, ["frob", "gh pr merge 7"]), ["deny", "ask"]);
+    assert_eq!(scratch.verdicts(["frob", "gh pr merge 7"]), ["deny", "ask"]);
     assert!(scratch.termaxa(&["policy", "check"]).stdout.contains("termaxa policy upgrade"));
 
     scratch.at_terminal(&["policy", "upgrade"], "y\n").ok();
     let short = scratch.read(POLICY_PATH).unwrap();
     assert!(short.contains("# Ours.") && short.contains("ask_once: false"), "{short}");
     assert!(short.lines().count() < 25, "{short}");
-    assert_eq!(verdicts(&scratch, ["frob", "gh pr merge 7"]), ["deny", "allow"]);
+    assert_eq!(scratch.verdicts(["frob", "gh pr merge 7"]), ["deny", "allow"]);
     let shown = scratch.termaxa(&["policy", "show"]).ok().stdout;
     assert!(
         ["frob*", "no-way-back", "gh pr merge*"].iter().all(|it| shown.contains(it)),
@@ -133,5 +129,5 @@ fn a_short_policy_keeps_its_presets_floor_and_settings() {
     );
     scratch.sh("git remote add origin ~/origin.git").ok();
     let lines = ["pkill frob", "terraform destroy", "git push origin cart", "gh pr create --fill"];
-    assert_eq!(verdicts(&scratch, lines), ["silent", "deny", "deny", "deny"]);
+    assert_eq!(scratch.verdicts(lines), ["silent", "deny", "deny", "deny"]);
 }

@@ -199,6 +199,10 @@ impl Scratch {
         self.hook(&self.payload("Bash", json!({ "command": command })))
     }
 
+    pub(crate) fn verdicts<const N: usize>(&self, commands: [&str; N]) -> [String; N] {
+        commands.map(|command| self.judge(command).verdict)
+    }
+
     /// A whole call: the hook, the command for real with any ask approved, and the post event.
     #[track_caller]
     pub(crate) fn agent_runs(&self, command: &str) -> (Hooked, Hooked) {

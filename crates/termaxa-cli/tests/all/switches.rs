@@ -7,10 +7,6 @@ use crate::scratch::Scratch;
 
 const ASKED: &str = "rm notes.txt";
 
-fn verdicts<const N: usize>(scratch: &Scratch, commands: [&str; N]) -> [String; N] {
-    commands.map(|command| scratch.judge(command).verdict)
-}
-
 #[test]
 fn the_mode_goes_into_the_policy_until_that_is_the_teams() {
     let scratch = Scratch::new();
@@ -21,7 +17,7 @@ fn the_mode_goes_into_the_policy_until_that_is_the_teams() {
     assert_eq!(scratch.judge(ASKED).verdict, "ask");
 
     scratch.sh("git add .termaxa && git commit -qm gate && termaxa mode observe && git diff --exit-code").ok();
-    assert_eq!(verdicts(&scratch, [ASKED, "rm -rf ~"]), ["silent", "deny"]);
+    assert_eq!(scratch.verdicts([ASKED, "rm -rf ~"]), ["silent", "deny"]);
     assert!(scratch.termaxa(&["doctor"]).ok().stdout.contains("observe mode, by your own choice"));
 
     scratch.termaxa(&["mode", "observe", "--team"]).ok();
@@ -49,14 +45,14 @@ fn an_agent_may_look_at_the_switches_and_not_touch_them() {
         "TERMAXA_MODE=observe claude -p x",
         "env -u TERMAXA_POLICY_OVERLAY claude -p x",
     ];
-    assert_eq!(verdicts(&scratch, commands), ["silent", "deny", "deny", "ask", "ask"]);
+    assert_eq!(scratch.verdicts(commands), ["silent", "deny", "deny", "ask", "ask"]);
 }
 
 #[test]
 fn observing_everywhere_leaves_a_policy_its_say() {
     let scratch = Scratch::new();
     scratch.termaxa(&["init", "--global", "--observe", "--claude-code"]).ok();
-    assert_eq!(verdicts(&scratch, [ASKED, "rm -rf ~"]), ["silent", "deny"]);
+    assert_eq!(scratch.verdicts([ASKED, "rm -rf ~"]), ["silent", "deny"]);
     scratch.write(POLICY, "extends: standard\n");
     assert_eq!(scratch.judge(ASKED).verdict, "ask");
     scratch.sh("rm -r .termaxa && termaxa mode enforce --global").ok();
@@ -107,7 +103,7 @@ fn an_overlay_only_tightens() {
         ("extends: standard\nmode: observe", ["deny", "silent", "silent", "silent", "deny"]),
         ("extends: unattended", ["deny", "deny", "silent", "silent", "deny"]),
     ] {
-        assert_eq!(verdicts(&with_overlay(policy, overlay), commands), expected, "{policy}");
+        assert_eq!(with_overlay(policy, overlay).verdicts(commands), expected, "{policy}");
     }
 }
 

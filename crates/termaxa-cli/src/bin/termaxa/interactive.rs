@@ -15,7 +15,6 @@ use crate::render;
 pub(crate) fn run(
     context: &Context,
     call: &Call,
-    ask: impl FnOnce() -> Option<bool>,
     execute: impl FnOnce() -> Result<ExitStatus, Failure>,
 ) -> Result<Option<ExitStatus>, Failure> {
     let caller = Caller::new(EntryPoint::Terminal);
@@ -24,7 +23,7 @@ pub(crate) fn run(
     if judgement.outcome.action() != Action::Allow {
         note!("{}", render::judgement(call, &judgement));
     }
-    gate.ask_person(&mut judgement, ask);
+    gate.ask_person(&mut judgement, ask_at_terminal);
     if judgement.approval == Approval::Outdated {
         note!(
             "{BAD}The targets changed while you decided.{BAD:#} Run it again to see them as they are now."
@@ -32,7 +31,7 @@ pub(crate) fn run(
     }
 
     let was_cleared = gate.may_run(&judgement);
-    let admission = gate.admit(&mut judgement, ask_without_a_net);
+    let admission = gate.admit(&mut judgement, ask_to_run_uninsured);
     let may_run = gate.may_run(&judgement);
     for warning in &judgement.warnings {
         warn(warning);
@@ -69,7 +68,7 @@ pub(crate) fn run(
 }
 
 /// Asks at the terminal. `None` if there is none, because a piped `y` is not a person.
-pub(crate) fn ask_at_terminal() -> Option<bool> {
+fn ask_at_terminal() -> Option<bool> {
     if !io::stdin().is_terminal() {
         return None;
     }
@@ -77,7 +76,7 @@ pub(crate) fn ask_at_terminal() -> Option<bool> {
 }
 
 /// Says how the backup fell short, and asks whether to run the command even so.
-fn ask_without_a_net(judgement: &Judgement) -> Option<bool> {
+fn ask_to_run_uninsured(judgement: &Judgement) -> Option<bool> {
     if !io::stdin().is_terminal() {
         return None;
     }

@@ -17,18 +17,21 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// Does `work`, which must not print, with a spinner beside `doing` if it takes long.
 pub(crate) fn spinning<T>(doing: &'static str, work: impl FnOnce() -> T) -> T {
+    // Nothing is ever sent. The spinner stops when `working` is dropped.
     let (working, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
+            let is_working_after =
+                |wait| ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+            if !is_working_after(PATIENCE) {
+                return;
+            }
             let spinner = ProgressBar::new_spinner().with_message(doing);
-            let mut wait = PATIENCE;
-            while ended.recv_timeout(wait) == Err(RecvTimeoutError::Timeout) {
+            spinner.tick();
+            while is_working_after(TICK) {
                 spinner.tick();
-                wait = TICK;
             }
-            if wait == TICK {
-                spinner.finish_and_clear();
-            }
+            spinner.finish_and_clear();
         });
         let result = work();
         drop(working);

@@ -8,10 +8,10 @@ use termaxa_cli::gate::{Gate, Judgement};
 use termaxa_cli::{Context, Failure};
 use termaxa_harness::replay::CallVerdict;
 use termaxa_harness::{Caller, EntryPoint};
-use termaxa_parse::{Action, Call, Plan};
+use termaxa_parse::{Action, Call, MASK, Plan};
 use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyFile, Preset, Verdict, allow_matching};
 
-use super::policy::{project_of, write_policy};
+use super::policy::{write_and_accept, write_policy};
 use crate::exit::Exit;
 use crate::out::{BOLD, GOOD, confirm, display_command, printable, require_terminal, say};
 
@@ -85,9 +85,10 @@ impl Args {
             say!("Nothing was changed.");
             return Ok(ExitCode::FAILURE);
         }
-        write_policy(&path, &edited)?;
-        if !self.user {
-            context.accept_policy(project_of(&path), &edited)?;
+        if self.user {
+            write_policy(&path, &edited)?;
+        } else {
+            write_and_accept(&context, &path, &edited)?;
         }
         say!("{GOOD}✓{GOOD:#} added, and in force");
         Ok(ExitCode::SUCCESS)
@@ -142,9 +143,8 @@ fn projects_file(context: &Context) -> Result<(PathBuf, PolicyFile), Failure> {
             "Then run this again.",
         ));
     }
-    if let Some(path) =
-        context.trusted.as_ref().map(|it| it.path.as_path()).or(context.policy_path())
-    {
+    let accepted = context.trusted.as_ref().map(|trusted| trusted.path.as_path());
+    if let Some(path) = accepted.or(context.policy_path()) {
         return Ok((path.to_owned(), PolicyFile::load(path)?));
     }
     let Some(project) = context.root() else {
@@ -183,7 +183,7 @@ fn last_ask(context: &Context) -> Result<Judgement, Failure> {
     };
     let record = entry.record;
     say!("The last ask, at {}: {}", record.at, display_command(&record.command));
-    if record.command.contains("[redacted]") {
+    if record.command.contains(MASK) {
         return Err(no_narrow_rule());
     }
     let mut there = context.clone();

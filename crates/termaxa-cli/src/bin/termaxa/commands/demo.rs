@@ -27,7 +27,6 @@ pub(crate) struct Args {}
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let Self {} = self;
         let scratch = tempfile::Builder::new().prefix("termaxa-demo-").tempdir()?;
         let demo = DemoProject::create(&dunce::canonicalize(scratch.path())?)?;
         demo.termaxa(&["init"], Stdio::null())?;

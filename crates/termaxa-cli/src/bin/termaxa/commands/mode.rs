@@ -8,7 +8,7 @@ use termaxa_cli::{Context, Failure};
 use termaxa_parse::World;
 use termaxa_policy::{Mode, POLICY_PATH, PolicyFile};
 
-use super::policy::{project_of, write_policy};
+use super::policy::write_and_accept;
 use crate::exit::Exit;
 use crate::out::{GOOD, say, warn};
 
@@ -60,8 +60,7 @@ impl Args {
         match self.file_to_edit(&context)? {
             Some(path) => {
                 let edited = PolicyFile::load(path)?.with_mode(mode, path)?;
-                write_policy(path, &edited)?;
-                context.accept_policy(project_of(path), &edited)?;
+                write_and_accept(&context, path, &edited)?;
                 Context::here()?.choose_mode(mode)?;
                 say!("{GOOD}✓{GOOD:#} {name} mode, written into {POLICY_PATH}");
             }

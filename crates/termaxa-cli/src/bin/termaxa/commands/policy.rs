@@ -173,12 +173,21 @@ fn upgrade(context: &Context, is_confirmed: impl FnOnce() -> bool) -> Exit {
         say!("Nothing was changed.");
         return Ok(ExitCode::FAILURE);
     }
-    write_policy(&path, &upgrade.file)?;
-    context.accept_policy(project_of(&path), &upgrade.file)?;
+    write_and_accept(context, &path, &upgrade.file)?;
     say!(
         "{GOOD}✓{GOOD:#} upgraded and accepted. `termaxa policy show` prints all that is in force."
     );
     Ok(ExitCode::SUCCESS)
+}
+
+/// Writes a project's policy, and puts it in force.
+pub(super) fn write_and_accept(
+    context: &Context,
+    path: &Path,
+    policy: &PolicyFile,
+) -> Result<(), Failure> {
+    write_policy(path, policy)?;
+    context.accept_policy(project_of(path), policy)
 }
 
 /// Writes a policy's text, and brings the schema beside it up to date if there is one.
@@ -196,7 +205,7 @@ pub(super) fn write_policy(path: &Path, policy: &PolicyFile) -> Result<(), Failu
 }
 
 /// The project that holds `.termaxa/policy.yaml`, which may lie deeper than the context's.
-pub(super) fn project_of(policy_path: &Path) -> &Path {
+fn project_of(policy_path: &Path) -> &Path {
     policy_path.ancestors().nth(2).unwrap_or(policy_path)
 }
 

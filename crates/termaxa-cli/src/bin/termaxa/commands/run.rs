@@ -7,8 +7,7 @@ use termaxa_cli::{Context, Failure};
 use termaxa_parse::Call;
 
 use crate::exit::Exit;
-use crate::interactive::{self, ask_at_terminal};
-use crate::launch;
+use crate::{interactive, launch};
 
 /// Run one command through the gate: preview, approve, insure, run
 #[derive(clap::Args)]
@@ -57,9 +56,7 @@ impl Args {
             caller.call_id = Some(format!("run-{}", std::process::id()));
             return crate::shim::run(caller, call, &context.cwd, program, sandbox.as_ref());
         }
-        interactive::run(context, &call, ask_at_terminal, || {
-            launch::run_to_end(program, sandbox.as_ref())
-        })
+        interactive::run(context, &call, || launch::run_to_end(program, sandbox.as_ref()))
     }
 
     #[cfg(not(unix))]
@@ -75,6 +72,6 @@ impl Args {
                 "Run it under WSL, or without --sandbox.",
             ));
         }
-        interactive::run(context, &call, ask_at_terminal, || launch::run_to_end(program))
+        interactive::run(context, &call, || launch::run_to_end(program))
     }
 }

@@ -60,9 +60,7 @@ impl Args {
         }
         let mut program = self.behind_shims(&context, agent)?;
         if let Some(preset) = self.preset {
-            if supervision::socket().is_some()
-                && (!self.sandbox || is_supervised_by_another_account()?)
-            {
+            if self.is_judged_by_a_running_supervisor()? {
                 return Err(Failure::usage(
                     "a supervisor decides for this account, by the policy that it read at its start",
                     "Leave out --preset.",
@@ -77,6 +75,14 @@ impl Args {
         }
         let error = program.exec();
         Err(launch::cannot_start(&program, error))
+    }
+
+    /// A sandbox starts a supervisor of its own, unless another account runs one already.
+    fn is_judged_by_a_running_supervisor(&self) -> Result<bool, Failure> {
+        if self.sandbox {
+            return is_supervised_by_another_account();
+        }
+        Ok(supervision::socket().is_some())
     }
 
     /// The agent's command, with the shims in place of its shells.

@@ -103,20 +103,20 @@ fn left_out(f: &mut Formatter<'_>, total: usize) -> fmt::Result {
 
 /// `text` as code that holds no markup, link or mention. Backticks cannot do that inside a table.
 fn code(text: &str) -> String {
-    let mut escaped = String::new();
+    let mut html = String::new();
     for c in printable(text).chars() {
         if c.is_ascii_punctuation() && !",/-=".contains(c) {
-            escaped.push_str(&format!("&#{};", u32::from(c)));
+            html.push_str(&format!("&#{};", u32::from(c)));
         } else {
-            escaped.push(c);
+            html.push(c);
         }
     }
-    format!("<code>{escaped}</code>")
+    format!("<code>{html}</code>")
 }
 
 impl Display for Annotations<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        let file = message(&self.policy.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
+        let file = escaped(&self.policy.to_string_lossy()).replace(':', "%3A").replace(',', "%2C");
         for finding in self.results.findings.iter().take(ROW_LIMIT) {
             let level = if finding.is_looser { "error" } else { "notice" };
             let title = format!("The policy is {}", finding.direction());
@@ -124,17 +124,17 @@ impl Display for Annotations<'_> {
                 f,
                 "::{level} file={file},line={},title={title}::{}",
                 finding.line,
-                message(&finding.what)
+                escaped(&finding.what)
             )?;
         }
         if let Some(notice) = &self.results.baseline_notice {
-            writeln!(f, "::warning file={file},line=1::{}", message(notice))?;
+            writeln!(f, "::warning file={file},line=1::{}", escaped(notice))?;
         }
         Ok(())
     }
 }
 
 /// `text` on one line, so that it cannot start another workflow command.
-fn message(text: &str) -> String {
+fn escaped(text: &str) -> String {
     printable(text).replace('%', "%25")
 }
