@@ -48,21 +48,17 @@ impl ImpactSummary {
             let is_chosen_by_git = path.written.is_none();
             path.op == FileOp::Delete && path.place == Place::Gate && is_chosen_by_git
         });
+        let covers_a_remote =
+            impact.git.iter().any(|git| matches!(git.loss, GitLoss::Remote { .. }));
         Self {
             text: impact.summary(),
             recoverability,
             is_empty: impact.is_empty(),
             destroys: destroys_files || destroys_other_data || destroys_a_database,
             deletes_gate_files,
-            runs_opaque_code: impact
-                .checkpoint
-                .as_ref()
-                .is_some_and(|checkpoint| checkpoint.opaque),
+            covers_a_remote,
+            runs_opaque_code: impact.runs_opaque_code(),
             left_out: impact.left_out.first().cloned(),
-            covers_a_remote: impact
-                .git
-                .iter()
-                .any(|git| matches!(git.loss, GitLoss::Remote { .. })),
         }
     }
 

@@ -18,9 +18,7 @@ use crate::server::Surveys;
 const ENTRIES_JUDGED: usize = 5_000;
 
 type Ownership<'a> = Box<dyn Fn(&Path) -> Option<Content> + 'a>;
-
 type CanClone<'a> = Box<dyn Fn(&Path) -> bool + 'a>;
-
 type FindScope<'a> = Box<dyn Fn() -> CheckpointScope + 'a>;
 
 /// What is known of the project's extent, beyond its folder.
@@ -76,19 +74,6 @@ impl<'a> Machine<'a> {
         self
     }
 
-    pub(crate) fn can_clone(&self, file: &Path) -> bool {
-        (self.can_clone)(file)
-    }
-
-    pub(crate) fn scope(&self) -> &CheckpointScope {
-        self.scope.get_or_init(&self.find_scope)
-    }
-
-    /// Whether the user wants `path` in no checkpoint.
-    pub(crate) fn is_excluded(&self, path: &Path) -> bool {
-        self.scope().exclude.iter().any(|folder| path.starts_with(folder))
-    }
-
     /// Asks `owned` whether a file is the agent session's own: [`Content::Created`] or
     /// [`Content::Rewritten`].
     pub fn with_ownership(mut self, owned: impl Fn(&Path) -> Option<Content> + 'a) -> Self {
@@ -101,6 +86,19 @@ impl<'a> Machine<'a> {
     pub fn with_past(mut self, past: impl Past + 'a) -> Self {
         self.past = Some(Box::new(past));
         self
+    }
+
+    pub(crate) fn can_clone(&self, file: &Path) -> bool {
+        (self.can_clone)(file)
+    }
+
+    pub(crate) fn scope(&self) -> &CheckpointScope {
+        self.scope.get_or_init(&self.find_scope)
+    }
+
+    /// Whether the user wants `path` in no checkpoint.
+    pub(crate) fn is_excluded(&self, path: &Path) -> bool {
+        self.scope().exclude.iter().any(|folder| path.starts_with(folder))
     }
 
     pub(crate) fn surveys(&self) -> &Surveys {

@@ -158,12 +158,13 @@ pub struct Commit {
 }
 
 /// A remote's name or URL as it may be shown: without the user and token that a URL can carry.
-/// Not part of the API.
-#[doc(hidden)]
 pub fn shown_remote(remote: &str) -> String {
     let Some((scheme, rest)) = remote.split_once("://") else { return remote.to_owned() };
     let authority = rest.split('/').next().unwrap_or(rest);
-    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+    match authority.rfind('@') {
+        Some(at) => format!("{scheme}://{}", &rest[at + 1..]),
+        None => remote.to_owned(),
+    }
 }
 
 fn without_password<S: serde::Serializer>(remote: &str, serializer: S) -> Result<S::Ok, S::Error> {

@@ -99,6 +99,11 @@ impl Impact {
         *self == Self::default()
     }
 
+    /// Whether the command runs code that may change more than can be named.
+    pub(crate) fn runs_opaque_code(&self) -> bool {
+        self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.opaque)
+    }
+
     /// The worst case over everything. A checkpoint before opaque code counts as unknown, because
     /// that code can also reach beyond the project.
     pub fn recoverability(&self) -> Recoverability {
@@ -109,7 +114,7 @@ impl Impact {
         all.extend(self.databases.iter().map(|database| database.recoverability));
         all.extend(self.applies.iter().map(ApplyImpact::recoverability));
         all.extend(self.uninsured.iter().map(|item| item.recoverability));
-        if self.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.opaque) {
+        if self.runs_opaque_code() {
             all.push(Recoverability::Unknown);
         }
         all.into_iter().max().unwrap_or(Recoverability::NothingToLose)

@@ -120,12 +120,15 @@ impl Previewer<'_> {
         if change.role != Role::Changed {
             return false;
         }
-        change.path.ancestors().filter_map(|ancestor| self.earlier_change(ancestor)).any(
-            |earlier| {
-                earlier.extent == Extent::Tree
-                    && earlier.recoverability == Recoverability::Insurable
-            },
-        )
+        for ancestor in change.path.ancestors() {
+            if let Some(earlier) = self.earlier_change(ancestor)
+                && earlier.extent == Extent::Tree
+                && earlier.recoverability == Recoverability::Insurable
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// What is left of the budget for a change.
@@ -150,7 +153,8 @@ impl Previewer<'_> {
         limits
     }
 
-    /// Precautions leave half of the budget, so that they cannot crowd out the project's checkpoint.
+    /// A precaution is a copy of something that the command is not known to destroy. Together they
+    /// leave half of the budget, so that they cannot crowd out the project's checkpoint.
     fn limits_for_precaution(&self) -> Limits {
         Limits {
             files: (self.budget.files / 2).saturating_sub(self.ledger.files),

@@ -12,6 +12,7 @@ use crate::SearchLimits;
 /// search of all of it.
 const DIRECTORIES_SEARCHED: usize = 32;
 const ENTRIES_SEARCHED: usize = 500;
+/// How many of a checkpoint's roots have their links followed.
 const ROOTS_SEARCHED: usize = 64;
 
 /// The names that mark the top of a project.
@@ -49,7 +50,8 @@ impl Previewer<'_> {
     pub(super) fn own_root_around(&self, path: &Path) -> Option<PathBuf> {
         let workspace = self.machine.workspace(path)?;
         let below = path.ancestors().take_while(|folder| *folder != workspace);
-        match below.filter(|folder| is_a_project(folder)).last() {
+        let outermost_project = below.filter(|folder| is_a_project(folder)).last();
+        match outermost_project {
             Some(inner) if is_folder_of_repositories(&workspace) => Some(inner.to_owned()),
             _ => Some(workspace),
         }
@@ -82,7 +84,7 @@ impl Previewer<'_> {
     /// Adds what belongs to the checkpointed folders and lies outside them: the targets of their
     /// symlinks, and the folders that the policy names.
     pub(super) fn cover_linked(&mut self, step: &Step) {
-        if !self.impact.checkpoint.as_ref().is_some_and(|checkpoint| checkpoint.opaque) {
+        if !self.impact.runs_opaque_code() {
             return;
         }
         let machine = self.machine;
@@ -149,5 +151,6 @@ fn is_folder_of_repositories(folder: &Path) -> bool {
     }
     let Ok(entries) = fs::read_dir(folder) else { return false };
     let entries = entries.flatten().take(ENTRIES_SEARCHED);
-    entries.filter(|entry| entry.path().join(".git").exists()).nth(1).is_some()
+    let repositories = entries.filter(|entry| entry.path().join(".git").exists());
+    repositories.take(2).count() == 2
 }

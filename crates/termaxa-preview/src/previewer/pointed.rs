@@ -11,7 +11,7 @@ use crate::{PathImpact, Role};
 
 /// A target is read again on every call, and a checkpoint only when it has changed. So a file past
 /// this size is checkpointed, as a folder is.
-const LARGE_FILE_BYTES: u64 = 16_000_000;
+const MOST_BYTES_OF_A_TARGET: u64 = 16_000_000;
 
 /// Folders that hold programs, installed packages or caches, wherever they are.
 const TOOL_FOLDERS: [&str; 7] =
@@ -52,7 +52,7 @@ impl Previewer<'_> {
         let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(()) };
         // A database is always a target, because insurance then saves its log with it.
         let is_database = path.file_name().is_some_and(precious::is_database);
-        if metadata.is_file() && (is_database || metadata.len() <= LARGE_FILE_BYTES) {
+        if metadata.is_file() && (is_database || metadata.len() <= MOST_BYTES_OF_A_TARGET) {
             let mut change = PathImpact::new(path.to_owned(), FileOp::Edit, place);
             change.role = Role::AtRisk;
             self.add_path(change);

@@ -11,8 +11,11 @@ pub(super) const PRECISION: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(5);
 
 pub(super) fn all() -> Option<Vec<Process>> {
-    let columns = ["pid=", "ppid=", "uid=", "etime=", "args="].map(|column| ["-o", column]);
-    let listing = output_of("ps", &[&["-A", "-ww"], columns.as_flattened()].concat())?;
+    let mut arguments = vec!["-A", "-ww"];
+    for column in ["pid=", "ppid=", "uid=", "etime=", "args="] {
+        arguments.extend(["-o", column]);
+    }
+    let listing = output_of("ps", &arguments)?;
     let now = SystemTime::now();
     Some(listing.lines().filter_map(|line| parse_process(line, now)).collect())
 }

@@ -20,7 +20,8 @@ const LOSSLESS: [&str; 6] = ["lfs", "git-crypt", "crypt", "annex", "fat", "git-a
 pub(super) struct LossyFilters(HashMap<PathBuf, Vec<Pattern>>);
 
 impl Repository {
-    /// A later line may take the filter off again. Then the file is compared by its bytes for nothing.
+    /// Whether any line gives `path` such a filter. A later line may take it off again, which only
+    /// costs a needless comparison of the file's bytes.
     pub(super) fn may_strip(&self, path: &[u8]) -> bool {
         let mut files = vec![(self.common_dir.join("info/attributes"), path)];
         files.extend(user_file("attributes").map(|file| (file, path)));

@@ -155,7 +155,8 @@ impl Repository {
 
     /// The repository's other work trees.
     pub fn siblings(&self) -> Vec<Self> {
-        let mut work_trees: Vec<_> = self.linked_work_trees().into_iter().map(|it| it.1).collect();
+        let linked = self.linked_work_trees();
+        let mut work_trees: Vec<_> = linked.into_iter().map(|(_name, top)| top).collect();
         work_trees.extend(self.common_dir.parent().map(Path::to_owned));
         let mut siblings: Vec<_> = work_trees.iter().filter_map(|top| Self::at(top)).collect();
         siblings.retain(|other| other.git_dir != self.git_dir && self.is_sibling(other));

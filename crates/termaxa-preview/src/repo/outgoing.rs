@@ -11,6 +11,8 @@ use super::{Repository, Result, join, remote_branch, unreadable};
 
 /// Past this many entries of trees and folders, the answer is that there may be a secret.
 const ENTRIES_SEARCHED: usize = 500_000;
+/// So it is in a folder whose path is longer than this, which bounds the recursion.
+const LONGEST_PATH: usize = 1024;
 
 impl Repository {
     /// The settings that decide where a push goes, from all of git's files.
@@ -82,15 +84,21 @@ impl Repository {
         Ok(commit.tree_id().map_err(unreadable)?.detach())
     }
 
-    /// Each name in a tree, with its object and whether that is a tree too.
-    fn entries_of(&self, tree: ObjectId) -> Result<HashMap<Vec<u8>, (ObjectId, bool)>> {
+    /// The entries of a tree, by name.
+    fn entries_of(&self, tree: ObjectId) -> Result<HashMap<Vec<u8>, TreeEntry>> {
         let tree = self.gix()?.find_tree(tree).map_err(unreadable)?;
         let mut entries = HashMap::new();
         for entry in tree.decode().map_err(unreadable)?.entries {
-            entries.insert(entry.filename.to_vec(), (entry.oid.to_owned(), entry.mode.is_tree()));
+            let found = TreeEntry { id: entry.oid.to_owned(), is_tree: entry.mode.is_tree() };
+            entries.insert(entry.filename.to_vec(), found);
         }
         Ok(entries)
     }
+}
+
+struct TreeEntry {
+    id: ObjectId,
+    is_tree: bool,
 }
 
 /// A bounded search for a secret file.
@@ -105,17 +113,17 @@ impl Search<'_> {
         let repository = self.repository;
         let parents: Result<Vec<_>> = parents.iter().map(|id| repository.entries_of(*id)).collect();
         let parents = parents?;
-        for (name, (id, is_tree)) in repository.entries_of(tree)? {
+        for (name, TreeEntry { id, is_tree }) in repository.entries_of(tree)? {
             if self.gives_up(folder) {
                 return Ok(true);
             }
             let earlier: Vec<_> = parents.iter().filter_map(|parent| parent.get(&name)).collect();
-            if earlier.iter().any(|(earlier_id, _)| *earlier_id == id) {
+            if earlier.iter().any(|entry| entry.id == id) {
                 continue;
             }
             let path = join(folder, &name);
             let has_secret = if is_tree {
-                let trees = earlier.iter().filter(|(_, was_tree)| *was_tree).map(|(id, _)| *id);
+                let trees = earlier.iter().filter(|entry| entry.is_tree).map(|entry| entry.id);
                 self.in_tree(&path, id, &trees.collect::<Vec<_>>())?
             } else {
                 is_secret(&path)
@@ -155,7 +163,6 @@ impl Search<'_> {
 
     /// Counts an entry, and says whether the search has gone too far or too deep.
     fn gives_up(&mut self, folder: &[u8]) -> bool {
-        const LONGEST_PATH: usize = 1024;
         self.entries_left = self.entries_left.saturating_sub(1);
         self.entries_left == 0 || folder.len() > LONGEST_PATH
     }

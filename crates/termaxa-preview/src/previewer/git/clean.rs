@@ -55,7 +55,7 @@ impl Previewer<'_> {
             found: Vec::new(),
             build_folders: Vec::new(),
         };
-        sweep.directory(&start);
+        sweep.take_from(&start);
         sweep.found.sort_unstable();
 
         for folder in &sweep.build_folders {
@@ -97,7 +97,7 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// Adds what goes in a directory, and says whether that is all of it.
-    fn directory(&mut self, directory: &[u8]) -> bool {
+    fn take_from(&mut self, directory: &[u8]) -> bool {
         if Instant::now() > self.deadline {
             self.stopped = true;
             return false;
@@ -110,7 +110,7 @@ impl Sweep<'_> {
             all_goes &= if name == ".git" || self.repository.is_indexed(&path) {
                 false
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
-                self.subdirectory(path)
+                self.take_subdirectory(path)
             } else {
                 self.take(path, Kind::File)
             };
@@ -127,12 +127,13 @@ impl Sweep<'_> {
         goes
     }
 
-    fn subdirectory(&mut self, path: BString) -> bool {
+    /// Adds a directory, or what goes in it, and says whether all of it goes.
+    fn take_subdirectory(&mut self, path: BString) -> bool {
         if !self.chosen.may_include_within(&path) {
             return false;
         }
         if self.repository.tracks(&path) {
-            self.directory(&path);
+            self.take_from(&path);
             return false;
         }
         if self.takes.spares_untracked_directories() {
@@ -153,7 +154,7 @@ impl Sweep<'_> {
             return self.takes.ignored;
         }
         let first = self.found.len();
-        if !self.directory(&path) {
+        if !self.take_from(&path) {
             return false;
         }
         let was_emptied = self.found.len() > first && self.chosen.includes(&path, Kind::Directory);

@@ -15,7 +15,7 @@ pub(super) struct Request<'a> {
     pub(super) chosen: Pathspec,
     /// The revision that the content comes from, or `None` for the index.
     pub(super) source: Option<&'a Word>,
-    /// If it does, `HEAD` stays where it is.
+    /// Whether the command names paths, in which case `HEAD` stays where it is.
     pub(super) names_paths: bool,
     pub(super) moves_branch: bool,
 }

@@ -8,7 +8,7 @@ use crate::previewer::Previewer;
 use crate::repo::{Repository, Result};
 use crate::{Access, Budget, Commits, Edit, GitLoss, Machine, Recoverability};
 
-/// Previews the one change, and looks at whose work it would take.
+/// Whether `change` would take nothing but the session's own work, going by its preview.
 pub(crate) fn discards_nothing(change: &GitChange, machine: &Machine<'_>) -> bool {
     let budget = Budget::default();
     let mut previewer = Previewer::new(machine, &budget, Access::Static);

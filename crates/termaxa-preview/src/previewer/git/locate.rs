@@ -20,7 +20,7 @@ impl Previewer<'_> {
             }
         };
         let is_inside = directory.starts_with(repository.root());
-        let directory = if is_inside { directory } else { repository.root() }.to_owned();
+        let directory = if is_inside { directory.to_owned() } else { repository.root().to_owned() };
         Some((repository, directory))
     }
 
@@ -32,7 +32,10 @@ impl Previewer<'_> {
             return Repository::open(bare).map(Rc::new);
         }
         let around = around?;
-        Some(around.with_configured_work_tree().map_or(around, Rc::new))
+        match around.with_configured_work_tree() {
+            Some(configured) => Some(Rc::new(configured)),
+            None => Some(around),
+        }
     }
 }
 

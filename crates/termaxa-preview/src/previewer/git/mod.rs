@@ -24,7 +24,7 @@ const NOTHING_TO_UNDO: [&str; 8] =
     ["clone", "commit-graph", "gc", "hash-object", "init", "maintenance", "pack-refs", "repack"];
 /// Subcommands that can change refs or settings, and no file of the work tree.
 const NO_FILES: [&str; 3] = ["config", "fetch", "remote"];
-/// These leave the files as they are too, unless a hook of the repository's runs.
+/// Subcommands that change a file of the work tree only if one of the repository's hooks does.
 const FILES_ONLY_BY_HOOKS: [&str; 4] = ["add", "branch", "commit", "tag"];
 /// The folders in which other version control keeps a repository.
 const OTHER_REPOSITORIES: [&str; 4] = [".jj", ".hg", ".sl", ".svn"];
@@ -133,12 +133,8 @@ impl Previewer<'_> {
                     directories: *directories,
                     repositories: *repositories,
                 };
-                self.clean(
-                    repository,
-                    directory,
-                    Pathspec::new(repository, directory, paths),
-                    takes,
-                );
+                let chosen = Pathspec::new(repository, directory, paths);
+                self.clean(repository, directory, chosen, takes);
                 Ok(())
             }
             GitOp::DropStash { stash, .. } => self.drop_stash(repository, stash.as_ref()),
@@ -160,16 +156,15 @@ impl Previewer<'_> {
     /// Has insurance note the repository's state.
     fn watch(&mut self, repository: &Repository) -> &mut WatchedRepository {
         let watched = &mut self.impact.repositories;
-        let position = watched.iter().position(|known| known.location == repository.location());
-        let position = position.unwrap_or(watched.len());
-        if position == watched.len() {
-            watched.push(WatchedRepository {
-                location: repository.location().to_owned(),
-                work_tree: repository.work_tree().map(Path::to_owned),
-                only_fetches: true,
-            });
+        let location = repository.location();
+        if let Some(known) = watched.iter().position(|known| known.location == location) {
+            return &mut watched[known];
         }
-        &mut watched[position]
+        watched.push_mut(WatchedRepository {
+            location: location.to_owned(),
+            work_tree: repository.work_tree().map(Path::to_owned),
+            only_fetches: true,
+        })
     }
 
     fn add_loss(&mut self, repository: &Repository, loss: GitLoss, recoverability: Recoverability) {

@@ -24,7 +24,8 @@ impl Previewer<'_> {
         if !request.may_lose() {
             return Ok(());
         }
-        // The first release's refs stay if a supervisor made them, or their backups are gone.
+        // The first release kept backups under refs. Most have been moved away since, but not those
+        // that a supervised agent made, or whose backups are gone.
         if request.refspecs == [MIRROR] && !repository.refs_under(PINS)?.is_empty() {
             let pins = format!("the backups of uncommitted work under {PINS}");
             self.uninsurable("git", "publish", &pins, "a mirror push sends every ref");
@@ -44,7 +45,8 @@ impl Previewer<'_> {
             answer = repository.git_if_trusted(deadline).remote_refs(&remote).ok();
         }
         let asked = answer.is_some();
-        let refs = self.lost_refs(request, &answer.unwrap_or_else(|| request.as_last_fetched()))?;
+        let theirs = answer.unwrap_or_else(|| request.as_last_fetched());
+        let refs = self.lost_refs(request, &theirs)?;
         if asked && refs.is_empty() && !request.guessed {
             return Ok(());
         }
@@ -165,20 +167,8 @@ impl<'a> Request<'a> {
                 ":" => ("refs/heads/*", "refs/heads/*"),
                 refspec => refspec.rsplit_once(':').unwrap_or((refspec, refspec)),
             };
-            if let Some((before, after)) = destination.split_once('*') {
-                for name in theirs.keys() {
-                    let middle =
-                        name.strip_prefix(before).and_then(|rest| rest.strip_suffix(after));
-                    let Some(middle) = middle else { continue };
-                    let update = match self.ours.get(&source.replacen('*', middle, 1)) {
-                        Some(id) if forced && *id != theirs[name] => {
-                            Update::Force(Some(id.clone()))
-                        }
-                        None if self.prune => Update::Delete,
-                        _ => continue,
-                    };
-                    updates.insert(name.clone(), update);
-                }
+            if destination.contains('*') {
+                updates.extend(self.updates_by_pattern(source, destination, forced, theirs));
             } else if let Some(name) = self.remote_name(destination, theirs) {
                 if source.is_empty() {
                     updates.insert(name, Update::Delete);
@@ -188,6 +178,27 @@ impl<'a> Request<'a> {
             }
         }
         Ok(updates)
+    }
+
+    /// What a refspec such as `refs/heads/*:refs/heads/*` does to each of `theirs` that it matches.
+    fn updates_by_pattern(
+        &self,
+        source: &str,
+        destination: &str,
+        forced: bool,
+        theirs: &Refs,
+    ) -> Vec<(String, Update)> {
+        let mut updates = Vec::new();
+        for (name, their_id) in theirs {
+            let Some(middle) = matched_by_star(destination, name) else { continue };
+            let update = match self.ours.get(&source.replacen('*', middle, 1)) {
+                Some(id) if forced && id != their_id => Update::Force(Some(id.clone())),
+                None if self.prune => Update::Delete,
+                _ => continue,
+            };
+            updates.push((name.clone(), update));
+        }
+        updates
     }
 
     /// The full name of the remote's ref that a refspec's right side means.
@@ -200,6 +211,12 @@ impl<'a> Request<'a> {
             .map(|folder| format!("{folder}{destination}"))
             .find(|name| theirs.contains_key(name))
     }
+}
+
+/// The part of `name` that the `*` of `pattern` stands for, if the pattern matches.
+fn matched_by_star<'n>(pattern: &str, name: &'n str) -> Option<&'n str> {
+    let (before, after) = pattern.split_once('*')?;
+    name.strip_prefix(before)?.strip_suffix(after)
 }
 
 /// A refspec that is decided at run time is taken to mean the current branch.
