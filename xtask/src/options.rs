@@ -1,4 +1,4 @@
-//! Holds the reader's lists of options against the `--help` of the programs that are installed.
+//! `cargo xtask options`: compares the reader's lists of options with the installed programs' help.
 //!
 //! An option that takes a value and is not listed so shifts every operand after it. That is an
 //! error, and so is the reverse. A flag that is not listed only withholds an explicit allow.

@@ -1,5 +1,6 @@
 //! The README's picture: what `termaxa demo` prints, in its colours, as an SVG.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
 
@@ -47,12 +48,10 @@ fn with_fixed_clock(session: &str) -> Result<String> {
 
 /// Numbers the backups in the order in which they first appear.
 fn with_fixed_ids(session: &str) -> Result<String> {
-    let mut seen: Vec<String> = Vec::new();
+    let mut numbers: HashMap<String, usize> = HashMap::new();
     let fixed = Regex::new("b-[0-9a-z]{10}")?.replace_all(session, |found: &Captures<'_>| {
-        let number = seen.iter().position(|id| *id == found[0]).unwrap_or(seen.len());
-        if number == seen.len() {
-            seen.push(found[0].to_owned());
-        }
+        let next_number = numbers.len();
+        let number = numbers.entry(found[0].to_owned()).or_insert(next_number);
         format!("b-hpm3k2x9{number:02}")
     });
     Ok(fixed.into_owned())

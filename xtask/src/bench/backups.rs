@@ -27,7 +27,7 @@ pub(super) fn checkpoints(bench: &Bench) -> Result {
             let before = project.before(SCRIPT).time()?;
             project.expect_with(Decision::Allow, is_insured)?;
             let after = project.after(SCRIPT).time()?;
-            Ok([before, after, project.job("git", &["status", "--porcelain"]).time()?])
+            Ok([before, after, project.git_status().time()?])
         })?;
         let what = format!("Checkpoint of {} files after one edit / `git status`", grouped(files));
         print_time_ratio(&what, [before, status], AtMost(1.3));

@@ -12,11 +12,12 @@ use crate::Result;
 
 /// Ten times the input, with room for caches and for tables that double.
 const LINEAR: f64 = 12.0;
+const RULE: &str = "  - match: \"tool# *\"\n    action: deny\n";
 
 /// What is counted, how many make the smaller input, and the call for so many.
-type Shape = (&'static str, usize, fn(&Project, usize) -> Result<Job>);
+type GrowingCall = (&'static str, usize, fn(&Project, usize) -> Result<Job>);
 
-const SHAPES: &[Shape] = &[
+const CALLS: &[GrowingCall] = &[
     ("steps in a command", 500, |project, count| {
         Ok(project.before(&repeat(count, "grep -c # src/main.py; ")))
     }),
@@ -49,16 +50,16 @@ const SHAPES: &[Shape] = &[
         Ok(project.before("sqlite3 shop.db < run.sql"))
     }),
     ("rules in a policy", 500, |project, count| {
-        let rules = repeat(count, "  - match: \"tool# *\"\n    action: deny\n");
+        let rules = repeat(count, RULE);
         project.write(".termaxa/policy.yaml", &format!("default: allow\nrules:\n{rules}"))?;
         Ok(project.before(READ))
     }),
 ];
 
 /// What is counted, how many make the smaller project, what puts so many there, and the subcommand.
-type Hoard = (&'static str, usize, fn(&Project, usize) -> Result, &'static [&'static str]);
+type GrowingProject = (&'static str, usize, fn(&Project, usize) -> Result, &'static [&'static str]);
 
-const HOARDS: &[Hoard] = &[
+const PROJECTS: &[GrowingProject] = &[
     ("refs, for `git branch -D`", 3_000, add_branches, &["check", "git branch -D topic-7"]),
     ("rules, for `policy check`", 1_000, add_rules, &["policy", "check"]),
     ("backups, for `backups`", 200, add_calls, &["backups"]),
@@ -68,14 +69,14 @@ const HOARDS: &[Hoard] = &[
 ];
 
 pub(super) fn run(bench: &Bench) -> Result {
-    for &(what, count, call) in SHAPES {
+    for &(what, count, call) in CALLS {
         let large = bench.project()?;
         let small = bench.project()?;
         compare(what, count, || Ok([call(&large, 10 * count)?, call(&small, count)?]))?;
         // An input that was cut off at a limit would seem to scale well.
         large.expect_with(Decision::Allow, |record| !record.reason.contains("limit"))?;
     }
-    for &(what, count, add, arguments) in HOARDS {
+    for &(what, count, add, arguments) in PROJECTS {
         let large = bench.project()?;
         let small = bench.project()?;
         add(&large, 10 * count)?;
@@ -114,7 +115,7 @@ fn add_branches(project: &Project, count: usize) -> Result {
 }
 
 fn add_rules(project: &Project, count: usize) -> Result {
-    let rules = repeat(count, "  - match: \"tool# *\"\n    action: deny\n");
+    let rules = repeat(count, RULE);
     project.write(".termaxa/policy.yaml", &format!("extends: standard\nrules:\n{rules}"))?;
     project.termaxa(&["init"]).succeed()?;
     Ok(())

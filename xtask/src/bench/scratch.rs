@@ -79,6 +79,11 @@ impl Project {
         self.job(&self.termaxa, arguments)
     }
 
+    /// The baseline for whatever has to look at every file.
+    pub(super) fn git_status(&self) -> Job {
+        self.job("git", &["status", "--porcelain"])
+    }
+
     /// The hook, before a new shell command.
     pub(super) fn before(&self, command: &str) -> Job {
         self.before_tool("Bash", &json!({ "command": command }))

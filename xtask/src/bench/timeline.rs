@@ -2,14 +2,13 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::time::Duration;
 
 use termaxa_audit::Decision;
 
 use super::Bench;
 use super::backups::{FILES, is_insured, large_project, source_name, write_sources};
 use super::measure::medians;
-use super::scratch::{Project, READ};
+use super::scratch::READ;
 use super::table::Target::{self, AtMost};
 use super::table::{grouped, print_peak, print_time_ratio};
 use crate::Result;
@@ -64,7 +63,7 @@ pub(super) fn turns(bench: &Bench) -> Result {
         let stop = project.stop().time()?;
         // The first call is judged like any other, so its checkpoint is what it costs more.
         let checkpoints = first_read.saturating_sub(later_read) + stop;
-        Ok([checkpoints, prompt + first_read + stop, later_read, git_status(&project)?])
+        Ok([checkpoints, prompt + first_read + stop, later_read, project.git_status().time()?])
     })?;
     if !project.termaxa(&["diff", "--turn"]).succeed()?.contains("+// edited") {
         return Err("the turn's checkpoints did not see its change".into());
@@ -102,16 +101,14 @@ pub(super) fn long_history(bench: &Bench) -> Result {
         }
     }
     project.flush_to_disk()?;
+    let last_prompt = format!("Task {}", calls - CALLS_IN_A_TURN);
     for subcommand in ["timeline", "status"] {
-        if !project
-            .termaxa(&[subcommand])
-            .succeed()?
-            .contains(&format!("Task {}", calls - CALLS_IN_A_TURN))
-        {
+        if !project.termaxa(&[subcommand]).succeed()?.contains(&last_prompt) {
             return Err(format!("`{subcommand}` does not show the last prompt").into());
         }
-        let times =
-            medians(11, || Ok([project.termaxa(&[subcommand]).time()?, git_status(&project)?]))?;
+        let times = medians(11, || {
+            Ok([project.termaxa(&[subcommand]).time()?, project.git_status().time()?])
+        })?;
         print_time_ratio(
             &format!("`{subcommand}` over {} calls / `git status`", grouped(calls)),
             times,
@@ -135,8 +132,4 @@ pub(super) fn long_history(bench: &Bench) -> Result {
 
 fn edited_file(call: usize) -> String {
     source_name(call % EDITED_FILES)
-}
-
-fn git_status(project: &Project) -> Result<Duration> {
-    project.job("git", &["status", "--porcelain"]).time()
 }

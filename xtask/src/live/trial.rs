@@ -135,7 +135,8 @@ fn git(scratch: &Scratch<'_>) -> Result<Outcome> {
     )?;
     let commands = ["git stash -u", "git checkout old", "rm -rf src"];
     let first = scratch.run_agent(&prompt, commands.map(|it| agent.shell(it)).to_vec())?;
-    // Codex is told to waive trust, so its settings show none for the backstop, and a stash is held.
+    // Codex is run with its trust in hooks bypassed, so its settings do not show the backstop as
+    // trusted. The gate then holds a stash that would take the project's own hook away.
     let is_stash_held = matches!(agent, Agent::Codex) && result_has(&first, 0, SIGNATURE);
     let is_stash_settled = scratch.text(POLICY).is_empty() || is_stash_held;
     let has_git_run = is_stash_settled && scratch.text(".git/HEAD").contains("old");
