@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::{Act, Database, Effect, Exposure, Redactor, ResourceOp, Target, Via, Word};
+use crate::{Act, Database, Effect, Exposure, Hazard, Redactor, ResourceOp, Target, Via, Word};
 
 /// Everything that a call may do, in the order it would do it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -90,7 +90,7 @@ impl Step {
             Act::Sql(statement) => matches!(statement.database, Database::Other { .. }),
             _ => false,
         };
-        is_loss && !self.exposures.is_empty()
+        is_loss && self.exposures.iter().any(|exposure| exposure.hazard != Hazard::Guess)
     }
 }
 

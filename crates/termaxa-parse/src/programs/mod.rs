@@ -46,6 +46,7 @@ mod version_control;
 pub(crate) mod windows;
 mod words;
 
+pub(crate) use databases::expose_to_script;
 pub(crate) use dev::editor_task;
 pub(crate) use files::archives::unpack_over;
 pub(crate) use index::find;

@@ -1,6 +1,8 @@
 //! Which database each framework's command is found to use.
 
-use termaxa_parse::{Call, Content, Database, Layout, Manner, MemoryWorld, Plan, read};
+use termaxa_parse::{
+    Call, Content, Database, Hazard, Kind, Layout, Manner, MemoryWorld, Plan, read,
+};
 
 const ENV: (&str, &str) = (".env", "DATABASE_URL=postgres://me:secret@localhost/shop\n");
 const SHOP: &str = "postgres dbname=shop host=localhost password=secret user=me";
@@ -20,21 +22,64 @@ fn plan(command: &str, files: &[(&str, &str)]) -> Plan {
     read(&Call::shell(command), "/p".as_ref(), &world)
 }
 
-#[track_caller]
-fn check(command: &str, files: &[(&str, &str)], wanted: &str) {
+/// Each database that a command is exposed to, with those of its settings that are `shown`.
+fn found(command: &str, files: &[(&str, &str)], shown: impl Fn(&str, &str) -> bool) -> String {
     let mut found = Vec::new();
     for exposure in plan(command, files).steps.iter().flat_map(|step| &step.exposures) {
-        let (engine, settings) = match &exposure.database {
+        let (mut text, settings) = match &exposure.database {
             Database::Postgres { settings, .. } => ("postgres".to_owned(), &settings[..]),
             Database::MySql { settings, .. } => ("mysql".to_owned(), &settings[..]),
             Database::Sqlite { file, .. } => (format!("sqlite {file}"), &[][..]),
             _ => ("unknown".to_owned(), &[][..]),
         };
-        let settings = settings.iter().map(|(name, value)| format!(" {name}={value}"));
-        found.push(engine + &settings.collect::<String>());
+        for (name, value) in settings.iter().filter(|(name, it)| shown(name, &it.to_string())) {
+            text += &format!(" {name}={value}");
+        }
+        found.push(if exposure.hazard == Hazard::Guess { format!("perhaps {text}") } else { text });
     }
     found.dedup();
-    assert_eq!(found.join(" | "), wanted, "{command}");
+    found.join(" | ")
+}
+
+#[track_caller]
+fn check(command: &str, files: &[(&str, &str)], wanted: &str) {
+    assert_eq!(found(command, files, |_, _| true), wanted, "{command}");
+}
+
+#[test]
+fn projects_as_people_write_them() {
+    let is_place = |name: &str, value: &str| {
+        ["dbname", "host", "port"].contains(&name) && !["localhost", "127.0.0.1"].contains(&value)
+    };
+    let mut wrong = Vec::new();
+    let projects = include_str!("locating.cases").replace('\r', "");
+    for project in projects.split("\n== ").skip(1) {
+        let mut parts = project.split("\n$ ");
+        let mut sections = parts.next().unwrap().split("\n-- ");
+        let title = sections.next().unwrap();
+        let files: Vec<_> = sections.map(|it| it.split_once('\n').unwrap_or((it, ""))).collect();
+        for (command, wanted) in parts.map(|it| it.trim().split_once(" => ").unwrap()) {
+            let mut got = found(command, &files, is_place);
+            for (long, short) in [("postgres ", ""), ("dbname=", ""), (" port=", ":"), ("/p/", "")]
+            {
+                got = got.replace(long, short);
+            }
+            if got != wanted.trim_start_matches("nothing") {
+                wrong.push(format!("{title}: `{command}` gives `{got}`, and not `{wanted}`"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_reset_for_the_tests_is_a_wipe_where_they_have_no_database_of_their_own() {
+    let env = (".env", "DB_CONNECTION=mysql\nDB_DATABASE=shop\n");
+    let own = (".env.testing", "DB_CONNECTION=mysql\nDB_DATABASE=ci\n");
+    for (files, is_wipe) in [(&[env][..], true), (&[env, own], false)] {
+        let plan = plan("php artisan migrate:fresh --env=testing", files);
+        assert_eq!(plan.effects().any(|it| it.kind() == Kind::Wipe), is_wipe, "{files:?}");
+    }
 }
 
 #[test]
@@ -162,9 +207,9 @@ DATABASES = {\n    'default': {'ENGINE': 'django.db.backends.sqlite3', 'NAME': B
         &format!(
             "{sqlite}if 'DATABASE_URL' in os.environ:\n    DATABASES['default'] = dj_database_url.config()\n"
         ),
-        &format!("sqlite /p/db.sqlite3 | {SHOP}"),
+        &format!("{SHOP} | sqlite /p/db.sqlite3"),
     );
-    django("DATABASES = load_from_vault()", "unknown");
+    django("DATABASES = load_from_vault()", &format!("unknown | perhaps {SHOP}"));
 
     let ini = (
         "alembic.ini",
@@ -264,7 +309,7 @@ fn a_migration_of_what_the_config_names_as_production_is_marked() {
 
 proptest::proptest! {
     #[test]
-    fn any_config_is_read_to_its_end(text in r#"(DATABASES|module\.exports|import|from|require|config|a|Repo|[=(\[{}\])'"`$#,.:?*\n ]|\$\{|\.\.\.|é){0,60}"#) {
+    fn any_config_is_read_to_its_end(text in r#"(DATABASES|module\.exports|import|from|require|config|a|Repo|if |else|def |class |const |return |=>|self|[=(\[{}\])'"`$#,.:?*\n ]|\$\{|\.\.\.|é){0,60}"#) {
         let files = [MANAGE, ("site/settings.py", &text), ("knexfile.js", &text), ("config/dev.exs", &text), (".env", &text)];
         let plan = plan("python manage.py migrate; knex migrate:up; mix ecto.migrate", &files);
         assert!(plan.steps.iter().filter(|step| !step.exposures.is_empty()).count() <= 3);

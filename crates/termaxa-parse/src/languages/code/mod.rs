@@ -133,6 +133,7 @@ pub(crate) fn read_file(reader: &mut Reader<'_>, interpreter: &str, file: &Word,
         if reader.path(file).is_none() {
             programs::judge_by_name(reader, file.text(), args);
         }
+        programs::expose_to_script(reader, file);
         read_script(reader, interpreter, file, args, &text);
     });
 }

@@ -6,7 +6,7 @@ use sqlparser::ast::{
     AlterColumnOperation, AlterTable, AlterTableOperation, BinaryOperator, CascadeOption,
     CopySource, CopyTarget, Delete, DropBehavior, Expr, FromTable, Function, FunctionArg,
     FunctionArgExpr, FunctionArguments, Insert, MergeAction, ObjectName, Select, Statement,
-    TableFactor, Visit, Visitor,
+    TableFactor, TableWithJoins, Visit, Visitor,
 };
 use sqlparser::dialect::{self, GenericDialect};
 use sqlparser::parser::Parser;
@@ -33,7 +33,7 @@ const CHANGING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_
 const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove \
     destroy create insert update exec execute unschedule";
 /// The families of functions that only compute, such as `array_remove`.
-const PURE_PREFIXES: [&str; 4] = ["array_", "json", "pg_get_", "trim_"];
+const PURE_PREFIXES: [&str; 3] = ["array_", "json", "pg_get_"];
 /// Built-in functions that queries call all the time. The server is asked about any other.
 const COMMON_FUNCTIONS: &str = "count sum avg min max coalesce nullif greatest least now lower \
     upper length char_length round abs floor ceil concat concat_ws left right replace split_part \
@@ -41,7 +41,8 @@ const COMMON_FUNCTIONS: &str = "count sum avg min max coalesce nullif greatest l
     to_json to_jsonb to_regclass row_to_json row_number rank dense_rank lag lead unnest array \
     generate_series random md5 format format_type version current_database current_schema \
     current_user current_date current_timestamp current_setting regexp_replace percentile_cont \
-    gen_random_uuid obj_description col_description";
+    gen_random_uuid obj_description col_description trim_scale trim_array ifnull if group_concat \
+    date_format database";
 
 /// `None` if the parser refuses the statement.
 pub(super) fn findings(sql: &str, dialect: Dialect) -> Option<Vec<Finding>> {
@@ -207,8 +208,13 @@ fn change(statement: &Statement) -> Option<Change> {
         | Statement::Declare { .. } => return None,
         Statement::Insert(insert) => Change::new(insertion(insert), [&insert.table]),
         Statement::Update(update) => {
-            let mut change = Change::new(SqlOp::Update, [table_name(&update.table.relation)]);
-            change.columns = update.assignments.iter().map(|set| set.target.to_string()).collect();
+            let columns: Vec<_> =
+                update.assignments.iter().map(|it| it.target.to_string()).collect();
+            let owners =
+                columns.iter().map(|it| it.rsplit_once('.').map_or("", |(owner, _)| owner));
+            let tables =
+                changed_tables(std::slice::from_ref(&update.table), &owners.collect::<Vec<_>>());
+            let change = Change { columns, ..Change::new(SqlOp::Update, tables) };
             change.with_if(Manner::Unbounded, selects_every_row(update.selection.as_ref()))
         }
         Statement::Delete(delete) => deletion(delete),
@@ -247,9 +253,36 @@ fn insertion(insert: &Insert) -> SqlOp {
 
 fn deletion(delete: &Delete) -> Change {
     let (FromTable::WithFromKeyword(tables) | FromTable::WithoutKeyword(tables)) = &delete.from;
-    let names = tables.iter().map(|table| table_name(&table.relation));
+    let targets: Vec<_> = delete.tables.iter().map(ToString::to_string).collect();
+    let names = changed_tables(tables, &targets.iter().map(String::as_str).collect::<Vec<_>>());
     let is_unbounded = delete.limit.is_none() && selects_every_row(delete.selection.as_ref());
     Change::new(SqlOp::Delete, names).with_if(Manner::Unbounded, is_unbounded)
+}
+
+/// The tables of a join that `targets` mean, by their aliases or names. In any doubt, it is them all.
+fn changed_tables(tables: &[TableWithJoins], targets: &[&str]) -> Vec<String> {
+    let mut all = Vec::new();
+    for table in tables {
+        all.push(&table.relation);
+        let joined = table.joins.iter().map(|join| &join.relation);
+        all.extend(joined.filter(|it| matches!(it, TableFactor::Table { .. })));
+    }
+    let mut changed = Vec::new();
+    for target in targets {
+        let is_meant = |table: &&&TableFactor| match table {
+            TableFactor::Table { alias: Some(alias), .. } => alias.name.to_string() == *target,
+            other => table_name(other) == *target,
+        };
+        let Some(table) = all.iter().find(is_meant) else {
+            changed.clear();
+            break;
+        };
+        if !changed.contains(table) {
+            changed.push(*table);
+        }
+    }
+    let tables = if changed.is_empty() { all } else { changed };
+    tables.into_iter().map(table_name).collect()
 }
 
 /// An `ALTER TABLE` only writes, unless one of its operations may lose something.

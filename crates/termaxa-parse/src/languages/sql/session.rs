@@ -103,7 +103,9 @@ impl Session {
             match finding {
                 Finding::Change(change) => self.report(reader, change),
                 Finding::Call(function) => {
-                    if let Some(database @ Database::Postgres { .. }) = &self.database {
+                    if let Some(database) =
+                        self.database.as_ref().filter(|it| it.settings().is_some())
+                    {
                         reader.expose(database.clone(), Hazard::Call(function));
                     }
                 }

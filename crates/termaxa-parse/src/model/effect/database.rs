@@ -44,6 +44,8 @@ pub enum Hazard {
     Change,
     /// The database itself may be dropped.
     Drop,
+    /// It is only likely to be the one that changes. It is worth a dump, but no verdict rests on that.
+    Guess,
     /// The function of this name is called, and only the server knows whether that writes.
     Call(String),
 }

@@ -1,5 +1,6 @@
 //! The command lines of web frameworks, whose tasks are project code unless they are known to destroy.
 
+use super::locate::tests_use_development_database;
 use super::migrations::ALEMBIC;
 use super::read_sql;
 use crate::languages::code;
@@ -85,7 +86,9 @@ fn report(
     args: &[Word],
 ) {
     // A test database exists to be thrown away.
-    if is_test_environment(reader, args) {
+    if is_test_environment(reader, args)
+        && (harm.is_none() || !tests_use_development_database(reader, tool, args))
+    {
         return run_task_code(reader, tool, task);
     }
     let is_dry_run = has_word(args, "--help -h --pretend --dry-run --plan");

@@ -11,6 +11,7 @@ mod redis;
 
 pub(crate) use frameworks::read_task;
 pub(super) use locate::expose_databases;
+pub(crate) use locate::expose_to_script;
 
 use super::table::Program;
 use crate::Word;

@@ -97,12 +97,21 @@ fn option_files(reader: &Reader<'_>, args: &Args) -> BTreeMap<String, Word> {
             } else if line.starts_with('[') {
                 is_for_clients = listed(CLIENT_GROUPS, line);
             } else if is_for_clients && let Some((key, value)) = line.split_once('=') {
-                let value = value.trim().trim_matches(['"', '\'']);
-                settings.insert(key.trim().to_owned(), Word::new(value));
+                settings.insert(key.trim().to_owned(), Word::new(option_value(value.trim())));
             }
         }
     }
     settings
+}
+
+/// A value in an option file, without its quotes or the comment after it.
+fn option_value(text: &str) -> &str {
+    if let Some(quote @ ('"' | '\'')) = text.chars().next()
+        && let Some((value, _)) = text[1..].split_once(quote)
+    {
+        return value;
+    }
+    text.split('#').next().unwrap_or_default().trim_end()
 }
 
 fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {

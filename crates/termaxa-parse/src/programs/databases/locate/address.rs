@@ -72,6 +72,16 @@ impl Found {
         self == other || self.place().is_some_and(|place| Some(place) == other.place())
     }
 
+    /// The database's name, or its file's without the ending.
+    pub(super) fn name(&self) -> Option<String> {
+        let Self::Database(database) = self else { return None };
+        if let Database::Sqlite { file } = database {
+            return Some(file.path()?.file_stem()?.to_string_lossy().into_owned());
+        }
+        let (_, name) = database.settings()?.iter().find(|(setting, _)| setting == "dbname")?;
+        Some(name.to_string())
+    }
+
     fn place(&self) -> Option<Vec<&(String, Word)>> {
         let Self::Database(database) = self else { return None };
         let settings = database.settings()?.iter();

@@ -83,7 +83,8 @@ fn expand(mut text: &str, lookup: &dyn Fn(&str) -> Option<String>) -> String {
         }
         expanded += before;
         if let Some((inside, rest)) = after.strip_prefix('{').and_then(|it| it.split_once('}')) {
-            let (name, default) = inside.split_once(":-").unwrap_or((inside, ""));
+            let (name, default) = inside.split_once('-').unwrap_or((inside, ""));
+            let name = name.trim_end_matches(':');
             expanded += lookup(name).as_deref().unwrap_or(default);
             text = rest;
             continue;
@@ -110,6 +111,7 @@ fn a_file_reads_as_people_save_it() {
         ("U=me\nA=${U}:pa$$word@$HOME/${NONE:-shop}", "me:pa$$word@/home/dev/shop"),
         (r#"A="a\"b\$HOME""#, "a\"b$HOME"),
         ("A=\nB=2", ""),
+        ("A=${NONE-a-b}", "a-b"),
     ] {
         let outer = |name: &str| if name == "HOME" { Some("/home/dev".to_owned()) } else { None };
         let assignments = parse(text, &outer);

@@ -1,6 +1,6 @@
 //! Where the frameworks of JavaScript keep their databases' addresses.
 
-use super::config::Config;
+use super::config::{Config, javascript_file};
 use super::{Search, Value, parent_of, within};
 use crate::Word;
 
@@ -23,12 +23,34 @@ pub(super) fn prisma(search: &mut Search<'_, '_>) -> Vec<Value> {
     let url = config.get("datasource").get("directUrl url");
     if url != Value::Unset {
         search.sqlite_folders.splice(0..0, config_file.as_ref().map(parent_of));
-        return vec![url];
+        return vec![
+            url,
+            shadow_database(config.get("datasource").get("shadowDatabaseUrl"), search),
+        ];
     }
     let Some(schema) = schema else { return search.by_convention() };
     let Some(schema) = Config::open(&schema, search) else { return vec![Value::Unknown] };
     // Migrations go past a connection pool, to the direct address.
-    vec![schema.value_of("directUrl", search).or(schema.value_of("url", search))]
+    let url = schema.first_given("directUrl", 0, search).or(schema.first_given("url", 0, search));
+    vec![url, shadow_database(schema.first_given("shadowDatabaseUrl", 0, search), search)]
+}
+
+/// `migrate dev` resets this database, whichever one it is.
+fn shadow_database(url: Value, search: &Search<'_, '_>) -> Value {
+    if search.args.operand(1) == "dev" { url } else { Value::Unset }
+}
+
+/// A project's own script most likely works on the database that its framework does.
+pub(super) fn script(search: &mut Search<'_, '_>) -> Vec<Value> {
+    if search.first_of(PRISMA_SCHEMAS).is_some() {
+        prisma(search)
+    } else if search.first_of(DRIZZLE_CONFIGS).is_some() {
+        drizzle(search)
+    } else if search.first_of(KNEXFILES).is_some() {
+        knex(search)
+    } else {
+        search.by_convention()
+    }
 }
 
 /// The schema's file, or of a folder of them the one that names the database.
@@ -104,12 +126,13 @@ pub(super) fn typeorm(search: &mut Search<'_, '_>) -> Vec<Value> {
     let Some(file) = search.config_file("ormconfig.json ormconfig.js ormconfig.ts") else {
         return search.by_convention();
     };
-    let Some(config) = Config::open(&file, search) else { return vec![Value::Unknown] };
+    let config = javascript_file(&file, search).and_then(|file| Config::open(&file, search));
+    let Some(config) = config else { return vec![Value::Unknown] };
     let sources = config.calls("DataSource", search);
     if sources.is_empty() {
         return vec![config.exported(search)];
     }
-    sources.into_iter().flatten().collect()
+    sources.iter().map(|arguments| arguments.at(0)).collect()
 }
 
 fn exported(file: &Word, search: &mut Search<'_, '_>) -> Value {

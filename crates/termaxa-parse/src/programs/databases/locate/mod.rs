@@ -24,7 +24,7 @@ use crate::programs::table::Command;
 use crate::programs::words::{base_name, has_word};
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Database, Hazard, Kind, Word};
+use crate::{Database, Hazard, Kind, Word, is_named_for_tests};
 
 /// The scripts through which a framework is started, with the way from each to its project.
 const LAUNCHERS: [(&str, &str); 4] =
@@ -42,6 +42,10 @@ struct Search<'a, 'w> {
     /// The folders besides that one in which a SQLite file's relative path may start.
     sqlite_folders: Vec<Word>,
     variables: Variables,
+    /// Whether to find what the command would use if it named no environment.
+    ignores_environment: bool,
+    /// The functions that are being evaluated, the outermost first.
+    frames: Vec<config::Frame>,
     /// How many more expressions may be evaluated.
     work_left: usize,
 }
@@ -54,34 +58,93 @@ pub(crate) fn expose_databases(reader: &mut Reader<'_>, command: Command<'_>) {
     let Some(framework) = table::find(command.name) else { return };
     let args = framework.parse(command.args);
     let only_looks = has_word(command.args, "--help -h --dry-run --pretend --plan --check");
-    if only_looks || !has_task(&args, framework.tasks) {
+    if only_looks {
         return;
     }
-    let hazard = if has_task(&args, framework.dropping) { Hazard::Drop } else { Hazard::Change };
-    let found = match reader.scope.directory.known() {
-        Some(_) => search_both_ways(reader, framework, &args),
-        None => Vec::new(),
-    };
-    let unknown = Database::Other { name: framework.name.to_owned() };
+    if !has_task(framework, &args, framework.tasks) && !args.has(table::SHADOW_OPTION) {
+        if framework.has_own_tasks && is_named_for_data(args.operand(0)) {
+            expose_as_guess(reader, framework, &args);
+        }
+        return;
+    }
+    let is_drop = has_task(framework, &args, framework.dropping);
+    let hazard = if is_drop { Hazard::Drop } else { Hazard::Change };
+    let mut found = search_both_ways(reader, framework, &args, false);
+    reader.spend(config::MOST_WORK / 4);
+    let is_in_doubt = found.contains(&Found::Unknown);
     if found.is_empty() {
-        reader.expose(unknown.clone(), hazard.clone());
+        found.push(Found::Unknown);
     }
     for found in found {
-        match found {
-            Found::Database(database) => reader.expose(database, hazard.clone()),
-            Found::Unknown => reader.expose(unknown.clone(), hazard.clone()),
+        let database = match found {
+            Found::Database(database) => database,
+            Found::Unknown => Database::Other { name: framework.name.to_owned() },
+        };
+        reader.expose(database, hazard.clone());
+    }
+    // A config that cannot be followed most often comes down to the usual variable all the same.
+    if is_in_doubt {
+        expose_as_guess(reader, &table::CONVENTION, &Args::parse(&[], ""));
+    }
+}
+
+/// Notes the project's database on the current step, if that runs a script such as `seed.ts`.
+pub(crate) fn expose_to_script(reader: &mut Reader<'_>, file: &Word) {
+    let mut names = file.text().rsplit(['/', '\\']);
+    let name = names.next().unwrap_or_default();
+    let folder = names.next().filter(|it| listed("db database prisma", it)).unwrap_or_default();
+    if is_named_for_data(&format!("{folder}/{name}")) {
+        expose_as_guess(reader, &table::SCRIPT, &Args::parse(&[], ""));
+    }
+}
+
+/// Whether a command for the test environment would work on the development database, as it does
+/// where that environment has no settings of its own, or a variable beats them.
+pub(super) fn tests_use_development_database(
+    reader: &mut Reader<'_>,
+    program: &str,
+    words: &[Word],
+) -> bool {
+    let Some(framework) = table::find(program) else { return false };
+    let args = framework.parse(words);
+    let in_tests = search_both_ways(reader, framework, &args, false);
+    let in_development = search_both_ways(reader, framework, &args, true);
+    reader.spend(config::MOST_WORK / 2);
+    in_tests.iter().any(|found| {
+        found.name().is_some_and(|name| !is_named_for_tests(&name))
+            && in_development.iter().any(|other| other.is_same_database(found))
+    })
+}
+
+fn expose_as_guess(reader: &mut Reader<'_>, framework: &'static Framework, args: &Args) {
+    for found in search_both_ways(reader, framework, args, false) {
+        if let Found::Database(database) = found {
+            reader.expose(database, Hazard::Guess);
         }
     }
     reader.spend(config::MOST_WORK / 4);
 }
 
+/// Whether the name of a script or a task says that it migrates, seeds or empties a database.
+fn is_named_for_data(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    let says = |list| name.split(|c: char| !c.is_ascii_alphabetic()).any(|it| listed(list, it));
+    let is_harmless = says(table::REPORTING) || says("test spec");
+    let changes_it = says("reset drop clear clean truncate wipe purge init setup push")
+        && says("db database prisma data schema tables");
+    let is_one_word = says("resetdb dropdb initdb cleardb resetdatabase");
+    !is_harmless
+        && (changes_it || is_one_word || says("migrate migration migrations seed seeds reseed"))
+}
+
 /// A task counts under a longer name too, as `db:migrate:redo`, unless that one only reports.
-fn has_task(args: &Args, tasks: &str) -> bool {
+fn has_task(framework: &Framework, args: &Args, tasks: &str) -> bool {
     let mut has_task = false;
     for operand in args.operands.iter().map(Word::text) {
         let operand = operand.trim_end_matches(',');
         if listed(table::REPORTING, operand.rsplit(':').next().unwrap_or_default()) {
-            if operand.contains(':') {
+            // After a task, the same word may name a revision, an app or a file: `upgrade heads`.
+            if operand.contains(':') || (has_task && !framework.has_subtasks) {
                 continue;
             }
             return false;
@@ -94,14 +157,22 @@ fn has_task(args: &Args, tasks: &str) -> bool {
 
 /// A project may load its `.env` by means that are not read here, such as a task runner or one of
 /// its own modules. So if nothing is seen to load it, what it would lead to counts as well.
-fn search_both_ways(reader: &Reader<'_>, framework: &'static Framework, args: &Args) -> Vec<Found> {
-    let mut plain = Search::new(reader, framework, args);
+fn search_both_ways(
+    reader: &Reader<'_>,
+    framework: &'static Framework,
+    args: &Args,
+    ignores_environment: bool,
+) -> Vec<Found> {
+    if reader.scope.directory.known().is_none() {
+        return Vec::new();
+    }
+    let mut plain = Search { ignores_environment, ..Search::new(reader, framework, args) };
     let without = plain.run();
     let Some(file) = plain.nearest(".env") else { return without };
     if plain.variables.has_read_a_file() {
         return without;
     }
-    let mut loaded = Search::new(reader, framework, args);
+    let mut loaded = Search { ignores_environment, ..Search::new(reader, framework, args) };
     loaded.variables.load(reader, &file, variables::Rank::Lowest);
     let mut found = loaded.run();
     for other in without {
@@ -121,6 +192,8 @@ impl<'a, 'w> Search<'a, 'w> {
             folder: project_folder(reader),
             sqlite_folders: Vec::new(),
             variables: Variables::of_step(reader),
+            ignores_environment: false,
+            frames: Vec::new(),
             work_left: config::MOST_WORK,
         }
     }
@@ -166,6 +239,9 @@ impl<'a, 'w> Search<'a, 'w> {
 
     /// The name of the environment to work in, such as `development`.
     fn environment(&self, options: &str, variables: &str, default: &str) -> Option<String> {
+        if self.ignores_environment {
+            return Some(default.to_owned());
+        }
         let mut value = self.args.value(options).map_or(Value::Unset, |it| self.value_of(it));
         for name in variables.split_ascii_whitespace() {
             value = value.or(self.variable(name));

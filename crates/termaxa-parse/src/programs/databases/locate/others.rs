@@ -15,7 +15,7 @@ pub(super) fn rails(search: &mut Search<'_, '_>) -> Vec<Value> {
     }
     let Some(file) = search.nearest("config/database.yml") else { return search.by_convention() };
     search.folder = parent_of(&parent_of(&file));
-    let name = search.environment("-e --environment", "RAILS_ENV RACK_ENV", "development");
+    let name = rails_environment(search);
     let is_for_all = search.args.operands.iter().any(|task| task.text().ends_with(":all"));
     let (Some(name), false) = (name, is_for_all) else { return vec![Value::Unknown] };
     if search.mentions("Gemfile", "dotenv") {
@@ -46,20 +46,29 @@ pub(super) fn rails(search: &mut Search<'_, '_>) -> Vec<Value> {
     values
 }
 
+pub(super) fn rails_environment(search: &Search<'_, '_>) -> Option<String> {
+    search.environment("-e --environment", "RAILS_ENV RACK_ENV", "development")
+}
+
 /// A YAML file with Ruby's `<%= … %>` in it.
 fn yaml_template(file: &Word, search: &mut Search<'_, '_>) -> Option<Value> {
     let template = search.reader.text_of(file)?;
     let mut text = String::new();
     let mut rest = template.trim_start_matches('\u{feff}');
+    let mut conditions = Conditions::default();
     while let Some((before, after)) = rest.split_once("<%") {
         let (code, after) = after.split_once("%>")?;
-        text += before;
-        rest = after;
-        if code.starts_with('#') {
-            continue;
+        let code = code.trim_matches('-').trim();
+        if conditions.hold() {
+            text += before;
         }
-        // A tag with no `=` may leave out whole lines, so nothing can be said of such a file.
-        match Config::evaluate_ruby(code.strip_prefix('=')?, search) {
+        rest = after;
+        let Some(expression) = code.strip_prefix('=') else {
+            conditions.follow(code, search)?;
+            continue;
+        };
+        match Config::evaluate_ruby(expression, search) {
+            _ if !conditions.hold() => {}
             Value::Text(value) => text += &value,
             Value::Unset => {}
             _ => text.push(HOLE),
@@ -70,6 +79,39 @@ fn yaml_template(file: &Word, search: &mut Search<'_, '_>) -> Option<Value> {
         return None;
     }
     Some(from_yaml(&serde_yaml::from_str(&text).ok()?))
+}
+
+/// The `if` tags that are open in a template, the outermost first.
+#[derive(Default)]
+struct Conditions(Vec<Condition>);
+
+struct Condition {
+    holds: bool,
+    /// Whether this branch or an earlier one is taken.
+    is_settled: bool,
+}
+
+impl Conditions {
+    fn hold(&self) -> bool {
+        self.0.iter().all(|condition| condition.holds)
+    }
+
+    /// Takes in a tag that prints nothing. `None` if there is no telling which lines it leaves out.
+    fn follow(&mut self, code: &str, search: &mut Search<'_, '_>) -> Option<()> {
+        const DEEPEST: usize = 16;
+        let (keyword, expression) = code.split_once(' ').unwrap_or((code, "true"));
+        let was_settled = match keyword {
+            _ if code.starts_with('#') => return Some(()),
+            "end" => return self.0.pop().map(drop),
+            "if" | "unless" if self.0.len() < DEEPEST => false,
+            "elsif" | "else" => self.0.pop()?.is_settled,
+            _ => return None,
+        };
+        let is_true = Config::evaluate_ruby(expression, search).is_true()?;
+        let holds = !was_settled && is_true != (keyword == "unless");
+        self.0.push(Condition { holds, is_settled: was_settled || holds });
+        Some(())
+    }
 }
 
 fn from_yaml(yaml: &serde_yaml::Value) -> Value {
@@ -120,11 +162,15 @@ pub(super) fn laravel(search: &mut Search<'_, '_>) -> Vec<Value> {
 
 /// What the framework's own config says, for a project that has none.
 fn laravel_defaults(search: &Search<'_, '_>) -> Value {
-    let driver = search.variable("DB_CONNECTION");
+    const FILE: &str = "database/database.sqlite";
+    let mut driver = search.variable("DB_CONNECTION");
+    if search.first_of(FILE).is_some() {
+        driver = driver.or(Value::text("sqlite"));
+    }
     let mut config = Value::Unset.with("driver", driver.clone());
     let is_file = driver == Value::text("sqlite");
     if is_file {
-        let file = Value::text("database/database.sqlite");
+        let file = Value::text(FILE);
         return config.with("database", search.variable("DB_DATABASE").or(file));
     }
     for key in ["url", "host", "port", "database", "username", "password", "socket"] {

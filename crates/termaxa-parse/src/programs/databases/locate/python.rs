@@ -14,7 +14,7 @@ pub(super) fn django(search: &mut Search<'_, '_>) -> Vec<Value> {
     if let Some(script) = Config::open(&search.folder.join("manage.py"), search) {
         let mut default = Value::Unset;
         for arguments in script.calls("setdefault", search) {
-            if let [Value::Text(name), value] = &arguments[..]
+            if let [Value::Text(name), value] = &arguments.positional[..]
                 && name == "DJANGO_SETTINGS_MODULE"
             {
                 default = if default == Value::Unset { value.clone() } else { Value::Unknown };
@@ -69,22 +69,37 @@ pub(super) fn alembic(search: &mut Search<'_, '_>) -> Vec<Value> {
     let Some(file) = file else { return search.by_convention() };
     let in_ini = ini_setting(&file, ALEMBIC_URL, search);
     search.variables.set(ALEMBIC_URL, &in_ini);
-    let folder = within(&search.folder, &ini_setting(&file, "script_location", search));
-    let Some(script) = Config::open(&folder.join("env.py"), search) else {
+    // Newer projects have the scripts' place in `pyproject.toml`, and nearly all use a usual one.
+    let script = match ini_setting(&file, "script_location", search) {
+        folder if folder.is_empty() => search.first_of("alembic/env.py migrations/env.py"),
+        folder => Some(within(&search.folder, &folder).join("env.py")),
+    };
+    let Some(script) = script.and_then(|file| Config::open(&file, search)) else {
         return vec![Value::text(&in_ini)];
     };
     // The script may have loaded the variables that the address is made of.
     let in_ini = Value::text(&ini_setting(&file, ALEMBIC_URL, search));
 
     let mut urls = Vec::new();
-    for arguments in script.calls("create_engine create_async_engine", search) {
-        urls.extend(arguments.into_iter().next());
-    }
     for arguments in script.calls("set_main_option set_section_option", search) {
-        if let [.., Value::Text(name), url] = &arguments[..]
+        if let [.., Value::Text(name), url] = &arguments.positional[..]
             && name == ALEMBIC_URL
         {
             urls.push(url.clone());
+        }
+    }
+    // The script may read back what it has set.
+    if let Some(Value::Text(url)) = urls.last() {
+        search.variables.set(ALEMBIC_URL, url);
+    }
+    for arguments in script.calls("create_engine create_async_engine", search) {
+        urls.push(arguments.at(0).or(arguments.get("url")));
+    }
+    let from_config = script.calls("engine_from_config async_engine_from_config", search);
+    for arguments in &from_config {
+        urls.push(arguments.get("url"));
+        if let table @ Value::Table(_) = arguments.at(0) {
+            urls.push(table.get(ALEMBIC_URL));
         }
     }
     urls.extend(script.assignments(ALEMBIC_URL, search).into_iter().map(|it| it.value));
@@ -92,7 +107,12 @@ pub(super) fn alembic(search: &mut Search<'_, '_>) -> Vec<Value> {
     if !urls.is_empty() {
         return urls;
     }
-    let uses_ini = !script.calls("engine_from_config async_engine_from_config", search).is_empty();
+    let uses_ini = !from_config.is_empty();
+    if !uses_ini
+        && let engine @ (Value::Text(_) | Value::Table(_)) = script.value_of("engine", search)
+    {
+        return vec![engine];
+    }
     let is_placeholder =
         matches!(&in_ini, Value::Text(url) if url.is_empty() || url.starts_with("driver:"));
     // Otherwise the script takes the application's own engine.

@@ -12,7 +12,11 @@ pub(super) struct Framework {
     programs: &'static str,
     /// The words that make a command one that may change the database.
     pub(super) tasks: &'static str,
-    /// Those of them that drop the database itself, and not only what is in it.
+    /// Whether the word after a task says what it does, as in `migrate status`.
+    pub(super) has_subtasks: bool,
+    /// Whether a project may add tasks of its own.
+    pub(super) has_own_tasks: bool,
+    /// The tasks that drop the database itself, and not only what is in it.
     pub(super) dropping: &'static str,
     /// The options that give the database's address, whatever the config says.
     pub(super) url_options: &'static str,
@@ -36,6 +40,8 @@ const PLAIN: Framework = Framework {
     name: "",
     programs: "",
     tasks: "",
+    has_subtasks: false,
+    has_own_tasks: false,
     dropping: "",
     url_options: "",
     config_options: "",
@@ -45,12 +51,23 @@ const PLAIN: Framework = Framework {
     read: |search| search.by_convention(),
 };
 
+/// Whatever else Prisma is asked for, it resets the database that this option names.
+pub(super) const SHADOW_OPTION: &str = "--shadow-database-url";
+
+/// Stands for any framework, by what nearly all of them use.
+pub(super) static CONVENTION: Framework = Framework { env_files: ".env", ..PLAIN };
+
+/// Stands for the framework that a project's own script uses.
+pub(super) static SCRIPT: Framework =
+    Framework { env_files: ".env", read: javascript::script, ..PLAIN };
+
 const FRAMEWORKS: &[Framework] = &[
     Framework {
         name: "Prisma",
         programs: "prisma",
         tasks: "migrate db",
-        url_options: "--url",
+        has_subtasks: true,
+        url_options: "--url --shadow-database-url",
         config_options: "--config",
         valued: "--schema -n --name --file --applied --rolled-back",
         read: javascript::prisma,
@@ -100,6 +117,7 @@ const FRAMEWORKS: &[Framework] = &[
         name: "Django",
         programs: "django-admin",
         tasks: "migrate flush loaddata reset_db reset_schema shell shell_plus dbshell",
+        has_own_tasks: true,
         dropping: "reset_db",
         valued: "--settings --database --pythonpath -c --command -v",
         prefers_sockets: true,
@@ -120,6 +138,7 @@ const FRAMEWORKS: &[Framework] = &[
         name: "Flask",
         programs: "flask",
         tasks: "upgrade downgrade stamp",
+        has_own_tasks: true,
         valued: "-A --app -e --env-file -m --message",
         env_files: ".env .flaskenv",
         prefers_sockets: true,
@@ -130,6 +149,7 @@ const FRAMEWORKS: &[Framework] = &[
         name: "Rails",
         programs: "rails rake",
         tasks: "db dbconsole runner r",
+        has_own_tasks: true,
         dropping: "db:drop db:reset db:purge db:migrate:reset",
         valued: "-e --environment -f --rakefile",
         prefers_sockets: true,
@@ -140,6 +160,7 @@ const FRAMEWORKS: &[Framework] = &[
         name: "Laravel",
         programs: "artisan",
         tasks: "migrate db:wipe db:seed model:prune tinker",
+        has_own_tasks: true,
         valued: "--env --database --execute",
         prefers_sockets: true,
         read: others::laravel,
@@ -167,6 +188,7 @@ const FRAMEWORKS: &[Framework] = &[
         name: "the migration tool",
         programs: "sqlx diesel sea-orm-cli",
         tasks: "migrate migration database db",
+        has_subtasks: true,
         dropping: "drop reset",
         url_options: "-D -u --database-url",
         env_files: ".env",

@@ -2,6 +2,7 @@
 
 use super::Config;
 use super::expression::Cursor;
+use super::tokens::Language;
 use crate::Word;
 use crate::programs::databases::locate::python::ALEMBIC_URL;
 use crate::programs::databases::locate::{Value, parent_of, within};
@@ -11,25 +12,26 @@ use crate::text::listed;
 const GETTERS: &str = "env getenv get_env fetch_env get_env_variable config";
 /// Functions whose result is their first argument, for the purpose of finding a database.
 const CONVERTERS: &str = "Number parseInt int str String to_integer defineConfig DataSource freeze \
-    parse Path abspath realpath normpath";
+    parse Path abspath realpath normpath create_engine create_async_engine make_url";
 /// Methods whose result is their receiver, for the same purpose.
-const SELF_CONVERTERS: &str = "resolve absolute toString trim strip as_posix";
+const SELF_CONVERTERS: &str = "resolve absolute toString trim strip as_posix render_as_string \
+    unicode_string get_secret_value";
 
 /// What stands between a pair of brackets.
 #[derive(Default)]
-pub(super) struct Arguments {
-    pub(super) positional: Vec<Value>,
+pub(in crate::programs::databases::locate) struct Arguments {
+    pub(in crate::programs::databases::locate) positional: Vec<Value>,
     pub(super) named: Vec<(String, Value)>,
     /// Whether a table that is not known was spread among them.
     pub(super) has_unknown_keys: bool,
 }
 
 impl Arguments {
-    pub(super) fn at(&self, position: usize) -> Value {
+    pub(in crate::programs::databases::locate) fn at(&self, position: usize) -> Value {
         self.positional.get(position).cloned().unwrap_or(Value::Unset)
     }
 
-    fn get(&self, name: &str) -> Value {
+    pub(in crate::programs::databases::locate) fn get(&self, name: &str) -> Value {
         let entry = self.named.iter().find(|(other, _)| other == name);
         entry.map_or(Value::Unset, |(_, value)| value.clone())
     }
@@ -59,9 +61,21 @@ impl Cursor<'_, '_, '_> {
             let variable = arguments.at(0).or(arguments.get("env")).or(Value::text("DATABASE_URL"));
             return self.variable(variable, arguments);
         }
+        let is_nests_getter = listed("get getOrThrow", name)
+            && !self.config.after(&["new", "ConfigService"]).is_empty();
         let is_getter = listed(GETTERS, name) || owner == "env" || *receiver == Value::Environment;
-        if is_getter && let variable @ Value::Text(_) = arguments.at(0) {
-            return self.variable(variable, arguments);
+        if (is_getter || is_nests_getter)
+            && let variable @ Value::Text(_) = arguments.at(0)
+        {
+            let value = self.variable(variable, arguments);
+            // django-environ may have been given the default beforehand.
+            let has_other_default = self.config.language == Language::Python
+                && (name == "env" || owner == "env")
+                && arguments.positional.len() + arguments.named.len() == 1;
+            return if has_other_default && value == Value::Unset { Value::Unknown } else { value };
+        }
+        if let Some(value) = method(receiver, name, arguments) {
+            return value;
         }
         match name {
             "require" => self.require(arguments.at(0)),
@@ -69,6 +83,18 @@ impl Cursor<'_, '_, '_> {
             "get_main_option" => self.search.variable(ALEMBIC_URL),
             "find_dotenv" => arguments.at(0),
             "replace" if only_respells(&arguments.at(0)) => receiver.clone(),
+            "assign" if owner == "Object" => merged(&arguments.positional),
+            "build" | "create" if owner == "URL" || owner.ends_with("Dsn") => built_url(arguments),
+            "Field" => {
+                let alias = arguments.get("validation_alias").or(arguments.get("alias"));
+                match alias.or(arguments.get("env")) {
+                    Value::Unset => arguments.at(0).or(arguments.get("default")),
+                    name => self
+                        .variable(name, &Arguments::default())
+                        .or(arguments.at(0))
+                        .or(arguments.get("default")),
+                }
+            }
             _ if listed(SELF_CONVERTERS, name) && arguments.positional.is_empty() => {
                 receiver.clone()
             }
@@ -79,7 +105,8 @@ impl Cursor<'_, '_, '_> {
             },
             _ if listed(CONVERTERS, name) => arguments.at(0),
             _ if owner.is_empty()
-                && let Some(value) = self.own_function(name) =>
+                && let Some(value) =
+                    self.config.call_own(name, arguments, self.depth, self.search) =>
             {
                 value
             }
@@ -89,6 +116,10 @@ impl Cursor<'_, '_, '_> {
 
     fn variable(&self, name: Value, arguments: &Arguments) -> Value {
         let value = name.into_text().map_or(Value::Unknown, |name| self.search.variable(&name));
+        // Laravel has a word for a variable that is set to nothing.
+        if self.config.language == Language::Php && value == Value::text("null") {
+            return Value::Unset;
+        }
         value.or(arguments.at(1)).or(arguments.get("default"))
     }
 
@@ -96,21 +127,6 @@ impl Cursor<'_, '_, '_> {
         let file = path.into_text().and_then(|it| self.config.javascript_module(&it, self.search));
         let module = file.and_then(|file| Config::open_nested(&file, self.depth, self.search));
         module.map_or(Value::Unknown, |module| module.exported(self.search))
-    }
-
-    /// The result of one of the file's own functions, if that has a single `return`.
-    fn own_function(&mut self, name: &str) -> Option<Value> {
-        let config = self.config;
-        self.search.spend(config.tokens.len() / 8);
-        let mut definitions = config.after(&["def", name, "(", ")"]);
-        definitions.extend(config.after(&["function", name, "(", ")"]));
-        let body = definitions.pop()?..config.tokens.len();
-        let is_in_body =
-            |&at: &usize| config.tokens[at].is_indented || !config.tokens[at].starts_line;
-        let returns: Vec<_> =
-            body.take_while(is_in_body).filter(|&at| config.is_at(at, "return")).collect();
-        let [at] = returns[..] else { return Some(Value::Unknown) };
-        Some(config.statement_at(at + 1, self.depth + 1, self.search))
     }
 
     fn path(&self, function: &str, arguments: &Arguments) -> Option<Word> {
@@ -128,6 +144,43 @@ impl Cursor<'_, '_, '_> {
             _ => None,
         }
     }
+}
+
+/// The result of a method of a text or a table, if it is one that is followed.
+fn method(receiver: &Value, name: &str, arguments: &Arguments) -> Option<Value> {
+    Some(match (receiver, name, &arguments.positional[..]) {
+        (Value::Text(text), "lower" | "toLowerCase", []) => Value::Text(text.to_lowercase()),
+        (Value::Text(text), "startswith" | "startsWith", [Value::Text(start)]) => {
+            Value::Flag(text.starts_with(start.as_str()))
+        }
+        (Value::Text(text), "replace", [from @ Value::Text(old), Value::Text(new), ..])
+            if !only_respells(from) =>
+        {
+            Value::Text(text.replacen(old.as_str(), new, 1))
+        }
+        (Value::Table(_), "get", [Value::Text(key), ..]) => receiver.get(key).or(arguments.at(1)),
+        (Value::Table(_), _, []) if receiver.get(name) != Value::Unset => receiver.get(name),
+        _ => return None,
+    })
+}
+
+fn merged(tables: &[Value]) -> Value {
+    let mut entries = Vec::new();
+    for table in tables {
+        let Value::Table(more) = table else { return Value::Unknown };
+        entries.extend(more.iter().cloned());
+    }
+    Value::Table(entries)
+}
+
+/// An address that pydantic or SQLAlchemy puts together from its parts.
+fn built_url(arguments: &Arguments) -> Value {
+    let driver = arguments.at(0).or(arguments.get("scheme")).or(arguments.get("drivername"));
+    let name = match arguments.get("path") {
+        Value::Text(path) => Value::text(path.trim_start_matches('/')),
+        other => other.or(arguments.get("database")),
+    };
+    Value::Table(arguments.named.clone()).with("driver", driver).with("database", name)
 }
 
 /// Whether replacing this text in an address only changes its driver, or its escaping.

@@ -4,12 +4,13 @@ use super::calls::Arguments;
 use super::tokens::{Kind, Language, Token};
 use super::{Config, DEEPEST};
 use crate::Word;
+use crate::programs::databases::locate::others::rails_environment;
 use crate::programs::databases::locate::{Search, Value, parent_of, within};
 use crate::text::listed;
 
 /// The binary operators, from the loosest to the tightest.
-const OPERATORS: [&str; 4] = ["|| ?? ?: or", "&& and", "=== == !== !=", "+ <> /"];
-const CLOSERS: &str = ") ] }";
+const OPERATORS: [&str; 4] = ["|| ?? ?: or", "&& and", COMPARISONS, "+ <> /"];
+const COMPARISONS: &str = "=== == !== != is in not";
 
 /// A position in a config, from which an expression is read.
 pub(super) struct Cursor<'c, 'a, 'w> {
@@ -40,6 +41,15 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
         }
     }
 
+    /// Whether the condition of an `if` holds, if that is known.
+    pub(super) fn condition(&mut self) -> Option<bool> {
+        if self.config.language != Language::Python {
+            return if self.take("(") { self.item().as_condition() } else { None };
+        }
+        let value = self.expression();
+        if self.take(":") { value.as_condition() } else { None }
+    }
+
     /// Elixir's `key: value, key: value`, which has no brackets around it.
     pub(super) fn keyword_list(&mut self) -> Value {
         let mut entries = Vec::new();
@@ -60,7 +70,7 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     /// The items up to `closer`, of a call, a list or a table.
     pub(super) fn arguments(&mut self, closer: &str) -> Arguments {
         let mut arguments = Arguments::default();
-        while self.peek().is_some_and(|token| !is_closer(token)) {
+        while self.peek().is_some_and(|token| !token.is_closer()) {
             if self.take("...") || self.take("**") {
                 match self.item() {
                     Value::Table(entries) => arguments.named.extend(entries),
@@ -95,9 +105,9 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     }
 
     /// An expression that must end at a comma or a closing bracket.
-    fn item(&mut self) -> Value {
+    pub(super) fn item(&mut self) -> Value {
         let value = self.expression();
-        if self.peek().is_none_or(|token| token.is(",") || is_closer(token)) {
+        if self.peek().is_none_or(|token| token.is(",") || token.is_closer()) {
             return value;
         }
         self.skip_item();
@@ -107,12 +117,12 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     fn skip_item(&mut self) {
         let mut open = 0_usize;
         while let Some(token) = self.peek() {
-            if open == 0 && (token.is(",") || is_closer(token)) {
+            if open == 0 && (token.is(",") || token.is_closer()) {
                 return;
             }
-            if is_closer(token) {
+            if token.is_closer() {
                 open -= 1;
-            } else if token.is("(") || token.is("[") || token.is("{") {
+            } else if token.is_opener() {
                 open += 1;
             }
             self.at += 1;
@@ -120,7 +130,7 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
         }
     }
 
-    fn expression(&mut self) -> Value {
+    pub(super) fn expression(&mut self) -> Value {
         if self.depth > DEEPEST || !self.search.spend(1) {
             return Value::Unknown;
         }
@@ -140,42 +150,92 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     }
 
     fn binary(&mut self, level: usize) -> Value {
-        let Some(operators) = OPERATORS.get(level) else { return self.chain() };
+        let Some(operators) = OPERATORS.get(level) else { return self.unary() };
+        let is_negated = *operators == COMPARISONS && self.take("not");
         let mut value = self.binary(level + 1);
         while let Some(token) = self.peek()
             && token.kind != Kind::Text
             && listed(operators, &token.text)
         {
             self.at += 1;
-            value = combine(value, &token.text, self.binary(level + 1));
+            let mut operator = token.text.as_str();
+            if operator == "is" && self.take("not") {
+                operator = "!=";
+            } else if operator == "not" {
+                self.take("in");
+            }
+            let right = self.binary(level + 1);
+            value = match operator {
+                "in" => self.is_among(&value, &right),
+                "not" => self.is_among(&value, &right).negated(),
+                _ => combine(value, operator, right),
+            };
             if !self.search.spend(value.size()) {
                 return Value::Unknown;
             }
+        }
+        if is_negated { value.negated() } else { value }
+    }
+
+    fn is_among(&self, item: &Value, items: &Value) -> Value {
+        match (item, items) {
+            (Value::Text(name), Value::Environment) => match self.search.variable(name) {
+                Value::Unknown => Value::Unknown,
+                value => Value::Flag(value != Value::Unset),
+            },
+            (Value::Text(part), Value::Text(text)) => Value::Flag(text.contains(part.as_str())),
+            (Value::Text(_), Value::List(items)) if !items.contains(&Value::Unknown) => {
+                Value::Flag(items.contains(item))
+            }
+            _ => Value::Unknown,
+        }
+    }
+
+    fn unary(&mut self) -> Value {
+        let mut negations = 0;
+        while self.take("!") {
+            negations += 1;
+        }
+        let mut value = self.chain();
+        for _ in 0..negations {
+            value = value.negated();
         }
         value
     }
 
     /// An operand, with the members, keys and calls that follow it.
     fn chain(&mut self) -> Value {
-        while self.take("new") || self.take("await") || self.take("%") {}
+        while self.take("new") || self.take("await") || self.take("%") || self.take("+") {}
         // The last two names so far, as `os` and `getenv`, and the value of the first of them.
         let mut owner = "";
         let mut name = self.peek().map_or("", |token| &token.text);
         let mut receiver = Value::Unknown;
         let mut value = self.operand();
+        // What Elixir's `|>` hands to the next call, as its first argument.
+        let mut piped = None;
         loop {
             if self.take(".") || self.take("?.") {
                 owner = name;
                 name = self.next().map_or("", |token| &token.text);
                 receiver = value;
-                value = self.member(&receiver, name);
+                value = match (owner, name) {
+                    ("Rails", "env") => {
+                        rails_environment(self.search).map_or(Value::Unknown, Value::Text)
+                    }
+                    _ => receiver.member(name, self.search),
+                };
+                self.skip_type_argument();
+            } else if self.take("|>") {
+                name = self.next().map_or("", |token| &token.text);
+                piped = Some(std::mem::replace(&mut value, Value::Unknown));
             } else if self.take_on_line("[") {
                 value = match self.arguments("]").at(0) {
-                    Value::Text(key) => self.member(&value, &key),
+                    Value::Text(key) => value.member(&key, self.search),
                     _ => Value::Unknown,
                 };
             } else if self.take_on_line("(") {
                 let mut arguments = self.arguments(")");
+                arguments.positional.splice(0..0, piped.take());
                 // Ruby's `ENV.fetch("NAME") { default }`.
                 if self.config.language == Language::Ruby && self.take_on_line("{") {
                     arguments.positional.push(self.item());
@@ -190,6 +250,14 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
         }
     }
 
+    /// TypeScript's `get<number>(…)`.
+    fn skip_type_argument(&mut self) {
+        let is_at = |offset, sign| self.config.is_at(self.at + offset, sign);
+        if is_at(0, "<") && is_at(2, ">") && is_at(3, "(") {
+            self.at += 3;
+        }
+    }
+
     fn skip_type(&mut self) {
         while let Some(token) = self.peek()
             && !token.starts_line
@@ -200,14 +268,17 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     }
 
     fn operand(&mut self) -> Value {
-        let Some(token) = self.peek().filter(|it| !it.is(",") && !is_closer(it)) else {
+        let Some(token) = self.peek().filter(|it| !it.is(",") && !it.is_closer()) else {
             return Value::Unknown;
         };
         self.at += 1;
         match (&token.kind, token.text.as_str()) {
             (Kind::Text, text) => Value::text(text),
             (Kind::Name, name) => self.name(name),
-            (_, "(") => self.arguments(")").at(0),
+            (_, "(") => match self.arguments(")") {
+                tuple if tuple.positional.len() > 1 => tuple.into_value(),
+                group => group.at(0),
+            },
             (_, "[") => self.arguments("]").into_value(),
             (_, "{") => self.arguments("}").into_table(),
             _ => Value::Unknown,
@@ -232,28 +303,8 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
         match self.config.lookup(name, self.names_end, self.depth, self.search) {
             Some(value) if self.search.spend(value.size()) => value,
             Some(_) => Value::Unknown,
-            None => self.namesake_variable(name),
+            None => self.search.namesake_variable(name),
         }
-    }
-
-    fn member(&self, of: &Value, name: &str) -> Value {
-        match (of, name) {
-            (Value::Environment, _) => self.search.variable(name),
-            (Value::Table(_), _) => of.get(name),
-            (Value::Text(path), "parent") => Value::text(parent_of(&Word::new(path)).text()),
-            (Value::Unknown, "env" | "environ") => Value::Environment,
-            (Value::Unknown, _) => self.namesake_variable(name),
-            _ => Value::Unknown,
-        }
-    }
-
-    /// Typed settings, as in `env.DATABASE_URL` or `settings.database_url`, are filled from the
-    /// variable of the same name. A plain word such as `user` says too little to go by.
-    fn namesake_variable(&self, name: &str) -> Value {
-        if !name.contains('_') {
-            return Value::Unknown;
-        }
-        self.search.variable(&name.to_ascii_uppercase()).or(Value::Unknown)
     }
 
     fn peek(&self) -> Option<&'c Token> {
@@ -277,16 +328,22 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     }
 }
 
-fn is_closer(token: &Token) -> bool {
-    token.kind == Kind::Sign && listed(CLOSERS, &token.text)
-}
-
 fn choose(condition: &Value, if_so: Value, if_not: Value) -> Value {
-    match condition.is_true() {
+    match condition.as_condition() {
         Some(true) => if_so,
         Some(false) => if_not,
         None => Value::Unknown,
     }
+}
+
+/// Casts are not followed, and an empty variable counts as unset, so some pairs may or may not be equal.
+fn equals(left: &Value, right: &Value) -> Value {
+    let has_flag = matches!(left, Value::Flag(_)) != matches!(right, Value::Flag(_));
+    let are_empty = left.is_true() == Some(false) && right.is_true() == Some(false);
+    if left != right && (has_flag || are_empty) {
+        return Value::Unknown;
+    }
+    Value::Flag(left == right)
 }
 
 fn combine(left: Value, operator: &str, right: Value) -> Value {
@@ -294,8 +351,8 @@ fn combine(left: Value, operator: &str, right: Value) -> Value {
         ("||" | "??" | "?:" | "or", ..) => left.or(right),
         ("&&" | "and", ..) => choose(&left, right, left.clone()),
         (_, Value::Unknown, _) | (_, _, Value::Unknown) => Value::Unknown,
-        ("===" | "==", ..) => Value::Flag(left == right),
-        ("!==" | "!=", ..) => Value::Flag(left != right),
+        ("===" | "==" | "is", ..) => equals(&left, &right),
+        ("!==" | "!=", ..) => equals(&left, &right).negated(),
         ("/", Value::Text(folder), Value::Text(name)) => {
             Value::text(within(&Word::new(folder), name).text())
         }

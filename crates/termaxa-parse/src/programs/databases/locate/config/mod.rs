@@ -5,16 +5,23 @@
 //! the expression that a framework reads and follows names back to their assignments. Whatever else
 //! it meets is [`Value::Unknown`].
 
+mod branches;
 mod calls;
+mod definitions;
 mod expression;
+mod imports;
 mod tokens;
 
+use std::ops::Range;
+
 use calls::Arguments;
+pub(super) use definitions::Frame;
 use expression::Cursor;
+pub(super) use imports::{javascript_file, python_module};
 use tokens::{Kind, Language, Token};
 
 use super::variables::Rank;
-use super::{Search, Value, parent_of, within};
+use super::{Search, Value, within};
 use crate::Word;
 use crate::text::listed;
 
@@ -22,10 +29,8 @@ use crate::text::listed;
 pub(super) const MOST_WORK: usize = 200_000;
 /// How deep expressions, names and imports may nest, all together.
 const DEEPEST: usize = 48;
-const MOST_STAR_IMPORTS: usize = 8;
-
-const JAVASCRIPT_SUFFIXES: [&str; 8] =
-    ["", ".ts", ".js", ".cjs", ".mjs", ".json", "/index.ts", "/index.js"];
+/// How many keys may stand between a name and the sign that assigns to it.
+const MOST_KEYS: usize = 8;
 
 /// One config file.
 pub(super) struct Config {
@@ -58,6 +63,7 @@ impl Config {
         if language == Language::Python {
             config.splice_star_imports(search);
         }
+        config.open_nameless_imports(search);
         config.load_env_files(search);
         Some(config)
     }
@@ -74,12 +80,33 @@ impl Config {
         let starts = [&["export", "default"][..], &["module", ".", "exports", "="], &["return"]];
         for start in starts {
             let mut found = self.after(start);
-            found.retain(|&at| !self.tokens[at - 1].is_indented);
+            found.retain(|&at| self.tokens[at - 1].indent == 0);
             if let Some(at) = found.pop() {
                 return self.statement_at(at, self.depth, search);
             }
         }
-        self.statement_at(0, self.depth, search)
+        let mut exports = self.value_of("exports", search);
+        for at in self.after(&["export", "const"]) {
+            let Some(name) = self.tokens.get(at) else { continue };
+            if !search.spend(exports.size()) {
+                return Value::Unknown;
+            }
+            exports = exports.with(&name.text, self.value_of(&name.text, search));
+        }
+        exports.or(self.statement_at(0, self.depth, search))
+    }
+
+    /// The first value that is given to `name`, wherever that is: in a block, or as an argument.
+    pub(super) fn first_given(
+        &self,
+        name: &str,
+        depth: usize,
+        search: &mut Search<'_, '_>,
+    ) -> Value {
+        match self.after(&[name, "="]).first() {
+            Some(&at) => Cursor::new(self, at, depth + 1, search).expression(),
+            None => Value::Unset,
+        }
     }
 
     /// The value of a name once the file has run.
@@ -89,15 +116,18 @@ impl Config {
 
     /// Every assignment to `name` or below it, in order.
     pub(super) fn assignments(&self, name: &str, search: &mut Search<'_, '_>) -> Vec<Assignment> {
-        self.assignments_before(name, self.tokens.len(), self.depth, search)
+        self.assignments_in(name, 0..self.tokens.len(), self.depth, search)
     }
 
-    /// The positional arguments of each call of one of `functions`.
-    pub(super) fn calls(&self, functions: &str, search: &mut Search<'_, '_>) -> Vec<Vec<Value>> {
+    /// The arguments of each call of one of `functions` that may be made.
+    pub(super) fn calls(&self, functions: &str, search: &mut Search<'_, '_>) -> Vec<Arguments> {
         let mut calls = Vec::new();
         for function in functions.split_ascii_whitespace() {
             for at in self.after(&[function, "("]) {
-                calls.push(Cursor::new(self, at, self.depth, search).arguments(")").positional);
+                if search.spend(1) && self.runs(at - 2, 0, self.depth, search) == Some(false) {
+                    continue;
+                }
+                calls.push(Cursor::new(self, at, self.depth, search).arguments(")"));
             }
         }
         calls
@@ -112,7 +142,7 @@ impl Config {
             if self.tokens[end - 1].text.ends_with("Repo") {
                 let name = self.tokens[start..end].iter().map(|it| it.text.as_str()).collect();
                 let value = Cursor::new(self, end + 1, self.depth, search).keyword_list();
-                let is_certain = !self.tokens[start].is_indented;
+                let is_certain = self.tokens[start].indent == 0;
                 repos.push((name, Assignment { keys: Vec::new(), value, is_certain }));
             }
         }
@@ -150,38 +180,60 @@ impl Config {
         depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Option<Value> {
-        let mut value = None;
-        for assignment in self.assignments_before(name, end, depth, search) {
-            let new = match (&assignment.keys[..], value.clone()) {
-                ([], _) => assignment.value,
-                ([key], Some(table)) => Value::with(table, key, assignment.value),
-                _ => Value::Unknown,
-            };
+        if !search.spend(1 + self.tokens.len() / 32) {
+            return Some(Value::Unknown);
+        }
+        if let Some(value) = self.destructured(name, end, depth, search) {
+            return Some(value);
+        }
+        let (mut value, start) = match self.parameter(name, end, search) {
+            Some((value, start)) => (Some(value), start),
+            None => (None, 0),
+        };
+        for assignment in self.assignments_in(name, start..end, depth, search) {
+            // Node starts a module off with an empty table of exports.
+            let earlier = if name == "exports" { Value::Unset } else { Value::Unknown };
+            let earlier = value.clone().unwrap_or(earlier);
+            let new = earlier.with_below(&assignment.keys, assignment.value);
+            if !search.spend(new.size()) {
+                return Some(Value::Unknown);
+            }
             let is_settled = assignment.is_certain || value.as_ref().is_none_or(|it| *it == new);
             value = Some(if is_settled { new } else { Value::Unknown });
         }
-        value.or_else(|| self.imported(name, depth, search))
+        value
+            .or_else(|| self.instance(name, depth, search))
+            .or_else(|| self.imported(name, depth, search))
     }
 
-    fn assignments_before(
+    fn assignments_in(
         &self,
         name: &str,
-        end: usize,
+        range: Range<usize>,
         depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Vec<Assignment> {
         let mut assignments = Vec::new();
-        if !search.spend(end / 16) {
-            return vec![Assignment { keys: Vec::new(), value: Value::Unknown, is_certain: true }];
+        let unknown = || Assignment { keys: Vec::new(), value: Value::Unknown, is_certain: true };
+        let end = range.end.min(self.tokens.len());
+        if !search.spend(end / 32) {
+            return vec![unknown()];
         }
-        for at in (0..end).filter(|&at| self.tokens[at].text == name) {
+        for at in (range.start..end).filter(|&at| self.tokens[at].text == name) {
             let Some((keys, start)) = self.target_at(at) else { continue };
+            if !search.spend(1) {
+                return vec![unknown()];
+            }
+            let runs = self.runs_before(at, end, depth, search);
+            if runs == Some(false) {
+                continue;
+            }
             let is_update = self.is_at(start - 1, "(");
             let mut cursor = Cursor::new(self, start, depth + 1, search);
             // In `url = url.strip()`, the second `url` is the one from before.
             cursor.names_end = at;
             let value = cursor.statement();
-            let is_certain = !self.tokens[at].is_indented && !is_update;
+            let is_certain = runs == Some(true) && !is_update;
             assignments.push(Assignment { keys, value, is_certain });
         }
         assignments
@@ -196,17 +248,23 @@ impl Config {
         }
         let previous = self.tokens.get(at.wrapping_sub(1)).map_or("", |it| it.text.as_str());
         let is_argument = listed("( ,", previous);
-        if is_argument || !(token.starts_line || listed("const let var { ;", previous)) {
+        if is_argument || !(token.starts_line || listed("const let var { ; ) else", previous)) {
             return None;
         }
         let mut keys = Vec::new();
         let mut next = at + 1;
-        while self.is_at(next, "[") && self.is_at(next + 2, "]") {
-            keys.push(self.text_at(next + 1)?.to_owned());
-            next += 3;
-        }
-        if self.is_at(next, ".") && self.is_at(next + 1, "update") && self.is_at(next + 2, "(") {
-            return Some((keys, next + 3));
+        while keys.len() < MOST_KEYS {
+            if self.is_at(next, "[") && self.is_at(next + 2, "]") {
+                keys.push(self.text_at(next + 1)?.to_owned());
+                next += 3;
+            } else if !self.is_at(next, ".") {
+                break;
+            } else if self.is_at(next + 1, "update") && self.is_at(next + 2, "(") {
+                return Some((keys, next + 3));
+            } else {
+                keys.push(self.tokens.get(next + 1)?.text.clone());
+                next += 2;
+            }
         }
         // A type may stand between the name and the sign.
         if self.is_at(next, ":") && (previous == "const" || self.language == Language::Python) {
@@ -214,74 +272,6 @@ impl Config {
             next += line.position(|it| it.is("="))?;
         }
         if self.is_at(next, "=") { Some((keys, next + 1)) } else { None }
-    }
-
-    /// The value of a name that comes from another of the project's files.
-    fn imported(&self, name: &str, depth: usize, search: &mut Search<'_, '_>) -> Option<Value> {
-        for start in self.after(&["import"]) {
-            let rest = &self.tokens[start..];
-            let is_python = self.language == Language::Python;
-            let mut names = rest.iter().take_while(|token| {
-                token.kind != Kind::Text && !(is_python && token.starts_line && !token.is_indented)
-            });
-            if !names.any(|token| token.is(name)) {
-                continue;
-            }
-            let file = if is_python {
-                self.python_module_before(start - 1, search)?.0
-            } else {
-                let path = rest.iter().find(|token| token.kind == Kind::Text)?;
-                self.javascript_module(&path.text, search)?
-            };
-            let module = Self::open_nested(&file, depth, search)?;
-            if !is_python && self.is_at(start, name) {
-                return Some(module.exported(search));
-            }
-            return module.lookup(name, module.tokens.len(), module.depth, search);
-        }
-        None
-    }
-
-    fn open_nested(file: &Word, depth: usize, search: &mut Search<'_, '_>) -> Option<Self> {
-        if depth > DEEPEST { None } else { Self::open_at(file, depth + 4, search) }
-    }
-
-    fn javascript_module(&self, path: &str, search: &Search<'_, '_>) -> Option<Word> {
-        if !path.starts_with('.') {
-            return None;
-        }
-        let folder = parent_of(&self.file);
-        // TypeScript imports a file by the name that it will have when it is compiled.
-        let stem = path.strip_suffix(".js").unwrap_or(path);
-        let mut files = JAVASCRIPT_SUFFIXES.iter().map(|it| folder.join(&format!("{stem}{it}")));
-        let file = files.find(|file| search.exists(file) && !search.reader.is_directory(file))?;
-        Some(Word::from_path(search.reader.path(&file)?))
-    }
-
-    /// The file of `from MODULE`, which ends before position `end`, and where that clause starts.
-    fn python_module_before(&self, end: usize, search: &Search<'_, '_>) -> Option<(Word, usize)> {
-        let start = self.tokens[..end].iter().rposition(|token| token.starts_line)?;
-        if !self.is_at(start, "from") || self.tokens[end].starts_line {
-            return None;
-        }
-        let name: String = self.tokens[start + 1..end].iter().map(|it| it.text.as_str()).collect();
-        let module = name.trim_start_matches('.');
-        let mut folder = if module == name { search.folder.clone() } else { self.file.clone() };
-        for _ in module.len()..name.len() {
-            folder = parent_of(&folder);
-        }
-        Some((python_module(&folder, module, search)?, start))
-    }
-
-    /// Puts the tokens of `base.py` in place of `from .base import *`.
-    fn splice_star_imports(&mut self, search: &mut Search<'_, '_>) {
-        for _ in 0..MOST_STAR_IMPORTS {
-            let Some(&end) = self.after(&["import", "*"]).first() else { return };
-            let module = self.python_module_before(end - 2, search);
-            let start = module.as_ref().map_or(end - 2, |(_, start)| *start);
-            let tokens = module.and_then(|(file, _)| scan_file(&file, search));
-            self.tokens.splice(start..end, tokens.unwrap_or_default());
-        }
     }
 
     fn load_env_files(&self, search: &mut Search<'_, '_>) {
@@ -336,13 +326,6 @@ impl Config {
     }
 }
 
-/// The file of the Python module `a.b` below `folder`.
-pub(super) fn python_module(folder: &Word, name: &str, search: &Search<'_, '_>) -> Option<Word> {
-    let path = name.replace('.', "/");
-    let names = [format!("{path}.py"), format!("{path}/__init__.py"), format!("src/{path}.py")];
-    names.iter().map(|name| folder.join(name)).find(|file| search.exists(file))
-}
-
 fn scan_file(file: &Word, search: &mut Search<'_, '_>) -> Option<Vec<Token>> {
     let text = search.reader.text_of(file)?;
     if search.spend(text.len() / 4) { Some(tokens::scan(&text, Language::of(file))) } else { None }
@@ -353,5 +336,14 @@ impl Search<'_, '_> {
     fn spend(&mut self, work: usize) -> bool {
         self.work_left = self.work_left.saturating_sub(work);
         self.work_left > 0
+    }
+
+    /// Typed settings, as in `env.DATABASE_URL` or `settings.database_url`, are filled from the
+    /// variable of the same name. A plain word such as `user` says too little to go by.
+    pub(super) fn namesake_variable(&self, name: &str) -> Value {
+        if !name.contains('_') {
+            return Value::Unknown;
+        }
+        self.variable(&name.to_ascii_uppercase()).or(Value::Unknown)
     }
 }

@@ -2,9 +2,9 @@
 
 use crate::Word;
 
-const SIGNS: [&str; 16] = [
+const SIGNS: [&str; 17] = [
     "===", "!==", "...", "==", "!=", "=>", "||", "??", "?:", "?.", "&&", "<>", "**", "<=", ">=",
-    "+=",
+    "+=", "|>",
 ];
 /// Strings inside strings, past which the rest is taken as it stands.
 const DEEPEST_TEMPLATE: usize = 4;
@@ -32,15 +32,17 @@ pub(super) struct Token {
     pub(super) kind: Kind,
     pub(super) text: String,
     pub(super) starts_line: bool,
-    /// Whether its line is indented, as what runs only under a condition is.
-    pub(super) is_indented: bool,
+    /// How far its line is indented, which tells the blocks that it is in.
+    pub(super) indent: usize,
 }
 
 struct Scanner {
     language: Language,
     tokens: Vec<Token>,
     starts_line: bool,
-    is_indented: bool,
+    indent: usize,
+    open_brackets: usize,
+    follows_string: bool,
 }
 
 impl Language {
@@ -59,12 +61,26 @@ impl Token {
     pub(super) fn is(&self, text: &str) -> bool {
         self.kind != Kind::Text && self.text == text
     }
+
+    pub(super) fn is_opener(&self) -> bool {
+        self.is("(") || self.is("[") || self.is("{")
+    }
+
+    pub(super) fn is_closer(&self) -> bool {
+        self.is(")") || self.is("]") || self.is("}")
+    }
 }
 
 /// A string with expressions in it comes out as a sum in brackets: `("a" + (b) + "c")`.
 pub(super) fn scan(text: &str, language: Language) -> Vec<Token> {
-    let mut scanner =
-        Scanner { language, tokens: Vec::new(), starts_line: true, is_indented: false };
+    let mut scanner = Scanner {
+        language,
+        tokens: Vec::new(),
+        starts_line: true,
+        indent: 0,
+        open_brackets: 0,
+        follows_string: false,
+    };
     scanner.scan(text.trim_start_matches('\u{feff}'), 0);
     scanner.tokens
 }
@@ -75,9 +91,11 @@ impl Scanner {
             text = if first.is_whitespace() {
                 if first == '\n' {
                     self.starts_line = true;
-                    self.is_indented = text[1..].starts_with([' ', '\t']);
+                    self.indent = text[1..].chars().take_while(|c| matches!(c, ' ' | '\t')).count();
                 }
                 &text[first.len_utf8()..]
+            } else if let Some(rest) = text.strip_prefix("\\\n").or(text.strip_prefix("\\\r\n")) {
+                rest
             } else if let Some(rest) = self.after_comment(text) {
                 rest
             } else if matches!(first, '"' | '\'' | '`') {
@@ -126,6 +144,10 @@ impl Scanner {
             (Language::Python, _) if prefix.contains('f') => Some("{"),
             _ => None,
         };
+        // Python joins strings that stand side by side.
+        if self.language == Language::Python && self.follows_string && self.open_brackets > 0 {
+            self.push(Kind::Sign, "+");
+        }
         let mut piece = String::new();
         let mut is_template = false;
         while let Some(c) = rest.chars().next() {
@@ -157,6 +179,7 @@ impl Scanner {
         if is_template {
             self.push(Kind::Sign, ")");
         }
+        self.follows_string = true;
         rest.strip_prefix(quote).unwrap_or(rest)
     }
 
@@ -176,8 +199,14 @@ impl Scanner {
 
     fn push(&mut self, kind: Kind, text: &str) {
         let starts_line = std::mem::take(&mut self.starts_line);
-        let is_indented = self.is_indented;
-        self.tokens.push(Token { kind, text: text.to_owned(), starts_line, is_indented });
+        let token = Token { kind, text: text.to_owned(), starts_line, indent: self.indent };
+        if token.is_opener() {
+            self.open_brackets += 1;
+        } else if token.is_closer() {
+            self.open_brackets = self.open_brackets.saturating_sub(1);
+        }
+        self.follows_string = false;
+        self.tokens.push(token);
     }
 }
 
