@@ -65,7 +65,7 @@ impl Scales<'_> {
             self.created.iter().any(|(created, _)| created.is_same_database(server))
         };
         let calls_a_function = statement.objects.iter().any(|it| it.to_string().ends_with("()"));
-        if servers.iter().all(|it| is_for_tests(it) && is_recreated(it)) && !calls_a_function {
+        if servers.iter().all(|it| it.is_for_tests() && is_recreated(it)) && !calls_a_function {
             return Some(Manner::Routine);
         }
         let harm = harm_of_statement(statement);
@@ -84,7 +84,7 @@ impl Scales<'_> {
                     let name = file.path().and_then(|path| path.file_stem()?.to_str());
                     name.is_some_and(is_named_for_tests)
                 }
-                database => is_for_tests(&Server::of(database, step)?.ok()?),
+                database => Server::of(database, step)?.ok()?.is_for_tests(),
             };
         }
         if are_for_tests {
@@ -112,7 +112,7 @@ impl Scales<'_> {
         };
         servers.iter().all(|server| {
             let mut names = statement.objects.iter().map(ToString::to_string);
-            is_for_tests(server) || names.all(|name| is_created(server, &name))
+            server.is_for_tests() || names.all(|name| is_created(server, &name))
         })
     }
 }
@@ -136,8 +136,4 @@ fn created_in(plan: &Plan) -> Vec<(Server, String)> {
 
 fn plain(name: &str) -> String {
     name.replace(['"', '`'], "").to_lowercase()
-}
-
-fn is_for_tests(server: &Server) -> bool {
-    server.is_local() && is_named_for_tests(server.name())
 }

@@ -135,7 +135,7 @@ impl Gate<'_> {
     ) -> Result<Option<Finished>, Failure> {
         let mut ending = Ending::default();
         let plan = self.plan_by_text();
-        termaxa_insure::note_passwords(&plan);
+        termaxa_insure::note_passwords(self.call, &self.context.cwd);
         ending.background =
             receipt.background || plan.effects().any(|it| it.manner.contains(Manner::Background));
         ending.ran_for = receipt.ran_for;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::cluster::Cluster;
 use crate::mariadb::{self, MariaDb};
-use crate::scratch::{Scratch, can_run};
+use crate::scratch::{BINARY, Scratch, can_run};
 
 /// Debian's Python, which has Debian's Django and Alembic.
 const PYTHON: &str = "/usr/bin/python3";
@@ -228,6 +228,94 @@ fn mariadbs_own_client_is_insured_and_a_dropped_database_comes_back() {
     }
     scratch.use_policy("default: ask\n");
     assert_undone(&scratch, MARIADB_DUMP, "ask", "mysqladmin -f drop shop");
+}
+
+#[test]
+fn mariadb_comes_back_with_what_its_dump_tool_alone_would_lose() {
+    let Some((_server, scratch)) = MariaDb::start() else { return };
+    scratch.write(
+        "../schema.sql",
+        r"CREATE TABLE places (id serial, lat float, name text, photo blob, flags bit(3), spot point,
+             seen timestamp DEFAULT now() ON UPDATE now(), twice int AS (flags * 2), plan enum('a', 'b'));
+         INSERT INTO places (lat, name, photo, flags, spot, plan)
+             VALUES (52.520008, 'Zoë''s\r\n\t\\😀', x'00ff0d0a', 5, point(1, 2), 'b'), (NULL, NULL, NULL, NULL, NULL, NULL);
+         CREATE TRIGGER mark BEFORE INSERT ON places FOR EACH ROW SET NEW.name = '!';
+         CREATE TABLE prices (amount int) WITH SYSTEM VERSIONING;
+         INSERT INTO prices VALUES (1); UPDATE prices SET amount = 2;
+         CREATE VIEW names AS SELECT name FROM places;
+         DELIMITER //
+         CREATE FUNCTION tidy() RETURNS int BEGIN DELETE FROM places; RETURN 1; END//",
+    );
+    scratch.sh("mariadb shop < ../schema.sql").ok();
+    let dump = format!(
+        "mariadb shop -e 'SELECT lat + 0e0 FROM places; SELECT * FROM prices FOR SYSTEM_TIME ALL'; {MARIADB_DUMP} --hex-blob"
+    );
+    assert_undone(&scratch, &dump, "ask", "mysql shop -e 'ALTER TABLE places DROP name'");
+    assert_undone(&scratch, &dump, "silent", "mysql shop -e 'SELECT tidy()'");
+    let joined = "mysql -e 'DELETE b FROM information_schema.engines a JOIN shop.places b'";
+    assert_undone(&scratch, &dump, "ask", joined);
+}
+
+#[test]
+fn a_mariadb_restore_that_fails_is_put_back_and_can_be_run_again() {
+    let Some((_server, mut scratch)) = MariaDb::start() else { return };
+    scratch
+        .sh("mariadb shop -e \"CREATE TABLE a (b text); INSERT INTO a VALUES ('gone'), ('kept')\"")
+        .ok();
+    let before = scratch.sh(MARIADB_DUMP).stdout;
+    scratch.agent_runs("mariadb shop -e \"DELETE FROM a WHERE b LIKE 'g%'\"");
+    let after = scratch.sh(MARIADB_DUMP).stdout;
+
+    // This client spoils each statement that has the word in `spoilt`.
+    let real = scratch.sh("command -v mariadb").stdout;
+    let client =
+        format!("#!/bin/sh\nsed \"s/'$(cat ~/spoilt)'/nonsense/\" | {} \"$@\"\n", real.trim());
+    scratch.write("../bin/mariadb", &client);
+    scratch.sh("chmod +x ../bin/mariadb").ok();
+    scratch.env[0].1.insert_str(0, &format!("{}/bin:", scratch.home.display()));
+    for (word, phrase, is_as_it_was) in
+        [("gone", "put back as it was", true), ("kept", "`--force`", false)]
+    {
+        scratch.write("../spoilt", word);
+        let ran = scratch.termaxa(&["undo", "--yes"]);
+        assert!(ran.status == 1 && ran.text().contains(phrase), "{}", ran.text());
+        assert_eq!(scratch.sh(MARIADB_DUMP).stdout == after, is_as_it_was);
+    }
+    scratch.write("../spoilt", "nothing");
+    scratch.termaxa(&["undo", "--yes", "--force"]).ok();
+    assert_eq!(scratch.sh(MARIADB_DUMP).stdout, before);
+}
+
+#[test]
+fn a_password_on_the_line_lets_the_end_of_the_call_be_seen() {
+    let Some((server, scratch)) = MariaDb::start() else { return };
+    scratch.sh("mariadb shop -e 'CREATE TABLE a AS SELECT 1 AS b'").ok();
+    scratch.write("../.my.cnf", &format!("[client]\nsocket={} # mine\n", server.socket()));
+    let client = format!("mariadb -uapp '-p{}' shop -e", mariadb::PASSWORD);
+    scratch.agent_runs(&format!("{client} 'DELETE FROM a'"));
+    scratch.sh(&format!("{client} 'INSERT INTO a VALUES (2)'")).ok();
+    let mut undo = scratch.command(BINARY);
+    undo.args(["undo", "--yes"]).env("MYSQL_PWD", mariadb::PASSWORD);
+    let said = scratch.run(&mut undo, b"").text();
+    assert!(said.contains("changed again after the command"), "{said}");
+}
+
+#[test]
+fn a_projects_own_seed_script_is_undone() {
+    let Some((cluster, scratch)) = postgres() else { return };
+    if !has(&scratch, &format!("{PYTHON} -c 'import psycopg2'"), "psycopg2") {
+        return;
+    }
+    scratch.write(".env", &format!("DATABASE_URL='{}'\n", url_of(&cluster)));
+    scratch.write("seed.py", "import shop\nshop.fill(open('.env').read().split(\"'\")[1])\n");
+    let shop = "import psycopg2\ndef fill(url):\n    with psycopg2.connect(url) as it:\n        \
+        it.cursor().execute('CREATE TABLE users ()')\n";
+    scratch.write("shop.py", shop);
+    let before = scratch.sh(POSTGRES_DUMP).stdout;
+    scratch.agent_runs(&format!("{PYTHON} -B seed.py"));
+    assert_ne!(scratch.sh(POSTGRES_DUMP).stdout, before);
+    scratch.termaxa(&["undo", "--yes"]).ok();
+    assert_eq!(scratch.sh(POSTGRES_DUMP).stdout, before);
 }
 
 #[test]

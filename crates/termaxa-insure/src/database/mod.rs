@@ -6,6 +6,7 @@
 mod dump_text;
 mod export;
 mod mysql;
+mod mysql_floats;
 mod passwords;
 mod postgres;
 mod postgres_tables;
@@ -121,8 +122,6 @@ impl DatabaseSource {
 
     /// The digest of what it holds now.
     fn digest(&self, project: &Path, deadline: Instant) -> Result<Digest> {
-        let mut discard =
-            |content: &mut dyn Read| io::copy(content, &mut io::sink()).map(drop).map_err(failed);
         Ok(self.read(project, deadline, &mut discard)?.digest)
     }
 }
@@ -164,6 +163,11 @@ impl DatabasePart {
             DatabaseSource::FirstPostgres(_) | DatabaseSource::Server(_) => None,
         })
     }
+}
+
+/// Reads content to its end, where only its digest is wanted.
+fn discard(content: &mut dyn Read) -> Result<()> {
+    io::copy(content, &mut io::sink()).map(drop).map_err(failed)
 }
 
 /// A file that only its owner can read, and that goes when it is dropped.

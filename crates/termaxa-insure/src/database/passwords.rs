@@ -1,10 +1,10 @@
 //! Finds a server's password again. None is ever stored, so it is looked for where the call found it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use termaxa_parse::{Call, Layout, MASK, Plan};
+use termaxa_parse::{Call, Layout, MASK};
 use termaxa_preview::Machine;
 use termaxa_preview::server::{Error, Server};
 
@@ -15,13 +15,15 @@ use crate::stored::StoredPath;
 /// The logins that have worked in this process. A restore needs them after it has put back the
 /// project's files, among which may be the one that they came from.
 static WORKING: Mutex<Vec<Server>> = Mutex::new(Vec::new());
-/// Those that a call has spelt out, which may or may not work.
-static OFFERED: Mutex<Vec<Server>> = Mutex::new(Vec::new());
+/// The calls whose whole text this process has, each with its directory.
+static CALLS: Mutex<Vec<(Call, PathBuf)>> = Mutex::new(Vec::new());
 
 /// Lets this process use the passwords that are in a call's own text, which no backup holds. Call it
 /// before [`Store::finish`](crate::Store::finish).
-pub fn note_passwords(plan: &Plan) {
-    lock(&OFFERED).extend(Server::all_in(plan));
+pub fn note_passwords(call: &Call, directory: &Path) {
+    if matches!(call, Call::Shell { .. }) {
+        lock(&CALLS).push((call.clone(), directory.to_owned()));
+    }
 }
 
 pub(super) fn note_working(server: Server) {
@@ -39,9 +41,11 @@ pub(super) fn log_in(
         server.take_password_of(working);
         return Ok(server);
     }
-    let mut sources = lock(&OFFERED).clone();
-    if let Some((text, directory)) = call {
-        sources.extend(servers_in(text, &directory.path(project), project));
+    let mut calls = lock(&CALLS).clone();
+    calls.extend(call.map(|(text, directory)| (Call::shell(text), directory.path(project))));
+    let mut sources = Vec::new();
+    for (call, directory) in &calls {
+        sources.extend(servers_in(call, directory, project));
     }
     let mut candidates = Vec::new();
     for source in sources.iter().filter(|it| it.is_same_account(&server)) {
@@ -69,11 +73,11 @@ pub(super) fn log_in(
     Err(failed(format!("{refusal}; set {variable}")))
 }
 
-fn servers_in(call: &str, directory: &Path, project: &Path) -> Vec<Server> {
+fn servers_in(call: &Call, directory: &Path, project: &Path) -> Vec<Server> {
     let machine = Machine::new(Layout::new(std::env::home_dir().unwrap_or_default(), project));
-    Server::all_in(&termaxa_parse::read(&Call::shell(call), directory, &machine))
+    Server::all_in(&termaxa_parse::read(call, directory, &machine))
 }
 
-fn lock(servers: &Mutex<Vec<Server>>) -> MutexGuard<'_, Vec<Server>> {
-    servers.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock<T>(list: &Mutex<T>) -> MutexGuard<'_, T> {
+    list.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,6 +1,6 @@
 //! Running `pg_dump` and `psql`.
 
-use std::io::Read;
+use std::io::{PipeWriter, Read};
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -35,7 +35,8 @@ pub(super) fn dump(
         command.env("PGCONNECT_TIMEOUT", "2");
     };
     let mut digest = Digest::default();
-    server::stream("pg_dump", deadline, configure, &mut |output| {
+    let produce = |pipe: &PipeWriter| server::run_into(pipe, "pg_dump", b"", deadline, configure);
+    server::stream(produce, &mut |output| {
         digest = digest_of(&mut output.chain(ending.as_bytes()), comparison, consume)?;
         Ok(())
     })?;

@@ -72,7 +72,7 @@ pub(super) fn load(
     objects.stream(dump, |bytes| {
         let mut kept = Vec::new();
         lines.feed(bytes, |line| match line {
-            Line::Sql(sql) if is_left_out(sql, &rights) => {}
+            Line::Sql(sql) if is_left_out(sql, &creation, &rights) => {}
             Line::Sql(text) | Line::Row(text) => kept.extend_from_slice(text),
         });
         file.write_all(&kept).at(&path)
@@ -131,13 +131,13 @@ fn present_creation(connection: &Connection) -> Result<Option<String>> {
 }
 
 /// Whether a line of the dump is one that must not run inside the transaction, or as this user.
-fn is_left_out(line: &[u8], rights: &Rights) -> bool {
+fn is_left_out(line: &[u8], creation: &str, rights: &Rights) -> bool {
     let sql = String::from_utf8_lossy(line);
     let starts = |start: &str| sql.starts_with(start);
     let is_for_owner = starts("ALTER DATABASE ") || starts("COMMENT ON DATABASE ");
     let is_for_superuser = starts("ALTER ROLE ") && sql.contains(" IN DATABASE ");
     let is_for_other = |extension| starts(&format!("COMMENT ON EXTENSION {extension} IS "));
-    starts("CREATE DATABASE ")
+    starts(creation)
         || starts("\\connect ")
         || starts("\\encoding ")
         // Constraints and views may call functions that need the usual search path.

@@ -1,6 +1,6 @@
 //! What dumping and loading have in common, whichever engine a server runs.
 
-use std::io::{self, Read};
+use std::io::{self, PipeWriter, Read};
 use std::path::Path;
 use std::process::{Command, Output};
 use std::thread;
@@ -164,28 +164,35 @@ impl<R: Read, F: FnMut(&[u8])> Read for Observed<R, F> {
     }
 }
 
-/// Runs a dump tool, whose output is consumed while the server is still at work on the rest.
+/// Consumes what `produce` writes, while the server is still at work on the rest.
 pub(super) fn stream(
-    program: &str,
-    deadline: Instant,
-    configure: impl FnOnce(&mut Command) + Send,
+    produce: impl FnOnce(&PipeWriter) -> Result<()> + Send,
     consume: Consumer<'_>,
 ) -> Result<()> {
     let (output, input) = io::pipe().map_err(failed)?;
     thread::scope(|scope| {
-        let tool = scope.spawn(move || {
-            spawn(program, b"", deadline, |command| {
-                configure(command);
-                command.stdout(input);
-            })
-        });
+        let tool = scope.spawn(move || produce(&input));
         // The pipe is closed before the tool is waited for, or a consumer that fails would stall it.
         let consumed = consume(&mut io::BufReader::with_capacity(64 << 10, output));
-        let ended =
-            tool.join().map_err(|_| failed(format!("{program} could not be waited for")))?;
-        consumed?;
-        check(program, ended)
+        let produced = tool.join().map_err(|_| failed("the dump could not be waited for"))?;
+        consumed.and(produced)
     })
+}
+
+/// Runs a program to its end, with its output going into `pipe`.
+pub(super) fn run_into(
+    pipe: &PipeWriter,
+    program: &str,
+    input: &[u8],
+    deadline: Instant,
+    configure: impl FnOnce(&mut Command),
+) -> Result<()> {
+    let pipe = pipe.try_clone().map_err(failed)?;
+    let ended = spawn(program, input, deadline, |command| {
+        configure(command);
+        command.stdout(pipe);
+    });
+    check(program, ended)
 }
 
 /// Runs a client to its end.

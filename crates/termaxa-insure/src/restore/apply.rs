@@ -44,6 +44,15 @@ impl Restore<'_> {
             &store.project,
             &self.objects,
         );
+        // Whoever fixes the cause and runs the undo again means this one, and not the one before.
+        if !failures.is_empty()
+            && !self.parts.is_empty()
+            && let Ok(Some(mut saved)) = store.load(safety.id)
+            && let Some(reversal) = &mut saved.reversal
+        {
+            reversal.has_conflicts = true;
+            _ = store.save(&saved, &self.objects);
+        }
         // An agent that is not told is better than a restore that reports a failure when it has worked.
         _ = store.leave_notices(&safety, &self.edits);
         let is_complete = self.is_complete() && failures.is_empty();

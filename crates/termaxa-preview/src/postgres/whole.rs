@@ -51,6 +51,10 @@ const DOUBTS: &str = "SELECT false, 'the trigger ' || tgname || ' cannot be swit
     UNION ALL SELECT false, conname || ' calls a function, which may read other tables' FROM pg_constraint c
         JOIN pg_depend d ON d.classid = c.tableoid AND d.objid = c.oid AND d.refclassid = 'pg_proc'::regclass
         WHERE conrelid = ANY ($1) OR contypid <> 0
+    UNION ALL SELECT false, 'a default calls ' || proname || ', which may change other tables' FROM pg_attrdef a
+        JOIN pg_depend d ON d.classid = a.tableoid AND d.objid = a.oid AND d.refclassid = 'pg_proc'::regclass
+        JOIN pg_proc p ON p.oid = d.refobjid WHERE adrelid = ANY ($1) AND provolatile = 'v'
+        AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')
     UNION ALL SELECT false, 'the event trigger ' || evtname || ' may change other tables' FROM pg_event_trigger
         WHERE evtenabled <> 'D'
     UNION ALL SELECT false, c.oid::regclass || ' has security on its rows' FROM pg_class c
@@ -78,9 +82,14 @@ const RIGHTS: &str = "SELECT r.rolsuper, pg_has_role(d.datdba, 'USAGE'),
         ARRAY(SELECT quote_ident(extname) FROM pg_extension WHERE NOT pg_has_role(extowner, 'USAGE'))
     FROM pg_roles r, pg_database d WHERE r.rolname = current_user AND d.datname = current_database()";
 
-const MAY_WRITE: &str = "SELECT FROM pg_proc p WHERE lower(proname) = $1 AND provolatile = 'v'
-    AND p.oid >= 16384
-    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')";
+/// A function that is declared not to write may still call one that does.
+const MAY_WRITE: &str = "WITH RECURSIVE own AS (
+        SELECT lower(proname) AS name, lower(prosrc) AS body, provolatile FROM pg_proc p WHERE p.oid >= 16384
+        AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = p.tableoid AND objid = p.oid AND deptype = 'e')),
+    called AS (
+        SELECT * FROM own WHERE name = $1
+        UNION SELECT own.* FROM own, called WHERE strpos(called.body, own.name || '(') > 0)
+    SELECT FROM called WHERE provolatile = 'v'";
 
 /// What the connection's user may change in a database, besides their own objects.
 #[derive(Clone, Debug)]

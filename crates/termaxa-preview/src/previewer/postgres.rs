@@ -87,7 +87,14 @@ impl Previewer<'_> {
     }
 
     pub(super) fn may_write(&mut self, server: &Server, function: &str) -> bool {
-        let Server::Postgres(connection) = server else { return false };
+        let connection = match server {
+            Server::Postgres(connection) => connection,
+            Server::MySql(connection) => {
+                let surveys = self.machine.surveys();
+                let ask = || connection.has_function(function, self.budget.deadline);
+                return surveys.unless_silent(server, ask).unwrap_or(false);
+            }
+        };
         let catalog = self.visit(connection).catalog();
         catalog.and_then(|catalog| catalog.may_write(function)).unwrap_or(false)
     }

@@ -40,14 +40,21 @@ impl Previewer<'_> {
     }
 
     fn add_database(&mut self, impact: DatabaseImpact) {
-        if !self.impact.databases.contains(&impact) {
-            self.impact.databases.push(impact);
+        let mut known = self.impact.databases.iter_mut();
+        match known.find(|it| it.database == impact.database && it.gap == impact.gap) {
+            Some(known) if impact.is_destroyed => *known = impact,
+            Some(_) => {}
+            None => self.impact.databases.push(impact),
         }
     }
 
     fn exposure(&mut self, step: &Step, exposure: &Exposure) {
+        let is_guess = exposure.hazard == Hazard::Guess;
+        let mut is_routine = step.effects.iter().any(|it| it.manner.contains(Manner::Routine));
         let (engine, database, result) = match Server::of(&exposure.database, step) {
             Some(Ok(server)) => {
+                is_routine |= server.is_for_tests()
+                    && !step.effects.iter().any(|it| step.is_loss_in_exposed(it));
                 self.note_written(&server);
                 let result = self.dump_whole(&server, harm_of_task(step, exposure));
                 (server.engine(), server.to_string(), result)
@@ -63,12 +70,11 @@ impl Previewer<'_> {
             }
         };
         let mut losses = step.effects.iter().filter(|effect| step.is_loss_in_exposed(effect));
-        let is_routine = step.effects.iter().any(|effect| effect.manner.contains(Manner::Routine));
-        if is_routine && result.is_err() {
+        if (is_routine || is_guess) && result.is_err() {
             return;
         }
         let mut impact = DatabaseImpact::new(engine, database);
-        impact.is_destroyed = losses.next().is_some() && !is_routine;
+        impact.is_destroyed = losses.next().is_some() && !is_routine && !is_guess;
         match result {
             Ok(Survey { exists: true, tables, bytes, .. }) => {
                 impact.contents = Some(Contents { tables, bytes })
@@ -81,7 +87,7 @@ impl Previewer<'_> {
 
     /// A query is no mere read if it calls a function that may write.
     fn function(&mut self, step: &Step, database: &Database, function: &str) {
-        let Some(Ok(server @ Server::Postgres(_))) = Server::of(database, step) else { return };
+        let Some(Ok(server)) = Server::of(database, step) else { return };
         if server.is_local()
             && !matches!(self.access, Access::Static)
             && self.may_write(&server, function)

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub(crate) use surveys::{Harm, Survey, Surveys};
-use termaxa_parse::{Act, Database, Plan, SqlOp, Statement, Step};
+use termaxa_parse::{Act, Database, Plan, SqlOp, Statement, Step, is_named_for_tests};
 
 use crate::postgres::{self, Catalog, catalog_name};
 
@@ -188,6 +188,11 @@ impl Server {
     pub fn is_local(&self) -> bool {
         let hosts = self.setting("host").split(',').chain(self.setting("hostaddr").split(','));
         hosts.filter(|host| !host.is_empty()).all(is_this_machine)
+    }
+
+    /// Whether it is on this machine, and named for tests.
+    pub(crate) fn is_for_tests(&self) -> bool {
+        self.is_local() && is_named_for_tests(self.name())
     }
 
     pub(crate) fn is_same_server(&self, other: &Self) -> bool {

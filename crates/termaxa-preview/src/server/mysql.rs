@@ -33,6 +33,8 @@ const SURVEY: &str = "SET SESSION lock_wait_timeout = 1;
         WHERE routine_schema = DATABASE() AND definer <> CURRENT_USER();
     SELECT 'definer', definer FROM information_schema.events
         WHERE event_schema = DATABASE() AND definer <> CURRENT_USER();";
+const FUNCTIONS: &str = "SELECT routine_name FROM information_schema.routines
+    WHERE routine_schema = DATABASE() AND routine_type = 'FUNCTION'";
 const ACTIVITY: &str = "SHOW GLOBAL STATUS WHERE Variable_name
     REGEXP '^Com_(insert|update|delete|replace|load|truncate|commit|alter_|create_|drop_|rename_)'";
 
@@ -51,6 +53,11 @@ pub fn client_program() -> &'static str {
 /// The name of the program that dumps.
 pub fn dump_program() -> &'static str {
     if locate("mariadb-dump").is_some() { "mariadb-dump" } else { "mysqldump" }
+}
+
+/// A name as SQL spells it.
+pub fn quoted_name(name: &str) -> String {
+    format!("`{}`", name.replace('`', "``"))
 }
 
 impl Connection {
@@ -158,7 +165,21 @@ impl Connection {
         Ok(survey)
     }
 
-    fn query(&self, sql: &str, deadline: Instant) -> Result<String> {
+    /// Whether a user has made a function of this name. Nothing holds one to its promise not to write.
+    pub(crate) fn has_function(&self, function: &str, deadline: Instant) -> Result<bool> {
+        let names = self.query(FUNCTIONS, deadline)?;
+        Ok(names.lines().any(|name| name.eq_ignore_ascii_case(function.trim_matches('`'))))
+    }
+
+    /// How many bytes the server takes in one statement.
+    pub fn longest_statement(&self, deadline: Instant) -> Result<usize> {
+        let anywhere = self.with_database("information_schema");
+        let answer = anywhere.query("SELECT @@max_allowed_packet", deadline)?;
+        Ok(answer.trim().parse().unwrap_or(usize::MAX))
+    }
+
+    /// The answer to a quick query: a line for each row, with tabs between its values.
+    pub fn query(&self, sql: &str, deadline: Instant) -> Result<String> {
         let Some(database) = self.settings.get("dbname") else {
             return Err(Error::Settings("the command names no database".to_owned()));
         };
@@ -190,8 +211,11 @@ pub(super) fn database_in(object: &str) -> Option<String> {
     if let Some(name) = object.strip_prefix("database ").or(object.strip_prefix("schema ")) {
         return Some(unquoted(name));
     }
+    // A statement that is not read closely is named by its first words, the last being its object.
+    let start = object.strip_prefix("the database (").map(|it| it.trim_end_matches(')'));
+    let object = start.and_then(|start| start.rsplit(' ').next()).unwrap_or(object);
     let is_quoted_whole = object.starts_with('`') && !object.contains("`.");
-    if is_quoted_whole || object.starts_with("the database (") {
+    if is_quoted_whole {
         return None;
     }
     let (database, _) = object.split_once("`.").or(object.split_once('.'))?;

@@ -96,7 +96,11 @@ impl Surveys {
     }
 
     /// Asks `server`, unless it has failed to answer before.
-    fn unless_silent<T>(&self, server: &Server, ask: impl FnOnce() -> Result<T>) -> Result<T> {
+    pub(crate) fn unless_silent<T>(
+        &self,
+        server: &Server,
+        ask: impl FnOnce() -> Result<T>,
+    ) -> Result<T> {
         if self.silent.borrow().iter().any(|silent| silent.is_same_server(server)) {
             return Err(Error::TimedOut);
         }
