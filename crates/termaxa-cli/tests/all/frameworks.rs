@@ -252,7 +252,7 @@ fn mariadb_comes_back_with_what_its_dump_tool_alone_would_lose() {
     );
     assert_undone(&scratch, &dump, "ask", "mysql shop -e 'ALTER TABLE places DROP name'");
     assert_undone(&scratch, &dump, "silent", "mysql shop -e 'SELECT tidy()'");
-    let joined = "mysql -e 'DELETE b FROM information_schema.engines a JOIN shop.places b'";
+    let joined = "mysql shop -e 'DELETE b FROM information_schema.engines a JOIN places b'";
     assert_undone(&scratch, &dump, "ask", joined);
 }
 
@@ -272,7 +272,8 @@ fn a_mariadb_restore_that_fails_is_put_back_and_can_be_run_again() {
         format!("#!/bin/sh\nsed \"s/'$(cat ~/spoilt)'/nonsense/\" | {} \"$@\"\n", real.trim());
     scratch.write("../bin/mariadb", &client);
     scratch.sh("chmod +x ../bin/mariadb").ok();
-    scratch.env[0].1.insert_str(0, &format!("{}/bin:", scratch.home.display()));
+    let path = format!("{}/bin:{}", scratch.home.display(), std::env::var("PATH").unwrap());
+    scratch.env.push(("PATH".to_owned(), path));
     for (word, phrase, is_as_it_was) in
         [("gone", "put back as it was", true), ("kept", "`--force`", false)]
     {
