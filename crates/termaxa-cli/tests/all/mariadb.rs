@@ -28,6 +28,8 @@ impl MariaDb {
         fs::set_permissions(folder.path(), fs::Permissions::from_mode(0o755)).unwrap();
         let path = folder.path().display();
         let mut options = vec!["--no-defaults".to_owned(), format!("--datadir={path}/data")];
+        // A server that starts deletes the temporary tables that it finds, even another's.
+        options.push(format!("--tmpdir={path}"));
         options.extend(
             ["--innodb-log-file-size=4M", "--innodb-flush-method=nosync"].map(String::from),
         );
