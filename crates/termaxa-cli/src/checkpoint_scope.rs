@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use termaxa_audit::Timestamp;
-use termaxa_preview::{CheckpointScope, Machine, SearchLimits};
+use termaxa_preview::{Budget, CheckpointScope, Impact, Machine, SearchLimits, preview_linked};
 
 use crate::context::Context;
 use crate::failure::Failure;
@@ -22,6 +22,14 @@ impl Context {
             exclude: self.excluded_folders(),
             links: self.known_links().unwrap_or_default(),
         })
+    }
+
+    /// What a checkpoint of `root` covers outside it. A supervisor may not look.
+    pub fn linked_to(&self, root: &Path, budget: &Budget) -> Impact {
+        if self.remote.is_some() {
+            return Impact::default();
+        }
+        preview_linked(root, &self.machine(), budget)
     }
 
     /// The folders that the policy keeps out of checkpoints.

@@ -70,6 +70,15 @@ pub enum Error {
     /// There was no file at this path at the moment that was asked for.
     #[error("there was no file {0} then; `termaxa timeline {0}` shows when it came and went")]
     NoFileThen(String),
+    /// Only a file's content can be printed, and this was something else.
+    #[error("{path} was {what} then, and only a file can be printed")]
+    #[non_exhaustive]
+    NotAFileThen {
+        /// The path.
+        path: String,
+        /// What it was, such as "a folder".
+        what: &'static str,
+    },
     /// A secret's name has other characters than letters, digits, `_`, `-` and `.`.
     #[error("`{0}` cannot name a secret; use 1 to 64 letters, digits, `_`, `-` or `.`")]
     SecretName(String),

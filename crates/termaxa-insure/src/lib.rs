@@ -66,7 +66,7 @@ pub use git::{GitError, Stashed};
 pub use id::BackupId;
 pub use links::can_clone;
 pub use restore::{
-    Edit, EditKind, Leftover, Obstacle, Restore, Restored, Selection, Severity, Undo,
+    Edit, EditKind, Leftover, Obstacle, Restore, RestoreLock, Restored, Selection, Severity, Undo,
 };
 pub use retention::{Pruned, Retention, Tidied};
 pub use ripcord::{Lifetime, Point};

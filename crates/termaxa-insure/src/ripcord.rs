@@ -185,11 +185,11 @@ impl Store {
         Ok(Some(point))
     }
 
-    /// What has changed since a point.
-    pub fn changes_since(&self, point: &Point) -> Result<Changes> {
+    /// What has changed since a point, other than in the folders `left_out`.
+    pub fn changes_since(&self, point: &Point, left_out: &[PathBuf]) -> Result<Changes> {
         let objects = self.objects(disk::patiently())?;
         let mut changes = Changes { against_present: true, ..Changes::default() };
-        if let Some(source) = self.since(point, &objects)? {
+        if let Some(source) = self.since(point, left_out, &objects)? {
             let other = part::changes(&source.parts, &self.project, &objects)?;
             changes =
                 Changes { against_present: true, ..Changes::new(&source.changes, other, self) };
@@ -197,10 +197,10 @@ impl Store {
         Ok(changes)
     }
 
-    /// Plans to revert everything since a point, whoever did it.
-    pub fn plan_pull(&self, point: &Point) -> Result<Restore<'_>> {
+    /// Plans to revert everything since a point, whoever did it, other than in the folders `left_out`.
+    pub fn plan_pull(&self, point: &Point, left_out: &[PathBuf]) -> Result<Restore<'_>> {
         let objects = self.objects(disk::patiently())?;
-        let sources = Vec::from_iter(self.since(point, &objects)?);
+        let sources = Vec::from_iter(self.since(point, left_out, &objects)?);
         let forced = Selection { force: true, ..Selection::default() };
         let mut request =
             forced.request(Origin::RipcordPull, "termaxa ripcord pull".to_owned(), sources);
@@ -225,7 +225,13 @@ impl Store {
             if point.checkpoint.is_none() {
                 let occasion =
                     Occasion { session: Some(session), ..Occasion::new("ripcord point") };
-                let backup = self.checkpoint(Origin::RipcordPoint, &occasion, budget, &|_| {})?;
+                let backup = self.checkpoint(
+                    Origin::RipcordPoint,
+                    &Impact::default(),
+                    &occasion,
+                    budget,
+                    &|_| {},
+                )?;
                 point.checkpoint = backup.map(|backup| backup.id);
             }
             Ok(())
@@ -251,7 +257,12 @@ impl Store {
     }
 
     /// Compares each path with the oldest snapshot since the point that has it.
-    fn since(&self, point: &Point, objects: &Objects<'_>) -> Result<Option<Source>> {
+    fn since(
+        &self,
+        point: &Point,
+        left_out: &[PathBuf],
+        objects: &Objects<'_>,
+    ) -> Result<Option<Source>> {
         let Some(first) = point.checkpoint else { return Ok(None) };
         let checkpoint = self.find(&first.to_string())?;
         let mut parts = Vec::new();
@@ -261,6 +272,9 @@ impl Store {
         let checkouts = self.checkouts_used_by(&backups, objects)?;
         // Another worktree of the project may be another agent's, and a pull leaves it alone.
         let is_elsewhere = |path: &Path| {
+            if left_out.iter().any(|folder| path.starts_with(folder)) {
+                return true;
+            }
             let is_in_project = path.starts_with(&self.project);
             is_in_project && !checkouts.is_empty() && !checkouts.contains(self.checkout_of(path))
         };

@@ -33,6 +33,6 @@ pub use impact_summary::ImpactSummary;
 pub use links::SearchLimits;
 pub use machine::{CheckpointScope, Machine};
 pub use past::Past;
-pub use previewer::{LARGE_FILE_BYTES, MOST_CLONES, preview};
+pub use previewer::{LARGE_FILE_BYTES, MOST_CLONES, preview, preview_linked};
 pub use spawn::{SpawnError, spawn};
 pub use text::{Row, Section, counted, size};

@@ -23,7 +23,7 @@ impl Gate<'_> {
     /// Notes that the call is about to run, and returns its turn.
     pub(super) fn join_turn(&self) -> Option<BackupId> {
         // Outside every project there is nothing to checkpoint.
-        self.context.root()?;
+        let root = self.context.root()?;
         let session = self.session()?;
         let store = self.open_store().ok()?;
         let start = CallStart {
@@ -35,7 +35,8 @@ impl Gate<'_> {
             folder: &self.context.cwd,
             runs_a_program: matches!(self.call, Call::Shell { .. } | Call::Mcp { .. }),
         };
-        store.note_call(&start, &self.budget(CHECKPOINT_DEADLINE)).ok().flatten()
+        let budget = self.budget(CHECKPOINT_DEADLINE);
+        store.note_call(&start, || self.context.linked_to(root, &budget), &budget).ok().flatten()
     }
 
     /// Notes what the call does that no restore can take back, for its turn and the ripcord to list.
@@ -103,9 +104,8 @@ pub(super) fn take_notice(context: &Context, caller: &Caller) -> Option<String> 
     Some(redact(&store.take_notice(session).ok()??).to_string())
 }
 
-/// Outside every project there is nothing to checkpoint.
+/// Even outside every project there is a store, since the session's calls may go on to one.
 fn session_and_store<'a>(context: &Context, caller: &'a Caller) -> Option<(&'a str, Store)> {
-    context.root()?;
     Some((caller.session.as_deref()?, context.store(&context.state().ok()?).ok()?))
 }
 

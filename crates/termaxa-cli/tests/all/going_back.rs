@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::scratch::Scratch;
 use crate::timeline::{files, now, prompt, shown, tell, turn};
+use crate::users_work::misread;
 
 /// A whole call of the turn `id` that is made in `folder`.
 fn call_in(scratch: &Scratch, folder: &str, id: &str, command: &str) {
@@ -165,7 +166,7 @@ fn a_time_is_restored_past_a_moved_folder_and_never_by_guessing() {
     exit 2
     error: there was no file typo then; `termaxa timeline typo` shows when it came and went
     exit 2
-    error: there was no file link then; `termaxa timeline link` shows when it came and went
+    error: link was a symlink then, and only a file can be printed. With --dry-run in place of --stdout, this lists what differs there.
     exit 2
     as at TIME
       bring back drafts/
@@ -292,4 +293,131 @@ fn with_no_id_rollback_and_diff_find_the_last_command_that_stands() {
         assert!(scratch.read(file).is_some(), "{file}");
     }
     assert_eq!(scratch.termaxa(&["rollback", "--yes"]).status, 1);
+}
+
+#[test]
+fn undos_that_start_at_once_go_one_after_the_other() {
+    let scratch = Scratch::new();
+    for name in ["a", "b", "c"] {
+        scratch.agent_runs(&format!("echo {name} | tee {name}.py >> notes.txt"));
+    }
+    scratch.sh("termaxa undo -y & first=$!; termaxa undo -y && wait $first").ok();
+    assert_eq!(files(&scratch), "a.py");
+
+    // One that waits for an answer holds up no other, and does not go on with a stale plan.
+    let other = "until grep -qs Make ../asked; do sleep 0.02; done; termaxa undo -y >&2; echo y";
+    let ran = scratch.sh(&format!("({other}) | termaxa undo 2> ../asked"));
+    assert_eq!(ran.status, 2);
+    assert!(scratch.read("../asked").unwrap().contains("another restore ran"));
+    assert_eq!(files(&scratch), "*.py");
+}
+
+#[test]
+fn a_redo_removes_the_folders_that_the_undo_made() {
+    for (command, path) in [("rm drafts/1.md", ""), ("rm -r drafts", "drafts/1.md")] {
+        let scratch = Scratch::new();
+        scratch.agent_runs(command);
+        scratch.sh(&format!("rm -rf drafts; termaxa undo -y {path}; ls drafts/1.md")).ok();
+        scratch.sh(&format!("termaxa redo -y {path}")).ok();
+        assert!(!scratch.project.join("drafts").exists(), "{command}");
+    }
+}
+
+#[test]
+fn a_prompt_reaches_the_repositories_below_where_it_was_reported() {
+    let scratch = Scratch::with_policy("rules: []\n");
+    let setup = "rm -rf .git; for r in api web; do git init -q $r; echo $r > $r/keep.md; (cd $r; termaxa init --claude-code); done";
+    scratch.sh(setup).ok();
+    let mut before_the_second = String::new();
+    for (text, calls) in [
+        ("First", &[("web", "touch a.py")][..]),
+        ("Second", &[("web", "rm keep.md"), ("api", "touch b.py"), (".", "touch api/c.py")]),
+    ] {
+        before_the_second = now();
+        tell(&scratch, "UserPromptSubmit", &json!({ "prompt": text, "prompt_id": null }));
+        for (folder, command) in calls {
+            let mut payload = scratch.payload("Bash", json!({ "command": command }));
+            payload["cwd"] = json!(scratch.project.join(folder));
+            payload["prompt_id"] = Value::Null;
+            scratch.hook(&payload);
+            scratch.sh(&format!("cd {folder}; {command}")).ok();
+            scratch.post(payload);
+        }
+        tell(&scratch, "Stop", &json!({ "prompt_id": null }));
+    }
+    let look = || scratch.sh("echo {api,web}/*.??").stdout;
+    let timeline = shown(&scratch, "timeline");
+    assert_eq!(timeline.matches("\"First\"").count(), 1, "{timeline}");
+    assert_eq!(timeline.matches("\"Second\"").count(), 3, "{timeline}");
+    let then = format!("restore web/keep.md --stdout --at {before_the_second}");
+    assert_eq!(shown(&scratch, &then), "web\nexit 0");
+
+    scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+    assert_eq!(look(), "api/keep.md web/a.py web/keep.md\n");
+    assert!(prompt(&scratch, "Go on").contains("web, keep.md is back"));
+    scratch.sh("termaxa redo --yes && termaxa ripcord pull --yes").ok();
+    assert_eq!(look(), "api/keep.md web/keep.md\n");
+}
+
+#[test]
+fn turns_and_named_checkpoints_cover_linked_folders() {
+    let scratch = Scratch::new();
+    scratch.sh("mkdir ../disk; echo only > ../disk/a.csv; ln -s ../disk data").ok();
+    scratch.termaxa(&["checkpoint", "start"]).ok();
+    prompt(&scratch, "Look");
+    for way_back in ["undo --turn", "restore data/ --at start"] {
+        misread(&scratch, "rm data/a.csv");
+        scratch.sh(&format!("termaxa {way_back} --yes")).ok();
+        assert_eq!(scratch.read("data/a.csv").unwrap(), "only\n", "{way_back}");
+    }
+}
+
+#[test]
+fn a_spans_changes_to_git_are_net_and_show_no_secret() {
+    let scratch = Scratch::new();
+    scratch.write("README.md", "edited\n");
+    turn(&scratch, "Look", &["git stash -q", "touch a.py", "git stash pop -q"]);
+    assert!(!shown(&scratch, "diff --turn").contains("stash"));
+    turn(&scratch, "Put aside", &["git stash push -qm token=zq81madeupvalue9f3k"]);
+    for line in ["status --json", "undo --yes", "redo --yes"] {
+        let said = shown(&scratch, line);
+        assert!(said.contains("stash") && !said.contains("zq81"), "{said}");
+    }
+}
+
+#[test]
+fn a_slip_is_explained_and_changes_nothing() {
+    let scratch = Scratch::new();
+    scratch.termaxa(&["checkpoint", "start"]).ok();
+    scratch.agent_runs("rm notes.txt");
+    scratch.write("README.md", "edited\n");
+    scratch.agent_runs("git reset --hard");
+    let lines = [
+        "undo nots.txt -y",
+        "undo notes.txt nots.txt -y",
+        "rollback src/notes.txt -y",
+        "restore src --at start --stdout",
+        "rollback --stash --dry-run",
+    ];
+    assert_snapshot!(lines.map(|line| shown(&scratch, line)).join("\n"), @r"
+    There is nothing to undo: no call is known to have changed nots.txt. The nearest changed paths are:
+      notes.txt
+      README.md
+    exit 1
+    b-ID  TIME  rm notes.txt
+    error: no call is known to have changed nots.txt. The nearest changed paths are:
+      notes.txt
+      README.md
+    exit 2
+    error: no call is known to have changed src/notes.txt. The nearest changed paths are:
+      notes.txt
+      README.md
+    exit 2
+    error: src was a folder then, and only a file can be printed. With --dry-run in place of --stdout, this lists what differs there.
+    exit 2
+    b-ID  TIME  git reset --hard
+      stash      README.md
+    exit 0
+    ");
+    assert_eq!(scratch.sh("git stash list; ls notes.txt").stdout, "");
 }

@@ -43,5 +43,6 @@ mod timeline;
 mod tools;
 mod trust;
 mod unattended;
+mod users_work;
 mod waiting;
 mod wrap;

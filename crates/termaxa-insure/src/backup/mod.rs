@@ -96,17 +96,21 @@ impl Store {
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Option<Backup>> {
         self.move_pins_once(budget.deadline);
-        self.checkpoint(Origin::Baseline, &Occasion::new("termaxa init"), budget, progress)
+        let occasion = Occasion::new("termaxa init");
+        self.checkpoint(Origin::Baseline, &Impact::default(), &occasion, budget, progress)
     }
 
+    /// Saves the project, and what `linked` names outside it.
     pub(crate) fn checkpoint(
         &self,
         origin: Origin,
+        linked: &Impact,
         occasion: &Occasion<'_>,
         budget: &Budget,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Option<Backup>> {
-        let plan = SavePlan { checkpoints: vec![&self.project], ..SavePlan::default() };
+        let mut plan = SavePlan::of(linked);
+        plan.checkpoints.push(&self.project);
         self.take(&plan, &Impact::default(), origin, occasion, budget, progress)
     }
 

@@ -97,6 +97,12 @@ impl Store {
                 budget,
             )?;
         }
+        if let Some(started) = waited_until.filter(|started| *started > backup.time().into())
+            && !other_changes.is_empty()
+            && self.remote.is_none()
+        {
+            other_changes = self.disown_git_changes_until(started, &mut backup, &objects)?;
+        }
         changes.retain(|change| change.owner != Owner::Outside);
 
         // A known target's backup is small, and stays in case the command is still at work.

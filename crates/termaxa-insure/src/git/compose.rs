@@ -1,10 +1,14 @@
 //! What a run of commands did to one repository, as one change for each subject.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use super::subject::not_in;
+use super::wording;
+use crate::error::Result;
+use crate::objects::Objects;
 use crate::stored::git::{
-    Change, Foreseen, GitChanges, GitRecord, Head, HeadFate, Stash, Subject, Value,
+    Change, Foreseen, GitChanges, GitPart, GitRecord, Head, HeadFate, Stash, Subject, Value,
 };
 
 /// What a restore wants of one subject.
@@ -38,6 +42,33 @@ pub(super) struct Composition {
     /// What was checked out when the last command had ended.
     pub(super) last_head: Option<Head>,
     stash_changes: Vec<StashChange>,
+}
+
+/// What `parts`, oldest first, changed in sum, a line each. What was changed back has none.
+pub(crate) fn net_changes(
+    parts: &[GitPart],
+    project: &Path,
+    objects: &Objects<'_>,
+) -> Result<Vec<String>> {
+    // A repository has a further entry for the changes that do not follow on from its last.
+    let mut stretches: Vec<(String, GitChanges)> = Vec::new();
+    for part in parts {
+        let record = part.record(objects)?;
+        let place = part.place(&record, project, objects)?;
+        let mut apart = GitChanges::new();
+        for (subject, change) in part.changes_so_far(&record, project, objects)? {
+            let mut here = stretches.iter_mut().rev().filter(|(other, _)| *other == place);
+            let earlier = here.find_map(|(_, changes)| changes.get_mut(&subject));
+            match earlier.filter(|earlier| earlier.to.agrees_with(&change.from)) {
+                Some(earlier) => earlier.to = change.to,
+                None => _ = apart.insert(subject, change),
+            }
+        }
+        if !apart.is_empty() {
+            stretches.push((place, apart));
+        }
+    }
+    Ok(stretches.iter().flat_map(|(place, changes)| wording::steps(changes, place)).collect())
 }
 
 impl Composition {

@@ -16,6 +16,7 @@ mod difference;
 mod folder;
 mod index;
 mod operation;
+mod owners;
 mod packs;
 mod part;
 mod pins;
@@ -31,18 +32,21 @@ mod take;
 #[cfg(test)]
 #[cfg(unix)]
 mod tests;
+mod times;
 mod wording;
 mod work_trees;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+pub(crate) use compose::net_changes;
 pub(crate) use damage::{is_damaged_since, is_wrecked};
 pub(crate) use plan::{GitPlan, Terms, left_by, plan};
 pub use stash::Stashed;
 pub(crate) use supervised::{end_for_supervisor, losses_for_supervisor};
 pub(crate) use take::{Reading, read, take};
 use termaxa_preview::repo::{Git, RepoError};
+pub(crate) use times::GitTimes;
 
 pub(crate) use crate::stored::git::GitPart;
 

@@ -1,6 +1,6 @@
 //! Turning the edits that a command discarded into a stash entry, on request.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use termaxa_preview::repo::{Git, Repository};
@@ -24,12 +24,29 @@ const EMAIL: &str = "termaxa@localhost";
 #[non_exhaustive]
 pub struct Stashed {
     /// The work tree in which `git stash apply` takes it.
-    pub work_tree: std::path::PathBuf,
+    pub work_tree: PathBuf,
     /// Its commit.
     pub commit: String,
 }
 
 impl Store {
+    /// The files whose edits [`Store::stash`] would take. A backup of the first release names only
+    /// their work tree.
+    pub fn discarded_edits(&self, backup: &Backup) -> Result<Vec<PathBuf>> {
+        let objects = self.objects(disk::patiently())?;
+        let mut paths = Vec::new();
+        for part in backup.parts.iter().filter_map(Part::as_git).filter(|part| !part.supplied) {
+            let record = part.record(&objects)?;
+            let Some(repository) = part.open(&record, &self.project, &objects)? else { continue };
+            if record.foreseen.stash.is_some() {
+                paths.push(repository.root().to_owned());
+            } else if record.before.head.commit.is_some() {
+                paths.extend(record.foreseen.edits.iter().map(|path| repository.absolute(path)));
+            }
+        }
+        Ok(paths)
+    }
+
     /// Makes a stash entry of the edits that a backup's git command discarded, in each repository
     /// where there were any. No file of a work tree changes.
     ///

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::path::Path;
 
+use termaxa_parse::redact;
 use termaxa_preview::shown_remote;
 
 use super::subject::{BRANCHES, TAGS, TRACKING, not_in};
@@ -125,10 +126,10 @@ fn head_step(from: &Head, to: &Head) -> Option<String> {
 fn stash_step(from: &[Stash], to: &[Stash]) -> String {
     let mut each = Vec::new();
     for stash in not_in(to, from) {
-        each.push(format!("add stash \"{}\"", stash.message));
+        each.push(format!("add stash \"{}\"", redact(&stash.message)));
     }
     for stash in not_in(from, to) {
-        each.push(format!("drop stash \"{}\"", stash.message));
+        each.push(format!("drop stash \"{}\"", redact(&stash.message)));
     }
     if each.is_empty() { "reorder the stash list".to_owned() } else { each.join(", ") }
 }

@@ -3,7 +3,7 @@
 use super::in_use::OpenFiles;
 use super::journal::OnFailure;
 use super::report::shown;
-use super::{Restore, Restored, verify};
+use super::{Restore, Restored, parents, verify};
 use crate::backup::unhurried_budget;
 use crate::changes::FileChange;
 use crate::error::{Error, Result};
@@ -125,7 +125,7 @@ impl Restore<'_> {
     /// The restore's own changes, as a command's would be.
     fn changes_to_files(&self) -> Vec<FileChange> {
         let project = &self.store.project;
-        let mut changes = Vec::new();
+        let mut changes = parents::made_for(&self.steps, project);
         for step in &self.steps {
             // What is behind a shut directory could not be seen, so there is nothing to go back to.
             if step.found.as_ref().is_some_and(|found| found.stat.inode == 0) {
@@ -134,11 +134,10 @@ impl Restore<'_> {
             if let Action::MoveFrom(source) = &step.action {
                 changes.push(FileChange::new(source.path(project), step.wanted.clone(), None));
             }
-            changes.push(FileChange::new(
-                step.path.path(project),
-                step.found.clone(),
-                step.wanted.clone(),
-            ));
+            let mut change =
+                FileChange::new(step.path.path(project), step.found.clone(), step.wanted.clone());
+            change.is_only_copy = self.overwritten_work.contains(&change.path);
+            changes.push(change);
         }
         changes
     }

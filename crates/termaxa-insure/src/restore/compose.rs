@@ -64,7 +64,10 @@ impl History {
     fn push(&mut self, change: FileChange) {
         let FileChange { before, after, owner, is_moved_in, .. } = change;
         let continues = |run: &&mut Run| {
+            // A file from outside the backup that came and went has to be brought back.
+            let takes_the_last_copy = run.is_moved_in && after.is_none();
             run.owner == owner
+                && !takes_the_last_copy
                 && Node::same_content_or_both_absent(run.after.as_ref(), before.as_ref())
         };
         let Some(run) = self.runs.last_mut().filter(continues) else {

@@ -14,8 +14,18 @@ pub(super) enum Fate {
         action: Action,
         wanted: Option<Node>,
         is_merged: bool,
+        /// Why it goes only part of the way back, to somebody's work that a later call destroyed.
+        stopped_by: Option<Obstacle>,
     },
     Left(Obstacle),
+}
+
+/// A run that cannot be reverted.
+struct Stop<'a> {
+    why: Obstacle,
+    run: &'a Run,
+    /// The path with all later runs taken out.
+    reached: Node,
 }
 
 /// Decides the fates of paths.
@@ -40,53 +50,74 @@ impl Decider<'_> {
             Force::Always => Ok(before.cloned()),
             Force::Never | Force::OnConflict => self.revert_all(&history.runs, now),
         };
+        let mut stopped_by = None;
         let wanted = match reverted {
             Ok(wanted) => wanted,
-            Err(why) if self.force == Force::OnConflict && why.can_be_forced() => before.cloned(),
-            Err(why) => return Fate::Left(why),
+            Err(stop) if self.force == Force::OnConflict && stop.why.can_be_forced() => {
+                before.cloned()
+            }
+            Err(stop) if self.has_destroyed_work(&stop, now) => {
+                stopped_by = Some(stop.why);
+                Some(stop.reached)
+            }
+            Err(stop) => return Fate::Left(stop.why),
         };
         let is_merged = wanted.as_ref().is_some_and(|wanted| self.merger.has_made(wanted));
         match action_between(now, wanted.as_ref()) {
-            Ok(None) => Fate::Nothing,
-            Ok(Some(action)) => Fate::Change { action, wanted, is_merged },
+            Ok(None) => stopped_by.map_or(Fate::Nothing, Fate::Left),
+            Ok(Some(action)) => Fate::Change { action, wanted, is_merged, stopped_by },
             Err(why) => Fate::Left(why),
         }
     }
 
-    fn revert_all(&mut self, runs: &[Run], now: Option<&Node>) -> Result<Option<Node>, Obstacle> {
+    fn revert_all<'r>(
+        &mut self,
+        runs: &'r [Run],
+        now: Option<&Node>,
+    ) -> Result<Option<Node>, Box<Stop<'r>>> {
         let mut state = now.cloned();
         for run in runs.iter().rev() {
             state = match state {
                 // Bringing back what is missing can lose nothing.
                 None => run.before.clone(),
-                Some(state) => self.revert(run, state)?,
+                Some(reached) => match self.revert(run, &reached) {
+                    Ok(earlier) => earlier,
+                    Err(why) => return Err(Box::new(Stop { why, run, reached })),
+                },
             };
         }
         Ok(state)
     }
 
+    /// Whether the work that stands in the way is no longer on the disk, because a later call took it.
+    fn has_destroyed_work(&self, stop: &Stop<'_>, now: Option<&Node>) -> bool {
+        let Some(now) = now else { return true };
+        let Some(after) = &stop.run.after else { return false };
+        !now.same_content(&stop.reached) && !self.merger.keeps_new_lines(now, after, &stop.reached)
+    }
+
     /// Takes one run out of `now`.
-    fn revert(&mut self, run: &Run, now: Node) -> Result<Option<Node>, Obstacle> {
-        let is_as_left = run.after.as_ref().is_some_and(|after| after.same_content(&now));
+    fn revert(&mut self, run: &Run, now: &Node) -> Result<Option<Node>, Obstacle> {
+        let is_as_left = run.after.as_ref().is_some_and(|after| after.same_content(now));
         let Some(before) = &run.before else {
             return match (run.owner, is_as_left) {
                 (Owner::Unsure, _) => Err(Obstacle::Unsure),
                 (_, false) => Err(Obstacle::LaterWork),
-                (_, true) => keep_the_last_copy(run, &now).map(|()| None),
+                (_, true) => keep_the_last_copy(run, now).map(|()| None),
             };
         };
-        if before.same(&now) {
-            return Ok(Some(now));
+        if before.same(now) {
+            return Ok(Some(now.clone()));
         }
         if run.owner == Owner::Unsure {
-            let is_right = before.same_content(&now) && before.same_permissions(&now);
-            return if is_right { Ok(Some(now)) } else { Err(Obstacle::Unsure) };
+            let is_right = before.same_content(now) && before.same_permissions(now);
+            return if is_right { Ok(Some(now.clone())) } else { Err(Obstacle::Unsure) };
         }
         let changed_content = !run.after.as_ref().is_some_and(|after| after.same_content(before));
         let mut wanted = if is_as_left {
-            keep_the_last_copy(run, &now)?;
+            keep_the_last_copy(run, now)?;
             before.clone()
-        } else if before.same_content(&now)
+        } else if before.same_content(now)
             || (!changed_content && before.stat.file_type == now.stat.file_type)
         {
             now.clone()
@@ -94,11 +125,11 @@ impl Decider<'_> {
             return Err(obstacle_for_unsaved(why));
         } else {
             let merged =
-                run.after.as_ref().and_then(|after| self.merger.revert(before, after, &now));
+                run.after.as_ref().and_then(|after| self.merger.revert(before, after, now));
             merged.ok_or(Obstacle::LaterWork)?
         };
         if wanted.stat.file_type == now.stat.file_type {
-            let permissions = permissions_after_revert(run, before, &now, changed_content)?;
+            let permissions = permissions_after_revert(run, before, now, changed_content)?;
             wanted.copy_permissions(permissions);
         }
         Ok(Some(wanted))
@@ -136,7 +167,12 @@ fn reopen_shut(history: &History, now: Option<&Node>) -> Option<Fate> {
     if !is_shut || !history.after()?.same_content(before) || before.same(now?) {
         return None;
     }
-    Some(Fate::Change { action: Action::Retouch, wanted: Some(before.clone()), is_merged: false })
+    Some(Fate::Change {
+        action: Action::Retouch,
+        wanted: Some(before.clone()),
+        is_merged: false,
+        stopped_by: None,
+    })
 }
 
 fn obstacle_for_unsaved(why: Omission) -> Obstacle {

@@ -22,20 +22,24 @@ mod live_databases;
 mod mercurial;
 mod merge;
 mod moves;
+mod parents;
 mod parts;
+mod queue;
 mod report;
 mod select;
 mod stage;
 mod units;
 mod verify;
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use termaxa_preview::counted;
 
 pub(crate) use compose::{History, Source, compose};
 pub(crate) use content::write_saved_file;
 pub(crate) use merge::Merger;
+pub use queue::RestoreLock;
 pub(crate) use report::shown;
 pub use report::{Edit, EditKind, Leftover, Obstacle, Restored, Severity};
 pub(crate) use select::Undone;
@@ -93,6 +97,8 @@ pub struct Restore<'a> {
     parts: Vec<PartRestore>,
     /// The snapshots in which to look for the other names of a hard-linked file.
     snapshots: Vec<Blob>,
+    /// The files whose present content is nobody's call's, and will exist only in the safety backup.
+    overwritten_work: HashSet<PathBuf>,
     edits: Vec<Edit>,
     leftovers: Vec<Leftover>,
     remarks: Vec<String>,
@@ -111,6 +117,10 @@ impl<'a> Restore<'a> {
         let mut files = FilePlan::new(&mut request, &open_files, store, &objects)?;
         // Whatever is held back may take the rest of its unit with it, and so on.
         while files.hold_back_incomplete_units() || parts.keep_heads_with_their_files(&mut files) {}
+        let mut overwritten_work = HashSet::new();
+        if request.force != Force::Never {
+            overwritten_work = files.find_overwritten_work(store, &objects)?;
+        }
 
         let mut restore = Self {
             store,
@@ -129,6 +139,7 @@ impl<'a> Restore<'a> {
             units: Vec::new(),
             parts: Vec::new(),
             snapshots: request.sources.iter().map(|source| source.snapshot).collect(),
+            overwritten_work,
             edits: Vec::new(),
             leftovers: Vec::new(),
             remarks: Vec::new(),
@@ -181,6 +192,11 @@ impl<'a> Restore<'a> {
     /// What it does: to files, parents first, and then to repositories and databases.
     pub fn edits(&self) -> &[Edit] {
         &self.edits
+    }
+
+    /// Whether it changes a file at or below `path`.
+    pub fn changes(&self, path: &Path) -> bool {
+        self.steps.iter().any(|step| step.path.path(&self.store.project).starts_with(path))
     }
 
     /// What it leaves as it is although that differs, the worst first.

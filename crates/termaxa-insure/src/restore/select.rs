@@ -47,6 +47,8 @@ pub(crate) struct Undone {
     paths: HashMap<BackupId, Option<Vec<PathBuf>>>,
     /// The backups whose last whole restore had to leave something.
     left_in_part: HashSet<BackupId>,
+    /// For each backup, the paths that were restored by themselves, with no conflict.
+    settled: HashMap<BackupId, Vec<PathBuf>>,
 }
 
 impl Undone {
@@ -65,6 +67,12 @@ impl Undone {
         if self.covers(backup.id, &[]) {
             return;
         }
+        let redone = self.paths.get(&backup.id).cloned().flatten().unwrap_or_default();
+        let mut settled: Vec<PathBuf> = reversal.paths.iter().map(PathBuf::from).collect();
+        settled.retain(|path| {
+            let is_redone = redone.iter().any(|it| it.starts_with(path) || path.starts_with(it));
+            !is_redone && !reversal.has_conflicts
+        });
         for id in reversal.reverts {
             let known = self.paths.entry(id).or_insert(Some(Vec::new()));
             if reversal.paths.is_empty() {
@@ -74,8 +82,14 @@ impl Undone {
                 *known = None;
             } else if let Some(paths) = known {
                 paths.extend(reversal.paths.iter().map(PathBuf::from));
+                self.settled.entry(id).or_default().extend_from_slice(&settled);
             }
         }
+    }
+
+    /// The paths at which a backup has been taken back by name.
+    pub(crate) fn settled_paths(&self, id: BackupId) -> &[PathBuf] {
+        self.settled.get(&id).map_or(&[], Vec::as_slice)
     }
 
     /// Whether a backup counts as taken back, although a conflict kept some of its changes.
@@ -92,6 +106,17 @@ impl Undone {
                 !chosen.is_empty() && chosen.iter().all(|path| is_under_any(path, done))
             }
         }
+    }
+}
+
+impl Source {
+    /// Leaves out what has been taken back at `paths`, where any change since is the user's. What the
+    /// backup never held stays, so that it is named again.
+    pub(crate) fn skip_settled(&mut self, paths: &[PathBuf]) {
+        self.changes.retain(|change| {
+            let is_lost = change.before.as_ref().is_some_and(|node| node.omission().is_some());
+            is_lost || !is_under_any(&change.path, paths)
+        });
     }
 }
 
@@ -114,8 +139,18 @@ impl Selection {
 impl Store {
     /// Plans to revert what a backup's command changed, keeping later work.
     pub fn plan_rollback(&self, backup: &Backup, selection: &Selection) -> Result<Restore<'_>> {
+        self.plan_rollback_except(&[], backup, selection)
+    }
+
+    fn plan_rollback_except(
+        &self,
+        settled: &[PathBuf],
+        backup: &Backup,
+        selection: &Selection,
+    ) -> Result<Restore<'_>> {
         let objects = self.objects(disk::patiently())?;
-        let source = self.source(backup, selection, &objects)?;
+        let mut source = self.source(backup, selection, &objects)?;
+        source.skip_settled(settled);
         let command = format!("termaxa rollback {}", backup.id);
         let request = selection.request(Origin::Rollback(backup.id), command, vec![source]);
         let mut restore = Restore::plan(self, objects, request)?;
@@ -151,7 +186,8 @@ impl Store {
             if !self.is_in(&vicinity, &backup, &self.objects(disk::patiently())?)? {
                 continue;
             }
-            let mut restore = self.plan_rollback(&backup, selection)?;
+            let mut restore =
+                self.plan_rollback_except(undone.settled_paths(id), &backup, selection)?;
             if restore.is_empty() && restore.is_complete() {
                 continue;
             }
@@ -191,7 +227,8 @@ impl Store {
             if !self.is_in(&vicinity, &backup, &objects)? {
                 continue;
             }
-            let mut restore = self.plan_rollback(&backup, selection)?;
+            let mut restore =
+                self.plan_rollback_except(undone.settled_paths(id), &backup, selection)?;
             let is_about_other_paths =
                 !selection.paths.is_empty() && restore.is_empty() && restore.is_complete();
             if !is_about_other_paths {

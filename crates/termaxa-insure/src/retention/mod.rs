@@ -207,6 +207,7 @@ impl Store {
         disk::remove_older(&self.calls(), days_ago(7))?;
         disk::remove_older(&self.ledgers(), days_ago(30))?;
         disk::remove_older(&self.sessions(), days_ago(30))?;
+        disk::remove_older(&self.shared_sessions(), days_ago(30))?;
         disk::remove_older(&self.shortlists(), days_ago(30))
     }
 

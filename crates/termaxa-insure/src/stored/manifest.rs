@@ -33,7 +33,7 @@ pub struct Backup {
     /// The first backup of its turn, unless it is that one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub turn: Option<BackupId>,
-    /// In a turn's own backup, the agent's id for the turn. It is the same in every project that the turn reached.
+    /// In a turn's own backup, the agent's id for the turn, or else its prompt's mark. It is the same in every project that the turn reached.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) turn_key: Option<String>,
     /// The top of the work tree that the call was made in, relative to the project.

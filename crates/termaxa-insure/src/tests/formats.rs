@@ -92,7 +92,7 @@ fn a_ripcord_that_the_first_release_set_is_pulled() {
     let set_just_now = "s/\"secs_since_epoch\": [0-9]*/\"secs_since_epoch\": '$(date +%s)'/";
     bench.sh(&format!("for f in ../state/store/ripcords/*.json; do sed '{set_just_now}' $f > ../new; mv ../new $f; done"));
     let point = bench.store.ripcord("sample").unwrap().unwrap();
-    assert_eq!(carry_out(bench.store.plan_pull(&point).unwrap()), []);
+    assert_eq!(carry_out(bench.store.plan_pull(&point, &[]).unwrap()), []);
     assert_eq!(
         bench.sh("cat notes tracked; git log --format=%s; test ! -x tracked"),
         "only\nfirst\nfirst"

@@ -280,7 +280,7 @@ proptest! {
             };
             let attempt = |(Case { bench: Bench { store, .. }, .. }, backup, _): &(Case, Backup, _)| {
                 match store.ripcord(SESSION)? {
-                    Some(point) if pull => store.plan_pull(&point)?.apply().map(drop),
+                    Some(point) if pull => store.plan_pull(&point, &[])?.apply().map(drop),
                     _ => store.plan_rollback(backup, &Selection::default())?.apply().map(drop),
                 }
             };

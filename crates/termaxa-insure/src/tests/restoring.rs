@@ -158,7 +158,7 @@ fn a_pull_reverts_everything_since_the_point_and_can_be_undone() {
     let afterwards = state();
 
     let point = bench.store.ripcord(SESSION).unwrap().unwrap();
-    bench.store.plan_pull(&point).unwrap().apply().unwrap();
+    bench.store.plan_pull(&point, &[]).unwrap().apply().unwrap();
     assert_eq!(state(), at_the_point);
     assert_eq!(bench.undo().unwrap(), "termaxa ripcord pull");
     assert_eq!(state(), afterwards);

@@ -36,11 +36,12 @@ impl Store {
             meanwhile.iter().filter(|it| it.outcome.is_some() || !is_ours(it)).collect();
         let explained = self.changes_by(&explainers, &changes, &objects)?;
         let changes = explained.subtract_from(changes, id, &KnownTargets::default());
+        let changes = self.split_changes_to_linked_files(changes, &meanwhile, &objects)?;
 
         let mut changes = self.hand_late_saves_to_their_tools(changes, &calls, &objects)?;
         let unfinished = self.unfinished_among(&calls, &objects)?;
         for change in &mut changes {
-            change.owner = owner_of(change, runs, &unfinished);
+            change.owner = owner_of(change, turn.time().into(), runs, &unfinished);
         }
         give_departures_to_their_movers(&mut changes);
         give_contents_to_their_folders_movers(&mut changes, turn.time().into());
@@ -52,12 +53,45 @@ impl Store {
         let finished: Vec<&Backup> =
             meanwhile.iter().filter(|backup| backup.outcome.is_some()).collect();
         self.settle(&mut turn, &changes, losses.only_copies, &finished, &objects, budget)?;
+        if turn.outcome.is_some_and(|outcome| outcome.other > 0)
+            && !runs.may_a_call_have_changed_git(self.git_times(), &calls_that_saw_git(&calls))
+        {
+            self.leave_git_to_the_user(&mut turn, &mut changes, &objects)?;
+        }
         turn.notes.clone_from(&runs.irreversible);
         if is_tree_unchanged && turn.changed_nothing() && calls.is_empty() && turn.notes.is_empty()
         {
             return self.drop_idle(id, &objects);
         }
         self.save(&turn, &objects)
+    }
+
+    /// Takes the user's work in git out of a settled turn, with the files that it removed.
+    fn leave_git_to_the_user(
+        &self,
+        turn: &mut Backup,
+        changes: &mut [FileChange],
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        let removed = self.disown_git_changes(turn, objects)?;
+        let mut stays_filled = HashMap::<PathBuf, bool>::new();
+        // Children come before their directory, which went with them if they are all the user's.
+        for change in changes.iter_mut().rev().filter(|change| change.after.is_none()) {
+            let is_emptied = stays_filled.get(&change.path) == Some(&false);
+            if change.owner == Owner::Unsure && (is_emptied || removed.contains(&change.path)) {
+                change.owner = Owner::Outside;
+            }
+            if let Some(parent) = change.path.parent() {
+                *stays_filled.entry(parent.to_owned()).or_default() |=
+                    change.owner != Owner::Outside;
+            }
+        }
+        let writer = objects.writer()?;
+        let mut outcome = self.outcome_of(changes, &writer)?;
+        turn.stored += writer.commit()?;
+        outcome.only_copies = turn.outcome.map_or(0, |old| old.only_copies);
+        turn.outcome = Some(outcome);
+        Ok(())
     }
 
     /// Adds each change that came just after a file tool's end, to the file that it named, to that
@@ -149,7 +183,18 @@ struct Unfinished<'a> {
     targets: KnownTargets,
 }
 
-fn owner_of(change: &FileChange, runs: &Runs, unfinished: &Unfinished<'_>) -> Owner {
+/// When each call began whose own backup tells what it did to a repository.
+fn calls_that_saw_git(calls: &[&Backup]) -> Vec<Time> {
+    let mut times = Vec::new();
+    for call in calls {
+        if call.outcome.is_some() && call.parts.iter().any(|part| part.as_git().is_some()) {
+            times.push(call.time().into());
+        }
+    }
+    times
+}
+
+fn owner_of(change: &FileChange, began: Time, runs: &Runs, unfinished: &Unfinished<'_>) -> Owner {
     for (call, targets) in &unfinished.each {
         if targets.covers(&change.path) && !change.is_too_late_for(call) {
             return Owner::Call;
@@ -158,7 +203,12 @@ fn owner_of(change: &FileChange, runs: &Runs, unfinished: &Unfinished<'_>) -> Ow
     // A deletion leaves no time behind.
     let Some(after) = &change.after else { return Owner::Unsure };
     if runs.was_a_call_running(after.stat.changed) {
-        Owner::Call
+        if !was_written_between_calls(change, began, runs) {
+            return Owner::Call;
+        }
+        // Giving a file another name, or taking one away, moves its change time too.
+        let is_linked = change.before.iter().chain([after]).any(|node| node.stat.linked);
+        if is_linked { Owner::Outside } else { Owner::Unsure }
     } else if runs.may_a_call_have_been_running(after.stat.changed)
         || unfinished.targets.covers(&change.path)
     {
@@ -166,6 +216,17 @@ fn owner_of(change: &FileChange, runs: &Runs, unfinished: &Unfinished<'_>) -> Ow
     } else {
         Owner::Outside
     }
+}
+
+/// Whether a file got its content while the turn was open and no call ran.
+fn was_written_between_calls(change: &FileChange, began: Time, runs: &Runs) -> bool {
+    let Some(after) = change.after.as_ref().filter(|after| !after.is_directory()) else {
+        return false;
+    };
+    let written = after.stat.modified;
+    !change.before.as_ref().is_some_and(|before| before.same_content(after))
+        && (began..after.stat.changed).contains(&written)
+        && !runs.was_a_call_running(written)
 }
 
 /// A file that went from one name and came under another was renamed, and its arrival has a time.

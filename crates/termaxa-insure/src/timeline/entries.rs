@@ -1,6 +1,6 @@
 //! The timeline as a list: turns with their calls, restores, and named checkpoints.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -16,7 +16,7 @@ use crate::{Backup, BackupId, Changes, Origin, Selection, Store, disk};
 #[derive(Clone, Debug)]
 pub enum Entry {
     /// An agent's work for one prompt.
-    Turn(Turn),
+    Turn(Box<Turn>),
     /// An undo or any other restore, as the backup that takes it back.
     Restore(Box<Backup>),
     /// A checkpoint that the user named.
@@ -45,9 +45,11 @@ pub struct Turn {
     pub undone: HashSet<BackupId>,
     /// Those that an undo has been through, and of which a conflict kept something.
     pub left_in_part: BTreeSet<BackupId>,
+    /// For those that have been taken back at some paths, those paths.
+    pub(super) settled_paths: BTreeMap<BackupId, Vec<PathBuf>>,
 }
 
-/// A file whose content an agent destroyed, and that now exists only in a backup.
+/// A file whose content an agent or a forced restore destroyed, and that now exists only in a backup.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct OnlyCopy {
@@ -151,6 +153,7 @@ impl Turn {
             backups: Vec::new(),
             undone: HashSet::new(),
             left_in_part: BTreeSet::new(),
+            settled_paths: BTreeMap::new(),
         }
     }
 
@@ -168,6 +171,10 @@ impl Turn {
             self.left_in_part.insert(backup.id);
         } else if undone.covers(backup.id, &[]) {
             self.undone.insert(backup.id);
+        }
+        let settled = undone.settled_paths(backup.id);
+        if !settled.is_empty() {
+            self.settled_paths.insert(backup.id, settled.to_vec());
         }
         self.backups.push(backup);
     }
@@ -244,7 +251,7 @@ impl Store {
                 Origin::Command | Origin::Turn | Origin::Session => {
                     let position = *positions.entry(turn_key(&backup)).or_insert(entries.len());
                     if position == entries.len() {
-                        entries.push(Entry::Turn(Turn::new(&backup)));
+                        entries.push(Entry::Turn(Box::new(Turn::new(&backup))));
                     }
                     if let Entry::Turn(turn) = &mut entries[position] {
                         turn.add(backup, &undone);
@@ -284,33 +291,56 @@ impl Store {
         Ok(found)
     }
 
+    /// Every path that a call or a turn in the work tree around `folder` is known to have changed.
+    pub fn changed_paths(&self, folder: Option<&Path>) -> Result<BTreeSet<PathBuf>> {
+        let turns = self.turns(folder)?;
+        let mut paths = BTreeSet::new();
+        if turns.is_empty() {
+            return Ok(paths);
+        }
+        let objects = self.objects(disk::patiently())?;
+        for backup in turns.iter().flat_map(|turn| &turn.backups).filter(|it| has_changes(it)) {
+            let mut changes = if_sound(self.file_changes(backup, &objects))?.unwrap_or_default();
+            changes.retain(|change| change.owner != Owner::Outside);
+            paths.extend(changes.into_iter().map(|change| change.path));
+        }
+        Ok(paths)
+    }
+
     /// The only copies that these turns destroyed and that are not back, newest first.
     pub fn only_copies(&self, turns: &[&Turn]) -> Result<Vec<OnlyCopy>> {
-        let objects = self.objects(disk::patiently())?;
+        let mut standing = Vec::new();
+        for turn in turns {
+            standing.extend(turn.backups.iter().filter(|backup| !turn.undone.contains(&backup.id)));
+        }
+        self.only_copies_in(standing)
+    }
+
+    /// The work that these restores were forced over and that is not back, newest first.
+    pub fn overwritten_by(&self, restores: &[Backup]) -> Result<Vec<OnlyCopy>> {
+        let undone = Undone::among(restores);
+        self.only_copies_in(restores.iter().filter(|it| !undone.covers(it.id, &[])).collect())
+    }
+
+    /// `backups` come oldest first.
+    fn only_copies_in(&self, mut backups: Vec<&Backup>) -> Result<Vec<OnlyCopy>> {
+        backups.retain(|backup| backup.outcome.is_some_and(|outcome| outcome.wiped > 0));
         let mut copies = Vec::new();
+        if backups.is_empty() {
+            return Ok(copies);
+        }
+        let objects = self.objects(disk::patiently())?;
         let mut seen = HashSet::new();
-        for turn in turns.iter().rev() {
-            for backup in
-                turn.backups.iter().rev().filter(|backup| !turn.undone.contains(&backup.id))
-            {
-                if backup.outcome.is_none_or(|outcome| outcome.wiped == 0) {
-                    continue;
-                }
-                for change in if_sound(self.file_changes(backup, &objects))?.unwrap_or_default() {
-                    let (true, Some(before)) = (change.is_only_copy, change.before) else {
-                        continue;
-                    };
-                    let is_back = is_on_disk(&change.path, Some(&before), &objects);
-                    if change.owner != Owner::Outside
-                        && !is_back
-                        && seen.insert(change.path.clone())
-                    {
-                        copies.push(OnlyCopy {
-                            path: change.path,
-                            backup: backup.id,
-                            is_deleted: change.after.is_none(),
-                        });
-                    }
+        for backup in backups.into_iter().rev() {
+            for change in if_sound(self.file_changes(backup, &objects))?.unwrap_or_default() {
+                let (true, Some(before)) = (change.is_only_copy, change.before) else { continue };
+                let is_back = is_on_disk(&change.path, Some(&before), &objects);
+                if change.owner != Owner::Outside && !is_back && seen.insert(change.path.clone()) {
+                    copies.push(OnlyCopy {
+                        path: change.path,
+                        backup: backup.id,
+                        is_deleted: change.after.is_none(),
+                    });
                 }
             }
         }

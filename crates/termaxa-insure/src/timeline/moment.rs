@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use termaxa_preview::Budget;
+use termaxa_preview::{Budget, Impact};
 
 use crate::backup::unhurried_budget;
 use crate::changes::FileChange;
@@ -51,14 +51,16 @@ struct Differences {
 }
 
 impl Store {
-    /// Checkpoints the project under a name. A later checkpoint of the same name takes the name over.
+    /// Checkpoints the project, and what `linked` names outside it, under a name. A later checkpoint
+    /// of the same name takes the name over.
     pub fn name_checkpoint(
         &self,
         name: &str,
+        linked: &Impact,
         budget: &Budget,
         progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Option<Backup>> {
-        self.checkpoint(Origin::Named, &Occasion::new(name), budget, progress)
+        self.checkpoint(Origin::Named, linked, &Occasion::new(name), budget, progress)
     }
 
     /// The checkpoints that the user has named, newest first.
@@ -87,6 +89,12 @@ impl Store {
         Ok(restore)
     }
 
+    /// Whether the backups show how all of `paths` were at a moment.
+    pub fn can_tell_of(&self, paths: &[PathBuf], moment: &Moment) -> bool {
+        let Ok(objects) = self.objects(disk::patiently()) else { return false };
+        paths.iter().all(|path| self.changes_since_moment(path, moment, &objects).is_ok())
+    }
+
     /// Writes the content that the file at `path` had, and changes nothing.
     pub fn write_file_at(
         &self,
@@ -96,22 +104,30 @@ impl Store {
     ) -> Result<()> {
         let objects = self.objects(disk::patiently())?;
         let source = self.changes_since_moment(path, moment, &objects)?.source;
-        let not_a_file = || Error::NoFileThen(self.relative(path));
         let Some(change) = source.changes.iter().find(|change| change.path == path) else {
-            if !sys::stat(path).is_ok_and(|stat| stat.file_type == FileType::File) {
-                return Err(not_a_file());
-            }
+            self.check_is_a_file(path, sys::stat(path).ok().map(|stat| stat.file_type))?;
             return File::open(path)
                 .and_then(|mut file| io::copy(&mut file, output))
                 .map(drop)
                 .at(path);
         };
-        let file = change
-            .before
-            .as_ref()
-            .filter(|node| node.content().is_some())
-            .ok_or_else(not_a_file)?;
-        write_saved_file(file, output, path, &objects)
+        self.check_is_a_file(path, change.before.as_ref().map(|node| node.stat.file_type))?;
+        match change.before.as_ref().filter(|node| node.content().is_some()) {
+            Some(file) => write_saved_file(file, output, path, &objects),
+            None => Err(Error::NotInAnyBackup { path: self.relative(path), next: None }),
+        }
+    }
+
+    fn check_is_a_file(&self, path: &Path, file_type: Option<FileType>) -> Result<()> {
+        let path = self.relative(path);
+        let what = match file_type {
+            Some(FileType::File) => return Ok(()),
+            Some(FileType::Directory) => "a folder",
+            Some(FileType::Symlink) => "a symlink",
+            Some(FileType::Special) => "a socket, pipe or device",
+            None => return Err(Error::NoFileThen(path)),
+        };
+        Err(Error::NotAFileThen { path, what })
     }
 
     fn changes_since_moment(

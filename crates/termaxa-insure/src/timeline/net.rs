@@ -9,8 +9,8 @@ use crate::changes::{FileChange, is_small_file};
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::restore::{History, Merger, compose};
-use crate::stored::{Node, Owner};
-use crate::{BackupId, Changes, Store, disk, part, sys};
+use crate::stored::{Node, Owner, Part};
+use crate::{BackupId, Changes, Store, disk, git, part, sys};
 
 /// Which of a span's net changes are wanted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,13 +43,21 @@ impl Store {
         // There is no cheap way to tell which of these backups' git changes their undo left.
         let left_in_part: HashSet<&BackupId> =
             turns.iter().flat_map(|turn| &turn.left_in_part).collect();
-        let mut other = Vec::new();
+        let mut repositories = Vec::new();
+        let mut databases = Vec::new();
         for source in &mut sources {
             source.changes.retain(|change| change.owner != Owner::Outside);
             if wanted == Wanted::All || !left_in_part.contains(&source.id) {
-                other.extend(part::changes(&source.parts, &self.project, &objects)?);
+                for part in std::mem::take(&mut source.parts) {
+                    match part {
+                        Part::Git(git) => repositories.push(git),
+                        _ => databases.push(part),
+                    }
+                }
             }
         }
+        let mut other = git::net_changes(&repositories, &self.project, &objects)?;
+        other.extend(part::changes(&databases, &self.project, &objects)?);
         let mut merger = Merger::new(objects.writer()?);
         let mut files = Vec::new();
         for (path, history) in compose(&mut sources) {

@@ -1,10 +1,10 @@
 //! What an agent is to be told: the user has taken back work that it believes to be there.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crate::disk::{self, Durability};
-use crate::error::{Result, if_sound};
+use crate::error::Result;
 use crate::stored::format;
 use crate::{Backup, Edit, EditKind, Store};
 
@@ -13,15 +13,24 @@ const NAMED: usize = 20;
 /// A redo names an undo, which names calls, and so on. Past this depth nobody is told.
 const MAX_DEPTH: usize = 8;
 
+/// Each change with its project, since the agent may be in another when it is told.
+type Notice = Vec<(String, String)>;
+
 impl Store {
     /// What the user has restored since the session was last told, as a message for the model. With
     /// nothing to tell, this costs one `open`.
     pub fn take_notice(&self, session: &str) -> Result<Option<String>> {
         let file = self.notice_file(session);
-        let Some(mut changes) = if_sound(format::load::<Vec<String>>(&file))?.flatten() else {
-            return Ok(None);
-        };
+        let Some(notice) = format::load_if_sound::<Notice>(&file)? else { return Ok(None) };
         disk::remove(&file)?;
+        let mut changes = Vec::new();
+        for (project, change) in notice {
+            if self.project == Path::new(&project) {
+                changes.push(change);
+            } else {
+                changes.push(format!("in {project}, {change}"));
+            }
+        }
         if changes.len() > NAMED {
             let more = changes.split_off(NAMED).len();
             changes.push(format!("and {more} more"));
@@ -37,10 +46,10 @@ impl Store {
     pub(crate) fn leave_notices(&self, safety: &Backup, edits: &[Edit]) -> Result<()> {
         for session in self.sessions_behind(safety)? {
             let file = self.notice_file(&session);
-            let mut changes: Vec<String> =
-                if_sound(format::load(&file))?.flatten().unwrap_or_default();
-            changes.extend(edits.iter().map(describe));
-            format::save(&file, &changes, Durability::Cached)?;
+            let mut notice: Notice = format::load_if_sound(&file)?.unwrap_or_default();
+            let project = self.project.to_string_lossy();
+            notice.extend(edits.iter().map(|edit| (project.to_string(), describe(edit))));
+            format::save(&file, &notice, Durability::Cached)?;
         }
         Ok(())
     }
@@ -64,7 +73,7 @@ impl Store {
     }
 
     fn notice_file(&self, session: &str) -> PathBuf {
-        self.sessions().join(disk::name_for(session)).with_extension("notice")
+        self.shared_sessions().join(disk::name_for(session)).with_extension("notice")
     }
 }
 

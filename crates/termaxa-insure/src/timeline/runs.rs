@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::disk::{self, change};
 use crate::error::{Result, if_present};
+use crate::git::GitTimes;
 use crate::stored::Time;
 use crate::{Ending, sys};
 
@@ -25,11 +26,13 @@ enum Line {
     Start {
         call: String,
         at: Time,
+        git: Option<GitTimes>,
     },
     End {
         call: String,
         at: Time,
         earliest_start: Option<Time>,
+        git: Option<GitTimes>,
     },
     Irreversible(String),
     /// The same, for a call that waits for a yes.
@@ -48,6 +51,23 @@ pub(super) struct Runs {
     unfinished_since: Option<Time>,
     /// What the turn did that no restore can take back, such as pushes.
     pub(super) irreversible: Vec<String>,
+    git: GitWrites,
+}
+
+/// When git wrote to the project's repository. Its changes have no times of their own.
+#[derive(Default)]
+struct GitWrites {
+    /// The calls during which it did, from the gate's first word of each to its end.
+    during: Vec<Range<Time>>,
+    /// The calls during which it only rewrote the index at the same size, as `git status` does.
+    refreshes: Vec<Range<Time>>,
+    /// Whether it did while no call ran.
+    has_some_between_calls: bool,
+    /// Whether some call could not be watched.
+    is_unknown: bool,
+    /// The repository as the last call left it, and as each unfinished call found it.
+    last: Option<GitTimes>,
+    before_unfinished: Vec<Option<GitTimes>>,
 }
 
 impl RunLog {
@@ -55,14 +75,15 @@ impl RunLog {
         Self(path)
     }
 
-    pub(super) fn note_start(&self, call: &str) -> Result<()> {
+    pub(super) fn note_start(&self, call: &str, git: Option<GitTimes>) -> Result<()> {
         self.append(&Line::Start {
             call: disk::name_for(call),
             at: (SystemTime::now() - CLOCK_TICK).into(),
+            git,
         })
     }
 
-    pub(super) fn note_end(&self, call: &str, ending: Ending) -> Result<()> {
+    pub(super) fn note_end(&self, call: &str, ending: Ending, git: Option<GitTimes>) -> Result<()> {
         if ending.background {
             return Ok(());
         }
@@ -70,6 +91,7 @@ impl RunLog {
             call: disk::name_for(call),
             at: Time::now(),
             earliest_start: ending.earliest_start(),
+            git,
         })
     }
 
@@ -90,22 +112,27 @@ impl RunLog {
     pub(super) fn read(&self) -> Result<Runs> {
         let bytes = disk::read(&self.0)?.unwrap_or_default();
         let mut runs = Runs::default();
-        let mut started = HashMap::<String, Vec<Time>>::new();
+        let mut started = HashMap::<String, Vec<(Time, Option<GitTimes>)>>::new();
         let mut awaiting_a_yes = Vec::new();
         for line in bytes.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {
             match line {
-                Line::Start { call, at } => started.entry(call).or_default().push(at),
-                Line::End { call, at, earliest_start } => {
+                Line::Start { call, at, git } => {
+                    runs.git.has_some_between_calls |= started.is_empty() && runs.git.is_later(git);
+                    started.entry(call).or_default().push((at, git));
+                }
+                Line::End { call, at, earliest_start, git } => {
                     for (_, what) in awaiting_a_yes.extract_if(.., |(asked, _)| *asked == call) {
                         runs.add_irreversible(what);
                     }
                     // One event may come twice, through two of an agent's configuration files.
-                    let Some(start) = started.remove(&call).and_then(|mut starts| starts.pop())
+                    let Some((start, git_before)) =
+                        started.remove(&call).and_then(|mut starts| starts.pop())
                     else {
                         continue;
                     };
                     runs.known
                         .push(earliest_start.map_or(start, |earliest| earliest.max(start))..at);
+                    runs.git.add_call(start..at, earliest_start, git_before, git);
                 }
                 Line::Irreversible(what) => runs.add_irreversible(what),
                 Line::IrreversibleIfAgreed { call, what } => awaiting_a_yes.push((call, what)),
@@ -115,7 +142,8 @@ impl RunLog {
         for (_, what) in awaiting_a_yes {
             runs.add_irreversible(format!("{what} (asked about, and not known to have run)"));
         }
-        runs.unfinished_since = started.into_values().flatten().min();
+        runs.unfinished_since = started.values().flatten().map(|(at, _)| *at).min();
+        runs.git.before_unfinished = started.values().flatten().map(|(_, git)| *git).collect();
         Ok(runs)
     }
 
@@ -142,5 +170,56 @@ impl Runs {
 
     pub(super) fn may_a_call_have_been_running(&self, time: Time) -> bool {
         self.unfinished_since.is_some_and(|since| since <= time)
+    }
+
+    /// Whether a change to git that no call's backup explains may still be a call's. `explained`
+    /// has a time within each call whose backup tells what it did to git.
+    pub(super) fn may_a_call_have_changed_git(
+        &self,
+        now: Option<GitTimes>,
+        explained: &[Time],
+    ) -> bool {
+        let git = &self.git;
+        if git.is_unknown || now.is_none() || git.before_unfinished.iter().any(|then| *then != now)
+        {
+            return true;
+        }
+        let is_unexplained = |call: &Range<Time>| !explained.iter().any(|time| call.contains(time));
+        let has_the_user_written = git.has_some_between_calls || git.is_later(now);
+        git.during.iter().any(is_unexplained)
+            || (git.refreshes.iter().any(is_unexplained) && !has_the_user_written)
+    }
+}
+
+impl GitWrites {
+    /// Whether git has written since the last call ended.
+    fn is_later(&self, times: Option<GitTimes>) -> bool {
+        self.last.is_some() && self.last != times
+    }
+
+    /// What git wrote before `earliest_start`, it wrote while the call waited for a yes.
+    fn add_call(
+        &mut self,
+        call: Range<Time>,
+        earliest_start: Option<Time>,
+        before: Option<GitTimes>,
+        after: Option<GitTimes>,
+    ) {
+        self.last = after;
+        let (Some(before), Some(after)) = (before, after) else {
+            self.is_unknown = true;
+            return;
+        };
+        let is_the_calls =
+            |was: Time, is: Time| was != is && earliest_start.is_none_or(|start| start <= is);
+        let has_moved_refs = is_the_calls(before.refs, after.refs);
+        let has_written_index = is_the_calls(before.index, after.index);
+        if has_moved_refs || (has_written_index && before.index_size != after.index_size) {
+            self.during.push(call);
+        } else if has_written_index {
+            self.refreshes.push(call);
+        } else if before != after {
+            self.has_some_between_calls = true;
+        }
     }
 }

@@ -64,8 +64,22 @@ impl Store {
     /// The turns made in the work tree around `folder`, oldest first. Open ones get their closing
     /// checkpoint first, so that all their changes are known.
     pub fn turns(&self, folder: Option<&Path>) -> Result<Vec<Turn>> {
+        Ok(self.turns_and_restores(folder)?.0)
+    }
+
+    /// The same, and the backups of the restores that were made there.
+    pub fn turns_and_restores(&self, folder: Option<&Path>) -> Result<(Vec<Turn>, Vec<Backup>)> {
         self.end_open_turns()?;
-        Ok(only_turns(self.timeline(folder)?))
+        let mut turns = Vec::new();
+        let mut restores = Vec::new();
+        for entry in self.timeline(folder)? {
+            match entry {
+                Entry::Turn(turn) => turns.push(*turn),
+                Entry::Restore(backup) => restores.push(*backup),
+                Entry::Checkpoint(_) => {}
+            }
+        }
+        Ok((turns, restores))
     }
 
     /// The turn that `undo --turn` means: the latest that changed some of the selection and is not
@@ -99,8 +113,13 @@ impl Store {
             self.unfinished_undo()?.map(|(_, reversal)| reversal.reverts).unwrap_or_default();
         unfinished.extend(turns.iter().flat_map(|turn| &turn.left_in_part));
         let objects = self.objects(disk::patiently())?;
-        let Sources { list: sources, cut_short } =
+        let Sources { list: mut sources, cut_short } =
             self.sources_of(span, &turns, &selection.below, &objects)?;
+        for (id, paths) in turns.iter().flat_map(|turn| &turn.settled_paths) {
+            if let Ok(position) = sources.binary_search_by_key(id, |source| source.id) {
+                sources[position].skip_settled(paths);
+            }
+        }
         let evicted = self.evicted_from(span)?;
         let newest = sources.last().map(|source| source.id);
         let Some(newest) = newest.or(evicted.last().copied()) else { return Ok(None) };
@@ -221,14 +240,4 @@ fn closed_stretch_around<'a>(call: &Backup, turn: &'a Turn) -> Option<&'a Backup
     let stretch =
         turn.backups.iter().rfind(|backup| backup.origin.is_a_turn() && backup.id < call.id);
     stretch.filter(|stretch| stretch.outcome.is_some())
-}
-
-fn only_turns(entries: Vec<Entry>) -> Vec<Turn> {
-    let mut turns = Vec::new();
-    for entry in entries {
-        if let Entry::Turn(turn) = entry {
-            turns.push(turn);
-        }
-    }
-    turns
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
-use termaxa_preview::Budget;
+use termaxa_preview::{Budget, Impact};
 
 use super::runs::RunLog;
 use crate::backup::unhurried_budget;
@@ -66,6 +66,8 @@ struct SessionState {
     shows_turns: bool,
     /// The agent's ids for earlier turns. A background task's calls may still carry one.
     earlier: Vec<(String, Option<BackupId>)>,
+    /// The mark of the last prompt that it has heard of, here or through another project.
+    prompt_mark: Option<String>,
 }
 
 impl SessionState {
@@ -125,49 +127,43 @@ impl Store {
     /// Notes a prompt, and ends the turn before it. A turn that only talks costs no checkpoint.
     pub fn note_prompt(&self, prompt: &Prompt<'_>, budget: &Budget) -> Result<()> {
         self.edit_session(prompt.session, budget.deadline, |state| {
-            let is_known = prompt.turn.is_some_and(|key| state.knows(key));
-            match prompt.words {
-                None if is_known => {}
-                None => {
-                    state.take_key(prompt.turn);
-                    state.has_stopped = false;
-                }
-                Some(words) if is_known && !state.is_past_its_prompt(words) => {
-                    // It came after the turn's first call, or twice.
-                    if state.key.as_deref() == prompt.turn && state.words.is_empty() {
-                        state.words = words.to_owned();
-                        self.rename_turn(state.turn, words)?;
-                    }
-                }
-                Some(words) => {
-                    let ended = self.end_open_turn(state, budget);
-                    state.begin_turn(prompt.turn, words);
-                    ended?;
-                }
+            if let Ok(Some(mark)) = self.share_prompt(prompt) {
+                state.prompt_mark = Some(mark);
             }
-            Ok(())
+            self.take_prompt(state, prompt, budget)
         })
     }
 
     /// Notes that a call is about to run, and returns its turn. A turn's first call checkpoints the
-    /// project. Any later one costs a small read and a small write.
-    pub fn note_call(&self, call: &CallStart<'_>, budget: &Budget) -> Result<Option<BackupId>> {
-        let mut turn = self.session_state(call.session)?.turn_of(call);
-        if turn.is_none() {
+    /// project, and what `linked` finds outside it. Any later one costs two small reads and a small write.
+    pub fn note_call(
+        &self,
+        call: &CallStart<'_>,
+        linked: impl FnOnce() -> Impact,
+        budget: &Budget,
+    ) -> Result<Option<BackupId>> {
+        let state = self.session_state(call.session)?;
+        let mut turn = state.turn_of(call);
+        if turn.is_none() || self.missed_prompt(call, state.prompt_mark.as_deref()).is_some() {
             turn = self.edit_session(call.session, budget.deadline, |state| {
-                self.open_turn(state, call, budget)?;
+                if let Some(missed) = self.missed_prompt(call, state.prompt_mark.as_deref()) {
+                    // The new turn needs its checkpoint even if the old one cannot be ended.
+                    _ = self.take_prompt(state, &missed.as_prompt(call.session), budget);
+                    state.prompt_mark = Some(missed.mark);
+                }
+                self.open_turn(state, call, linked, budget)?;
                 Ok(state.turn_of(call))
             })?;
         }
         if call.runs_a_program {
-            self.run_log(call.session).note_start(call.call)?;
+            self.run_log(call.session).note_start(call.call, self.git_times())?;
         }
         Ok(turn)
     }
 
     /// Notes that a call has ended, whether or not it has a backup.
     pub fn note_end_of_call(&self, session: &str, call: &str, ending: Ending) -> Result<()> {
-        self.run_log(session).note_end(call, ending)
+        self.run_log(session).note_end(call, ending, self.git_times())
     }
 
     /// Notes that the agent has stopped, which ends its turn.
@@ -213,10 +209,40 @@ impl Store {
         RunLog::at(self.session_file(session).with_extension("runs"))
     }
 
+    fn take_prompt(
+        &self,
+        state: &mut SessionState,
+        prompt: &Prompt<'_>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let is_known = prompt.turn.is_some_and(|key| state.knows(key));
+        match prompt.words {
+            None if is_known => {}
+            None => {
+                state.take_key(prompt.turn);
+                state.has_stopped = false;
+            }
+            Some(words) if is_known && !state.is_past_its_prompt(words) => {
+                // It came after the turn's first call, or twice.
+                if state.key.as_deref() == prompt.turn && state.words.is_empty() {
+                    state.words = words.to_owned();
+                    self.rename_turn(state.turn, words)?;
+                }
+            }
+            Some(words) => {
+                let ended = self.end_open_turn(state, budget);
+                state.begin_turn(prompt.turn, words);
+                ended?;
+            }
+        }
+        Ok(())
+    }
+
     fn open_turn(
         &self,
         state: &mut SessionState,
         call: &CallStart<'_>,
+        linked: impl FnOnce() -> Impact,
         budget: &Budget,
     ) -> Result<()> {
         if state.is_new_turn(call) {
@@ -233,17 +259,20 @@ impl Store {
         if state.open.is_some() {
             return Ok(());
         }
+        // A turn that began with no prompt has nothing to do with the last one that there was.
+        let prompt_mark = state.prompt_mark.as_deref().filter(|_| !state.words.is_empty());
         let occasion = Occasion {
             session: Some(call.session),
             agent: call.agent,
             folder: Some(call.folder),
             turn: state.turn,
-            turn_key: state.key.as_deref(),
+            turn_key: state.key.as_deref().or(prompt_mark),
             ..Occasion::new(&state.words)
         };
         let origin = if state.shows_turns { Origin::Turn } else { Origin::Session };
         self.run_log(call.session).clear()?;
-        state.open = self.checkpoint(origin, &occasion, budget, &|_| {})?.map(|backup| backup.id);
+        state.open =
+            self.checkpoint(origin, &linked(), &occasion, budget, &|_| {})?.map(|backup| backup.id);
         state.turn = state.turn.or(state.open);
         Ok(())
     }

@@ -42,7 +42,7 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
         previewer.finish_salvage();
         previewer.cover_build_folders(plan);
         if let Some(step) = plan.steps.first() {
-            previewer.cover_linked(step);
+            previewer.cover_linked(&step.text);
         }
         for step in &plan.steps {
             previewer.cover_paths_given(step);
@@ -52,6 +52,15 @@ pub fn preview(plan: &Plan, machine: &Machine<'_>, budget: &Budget, access: Acce
     for item in &mut previewer.impact.uninsured {
         item.name = plan.redact(&item.name);
     }
+    previewer.impact
+}
+
+/// What a checkpoint of `root` that is taken for no command covers: that folder, what its symlinks
+/// lead to, and the folders that the policy adds.
+pub fn preview_linked(root: &Path, machine: &Machine<'_>, budget: &Budget) -> Impact {
+    let mut previewer = Previewer::new(machine, budget, Access::Catalogs);
+    previewer.checkpoint_for("", root).opaque = true;
+    previewer.cover_linked("");
     previewer.impact
 }
 
@@ -104,9 +113,13 @@ impl<'a> Previewer<'a> {
 
     /// Adds `root` to the checkpoint. The first step that calls for one is named as its reason.
     fn checkpoint(&mut self, step: &Step, root: &Path) -> &mut Checkpoint {
+        self.checkpoint_for(&step.text, root)
+    }
+
+    fn checkpoint_for(&mut self, reason: &str, root: &Path) -> &mut Checkpoint {
         let checkpoint = self.impact.checkpoint.get_or_insert_with(|| Checkpoint {
             roots: Vec::new(),
-            reason: step.text.lines().next().unwrap_or_default().chars().take(80).collect(),
+            reason: reason.lines().next().unwrap_or_default().chars().take(80).collect(),
             opaque: false,
         });
         if !checkpoint.roots.iter().any(|known| known == root) {

@@ -69,7 +69,7 @@ impl Previewer<'_> {
         if other_project.is_some() && self.may_be_a_users_project(place, root) {
             self.checkpoint(step, root).opaque = true;
         } else if self.may_be_work(place, root) {
-            self.cover_or_leave_out(step, place, root);
+            self.cover_or_leave_out(&step.text, place, root);
         }
         if self.impact.checkpoint.is_none() {
             self.unknown("files", "change", &step.text, "there is no project to checkpoint");
@@ -83,7 +83,7 @@ impl Previewer<'_> {
 
     /// Adds what belongs to the checkpointed folders and lies outside them: the targets of their
     /// symlinks, and the folders that the policy names.
-    pub(super) fn cover_linked(&mut self, step: &Step) {
+    pub(super) fn cover_linked(&mut self, reason: &str) {
         if !self.impact.runs_opaque_code() {
             return;
         }
@@ -95,7 +95,7 @@ impl Previewer<'_> {
         };
         for folder in &machine.scope().include {
             if !self.is_checkpointed(folder) && !machine.is_too_wide(folder) {
-                self.checkpoint(step, folder);
+                self.checkpoint_for(reason, folder);
             }
         }
         // A linked folder becomes a root itself, and so its own links are followed in turn.
@@ -109,12 +109,12 @@ impl Previewer<'_> {
             links.sort_unstable();
             links.dedup();
             for link in links {
-                self.cover_target_of(step, &root.join(link));
+                self.cover_target_of(reason, &root.join(link));
             }
         }
     }
 
-    fn cover_target_of(&mut self, step: &Step, link: &Path) {
+    fn cover_target_of(&mut self, reason: &str, link: &Path) {
         let Ok(target) = dunce::canonicalize(link) else { return };
         let is_excluded = self.machine.is_excluded(link) || self.machine.is_excluded(&target);
         if is_excluded || self.is_checkpointed(&target) {
@@ -122,12 +122,12 @@ impl Previewer<'_> {
         }
         let place = place_of(&target, self.machine);
         if self.may_be_work(place, &target) {
-            self.cover_or_leave_out(step, place, &target);
+            self.cover_or_leave_out(reason, place, &target);
         }
     }
 
-    fn cover_or_leave_out(&mut self, step: &Step, place: Place, path: &Path) {
-        if self.cover(step, place, path).is_err() {
+    fn cover_or_leave_out(&mut self, reason: &str, place: Place, path: &Path) {
+        if self.cover(reason, place, path).is_err() {
             let name = path.display().to_string();
             self.unknown(
                 "files",

@@ -41,14 +41,19 @@ impl Previewer<'_> {
     }
 
     fn cover_given(&mut self, step: &Step, target: &Target, path: &Path) {
-        if self.cover(step, target.place, path).is_err() {
+        if self.cover(&step.text, target.place, path).is_err() {
             let reason = "the program is pointed at it, and it is too large to copy";
             self.unknown("files", "change", &target.to_string(), reason);
         }
     }
 
     /// Saves a path that opaque code may change, if the budget allows.
-    pub(super) fn cover(&mut self, step: &Step, place: Place, path: &Path) -> Result<(), TooLarge> {
+    pub(super) fn cover(
+        &mut self,
+        reason: &str,
+        place: Place,
+        path: &Path,
+    ) -> Result<(), TooLarge> {
         let Ok(metadata) = fs::symlink_metadata(path) else { return Ok(()) };
         // A database is always a target, because insurance then saves its log with it.
         let is_database = path.file_name().is_some_and(precious::is_database);
@@ -58,7 +63,7 @@ impl Previewer<'_> {
             self.add_path(change);
         } else if metadata.is_file() || metadata.is_dir() {
             self.try_to_afford(path)?;
-            self.checkpoint(step, path).opaque = true;
+            self.checkpoint_for(reason, path).opaque = true;
         }
         Ok(())
     }

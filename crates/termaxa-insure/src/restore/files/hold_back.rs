@@ -1,6 +1,6 @@
 //! What must stay because something else does.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -97,12 +97,35 @@ impl FilePlan<'_> {
             }
         }
         held.extend(self.names_taken_in_another_case());
+        held.extend(self.other_names_of_files_that_stay());
 
         let mut has_changed = false;
         for (path, why) in held {
             has_changed |= self.hold_back(&path, why);
         }
         has_changed
+    }
+
+    /// Writing into a hard-linked file would reach the name under which it has a conflict.
+    fn other_names_of_files_that_stay(&self) -> Vec<(PathBuf, Obstacle)> {
+        let mut staying = HashMap::new();
+        for (path, item) in &self.items {
+            if let Some(now) = item.now.as_ref().filter(|now| now.stat.linked)
+                && item.failure().is_some()
+                && !item.is_changed()
+            {
+                staying.insert(now.stat.inode, path);
+            }
+        }
+        let mut held = Vec::new();
+        for (path, item) in &self.items {
+            if item.action() == Some(&Action::Refill)
+                && let Some(other) = item.now.as_ref().and_then(|now| staying.get(&now.stat.inode))
+            {
+                held.push((path.clone(), Obstacle::GoesWith(shown(other, self.project))));
+            }
+        }
+        held
     }
 
     /// The paths that cannot come back because the disk takes a name that stays for the same name.

@@ -1,6 +1,7 @@
 //! The plan for files: which paths it concerns, what is there now, and the fate of each.
 
 mod hold_back;
+mod overwritten;
 mod present;
 mod scope;
 mod times;
@@ -162,7 +163,7 @@ impl<'a> FilePlan<'a> {
     fn list_leftovers(&self, leftovers: &mut Vec<Leftover>) {
         let mut listed_units = Vec::new();
         for (path, item) in &self.items {
-            let Fate::Left(why) = &item.fate else { continue };
+            let Some(why) = item.obstacle() else { continue };
             let what = match self.units.iter().find(|unit| unit.contains(path)) {
                 Some(unit) if listed_units.contains(&unit) => continue,
                 Some(unit) => {
@@ -174,7 +175,11 @@ impl<'a> FilePlan<'a> {
             };
             leftovers.push(Leftover { what, why: why.clone() });
         }
-        for path in &self.outside {
+        // A file that others changed too has its line among the edits, or as a conflict.
+        let has_no_line = |path: &&PathBuf| {
+            self.items.get(*path).is_none_or(|item| matches!(item.fate, Fate::Nothing))
+        };
+        for path in self.outside.iter().filter(has_no_line) {
             leftovers.push(Leftover { what: shown(path, self.project), why: Obstacle::Outside });
         }
     }
@@ -191,9 +196,15 @@ impl Item {
 
     /// Why it is not restored, if it should have been.
     fn failure(&self) -> Option<&Obstacle> {
+        self.obstacle().filter(|why| why.is_a_failure())
+    }
+
+    /// Why it does not go all the way back.
+    fn obstacle(&self) -> Option<&Obstacle> {
         match &self.fate {
-            Fate::Left(why) if why.is_a_failure() => Some(why),
-            _ => None,
+            Fate::Left(why) => Some(why),
+            Fate::Change { stopped_by, .. } => stopped_by.as_ref(),
+            Fate::Nothing => None,
         }
     }
 

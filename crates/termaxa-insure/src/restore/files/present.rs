@@ -43,6 +43,7 @@ impl FilePlan<'_> {
                 action: Action::MoveFrom(StoredPath::new(to, self.project)),
                 wanted: Some(Node { stat, ..before.clone() }),
                 is_merged: false,
+                stopped_by: None,
             };
             emptied.insert(to.clone());
         }
@@ -71,6 +72,7 @@ impl FilePlan<'_> {
                 action: Action::MoveFrom(StoredPath::new(&link, self.project)),
                 wanted: Some(Node { stat, ..before.clone() }),
                 is_merged: false,
+                stopped_by: None,
             };
             taken.insert(link);
         }

@@ -39,7 +39,7 @@ pub(super) fn settle_owners(request: &mut Request) -> Vec<PathBuf> {
 }
 
 /// Keeps the `chosen` paths, the rest of their units, the places that they were moved from, and the
-/// directories that all of those need.
+/// directories that came or went with all of those.
 pub(super) fn keep_selected(
     histories: &mut BTreeMap<PathBuf, History>,
     chosen: &[PathBuf],
@@ -72,7 +72,11 @@ pub(super) fn keep_selected(
     histories.retain(|path, history| {
         let was_a_directory = history.before().is_some_and(Node::is_directory)
             && !history.after().is_some_and(Node::is_directory);
-        kept.contains(path) || (was_a_directory && above.contains(path.as_path()))
+        let is_a_new_directory = history.before().is_none()
+            && history.after().is_some_and(|it| it.is_directory() && it.omission().is_none())
+            && history.runs.iter().all(|run| run.owner == Owner::Call);
+        let came_or_went = was_a_directory || is_a_new_directory;
+        kept.contains(path) || (came_or_went && above.contains(path.as_path()))
     });
 }
 

@@ -142,7 +142,11 @@ impl Session {
             folder: project,
             runs_a_program: true,
         };
-        let turn = if self.has_turns { store.note_call(&start, budget).unwrap() } else { None };
+        let turn = if self.has_turns {
+            store.note_call(&start, Default::default, budget).unwrap()
+        } else {
+            None
+        };
         let occasion = Occasion {
             session: Some(self.session),
             call: Some(&key),

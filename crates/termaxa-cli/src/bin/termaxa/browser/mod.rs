@@ -19,7 +19,7 @@ use self::state::{Browser, Wish};
 use crate::exit::Exit;
 use crate::out::{BAD, note, require_terminal, say};
 use crate::restoring::span::introduce_turn;
-use crate::restoring::{Backups, Consent, Planned, carry_out};
+use crate::restoring::{Backups, Consent, Planned, Queue, carry_out};
 
 /// Shows the turns of `projects`, or those that changed `path`, until the user quits.
 pub(crate) fn browse(projects: &[Backups], path: Option<&Path>) -> Exit {
@@ -69,9 +69,10 @@ fn follow_keys(browser: &mut Browser<'_>, terminal: &mut DefaultTerminal) -> Res
 fn take_back(browser: &Browser<'_>, selection: &Selection) -> Exit {
     let Some((backups, turn)) = browser.selected() else { return Ok(ExitCode::FAILURE) };
     introduce_turn(turn);
+    let queue = Queue::join(std::slice::from_ref(backups))?;
     let Some(restore) = backups.store.plan_span(&Span::Turn(turn.id), selection)? else {
         say!("That has been taken back already. `termaxa redo` takes back the last undo.");
         return Ok(ExitCode::FAILURE);
     };
-    carry_out(vec![Planned { backups, restore }], "undo", &Consent::default())
+    carry_out(vec![Planned { backups, restore }], queue, "undo", &Consent::default())
 }

@@ -40,8 +40,10 @@ impl Args {
         let mut backup = None;
         if backups.state.root().is_some() {
             let bar = SavingBar::new("checkpoint")?;
-            backup =
-                backups.store.name_checkpoint(name, &budget, &|progress| bar.show(progress))?;
+            let linked = backups.context.linked_to(backups.store.project(), &budget);
+            backup = backups
+                .store
+                .name_checkpoint(name, &linked, &budget, &|progress| bar.show(progress))?;
         }
         let Some(backup) = backup else {
             return Err(Failure::usage(

@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use crate::exit::Exit;
 use crate::out::say;
-use crate::restoring::{Consent, Planned, ProjectArg, Scope, carry_out, introduce};
+use crate::restoring::{Consent, Planned, ProjectArg, Queue, Scope, carry_out, introduce};
 
 /// Take back the last undo, or any other restore. Repeat it for the one before
 #[derive(clap::Args)]
@@ -24,6 +24,7 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let projects = self.project.open_with_related()?;
+        let queue = Queue::join(&projects)?;
         let mut candidates = Vec::new();
         for backups in &projects {
             if let Some((backup, restore)) =
@@ -39,6 +40,11 @@ impl Args {
         };
         introduce(&newest);
         candidates.retain(|(backup, _)| backup.step() == newest.step());
-        carry_out(candidates.into_iter().map(|(_, plan)| plan).collect(), "redo", &self.consent)
+        carry_out(
+            candidates.into_iter().map(|(_, plan)| plan).collect(),
+            queue,
+            "redo",
+            &self.consent,
+        )
     }
 }

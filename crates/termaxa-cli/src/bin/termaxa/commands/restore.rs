@@ -12,7 +12,7 @@ use crate::exit::Exit;
 use crate::out::{BOLD, printable, say};
 use crate::progress::{PLANNING, spinning};
 use crate::restoring::span::find_moment;
-use crate::restoring::{Backups, Consent, Planned, ProjectArg, absolute, carry_out};
+use crate::restoring::{Backups, Consent, Planned, ProjectArg, Queue, absolute, carry_out};
 
 /// Make files as they were at a checkpoint or a time, whoever has changed them since
 #[derive(clap::Args)]
@@ -41,19 +41,32 @@ pub(crate) struct Args {
 
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let backups = self.project.open()?;
-        let moment = find_moment(&self.at, &backups)?;
+        let projects = self.project.open_with_those_below()?;
         let paths = absolute(&self.paths)?;
+        let backups = self.choose_project(&projects, &paths);
+        let moment = find_moment(&self.at, backups)?;
         if self.stdout {
             for path in &paths {
-                print_file(path, &moment, &backups).map_err(explain)?;
+                print_file(path, &moment, backups).map_err(explain)?;
             }
             return Ok(ExitCode::SUCCESS);
         }
+        let queue = Queue::join(std::slice::from_ref(backups))?;
         let restore = spinning(PLANNING, || backups.store.plan_restore_at(&paths, &moment))
             .map_err(explain)?;
         say!("{BOLD}as at {}{BOLD:#}", clock::local(moment.time()));
-        carry_out(vec![Planned { backups: &backups, restore }], "restore", &self.consent)
+        carry_out(vec![Planned { backups, restore }], queue, "restore", &self.consent)
+    }
+
+    /// From a folder of repositories, the one that holds the paths, if its backups reach that far back.
+    fn choose_project<'a>(&self, projects: &'a [Backups], paths: &[PathBuf]) -> &'a Backups {
+        let holds_the_paths =
+            |backups: &&Backups| paths.iter().all(|path| path.starts_with(backups.store.project()));
+        let knows_the_moment = |backups: &&Backups| match find_moment(&self.at, backups) {
+            Ok(moment) => backups.store.can_tell_of(paths, &moment),
+            Err(_) => false,
+        };
+        projects[1..].iter().filter(holds_the_paths).find(knows_the_moment).unwrap_or(&projects[0])
     }
 }
 
@@ -70,13 +83,17 @@ fn print_file(path: &Path, moment: &Moment, backups: &Backups) -> Result<(), Err
     Ok(())
 }
 
-/// Adds the nearest time that there is to the error for one that is too early.
+/// Adds the next step, such as the nearest time that there is for one that is too early.
 fn explain(error: Error) -> Failure {
-    let Error::NotInAnyBackup { path, next: Some((id, time)) } = &error else {
-        return error.into();
-    };
-    Failure::usage(
-        format!("no backup from that time has {path}"),
-        format!("The nearest that does is {id}, of {}.", clock::local(*time)),
-    )
+    match &error {
+        Error::NotInAnyBackup { path, next: Some((id, time)) } => Failure::usage(
+            format!("no backup from that time has {path}"),
+            format!("The nearest that does is {id}, of {}.", clock::local(*time)),
+        ),
+        Error::NotAFileThen { .. } => Failure::usage(
+            error.to_string(),
+            "With --dry-run in place of --stdout, this lists what differs there.",
+        ),
+        _ => error.into(),
+    }
 }

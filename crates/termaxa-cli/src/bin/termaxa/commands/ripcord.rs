@@ -1,5 +1,6 @@
 //! `termaxa ripcord`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use termaxa_cli::Failure;
@@ -9,7 +10,7 @@ use termaxa_preview::counted;
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
 use crate::restoring::span::{OFFERED, sort_by_likeness};
-use crate::restoring::{Backups, Consent, Planned, ProjectArg, carry_out};
+use crate::restoring::{Backups, Consent, Planned, ProjectArg, Queue, carry_out};
 use crate::{clock, pager};
 
 /// Why there is no point, and what to do instead.
@@ -51,55 +52,109 @@ enum Action {
     Pull(Consent),
 }
 
+/// A session's point in one project. From a folder of repositories, a session may have several.
+struct Cord<'a> {
+    backups: &'a Backups,
+    point: Point,
+    /// The projects in which the session has an earlier point, which has the say over their files.
+    left_out: Vec<PathBuf>,
+}
+
 impl Args {
     pub(crate) fn run(self) -> Exit {
-        let backups = self.project.open()?;
-        let points = match &self.session {
-            Some(prefix) => points_of(prefix, backups.store.points(None)?)?,
-            None => backups.store.points(Some(&backups.context.cwd))?,
-        };
-        match self.action.unwrap_or(Action::Status) {
-            Action::Status if points.is_empty() => say!("There is {NO_POINT}. {NEXT_STEP}"),
+        let projects = self.project.open_with_those_below()?;
+        let action = self.action.as_ref().unwrap_or(&Action::Status);
+        let queue = Queue::join(if matches!(action, Action::Pull(_)) { &projects } else { &[] })?;
+        let cords = self.find_cords(&projects)?;
+        match action {
+            Action::Status if cords.is_empty() => say!("There is {NO_POINT}. {NEXT_STEP}"),
             Action::Status => {
-                for point in &points {
-                    show_status(point, &backups)?;
+                for cord in &cords {
+                    cord.show_status()?;
                 }
             }
             Action::Diff { name_only } => {
-                let changes = backups.store.changes_since(introduce_chosen(&points)?)?;
-                let mut lines = backups.list_changes(&changes);
-                if !name_only {
-                    lines.extend(backups.list_patches(&changes)?);
+                let mut lines = Vec::new();
+                for Cord { backups, point, left_out } in introduce_chosen(cords)? {
+                    let changes = backups.store.changes_since(&point, &left_out)?;
+                    if backups.is_elsewhere() {
+                        lines.push(format!("in {}", backups.display_path(backups.store.project())));
+                    }
+                    lines.extend(backups.list_changes(&changes));
+                    if !name_only {
+                        lines.extend(backups.list_patches(&changes)?);
+                    }
                 }
                 pager::show(&lines);
             }
             Action::Pull(consent) => {
-                let point = introduce_chosen(&points)?;
-                if point.checkpoint.is_some() {
-                    let restore = backups.store.plan_pull(point)?;
-                    return carry_out(
-                        vec![Planned { backups: &backups, restore }],
-                        "ripcord pull",
-                        &consent,
-                    );
+                let mut plans = Vec::new();
+                for Cord { backups, point, left_out } in introduce_chosen(cords)? {
+                    if point.checkpoint.is_some() {
+                        let restore = backups.store.plan_pull(&point, &left_out)?;
+                        plans.push(Planned { backups, restore });
+                    }
+                }
+                if !plans.is_empty() {
+                    return carry_out(plans, queue, "ripcord pull", consent);
                 }
                 say!("The session has changed nothing since.");
             }
         }
         Ok(ExitCode::SUCCESS)
     }
+
+    /// The points that can be pulled, oldest first.
+    fn find_cords<'a>(&self, projects: &'a [Backups]) -> Result<Vec<Cord<'a>>, Failure> {
+        let mut points = Vec::new();
+        let mut tripped = Vec::new();
+        for backups in projects {
+            let folder = if self.session.is_some() { None } else { Some(&*backups.context.cwd) };
+            points.extend(backups.store.points(folder)?.into_iter().map(|point| (backups, point)));
+            tripped.extend(backups.store.ripcords()?);
+        }
+        // A session that has crossed a tripwire is not taken back to its start anywhere.
+        points.retain(|(_, point)| {
+            let mut its_own = tripped.iter().filter(|other| other.session == point.session);
+            its_own.all(|other| other.set <= point.set) || tripped.contains(point)
+        });
+        points.sort_by_key(|(_, point)| point.set);
+
+        let mut cords: Vec<Cord<'a>> = Vec::new();
+        for (backups, point) in points {
+            let mut left_out = Vec::new();
+            for earlier in cords.iter().filter(|it| it.point.session == point.session) {
+                if earlier.point.checkpoint.is_some() {
+                    left_out.push(earlier.backups.store.project().to_owned());
+                }
+            }
+            cords.push(Cord { backups, point, left_out });
+        }
+        if let Some(prefix) = &self.session
+            && !cords.is_empty()
+        {
+            let session = find_session(prefix, &cords)?;
+            cords.retain(|cord| cord.point.session == session);
+        }
+        Ok(cords)
+    }
 }
 
-/// The point of the one session whose id starts with `prefix`, if any session has a point.
-fn points_of(prefix: &str, mut points: Vec<Point>) -> Result<Vec<Point>, Failure> {
-    if points.iter().any(|point| point.session == prefix) {
-        points.retain(|point| point.session == prefix);
+/// The one session among `cords` whose id starts with `prefix`.
+fn find_session(prefix: &str, cords: &[Cord<'_>]) -> Result<String, Failure> {
+    let mut points: Vec<&Point> = Vec::new();
+    for Cord { point, .. } in cords {
+        if point.session == prefix {
+            return Ok(prefix.to_owned());
+        }
+        if points.iter().all(|known| known.session != point.session) {
+            points.push(point);
+        }
     }
     sort_by_likeness(&mut points, prefix, |point| point.session.clone());
     let matches = points.iter().filter(|point| point.session.starts_with(prefix)).count();
-    if matches == 1 || points.is_empty() {
-        points.truncate(1);
-        return Ok(points);
+    if matches == 1 {
+        return Ok(points[0].session.clone());
     }
     let cause =
         format!("{} with a point start with `{prefix}`", counted(matches as u64, "session"));
@@ -110,37 +165,53 @@ fn points_of(prefix: &str, mut points: Vec<Point>) -> Result<Vec<Point>, Failure
     Err(Failure::usage(cause, next_step))
 }
 
-/// Introduces the newest point whose session has changed something, and returns it.
-fn introduce_chosen(points: &[Point]) -> Result<&Point, Failure> {
-    let Some(point) = points.iter().max_by_key(|point| (point.checkpoint.is_some(), point.set))
-    else {
+/// Introduces the points of the newest session that has changed something, and returns them.
+fn introduce_chosen(mut cords: Vec<Cord<'_>>) -> Result<Vec<Cord<'_>>, Failure> {
+    let points = cords.iter().map(|cord| &cord.point);
+    let Some(newest) = points.max_by_key(|point| (point.checkpoint.is_some(), point.set)) else {
         return Err(Failure::usage(format!("there is {NO_POINT}"), NEXT_STEP));
     };
-    introduce(point);
-    Ok(point)
+    let session = newest.session.clone();
+    cords.retain(|cord| cord.point.session == session);
+    for cord in &cords {
+        cord.introduce();
+    }
+    Ok(cords)
 }
 
-fn introduce(point: &Point) {
-    let session = printable(&point.session);
-    say!(
-        "{BOLD}session {session}{BOLD:#}  {DIM}{}{DIM:#}  {}",
-        clock::local(point.set),
-        printable(&point.reason)
-    );
-    for what in &point.irreversible {
-        say!("  {WARN}cannot be undone:{WARN:#} {}", printable(what));
+impl Cord<'_> {
+    fn introduce(&self) {
+        let Self { backups, point, .. } = self;
+        let mut heading = format!(
+            "{BOLD}session {}{BOLD:#}  {DIM}{}{DIM:#}  {}",
+            printable(&point.session),
+            clock::local(point.set),
+            printable(&point.reason)
+        );
+        if backups.is_elsewhere() {
+            heading +=
+                &format!("  {DIM}in {}{DIM:#}", backups.display_path(backups.store.project()));
+        }
+        say!("{heading}");
+        for what in &point.irreversible {
+            say!("  {WARN}cannot be undone:{WARN:#} {}", printable(what));
+        }
+        if point.unlisted > 0 {
+            say!(
+                "  {WARN}cannot be undone:{WARN:#} {} more, which `termaxa log` has",
+                point.unlisted
+            );
+        }
     }
-    if point.unlisted > 0 {
-        say!("  {WARN}cannot be undone:{WARN:#} {} more, which `termaxa log` has", point.unlisted);
-    }
-}
 
-fn show_status(point: &Point, backups: &Backups) -> Result<(), Failure> {
-    introduce(point);
-    let changes = backups.store.changes_since(point)?;
-    say!("  {} since", counted((changes.files.len() + changes.other.len()) as u64, "change"));
-    let sooner =
-        if point.lifetime == Lifetime::Session { ", or when the session ends" } else { "" };
-    say!("  expires {}{sooner}", clock::local(point.expires()));
-    Ok(())
+    fn show_status(&self) -> Result<(), Failure> {
+        self.introduce();
+        let Self { backups, point, left_out } = self;
+        let changes = backups.store.changes_since(point, left_out)?;
+        say!("  {} since", counted((changes.files.len() + changes.other.len()) as u64, "change"));
+        let sooner =
+            if point.lifetime == Lifetime::Session { ", or when the session ends" } else { "" };
+        say!("  expires {}{sooner}", clock::local(point.expires()));
+        Ok(())
+    }
 }

@@ -9,7 +9,7 @@ use termaxa_insure::{Backup, EditKind};
 use crate::exit::Exit;
 use crate::out::{printable, say};
 use crate::progress::{PLANNING, spinning};
-use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
+use crate::restoring::{Backups, Consent, Planned, ProjectArg, Queue, Scope, carry_out, introduce};
 
 /// Revert what one command changed, keeping later work. Exits 1 if declined or incomplete
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ pub(crate) struct Args {
     #[arg(long)]
     all: bool,
     /// Change no file, and make a stash entry of the edits that a git command discarded
-    #[arg(long, conflicts_with_all = ["all", "paths", "force", "dry_run"])]
+    #[arg(long, conflicts_with_all = ["all", "paths", "force"])]
     stash: bool,
     /// Change nothing, and write the backup's copies of databases to files in this folder
     #[arg(long, value_name = "FOLDER", conflicts_with_all = ["all", "paths", "force", "dry_run", "stash"])]
@@ -47,12 +47,16 @@ impl Args {
             say!("There is nothing to roll back. `termaxa timeline` shows what has happened here.");
             return Ok(ExitCode::FAILURE);
         };
+        if self.stash && self.consent.dry_run {
+            return preview_stash(&backup, &backups);
+        }
         if self.stash {
             return make_stash(&backup, &backups);
         }
         if let Some(folder) = &self.export {
             return export(&backup, &backups, folder);
         }
+        let queue = Queue::join(std::slice::from_ref(&backups))?;
         let mut selection = self.scope.selection(&backups)?;
         selection.everything = self.all;
         let restore = spinning(PLANNING, || backups.store.plan_rollback(&backup, &selection))?;
@@ -61,17 +65,33 @@ impl Args {
         }
         introduce(&backup);
         let command = format!("rollback {}", backup.id);
-        carry_out(vec![Planned { backups: &backups, restore }], &command, &self.consent)
+        carry_out(vec![Planned { backups: &backups, restore }], queue, &command, &self.consent)
     }
+}
+
+fn preview_stash(backup: &Backup, backups: &Backups) -> Exit {
+    let paths = backups.store.discarded_edits(backup)?;
+    if paths.is_empty() {
+        return Err(nothing_to_stash(backup));
+    }
+    introduce(backup);
+    for path in paths {
+        say!("  {:<10} {}", "stash", backups.display_path(&path));
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn nothing_to_stash(backup: &Backup) -> Failure {
+    Failure::usage(
+        "that command was not known to discard edits to files that git tracks",
+        format!("`termaxa rollback {}` reverts what it did.", backup.id),
+    )
 }
 
 fn make_stash(backup: &Backup, backups: &Backups) -> Exit {
     let made = backups.store.stash(backup)?;
     if made.is_empty() {
-        return Err(Failure::usage(
-            "that command was not known to discard edits to files that git tracks",
-            format!("`termaxa rollback {}` reverts what it did.", backup.id),
-        ));
+        return Err(nothing_to_stash(backup));
     }
     for stashed in made {
         let commit = stashed.commit;

@@ -52,7 +52,14 @@ struct Session<'a> {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let projects = self.project.open_with_related()?;
-        let turns = Backups::turns_of_each(&projects)?;
+        let mut turns = Vec::new();
+        let mut overwritten = Vec::new();
+        for backups in &projects {
+            let (its_turns, restores) =
+                backups.store.turns_and_restores(Some(&backups.context.cwd))?;
+            turns.push(its_turns);
+            overwritten.push(backups.store.overwritten_by(&restores)?);
+        }
         let detailed = if self.json { usize::MAX } else { DETAILED };
         let mut statuses = Vec::new();
         for position in 0..projects.len() {
@@ -63,6 +70,9 @@ impl Args {
         for status in statuses.iter_mut().rev() {
             status.only_copies.retain(|copy| listed.insert(copy.path.clone()));
         }
+        for (status, copies) in statuses.iter_mut().zip(overwritten) {
+            status.only_copies.splice(..0, copies);
+        }
         statuses.retain(|status| !status.sessions.is_empty() || !status.only_copies.is_empty());
         if self.json {
             say!("{}", as_json(&statuses));
@@ -72,9 +82,11 @@ impl Args {
             for status in &statuses {
                 status.show();
             }
-            say!(
-                "\n`termaxa diff --turn` shows the last prompt's changes, and `termaxa undo --turn` takes them back."
-            );
+            if statuses.iter().any(|status| !status.sessions.is_empty()) {
+                say!(
+                    "\n`termaxa diff --turn` shows the last prompt's changes, and `termaxa undo --turn` takes them back."
+                );
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

@@ -11,7 +11,9 @@ use termaxa_insure::{Backup, BackupId, Changes, Entry, Origin, Turn};
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, one_line, say, shortened};
 use crate::restoring::span::heading_of;
-use crate::restoring::{Backups, ProjectArg, absolute, outcome_as_json, timestamp};
+use crate::restoring::{
+    Backups, ProjectArg, absolute, explain_untouched, outcome_as_json, timestamp,
+};
 use crate::{browser, clock, pager};
 
 /// How much of a command fits in a row.
@@ -71,8 +73,11 @@ impl Args {
             for item in &items {
                 say!("{}", item.as_json());
             }
-        } else if items.is_empty() && path.is_some() {
-            say!("No backup here has a change to that path.");
+        } else if path.is_some() && items.iter().all(|item| item.rows().is_empty()) {
+            match explain_untouched(path.as_slice(), &projects)? {
+                Some(why) => say!("There is nothing to list: {why}"),
+                None => say!("None of the latest entries has a change to that path."),
+            }
         } else if items.is_empty() {
             say!("Nothing has changed here yet. `termaxa doctor` checks that your agent is gated.");
         } else {

@@ -3,14 +3,17 @@
 use std::process::ExitCode;
 
 use termaxa_cli::Failure;
-use termaxa_insure::{Backup, BackupId, Span, Turn};
+use termaxa_insure::{Backup, BackupId, EditKind, Span, Turn};
 
 use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, display_command, printable, say};
 use crate::progress::{PLANNING, spinning};
 use crate::restoring::span::{self, Choice, SpanArgs};
-use crate::restoring::{Backups, Consent, Planned, ProjectArg, Scope, carry_out, introduce};
+use crate::restoring::{
+    Backups, Consent, Planned, ProjectArg, Queue, Scope, absolute, carry_out, explain_untouched,
+    introduce,
+};
 
 /// Take back the last command, prompt or session. Repeat it to go further back
 #[derive(clap::Args)]
@@ -35,16 +38,47 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let projects = self.project.open_with_related()?;
+        let queue = Queue::join(&projects)?;
         let plans = match self.span.choice(&projects[0])? {
             None => self.plan_last_command(&projects)?,
             Some(choice) => self.plan_span(&choice, &projects)?,
         };
         if plans.is_empty() {
-            say!("There is nothing to undo. `termaxa timeline` shows what has happened here.");
-            projects[0].mention_predecessor()?;
+            self.say_that_there_is_nothing(&projects)?;
             return Ok(ExitCode::FAILURE);
         }
-        carry_out(plans, "undo", &self.consent)
+        self.check_paths(&plans, &projects)?;
+        carry_out(plans, queue, "undo", &self.consent)
+    }
+
+    fn say_that_there_is_nothing(&self, projects: &[Backups]) -> Result<(), Failure> {
+        if let Some(why) = explain_untouched(&absolute(&self.scope.paths)?, projects)? {
+            say!("There is nothing to undo: {why}");
+        } else if !self.span.is_given() && self.last_turn(projects)?.is_some() {
+            say!(
+                "There is nothing to undo in any one command. With `--turn`, this takes back what else the last prompt changed."
+            );
+        } else {
+            say!("There is nothing to undo. `termaxa timeline` shows what has happened here.");
+        }
+        projects[0].mention_predecessor()
+    }
+
+    /// A mistyped path among several must not pass for one that is restored.
+    fn check_paths(&self, plans: &[Planned<'_>], projects: &[Backups]) -> Result<(), Failure> {
+        let mut edits = plans.iter().flat_map(|plan| plan.restore.edits());
+        // A path may also stand for its entry in git's index.
+        if edits.any(|edit| edit.kind == EditKind::Other) {
+            return Ok(());
+        }
+        let mut doubtful = absolute(&self.scope.paths)?;
+        doubtful.retain(|path| {
+            path.symlink_metadata().is_err() && !plans.iter().any(|plan| plan.restore.changes(path))
+        });
+        match explain_untouched(&doubtful, projects)? {
+            Some(failure) => Err(failure),
+            None => Ok(()),
+        }
     }
 
     fn plan_last_command<'a>(&self, projects: &'a [Backups]) -> Result<Vec<Planned<'a>>, Failure> {

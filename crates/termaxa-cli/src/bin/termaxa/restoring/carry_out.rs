@@ -7,7 +7,7 @@ use termaxa_cli::Failure;
 use termaxa_insure::{Leftover, Restore, Restored, Severity};
 use termaxa_preview::counted;
 
-use super::{AGAINST_PRESENT, Backups, Consent};
+use super::{AGAINST_PRESENT, Backups, Consent, Queue};
 use crate::exit::Exit;
 use crate::out::{BAD, DIM, GOOD, WARN, confirm, note, printable, say};
 use crate::progress::spinning;
@@ -23,7 +23,16 @@ pub(crate) struct Planned<'a> {
 
 /// Shows the restores, asks once, applies them and records them. It exits 1 if that is declined or
 /// incomplete. `command` is the subcommand, for the record.
-pub(crate) fn carry_out(plans: Vec<Planned<'_>>, command: &str, consent: &Consent) -> Exit {
+pub(crate) fn carry_out(
+    plans: Vec<Planned<'_>>,
+    mut queue: Queue<'_>,
+    command: &str,
+    consent: &Consent,
+) -> Exit {
+    if consent.dry_run {
+        // A long list may wait in a pager.
+        queue.leave();
+    }
     for Planned { backups, restore } in &plans {
         if plans.len() > 1 || backups.is_elsewhere() {
             say!("{DIM}in {}{DIM:#}", backups.display_path(backups.store.project()));
@@ -38,7 +47,8 @@ pub(crate) fn carry_out(plans: Vec<Planned<'_>>, command: &str, consent: &Consen
     if consent.dry_run {
         return Ok(ExitCode::SUCCESS);
     }
-    if !consent.yes && !confirm(&format!("Make {}?", counted(edits as u64, "change"))) {
+    let question = format!("Make {}?", counted(edits as u64, "change"));
+    if !consent.yes && !queue.step_aside_for(|| confirm(&question))? {
         note!("Nothing was restored. Answer y, or pass --yes.");
         return Ok(ExitCode::FAILURE);
     }

@@ -5,7 +5,9 @@ mod losses;
 mod patch;
 mod paths;
 mod project;
+mod queue;
 pub(crate) mod span;
+mod untouched;
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -15,10 +17,12 @@ pub(crate) use losses::complete_report;
 pub(crate) use patch::{LineKind, PatchLine};
 pub(crate) use paths::absolute;
 pub(crate) use project::{Backups, ProjectArg};
+pub(crate) use queue::Queue;
 use serde_json::{Value, json};
 use termaxa_audit::Timestamp;
 use termaxa_cli::Failure;
 use termaxa_insure::{Backup, Outcome, Selection};
+pub(crate) use untouched::explain_untouched;
 
 use crate::clock;
 use crate::out::{BOLD, DIM, display_command, say};
@@ -35,7 +39,7 @@ pub(crate) struct Consent {
     yes: bool,
     /// Show what would change, and stop
     #[arg(short = 'n', long)]
-    dry_run: bool,
+    pub(crate) dry_run: bool,
 }
 
 /// How much to restore.

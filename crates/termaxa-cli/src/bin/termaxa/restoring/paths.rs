@@ -5,9 +5,14 @@ use std::path::{Component, Path, PathBuf};
 use termaxa_cli::Failure;
 
 /// Absolute paths with no link above their last part. A link that is named stays, since it is
-/// the link that a backup holds.
+/// the link that a backup holds, unless a slash follows it.
 pub(crate) fn absolute(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
-    paths.iter().map(|path| with_real_parents(path)).collect()
+    let mut resolved = Vec::new();
+    for path in paths {
+        let means_a_folder = path.to_string_lossy().ends_with(std::path::is_separator);
+        resolved.push(if means_a_folder { real_folder(path)? } else { with_real_parents(path)? });
+    }
+    Ok(resolved)
 }
 
 /// The real path of a folder, which need not exist any more.

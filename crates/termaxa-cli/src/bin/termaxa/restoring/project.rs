@@ -7,8 +7,8 @@ use termaxa_audit::{Decision, Project, Source};
 use termaxa_cli::{Context, Failure};
 use termaxa_insure::{Backup, BackupId, Error, OnlyCopy, Restored, Selection, Store, Turn};
 
-use super::absolute;
 use super::paths::real_folder;
+use super::{absolute, explain_untouched};
 use crate::out::{WARN, note, printable, quoted, say};
 
 /// Which project is meant.
@@ -72,7 +72,8 @@ impl ProjectArg {
         Ok(projects)
     }
 
-    fn open_with_those_below(&self) -> Result<Vec<Backups>, Failure> {
+    /// The project, and then each project below it if it is a folder of repositories.
+    pub(crate) fn open_with_those_below(&self) -> Result<Vec<Backups>, Failure> {
         let here = self.open()?;
         let context = here.context.clone();
         let own_root = here.state.root().map(Path::to_owned);
@@ -104,7 +105,14 @@ impl ProjectArg {
             return by_id.map(Some);
         }
         paths.insert(0, first.to_owned());
+        let may_be_an_id = word.starts_with("b-") || word.chars().all(char::is_alphanumeric);
         match self.find_last_command(paths)? {
+            None if !is_a_path && !may_be_an_id => {
+                match explain_untouched(&absolute(paths)?, &self.open_with_related()?)? {
+                    Some(failure) => Err(failure),
+                    None => Ok(None),
+                }
+            }
             None if !is_a_path => by_id.map(Some),
             found => Ok(found),
         }
@@ -218,6 +226,8 @@ impl Backups {
                     backups.report_finished(&restored)?;
                 }
             }
+            // That restore is still under way in another process.
+            Err(Error::Busy(_)) => {}
             // One restore that cannot be settled must not put every other backup out of reach.
             Err(error) => {
                 let cause = error.to_string();
@@ -275,15 +285,6 @@ impl Backups {
         let mut turns = Vec::new();
         for backups in projects {
             turns.push(backups.store.turns(Some(&backups.context.cwd))?);
-        }
-        // A prompt is reported only to the project that the agent was in at the time.
-        if projects.len() > 1 {
-            let named: Vec<Turn> =
-                turns.iter().flatten().filter(|turn| turn.prompt.is_some()).cloned().collect();
-            for turn in turns.iter_mut().flatten().filter(|turn| turn.prompt.is_none()) {
-                let same = named.iter().find(|other| other.is_same_prompt(turn));
-                turn.prompt = same.and_then(|same| same.prompt.clone());
-            }
         }
         Ok(turns)
     }

@@ -1,0 +1,158 @@
+//! What the user does during and after a turn stays, and what a restore takes from them is named.
+
+use std::thread;
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::scratch::Scratch;
+use crate::timeline::{files, prompt, shown, tell, turn};
+
+const COMMIT: &str = "user: echo m > m; git add m; git commit -qm mine";
+
+/// A call that the gate takes for a read, and that does what `script` does.
+pub(crate) fn misread(scratch: &Scratch, script: &str) {
+    let payload = scratch.payload("Bash", json!({ "command": "ls" }));
+    scratch.hook(&payload);
+    scratch.sh(script).ok();
+    scratch.post(payload);
+}
+
+#[test]
+fn an_edit_through_another_name_of_a_file_stays() {
+    let edit = "user: sed s/5/mine/ b > ../copy; cat ../copy > b";
+    for (steps, after) in [
+        (&["echo x >> a", edit, "echo y >> a"][..], "1 2 3 4 mine 6 7 8 9"),
+        (&["echo x >> a", edit, "rm a"], "1 2 3 4 mine 6 7 8 9"),
+        (&["touch z", edit, "rm a"], "1 2 3 4 mine 6 7 8 9"),
+        (&["touch z", edit, "ln a c"], "1 2 3 4 mine 6 7 8 9"),
+        (&["echo x >> a", "rm a"], "1 2 3 4 5 6 7 8 9"),
+    ] {
+        let scratch = Scratch::new();
+        scratch.sh("seq 9 > a; ln a b").ok();
+        turn(&scratch, "Edit", steps);
+        scratch.termaxa(&["undo", "--since", "1h", "--yes"]).ok();
+        let both = scratch.sh("xargs < a; xargs < b").stdout;
+        assert_eq!(both, format!("{after}\n{after}\n"), "{steps:?}");
+    }
+}
+
+#[test]
+fn work_in_git_between_two_calls_is_the_users() {
+    let look =
+        "git log --format=%s; git status -s --untracked-files=no; git tag; git stash list | wc -l";
+    for (steps, after) in [
+        (&["touch a.py", COMMIT, "git status", "touch b.py"][..], "mine first 0"),
+        (&["touch a.py", COMMIT, "git add a.py; git commit -qm agent"], "mine first 0"),
+        (&["touch a.py", COMMIT], "mine first 0"),
+        (
+            &["touch a.py", "user: git add notes.txt; git tag v1", "git status"],
+            "first A notes.txt v1 0",
+        ),
+        (&["touch a.py", "user: echo x >> README.md; git stash -q", "ls"], "first 1"),
+        (&["touch a.py", "user: git rm -qr src; git commit -qm mine", "ls"], "mine first 0"),
+    ] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Add", steps);
+        let had_sources = scratch.project.join("src").exists();
+        scratch.termaxa(&["undo", "--turn", "--force", "--yes"]).ok();
+        assert_eq!(scratch.sh(&format!("({look}) | xargs")).stdout.trim(), after, "{steps:?}");
+        assert_eq!(files(&scratch), "*.py");
+        assert_eq!(scratch.project.join("src").exists(), had_sources);
+        assert!(shown(&scratch, "status").starts_with("No agent's change"), "{steps:?}");
+    }
+}
+
+#[test]
+fn a_commit_during_a_call_that_was_taken_for_a_read_is_named() {
+    let scratch = Scratch::new();
+    prompt(&scratch, "Look");
+    misread(&scratch, "git commit -q --allow-empty -m unseen");
+    let said = shown(&scratch, "undo --turn --yes");
+    assert!(said.contains("may be later work") && said.ends_with("exit 1"), "{said}");
+}
+
+#[test]
+fn a_commit_while_the_agents_own_question_waits_is_the_users() {
+    let scratch = Scratch::new();
+    prompt(&scratch, "Commit");
+    let command = "touch a.py; git add a.py; git commit -qm agent";
+    let mut payload = scratch.payload("Bash", json!({ "command": command }));
+    scratch.hook(&payload);
+    scratch.sh(&COMMIT["user:".len()..]).ok();
+    thread::sleep(Duration::from_millis(6200));
+    scratch.sh(command).ok();
+    payload["duration_ms"] = 100.into();
+    scratch.post(payload);
+    tell(&scratch, "Stop", &json!({}));
+    scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+    let look = scratch.sh("git log --format=%s; git status -s --untracked-files=no; ls m *.py");
+    assert_eq!(look.stdout, "mine\nfirst\nm\n");
+}
+
+#[test]
+fn an_edit_that_a_later_call_destroyed_comes_back_as_the_conflict() {
+    for last in ["rm a.py", "mv a.py b.py", "echo c > a.py"] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Add", &["echo a > a.py", "user: echo mine >> a.py", last]);
+        assert_eq!(scratch.termaxa(&["undo", "--turn", "--yes"]).status, 1, "{last}");
+        assert_eq!(files(&scratch), "a.py", "{last}");
+        assert_eq!(scratch.read("a.py").unwrap(), "a\nmine\n", "{last}");
+        scratch.termaxa(&["undo", "--turn", "--force", "--yes"]).ok();
+        assert_eq!(files(&scratch), "*.py", "{last}");
+    }
+}
+
+#[test]
+fn a_file_from_outside_the_backup_survives_whatever_later_calls_did_to_it() {
+    for last in ["mv thesis.md paper.md", "rm thesis.md"] {
+        let scratch = Scratch::new();
+        scratch.sh("echo only > ../thesis.md; sleep 0.05").ok();
+        prompt(&scratch, "Fetch");
+        let payload = scratch.payload("Bash", json!({ "command": "make" }));
+        scratch.hook(&payload);
+        scratch.sh("mv ../thesis.md .").ok();
+        scratch.post(payload);
+        scratch.agent_runs(last);
+        assert_eq!(scratch.termaxa(&["undo", "--turn", "--yes"]).status, 1, "{last}");
+        assert_eq!(scratch.read("thesis.md").unwrap(), "only\n", "{last}");
+    }
+}
+
+#[test]
+fn status_lists_the_users_work_that_a_restore_was_forced_over() {
+    for restore in ["undo --force", "undo --turn --force", "restore . --at start", "ripcord pull"] {
+        let scratch = Scratch::new();
+        scratch.termaxa(&["checkpoint", "start"]).ok();
+        turn(&scratch, "Edit", &["echo agent | tee a.py > README.md"]);
+        scratch.write("README.md", "mine\n");
+        scratch.sh(&format!("termaxa {restore} --yes")).ok();
+        let status = shown(&scratch, "status");
+        assert!(status.contains("replaced   README.md") && !status.contains("a.py"), "{status}");
+        scratch.sh("termaxa status | grep -o 'termaxa restore.*' | sed 's/$/ -y/' | bash").ok();
+        assert_eq!(scratch.read("README.md").unwrap(), "mine\n", "{restore}");
+        assert!(!shown(&scratch, "status").contains("Only in a backup"), "{restore}");
+    }
+}
+
+#[test]
+fn a_path_that_was_taken_back_by_name_is_the_users_again() {
+    for rest in ["undo", "undo --turn", "undo --turn --force"] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Tidy", &["rm notes.txt; touch a.py"]);
+        scratch.sh("termaxa undo notes.txt --yes; echo mine > notes.txt").ok();
+        scratch.sh(&format!("termaxa {rest} --yes")).ok();
+        assert_eq!(scratch.sh("cat notes.txt; echo *.py").stdout, "mine\n*.py\n", "{rest}");
+    }
+}
+
+#[test]
+fn an_edit_to_the_next_line_stays_even_when_the_rest_of_the_undo_is_forced() {
+    let scratch = Scratch::new();
+    scratch.sh("seq 4 > page").ok();
+    turn(&scratch, "Edit", &["echo agent > README.md; printf '1\\nagent\\n3\\n4\\n' > page"]);
+    scratch.sh("echo mine > README.md; printf '1\\nagent\\nmine\\n4\\n' > page").ok();
+    assert_eq!(scratch.termaxa(&["undo", "--yes"]).status, 1);
+    scratch.termaxa(&["undo", "--force", "--yes"]).ok();
+    assert_eq!(scratch.sh("cat README.md page | xargs").stdout, "# Shop 1 2 mine 4\n");
+}
