@@ -76,9 +76,16 @@ function isGated(start: string): boolean {
   return false;
 }
 
+/** On Windows a file with the program's path stands for the link. */
+function linkedProgram(): string | undefined {
+  if (process.platform !== "win32") return join(STATE, "link", "termaxa");
+  const pointer = join(STATE, "link", "program");
+  return existsSync(pointer) ? readFileSync(pointer, "utf8") : undefined;
+}
+
 function runHook(input: string): Promise<string> {
   return new Promise<string>((resolve, reject) => {
-    const known = [join(STATE, "link", "termaxa"), shared.program];
+    const known = [linkedProgram(), shared.program];
     const program = known.find((path) => path !== undefined && existsSync(path)) ?? "termaxa";
     const hook = spawn(program, ["hook"], { env: { ...process.env, TERMAXA_WIRED: WIRED } });
     const timer = setTimeout(() => {

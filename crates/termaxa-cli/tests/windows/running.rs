@@ -19,14 +19,18 @@ fn the_entry_works_in_cmd_from_a_folder_with_a_space_and_refuses_once_the_binary
     let checkup = scratch.run(scratch.command(&program).arg("doctor"), "");
     assert!(checkup.text.contains("is live"), "{}", checkup.text);
 
-    let settings = scratch.read("../.claude/settings.json").unwrap();
-    let settings: Value = serde_json::from_str(&settings).unwrap();
-    let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-    let start = |command| scratch.cmd(line, &scratch.payload("Bash", command).to_string());
-    assert_eq!(start("ls").ok().verdict(), "allow");
-    assert_eq!(start("rm -rf ~").verdict(), "deny");
+    let start = |file: &str, command: &str| {
+        let settings: Value = serde_json::from_str(&scratch.read(file).unwrap()).unwrap();
+        let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+        scratch.cmd(line, &scratch.payload("Bash", command).to_string())
+    };
+    let own = "../.claude/settings.json";
+    for file in [own, ".claude/settings.json"] {
+        assert_eq!(start(file, "ls").ok().verdict(), "allow", "{file}");
+        assert_eq!(start(file, "rm -rf ~").verdict(), "deny", "{file}");
+    }
     fs::remove_file(&program).unwrap();
-    assert_eq!(start("ls").status, 2);
+    assert_eq!(start(own, "ls").status, 2);
 }
 
 #[test]

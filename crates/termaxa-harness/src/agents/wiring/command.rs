@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::reach::Reach;
-use super::windows_line;
+use super::{shared_line, windows_line};
 use crate::Agent;
 
 // Releases must keep knowing all these texts, since users' files hold them.
 
-/// How every line for Unix starts. See [`super::link`].
+/// How the part for Unix starts. See [`super::link`].
 const TEST_FOR_LINK: &str = "test -x ~/.termaxa/link/termaxa";
 const STATE: &str = "${TERMAXA_HOME:-$HOME/.termaxa}";
 
@@ -32,14 +32,12 @@ pub(super) fn line(
     program: Option<&Path>,
     if_missing: IfMissing,
 ) -> String {
-    if !cfg!(windows) {
-        return unix_line(agent, reach, if_missing);
-    }
-    let arguments = format!("hook {} {reach}", Reach::OPTION);
     match program {
-        Some(program) => windows_line::line(agent, program, &arguments, if_missing),
-        // The program need not be on `PATH`, so its absence there is left to the user's own entry.
-        None => format!("termaxa {arguments}"),
+        Some(program) if cfg!(windows) => {
+            let arguments = format!("hook {} {reach}", Reach::OPTION);
+            windows_line::line(agent, program, &arguments, if_missing)
+        }
+        _ => shared_line::around(&unix_line(agent, reach, if_missing), reach),
     }
 }
 
@@ -96,11 +94,11 @@ fn greeting(agent: Agent) -> String {
 /// A registered line that does nothing but start the gate, or that was meant to.
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Invocation {
-    /// The line for Unix. It tries the link, and then `PATH`.
+    /// The line that a team shares. It tries the link, and then `PATH`.
     Linked,
     /// That line after an edit, which `doctor` must not run.
     Altered,
-    /// A line that names its program: on Windows, from an earlier release, or written by hand.
+    /// A line that names its program: a user's own on Windows, an earlier release's, or a person's.
     Direct {
         /// The folder that is searched before the rest of `PATH`.
         folder: Option<PathBuf>,
@@ -113,8 +111,8 @@ impl Invocation {
     /// a shell would do more with is someone else's hook.
     pub(super) fn parse(line: &str) -> Option<Self> {
         let line = line.trim();
-        if line.starts_with(TEST_FOR_LINK) {
-            return Some(if is_unix_line(line) { Self::Linked } else { Self::Altered });
+        if line.starts_with(shared_line::START) || line.starts_with(TEST_FOR_LINK) {
+            return Some(if is_shared_line(line) { Self::Linked } else { Self::Altered });
         }
         let (folder, line) = split_added_folder(windows_line::without_fallback(line))?;
         let (program, arguments) = split_first_word(line)?;
@@ -134,11 +132,12 @@ pub(super) fn arguments(line: &str) -> Option<&str> {
     split_first_word(line).map(|(_, arguments)| arguments)
 }
 
-fn is_unix_line(line: &str) -> bool {
+fn is_shared_line(line: &str) -> bool {
     for &agent in Agent::ALL {
         for reach in [Reach::ProjectsOf(agent), Reach::Everywhere] {
             for if_missing in [IfMissing::Refuse, IfMissing::Tell, IfMissing::Pass] {
-                if line == unix_line(agent, reach, if_missing) {
+                let for_unix = unix_line(agent, reach, if_missing);
+                if line == for_unix || line == shared_line::around(&for_unix, reach) {
                     return true;
                 }
             }
@@ -165,7 +164,11 @@ fn started_by(line: &str) -> Option<PathBuf> {
     let state = std::env::var_os("TERMAXA_HOME").map_or(usual_state.clone(), PathBuf::from);
     // The shell never reads past `exec`, so an agent may have expanded variables in the rest.
     let reaches = Agent::ALL.iter().map(|&agent| Reach::ProjectsOf(agent));
-    if reaches.chain([Reach::Everywhere]).any(|reach| line.starts_with(&through_link(reach)))
+    let tries_link_first = |reach| {
+        let for_unix = line.strip_prefix(&shared_line::before(reach)).unwrap_or(line);
+        for_unix.starts_with(&through_link(reach))
+    };
+    if reaches.chain([Reach::Everywhere]).any(tries_link_first)
         && let Ok(program) = which::which_global(link::path_in(&usual_state))
     {
         return Some(program);

@@ -56,9 +56,10 @@ impl Site {
             return vec![Finding::problem(text, file.fix())];
         };
         // The bridge looks for the program in this order too.
-        let link = link::path_in(&self.state);
-        if edition == Edition::Current && link.exists() {
-            program = link;
+        if edition == Edition::Current
+            && let Some(linked) = link::program_in(&self.state)
+        {
+            program = linked;
         } else if !program.is_absolute() || !program.exists() {
             program = "termaxa".into();
         }
@@ -149,10 +150,8 @@ impl Site {
     /// The file that a shell in the project would start.
     fn locate(&self, invocation: &Invocation) -> Option<PathBuf> {
         let Invocation::Direct { folder, program } = invocation else {
-            let links = [link::path_in(&self.home.join(".termaxa")), link::path_in(&self.state)];
-            return links
-                .into_iter()
-                .find(|link| link.is_file())
+            return link::program_in(&self.home.join(".termaxa"))
+                .or_else(|| link::program_in(&self.state))
                 .or_else(|| self.on_path("termaxa"));
         };
         if program.components().count() > 1 {

@@ -29,6 +29,7 @@ mod link;
 mod plugin;
 mod probe;
 mod reach;
+mod shared_line;
 mod site;
 mod switches;
 mod trust;
