@@ -8,7 +8,7 @@ use super::binary::Binary;
 use super::bundle::Bundle;
 use super::extras::Extras;
 use super::names::{AUTHORS, LICENSE, PACKAGE, SUMMARY, VERSION};
-use super::platform::Platform;
+use super::platform::{Platform, System};
 use crate::Result;
 
 const README: &str = "\
@@ -27,9 +27,17 @@ pub(super) fn file(platform: Platform) -> String {
 pub(super) fn pack(binary: &Binary, extras: &Extras) -> Result<Vec<u8>> {
     let program = format!("bin/{}", binary.platform.program());
     let mut hooks = extras.claude_hooks.clone();
+    let path = format!("${{CLAUDE_PLUGIN_ROOT}}/{program}");
     // With `--wired`, a call that also arrives through a hook of `init`'s is judged once.
-    let command = format!("\"${{CLAUDE_PLUGIN_ROOT}}/{program}\" hook --wired everywhere");
-    set_commands(&mut hooks, &command);
+    let arguments = ["hook", "--wired", "everywhere"];
+    // With no Git Bash, the shell would be PowerShell, which takes a path in quotes for a text. Given
+    // `args`, Claude Code starts the program with no shell.
+    let start = if binary.platform.system == System::Windows {
+        vec![("command", json!(path)), ("args", json!(arguments))]
+    } else {
+        vec![("command", json!(format!("\"{path}\" {}", arguments.join(" "))))]
+    };
+    set_commands(&mut hooks, &start);
 
     let plugin = json!({
         "name": PACKAGE,
@@ -55,18 +63,22 @@ pub(super) fn pack(binary: &Binary, extras: &Extras) -> Result<Vec<u8>> {
     bundle.to_zip()
 }
 
-/// Gives every entry this command. The events and their timeouts stay as `init` has them.
-fn set_commands(hooks: &mut Value, command: &str) {
+/// Gives every entry these fields. The events and their timeouts stay as `init` has them.
+fn set_commands(hooks: &mut Value, start: &[(&str, Value)]) {
     match hooks {
-        Value::Object(entry) if entry.contains_key("command") => entry["command"] = json!(command),
+        Value::Object(entry) if entry.contains_key("command") => {
+            for (key, value) in start {
+                entry.insert((*key).to_owned(), value.clone());
+            }
+        }
         Value::Object(events) => {
             for value in events.values_mut() {
-                set_commands(value, command);
+                set_commands(value, start);
             }
         }
         Value::Array(entries) => {
             for value in entries {
-                set_commands(value, command);
+                set_commands(value, start);
             }
         }
         _ => {}
