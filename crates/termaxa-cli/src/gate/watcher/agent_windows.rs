@@ -41,10 +41,13 @@ impl Agent {
         }
         self.last_look = waited;
         let running = parents();
-        let was_known = !self.ancestors.is_empty();
+        // With no list, nothing can be told. With one, a hook that has no parent has no agent.
+        if running.is_empty() {
+            return true;
+        }
         self.ancestors.retain(|id| running.contains_key(id));
         self.ancestors.truncate(1);
-        !was_known || !self.ancestors.is_empty()
+        !self.ancestors.is_empty()
     }
 }
 
