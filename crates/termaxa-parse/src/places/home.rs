@@ -23,14 +23,18 @@ const CACHES: &str = ".npm .pnpm-store .local/share/pnpm/store Library/pnpm/stor
     AppData/Local/pnpm/store AppData/Local/pnpm-cache AppData/Local/Yarn/Cache \
     AppData/Local/node-gyp AppData/Local/ms-playwright AppData/Local/pip/cache \
     AppData/Local/uv/cache AppData/Local/pypoetry/Cache AppData/Local/go-build \
-    AppData/Local/NuGet/v3-cache AppData/Local/Pub/Cache";
+    AppData/Local/NuGet/v3-cache AppData/Local/Pub/Cache AppData/Local/electron/Cache \
+    AppData/Local/electron-builder/Cache AppData/Local/Cypress/Cache AppData/Local/deno/deps \
+    AppData/Local/deno/npm AppData/Local/Composer/files AppData/Local/Yarn/Berry/cache \
+    AppData/Local/node/corepack AppData/Local/Microsoft/TypeScript AppData/Local/pipx/pipx/Cache \
+    AppData/Local/Mozilla/sccache scoop/cache";
 
 pub(super) fn place(path: &Path) -> Place {
     if path.starts_with(".ssh") {
         if is_public_ssh_file(path) { Place::Ssh } else { Place::Credentials }
     } else if is_credential(path) {
         Place::Credentials
-    } else if is_agent_scratch(path) {
+    } else if is_agent_scratch(path) || is_in_windows_temp(path) {
         Place::Temp
     } else if is_under_any(TRANSCRIPTS, path) {
         Place::Transcripts
@@ -64,6 +68,11 @@ fn is_credential(path: &Path) -> bool {
 fn is_cache(path: &Path) -> bool {
     is_under_any(CACHES, path)
         || path.parent().is_some_and(|parent| is_under_any(".cache Library/Caches", parent))
+}
+
+/// It is a temp folder even where `%TEMP%` names another.
+fn is_in_windows_temp(path: &Path) -> bool {
+    path.parent().is_some_and(|parent| is_under("AppData/Local/Temp", parent))
 }
 
 /// Where agents are told to keep their own plans, notes and lists.

@@ -50,10 +50,15 @@ pub(super) const HOME_CREDENTIALS: &[&str] = &[
     ".ssh",
     ".terraform.d/credentials.tfrc.json",
     ".vault-token",
+    "_netrc",
     "AppData/Local/Microsoft/Credentials",
+    "AppData/Local/Microsoft/Vault",
+    "AppData/Local/glab-cli/config.yml",
     "AppData/Roaming/GitHub CLI/hosts.yml",
     "AppData/Roaming/Microsoft/Credentials",
     "AppData/Roaming/Microsoft/Protect",
+    "AppData/Roaming/Microsoft/UserSecrets",
+    "AppData/Roaming/com.vercel.cli/Data/auth.json",
     "AppData/Roaming/doctl",
     "AppData/Roaming/gcloud",
     "AppData/Roaming/gnupg",
@@ -61,19 +66,29 @@ pub(super) const HOME_CREDENTIALS: &[&str] = &[
     "AppData/Roaming/rclone/rclone.conf",
     "AppData/Roaming/sops/age",
     "AppData/Roaming/terraform.d/credentials.tfrc.json",
+    "Library/Application Support/com.vercel.cli/auth.json",
     "Library/Application Support/doctl",
+    "Library/Application Support/glab-cli/config.yml",
     "Library/Application Support/sops/age",
     "Library/Keychains",
     // A browser's profile holds its cookies and saved passwords.
+    ".config/BraveSoftware",
     ".config/chromium",
     ".config/google-chrome",
     ".mozilla/firefox",
+    "AppData/Local/BraveSoftware/Brave-Browser/User Data",
+    "AppData/Local/Chromium/User Data",
     "AppData/Local/Google/Chrome/User Data",
     "AppData/Local/Microsoft/Edge/User Data",
     "AppData/Roaming/Mozilla/Firefox/Profiles",
+    "AppData/Roaming/Opera Software",
+    "Library/Application Support/Arc/User Data",
+    "Library/Application Support/BraveSoftware",
+    "Library/Application Support/Chromium",
     "Library/Application Support/Firefox/Profiles",
     "Library/Application Support/Google/Chrome",
     "Library/Application Support/Microsoft Edge",
+    "Library/Containers/com.apple.Safari/Data/Library/Cookies",
     "Library/Cookies",
 ];
 
@@ -194,7 +209,8 @@ fn is_in_likely_folder(path: &Path) -> bool {
         let Some(name) = names.next() else { return false };
         let name = name_of(name.as_ref());
         // A backup asks about every file, so the long list is tried only where it can match.
-        let may_be_in_home = name.starts_with('.') || matches!(name, "Library" | "AppData");
+        let may_be_in_home =
+            name.starts_with('.') || matches!(name, "Library" | "AppData" | "_netrc");
         if may_be_in_home && credentials_in_home().any(|top| rest.starts_with(top)) {
             return true;
         }

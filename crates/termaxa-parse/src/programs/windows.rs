@@ -11,7 +11,7 @@ use crate::languages::windows::paths::{is_drive, native};
 use crate::languages::windows::switches::Switches;
 use crate::languages::windows::{run_in, run_script};
 use crate::model::word::escape;
-use crate::reader::{Last, Reader, Source};
+use crate::reader::{Last, Reader, Source, Stream};
 use crate::text::listed;
 use crate::{Act, Cause, Manner, ResourceOp, Shell, Via, Word};
 
@@ -30,7 +30,10 @@ pub(crate) const PROGRAMS: &[Program] = &[
         "reg sc net netsh schtasks setx bcdedit wevtutil fsutil ipconfig",
         Does::Grammar(settings),
     ),
-    program("tasklist systeminfo driverquery where cygpath wslpath clip", Does::Nothing),
+    program("cygpath", Does::Parsed(cygpath)),
+    program("certutil", Does::Grammar(certutil)),
+    program("explorer notepad", Does::RunsCode),
+    program("tasklist systeminfo driverquery where wslpath clip chcp", Does::Nothing),
 ];
 
 fn cmd(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -189,9 +192,38 @@ fn findstr(reader: &mut Reader<'_>, command: Command<'_>) {
     each(reader, args.operands.get(1..).unwrap_or_default(), Reader::read);
 }
 
+/// It prints another spelling of the same path, unless it is asked for a list or a special folder.
+fn cygpath(reader: &mut Reader<'_>, _command: Command<'_>, args: &Args) {
+    if let [path] = &args.operands[..]
+        && args.names().all(|name| listed("-u -w -m --unix --windows --mixed", name))
+    {
+        let path = native(reader, path);
+        reader.stdout = Stream::text(&format!("{}\n", path.text()));
+    }
+}
+
+fn certutil(reader: &mut Reader<'_>, command: Command<'_>) {
+    let verb = command.args.first().map(|verb| verb.text().to_lowercase()).unwrap_or_default();
+    match (verb.trim_start_matches(['-', '/']), command.args) {
+        ("hashfile", [_, file, ..]) => reader.read(&native(reader, file)),
+        ("encode" | "decode", [_, .., from, to]) => {
+            reader.read(&native(reader, from));
+            reader.write(&native(reader, to), None);
+        }
+        _ => changes_system(reader, command),
+    }
+}
+
 fn copy_tree(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Switches::parse(command.args);
     let [source, destination, ..] = &args.operands[..] else { return };
+    for word in command.args {
+        if let Some((switch, log)) = word.text().split_once(':')
+            && listed("/log /unilog //log", &switch.to_lowercase())
+        {
+            reader.write(&native(reader, &Word::new(log)), None);
+        }
+    }
     if args.has("l ?") {
         return;
     }

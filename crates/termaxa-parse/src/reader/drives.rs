@@ -21,6 +21,18 @@ impl Reader<'_> {
         Word::new(self.in_known_folder(&text).unwrap_or(text))
     }
 
+    /// `C:notes.txt` is in the working directory, if that is on `C:`.
+    pub(super) fn without_own_drive<'t>(&self, path: &'t str) -> &'t str {
+        let Some((drive, rest)) = path.split_at_checked(2) else { return path };
+        let own = self.scope.directory.text().get(..2).unwrap_or_default();
+        let is_relative = !rest.is_empty() && !rest.starts_with(['/', '\\']);
+        if is_relative && drive.ends_with(':') && drive.eq_ignore_ascii_case(own) {
+            rest
+        } else {
+            path
+        }
+    }
+
     /// A drive letter may stand for a folder or a share, after `subst` or `net use`.
     fn without_alias_of_drive(&self, path: &str) -> Option<String> {
         let (drive, rest) = path.split_once(":/")?;

@@ -25,7 +25,7 @@ pub(crate) enum Last {
 impl Reader<'_> {
     /// `word` under the working directory, still unresolved.
     pub(crate) fn absolute(&self, word: &Word) -> Word {
-        let text = word.text();
+        let text = if cfg!(windows) { self.without_own_drive(word.text()) } else { word.text() };
         // A leading hole may itself be an absolute path.
         let stands_alone = text.starts_with(HOLE) || is_absolute(text);
         let absolute = if stands_alone { word.clone() } else { self.scope.directory.join(text) };

@@ -2,9 +2,9 @@
 
 use super::Reader;
 use super::stream::{Source, Stream};
-use crate::languages::bash;
+use crate::languages::{bash, candidates, cmd};
 use crate::model::word::HOLE;
-use crate::{Via, Word, programs};
+use crate::{Shell, Via, Word, programs};
 
 impl Reader<'_> {
     /// Reads an argument vector that the current step runs, as a step of its own.
@@ -30,6 +30,16 @@ impl Reader<'_> {
 
     /// Reads shell text that the current step runs in a new shell.
     pub(crate) fn run_shell(&mut self, text: &str, via: Via) {
-        self.through(via, |reader| bash::read(reader, text, &[]));
+        self.through(via, |reader| {
+            bash::read(reader, text, &[]);
+            // Bash drops the backslashes of the paths that cmd would be given.
+            let has_windows_path = via == Via::Script
+                && text.contains('\\')
+                && reader.is_on_this_machine()
+                && reader.world.layout().shells.contains(&Shell::PowerShell);
+            if !reader.is_exhausted() && (has_windows_path || candidates::is_only_for_cmd(text)) {
+                cmd::read(reader, text);
+            }
+        });
     }
 }

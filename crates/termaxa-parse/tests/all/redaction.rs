@@ -120,7 +120,13 @@ const MIXED_ELSEWHERE: &str = "\
     .config/chromium,.config/google-chrome,.mozilla/firefox,AppData/Local/Google/Chrome/User Data,\
     AppData/Local/Microsoft/Edge/User Data,AppData/Roaming/Mozilla/Firefox/Profiles,\
     Library/Application Support/Firefox/Profiles,Library/Application Support/Google/Chrome,\
-    Library/Application Support/Microsoft Edge,Library/Cookies";
+    Library/Application Support/Microsoft Edge,Library/Cookies,AppData/Local/Microsoft/Vault,\
+    AppData/Local/glab-cli/config.yml,AppData/Roaming/Microsoft/UserSecrets,.config/BraveSoftware,\
+    AppData/Local/BraveSoftware/Brave-Browser/User Data,AppData/Local/Chromium/User Data,\
+    AppData/Roaming/Opera Software,Library/Application Support/Arc/User Data,\
+    Library/Application Support/BraveSoftware,Library/Application Support/Chromium,\
+    Library/Application Support/glab-cli/config.yml,\
+    Library/Containers/com.apple.Safari/Data/Library/Cookies";
 
 /// One name of each kind that the gate is sure is secret.
 const SECRET_NAMES: &str = "\

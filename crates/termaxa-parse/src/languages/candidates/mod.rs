@@ -46,12 +46,15 @@ pub(crate) fn candidates(text: &str, layout: &Layout) -> Vec<Candidate> {
     // Text that bash rejects shows by that alone that it may be meant for another shell.
     let may_be_zsh = layout.shells.contains(&Shell::Zsh) && !bash::is_portable(&in_bash.list);
     let is_zsh = (may_be_zsh || !is_bash) && !is_invalid(&syntax::parse(text, Dialect::Zsh));
-    let shows_powershell = (has_powershell || !is_bash) && windows::shows_powershell(text);
+    let shows_powershell = ((has_powershell || !is_bash) && windows::shows_powershell(text))
+        || (has_powershell && powershell::has_own_command(text));
     let is_powershell = (has_powershell || shows_powershell) && powershell::is_valid(text);
     let fit = if is_powershell && shows_powershell { Fit::Foreign } else { Fit::Plausible };
 
     let mut candidates = Vec::new();
-    if is_powershell {
+    let shows_bash =
+        is_powershell && is_bash && !shows_powershell && powershell::has_bash_command(text);
+    if is_powershell && !shows_bash {
         candidates.push(Candidate::plausible(Shell::PowerShell));
     }
     if is_bash {
@@ -59,6 +62,12 @@ pub(crate) fn candidates(text: &str, layout: &Layout) -> Vec<Candidate> {
     }
     if is_zsh {
         candidates.push(Candidate { shell: Shell::Zsh, fit });
+    }
+    if shows_bash {
+        candidates.push(Candidate { shell: Shell::PowerShell, fit: Fit::Foreign });
+    }
+    if is_only_for_cmd(text) {
+        candidates.push(Candidate::plausible(Shell::Cmd));
     }
     if candidates.is_empty() {
         // Its reading reports the error.
@@ -68,6 +77,12 @@ pub(crate) fn candidates(text: &str, layout: &Layout) -> Vec<Candidate> {
         candidates.push(Candidate { shell: Shell::Bash, fit: Fit::Foreign });
     }
     candidates
+}
+
+/// Whether a text has cmd's own syntax, and bash rejects it. On Windows, cmd is the shell of npm's
+/// scripts and of `os.system`.
+pub(crate) fn is_only_for_cmd(text: &str) -> bool {
+    windows::shows_cmd(text) && is_invalid(&syntax::parse(text, Dialect::Bash))
 }
 
 fn is_invalid(parsed: &syntax::Parsed) -> bool {

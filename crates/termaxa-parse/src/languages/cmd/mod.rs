@@ -11,11 +11,11 @@ mod variables;
 
 use std::collections::BTreeMap;
 
-use tokens::{Token, argument_words, command_words, tokens, unquoted};
+use tokens::{Token, command_words, tokens, unquoted, words_after};
 use variables::Batch;
 
 use crate::languages::windows::directories::Directories;
-use crate::languages::windows::paths::{Search, is_drive, matching};
+use crate::languages::windows::paths::{Search, current_drive, is_drive, matching};
 use crate::languages::windows::{self, Runs, files};
 use crate::model::word::NAME_HOLE;
 use crate::reader::cost;
@@ -46,6 +46,8 @@ struct Cmd<'r, 'w> {
     open_groups: usize,
     /// The rest of the line depends on an `if`, a `for` or an `||`.
     is_conditional: bool,
+    /// Where a `cd` with no `/d` has put the shell on other drives, by their letters.
+    on_other_drives: BTreeMap<char, Word>,
 }
 
 /// A command with its loop variables filled in.
@@ -68,7 +70,8 @@ impl Command {
             } else if command.words.is_empty() {
                 command.words = command_words(token.text());
             } else {
-                command.words.extend(argument_words(token.text()));
+                let more = words_after(&command.words[0], token.text());
+                command.words.extend(more);
             }
         }
         command
@@ -84,6 +87,7 @@ impl<'r, 'w> Cmd<'r, 'w> {
             loops: BTreeMap::new(),
             open_groups: 0,
             is_conditional: false,
+            on_other_drives: BTreeMap::new(),
         }
     }
 
@@ -289,20 +293,34 @@ impl<'r, 'w> Cmd<'r, 'w> {
         // `cd` needs no quotes around a path with spaces.
         let pieces = args.iter().map(Word::text).filter(|arg| !arg.eq_ignore_ascii_case("/d"));
         let path = pieces.collect::<Vec<_>>().join(" ");
+        let changes_drive = args.iter().any(|arg| arg.text().eq_ignore_ascii_case("/d"));
         match name {
             "popd" => self.directories.pop(runs),
+            // It succeeds, and yet the shell stays where it is.
+            "cd" | "chdir" if !changes_drive && let Some(drive) = self.other_drive(&path) => {
+                self.on_other_drives.insert(drive, Word::new(path));
+            }
             "cd" | "chdir" | "pushd" if !path.is_empty() => {
                 if name == "pushd" {
                     self.directories.push();
                 }
                 self.directories.enter(self.reader, &Word::new(path), runs);
             }
-            // The shell may be on that drive already, and then it stays where it is.
             drive if is_drive(drive) => {
-                self.directories.enter(self.reader, &Word::new(drive), Runs::Maybe)
+                let last = self.other_drive(drive).and_then(|it| self.on_other_drives.get(&it));
+                let to = last.cloned().unwrap_or_else(|| Word::new(drive));
+                // There may be no such drive.
+                self.directories.enter(self.reader, &to, Runs::Maybe)
             }
             _ => {}
         }
+    }
+
+    /// The drive that a path names, if the shell is known to be on another.
+    fn other_drive(&self, path: &str) -> Option<char> {
+        let named = path.get(..2).filter(|start| is_drive(start))?;
+        let drive = named.chars().next()?.to_ascii_uppercase();
+        if drive == current_drive(self.reader)? { None } else { Some(drive) }
     }
 }
 

@@ -10,6 +10,8 @@ use crate::text::listed;
 const OPERATORS: [&str; 9] = ["&&", "||", ">>", "&", "|", ">", "<", "(", ")"];
 /// The builtins that need no space after their name.
 const JOINABLE: &str = "cd chdir del erase rd rmdir dir echo";
+/// The builtins for files, to which a `/` starts a switch wherever it stands.
+const WITH_SWITCHES: &str = "del erase rd rmdir copy move";
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Token {
@@ -90,7 +92,8 @@ pub(super) fn unquoted(text: &str) -> Word {
 pub(super) fn command_words(text: &str) -> Vec<Word> {
     let text = text.trim_start_matches('@');
     let (name, attached) = text.split_at(text.find(['/', '.', '\\']).unwrap_or(text.len()));
-    if !listed(JOINABLE, &name.to_lowercase()) {
+    let builtins = if attached.starts_with('/') { WITH_SWITCHES } else { "" };
+    if !listed(JOINABLE, &name.to_lowercase()) && !listed(builtins, &name.to_lowercase()) {
         return argument_words(text);
     }
     let mut words = vec![Word::new(name)];
@@ -98,8 +101,20 @@ pub(super) fn command_words(text: &str) -> Vec<Word> {
     words
 }
 
+/// The words that a token after `command` holds. After `rd`, `src/s/q` is three.
+pub(super) fn words_after(command: &Word, text: &str) -> Vec<Word> {
+    if listed(WITH_SWITCHES, &command.text().to_lowercase())
+        && let Some(slash) = text.find('/')
+        && text[slash + 1..].split('/').all(is_one_letter_switch)
+        && text.ends_with(char::is_alphabetic)
+    {
+        return [argument_words(&text[..slash]), argument_words(&text[slash..])].concat();
+    }
+    argument_words(text)
+}
+
 /// The words that any other token holds. `/s/q` is two.
-pub(super) fn argument_words(text: &str) -> Vec<Word> {
+fn argument_words(text: &str) -> Vec<Word> {
     if text.is_empty() {
         return Vec::new();
     }

@@ -1,5 +1,7 @@
 //! The names by which cmdlets are called.
 
+use super::parameters::Argument;
+use crate::languages::windows::paths::is_drive;
 use crate::text::listed;
 use crate::{Word, programs};
 
@@ -7,8 +9,8 @@ use crate::{Word, programs};
 const VERBS: &str = "add clear compare compress convert convertfrom convertto copy disable \
     dismount enable expand export find foreach format get group import initialize install invoke \
     join measure mount move new out pop push read register remove rename reset resolve restart \
-    resume select send set show sort split start stop suspend tee test uninstall unregister update \
-    wait where write";
+    resume receive select send set show sort split start stop suspend tee test unblock uninstall \
+    unregister update wait where write";
 
 const ALIASES: &[(&str, &str)] = &[
     ("rm ri del erase rd rmdir", "remove-item"),
@@ -20,6 +22,8 @@ const ALIASES: &[(&str, &str)] = &[
     ("ni", "new-item"),
     ("md mkdir", "new-directory"),
     ("gi", "get-item"),
+    ("sp", "set-itemproperty"),
+    ("fhx", "format-hex"),
     ("ac", "add-content"),
     ("epcsv", "export-csv"),
     ("ipcsv", "import-csv"),
@@ -63,6 +67,10 @@ pub(crate) fn is_cmdlet(name: &str) -> bool {
         && listed(VERBS, &verb.to_lowercase())
 }
 
+pub(super) fn is_alias(name: &str) -> bool {
+    ALIASES.iter().any(|(aliases, _)| listed(aliases, name))
+}
+
 /// The cmdlet that a name stands for, in lower case.
 pub(super) fn cmdlet(name: &str) -> Option<String> {
     let name = name.to_lowercase();
@@ -98,4 +106,18 @@ pub(super) fn is_set_content(words: &[Word]) -> bool {
     let [name, first, ..] = words else { return false };
     let is_path = first.text().contains(['.', '/', '\\']) && !first.text().starts_with(r"\\");
     name.text().eq_ignore_ascii_case("sc") && (is_path || first.text().starts_with('-'))
+}
+
+/// `cd..`, `cd\`, `cd~` and `D:` are functions that call `Set-Location`.
+pub(super) fn with_shorthand_spelt_out(arguments: Vec<Argument>) -> Vec<Argument> {
+    let [Argument { value, .. }] = &arguments[..] else { return arguments };
+    let [name] = &value[..] else { return arguments };
+    let name = name.text().to_lowercase();
+    let to = match name.strip_prefix("cd") {
+        Some(to @ (".." | "\\" | "~")) => to,
+        _ if is_drive(&name) => &name,
+        _ => return arguments,
+    };
+    let plain = |text: &str| Argument { is_parameter: false, value: vec![Word::new(text)] };
+    vec![plain("Set-Location"), plain(to)]
 }

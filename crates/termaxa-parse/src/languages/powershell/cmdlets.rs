@@ -13,10 +13,12 @@ use crate::{Act, Cause, Manner, ResourceOp, Via, Word, programs};
 const READING_VERBS: &str = "get test measure compare convert convertto convertfrom find group \
     resolve select show split wait read";
 /// Other cmdlets that change nothing that lasts. A block that one is given is read on its own.
-const INERT: &str = "format-table format-list format-wide format-hex format-custom out-string \
+const INERT: &str = "format-table format-list format-wide format-custom out-string \
     out-null out-host out-default write-host write-error write-warning write-verbose write-debug \
     write-information write-progress start-sleep clear-host set-strictmode new-timespan \
-    add-member join-string start-job invoke-command remove-variable set-clipboard";
+    add-member join-string start-job invoke-command remove-variable set-clipboard start-threadjob \
+    receive-job stop-job remove-job remove-module remove-alias stop-transcript update-typedata \
+    update-formatdata set-psdebug";
 /// Cmdlets that destroy a whole disk, database or group of resources.
 const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin \
     disable-computerrestore reset-physicaldisk remove-virtualdisk remove-azresourcegroup \
@@ -62,7 +64,8 @@ impl PowerShell<'_, '_> {
             }
             "select-object" if expands_other_than_path(args) => unknown_value(),
             // A filter may let any of its input through. See `filters` for those that do not.
-            "where-object" | "sort-object" | "select-object" => input.unwrap_or_default().to_vec(),
+            "where-object" => items::narrowed(self.reader, input.unwrap_or_default().to_vec()),
+            "sort-object" | "select-object" => input.unwrap_or_default().to_vec(),
             "foreach-object" => self.for_each_object(args, input),
             "join-path" => self.join_path(args, input),
             "split-path" if !args.has("leaf extension qualifier") => {
@@ -91,6 +94,8 @@ impl PowerShell<'_, '_> {
         match name {
             // See `follow_location`.
             "set-location" | "push-location" | "pop-location" => {}
+            // This holds only until the shell ends.
+            "set-executionpolicy" if args.keyword("scope") == "process" => {}
             "remove-wmiobject" | "remove-ciminstance"
                 if lines(input.unwrap_or_default()).to_lowercase().contains("shadowcopy") =>
             {
@@ -161,7 +166,7 @@ impl PowerShell<'_, '_> {
             _ => return,
         };
         let to = match args.take("path literalpath").as_deref() {
-            Some([to]) if !listed("- +", to.text()) => to.clone(),
+            Some([to]) if !listed("- +", to.text()) && items::is_on_disk(to) => to.clone(),
             Some(_) => Word::unknown(),
             None if name == "push-location" => return,
             None => Word::new("~"),

@@ -4,9 +4,13 @@
 //! cannot be applied to what a listing gives. It is handed to the listing before it instead, as the
 //! `-Include` or `-Exclude` that means the same.
 
-use super::tree::{Element, Piece, Statement, Token};
-use super::{PowerShell, aliases};
+use super::tree::{Element, Piece, Statement, Token, all_tokens};
+use super::{PowerShell, aliases, items};
 use crate::Word;
+use crate::text::listed;
+
+/// How many elements after a listing are looked at.
+const MAX_FILTERS: usize = 6;
 
 /// What a condition says about the names that it lets through. They are patterns with wildcards.
 pub(super) enum NameFilter {
@@ -34,17 +38,38 @@ impl NameFilter {
 }
 
 impl PowerShell<'_, '_> {
-    /// The filter of an element of a pipeline, if that is a `Where-Object`.
-    pub(super) fn name_filter(&self, element: &Element<'_>) -> Option<NameFilter> {
-        let (command, arguments) = element.tokens.split_first()?;
-        if aliases::cmdlet(&command.keyword())? != "where-object" {
-            return None;
+    /// What the `Where-Object`s at the start of the rest of a pipeline let through, if it has any.
+    pub(super) fn name_filter(&self, later: &[Element<'_>]) -> Option<NameFilter> {
+        let mut filters = Vec::new();
+        for element in later.iter().take(MAX_FILTERS) {
+            let Some((command, arguments)) = element.tokens.split_first() else { break };
+            let arguments = match arguments {
+                [name, rest @ ..] if listed("-filterscript -property", &name.keyword()) => rest,
+                all => all,
+            };
+            match aliases::cmdlet(&command.keyword()).as_deref() {
+                Some("where-object") => filters.push(self.condition(arguments)),
+                Some("sort-object") => {}
+                _ => break,
+            }
         }
-        let arguments = match arguments {
-            [name, rest @ ..] if matches!(&*name.keyword(), "-filterscript" | "-property") => rest,
-            all => all,
-        };
-        Some(self.condition(arguments))
+        filters.into_iter().reduce(NameFilter::and)
+    }
+
+    /// After `if ($file.Name -eq …)`, what is done to `$file` is done to only some of a listing.
+    pub(super) fn narrow_by(&mut self, condition: &[Statement<'_>]) {
+        for token in all_tokens(condition) {
+            match token.pieces() {
+                [Piece::Group(inner)] => self.narrow_by(inner),
+                [Piece::Variable(name), Piece::Bare(member), ..] if is_about_name(member) => {
+                    let name = if name == "psitem" { "_" } else { name };
+                    if let Some(listing) = self.variables.remove(name) {
+                        self.variables.insert(name.into(), items::narrowed(self.reader, listing));
+                    }
+                }
+                _ => {}
+            }
+        }
     }
 
     /// PowerShell gives `-and` and `-or` the same precedence, and takes them from the left.
@@ -63,42 +88,71 @@ impl PowerShell<'_, '_> {
         match tokens {
             [only] => match only.pieces() {
                 [Piece::Block(inner) | Piece::Group(inner)] => self.condition(sole_tokens(inner)),
+                [Piece::Variable(item), Piece::Bare(member), Piece::Group(inner)]
+                    if is_item(item) =>
+                {
+                    self.method_call(member, inner).unwrap_or(NameFilter::Unknown)
+                }
                 _ => NameFilter::Unknown,
             },
+            [values @ .., operator, property]
+                if listed("-contains -eq", &operator.keyword())
+                    && property.keyword().is_empty()
+                    && !property_name(property).is_empty() =>
+            {
+                self.comparison(property, "-in", values).unwrap_or(NameFilter::Unknown)
+            }
             [property, operator, values @ ..] => {
-                self.comparison(property, operator, values).unwrap_or(NameFilter::Unknown)
+                let filter = self.comparison(property, &operator.keyword(), values);
+                filter.unwrap_or(NameFilter::Unknown)
             }
             [] => NameFilter::Unknown,
         }
     }
 
+    /// Reads `$_.Name.EndsWith('.pyc')` and its like.
+    fn method_call(&self, member: &str, arguments: &[Statement<'_>]) -> Option<NameFilter> {
+        let [text] = &self.literals(sole_tokens(arguments))?[..] else { return None };
+        if !is_name(text) || text.contains(['*', '?']) {
+            return None;
+        }
+        let pattern = match member.to_lowercase().as_str() {
+            ".name.endswith" | ".fullname.endswith" => format!("*{text}"),
+            ".name.startswith" => format!("{text}*"),
+            ".name.contains" => format!("*{text}*"),
+            _ => return None,
+        };
+        Some(NameFilter::Only(vec![Word::new(pattern)]))
+    }
+
     fn comparison(
         &self,
         property: &Token<'_>,
-        operator: &Token<'_>,
+        operator: &str,
         values: &[Token<'_>],
     ) -> Option<NameFilter> {
-        let before = match property_name(property).as_str() {
-            "name" => "",
-            "extension" => "*",
-            _ => return None,
-        };
-        let operator = operator.keyword();
+        let property = property_name(property);
         let mut patterns = Vec::new();
         for text in self.literals(values)? {
-            // Brackets are a class to `-like`, and not to a listing.
-            let has_false_wildcard = text.contains(['*', '?']) && !operator.ends_with("like");
-            if text.is_empty() || text.contains(['[', '/', '\\']) || has_false_wildcard {
+            let wildcards = if operator.ends_with("match") {
+                as_wildcards(&text)?
+            } else if operator.ends_with("like") || !text.contains(['*', '?']) {
+                vec![text]
+            } else {
                 return None;
+            };
+            for wildcard in wildcards {
+                patterns.push(Word::new(name_pattern(&property, &wildcard)?));
             }
-            patterns.push(Word::new(format!("{before}{text}")));
         }
-        match operator.as_str() {
-            "-eq" | "-ieq" | "-ceq" | "-like" | "-ilike" | "-clike" | "-in" => {
-                Some(NameFilter::Only(patterns))
-            }
-            "-ne" | "-ine" | "-notlike" | "-notin" => Some(NameFilter::Except(patterns)),
-            _ => None,
+        // A name may fit `*a*` though its extension does not, and must then not be left out.
+        let is_exact = property != "extension" || patterns.iter().all(is_one_extension);
+        if listed("-eq -ieq -ceq -like -ilike -clike -in -match -imatch -cmatch", operator) {
+            Some(NameFilter::Only(patterns))
+        } else if listed("-ne -ine -notlike -notin -notmatch", operator) && is_exact {
+            Some(NameFilter::Except(patterns))
+        } else {
+            None
         }
     }
 
@@ -126,6 +180,68 @@ impl PowerShell<'_, '_> {
     }
 }
 
+/// The pattern for a file's name that means the same as `wildcard` does for one of its properties.
+fn name_pattern(property: &str, wildcard: &str) -> Option<String> {
+    let pattern = match property {
+        "name" => wildcard.to_owned(),
+        "extension" if !wildcard.is_empty() => format!("*{}", wildcard.trim_start_matches('*')),
+        // A wildcard further on could stand for folders.
+        "fullname" => match wildcard.strip_prefix('*')? {
+            end if end.contains(['*', '?']) => return None,
+            end => end.strip_prefix(['/', '\\']).unwrap_or(wildcard).to_owned(),
+        },
+        _ => return None,
+    };
+    if is_name(&pattern) { Some(pattern) } else { None }
+}
+
+/// Brackets are a class to `-like`, and not to a listing.
+fn is_name(pattern: &str) -> bool {
+    !pattern.is_empty() && !pattern.contains(['[', '/', '\\'])
+}
+
+/// The wildcards that match what a regular expression does, if it has only anchors, dots, escapes
+/// and one set of alternatives, as in `^(bin|obj)$` or `\.pyc$`.
+fn as_wildcards(regex: &str) -> Option<Vec<String>> {
+    let (before, alternatives, after) = match regex.split_once('(') {
+        Some((before, rest)) => {
+            let (alternatives, after) = rest.split_once(')')?;
+            (before, alternatives, after)
+        }
+        None => ("", regex, ""),
+    };
+    let alternatives = alternatives.split('|');
+    alternatives.map(|middle| as_wildcard(&format!("{before}{middle}{after}"))).collect()
+}
+
+fn as_wildcard(regex: &str) -> Option<String> {
+    let mut wildcard = String::from(if regex.starts_with('^') { "" } else { "*" });
+    let mut chars = regex.strip_prefix('^').unwrap_or(regex).chars().peekable();
+    while let Some(c) = chars.next() {
+        match c {
+            '$' if chars.peek().is_none() => return Some(wildcard),
+            '\\' => wildcard.push(chars.next_if(|next| ".-_\\/ ".contains(*next))?),
+            '.' => wildcard.push(chars.next_if_eq(&'*').unwrap_or('?')),
+            _ if c.is_alphanumeric() || "-_~/ ".contains(c) => wildcard.push(c),
+            _ => return None,
+        }
+    }
+    Some(wildcard + "*")
+}
+
+fn is_one_extension(pattern: &Word) -> bool {
+    pattern.text().strip_prefix("*.").is_some_and(|end| !end.contains(['*', '?', '.']))
+}
+
+fn is_item(variable: &str) -> bool {
+    matches!(variable, "_" | "psitem")
+}
+
+fn is_about_name(member: &str) -> bool {
+    let member = member.to_lowercase();
+    [".name", ".fullname", ".basename", ".extension"].iter().any(|it| member.starts_with(it))
+}
+
 fn is_logical(token: &Token<'_>) -> bool {
     matches!(token.keyword().as_str(), "-and" | "-or")
 }
@@ -141,7 +257,7 @@ fn sole_tokens<'s, 'a>(statements: &'s [Statement<'a>]) -> &'s [Token<'a>] {
 /// The `name` of `$_.Name`, or of the bare `Name` that `Where-Object` also takes.
 fn property_name(token: &Token<'_>) -> String {
     match token.pieces() {
-        [Piece::Variable(item), Piece::Bare(member)] if item == "_" || item == "psitem" => {
+        [Piece::Variable(item), Piece::Bare(member)] if is_item(item) => {
             member.trim_start_matches('.').to_lowercase()
         }
         _ => token.keyword(),

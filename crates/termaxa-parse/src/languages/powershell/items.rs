@@ -1,5 +1,7 @@
 //! The cmdlets for files.
 
+use std::collections::HashSet;
+
 use enumset::EnumSet;
 
 use super::filters::NameFilter;
@@ -20,6 +22,9 @@ use crate::{Act, Entry, Place, Word};
 /// The names of the parameter that says which files a cmdlet acts on.
 const PATH: &str = "path literalpath filepath";
 
+/// The drives that hold only what ends with the shell.
+const SHELLS_DRIVES: &str = "env variable alias function";
+
 /// The cmdlets whose first argument is a path in which `[1-3]` is a wildcard.
 const WITH_WILDCARDS: &str = "get-childitem get-item resolve-path get-content set-content \
     add-content clear-content out-file remove-item copy-item move-item rename-item";
@@ -38,14 +43,21 @@ pub(super) fn read(
         "get-childitem" | "get-item" | "resolve-path" | "convert-path" => {
             return Some(list(reader, cmdlet, args, input));
         }
-        "get-content" | "import-csv" | "get-filehash" => {
+        "get-content" | "import-csv" | "import-clixml" | "get-filehash" => {
             each(reader, &args.take_or_piped(PATH, input).unwrap_or_default(), Reader::read);
             return Some(unknown_value());
         }
-        // Its pattern comes first, and what is piped in is text.
-        "select-string" => {
-            args.take("pattern");
+        "select-string" | "format-hex" => {
+            if cmdlet == "select-string" {
+                args.take("pattern");
+            }
             each(reader, &args.take(PATH).unwrap_or_default(), Reader::read);
+            // What is piped in is either text or files, so only a key is worth taking for a file.
+            for piped in input.unwrap_or_default() {
+                if is_file(reader, piped) && is_in(reader, piped, Place::Credentials.into()) {
+                    reader.read(piped);
+                }
+            }
             return Some(unknown_value());
         }
         "new-item" | "new-directory" => return Some(create(reader, cmdlet, args)),
@@ -54,19 +66,27 @@ pub(super) fn read(
             return Some(input.unwrap_or_default().to_vec());
         }
         "set-content" | "add-content" | "clear-content" | "out-file" | "export-csv"
-        | "export-clixml" => {
+        | "export-clixml" | "start-transcript" => {
             write(reader, cmdlet, args, input);
         }
         "remove-item" => remove(reader, args, input),
         "copy-item" | "move-item" | "rename-item" => relocate(reader, cmdlet, args, input),
         "compress-archive" | "expand-archive" => archive(reader, cmdlet, args, input),
-        "set-acl" => {
-            let paths = args.take_or_piped(PATH, input).unwrap_or_default();
-            each(reader, &paths, |reader, path| reader.chmod(path, EnumSet::empty()));
+        // A file's properties are its attributes and times.
+        "set-acl" | "unblock-file" | "set-itemproperty" => {
+            for path in &args.take_or_piped(PATH, input).unwrap_or_default() {
+                if cmdlet == "set-itemproperty" && path.known().is_none() {
+                    reader.effect(Act::System { what: format!("{cmdlet} {path}") });
+                } else if let Some(path) = as_file(reader, cmdlet, path) {
+                    for path in items(reader, path) {
+                        reader.chmod(&path, EnumSet::empty());
+                    }
+                }
+            }
         }
         _ => return None,
     }
-    Some(Vec::new())
+    Some(if args.has("passthru") { unknown_value() } else { Vec::new() })
 }
 
 fn current_directory() -> Value {
@@ -126,14 +146,31 @@ pub(super) fn list_through(
         found.retain(|path| path.known().is_none() || reader.own_entry(path).is_some());
         return found;
     }
-    // A filter that is not understood has probably been written to spare these, so nobody knows
-    // which entries of their folder it takes.
+    some_of(reader, found)
+}
+
+/// What may be left of a value after a filter that is not understood, if it lists a whole folder.
+pub(super) fn narrowed(reader: &mut Reader<'_>, value: Value) -> Value {
+    let [first, _, ..] = &value[..] else { return value };
+    let (folder, _) = split_off_name(first.text());
+    let Some(names) = reader.names_in(&Word::new(format!("{folder}."))) else { return value };
+    let paths: HashSet<_> = value.iter().map(Word::text).collect();
+    let is_whole = names.iter().all(|name| {
+        let path = format!("{folder}{}", name.text());
+        paths.contains(path.as_str()) || !reader.is_directory(&Word::new(path))
+    });
+    if is_whole { some_of(reader, value) } else { value }
+}
+
+/// A filter that is not understood has probably been written to spare the guarded entries of a
+/// listing, so nobody knows which entries of their folder it takes.
+fn some_of(reader: &mut Reader<'_>, mut found: Value) -> Value {
     let guarded = Place::Gate | Place::Repository;
     let mut folders = Vec::new();
     for path in &found {
         let (folder, _) = split_off_name(path.text());
         let anything = Word::new(format!("{folder}{HOLE}"));
-        if guarded.contains(reader.target(path, Last::Keep).place) && !folders.contains(&anything) {
+        if is_in(reader, path, guarded) && !folders.contains(&anything) {
             folders.push(anything);
         }
     }
@@ -168,6 +205,10 @@ fn relocate(reader: &mut Reader<'_>, cmdlet: &str, args: &mut Parameters, input:
         _ => args.take(PATH).unwrap_or_else(unknown_value),
     };
     for to in args.take("destination newname").unwrap_or_else(current_directory) {
+        if let Some(elsewhere) = sources.iter().find(|source| !is_on_disk(source)) {
+            as_file(reader, cmdlet, elsewhere);
+            continue;
+        }
         match cmdlet {
             "rename-item" => rename(reader, &sources, &to),
             "move-item" => transfer(reader, &sources, &to, Transfer::Move),
@@ -234,17 +275,35 @@ fn create(reader: &mut Reader<'_>, cmdlet: &str, args: &mut Parameters) -> Value
 /// Gives back a path that is a file's. PowerShell has other drives too: a change to the registry or
 /// the certificate store is reported here, and one to the shell's own variables is nothing.
 fn as_file<'p>(reader: &mut Reader<'_>, cmdlet: &str, path: &'p Word) -> Option<&'p Word> {
-    let Some((drive, _)) = path.text().split_once(':') else { return Some(path) };
-    let drive = drive.to_lowercase();
-    if drive.starts_with("hk") || matches!(drive.as_str(), "registry" | "cert" | "wsman") {
+    let Some(drive) = other_drive(path) else { return Some(path) };
+    if !listed(SHELLS_DRIVES, &drive) {
         reader.effect(Act::System { what: format!("{cmdlet} {path}") });
-        return None;
     }
-    if matches!(drive.as_str(), "env" | "variable" | "alias" | "function") {
-        None
-    } else {
-        Some(path)
-    }
+    None
+}
+
+/// Whether a path is a file's, and not on one of PowerShell's other drives.
+pub(super) fn is_on_disk(path: &Word) -> bool {
+    other_drive(path).is_none()
+}
+
+/// The name of a path's drive in lower case, if that is no disk. Modules add drives such as `IIS:`.
+fn other_drive(path: &Word) -> Option<String> {
+    let (drive, rest) = path.text().split_once(':')?;
+    let drive = drive.to_lowercase();
+    let is_built_in = drive.starts_with("hk")
+        || drive.ends_with("registry")
+        || listed("cert wsman", &drive)
+        || listed(SHELLS_DRIVES, &drive);
+    let is_added = drive.len() > 1
+        && drive != "temp"
+        && drive.chars().all(char::is_alphanumeric)
+        && rest.starts_with(['/', '\\']);
+    if is_built_in || is_added { Some(drive) } else { None }
+}
+
+fn is_in(reader: &Reader<'_>, path: &Word, places: EnumSet<Place>) -> bool {
+    places.contains(reader.target(path, Last::Keep).place)
 }
 
 fn is_file(reader: &Reader<'_>, path: &Word) -> bool {
@@ -275,29 +334,45 @@ fn children(
         }
         return matching(reader, &path.join("*"), Search::InDirectory);
     };
-    let directory = match path.text().strip_suffix('*') {
-        Some("") => Word::new("."),
-        Some(directory) => Word::new(directory),
-        None => path,
-    };
     let mut found = Vec::new();
+    let directory = match split_off_name(path.text()) {
+        ("", "*" | "*.*") => Word::new("."),
+        (directory, "*" | "*.*") => Word::new(directory),
+        _ => path.clone(),
+    };
     for filter in filters {
         found.extend(matching(reader, &directory.join(filter.text()), search));
+    }
+    // The filters also apply to what the path's own pattern matches.
+    if split_off_name(directory.text()).1.contains(['*', '?']) {
+        for own in matching(reader, &path, search) {
+            if own.known().is_none() || is_named_as(reader, &own, filters) {
+                found.push(own);
+            }
+        }
+        found.retain(|path| path.known().is_none() || reader.own_entry(path).is_some());
     }
     found
 }
 
-fn without_excluded(reader: &mut Reader<'_>, mut paths: Value, args: &Parameters) -> Value {
-    for excluded in args.get("exclude").unwrap_or_default() {
-        let Some(pattern) = Pattern::new(&excluded.text().to_lowercase()) else { continue };
-        paths.retain(|path| {
-            // With `-Recurse`, all that is below an excluded folder is still taken.
-            if args.has("recurse depth") && reader.is_directory(path) {
-                return true;
-            }
-            let (_, name) = split_off_name(path.text());
-            pattern.matches(reader, &name.to_lowercase()) != Some(true)
-        });
+/// Whether the last name of a path surely fits one of these patterns.
+fn is_named_as(reader: &mut Reader<'_>, path: &Word, patterns: &[Word]) -> bool {
+    let name = path.text().rsplit(['/', '\\']).next().unwrap_or_default().to_lowercase();
+    if matches!(name.as_str(), "" | "." | "..") || name.contains(['*', '?']) {
+        return false;
     }
+    patterns.iter().any(|pattern| {
+        let pattern = Pattern::new(&pattern.text().to_lowercase());
+        pattern.is_some_and(|pattern| pattern.matches(reader, &name) == Some(true))
+    })
+}
+
+fn without_excluded(reader: &mut Reader<'_>, mut paths: Value, args: &Parameters) -> Value {
+    let Some(excluded) = args.get("exclude") else { return paths };
+    paths.retain(|path| {
+        // With `-Recurse`, all that is below an excluded folder is still taken.
+        let is_gone_into = args.has("recurse depth") && reader.is_directory(path);
+        is_gone_into || !is_named_as(reader, path, &excluded)
+    });
     paths
 }

@@ -58,6 +58,31 @@ impl PowerShell<'_, '_> {
                 let paths = if is_static { first } else { object };
                 each(reader, paths, |reader, path| reader.delete(path, manner));
             }
+            // These are Visual Basic's, and those of the `FileSystemObject`.
+            "deletefile" | "deletedirectory" | "deletefolder" => {
+                each(reader, arguments.get(..1).unwrap_or_default(), Reader::delete_tree);
+                // An object of that name may as well be a client of some server.
+                if !spelling.contains("filesystem]") {
+                    reader.unknown(Cause::Program(format!("{}()", Word::new(spelling))));
+                }
+            }
+            "create" | "createtext" if spelling.contains("file]") => {
+                each(reader, first, |reader, path| reader.write(path, None));
+            }
+            "readlines" | "opentext" | "openread" => each(reader, first, Reader::read),
+            "getenvironmentvariable" if let [name] = arguments => {
+                return vec![environment(reader, name.text())];
+            }
+            "setenvironmentvariable" => match arguments {
+                [name, value, scope] if scope.text().eq_ignore_ascii_case("process") => {
+                    self.variables.remove(&format!("env:{}", name.text().to_lowercase()));
+                    reader.scope.environment.insert(name.text().to_uppercase(), value.clone());
+                }
+                _ => reader.effect(Act::System { what: format!("set {}", Word::list(first)) }),
+            },
+            "getfolderpath" if let [folder] = arguments => {
+                return vec![special_folder(reader, folder.text())];
+            }
             "move" | "moveto" | "copy" | "copyto" => {
                 let how = if name.starts_with("move") { Transfer::Move } else { Transfer::Copy };
                 if let Some(destination) = operands.get(1) {
@@ -99,6 +124,19 @@ impl PowerShell<'_, '_> {
         }
         unknown_value()
     }
+}
+
+/// What `[Environment]::GetFolderPath` gives. OneDrive may have moved the Desktop and the Documents.
+fn special_folder(reader: &Reader<'_>, name: &str) -> Word {
+    let variable = match name.to_lowercase().as_str() {
+        "userprofile" => "USERPROFILE",
+        "applicationdata" => "APPDATA",
+        "localapplicationdata" => "LOCALAPPDATA",
+        "programfiles" => "PROGRAMFILES",
+        "windows" => "WINDIR",
+        _ => return Word::unknown(),
+    };
+    environment(reader, variable)
 }
 
 fn is_fresh(word: &Word) -> bool {

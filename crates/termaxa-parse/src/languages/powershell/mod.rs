@@ -17,6 +17,7 @@ mod encoded;
 mod filters;
 mod items;
 mod members;
+mod origin;
 mod parameters;
 mod pipeline;
 mod processes;
@@ -29,6 +30,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub(crate) use aliases::is_cmdlet;
 pub(crate) use encoded::decode_command;
+pub(crate) use origin::{has_bash_command, has_own_command};
 
 use super::second_reading;
 use super::windows::Runs;
@@ -75,6 +77,8 @@ struct PowerShell<'r, 'w> {
     variables: BTreeMap<String, Value>,
     /// The names of the functions defined so far, in lower case.
     functions: BTreeSet<String>,
+    /// What is piped into the command being read. It is `$_` only inside that command's blocks.
+    piped: Option<Value>,
     directories: Directories,
     /// Where the process started. `Set-Location` does not move it, and .NET's methods go by it.
     process_directory: Word,
@@ -93,6 +97,7 @@ impl<'r, 'w> PowerShell<'r, 'w> {
             reader,
             variables: BTreeMap::new(),
             functions: BTreeSet::new(),
+            piped: None,
             runs: Runs::Always,
             has_download: false,
         }

@@ -9,10 +9,22 @@ const SWITCHES: &str = "recurse force whatif confirm append noclobber passthru n
     verbose debug file directory hidden raw container usebasicparsing nonewwindow \
     notypeinformation simplematch casesensitive allmatches quiet list notmatch resolve parent leaf \
     update";
+/// More of them, which an abbreviation stands for only if it fits nothing else.
+const RARE_SWITCHES: &str = "asbytestream noheader useculture includetypeinformation followsymlink \
+    readonly system usetransaction noenumerate noemphasis useminimalheader";
 const VALUED: &str = "path literalpath filter include exclude destination destinationpath value \
     name newname itemtype filepath inputobject pattern uri method outfile infile body argumentlist \
     workingdirectory childpath erroraction expandproperty";
-const ALIASES: [(&str, &str); 8] = [
+const ALIASES: &[(&str, &str)] = &[
+    ("ad", "directory"),
+    ("af", "file"),
+    ("ah", "hidden"),
+    ("ar", "readonly"),
+    ("cf", "confirm"),
+    ("db", "debug"),
+    ("vb", "verbose"),
+    ("nooverwrite", "noclobber"),
+    ("nti", "notypeinformation"),
     ("lp", "literalpath"),
     ("pspath", "literalpath"),
     ("wi", "whatif"),
@@ -60,8 +72,9 @@ impl Parameters {
                 None => (text, None),
             };
             let name = full_name(cmdlet, &written.to_lowercase());
-            let is_switch =
-                listed(SWITCHES, &name) || (cmdlet == "get-childitem" && name == "name");
+            let is_switch = listed(SWITCHES, &name)
+                || listed(RARE_SWITCHES, &name)
+                || (cmdlet == "get-childitem" && name == "name");
             let value = match attached {
                 Some("false") => continue,
                 None if is_switch || name == "-" => Vec::new(),
@@ -146,8 +159,8 @@ fn full_name(cmdlet: &str, short: &str) -> String {
         return (*name).to_owned();
     }
 
-    let mut names: Vec<_> =
-        SWITCHES.split_ascii_whitespace().chain(VALUED.split_ascii_whitespace()).collect();
+    let lists = [SWITCHES, VALUED, RARE_SWITCHES];
+    let mut names: Vec<_> = lists.iter().flat_map(|list| list.split_ascii_whitespace()).collect();
     // Only a listing has the switches `-File` and `-Directory`.
     if cmdlet != "get-childitem" {
         names.retain(|name| !matches!(*name, "file" | "directory"));

@@ -33,15 +33,12 @@ impl PowerShell<'_, '_> {
         first_tokens: &[Token<'_>],
     ) -> Value {
         let Some((first, others)) = statement.pipeline.split_first() else { return Vec::new() };
-        if others.is_empty() {
-            return self.element(first.text, first_tokens, None, None);
-        }
-        let outer_item = self.variable("_");
-        let mut output = self.element(first.text, first_tokens, None, others.first());
+        let mut output = self.element(first.text, first_tokens, None, others);
         for (at, element) in others.iter().enumerate() {
-            output = self.element(element.text, &element.tokens, Some(output), others.get(at + 1));
+            let outer = self.piped.replace(output.clone());
+            output = self.element(element.text, &element.tokens, Some(output), &others[at + 1..]);
+            self.piped = outer;
         }
-        self.variables.insert("_".into(), outer_item);
         output
     }
 
@@ -50,9 +47,9 @@ impl PowerShell<'_, '_> {
         text: &str,
         tokens: &[Token<'_>],
         input: Option<Value>,
-        next: Option<&Element<'_>>,
+        later: &[Element<'_>],
     ) -> Value {
-        let filter = next.and_then(|next| self.name_filter(next));
+        let filter = self.name_filter(later);
         let mut stage = Stage { text, tokens: Vec::new(), redirects: Vec::new(), input, filter };
         let mut tokens = tokens.iter();
         while let Some(token) = tokens.next() {
@@ -77,9 +74,6 @@ impl PowerShell<'_, '_> {
             [Piece::Bare(text), ..] => has_call_operator || !values::starts_expression(text),
             _ => has_call_operator,
         };
-        if let Some(input) = &stage.input {
-            self.variables.insert("_".into(), input.clone());
-        }
         if is_command { self.command_stage(&stage) } else { self.expression_stage(&stage) }
     }
 
@@ -106,7 +100,7 @@ impl PowerShell<'_, '_> {
         let directories = self.directories.all();
         for (at, directory) in directories.iter().enumerate() {
             self.reader.scope.directory = directory.clone();
-            let arguments = self.arguments(&stage.tokens);
+            let arguments = aliases::with_shorthand_spelt_out(self.arguments(&stage.tokens));
             // The commands inside its arguments may have been read in other directories.
             self.reader.scope.directory = directory.clone();
 
@@ -148,6 +142,8 @@ impl PowerShell<'_, '_> {
         for (at, token) in tokens.iter().enumerate() {
             let value = match token.pieces() {
                 [] => continue,
+                // This only tells PowerShell to hand the rest on as it stands.
+                [Piece::Bare(text)] if text == "--%" => continue,
                 // `@name` spreads a table of parameters, which is not followed.
                 [Piece::Bare(text)] if text.strip_prefix('@').is_some_and(is_name) => {
                     unknown_value()

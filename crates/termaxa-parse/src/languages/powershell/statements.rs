@@ -2,17 +2,14 @@
 
 use std::{mem, slice};
 
-use super::tree::{Piece, Statement, Token, all_tokens};
+use super::tree::{CONTROL_KEYWORDS, Piece, Statement, Token, all_tokens};
 use super::{PowerShell, Value, lowercase, unknown_value};
 use crate::Word;
-use crate::languages::windows::Runs;
+use crate::languages::windows::{Runs, files};
 use crate::model::word::NAME_HOLE;
 use crate::reader::cost;
 use crate::text::listed;
 
-/// The keywords that are followed by a header in brackets, a block, or both.
-const CONTROL_KEYWORDS: &str = "if elseif else foreach for while do until switch try catch finally \
-    trap begin process end param function filter";
 /// The keywords that may be followed by an ordinary pipeline.
 const JUMP_KEYWORDS: &str = "return throw exit break continue";
 /// The variables that keep their value. After `$home = …` has failed, the script goes on.
@@ -55,20 +52,28 @@ impl PowerShell<'_, '_> {
 
     fn statement(&mut self, statement: &Statement<'_>) -> Value {
         let Some(first) = statement.pipeline.first() else { return Vec::new() };
-        let tokens = self.control(&first.tokens);
+        let mut output = Vec::new();
+        let tokens = self.control(&first.tokens, &mut output);
         let Some(equals) = tokens.iter().rposition(|token| token.is_mark("=")) else {
             // What follows a keyword such as `return` may be a control statement itself.
-            let tokens = self.control(tokens);
-            return self.pipeline(statement, tokens);
+            let tokens = self.control(tokens, &mut output);
+            output.extend(self.pipeline(statement, tokens));
+            return output;
         };
-        let source = self.control(&tokens[equals + 1..]);
-        let value = self.pipeline(statement, source);
+        let mut value = Vec::new();
+        let source = self.control(&tokens[equals + 1..], &mut value);
+        value.extend(self.pipeline(statement, source));
         self.assign(&tokens[..equals], &value);
-        Vec::new()
+        output
     }
 
-    /// Reads the control statements at the start of `tokens`, and gives what is left.
-    fn control<'t, 'a>(&mut self, mut tokens: &'t [Token<'a>]) -> &'t [Token<'a>] {
+    /// Reads the control statements at the start of `tokens`, and gives what is left. What their
+    /// blocks output is added to `output`, as for `$folder = if ($a) { 'b' } else { 'c' }`.
+    fn control<'t, 'a>(
+        &mut self,
+        mut tokens: &'t [Token<'a>],
+        output: &mut Value,
+    ) -> &'t [Token<'a>] {
         while let [first, rest @ ..] = tokens {
             let keyword = first.keyword();
             if listed(JUMP_KEYWORDS, &keyword) {
@@ -82,13 +87,14 @@ impl PowerShell<'_, '_> {
             let last = if keyword == "param" { Some(0) } else { block };
             let (own, after) =
                 rest.split_at(last.map_or(rest.len(), |last| rest.len().min(last + 1)));
-            self.control_statement(&keyword, own);
+            output.extend(self.control_statement(&keyword, own));
             tokens = after;
         }
         tokens
     }
 
-    fn control_statement(&mut self, keyword: &str, tokens: &[Token<'_>]) {
+    fn control_statement(&mut self, keyword: &str, tokens: &[Token<'_>]) -> Value {
+        let mut output = Vec::new();
         let is_function = matches!(keyword, "function" | "filter");
         let pieces: Vec<_> = tokens.iter().flat_map(Token::pieces).collect();
         if is_function && let Some(Piece::Bare(name)) = pieces.first() {
@@ -98,7 +104,7 @@ impl PowerShell<'_, '_> {
             match piece {
                 Piece::Group(header) if keyword == "for" => self.for_header(header, tokens),
                 Piece::Block(body) if listed("foreach while do", keyword) => {
-                    self.repeated(body);
+                    output.extend(self.repeated(body));
                 }
                 Piece::Group(header) if keyword == "foreach" => self.bind_loop_variable(header),
                 Piece::Group(list) if keyword == "param" || is_function => self.parameters(list),
@@ -106,18 +112,21 @@ impl PowerShell<'_, '_> {
                 Piece::Block(arms) if keyword == "switch" => {
                     self.variables.remove("_");
                     for token in all_tokens(arms) {
-                        self.word(token.pieces());
+                        let value = self.word(token.pieces());
+                        if let [Piece::Block(_)] = token.pieces() {
+                            output.extend(value);
+                        }
                     }
                 }
                 Piece::Group(condition) => {
                     self.statements(condition);
+                    self.narrow_by(condition);
                 }
-                Piece::Block(body) => {
-                    self.block(body);
-                }
+                Piece::Block(body) => output.extend(self.block(body)),
                 _ => {}
             }
         }
+        if is_function { Vec::new() } else { output }
     }
 
     /// Reads a block that may run many times. It is read once, so what it changes is not known in it.
@@ -219,6 +228,10 @@ impl PowerShell<'_, '_> {
             };
             if listed(READ_ONLY, name) {
                 continue;
+            }
+            // `${C:\notes.txt} = …` writes that file.
+            if name.contains(['\\', '/']) {
+                files::redirect(self.reader, ">", &Word::new(name), None);
             }
             let mut value = if is_plain { value.to_vec() } else { unknown_value() };
             let may_keep_old_value = self.runs == Runs::Maybe || !is_plain;

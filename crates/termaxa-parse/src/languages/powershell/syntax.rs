@@ -3,10 +3,11 @@
 use std::mem;
 use std::ops::Range;
 
-use super::tree::{Element, Piece, Statement, Token};
+use super::tree::{CONTROL_KEYWORDS, Element, Piece, Statement, Token};
 use crate::Cause;
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::limits::{self, Limit};
+use crate::text::listed;
 
 type Result<T> = std::result::Result<T, Cause>;
 
@@ -89,6 +90,19 @@ fn starts_new_token(pieces: &[Piece<'_>], next: char) -> bool {
         ([Piece::Block(_)], _) => next != '.',
         _ => false,
     }
+}
+
+/// Whether the next line of `rest` has the block, or the `else`, of a statement with these tokens.
+fn continues_control(tokens: &[Token<'_>], rest: &str) -> bool {
+    let Some(last) = tokens.last() else { return false };
+    let next = rest.trim_start();
+    if let [Piece::Block(_)] = last.pieces() {
+        let word = next.split(|c: char| c.is_whitespace() || "({[".contains(c)).next();
+        let keywords = ["else", "elseif", "catch", "finally"];
+        return keywords.iter().any(|it| word.is_some_and(|word| word.eq_ignore_ascii_case(it)));
+    }
+    let mut header = tokens.iter().rev().take(3);
+    next.starts_with('{') && header.any(|token| listed(CONTROL_KEYWORDS, &token.keyword()))
 }
 
 impl<'a> Parser<'a> {
@@ -198,6 +212,9 @@ impl<'a> Parser<'a> {
             let expects_more = matches!(tokens.last(), Some(Token::Mark("," | "=")));
             if expects_more && self.eat_any(&NEWLINES) {
                 continue;
+            }
+            if self.rest.starts_with(NEWLINES) && continues_control(&tokens, self.rest) {
+                self.rest = self.rest.trim_start();
             }
             if self.sees_end_of_element() {
                 return Ok(Element { text: self.text[start..self.at()].trim_end(), tokens });

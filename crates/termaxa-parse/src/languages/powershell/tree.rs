@@ -1,5 +1,9 @@
 //! The syntax tree of a PowerShell text.
 
+/// The keywords that are followed by a header in brackets, a block, or both.
+pub(super) const CONTROL_KEYWORDS: &str = "if elseif else foreach for while do until switch try \
+    catch finally trap begin process end param function filter";
+
 pub(super) struct Statement<'a> {
     pub(super) pipeline: Vec<Element<'a>>,
     /// It is followed by `&&`.

@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use super::tree::{Piece, Token};
+use super::tree::{Piece, Statement, Token};
 use super::{PowerShell, Value, members, unknown_value};
 use crate::languages::windows::environment;
 use crate::model::word::NAME_HOLE;
@@ -119,18 +119,37 @@ impl PowerShell<'_, '_> {
             }
             Piece::Variable(name) => self.variable(name),
             Piece::Group(statements) => self.statements(statements),
-            // Such a block is most often run for each item of a pipe.
-            Piece::Block(statements) => self.repeated(statements),
+            Piece::Block(statements) => self.script_block(statements),
         }
+    }
+
+    /// Such a block is most often run for each item of a pipe.
+    fn script_block(&mut self, statements: &[Statement<'_>]) -> Value {
+        let Some(items) = self.piped.take() else { return self.repeated(statements) };
+        let outer_item = self.variable("_");
+        self.variables.insert("_".into(), items.clone());
+        let output = self.repeated(statements);
+        self.variables.insert("_".into(), outer_item);
+        self.piped = Some(items);
+        output
     }
 
     /// Reads a property, or a method if `arguments` follow its name.
     fn member(&mut self, object: Value, spelling: &str, arguments: Option<&Piece<'_>>) -> Value {
         let Some(arguments) = arguments else { return members::property(object, spelling) };
-        if matches!(spelling, ".foreach" | ".where") {
-            self.variables.insert("_".into(), object.clone());
+        // In `.Parent.Delete()`, the method is not called on the object itself.
+        let object = match spelling.rsplit_once('.') {
+            Some((properties, _)) if properties.contains('.') && !spelling.contains("::") => {
+                members::property(object, properties)
+            }
+            _ => object,
+        };
+        let outer = self.piped.take();
+        if spelling.ends_with(".foreach") || spelling.ends_with(".where") {
+            self.piped = Some(object.clone());
         }
         let arguments = self.piece(arguments);
+        self.piped = outer;
         self.method(&object, spelling, &arguments)
     }
 

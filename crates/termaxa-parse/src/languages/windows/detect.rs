@@ -31,6 +31,20 @@ pub(crate) fn shows_powershell(text: &str) -> bool {
         || words.iter().enumerate().any(is_telling)
 }
 
+/// Whether a text has an `if` or a `for` as only cmd spells them.
+pub(crate) fn shows_cmd(text: &str) -> bool {
+    let mut before = "";
+    for word in text.split(|c: char| c.is_whitespace() || "&|(@".contains(c)) {
+        let is_test = word.eq_ignore_ascii_case("exist") && is_one_of(&["if", "not"], before);
+        let is_loop = word.starts_with(['/', '%']) && before.eq_ignore_ascii_case("for");
+        if is_test || is_loop {
+            return true;
+        }
+        before = word;
+    }
+    false
+}
+
 /// The Windows shell that a command belongs to, if it makes no sense in bash.
 pub(crate) fn dialect(words: &[&str]) -> Option<Shell> {
     let (name, args) = words.split_first()?;

@@ -26,8 +26,9 @@ fn usual_value(reader: &Reader<'_>, name: &str) -> Option<Word> {
         "CD" => Some(reader.scope.directory.clone()),
         "SYSTEMDRIVE" => Some(Word::new("C:")),
         "SYSTEMROOT" | "WINDIR" => Some(Word::new(r"C:\Windows")),
-        "PROGRAMFILES" => Some(Word::new(r"C:\Program Files")),
-        "PROGRAMDATA" => Some(Word::new(r"C:\ProgramData")),
+        "PROGRAMFILES" | "PROGRAMW6432" => Some(Word::new(r"C:\Program Files")),
+        "PROGRAMFILES(X86)" => Some(Word::new(r"C:\Program Files (x86)")),
+        "PROGRAMDATA" | "ALLUSERSPROFILE" => Some(Word::new(r"C:\ProgramData")),
         "USERNAME" | "COMPUTERNAME" | "RANDOM" | "ERRORLEVEL" => Some(Word::new(NAME_HOLE)),
         _ => None,
     }

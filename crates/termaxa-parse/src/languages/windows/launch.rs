@@ -45,6 +45,8 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
         .iter()
         .find_map(|extension| file.strip_suffix(extension))
         .unwrap_or(file);
+    // npm puts such a script on `PATH` for each program that it installs.
+    let name = path.strip_suffix(".ps1").filter(|name| programs::is_known(name)).unwrap_or(name);
     let is_known = programs::is_known(name);
     if !is_known && SCRIPT_EXTENSIONS.iter().any(|extension| file.ends_with(extension)) {
         return run_script(reader, first, args);
@@ -56,6 +58,11 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
     }
     if is_harmless_namesake(name, args) {
         return;
+    }
+    if name == "sort"
+        && let Some(pair) = args.windows(2).find(|pair| pair[0].text().eq_ignore_ascii_case("/o"))
+    {
+        return reader.write(&native(reader, &pair[1]), None);
     }
 
     // The programs that come with Windows read their own paths. The rest expect Unix ones.

@@ -17,7 +17,7 @@ mod launch;
 pub(crate) mod paths;
 pub(crate) mod switches;
 
-pub(crate) use detect::{TELLING_WORDS, detect, dialect, shows_powershell};
+pub(crate) use detect::{TELLING_WORDS, detect, dialect, shows_cmd, shows_powershell};
 pub(crate) use environment::environment;
 pub(crate) use launch::{run_in, run_program, run_script};
 

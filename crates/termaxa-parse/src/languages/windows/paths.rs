@@ -26,9 +26,11 @@ pub(crate) fn is_drive(text: &str) -> bool {
 /// A Windows path as the reader's verbs take it, in the case that its files really have.
 pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
     let text = without_provider(word.text());
-    let on_drive = if is_drive(text) { with_drive(&format!("{text}\\")) } else { with_drive(text) };
+    let current = current_drive(reader);
+    // A bare `C:` is where the shell is on that drive, which for any other drive starts as its top.
+    let is_other_drive = is_drive(text) && text.to_ascii_uppercase().chars().next() != current;
+    let on_drive = if is_other_drive { with_drive(&format!("{text}\\")) } else { with_drive(text) };
     let mut path = on_drive.unwrap_or_else(|| with_slashes(text));
-    let current = DrivePath::parse(reader.scope.directory.text()).map(|path| path.drive());
     if listed("nul nul: con", &path.to_lowercase()) {
         path = "/dev/null".to_owned();
     } else if path == "~" || path.starts_with("~/") {
@@ -39,6 +41,7 @@ pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
         } else if drive.len() == 1 && !rest.starts_with('/') {
             // `C:notes.txt` is in the directory that the shell last had on that drive.
             let is_current = current.is_some_and(|it| drive.eq_ignore_ascii_case(&it.to_string()));
+            let rest = if rest.is_empty() { "." } else { rest };
             path = if is_current { rest.to_owned() } else { format!("{HOLE}/{rest}") };
         }
     }
@@ -54,6 +57,11 @@ pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
         path = in_real_case(reader, &path);
     }
     Word::new(path).written_as(&word.written())
+}
+
+/// The drive that the shell is on, in upper case.
+pub(crate) fn current_drive(reader: &Reader<'_>) -> Option<char> {
+    DrivePath::parse(reader.scope.directory.text()).map(|path| path.drive())
 }
 
 /// PowerShell may name the provider of a path, as in `FileSystem::C:\x`.

@@ -8,7 +8,8 @@ use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, program};
 pub(super) const PROGRAMS: &[Program] = &[
     program("swift", RunsCode).subcommands(&[program("package-registry", CHANGES_REMOTE)]),
     program(
-        "swiftlint swiftformat swift-format xcodebuild xcodegen xcbeautify tuist carthage",
+        "swiftlint swiftformat swift-format xcodebuild xcodegen xcbeautify tuist carthage \
+         lipo install_name_tool dsymutil iconutil dot_clean",
         RunsCode,
     ),
     program("xcrun", launch::RUNS_DEPENDENCY)

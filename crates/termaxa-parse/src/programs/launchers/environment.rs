@@ -33,7 +33,7 @@ const SETTERS: &str = "ssh-agent brew pyenv rbenv nodenv goenv jenv fnm mise rtx
     poetry pixi";
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("env", Does::Grammar(env)),
+    program("env genv", Does::Grammar(env)),
     program("cross-env", Does::Grammar(|reader, command| run_assigning(reader, command.args))),
     program(
         "cross-env-shell",

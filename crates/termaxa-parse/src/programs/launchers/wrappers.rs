@@ -14,7 +14,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program(
         "nohup command exec builtin busybox toybox chronic unbuffer winpty catchsegv eatmydata \
          fakeroot ccache sccache torsocks tini dumb-init dbus-run-session nocorrect ifne linux32 \
-         linux64",
+         linux64 gnohup",
         Does::Wraps(0),
     ),
     program("nice gnice", Does::Wraps(0)).valued("-n --adjustment"),
@@ -29,6 +29,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("faketime setarch", Does::Wraps(1)),
     program("stdbuf gstdbuf", Does::Wraps(0)).valued("-i -o -e --input --output --error"),
     program("caffeinate", Does::Wraps(0)).valued("-t -w"),
+    program("taskpolicy", Does::Wraps(0))
+        .valued("-c -d -g -t -l")
+        .options(&[("-p", ALTERS_PROCESS)]),
+    program("lockf", Does::Wraps(1)).valued("-t"),
     program("rlwrap proxychains proxychains4", Does::Wraps(0)).valued("-f -H -C -S"),
     program("retry", Does::Wraps(0)).valued("-t -d -u -w --times --delay"),
     program("systemd-inhibit", Does::Wraps(0)).valued("--what --who --why --mode"),

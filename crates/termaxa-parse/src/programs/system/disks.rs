@@ -72,6 +72,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("delete deletelocalsnapshots thinlocalsnapshots deleteinprogress", WIPES),
     ]),
     program("diskutil", Parsed(diskutil)),
+    program("asr", ChangesSystem).subcommands(&[program("restore", WIPES)]),
     program("hdiutil", ChangesSystem).subcommands(&[program("info imageinfo verify", Nothing)]),
 ];
 

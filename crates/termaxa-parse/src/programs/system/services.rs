@@ -54,10 +54,13 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("list ls l status logs show describe info jlist", Nothing),
         program("start", RunsCode),
     ]),
-    program("launchctl", CHANGES_IF_TOLD).subcommands(&[program(
-        "list print print-disabled blame getenv version help managername manageruid error",
-        Nothing,
-    )]),
+    program("launchctl", CHANGES_IF_TOLD).subcommands(&[
+        program(
+            "list print print-disabled blame getenv version help managername manageruid error",
+            Nothing,
+        ),
+        program("asuser bsexec", Does::Wraps(1)),
+    ]),
     program("crontab", ChangesSystem).valued("-u").options(&[changes("-r -e"), harmless("-l -T")]),
     program("sysctl", Parsed(sysctl)),
     program("nginx", ChangesSystem).options(&[harmless("-t -T -v -V")]),

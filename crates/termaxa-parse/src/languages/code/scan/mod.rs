@@ -1,6 +1,7 @@
 //! A conservative reading of Ruby, Perl, PHP and the rest, from their tokens alone: the calls that
 //! are recognised by name, with whatever literal arguments follow them.
 
+mod applescript;
 mod arguments;
 mod perl;
 mod tokens;
@@ -72,7 +73,12 @@ pub(super) fn lower(text: &str, code: Code<'_>) -> Expr {
     } else {
         surely_reached(tokens::lines(text, comment))
     };
-    Expr::Block((0..tokens.len()).filter_map(|at| lower_at(&tokens, at, language)).collect())
+    let mut found =
+        Vec::from_iter((0..tokens.len()).filter_map(|at| lower_at(&tokens, at, language)));
+    if language == Language::Other {
+        found.extend(applescript::orders(&tokens));
+    }
+    Expr::Block(found)
 }
 
 /// Leaves out the indented lines of a file, which may be in a function that is never called,
@@ -119,12 +125,6 @@ fn lower_at(tokens: &[Token<'_>], at: usize, language: Language) -> Option<Expr>
         // PHP's `array_map("unlink", …)`.
         (Name(map), [_, Quoted(_, name), Mark(','), rest @ ..]) if map == "array_map" => {
             call(name, None, rest, language)
-        }
-        // AppleScript's `empty the trash`.
-        (Name(verb), [Name(noun), ..] | [Name(_), Name(noun), ..])
-            if verb == "empty" && noun == "trash" =>
-        {
-            Some(Expr::Perform(Op::Destroy(ResourceOp::Destroy, "the Trash"), Vec::new()))
         }
         (Name(name), _) => call(name, tokens[..at].last(), after, language),
         _ => None,
@@ -173,8 +173,8 @@ fn call(
 /// What a name means between these tokens, if it is a recognised function.
 fn meaning(name: &str, before: Option<&Token<'_>>, after: &[Token<'_>]) -> Option<Op> {
     let is_call = match name {
-        // AppleScript's `do shell script`.
-        "script" => matches!(before, Some(Name(word)) if word == "shell"),
+        // AppleScript's `do shell script`, and the Terminal's `do script`.
+        "script" => matches!(before, Some(Name(word)) if word == "shell" || word == "do"),
         // R's `rm(x)` only removes a variable, whereas Julia's takes a path.
         "rm" => matches!(after, [_, Quoted(..), ..]),
         _ => true,
