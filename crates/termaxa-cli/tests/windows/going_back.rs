@@ -46,6 +46,19 @@ fn a_rename_to_another_case_is_undone() {
 }
 
 #[test]
+fn a_known_target_that_is_replaced_in_another_case_gets_its_name_back() {
+    let scratch = Scratch::new();
+    scratch.agent_runs("Bash", "rm todo.txt && echo new > TODO.txt", || {
+        fs::remove_file(scratch.project.join("todo.txt")).unwrap();
+        scratch.write("TODO.txt", "new\n");
+    });
+    scratch.undo();
+    let mut entries = fs::read_dir(&scratch.project).unwrap();
+    assert!(entries.any(|entry| entry.unwrap().file_name() == "todo.txt"));
+    assert_eq!(scratch.read("todo.txt").unwrap(), "the only copy of todo.txt\r\n");
+}
+
+#[test]
 fn an_edit_that_keeps_size_and_time_is_in_the_next_checkpoint() {
     let scratch = Scratch::new();
     scratch.write("todo.txt", "");

@@ -8,6 +8,7 @@ use termaxa_preview::Budget;
 use super::{FileChange, KnownTargets};
 use crate::error::Result;
 use crate::head::Head;
+use crate::names::Listings;
 use crate::objects::{Objects, Writer};
 use crate::stored::{Body, FileType, Intent, Node, Omission, Reach, Root, Snapshot, Stat, Time};
 use crate::tree::{Request, Scan};
@@ -55,11 +56,15 @@ impl Store {
     ) -> Result<(Vec<FileChange>, u64)> {
         let mut head = Head::load(self)?;
         let writer = objects.writer()?;
-        let after = self.scan_again(before, &mut head, &writer, budget)?;
+        let mut after = self.scan_again(before, &mut head, &writer, budget)?;
         let mut added = writer.commit()?;
         head.advance(&after, self)?;
 
+        let respelt = self.take_respelt(before, &mut after);
         let mut comparison = Comparison::of(before, &after, &self.project, objects)?;
+        for (path, node) in respelt {
+            comparison.compare(path, None, Some(&node))?;
+        }
         for (path, directory) in std::mem::take(&mut comparison.out_of_sight) {
             let writer = objects.writer()?;
             let changes = self.compare_saved_entries(&path, &directory, &writer, budget)?;
@@ -67,6 +72,25 @@ impl Store {
             added += writer.commit()?;
         }
         Ok((comparison.finish(), added))
+    }
+
+    /// Takes out of `after` the entries that now have another case, with their new paths. The old name
+    /// still opens such an entry, though it has gone as after any other rename.
+    fn take_respelt(&self, before: &[Root], after: &mut [Root]) -> Vec<(PathBuf, Node)> {
+        let mut respelt = Vec::new();
+        let mut listings = Listings::default();
+        for (old, new) in before.iter().zip(after) {
+            let path = new.spot.path(&self.project);
+            let may_be_renamed =
+                self.remote.is_none() && new.node.is_some() && !self.project.starts_with(&path);
+            if may_be_renamed
+                && old.node != new.node
+                && let Some(real) = listings.respelt(&path)
+            {
+                respelt.extend(new.node.take().map(|node| (real, node)));
+            }
+        }
+        respelt
     }
 
     /// Adds a change for each target that was too large to save, and whose fate no snapshot tells.

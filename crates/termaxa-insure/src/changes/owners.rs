@@ -14,6 +14,8 @@ use crate::{Backup, BackupId, Origin, Store};
 
 /// The file system's clock runs up to a tick behind the system's.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
+/// The tick of a disk that keeps only whole seconds, such as one with FAT.
+const COARSE_TICK: Duration = Duration::from_secs(2);
 
 /// A call that is let through has written its targets within this time, unless it is a long one.
 const PROMPTLY: Duration = Duration::from_secs(5);
@@ -212,6 +214,9 @@ impl Store {
             }
             change.is_moved_in = match self.birth_of(&change.path) {
                 Ok(born) => born < began,
+                Err(_) if after.stat.modified.1 == 0 => {
+                    after.stat.modified < (began - COARSE_TICK).into()
+                }
                 Err(_) => after.stat.modified < began.into(),
             };
         }
