@@ -2,9 +2,10 @@
 //! entry that is not the one that was planned for and insured.
 
 use std::collections::{BTreeSet, HashSet};
-use std::fs;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+use std::{fs, thread};
 
 use filetime::FileTime;
 
@@ -20,6 +21,8 @@ use crate::sys::{self, held};
 const OPEN_DIRECTORY: u32 = 0o700;
 /// What the owner needs in order to work on a file.
 const OPEN_FILE: u32 = 0o600;
+/// The longest that a disk is taken to remember a name that has gone.
+const NAME_MEMORY: Duration = Duration::from_secs(3);
 
 /// How a step went.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,6 +54,7 @@ impl Journal {
                 overtaken.insert(path.clone());
             }
         }
+        await_freed_names(&steps, &overtaken);
         // Mending a file changes it under all its names, so that waits until they have been checked.
         let mut positions: Vec<_> = (0..steps.len()).collect();
         positions.sort_by_key(|position| self.steps[*position].mends_a_file());
@@ -114,6 +118,26 @@ impl Step {
     fn writes_over_a_file(&self) -> bool {
         let (Some(found), Some(wanted)) = (&self.found, self.staged_node()) else { return false };
         wanted.content().is_some() && !wanted.same_content(found)
+    }
+}
+
+/// A FUSE or a network disk that ignores case goes on finding a removed entry under its other
+/// spelling for a moment. An entry that is to come back under that spelling would seem overtaken.
+fn await_freed_names(steps: &[(PathBuf, &Step)], overtaken: &BTreeSet<PathBuf>) {
+    let in_lowercase = |path: &Path| path.to_string_lossy().to_lowercase();
+    let mut freed = HashSet::new();
+    for (path, step) in steps {
+        if step.action == Action::Remove && !overtaken.contains(path) {
+            freed.insert(in_lowercase(path));
+        }
+    }
+    let deadline = Instant::now() + NAME_MEMORY;
+    for (path, step) in steps {
+        if step.found.is_none() && step.wanted.is_some() && freed.contains(&in_lowercase(path)) {
+            while !is_missing(path) && Instant::now() < deadline {
+                thread::sleep(Duration::from_millis(50));
+            }
+        }
     }
 }
 

@@ -128,6 +128,7 @@ impl Invocation {
 
 /// The arguments that a line which names its program gives to that.
 pub(super) fn arguments(line: &str) -> Option<&str> {
+    let Invocation::Direct { .. } = Invocation::parse(line)? else { return None };
     let (_, line) = split_added_folder(windows_line::without_fallback(line.trim()))?;
     split_first_word(line).map(|(_, arguments)| arguments)
 }
@@ -249,6 +250,7 @@ mod tests {
     fn a_script_with_anything_added_is_not_run() {
         let ours = line(Agent::Codex, Reach::ProjectsOf(Agent::Codex), None, IfMissing::Refuse);
         assert_eq!(Invocation::parse(&ours), Some(Invocation::Linked));
+        assert_eq!(arguments(&ours), None);
         for (at, _) in ours.match_indices([' ', ';']) {
             let changed = format!("{}$(make){}", &ours[..at], &ours[at..]);
             assert!(matches!(Invocation::parse(&changed), None | Some(Invocation::Altered)));
