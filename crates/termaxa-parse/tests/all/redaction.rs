@@ -126,6 +126,7 @@ const MIXED_ELSEWHERE: &str = "\
     AppData/Roaming/Opera Software,Library/Application Support/Arc/User Data,\
     Library/Application Support/BraveSoftware,Library/Application Support/Chromium,\
     Library/Application Support/glab-cli/config.yml,\
+    Library/Application Support/com.vercel.cli/auth.json,\
     Library/Containers/com.apple.Safari/Data/Library/Cookies";
 
 /// One name of each kind that the gate is sure is secret.
