@@ -14,11 +14,10 @@ use crate::sys::{self, Dir};
 pub(crate) struct Listings(HashMap<PathBuf, Option<HashSet<OsString>>>);
 
 impl Listings {
-    /// Whether `path` and each folder between it and `top` are listed under exactly those names.
-    pub(crate) fn has_below(&mut self, top: &Path, path: &Path) -> bool {
-        let mut folders =
-            path.ancestors().skip(1).take_while(|folder| folder.starts_with(top) && *folder != top);
-        self.has(path) && folders.all(|folder| self.has(folder))
+    /// Whether `folder` and each one between it and `top` are listed under exactly those names.
+    pub(crate) fn has_below(&mut self, top: &Path, folder: &Path) -> bool {
+        let mut folders = folder.ancestors().take_while(|it| it.starts_with(top) && *it != top);
+        folders.all(|folder| self.has(folder))
     }
 
     /// Whether `path` is listed under exactly this name. Where the directory cannot be listed, the

@@ -58,7 +58,7 @@ impl GitPart {
         let mut record = self.record(objects)?;
         let mut changes = GitChanges::new();
         if let Some(repository) = self.open(&record, context.project, objects)? {
-            let now = GitState::capture(&repository)?;
+            let now = record.before.capture_again(&repository, self.index_stamp)?;
             changes = self.changes_until(&record, &now, &repository, objects, context.deadline)?;
             let losses = record.losses(&changes, &now, &repository);
             // If git fails here the objects are still in the repository, and the changes are known.

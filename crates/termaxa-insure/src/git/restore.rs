@@ -49,6 +49,7 @@ impl GitRestore {
             packs: Vec::from_iter(pack.map(|it| packs::store(it, context.writer)).transpose()?),
             incomplete: false,
             supplied: false,
+            index_stamp: None,
         }))
     }
 

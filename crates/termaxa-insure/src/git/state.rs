@@ -2,6 +2,7 @@
 //! the refs are in a reftable.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use termaxa_preview::repo::{self, Repository};
 
@@ -9,29 +10,77 @@ use super::{Result, folder, work_trees};
 use crate::stored::git::{
     Details, Flags, GitState, Head, IndexDifference, Operation, Rest, Slot, Stash,
 };
+use crate::stored::{FileType, Time};
+use crate::sys;
+
+/// On the coarsest file systems, two changes within this time can leave the same times.
+const TICK: Duration = Duration::from_secs(3);
+
+/// What a state holds of the index.
+struct IndexState {
+    staged: BTreeMap<Vec<u8>, IndexDifference>,
+    flags: BTreeMap<Vec<u8>, Flags>,
+    sparse_directories: BTreeMap<Vec<u8>, String>,
+}
+
+impl IndexState {
+    fn read(repository: &Repository, head: &Head) -> Result<Self> {
+        let mut index = Self {
+            staged: index_against(repository, head)?,
+            flags: BTreeMap::new(),
+            sparse_directories: BTreeMap::new(),
+        };
+        for (path, read) in repository.flagged()? {
+            if let Some(tree) = read.tree {
+                index.sparse_directories.insert(path, tree);
+            } else {
+                index.flags.insert(path, flags(&read));
+            }
+        }
+        Ok(index)
+    }
+}
 
 impl GitState {
     pub(super) fn capture(repository: &Repository) -> Result<Self> {
         let head = head(repository)?;
+        let index = IndexState::read(repository, &head)?;
+        Self::capture_the_rest(repository, head, index)
+    }
+
+    /// The present state, where this one was noted with `stamp`. A large index is slow to read, and
+    /// most commands leave it alone.
+    pub(super) fn capture_again(
+        &self,
+        repository: &Repository,
+        stamp: Option<u64>,
+    ) -> Result<Self> {
+        let head = head(repository)?;
+        let is_same_file = stamp.is_some() && stamp == index_stamp(repository, Time::now());
+        let index = match self.details() {
+            Some(details) if is_same_file && head.commit == self.head.commit => IndexState {
+                staged: self.staged.clone(),
+                flags: details.flags.clone(),
+                sparse_directories: details.sparse_directories.clone(),
+            },
+            _ => IndexState::read(repository, &head)?,
+        };
+        Self::capture_the_rest(repository, head, index)
+    }
+
+    fn capture_the_rest(repository: &Repository, head: Head, index: IndexState) -> Result<Self> {
         let refs = repository.all_refs()?;
-        let mut details = Details {
+        let details = Details {
             symbolic_refs: refs.symbolic,
-            flags: BTreeMap::new(),
-            sparse_directories: BTreeMap::new(),
+            flags: index.flags,
+            sparse_directories: index.sparse_directories,
             files: folder::capture(repository),
             work_trees: work_trees::capture(repository),
         };
-        for (path, read) in repository.flagged()? {
-            if let Some(tree) = read.tree {
-                details.sparse_directories.insert(path, tree);
-            } else {
-                details.flags.insert(path, flags(&read));
-            }
-        }
         Ok(Self {
             refs: refs.direct,
             stashes: stashes(repository)?,
-            staged: index_against(repository, &head)?,
+            staged: index.staged,
             operation: Operation::read(repository)?,
             rest: Rest::Details(details),
             head,
@@ -49,6 +98,15 @@ impl GitState {
     pub(super) fn belongs_to(&self, repository: &Repository) -> bool {
         self.head.commit.as_ref().is_none_or(|commit| repository.has_object(commit))
     }
+}
+
+/// Stands for the index's file, if that has been still since well before `time`.
+pub(super) fn index_stamp(repository: &Repository, time: Time) -> Option<u64> {
+    let stat = sys::stat(&repository.git_dir().join("index")).ok()?;
+    if stat.file_type != FileType::File || time.since(stat.changed) <= TICK {
+        return None;
+    }
+    Some(sys::mix([stat.inode, stat.size, stat.changed.0 as u64, stat.changed.1.into()]))
 }
 
 pub(super) fn head(repository: &Repository) -> Result<Head> {

@@ -9,12 +9,12 @@ use termaxa_preview::{GitLoss, Impact};
 
 use super::packs::{self, Losses};
 use super::subject::{self, BRANCHES, TRACKING};
-use super::{Result, wording, work_trees};
+use super::{Result, state, wording, work_trees};
 use crate::part::Context;
-use crate::stored::StoredPath;
 use crate::stored::git::{
     Foreseen, GitFormat, GitPart, GitRecord, GitState, HeadFate, Refs, RemoteTips, Rest,
 };
+use crate::stored::{StoredPath, Time};
 
 /// Submodules can be made to hold each other through links, so the search for them ends here.
 const MOST_REPOSITORIES: usize = 500;
@@ -35,6 +35,7 @@ pub(crate) struct Reading {
     /// Whether some of that could not be packed.
     pub(crate) incomplete: bool,
     pub(crate) pack: Option<File>,
+    pub(crate) index_stamp: Option<u64>,
 }
 
 /// Saves what [`read`] finds. Returns the parts, and their notes for the user.
@@ -62,6 +63,7 @@ pub(crate) fn read(
     deadline: Instant,
 ) -> Result<(Vec<Reading>, Vec<String>)> {
     let has_files = !checkpoints.is_empty() || !impact.paths.is_empty();
+    let started = Time::now();
     let mut readings = Vec::new();
     let mut notes = Vec::new();
     for concerned in concerned(impact, checkpoints) {
@@ -87,7 +89,8 @@ pub(crate) fn read(
             }
         };
         let location = repository.location().to_owned();
-        readings.push(Reading { location, record, targeted, incomplete, pack });
+        let index_stamp = state::index_stamp(repository, started);
+        readings.push(Reading { location, record, targeted, incomplete, pack, index_stamp });
     }
     Ok((readings, notes))
 }
@@ -103,6 +106,7 @@ impl Reading {
             packs: Vec::from_iter(pack),
             incomplete: self.incomplete,
             supplied: false,
+            index_stamp: self.index_stamp,
         })
     }
 }

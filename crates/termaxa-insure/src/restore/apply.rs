@@ -8,7 +8,7 @@ use crate::backup::unhurried_budget;
 use crate::changes::FileChange;
 use crate::error::{Error, Result};
 use crate::stored::{Action, Journal, Phase, Reach, Root, Snapshot, Step, StoredPath};
-use crate::{Backup, BackupId, disk, part};
+use crate::{Backup, BackupId, disk, parallel, part};
 
 impl Restore<'_> {
     /// Carries it out after saving what it overwrites, and reads the result back. If it fails, what
@@ -21,21 +21,25 @@ impl Restore<'_> {
 
     /// Notes that an undo was tried and could restore nothing, so that the next goes further back.
     pub fn note_the_attempt(mut self) -> Result<()> {
-        self.steps.clear();
         self.parts.clear();
-        self.store.save(&self.safety_backup()?, &self.objects)
+        let id = BackupId::next(&self.store.folder, disk::patiently())?;
+        self.save_safety_backup(id, &[])?;
+        Ok(())
     }
 
     pub(super) fn run(mut self, on_failure: OnFailure) -> Result<Restored> {
         let store = self.store;
-        let safety = self.safety_backup()?;
-        let mut journal = Journal::new(safety.id, std::mem::take(&mut self.steps), &store.project);
+        let id = BackupId::next(&store.folder, disk::patiently())?;
+        let mut journal = Journal::new(id, std::mem::take(&mut self.steps), &store.project);
         journal.enter(Phase::Staging, store)?;
-        if let Err(error) = self.stage(&mut journal, &safety) {
-            // If this fails too, the journal stays for the next run.
-            _ = journal.abandon(store, &self.objects);
-            return Err(error);
-        }
+        let safety = match self.prepare(&mut journal) {
+            Ok(safety) => safety,
+            Err(error) => {
+                // If this fails too, the journal stays for the next run.
+                _ = journal.abandon(store, &self.objects);
+                return Err(error);
+            }
+        };
         let mut failures = journal.complete(store, &self.objects, on_failure)?;
         verify::read_back(
             &journal.steps,
@@ -59,10 +63,20 @@ impl Restore<'_> {
         Ok(Restored { safety: safety.id, failures, is_complete })
     }
 
-    fn stage(&self, journal: &mut Journal, safety: &Backup) -> Result<()> {
-        self.store.save(safety, &self.objects)?;
-        journal.stage(self.store, &self.objects, &self.snapshots)?;
-        journal.enter(Phase::Committing, self.store)
+    /// Does all that must be on disk before the first change, and returns the safety backup.
+    fn prepare(&self, journal: &mut Journal) -> Result<Backup> {
+        let staged = journal.stage(self.store, &self.objects, &self.snapshots)?;
+        // A large sync only waits for the disk, so the backup is made meanwhile.
+        let (synced, safety) = parallel::pooled(staged.syncs_all_at_once, || {
+            parallel::join(
+                || staged.sync(),
+                || self.save_safety_backup(journal.safety, &journal.steps),
+            )
+        });
+        synced?;
+        let safety = safety?;
+        journal.enter(Phase::Committing, self.store)?;
+        Ok(safety)
     }
 
     /// A person may think for long. One file that changes meanwhile is simply left, but that would
@@ -83,13 +97,12 @@ impl Restore<'_> {
     }
 
     /// The backup that undoes this restore. Its files were stored when the plan was made.
-    fn safety_backup(&self) -> Result<Backup> {
+    fn save_safety_backup(&self, id: BackupId, steps: &[Step]) -> Result<Backup> {
         let store = self.store;
         let project = &store.project;
         let writer = self.objects.writer()?;
-        let id = BackupId::next(&store.folder, disk::patiently())?;
 
-        let changes = self.changes_to_files();
+        let changes = self.changes_to_files(steps);
         let mut snapshot = Snapshot::default();
         for change in &changes {
             let spot = StoredPath::new(&change.path, project);
@@ -114,19 +127,20 @@ impl Restore<'_> {
         let mut outcome = store.outcome_of(&changes, &writer)?;
         outcome.other = self.parts.len() as u64;
         outcome.only_copies =
-            self.steps.iter().filter(overwrites_content).count() as u64 + outcome.other;
+            steps.iter().filter(overwrites_content).count() as u64 + outcome.other;
         backup.outcome = Some(outcome);
         backup.work_tree = self.folder.as_deref().and_then(|folder| store.work_tree_of(folder));
         backup.reversal = Some(self.reversal.clone());
         backup.stored = writer.commit()?;
+        store.save(&backup, &self.objects)?;
         Ok(backup)
     }
 
     /// The restore's own changes, as a command's would be.
-    fn changes_to_files(&self) -> Vec<FileChange> {
+    fn changes_to_files(&self, steps: &[Step]) -> Vec<FileChange> {
         let project = &self.store.project;
-        let mut changes = parents::made_for(&self.steps, project);
-        for step in &self.steps {
+        let mut changes = parents::made_for(steps, project);
+        for step in steps {
             // What is behind a shut directory could not be seen, so there is nothing to go back to.
             if step.found.as_ref().is_some_and(|found| found.stat.inode == 0) {
                 continue;

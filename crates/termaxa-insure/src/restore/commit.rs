@@ -29,6 +29,8 @@ const NAME_MEMORY: Duration = Duration::from_secs(3);
 enum Progress {
     /// It is done, now or by an earlier run.
     Done,
+    /// It is a staged directory, and has just been moved into place with all that is in it.
+    MovedIn,
     /// The entry has changed since the plan, and is left as it is.
     Overtaken,
 }
@@ -60,18 +62,33 @@ impl Journal {
         positions.sort_by_key(|position| self.steps[*position].mends_a_file());
         let staged = self.staged_paths(project);
         let mut ancestry = Ancestry::default();
+        let mut moved_in: Option<&Path> = None;
+        let mut changed_folders = HashSet::new();
         for position in positions {
             let (path, step) = &steps[position];
-            if put(path, step, staged[position].as_deref(), &mut ancestry)? == Progress::Overtaken {
-                overtaken.insert(path.clone());
+            if moved_in
+                .is_some_and(|top| self.waits_in_a_directory(position) && path.starts_with(top))
+            {
+                continue;
             }
+            match put(path, step, staged[position].as_deref(), &mut ancestry)? {
+                Progress::Done => {}
+                Progress::MovedIn => moved_in = Some(path),
+                Progress::Overtaken => _ = overtaken.insert(path.clone()),
+            }
+            changed_folders.extend(path.parent());
         }
         self.clear(project)?;
 
-        let mut done = steps;
-        done.retain(|(path, _)| !overtaken.contains(path));
-        finish(&done)?;
+        let mut done: Vec<_> = steps.iter().map(|(path, step)| (path.as_path(), *step)).collect();
+        done.retain(|(path, _)| !overtaken.contains(*path));
+        finish(&done, &changed_folders)?;
         Ok(overtaken)
+    }
+
+    /// Whether a step's entry, if it is staged at all, is so inside its new directory.
+    fn waits_in_a_directory(&self, position: usize) -> bool {
+        self.steps[position].action == Action::Place && !self.anchor_of.contains_key(&position)
     }
 
     pub(super) fn unlock(&self, project: &Path) -> Result<()> {
@@ -271,17 +288,20 @@ fn copy_over(staged: &Path, path: &Path, wanted: &Node) -> io::Result<()> {
 /// A staged directory comes with all that is in it. If one has been made here meanwhile, the later
 /// steps move their entries into that.
 fn open_directory(staged: Option<&Path>, path: &Path, wanted: &Node) -> Result<Progress> {
+    let mut progress = Progress::Done;
     if is_missing(path) {
-        match staged.filter(|staged| !is_missing(staged)) {
-            Some(staged) => change(path, || held::rename(staged, path))?,
-            None => change_entry(path, |path| sys::private_folder().create(path))?,
+        if let Some(staged) = staged.filter(|staged| !is_missing(staged)) {
+            change(path, || held::rename(staged, path))?;
+            progress = Progress::MovedIn;
+        } else {
+            change_entry(path, |path| sys::private_folder().create(path))?;
         }
     }
     if !is_directory(path) {
         return Ok(Progress::Overtaken);
     }
     change(path, || set_mode(path, wanted.stat.mode | OPEN_DIRECTORY))?;
-    Ok(Progress::Done)
+    Ok(progress)
 }
 
 fn retouch(path: &Path, step: &Step, wanted: &Node) -> Result<Progress> {
@@ -294,14 +314,13 @@ fn retouch(path: &Path, step: &Step, wanted: &Node) -> Result<Progress> {
 }
 
 /// Sets the times of files and the attributes of directories, and makes it all durable.
-fn finish(steps: &[(PathBuf, &Step)]) -> Result<()> {
+fn finish(steps: &[(&Path, &Step)], changed_folders: &HashSet<&Path>) -> Result<()> {
     // A file that is written over gets the present time, as from git, so that builds notice it.
     let now = FileTime::now();
     for (path, _) in steps.iter().filter(|(_, step)| step.writes_over_a_file()) {
         change_entry(path, |path| sys::set_times(path, now, now))?;
     }
-    let parents: HashSet<_> = steps.iter().filter_map(|(path, _)| path.parent()).collect();
-    sync_folders(&parents)?;
+    sync_folders(changed_folders)?;
     // Directories come last and from the bottom up, since a directory's mode may shut it.
     for (path, step) in steps.iter().rev() {
         if let Some(wanted) = &step.wanted

@@ -21,6 +21,27 @@ use crate::{Store, parallel, sys};
 /// Past this many files or folders, one sync of the file system is quicker than one of each.
 pub(super) const FEW: usize = 64;
 
+/// Entries that are staged, and would not yet survive a loss of power.
+#[must_use]
+pub(super) struct Staged {
+    folders: Vec<PathBuf>,
+    /// Whether the folders stand for their whole file systems.
+    pub(super) syncs_all_at_once: bool,
+}
+
+impl Staged {
+    pub(super) fn sync(&self) -> Result<()> {
+        for folder in &self.folders {
+            if self.syncs_all_at_once {
+                change(folder, || sys::sync_file_system(folder))?;
+            } else {
+                disk::sync_folder(folder)?;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Journal {
     /// `snapshots` are where the other names of a hard-linked file are looked for.
     pub(super) fn stage(
@@ -28,7 +49,7 @@ impl Journal {
         store: &Store,
         objects: &Objects<'_>,
         snapshots: &[Blob],
-    ) -> Result<()> {
+    ) -> Result<Staged> {
         let project = &store.project;
         self.unlock(project)?;
         let mut folders: Vec<_> =
@@ -79,14 +100,7 @@ impl Journal {
         if !syncs_all_at_once {
             folders.append(&mut directories);
         }
-        for folder in &folders {
-            if syncs_all_at_once {
-                change(folder, || sys::sync_file_system(folder))?;
-            } else {
-                disk::sync_folder(folder)?;
-            }
-        }
-        Ok(())
+        Ok(Staged { folders, syncs_all_at_once })
     }
 
     /// The inode and content of each file that comes back and had another name.

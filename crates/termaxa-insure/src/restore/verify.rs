@@ -2,7 +2,7 @@
 
 use std::convert::Infallible;
 use std::io::ErrorKind;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::ancestry::Ancestry;
 use super::report::shown;
@@ -30,23 +30,32 @@ pub(super) fn read_back(
         failures.iter().any(|failure| matches!(failure.why, Obstacle::Explained { .. }));
     let mut listings = Listings::default();
     let mut ancestry = Ancestry::default();
+    let mut sound_folder = PathBuf::new();
     let mut checks = Vec::new();
     for step in steps {
-        let came_or_went = step.found.is_none() || step.wanted.is_none();
         let path = step.path.path(project);
-        // Where a link has come back in place of a directory, the path leads to another file.
-        let is_listed = !came_or_went
-            || (ancestry.first_gap(&path).is_none() && listings.has_below(project, &path));
-        checks.push(Check { step, is_listed, is_right: false });
+        let mut is_listed = true;
+        if step.found.is_none() || step.wanted.is_none() {
+            let folder = path.parent().unwrap_or(project);
+            // Where a link has come back in place of a directory, the path leads to another file.
+            if folder != sound_folder
+                && ancestry.first_gap(&path).is_none()
+                && listings.has_below(project, folder)
+            {
+                sound_folder = folder.to_owned();
+            }
+            is_listed = folder == sound_folder && listings.has(&path);
+        }
+        checks.push(Check { step, path, is_listed, is_right: false });
     }
     let Ok(()) = parallel::pooled(checks.len() > GRAIN, || {
         parallel::each(&mut checks, GRAIN, &|check| {
-            check.is_right = check.passes(project, objects);
+            check.is_right = check.passes(objects);
             Ok::<(), Infallible>(())
         })
     });
     for check in checks.iter().filter(|check| !check.is_right) {
-        let what = shown(&check.step.path.path(project), project);
+        let what = shown(&check.path, project);
         if !failures.iter().any(|failure| failure.what == what) {
             failures.push(Leftover { what, why: Obstacle::NotAsWanted });
         }
@@ -60,15 +69,15 @@ pub(super) fn read_back(
 
 struct Check<'a> {
     step: &'a Step,
+    path: PathBuf,
     /// Whether its directory has an entry of exactly that name.
     is_listed: bool,
     is_right: bool,
 }
 
 impl Check<'_> {
-    fn passes(&self, project: &Path, objects: &Objects<'_>) -> bool {
-        let path = self.step.path.path(project);
-        let now = if self.is_listed { sys::stat(&path).ok() } else { None };
+    fn passes(&self, objects: &Objects<'_>) -> bool {
+        let now = if self.is_listed { sys::stat(&self.path).ok() } else { None };
         let (Some(wanted), Some(now)) = (&self.step.wanted, now) else {
             return self.step.wanted.is_none() && now.is_none();
         };
@@ -78,7 +87,7 @@ impl Check<'_> {
         let has_its_mode = (now.mode ^ wanted.stat.mode) & PERMISSION_BITS == 0;
         now.file_type == wanted.stat.file_type
             && (has_its_mode || now.file_type == FileType::Symlink)
-            && (self.step.action == Action::Retouch || has_its_content(&path, wanted, objects))
+            && (self.step.action == Action::Retouch || has_its_content(&self.path, wanted, objects))
     }
 }
 

@@ -34,6 +34,9 @@ pub(crate) struct GitPart {
     /// Whether it is the word of a supervised agent's side, which a restore must not follow blindly.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) supplied: bool,
+    /// Stands for the index's file as it was read, if any later change is sure to alter this.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) index_stamp: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

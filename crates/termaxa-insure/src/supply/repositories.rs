@@ -57,8 +57,14 @@ impl Store {
         record.foreseen.remotes.clear();
         record.changes = None;
         let packs = Vec::from_iter(remote.pack_of(location.clone(), context)?);
-        let reading =
-            Reading { location: location.into(), record, targeted, incomplete, pack: None };
+        let reading = Reading {
+            location: location.into(),
+            record,
+            targeted,
+            incomplete,
+            pack: None,
+            index_stamp: None,
+        };
         Ok(Some(GitPart { packs, supplied: true, ..reading.store(context)? }))
     }
 

@@ -185,7 +185,7 @@ impl Supplier {
         let (readings, notes) = git::read(impact, &checkpoints, &self.project, self.deadline)
             .map_err(io::Error::other)?;
         let mut seen = Vec::new();
-        for git::Reading { location, record, targeted, incomplete, pack } in readings {
+        for git::Reading { location, record, targeted, incomplete, pack, .. } in readings {
             let location = OsString::from(location);
             self.keep_pack(location.clone(), pack);
             seen.push(SeenRepository { location, record, targeted, incomplete });

@@ -1,6 +1,6 @@
 //! Commands that are undone exactly, and redone.
 
-use super::Scratch;
+use super::{STATE, Scratch};
 
 const CLEAN: &str = "git reset -q --hard";
 const WITH_SUBMODULES: &str = "git reset -q --hard
@@ -27,6 +27,25 @@ fn refs_and_the_index() {
         "#git add -A; git update-ref -d refs/tags/v1",
     ];
     check_each("", &commands);
+}
+
+#[test]
+fn an_index_that_has_long_been_still() {
+    let commands = [
+        "#git tag new",
+        "#git add -A",
+        "#git reset -q --soft HEAD~1",
+        "#git update-index --skip-worktree docs/c",
+    ];
+    let scratches = commands.map(|_| Scratch::new());
+    let states = scratches.each_ref().map(|scratch| scratch.sh(STATE));
+    std::thread::sleep(std::time::Duration::from_millis(3100));
+    for ((command, scratch), before) in commands.iter().zip(scratches).zip(states) {
+        let backup = scratch.run(command);
+        assert!(backup.parts[0].as_git().unwrap().index_stamp.is_some(), "{command}");
+        scratch.roll_back(&backup);
+        assert_eq!(scratch.sh(STATE), before, "{command}");
+    }
 }
 
 #[test]
