@@ -37,6 +37,20 @@ fn the_log_filters_and_keeps_its_published_fields() {
 }
 
 #[test]
+fn the_log_takes_the_start_of_a_sessions_id() {
+    let mut scratch = Scratch::new();
+    for session in ["a1", "a10", "b-long-id"] {
+        scratch.session = session.into();
+        scratch.judge(&format!("echo {session}"));
+    }
+    for (given, wanted) in [("a1", vec!["a1"]), ("b-lo", vec!["b-long-id"]), ("a", vec![])] {
+        let entries = logged(&scratch, &["--session", given]);
+        let sessions: Vec<_> = entries.iter().map(|it| it["session"].as_str().unwrap()).collect();
+        assert_eq!(sessions, wanted, "{given}");
+    }
+}
+
+#[test]
 fn a_report_sums_up_the_latest_session() {
     let scratch = short_session();
     assert_snapshot!(scratch.steady(&scratch.termaxa(&["report"]).ok().stdout));

@@ -4,8 +4,8 @@ use std::thread;
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
-use termaxa_audit::{Decision, Log, LogEntry, Record, Source};
-use termaxa_cli::Context;
+use termaxa_audit::{Decision, Log, LogEntry, Record, ReportScope, Source};
+use termaxa_cli::{Context, Failure};
 
 use crate::agents::show_news_of_namesake;
 use crate::exit::Exit;
@@ -36,7 +36,7 @@ pub(crate) struct Args {
     /// Only entries from this part of the gate
     #[arg(long, ignore_case = true, value_parser = PossibleValuesParser::new(Source::NAMES))]
     source: Option<String>,
-    /// Only entries of this agent session
+    /// Only entries of this agent session. The start of its id will do
     #[arg(long, value_name = "ID")]
     session: Option<String>,
     /// Only calls that crossed a tripwire
@@ -51,12 +51,15 @@ pub(crate) struct Args {
 }
 
 impl Args {
-    pub(crate) fn run(self) -> Exit {
+    pub(crate) fn run(mut self) -> Exit {
         let context = Context::here()?;
         // To follow a record that has not begun, create the state that it will be in.
         let log = if self.follow { context.state()?.log() } else { context.log()? };
         if self.verify {
             return self.verify(&log);
+        }
+        if let Some(session) = &self.session {
+            self.session = Some(whole_id(session, &log)?);
         }
         let excerpt = log.tail(self.n, |record| self.wants(record))?;
         for entry in &excerpt.entries {
@@ -179,4 +182,17 @@ fn short_facts(record: &Record) -> Vec<String> {
         facts.push(format!("backup {backup}"));
     }
     facts
+}
+
+/// The id of the one session that starts with `id`, unless that is a whole id already.
+fn whole_id(id: &str, log: &Log) -> Result<String, Failure> {
+    if !log.session(id)?.entries.is_empty() {
+        return Ok(id.to_owned());
+    }
+    let mut sessions = log.report(ReportScope::All, 1)?.sessions;
+    sessions.retain(|whole, _| whole.starts_with(id));
+    match sessions.into_keys().collect::<Vec<_>>().as_slice() {
+        [only] => Ok(only.clone()),
+        _ => Ok(id.to_owned()),
+    }
 }
