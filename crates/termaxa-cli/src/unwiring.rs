@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{ConfigEdit, Finding, Scope};
 use termaxa_parse::World;
-use termaxa_policy::POLICY_PATH;
+use termaxa_policy::{POLICY_PATH, SCHEMA_FILE};
 use termaxa_preview::repo::{PINS, Repository};
 
 use crate::context::Context;
@@ -117,7 +117,7 @@ impl Context {
         let copy = self.state()?.folder("uninstalled")?.join(name);
         fs::write(&copy, text)?;
         fs::remove_file(&policy)?;
-        _ = fs::remove_file(policy.with_file_name("policy.schema.json"));
+        _ = fs::remove_file(policy.with_file_name(SCHEMA_FILE));
         // This fails for a folder that holds something else, which is what we want.
         _ = policy.parent().map(fs::remove_dir);
         if self.trusted.as_ref().is_some_and(|trusted| trusted.path == policy) {

@@ -66,7 +66,7 @@ pub use lint::Problem;
 pub use outcome::{Coverage, Facts, Insurability, Outcome};
 pub use policy::Policy;
 pub use preset::Preset;
-pub use project::{POLICY_PATH, Surroundings};
+pub use project::{POLICY_PATH, SCHEMA_FILE, Surroundings};
 pub use remedy::allow_matching;
 pub use review::PolicyChange;
 pub use termaxa_parse::{

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use crate::file::starter;
 use crate::file::values::FromText;
-use crate::{Mode, PolicyError, PolicyFile};
+use crate::{Mode, PolicyError, PolicyFile, SCHEMA_FILE};
 
 /// A built-in policy, which a project's own can extend.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
@@ -57,7 +57,7 @@ impl Preset {
     /// The few lines of a new project's policy, which extends this preset.
     pub fn extending_text(self, mode: Mode) -> String {
         format!(
-            "# yaml-language-server: $schema=policy.schema.json
+            "# yaml-language-server: $schema={SCHEMA_FILE}
 #
 # `termaxa policy show` prints all that is in force, and `termaxa explain CMD` says why.
 version: 1

@@ -6,6 +6,8 @@ use termaxa_parse::disk;
 
 /// Where a project keeps its policy.
 pub const POLICY_PATH: &str = ".termaxa/policy.yaml";
+/// The file beside a policy from which editors complete its keys.
+pub const SCHEMA_FILE: &str = "policy.schema.json";
 
 /// A `.git` file holds one path, so a longer file is not one.
 const POINTER_BYTES: usize = 64 << 10;

@@ -11,7 +11,7 @@ use termaxa_cli::{Context, Failure};
 use termaxa_harness::Agent;
 use termaxa_harness::wiring::{self, Finding, Scope};
 use termaxa_insure::Backup;
-use termaxa_policy::{Mode, POLICY_PATH, PolicyFile, Preset};
+use termaxa_policy::{Mode, POLICY_PATH, PolicyFile, Preset, SCHEMA_FILE};
 use termaxa_preview::{counted, size};
 
 use crate::agents::{self, show_finding};
@@ -127,7 +127,7 @@ impl Args {
                 text.push_str("\nauto_approve: true\n");
             }
             write_if_absent(&path, &text)?;
-            write_if_absent(&path.with_file_name("policy.schema.json"), &termaxa_policy::schema())?;
+            write_if_absent(&path.with_file_name(SCHEMA_FILE), &termaxa_policy::schema())?;
         }
         let policy = PolicyFile::load(&path)?;
         context.accept_policy(project, &policy)?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use termaxa_cli::{Context, Failure};
-use termaxa_policy::{PolicyFile, Problem};
+use termaxa_policy::{PolicyFile, Problem, SCHEMA_FILE};
 use termaxa_preview::Machine;
 
 use crate::exit::Exit;
@@ -197,7 +197,7 @@ pub(super) fn write_policy(path: &Path, policy: &PolicyFile) -> Result<(), Failu
     };
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failure)?;
     fs::write(path, policy.text()).map_err(failure)?;
-    let schema = path.with_file_name("policy.schema.json");
+    let schema = path.with_file_name(SCHEMA_FILE);
     if schema.symlink_metadata().is_ok_and(|found| found.is_file()) {
         fs::write(schema, termaxa_policy::schema()).map_err(failure)?;
     }
