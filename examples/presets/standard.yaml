@@ -99,7 +99,7 @@ rules:
   - name: drop-table
     effect: sql-drop
     action: deny
-    reason: Dropping a table is refused.
+    reason: Dropping a table or a database is refused.
 
   - name: production
     manner: production

@@ -55,6 +55,7 @@ pub(crate) fn carry_out(
 
     let mut ways_back = Vec::new();
     let mut first = None;
+    let mut failures = 0;
     for mut plan in plans {
         if plan.restore.is_empty() {
             plan.restore.note_the_attempt()?;
@@ -67,6 +68,7 @@ pub(crate) fn carry_out(
         first.get_or_insert(restored.safety);
         list(restored.failures.iter().map(leftover_line), SHOWN);
         is_complete &= restored.is_complete;
+        failures += restored.failures.len();
         ways_back.push(format!("termaxa rollback {}", restored.safety));
     }
     let way_back = format!("To take this back: {}", ways_back.join("; "));
@@ -74,7 +76,8 @@ pub(crate) fn carry_out(
         say!("{GOOD}✓{GOOD:#} Restored. {way_back}");
         Ok(ExitCode::SUCCESS)
     } else {
-        say!("{WARN}Partly restored{WARN:#}. {way_back}");
+        let result = if failures < edits { "Partly restored" } else { "Not restored" };
+        say!("{WARN}{result}{WARN:#}. {way_back}");
         Ok(ExitCode::FAILURE)
     }
 }
