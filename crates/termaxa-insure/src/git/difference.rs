@@ -287,10 +287,12 @@ impl Comparison<'_> {
         }
     }
 
-    /// Files that moved within this work tree move back, and their entry must then name the old place.
+    /// Files that the backup followed move back, and their entry must then name the old place.
     fn add_move(&mut self, name: &str, from: &WorkTreeEntry, to: &WorkTreeEntry) {
         let was_inside = from.place().is_some_and(|it| it.starts_with(self.repository.root()));
-        if was_inside && self.holds_work_tree(name) {
+        // An entry is read with its index when the command is known to take its work tree away.
+        let was_foreseen = from.files.contains_key("index");
+        if was_foreseen || (was_inside && self.holds_work_tree(name)) {
             let subject = Subject::File(format!("worktrees/{name}/{POINTER}"));
             let from = Value::File(from.files.get(POINTER).cloned());
             self.note(subject, from, Value::File(to.files.get(POINTER).cloned()));

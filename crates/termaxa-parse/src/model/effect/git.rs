@@ -91,6 +91,8 @@ pub enum GitOp {
     RemoveWorktree {
         /// Its path, or the end of that. `None` means the entry of each one whose folder is gone.
         path: Option<Word>,
+        /// Where it goes instead, if it is only moved.
+        moved_to: Option<Word>,
     },
     /// Another version control system throws local work away, as `hg revert` or `jj abandon` does.
     #[non_exhaustive]

@@ -140,8 +140,8 @@ impl Previewer<'_> {
             GitOp::DropStash { stash, .. } => self.drop_stash(repository, stash.as_ref()),
             GitOp::DeleteRefs { refs, .. } => self.delete_refs(repository, refs),
             GitOp::Rewrite { what, .. } => self.rewrite(repository, what, manner),
-            GitOp::RemoveWorktree { path, .. } => {
-                self.remove_work_trees(repository, directory, path.as_ref())
+            GitOp::RemoveWorktree { path, moved_to, .. } => {
+                self.remove_work_trees(repository, directory, path.as_ref(), moved_to.as_ref())
             }
             GitOp::Push(push) => self.push(repository, push, manner),
             GitOp::Prune => {

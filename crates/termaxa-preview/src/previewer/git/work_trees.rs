@@ -1,12 +1,12 @@
-//! `worktree remove` and `worktree prune`.
+//! `worktree remove`, `worktree move` and `worktree prune`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use termaxa_parse::{FileOp, Word, place_of_deleted};
 
 use crate::previewer::Previewer;
 use crate::repo::{Repository, Result};
-use crate::{Commits, GitLoss, PathImpact};
+use crate::{Commits, Extent, GitLoss, PathImpact};
 
 impl Previewer<'_> {
     pub(super) fn remove_work_trees(
@@ -14,14 +14,23 @@ impl Previewer<'_> {
         repository: &Repository,
         directory: &Path,
         named: Option<&Word>,
+        moved_to: Option<&Word>,
     ) -> Result<()> {
         for (name, top) in repository.linked_work_trees() {
             let goes = match named {
                 Some(word) => may_name(word, directory, &top),
                 None => self.will_be_gone(&top),
             };
-            if goes {
-                self.remove_work_tree(repository, name, &top)?;
+            if !goes {
+                continue;
+            }
+            self.remove_work_tree(repository, name, &top)?;
+            // An undo must also take it away from its new place.
+            if let Some(path) = moved_to.and_then(|word| destination(word, directory, &top)) {
+                let place = place_of_deleted(&path, self.machine);
+                let mut arrival = PathImpact::new(path, FileOp::Create, place);
+                arrival.extent = Extent::Tree;
+                self.add_path(arrival);
             }
         }
         Ok(())
@@ -69,6 +78,15 @@ impl Previewer<'_> {
 fn may_name(word: &Word, directory: &Path, top: &Path) -> bool {
     let Some(text) = word.to_os_string() else { return true };
     top.ends_with(&text) || dunce::canonicalize(directory.join(text)).is_ok_and(|path| path == top)
+}
+
+/// Like `mv`, git moves a work tree into a folder that exists.
+fn destination(word: &Word, directory: &Path, top: &Path) -> Option<PathBuf> {
+    let path = directory.join(word.to_os_string()?);
+    if path.is_dir() {
+        return Some(dunce::canonicalize(path).ok()?.join(top.file_name()?));
+    }
+    Some(dunce::canonicalize(path.parent()?).ok()?.join(path.file_name()?))
 }
 
 fn main_of(repository: &Repository) -> Option<Repository> {

@@ -74,7 +74,7 @@ fn add_worktree(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 fn remove_worktree(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::abbreviated(command.args, "", "--force");
     let path = Some(args.operands.first().cloned().unwrap_or_else(Word::unknown));
-    change(reader, GitOp::RemoveWorktree { path }, EnumSet::empty());
+    change(reader, GitOp::RemoveWorktree { path, moved_to: None }, EnumSet::empty());
     if args.has("-f --force") {
         for directory in &args.operands {
             reader.delete(directory, Manner::Recursive);
@@ -85,12 +85,13 @@ fn remove_worktree(reader: &mut Reader<'_>, command: Command<'_>) {
 /// The work tree goes from its old place, and an undo must be able to put it back there.
 fn move_worktree(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let [from, to] = &args.operands[..] else { return };
-    change(reader, GitOp::RemoveWorktree { path: Some(from.clone()) }, EnumSet::empty());
+    let op = GitOp::RemoveWorktree { path: Some(from.clone()), moved_to: Some(to.clone()) };
+    change(reader, op, EnumSet::empty());
     reader.add_worktree(to);
 }
 
 fn prune_worktrees(reader: &mut Reader<'_>, _: Command<'_>) {
-    change(reader, GitOp::RemoveWorktree { path: None }, EnumSet::empty());
+    change(reader, GitOp::RemoveWorktree { path: None, moved_to: None }, EnumSet::empty());
 }
 
 fn reset_submodules(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
