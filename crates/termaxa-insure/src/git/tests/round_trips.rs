@@ -241,7 +241,8 @@ fn a_work_tree_that_was_moved_outside_the_project_moves_back() {
     for to in ["../moved", "../parking", "inside"] {
         let setup = "git worktree add -q ../side topic; echo mine > ../side/new; mkdir ../parking";
         let scratch = Scratch::after(setup);
-        let look = "git worktree list; git -C ../side status -s; ls . ../parking; ls .. | grep -v state";
+        let look =
+            "git worktree list; git -C ../side status -s; ls . ../parking; ls .. | grep -v state";
         let before = scratch.sh(look);
         scratch.roll_back(&scratch.run(&format!("git worktree move ../side {to}")));
         assert_eq!(scratch.sh(look), before, "{to}");
