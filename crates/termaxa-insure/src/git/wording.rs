@@ -65,7 +65,7 @@ pub(super) fn steps(changes: &GitChanges, place: &str) -> Vec<String> {
         }
     }
     if index_lines.len() > PATHS_NAMED {
-        index_lines = vec![format!("change {} files in the index", index_lines.len())];
+        index_lines = vec![format!("change what is staged for {} files", index_lines.len())];
     }
     if flag_lines.len() > PATHS_NAMED {
         flag_lines = vec![format!("change whether git looks at {} files", flag_lines.len())];

@@ -81,6 +81,9 @@ impl Args {
         if has_wider_rule {
             say!("`termaxa allow --similar` would cover calls like it too.");
         }
+        if !self.user {
+            say!("That file is the team's. `termaxa allow --user` keeps a rule to yourself.");
+        }
         if !self.yes && !confirm("Add it?") {
             say!("Nothing was changed.");
             return Ok(ExitCode::FAILURE);

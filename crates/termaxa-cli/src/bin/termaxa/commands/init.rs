@@ -139,7 +139,7 @@ impl Args {
             "kept and accepted".to_owned()
         };
         show_finding(&Finding::ok(format!(
-            "{done} {shown}: {} rules, default {}, {} mode",
+            "{done} {shown}: {} rules in force, default {}, {} mode",
             policy.rules().len(),
             policy.default,
             policy.mode.as_str()
@@ -153,9 +153,10 @@ impl Args {
         if policy.auto_approve {
             show_finding(&Finding::note(format!("auto_approve is on: {AUTO_APPROVE}")));
         } else if is_new && !self.observe && preset == Preset::Standard {
-            show_finding(&Finding::note(format!(
-                "for fewer prompts, set `auto_approve: true` there: {AUTO_APPROVE}"
-            )));
+            show_finding(&Finding::note(
+                "your agent's own prompts stay. `termaxa init --help` explains `auto_approve`, \
+                 which spares you most of them",
+            ));
         }
         if self.preset.is_some() && !is_new {
             warn_not_applied("--preset", format!("move {shown} away, and run this again"));
