@@ -49,6 +49,8 @@ fn unpacking_replaces_the_members_that_are_there() {
     let zstd = compress_to_vec(tar, CompressionLevel::Fastest);
     fs::write(project.join("a.tzst"), &zstd).unwrap();
     fs::write(project.join("cut.tzst"), &zstd[..40]).unwrap();
+    let xz = fs::read(project.join("a.txz")).unwrap();
+    fs::write(project.join("damaged.txz"), [&xz[..24], &[0xff; 2000]].concat()).unwrap();
 
     let mut layout = Layout::new(&home, &project);
     layout.temp.clear();
@@ -62,6 +64,7 @@ fn unpacking_replaces_the_members_that_are_there() {
         ("tar xzf a.tgz -C ~ --strip-components 1", &[".zshrc", "docs/a.md"]),
         ("tar xzf cut.tgz -C ~", &[]),
         ("tar xf a.txz -C ~", &[".zshrc", "docs/a.md"]),
+        ("tar xf damaged.txz -C ~", &[]),
         ("tar xjf a.tbz -C ~", &[".zshrc", "docs/a.md"]),
         ("tar --zstd -xf a.tzst -C ~", &[".zshrc", "docs/a.md"]),
         ("zstd -dc a.tzst | tar x -C ~", &[".zshrc", "docs/a.md"]),

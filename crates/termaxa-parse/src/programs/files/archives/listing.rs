@@ -57,9 +57,11 @@ fn expand(reader: &mut Reader<'_>, decoder: impl Read, limit: u64) -> Option<Vec
     let mut expanded = decoder.take(limit);
     let names = names_in_tar(&mut expanded);
     reader.spend(((limit - expanded.limit()) / BYTES_PER_WORK) as usize);
+    // A decoder that has failed must not be read again, since that of xz then never returns.
+    let names = names?;
     // An archive that is cut off between two members looks complete, but for its last empty block.
     expanded.read_exact(&mut [0; TAR_BLOCK_BYTES]).ok()?;
-    names
+    Some(names)
 }
 
 fn names_in_zip(bytes: &[u8]) -> Option<Vec<String>> {
