@@ -148,6 +148,9 @@ fn await_freed_names(steps: &[(PathBuf, &Step)], overtaken: &BTreeSet<PathBuf>) 
             freed.insert(in_lowercase(path));
         }
     }
+    if freed.is_empty() {
+        return;
+    }
     let deadline = Instant::now() + NAME_MEMORY;
     for (path, step) in steps {
         if step.found.is_none() && step.wanted.is_some() && freed.contains(&in_lowercase(path)) {
