@@ -3,31 +3,22 @@
 //! The gate is a new process for every command, so a table built at start would cost every call.
 //! A `const fn` cannot use iterators, which is why the loops below count by hand.
 
-use super::FAMILIES;
-use super::table::Program;
+use super::TABLE;
+use super::table::PackedProgram;
 use crate::text::listed;
 
 /// A power of two, and at least twice the number of names, so that probes stay short.
 const SLOTS: usize = 4096;
 
-/// Where a program is in [`FAMILIES`]. Positions, unlike pointers, need no relocation at start.
-#[derive(Clone, Copy)]
-struct Position {
-    family: u8,
-    group: u8,
-    entry: u8,
-}
+/// Where each program is in [`TABLE`]. Positions, unlike pointers, need no relocation at start.
+static INDEX: [Option<u16>; SLOTS] = build();
 
-static INDEX: [Option<Position>; SLOTS] = build();
-
-pub(crate) fn find(name: &str) -> Option<&'static Program> {
+pub(super) fn find(name: &str) -> Option<PackedProgram> {
     let first = slot_of(name.as_bytes());
     // A name whose slot was taken is in a later one, so only an empty slot ends the search.
     for slot in first..first + SLOTS {
-        let at = INDEX[slot % SLOTS]?;
-        let program =
-            &FAMILIES[usize::from(at.family)][usize::from(at.group)][usize::from(at.entry)];
-        if listed(program.names, name) {
+        let program = TABLE.program_at(usize::from(INDEX[slot % SLOTS]?));
+        if listed(program.names(), name) {
             return Some(program);
         }
     }
@@ -44,29 +35,19 @@ const fn slot_of(mut name: &[u8]) -> usize {
     hash as usize % SLOTS
 }
 
-const fn build() -> [Option<Position>; SLOTS] {
+const fn build() -> [Option<u16>; SLOTS] {
     let mut index = [None; SLOTS];
-    let mut family = 0;
-    while family < FAMILIES.len() {
-        let mut group = 0;
-        while group < FAMILIES[family].len() {
-            let programs = FAMILIES[family][group];
-            assert!(programs.len() <= 256, "split this group of programs");
-            let mut entry = 0;
-            while entry < programs.len() {
-                let at = Position { family: family as u8, group: group as u8, entry: entry as u8 };
-                insert(&mut index, programs[entry].names.as_bytes(), at);
-                entry += 1;
-            }
-            group += 1;
-        }
-        family += 1;
+    let mut at = 0;
+    while at < TABLE.rows.len() {
+        let program = TABLE.program_at(at);
+        insert(&mut index, program.names().as_bytes(), at as u16);
+        at = program.end();
     }
     index
 }
 
 /// Puts `at` in a free slot for each of the names, which have spaces between them.
-const fn insert(index: &mut [Option<Position>; SLOTS], mut names: &[u8], at: Position) {
+const fn insert(index: &mut [Option<u16>; SLOTS], mut names: &[u8], at: u16) {
     while !names.is_empty() {
         let mut len = 0;
         while len < names.len() && !names[len].is_ascii_whitespace() {

@@ -49,7 +49,6 @@ mod words;
 pub(crate) use databases::expose_to_script;
 pub(crate) use dev::editor_task;
 pub(crate) use files::archives::unpack_over;
-pub(crate) use index::find;
 pub(crate) use launchers::{prints_settings, read_environment, steers_programs};
 pub use manuals::{Manual, manuals};
 pub(crate) use remote::on_server;
@@ -60,7 +59,8 @@ pub(crate) use variables::is_inert_variable;
 pub(crate) use verbs::mode_variables;
 pub(crate) use version_control::git::git_globals;
 
-use self::table::{Command, Program};
+use self::index::find;
+use self::table::{Command, PackedProgram, Program, Table, packed_table};
 use self::words::{has_word, is_in_project_or_temp, looks_like_subcommand, place_of};
 use crate::model::word::show;
 use crate::reader::Reader;
@@ -82,16 +82,14 @@ const FAMILIES: &[&[&[Program]]] = &[
     windows::GROUPS,
 ];
 
-const HELP_OR_VERSION: &str = "--help --version";
+static TABLE: &Table = packed_table!(FAMILIES);
 
-fn all() -> impl Iterator<Item = &'static Program> {
-    FAMILIES.iter().copied().flatten().copied().flatten()
-}
+const HELP_OR_VERSION: &str = "--help --version";
 
 /// The name of every program that the reader knows, sorted.
 pub fn known_programs() -> Vec<&'static str> {
     let mut names: Vec<_> =
-        all().flat_map(|program| program.names.split_ascii_whitespace()).collect();
+        TABLE.programs().flat_map(|program| program.names().split_ascii_whitespace()).collect();
     names.sort_unstable();
     names
 }
@@ -136,12 +134,12 @@ pub(crate) fn read(reader: &mut Reader<'_>, words: &[Word]) {
         None if is_path => shells::run_file(reader, first, args),
         None => read_unknown(reader, &name, args),
     });
-    if program.is_none_or(Program::has_own_grammar) {
+    if program.is_none_or(PackedProgram::has_own_grammar) {
         bare_arguments::guess(reader, command);
     }
 }
 
-fn read_known(reader: &mut Reader<'_>, program: &Program, command: Command<'_>) {
+fn read_known(reader: &mut Reader<'_>, program: PackedProgram, command: Command<'_>) {
     let only_asks = command.args.len() == 1 && has_word(command.args, HELP_OR_VERSION);
     if !only_asks {
         let args = [&variables::options_for(reader, command.name), command.args].concat();
@@ -152,7 +150,7 @@ fn read_known(reader: &mut Reader<'_>, program: &Program, command: Command<'_>) 
 
 fn read_known_by_path(
     reader: &mut Reader<'_>,
-    program: &Program,
+    program: PackedProgram,
     file: &Word,
     command: Command<'_>,
 ) {

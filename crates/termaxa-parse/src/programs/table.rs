@@ -1,13 +1,18 @@
 //! The table form of program knowledge: which subcommands and options read, write, run or destroy.
 //!
-//! This file says what an entry can hold. `read` finds the entry for a command line, `report`
-//! turns it into effects, and `builders` adds what project tools have in common.
+//! This file says what an entry can hold. The compiler runs `packer`, which gives entries the form
+//! in `packed`. `read` finds the entry for a command line, `report` turns it into effects, and
+//! `builders` adds what project tools have in common.
 
 pub(super) mod builders;
+pub(super) mod packed;
+pub(super) mod packer;
 mod read;
 mod report;
 
 pub(super) use builders::build_into;
+pub(super) use packed::{PackedProgram, Table};
+pub(super) use packer::{packed, packed_table};
 
 use super::args::Args;
 use super::manuals::Manual;
@@ -35,10 +40,10 @@ impl<'a> Command<'a> {
     }
 }
 
-/// A program, or a subcommand. Every list is names with spaces between.
+/// A program or a subcommand, as its entry is written. Every list is names with spaces between.
 #[derive(Clone, Copy)]
 pub(crate) struct Program {
-    pub(crate) names: &'static str,
+    names: &'static str,
     does: Does,
     valued: &'static str,
     flags: &'static str,

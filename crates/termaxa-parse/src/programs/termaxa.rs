@@ -2,7 +2,7 @@
 
 use super::args::Args;
 use super::table::Does::{Grammar, Nothing, Parsed, Unknown, Wraps};
-use super::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
+use super::table::{CHANGES_REMOTE, Command, Does, Opt, Program, packed, program};
 use crate::Act;
 use crate::model::word::show;
 use crate::reader::Reader;
@@ -51,7 +51,7 @@ fn termaxa(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     let is_bare_ripcord = leading.operand(0) == "ripcord" && leading.operands.len() == 1;
     if !is_bare_ripcord {
-        SUBCOMMANDS.read(reader, command);
+        packed!(SUBCOMMANDS).read(reader, command);
     }
 }
 

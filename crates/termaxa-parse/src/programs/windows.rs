@@ -3,7 +3,7 @@
 use super::args::Args;
 use super::own_processes::{is_windows_id_own, is_windows_name_own};
 use super::shells::script;
-use super::table::{Command, Does, Program, program};
+use super::table::{Command, Does, Program, packed_table, program};
 use super::words::joined;
 use crate::languages::powershell::decode_command;
 use crate::languages::windows::files::{Transfer, each, recursive_if, transfer};
@@ -17,7 +17,7 @@ use crate::{Act, Cause, Manner, ResourceOp, Shell, Via, Word};
 
 pub(super) const GROUPS: &[&[Program]] = &[PROGRAMS];
 
-pub(crate) const PROGRAMS: &[Program] = &[
+const PROGRAMS: &[Program] = &[
     program("cmd", Does::Grammar(cmd)),
     program("powershell pwsh", Does::Grammar(powershell)),
     program("wsl", Does::Grammar(wsl)),
@@ -35,6 +35,11 @@ pub(crate) const PROGRAMS: &[Program] = &[
     program("explorer notepad", Does::RunsCode),
     program("tasklist systeminfo driverquery where wslpath clip chcp", Does::Nothing),
 ];
+
+/// Whether this is one of the programs here, which understand the paths of Windows themselves.
+pub(crate) fn reads_own_paths(name: &str) -> bool {
+    packed_table!(&[GROUPS]).find(name).is_some()
+}
 
 fn cmd(reader: &mut Reader<'_>, command: Command<'_>) {
     let Some(at) = command.args.iter().position(is_run_switch) else {

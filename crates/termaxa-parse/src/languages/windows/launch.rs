@@ -5,7 +5,6 @@ use crate::languages::{cmd, powershell};
 use crate::model::word::HOLE;
 use crate::places::windows::looks_like_path;
 use crate::reader::Reader;
-use crate::text::listed;
 use crate::{Shell, Via, Word, programs};
 
 const PROGRAM_EXTENSIONS: [&str; 4] = [".exe", ".com", ".cmd", ".bat"];
@@ -66,7 +65,7 @@ pub(crate) fn run_program(reader: &mut Reader<'_>, words: &[Word]) {
     }
 
     // The programs that come with Windows read their own paths. The rest expect Unix ones.
-    let reads_own_paths = programs::windows::PROGRAMS.iter().any(|own| listed(own.names, name));
+    let reads_own_paths = programs::windows::reads_own_paths(name);
     let mut words = vec![if is_known { Word::new(name) } else { native(reader, first) }];
     for arg in args {
         let needs_respelling = !reads_own_paths && looks_like_path(arg.text());

@@ -3,7 +3,7 @@
 use crate::programs::databases;
 use crate::programs::table::Does::{Grammar, Installs, InstallsSystem, RunsCode};
 use crate::programs::table::Opt::Instead;
-use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Program, packed, program};
 use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -22,6 +22,6 @@ const MIX: Program = program("mix", RunsCode).subcommands(&[
 fn mix(reader: &mut Reader<'_>, command: Command<'_>) {
     let is_database_task = databases::read_task(reader, "mix", command.args);
     if !is_database_task {
-        MIX.read(reader, command);
+        packed!(MIX).read(reader, command);
     }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::model::word::quote;
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does, Program, program};
-use crate::programs::{find, names_known_program, verbs};
+use crate::programs::{is_known, names_known_program, verbs};
 use crate::reader::{Reader, Source};
 use crate::{Via, Word};
 
@@ -105,7 +105,7 @@ pub(super) fn program_of(spec: &str) -> &str {
     };
     // A package such as `netlify-cli` installs the program `netlify`.
     match name.strip_suffix("-cli") {
-        Some(stem) if find(name).is_none() && find(stem).is_some() => stem,
+        Some(stem) if !is_known(name) && is_known(stem) => stem,
         _ => name,
     }
 }

@@ -6,7 +6,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, Program, READS_REMOTE, RUNS_NAMESAKE, program,
+    CHANGES_REMOTE, Command, Program, READS_REMOTE, RUNS_NAMESAKE, packed, program,
 };
 use crate::programs::task_names::RUNS_TASKS;
 use crate::programs::words::place_of;
@@ -55,7 +55,7 @@ fn cargo(reader: &mut Reader<'_>, command: Command<'_>) {
         [toolchain, rest @ ..] if toolchain.text().starts_with('+') => rest,
         all => all,
     };
-    CARGO.read(reader, Command { args, ..command });
+    packed!(CARGO).read(reader, Command { args, ..command });
 }
 
 fn install(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

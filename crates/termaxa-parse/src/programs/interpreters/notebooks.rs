@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use crate::Word;
 use crate::languages::code;
 use crate::programs::args::Args;
-use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, packed, program};
 use crate::reader::Reader;
 
 /// How many directories are searched for notebooks.
@@ -28,7 +28,7 @@ fn jupyter(reader: &mut Reader<'_>, command: Command<'_>) {
     match command.args.first().map(Word::text) {
         Some("execute" | "run") => execute(reader, command),
         Some("nbconvert") => convert(reader, command),
-        _ => program("jupyter", Does::RunsCode).read(reader, command),
+        _ => packed!(program("jupyter", Does::RunsCode)).read(reader, command),
     }
 }
 

@@ -8,7 +8,8 @@ use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown};
 use crate::programs::table::Opt::{Builds, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, build_into, program,
+    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, build_into, packed,
+    program,
 };
 use crate::reader::Reader;
 use crate::text::{host_of, listed};
@@ -18,7 +19,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("docker podman nerdctl", Grammar(docker)),
     program(
         "docker-compose podman-compose",
-        Grammar(|reader, command| COMPOSE.read(reader, command)),
+        Grammar(|reader, command| packed!(COMPOSE).read(reader, command)),
     ),
     program("buildah dive devcontainer", RunsCode)
         .subcommands(&[PUSH, program("rm rmi prune", DESTROYS)]),
@@ -122,7 +123,7 @@ fn docker(reader: &mut Reader<'_>, command: Command<'_>) {
         reader.scope.environment.insert(DOCKER_HOST.to_owned(), engine.clone());
     }
     // The subcommands give other meanings to the same letters.
-    DOCKER.read(reader, Command { args: &leading.operands, ..command });
+    packed!(DOCKER).read(reader, Command { args: &leading.operands, ..command });
 }
 
 /// The engine that the command line chooses, if that is on another machine.

@@ -11,7 +11,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, packed, program,
 };
 use crate::reader::Reader;
 
@@ -94,7 +94,7 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
 fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {
     super::spell_with_options_last(reader, command, VALUED);
     if !command.args.is_empty() {
-        KUBECTL.read(reader, command);
+        packed!(KUBECTL).read(reader, command);
     }
 }
 

@@ -6,7 +6,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, packed, program,
 };
 use crate::programs::words::joined;
 use crate::reader::Reader;
@@ -52,7 +52,7 @@ fn read(reader: &mut Reader<'_>, command: Command<'_>) {
     if command.name == "terragrunt" {
         args.retain(|word| !listed("run-all run --", word.text()));
     }
-    TERRAFORM.read(reader, Command { args: &args, ..command });
+    packed!(TERRAFORM).read(reader, Command { args: &args, ..command });
 }
 
 fn apply(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {

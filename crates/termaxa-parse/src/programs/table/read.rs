@@ -3,7 +3,7 @@
 use enumset::{EnumSet, enum_set};
 
 use super::builders::build_into;
-use super::{Command, Does, Opt, Program};
+use super::{Command, Does, Opt, PackedProgram};
 use crate::programs::args::{Args, Syntax};
 use crate::programs::{bare_arguments, names_known_program, verbs};
 use crate::reader::Reader;
@@ -13,24 +13,24 @@ use crate::{Effect, Kind, ResourceOp, Via, Word};
 const FILE_CHANGES: EnumSet<Kind> =
     enum_set!(Kind::Create | Kind::Edit | Kind::Replace | Kind::Move | Kind::Delete);
 
-impl Program {
-    pub(crate) fn read(&self, reader: &mut Reader<'_>, command: Command<'_>) {
+impl PackedProgram {
+    pub(in crate::programs) fn read(self, reader: &mut Reader<'_>, command: Command<'_>) {
         if !self.only_prints_usage(command.args) {
             self.read_under(&[], reader, command);
         }
     }
 
     /// Whether it splits its arguments itself, so that its entry says little of its options.
-    pub(crate) fn has_own_grammar(&self) -> bool {
-        matches!(self.does, Does::Grammar(_))
+    pub(in crate::programs) fn has_own_grammar(self) -> bool {
+        matches!(self.does(), Does::Grammar(_))
     }
 
     /// Whether a program that has subcommands is given none, and prints its usage or its version.
-    fn only_prints_usage(&self, args: &[Word]) -> bool {
-        if self.subcommands.is_empty() {
+    fn only_prints_usage(self, args: &[Word]) -> bool {
+        if !self.has_subcommands() {
             return false;
         }
-        match (self.does, args) {
+        match (self.does(), args) {
             (Does::InstallsSystem | Does::ChangesSystem, []) => true,
             (Does::InstallsSystem | Does::ChangesSystem | Does::Resource(_), [flag]) => {
                 listed("-h -v -V", flag.text())
@@ -40,20 +40,20 @@ impl Program {
     }
 
     /// `parents` are the entries that led to this subcommand, nearest first.
-    fn read_under(&self, parents: &[&Program], reader: &mut Reader<'_>, command: Command<'_>) {
+    fn read_under(self, parents: &[PackedProgram], reader: &mut Reader<'_>, command: Command<'_>) {
         let lineage = [&[self], parents].concat();
         let (valued, flags) = option_lists(&lineage);
         let syntax = Syntax {
             valued: &valued,
             flags: &flags,
-            abbreviates: self.abbreviates,
-            single_dash: lineage.iter().any(|program| program.single_dash),
+            abbreviates: self.row().abbreviates,
+            single_dash: lineage.iter().any(|program| program.row().single_dash),
             stop_at_operand: true,
         };
         if !self.has_own_grammar() {
             bare_arguments::note(reader, command, syntax);
         }
-        if self.subcommands.is_empty() {
+        if !self.has_subcommands() {
             return self.read_itself(&lineage, reader, command, syntax);
         }
 
@@ -71,15 +71,14 @@ impl Program {
         }
     }
 
-    fn subcommand_in(&self, leading: &Args) -> Option<&Program> {
-        let mut all = self.subcommands.iter().chain(self.shared_subcommands);
-        all.find(|sub| listed(sub.names, leading.operand(0)))
+    fn subcommand_in(self, leading: &Args) -> Option<Self> {
+        self.subcommands().find(|sub| listed(sub.names(), leading.operand(0)))
     }
 
     /// `leading` is the command line, split up to the operand that may be a subcommand.
     fn read_subcommand(
-        &self,
-        lineage: &[&Program],
+        self,
+        lineage: &[PackedProgram],
         reader: &mut Reader<'_>,
         command: Command<'_>,
         syntax: Syntax<'_>,
@@ -98,9 +97,9 @@ impl Program {
     }
 
     /// Whether the first operand is a subcommand that nearly all programs have, and that only prints.
-    fn is_asked_for_help(&self, leading: &Args) -> bool {
+    fn is_asked_for_help(self, leading: &Args) -> bool {
         let takes_own_operands = !matches!(
-            self.does,
+            self.does(),
             Does::Unknown | Does::Resource(_) | Does::InstallsSystem | Does::ChangesSystem
         );
         if takes_own_operands {
@@ -117,15 +116,15 @@ impl Program {
     }
 
     fn read_itself(
-        &self,
-        lineage: &[&Program],
+        self,
+        lineage: &[PackedProgram],
         reader: &mut Reader<'_>,
         command: Command<'_>,
         syntax: Syntax<'_>,
     ) {
-        let command_at = match self.does {
+        let command_at = match self.does() {
             Does::Wraps(own) => Some(own),
-            _ => self.command_at,
+            _ => self.row().command_at,
         };
         let syntax = Syntax { stop_at_operand: command_at.is_some(), ..syntax };
         match command_at {
@@ -137,8 +136,8 @@ impl Program {
     /// An option in doubt may hide the command that starts at operand `at`. Another reading counts
     /// if it finds a known program there.
     fn read_launcher(
-        &self,
-        lineage: &[&Program],
+        self,
+        lineage: &[PackedProgram],
         reader: &mut Reader<'_>,
         command: Command<'_>,
         syntax: Syntax<'_>,
@@ -165,8 +164,8 @@ impl Program {
 
     /// An option in doubt may shift the operands, and so change which file is written.
     fn read_operands(
-        &self,
-        lineage: &[&Program],
+        self,
+        lineage: &[PackedProgram],
         reader: &mut Reader<'_>,
         command: Command<'_>,
         syntax: Syntax<'_>,
@@ -177,12 +176,12 @@ impl Program {
 
         let writes = reader.effects_so_far().iter().any(may_have_a_destination);
         let runs_others = reader.steps_read() > steps_before;
-        if !matches!(self.does, Does::Parsed(_)) || !writes || runs_others {
+        if !matches!(self.does(), Does::Parsed(_)) || !writes || runs_others {
             return;
         }
         for other in Args::other_readings(command.args, syntax) {
             // Few entries list their short flags, so nearly every one of those would be in doubt.
-            if self.manual.is_some() || !guesses_short_option(&other, syntax) {
+            if self.row().has_manual || !guesses_short_option(&other, syntax) {
                 reader.read_alternative(
                     |reader| self.report(lineage, reader, command, &other),
                     |effect| FILE_CHANGES.contains(effect.kind()),
@@ -192,8 +191,8 @@ impl Program {
     }
 
     fn report(
-        &self,
-        lineage: &[&Program],
+        self,
+        lineage: &[PackedProgram],
         reader: &mut Reader<'_>,
         command: Command<'_>,
         args: &Args,
@@ -203,19 +202,19 @@ impl Program {
         if let Some(does) = overriding_behaviour(lineage, command, args) {
             return does.report(reader, command, args);
         }
-        self.does.report(reader, command, args);
+        self.does().report(reader, command, args);
 
-        let is_listed_in_full = lineage.len() > 1 && self.subcommands.is_empty();
+        let is_listed_in_full = lineage.len() > 1 && !self.has_subcommands();
         if self.is_trusted() && !is_listed_in_full {
             verbs::report_if_drastic(reader, command);
         }
     }
 
     /// Whether it passes with whatever operands it is given.
-    fn is_trusted(&self) -> bool {
-        match self.does {
+    fn is_trusted(self) -> bool {
+        match self.does() {
             Does::RunsCode | Does::Installs => true,
-            Does::Nothing | Does::Resource(ResourceOp::Read) => !self.subcommands.is_empty(),
+            Does::Nothing | Does::Resource(ResourceOp::Read) => self.has_subcommands(),
             _ => false,
         }
     }
@@ -253,21 +252,17 @@ fn respelt_options(words: &[Word], leading: &Args) -> Vec<Word> {
 }
 
 /// The options of an entry, and then those that it inherits.
-fn options_of(lineage: &[&Program]) -> impl Iterator<Item = (&'static str, Opt)> {
-    lineage.iter().flat_map(|program| program.options).copied()
+fn options_of(lineage: &[PackedProgram]) -> impl Iterator<Item = (&'static str, Opt)> {
+    lineage.iter().flat_map(|program| program.options())
 }
 
 /// The options that take a value, and those that take none.
-fn option_lists(lineage: &[&Program]) -> (String, String) {
+fn option_lists(lineage: &[PackedProgram]) -> (String, String) {
     let mut valued = Vec::new();
     let mut flags = Vec::new();
     for program in lineage {
-        valued.push(program.valued);
-        flags.push(program.flags);
-        if let Some(manual) = program.manual {
-            valued.push(manual.valued);
-            flags.push(manual.flags);
-        }
+        valued.push(program.valued());
+        flags.push(program.flags());
     }
     for (names, meaning) in options_of(lineage) {
         match meaning {
@@ -279,7 +274,7 @@ fn option_lists(lineage: &[&Program]) -> (String, String) {
 }
 
 /// The other options' paths are relative to these, wherever on the line they stand.
-fn enter_directories(reader: &mut Reader<'_>, lineage: &[&Program], args: &Args) {
+fn enter_directories(reader: &mut Reader<'_>, lineage: &[PackedProgram], args: &Args) {
     for (names, meaning) in options_of(lineage) {
         if matches!(meaning, Opt::Directory) {
             for directory in args.values(names) {
@@ -289,7 +284,7 @@ fn enter_directories(reader: &mut Reader<'_>, lineage: &[&Program], args: &Args)
     }
 }
 
-fn report_options(reader: &mut Reader<'_>, lineage: &[&Program], args: &Args) {
+fn report_options(reader: &mut Reader<'_>, lineage: &[PackedProgram], args: &Args) {
     for (names, meaning) in options_of(lineage) {
         for value in args.values(names) {
             let is_file = value.text() != "-";
@@ -306,7 +301,11 @@ fn report_options(reader: &mut Reader<'_>, lineage: &[&Program], args: &Args) {
 }
 
 /// What the first [`Opt::Instead`] that is switched on makes the program do.
-fn overriding_behaviour(lineage: &[&Program], command: Command<'_>, args: &Args) -> Option<Does> {
+fn overriding_behaviour(
+    lineage: &[PackedProgram],
+    command: Command<'_>,
+    args: &Args,
+) -> Option<Does> {
     for (names, meaning) in options_of(lineage) {
         if let Opt::Instead(does) = meaning
             && args.is_on(names)

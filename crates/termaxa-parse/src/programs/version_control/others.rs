@@ -4,14 +4,14 @@ use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Nothing, RunsCode, Unknown};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, program,
+    CHANGES_REMOTE, Command, DESTROYS, Does, PackedProgram, Program, READS_REMOTE, packed, program,
 };
 use crate::reader::Reader;
 use crate::{Act, GitChange, GitOp};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("jj", Grammar(|reader, command| read_in_repository(&JJ, reader, command))),
-    program("hg sl", Grammar(|reader, command| read_in_repository(&HG, reader, command))),
+    program("jj", Grammar(|reader, command| read_in_repository(packed!(JJ), reader, command))),
+    program("hg sl", Grammar(|reader, command| read_in_repository(packed!(HG), reader, command))),
     program("svn", Unknown).subcommands(&[
         program("status st log diff di info list ls cat blame", READS_REMOTE),
         program("add update up checkout co", RunsCode),
@@ -54,7 +54,7 @@ const HG: Program = program("hg sl", Unknown).valued("-R --repository --cwd").su
 const DISCARDS: Does = Grammar(discard);
 
 /// These options may stand before the subcommand or after it.
-fn read_in_repository(program: &Program, reader: &mut Reader<'_>, command: Command<'_>) {
+fn read_in_repository(program: PackedProgram, reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::parse(command.args, "-R --repository --cwd");
     for directory in args.values("--cwd").chain(args.values("-R --repository")) {
         reader.change_directory(directory);

@@ -11,7 +11,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Directory, Instead};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, RUNS_NAMESAKE, program,
+    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, RUNS_NAMESAKE, packed, program,
 };
 use crate::programs::words::{extension, joined, without_leading_dashes};
 use crate::reader::Reader;
@@ -157,7 +157,7 @@ fn npm(reader: &mut Reader<'_>, command: Command<'_>) {
             break;
         }
     }
-    NPM.read(reader, Command { args: &words, ..command });
+    packed!(NPM).read(reader, Command { args: &words, ..command });
 }
 
 /// npm takes a `true` or a `false` after any of its flags for that flag's value.
@@ -354,13 +354,17 @@ fn bun(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 fn yarn_workspace(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let Some((name, rest)) = args.operands.split_first() else { return };
     in_packages(reader, &workspaces::members(reader, &[name]), |reader| {
-        YARN.read(reader, Command { name: "yarn", args: rest });
+        run_yarn(reader, rest);
     });
 }
 
 fn yarn_foreach(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let filters: Vec<_> = args.values("--include --from").collect();
     in_packages(reader, &workspaces::members(reader, &filters), |reader| {
-        YARN.read(reader, Command { name: "yarn", args: &args.operands });
+        run_yarn(reader, &args.operands);
     });
+}
+
+fn run_yarn(reader: &mut Reader<'_>, args: &[Word]) {
+    packed!(YARN).read(reader, Command { name: "yarn", args });
 }

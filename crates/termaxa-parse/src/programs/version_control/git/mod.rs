@@ -17,7 +17,7 @@ use enumset::EnumSet;
 use crate::model::word::show;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Grammar, Nothing, Reads, RunsCode};
-use crate::programs::table::{Command, Does, Program, program};
+use crate::programs::table::{Command, Does, PackedProgram, Program, packed_table, program};
 use crate::programs::words::{has_word, starts_with_word};
 use crate::reader::Reader;
 use crate::text::listed;
@@ -95,8 +95,8 @@ fn alias_for(reader: &Reader<'_>, globals: &Args, name: &str) -> Option<String> 
     }
 }
 
-fn find(name: &str) -> Option<&'static Program> {
-    SUBCOMMANDS.iter().copied().flatten().find(|program| listed(program.names, name))
+fn find(name: &str) -> Option<PackedProgram> {
+    packed_table!(&[SUBCOMMANDS]).find(name)
 }
 
 fn subcommand(reader: &mut Reader<'_>, name: &str, args: &[Word]) {
