@@ -31,8 +31,8 @@ pub(super) fn prisma(search: &mut Search<'_, '_>) -> Vec<Value> {
     let Some(schema) = schema else { return search.by_convention() };
     let Some(schema) = Config::open(&schema, search) else { return vec![Value::Unknown] };
     // Migrations go past a connection pool, to the direct address.
-    let url = schema.first_given("directUrl", 0, search).or(schema.first_given("url", 0, search));
-    vec![url, shadow_database(schema.first_given("shadowDatabaseUrl", 0, search), search)]
+    let url = schema.first_given("directUrl", search).or(schema.first_given("url", search));
+    vec![url, shadow_database(schema.first_given("shadowDatabaseUrl", search), search)]
 }
 
 /// `migrate dev` resets this database, whichever one it is.

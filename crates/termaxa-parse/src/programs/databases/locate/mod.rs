@@ -46,6 +46,8 @@ struct Search<'a, 'w> {
     ignores_environment: bool,
     /// The functions that are being evaluated, the outermost first.
     frames: Vec<config::Frame>,
+    /// How deep the evaluation is in expressions, base classes and imports.
+    depth: usize,
     /// How many more expressions may be evaluated.
     work_left: usize,
 }
@@ -194,6 +196,7 @@ impl<'a, 'w> Search<'a, 'w> {
             variables: Variables::of_step(reader),
             ignores_environment: false,
             frames: Vec::new(),
+            depth: 0,
             work_left: config::MOST_WORK,
         }
     }

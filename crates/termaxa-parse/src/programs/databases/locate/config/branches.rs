@@ -20,12 +20,11 @@ impl Config {
         &self,
         at: usize,
         later: usize,
-        depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Option<bool> {
         let around_later = self.headers(later, search);
         let shared = self.headers(at, search).into_iter().find(|it| around_later.contains(it));
-        self.runs(at, shared.map_or(0, |header| header + 1), depth, search)
+        self.runs(at, shared.map_or(0, |header| header + 1), search)
     }
 
     /// Whether the statement at `at` runs, by the blocks that open from position `start` on.
@@ -33,7 +32,6 @@ impl Config {
         &self,
         at: usize,
         start: usize,
-        depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Option<bool> {
         let mut headers = self.headers(at, search);
@@ -48,7 +46,7 @@ impl Config {
             }
         }
         for header in headers.into_iter().filter(|&header| header >= start) {
-            match self.is_taken(header, depth, search) {
+            match self.is_taken(header, search) {
                 Some(true) => {}
                 Some(false) => return Some(false),
                 None => runs = None,
@@ -90,13 +88,13 @@ impl Config {
     }
 
     /// Whether the block under a line runs: its own condition holds, and no earlier one of its chain.
-    fn is_taken(&self, header: usize, depth: usize, search: &mut Search<'_, '_>) -> Option<bool> {
+    fn is_taken(&self, header: usize, search: &mut Search<'_, '_>) -> Option<bool> {
         let mut line = header;
         let mut is_taken = Some(true);
         while search.spend(1) {
             let branch = self.branch_at(line)?;
             if let Some(start) = branch.condition {
-                let holds = Cursor::new(self, start, depth + 1, search).condition();
+                let holds = Cursor::new(self, start, search).condition();
                 match holds {
                     Some(holds) if holds != (line == header) => return Some(false),
                     Some(_) => {}

@@ -105,8 +105,7 @@ impl Cursor<'_, '_, '_> {
             },
             _ if listed(CONVERTERS, name) => arguments.at(0),
             _ if owner.is_empty()
-                && let Some(value) =
-                    self.config.call_own(name, arguments, self.depth, self.search) =>
+                && let Some(value) = self.config.call_own(name, arguments, self.search) =>
             {
                 value
             }
@@ -125,8 +124,10 @@ impl Cursor<'_, '_, '_> {
 
     fn require(&mut self, path: Value) -> Value {
         let file = path.into_text().and_then(|it| self.config.javascript_module(&it, self.search));
-        let module = file.and_then(|file| Config::open_nested(&file, self.depth, self.search));
-        module.map_or(Value::Unknown, |module| module.exported(self.search))
+        let Some(file) = file else { return Value::Unknown };
+        let exports =
+            Config::in_module(&file, self.search, |module, search| Some(module.exported(search)));
+        exports.unwrap_or(Value::Unknown)
     }
 
     fn path(&self, function: &str, arguments: &Arguments) -> Option<Word> {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use super::Config;
 use super::calls::Arguments;
 use super::expression::Cursor;
 use super::tokens::{Kind, Language};
-use super::{Config, DEEPEST};
 use crate::Word;
 use crate::programs::databases::locate::{Search, Value, within};
 
@@ -22,10 +22,9 @@ impl Config {
         &self,
         name: &str,
         arguments: &Arguments,
-        depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Option<Value> {
-        if depth > DEEPEST || !search.spend(self.tokens.len() / 8) {
+        if !search.spend(self.tokens.len() / 8) {
             return Some(Value::Unknown);
         }
         for start in [
@@ -35,12 +34,14 @@ impl Config {
             &[name, "=", "async", "("],
         ] {
             if let Some(at) = self.after(start).pop() {
-                return Some(self.call_at(at, arguments, depth, search));
+                return Some(self.call_at(at, arguments, search));
             }
         }
-        self.instance(name, depth, search).or_else(|| {
-            let (module, name) = self.origin(name, depth, search)?;
-            module.call_own(&name?, arguments, module.depth, search)
+        self.instance(name, search).or_else(|| {
+            let (file, name) = self.origin(name, search)?;
+            Self::in_module(&file, search, |module, search| {
+                module.call_own(&name?, arguments, search)
+            })
         })
     }
 
@@ -58,48 +59,42 @@ impl Config {
     }
 
     /// The result of the function whose parameters start at `start`.
-    fn call_at(
-        &self,
-        start: usize,
-        arguments: &Arguments,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Value {
+    fn call_at(&self, start: usize, arguments: &Arguments, search: &mut Search<'_, '_>) -> Value {
         let (items, end) = self.items_from(start);
         let mut parameters = Vec::new();
         for (position, item) in items.into_iter().enumerate() {
             let name = self.tokens[item.start].text.clone();
             let mut value = arguments.at(position).or(arguments.get(&name));
             if value == Value::Unset {
-                value = self.default_in(item, depth, search);
+                value = self.default_in(item, search);
             }
             parameters.push((name, value));
         }
         let body = self.block(start - 1, end);
         search.frames.push(Frame { file: self.file.clone(), body: body.clone(), parameters });
-        let result = self.result_of(body, depth + 1, search);
+        let result = self.result_of(body, search);
         search.frames.pop();
         result
     }
 
-    fn result_of(&self, body: Range<usize>, depth: usize, search: &mut Search<'_, '_>) -> Value {
+    fn result_of(&self, body: Range<usize>, search: &mut Search<'_, '_>) -> Value {
         let mut first_line = body.clone().take_while(|&at| !self.tokens[at].starts_line);
         if let Some(sign) = first_line.find(|&at| self.is_at(at, "=>") || self.is_at(at, "{"))
             && self.is_at(sign, "=>")
             && !self.is_at(sign + 1, "{")
         {
-            return self.statement_at(sign + 1, depth, search);
+            return self.statement_at(sign + 1, search);
         }
         let mut result = None;
         for at in body.clone().filter(|&at| self.is_at(at, "return")) {
             if !search.spend(1) {
                 return Value::Unknown;
             }
-            let runs = self.runs(at, body.start, depth, search);
+            let runs = self.runs(at, body.start, search);
             if runs == Some(false) {
                 continue;
             }
-            let value = self.statement_at(at + 1, depth, search);
+            let value = self.statement_at(at + 1, search);
             if result.as_ref().is_some_and(|earlier| *earlier != value) {
                 return Value::Unknown;
             }
@@ -112,27 +107,23 @@ impl Config {
     }
 
     /// A Python class as a table of its attributes, and of its methods that take no argument.
-    pub(super) fn instance(
-        &self,
-        class: &str,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Option<Value> {
+    pub(super) fn instance(&self, class: &str, search: &mut Search<'_, '_>) -> Option<Value> {
         if self.language != Language::Python {
             return None;
         }
         let start = self.after(&["class", class]).pop()?;
         let mut instance = Value::Table(Vec::new());
-        if depth > DEEPEST || !search.spend(self.tokens.len() / 8) {
+        if !search.spend(self.tokens.len() / 8) {
             return Some(Value::Unknown);
         }
         if self.is_at(start, "(")
             && let Some(base) = self.tokens.get(start + 1)
-            && let Some(table @ Value::Table(_)) = self.lookup(&base.text, start, depth + 1, search)
+            && let Some(Some(table @ Value::Table(_))) =
+                search.deeper(|search| self.lookup(&base.text, start, search))
         {
             instance = table;
         }
-        let prefix = self.load_pydantic_variables(depth, search);
+        let prefix = self.load_pydantic_variables(search);
         let mut lines: Vec<_> =
             self.block(start - 1, start).filter(|&at| self.tokens[at].starts_line).collect();
         let indent = self.tokens[*lines.first()?].indent;
@@ -144,7 +135,7 @@ impl Config {
             }
             let name = &self.tokens[at].text;
             let mut value = match self.target_at(at) {
-                Some((_, start)) => self.statement_at(start, depth + 1, search),
+                Some((_, start)) => self.statement_at(start, search),
                 None => Value::Unset,
             };
             if let Some(prefix) = &prefix {
@@ -164,7 +155,7 @@ impl Config {
                 }
                 let arguments =
                     Arguments { positional: vec![instance.clone()], ..Arguments::default() };
-                let value = self.call_at(at + 3, &arguments, depth + 1, search);
+                let value = self.call_at(at + 3, &arguments, search);
                 instance = instance.with(&self.tokens[at + 1].text, value);
             }
         }
@@ -172,16 +163,16 @@ impl Config {
     }
 
     /// If the file's classes are pydantic's settings: the prefix of the variables that fill them.
-    fn load_pydantic_variables(&self, depth: usize, search: &mut Search<'_, '_>) -> Option<String> {
+    fn load_pydantic_variables(&self, search: &mut Search<'_, '_>) -> Option<String> {
         self.after(&["BaseSettings"]).first()?;
-        let files = match self.first_given("env_file", depth, search) {
+        let files = match self.first_given("env_file", search) {
             Value::List(files) => files,
             file => vec![file],
         };
         for file in files.into_iter().rev().filter_map(Value::into_text) {
             search.load_env_file(&within(&search.folder, &file));
         }
-        Some(self.first_given("env_prefix", depth, search).into_text().unwrap_or_default())
+        Some(self.first_given("env_prefix", search).into_text().unwrap_or_default())
     }
 
     /// What `const { KEY: name = default } = source` gives to `name`, before position `end`.
@@ -189,7 +180,6 @@ impl Config {
         &self,
         name: &str,
         end: usize,
-        depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Option<Value> {
         for start in ["const", "let", "var"].iter().flat_map(|it| self.after(&[*it, "{"])) {
@@ -203,23 +193,18 @@ impl Config {
             for item in items {
                 let local = item.start + if self.is_at(item.start + 1, ":") { 2 } else { 0 };
                 if self.is_at(local, name) {
-                    let source = self.statement_at(after + 1, depth + 1, search);
+                    let source = self.statement_at(after + 1, search);
                     let value = source.member(&self.tokens[item.start].text, search);
-                    return Some(value.or(self.default_in(item, depth, search)));
+                    return Some(value.or(self.default_in(item, search)));
                 }
             }
         }
         None
     }
 
-    fn default_in(
-        &self,
-        mut item: Range<usize>,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Value {
+    fn default_in(&self, mut item: Range<usize>, search: &mut Search<'_, '_>) -> Value {
         match item.find(|&at| self.is_at(at, "=")) {
-            Some(sign) => Cursor::new(self, sign + 1, depth + 1, search).item(),
+            Some(sign) => Cursor::new(self, sign + 1, search).item(),
             None => Value::Unset,
         }
     }

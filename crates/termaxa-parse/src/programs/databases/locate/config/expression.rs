@@ -1,8 +1,8 @@
 //! Evaluates one expression, token by token.
 
+use super::Config;
 use super::calls::Arguments;
 use super::tokens::{Kind, Language, Token};
-use super::{Config, DEEPEST};
 use crate::Word;
 use crate::programs::databases::locate::others::rails_environment;
 use crate::programs::databases::locate::{Search, Value, parent_of, within};
@@ -16,20 +16,14 @@ const COMPARISONS: &str = "=== == !== != is in not";
 pub(super) struct Cursor<'c, 'a, 'w> {
     pub(super) config: &'c Config,
     pub(super) search: &'c mut Search<'a, 'w>,
-    pub(super) depth: usize,
     at: usize,
     /// Names have the values that are assigned before this position.
     pub(super) names_end: usize,
 }
 
 impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
-    pub(super) fn new(
-        config: &'c Config,
-        at: usize,
-        depth: usize,
-        search: &'c mut Search<'a, 'w>,
-    ) -> Self {
-        Self { config, search, depth, at, names_end: at }
+    pub(super) fn new(config: &'c Config, at: usize, search: &'c mut Search<'a, 'w>) -> Self {
+        Self { config, search, at, names_end: at }
     }
 
     /// An expression that must be the whole rest of its statement.
@@ -131,10 +125,9 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
     }
 
     pub(super) fn expression(&mut self) -> Value {
-        if self.depth > DEEPEST || !self.search.spend(1) {
+        if !self.search.descend() {
             return Value::Unknown;
         }
-        self.depth += 1;
         let mut value = self.binary(0);
         if self.take("?") {
             let if_so = self.expression();
@@ -145,7 +138,7 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
             self.take("else");
             value = choose(&condition, value, self.expression());
         }
-        self.depth -= 1;
+        self.search.ascend();
         value
     }
 
@@ -300,7 +293,7 @@ impl<'c, 'a, 'w> Cursor<'c, 'a, 'w> {
         if self.config.is_at(self.at, "(") {
             return Value::Unknown;
         }
-        match self.config.lookup(name, self.names_end, self.depth, self.search) {
+        match self.config.lookup(name, self.names_end, self.search) {
             Some(value) if self.search.spend(value.size()) => value,
             Some(_) => Value::Unknown,
             None => self.search.namesake_variable(name),

@@ -1,7 +1,7 @@
 //! The project's other files that a config imports.
 
 use super::tokens::{Kind, Language};
-use super::{Config, DEEPEST, scan_file};
+use super::{Config, scan_file};
 use crate::Word;
 use crate::programs::databases::locate::{Search, Value, parent_of};
 
@@ -11,25 +11,20 @@ const JAVASCRIPT_SUFFIXES: [&str; 8] =
 
 impl Config {
     /// The value of a name that comes from another of the project's files.
-    pub(super) fn imported(
-        &self,
-        name: &str,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Option<Value> {
-        match self.origin(name, depth, search)? {
-            (module, Some(name)) => module.lookup(&name, module.tokens.len(), module.depth, search),
-            (module, None) => Some(module.exported(search)),
-        }
+    pub(super) fn imported(&self, name: &str, search: &mut Search<'_, '_>) -> Option<Value> {
+        let (file, name) = self.origin(name, search)?;
+        Self::in_module(&file, search, |module, search| match name {
+            Some(name) => module.lookup(&name, module.tokens.len(), search),
+            None => Some(module.exported(search)),
+        })
     }
 
     /// The file that a name is imported from, and its name there, unless it is the default export.
     pub(super) fn origin(
         &self,
         name: &str,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Option<(Self, Option<String>)> {
+        search: &Search<'_, '_>,
+    ) -> Option<(Word, Option<String>)> {
         let is_python = self.language == Language::Python;
         for start in self.after(&["import"]) {
             let rest = &self.tokens[start..];
@@ -43,24 +38,24 @@ impl Config {
                 let path = rest.iter().find(|token| token.kind == Kind::Text)?;
                 self.javascript_module(&path.text, search)?
             };
-            let module = Self::open_nested(&file, depth, search)?;
             let name = match &rest[..offset] {
                 [] if !is_python => None,
                 [.., star, _] if star.is("*") => None,
                 [.., original, word] if word.is("as") => Some(original.text.clone()),
                 _ => Some(name.to_owned()),
             };
-            return Some((module, name));
+            return Some((file, name));
         }
         None
     }
 
-    pub(super) fn open_nested(
+    /// What `evaluate` finds in a file that is imported. Files may import each other without end.
+    pub(super) fn in_module(
         file: &Word,
-        depth: usize,
         search: &mut Search<'_, '_>,
-    ) -> Option<Self> {
-        if depth > DEEPEST { None } else { Self::open_at(file, depth + 4, search) }
+        evaluate: impl FnOnce(&Self, &mut Search<'_, '_>) -> Option<Value>,
+    ) -> Option<Value> {
+        search.deeper(|search| evaluate(&Self::open(file, search)?, search))?
     }
 
     /// A module that is imported under no name is often there to load the variables.
@@ -72,7 +67,7 @@ impl Config {
             if search.spend(16)
                 && let Some(file) = self.javascript_module(path, search)
             {
-                Self::open_nested(&file, self.depth, search);
+                search.deeper(|search| Self::open(&file, search));
             }
         }
     }

@@ -27,7 +27,7 @@ use crate::text::listed;
 
 /// How many tokens and values one search may handle.
 pub(super) const MOST_WORK: usize = 200_000;
-/// How deep expressions, names and imports may nest, all together.
+/// How deep expressions, base classes and imports may nest, all together.
 const DEEPEST: usize = 48;
 /// How many keys may stand between a name and the sign that assigns to it.
 const MOST_KEYS: usize = 8;
@@ -37,8 +37,6 @@ pub(super) struct Config {
     file: Word,
     language: Language,
     tokens: Vec<Token>,
-    /// How deep the evaluation was that led here.
-    depth: usize,
 }
 
 /// A statement that gives a name, or a key below it, a value.
@@ -53,13 +51,9 @@ pub(super) struct Assignment {
 impl Config {
     /// Reads a file, and loads the files of variables that it would.
     pub(super) fn open(file: &Word, search: &mut Search<'_, '_>) -> Option<Self> {
-        Self::open_at(file, 0, search)
-    }
-
-    fn open_at(file: &Word, depth: usize, search: &mut Search<'_, '_>) -> Option<Self> {
         let language = Language::of(file);
         let tokens = scan_file(file, search)?;
-        let mut config = Self { file: file.clone(), language, tokens, depth };
+        let mut config = Self { file: file.clone(), language, tokens };
         if language == Language::Python {
             config.splice_star_imports(search);
         }
@@ -72,7 +66,7 @@ impl Config {
     pub(super) fn evaluate_ruby(text: &str, search: &mut Search<'_, '_>) -> Value {
         let language = Language::Ruby;
         let tokens = tokens::scan(text, language);
-        Self { file: Word::unknown(), language, tokens, depth: 0 }.statement_at(0, 0, search)
+        Self { file: Word::unknown(), language, tokens }.statement_at(0, search)
     }
 
     /// What a JavaScript, JSON or PHP file gives to whoever loads it.
@@ -82,7 +76,7 @@ impl Config {
             let mut found = self.after(start);
             found.retain(|&at| self.tokens[at - 1].indent == 0);
             if let Some(at) = found.pop() {
-                return self.statement_at(at, self.depth, search);
+                return self.statement_at(at, search);
             }
         }
         let mut exports = self.value_of("exports", search);
@@ -93,30 +87,25 @@ impl Config {
             }
             exports = exports.with(&name.text, self.value_of(&name.text, search));
         }
-        exports.or(self.statement_at(0, self.depth, search))
+        exports.or(self.statement_at(0, search))
     }
 
     /// The first value that is given to `name`, wherever that is: in a block, or as an argument.
-    pub(super) fn first_given(
-        &self,
-        name: &str,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Value {
+    pub(super) fn first_given(&self, name: &str, search: &mut Search<'_, '_>) -> Value {
         match self.after(&[name, "="]).first() {
-            Some(&at) => Cursor::new(self, at, depth + 1, search).expression(),
+            Some(&at) => Cursor::new(self, at, search).expression(),
             None => Value::Unset,
         }
     }
 
     /// The value of a name once the file has run.
     pub(super) fn value_of(&self, name: &str, search: &mut Search<'_, '_>) -> Value {
-        self.lookup(name, self.tokens.len(), self.depth, search).unwrap_or(Value::Unset)
+        self.lookup(name, self.tokens.len(), search).unwrap_or(Value::Unset)
     }
 
     /// Every assignment to `name` or below it, in order.
     pub(super) fn assignments(&self, name: &str, search: &mut Search<'_, '_>) -> Vec<Assignment> {
-        self.assignments_in(name, 0..self.tokens.len(), self.depth, search)
+        self.assignments_in(name, 0..self.tokens.len(), search)
     }
 
     /// The arguments of each call of one of `functions` that may be made.
@@ -124,10 +113,10 @@ impl Config {
         let mut calls = Vec::new();
         for function in functions.split_ascii_whitespace() {
             for at in self.after(&[function, "("]) {
-                if search.spend(1) && self.runs(at - 2, 0, self.depth, search) == Some(false) {
+                if search.spend(1) && self.runs(at - 2, 0, search) == Some(false) {
                     continue;
                 }
-                calls.push(Cursor::new(self, at, self.depth, search).arguments(")"));
+                calls.push(Cursor::new(self, at, search).arguments(")"));
             }
         }
         calls
@@ -141,7 +130,7 @@ impl Config {
             let Some(end) = commas.nth(1) else { continue };
             if self.tokens[end - 1].text.ends_with("Repo") {
                 let name = self.tokens[start..end].iter().map(|it| it.text.as_str()).collect();
-                let value = Cursor::new(self, end + 1, self.depth, search).keyword_list();
+                let value = Cursor::new(self, end + 1, search).keyword_list();
                 let is_certain = self.tokens[start].indent == 0;
                 repos.push((name, Assignment { keys: Vec::new(), value, is_certain }));
             }
@@ -168,29 +157,23 @@ impl Config {
         self.tokens.get(at).filter(|token| token.kind == Kind::Text).map(|it| it.text.as_str())
     }
 
-    fn statement_at(&self, at: usize, depth: usize, search: &mut Search<'_, '_>) -> Value {
-        Cursor::new(self, at, depth, search).statement()
+    fn statement_at(&self, at: usize, search: &mut Search<'_, '_>) -> Value {
+        Cursor::new(self, at, search).statement()
     }
 
     /// The value that a name has at position `end`. `None` if the file does not define it.
-    fn lookup(
-        &self,
-        name: &str,
-        end: usize,
-        depth: usize,
-        search: &mut Search<'_, '_>,
-    ) -> Option<Value> {
+    fn lookup(&self, name: &str, end: usize, search: &mut Search<'_, '_>) -> Option<Value> {
         if !search.spend(1 + self.tokens.len() / 32) {
             return Some(Value::Unknown);
         }
-        if let Some(value) = self.destructured(name, end, depth, search) {
+        if let Some(value) = self.destructured(name, end, search) {
             return Some(value);
         }
         let (mut value, start) = match self.parameter(name, end, search) {
             Some((value, start)) => (Some(value), start),
             None => (None, 0),
         };
-        for assignment in self.assignments_in(name, start..end, depth, search) {
+        for assignment in self.assignments_in(name, start..end, search) {
             // Node starts a module off with an empty table of exports.
             let earlier = if name == "exports" { Value::Unset } else { Value::Unknown };
             let earlier = value.clone().unwrap_or(earlier);
@@ -201,16 +184,13 @@ impl Config {
             let is_settled = assignment.is_certain || value.as_ref().is_none_or(|it| *it == new);
             value = Some(if is_settled { new } else { Value::Unknown });
         }
-        value
-            .or_else(|| self.instance(name, depth, search))
-            .or_else(|| self.imported(name, depth, search))
+        value.or_else(|| self.instance(name, search)).or_else(|| self.imported(name, search))
     }
 
     fn assignments_in(
         &self,
         name: &str,
         range: Range<usize>,
-        depth: usize,
         search: &mut Search<'_, '_>,
     ) -> Vec<Assignment> {
         let mut assignments = Vec::new();
@@ -224,12 +204,12 @@ impl Config {
             if !search.spend(1) {
                 return vec![unknown()];
             }
-            let runs = self.runs_before(at, end, depth, search);
+            let runs = self.runs_before(at, end, search);
             if runs == Some(false) {
                 continue;
             }
             let is_update = self.is_at(start - 1, "(");
-            let mut cursor = Cursor::new(self, start, depth + 1, search);
+            let mut cursor = Cursor::new(self, start, search);
             // In `url = url.strip()`, the second `url` is the one from before.
             cursor.names_end = at;
             let value = cursor.statement();
@@ -282,7 +262,7 @@ impl Config {
         }
         for at in 1..self.tokens.len() {
             if self.is_at(at, "(") && loaders.iter().any(|name| self.is_at(at - 1, name)) {
-                let arguments = Cursor::new(self, at + 1, self.depth, search).arguments(")");
+                let arguments = Cursor::new(self, at + 1, search).arguments(")");
                 self.load_env_file(&arguments, search);
             }
         }
@@ -332,6 +312,29 @@ fn scan_file(file: &Word, search: &mut Search<'_, '_>) -> Option<Vec<Token>> {
 }
 
 impl Search<'_, '_> {
+    /// Evaluates something one level further in. `None` if there is no depth or work left for it.
+    fn deeper<T>(&mut self, evaluate: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        if !self.descend() {
+            return None;
+        }
+        let result = evaluate(self);
+        self.ascend();
+        Some(result)
+    }
+
+    /// Goes one level further in if it can, and says whether it did.
+    fn descend(&mut self) -> bool {
+        if self.depth > DEEPEST || !self.spend(1) {
+            return false;
+        }
+        self.depth += 1;
+        true
+    }
+
+    fn ascend(&mut self) {
+        self.depth -= 1;
+    }
+
     /// Takes `work` from what is left, and says whether there was that much.
     fn spend(&mut self, work: usize) -> bool {
         self.work_left = self.work_left.saturating_sub(work);
