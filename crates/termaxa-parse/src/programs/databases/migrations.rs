@@ -205,7 +205,8 @@ fn flyway(reader: &mut Reader<'_>, command: Command<'_>) {
 
 /// goose and golang-migrate, whose command may follow a driver and an address.
 fn go_migrator(reader: &mut Reader<'_>, command: Command<'_>) {
-    let words: Vec<_> = command.args.iter().map(|word| word.text()).collect();
+    let args = Args::single_dash(command.args, "");
+    let words: Vec<_> = args.operands.iter().map(|word| word.text()).collect();
     let verbs = "up up-to up-by-one create status version validate fix force down \
         down-to redo goto reset drop";
     let Some(at) = words.iter().position(|word| listed(verbs, word)) else {
@@ -214,7 +215,7 @@ fn go_migrator(reader: &mut Reader<'_>, command: Command<'_>) {
     let op = match &words[at..] {
         ["reset" | "drop", ..] | ["down-to", "0", ..] => ResourceOp::Wipe,
         // With no count, golang-migrate goes all the way back, and goose only one step.
-        ["down"] | ["down", "-all"] if command.name == "migrate" => ResourceOp::Wipe,
+        ["down"] if command.name == "migrate" => ResourceOp::Wipe,
         ["down" | "down-to" | "redo" | "goto", ..] => ResourceOp::Destroy,
         _ => return reader.run_code(command.name),
     };

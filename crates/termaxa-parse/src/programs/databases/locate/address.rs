@@ -94,7 +94,7 @@ impl Engine {
     fn named(name: &str) -> Option<Self> {
         let name = name.to_ascii_lowercase();
         let says = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-        if says(&["postg", "pgsql", "psql"]) || listed("pg pg-native", &name) {
+        if says(&["postg", "pgsql", "psql"]) || listed("pg pg-native pgx pgx4 pgx5", &name) {
             Some(Self::Postgres)
         } else if says(&["mysql", "mariadb", "trilogy", "myxql"]) {
             Some(Self::MySql)
@@ -175,13 +175,17 @@ impl Address {
         let (account, text) = split_account(text);
         let (user, password) = account.split_once(':').unwrap_or((account, ""));
         let (text, query) = text.split_once('?').unwrap_or((text, ""));
+        // Go's driver for MySQL writes the server as `unix(path)` or `tcp(host:port)`.
+        let (socket, text) =
+            text.strip_prefix("unix(").and_then(|it| it.split_once(')')).unwrap_or(("", text));
         let (server, name) = text.split_once('/').unwrap_or((text, ""));
+        let server = server.trim_start_matches("tcp(").trim_end_matches(')');
         let (host, port) = match server.strip_prefix('[').and_then(|it| it.split_once(']')) {
             Some((host, port)) => (host, port.trim_start_matches(':')),
             None => server.rsplit_once(':').unwrap_or((server, "")),
         };
         let mut pairs = vec![("user", user), ("password", password), ("host", host)];
-        pairs.extend([("port", port), ("dbname", name)]);
+        pairs.extend([("port", port), ("socket", socket), ("dbname", name)]);
         pairs.extend(query.split('&').filter_map(|pair| pair.split_once('=')));
         for (key, value) in pairs {
             let setting = SETTINGS.iter().find(|(_, keys)| listed(keys, key));

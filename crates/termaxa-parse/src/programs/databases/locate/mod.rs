@@ -7,6 +7,7 @@
 mod address;
 mod config;
 mod dotenv;
+mod goose;
 mod javascript;
 mod others;
 mod python;

@@ -1,8 +1,8 @@
 //! The frameworks whose databases can be found. Adding one takes an entry, and a case in the tests.
 
-use super::{Search, Value, javascript, others, python};
+use super::{Search, Value, goose, javascript, others, python};
 use crate::Word;
-use crate::programs::args::Args;
+use crate::programs::args::{Args, Syntax};
 use crate::text::listed;
 
 /// Every list is names with spaces between.
@@ -24,6 +24,8 @@ pub(super) struct Framework {
     pub(super) config_options: &'static str,
     /// The other options that take a value.
     valued: &'static str,
+    /// Whether its long options start with one dash, as those of Go programs do.
+    single_dash: bool,
     /// The files of variables that it loads by itself. The first to set a variable wins.
     pub(super) env_files: &'static str,
     /// Whether its drivers are the servers' own C libraries, which go through a socket by default.
@@ -46,6 +48,7 @@ const PLAIN: Framework = Framework {
     url_options: "",
     config_options: "",
     valued: "",
+    single_dash: false,
     env_files: "",
     prefers_sockets: false,
     read: |search| search.by_convention(),
@@ -205,6 +208,26 @@ const FRAMEWORKS: &[Framework] = &[
         read: others::dbmate,
         ..PLAIN
     },
+    Framework {
+        name: "goose",
+        programs: "goose",
+        tasks: "up up-to up-by-one down down-to redo reset",
+        valued: "-dir -table -env -timeout -certfile -ssl-cert -ssl-key \
+            --dir --table --env --timeout --certfile --ssl-cert --ssl-key",
+        single_dash: true,
+        prefers_sockets: true,
+        read: goose::read,
+        ..PLAIN
+    },
+    Framework {
+        name: "golang-migrate",
+        programs: "migrate",
+        tasks: "up down goto drop force",
+        url_options: "-database --database",
+        valued: "-source -path -prefetch -lock-timeout --source --path --prefetch --lock-timeout",
+        single_dash: true,
+        ..PLAIN
+    },
 ];
 
 pub(super) fn find(program: &str) -> Option<&'static Framework> {
@@ -213,6 +236,8 @@ pub(super) fn find(program: &str) -> Option<&'static Framework> {
 
 impl Framework {
     pub(super) fn parse(&self, words: &[Word]) -> Args {
-        Args::parse(words, &[self.url_options, self.config_options, self.valued].join(" "))
+        let valued = [self.url_options, self.config_options, self.valued].join(" ");
+        let syntax = Syntax { valued: &valued, single_dash: self.single_dash, ..Syntax::default() };
+        Args::parse_with(words, syntax)
     }
 }
