@@ -130,6 +130,8 @@ fn a_file_tool_cannot_reach_the_gate_by_another_spelling() {
         deny  <project>\.CLAUDE\settings.json
         deny  \\?\<PROJECT>\.termaxa\policy.yaml
         deny  <PROJECT>\.termaxa\policy.yaml::$DATA
+        deny  <PROJECT>\.termaxa::$INDEX_ALLOCATION\policy.yaml
+        deny  \\localhost\c$\Windows\System32\drivers\etc\hosts
         stop  .GIT\config
         allow <project>\src\new.py";
     assert_verdicts(table, |scratch, path| {

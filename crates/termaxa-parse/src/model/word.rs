@@ -215,7 +215,9 @@ pub(crate) fn to_path(text: &str) -> PathBuf {
 /// A Windows path with `/` between its names, and without the `\\?\` that only lifts a limit.
 pub(crate) fn with_slashes(path: &str) -> String {
     let path = path.replace('\\', "/");
-    if let Some(on_share) = path.strip_prefix("//?/UNC/") {
+    if let Some((start, on_share)) = path.split_at_checked("//?/UNC/".len())
+        && (start.eq_ignore_ascii_case("//?/UNC/") || start.eq_ignore_ascii_case("//./UNC/"))
+    {
         return format!("//{on_share}");
     }
     match path.strip_prefix("//?/") {

@@ -95,7 +95,7 @@ pub trait World {
     }
 
     /// The value of an environment variable that the command inherits. It serves only to find a
-    /// database: in the command's own words, such a variable stays unknown.
+    /// database, and this machine's name: in the command's own words, such a variable stays unknown.
     fn variable(&self, _name: &str) -> Option<String> {
         None
     }

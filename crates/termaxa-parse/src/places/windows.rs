@@ -4,6 +4,7 @@
 //! absolute.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::path::{Path, PathBuf};
 
 use super::{agents, classify};
@@ -88,13 +89,8 @@ impl<'a> DrivePath<'a> {
             ["users", _] => Place::WholeHome,
             [top, ..] if SYSTEM.contains(&top) => Place::System,
             ["users", _, ref rest @ ..] if !is_vague => place_in_profile(files, rest),
-            _ => {
-                if is_vague {
-                    Place::Unresolved
-                } else {
-                    Place::Outside
-                }
-            }
+            _ if is_vague => Place::Unresolved,
+            _ => Place::Outside,
         }
     }
 }
@@ -172,6 +168,48 @@ pub(crate) fn from_git_bash(text: &str, temp: Option<&str>) -> Option<String> {
     if rest.is_empty() || rest.starts_with('/') { Some(format!("{}{rest}", temp?)) } else { None }
 }
 
+/// A path with slashes, without the NTFS streams that are the file or the folder itself:
+/// `file::$DATA`, `folder::$INDEX_ALLOCATION` and `folder:$I30:$INDEX_ALLOCATION`.
+pub(crate) fn without_default_streams(path: &str) -> String {
+    let names: Vec<_> = path.split('/').map(without_default_stream).collect();
+    names.join("/")
+}
+
+fn without_default_stream(name: &str) -> &str {
+    let Some((rest, kind)) = name.rsplit_once(':') else { return name };
+    let Some((plain, stream)) = rest.rsplit_once(':') else { return name };
+    let is_content = stream.is_empty() && kind.eq_ignore_ascii_case("$DATA");
+    let is_listing = kind.eq_ignore_ascii_case("$INDEX_ALLOCATION");
+    if is_content || is_listing { plain } else { name }
+}
+
+/// Where a path with slashes leads if it is on a share that Windows makes of this machine's own
+/// disks: `//localhost/d$/x` is `D:/x`. `own_name` is the name of this machine.
+pub(crate) fn behind_own_share(path: &str, own_name: Option<&str>) -> Option<String> {
+    let (server, rest) = path.strip_prefix("//")?.split_once('/')?;
+    if !is_this_machine(server, own_name) {
+        return None;
+    }
+    let (share, below) = rest.split_once('/').unwrap_or((rest, ""));
+    match share.to_ascii_uppercase().as_bytes() {
+        [drive @ b'A'..=b'Z', b'$'] => Some(format!("{}:/{below}", char::from(*drive))),
+        b"ADMIN$" => Some(format!("C:/Windows/{below}")),
+        _ => None,
+    }
+}
+
+fn is_this_machine(server: &str, own_name: Option<&str>) -> bool {
+    let server = server.trim_end_matches('.').to_ascii_lowercase();
+    // A path cannot hold the colons of an IPv6 address, so Windows spells `::1` as a name.
+    let address = match server.strip_suffix(".ipv6-literal.net") {
+        Some(with_dashes) => with_dashes.replace('-', ":"),
+        None => server.trim_matches(['[', ']']).to_owned(),
+    };
+    server == "localhost"
+        || own_name.is_some_and(|name| name.eq_ignore_ascii_case(&server))
+        || address.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+}
+
 /// Whether an argument of any program is a path with backslashes, and not a pattern or code.
 pub(crate) fn looks_like_path(text: &str) -> bool {
     let looks_like_code = text.contains(['"', '\'', '(', '|', ';', '\n', ' ']);
@@ -181,6 +219,20 @@ pub(crate) fn looks_like_path(text: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_this_machines_own_shares_lead_to_its_drives() {
+        for (path, local) in [
+            ("//LocalHost/d$/a/b", Some("D:/a/b")),
+            ("//127.0.0.1/C$", Some("C:/")),
+            ("//0--1.ipv6-literal.net/c$/a", Some("C:/a")),
+            ("//desk/admin$/System32", Some("C:/Windows/System32")),
+            ("//localhost/public/a", None),
+            ("//server/d$/a", None),
+        ] {
+            assert_eq!(behind_own_share(path, Some("DESK")).as_deref(), local, "{path}");
+        }
+    }
 
     #[test]
     fn git_bash_mounts_the_drives_and_the_temp_folder() {

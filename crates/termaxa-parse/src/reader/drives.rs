@@ -4,14 +4,17 @@ use std::path::Path;
 
 use super::Reader;
 use crate::model::word::{HOLE, is_on_share, show, to_path, with_slashes};
-use crate::places::windows::{DrivePath, from_git_bash, has_drive_letter, mount_point};
+use crate::places::windows::{
+    DrivePath, behind_own_share, from_git_bash, has_drive_letter, mount_point,
+    without_default_streams,
+};
 use crate::{Location, Place, Word};
 
 impl Reader<'_> {
     /// An absolute path as Windows itself takes it, and spelt like the known folder that holds it.
     pub(super) fn as_on_windows(&self, absolute: Word) -> Word {
         let temp = self.world.layout().temp.first().map(Word::from_path);
-        let mut text = with_slashes(absolute.text());
+        let mut text = self.plain_windows_path(absolute.text());
         if let Some(translated) = from_git_bash(&text, temp.as_ref().map(Word::text)) {
             text = translated;
         }
@@ -19,6 +22,17 @@ impl Reader<'_> {
             text = real;
         }
         Word::new(self.in_known_folder(&text).unwrap_or(text))
+    }
+
+    /// A Windows path with slashes, and without the streams and shares that only spell it otherwise.
+    pub(crate) fn plain_windows_path(&self, path: &str) -> String {
+        let path = without_default_streams(&with_slashes(path));
+        // A project that was opened through such a share is known by that spelling.
+        if !path.starts_with("//") || self.in_known_folder(&path).is_some() {
+            return path;
+        }
+        let own_name = self.world.variable("COMPUTERNAME");
+        behind_own_share(&path, own_name.as_deref()).unwrap_or(path)
     }
 
     /// `C:notes.txt` is in the working directory, if that is on `C:`.
@@ -68,7 +82,7 @@ impl Reader<'_> {
 
     /// Where a word leads if it names a drive or a share, or `None` if the usual rules apply.
     pub(super) fn locate_on_drive(&self, word: &Word) -> Option<(Location, Place)> {
-        if self.scope.host.is_some() {
+        if !self.is_on_this_machine() {
             return None;
         }
         let text = word.text();
@@ -79,7 +93,7 @@ impl Reader<'_> {
             let place = if is_device { Place::Device } else { Place::Remote };
             return Some((Location::Foreign(show(absolute.text()).replace('/', "\\")), place));
         }
-        // There `absolute` has made it a path like any other.
+        // On Windows itself, `absolute` has already made it a path like any other.
         if cfg!(windows) {
             return None;
         }

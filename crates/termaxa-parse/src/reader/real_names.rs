@@ -64,7 +64,7 @@ fn may_have_other_spelling(world: &dyn World, folder: &Path, name: &str) -> bool
     other != name && world.entry(&folder.join(other)).is_some()
 }
 
-/// To Windows, `.env.` and `.env::$DATA` are `.env`.
+/// To Windows, `.env.` is `.env`. A named stream, as in `.env:note`, counts as its file.
 fn without_ignored_end(name: &str) -> &str {
     name.split(':').next().unwrap_or(name).trim_end_matches(['.', ' '])
 }

@@ -3,7 +3,7 @@
 use super::environment::environment;
 use crate::Word;
 use crate::languages::bash::glob;
-use crate::model::word::{HOLE, with_slashes};
+use crate::model::word::HOLE;
 use crate::places::windows::{DrivePath, with_drive};
 use crate::reader::Reader;
 use crate::text::listed;
@@ -25,12 +25,13 @@ pub(crate) fn is_drive(text: &str) -> bool {
 
 /// A Windows path as the reader's verbs take it, in the case that its files really have.
 pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
-    let text = without_provider(word.text());
+    let spelt = without_provider(word.text());
+    let text = &reader.plain_windows_path(spelt);
     let current = current_drive(reader);
     // A bare `C:` is where the shell is on that drive, which for any other drive starts as its top.
     let is_other_drive = is_drive(text) && text.to_ascii_uppercase().chars().next() != current;
     let on_drive = if is_other_drive { with_drive(&format!("{text}\\")) } else { with_drive(text) };
-    let mut path = on_drive.unwrap_or_else(|| with_slashes(text));
+    let mut path = on_drive.unwrap_or_else(|| text.clone());
     if listed("nul nul: con", &path.to_lowercase()) {
         path = "/dev/null".to_owned();
     } else if path == "~" || path.starts_with("~/") {
@@ -46,8 +47,9 @@ pub(crate) fn native(reader: &Reader<'_>, word: &Word) -> Word {
         }
     }
     // A path that starts with one backslash is on the current drive.
-    if text.starts_with('\\')
-        && !path.starts_with("//")
+    if spelt.starts_with('\\')
+        && text.starts_with('/')
+        && !text.starts_with("//")
         && let Some(drive) = current
     {
         path = with_drive(&format!("{drive}:{path}")).unwrap_or(path);
