@@ -32,6 +32,11 @@ pub(super) fn property(object: Value, spelling: &str) -> Value {
     }
 }
 
+/// Whether a method, as it is written, puts more into the list that it is called on.
+pub(super) fn adds_items(method: &str) -> bool {
+    listed(".add .addrange .insert .insertrange .push .enqueue", &method.to_lowercase())
+}
+
 impl PowerShell<'_, '_> {
     pub(super) fn method(&mut self, object: &[Word], spelling: &str, arguments: &[Word]) -> Value {
         if !spelling.contains("::") {
@@ -113,7 +118,7 @@ impl PowerShell<'_, '_> {
             _ => {
                 if name.starts_with("writeall") {
                     each(reader, first, |reader, path| reader.write(path, None));
-                } else if name.starts_with("appendall") {
+                } else if name.starts_with("appendall") || name == "appendtext" {
                     each(reader, first, Reader::edit);
                 } else if name.starts_with("readall") {
                     each(reader, first, Reader::read);

@@ -4,18 +4,20 @@
 //! token means depends on what stands before it. The evaluator then reads every statement once:
 //!
 //! - A [`Value`] is the list of texts that something holds or may hold. Objects are not modelled,
-//!   so a file is its path, and only the [`filters`] that go by its name are worked out.
+//!   so a file is its path, and only the [`filters`] that go by its name are worked out. The
+//!   exception is the [`tables`] that the text writes out.
 //! - Every block is read, whatever its condition. What it assigns is added to what a variable held.
 //! - A function is read where it is defined, with unknown arguments.
 //!
-//! [`statements`] reads control flow and assignments, [`pipeline`] commands, and [`values`]
-//! expressions. What commands do is in [`cmdlets`], [`items`] and [`members`].
+//! [`statements`] and [`loops`] read control flow and assignments, [`pipeline`] commands, and
+//! [`values`] expressions. What commands do is in [`cmdlets`], [`items`] and [`members`].
 
 mod aliases;
 mod cmdlets;
 mod encoded;
 mod filters;
 mod items;
+mod loops;
 mod members;
 mod origin;
 mod parameters;
@@ -23,6 +25,7 @@ mod pipeline;
 mod processes;
 mod statements;
 mod syntax;
+mod tables;
 mod tree;
 mod values;
 
@@ -32,6 +35,7 @@ pub(crate) use aliases::is_cmdlet;
 pub(crate) use encoded::decode_command;
 pub(crate) use origin::{has_bash_command, has_own_command};
 
+use self::tables::Tables;
 use super::second_reading;
 use super::windows::Runs;
 use super::windows::directories::Directories;
@@ -75,6 +79,7 @@ struct PowerShell<'r, 'w> {
     reader: &'r mut Reader<'w>,
     /// By their names in lower case.
     variables: BTreeMap<String, Value>,
+    tables: Tables,
     /// The names of the functions defined so far, in lower case.
     functions: BTreeSet<String>,
     /// What is piped into the command being read. It is `$_` only inside that command's blocks.
@@ -96,6 +101,7 @@ impl<'r, 'w> PowerShell<'r, 'w> {
             process_directory: reader.scope.directory.clone(),
             reader,
             variables: BTreeMap::new(),
+            tables: Tables::default(),
             functions: BTreeSet::new(),
             piped: None,
             runs: Runs::Always,

@@ -1,5 +1,7 @@
 //! Binds a cmdlet's arguments to its parameters, which have no case and may be abbreviated.
 
+use std::collections::HashSet;
+
 use super::{Value, lowercase};
 use crate::Word;
 use crate::text::listed;
@@ -49,6 +51,17 @@ impl Argument {
         }
         self.value.first()?.text().strip_prefix('-').filter(|name| !name.is_empty())
     }
+
+    /// What follows `-Name:`. With `-Name:$list`, each of its values starts so.
+    fn attached_value(&self, name: &str) -> Value {
+        let start = format!("-{name}:");
+        if !self.value.first().is_some_and(|first| first.text().starts_with(&start)) {
+            return Vec::new();
+        }
+        let texts =
+            self.value.iter().map(|word| word.text().strip_prefix(&start).unwrap_or(word.text()));
+        texts.filter(|text| !text.is_empty()).map(Word::new).collect()
+    }
 }
 
 #[derive(Default)]
@@ -61,32 +74,32 @@ pub(super) struct Parameters {
 impl Parameters {
     pub(super) fn bind(cmdlet: &str, arguments: &[Argument]) -> Self {
         let mut bound = Self::default();
+        let mut given = HashSet::new();
         let mut rest = arguments.iter().peekable();
         while let Some(argument) = rest.next() {
             let Some(text) = argument.parameter_text() else {
                 bound.positional.push(argument.value.clone());
                 continue;
             };
-            let (written, attached) = match text.split_once(':') {
-                Some((name, value)) => (name, Some(value)),
-                None => (text, None),
-            };
+            let written = text.split(':').next().unwrap_or(text);
             let name = full_name(cmdlet, &written.to_lowercase());
             let is_switch = listed(SWITCHES, &name)
                 || listed(RARE_SWITCHES, &name)
                 || (cmdlet == "get-childitem" && name == "name");
-            let value = match attached {
-                Some("false") => continue,
-                None if is_switch || name == "-" => Vec::new(),
-                None | Some("") => match rest.next_if(|next| !next.is_parameter) {
-                    Some(next) => next.value.clone(),
-                    None => Vec::new(),
-                },
-                Some(first) => [&[Word::new(first)], &argument.value[1..]].concat(),
-            };
+            let has_colon = text.contains(':');
+            let takes_value = has_colon || !(is_switch || name == "-");
+            let mut value = argument.attached_value(written);
+            if takes_value
+                && value.is_empty()
+                && let Some(next) = rest.next_if(|next| !next.is_parameter)
+            {
+                value.clone_from(&next.value);
+            }
+            let is_first = given.insert(name.clone());
+            let is_off = has_colon && is_only(&value, "false");
             // `-WhatIf:$x` may be off, and then the command really runs.
-            let may_be_off = name == "whatif" && !matches!(attached, None | Some("true"));
-            if !may_be_off {
+            let may_be_off = name == "whatif" && has_colon && !is_only(&value, "true");
+            if is_first && !is_off && !may_be_off {
                 bound.named.push((name, value));
             }
         }
@@ -143,6 +156,11 @@ impl Parameters {
     pub(super) fn rest(&mut self) -> Value {
         self.positional.drain(..).rev().flatten().collect()
     }
+}
+
+/// Whether a value is this text, whichever branches were taken.
+fn is_only(value: &[Word], text: &str) -> bool {
+    !value.is_empty() && value.iter().all(|word| word.text() == text)
 }
 
 /// The parameter that an abbreviation stands for. One that is not known stays as it is.

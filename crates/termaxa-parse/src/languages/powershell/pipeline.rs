@@ -4,7 +4,7 @@ use super::filters::NameFilter;
 use super::parameters::{Argument, Parameters};
 use super::tree::{Element, Piece, Statement, Token};
 use super::{PowerShell, Value, aliases, items, lines, unknown_value, values};
-use crate::languages::bash::syntax::is_name;
+
 use crate::languages::windows::{self, files};
 use crate::reader::{Source, Stream};
 use crate::{Cause, Word, programs};
@@ -139,15 +139,24 @@ impl PowerShell<'_, '_> {
 
     fn arguments(&mut self, tokens: &[&Token<'_>]) -> Vec<Argument> {
         let mut arguments: Vec<Argument> = Vec::new();
+        // These come last, because a parameter that is written out overrides a table's.
+        let mut splatted = Vec::new();
         for (at, token) in tokens.iter().enumerate() {
+            if let Some(name) = token.splatted_variable() {
+                let command = arguments.first().map_or(&[][..], |first| &first.value);
+                if self.cmdlet_called(command).is_some()
+                    && let Some(parameters) = self.splatted_arguments(&name)
+                {
+                    splatted.extend(parameters);
+                } else {
+                    arguments.push(Argument { is_parameter: false, value: unknown_value() });
+                }
+                continue;
+            }
             let value = match token.pieces() {
                 [] => continue,
                 // This only tells PowerShell to hand the rest on as it stands.
                 [Piece::Bare(text)] if text == "--%" => continue,
-                // `@name` spreads a table of parameters, which is not followed.
-                [Piece::Bare(text)] if text.strip_prefix('@').is_some_and(is_name) => {
-                    unknown_value()
-                }
                 pieces => self.word(pieces),
             };
             let is_parameter =
@@ -157,6 +166,7 @@ impl PowerShell<'_, '_> {
                 _ => arguments.push(Argument { is_parameter, value }),
             }
         }
+        arguments.extend(splatted);
         arguments
     }
 

@@ -6,14 +6,14 @@ use super::tree::{CONTROL_KEYWORDS, Piece, Statement, Token, all_tokens};
 use super::{PowerShell, Value, lowercase, unknown_value};
 use crate::Word;
 use crate::languages::windows::{Runs, files};
-use crate::model::word::NAME_HOLE;
+
 use crate::reader::cost;
 use crate::text::listed;
 
 /// The keywords that may be followed by an ordinary pipeline.
 const JUMP_KEYWORDS: &str = "return throw exit break continue";
 /// The variables that keep their value. After `$home = …` has failed, the script goes on.
-const READ_ONLY: &str = "home pid host pshome shellid error true false null";
+pub(super) const READ_ONLY: &str = "home pid host pshome shellid error true false null";
 
 impl PowerShell<'_, '_> {
     /// Reads statements, and gives all that they output.
@@ -50,7 +50,7 @@ impl PowerShell<'_, '_> {
         output
     }
 
-    fn statement(&mut self, statement: &Statement<'_>) -> Value {
+    pub(super) fn statement(&mut self, statement: &Statement<'_>) -> Value {
         let Some(first) = statement.pipeline.first() else { return Vec::new() };
         let mut output = Vec::new();
         let tokens = self.control(&first.tokens, &mut output);
@@ -60,11 +60,21 @@ impl PowerShell<'_, '_> {
             output.extend(self.pipeline(statement, tokens));
             return output;
         };
-        let mut value = Vec::new();
-        let source = self.control(&tokens[equals + 1..], &mut value);
-        value.extend(self.pipeline(statement, source));
+        let value = self.assigned_value(statement, &tokens[equals + 1..]);
         self.assign(&tokens[..equals], &value);
         output
+    }
+
+    /// Reads the right side of an assignment, which starts with these tokens of `statement`.
+    pub(super) fn assigned_value(
+        &mut self,
+        statement: &Statement<'_>,
+        tokens: &[Token<'_>],
+    ) -> Value {
+        let mut value = Vec::new();
+        let source = self.control(tokens, &mut value);
+        value.extend(self.pipeline(statement, source));
+        value
     }
 
     /// Reads the control statements at the start of `tokens`, and gives what is left. What their
@@ -129,78 +139,6 @@ impl PowerShell<'_, '_> {
         if is_function { Vec::new() } else { output }
     }
 
-    /// Reads a block that may run many times. It is read once, so what it changes is not known in it.
-    pub(super) fn repeated(&mut self, body: &[Statement<'_>]) -> Value {
-        self.forget_changed(body);
-        self.block(body)
-    }
-
-    /// Reads `$i = 1; $i -le 3; $i++`, of a loop with these tokens.
-    fn for_header(&mut self, header: &[Statement<'_>], tokens: &[Token<'_>]) {
-        let Some((first, repeated)) = header.split_first() else { return };
-        self.statements(slice::from_ref(first));
-        for piece in tokens.iter().flat_map(Token::pieces) {
-            if let Piece::Block(body) = piece {
-                self.forget_changed(body);
-            }
-        }
-        self.repeated(repeated);
-    }
-
-    /// Makes unknown each variable whose next value these statements work out from its last.
-    fn forget_changed(&mut self, statements: &[Statement<'_>]) {
-        let is_affordable = self.reader.spend(cost::STATEMENT * statements.len());
-        if !is_affordable {
-            return;
-        }
-        for element in statements.iter().flat_map(|statement| &statement.pipeline) {
-            let is_assignment = element.tokens.iter().any(|token| token.is_mark("="));
-            if is_assignment
-                && let [Piece::Variable(name), ..] = element.tokens[0].pieces()
-                && builds_on(name, &element.tokens[1..])
-            {
-                self.forget(name);
-            }
-            for token in &element.tokens {
-                self.forget_counted(token);
-                for piece in token.pieces() {
-                    if let Piece::Group(inner) | Piece::Block(inner) = piece {
-                        self.forget_changed(inner);
-                    }
-                }
-            }
-        }
-    }
-
-    /// Follows `$i++`, `--$i` and their like.
-    pub(super) fn forget_counted(&mut self, token: &Token<'_>) {
-        if let [Piece::Variable(name), Piece::Bare(step)]
-        | [Piece::Bare(step), Piece::Variable(name)] = token.pieces()
-            && listed("++ --", step)
-        {
-            self.variables.insert(name.clone(), vec![Word::new(NAME_HOLE)]);
-        }
-    }
-
-    fn forget(&mut self, name: &str) {
-        if let Some(value) = self.variables.get_mut(name) {
-            value.push(Word::unknown());
-        }
-    }
-
-    /// Reads `$x in …`, after which the variable holds every item at once.
-    fn bind_loop_variable(&mut self, header: &[Statement<'_>]) {
-        for statement in header {
-            let Some(first) = statement.pipeline.first() else { continue };
-            let items = self.pipeline(statement, first.tokens.get(2..).unwrap_or_default());
-            if let Some([Piece::Variable(name)]) = first.tokens.first().map(Token::pieces)
-                && !listed(READ_ONLY, name)
-            {
-                self.variables.insert(name.clone(), items);
-            }
-        }
-    }
-
     /// Reads a list of parameters, whose values only the caller knows.
     fn parameters(&mut self, list: &[Statement<'_>]) {
         for token in all_tokens(list) {
@@ -238,6 +176,9 @@ impl PowerShell<'_, '_> {
             if may_keep_old_value {
                 value.extend(self.variables.remove(name).unwrap_or_default());
             }
+            if !is_plain {
+                self.tables.forget(&value);
+            }
             self.reader.spend(cost::STATEMENT * value.len());
             if let Some(name) = name.strip_prefix("env:") {
                 let exported = if let [only] = &value[..] { only.clone() } else { Word::unknown() };
@@ -246,11 +187,4 @@ impl PowerShell<'_, '_> {
             self.variables.insert(name.clone(), value);
         }
     }
-}
-
-/// Whether what follows a variable in an assignment uses its old value: `+= 1`, or `= $name + 1`.
-fn builds_on(name: &str, tokens: &[Token<'_>]) -> bool {
-    let is_compound = tokens.first().is_some_and(|first| !first.is_mark("="));
-    let mut pieces = tokens.iter().flat_map(Token::pieces);
-    is_compound || pieces.any(|piece| matches!(piece, Piece::Variable(used) if used == name))
 }

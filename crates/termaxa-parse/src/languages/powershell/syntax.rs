@@ -290,7 +290,7 @@ impl<'a> Parser<'a> {
         let piece = if self.eat("(") || self.eat("@(") {
             Piece::Group(self.statements(Enclosure::Group)?)
         } else if self.eat("@{") {
-            Piece::Group(self.statements(Enclosure::Table)?)
+            Piece::Table(self.statements(Enclosure::Table)?)
         } else if self.eat("{") {
             Piece::Block(self.statements(Enclosure::Block)?)
         } else if self.eat_any(&SINGLE_QUOTES) {

@@ -1,5 +1,7 @@
 //! The syntax tree of a PowerShell text.
 
+use crate::languages::bash::syntax::is_name;
+
 /// The keywords that are followed by a header in brackets, a block, or both.
 pub(super) const CONTROL_KEYWORDS: &str = "if elseif else foreach for while do until switch try \
     catch finally trap begin process end param function filter";
@@ -30,8 +32,10 @@ pub(super) enum Piece<'a> {
     Double(Vec<Piece<'a>>),
     /// In lower case.
     Variable(String),
-    /// `(…)`, `$(…)`, `@(…)` or `@{…}`.
+    /// `(…)`, `$(…)` or `@(…)`.
     Group(Vec<Statement<'a>>),
+    /// `@{…}`.
+    Table(Vec<Statement<'a>>),
     /// `{…}`.
     Block(Vec<Statement<'a>>),
 }
@@ -50,6 +54,13 @@ impl<'a> Token<'a> {
             [Piece::Bare(text)] => text.to_lowercase(),
             _ => String::new(),
         }
+    }
+
+    /// The variable of `@name`, in lower case, whose content is spread over a command's parameters.
+    pub(super) fn splatted_variable(&self) -> Option<String> {
+        let [Piece::Bare(text)] = self.pieces() else { return None };
+        let name = text.strip_prefix('@')?;
+        if is_name(name) { Some(name.to_lowercase()) } else { None }
     }
 
     pub(super) fn is_mark(&self, mark: &str) -> bool {

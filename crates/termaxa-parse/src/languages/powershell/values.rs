@@ -75,6 +75,11 @@ impl PowerShell<'_, '_> {
 
     /// The value of pieces with no space between them, such as `"$dir\x"` or `$file.FullName`.
     pub(super) fn word(&mut self, pieces: &[Piece<'_>]) -> Value {
+        if let [Piece::Variable(list), Piece::Bare(method), Piece::Group(_), ..] = pieces
+            && members::adds_items(method)
+        {
+            self.forget(list);
+        }
         let mut value: Option<Value> = None;
         // After an object a dot starts a member, whereas in `notes.txt` it is text.
         let mut follows_object = false;
@@ -119,6 +124,7 @@ impl PowerShell<'_, '_> {
             }
             Piece::Variable(name) => self.variable(name),
             Piece::Group(statements) => self.statements(statements),
+            Piece::Table(statements) => self.table(statements),
             Piece::Block(statements) => self.script_block(statements),
         }
     }
@@ -136,11 +142,11 @@ impl PowerShell<'_, '_> {
 
     /// Reads a property, or a method if `arguments` follow its name.
     fn member(&mut self, object: Value, spelling: &str, arguments: Option<&Piece<'_>>) -> Value {
-        let Some(arguments) = arguments else { return members::property(object, spelling) };
+        let Some(arguments) = arguments else { return self.property(object, spelling) };
         // In `.Parent.Delete()`, the method is not called on the object itself.
         let object = match spelling.rsplit_once('.') {
             Some((properties, _)) if properties.contains('.') && !spelling.contains("::") => {
-                members::property(object, properties)
+                self.property(object, properties)
             }
             _ => object,
         };
@@ -150,6 +156,8 @@ impl PowerShell<'_, '_> {
         }
         let arguments = self.piece(arguments);
         self.piped = outer;
+        // A method such as `Remove` changes a table.
+        self.tables.forget(&object);
         self.method(&object, spelling, &arguments)
     }
 
@@ -196,6 +204,6 @@ impl PowerShell<'_, '_> {
 }
 
 /// The work that copying a value takes.
-fn size(value: &[Word]) -> usize {
+pub(super) fn size(value: &[Word]) -> usize {
     value.iter().map(|word| 8 + word.text().len()).sum()
 }
