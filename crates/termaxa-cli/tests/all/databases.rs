@@ -150,10 +150,11 @@ fn a_function_that_writes_is_found_behind_another_and_behind_a_default() {
     let more = "CREATE FUNCTION tidy() RETURNS int LANGUAGE sql AS 'DELETE FROM items; SELECT 1';
         CREATE FUNCTION report() RETURNS int STABLE LANGUAGE plpgsql AS 'BEGIN RETURN tidy(); END';
         CREATE TABLE notes (a int DEFAULT tidy()); INSERT INTO notes VALUES (2);
+        CREATE FUNCTION json_report() RETURNS int LANGUAGE sql AS 'UPDATE notes SET a = 3; SELECT 1';
         COMMENT ON TABLE notes IS E'First run\\nCREATE DATABASE other;\\nby hand';";
     let Some((_cluster, scratch)) = Cluster::start(&format!("{SHOP}{more}")) else { return };
     let before = contents(&scratch);
-    for sql in ["SELECT report()", "UPDATE notes SET a = DEFAULT"] {
+    for sql in ["SELECT report()", "SELECT json_report()", "UPDATE notes SET a = DEFAULT"] {
         scratch.agent_runs(&psql(sql));
         assert_ne!(contents(&scratch), before, "{sql}");
         undo(&scratch).ok();

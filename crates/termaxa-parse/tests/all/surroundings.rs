@@ -1,6 +1,6 @@
 //! How a reading depends on where a script is, on what git holds, and on how the project was entered.
 
-use termaxa_parse::{Call, Content, Kind, Layout, MemoryWorld, read};
+use termaxa_parse::{Act, Call, Content, Database, Kind, Layout, MemoryWorld, read};
 
 const PROJECT: &str = "/home/dev/proj";
 
@@ -51,4 +51,17 @@ fn cd_leaves_a_linked_project_by_the_link() {
     assert_eq!(deletes_of("cd .. && rm old", &world), ["/work/old"]);
     assert_eq!(deletes_of("sh -c 'cd .. && rm old'", &world), ["/work/old"]);
     assert_eq!(deletes_of("rm ../old", &world), ["/home/dev/old"]);
+}
+
+#[test]
+fn a_title_in_psql_leads_to_no_other_database() {
+    let world = MemoryWorld::new(Layout::new("/home/dev", PROJECT));
+    for (command, expected) in [(r"\C report", "shop"), (r"\c report", "report")] {
+        let call = Call::shell(format!("psql shop -c '{command}' -c 'DELETE FROM users'"));
+        let plan = read(&call, PROJECT.as_ref(), &world);
+        let Act::Sql(delete) = &plan.effects().last().unwrap().act else { panic!("{plan:?}") };
+        let Database::Postgres { settings, .. } = &delete.database else { panic!("{delete:?}") };
+        let (_, name) = settings.iter().find(|(keyword, _)| keyword == "dbname").unwrap();
+        assert_eq!(name.known(), Some(expected));
+    }
 }

@@ -40,7 +40,7 @@ pub(super) enum Finding {
     SearchPath(String),
     /// MySQL's `USE`, which moves to another database.
     Use(String),
-    /// A function is called that is not one of the server's own.
+    /// A function is called of which only the server knows whether it writes.
     Call(String),
     /// A database file comes within reach, and its tables are then named as `alias.table`.
     Attach {

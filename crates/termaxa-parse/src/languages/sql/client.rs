@@ -11,7 +11,7 @@ use crate::{Cause, Database, SqlOp, Via, Word};
 /// Commands that only show something or set how it is shown. So does psql's every `\d…`.
 const QUIET: &str = r"\\ \a \C \c \conninfo \copyright \crosstabview \echo \elif \else \encoding
     \endif \errverbose \f \G \gdesc \H \h \help \if \l \list \lo_list \p \print \pset \q \qecho
-    \quit \r \reset \restrict \s \sf \sv \T \t \timing \u \unrestrict \unset \warn \watch \x \z \?
+    \quit \r \reset \restrict \s \sf \sv \T \t \timing \u \unrestrict \unset \W \warn \watch \x \z \?
     \. :setvar :on :exit .bail .changes .databases .dbinfo .dump .echo .eqp .exit .explain
     .fullschema .header .headers .help .indexes .indices .lint .maxrows .maxwidth .mode .nullvalue
     .param .parameter .print .quit .recover .schema .separator .sha3sum .show .stats .ta .tab
@@ -36,7 +36,10 @@ impl Session {
                 reader.run_shell(shell, Via::Substitution);
             }
         }
-        match name.to_ascii_lowercase().as_str() {
+        // After a backslash, case matters: psql's `\c` connects, and its `\C` sets a title.
+        let keyword =
+            if name.starts_with('\\') { name.to_owned() } else { name.to_ascii_lowercase() };
+        match keyword.as_str() {
             "\\i" | "\\include" | ".read" | "source" | ":r" => self.read_file(reader, &last),
             "\\." if self.dialect == Dialect::MySql => self.read_file(reader, &last),
             "\\ir" | "\\include_relative" => {
@@ -60,7 +63,7 @@ impl Session {
                 self.variables.insert((*variable).to_owned(), value);
             }
             "\\set" | "\\gset" => {}
-            "\\copy" => self.copy(reader, rest),
+            "\\copy" | "\\COPY" => self.copy(reader, rest),
             "\\gexec" => self
                 .report_unknown(reader, Cause::Dynamic("`\\gexec` runs a query's result".into())),
             ".open" => {

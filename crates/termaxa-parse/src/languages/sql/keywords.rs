@@ -4,8 +4,7 @@
 
 use super::Dialect;
 use super::change::{Change, Finding};
-use super::words::unquoted;
-use super::words::words;
+use super::words::{unquoted, words};
 use crate::model::word::is_hole;
 use crate::text::listed;
 use crate::{Manner, SqlOp};

@@ -13,6 +13,8 @@ mod classify;
 mod client;
 #[cfg(feature = "sql")]
 mod conditions;
+#[cfg(feature = "sql")]
+mod functions;
 mod keywords;
 #[cfg(feature = "sql")]
 mod parsed;

@@ -13,9 +13,9 @@ use sqlparser::parser::Parser;
 
 use super::change::{Change, Finding};
 use super::conditions::selects_every_row;
-use super::{Dialect, keywords};
+use super::{Dialect, functions, keywords};
 use crate::model::word::{HOLE, is_hole};
-use crate::text::listed;
+
 use crate::{Manner, SqlOp};
 
 /// Past these a tree could be too deep to walk, so a statement is read by its keywords or not at
@@ -25,24 +25,6 @@ const MAX_DEPTH: usize = 100;
 
 /// The name that stands for a hole while parsing.
 const HOLE_NAME: &str = "termaxa_unknown";
-
-const CHANGING_FUNCTIONS: &str = "setval nextval pg_terminate_backend pg_cancel_backend \
-    pg_reload_conf pg_promote pg_switch_wal pg_file_write lo_unlink lo_export lo_import dblink \
-    dblink_exec query_to_xml edit load_extension sys_exec xp_cmdshell";
-/// A function with one of these words in its name is taken at that word.
-const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove \
-    destroy create insert update exec execute unschedule";
-/// The families of functions that only compute, such as `array_remove`.
-const PURE_PREFIXES: [&str; 3] = ["array_", "json", "pg_get_"];
-/// Built-in functions that queries call all the time. The server is asked about any other.
-const COMMON_FUNCTIONS: &str = "count sum avg min max coalesce nullif greatest least now lower \
-    upper length char_length round abs floor ceil concat concat_ws left right replace split_part \
-    substr string_agg bool_and bool_or date date_trunc date_part age to_char to_date to_timestamp \
-    to_json to_jsonb to_regclass row_to_json row_number rank dense_rank lag lead unnest array \
-    generate_series random md5 format format_type version current_database current_schema \
-    current_user current_date current_timestamp current_setting regexp_replace percentile_cont \
-    gen_random_uuid obj_description col_description trim_scale trim_array ifnull if group_concat \
-    date_format database";
 
 /// `None` if the parser refuses the statement.
 pub(super) fn findings(sql: &str, dialect: Dialect) -> Option<Vec<Finding>> {
@@ -108,15 +90,9 @@ impl Walk {
     }
 
     fn add_call(&mut self, function: &ObjectName) {
-        let name = function.to_string().to_ascii_lowercase();
-        let name = name.rsplit('.').next().unwrap_or_default();
-        let is_pure = PURE_PREFIXES.iter().any(|start| name.starts_with(start));
-        let has_verb =
-            name.contains('_') && name.split('_').any(|word| listed(CHANGING_VERBS, word));
-        if listed(CHANGING_FUNCTIONS, name) || (has_verb && !is_pure) {
-            self.add(Change::new(SqlOp::Write, [format!("{name}()")]));
-        } else if !is_pure && !name.starts_with("pg_") && !listed(COMMON_FUNCTIONS, name) {
-            self.findings.push(Finding::Call(name.trim_matches('"').to_owned()));
+        match functions::finding(&function.to_string()) {
+            Some(Finding::Change(change)) => self.add(change),
+            other => self.findings.extend(other),
         }
     }
 }

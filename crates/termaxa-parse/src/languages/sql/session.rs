@@ -102,13 +102,7 @@ impl Session {
         for finding in findings {
             match finding {
                 Finding::Change(change) => self.report(reader, change),
-                Finding::Call(function) => {
-                    if let Some(database) =
-                        self.database.as_ref().filter(|it| it.settings().is_some())
-                    {
-                        reader.expose(database.clone(), Hazard::Call(function));
-                    }
-                }
+                Finding::Call(function) => self.expose(reader, Hazard::Call(function)),
                 Finding::Use(name) => {
                     self.set("dbname", Word::new(name));
                     self.report(reader, Change::read());
@@ -137,8 +131,15 @@ impl Session {
     /// Reports input that cannot be read, and that may do anything to the database.
     pub(super) fn report_unknown(&self, reader: &mut Reader<'_>, cause: Cause) {
         reader.unknown(cause);
-        if let Some(database) = self.database.as_ref().filter(|it| it.settings().is_some()) {
-            reader.expose(database.clone(), Hazard::Change);
+        self.expose(reader, Hazard::Change);
+    }
+
+    /// Notes what may happen to the database, if that is on a server.
+    fn expose(&self, reader: &mut Reader<'_>, hazard: Hazard) {
+        if let Some(database) = &self.database
+            && database.settings().is_some()
+        {
+            reader.expose(database.clone(), hazard);
         }
     }
 
