@@ -106,8 +106,7 @@ const LIKELY_EXTENSIONS: &str = "env pem key p12 pfx jks keystore tfvars tfstate
 pub fn may_hold_secret(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().to_string_lossy();
     let lowercase = name.to_lowercase();
-    is_private_key(&name)
-        || is_likely_name(&lowercase)
+    is_likely_name(&lowercase)
         || describe(lowercase.as_ref()).is_some()
         || is_git_crypt_key(path)
         || is_in_likely_folder(path)
@@ -174,7 +173,8 @@ pub(super) fn is_ssh_key(name: &str) -> bool {
 /// Whether a file of this name is a private key, wherever it is.
 pub fn is_private_key(name: &str) -> bool {
     const ACCOUNT_KEYS: [&str; 4] =
-        ["service-account", "service_account", "serviceAccount", "client_secret"];
+        ["service-account", "service_account", "serviceaccount", "client_secret"];
+    let name = &name.to_ascii_lowercase();
     let is_key = match name.rsplit_once('.') {
         Some((_, "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore")) => true,
         // Most `.pem` files are certificates, which are public.
@@ -184,7 +184,13 @@ pub fn is_private_key(name: &str) -> bool {
         }
         _ => is_ssh_key(name),
     };
-    is_key && !name.contains("pub")
+    is_key && !is_named_as_public(name)
+}
+
+/// `rsa_pub.key` and `publickey.pem` are, and `service-account-pubsub.json` is not.
+fn is_named_as_public(lowercase: &str) -> bool {
+    let mut words = lowercase.split(|c: char| !c.is_ascii_alphabetic());
+    words.any(|word| word.ends_with("pub") || word.contains("pubkey") || word.contains("public"))
 }
 
 /// Whether this is where git-crypt keeps, in the clear, the keys to a repository's encrypted files.

@@ -28,8 +28,10 @@ enum Form {
 impl SecretFlags {
     /// The flags that carry a secret once `word`, a program or a subcommand, has appeared.
     fn after(word: &str) -> Option<Self> {
+        // On Windows a program may have its extension, and quotes around a path with spaces.
+        let word = word.trim_end_matches(['"', '\'']).strip_suffix(".exe").unwrap_or(word);
         // The word may have a path in front, or the end of another command.
-        let name = word.rsplit(['/', '(', '"', '\'', '`', ';', '|', '&']).next()?;
+        let name = word.rsplit(['/', '\\', '(', '"', '\'', '`', ';', '|', '&']).next()?;
         let (flags, form): (&[&str], _) = match name {
             "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "mariadb-dump" | "7z" => {
                 (&["-p"], Form::Attached)

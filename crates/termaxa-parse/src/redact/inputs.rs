@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bytes::{at_most, is_blank, is_name_byte, runs, skip};
+use super::bytes::{at_most, is_among, is_blank, is_name_byte, runs, skip};
 use super::files::is_secret_file;
 use super::value::{Spans, arguments, mark};
 
@@ -22,7 +22,7 @@ const FILE_WRITERS: &[&str] = &["Set-Content", "Add-Content"];
 const NEARBY_BYTES: usize = 512;
 
 pub(super) fn scan(text: &str, spans: &mut Spans) {
-    if text.contains(['>', '|']) || text.contains("-Content") {
+    if text.contains(['>', '|']) || text.contains("-Content") || text.contains("-content") {
         scan_printers(text, spans);
     }
     if text.contains("<<") {
@@ -33,8 +33,8 @@ pub(super) fn scan(text: &str, spans: &mut Spans) {
 fn scan_printers(text: &str, spans: &mut Spans) {
     let mut end_of_last_command = 0;
     for (start, name) in runs(text, is_name_byte) {
-        let is_printer = PRINTERS.contains(&name);
-        if start < end_of_last_command || !(is_printer || FILE_WRITERS.contains(&name)) {
+        let is_printer = is_among(name, PRINTERS);
+        if start < end_of_last_command || !(is_printer || is_among(name, FILE_WRITERS)) {
             continue;
         }
         let (mut values, end) = arguments(text, start + name.len());
@@ -115,7 +115,7 @@ fn heredoc_delimiter(rest: &str) -> Option<&str> {
 /// Whether a command sends its input to a secret file, or to a program that reads a password.
 fn takes_secret_input(command: &str) -> bool {
     let after_redirects = command.split('>').skip(1);
-    let writers = ["tee ", "Out-File ", "-Content "];
+    let writers = ["tee ", "Out-File ", "out-file ", "-Content ", "-content "];
     let after_writers = writers.iter().flat_map(|writer| command.split(writer).skip(1));
     SECRET_READERS.iter().any(|reader| command.contains(reader))
         || after_redirects.chain(after_writers).any(starts_with_secret_file)

@@ -1,7 +1,7 @@
 //! Secrets that follow a telling name: assignments, flags, headers, keys in data and code, and sentences.
 
 use super::bytes::{
-    is_all_lowercase, is_blank, is_name_byte, is_quote, looks_generated, runs, skip,
+    is_all_lowercase, is_among, is_blank, is_name_byte, is_quote, looks_generated, runs, skip,
 };
 use super::value::{Spans, mark, mark_word};
 
@@ -271,8 +271,4 @@ fn mark_bearer_token(text: &str, bearer_end: usize, spans: &mut Spans) -> Option
 fn ends_with_ignoring_case(name: &str, ending: &str) -> bool {
     let start = name.len().checked_sub(ending.len());
     start.is_some_and(|start| name[start..].eq_ignore_ascii_case(ending))
-}
-
-fn is_among(word: &str, words: &[&str]) -> bool {
-    words.iter().any(|known| word.eq_ignore_ascii_case(known))
 }
