@@ -29,6 +29,7 @@
 //! | `places/` | Which paths are secret, rebuildable, the gate's or the system's |
 //! | `redact/` | Which parts of a text are secret. Every crate that shows or stores a text asks here |
 //! | `stakes/` | Which deletes, discards and pushes put nothing at stake |
+//! | `signals/` | What is worth telling about a plan: the branch, destructive flags and production targets |
 //! | `reader/` | The evaluator's state, and the verbs by which effects are reported |
 //! | `languages/` | bash, cmd, PowerShell, SQL, and code in Python, JavaScript and others |
 //! | `programs/` | What each program does with its arguments |

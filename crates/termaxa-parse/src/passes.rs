@@ -30,7 +30,7 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
             let own = in_passes(cwd, world, |reader| tools::read(reader, call));
             with_commands(own, tool, cwd, world)
         }
-        tool => in_passes(cwd, world, |reader| tools::read(reader, tool)),
+        _ => in_passes(cwd, world, |reader| tools::read(reader, call)),
     };
     plan.sources.call = call.to_string();
     editor_settings::guard(&mut plan, call, world);

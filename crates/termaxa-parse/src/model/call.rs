@@ -95,6 +95,22 @@ impl Call {
         let quoted: Vec<_> = words.iter().map(|word| quote_bytes(word.as_ref())).collect();
         Self::Shell { command: quoted.join(" "), shell: Some(Shell::Bash) }
     }
+
+    /// The call that is displayed as `text`. A patch comes back with only the names of its files.
+    pub fn spelt(text: &str) -> Self {
+        let (tool, subject) = text.split_once(' ').unwrap_or_default();
+        let subject = subject.to_owned();
+        match tool {
+            "Read" => Self::Read { path: subject },
+            "Write" => Self::Write { path: subject },
+            "Edit" => Self::Edit { path: subject },
+            "Delete" => Self::Delete { path: subject },
+            "Patch" => Self::Patch { text: format!("*** {}", subject.replace(", ", "\n*** ")) },
+            "Fetch" => Self::Fetch { url: subject },
+            "MCP" => Self::Mcp { name: subject },
+            _ => Self::shell(text),
+        }
+    }
 }
 
 /// A word for bash, which has `$'…'` for bytes that are not UTF-8.
@@ -123,24 +139,6 @@ impl fmt::Display for Call {
             Self::Fetch { url } => write!(f, "Fetch {url}"),
             Self::Mcp { name } => write!(f, "MCP {name}"),
             Self::Tool(tool) => tool.fmt(f),
-        }
-    }
-}
-
-impl Call {
-    /// The call that is displayed as `text`. A patch comes back with only the names of its files.
-    pub fn spelt(text: &str) -> Self {
-        let (tool, subject) = text.split_once(' ').unwrap_or_default();
-        let subject = subject.to_owned();
-        match tool {
-            "Read" => Self::Read { path: subject },
-            "Write" => Self::Write { path: subject },
-            "Edit" => Self::Edit { path: subject },
-            "Delete" => Self::Delete { path: subject },
-            "Patch" => Self::Patch { text: format!("*** {}", subject.replace(", ", "\n*** ")) },
-            "Fetch" => Self::Fetch { url: subject },
-            "MCP" => Self::Mcp { name: subject },
-            _ => Self::shell(text),
         }
     }
 }

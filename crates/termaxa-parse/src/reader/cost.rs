@@ -6,6 +6,12 @@
 pub(crate) const ITEM: usize = 16;
 /// Evaluating one statement, or building one value.
 pub(crate) const STATEMENT: usize = 64;
+/// Evaluating one expression of Python, JavaScript or their like.
+pub(crate) const EXPRESSION: usize = 8;
+
+/// Handling one word of a step.
+pub(crate) const WORD: usize = 128;
+
 /// Parsing one byte.
 pub(crate) const PARSED_BYTE: usize = 4;
 /// Looking at one entry of a directory.

@@ -13,9 +13,11 @@
 //! | `running.rs` | One program starting another |
 //! | `scripts.rs` | Whose a script is |
 //! | `files/` | The verbs for files |
+//! | `tools.rs`, `tool_actions.rs` | An agent's tools, in terms of those verbs |
+//! | `given.rs`, `links.rs` | The paths beyond the project that opaque code or a symlink may reach |
 //! | `resolve.rs`, `drives.rs`, `real_names.rs` | From a word to a path, and what is there |
 //! | `traces.rs`, `history.rs` | What earlier steps left behind |
-//! | `effort.rs` | How long and how closely to read |
+//! | `effort.rs`, `cost.rs` | How long and how closely to read |
 
 pub(crate) mod cost;
 mod drives;

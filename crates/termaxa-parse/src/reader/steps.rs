@@ -2,16 +2,13 @@
 
 use enumset::EnumSet;
 
-use super::Reader;
+use super::{Reader, cost};
 use crate::model::word::show;
 use crate::programs::{self, is_inert_variable};
 use crate::{
     Act, Cause, Database, Effect, Exposure, Hazard, Limit, Manner, ResourceOp, Step, Via, Word,
     limits,
 };
-
-/// What handling one word costs, in the units of [`limits::WORK`].
-const WORK_PER_WORD: usize = 128;
 
 /// A step that is being read, with what [`Reader::close_step`] must put back.
 #[must_use]
@@ -74,9 +71,8 @@ impl Reader<'_> {
         if index >= limits::STEPS {
             self.give_up(Limit::Steps);
         }
-        self.spend(text.len() + self.scope.directory.text().len() + WORK_PER_WORD * words.len());
-        let has_descended = if self.is_exhausted() { false } else { self.descend() };
-        if !has_descended {
+        self.spend(text.len() + self.scope.directory.text().len() + cost::WORD * words.len());
+        if self.is_exhausted() || !self.descend() {
             self.current = step.outer_step;
             return None;
         }

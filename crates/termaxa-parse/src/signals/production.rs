@@ -5,7 +5,7 @@ use std::rc::Rc;
 use enumset::{EnumSet, enum_set};
 
 use crate::model::word::show;
-use crate::text::listed;
+use crate::text::{listed, without_secrets};
 use crate::{Act, Effect, Kind, Manner, Plan, Signal, Step, Via, Word};
 
 /// What changes something that is shared with others.
@@ -223,6 +223,5 @@ fn parts(text: &str) -> impl Iterator<Item = &str> {
 
 /// A signal is shown and recorded, and a URL may hold a password or a token.
 fn without_login(text: &str) -> &str {
-    let address = text.split('?').next().unwrap_or(text);
-    address.rsplit('@').next().unwrap_or(address).trim_matches(['"', '\''])
+    without_secrets(text).trim_matches(['"', '\''])
 }

@@ -26,6 +26,12 @@ pub(crate) fn host_of(url: &str) -> &str {
     }
 }
 
+/// An address without its login, query and fragment, any of which may hold a secret.
+pub(crate) fn without_secrets(address: &str) -> &str {
+    let before_query = address.split(['?', '#']).next().unwrap_or(address);
+    before_query.rsplit('@').next().unwrap_or(before_query)
+}
+
 #[test]
 fn a_host_is_never_taken_from_a_path_or_a_query() {
     for url in [

@@ -8,8 +8,7 @@ use super::syntax::{Arm, Chain, Command, Form, List, Pipeline, Token, When};
 use super::{Dialect, Shell};
 use crate::Manner;
 use crate::model::word::{OWN_PID, is_hole};
-use crate::reader::Stream;
-use crate::reader::cost;
+use crate::reader::{Stream, cost};
 
 impl Shell<'_, '_> {
     pub(super) fn list(&mut self, list: &List) -> Outcome {

@@ -50,8 +50,7 @@ use state::{Directory, Setting, State, Value};
 use subshell::Jumps;
 
 use super::second_reading;
-use crate::reader::Reader;
-use crate::reader::cost;
+use crate::reader::{Reader, cost};
 use crate::{Cause, Via, Word};
 
 /// Which shell's rules a text is read by.

@@ -8,8 +8,7 @@ use super::outcome::Outcome;
 use super::syntax::{Command, Open, Redirect, Redirection};
 use crate::Word;
 use crate::model::word::{HOLE, NAME_HOLE};
-use crate::reader::cost;
-use crate::reader::{Reader, Source, Stream};
+use crate::reader::{Reader, Source, Stream, cost};
 
 /// Past this, more output is only known to exist.
 const MAX_PRINTED_BYTES: usize = 64 << 10;

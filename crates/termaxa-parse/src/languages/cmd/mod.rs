@@ -18,8 +18,7 @@ use crate::languages::windows::directories::Directories;
 use crate::languages::windows::paths::{Search, current_drive, is_drive, matching};
 use crate::languages::windows::{self, Runs, files};
 use crate::model::word::NAME_HOLE;
-use crate::reader::cost;
-use crate::reader::{Reader, Stream};
+use crate::reader::{Reader, Stream, cost};
 use crate::text::listed;
 use crate::{Cause, Shell, Via, Word, programs};
 

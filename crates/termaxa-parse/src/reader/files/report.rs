@@ -5,8 +5,7 @@ use std::path::{Path, PathBuf};
 use enumset::EnumSet;
 
 use crate::model::word::{may_match, show};
-use crate::reader::cost;
-use crate::reader::{Last, Reader};
+use crate::reader::{Last, Reader, cost};
 use crate::text::listed;
 use crate::{Act, Content, Entry, FileOp, Manner, Place, Target, Word, limits};
 

@@ -99,10 +99,12 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn getopts(&mut self, args: &[Word]) -> Outcome {
-        let given =
-            if args.len() > 2 { Word::list(&args[2..]) } else { self.value("@").items().join(" ") };
-        // `Word::list` shows a hole as `$NAME` or `…`.
-        let may_have_option = given.starts_with(['-', HOLE, '$', '…']);
+        let first = match args.get(2) {
+            Some(given) => Some(given.text().to_owned()),
+            None => self.text_of("@"),
+        };
+        let may_have_option =
+            first.is_some_and(|it| it.starts_with('-') || it.starts_with(is_hole));
         if !may_have_option {
             self.assign("OPTIND", Value::text("1"));
             return self.end_with(Status::Fails);

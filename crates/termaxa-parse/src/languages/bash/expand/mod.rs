@@ -21,8 +21,7 @@ use super::{Dialect, Shell};
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
 use crate::limits::Limit;
 use crate::model::word::NAME_HOLE;
-use crate::reader::Stream;
-use crate::reader::cost;
+use crate::reader::{Stream, cost};
 use crate::{Cause, Via, Word, programs};
 
 /// Unquoted text with none of these in it expands to itself.

@@ -1,8 +1,7 @@
 //! Shell patterns, matched by sets of positions so that none takes exponential time.
 
 use crate::languages::quotes::Quoting::{self, Quoted, Unquoted};
-use crate::reader::Reader;
-use crate::reader::cost;
+use crate::reader::{Reader, cost};
 
 const SPECIAL: [char; 14] = ['\\', '*', '?', '[', ']', '(', ')', '|', '!', '^', '-', '<', '~', '#'];
 /// Past these sizes a match is left undecided.

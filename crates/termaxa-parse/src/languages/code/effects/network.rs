@@ -3,7 +3,7 @@
 use crate::languages::code::machine::Machine;
 use crate::languages::code::value::{Arguments, Origin, Value};
 use crate::model::word::{is_hole, show};
-use crate::text::{host_of, listed};
+use crate::text::{host_of, listed, without_secrets};
 use crate::{Act, ResourceOp, Word};
 
 const LOCAL_HOSTS: &str = "localhost 127.0.0.1 0.0.0.0 ::1";
@@ -69,10 +69,4 @@ pub(in crate::languages::code) fn has_deleting_mutation(code: &str) -> bool {
 
 fn is_method(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_alphabetic())
-}
-
-/// A URL without its user, password and query, any of which may hold a secret.
-fn without_secrets(url: &str) -> &str {
-    let before_query = url.split(['?', '#']).next().unwrap_or_default();
-    before_query.rsplit('@').next().unwrap_or_default()
 }

@@ -18,13 +18,11 @@ use crate::Cause;
 use crate::Word;
 use crate::limits::Limit;
 use crate::model::word::HOLE;
-use crate::reader::Reader;
+use crate::reader::{Reader, cost};
 
 /// The most expressions that are evaluated. Past a quarter of it, each function runs once more and
 /// each loop once, so that an ordinary large script still gets to its end.
 const FUEL: usize = 1_000_000;
-/// What a unit of fuel costs, in the units of [`WORK`](crate::limits::WORK).
-const WORK_PER_STEP: usize = 8;
 
 /// Why the statements that follow do not run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -106,7 +104,7 @@ impl<'a, 'w> Machine<'a, 'w> {
     pub(super) fn spend(&mut self) -> bool {
         self.spent += 1;
         // The call's own budget bounds all the code that it runs, taken together.
-        self.spent < FUEL && self.reader.spend(WORK_PER_STEP)
+        self.spent < FUEL && self.reader.spend(cost::EXPRESSION)
     }
 
     fn is_short_of_fuel(&self) -> bool {

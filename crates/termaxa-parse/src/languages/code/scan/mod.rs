@@ -73,8 +73,10 @@ pub(super) fn lower(text: &str, code: Code<'_>) -> Expr {
     } else {
         surely_reached(tokens::lines(text, comment))
     };
-    let mut found =
-        Vec::from_iter((0..tokens.len()).filter_map(|at| lower_at(&tokens, at, language)));
+    let mut found = Vec::new();
+    for at in 0..tokens.len() {
+        found.extend(lower_at(&tokens, at, language));
+    }
     if language == Language::Other {
         found.extend(applescript::orders(&tokens));
     }
