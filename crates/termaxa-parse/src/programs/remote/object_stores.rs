@@ -1,13 +1,13 @@
 //! Object stores, whose CLIs all borrow the verbs of the file system.
 
-use super::transfer;
-use super::transfer::is_remote;
+use super::transfer::{self, is_remote};
 use super::verbs::BY_VERB;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Nothing, Parsed};
 use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Opt, Program, READS_REMOTE, WIPES, program};
 use crate::reader::Reader;
+use crate::text::listed;
 use crate::{Manner, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
@@ -25,7 +25,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program("ls lsd lsl lsf lsjson cat size tree check about md5sum hashsum", READS_REMOTE),
             program("version listremotes help", Nothing),
-            program("copy copyto", transfer::COPIES),
+            program("copy copyto", Parsed(copy)),
             program("move moveto", Parsed(move_objects)),
             program("sync bisync", Parsed(mirror)),
             program("purge delete", Parsed(purge)),
@@ -44,12 +44,27 @@ pub(super) const DRY_RUN: &[(&str, Opt)] = &[("--dryrun --dry-run", Instead(READ
 
 pub(super) const VERBS: &[Program] = &[
     program("ls cat du stat hash presign", READS_REMOTE),
-    program("cp copy get put", transfer::COPIES),
+    program("cp copy get put", Parsed(copy)),
     program("mv", Parsed(move_objects)),
     program("sync rsync", Parsed(synchronise)).options(&[("-n", Instead(READS_REMOTE))]),
     program("rm del remove", Parsed(remove)),
     program("rb", WIPES),
 ];
+
+/// Unlike `cp`, most of these put a folder's files straight into the destination.
+fn copy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    transfer::copy(reader, command.name, &args.operands);
+    let may_be_folder = command.first_name() == "rclone"
+        || listed("sync rsync", command.last_name())
+        || args.has("-r -R --recursive");
+    if may_be_folder
+        && let [_, .., destination] = &args.operands[..]
+        && !is_remote(destination)
+        && reader.is_directory(destination)
+    {
+        reader.edit_within(destination);
+    }
+}
 
 fn mirror(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     transfer::mirror(reader, command.name, &args.operands);
@@ -60,12 +75,12 @@ fn synchronise(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if deletes {
         transfer::mirror(reader, command.name, &args.operands);
     } else {
-        transfer::copy(reader, command.name, &args.operands);
+        copy(reader, command, args);
     }
 }
 
 fn move_objects(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
-    transfer::copy(reader, command.name, &args.operands);
+    copy(reader, command, args);
     let sources = &args.operands[..args.operands.len().saturating_sub(1)];
     erase(reader, command.name, sources, ResourceOp::Destroy);
 }
