@@ -41,13 +41,13 @@ fn rsync(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
         return;
     }
     for from in sources {
-        let goes_inside = !means_contents(from)
-            && (reader.is_directory(from)
-                || sources.len() > 1
-                || to.text().ends_with('/')
-                || reader.is_directory(to));
-        let name = base_name(from).rsplit(':').next().unwrap_or_default();
-        let target = if goes_inside { to.join(name) } else { to.clone() };
+        let target = if args.has_last("-R --relative", "--no-R --no-relative") {
+            to.join(&relative_path(from))
+        } else if goes_inside(reader, sources, from, to) {
+            to.join(base_name(from).rsplit(':').next().unwrap_or_default())
+        } else {
+            to.clone()
+        };
         transfer(reader, args, from, &target);
         if args.has("-K --keep-dirlinks") {
             transfer_through_links(reader, args, from, &target);
@@ -56,6 +56,21 @@ fn rsync(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
             remove_source(reader, from);
         }
     }
+}
+
+/// The part of a source's path that `--relative` repeats: all of it, or what follows a `/./`.
+fn relative_path(source: &Word) -> String {
+    let path = remote(source).map_or_else(|| source.clone(), |(_, path)| path);
+    let kept = path.text().split_once("/./").map_or(path.text(), |(_, kept)| kept);
+    kept.trim_matches('/').to_owned()
+}
+
+fn goes_inside(reader: &Reader<'_>, sources: &[Word], from: &Word, to: &Word) -> bool {
+    !means_contents(from)
+        && (reader.is_directory(from)
+            || sources.len() > 1
+            || to.text().ends_with('/')
+            || reader.is_directory(to))
 }
 
 /// A source's last name is repeated at the destination, unless it is written as in `dir/` or `host:`.
