@@ -21,27 +21,29 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("sips", Parsed(sips)).valued("-g -Z -r -f -o --getProperty --out"),
 ];
 
-/// Without `-y` it will not overwrite its output.
+/// ffmpeg's common options that take no value. Nearly all the others take one.
+const FFMPEG_FLAGS: &str = "-y -n -an -vn -sn -dn -shortest -hide_banner -nostdin -nostats -stats";
+
+/// Each word that is no option's value is an output.
 fn ffmpeg(reader: &mut Reader<'_>, command: Command<'_>) {
-    for pair in command.args.windows(2) {
-        if pair[0].text() == "-i" {
-            reader.read(&pair[1]);
+    let last = command.args.iter().rposition(|word| !listed(FFMPEG_FLAGS, word.text()));
+    for (at, word) in command.args.iter().enumerate().skip(1) {
+        let before = command.args[at - 1].text();
+        let is_value = before.starts_with('-') && !listed(FFMPEG_FLAGS, before);
+        if before == "-i" {
+            reader.read(word);
+        } else if !word.text().starts_with('-') && (!is_value || last == Some(at)) {
+            // The last word counts in any case, since it may follow a flag that is not listed.
+            write_media(reader, command, word);
         }
     }
-    // The output is the last argument, apart from a `-y` after it.
-    let output = match command.args {
-        [.., output, last] if last.text() == "-y" => output,
-        [.., option, _] if option.text() == "-i" => return,
-        [.., _, output] => output,
-        _ => return,
-    };
-    let overwrites = has_word(command.args, "-y");
-    if output.text().starts_with('-') {
-        return;
-    }
+}
+
+/// Without `-y`, ffmpeg will not overwrite a file.
+fn write_media(reader: &mut Reader<'_>, command: Command<'_>, output: &Word) {
     if output.text().contains("://") {
         reader.resource(ResourceOp::Change, "ffmpeg", std::slice::from_ref(output));
-    } else if overwrites || reader.entry(output).is_none() {
+    } else if has_word(command.args, "-y") || reader.entry(output).is_none() {
         reader.write(output, None);
     }
 }
