@@ -6,6 +6,7 @@ use crate::programs::args::Args;
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, program,
 };
+use crate::programs::words::extension;
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Cause, ResourceOp, Word};
@@ -30,7 +31,7 @@ fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
         command.args,
         "--eval -f --file --host --port -u --username -p --password --authenticationDatabase",
     );
-    let scripts = args.operands.iter().filter(|word| word.text().ends_with("js"));
+    let scripts = args.operands.iter().filter(|word| listed("js mjs cjs", extension(word)));
     let mut texts: Vec<_> = args.values("--eval").map(|code| Some(code.text().into())).collect();
     texts.extend(scripts.chain(args.values("-f --file")).map(|file| reader.text_of(file)));
     if texts.is_empty() {

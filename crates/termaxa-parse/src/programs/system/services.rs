@@ -124,7 +124,9 @@ fn is_query_option(option: &Word) -> bool {
 fn network(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let verbs = "add del delete set change replace append flush exec modify mod up down on off \
         connect disconnect reload";
-    if args.operands.iter().take(3).any(|word| listed(verbs, word.text())) {
+    // After `show`, the same words only choose what is shown: `ip link show up`.
+    let mut words = args.operands.iter().take(3).take_while(|it| !listed("show list", it.text()));
+    if words.any(|word| listed(verbs, word.text())) {
         ChangesSystem.report(reader, command, args);
     }
 }

@@ -112,9 +112,10 @@ fn sort(reader: &mut Reader<'_>, command: Command<'_>) {
         "shuf" if args.has("-e -i --echo --input-range") => Stream::unknown(),
         _ => read_input(reader, args.operands.iter()),
     };
+    let drops_lines = command.name == "shuf" && args.has("-n --head-count");
     match args.value("-o --output") {
         // Sorting a file into itself keeps its lines.
-        Some(file) if args.operands.contains(file) && !args.has("-n") => reader.edit(file),
+        Some(file) if args.operands.contains(file) && !drops_lines => reader.edit(file),
         Some(file) => reader.write(file, None),
         None => reader.stdout = input,
     }

@@ -109,5 +109,5 @@ fn path_in_header(header: &str, strip: usize) -> Option<Word> {
     if name == "/dev/null" {
         return None;
     }
-    name.splitn(strip + 1, '/').last().map(Word::new)
+    name.splitn(strip.saturating_add(1), '/').last().map(Word::new)
 }
