@@ -20,6 +20,9 @@ pub(crate) struct Options {
 
 /// The paths that match. Where a directory cannot be listed, a name in it is a hole.
 pub(crate) fn expand(reader: &mut Reader<'_>, pattern: &str, options: Options) -> Vec<String> {
+    if is_url(reader, pattern) {
+        return Vec::new();
+    }
     let mut walk = Walk { reader, options, listings: 0 };
     let mut paths = vec![String::new()];
     let mut components = pattern.split('/').peekable();
@@ -41,6 +44,15 @@ pub(crate) fn expand(reader: &mut Reader<'_>, pattern: &str, options: Options) -
         paths.retain(|path| walk.may_exist(path));
     }
     paths
+}
+
+/// People leave a URL's `?` unquoted. It matches no file, and so reaches the program as it is.
+fn is_url(reader: &Reader<'_>, pattern: &str) -> bool {
+    let Some((scheme, _)) = pattern.split_once("://") else { return false };
+    // A single letter is a drive.
+    let is_scheme =
+        scheme.len() > 1 && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-=".contains(c));
+    is_scheme && reader.entry(&Word::new(format!("{scheme}:"))).is_none()
 }
 
 struct Walk<'r, 'w> {
