@@ -40,7 +40,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("run", Parsed(firmware_targets)).valued("-t --target -e --environment -d"),
             program(
                 "build compile test check init update clean fullclean reconfigure set-target size \
-             menuconfig monitor list boards status diff manifest config",
+                 menuconfig monitor list boards status diff manifest config",
                 Parsed(firmware_targets),
             ),
             program("pkg lib core platform project device board sketch system", Unknown)

@@ -95,7 +95,7 @@ const REMOVE: Program = program("rm remove rmi prune", Parsed(remove));
 const COMPOSE: Program = program("compose", WORKS)
     .valued(
         "-f --file -p --project-name --profile --env-file --project-directory --progress --ansi \
- --parallel",
+         --parallel",
     )
     .options(&[("--dry-run", Instead(Nothing))])
     .subcommands(&[

@@ -87,7 +87,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("dvc", Unknown).subcommands(&[
         program(
             "init add status diff repro dag metrics params plots exp stage fetch pull checkout \
- commit list ls doctor config remote data",
+             commit list ls doctor config remote data",
             RunsCode,
         ),
         program("push", CHANGES_REMOTE),

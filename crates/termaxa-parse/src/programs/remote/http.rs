@@ -53,7 +53,7 @@ fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
         }
         let logs = args.values(
             "-D --dump-header -c --cookie-jar --trace --trace-ascii --stderr --etag-save \
- --libcurl --alt-svc --hsts",
+             --libcurl --alt-svc --hsts",
         );
         for file in logs {
             save(reader, None, file);

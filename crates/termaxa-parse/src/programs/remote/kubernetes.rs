@@ -1,11 +1,10 @@
 //! Kubernetes, Helm and the tools around them.
 
-use crate::Word;
-use crate::programs::system::services::CHANGES_IF_TOLD;
-
 use super::verbs::BY_VERB;
 use super::{ssh, transfer};
+use crate::Word;
 use crate::programs::args::Args;
+use crate::programs::system::services::CHANGES_IF_TOLD;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, Reveals, RunsCode, Unknown,
 };

@@ -9,8 +9,7 @@ use crate::programs::table::Opt::Instead;
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, READS_REMOTE, program};
 use crate::programs::words::joined;
 use crate::reader::{Reader, Source, Stream};
-use crate::text::host_of;
-use crate::text::listed;
+use crate::text::{host_of, listed};
 use crate::{Act, Kind, Manner, ResourceOp, Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[

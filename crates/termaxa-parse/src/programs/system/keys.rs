@@ -11,7 +11,7 @@ use crate::{Act, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("ssh-keygen", Parsed(ssh_keygen))
-.valued("-a -b -C -E -f -F -I -m -n -N -O -P -R -s -t -V -Y"),
+        .valued("-a -b -C -E -f -F -I -m -n -N -O -P -R -s -t -V -Y"),
     program("ssh-add", Nothing).options(&[("-d -D -x", Opt::Instead(ChangesSystem))]),
     program("ssh-keyscan", Nothing),
     program("openssl", Grammar(openssl)),

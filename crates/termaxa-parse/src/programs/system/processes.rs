@@ -7,8 +7,7 @@ use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::programs::words::starts_with_word;
 use crate::reader::Reader;
-use crate::text::host_of;
-use crate::text::listed;
+use crate::text::{host_of, listed};
 use crate::{Act, Word};
 
 const SIGNALS: Does = Parsed(|reader, command, args| {

@@ -1,13 +1,12 @@
 //! awk, whose programs can write files and run commands.
 
 use super::cursor::Cursor;
-use crate::text::listed;
-
 use crate::model::word::{HOLE, is_hole};
 use crate::programs::args::{Args, Syntax};
 use crate::programs::table::Does::Grammar;
 use crate::programs::table::{Command, Program, program};
 use crate::reader::{Reader, Stream};
+use crate::text::listed;
 use crate::{Via, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[program("awk gawk mawk nawk goawk", Grammar(awk))];
@@ -43,7 +42,7 @@ fn awk(reader: &mut Reader<'_>, command: Command<'_>) {
         stop_at_operand: true,
         ..Syntax::default()
     };
-    let args = &Args::parse_with(&words, syntax);
+    let args = Args::parse_with(&words, syntax);
     for (_, option, usual_file) in REPORTS {
         if args.has(option) {
             reader.write(args.value(option).unwrap_or(&Word::new(usual_file)), None);
@@ -78,7 +77,7 @@ fn awk(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     reader.scope.stdin = Stream::unknown();
     for program in &programs {
-        read_program(reader, program, args);
+        read_program(reader, program, &args);
     }
 }
 

@@ -33,6 +33,15 @@ const LAUNCHERS: [(&str, &str); 4] =
 /// How far up a framework is followed when it looks for its config.
 const MOST_FOLDERS_UP: usize = 6;
 
+/// The environment, such as `test`, whose databases are looked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Environment {
+    /// The one that the command works in.
+    AsGiven,
+    /// The one that it would work in if it named none.
+    Default,
+}
+
 /// One search for a command's databases.
 struct Search<'a, 'w> {
     reader: &'a Reader<'w>,
@@ -43,8 +52,7 @@ struct Search<'a, 'w> {
     /// The folders besides that one in which a SQLite file's relative path may start.
     sqlite_folders: Vec<Word>,
     variables: Variables,
-    /// Whether to find what the command would use if it named no environment.
-    ignores_environment: bool,
+    environment: Environment,
     /// The functions that are being evaluated, the outermost first.
     frames: Vec<config::Frame>,
     /// How deep the evaluation is in expressions, base classes and imports.
@@ -72,7 +80,7 @@ pub(crate) fn expose_databases(reader: &mut Reader<'_>, command: Command<'_>) {
     }
     let is_drop = has_task(framework, &args, framework.dropping);
     let hazard = if is_drop { Hazard::Drop } else { Hazard::Change };
-    let mut found = search_both_ways(reader, framework, &args, false);
+    let mut found = search_both_ways(reader, framework, &args, Environment::AsGiven);
     reader.spend(config::MOST_WORK / 4);
     let is_in_doubt = found.contains(&Found::Unknown);
     if found.is_empty() {
@@ -110,8 +118,8 @@ pub(super) fn tests_use_development_database(
 ) -> bool {
     let Some(framework) = table::find(program) else { return false };
     let args = framework.parse(words);
-    let in_tests = search_both_ways(reader, framework, &args, false);
-    let in_development = search_both_ways(reader, framework, &args, true);
+    let in_tests = search_both_ways(reader, framework, &args, Environment::AsGiven);
+    let in_development = search_both_ways(reader, framework, &args, Environment::Default);
     reader.spend(config::MOST_WORK / 2);
     in_tests.iter().any(|found| {
         found.name().is_some_and(|name| !is_named_for_tests(&name))
@@ -120,7 +128,7 @@ pub(super) fn tests_use_development_database(
 }
 
 fn expose_as_guess(reader: &mut Reader<'_>, framework: &'static Framework, args: &Args) {
-    for found in search_both_ways(reader, framework, args, false) {
+    for found in search_both_ways(reader, framework, args, Environment::AsGiven) {
         if let Found::Database(database) = found {
             reader.expose(database, Hazard::Guess);
         }
@@ -164,18 +172,18 @@ fn search_both_ways(
     reader: &Reader<'_>,
     framework: &'static Framework,
     args: &Args,
-    ignores_environment: bool,
+    environment: Environment,
 ) -> Vec<Found> {
     if reader.scope.directory.known().is_none() {
         return Vec::new();
     }
-    let mut plain = Search { ignores_environment, ..Search::new(reader, framework, args) };
+    let mut plain = Search::new(reader, framework, args, environment);
     let without = plain.run();
     let Some(file) = plain.nearest(".env") else { return without };
     if plain.variables.has_read_a_file() {
         return without;
     }
-    let mut loaded = Search { ignores_environment, ..Search::new(reader, framework, args) };
+    let mut loaded = Search::new(reader, framework, args, environment);
     loaded.variables.load(reader, &file, variables::Rank::Lowest);
     let mut found = loaded.run();
     for other in without {
@@ -187,7 +195,12 @@ fn search_both_ways(
 }
 
 impl<'a, 'w> Search<'a, 'w> {
-    fn new(reader: &'a Reader<'w>, framework: &'static Framework, args: &'a Args) -> Self {
+    fn new(
+        reader: &'a Reader<'w>,
+        framework: &'static Framework,
+        args: &'a Args,
+        environment: Environment,
+    ) -> Self {
         Self {
             reader,
             framework,
@@ -195,7 +208,7 @@ impl<'a, 'w> Search<'a, 'w> {
             folder: project_folder(reader),
             sqlite_folders: Vec::new(),
             variables: Variables::of_step(reader),
-            ignores_environment: false,
+            environment,
             frames: Vec::new(),
             depth: 0,
             work_left: config::MOST_WORK,
@@ -243,7 +256,7 @@ impl<'a, 'w> Search<'a, 'w> {
 
     /// The name of the environment to work in, such as `development`.
     fn environment(&self, options: &str, variables: &str, default: &str) -> Option<String> {
-        if self.ignores_environment {
+        if self.environment == Environment::Default {
             return Some(default.to_owned());
         }
         let mut value = self.args.value(options).map_or(Value::Unset, |it| self.value_of(it));

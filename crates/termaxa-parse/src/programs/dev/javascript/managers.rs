@@ -353,9 +353,7 @@ fn bun(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 
 fn yarn_workspace(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let Some((name, rest)) = args.operands.split_first() else { return };
-    in_packages(reader, &workspaces::members(reader, &[name]), |reader| {
-        run_yarn(reader, rest);
-    });
+    in_packages(reader, &workspaces::members(reader, &[name]), |reader| run_yarn(reader, rest));
 }
 
 fn yarn_foreach(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {

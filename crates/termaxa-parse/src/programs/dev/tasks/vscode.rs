@@ -23,7 +23,7 @@ pub(crate) fn editor_task(reader: &mut Reader<'_>, id: &str) {
     let (root, text) = launch::nearest(reader, ".vscode/tasks.json")
         .unwrap_or_else(|| (reader.scope.directory.clone(), "".into()));
     let file = declared::parse_jsonc(&text).unwrap_or_default();
-    let home = reader.expand_home(&Word::new("~"));
+    let home = reader.home();
     declared::run(reader, &root, vec![id.to_owned()], |id| {
         let mut task = task(&file, id);
         for text in task.commands.iter_mut().chain(&mut task.directory) {

@@ -1,9 +1,9 @@
 //! The subcommands that talk to other repositories.
 
-use crate::model::word::{HOLE, is_absolute};
 use enumset::EnumSet;
 
 use super::{CHANGES_LOCALLY, READS_REPOSITORY, change, change_locally, history, refs};
+use crate::model::word::{HOLE, is_absolute};
 use crate::programs::args::Args;
 use crate::programs::effects::{contact, manner_if};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed, Reveals, Unknown};
