@@ -299,3 +299,18 @@ fn a_turn_that_wrote_to_sqlite_is_taken_back() {
         assert_eq!(scratch.sh("sqlite3 app.db 'select n from t'").ok().stdout, "1\n", "{turns:?}");
     }
 }
+
+#[test]
+fn a_database_that_went_forth_and_back_and_forth_is_restored() {
+    let scratch = Scratch::new();
+    if !can_run(scratch.sh("sqlite3 -version").status == 0, "sqlite3") {
+        return;
+    }
+    scratch.sh("sqlite3 app.db 'create table t(x); insert into t values(1)'").ok();
+    let [up, down] = ["sqlite3 app.db 'update t set x=2'", "sqlite3 app.db 'update t set x=1'"];
+    turn(&scratch, "Migrate", &[up, down, up]);
+    // After any later write, the rows have to come back through SQLite.
+    scratch.sh("sqlite3 app.db 'pragma user_version=0'").ok();
+    scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+    assert_eq!(scratch.sh("sqlite3 app.db 'select x from t'").stdout, "1\n");
+}

@@ -96,12 +96,16 @@ fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed
     Ok(all)
 }
 
-/// Whether `later` copies lead from the same start to the same end. A turn's checkpoints see again
+/// Whether the next copies lead from the same start to the same end. A turn's checkpoints see again
 /// what its calls did to a SQLite file, and that is no second change.
 fn is_told_again(backup: &DatabaseBackup, later: &VecDeque<DatabaseBackup>) -> bool {
-    let of_the_same = later.iter().filter(|other| other.source.is_same_as(&backup.source));
-    let mut from_the_same_start = of_the_same.skip_while(|other| other.before != backup.before);
-    backup.after.is_some() && from_the_same_start.any(|other| other.after == backup.after)
+    let mut of_the_same =
+        later.iter().filter(|other| other.source.is_same_as(&backup.source)).peekable();
+    // A migration that is applied, taken back and applied again starts there too, but not next.
+    let starts_the_same = of_the_same.peek().is_some_and(|next| next.before == backup.before);
+    starts_the_same
+        && backup.after.is_some()
+        && of_the_same.any(|other| other.after == backup.after)
 }
 
 fn is_selected(source: &DatabaseSource, only: &[PathBuf], project: &Path) -> bool {
