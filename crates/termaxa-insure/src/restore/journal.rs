@@ -201,8 +201,7 @@ impl Journal {
                 // A database changes in one transaction, so the rest can stand without it.
                 (Err(error), PartRestore::Database(database)) => {
                     let what = format!("{} was not restored: {error}", database.backup.name);
-                    failures
-                        .push(Leftover { what, why: Obstacle::Explained { can_be_forced: false } });
+                    failures.push(Leftover::explained(what));
                 }
                 (Err(error), _) => return Err(error),
             }

@@ -6,7 +6,8 @@
 use std::path::{Path, PathBuf};
 
 use super::in_use::OpenFiles;
-use super::{Request, Source};
+use super::select::is_under_any;
+use super::{Leftover, Request, Source, shown};
 use crate::backup::{is_missing, unhurried_budget};
 use crate::changes::FileChange;
 use crate::database::sqlite::{self, StoredFiles};
@@ -23,13 +24,14 @@ struct Database<'a> {
     objects: &'a Objects<'a>,
 }
 
-/// Leaves each database in `request` either among the files or among the parts.
+/// Leaves each database in `request` either among the files or among the parts. Returns what SQLite
+/// cannot put back.
 pub(super) fn choose_the_way(
     request: &mut Request,
     open_files: &OpenFiles,
     store: &Store,
     objects: &Objects<'_>,
-) -> Result<()> {
+) -> Result<Vec<Leftover>> {
     let mut paths = Vec::new();
     for change in request.sources.iter().flat_map(|source| &source.changes) {
         let path = sqlite::database_of(&change.path);
@@ -39,13 +41,16 @@ pub(super) fn choose_the_way(
     }
     paths.sort();
     paths.dedup();
+    let mut leftovers = Vec::new();
     for path in paths {
         let database =
             Database { files: sqlite::files_of(&path), path, project: &store.project, objects };
-        if database.must_go_through_sqlite(&request.sources, open_files)?
-            && database.turn_files_into_parts(&mut request.sources)?
-        {
-            continue;
+        if database.must_go_through_sqlite(&request.sources, open_files)? {
+            let changed_mode = database.changed_mode(request);
+            if database.turn_files_into_parts(&mut request.sources)? {
+                leftovers.extend(changed_mode);
+                continue;
+            }
         }
         for source in &mut request.sources {
             if let Some(position) = database.part_in(source)?
@@ -55,7 +60,7 @@ pub(super) fn choose_the_way(
             }
         }
     }
-    Ok(())
+    Ok(leftovers)
 }
 
 impl Database<'_> {
@@ -83,6 +88,31 @@ impl Database<'_> {
         };
         let last_changes = (0..changes.len()).filter(|position| is_last_at_its_path(*position));
         Ok(!last_changes.map(|position| changes[position]).all(is_untouched))
+    }
+
+    /// Names the file's old mode, if a command changed it and it is not back.
+    fn changed_mode(&self, request: &Request) -> Option<Leftover> {
+        if !request.paths.is_empty() && !is_under_any(&self.path, &request.paths) {
+            return None;
+        }
+        let now = sys::stat(&self.path).ok()?.mode;
+        for change in request.sources.iter().flat_map(|source| &source.changes) {
+            if change.path == self.path
+                && change.owner != Owner::Outside
+                && let (Some(before), Some(after)) = (&change.before, &change.after)
+                && before.stat.mode != after.stat.mode
+            {
+                let was = before.stat.mode;
+                if was == now {
+                    return None;
+                }
+                let name = shown(&self.path, self.project);
+                return Some(Leftover::explained(format!(
+                    "{name} keeps its new mode, since the database has been in use; it was {was:o}"
+                )));
+            }
+        }
+        None
     }
 
     /// Says whether it could. If not, the sources are as they were.

@@ -112,7 +112,7 @@ impl<'a> Restore<'a> {
         mut request: Request,
     ) -> Result<Self> {
         let open_files = OpenFiles::default();
-        live_databases::choose_the_way(&mut request, &open_files, store, &objects)?;
+        let leftovers = live_databases::choose_the_way(&mut request, &open_files, store, &objects)?;
         let mut parts = PartPlan::new(&request, store, &objects)?;
         let mut files = FilePlan::new(&mut request, &open_files, store, &objects)?;
         // Whatever is held back may take the rest of its unit with it, and so on.
@@ -141,7 +141,7 @@ impl<'a> Restore<'a> {
             snapshots: request.sources.iter().map(|source| source.snapshot).collect(),
             overwritten_work,
             edits: Vec::new(),
-            leftovers: Vec::new(),
+            leftovers,
             remarks: Vec::new(),
             is_against_present: request.sources.iter().any(|source| source.is_against_present),
         };

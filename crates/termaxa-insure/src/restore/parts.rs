@@ -81,12 +81,12 @@ impl PartPlan {
     /// Hands over the parts to restore, and the lines that describe them.
     pub(super) fn add_to(self, restore: &mut Restore<'_>) {
         let edit = |what| Edit { kind: EditKind::Other, what };
-        let explained =
-            |what, can_be_forced| Leftover { what, why: Obstacle::Explained { can_be_forced } };
+
         for repository in self.repositories {
             let steps = repository.steps();
-            for conflict in repository.conflicts() {
-                restore.leftovers.push(explained(conflict, repository.can_be_forced()));
+            for what in repository.conflicts() {
+                let why = Obstacle::Explained { can_be_forced: repository.can_be_forced() };
+                restore.leftovers.push(Leftover { what, why });
             }
             restore.remarks.extend(repository.remarks());
             if !steps.is_empty() {
@@ -104,18 +104,14 @@ impl PartPlan {
                     restore.leftovers.push(Leftover { what, why: Obstacle::LaterWork })
                 }
                 DatabasePlan::Impossible(what) => {
-                    restore
-                        .leftovers
-                        .push(Leftover { what, why: Obstacle::Explained { can_be_forced: false } });
+                    restore.leftovers.push(Leftover::explained(what));
                 }
             }
         }
         for part in self.supplied {
             let PartRestore::Supplied { what, export } = &part else { continue };
             let line = format!("agent-supplied, so put it back from the agent's account: {what}");
-            restore
-                .leftovers
-                .push(Leftover { what: line, why: Obstacle::Explained { can_be_forced: false } });
+            restore.leftovers.push(Leftover::explained(line));
             if let Some((_, file)) = export {
                 restore.edits.push(edit(format!("write the copy of {what} to {}", file.display())));
                 restore.parts.push(part);

@@ -141,6 +141,13 @@ impl Severity {
     }
 }
 
+impl Leftover {
+    /// One that a sentence explains, and that `--force` would not restore.
+    pub(super) fn explained(sentence: String) -> Self {
+        Self { what: sentence, why: Obstacle::Explained { can_be_forced: false } }
+    }
+}
+
 impl Obstacle {
     /// How much it matters.
     pub fn severity(&self) -> Severity {

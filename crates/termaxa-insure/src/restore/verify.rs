@@ -62,7 +62,7 @@ pub(super) fn read_back(
     }
     if !has_a_part_failed {
         for what in parts.iter().flat_map(|part| part.verify(project)) {
-            failures.push(Leftover { what, why: Obstacle::Explained { can_be_forced: false } });
+            failures.push(Leftover::explained(what));
         }
     }
 }

@@ -167,3 +167,15 @@ fn a_dirstate_is_later_work_only_if_it_says_something_else() {
         assert_eq!(bench.picture() != before, is_work, "{later}");
     }
 }
+
+#[test]
+fn a_mode_that_sqlite_cannot_put_back_is_named() {
+    let bench = Bench::new("");
+    let _server = bench.start_database();
+    bench.sh("chmod 600 app.db");
+    let backup = bench.run("chmod 666 app.db").backup;
+    let leftovers = bench.rollback(&backup);
+    assert!(matches!(&leftovers[..], [(line, _)] if line.ends_with("was 600")), "{leftovers:?}");
+    bench.sh("chmod 600 app.db");
+    assert_eq!(bench.rollback(&backup), []);
+}
