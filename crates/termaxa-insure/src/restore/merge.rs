@@ -29,8 +29,7 @@ impl<'a> Merger<'a> {
         let (before_text, after_text, now_text) = (before_text?, after_text?, now_text?);
         let merged = match diffy::merge_bytes(&after_text, &now_text, &before_text) {
             Ok(merged) => merged,
-            // The change could be made again, so an earlier undo has taken it out.
-            Err(_) if merge_neighbours(&before_text, &now_text, &after_text).is_some() => {
+            Err(_) if is_taken_out(&before_text, &after_text, &now_text) => {
                 return Some(now.clone());
             }
             Err(_) => merge_neighbours(&after_text, &now_text, &before_text)?,
@@ -76,6 +75,21 @@ impl<'a> Merger<'a> {
         // This is git's test for a binary file.
         if bytes.contains(&0) { None } else { Some(bytes) }
     }
+}
+
+/// Whether `now` has nothing left of the change from `before` to `after`, as after an earlier undo.
+fn is_taken_out(before: &[u8], after: &[u8], now: &[u8]) -> bool {
+    let could_be_made_again = merge_neighbours(before, now, after).is_some();
+    // Beside a blank line or a brace, an edited copy of the change can pass for separate work. Then
+    // `now` shares lines with the change, and is nearer to `after` than by way of `before`.
+    could_be_made_again && distance(after, now) == distance(after, before) + distance(before, now)
+}
+
+/// How many lines have to be removed and added to turn one text into another.
+fn distance(from: &[u8], to: &[u8]) -> usize {
+    let patch = DiffOptions::new().set_context_len(0).create_patch_bytes(from, to);
+    let lines = patch.hunks().iter().flat_map(|hunk| hunk.lines());
+    lines.filter(|line| !matches!(line, Line::Context(_))).count()
 }
 
 /// Some lines of a text, and what takes their place.
@@ -134,6 +148,17 @@ fn replacements(base: &[u8], edited: &[u8]) -> Vec<Replacement> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_change_that_was_edited_is_not_taken_for_gone() {
+        let text = |words: &str| words.replace(' ', "\n").into_bytes();
+        for (now, is_gone) in
+            [("F } z ", true), ("f } z Z ", true), ("F } G } z ", false), ("F } g h } z ", false)]
+        {
+            let found = is_taken_out(&text("f } z "), &text("f } g } z "), &text(now));
+            assert_eq!(found, is_gone, "{now}");
+        }
+    }
 
     #[test]
     fn edits_to_neighbouring_lines_merge_and_those_that_meet_do_not() {
