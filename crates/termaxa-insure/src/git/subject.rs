@@ -78,6 +78,14 @@ impl Value {
         }
     }
 
+    /// The commit that `HEAD` is on, or whatever a ref points at.
+    pub(super) fn commit(&self) -> Option<&str> {
+        match self {
+            Self::Head(head) => head.commit.as_deref(),
+            _ => self.target(),
+        }
+    }
+
     /// The objects that the repository must have for `subject` to have this value.
     pub(super) fn objects(&self, subject: &Subject) -> Vec<String> {
         match self {

@@ -1,9 +1,11 @@
 //! Git's state and its changes, in plain words.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
 
 use termaxa_parse::redact;
+use termaxa_preview::repo::Repository;
 use termaxa_preview::shown_remote;
 
 use super::subject::{BRANCHES, TAGS, TRACKING, not_in};
@@ -11,6 +13,53 @@ use crate::stored::git::{Change, GitChanges, GitFile, Head, Stash, Subject, Valu
 
 /// More paths of the index than this are counted, and not named.
 pub(super) const PATHS_NAMED: usize = 5;
+
+/// A longer title of a commit is cut short.
+const TITLE_CHARACTERS: usize = 50;
+
+/// The titles of commits, by their ids. Any other commit is named by its id alone.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Titles(HashMap<String, String>);
+
+impl Titles {
+    /// Those of the commits between which `changes` move `HEAD` and refs.
+    pub(super) fn of(changes: &GitChanges, repository: &Repository) -> Self {
+        let mut titles = HashMap::new();
+        for change in changes.values() {
+            for id in change.from.commit().into_iter().chain(change.to.commit()) {
+                if let Some(title) = quoted_title(id, repository) {
+                    titles.insert(id.to_owned(), title);
+                }
+            }
+        }
+        Self(titles)
+    }
+
+    fn name(&self, id: &str) -> String {
+        match self.0.get(id) {
+            Some(title) => format!("{id:.8} {title}"),
+            None => format!("{id:.8}"),
+        }
+    }
+}
+
+/// The end of a line that names a value's commit, so that the user can get at it without a restore.
+pub(super) fn where_it_was(value: &Value, repository: &Repository) -> String {
+    let Some(id) = value.commit() else { return String::new() };
+    match quoted_title(id, repository) {
+        Some(title) => format!("; it was at {id:.12} {title}"),
+        None => format!("; it was at {id:.12}"),
+    }
+}
+
+fn quoted_title(id: &str, repository: &Repository) -> Option<String> {
+    // It is redacted first, since half of a secret would not be recognised.
+    let title = redact(&repository.title_of(id)?);
+    if title.chars().count() > TITLE_CHARACTERS {
+        return Some(format!("\"{title:.TITLE_CHARACTERS$}…\""));
+    }
+    Some(format!("\"{title}\""))
+}
 
 /// How a line about the repository at `top` starts. The project's own needs no name.
 pub(super) fn place(top: &Path, project: &Path) -> String {
@@ -52,16 +101,20 @@ impl fmt::Display for Subject {
 
 /// What is done to make `changes`, a line each.
 pub(super) fn steps(changes: &GitChanges, place: &str) -> Vec<String> {
+    steps_with_titles(changes, place, &Titles::default())
+}
+
+pub(super) fn steps_with_titles(changes: &GitChanges, place: &str, titles: &Titles) -> Vec<String> {
     let mut lines = Vec::new();
     let mut index_lines = Vec::new();
     let mut flag_lines = Vec::new();
     for (subject, change) in changes.iter().filter(|(_, change)| change.from != change.to) {
         match subject {
-            Subject::Index(_) => index_lines.extend(step(subject, change)),
+            Subject::Index(_) => index_lines.extend(step(subject, change, titles)),
             // A path's flags come and go with its entry.
             Subject::Flags(path) if changes.contains_key(&Subject::Index(path.clone())) => {}
-            Subject::Flags(_) => flag_lines.extend(step(subject, change)),
-            _ => lines.extend(step(subject, change)),
+            Subject::Flags(_) => flag_lines.extend(step(subject, change, titles)),
+            _ => lines.extend(step(subject, change, titles)),
         }
     }
     if index_lines.len() > PATHS_NAMED {
@@ -74,17 +127,19 @@ pub(super) fn steps(changes: &GitChanges, place: &str) -> Vec<String> {
     all.map(|line| format!("{place}{line}")).collect()
 }
 
-fn step(subject: &Subject, change: &Change<Value>) -> Option<String> {
+fn step(subject: &Subject, change: &Change<Value>, titles: &Titles) -> Option<String> {
     Some(match (subject, &change.from, &change.to) {
-        (_, Value::Head(from), Value::Head(to)) => return head_step(from, to),
+        (_, Value::Head(from), Value::Head(to)) => return head_step(from, to, titles),
         (Subject::SymbolicRef(_), _, Value::Target(Some(to))) => {
             format!("point {subject} at {}", ref_name(to))
         }
         (Subject::SymbolicRef(_), ..) => format!("delete {subject}"),
         (_, Value::Target(from), Value::Target(to)) => match (from, to) {
-            (Some(from), Some(to)) => format!("move {subject} from {from:.8} to {to:.8}"),
-            (None, Some(to)) => format!("create {subject} at {to:.8}"),
-            (Some(from), None) => format!("delete {subject} at {from:.8}"),
+            (Some(from), Some(to)) => {
+                format!("move {subject} from {} to {}", titles.name(from), titles.name(to))
+            }
+            (None, Some(to)) => format!("create {subject} at {}", titles.name(to)),
+            (Some(from), None) => format!("delete {subject} at {}", titles.name(from)),
             (None, None) => return None,
         },
         (_, Value::Stashes(from), Value::Stashes(to)) => stash_step(from, to),
@@ -115,11 +170,14 @@ fn step(subject: &Subject, change: &Change<Value>) -> Option<String> {
 }
 
 /// A branch that moves under `HEAD` has a line of its own.
-fn head_step(from: &Head, to: &Head) -> Option<String> {
+fn head_step(from: &Head, to: &Head, titles: &Titles) -> Option<String> {
     match &to.branch {
         Some(_) if from.branch == to.branch => None,
         Some(branch) => Some(format!("switch to {}", ref_name(branch))),
-        None => Some(format!("detach HEAD at {:.8}", to.commit.as_deref().unwrap_or_default())),
+        None => {
+            let commit = to.commit.as_deref().unwrap_or_default();
+            Some(format!("detach HEAD at {}", titles.name(commit)))
+        }
     }
 }
 

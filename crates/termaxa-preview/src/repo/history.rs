@@ -51,6 +51,13 @@ impl Repository {
         gix.is_ancestor(id, tip).unwrap_or(false)
     }
 
+    /// The first line of the message of the commit that an object is or tags.
+    pub fn title_of(&self, id: &str) -> Option<String> {
+        let commit = self.gix().ok()?.find_commit(self.peel(id)?).ok()?;
+        let title = commit.message().ok()?.summary().to_string();
+        Some(title)
+    }
+
     /// The commits that `tip` reaches and none of `kept` does.
     pub(crate) fn commits_only_in<'a>(
         &self,

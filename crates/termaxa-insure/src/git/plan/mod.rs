@@ -11,6 +11,7 @@ use termaxa_preview::repo::Repository;
 
 use self::planner::Planner;
 use super::compose::Composition;
+use super::wording::Titles;
 use super::{GitError, confined, wording};
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
@@ -39,6 +40,7 @@ pub(crate) struct GitPlan {
     /// How each line starts.
     place: String,
     steps: GitChanges,
+    titles: Titles,
     packs: Vec<Blob>,
     conflicts: Vec<Conflict>,
     /// Each holds for as long as its subject has a step, if it names one.
@@ -108,6 +110,7 @@ impl GitPlan {
             root,
             place: String::new(),
             steps: GitChanges::new(),
+            titles: Titles::default(),
             packs: Vec::new(),
             conflicts: Vec::new(),
             remarks: Vec::new(),
@@ -167,7 +170,7 @@ impl GitPlan {
 
     /// What it would do, a line each.
     pub(crate) fn steps(&self) -> Vec<String> {
-        wording::steps(&self.steps, &self.place)
+        wording::steps_with_titles(&self.steps, &self.place, &self.titles)
     }
 
     /// What it leaves although it should come back, a line each.

@@ -12,7 +12,7 @@ use crate::git::compose::{Composition, Doubt, Wish};
 use crate::git::packs::Annex;
 use crate::git::present::Present;
 use crate::git::subject::not_in;
-use crate::git::wording::PATHS_NAMED;
+use crate::git::wording::{PATHS_NAMED, Titles, where_it_was};
 use crate::git::{state, unhurried};
 use crate::objects::Objects;
 use crate::stored::git::{Change, Flags, Slot, Subject, Value};
@@ -67,6 +67,7 @@ impl<'a> Planner<'a> {
         let with_objects = annex.as_ref().map_or(self.repository, |annex| &annex.repository);
         let remarks = pushed::remarks(&self.plan.steps, &self.present.refs.direct, with_objects);
         self.plan.remarks.extend(remarks);
+        self.plan.titles = Titles::of(&self.plan.steps, with_objects);
         Ok(())
     }
 
@@ -88,7 +89,8 @@ impl<'a> Planner<'a> {
         }
         for (subject, wish) in &self.composition.wishes {
             if let Subject::Remote { .. } = subject {
-                let remark = format!("{subject} stays as it was pushed{}", was(&wish.wanted));
+                let was = where_it_was(&wish.wanted, self.repository);
+                let remark = format!("{subject} stays as it was pushed{was}");
                 self.plan.remarks.push((None, remark));
             }
         }
@@ -206,10 +208,8 @@ impl<'a> Planner<'a> {
         };
         match why {
             Some(why) => {
-                self.leave_for_later_work(
-                    subject,
-                    &format!("{why}, and is kept{}", was(&wish.wanted)),
-                );
+                let was = where_it_was(&wish.wanted, self.repository);
+                self.leave_for_later_work(subject, &format!("{why}, and is kept{was}"));
             }
             None => {
                 self.plan.steps.insert(subject, Change { from: now, to: wish.wanted });
@@ -309,13 +309,4 @@ impl<'a> Planner<'a> {
 
 fn is_submodule(value: &Value) -> bool {
     matches!(value, Value::Slots(slots) if slots.iter().any(Slot::is_submodule))
-}
-
-/// Names the old commit, so that the user can get at it without a restore.
-fn was(wanted: &Value) -> String {
-    let commit = match wanted {
-        Value::Head(head) => head.commit.as_deref(),
-        _ => wanted.target(),
-    };
-    commit.map(|id| format!("; it was at {id:.12}")).unwrap_or_default()
 }

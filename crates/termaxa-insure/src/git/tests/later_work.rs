@@ -211,3 +211,14 @@ fn a_bare_repository_is_insured_and_named() {
     assert_eq!(scratch.apply(plan), [""; 0]);
     scratch.sh("git -C store.git fsck");
 }
+
+#[test]
+fn a_commit_is_named_by_its_redacted_title() {
+    let scratch = Scratch::after(CLEAN);
+    let backup = scratch.run("git commit -q --allow-empty -m 'Use password=zq81madeup'");
+    let ids = scratch.sh("git rev-parse --short=8 HEAD; git rev-parse --short=8 HEAD~1");
+    let (new, old) = ids.trim().split_once('\n').unwrap();
+    let line =
+        format!(r#"move branch main from {new} "Use password=[redacted]" to {old} "second""#);
+    assert_eq!(scratch.plan(&[&backup], &GENTLY).steps(), [line]);
+}
