@@ -73,6 +73,26 @@ fn a_commit_during_a_call_that_was_taken_for_a_read_is_named() {
 }
 
 #[test]
+fn a_commit_that_a_later_call_of_the_turn_took_away_comes_back() {
+    let agent = "touch a.py; git add a.py; git commit -qm agent";
+    let on_branch = "user: git switch -q w; git commit -q --allow-empty -m mine; git switch -q -";
+    for steps in [
+        [agent, COMMIT, "git reset -q --hard HEAD~1"],
+        [agent, COMMIT, "git reset -q --hard HEAD~2"],
+        ["git branch w", on_branch, "git branch -qD w"],
+    ] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Tidy", &steps);
+        let said = shown(&scratch, "undo --turn --yes");
+        assert!(said.contains("goes back only to") && said.ends_with("exit 1"), "{said}");
+        let titles = || scratch.sh("git log --branches --format=%s").stdout;
+        assert!(titles().contains("mine"), "{steps:?}");
+        scratch.termaxa(&["undo", "--turn", "--force", "--yes"]).ok();
+        assert_eq!(titles(), "first\n", "{steps:?}");
+    }
+}
+
+#[test]
 fn a_commit_while_the_agents_own_question_waits_is_the_users() {
     let scratch = Scratch::new();
     prompt(&scratch, "Commit");

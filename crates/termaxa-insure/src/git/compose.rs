@@ -1,15 +1,20 @@
 //! What a run of commands did to one repository, as one change for each subject.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::Path;
 
-use super::subject::not_in;
+use super::subject::{TRACKING, not_in};
 use super::wording;
 use crate::error::Result;
 use crate::objects::Objects;
+use crate::stored::Time;
 use crate::stored::git::{
     Change, Foreseen, GitChanges, GitPart, GitRecord, Head, HeadFate, Stash, Subject, Value,
 };
+
+/// Stands for the end of a command that is compared with the present.
+const NO_END: Time = Time(i64::MAX, 0);
 
 /// What a restore wants of one subject.
 pub(super) struct Wish {
@@ -18,6 +23,15 @@ pub(super) struct Wish {
     /// Its value after the last. Any other is later work.
     pub(super) expected: Value,
     pub(super) doubt: Option<Doubt>,
+    /// The commit that somebody else last moved it to, between two of the commands.
+    pub(super) others_work: Option<Value>,
+}
+
+/// What one command did to one subject.
+struct TimedChange {
+    change: Change<Value>,
+    doubt: Option<Doubt>,
+    during: Range<Time>,
 }
 
 /// Why the way from the wanted value to the expected one may not be the commands' alone.
@@ -41,6 +55,8 @@ pub(super) struct Composition {
     pub(super) wishes: BTreeMap<Subject, Wish>,
     /// What was checked out when the last command had ended.
     pub(super) last_head: Option<Head>,
+    /// Each subject's changes, until [`Self::make_wishes`] joins them.
+    histories: BTreeMap<Subject, Vec<TimedChange>>,
     stash_changes: Vec<StashChange>,
 }
 
@@ -71,10 +87,78 @@ pub(crate) fn net_changes(
     Ok(stretches.iter().flat_map(|(place, changes)| wording::steps(changes, place)).collect())
 }
 
+impl Wish {
+    pub(super) fn new(wanted: Value, expected: Value) -> Self {
+        Self { wanted, expected, doubt: None, others_work: None }
+    }
+
+    pub(super) fn is_round_trip(&self) -> bool {
+        self.wanted.agrees_with(&self.expected)
+    }
+
+    fn from_history(subject: &Subject, history: Vec<TimedChange>) -> Option<Self> {
+        let mut history = history.into_iter();
+        let first = history.next()?;
+        let mut wish = Self { doubt: first.doubt, ..Self::new(first.change.from, first.change.to) };
+        let mut watched_until = first.during.end;
+        for TimedChange { change, doubt, during } in history {
+            let was_watched = during.start < watched_until;
+            watched_until = watched_until.max(during.end);
+            let has_a_gap = !wish.expected.agrees_with(&change.from);
+            if has_a_gap
+                && !was_watched
+                && !wish.wanted.agrees_with(&change.from)
+                && leaves_a_commit(subject, &change)
+            {
+                wish.others_work = Some(change.from);
+            } else if wish.expected.agrees_with(&change.to) {
+                // An earlier command that was still running has counted this change as its own.
+                continue;
+            }
+            if has_a_gap {
+                wish.doubt = wish.doubt.or(Some(Doubt::ChangedBetween));
+            }
+            wish.doubt = wish.doubt.or(doubt);
+            wish.expected = change.to;
+        }
+        Some(wish)
+    }
+}
+
+/// A long command may make its change after one that began later. It then starts where that ends.
+fn sort_overlapping(history: &mut [TimedChange]) {
+    for position in (0..history.len()).rev() {
+        let long = &history[position];
+        if long.during.end == NO_END {
+            continue;
+        }
+        let comes_first = |other: &TimedChange| {
+            other.during.start < long.during.end && other.change.to.agrees_with(&long.change.from)
+        };
+        if let Some(distance) = history[position..].iter().rposition(comes_first) {
+            history[position..=position + distance].rotate_left(1);
+        }
+    }
+}
+
+/// Whether a change takes a local ref off a commit, or `HEAD` without a switch of branch.
+fn leaves_a_commit(subject: &Subject, change: &Change<Value>) -> bool {
+    match (subject, &change.from, &change.to) {
+        (Subject::Ref(name), Value::Target(Some(_)), _) => !name.starts_with(TRACKING),
+        (_, Value::Head(from), Value::Head(to)) => {
+            from.commit.is_some() && from.branch == to.branch
+        }
+        _ => false,
+    }
+}
+
 impl Composition {
     /// Adds the changes of the next command.
-    pub(super) fn add(&mut self, record: &GitRecord, changes: GitChanges) {
+    pub(super) fn add(&mut self, record: &GitRecord, changes: GitChanges, mut during: Range<Time>) {
         let is_finished = record.changes.is_some();
+        if !is_finished {
+            during.end = NO_END;
+        }
         let head = match changes.get(&Subject::Head) {
             Some(Change { to: Value::Head(head), .. }) => head.clone(),
             _ => record.before.head.clone(),
@@ -82,34 +166,26 @@ impl Composition {
         for (subject, change) in changes {
             if let Change { from: Value::Stashes(from), to: Value::Stashes(to) } = change {
                 self.stash_changes.push(StashChange { from, to, is_finished });
-            } else if is_finished || record.is_surely_own(&subject, &change, &head) {
-                self.add_change(subject, change, None);
-            } else {
-                self.add_change(subject, change, Some(Doubt::EndUnknown));
+                continue;
             }
+            let is_own = is_finished || record.is_surely_own(&subject, &change, &head);
+            let doubt = if is_own { None } else { Some(Doubt::EndUnknown) };
+            let history = self.histories.entry(subject).or_default();
+            history.push(TimedChange { change, doubt, during: during.clone() });
         }
         self.last_head = Some(head);
     }
 
-    fn add_change(&mut self, subject: Subject, change: Change<Value>, doubt: Option<Doubt>) {
-        let Some(wish) = self.wishes.get_mut(&subject) else {
-            self.wishes.insert(subject, Wish { wanted: change.from, expected: change.to, doubt });
-            return;
-        };
-        // A command with no known end has counted the later commands' changes as its own.
-        if wish.expected.agrees_with(&change.to) {
-            return;
+    /// Joins each subject's changes into one wish, and forgets what was changed back.
+    pub(super) fn make_wishes(&mut self) {
+        for (subject, mut history) in std::mem::take(&mut self.histories) {
+            sort_overlapping(&mut history);
+            if let Some(wish) = Wish::from_history(&subject, history)
+                && (!wish.is_round_trip() || wish.others_work.is_some())
+            {
+                self.wishes.insert(subject, wish);
+            }
         }
-        if !wish.expected.agrees_with(&change.from) {
-            wish.doubt = wish.doubt.or(Some(Doubt::ChangedBetween));
-        }
-        wish.doubt = wish.doubt.or(doubt);
-        wish.expected = change.to;
-    }
-
-    /// Forgets what the commands changed and then changed back.
-    pub(super) fn drop_round_trips(&mut self) {
-        self.wishes.retain(|_, wish| !wish.wanted.agrees_with(&wish.expected));
     }
 
     pub(super) fn changes_stashes(&self) -> bool {

@@ -41,7 +41,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use compose::net_changes;
 pub(crate) use damage::{is_damaged_since, is_wrecked};
-pub(crate) use plan::{GitPlan, Terms, left_by, plan};
+pub(crate) use plan::{GitPlan, Terms, TimedPart, left_by, plan};
 pub use stash::Stashed;
 pub(crate) use supervised::{end_for_supervisor, losses_for_supervisor};
 pub(crate) use take::{Reading, read, take};

@@ -1,16 +1,19 @@
 //! Many commands' changes to each path, joined into one history before the disk is looked at.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::changes::FileChange;
 use crate::objects::Blob;
-use crate::stored::{Node, Owner, Part};
+use crate::stored::{Node, Owner, Part, Time};
 use crate::{Backup, BackupId};
 
 /// What one backup contributes to a restore.
 pub(crate) struct Source {
     pub(crate) id: BackupId,
+    /// When its command ran. It is empty if the end is not known.
+    pub(crate) during: Range<Time>,
     /// The backup's [`Snapshot`](crate::stored::Snapshot).
     pub(crate) snapshot: Blob,
     pub(crate) changes: Vec<FileChange>,
@@ -24,8 +27,10 @@ pub(crate) struct Source {
 impl Source {
     /// Changes to files alone, from the time of `backup`.
     pub(crate) fn of_files(backup: &Backup, changes: Vec<FileChange>) -> Self {
+        let began = Time::from(backup.time());
         Self {
             id: backup.id,
+            during: began..backup.ended().unwrap_or(began),
             snapshot: backup.before,
             changes,
             parts: Vec::new(),

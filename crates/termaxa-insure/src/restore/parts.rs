@@ -5,7 +5,7 @@ use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore};
 use crate::Store;
 use crate::database::{self, DatabasePlan};
 use crate::error::Result;
-use crate::git::{self, GitPlan};
+use crate::git::{self, GitPlan, TimedPart};
 use crate::objects::{Blob, Objects};
 use crate::stored::{Part, PartRestore, format};
 
@@ -40,7 +40,9 @@ impl PartPlan {
                     continue;
                 }
                 match part {
-                    Part::Git(git) => repositories.push(git),
+                    Part::Git(part) => {
+                        repositories.push(TimedPart { part, during: source.during.clone() });
+                    }
                     Part::Database(database) => databases.push(*database),
                     Part::Supplied { what, data } => supplied.push(hand_over(what, *data, store)?),
                 }

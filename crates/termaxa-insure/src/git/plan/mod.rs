@@ -5,6 +5,7 @@ mod planner;
 mod pushed;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use termaxa_preview::repo::Repository;
@@ -15,8 +16,14 @@ use super::wording::Titles;
 use super::{GitError, confined, wording};
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
-use crate::stored::StoredPath;
 use crate::stored::git::{GitChanges, GitPart, GitRestore, GitStep, Subject};
+use crate::stored::{StoredPath, Time};
+
+/// A part to revert, and when its command ran.
+pub(crate) struct TimedPart<'a> {
+    pub(crate) part: &'a GitPart,
+    pub(crate) during: Range<Time>,
+}
 
 /// What a restore may do.
 #[derive(Clone, Copy, Debug)]
@@ -59,16 +66,16 @@ struct Conflict {
 
 /// Plans to revert `parts`, which come oldest first. There is one plan for each repository.
 pub(crate) fn plan(
-    parts: &[&GitPart],
+    parts: &[TimedPart<'_>],
     terms: &Terms<'_>,
     project: &Path,
     objects: &Objects<'_>,
 ) -> Vec<GitPlan> {
-    let mut groups: Vec<Vec<&GitPart>> = Vec::new();
-    for part in parts {
-        match groups.iter_mut().find(|group| group[0].root == part.root) {
-            Some(group) => group.push(part),
-            None => groups.push(vec![part]),
+    let mut groups: Vec<Vec<&TimedPart<'_>>> = Vec::new();
+    for timed in parts {
+        match groups.iter_mut().find(|group| group[0].part.root == timed.part.root) {
+            Some(group) => group.push(timed),
+            None => groups.push(vec![timed]),
         }
     }
     let mut plans = Vec::new();
@@ -122,14 +129,14 @@ impl GitPlan {
 
     fn fill(
         &mut self,
-        parts: &[&GitPart],
+        parts: &[&TimedPart<'_>],
         terms: &Terms<'_>,
         project: &Path,
         objects: &Objects<'_>,
     ) -> Result<()> {
         let mut composition = Composition::default();
         let mut repository = None;
-        for part in parts {
+        for TimedPart { part, during } in parts {
             let record = part.record(objects)?;
             self.root = objects.value(part.root)?;
             self.place = part.place(&record, project, objects)?;
@@ -141,14 +148,14 @@ impl GitPlan {
             {
                 self.leave_unconfined(&mut changes, repository);
             }
-            composition.add(&record, changes);
+            composition.add(&record, changes, during.clone());
         }
-        composition.drop_round_trips();
+        composition.make_wishes();
         if composition.wishes.is_empty() && !composition.changes_stashes() {
             return Ok(());
         }
         let repository = repository.ok_or_else(|| GitError::Gone(self.root.path(project)))?;
-        if parts.iter().any(|part| part.supplied) {
+        if parts.iter().any(|timed| timed.part.supplied) {
             confined::check(&repository, project)?;
         }
         Planner::new(self, composition, &repository, terms)?.run(objects)

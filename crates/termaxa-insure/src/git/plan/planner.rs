@@ -39,6 +39,9 @@ impl<'a> Planner<'a> {
 
     pub(super) fn run(mut self, objects: &Objects<'_>) -> Result<()> {
         self.select();
+        if !self.terms.force {
+            self.stop_at_others_work();
+        }
         self.add_stash_wish()?;
         if self.terms.paths.is_empty() {
             self.find_unit()?;
@@ -97,11 +100,36 @@ impl<'a> Planner<'a> {
         self.composition.wishes.retain(|subject, _| !matches!(subject, Subject::Remote { .. }));
     }
 
+    /// Where a command took away commits that somebody else had just made, goes back only to those.
+    fn stop_at_others_work(&mut self) {
+        let mut lines = BTreeMap::new();
+        for (subject, wish) in &mut self.composition.wishes {
+            let Some(theirs) = wish.others_work.take() else { continue };
+            if let (Some(tip), Some(commit)) = (wish.expected.commit(), theirs.commit())
+                && self.repository.reaches(tip, commit)
+            {
+                continue;
+            }
+            let was = where_it_was(&wish.wanted, self.repository);
+            let line = format!("{subject} goes back only to the work done between two calls{was}");
+            lines.insert(subject.clone(), line);
+            *wish = Wish::new(theirs, wish.expected.clone());
+        }
+        self.composition.wishes.retain(|_, wish| !wish.is_round_trip());
+        // The line about its branch says the same.
+        if lines.len() > 1 {
+            lines.remove(&Subject::Head);
+        }
+        for line in lines.into_values() {
+            self.plan.conflicts.push(Conflict { line, yields_to_force: true });
+        }
+    }
+
     fn add_stash_wish(&mut self) -> Result<()> {
         if self.composition.changes_stashes() {
             let now = state::stashes(self.repository)?;
             let wanted = Value::Stashes(self.composition.reverted_stashes(&now));
-            let wish = Wish { wanted, expected: Value::Stashes(now), doubt: None };
+            let wish = Wish::new(wanted, Value::Stashes(now));
             self.composition.wishes.insert(Subject::Stashes, wish);
         }
         Ok(())
@@ -157,7 +185,7 @@ impl<'a> Planner<'a> {
     }
 
     fn wish_unchanged(&mut self, subject: Subject, value: Value) {
-        let wish = Wish { wanted: value.clone(), expected: value, doubt: None };
+        let wish = Wish::new(value.clone(), value);
         self.composition.wishes.entry(subject).or_insert(wish);
     }
 

@@ -222,3 +222,16 @@ fn a_commit_is_named_by_its_redacted_title() {
         format!(r#"move branch main from {new} "Use password=[redacted]" to {old} "second""#);
     assert_eq!(scratch.plan(&[&backup], &GENTLY).steps(), [line]);
 }
+
+#[test]
+fn a_long_calls_commit_on_top_of_a_short_ones_goes_back_with_it() {
+    let scratch = Scratch::after(CLEAN);
+    scratch.insure("./opaque");
+    let short = scratch.run("echo short > src/a; git commit -qam short");
+    scratch.sh("echo long > src/a; git commit -qam long");
+    let long = scratch.finish("./opaque");
+    let plan = scratch.plan(&[&long, &short], &GENTLY);
+    assert_eq!(plan.conflicts(), [""; 0]);
+    assert_eq!(scratch.apply(plan), [""; 0]);
+    assert_eq!(scratch.sh("git log -1 --format=%s; git show :src/a"), "second\nfirst\n");
+}

@@ -10,8 +10,8 @@ use std::process::Command;
 use termaxa_parse::{Action, Call, Layout, read};
 use termaxa_preview::{Budget, Machine, preview};
 
-use super::{GitPlan, Terms, plan, unhurried};
-use crate::stored::Part;
+use super::{GitPlan, Terms, TimedPart, plan, unhurried};
+use crate::stored::{Part, Time};
 use crate::{Backup, Ending, Occasion, Selection, Store};
 
 /// Branches, a tag, a remote, two stashes, a staged edit and an unstaged one.
@@ -123,9 +123,10 @@ impl Scratch {
     /// The plan for the first repository of `backups`.
     fn plan(&self, backups: &[&Backup], terms: &Terms<'_>) -> GitPlan {
         let mut parts = Vec::new();
-        for part in backups.iter().flat_map(|backup| &backup.parts) {
-            if let Part::Git(part) = part {
-                parts.push(part);
+        for backup in backups {
+            let began = Time::from(backup.time());
+            for part in backup.parts.iter().filter_map(Part::as_git) {
+                parts.push(TimedPart { part, during: began..backup.ended().unwrap_or(began) });
             }
         }
         let objects = self.store.objects(unhurried()).unwrap();
