@@ -64,10 +64,22 @@ fn work_in_git_between_two_calls_is_the_users() {
 }
 
 #[test]
-fn a_commit_during_a_call_that_was_taken_for_a_read_is_named() {
+fn a_commit_during_a_call_that_was_taken_for_a_read_is_the_agents() {
+    let scratch = Scratch::new();
+    prompt(&scratch, "Look");
+    scratch.agent_runs("echo 1 > a.py; git add a.py; git commit -qm seen");
+    misread(&scratch, "sleep 0.03; echo 2 > a.py; git commit -qam unseen");
+    scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+    let look = scratch.sh("git log --format=%s; git status -s --untracked-files=no");
+    assert_eq!(look.stdout, "first\n");
+}
+
+#[test]
+fn such_a_commit_is_kept_and_named_if_the_user_has_committed_too() {
     let scratch = Scratch::new();
     prompt(&scratch, "Look");
     misread(&scratch, "git commit -q --allow-empty -m unseen");
+    scratch.sh("sleep 0.03; git commit -q --allow-empty -m mine").ok();
     let said = shown(&scratch, "undo --turn --yes");
     assert!(said.contains("may be later work") && said.ends_with("exit 1"), "{said}");
 }

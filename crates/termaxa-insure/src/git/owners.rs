@@ -1,4 +1,4 @@
-//! Takes the user's own work in git out of a backup's changes.
+//! Tells the user's own work in git from the agent's, among a backup's changes.
 
 use std::collections::HashSet;
 use std::fs;
@@ -19,6 +19,18 @@ use crate::{Backup, Store, part};
 struct Wait(Range<i64>);
 
 impl Store {
+    /// Notes that a turn's calls are known to have made its changes to the project's repository.
+    pub(crate) fn own_git_changes(&self, turn: &mut Backup, objects: &Objects<'_>) -> Result<()> {
+        for part in &mut turn.parts {
+            if let Part::Git(git) = part
+                && git.location(&self.project, objects)? == self.project
+            {
+                git.targeted = true;
+            }
+        }
+        Ok(())
+    }
+
     /// Drops all of a settled backup's changes to repositories. Returns the files that they removed
     /// from an index.
     pub(crate) fn disown_git_changes(

@@ -18,7 +18,7 @@ use crate::stored::git::{
 };
 
 impl GitPart {
-    /// Whether the command is known to lose something here.
+    /// Whether the command is known to lose something here, or a turn's calls to have changed it.
     pub(crate) fn is_targeted(&self) -> bool {
         self.targeted
     }

@@ -305,7 +305,7 @@ impl Store {
             parts.retain(|part| part.as_git().is_none());
         }
         let is_against_present = wants_everything || backup.outcome.is_none();
-        // Git keeps no time with a change, so what no call of a turn explains there may be the user's.
+        // Git keeps no time with a change, so one that no call of a turn was seen to make may be the user's.
         let has_unsure_parts = is_against_present || backup.origin.is_a_turn();
         Ok(Source {
             parts,

@@ -53,10 +53,13 @@ impl Store {
         let finished: Vec<&Backup> =
             meanwhile.iter().filter(|backup| backup.outcome.is_some()).collect();
         self.settle(&mut turn, &changes, losses.only_copies, &finished, &objects, budget)?;
-        if turn.outcome.is_some_and(|outcome| outcome.other > 0)
-            && !runs.may_a_call_have_changed_git(self.git_times(), &calls_that_saw_git(&calls))
-        {
-            self.leave_git_to_the_user(&mut turn, &mut changes, &objects)?;
+        if turn.outcome.is_some_and(|outcome| outcome.other > 0) {
+            let explained = calls_that_saw_git(&calls);
+            match runs.owner_of_git_changes(turn.time().into(), self.git_times(), &explained) {
+                Owner::Call => self.own_git_changes(&mut turn, &objects)?,
+                Owner::Outside => self.leave_git_to_the_user(&mut turn, &mut changes, &objects)?,
+                Owner::Unsure => {}
+            }
         }
         turn.notes.clone_from(&runs.irreversible);
         if is_tree_unchanged && turn.changed_nothing() && calls.is_empty() && turn.notes.is_empty()

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::disk::{self, change};
 use crate::error::{Result, if_present};
 use crate::git::GitTimes;
-use crate::stored::Time;
+use crate::stored::{Owner, Time};
 use crate::{Ending, sys};
 
 /// The file system's clock runs up to a tick behind the system's.
@@ -65,6 +65,8 @@ struct GitWrites {
     has_some_between_calls: bool,
     /// Whether some call could not be watched.
     is_unknown: bool,
+    /// The repository as the first call found it.
+    first: Option<GitTimes>,
     /// The repository as the last call left it, and as each unfinished call found it.
     last: Option<GitTimes>,
     before_unfinished: Vec<Option<GitTimes>>,
@@ -117,6 +119,7 @@ impl RunLog {
         for line in bytes.split(|byte| *byte == b'\n').flat_map(serde_json::from_slice) {
             match line {
                 Line::Start { call, at, git } => {
+                    runs.git.first = runs.git.first.or(git);
                     runs.git.has_some_between_calls |= started.is_empty() && runs.git.is_later(git);
                     started.entry(call).or_default().push((at, git));
                 }
@@ -172,22 +175,30 @@ impl Runs {
         self.unfinished_since.is_some_and(|since| since <= time)
     }
 
-    /// Whether a change to git that no call's backup explains may still be a call's. `explained`
-    /// has a time within each call whose backup tells what it did to git.
-    pub(super) fn may_a_call_have_changed_git(
+    /// Whose the changes to git are that no call's backup explains, in a turn that `began` then.
+    /// `explained` has a time within each call whose backup tells what it did to git.
+    pub(super) fn owner_of_git_changes(
         &self,
+        began: Time,
         now: Option<GitTimes>,
         explained: &[Time],
-    ) -> bool {
+    ) -> Owner {
         let git = &self.git;
         if git.is_unknown || now.is_none() || git.before_unfinished.iter().any(|then| *then != now)
         {
-            return true;
+            return Owner::Unsure;
         }
         let is_unexplained = |call: &Range<Time>| !explained.iter().any(|time| call.contains(time));
-        let has_the_user_written = git.has_some_between_calls || git.is_later(now);
-        git.during.iter().any(is_unexplained)
-            || (git.refreshes.iter().any(is_unexplained) && !has_the_user_written)
+        let has_the_user_written = git.has_some_between_calls
+            || git.is_later(now)
+            || git.first.is_some_and(|first| first.refs.max(first.index) > began);
+        if git.during.iter().any(is_unexplained) {
+            return if has_the_user_written { Owner::Unsure } else { Owner::Call };
+        }
+        if git.refreshes.iter().any(is_unexplained) && !has_the_user_written {
+            return Owner::Unsure;
+        }
+        Owner::Outside
     }
 }
 
