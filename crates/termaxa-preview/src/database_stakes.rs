@@ -9,7 +9,7 @@ use termaxa_parse::{
     Act, Database, Effect, Manner, Plan, SqlOp, Statement, Step, is_named_for_tests,
 };
 
-use crate::previewer::{harm_of_statement, harm_of_task, is_beyond_database, survey_sqlite};
+use crate::previewer::{harm_of_statement, harm_of_task, survey_sqlite};
 use crate::server::Server;
 use crate::{Budget, Machine};
 
@@ -57,7 +57,7 @@ struct Scales<'a> {
 impl Scales<'_> {
     fn weigh_statement(&self, step: &Step, statement: &Statement) -> Option<Manner> {
         let is_drop = statement.op == SqlOp::DropDatabase;
-        if (!is_drop && self.created.is_empty()) || is_beyond_database(statement) {
+        if (!is_drop && self.created.is_empty()) || statement.is_server_wide {
             return None;
         }
         let servers = Server::changed_by(statement, step)?.ok()?;

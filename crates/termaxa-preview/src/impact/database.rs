@@ -37,6 +37,9 @@ pub struct SqlImpact {
     pub is_dumped_whole: bool,
     /// What insurance does not cover, and why.
     pub gap: Option<String>,
+    /// Whether that is only because the command is refused, so that its server was not asked.
+    #[serde(skip)]
+    pub(crate) is_unasked: bool,
     /// Whether there is a way back.
     pub recoverability: Recoverability,
 }
@@ -55,6 +58,9 @@ pub struct DatabaseImpact {
     pub is_destroyed: bool,
     /// Why it is not dumped.
     pub gap: Option<String>,
+    /// Whether that is only because the command is refused, so that its server was not asked.
+    #[serde(skip)]
+    pub(crate) is_unasked: bool,
     /// Whether there is a way back.
     pub recoverability: Recoverability,
 }
@@ -72,7 +78,15 @@ pub struct Contents {
 impl DatabaseImpact {
     pub(crate) fn new(engine: &'static str, database: String) -> Self {
         let recoverability = Recoverability::Insurable;
-        Self { engine, database, contents: None, is_destroyed: false, gap: None, recoverability }
+        Self {
+            engine,
+            database,
+            contents: None,
+            is_destroyed: false,
+            gap: None,
+            is_unasked: false,
+            recoverability,
+        }
     }
 
     /// Notes that it is not dumped, for this reason.

@@ -1,6 +1,7 @@
 //! From a plan's effects to their impact. Each kind of effect has a module.
 
 mod files;
+mod gap;
 mod git;
 mod ledger;
 mod opaque;
@@ -23,7 +24,7 @@ use termaxa_parse::{Act, Effect, FileOp, Plan, ResourceOp, Step, Word};
 
 pub(crate) use self::git::discards_nothing;
 pub(crate) use self::sqlite::survey_sqlite;
-pub(crate) use self::whole::{NOT_ASKED, harm_of_statement, harm_of_task, is_beyond_database};
+pub(crate) use self::whole::{harm_of_statement, harm_of_task};
 use crate::server::Server;
 use crate::{Access, Budget, Checkpoint, Impact, Machine, Recoverability, Uninsured};
 

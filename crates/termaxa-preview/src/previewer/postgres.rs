@@ -6,14 +6,13 @@
 
 use termaxa_parse::{Effect, SqlOp, Statement, Word};
 
-use super::sql::Gap;
-use super::whole::NOT_ASKED;
+use super::gap::Gap;
 use super::{Previewer, resolved};
 use crate::postgres::{Catalog, Connection, Reach, Relation, RelationKind};
 use crate::server::{Error, Harm, Server};
 use crate::spawn::locate;
 use crate::text::size;
-use crate::{Access, Dump, Recoverability, Rows, SqlImpact, Table};
+use crate::{Access, Dump, Rows, SqlImpact, Table};
 
 /// A database that the command connects to, and what its statements so far do there.
 pub(super) struct Visit {
@@ -45,7 +44,7 @@ impl Previewer<'_> {
         impact: &mut SqlImpact,
     ) -> Result<(), Gap> {
         if matches!(self.access, Access::Static) {
-            return Err(Gap::unknown(NOT_ASKED));
+            return Err(Gap::not_asked());
         }
         let budget = self.budget.bytes;
         let position = self.impact.sql.len();
@@ -144,7 +143,7 @@ impl Previewer<'_> {
                 (Err(_), None) if is_written => impact.leave_gap(Gap::unknown(
                     "its tables are dumped, but the call's other changes may keep them from coming back",
                 )),
-                (Err(reason), Some(gap)) if visit.catalog.is_ok() && gap != reason => {
+                (Err(Gap { reason, .. }), Some(gap)) if visit.catalog.is_ok() && gap != reason => {
                     *gap = format!("{gap}, and the whole database is not dumped: {reason}");
                 }
                 (Err(_), _) => {}
@@ -217,7 +216,7 @@ impl Visit {
         let bytes: u64 = to_save.iter().map(|relation| relation.bytes).sum();
         if bytes > budget {
             let reason = format!("{} is over the budget of {}", size(bytes), size(budget));
-            return Err(Gap { recoverability: Recoverability::OverBudget, reason });
+            return Err(Gap::over_budget(reason));
         }
         self.to_save = to_save;
         self.changes_definitions = changes_definitions;

@@ -3,25 +3,10 @@
 use termaxa_parse::{Database, Effect, Manner, Plan, SqlOp, Statement, Step};
 
 use super::Previewer;
-use super::whole::{NOT_ASKED, harm_of_statement, is_beyond_database};
+use super::gap::Gap;
+use super::whole::harm_of_statement;
 use crate::server::{Error, Server};
 use crate::{Dump, Recoverability, SqlImpact};
-
-/// Why a statement is not fully insured.
-pub(super) struct Gap {
-    pub(super) recoverability: Recoverability,
-    pub(super) reason: String,
-}
-
-impl Gap {
-    pub(super) fn unknown(reason: impl ToString) -> Self {
-        Self { recoverability: Recoverability::Unknown, reason: reason.to_string() }
-    }
-
-    pub(super) fn uninsurable(reason: impl ToString) -> Self {
-        Self { recoverability: Recoverability::Uninsurable, reason: reason.to_string() }
-    }
-}
 
 impl Previewer<'_> {
     pub(super) fn sql(&mut self, step: &Step, effect: &Effect, statement: &Statement) {
@@ -62,9 +47,9 @@ impl Previewer<'_> {
         statement: &Statement,
         servers: Result<Vec<Server>, Error>,
     ) {
-        let is_beyond = is_beyond_database(statement);
+        let only_adds = statement.op == SqlOp::Write && !statement.is_server_wide;
         let harm = harm_of_statement(statement);
-        if effect.manner.contains(Manner::Routine) || (statement.op == SqlOp::Write && !is_beyond) {
+        if effect.manner.contains(Manner::Routine) || only_adds {
             for server in servers.unwrap_or_default() {
                 self.dump_as_precaution(&server, harm);
             }
@@ -73,7 +58,7 @@ impl Previewer<'_> {
         let is_mysql = matches!(statement.database, Database::MySql { .. });
         let mut impact =
             SqlImpact::new(if is_mysql { "mysql" } else { "postgres" }, effect, statement);
-        let result = if is_beyond {
+        let result = if statement.is_server_wide {
             Err(Gap::uninsurable("it changes the server, and not one database"))
         } else {
             let servers = servers.map_err(Gap::unknown);
@@ -105,11 +90,8 @@ impl Previewer<'_> {
         }
         for server in servers {
             self.note_written(server);
-            match self.dump_whole(server, harm_of_statement(statement)) {
-                Ok(_) => impact.cover_by_whole_dump(),
-                Err(reason) if reason == NOT_ASKED => return Err(Gap::unknown(reason)),
-                Err(reason) => return Err(Gap::uninsurable(reason)),
-            }
+            self.dump_whole(server, harm_of_statement(statement))?;
+            impact.cover_by_whole_dump();
         }
         Ok(())
     }
@@ -146,6 +128,7 @@ impl SqlImpact {
             failure: None,
             is_dumped_whole: false,
             gap: None,
+            is_unasked: false,
             recoverability: Recoverability::Insurable,
         }
     }
@@ -153,6 +136,7 @@ impl SqlImpact {
     pub(super) fn leave_gap(&mut self, gap: Gap) {
         self.recoverability = gap.recoverability;
         self.gap = Some(gap.reason);
+        self.is_unasked = gap.is_unasked;
     }
 
     pub(super) fn cover_by_whole_dump(&mut self) {

@@ -10,10 +10,10 @@ use termaxa_parse::{FileOp, SqlOp, Statement, Target};
 
 use super::Previewer;
 use super::files::named_change;
-use super::sql::Gap;
+use super::gap::Gap;
 use crate::server::Survey;
 use crate::text::size;
-use crate::{Budget, Dump, Recoverability, Role, Rows, SqlImpact, Table};
+use crate::{Budget, Dump, Role, Rows, SqlImpact, Table};
 
 /// Counting reads a whole table, so it is left out in a larger file than this.
 const COUNTED_BYTES: u64 = 256_000_000;
@@ -51,7 +51,7 @@ impl Previewer<'_> {
         let bytes = size_with_log(path);
         if bytes > self.budget.bytes {
             let reason = format!("{} is over the budget", size(bytes));
-            return Err(Gap { recoverability: Recoverability::OverBudget, reason });
+            return Err(Gap::over_budget(reason));
         }
         self.add_sqlite_dump(path);
         Ok(())

@@ -2,15 +2,13 @@
 
 use termaxa_parse::{Act, Database, Exposure, Hazard, Manner, ResourceOp, SqlOp, Statement, Step};
 
+use super::gap::Gap;
 use super::{Previewer, sqlite};
 use crate::server::{Harm, Server, Survey};
 use crate::{Access, Budget, Contents, DatabaseImpact, Dump};
 
 /// A statement that only adds to a larger database is not worth the wait for its dump.
 const PRECAUTION_BYTES: u64 = 256_000_000;
-
-/// The objects that belong to a server, and are in no dump of one of its databases.
-const SERVER_OBJECTS: &str = "role user group tablespace subscription system server";
 
 impl Previewer<'_> {
     /// Has each database dumped that a step may change unseen, or says why not.
@@ -50,37 +48,40 @@ impl Previewer<'_> {
 
     fn exposure(&mut self, step: &Step, exposure: &Exposure) {
         let is_guess = exposure.hazard == Hazard::Guess;
+        let destroys = step.effects.iter().any(|effect| step.is_loss_in_exposed(effect));
         let mut is_routine = step.effects.iter().any(|it| it.manner.contains(Manner::Routine));
         let (engine, database, result) = match Server::of(&exposure.database, step) {
             Some(Ok(server)) => {
-                is_routine |= server.is_for_tests()
-                    && !step.effects.iter().any(|it| step.is_loss_in_exposed(it));
+                is_routine |= server.is_for_tests() && !destroys;
                 self.note_written(&server);
                 let result = self.dump_whole(&server, harm_of_task(step, exposure));
                 (server.engine(), server.to_string(), result)
             }
-            Some(Err(error)) => ("sql", "its database".to_owned(), Err(error.to_string())),
+            Some(Err(error)) => ("sql", "its database".to_owned(), Err(Gap::unknown(error))),
             None => {
                 let Database::Sqlite { file, .. } = &exposure.database else { return };
                 let result = sqlite::survey_sqlite(file, self.budget);
                 if let (Ok(Survey { exists: true, .. }), Some(path)) = (&result, file.path()) {
                     self.add_sqlite_dump(path);
                 }
-                ("sqlite", file.to_string(), result)
+                ("sqlite", file.to_string(), result.map_err(Gap::uninsurable))
             }
         };
-        let mut losses = step.effects.iter().filter(|effect| step.is_loss_in_exposed(effect));
+
         if (is_routine || is_guess) && result.is_err() {
             return;
         }
         let mut impact = DatabaseImpact::new(engine, database);
-        impact.is_destroyed = losses.next().is_some() && !is_routine && !is_guess;
+        impact.is_destroyed = destroys && !is_routine && !is_guess;
         match result {
             Ok(Survey { exists: true, tables, bytes, .. }) => {
                 impact.contents = Some(Contents { tables, bytes })
             }
             Ok(_) => {}
-            Err(reason) => impact.give_up(reason),
+            Err(gap) => {
+                impact.is_unasked = gap.is_unasked;
+                impact.give_up(gap.reason);
+            }
         }
         self.add_database(impact);
     }
@@ -105,21 +106,16 @@ impl Previewer<'_> {
     }
 
     /// Has a database dumped whole, or says why that would not undo `harm`.
-    pub(super) fn dump_whole(&mut self, server: &Server, harm: Harm) -> Result<Survey, String> {
+    pub(super) fn dump_whole(&mut self, server: &Server, harm: Harm) -> Result<Survey, Gap> {
         self.dump_within(server, harm, self.budget)
     }
 
-    fn dump_within(
-        &mut self,
-        server: &Server,
-        harm: Harm,
-        budget: &Budget,
-    ) -> Result<Survey, String> {
+    fn dump_within(&mut self, server: &Server, harm: Harm, budget: &Budget) -> Result<Survey, Gap> {
         let surveys = self.machine.surveys();
         if matches!(self.access, Access::Static) && !surveys.knows(server) {
-            return Err(NOT_ASKED.to_owned());
+            return Err(Gap::not_asked());
         }
-        let survey = surveys.dumpable(server, harm, budget)?;
+        let survey = surveys.dumpable(server, harm, budget).map_err(Gap::uninsurable)?;
         let is_listed =
             |dump: &Dump| matches!(dump, Dump::Whole(it) if it.is_same_database(server));
         if !self.impact.dumps.iter().any(is_listed) {
@@ -135,9 +131,6 @@ impl Previewer<'_> {
         }
     }
 }
-
-/// Why a refused command has no more of a preview.
-pub(crate) const NOT_ASKED: &str = "the server is not asked about a command that is refused";
 
 pub(crate) fn harm_of_task(step: &Step, exposure: &Exposure) -> Harm {
     let wipes = |act: &Act| matches!(act, Act::Resource { op: ResourceOp::Wipe, .. });
@@ -158,19 +151,4 @@ pub(crate) fn harm_of_statement(statement: &Statement) -> Harm {
     } else {
         Harm::Empty
     }
-}
-
-/// Whether a statement changes the server itself, such as its accounts or a database's name.
-pub(crate) fn is_beyond_database(statement: &Statement) -> bool {
-    statement.objects.iter().any(|object| {
-        let name = object.to_string().to_lowercase();
-        // A statement that is not read closely is named by its first words.
-        let kind = match name.strip_prefix("the database (") {
-            Some(start) => start.split([' ', ')']).nth(1),
-            None => name.split_once(' ').map(|(kind, _)| kind),
-        };
-        name == "the server"
-            || name.starts_with("the database (alter database")
-            || kind.is_some_and(|kind| termaxa_parse::text::listed(SERVER_OBJECTS, kind))
-    })
 }

@@ -3,7 +3,7 @@
 use termaxa_parse::SqlOp;
 
 use super::{Section, counted, number, size, some_of};
-use crate::previewer::NOT_ASKED;
+
 use crate::{Contents, DatabaseImpact, Recoverability, Rows, SqlImpact, Table};
 
 pub(super) fn section(sql: &SqlImpact) -> Section {
@@ -48,7 +48,9 @@ pub(super) fn summary(sql: &SqlImpact) -> String {
     if !facts.is_empty() {
         summary += &format!("{scope}: {}", some_of(facts, ", "));
     }
-    if let Some(gap) = sql.gap.as_ref().filter(|gap| *gap != NOT_ASKED) {
+    if let Some(gap) = &sql.gap
+        && !sql.is_unasked
+    {
         summary += &format!(" (not insured: {gap})");
     }
     summary
@@ -71,7 +73,7 @@ pub(super) fn whole_section(impact: &DatabaseImpact) -> Section {
 pub(super) fn whole_summary(impact: &DatabaseImpact) -> String {
     let database = &impact.database;
     match (&impact.gap, impact.contents) {
-        (Some(gap), _) if gap == NOT_ASKED => database.clone(),
+        (Some(_), _) if impact.is_unasked => database.clone(),
         (Some(gap), _) => format!("{database} is not insured: {gap}"),
         (None, Some(contents)) => format!("{database} ({}) is dumped first", holdings(contents)),
         (None, None) => format!("{database} does not exist yet"),

@@ -11,17 +11,29 @@ pub(crate) struct Change {
     pub(super) objects: Vec<String>,
     pub(super) columns: Vec<String>,
     pub(super) if_exists: bool,
+    pub(super) is_server_wide: bool,
     pub(super) manner: EnumSet<Manner>,
 }
 
 impl Change {
     pub(crate) fn new(op: SqlOp, objects: impl IntoIterator<Item = impl ToString>) -> Self {
         let objects = objects.into_iter().map(|object| object.to_string()).collect();
-        Self { op, objects, columns: Vec::new(), if_exists: false, manner: EnumSet::empty() }
+        Self {
+            op,
+            objects,
+            columns: Vec::new(),
+            if_exists: false,
+            is_server_wide: false,
+            manner: EnumSet::empty(),
+        }
     }
 
     pub(super) fn read() -> Self {
         Self::new(SqlOp::Read, Vec::<String>::new())
+    }
+
+    pub(super) fn to_the_server() -> Self {
+        Self { is_server_wide: true, ..Self::new(SqlOp::Write, ["the server"]) }
     }
 
     pub(super) fn with(mut self, manner: Manner) -> Self {

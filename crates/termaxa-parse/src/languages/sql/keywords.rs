@@ -18,6 +18,8 @@ const WRITING: &str = "create alter insert grant revoke comment refresh call exe
     notify lock unlock kill flush optimize rename reassign import repair security replace";
 /// The kinds of object that are found by name alone.
 const RELATIONS: &[&str] = &["view", "materialized view", "index", "sequence", "foreign table"];
+/// The kinds of object that belong to a server, and to none of its databases.
+const SERVER_OBJECTS: &str = "role user group tablespace subscription system server";
 /// The pragmas that change a database when they are given a value.
 const STORED_PRAGMAS: &str = "user_version schema_version application_id writable_schema";
 
@@ -85,7 +87,7 @@ fn plain_change(written: &[&str], lower: &[&str]) -> Option<Change> {
         }
         ["set", "global" | "persist" | "password", ..]
         | ["reset", "master" | "slave" | "replica" | "binary", ..]
-        | ["load", "data", ..] => Some(Change::new(SqlOp::Write, ["the server"])),
+        | ["load", "data", ..] => Some(Change::to_the_server()),
         ["pragma", name, _, ..] if listed(STORED_PRAGMAS, name) => {
             Some(Change::new(SqlOp::Write, [name]))
         }
@@ -139,7 +141,13 @@ fn by_first_word(written: &[&str], lower: &[&str]) -> Option<Change> {
             if start.is_empty() {
                 return None;
             }
-            Some(Change::new(SqlOp::Write, [format!("the database ({start})")]))
+            let mut change = Change::new(SqlOp::Write, [format!("the database ({start})")]);
+            change.is_server_wide = match lower {
+                ["alter", "database", ..] => true,
+                ["create" | "alter" | "rename" | "kill", kind, ..] => listed(SERVER_OBJECTS, kind),
+                _ => false,
+            };
+            Some(change)
         }
     }
 }
@@ -165,6 +173,7 @@ fn dropping(written: &[&str], lower: &[&str]) -> Option<Change> {
         }
     }
     let mut change = Change::new(op, names);
+    change.is_server_wide = listed(SERVER_OBJECTS, &kind);
     change.if_exists = lower[kind_end..names_start].contains(&"exists");
     Some(change.with_if(Manner::Cascading, lower[names_start..].contains(&"cascade")))
 }

@@ -119,7 +119,7 @@ impl Session {
                 }
                 Finding::WritesFile(file) => self.report(reader, Change::new(SqlOp::Write, [file])),
                 Finding::Program(command) => {
-                    self.report(reader, Change::new(SqlOp::Write, ["the server"]));
+                    self.report(reader, Change::to_the_server());
                     reader.on_host(&Word::new("database"), |reader| {
                         reader.run_shell(&command, Via::Inline);
                     });
@@ -205,6 +205,7 @@ impl Session {
             objects: change.objects.into_iter().map(Word::new).collect(),
             columns: change.columns,
             if_exists: change.if_exists,
+            is_server_wide: change.is_server_wide,
             is_part_of_a_reset: false,
         };
         reader.effect_in(Act::Sql(statement), change.manner);

@@ -21,6 +21,9 @@ pub struct Statement {
     pub columns: Vec<String>,
     /// Whether a missing object is no error.
     pub if_exists: bool,
+    /// Whether it changes the server itself, such as its accounts or the name of a database.
+    #[serde(skip)]
+    pub is_server_wide: bool,
     /// Whether the same call makes anew the database or the schema that this drops.
     #[serde(skip)]
     pub is_part_of_a_reset: bool,
