@@ -46,6 +46,14 @@ impl BackupId {
         std::fs::read_to_string(folder.join(LAST)).ok()?.parse().ok()
     }
 
+    /// The ids after which the entries of `folder` are named, oldest first.
+    pub(crate) fn all_in(folder: &Path) -> Result<Vec<Self>> {
+        let names = disk::names(folder)?;
+        let mut ids: Vec<Self> = names.iter().filter_map(|name| name.parse().ok()).collect();
+        ids.sort_unstable();
+        Ok(ids)
+    }
+
     /// When the backup began, or a later time if the clock had been ahead before that.
     pub fn time(self) -> SystemTime {
         UNIX_EPOCH + Duration::from_micros(self.0)

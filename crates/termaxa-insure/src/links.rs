@@ -152,10 +152,7 @@ impl Store {
 
     /// Oldest first.
     pub(crate) fn backups_with_links(&self) -> Result<Vec<BackupId>> {
-        let names = disk::names(&self.folder.join("links"))?;
-        let mut ids: Vec<_> = names.iter().filter_map(|name| name.parse().ok()).collect();
-        ids.sort_unstable();
-        Ok(ids)
+        BackupId::all_in(&self.folder.join("links"))
     }
 
     fn is_last_copy(&self, link: &Path, original: &Original) -> bool {

@@ -188,12 +188,12 @@ impl Store {
     /// What has changed since a point, other than in the folders `left_out`.
     pub fn changes_since(&self, point: &Point, left_out: &[PathBuf]) -> Result<Changes> {
         let objects = self.objects(disk::patiently())?;
-        let mut changes = Changes { against_present: true, ..Changes::default() };
+        let mut changes = Changes::default();
         if let Some(source) = self.since(point, left_out, &objects)? {
             let other = part::changes(&source.parts, &self.project, &objects)?;
-            changes =
-                Changes { against_present: true, ..Changes::new(&source.changes, other, self) };
+            changes = Changes::new(&source.changes, other, self);
         }
+        changes.against_present = true;
         Ok(changes)
     }
 

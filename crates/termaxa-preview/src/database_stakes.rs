@@ -15,7 +15,7 @@ use crate::{Budget, Machine};
 
 /// Adds the marks. A plan that changes no database costs no I/O.
 pub fn weigh_databases(plan: &mut Plan, machine: &Machine<'_>, budget: &Budget) {
-    let scales = Scales { created: created_in(plan), machine, budget };
+    let weigher = Weigher { created: created_in(plan), machine, budget };
     for step in &mut plan.steps {
         for position in 0..step.effects.len() {
             let effect = &step.effects[position];
@@ -24,13 +24,13 @@ pub fn weigh_databases(plan: &mut Plan, machine: &Machine<'_>, budget: &Budget) 
             }
             let manner = match &effect.act {
                 Act::Sql(statement) if statement.op != SqlOp::Read => {
-                    scales.weigh_statement(step, statement)
+                    weigher.weigh_statement(step, statement)
                 }
-                Act::Resource { .. } if step.is_loss_in_exposed(effect) => scales.weigh_task(step),
+                Act::Resource { .. } if step.is_loss_in_exposed(effect) => weigher.weigh_task(step),
                 _ => None,
             };
             let Some(manner) = manner else { continue };
-            let is_reset = scales.is_reset(step, effect);
+            let is_reset = weigher.is_reset(step, effect);
             let effect = &mut step.effects[position];
             effect.manner |= manner;
             if let Act::Sql(statement) = &mut effect.act {
@@ -47,14 +47,14 @@ pub fn withdraw_dumps(plan: &mut Plan) {
     }
 }
 
-struct Scales<'a> {
+struct Weigher<'a> {
     /// The databases that the call creates, or creates a schema in, each with the object's name.
     created: Vec<(Server, String)>,
     machine: &'a Machine<'a>,
     budget: &'a Budget,
 }
 
-impl Scales<'_> {
+impl Weigher<'_> {
     fn weigh_statement(&self, step: &Step, statement: &Statement) -> Option<Manner> {
         let is_drop = statement.op == SqlOp::DropDatabase;
         if (!is_drop && self.created.is_empty()) || statement.is_server_wide {

@@ -64,10 +64,7 @@ impl Store {
 
     /// The safety backups of restores that are under way or were cut short, oldest first.
     pub(crate) fn interrupted(&self) -> Result<Vec<BackupId>> {
-        let names = disk::names(&self.folder.join("journals"))?;
-        let mut ids: Vec<_> = names.iter().filter_map(|name| name.parse().ok()).collect();
-        ids.sort_unstable();
-        Ok(ids)
+        BackupId::all_in(&self.folder.join("journals"))
     }
 
     fn journal(&self, safety: BackupId) -> PathBuf {

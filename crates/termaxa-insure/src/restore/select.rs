@@ -277,7 +277,7 @@ impl Store {
         for id in self.ids()?.into_iter().rev() {
             let Some(backup) = self.load_if_sound(id)? else { continue };
             if let (Origin::Undo { .. }, Some(reversal)) = (backup.origin, backup.reversal()) {
-                return Ok(Some((backup, reversal)).filter(|(_, reversal)| reversal.has_conflicts));
+                return Ok(if reversal.has_conflicts { Some((backup, reversal)) } else { None });
             }
             if backup.outcome.is_some() && !backup.changed_nothing() && !backup.origin.is_a_turn() {
                 break;

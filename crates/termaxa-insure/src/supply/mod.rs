@@ -56,23 +56,23 @@ impl Store {
     ) -> Result<(Result<()>, Option<Backup>)> {
         let wanted: Wanted = remote.need(&Question::Order)?;
         let point = self.before_change(occasion.session, wanted.irreversible, budget);
-        let mut order = SavePlan { has_parts: wanted.has_parts, ..SavePlan::default() };
-        order.checkpoints = wanted.checkpoints.iter().map(Path::new).collect();
-        order.checkpoints.retain(|path| self.confines(path));
-        order.refused = wanted.refused.iter().map(Path::new).collect();
+        let mut plan = SavePlan { has_parts: wanted.has_parts, ..SavePlan::default() };
+        plan.checkpoints = wanted.checkpoints.iter().map(Path::new).collect();
+        plan.checkpoints.retain(|path| self.confines(path));
+        plan.refused = wanted.refused.iter().map(Path::new).collect();
         for (path, reach, intent) in &wanted.targets {
             if matches!(reach, Reach::History(_)) {
                 continue;
             }
             let path = Path::new(path);
             if self.confines(path) {
-                order.targets.push((path, *reach, *intent));
+                plan.targets.push((path, *reach, *intent));
             } else {
-                order.refused.push(path);
+                plan.refused.push(path);
             }
         }
         let impact = Impact::default();
-        Ok((point, self.take(&order, &impact, Origin::Command, occasion, budget, &|_| {})?))
+        Ok((point, self.take(&plan, &impact, Origin::Command, occasion, budget, &|_| {})?))
     }
 
     /// Whether a path may be saved. The operator will restore it, so a supplier's must be the project's.

@@ -102,19 +102,19 @@ impl Supplier {
 
     fn wanted(&self) -> Wanted {
         let impact = self.impact.borrow();
-        let mut order = SavePlan::of(&impact);
+        let mut plan = SavePlan::of(&impact);
         // The store names what it will not take outside the project. These are not worth a warning.
         let is_minor = |path: &Path| {
             let mut impacts = impact.paths.iter().filter(|it| it.path == path);
             is_missing(path)
                 || impacts.any(|it| it.place == Place::Temp || it.role != Role::Changed)
         };
-        order.targets.retain(|(path, ..)| path.starts_with(&self.project) || !is_minor(path));
-        let targets = order.targets.iter();
+        plan.targets.retain(|(path, ..)| path.starts_with(&self.project) || !is_minor(path));
+        let targets = plan.targets.iter();
         Wanted {
             targets: targets.map(|&(path, reach, intent)| (path.into(), reach, intent)).collect(),
-            checkpoints: order.checkpoints.into_iter().map(OsString::from).collect(),
-            refused: order.refused.into_iter().map(OsString::from).collect(),
+            checkpoints: plan.checkpoints.into_iter().map(OsString::from).collect(),
+            refused: plan.refused.into_iter().map(OsString::from).collect(),
             has_parts: part::is_called_for(&impact),
             irreversible: ripcord::irreversible(&impact),
         }

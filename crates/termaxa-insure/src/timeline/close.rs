@@ -148,9 +148,10 @@ impl Store {
         let Some(after) = &change.after else { return Ok(None) };
         let changed = SystemTime::from(after.stat.changed);
         for (position, call) in calls.iter().enumerate().rev() {
-            let (true, Some(ended)) = (call.is_file_tool, call.ended()) else { continue };
+            let Some(ended) = call.ended() else { continue };
             let is_next_change = change.follows.is_none_or(|follows| follows <= call.id);
-            if is_next_change
+            if call.is_file_tool
+                && is_next_change
                 && (call.time()..SystemTime::from(ended) + LATE_SAVE).contains(&changed)
             {
                 let snapshot: Snapshot = objects.value(call.before)?;

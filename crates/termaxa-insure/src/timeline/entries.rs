@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::net::is_on_disk;
-use super::worktree::Excursions;
+use super::worktree::NewWorkTrees;
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
 use crate::restore::Undone;
@@ -233,7 +233,7 @@ impl Store {
         let mut entries = Vec::<Entry>::new();
         let mut positions = HashMap::<TurnKey, usize>::new();
         let mut prompts = HashMap::new();
-        let mut excursions = Excursions::default();
+        let mut new_work_trees = NewWorkTrees::default();
         for backup in backups {
             if backup.origin.is_a_turn() && !backup.command.is_empty() {
                 prompts.insert(backup.turn.unwrap_or(backup.id), backup.command.clone());
@@ -241,7 +241,7 @@ impl Store {
             if !self.is_in(&vicinity, &backup, objects)? {
                 let turn = positions.get(&turn_key(&backup)).map(|position| &entries[*position]);
                 let Some(Entry::Turn(turn)) = turn else { continue };
-                if !excursions.include(&backup, turn, self, objects)? {
+                if !new_work_trees.hold(&backup, turn, self, objects)? {
                     continue;
                 }
             }
@@ -333,9 +333,12 @@ impl Store {
         let mut seen = HashSet::new();
         for backup in backups.into_iter().rev() {
             for change in if_sound(self.file_changes(backup, &objects))?.unwrap_or_default() {
-                let (true, Some(before)) = (change.is_only_copy, change.before) else { continue };
+                if !change.is_only_copy || change.owner == Owner::Outside {
+                    continue;
+                }
+                let Some(before) = change.before else { continue };
                 let is_back = is_on_disk(&change.path, Some(&before), &objects);
-                if change.owner != Owner::Outside && !is_back && seen.insert(change.path.clone()) {
+                if !is_back && seen.insert(change.path.clone()) {
                     copies.push(OnlyCopy {
                         path: change.path,
                         backup: backup.id,

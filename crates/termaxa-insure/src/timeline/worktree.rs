@@ -25,10 +25,11 @@ pub(crate) struct Vicinity {
 /// Tells whether a call in another work tree belongs to a turn here, because the turn made that
 /// work tree. Taking the turn back removes it, and so must take what was done inside too.
 #[derive(Default)]
-pub(super) struct Excursions(HashMap<(BackupId, String), bool>);
+pub(super) struct NewWorkTrees(HashMap<(BackupId, String), bool>);
 
-impl Excursions {
-    pub(super) fn include(
+impl NewWorkTrees {
+    /// Whether `call` was made in a work tree that `turn` made.
+    pub(super) fn hold(
         &mut self,
         call: &Backup,
         turn: &Turn,

@@ -215,7 +215,8 @@ impl GitPlan {
     pub(crate) fn keep_head(&mut self) {
         if self.steps.keys().any(|subject| self.with_head.contains(subject)) {
             let line =
-                "HEAD and the index are kept, since a file that goes with them is".to_owned();
+                "HEAD and the index are kept, since a file that goes with them cannot be restored"
+                    .to_owned();
             self.conflicts.push(Conflict { line, yields_to_force: false });
         }
         self.drop_unit();
