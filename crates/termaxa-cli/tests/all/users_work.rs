@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::scratch::Scratch;
+use crate::scratch::{Scratch, can_run};
 use crate::timeline::{files, prompt, shown, tell, turn};
 
 const COMMIT: &str = "user: echo m > m; git add m; git commit -qm mine";
@@ -187,4 +187,20 @@ fn an_edit_to_the_next_line_stays_even_when_the_rest_of_the_undo_is_forced() {
     assert_eq!(scratch.termaxa(&["undo", "--yes"]).status, 1);
     scratch.termaxa(&["undo", "--force", "--yes"]).ok();
     assert_eq!(scratch.sh("cat README.md page | xargs").stdout, "# Shop 1 2 mine 4\n");
+}
+
+#[test]
+fn rows_that_a_later_call_of_the_turn_took_away_come_back() {
+    let scratch = Scratch::new();
+    if !can_run(scratch.sh("sqlite3 -version").status == 0, "sqlite3") {
+        return;
+    }
+    let sql = |statement: &str| format!("sqlite3 ../app.db '{statement}'");
+    scratch.sh(&sql("create table t(x); insert into t values(1)")).ok();
+    let mine = format!("user: {}", sql("update t set x=7"));
+    turn(&scratch, "Try", &[&sql("update t set x=2"), &mine, &sql("update t set x=1")]);
+    assert_eq!(scratch.termaxa(&["undo", "--turn", "--yes"]).status, 1);
+    assert_eq!(scratch.sh(&sql("select x from t")).stdout, "7\n");
+    scratch.termaxa(&["undo", "--turn", "--force", "--yes"]).ok();
+    assert_eq!(scratch.sh(&sql("select x from t")).stdout, "1\n");
 }

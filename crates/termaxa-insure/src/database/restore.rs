@@ -31,8 +31,8 @@ pub(crate) enum DatabasePlan {
 struct Composed {
     /// The oldest copy, with the digest from after the newest command.
     restore: DatabaseRestore,
-    /// Whether somebody changed the database between two of the commands.
-    has_work_between: bool,
+    /// If somebody changed the database between two of the commands, the last copy that shows it.
+    work_between: Option<DatabaseRestore>,
 }
 
 /// Plans to revert `parts`, which come oldest first. The plans come in the order to apply them in.
@@ -44,11 +44,24 @@ pub(crate) fn plan(
     objects: &Objects<'_>,
 ) -> Result<Vec<DatabasePlan>> {
     let mut plans: Vec<DatabasePlan> = Vec::new();
-    for composed in compose(parts, objects)?.into_iter().rev() {
+    for mut composed in compose(parts, objects)?.into_iter().rev() {
         let backup = &composed.restore.backup;
-        if !is_selected(&backup.source, only, project) || backup.after == Some(backup.before) {
+        if !is_selected(&backup.source, only, project) {
             continue;
         }
+        if backup.after == Some(backup.before) {
+            // The commands cancel out, unless one of them took away somebody else's rows.
+            let Some(mut theirs) = composed.work_between.take() else { continue };
+            if theirs.backup.before == backup.before {
+                continue;
+            }
+            if !force {
+                plans.push(DatabasePlan::LaterWork(backup.name.clone()));
+                theirs.backup.after = backup.after;
+                composed.restore = theirs;
+            }
+        }
+        let backup = &composed.restore.backup;
         if plans.iter().any(|earlier| earlier.changes(&backup.source)) {
             plans.push(composed.plan_behind_another(force));
             continue;
@@ -80,17 +93,16 @@ fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed
             let source = &earlier.restore.backup.source;
             source.is_same_as(&backup.source) || source.overlaps(&backup.source)
         });
+        let restore = DatabaseRestore { backup, data: part.data, unused: Default::default() };
         match latest {
-            Some(earlier) if earlier.restore.backup.source.is_same_as(&backup.source) => {
+            Some(earlier) if earlier.restore.backup.source.is_same_as(&restore.backup.source) => {
                 let left = earlier.restore.backup.after;
-                earlier.has_work_between |= left.is_some_and(|left| left != backup.before);
-                earlier.restore.backup.after = backup.after;
+                earlier.restore.backup.after = restore.backup.after;
+                if left.is_some_and(|left| left != restore.backup.before) {
+                    earlier.work_between = Some(restore);
+                }
             }
-            _ => {
-                let restore =
-                    DatabaseRestore { backup, data: part.data, unused: Default::default() };
-                all.push(Composed { restore, has_work_between: false });
-            }
+            _ => all.push(Composed { restore, work_between: None }),
         }
     }
     Ok(all)
@@ -134,7 +146,7 @@ impl Composed {
             OnServer::reach(&backup.source, project, unhurried())?.check(&backup.outline)?;
         }
         let left = backup.after.take();
-        let has_later_work = self.has_work_between || left.is_some_and(|left| left != now);
+        let has_later_work = self.work_between.is_some() || left.is_some_and(|left| left != now);
         if has_later_work && !force {
             return Ok(Some(DatabasePlan::LaterWork(backup.name.clone())));
         }
@@ -151,7 +163,7 @@ impl Composed {
     /// database be compared with what this one's command left, so that is done when it is applied.
     fn plan_behind_another(mut self, force: bool) -> DatabasePlan {
         let backup = &mut self.restore.backup;
-        if self.has_work_between && !force {
+        if self.work_between.is_some() && !force {
             return DatabasePlan::LaterWork(backup.name.clone());
         }
         let mut line = format!("restore {}", backup.name);
