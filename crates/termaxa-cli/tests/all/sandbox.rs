@@ -153,5 +153,35 @@ fn keys_are_hidden_wherever_they_are_and_npms_other_settings_are_not() {
     let agent =
         format!("cd; cat {} .npmrc $npm_config_userconfig; mkdir .cache/uv/new", keys.join(" "));
     let ran = scratch.termaxa(&["wrap", "--sandbox", "--", "sh", "-c", &agent]).ok();
-    assert_eq!(ran.stdout, registry);
+    assert_eq!(ran.stdout, format!("{registry}@a:registry=https://a.invalid/\n"));
+}
+
+#[test]
+fn other_package_managers_find_their_settings_without_the_tokens() {
+    if !has_landlock() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let files = [
+        (".m2/settings.xml", "<id>maven</id><password>precious</password>"),
+        (".gradle/gradle.properties", "gradle=1\nrepoPassword=precious"),
+        (".config/uv/uv.toml", "index-url = 'https://me:precious@uv.invalid'"),
+        (".config/pnpm/rc", "pnpm=1\n//a.invalid/:_authToken=precious"),
+        (".pip/pip.conf", "index-url = https://precious@pip.invalid"),
+        (".yarnrc.yml", "npmAuthToken: precious"),
+    ];
+    for (name, text) in files {
+        scratch.write(&format!("../{name}"), text);
+    }
+    scratch.write("../.config/editor/settings", "editor");
+    let agent = format!(
+        r#"cd; cat {}; cat "${{MAVEN_OPTS##*=}}/.m2/settings.xml" "$GRADLE_USER_HOME/gradle.properties" "$PIP_CONFIG_FILE"
+        cd "$XDG_CONFIG_HOME" && cat uv/uv.toml pnpm/rc editor/settings"#,
+        files.map(|(name, _)| name).join(" ")
+    );
+    let seen = scratch.termaxa(&["wrap", "--sandbox", "--", "sh", "-c", &agent]).ok().stdout;
+    assert!(!seen.contains("precious"), "{seen}");
+    for setting in ["maven", "gradle=1", "//pip.invalid", "//uv.invalid", "pnpm=1", "editor"] {
+        assert!(seen.contains(setting), "{setting}: {seen}");
+    }
 }

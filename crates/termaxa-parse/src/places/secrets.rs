@@ -37,6 +37,7 @@ pub(super) const HOME_CREDENTIALS: &[&str] = &[
     ".kube/config",
     ".local/share/keyrings",
     ".local/share/opencode/auth.json",
+    ".local/share/uv/credentials",
     ".my.cnf",
     ".netrc",
     ".npmrc",

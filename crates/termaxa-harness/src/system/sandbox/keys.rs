@@ -8,24 +8,6 @@ use termaxa_parse::secrets;
 use super::places;
 use crate::Agent;
 
-/// Variables that move a folder of the home, with the folder that each stands for.
-const MOVED_FOLDERS: [(&str, &str); 15] = [
-    ("XDG_CONFIG_HOME", ".config"),
-    ("XDG_DATA_HOME", ".local/share"),
-    ("XDG_CACHE_HOME", ".cache"),
-    ("AZURE_CONFIG_DIR", ".azure"),
-    ("CARGO_HOME", ".cargo"),
-    ("CLAUDE_CONFIG_DIR", ".claude"),
-    ("CLOUDSDK_CONFIG", ".config/gcloud"),
-    ("CODEX_HOME", ".codex"),
-    ("COPILOT_HOME", ".copilot"),
-    ("DOCKER_CONFIG", ".docker"),
-    ("GH_CONFIG_DIR", ".config/gh"),
-    ("GNUPGHOME", ".gnupg"),
-    ("HF_HOME", ".cache/huggingface"),
-    ("PASSWORD_STORE_DIR", ".password-store"),
-    ("PI_CODING_AGENT_DIR", ".pi/agent"),
-];
 /// Variables that name files of credentials.
 const KEY_FILES: [&str; 8] = [
     "AWS_SHARED_CREDENTIALS_FILE",
@@ -42,7 +24,7 @@ const KEY_FILES: [&str; 8] = [
 const SEARCH_DEPTH: usize = 3;
 const SEARCH_ENTRIES: usize = 50_000;
 
-/// Every credential outside `project`, but for the agent's own login.
+/// Every credential, but for the agent's own login.
 pub(super) fn all(
     home: &Path,
     project: &Path,
@@ -52,27 +34,14 @@ pub(super) fn all(
     let mut keys = Vec::new();
     for key in secrets::credentials_in_home() {
         if !places::state_folders(agent).iter().any(|folder| key.starts_with(folder)) {
-            keys.extend(places_of(key, home));
+            keys.extend(places::places_of(key, home));
         }
     }
     for paths in KEY_FILES.iter().filter_map(env::var_os) {
         keys.extend(env::split_paths(&paths).filter(|path| path.is_absolute() && path.is_file()));
     }
     keys.extend(found_by_name(home, project, writable));
-    // A folder with a hidden file in it takes no new entries, which no project could bear.
-    keys.retain(|key| !key.starts_with(project));
     keys
-}
-
-/// Where a path under the home is, and where variables have moved it to.
-pub(super) fn places_of(in_home: &Path, home: &Path) -> Vec<PathBuf> {
-    let mut places = vec![home.join(in_home)];
-    for (variable, usual) in MOVED_FOLDERS {
-        if let Ok(rest) = in_home.strip_prefix(usual) {
-            places.extend(places::absolute_path_in(variable).map(|moved| moved.join(rest)));
-        }
-    }
-    places
 }
 
 fn found_by_name(home: &Path, project: &Path, writable: &[PathBuf]) -> Vec<PathBuf> {

@@ -8,15 +8,18 @@ mod kernel;
 mod keys;
 mod packages;
 mod places;
+mod scrub;
+mod settings;
 mod trees;
 
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command};
-use std::{fs, io, thread};
+use std::{io, thread};
 
 use tempfile::TempDir;
 use termaxa_parse::Layout;
 
+use self::settings::{Hidden, StandInHome, Variables};
 use self::trees::{around, canonical};
 use crate::Agent;
 
@@ -44,10 +47,10 @@ pub struct Sandbox {
     writable: Vec<PathBuf>,
     /// Stands in for a temp folder that takes no new entries.
     temp: Option<TempDir>,
-    /// Holds the user's settings for npm, less their credentials.
-    npm_settings: Option<TempDir>,
+    /// Holds the user's settings for package managers, less their credentials.
+    stand_in_home: Option<TempDir>,
     /// What the program is told, so that its tools find what they may use.
-    variables: Vec<(&'static str, PathBuf)>,
+    variables: Variables,
 }
 
 /// What the policy adds. Paths are absolute, under `~`, or relative to the project.
@@ -73,11 +76,16 @@ impl Sandbox {
         let mut to_write = vec![project.clone()];
         to_write.extend(grants.write.iter().map(|path| absolute(path, project, home)));
         let mut keys = Vec::new();
+        let mut settings = Vec::new();
         if let Some(home) = home {
-            places::prepare(home, agent);
+            places::prepare(home, project, agent);
             to_write.extend(places::caches_and_state(home, agent));
             keys = canonical(&keys::all(home, project, agent, &to_write));
+            settings = settings::to_hide(home);
+            keys.extend(settings.iter().map(|file| file.path.clone()));
         }
+        // A folder with a hidden file in it takes no new entries, which no project could bear.
+        keys.retain(|key| !key.starts_with(project));
         let mut to_read: Vec<_> =
             grants.read.iter().map(|path| absolute(path, project, home)).collect();
 
@@ -98,30 +106,33 @@ impl Sandbox {
         writable.extend(canonical(&places::DEVICES.map(PathBuf::from)));
 
         let mut sandbox =
-            Self { readable, writable, temp: None, npm_settings: None, variables: Vec::new() };
+            Self { readable, writable, temp: None, stand_in_home: None, variables: Vec::new() };
         sandbox.grant_temp_folders(layout, &protected)?;
         if let Some(home) = home {
-            sandbox.guide_package_managers(home, project)?;
+            sandbox.guide_package_managers(home, project, settings)?;
         }
         Ok(sandbox)
     }
 
-    fn guide_package_managers(&mut self, home: &Path, project: &Path) -> io::Result<()> {
-        self.variables.push(("UV_TOOL_DIR", home.join(packages::UV_TOOLS)));
+    fn guide_package_managers(
+        &mut self,
+        home: &Path,
+        project: &Path,
+        mut hidden: Vec<Hidden>,
+    ) -> io::Result<()> {
+        self.variables.push(("UV_TOOL_DIR", home.join(packages::UV_TOOLS).into()));
         if let Some(store) = packages::unnamed_pnpm_store(home, project) {
-            self.variables.extend(packages::STORE_VARIABLES.map(|name| (name, store.clone())));
-        }
-        let Ok(file) = packages::npm_settings_file(home).canonicalize() else { return Ok(()) };
-        let is_granted = self.readable.iter().any(|top| file.starts_with(top));
-        if !is_granted && let Ok(text) = packages::without_credentials(&file) {
-            let folder = tempfile::tempdir()?;
-            let copy = folder.path().join("npmrc");
-            fs::write(&copy, text)?;
-            self.readable.push(copy.clone());
             self.variables
-                .extend(packages::NPM_SETTINGS_VARIABLES.map(|name| (name, copy.clone())));
-            self.npm_settings = Some(folder);
+                .extend(packages::STORE_VARIABLES.map(|name| (name, store.clone().into())));
         }
+        // A file that the policy grants needs no copy.
+        let granted = [self.readable.as_slice(), &self.writable].concat();
+        hidden.retain(|file| !granted.iter().any(|top| file.path.starts_with(top)));
+        let folder = tempfile::tempdir()?;
+        let stand_in = StandInHome { folder: folder.path(), home, hidden: &hidden };
+        self.variables.extend(stand_in.fill(project)?);
+        self.writable.push(folder.path().to_owned());
+        self.stand_in_home = Some(folder);
         Ok(())
     }
 

@@ -1,10 +1,10 @@
 //! What package managers must be told in order to install inside the sandbox.
 
+use std::env;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs, io};
 
-use super::places::absolute_path_in;
+use super::places::{absolute_path_in, place_in_use, read_regular_file};
 
 /// The names under which pnpm's releases look for the store.
 pub(super) const STORE_VARIABLES: [&str; 2] = ["npm_config_store_dir", "pnpm_config_store_dir"];
@@ -15,12 +15,9 @@ pub(super) const NPM_SETTINGS_VARIABLES: [&str; 2] =
 /// unconfined, and stays read-only.
 pub(super) const UV_TOOLS: &str = ".cache/uv/sandbox-tools";
 
-/// How the names of npm's settings end if their values are secret.
-const SECRET_ENDINGS: [&str; 7] = ["auth", "token", "password", "key", "secret", "otp", "helper"];
-
 /// The folder of pnpm's programs, in which it keeps its store by default.
 pub(super) fn pnpm_home(home: &Path) -> PathBuf {
-    let data = absolute_path_in("XDG_DATA_HOME").unwrap_or_else(|| home.join(".local/share"));
+    let data = place_in_use(".local/share".as_ref(), home);
     absolute_path_in("PNPM_HOME").unwrap_or_else(|| data.join("pnpm"))
 }
 
@@ -33,7 +30,7 @@ pub(super) fn unnamed_pnpm_store(home: &Path, project: &Path) -> Option<PathBuf>
         return None;
     }
     let store = pnpm_home(home).join("store");
-    let config = absolute_path_in("XDG_CONFIG_HOME").unwrap_or_else(|| home.join(".config"));
+    let config = place_in_use(".config".as_ref(), home);
     let settings = [
         project.join(".npmrc"),
         project.join("pnpm-workspace.yaml"),
@@ -48,38 +45,11 @@ pub(super) fn unnamed_pnpm_store(home: &Path, project: &Path) -> Option<PathBuf>
 }
 
 fn names_a_store(file: &Path) -> bool {
-    let Ok(text) = read_settings(file) else { return false };
+    let Some(text) = read_regular_file(file) else { return false };
     text.lines().any(|line| line.starts_with("store-dir") || line.starts_with("storeDir"))
 }
 
-pub(super) fn npm_settings_file(home: &Path) -> PathBuf {
+fn npm_settings_file(home: &Path) -> PathBuf {
     let named = NPM_SETTINGS_VARIABLES.into_iter().find_map(absolute_path_in);
     named.unwrap_or_else(|| home.join(".npmrc"))
-}
-
-/// The user's settings for npm less their credentials. With none at all, npm would take a company's
-/// package names to the public registry, and run the install scripts that the user had switched off.
-pub(super) fn without_credentials(file: &Path) -> io::Result<String> {
-    let mut kept = String::new();
-    for line in read_settings(file)?.trim_start_matches('\u{feff}').lines().map(str::trim) {
-        let Some((name, value)) = line.split_once('=') else { continue };
-        let name = name.trim().trim_end_matches("[]").to_ascii_lowercase();
-        // A name that starts with `//` is one registry's login.
-        let is_secret = name.starts_with(['/', '#', ';'])
-            || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending))
-            || (value.contains("://") && value.contains('@'));
-        if !is_secret {
-            kept.push_str(line);
-            kept.push('\n');
-        }
-    }
-    Ok(kept)
-}
-
-/// Reading anything but a file, such as a named pipe, might never end.
-fn read_settings(file: &Path) -> io::Result<String> {
-    if !file.is_file() {
-        return Err(io::ErrorKind::NotFound.into());
-    }
-    Ok(String::from_utf8_lossy(&fs::read(file)?).into_owned())
 }

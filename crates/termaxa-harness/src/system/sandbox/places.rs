@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use super::{keys, packages};
+use super::packages;
 use crate::Agent;
 
 pub(super) const DEVICES: [&str; 8] = [
@@ -17,8 +17,28 @@ pub(super) const DEVICES: [&str; 8] = [
     "/dev/pts",
 ];
 
+/// Variables that move a folder of the home, with the folder that each stands for.
+const MOVED_FOLDERS: [(&str, &str); 16] = [
+    ("XDG_CONFIG_HOME", ".config"),
+    ("XDG_DATA_HOME", ".local/share"),
+    ("XDG_CACHE_HOME", ".cache"),
+    ("AZURE_CONFIG_DIR", ".azure"),
+    ("CARGO_HOME", ".cargo"),
+    ("CLAUDE_CONFIG_DIR", ".claude"),
+    ("CLOUDSDK_CONFIG", ".config/gcloud"),
+    ("CODEX_HOME", ".codex"),
+    ("COPILOT_HOME", ".copilot"),
+    ("DOCKER_CONFIG", ".docker"),
+    ("GH_CONFIG_DIR", ".config/gh"),
+    ("GNUPGHOME", ".gnupg"),
+    ("GRADLE_USER_HOME", ".gradle"),
+    ("HF_HOME", ".cache/huggingface"),
+    ("PASSWORD_STORE_DIR", ".password-store"),
+    ("PI_CODING_AGENT_DIR", ".pi/agent"),
+];
+
 /// No folder of programs is among these, since the user would later run them unconfined.
-const CACHES: [&str; 11] = [
+const CACHES: [&str; 10] = [
     ".cache",
     ".npm",
     ".bun/install/cache",
@@ -27,7 +47,6 @@ const CACHES: [&str; 11] = [
     "go/pkg",
     ".m2/repository",
     ".gradle/caches",
-    ".gradle/daemon",
     ".nuget/packages",
     ".ccache",
 ];
@@ -35,7 +54,8 @@ const CARGO_CACHES: [&str; 5] =
     ["registry", "git", ".package-cache", ".package-cache-mutate", ".global-cache"];
 
 /// What each tool makes on its first run, when it is installed.
-const FIRST_RUNS: [(&str, &str); 4] = [
+const FIRST_RUNS: [(&str, &str); 5] = [
+    ("mvn", ".m2/repository"),
     ("npm", ".npm"),
     ("pnpm", ".local/state/pnpm"),
     ("yarn", ".yarn/berry/cache"),
@@ -44,6 +64,22 @@ const FIRST_RUNS: [(&str, &str); 4] = [
 /// Where a token lies in `~/.cache`, that takes no new entries either.
 const IN_CACHE: [&str; 8] =
     ["uv", "pip", "pnpm", "yarn", "node", "node-gyp", "go-build", "huggingface/hub"];
+
+/// Where a path under the home is, and where variables have moved it to.
+pub(super) fn places_of(in_home: &Path, home: &Path) -> Vec<PathBuf> {
+    let mut places = vec![home.join(in_home)];
+    for (variable, usual) in MOVED_FOLDERS {
+        if let Ok(rest) = in_home.strip_prefix(usual) {
+            places.extend(absolute_path_in(variable).map(|moved| moved.join(rest)));
+        }
+    }
+    places
+}
+
+/// Where a tool looks for a path under the home.
+pub(super) fn place_in_use(in_home: &Path, home: &Path) -> PathBuf {
+    places_of(in_home, home).pop().unwrap_or_else(|| home.join(in_home))
+}
 
 /// The folders in a home where an agent keeps its own state.
 pub(super) fn state_folders(agent: Option<Agent>) -> &'static [&'static str] {
@@ -63,11 +99,11 @@ pub(super) fn state_folders(agent: Option<Agent>) -> &'static [&'static str] {
 
 /// Makes the folders that a first run would make, because the home takes no new entries once the
 /// sandbox is up. Failures are ignored: the tool could not have made that folder either.
-pub(super) fn prepare(home: &Path, agent: Option<Agent>) {
+pub(super) fn prepare(home: &Path, project: &Path, agent: Option<Agent>) {
     for folder in state_folders(agent) {
         _ = fs::create_dir_all(home.join(folder));
     }
-    for cache in keys::places_of(".cache".as_ref(), home) {
+    for cache in places_of(".cache".as_ref(), home) {
         _ = fs::create_dir_all(&cache);
         if cache.join("huggingface/token").exists() {
             for folder in IN_CACHE {
@@ -83,6 +119,9 @@ pub(super) fn prepare(home: &Path, agent: Option<Agent>) {
     if is_installed("pnpm") {
         _ = fs::create_dir_all(packages::pnpm_home(home).join("store"));
     }
+    if uses_gradle(home, project) {
+        _ = fs::create_dir_all(place_in_use(".gradle/caches".as_ref(), home));
+    }
     if is_installed("cargo") || cargo_home(home).exists() {
         prepare_cargo(&cargo_home(home));
     }
@@ -97,7 +136,13 @@ fn prepare_cargo(cargo_home: &Path) {
     }
 }
 
-fn is_installed(tool: &str) -> bool {
+pub(super) fn uses_gradle(home: &Path, project: &Path) -> bool {
+    place_in_use(".gradle".as_ref(), home).exists()
+        || project.join("gradlew").exists()
+        || is_installed("gradle")
+}
+
+pub(super) fn is_installed(tool: &str) -> bool {
     which::which_global(tool).is_ok()
 }
 
@@ -105,7 +150,7 @@ fn is_installed(tool: &str) -> bool {
 pub(super) fn caches_and_state(home: &Path, agent: Option<Agent>) -> Vec<PathBuf> {
     let mut places = Vec::new();
     for folder in state_folders(agent).iter().chain(&CACHES) {
-        places.extend(keys::places_of(folder.as_ref(), home));
+        places.extend(places_of(folder.as_ref(), home));
     }
     if agent == Some(Agent::ClaudeCode) {
         places.push(home.join(".claude.json"));
@@ -139,7 +184,10 @@ pub(super) fn shared_repository(project: &Path) -> Option<PathBuf> {
     worktrees.parent().map(Path::to_owned)
 }
 
-/// Reading anything else, such as a named pipe, might never end.
-fn read_regular_file(path: &Path) -> Option<String> {
-    if path.is_file() { fs::read_to_string(path).ok() } else { None }
+/// The text of a regular file. Reading anything else, such as a named pipe, might never end.
+pub(super) fn read_regular_file(path: &Path) -> Option<String> {
+    if !path.is_file() {
+        return None;
+    }
+    Some(String::from_utf8_lossy(&fs::read(path).ok()?).into_owned())
 }
