@@ -59,13 +59,8 @@ impl Capability {
             Kind::Read if place_of(effect) == Some(Place::Credentials) => Some(Self::Credentials),
             Kind::Nothing | Kind::Read => Some(Self::Read),
             Kind::Network | Kind::RemoteRead | Kind::SqlRead => Some(Self::Network),
-            _ => {
-                if is_production {
-                    Some(Self::RemoteChange)
-                } else {
-                    Self::of_change(effect)
-                }
-            }
+            _ if is_production => Some(Self::RemoteChange),
+            _ => Self::of_change(effect),
         }
     }
 

@@ -31,7 +31,7 @@ impl Policy {
             outcome.approve();
         }
         if facts.takes_the_hook_away {
-            self.hold(&mut outcome, DecidedBy::Context, TAKES_THE_HOOK_AWAY.to_owned());
+            self.hold(&mut outcome, DecidedBy::Context, TAKES_THE_HOOK_AWAY);
         }
         self.weigh_insurance(&mut outcome, &facts.insurability);
         if let Some(left_out) = &facts.left_out {
@@ -67,9 +67,9 @@ impl Policy {
     /// A loss that cannot be insured never passes in silence.
     fn weigh_insurance(&self, outcome: &mut Outcome, insurability: &Insurability) {
         match insurability {
-            Insurability::PastBudget => self.hold_uninsured(outcome, PAST_BUDGET.to_owned()),
+            Insurability::PastBudget => self.hold(outcome, DecidedBy::Insurance, PAST_BUDGET),
             Insurability::Failed { .. } if self.backup_failure() == BackupFailure::Ask => {
-                self.hold_uninsured(outcome, BACKUP_FAILED.to_owned());
+                self.hold(outcome, DecidedBy::Insurance, BACKUP_FAILED);
             }
             Insurability::Failed { cause, .. } if self.backup_failure() == BackupFailure::Deny => {
                 // A deny keeps its own reason, unless a dialog could have lifted it.
@@ -85,14 +85,11 @@ impl Policy {
         }
     }
 
-    fn hold_uninsured(&self, outcome: &mut Outcome, reason: String) {
-        self.hold(outcome, DecidedBy::Insurance, reason);
-    }
-
-    fn hold(&self, outcome: &mut Outcome, decided_by: DecidedBy, reason: String) {
+    /// Raises the decision to an ask, or to a deny where nobody is asked.
+    fn hold(&self, outcome: &mut Outcome, decided_by: DecidedBy, reason: &str) {
         let decision = if self.ever_asks() { Action::Ask } else { Action::Deny };
         if decision > outcome.decision {
-            outcome.overrule(decision, decided_by, reason);
+            outcome.overrule(decision, decided_by, reason.to_owned());
         }
     }
 

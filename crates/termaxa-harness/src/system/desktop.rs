@@ -39,8 +39,8 @@ const QUESTIONS: &[Presenter] = &[
         &["--title", TITLE, "--yes-label", "Allow", "--no-label", "Deny", "--warningyesno"],
     ),
 ];
-const WINDOWS: &[Presenter] = &[
-    ("osascript", &["-e", "on run argv", "-e", OSA_WINDOW, "-e", "end run", "--"]),
+const NOTICES: &[Presenter] = &[
+    ("osascript", &["-e", "on run argv", "-e", OSA_NOTICE, "-e", "end run", "--"]),
     ("zenity", &["--warning", "--no-markup", "--title", TITLE, "--text"]),
     ("kdialog", &["--title", TITLE, "--sorry"]),
 ];
@@ -53,7 +53,7 @@ const BANNERS: &[Presenter] = &[
 
 /// Deny is the cancel button, because that is the one which makes `osascript` fail.
 const OSA_QUESTION: &str = r#"display dialog (item 1 of argv) with title "Termaxa" buttons {"Deny", "Allow"} default button "Deny" cancel button "Deny""#;
-const OSA_WINDOW: &str = r#"display alert "Termaxa" message (item 1 of argv)"#;
+const OSA_NOTICE: &str = r#"display alert "Termaxa" message (item 1 of argv)"#;
 const OSA_BANNER: &str = r#"display notification (item 1 of argv) with title "Termaxa""#;
 
 /// Only a click on Yes ends this with 0, and No is the default button.
@@ -61,7 +61,7 @@ const POWERSHELL_QUESTION: &str = "$ErrorActionPreference = 'Stop'; \
     Add-Type -AssemblyName System.Windows.Forms; \
     $answer = [Windows.Forms.MessageBox]::Show($env:TERMAXA_TEXT, 'Termaxa', 'YesNo', 'Warning', 'Button2'); \
     if ($answer -eq 'Yes') { exit 0 }; exit 1";
-const POWERSHELL_WINDOW: &str = "Add-Type -AssemblyName System.Windows.Forms; \
+const POWERSHELL_NOTICE: &str = "Add-Type -AssemblyName System.Windows.Forms; \
     $text = [IO.StreamReader]::new([Console]::OpenStandardInput()).ReadToEnd(); \
     [Windows.Forms.MessageBox]::Show($text, 'Termaxa', 'OK', 'Warning')";
 
@@ -91,10 +91,10 @@ pub fn confirm(question: &str, deadline: Instant) -> bool {
 pub fn show_window(text: &str) {
     let text = beginning_of(text);
     if let Some(powershell) = powershell() {
-        let arguments = ["-NoProfile", "-Command", POWERSHELL_WINDOW];
+        let arguments = ["-NoProfile", "-Command", POWERSHELL_NOTICE];
         _ = detached::start(&powershell, &arguments, text.as_bytes());
     } else {
-        show(WINDOWS, text);
+        show(NOTICES, text);
     }
 }
 

@@ -193,7 +193,7 @@ impl PolicyFile {
     }
 
     /// Whether two files differ at most in comments, layout, and keys that only repeat a default.
-    pub fn means_the_same_as(&self, other: &Self) -> bool {
+    pub(crate) fn means_the_same_as(&self, other: &Self) -> bool {
         self.fingerprint == other.fingerprint || self.meaning() == other.meaning()
     }
 

@@ -8,6 +8,7 @@
 
 mod code_mode;
 mod codex;
+mod directory_clue;
 mod ending;
 mod find;
 mod found;

@@ -7,11 +7,11 @@ use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use sha2::{Digest, Sha256};
 use termaxa_parse::Call;
 use time::OffsetDateTime;
 use time::format_description::well_known::Rfc3339;
 
+use super::directory_clue::DirectoryClue;
 use super::found::{Found, Session, Sighting, Unread};
 use crate::Agent;
 use crate::agents::json::Object;
@@ -201,46 +201,6 @@ impl<'a> Reader<'a> {
         let file = self.file.to_string_lossy().into();
         (self.visit)(Found::Unread(Unread { file, line, why: why.to_string() }));
     }
-}
-
-/// Gemini and Cursor do not name their directory, but say enough to recognise it in a path.
-pub(super) enum DirectoryClue {
-    /// The path's digest, in hex.
-    Sha256(String),
-    /// The path with its punctuation changed to dashes.
-    Slug(String),
-}
-
-impl DirectoryClue {
-    /// How many paths of one call are tried, and how many folders above each.
-    const PATH_LIMIT: usize = 16;
-    const DEPTH_LIMIT: usize = 32;
-
-    /// The directory that fits, among the absolute paths in a tool's arguments and their parents.
-    fn find_in(&self, arguments: &str) -> Option<String> {
-        let paths = arguments.split(['"', '\'', ' ', '\\']).filter(|word| word.starts_with('/'));
-        for path in paths.take(Self::PATH_LIMIT) {
-            for folder in Path::new(path).ancestors().take(Self::DEPTH_LIMIT) {
-                if let Some(folder) = folder.to_str()
-                    && self.fits(folder)
-                {
-                    return Some(folder.into());
-                }
-            }
-        }
-        None
-    }
-
-    fn fits(&self, folder: &str) -> bool {
-        match self {
-            Self::Sha256(hex) => format!("{:x}", Sha256::digest(folder)) == *hex,
-            Self::Slug(slug) => without_punctuation(folder) == without_punctuation(slug),
-        }
-    }
-}
-
-fn without_punctuation(text: &str) -> String {
-    text.chars().filter(char::is_ascii_alphanumeric).collect()
 }
 
 fn new_session(agent: Option<Agent>, id: Option<String>, file: &Path) -> Arc<Session> {

@@ -6,8 +6,9 @@ use std::path::Path;
 use termaxa_parse::Call;
 
 use super::codex::Rollout;
+use super::directory_clue::DirectoryClue;
 use super::opencode;
-use super::reader::{DirectoryClue, Reader};
+use super::reader::Reader;
 use crate::Agent;
 use crate::agents::json::Object;
 

@@ -100,10 +100,10 @@ impl Site {
             own.hooks.append(&mut plugin);
             own.obstacles = self.switches(agent, Scope::User);
         }
-        let is_at_gits_mercy = shared.fires() && !own.has_hook;
+        let is_gated_by_project_alone = shared.fires() && !own.has_hook;
         let mut health = weigh(shared, own);
         health.findings.extend(plugin.into_iter().map(|finding| finding.at_most(Level::Warning)));
-        if is_at_gits_mercy {
+        if is_gated_by_project_alone {
             health.findings.push(Finding::warning(
                 format!(
                     "only the project's files gate {agent}: an older branch or `git stash -u` can \

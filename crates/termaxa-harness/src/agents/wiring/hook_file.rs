@@ -67,7 +67,7 @@ impl Site {
         let hook = RegisteredHook { invocation, line: None };
         let mut findings = vec![self.examine_hook(file, &hook)];
         if edition == Edition::Earlier {
-            findings.push(file.is_dated());
+            findings.push(file.outdated_warning());
         }
         findings
     }
@@ -91,7 +91,7 @@ impl Site {
                 format!("{} is missing or limited for {}", file.its_hook(), events.join(", "));
             findings.push(Finding::problem(text, file.fix()));
         } else if !unserved.is_empty() || lacks_reach {
-            findings.push(file.is_dated());
+            findings.push(file.outdated_warning());
         }
         let mut lines: Vec<_> = entries.iter().map(|entry| entry.command).collect();
         lines.sort_unstable();
@@ -187,7 +187,7 @@ impl HookFile {
         if self.is_expected { Finding::problem(text, fix) } else { Finding::warning(text, fix) }
     }
 
-    fn is_dated(&self) -> Finding {
+    fn outdated_warning(&self) -> Finding {
         let text =
             format!("{} works, but lacks what this release adds, such as prompts", self.its_hook());
         Finding::warning(text, self.fix())

@@ -34,20 +34,20 @@ pub(super) fn program_in(state: &Path) -> Option<PathBuf> {
 impl Site {
     /// Points the link at `program`.
     pub(super) fn link_to(&self, program: &Path) -> Result<(), WiringError> {
-        self.write_stand_in()?;
+        self.write_is_ungated_script()?;
         _ = fs::remove_file(self.state.join(RETIRED));
         self.point(program)
     }
 
     /// Lays the script beside the link that an entry consults once the program has gone.
-    fn write_stand_in(&self) -> Result<(), WiringError> {
+    fn write_is_ungated_script(&self) -> Result<(), WiringError> {
         files::write_private(&self.state.join("link/is-ungated"), include_str!("is-ungated.sh"))
     }
 
     /// Lets the binary go: an entry that is still on some branch will then refuse nothing for its lack.
     pub fn retire(&self) -> Result<(), WiringError> {
         if self.state.exists() {
-            self.write_stand_in()?;
+            self.write_is_ungated_script()?;
             files::write_private(&self.state.join(RETIRED), "")?;
         }
         Ok(())

@@ -128,7 +128,8 @@ impl Site {
             if agent == Agent::ClaudeCode { managed_claude_settings() } else { Vec::new() };
         let mut switches = Vec::new();
         for setting in off_switches::of(agent.program()).settings {
-            let (key, off_when) = (setting.key, setting.off_when);
+            let key = setting.key;
+            let off_when = setting.off_when;
             if agent == Agent::ClaudeCode {
                 for start in [&self.project, &self.directory] {
                     let files = [managed.clone(), self.claude_settings_in(start)].concat();
@@ -139,8 +140,8 @@ impl Site {
                 switches.push(Switch { files: files.collect(), key, off_when });
             }
         }
-        // The guard has no need to list the first two, whose files are the system's or hold hooks.
-        // It leaves the editor's settings open, since they are everyday work.
+        // `off_switches` lists only files that need guarding for a switch's sake. Claude Code's and
+        // Copilot's below are guarded anyway, and the editor's settings are edited every day.
         let (files, key, off_when) = match agent {
             Agent::ClaudeCode => (managed, "allowManagedHooksOnly", OffWhen::True),
             Agent::Copilot => (self.hook_files(agent, scope), "disableAllHooks", OffWhen::True),
