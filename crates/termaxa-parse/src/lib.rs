@@ -52,6 +52,7 @@ pub mod text;
 /// The set type of an [`Effect`]'s `manner` and `via`, so that a caller needs no dependency of its own.
 pub use enumset::EnumSet;
 pub use model::action::{Action, MayRun};
+pub use model::anchors::Anchors;
 pub use model::call::{Call, Shell};
 pub use model::effect::database::{
     Database, Exposure, Hazard, SqlOp, Statement, is_named_for_tests,

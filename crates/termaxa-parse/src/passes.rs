@@ -15,8 +15,8 @@ use crate::languages::{cmd, powershell};
 use crate::model::word::escape;
 use crate::reader::{Detail, Reader, tools};
 use crate::{
-    Call, Cause, Limit, Plan, Shell, Tool, ToolAction, World, editor_settings, limits, signals,
-    stakes,
+    Anchors, Call, Cause, Limit, Plan, Shell, Tool, ToolAction, World, editor_settings, limits,
+    signals, stakes,
 };
 
 /// Each of a tool's commands has a budget of its own, so their number needs a bound.
@@ -36,6 +36,7 @@ pub fn read(call: &Call, cwd: &Path, world: &dyn World) -> Plan {
     editor_settings::guard(&mut plan, call, world);
     stakes::mark(&mut plan, world);
     signals::annotate(&mut plan, world);
+    plan.anchors = Anchors::of(&plan, world);
     plan
 }
 

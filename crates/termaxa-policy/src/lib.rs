@@ -64,6 +64,7 @@ pub use intent::Intent;
 pub use judge::visitor::{site_of, takes_a_tree};
 pub use lint::Problem;
 pub use outcome::{Coverage, Facts, Insurability, Outcome};
+pub use pattern::spans_steps;
 pub use policy::Policy;
 pub use preset::Preset;
 pub use project::{POLICY_PATH, SCHEMA_FILE, Surroundings};

@@ -31,14 +31,24 @@ pub(crate) fn normalise(text: &str, case: Case) -> String {
     }
 }
 
-/// Whether a path pattern can match an absolute path, which is all that it is ever compared with.
-pub(crate) fn is_absolute(pattern: &str) -> bool {
-    pattern.starts_with(['/', '\\', '*']) || pattern.contains(':')
+/// Whether a path pattern starts at the project's top, `.`, or at the home, `~`.
+pub(crate) fn is_anchored(pattern: &str) -> bool {
+    matches!(pattern.split(['/', '\\']).next(), Some("." | "~"))
+}
+
+/// Whether a path pattern says where it starts. One that does not matches nothing.
+pub(crate) fn has_a_start(pattern: &str) -> bool {
+    is_anchored(pattern) || pattern.starts_with(['/', '\\', '*']) || pattern.contains(':')
+}
+
+/// Whether a `match` pattern holds more than one command, which no step's text does.
+pub fn spans_steps(pattern: &str) -> bool {
+    [" && ", " || ", " | ", "; "].iter().any(|operator| pattern.contains(operator))
 }
 
 /// Whether `pattern` matches all of `path`, ignoring ASCII case. A lone `*` spans any number of components.
 pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
-    if !is_absolute(pattern) {
+    if !has_a_start(pattern) {
         return false;
     }
     let pattern = pattern.to_ascii_lowercase();

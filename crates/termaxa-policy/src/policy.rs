@@ -69,6 +69,16 @@ impl Policy {
         Self { user: Some(user), ..self }
     }
 
+    /// This policy with another main file, beneath the same user's policy and overlays.
+    #[must_use]
+    pub fn with_main_file(mut self, main: PolicyFile) -> Self {
+        self.main = main;
+        match self.user.take() {
+            Some(user) => self.with_user_policy(user),
+            None => self,
+        }
+    }
+
     /// Adds a policy that the user never accepted. It can only tighten.
     #[must_use]
     pub fn tightened_by(mut self, file: PolicyFile) -> Self {

@@ -1,8 +1,9 @@
 //! The narrowest rules that would stop an ask from coming again.
 
 use enumset::EnumSet;
-use termaxa_parse::{Act, Action, Effect, Kind, Manner, Plan, Step, Via};
+use termaxa_parse::{Act, Action, Anchors, Effect, Kind, Manner, Plan, Step, Via};
 
+use crate::judge::spellings::with_tildes;
 use crate::{DecidedBy, Policy, Verdict};
 
 impl Policy {
@@ -18,9 +19,9 @@ impl Policy {
             }
             // One rule that selects effects would change how all the rest of such a policy is read.
             let selectors = if self.main.is_textual() {
-                select_by_text(step)?
+                select_by_text(step, &plan.anchors)?
             } else {
-                select_effect(step, effect)?
+                select_effect(step, effect, &plan.anchors)?
             };
             let rule = format!("{{ {selectors}, action: allow }}");
             if !rules.contains(&rule) {
@@ -36,7 +37,7 @@ pub fn allow_matching(pattern: &str) -> String {
     format!("{{ match: {}, action: allow }}", quoted(pattern))
 }
 
-fn select_effect(step: &Step, effect: &Effect) -> Option<String> {
+fn select_effect(step: &Step, effect: &Effect, anchors: &Anchors) -> Option<String> {
     let kind = effect.kind();
     // The same words mean something else each time that a variable or a download changes.
     if kind == Kind::Unreadable {
@@ -45,22 +46,22 @@ fn select_effect(step: &Step, effect: &Effect) -> Option<String> {
     match &effect.act {
         Act::Mcp { name, .. } => Some(format!("mcp: {}", literal(name)?)),
         Act::File { target, .. } => {
-            let path = literal(target.path()?.to_str()?)?;
+            let path = literal(&anchors.portable_name(target.path()?)?)?;
             Some(format!("effect: {kind}, match_path: {path}{}", unless_harsher(effect)))
         }
-        _ => Some(format!("effect: {kind}, {}{}", select_by_text(step)?, unless_harsher(effect))),
+        _ => {
+            let text = select_by_text(step, anchors)?;
+            Some(format!("effect: {kind}, {text}{}", unless_harsher(effect)))
+        }
     }
 }
 
-fn select_by_text(step: &Step) -> Option<String> {
+fn select_by_text(step: &Step, anchors: &Anchors) -> Option<String> {
     if step.effects.iter().any(|effect| effect.via.contains(Via::FileTool)) {
         return None;
     }
-    let known: Option<Vec<_>> = step.words.iter().map(|word| word.known()).collect();
-    let text = match known {
-        Some(words) if !words.is_empty() => words.join(" "),
-        _ => step.text.clone(),
-    };
+    let is_known = !step.words.is_empty() && step.words.iter().all(|word| word.known().is_some());
+    let text = if is_known { with_tildes(step, anchors) } else { step.text.clone() };
     Some(format!("match: {}, case_sensitive: true", literal(&text)?))
 }
 

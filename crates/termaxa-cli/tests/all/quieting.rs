@@ -27,6 +27,28 @@ fn allow_turns_the_last_ask_into_a_rule_for_that_alone() {
 }
 
 #[test]
+fn allow_writes_paths_that_hold_in_another_worktree_and_name_nobody() {
+    let scratch = Scratch::new();
+    scratch.termaxa(&["init"]).ok();
+    let line = "rm -r drafts && echo x >> ~/todo.md && frob --in=$HOME/a ~/b";
+    scratch.judge(line);
+    scratch.at_terminal(&["allow", "-y"], "").ok();
+    let policy = scratch.read(POLICY_PATH).unwrap();
+    for written in [r#""./drafts""#, r#""~/todo.md""#, "frob --in=~/a ~/b"] {
+        assert!(policy.contains(written), "{policy}");
+    }
+    scratch.sh("git worktree add -q ../fix && git worktree add -q trees/inner").ok();
+    for top in ["../fix", "trees/inner", "src"] {
+        scratch.write(&format!("{top}/drafts/a.md"), "the only copy");
+    }
+    let lines = ["rm -r ../fix/drafts", "rm -r trees/inner/drafts", "rm -r src/drafts"];
+    assert_eq!(scratch.verdicts(lines), ["silent", "silent", "ask"]);
+
+    let shown = scratch.at_terminal(&["allow", "--user", "-y"], "").ok().stdout;
+    assert!(shown.contains(r#"match_path: "~/"#), "{shown}");
+}
+
+#[test]
 fn allow_takes_the_rule_that_replay_suggests_for_similar_calls() {
     let scratch = Scratch::new();
     scratch.termaxa(&["init"]).ok();
@@ -52,6 +74,16 @@ fn allow_takes_a_file_tools_ask_or_a_pattern_for_every_project() {
     let lines = ["git push origin main", "git push origin x:main", "git push --force"];
     assert_eq!(scratch.verdicts(lines), ["silent", "ask", "deny"]);
     assert_eq!(scratch.at_terminal(&["allow", "-y", "*"], "").status, 2);
+}
+
+#[test]
+fn allow_writes_no_rule_that_an_overlay_would_overrule() {
+    let mut scratch = Scratch::new();
+    scratch.write("../company.yaml", "rules: [{match: 'gh pr merge*', action: ask}]");
+    let overlay = scratch.home.join("company.yaml").display().to_string();
+    scratch.env.push(("TERMAXA_POLICY_OVERLAY".into(), overlay));
+    scratch.judge("gh pr merge 7");
+    assert_eq!(scratch.at_terminal(&["allow", "-y"], "").status, 2);
 }
 
 #[test]

@@ -15,6 +15,7 @@ macro_rules! display_as_serialized {
 }
 
 pub(crate) mod action;
+pub(crate) mod anchors;
 pub(crate) mod call;
 pub(crate) mod effect;
 pub(crate) mod limits;

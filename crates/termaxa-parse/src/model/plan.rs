@@ -7,7 +7,9 @@ use std::sync::OnceLock;
 
 use serde::Serialize;
 
-use crate::{Act, Database, Effect, Exposure, Hazard, Redactor, ResourceOp, Target, Via, Word};
+use crate::{
+    Act, Anchors, Database, Effect, Exposure, Hazard, Redactor, ResourceOp, Target, Via, Word,
+};
 
 /// Everything that a call may do, in the order it would do it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -17,6 +19,9 @@ pub struct Plan {
     pub steps: Vec<Step>,
     /// Context worth showing beside a verdict.
     pub signals: Vec<Signal>,
+    /// What `.` and `~` stand for in a rule about its paths.
+    #[serde(skip)]
+    pub anchors: Anchors,
     #[serde(skip)]
     pub(crate) sources: Sources,
 }

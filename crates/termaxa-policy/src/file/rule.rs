@@ -8,7 +8,9 @@ use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{Error, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
-use termaxa_parse::{Act, Action, Content, Effect, Kind, Location, Manner, Place, Step, Via};
+use termaxa_parse::{
+    Act, Action, Anchors, Content, Effect, Kind, Location, Manner, Place, Step, Via,
+};
 
 use super::schema_types::{ActionName, Names, Strings};
 use super::values::{any_case, kinds, list, or_default, set};
@@ -50,7 +52,7 @@ pub struct Rule {
     /// A step whose whole text matches. `*` is any text.
     #[serde(rename = "match")]
     pub(crate) text: Option<String>,
-    /// A target whose absolute path matches. A lone `*` spans any number of folders.
+    /// A target whose path matches. `./` is the project, `~/` the home, and a lone `*` any folders.
     #[serde(rename = "match_path")]
     pub(crate) path: Option<String>,
     /// Whether `match` keeps its case.
@@ -177,9 +179,14 @@ impl Rule {
 
     /// Whether it matches an effect, whatever the step's text is. With both `match` and
     /// `match_path` either will do, so the path is then enough.
-    pub(crate) fn matches_without_text(&self, step: &Step, effect: &Effect) -> bool {
+    pub(crate) fn matches_without_text(
+        &self,
+        step: &Step,
+        effect: &Effect,
+        anchors: &Anchors,
+    ) -> bool {
         let patterns_hold = match &self.path {
-            Some(pattern) => self.matches_path(pattern, effect),
+            Some(pattern) => self.matches_path(pattern, effect, anchors),
             None => self.text.is_none(),
         };
         patterns_hold && self.admits(step, effect)
@@ -242,7 +249,7 @@ impl Rule {
         !self.effect.is_empty() || CHANGES.contains(traits.kind)
     }
 
-    fn matches_path(&self, pattern: &str, effect: &Effect) -> bool {
+    fn matches_path(&self, pattern: &str, effect: &Effect, anchors: &Anchors) -> bool {
         let Some(target) = effect.target() else { return false };
         if !self.path_applies_to(Traits::of(effect)) {
             return false;
@@ -251,7 +258,17 @@ impl Rule {
         if self.action == Action::Allow && !matches!(target.location, Location::Exact(_)) {
             return false;
         }
-        pattern::matches_path(pattern, &target.to_string())
+        let path = target.to_string();
+        if !pattern::is_anchored(pattern) {
+            return pattern::matches_path(pattern, &path);
+        }
+        let is_on_this_machine =
+            matches!(target.location, Location::Exact(_) | Location::Within(_));
+        is_on_this_machine
+            && anchors
+                .names_of(path.as_ref())
+                .iter()
+                .any(|name| pattern::matches_path(pattern, name))
     }
 }
 

@@ -6,13 +6,15 @@
 
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
+use std::iter::successors;
 use std::sync::Arc;
 
-use termaxa_parse::{Action, Effect, Kind, Manner, Plan, Signal, Step, Via};
+use termaxa_parse::{Action, Anchors, Effect, Kind, Manner, Plan, Signal, Step, Via};
 
 use super::hit::Hit;
+use super::refspecs;
 use super::spellings::{self, Spellings};
-use super::{refspecs, text_rules};
+use super::text_rules::{self, Candidate};
 use crate::harm::destroys;
 use crate::{DecidedBy, PolicyFile, Rule};
 
@@ -34,8 +36,10 @@ impl<'a> Matcher<'a> {
     /// One file's answer for an effect of the step at index `step`.
     pub(super) fn decide<'p>(&self, file: &'p PolicyFile, step: usize, effect: &Effect) -> Hit<'p> {
         let rules = &file.rules;
-        let by_effect = first_by_effect(rules, &self.plan.steps[step], effect);
-        let by_text = self.severest_by_text(rules, step, effect);
+        let anchors = &self.plan.anchors;
+        let by_effect = first_by_effect(rules, &self.plan.steps[step], effect, anchors);
+        let mut candidates = self.text_candidates(rules, step, effect);
+        let by_text = self.severest_by_text(&candidates, step, effect);
         let mut hit = match [by_effect, by_text].into_iter().flatten().min() {
             Some(first) => Hit::of(&rules[first]),
             None => Hit::without_rule(self.default_for(file, step, effect), DecidedBy::Default),
@@ -50,14 +54,15 @@ impl<'a> Matcher<'a> {
         // In the short form, the floor is out of sight, so nobody can have meant to get above it.
         if file.extends.is_some() {
             let preset_rules = &rules[file.own_rules().len()..];
-            if let Some(index) = first_by_effect(preset_rules, &self.plan.steps[step], effect)
+            if let Some(index) =
+                first_by_effect(preset_rules, &self.plan.steps[step], effect, anchors)
                 && preset_rules[index].is_floor()
             {
                 hit = hit.or_worse(Hit::of(&preset_rules[index]));
             }
         }
         if effect.kind() == Kind::GitLocal {
-            for index in against_restorable_deletes(file, &self.plan.steps[step]) {
+            for index in against_restorable_deletes(file, &self.plan.steps[step], anchors) {
                 let is_below_text = by_text.is_some_and(|text_rule| text_rule < index);
                 if !is_below_text || rules[index].holds_below_text() {
                     hit = hit.or_worse(Hit::of(&rules[index]));
@@ -69,6 +74,14 @@ impl<'a> Matcher<'a> {
             if let Some(rule) = effect_rule {
                 hit = hit.or_worse(Hit::of(rule));
             }
+        }
+
+        // The option that was left out may be `--force`, so such a match never softens the answer.
+        candidates.retain(|candidate| by_effect.is_none_or(|first| candidate.index < first));
+        if let Some(index) = self.severest_without_options(&candidates, step, effect) {
+            let objection = Hit::of(&rules[index]);
+            let can_be_lifted = rules[index].confirm;
+            hit = if can_be_lifted { hit.or_worse(objection) } else { objection.or_worse(hit) };
         }
         hit
     }
@@ -86,20 +99,57 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// The index of the `match` rule that decides, going by the step and the steps that start it.
-    fn severest_by_text(&self, rules: &[Arc<Rule>], step: usize, effect: &Effect) -> Option<usize> {
+    /// The `match` rules whose other selectors hold. A file tool has no text.
+    fn text_candidates<'p>(
+        &self,
+        rules: &'p [Arc<Rule>],
+        step: usize,
+        effect: &Effect,
+    ) -> Vec<Candidate<'p>> {
         if effect.via.contains(Via::FileTool) {
-            return None;
+            return Vec::new();
         }
-        let candidates = text_rules::candidates(rules, &self.plan.steps[step], effect);
+        text_rules::candidates(rules, &self.plan.steps[step], effect)
+    }
+
+    /// The index of a step, and of the steps that start it.
+    fn lineage(&self, step: usize) -> impl Iterator<Item = usize> {
+        successors(Some(step), |&index| self.plan.steps[index].parent.map(|(parent, _)| parent))
+    }
+
+    /// The index of the `match` rule that decides, going by the step and the steps that start it.
+    fn severest_by_text(
+        &self,
+        candidates: &[Candidate<'_>],
+        step: usize,
+        effect: &Effect,
+    ) -> Option<usize> {
         if candidates.is_empty() {
             return None;
         }
         let mut found = Vec::new();
-        let mut next = Some(step);
-        while let Some(index) = next {
-            found.extend(text_rules::matching(&candidates, &self.spellings()[index], effect));
-            next = self.plan.steps[index].parent.map(|(parent, _)| parent);
+        for index in self.lineage(step) {
+            found.extend(text_rules::matching(candidates, &self.spellings()[index], effect));
+        }
+        text_rules::severest(found)
+    }
+
+    /// The same among the asks and denies that match only once options are left out.
+    fn severest_without_options(
+        &self,
+        candidates: &[Candidate<'_>],
+        step: usize,
+        effect: &Effect,
+    ) -> Option<usize> {
+        if candidates.is_empty() {
+            return None;
+        }
+        let mut found = Vec::new();
+        for index in self.lineage(step) {
+            let step = &self.plan.steps[index];
+            let spellings = &self.spellings()[index];
+            found
+                .extend(text_rules::objecting_without_options(candidates, step, spellings, effect));
         }
         text_rules::severest(found)
     }
@@ -151,10 +201,14 @@ fn is_drastic(effect: &Effect) -> bool {
 }
 
 /// The indices of the rules that object to what a `git rm` removes.
-fn against_restorable_deletes(file: &PolicyFile, step: &Step) -> BTreeSet<usize> {
+fn against_restorable_deletes(
+    file: &PolicyFile,
+    step: &Step,
+    anchors: &Anchors,
+) -> BTreeSet<usize> {
     let mut indices = BTreeSet::new();
     for delete in &step.restorable_deletes {
-        indices.extend(first_by_effect(&file.rules, step, delete));
+        indices.extend(first_by_effect(&file.rules, step, delete, anchors));
     }
     indices.retain(|&index| match file.rules[index].action {
         Action::Allow => false,
@@ -169,15 +223,20 @@ fn against_restorable_deletes(file: &PolicyFile, step: &Step) -> BTreeSet<usize>
 ///
 /// Rules that select only by `match_path` are not ordered: among them the severest wins, and a deny
 /// among them also beats an earlier rule of any other kind.
-fn first_by_effect(rules: &[Arc<Rule>], step: &Step, effect: &Effect) -> Option<usize> {
-    let first = rules.iter().position(|rule| rule.matches_without_text(step, effect))?;
+fn first_by_effect(
+    rules: &[Arc<Rule>],
+    step: &Step,
+    effect: &Effect,
+    anchors: &Anchors,
+) -> Option<usize> {
+    let first = rules.iter().position(|rule| rule.matches_without_text(step, effect, anchors))?;
     let mut winner = first;
     for (index, rule) in rules.iter().enumerate().skip(first + 1) {
         if rule.selects_effects() || rule.action <= rules[winner].action {
             continue;
         }
         let may_overtake = rule.action == Action::Deny || !rules[first].selects_effects();
-        if may_overtake && rule.matches_without_text(step, effect) {
+        if may_overtake && rule.matches_without_text(step, effect, anchors) {
             winner = index;
         }
     }

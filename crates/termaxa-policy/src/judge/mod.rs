@@ -9,6 +9,7 @@ mod explicit;
 mod hit;
 mod matching;
 mod objection;
+mod options;
 mod refspecs;
 pub(crate) mod spellings;
 mod text_rules;

@@ -1,16 +1,22 @@
 //! The spellings of a step that `match` rules see.
 
 use enumset::EnumSet;
-use termaxa_parse::{Kind, Manner, Plan, Step, Via};
+use termaxa_parse::{Anchors, Kind, Manner, Plan, Step, Via};
+
+use super::options;
 
 /// One step's text, every way that it can fairly be written.
 pub(super) struct Spellings {
     /// As written, after expansion, and as its program respells it. Every rule sees these.
     pub(super) plain: Vec<String>,
+    /// With `~` for the home, if it names a path in there.
+    pub(super) with_tildes: Option<String>,
     /// With `rm` for `/bin/rm`. Only a deny sees this, because `./ls` may be anything.
     pub(super) by_usual_name: Option<String>,
-    /// Without the options before its subcommand. These can only bring an ask or a deny.
-    pub(super) without_options: Vec<String>,
+    /// Its words after expansion.
+    words: Vec<String>,
+    /// Its first words and its program's usual name in lower case, if it has an option.
+    searchable: Option<String>,
     /// With its quoted phrases left out, when they are only data.
     pub(super) without_data: Option<String>,
     /// The ways by which the step itself is reached.
@@ -19,11 +25,31 @@ pub(super) struct Spellings {
     pub(super) is_scaffolding: bool,
 }
 
+impl Spellings {
+    /// Those without the options that `pattern` does not name. They can only bring an ask or a deny.
+    pub(super) fn without_options(&self, step: &Step, pattern: &str) -> Vec<String> {
+        let Some(searchable) = &self.searchable else { return Vec::new() };
+        // Most patterns are about another command, and leaving words out cannot make those match.
+        if !pattern.to_lowercase().split([' ', '*']).all(|piece| searchable.contains(piece)) {
+            return Vec::new();
+        }
+        if pattern.starts_with('*')
+            && let Some(without_data) = &self.without_data
+        {
+            let words: Vec<_> = without_data.split(' ').map(str::to_owned).collect();
+            return options::without_unnamed(step, &words, pattern);
+        }
+        let mut texts = options::without_unnamed(step, &self.words, pattern);
+        texts.extend(without_leading_options(step, &self.words));
+        texts
+    }
+}
+
 /// The spellings of each step, in the plan's order.
 pub(super) fn of_plan(plan: &Plan) -> Vec<Spellings> {
     let mut all: Vec<Spellings> = Vec::with_capacity(plan.steps.len());
     for step in &plan.steps {
-        let mut spellings = of_step(step);
+        let mut spellings = of_step(step, &plan.anchors);
         if let Some((index, link)) = step.parent
             && let Some(parent) = all.get_mut(index)
         {
@@ -41,15 +67,23 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Spellings> {
 /// Every text of a plan with which a pattern's start is compared.
 pub(crate) fn all_texts(plan: &Plan) -> Vec<String> {
     let mut texts = Vec::new();
-    for spellings in of_plan(plan) {
+    for (step, spellings) in plan.steps.iter().zip(of_plan(plan)) {
+        texts.extend(spellings.without_options(step, ""));
         texts.extend(spellings.plain);
+        texts.extend(spellings.with_tildes);
         texts.extend(spellings.by_usual_name);
-        texts.extend(spellings.without_options);
     }
     texts
 }
 
-fn of_step(step: &Step) -> Spellings {
+/// A step's words with `~` for the home, as a rule that others share must spell them.
+pub(crate) fn with_tildes(step: &Step, anchors: &Anchors) -> String {
+    let words: Vec<_> =
+        step.words.iter().map(|word| anchors.with_tilde(&word.to_string())).collect();
+    words.join(" ")
+}
+
+fn of_step(step: &Step, anchors: &Anchors) -> Spellings {
     let words: Vec<_> = step.words.iter().map(ToString::to_string).collect();
     let mut plain = vec![step.text.clone(), words.join(" ")];
     plain.extend(step.spellings.iter().cloned());
@@ -58,11 +92,13 @@ fn of_step(step: &Step) -> Spellings {
     plain.dedup();
     Spellings {
         plain,
+        with_tildes: Some(with_tildes(step, anchors)).filter(|text| text.contains('~')),
         by_usual_name: by_usual_name(step, &words),
-        without_options: without_options(step, &words),
+        searchable: searchable(step, &words),
         without_data: without_data(step, &words),
         via: EnumSet::empty(),
         is_scaffolding: words.is_empty(),
+        words,
     }
 }
 
@@ -85,7 +121,16 @@ fn by_usual_name(step: &Step, words: &[String]) -> Option<String> {
     if written == program { None } else { Some(format!("{program} {}", arguments.join(" "))) }
 }
 
-fn without_options(step: &Step, words: &[String]) -> Vec<String> {
+fn searchable(step: &Step, words: &[String]) -> Option<String> {
+    let words = &words[..words.len().min(1 + options::MOST_WORDS)];
+    if step.bare_arguments.is_empty() && !words.iter().any(|word| word.starts_with('-')) {
+        return None;
+    }
+    let usual_name = step.program.as_deref().unwrap_or_default();
+    Some(format!("{usual_name} {}", words.join(" ")).to_lowercase())
+}
+
+fn without_leading_options(step: &Step, words: &[String]) -> Vec<String> {
     let mut spellings = Vec::new();
     for arguments in &step.bare_arguments {
         for program in words.first().into_iter().chain(&step.program) {

@@ -12,7 +12,7 @@ use crate::harm::{READS, destroys, is_scratch};
 /// A `match` rule, with its position in its file.
 #[derive(Clone, Copy)]
 pub(super) struct Candidate<'p> {
-    index: usize,
+    pub(super) index: usize,
     rule: &'p Rule,
 }
 
@@ -46,19 +46,44 @@ pub(super) fn matching<'p>(
         found.extend(matches.next());
         found.extend(matches.find(|it| it.rule.is_floor()));
     }
-    for text in &step.without_options {
-        if let Some(first) = in_reach.clone().find(|it| matches_text(it.rule, step, text))
-            && first.rule.action != Action::Allow
-            // A rule that also matches the step as it is written has had its turn above.
-            && !step.plain.iter().any(|plain| matches_text(first.rule, step, plain))
-        {
-            found.push(*first);
-        }
-    }
+    found.extend(in_reach.clone().find(|it| matches_with_tildes(it.rule, step)));
     if let Some(text) = &step.by_usual_name {
         found.extend(
             in_reach.find(|it| it.rule.action == Action::Deny && matches_text(it.rule, step, text)),
         );
+    }
+    found
+}
+
+/// The asks and denies that match a step only once some of its options are left out.
+///
+/// An earlier rule that matches the step, or the same spelling of it, still comes first.
+pub(super) fn objecting_without_options<'p>(
+    candidates: &[Candidate<'p>],
+    step: &Step,
+    spellings: &Spellings,
+    effect: &Effect,
+) -> Vec<Candidate<'p>> {
+    let in_reach = candidates.iter().filter(|it| reaches(it.rule, spellings, effect));
+    let mut found = Vec::new();
+    for candidate in in_reach.clone().filter(|it| it.rule.action != Action::Allow) {
+        let rule = candidate.rule;
+        let mut texts = spellings.without_options(step, rule.text.as_deref().unwrap_or_default());
+        texts.retain(|text| rule.matches_text(text));
+        if texts.is_empty() || matches_as_written(rule, spellings) {
+            continue;
+        }
+        if !rule.is_floor() {
+            for earlier in in_reach.clone().take_while(|it| it.index < candidate.index) {
+                if matches_as_written(earlier.rule, spellings) {
+                    texts.clear();
+                }
+                texts.retain(|text| !earlier.rule.matches_text(text));
+            }
+        }
+        if !texts.is_empty() {
+            found.push(*candidate);
+        }
     }
     found
 }
@@ -69,6 +94,17 @@ pub(super) fn severest(found: Vec<Candidate<'_>>) -> Option<usize> {
         .into_iter()
         .max_by_key(|it| (it.rule.action, it.rule.is_floor(), Reverse(it.index)))?;
     Some(severest.index)
+}
+
+fn matches_as_written(rule: &Rule, step: &Spellings) -> bool {
+    step.plain.iter().any(|text| matches_text(rule, step, text)) || matches_with_tildes(rule, step)
+}
+
+/// Only a path that is spelt out counts. `rm -rf ~*` is not about all that lies in the home.
+fn matches_with_tildes(rule: &Rule, step: &Spellings) -> bool {
+    let (Some(pattern), Some(text)) = (&rule.text, &step.with_tildes) else { return false };
+    let is_spelt_out = pattern.split(' ').all(|word| !word.contains('~') || !word.contains('*'));
+    pattern.contains('~') && is_spelt_out && rule.matches_text(text)
 }
 
 fn matches_text(rule: &Rule, step: &Spellings, text: &str) -> bool {

@@ -26,7 +26,10 @@ impl RuleIndex {
                 continue;
             };
             let mut start = pattern::normalise(pattern, Case::Ignored);
-            start.truncate(start.find('*').unwrap_or(start.len()));
+            // The texts that are looked up have had their options left out.
+            for end in ["*", " -"] {
+                start.truncate(start.find(end).unwrap_or(start.len()));
+            }
             index.lengths.insert(start.len());
             index.by_start.entry(start).or_default().push(position);
         }

@@ -197,18 +197,14 @@ fn why_nothing_matches(rule: &Rule) -> Option<&'static str> {
     }
     // A rule with both patterns needs only one of them to match.
     match (&rule.text, &rule.path) {
-        (None, Some(path)) if !pattern::is_absolute(path) => {
-            Some("`match_path` is compared with absolute paths, so start it with `/` or `*/`.")
+        (None, Some(path)) if !pattern::has_a_start(path) => {
+            Some("start `match_path` with `./` for the project, `~/` for the home, `*/` or `/`.")
         }
-        (Some(text), None) if spans_steps(text) => {
+        (Some(text), None) if pattern::spans_steps(text) => {
             Some("`match` sees one step at a time, so leave out `&&`, `|` and `;`.")
         }
         _ => None,
     }
-}
-
-fn spans_steps(pattern: &str) -> bool {
-    [" && ", " || ", " | ", "; "].iter().any(|operator| pattern.contains(operator))
 }
 
 /// Whether `earlier` decides everything that `later` matches.

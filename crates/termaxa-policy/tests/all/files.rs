@@ -69,12 +69,20 @@ fn checking_a_policy_finds_wrong_examples_and_dead_rules() {
 - {match: 'make && make install', action: allow}
 - {effect: [read, nothing], action: allow}
 - {effect: read, place: home, action: deny}
-- {match: 'cat *', action: ask}",
+- {match: 'cat *', action: ask}
+- {match_path: './keys/*', action: deny, examples: rm keys/a, counterexamples: rm src/keys/a}",
     );
     let problems = file.unwrap().problems(shop::PROJECT.as_ref(), &shop::world());
     insta::assert_snapshot!(
         problems.iter().map(|problem| format!("{problem}\n")).collect::<String>()
     );
+}
+
+#[test]
+fn an_example_may_have_options_that_its_rule_does_not_name() {
+    let file =
+        parse(b"rules: [{match: 'frob a -x b*', action: deny, examples: frob -q a -v -x b}]");
+    assert_eq!(file.unwrap().problems(shop::PROJECT.as_ref(), &shop::world()), []);
 }
 
 #[test]

@@ -146,6 +146,72 @@ fn options_before_a_subcommand_get_past_no_ask_or_deny() {
 }
 
 #[test]
+fn options_between_the_words_get_past_no_ask_or_deny_and_widen_no_allow() {
+    let policy = starter_with(
+        "  - {match: 'git push origin main-docs', action: allow}
+  - {match: 'git commit -q --no-verify', action: allow}
+  - {match: 'git push origin main*', action: deny}
+  - {match: 'git push origin feature*', action: ask}
+  - {match: 'git commit --no-verify*', action: deny}
+  - {match: '*frob drop table*', action: deny}
+  - {match: 'npm install', action: deny}
+  - {match: 'frob list all', action: allow}
+  - {match: 'rm src*', action: ask}",
+    );
+    check(
+        &policy,
+        "
+        deny  git push -q origin main
+        deny  git push origin --no-verify main
+        deny  git -C src push -o ci.skip origin -v main
+        deny  timeout 5 /usr/bin/git push -q origin main
+        allow git push --dry-run origin main
+        allow git push -q origin main-docs
+        ask   git push -q origin feature
+        deny  git push --force origin feature
+        deny  rm -rf src
+        deny  git commit -m 'a b' --no-verify
+        allow git commit -q --no-verify
+        allow git commit -qm 'never frob drop -v table'
+        deny  frob drop --if-exists table users
+        deny  npm install --silent
+        allow npm install -D left-pad
+        ask   frob list --purge all
+        ",
+    );
+}
+
+#[test]
+fn a_path_may_start_at_the_project_or_the_home() {
+    let policy = starter_with(
+        "  - {effect: delete, match_path: ./todo.txt, action: allow}
+  - {effect: delete, match_path: './scratch/*', action: allow}
+  - {effect: delete, match_path: ./data.txt, action: allow}
+  - {effect: delete, match_path: docs/notes.md, action: allow}
+  - {effect: change, match_path: './tests/*', action: deny}
+  - {effect: read, match_path: '~/Documents/*', action: deny}
+  - {match: 'frob ~/other', action: allow}
+  - {match: 'touch ~*', action: deny}",
+    );
+    check(
+        &policy,
+        r#"
+        allow rm todo.txt
+        allow cd src && rm ../todo.txt
+        ask   rm "scratch/$(pick)"
+        ask   rm shared/data.txt
+        ask   rm docs/notes.md
+        deny  rm "tests/$(pick)"
+        deny  Write tests/new.py
+        allow Write src/tests/new.py
+        deny  cat ../Documents/thesis.md
+        allow frob "$HOME/other"
+        allow touch "$PWD/new"
+        "#,
+    );
+}
+
+#[test]
 fn a_rule_against_deleting_holds_against_git_rm() {
     let policy = starter_with(
         "  - {match: 'git rm Makefile', action: allow}

@@ -85,6 +85,8 @@ fn a_tightening_of_the_starter_loosens_nothing() {
         "{ match: 'cargo bench*', action: ask }",
         "{ program: docker, action: ask }",
         "{ effect: change, match_path: '*/migrations/*', action: deny }",
+        "{ effect: change, match_path: './db/*', action: deny }",
+        "{ effect: read, match_path: '~/diary/*', action: deny }",
         "{ effect: network, action: ask }",
         "{ effect: push, action: deny, floor: true }",
     ] {

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use termaxa_parse::{
-    Act, Action, Cause, Effect, FileOp, Kind, Manner, Place, Step, Target, redact,
+    Act, Action, Anchors, Cause, Effect, FileOp, Kind, Manner, Place, Step, Target, redact,
 };
 
 /// The most distinct sets of rules, and of refused rules, that are kept.
@@ -48,12 +48,12 @@ pub(super) struct Remedy {
 }
 
 impl Remedy {
-    pub(super) fn new(action: Action, objections: &[(&Step, &Effect)]) -> Self {
+    pub(super) fn new(action: Action, objections: &[(&Step, &Effect)], anchors: &Anchors) -> Self {
         let mut rules = BTreeSet::new();
         let mut refused = Vec::new();
         let mut every_effect_has_a_rule = true;
         for (step, effect) in objections {
-            let Some(rule) = rule_for(step, effect) else {
+            let Some(rule) = rule_for(step, effect, anchors) else {
                 every_effect_has_a_rule = false;
                 continue;
             };
@@ -137,7 +137,7 @@ impl Remedies {
 }
 
 /// The narrowest rule that allows `effect`, if it is of a kind that is safe to allow.
-fn rule_for(step: &Step, effect: &Effect) -> Option<String> {
+fn rule_for(step: &Step, effect: &Effect, anchors: &Anchors) -> Option<String> {
     // Any manner but running in the background, such as force, is a reason to go on asking.
     if !(effect.manner - Manner::Background).is_empty() {
         return None;
@@ -145,13 +145,15 @@ fn rule_for(step: &Step, effect: &Effect) -> Option<String> {
     let kind = effect.kind();
     let selectors = match &effect.act {
         Act::Unknown { cause: Cause::Program(_), .. } => {
-            format!("effect: {kind}, {}", select_by_words(step, 2)?)
+            format!("effect: {kind}, {}", select_by_words(step, 2, anchors)?)
         }
         Act::Resource { .. } if kind == Kind::RemoteChange && names_one_operation(step) => {
-            format!("effect: {kind}, {}", select_by_words(step, 3)?)
+            format!("effect: {kind}, {}", select_by_words(step, 3, anchors)?)
         }
         Act::Mcp { name, .. } if !name.contains('*') => format!("mcp: {}", quoted(name)),
-        Act::File { op: FileOp::Create | FileOp::Edit, target, .. } => select_by_folder(target)?,
+        Act::File { op: FileOp::Create | FileOp::Edit, target, .. } => {
+            select_by_folder(target, anchors)?
+        }
         _ => return None,
     };
     Some(format!("{{ {selectors}, unless: {{ manner: [forced, production] }}, action: allow }}"))
@@ -164,21 +166,21 @@ fn names_one_operation(step: &Step) -> bool {
 }
 
 /// Selects a step by its program and up to `count` words in all.
-fn select_by_words(step: &Step, count: usize) -> Option<String> {
+fn select_by_words(step: &Step, count: usize, anchors: &Anchors) -> Option<String> {
     // A `*` would be a wildcard in the rule.
     let program = step.program.as_deref().filter(|name| !name.contains('*'))?;
     let mut selectors = format!("program: {}", quoted(program));
     let mut words = command_words(step);
     words.truncate(count);
     if words.len() > 1 {
-        let pattern = format!("{}*", words.join(" "));
+        let pattern = format!("{} {}*", anchors.with_tilde(words[0]), words[1..].join(" "));
         selectors.push_str(&format!(", match: {}", quoted(&pattern)));
     }
     Some(selectors)
 }
 
 /// Selects creates and edits in the folder of a file that is outside the project.
-fn select_by_folder(target: &Target) -> Option<String> {
+fn select_by_folder(target: &Target, anchors: &Anchors) -> Option<String> {
     if !matches!(target.place, Place::Home | Place::Outside) {
         return None;
     }
@@ -186,7 +188,7 @@ fn select_by_folder(target: &Target) -> Option<String> {
     if folder.components().count() < LEAST_FOLDER_DEPTH {
         return None;
     }
-    let folder = folder.to_str().filter(|folder| !folder.contains('*'))?;
+    let folder = anchors.portable_name(folder).filter(|folder| !folder.contains('*'))?;
     let pattern = quoted(&format!("{folder}/*"));
     Some(format!("effect: [create, edit], place: {}, match_path: {pattern}", target.place))
 }

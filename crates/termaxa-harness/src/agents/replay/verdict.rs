@@ -32,7 +32,7 @@ impl CallVerdict {
         };
         let remedy = match action {
             Action::Allow => Remedy::default(),
-            Action::Ask | Action::Deny => Remedy::new(action, objections),
+            Action::Ask | Action::Deny => Remedy::new(action, objections, &plan.anchors),
         };
         Self { action, cause, rule, remedy, moved: None }
     }

@@ -9,7 +9,9 @@ use termaxa_cli::{Context, Failure};
 use termaxa_harness::replay::CallVerdict;
 use termaxa_harness::{Caller, EntryPoint};
 use termaxa_parse::{Action, Call, MASK, Plan};
-use termaxa_policy::{Mode, POLICY_PATH, Policy, PolicyFile, Preset, Verdict, allow_matching};
+use termaxa_policy::{
+    Mode, POLICY_PATH, Policy, PolicyFile, Preset, Verdict, allow_matching, spans_steps,
+};
 
 use super::policy::{write_and_accept, write_policy};
 use crate::exit::Exit;
@@ -39,6 +41,34 @@ pub(crate) struct Args {
     yes: bool,
 }
 
+/// The rules that are offered to the user, each a line of YAML.
+struct Proposal {
+    rules: Vec<String>,
+    /// The call that they must let through.
+    asked_about: Option<Plan>,
+    /// Whether `--similar` would offer others.
+    has_wider_rule: bool,
+}
+
+impl Proposal {
+    fn for_pattern(pattern: &str) -> Result<Self, Failure> {
+        let program = pattern.split_whitespace().next().unwrap_or_default();
+        if program.is_empty() || program.starts_with('*') {
+            return Err(Failure::usage(
+                "that pattern would allow any program",
+                "Start it with a program's name, as in 'gh pr merge*'.",
+            ));
+        }
+        if spans_steps(pattern) {
+            return Err(Failure::usage(
+                "a rule sees one command at a time",
+                "Allow each by itself.",
+            ));
+        }
+        Ok(Self { rules: vec![allow_matching(pattern)], asked_about: None, has_wider_rule: false })
+    }
+}
+
 impl Args {
     pub(crate) fn run(self) -> Exit {
         require_terminal("allow")?;
@@ -46,39 +76,27 @@ impl Args {
         context.valid_policy()?;
         let (path, file) = if self.user { users_file(&context)? } else { projects_file(&context)? };
 
-        let mut has_wider_rule = false;
-        let (rules, asked_about) = match &self.pattern {
-            Some(pattern) => (vec![rule_for_pattern(pattern)?], None),
+        let proposal = match &self.pattern {
+            Some(pattern) => Proposal::for_pattern(pattern)?,
             None => {
                 let Judgement { plan, verdict, .. } = last_ask(&context)?;
                 if verdict.action() == Action::Allow {
                     say!("No rule asks about it now, so there is nothing to add.");
                     return Ok(ExitCode::SUCCESS);
                 }
-                let wider = rules_for_similar_calls(&context.policy, &plan, &verdict);
-                let rules = if self.similar {
-                    wider.ok_or_else(no_wider_rule)?
-                } else {
-                    has_wider_rule = wider.is_some();
-                    context.policy.narrowest_allows(&plan, &verdict).ok_or_else(no_narrow_rule)?
-                };
-                // A word may have been expanded from a secret, and a policy is committed.
-                if rules.iter().any(|rule| plan.redact(rule) != *rule) {
-                    return Err(no_narrow_rule());
-                }
-                (rules, Some(plan))
+                self.proposal_for_ask(&context.policy, plan, &verdict)?
             }
         };
-        let edited = file.with_rules_on_top(&rules, &path)?;
-        if let Some(plan) = asked_about {
-            self.check_that_it_passes(&context, &edited, &plan)?;
+        let edited = file.with_rules_on_top(&proposal.rules, &path)?;
+        if let Some(plan) = &proposal.asked_about {
+            self.check_that_it_passes(&context, &edited, plan)?;
         }
 
         say!("This goes at the top of the rules in {}:", printable(&path.to_string_lossy()));
-        for rule in &rules {
+        for rule in &proposal.rules {
             say!("  {BOLD}- {}{BOLD:#}", printable(rule));
         }
-        if has_wider_rule {
+        if proposal.has_wider_rule {
             say!("`termaxa allow --similar` would cover calls like it too.");
         }
         if !self.user {
@@ -97,6 +115,31 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
+    fn proposal_for_ask(
+        &self,
+        policy: &Policy,
+        asked_about: Plan,
+        verdict: &Verdict,
+    ) -> Result<Proposal, Failure> {
+        let mut plan = asked_about.clone();
+        // In the user's own policy, `./drafts` would be the drafts of every project.
+        if self.user {
+            plan.anchors = plan.anchors.without_project();
+        }
+        let wider = rules_for_similar_calls(policy, &plan, verdict);
+        let has_wider_rule = wider.is_some() && !self.similar;
+        let rules = if self.similar {
+            wider.ok_or_else(no_wider_rule)?
+        } else {
+            policy.narrowest_allows(&plan, verdict).ok_or_else(no_narrow_rule)?
+        };
+        // A word may have been expanded from a secret, and a policy is committed.
+        if rules.iter().any(|rule| plan.redact(rule) != *rule) {
+            return Err(no_narrow_rule());
+        }
+        Ok(Proposal { rules, asked_about: Some(asked_about), has_wider_rule })
+    }
+
     fn check_that_it_passes(
         &self,
         context: &Context,
@@ -106,11 +149,7 @@ impl Args {
         let policy = if self.user {
             context.policy.clone().with_user_policy(edited.clone())
         } else {
-            let project = Policy::new(edited.clone());
-            match context.policy.user_file() {
-                Some(user) => project.with_user_policy(user.clone()),
-                None => project,
-            }
+            context.policy.clone().with_main_file(edited.clone())
         };
         let verdict = policy.judge(plan);
         if verdict.action() == Action::Allow {
@@ -157,20 +196,6 @@ fn projects_file(context: &Context) -> Result<(PathBuf, PolicyFile), Failure> {
     let text = Preset::Standard.extending_text(Mode::Enforce);
     let file = PolicyFile::parse(text.as_bytes(), &path)?;
     Ok((path, file))
-}
-
-fn rule_for_pattern(pattern: &str) -> Result<String, Failure> {
-    let program = pattern.split_whitespace().next().unwrap_or_default();
-    if program.is_empty() || program.starts_with('*') {
-        return Err(Failure::usage(
-            "that pattern would allow any program",
-            "Start it with a program's name, as in 'gh pr merge*'.",
-        ));
-    }
-    if [" && ", " || ", " | ", "; "].iter().any(|operator| pattern.contains(operator)) {
-        return Err(Failure::usage("a rule sees one command at a time", "Allow each by itself."));
-    }
-    Ok(allow_matching(pattern))
 }
 
 /// Shows the project's latest ask, and judges it again where it was made.
