@@ -76,5 +76,5 @@ pub use passes::read;
 pub use places::classify::{place_of, place_of_deleted};
 pub use places::products::is_rebuildable;
 pub use places::{off_switches, secrets};
-pub use programs::{Manual, known_programs, manuals};
+pub use programs::{Manual, git_subcommand, known_programs, manuals};
 pub use redact::{MASK, Redactor, redact};

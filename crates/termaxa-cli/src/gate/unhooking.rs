@@ -2,12 +2,13 @@
 //!
 //! That is so with the hooks of the first release, and for a teammate who has not run `init`.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use termaxa_harness::wiring::{project_files, registers_hook};
 use termaxa_harness::{Agent, EntryPoint};
-use termaxa_parse::{Plan, Step, World};
+use termaxa_parse::text::matches_wildcard;
+use termaxa_parse::{Plan, Step, World, git_subcommand};
 use termaxa_preview::repo::Repository;
 
 use super::{Gate, only_reads};
@@ -28,19 +29,27 @@ const SUBCOMMANDS: [&str; 10] = [
     "sparse-checkout",
 ];
 
-/// The options of git itself whose value is the next word.
-const VALUED_OPTIONS: [&str; 4] = ["-C", "-c", "--git-dir", "--work-tree"];
-
 /// A use of one of the [`SUBCOMMANDS`], with the words after it.
 struct GitCommand<'a> {
     subcommand: &'a str,
     words: Vec<&'a str>,
+    /// Where git does its work, if that is known.
+    directory: Option<&'a Path>,
+}
+
+/// The arguments of `git stash push` or `git stash save`, but for the message.
+#[derive(Default)]
+struct StashArguments<'a> {
+    /// The letters of the short options.
+    letters: String,
+    operands: Vec<&'a str>,
 }
 
 /// A file in the work tree that holds the hook.
 struct HookFile<'a> {
     agent: Agent,
     repository: &'a Repository,
+    path: &'a Path,
     /// Its path as git spells it.
     name: String,
     is_tracked: bool,
@@ -52,7 +61,8 @@ impl Gate<'_> {
     pub(super) fn takes_the_hook_away(&self, plan: &Plan) -> bool {
         let is_local_hook =
             self.caller.entry_point == EntryPoint::Hook && self.context.remote.is_none();
-        if !is_local_hook || plan.steps.iter().all(|step| GitCommand::of(step).is_none()) {
+        let mut commands: Vec<_> = plan.steps.iter().filter_map(GitCommand::of).collect();
+        if !is_local_hook || commands.is_empty() {
             return false;
         }
         let caller = self.caller.agent.as_deref();
@@ -64,19 +74,14 @@ impl Gate<'_> {
         let Some(repository) = checkout.and_then(|it| Repository::at(&it.top)) else {
             return false;
         };
-        let mut commands = Vec::new();
-        for step in &plan.steps {
-            let directory = step.directory.known().map(Path::new);
-            if directory.is_none_or(|directory| directory.starts_with(repository.root())) {
-                commands.extend(GitCommand::of(step));
-            }
-        }
+        commands.retain(|command| command.may_work_in(repository.root()));
         let machine = self.context.machine();
         for path in &paths {
             let relative = repository.relative(path).unwrap_or_default();
             let file = HookFile {
                 agent,
                 repository: &repository,
+                path,
                 name: String::from_utf8_lossy(&relative).into_owned(),
                 is_tracked: machine.is_tracked(path),
                 is_ignored: machine.is_ignored(path),
@@ -108,19 +113,22 @@ impl<'a> GitCommand<'a> {
         if step.program.as_deref() != Some("git") || step.effects.iter().all(only_reads) {
             return None;
         }
-        let mut words = step.words.iter().skip(1).map(|word| word.known().unwrap_or_default());
-        let mut subcommand = words.next()?;
-        while subcommand.starts_with('-') {
-            if VALUED_OPTIONS.contains(&subcommand) {
-                words.next();
-            }
-            subcommand = words.next()?;
+        let (subcommand, words) = git_subcommand(step.words.get(1..)?).split_first()?;
+        let subcommand = subcommand.known()?;
+        if !SUBCOMMANDS.contains(&subcommand) {
+            return None;
         }
-        if SUBCOMMANDS.contains(&subcommand) {
-            Some(Self { subcommand, words: words.collect() })
-        } else {
-            None
-        }
+        Some(Self {
+            subcommand,
+            words: words.iter().map(|word| word.known().unwrap_or_default()).collect(),
+            directory: step.works_in().known().map(Path::new),
+        })
+    }
+
+    /// Whether it may work on the work tree at `top`, and not on one beside it or inside it.
+    fn may_work_in(&self, top: &Path) -> bool {
+        let Some(directory) = self.directory else { return true };
+        directory.ancestors().find(|folder| folder.join(".git").exists()) == Some(top)
     }
 
     fn takes(&self, file: &HookFile<'_>) -> bool {
@@ -146,7 +154,8 @@ impl<'a> GitCommand<'a> {
             }
             "restore" => {
                 let source = self.value_of("--source").or(self.value_of("-s"));
-                source.is_some_and(|it| file.is_missing_at(it)) && operands.any(|it| file.is_in(it))
+                source.is_some_and(|it| file.is_missing_at(it))
+                    && operands.any(|pathspec| self.may_cover(pathspec, file))
             }
             // With paths, a checkout removes nothing.
             "checkout" if self.has("--") => false,
@@ -155,27 +164,50 @@ impl<'a> GitCommand<'a> {
     }
 
     fn stashes(&self, file: &HookFile<'_>) -> bool {
-        let verb = self.words.first().copied().unwrap_or("push");
-        let makes_a_stash = verb.starts_with('-') || matches!(verb, "push" | "save");
-        let mut paths = self.words.iter().skip_while(|word| **word != "--").skip(1);
-        let names_only_other_paths = self.has("--") && !paths.any(|path| file.is_in(path));
-        if !makes_a_stash || names_only_other_paths {
+        let (verb, words) = match self.words.split_first() {
+            Some((&verb, rest)) if !verb.starts_with('-') => (verb, rest),
+            _ => ("push", self.words.as_slice()),
+        };
+        if !matches!(verb, "push" | "save") {
+            return false;
+        }
+        let StashArguments { letters, operands } = StashArguments::parse(words);
+        // The operands of `save` are its message.
+        let names_paths =
+            verb == "push" && !operands.is_empty() && !self.has("--pathspec-from-file");
+        if names_paths && !operands.iter().any(|pathspec| self.may_cover(pathspec, file)) {
             return false;
         }
         if file.is_tracked {
             return file.is_missing_at("HEAD");
         }
-        let takes_untracked = self.has("--include-untracked") || self.has_letter('u');
-        self.has("--all") || self.has_letter('a') || (takes_untracked && !file.is_ignored)
+        let takes_all = self.has("--all") || letters.contains('a');
+        let takes_untracked = self.has("--include-untracked") || letters.contains('u');
+        takes_all || (takes_untracked && !file.is_ignored)
+    }
+
+    /// Whether `pathspec` may stand for `file`. One with more of a pattern than `*` always may.
+    fn may_cover(&self, pathspec: &str, file: &HookFile<'_>) -> bool {
+        let Some(directory) = self.directory else { return true };
+        if pathspec.contains(['?', '[', ':']) {
+            return true;
+        }
+        // Collecting the parts gives every separator the system's spelling.
+        let mut pattern: PathBuf = directory.components().collect();
+        for part in Path::new(pathspec).components() {
+            match part {
+                Component::CurDir => {}
+                Component::ParentDir => _ = pattern.pop(),
+                _ => pattern.push(part),
+            }
+        }
+        let pattern = pattern.to_string_lossy();
+        let path: PathBuf = file.path.components().collect();
+        path.ancestors().any(|path| matches_wildcard(&pattern, &path.to_string_lossy()))
     }
 
     fn has(&self, option: &str) -> bool {
         self.words.iter().any(|word| word.split('=').next() == Some(option))
-    }
-
-    fn has_letter(&self, letter: char) -> bool {
-        let clusters = self.words.iter().filter_map(|word| word.strip_prefix('-'));
-        clusters.filter(|letters| !letters.starts_with('-')).any(|letters| letters.contains(letter))
     }
 
     fn value_of(&self, option: &str) -> Option<&'a str> {
@@ -184,6 +216,30 @@ impl<'a> GitCommand<'a> {
             Some((_, value)) => Some(value),
             None => self.words.get(at + 1).copied(),
         }
+    }
+}
+
+impl<'a> StashArguments<'a> {
+    fn parse(words: &[&'a str]) -> Self {
+        let mut arguments = Self::default();
+        let mut words = words.iter().copied();
+        while let Some(word) = words.next() {
+            if word == "--" {
+                arguments.operands.extend(&mut words);
+            } else if word == "--message" {
+                words.next();
+            } else if !word.starts_with('-') {
+                arguments.operands.push(word);
+            } else if !word.starts_with("--") {
+                // The message is the rest of the word after `m`, or else the next word.
+                let (letters, message) = word.split_at(word.find('m').unwrap_or(word.len()));
+                arguments.letters.push_str(letters);
+                if message == "m" {
+                    words.next();
+                }
+            }
+        }
+        arguments
     }
 }
 

@@ -142,6 +142,31 @@ fn with_no_backstop_git_that_leaves_the_hook_is_not_held() {
 }
 
 #[test]
+fn with_no_backstop_a_stash_is_held_by_what_it_takes_and_where() {
+    let scratch = Scratch::new();
+    wire_the_project_alone(&scratch);
+    scratch.sh("git clone -q . ../other && git clone -q . inner").ok();
+    for (command, is_held) in [
+        ("git --namespace x stash -u", true),
+        ("git --attr-source HEAD stash -u", true),
+        ("cd ../other && git -C ../proj stash -u", true),
+        ("git stash push -um wip", true),
+        ("git stash save -u wip", true),
+        ("git stash push -u ./.claude", true),
+        ("cd src && git stash -u -- ..", true),
+        ("git stash -u -- '*.json'", true),
+        ("git stash -u -- '*.py'", false),
+        ("git -C ../other stash -u", false),
+        ("git -C inner stash -u", false),
+        ("git stash -m'wip again'", false),
+        ("git stash push -u -m wip notes.txt", false),
+        ("cd src && git stash -u -- .", false),
+    ] {
+        assert_eq!(scratch.judge(command).text.contains("termaxa init"), is_held, "{command}");
+    }
+}
+
+#[test]
 fn the_gate_follows_the_project_and_leaves_other_folders_alone() {
     let scratch = initialised();
     scratch.sh("git stash -qa && git worktree add -q ../side && git init -q ../other").ok();

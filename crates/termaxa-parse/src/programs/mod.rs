@@ -58,6 +58,7 @@ pub(crate) use text::{located, printf};
 pub(crate) use variables::is_inert_variable;
 pub(crate) use verbs::mode_variables;
 pub(crate) use version_control::git::git_globals;
+pub use version_control::git::git_subcommand;
 
 use self::index::find;
 use self::table::{Command, PackedProgram, Program, Table, packed_table};

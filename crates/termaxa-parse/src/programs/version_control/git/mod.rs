@@ -55,6 +55,12 @@ pub(crate) fn git_globals(args: &[Word]) -> Args {
     Args::leading(args, "-C -c --git-dir --work-tree --namespace --config-env --attr-source")
 }
 
+/// What is left of git's arguments after its own options: the subcommand, and all that follows it.
+pub fn git_subcommand(args: &[Word]) -> &[Word] {
+    let left = git_globals(args).operands.len();
+    &args[args.len().saturating_sub(left)..]
+}
+
 fn git(reader: &mut Reader<'_>, command: Command<'_>) {
     let globals = git_globals(command.args);
     let Some((name, args)) = globals.operands.split_first() else { return };
