@@ -71,25 +71,48 @@ impl Context {
         let path = self.root().unwrap_or(&self.cwd).join(POLICY_PATH);
         Err(Failure::usage(
             format!("{} has changed or gone since you accepted it", path.display()),
-            "Read it and run `termaxa policy accept`, or `termaxa init` for a new one.",
+            "Read it and run `termaxa policy accept`. If it has gone, `termaxa init` puts it back.",
         ))
     }
 
     /// Whether the accepted policy rules here though git has put its file aside, as an older branch,
     /// a stash and a sparse checkout do. A file that the user has deleted does not count.
     pub fn is_policy_put_aside(&self) -> bool {
-        let (Some(trusted), Some(project)) = (&self.trusted, self.project_to_wire()) else {
+        let (Some(project), Some(checkout)) = (self.project_to_wire(), self.checkout()) else {
             return false;
         };
-        let Some(checkout) = self.checkout() else { return false };
         let policy = project.join(POLICY_PATH);
-        let mains_policy = checkout.main_worktree.map(|main| main.join(POLICY_PATH));
-        let is_this_projects =
-            trusted.path == policy || mains_policy.as_ref() == Some(&trusted.path);
-        is_this_projects
-            && trusted.acceptance.accepted.text.is_some()
+        self.stored_copy_for(&policy).is_some()
             && policy.symlink_metadata().is_err()
             && is_held_aside(&checkout.top, &policy).unwrap_or(false)
+    }
+
+    /// The text that the user accepted for the policy file at `path`, as they wrote it.
+    pub fn accepted_text_for(&self, path: &Path) -> Option<String> {
+        let stored = self.stored_copy_for(path)?;
+        Some(self.with_webhook_unsealed(stored, path).unwrap_or_else(|| stored.to_owned()))
+    }
+
+    /// The stored copy of the policy at `path`. A linked worktree follows its main worktree's.
+    fn stored_copy_for(&self, path: &Path) -> Option<&str> {
+        let trusted = self.trusted.as_ref()?;
+        let main_worktree = self.checkout().and_then(|checkout| checkout.main_worktree);
+        let is_mains = main_worktree.is_some_and(|main| trusted.path == main.join(POLICY_PATH));
+        if trusted.path != path && !is_mains {
+            return None;
+        }
+        trusted.acceptance.accepted.text.as_deref()
+    }
+
+    /// Reverses [`Self::seal_webhook`]. `None` if the accepted file spelt out no URL.
+    fn with_webhook_unsealed(&self, stored: &str, path: &Path) -> Option<String> {
+        let notify = PolicyFile::parse(stored.as_bytes(), path).ok()?.notify?;
+        let url = Vault::open(self.home().ok()?.path()).get(notify.secret()?).ok()??;
+        let text = stored.replace(&notify.webhook, &url);
+        // A secret that the user named in the file must stay out of it.
+        let file = PolicyFile::parse(text.as_bytes(), path).ok()?;
+        let accepted = &self.trusted.as_ref()?.acceptance.accepted;
+        if file.fingerprint() == accepted.fingerprint { Some(text) } else { None }
     }
 
     /// How the trusted file differs from what the user accepted, if it does.

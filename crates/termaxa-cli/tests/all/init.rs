@@ -85,6 +85,23 @@ fn presets_and_observe_shape_a_new_policy_and_never_an_old_one() {
 }
 
 #[test]
+fn an_accepted_policy_whose_file_has_gone_is_put_back_as_it_was_written() {
+    let rules = "# Mine.\nextends: standard\nrules: [{ match: 'echo no', action: deny }]\n";
+    for webhook in ["https://chat.example.invalid/hook", "secret:chat"] {
+        let scratch = bare();
+        scratch.sh("echo https://chat.example.invalid/named | termaxa secret set chat").ok();
+        let mine = format!("{rules}notify: {{ webhook: '{webhook}' }}\n");
+        scratch.use_policy(&mine);
+        for init in ["termaxa init", "termaxa init --observe"] {
+            scratch.sh(&format!("rm -r .termaxa && {init}")).ok();
+            assert_eq!(scratch.read(POLICY).unwrap(), mine, "{init}");
+        }
+        scratch.sh("git worktree add -q ../side && cd ../side && termaxa init").ok();
+        assert_eq!(scratch.read(&format!("../side/{POLICY}")).unwrap(), mine);
+    }
+}
+
+#[test]
 fn the_registered_command_works_without_termaxa_on_the_path() {
     let scratch = bare();
     scratch.termaxa(&["init", "--claude-code"]).ok();

@@ -330,8 +330,8 @@ fn init_keeps_the_policy_that_git_has_put_aside_and_is_not_in_gits_way() {
         scratch.sh(back).ok();
         assert!(scratch.read(POLICY).unwrap().contains("echo no"));
 
-        scratch.sh("rm -r .termaxa && termaxa init --claude-code").ok();
-        assert_ne!(scratch.judge("echo no").verdict, "deny", "a deletion is the user's own");
+        scratch.sh("rm -r .termaxa && termaxa init --claude-code --preset standard").ok();
+        assert_ne!(scratch.judge("echo no").verdict, "deny", "a preset starts afresh");
     }
 }
 

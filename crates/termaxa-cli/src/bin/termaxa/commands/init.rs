@@ -37,7 +37,8 @@ Examples:
 
 With no agent named, it wires those that the project is set up for, or else those that are installed.
 The hooks go into the project's files, for the team, and into your own settings, where git cannot reach them.
-It never rewrites a policy, and is safe to run again. `termaxa uninstall` takes the hooks out.")]
+It never rewrites a policy, puts back an accepted one whose file has gone, and is safe to run again.
+`termaxa uninstall` takes the hooks out.")]
 pub(crate) struct Args {
     /// Start in observe mode: record and insure, and stop only at the floor
     #[arg(long)]
@@ -57,6 +58,15 @@ pub(crate) struct Args {
     supervised: bool,
     #[command(flatten)]
     agents: agents::Flags,
+}
+
+/// Where the policy file that `init` accepts has come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum PolicyOrigin {
+    AlreadyThere,
+    /// The file was missing, and the gate had kept what the user accepted.
+    AcceptedCopy,
+    Preset(Preset),
 }
 
 pub(super) fn preset_parser() -> impl TypedValueParser<Value = Preset> {
@@ -81,29 +91,14 @@ impl Args {
                     "Change to a project, or run `termaxa init --global`.",
                 ));
             };
-            let shapes_a_new_policy = self.preset.is_some() || self.observe || self.auto_approve;
-            if !shapes_a_new_policy && context.is_policy_put_aside() {
-                // The starter would replace the team's rules, and new files would block git's way back.
+            if self.preset.is_none() && context.is_policy_put_aside() {
+                // New files would be in the way when git brings its own back.
                 wiring = wiring.leaving_shared_files();
-                show_finding(&Finding::ok(format!(
-                    "kept the policy that you accepted. Git has put {POLICY_PATH} aside, so only your \
-                     own files are wired. `termaxa init --preset standard` starts afresh"
-                )));
+                self.keep_policy_aside(&context);
             } else {
                 self.adopt_policy(&context, &project)?;
             }
-            // A new context has the policy that was just accepted.
-            let context = Context::at(&project);
-            let agents = self.chosen_agents(&wiring, Scope::Project);
-            let wired = wire_project(&context, &wiring, &project, &agents);
-            if let Err(failure) = take_checkpoint(&context) {
-                show_finding(&Finding::warning(
-                    format!("the checkpoint failed: {failure}"),
-                    "run `termaxa init` again, since backups may fail too",
-                ));
-            }
-            wired.show_summary(&context, &wiring);
-            wired.failures
+            self.gate_project(&wiring, &project)
         };
         if let Some(copy) = wiring.examine_copy() {
             show_finding(&copy);
@@ -115,28 +110,42 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
+    /// Wires the agents and takes a checkpoint. Returns how many agents could not be wired.
+    fn gate_project(&self, wiring: &wiring::Site, project: &Path) -> usize {
+        // A new context has the policy that was just accepted.
+        let context = Context::at(project);
+        let agents = self.chosen_agents(wiring, Scope::Project);
+        let wired = wire_project(&context, wiring, project, &agents);
+        if let Err(failure) = take_checkpoint(&context) {
+            show_finding(&Finding::warning(
+                format!("the checkpoint failed: {failure}"),
+                "run `termaxa init` again, since backups may fail too",
+            ));
+        }
+        wired.show_summary(&context, wiring);
+        wired.failures
+    }
+
+    fn keep_policy_aside(&self, context: &Context) {
+        show_finding(&Finding::ok(format!(
+            "kept the policy that you accepted. Git has put {POLICY_PATH} aside, so only your own \
+             files are wired. `termaxa init --preset standard` starts afresh"
+        )));
+        self.warn_of_unapplied_flags(context.policy.settings());
+    }
+
     /// Writes a policy if there is none, and accepts the one that is there as the user's own.
     fn adopt_policy(&self, context: &Context, project: &Path) -> Result<(), Failure> {
         let path = project.join(POLICY_PATH);
-        let preset = self.preset.unwrap_or_default();
-        let is_new = path.symlink_metadata().is_err();
-        if is_new {
-            let mode = if self.observe { Mode::Observe } else { Mode::Enforce };
-            let mut text = preset.extending_text(mode);
-            if self.auto_approve {
-                text.push_str("\nauto_approve: true\n");
-            }
-            write_if_absent(&path, &text)?;
-            write_if_absent(&path.with_file_name(SCHEMA_FILE), &termaxa_policy::schema())?;
-        }
+        let origin = self.write_missing_policy(context, &path)?;
         let policy = PolicyFile::load(&path)?;
         context.accept_policy(project, &policy)?;
 
         let shown = path.strip_prefix(&context.cwd).unwrap_or(&path).display();
-        let done = if is_new {
-            format!("wrote the {} policy to", preset.name())
-        } else {
-            "kept and accepted".to_owned()
+        let done = match origin {
+            PolicyOrigin::AlreadyThere => "kept and accepted".to_owned(),
+            PolicyOrigin::AcceptedCopy => "put the policy that you accepted back in".to_owned(),
+            PolicyOrigin::Preset(preset) => format!("wrote the {} policy to", preset.name()),
         };
         show_finding(&Finding::ok(format!(
             "{done} {shown}: {} rules in force, default {}, {} mode",
@@ -144,24 +153,64 @@ impl Args {
             policy.default,
             policy.mode.as_str()
         )));
-        if self.observe && policy.mode != Mode::Observe {
-            warn_not_applied("--observe", "run `termaxa mode observe`".to_owned());
+        if origin == PolicyOrigin::AcceptedCopy {
+            show_finding(&Finding::note(
+                "to start afresh, delete it and run `termaxa init --preset standard`",
+            ));
         }
-        if self.auto_approve && !policy.auto_approve {
-            warn_not_applied("--auto-approve", format!("set `auto_approve: true` in {shown}"));
-        }
+        self.warn_of_unapplied_flags(&policy);
         if policy.auto_approve {
             show_finding(&Finding::note(format!("auto_approve is on: {AUTO_APPROVE}")));
-        } else if is_new && !self.observe && preset == Preset::Standard {
+        } else if origin == PolicyOrigin::Preset(Preset::Standard) && !self.observe {
             show_finding(&Finding::note(
                 "your agent's own prompts stay. `termaxa init --help` explains `auto_approve`, \
                  which spares you most of them",
             ));
         }
-        if self.preset.is_some() && !is_new {
-            warn_not_applied("--preset", format!("move {shown} away, and run this again"));
+        if self.preset.is_some() && origin == PolicyOrigin::AlreadyThere {
+            warn_not_applied("--preset", &format!("move {shown} away, and run this again"));
         }
         Ok(())
+    }
+
+    /// The accepted copy may be all that is left of the user's rules, so only `--preset` replaces it.
+    fn write_missing_policy(
+        &self,
+        context: &Context,
+        path: &Path,
+    ) -> Result<PolicyOrigin, Failure> {
+        if path.symlink_metadata().is_ok() {
+            return Ok(PolicyOrigin::AlreadyThere);
+        }
+        let (origin, text) = match (self.preset, context.accepted_text_for(path)) {
+            (None, Some(accepted)) => (PolicyOrigin::AcceptedCopy, accepted),
+            (preset, _) => {
+                let preset = preset.unwrap_or_default();
+                (PolicyOrigin::Preset(preset), self.new_policy(preset))
+            }
+        };
+        write_if_absent(path, &text)?;
+        write_if_absent(&path.with_file_name(SCHEMA_FILE), &termaxa_policy::schema())?;
+        Ok(origin)
+    }
+
+    fn new_policy(&self, preset: Preset) -> String {
+        let mode = if self.observe { Mode::Observe } else { Mode::Enforce };
+        let mut text = preset.extending_text(mode);
+        if self.auto_approve {
+            text.push_str("\nauto_approve: true\n");
+        }
+        text
+    }
+
+    fn warn_of_unapplied_flags(&self, policy: &PolicyFile) {
+        if self.observe && policy.mode != Mode::Observe {
+            warn_not_applied("--observe", "run `termaxa mode observe`");
+        }
+        if self.auto_approve && !policy.auto_approve {
+            let fix = format!("set `auto_approve: true` in {POLICY_PATH}");
+            warn_not_applied("--auto-approve", &fix);
+        }
     }
 
     fn choose_mode_everywhere(&self, context: &Context) -> Result<(), Failure> {
@@ -205,7 +254,7 @@ impl Args {
     }
 }
 
-fn warn_not_applied(flag: &str, fix: String) {
+fn warn_not_applied(flag: &str, fix: &str) {
     let text = format!("{flag} was not applied, since a policy is never rewritten");
     show_finding(&Finding::warning(text, fix));
 }
