@@ -48,6 +48,13 @@ fn the_log_takes_the_start_of_a_sessions_id() {
         let sessions: Vec<_> = entries.iter().map(|it| it["session"].as_str().unwrap()).collect();
         assert_eq!(sessions, wanted, "{given}");
     }
+    for (subcommand, status) in [("log", 0), ("report", 1)] {
+        let ran = scratch.termaxa(&[subcommand, "--session", "a"]);
+        assert!(
+            ran.stderr.contains("2 sessions start with `a`") && ran.status == status,
+            "{ran:?}"
+        );
+    }
 }
 
 #[test]

@@ -9,11 +9,13 @@ mod figures;
 mod help;
 mod interactive;
 mod launch;
+mod likeness;
 mod out;
 mod pager;
 mod progress;
 mod render;
 mod restoring;
+mod sessions;
 #[cfg(unix)]
 mod shim;
 mod wiring_up;

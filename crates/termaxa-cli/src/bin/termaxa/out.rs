@@ -84,6 +84,11 @@ pub(crate) fn shortened(text: &str, chars: usize) -> String {
     format!("{}{ellipsis}", printable(kept))
 }
 
+/// A line of a file, escaped but for its tabs.
+pub(crate) fn printable_with_tabs(line: &str) -> String {
+    line.split('\t').map(printable).collect::<Vec<_>>().join("\t")
+}
+
 /// The beginning of a command or a reason, escaped, for a line of a list.
 pub(crate) fn one_line(text: &str) -> String {
     shortened(text, LINE_CHARS)

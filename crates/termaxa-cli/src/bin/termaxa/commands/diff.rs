@@ -11,7 +11,9 @@ use termaxa_preview::counted;
 use crate::exit::Exit;
 use crate::out::{BOLD, WARN, printable, say};
 use crate::restoring::span::{self, Choice, SpanArgs};
-use crate::restoring::{AGAINST_PRESENT, Backups, ProjectArg, absolute, heading_of};
+use crate::restoring::{
+    AGAINST_PRESENT, Backups, Detail, ProjectArg, absolute, heading_of, redacted,
+};
 use crate::{clock, pager};
 
 /// Show what a command, a prompt or a session changed. Secret files' content is never shown
@@ -97,13 +99,7 @@ impl Args {
             lines.push("Nothing changed.".to_owned());
         }
         for (backups, changes) in &found.changes {
-            if backups.is_elsewhere() {
-                lines.push(format!("in {}", backups.display_path(backups.store.project())));
-            }
-            lines.extend(backups.list_changes(changes));
-            if !self.name_only {
-                lines.extend(backups.list_patches(changes)?);
-            }
+            lines.extend(backups.diff_lines(changes, Detail::from_flag(self.name_only))?);
         }
         pager::show(&lines);
         Ok(ExitCode::SUCCESS)
@@ -177,9 +173,9 @@ fn print_json(found: Found) -> Exit {
     let mut all = Changes::default();
     for (_, changes) in found.changes {
         all.files.extend(changes.files);
-        all.other.extend(changes.other.iter().map(|line| redact(line).to_string()));
+        all.other.extend(changes.other);
         all.against_present |= changes.against_present;
     }
-    say!("{}", serde_json::to_string(&all)?);
+    say!("{}", serde_json::to_string(&redacted(all))?);
     Ok(ExitCode::SUCCESS)
 }

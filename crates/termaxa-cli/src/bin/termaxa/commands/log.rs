@@ -4,13 +4,14 @@ use std::thread;
 use std::time::Duration;
 
 use clap::builder::PossibleValuesParser;
-use termaxa_audit::{Decision, Log, LogEntry, Record, ReportScope, Source};
-use termaxa_cli::{Context, Failure};
+use termaxa_audit::{Decision, Log, LogEntry, Record, Source};
+use termaxa_cli::Context;
 
 use crate::agents::show_news_of_namesake;
 use crate::exit::Exit;
 use crate::figures::report_chain;
 use crate::out::{BAD, DIM, GOOD, WARN, is_stdout_closed, note, one_line, printable, say};
+use crate::sessions::Sessions;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 /// The column at which commands start, after the time, the decision and the source.
@@ -58,14 +59,21 @@ impl Args {
         if self.verify {
             return self.verify(&log);
         }
-        if let Some(session) = &self.session {
-            self.session = Some(whole_id(session, &log)?);
+        // An unknown session just has no entries. With --follow, it may be about to begin.
+        let mut unknown_session = None;
+        if let Some(prefix) = &self.session {
+            match Sessions::in_record(&log, prefix)?.find(prefix) {
+                Ok(id) => self.session = Some(id),
+                Err(failure) => unknown_session = Some(failure),
+            }
         }
         let excerpt = log.tail(self.n, |record| self.wants(record))?;
         for entry in &excerpt.entries {
             self.show(entry);
         }
-        if excerpt.entries.is_empty() && self.n > 0 && !self.json && !self.follow {
+        if let Some(failure) = unknown_session {
+            note!("{WARN}note:{WARN:#} {failure}");
+        } else if excerpt.entries.is_empty() && self.n > 0 && !self.json && !self.follow {
             note!(
                 "No such entries in this project's record. `termaxa doctor` shows whether agents are gated."
             );
@@ -182,17 +190,4 @@ fn short_facts(record: &Record) -> Vec<String> {
         facts.push(format!("backup {backup}"));
     }
     facts
-}
-
-/// The id of the one session that starts with `id`, unless that is a whole id already.
-fn whole_id(id: &str, log: &Log) -> Result<String, Failure> {
-    if !log.session(id)?.entries.is_empty() {
-        return Ok(id.to_owned());
-    }
-    let mut sessions = log.report(ReportScope::All, 1)?.sessions;
-    sessions.retain(|whole, _| whole.starts_with(id));
-    match sessions.into_keys().collect::<Vec<_>>().as_slice() {
-        [only] => Ok(only.clone()),
-        _ => Ok(id.to_owned()),
-    }
 }

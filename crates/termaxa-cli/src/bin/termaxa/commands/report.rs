@@ -2,14 +2,14 @@
 
 use std::process::ExitCode;
 
-use termaxa_audit::{Headline, Log, Report, ReportScope, ReportTurn};
+use termaxa_audit::{Headline, Report, ReportScope, ReportTurn};
 use termaxa_cli::{Context, Failure};
 
 use crate::exit::Exit;
 use crate::figures::{self, DEFAULT_DAYS, report_chain};
-use crate::out::{BOLD, DIM, WARN, note, one_line, printable, say, warn};
-use crate::restoring::span::{OFFERED, sort_by_likeness};
+use crate::out::{BAD, BOLD, DIM, WARN, note, one_line, printable, say, warn};
 use crate::restoring::{ProjectArg, complete_report};
+use crate::sessions::Sessions;
 
 /// How many lines of one list the terminal gets. The other formats have them all.
 const HEADLINES_SHOWN: usize = 15;
@@ -48,16 +48,19 @@ impl Args {
     pub(crate) fn run(self) -> Exit {
         let log = Context::here()?.log()?;
         let days = self.days.unwrap_or(DEFAULT_DAYS);
-        let mut report = log.report(self.scope(), days)?;
-        if let Some(prefix) = &self.session
-            && report.period.is_none()
-        {
-            let Some(session) = find_session(prefix, &log)? else {
-                report_chain(&report.integrity, &log);
-                return Ok(ExitCode::FAILURE);
-            };
-            report = log.report(ReportScope::Session(&session), days)?;
+        let mut session = None;
+        if let Some(prefix) = &self.session {
+            match Sessions::in_record(&log, prefix)?.find(prefix) {
+                Ok(id) => session = Some(id),
+                Err(failure) => {
+                    note!("{BAD}✗{BAD:#} {failure}");
+                    // The session's entries may have been cut out.
+                    report_chain(&log.verify()?, &log);
+                    return Ok(ExitCode::FAILURE);
+                }
+            }
         }
+        let mut report = log.report(self.scope(session.as_deref()), days)?;
         let is_empty = report.period.is_none();
         // The record can be readable where the store is not, as under a supervisor.
         if !is_empty && let Err(failure) = add_losses(&mut report) {
@@ -79,8 +82,8 @@ impl Args {
         Ok(report_chain(&report.integrity, &log))
     }
 
-    fn scope(&self) -> ReportScope<'_> {
-        if let Some(session) = &self.session {
+    fn scope<'a>(&self, session: Option<&'a str>) -> ReportScope<'a> {
+        if let Some(session) = session {
             ReportScope::Session(session)
         } else if !self.all {
             ReportScope::Latest
@@ -94,25 +97,6 @@ impl Args {
 
 fn add_losses(report: &mut Report) -> Result<(), Failure> {
     complete_report(report, &ProjectArg::default().open_with_related()?)
-}
-
-/// The one session whose id starts with `prefix`. If there is not just one, the user is told.
-fn find_session(prefix: &str, log: &Log) -> Result<Option<String>, Failure> {
-    let mut sessions: Vec<String> = log.report(ReportScope::All, 1)?.sessions.into_keys().collect();
-    let matches = sessions.iter().filter(|id| id.starts_with(prefix)).count();
-    sort_by_likeness(&mut sessions, prefix, String::clone);
-    match matches {
-        1 => return Ok(sessions.into_iter().next()),
-        0 => note!("This project's record has no session `{}`.", printable(prefix)),
-        _ => note!("{matches} sessions start with `{}`.", printable(prefix)),
-    }
-    if !sessions.is_empty() {
-        note!("The nearest are:");
-    }
-    for session in sessions.iter().take(OFFERED) {
-        note!("  {}", printable(session));
-    }
-    Ok(None)
 }
 
 fn show(report: &Report) {

@@ -9,7 +9,7 @@ use termaxa_insure::{Error, Moment};
 
 use crate::clock;
 use crate::exit::Exit;
-use crate::out::{BOLD, printable, say};
+use crate::out::{BOLD, printable_with_tabs, say};
 use crate::progress::{PLANNING, spinning};
 use crate::restoring::span::find_moment;
 use crate::restoring::{Backups, Consent, Planned, ProjectArg, Queue, absolute, carry_out};
@@ -60,13 +60,15 @@ impl Args {
 
     /// From a folder of repositories, the one that holds the paths, if its backups reach that far back.
     fn choose_project<'a>(&self, projects: &'a [Backups], paths: &[PathBuf]) -> &'a Backups {
-        let holds_the_paths =
-            |backups: &&Backups| paths.iter().all(|path| path.starts_with(backups.store.project()));
-        let knows_the_moment = |backups: &&Backups| match find_moment(&self.at, backups) {
-            Ok(moment) => backups.store.can_tell_of(paths, &moment),
-            Err(_) => false,
-        };
-        projects[1..].iter().filter(holds_the_paths).find(knows_the_moment).unwrap_or(&projects[0])
+        for backups in &projects[1..] {
+            if paths.iter().all(|path| path.starts_with(backups.store.project()))
+                && let Ok(moment) = find_moment(&self.at, backups)
+                && backups.store.can_tell_of(paths, &moment)
+            {
+                return backups;
+            }
+        }
+        &projects[0]
     }
 }
 
@@ -78,7 +80,7 @@ fn print_file(path: &Path, moment: &Moment, backups: &Backups) -> Result<(), Err
     let mut content = Vec::new();
     backups.store.write_file_at(path, moment, &mut content)?;
     for line in String::from_utf8_lossy(&content).lines() {
-        say!("{}", line.split('\t').map(printable).collect::<Vec<_>>().join("\t"));
+        say!("{}", printable_with_tabs(line));
     }
     Ok(())
 }

@@ -9,8 +9,8 @@ use termaxa_preview::counted;
 
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
-use crate::restoring::span::{OFFERED, sort_by_likeness};
-use crate::restoring::{Backups, Consent, Planned, ProjectArg, Queue, carry_out};
+use crate::restoring::{Backups, Consent, Detail, Planned, ProjectArg, Queue, carry_out};
+use crate::sessions::Sessions;
 use crate::{clock, pager};
 
 /// Why there is no point, and what to do instead.
@@ -63,45 +63,48 @@ struct Cord<'a> {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         let projects = self.project.open_with_those_below()?;
-        let action = self.action.as_ref().unwrap_or(&Action::Status);
-        let queue = Queue::join(if matches!(action, Action::Pull(_)) { &projects } else { &[] })?;
-        let cords = self.find_cords(&projects)?;
-        match action {
-            Action::Status if cords.is_empty() => say!("There is {NO_POINT}. {NEXT_STEP}"),
-            Action::Status => {
-                for cord in &cords {
-                    cord.show_status()?;
-                }
-            }
-            Action::Diff { name_only } => {
-                let mut lines = Vec::new();
-                for Cord { backups, point, left_out } in introduce_chosen(cords)? {
-                    let changes = backups.store.changes_since(&point, &left_out)?;
-                    if backups.is_elsewhere() {
-                        lines.push(format!("in {}", backups.display_path(backups.store.project())));
-                    }
-                    lines.extend(backups.list_changes(&changes));
-                    if !name_only {
-                        lines.extend(backups.list_patches(&changes)?);
-                    }
-                }
-                pager::show(&lines);
-            }
-            Action::Pull(consent) => {
-                let mut plans = Vec::new();
-                for Cord { backups, point, left_out } in introduce_chosen(cords)? {
-                    if point.checkpoint.is_some() {
-                        let restore = backups.store.plan_pull(&point, &left_out)?;
-                        plans.push(Planned { backups, restore });
-                    }
-                }
-                if !plans.is_empty() {
-                    return carry_out(plans, queue, "ripcord pull", consent);
-                }
-                say!("The session has changed nothing since.");
-            }
+        match self.action.as_ref().unwrap_or(&Action::Status) {
+            Action::Status => self.status(&projects),
+            Action::Diff { name_only } => self.diff(&projects, Detail::from_flag(*name_only)),
+            Action::Pull(consent) => self.pull(&projects, consent),
+        }
+    }
+
+    fn status(&self, projects: &[Backups]) -> Exit {
+        let cords = self.find_cords(projects)?;
+        if cords.is_empty() {
+            say!("There is {NO_POINT}. {NEXT_STEP}");
+        }
+        for cord in &cords {
+            cord.show_status()?;
         }
         Ok(ExitCode::SUCCESS)
+    }
+
+    fn diff(&self, projects: &[Backups], detail: Detail) -> Exit {
+        let mut lines = Vec::new();
+        for Cord { backups, point, left_out } in introduce_chosen(self.find_cords(projects)?)? {
+            let changes = backups.store.changes_since(&point, &left_out)?;
+            lines.extend(backups.diff_lines(&changes, detail)?);
+        }
+        pager::show(&lines);
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn pull(&self, projects: &[Backups], consent: &Consent) -> Exit {
+        let queue = Queue::join(projects)?;
+        let mut plans = Vec::new();
+        for Cord { backups, point, left_out } in introduce_chosen(self.find_cords(projects)?)? {
+            if point.checkpoint.is_some() {
+                let restore = backups.store.plan_pull(&point, &left_out)?;
+                plans.push(Planned { backups, restore });
+            }
+        }
+        if plans.is_empty() {
+            say!("The session has changed nothing since.");
+            return Ok(ExitCode::SUCCESS);
+        }
+        carry_out(plans, queue, "ripcord pull", consent)
     }
 
     /// The points that can be pulled, oldest first.
@@ -115,8 +118,9 @@ impl Args {
         }
         // A session that has crossed a tripwire is not taken back to its start anywhere.
         points.retain(|(_, point)| {
-            let mut its_own = tripped.iter().filter(|other| other.session == point.session);
-            its_own.all(|other| other.set <= point.set) || tripped.contains(point)
+            let is_before_a_crossing =
+                tripped.iter().any(|other| other.session == point.session && point.set < other.set);
+            !is_before_a_crossing || tripped.contains(point)
         });
         points.sort_by_key(|(_, point)| point.set);
 
@@ -133,36 +137,15 @@ impl Args {
         if let Some(prefix) = &self.session
             && !cords.is_empty()
         {
-            let session = find_session(prefix, &cords)?;
+            let mut sessions = Sessions::default();
+            for Cord { point, .. } in &cords {
+                sessions.add(&point.session, point.set.into(), "");
+            }
+            let session = sessions.find(prefix)?;
             cords.retain(|cord| cord.point.session == session);
         }
         Ok(cords)
     }
-}
-
-/// The one session among `cords` whose id starts with `prefix`.
-fn find_session(prefix: &str, cords: &[Cord<'_>]) -> Result<String, Failure> {
-    let mut points: Vec<&Point> = Vec::new();
-    for Cord { point, .. } in cords {
-        if point.session == prefix {
-            return Ok(prefix.to_owned());
-        }
-        if points.iter().all(|known| known.session != point.session) {
-            points.push(point);
-        }
-    }
-    sort_by_likeness(&mut points, prefix, |point| point.session.clone());
-    let matches = points.iter().filter(|point| point.session.starts_with(prefix)).count();
-    if matches == 1 {
-        return Ok(points[0].session.clone());
-    }
-    let cause =
-        format!("{} with a point start with `{prefix}`", counted(matches as u64, "session"));
-    let mut next_step = "The nearest are:".to_owned();
-    for point in points.iter().take(OFFERED) {
-        next_step += &format!("\n  {}  {}", point.session, clock::local(point.set));
-    }
-    Err(Failure::usage(cause, next_step))
 }
 
 /// Introduces the points of the newest session that has changed something, and returns them.
@@ -189,8 +172,7 @@ impl Cord<'_> {
             printable(&point.reason)
         );
         if backups.is_elsewhere() {
-            heading +=
-                &format!("  {DIM}in {}{DIM:#}", backups.display_path(backups.store.project()));
+            heading += &format!("  {DIM}in {}{DIM:#}", backups.display_root());
         }
         say!("{heading}");
         for what in &point.irreversible {

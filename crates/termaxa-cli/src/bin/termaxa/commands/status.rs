@@ -13,14 +13,15 @@ use crate::clock;
 use crate::exit::Exit;
 use crate::out::{BOLD, DIM, WARN, printable, say};
 use crate::restoring::span::{below_the_first, prompt_of, worker_of};
-use crate::restoring::{Backups, ProjectArg, timestamp};
+use crate::restoring::{Backups, ProjectArg, redacted, timestamp};
 
 /// A session that was at work this recently is shown. So is the latest, however old.
 const RECENT: Duration = Duration::from_secs(24 * 60 * 60);
-/// How many of the latest sessions have their changes listed. `--json` lists them all.
-const DETAILED: usize = 3;
+/// Working out a session's changes takes time, so only the latest few sessions have theirs listed.
+/// The others are only named, except in JSON.
+const SESSIONS_WITH_CHANGES: usize = 3;
 /// How many lines of one kind are shown.
-const SHOWN: usize = 15;
+const LINES_SHOWN: usize = 15;
 
 /// Show what agents have changed lately, and what now exists only in a backup
 #[derive(clap::Args)]
@@ -60,10 +61,10 @@ impl Args {
             turns.push(its_turns);
             overwritten.push(backups.store.overwritten_by(&restores)?);
         }
-        let detailed = if self.json { usize::MAX } else { DETAILED };
+        let with_changes = if self.json { usize::MAX } else { SESSIONS_WITH_CHANGES };
         let mut statuses = Vec::new();
         for position in 0..projects.len() {
-            statuses.push(Status::of(&projects, &turns, position, detailed)?);
+            statuses.push(Status::of(&projects, &turns, position, with_changes)?);
         }
         // A folder's checkpoints also see what is lost in the repositories below it.
         let mut listed = HashSet::new();
@@ -93,12 +94,13 @@ impl Args {
 }
 
 impl<'a> Status<'a> {
-    /// Of the project at `position`. `all_turns` are each project's.
+    /// Of the project at `position`. `all_turns` are each project's. The latest `with_changes`
+    /// sessions get their changes worked out.
     fn of(
         projects: &'a [Backups],
         all_turns: &'a [Vec<Turn>],
         position: usize,
-        detailed: usize,
+        with_changes: usize,
     ) -> Result<Self, Failure> {
         let backups = &projects[position];
         let turns = &all_turns[position];
@@ -111,7 +113,7 @@ impl<'a> Status<'a> {
                 sessions.push(Session { id, latest: turn, turns: 1, changes: None });
             }
         }
-        for session in sessions.iter_mut().take(detailed) {
+        for session in sessions.iter_mut().take(with_changes) {
             let span = Span::Session(session.id.to_owned());
             let mut below = Below::default();
             if position == 0 {
@@ -128,7 +130,7 @@ impl<'a> Status<'a> {
 
     fn show(&self) {
         if self.backups.is_elsewhere() {
-            say!("{DIM}in {}{DIM:#}", self.backups.display_path(self.backups.store.project()));
+            say!("{DIM}in {}{DIM:#}", self.backups.display_root());
         }
         for Session { latest, turns, changes, .. } in &self.sessions {
             let turns = counted(*turns as u64, "turn");
@@ -164,11 +166,11 @@ fn may_stand(turn: &Turn) -> bool {
 }
 
 fn show_some(lines: &[String]) {
-    for line in lines.iter().take(SHOWN) {
+    for line in lines.iter().take(LINES_SHOWN) {
         say!("{line}");
     }
-    if lines.len() > SHOWN {
-        say!("  {DIM}and {} more, which --json lists{DIM:#}", lines.len() - SHOWN);
+    if lines.len() > LINES_SHOWN {
+        say!("  {DIM}and {} more, which --json lists{DIM:#}", lines.len() - LINES_SHOWN);
     }
 }
 
@@ -184,7 +186,7 @@ fn as_json(statuses: &[Status<'_>]) -> Value {
                 "turns": turns,
                 "last_prompt": latest.prompt,
                 "ts": timestamp(latest.last_active()).to_string(),
-                "changes": changes,
+                "changes": changes.clone().map(redacted),
             }));
         }
         for copy in &status.only_copies {

@@ -153,10 +153,7 @@ impl Item<'_> {
             }
         };
         if self.backups.is_elsewhere() {
-            lines[0] += &format!(
-                "  {DIM}in {}{DIM:#}",
-                self.backups.display_path(self.backups.store.project())
-            );
+            lines[0] += &format!("  {DIM}in {}{DIM:#}", self.backups.display_root());
         }
         lines
     }

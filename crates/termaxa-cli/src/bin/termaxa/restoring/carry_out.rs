@@ -35,7 +35,7 @@ pub(crate) fn carry_out(
     }
     for Planned { backups, restore } in &plans {
         if plans.len() > 1 || backups.is_elsewhere() {
-            say!("{DIM}in {}{DIM:#}", backups.display_path(backups.store.project()));
+            say!("{DIM}in {}{DIM:#}", backups.display_root());
         }
         preview(restore, if consent.dry_run { usize::MAX } else { SHOWN });
     }
@@ -83,7 +83,7 @@ pub(crate) fn carry_out(
 }
 
 impl Planned<'_> {
-    pub(crate) fn apply_and_record(self, command: &str) -> Result<Restored, Failure> {
+    fn apply_and_record(self, command: &str) -> Result<Restored, Failure> {
         let Self { backups, restore } = self;
         let mut record = backups.state.event(Source::Restore, Decision::Restored, command);
         record.restored = restore.newest_reverted().map(|id| id.to_string());

@@ -1,5 +1,6 @@
 //! What the subcommands that show and restore backups have in common.
 
+mod backups;
 mod carry_out;
 mod losses;
 mod patch;
@@ -12,16 +13,17 @@ mod untouched;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+pub(crate) use backups::Backups;
 pub(crate) use carry_out::{Planned, carry_out};
 pub(crate) use losses::complete_report;
-pub(crate) use patch::{LineKind, PatchLine};
+pub(crate) use patch::{Detail, LineKind, PatchLine};
 pub(crate) use paths::absolute;
-pub(crate) use project::{Backups, ProjectArg};
+pub(crate) use project::ProjectArg;
 pub(crate) use queue::Queue;
 use serde_json::{Value, json};
-use termaxa_audit::Timestamp;
+use termaxa_audit::{Timestamp, redact};
 use termaxa_cli::Failure;
-use termaxa_insure::{Backup, Outcome, Selection};
+use termaxa_insure::{Backup, Changes, Outcome, Selection};
 pub(crate) use untouched::explain_untouched;
 
 use crate::clock;
@@ -78,6 +80,14 @@ pub(crate) fn outcome_as_json(backup: &Backup) -> Value {
         return Value::Null;
     };
     json!({ "created": created, "changed": changed, "deleted": deleted, "other": other, "only_copies": only_copies })
+}
+
+/// `changes` as JSON may have them. A change to git or a database can quote a secret.
+pub(crate) fn redacted(mut changes: Changes) -> Changes {
+    for line in &mut changes.other {
+        *line = redact(line);
+    }
+    changes
 }
 
 /// A time as JSON has it.

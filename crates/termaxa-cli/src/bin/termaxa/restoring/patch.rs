@@ -12,7 +12,7 @@ use termaxa_insure::{Change, Changes};
 use termaxa_parse::{Redactor, redact};
 
 use super::Backups;
-use crate::out::{BAD, BOLD, DIM, GOOD, printable};
+use crate::out::{BAD, BOLD, DIM, GOOD, printable, printable_with_tabs};
 
 /// After this long on one file, the comparison settles for a longer patch.
 const COMPARING_TIME: Duration = Duration::from_secs(1);
@@ -35,7 +35,38 @@ pub(crate) enum LineKind {
     Context,
 }
 
+/// How much a diff shows of each change.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Names,
+    Patches,
+}
+
+impl Detail {
+    /// What `--name-only`, or its absence, asks for.
+    pub(crate) fn from_flag(name_only: bool) -> Self {
+        if name_only { Self::Names } else { Self::Patches }
+    }
+}
+
 impl Backups {
+    /// The styled lines of this project's part of a diff.
+    pub(crate) fn diff_lines(
+        &self,
+        changes: &Changes,
+        detail: Detail,
+    ) -> Result<Vec<String>, Failure> {
+        let mut lines = Vec::new();
+        if self.is_elsewhere() {
+            lines.push(format!("in {}", self.display_root()));
+        }
+        lines.extend(self.list_changes(changes));
+        if detail == Detail::Patches {
+            lines.extend(self.list_patches(changes)?);
+        }
+        Ok(lines)
+    }
+
     /// One styled line for each change.
     pub(crate) fn list_changes(&self, changes: &Changes) -> Vec<String> {
         let mut lines = Vec::new();
@@ -57,7 +88,7 @@ impl Backups {
     }
 
     /// The styled patch of each text file.
-    pub(crate) fn list_patches(&self, changes: &Changes) -> Result<Vec<String>, Failure> {
+    fn list_patches(&self, changes: &Changes) -> Result<Vec<String>, Failure> {
         let mut lines = Vec::new();
         for change in &changes.files {
             let patch = self.patch(change)?;
@@ -93,8 +124,7 @@ impl Backups {
             lines.push(PatchLine { kind: LineKind::Header, text: format!("+++ b/{name}") });
         }
         for line in hunks.lines() {
-            let text = line.split('\t').map(printable).collect::<Vec<_>>().join("\t");
-            lines.push(PatchLine { kind: LineKind::of(line), text });
+            lines.push(PatchLine { kind: LineKind::of(line), text: printable_with_tabs(line) });
         }
         Ok(lines)
     }

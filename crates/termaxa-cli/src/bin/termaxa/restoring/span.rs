@@ -1,18 +1,16 @@
 //! The flags that choose many calls at once, and what they mean in each project.
 
-use std::cmp::Reverse;
 use std::time::SystemTime;
 
 use termaxa_cli::Failure;
 use termaxa_insure::{Below, Changes, Moment, Span, Turn};
-use termaxa_preview::counted;
 
 use super::Backups;
 use crate::clock;
+use crate::likeness::{OFFERED, sort_by_likeness};
 use crate::out::{BOLD, DIM, one_line, printable, say};
+use crate::sessions::Sessions;
 
-/// How many sessions or names an error offers.
-pub(crate) const OFFERED: usize = 5;
 /// How much of a session's id is shown. It is enough to tell one from another.
 const SESSION_CHARS: usize = 8;
 
@@ -131,51 +129,13 @@ pub(crate) fn spans_of_prompt(chosen: &Turn, turns: &[Vec<Turn>]) -> Vec<Option<
 
 /// The one session among `turns` whose id starts with `prefix`.
 pub(crate) fn find_session(prefix: &str, turns: &[Vec<Turn>]) -> Result<String, Failure> {
-    let mut latest: Vec<&Turn> = Vec::new();
-    let mut all: Vec<&Turn> =
-        turns.iter().flatten().filter(|turn| turn.session.is_some()).collect();
-    all.sort_by_key(|turn| Reverse(turn.began));
-    for turn in all {
-        if latest.iter().all(|known| known.session != turn.session) {
-            latest.push(turn);
+    let mut sessions = Sessions::default();
+    for turn in turns.iter().flatten() {
+        if let Some(id) = &turn.session {
+            sessions.add(id, turn.began.into(), &prompt_of(turn));
         }
     }
-    let id_of = |turn: &Turn| turn.session.clone().unwrap_or_default();
-    if latest.iter().any(|turn| id_of(turn) == prefix) {
-        return Ok(prefix.to_owned());
-    }
-    let matches: Vec<&Turn> = latest
-        .iter()
-        .copied()
-        .filter(|turn| !prefix.is_empty() && id_of(turn).starts_with(prefix))
-        .collect();
-    let (cause, mut offered) = match matches[..] {
-        [turn] => return Ok(id_of(turn)),
-        [] => (format!("no session here starts with `{prefix}`"), latest),
-        _ => {
-            (format!("{} start with `{prefix}`", counted(matches.len() as u64, "session")), matches)
-        }
-    };
-    sort_by_likeness(&mut offered, prefix, |turn| id_of(turn));
-    let mut next_step = if offered.is_empty() {
-        "No agent has changed anything here yet."
-    } else {
-        "The nearest are:"
-    }
-    .to_owned();
-    for turn in offered.into_iter().take(OFFERED) {
-        next_step +=
-            &format!("\n  {}  {}  {}", id_of(turn), clock::local(turn.began), prompt_of(turn));
-    }
-    Err(Failure::usage(cause, next_step))
-}
-
-/// Puts first the items whose ids start most like `prefix`.
-pub(crate) fn sort_by_likeness<T>(items: &mut [T], prefix: &str, id_of: impl Fn(&T) -> String) {
-    items.sort_by_cached_key(|item| {
-        let start: String = id_of(item).chars().take(prefix.chars().count()).collect();
-        strsim::levenshtein(&start, prefix)
-    });
+    sessions.find(prefix)
 }
 
 /// Who worked on a turn: the agent, and the start of the session's id.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use termaxa_cli::Failure;
 
 use super::Backups;
-use super::span::OFFERED;
+use crate::likeness::OFFERED;
 use crate::out::quoted;
 
 /// Names the first of the absolute `paths` that no call in `projects` has changed, if there is one,
