@@ -3,8 +3,7 @@
 mod chat;
 mod message;
 
-use std::io::{self, Read, Write};
-use std::process::{Command, Stdio};
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -40,14 +39,12 @@ impl Webhook {
         Self { url: url.into() }
     }
 
-    /// Has `record` posted by a detached `termaxa notify --deliver`, and does not wait for it.
-    pub fn send_detached(&self, record: &Record) -> Result<()> {
-        let delivery = Delivery { url: self.url.clone(), body: self.body(record) };
-        start_sender(&delivery)
-            .map_err(|error| Error::Webhook(format!("its sender did not start ({error})")))
+    /// What another process needs to post `record`, so that no verdict waits for a server.
+    pub fn delivery(&self, record: &Record) -> serde_json::Result<Vec<u8>> {
+        serde_json::to_vec(&Delivery { url: self.url.clone(), body: self.body(record) })
     }
 
-    /// The other end of [`send_detached`](Self::send_detached): posts what that wrote.
+    /// Posts a [`delivery`](Self::delivery).
     pub fn deliver(input: impl Read) -> Result<()> {
         let Delivery { url, body } = serde_json::from_reader(input)
             .map_err(|_| Error::Webhook("its sender was handed no message".into()))?;
@@ -67,24 +64,6 @@ impl Webhook {
     fn body(&self, record: &Record) -> Value {
         Chat::at(&self.url).body(&Message::of(record))
     }
-}
-
-fn start_sender(delivery: &Delivery) -> io::Result<()> {
-    let mut command = Command::new(std::env::current_exe()?);
-    command.args(["notify", "--deliver"]).stdin(Stdio::piped());
-    // An agent waits until the hook's output is closed, so the child must not hold it.
-    command.stdout(Stdio::null()).stderr(Stdio::null());
-    // In a group of its own, it outlives a signal to the hook's.
-    #[cfg(unix)]
-    std::os::unix::process::CommandExt::process_group(&mut command, 0);
-
-    let mut child = command.spawn()?;
-    if let Some(mut stdin) = child.stdin.take() {
-        stdin.write_all(&serde_json::to_vec(delivery)?)?;
-    }
-    // A supervisor lives on, and would otherwise collect zombies.
-    std::thread::Builder::new().spawn(move || child.wait())?;
-    Ok(())
 }
 
 /// Posts, and tries again if the chat says that it is busy. A burst of refusals can make it so.

@@ -1,7 +1,7 @@
 //! From a judgement to a line of the record, and on to the webhook.
 
 use termaxa_audit::{Decision, Project, Record, RecordedCoverage, RecordedMode, Source, Webhook};
-use termaxa_harness::EntryPoint;
+use termaxa_harness::{EntryPoint, detached};
 use termaxa_parse::{Action, EnumSet, Kind, Plan};
 use termaxa_policy::{Alert, Coverage, DecidedBy, Mode};
 
@@ -65,9 +65,18 @@ impl Gate<'_> {
         // A call that arrives through two hook files is recorded once, and so posted once.
         let is_new = state.log().append(record.clone())?;
         if is_new && let Some(url) = self.context.webhook_url()? {
-            Webhook::new(url).send_detached(&record)?;
+            self.start_sender(&Webhook::new(url).delivery(&record)?)?;
         }
         Ok(())
+    }
+
+    /// Has a process of its own post `delivery`, and does not wait for it.
+    fn start_sender(&self, delivery: &[u8]) -> Result<(), Failure> {
+        let Some(binary) = &self.context.binary else { return Ok(()) };
+        detached::start(binary, &["notify", "--deliver"], delivery).map_err(|error| {
+            let next_step = "`termaxa notify --test` tests the webhook.";
+            Failure::system("the alert was not sent", error, next_step)
+        })
     }
 
     fn should_post(&self, record: &Record, decision: Action) -> bool {

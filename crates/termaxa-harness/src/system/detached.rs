@@ -18,7 +18,7 @@ fn spawn(program: &Path, arguments: &[&str]) -> io::Result<io::PipeWriter> {
     use std::process::{Command, Stdio};
 
     let (reader, writer) = io::pipe()?;
-    Command::new(program)
+    let mut child = Command::new(program)
         .args(arguments)
         .current_dir("/")
         .stdin(reader)
@@ -26,6 +26,8 @@ fn spawn(program: &Path, arguments: &[&str]) -> io::Result<io::PipeWriter> {
         .stderr(Stdio::null())
         .process_group(0)
         .spawn()?;
+    // A supervisor lives on, and would otherwise collect zombies.
+    _ = std::thread::Builder::new().spawn(move || child.wait());
     Ok(writer)
 }
 
