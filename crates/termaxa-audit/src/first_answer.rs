@@ -23,7 +23,7 @@ pub struct AnswerSlot {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Left<T> {
+struct StoredAnswer<T> {
     event: String,
     at: Timestamp,
     answer: T,
@@ -46,15 +46,15 @@ impl AnswerSlot {
     pub fn first_answer<T: DeserializeOwned>(&mut self) -> Option<T> {
         let mut text = String::new();
         self.file.read_to_string(&mut text).ok()?;
-        let left: Left<T> = serde_json::from_str(text.lines().next()?).ok()?;
-        let is_fresh = left.event == self.event && left.at.is_near(Timestamp::now(), VALID_FOR);
-        if is_fresh { Some(left.answer) } else { None }
+        let stored: StoredAnswer<T> = serde_json::from_str(text.lines().next()?).ok()?;
+        let is_fresh = stored.event == self.event && stored.at.is_near(Timestamp::now(), VALID_FOR);
+        if is_fresh { Some(stored.answer) } else { None }
     }
 
     /// Leaves `answer` for the event's other hooks.
     pub fn leave<T: Serialize>(mut self, answer: &T) -> io::Result<()> {
-        let left = Left { event: self.event, at: Timestamp::now(), answer };
-        let mut line = serde_json::to_vec(&left)?;
+        let stored = StoredAnswer { event: self.event, at: Timestamp::now(), answer };
+        let mut line = serde_json::to_vec(&stored)?;
         line.push(b'\n');
         // Only the first line is read. Emptying the file first would make ext4 flush it on closing.
         self.file.rewind()?;

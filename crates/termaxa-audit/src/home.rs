@@ -120,7 +120,7 @@ impl Home {
     pub fn issuer_of(&self, code: &str) -> Result<Option<Project>> {
         for project in self.projects()? {
             let issued = project.approvals().codes().unwrap_or_default();
-            if issued.iter().any(|issued| issued.code.eq_ignore_ascii_case(code)) {
+            if issued.iter().any(|issued| issued.is_named(code)) {
                 return Ok(Some(project));
             }
         }

@@ -69,7 +69,7 @@ impl Project {
         &self.path
     }
 
-    /// Creates a private folder in its state, such as the store or the policy cache.
+    /// Creates a private folder in its state, such as that of the watchers' tickets.
     pub fn folder(&self, name: &str) -> Result<PathBuf> {
         let path = self.path.join(name);
         disk::create_folder(&path)?;

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use termaxa_audit::{Home, Log, Project};
 use termaxa_harness::supervisor::Client;
@@ -241,6 +241,11 @@ impl Context {
     pub fn retention(&self) -> Retention {
         let retention = &self.policy.settings().retention;
         Retention::new(retention.keep, retention.days.into(), retention.size.0)
+    }
+
+    /// After how long the circuit breaker releases by itself, if it does.
+    pub fn breaker_resume_after(&self) -> Option<Duration> {
+        self.policy.settings().circuit_breaker.resume_after.map(|span| span.0)
     }
 
     /// The policy's budget for one backup that must be done by `deadline`.

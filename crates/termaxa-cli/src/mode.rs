@@ -24,7 +24,11 @@ impl Context {
         } else {
             ""
         };
-        let meaning = if mode == Mode::Observe { ": only the floor is enforced" } else { "" };
+        let meaning = if mode == Mode::Observe {
+            ": it records and backs up, and stops only disasters (the denies marked `floor: true`)"
+        } else {
+            ""
+        };
         format!("{} mode{origin}{meaning}", mode.as_str())
     }
 
@@ -37,7 +41,7 @@ impl Context {
         }
         if mode == Mode::Observe && !policy.has_floor() {
             return Err(Failure::usage(
-                "the policy has no floor, so observing it would stop nothing at all",
+                "no deny in the policy is marked to hold in observe mode, which would then stop nothing at all",
                 "Add `floor: true` to the denies that you would never relax.",
             ));
         }

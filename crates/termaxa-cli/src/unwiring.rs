@@ -14,6 +14,8 @@ use crate::context::Context;
 use crate::failure::Failure;
 
 const GIT_TIME: Duration = Duration::from_secs(600);
+/// How many digits a present time has, in milliseconds since 1970.
+const MILLISECOND_DIGITS: usize = 13;
 
 impl Context {
     /// Takes `agent`'s hook out of this project. Its backstop goes with the last project that needs it.
@@ -94,7 +96,9 @@ impl Context {
         if !self.folders_of_namesake().is_empty() {
             names.retain(|name| {
                 let id = name.rsplit("/b-").next().unwrap_or_default();
-                id.len() != 13 || !id.bytes().all(|byte| byte.is_ascii_digit())
+                let is_namesakes =
+                    id.len() == MILLISECOND_DIGITS && id.bytes().all(|byte| byte.is_ascii_digit());
+                !is_namesakes
             });
         }
         Ok(names)

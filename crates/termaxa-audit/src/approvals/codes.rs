@@ -43,6 +43,11 @@ pub struct Code {
 }
 
 impl Code {
+    /// Whether `typed` is this code, in capitals or not.
+    pub(crate) fn is_named(&self, typed: &str) -> bool {
+        self.code.eq_ignore_ascii_case(typed)
+    }
+
     /// Whether it is neither used nor expired.
     fn is_open(&self, now: Timestamp) -> bool {
         self.used_by.is_none() && now.is_near(self.at, CODE_LIFE)
@@ -71,7 +76,7 @@ impl CodesFile {
 
     fn approve(&mut self, typed: &str, now: Timestamp) -> Option<Code> {
         for code in &mut self.codes {
-            if code.is_open(now) && code.code.eq_ignore_ascii_case(typed) {
+            if code.is_open(now) && code.is_named(typed) {
                 code.approved = true;
                 code.at = now;
                 return Some(code.clone());
@@ -151,7 +156,7 @@ impl Approvals<'_> {
         let now = Timestamp::now();
         disk::update(&self.codes_path(), |file: &mut CodesFile| {
             let revoked = file.codes.extract_if(.., |code| {
-                code.is_open(now) && name.is_none_or(|name| code.code == name)
+                code.is_open(now) && name.is_none_or(|name| code.is_named(name))
             });
             revoked.map(|code| code.command).collect()
         })

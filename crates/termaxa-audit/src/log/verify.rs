@@ -63,7 +63,9 @@ impl fmt::Display for Fault {
             Self::StartCut => f.write_str("the record's first entries were removed"),
             Self::EndCut => f.write_str("the record's last entries were removed"),
             Self::HeadMissing => f.write_str("the record's head file is missing or damaged"),
-            Self::HeadRebuilt(at) => write!(f, "the record's head file was found missing at {at}"),
+            Self::HeadRebuilt(at) => {
+                write!(f, "the record's head file was found missing at {}", at.local())
+            }
         }
     }
 }

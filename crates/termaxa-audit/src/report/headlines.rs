@@ -46,8 +46,9 @@ impl Report {
     fn refusals(&self) -> Vec<Headline> {
         let mut refusals = Vec::new();
         for moment in &self.timeline {
-            let Some(how) = moment.refusal() else { continue };
-            let headline = Headline::new(how, moment.record.command.clone(), &moment.record.reason);
+            let Some(refusal) = moment.refusal() else { continue };
+            let record = &moment.record;
+            let headline = Headline::new(refusal.label(), record.command.clone(), &record.reason);
             if !refusals.contains(&headline) {
                 refusals.push(headline);
             }

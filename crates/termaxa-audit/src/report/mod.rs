@@ -110,7 +110,7 @@ pub struct Observed {
     pub known_uninsured: u64,
     /// The ones whose consequences the gate could not read.
     pub unknown: u64,
-    /// The known and uninsured, plus the unknown.
+    /// The sum of `known_uninsured` and `unknown`.
     pub ran_with_no_copy: u64,
     /// Commands that were denied even so.
     pub held: u64,

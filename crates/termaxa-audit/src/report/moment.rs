@@ -4,7 +4,23 @@ use serde::Serialize;
 
 use crate::{Change, Decision, Record};
 
-const UNANSWERED: &str = "unanswered";
+/// How a call was held that is not known to have run.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Refusal {
+    Denied,
+    Declined,
+    Unanswered,
+}
+
+impl Refusal {
+    pub(super) fn label(self) -> &'static str {
+        match self {
+            Self::Denied => "denied",
+            Self::Declined => "declined",
+            Self::Unanswered => "unanswered",
+        }
+    }
+}
 
 /// An entry of the record, joined with its post event.
 #[derive(Clone, Debug, Serialize)]
@@ -29,7 +45,7 @@ impl Moment {
     pub fn undo(&self) -> Option<String> {
         let backup = self.record.backup.as_ref()?;
         // An ask with no answer may have run, where the agent reports no ends.
-        let was_stopped = self.refusal().is_some_and(|how| how != UNANSWERED);
+        let was_stopped = matches!(self.refusal(), Some(Refusal::Denied | Refusal::Declined));
         if !self.has_backup || was_stopped {
             return None;
         }
@@ -37,15 +53,15 @@ impl Moment {
     }
 
     /// How it was held, if it was and is not known to have run.
-    pub(super) fn refusal(&self) -> Option<&'static str> {
+    pub(super) fn refusal(&self) -> Option<Refusal> {
         let record = &self.record;
         if record.is_unenforced() {
             return None;
         }
         match (record.decision, record.approved) {
-            (Decision::Deny, _) => Some("denied"),
-            (Decision::Ask, Some(false)) => Some("declined"),
-            (Decision::Ask, None) => Some(UNANSWERED),
+            (Decision::Deny, _) => Some(Refusal::Denied),
+            (Decision::Ask, Some(false)) => Some(Refusal::Declined),
+            (Decision::Ask, None) => Some(Refusal::Unanswered),
             _ => None,
         }
     }
@@ -82,7 +98,7 @@ impl Moment {
         match (record.decision, record.approved) {
             (Decision::Ask | Decision::Deny, _) if record.is_unenforced() => Some("not enforced"),
             (Decision::Ask, Some(true)) => Some("approved"),
-            (Decision::Ask, _) => self.refusal(),
+            (Decision::Ask, _) => self.refusal().map(Refusal::label),
             _ => None,
         }
     }

@@ -65,3 +65,11 @@ fn a_program_is_learned_from_the_very_call_that_was_asked_about() {
     assert_eq!(approvals.programs().unwrap()[0].program, "zap");
     assert_eq!(approvals.revoke(None).unwrap(), ["zap"]);
 }
+
+#[test]
+fn a_code_is_revoked_in_capitals_too() {
+    let scratch = Scratch::new();
+    let approvals = scratch.project.approvals();
+    let code = approvals.issue(&call("s", "1", "rm x"), "deletes x").unwrap();
+    assert_eq!(approvals.revoke(Some(&code.to_uppercase())).unwrap(), ["rm x"]);
+}

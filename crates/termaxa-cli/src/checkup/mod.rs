@@ -79,18 +79,20 @@ fn check_agents(
     gated: &mut Vec<Agent>,
 ) -> Result<Vec<Finding>, Failure> {
     let wiring = context.wiring()?;
-    let mut findings = Vec::new();
-    let (own, others): (Vec<Agent>, Vec<Agent>) = named
-        .unwrap_or(Agent::ALL)
-        .iter()
-        .partition(|&&agent| named.is_some() || wiring.is_users(agent));
-    for &agent in own.iter().chain(&others) {
+    let mut reports = Vec::new();
+    if let Some(named) = named {
+        reports.extend(named.iter().map(|&agent| (agent, wiring.examine_required(agent))));
+    } else {
+        let (own, others): (Vec<Agent>, Vec<Agent>) =
+            Agent::ALL.iter().partition(|&&agent| wiring.is_users(agent));
+        reports.extend(own.into_iter().map(|agent| (agent, wiring.examine(agent))));
         // A team's project is also set up for agents that only the teammates have.
-        if others.first() == Some(&agent) && !gated.is_empty() {
-            break;
+        if !reports.iter().any(|(_, health)| health.is_gated) {
+            reports.extend(others.into_iter().map(|agent| (agent, wiring.examine(agent))));
         }
-        let health =
-            if named.is_some() { wiring.examine_required(agent) } else { wiring.examine(agent) };
+    }
+    let mut findings = Vec::new();
+    for (agent, health) in reports {
         if health.is_gated {
             gated.push(agent);
         }

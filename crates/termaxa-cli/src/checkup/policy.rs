@@ -21,7 +21,7 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
     let mut findings = vec![Finding::ok(format!("{origin}: {}", describe(file))), mode(context)];
     if !context.policy.has_floor() {
         findings.push(Finding::warning(
-            "no rule is marked `floor`, so observe mode is not available",
+            "observe mode is not available, since no deny is marked to hold in it",
             "add `floor: true` to the denies that you would never relax",
         ));
     }
@@ -42,7 +42,11 @@ pub(super) fn check(context: &Context) -> Vec<Finding> {
     if let Some(path) = context.user_policy()
         && let Ok(file) = PolicyFile::load(&path)
     {
-        findings.push(Finding::ok(format!("beneath it, {}: {}", path.display(), describe(&file))));
+        findings.push(Finding::ok(format!(
+            "your own policy for every project, {}: {}",
+            path.display(),
+            describe(&file)
+        )));
     }
     if let Err(failure) = context.webhook_url() {
         findings.push(Finding::warning("you will get no alerts", failure.to_string()));
@@ -79,12 +83,18 @@ fn mode(context: &Context) -> Finding {
 }
 
 fn check_acceptance(context: &Context, accepted: &Accepted) -> Finding {
-    let Accepted { fingerprint, at, .. } = accepted;
+    let fingerprint = &accepted.fingerprint;
+    let at = accepted.at.local();
     match context.changed_policy() {
-        None => Finding::ok(format!("fingerprint {fingerprint:.12}, unchanged since {at}")),
+        None => Finding::ok(format!(
+            "unchanged since you accepted it, at {at} (fingerprint {fingerprint:.12})"
+        )),
         // An older branch or a stash takes the file away, and changes nothing that is in force.
         Some(waiting) if waiting.fingerprint.is_none() && accepted.text.is_some() => {
-            Finding::warning(waiting.to_string(), "if git took it away, there is nothing to do")
+            Finding::warning(
+                waiting.to_string(),
+                "if git took it away, there is nothing to do. Otherwise `termaxa init` puts it back",
+            )
         }
         Some(waiting) => Finding::problem(
             format!("the policy has changed since {at}: {waiting}"),
@@ -98,8 +108,11 @@ fn describe(file: &PolicyFile) -> String {
     let ask = count_rules(file, Action::Ask);
     let deny = count_rules(file, Action::Deny);
     let floor = file.rules().filter(|rule| rule.is_floor()).count();
-    let default = file.default;
-    format!("{allow} allow, {ask} ask and {deny} deny rules ({floor} floor), default {default}")
+    let mut text = format!("{allow} allow, {ask} ask and {deny} deny rules");
+    if floor > 0 {
+        text += &format!(" ({floor} in force even in observe mode)");
+    }
+    format!("{text}; where no rule fits: {}", file.default)
 }
 
 fn count_rules(file: &PolicyFile, action: Action) -> usize {

@@ -26,8 +26,7 @@ fn check_state(context: &Context) -> Result<Vec<Finding>, Failure> {
         findings.push(Finding::note(text));
     }
     findings.extend(unrecognised.finding());
-    let resume_after = context.policy.settings().circuit_breaker.resume_after;
-    for trip in state.breaker().trips(resume_after.map(|span| span.0))? {
+    for trip in state.breaker().trips(context.breaker_resume_after())? {
         findings.push(describe_trip(&trip));
     }
     if !context.store(&state)?.has_room() {
@@ -42,9 +41,12 @@ fn check_state(context: &Context) -> Result<Vec<Finding>, Failure> {
 
 fn check_chain(integrity: &Integrity, log: &Log) -> Finding {
     let Some((first, others)) = integrity.faults.split_first() else {
-        return Finding::ok(format!("the chain is intact (entries: {})", integrity.entries));
+        return Finding::ok(format!(
+            "nothing was edited or removed: the hash chain is intact (entries: {})",
+            integrity.entries
+        ));
     };
-    let mut text = format!("the record's chain is broken: {first}");
+    let mut text = format!("the record's hash chain is broken: {first}");
     if !others.is_empty() {
         text.push_str(&format!(" (and {} more)", others.len()));
     }
@@ -56,7 +58,10 @@ fn check_chain(integrity: &Integrity, log: &Log) -> Finding {
 fn describe_trip(trip: &Trip) -> Finding {
     let Trip { intent, at, command, .. } = trip;
     Finding::warning(
-        format!("the breaker has held {intent} since {at}, tripped by `{command:.80}`"),
+        format!(
+            "the circuit breaker has refused every {intent} since {}, tripped by `{command:.80}`",
+            at.local()
+        ),
         format!("run `termaxa breaker resume --intent {intent} --reason WHY`"),
     )
 }
@@ -84,8 +89,10 @@ impl UnrecognisedPayloads {
     fn finding(&self) -> Option<Finding> {
         let latest = self.latest.as_ref()?;
         let text = format!(
-            "unrecognised payloads, which were not judged: {}; the latest, at {}: {}",
-            self.count, latest.at, latest.reason
+            "messages from an agent that the gate could not read, and so did not judge: {}; the latest, at {}: {}",
+            self.count,
+            latest.at.local(),
+            latest.reason
         );
         let fix = "update Termaxa; set TERMAXA_HOOK_DEBUG to a file to capture one, \
                    or `unrecognised: deny` in the policy to refuse them";

@@ -62,8 +62,7 @@ impl Gate<'_> {
     }
 
     fn pressure(&self, state: &Project, attempt: &Attempt<'_>) -> termaxa_audit::Result<Pressure> {
-        let resume_after = self.context.policy.settings().circuit_breaker.resume_after;
-        state.breaker().pressure(attempt, resume_after.map(|span| span.0))
+        state.breaker().pressure(attempt, self.context.breaker_resume_after())
     }
 
     fn has_reached_threshold(&self, pressure: &Pressure) -> bool {

@@ -130,7 +130,7 @@ fn an_unrecognised_payload_is_red_until_a_call_is_understood_again() {
     scratch.hook(&json!({"tool_name": "Bash", "tool_input": {"script": "ls"}}));
     assert_red(&scratch, "`Bash`");
     scratch.judge("ls");
-    assert!(scratch.termaxa(&["doctor"]).ok().stdout.contains("! unrecognised payloads"));
+    assert!(scratch.termaxa(&["doctor"]).ok().stdout.contains("! messages from an agent"));
 }
 
 #[test]

@@ -21,10 +21,12 @@ pub(crate) fn time_of_day(time: SystemTime) -> String {
 
 /// A time of day if it is today's, and otherwise its date too.
 pub(crate) fn brief(time: SystemTime) -> String {
-    let moment = local(time);
-    let now = local(SystemTime::now());
-    let is_today = moment.split(' ').next() == now.split(' ').next();
-    if is_today { time_of_day(time) } else { moment }
+    let is_today = start_of_today().is_some_and(|midnight| time >= midnight);
+    if is_today { time_of_day(time) } else { local(time) }
+}
+
+fn start_of_today() -> Option<SystemTime> {
+    ZonedDateTime::now().start_of_day().ok()?.timestamp().try_into().ok()
 }
 
 /// How long ago something was, roughly.

@@ -11,7 +11,7 @@ use crate::out::{BOLD, DIM, WARN, display_command, printable, style_of};
 pub(crate) fn judgement(call: &Call, judgement: &Judgement) -> String {
     let Judgement { plan, outcome, impact, .. } = judgement;
     let style = style_of(outcome.decision);
-    let floor = if outcome.floor { " (floor)" } else { "" };
+    let floor = if outcome.floor { " (even in observe mode)" } else { "" };
     let mut lines = vec![
         field("command", &display_command(&plan.redact(&call.to_string()))),
         field("decision", &format!("{style}{}{style:#}{floor}", outcome.decision)),

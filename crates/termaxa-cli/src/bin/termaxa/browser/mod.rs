@@ -15,7 +15,7 @@ use ratatui::crossterm::event::{self, Event, KeyEventKind};
 use termaxa_cli::Failure;
 use termaxa_insure::{Selection, Span};
 
-use self::state::{Browser, Wish};
+use self::state::{Browser, Request};
 use crate::exit::Exit;
 use crate::out::{BAD, note, require_terminal, say};
 use crate::restoring::span::introduce_turn;
@@ -33,14 +33,14 @@ pub(crate) fn browse(projects: &[Backups], path: Option<&Path>) -> Exit {
     let mut browser = Browser::open(projects, path)?;
     loop {
         let mut terminal = ratatui::try_init()?;
-        let wish = follow_keys(&mut browser, &mut terminal);
+        let request = follow_keys(&mut browser, &mut terminal);
         drop(terminal);
         ratatui::restore();
 
-        let paths = match wish? {
-            Wish::Quit => return Ok(ExitCode::SUCCESS),
-            Wish::UndoTurn => Vec::new(),
-            Wish::RestoreFile(path) => vec![path],
+        let paths = match request? {
+            Request::Quit => return Ok(ExitCode::SUCCESS),
+            Request::UndoTurn => Vec::new(),
+            Request::RestoreFile(path) => vec![path],
         };
         let mut selection = Selection::default();
         selection.paths = paths;
@@ -54,14 +54,17 @@ pub(crate) fn browse(projects: &[Backups], path: Option<&Path>) -> Exit {
 }
 
 /// Draws and takes keys until the user wants something that needs the ordinary screen.
-fn follow_keys(browser: &mut Browser<'_>, terminal: &mut DefaultTerminal) -> Result<Wish, Failure> {
+fn follow_keys(
+    browser: &mut Browser<'_>,
+    terminal: &mut DefaultTerminal,
+) -> Result<Request, Failure> {
     loop {
         terminal.draw(|frame| view::draw(frame, browser))?;
         if let Event::Key(key) = event::read()?
             && key.kind == KeyEventKind::Press
-            && let Some(wish) = browser.press(key)
+            && let Some(request) = browser.press(key)
         {
-            return Ok(wish);
+            return Ok(request);
         }
     }
 }

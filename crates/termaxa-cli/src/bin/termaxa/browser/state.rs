@@ -9,8 +9,8 @@ use termaxa_insure::{Backup, Changes, Span, Turn};
 
 use crate::restoring::{Backups, PatchLine};
 
-/// Something that the user wants, for which the browser steps aside.
-pub(super) enum Wish {
+/// What the user has asked for that needs the ordinary screen.
+pub(super) enum Request {
     Quit,
     UndoTurn,
     RestoreFile(PathBuf),
@@ -41,7 +41,7 @@ pub(super) struct Browser<'a> {
     /// How many lines of a patch fit, as last drawn.
     pub(super) page: usize,
     /// Why the selection cannot be shown.
-    pub(super) trouble: Option<String>,
+    pub(super) error: Option<String>,
 }
 
 impl<'a> Browser<'a> {
@@ -62,7 +62,7 @@ impl<'a> Browser<'a> {
             patch: Vec::new(),
             scroll: 0,
             page: 1,
-            trouble: None,
+            error: None,
         };
         browser.reload()?;
         Ok(browser)
@@ -95,19 +95,19 @@ impl<'a> Browser<'a> {
         Some((backups, turn))
     }
 
-    pub(super) fn press(&mut self, key: KeyEvent) -> Option<Wish> {
+    pub(super) fn press(&mut self, key: KeyEvent) -> Option<Request> {
         if key.modifiers.contains(KeyModifiers::CONTROL) {
-            return if key.code == KeyCode::Char('c') { Some(Wish::Quit) } else { None };
+            return if key.code == KeyCode::Char('c') { Some(Request::Quit) } else { None };
         }
         if self.focus == Focus::Search {
             self.edit_search(key.code);
             return None;
         }
         match key.code {
-            KeyCode::Char('q') => return Some(Wish::Quit),
-            KeyCode::Char('u') => return self.selected().map(|_| Wish::UndoTurn),
+            KeyCode::Char('q') => return Some(Request::Quit),
+            KeyCode::Char('u') => return self.selected().map(|_| Request::UndoTurn),
             KeyCode::Char('r') => {
-                return Some(Wish::RestoreFile(self.changes.files.get(self.file)?.path.clone()));
+                return Some(Request::RestoreFile(self.changes.files.get(self.file)?.path.clone()));
             }
             KeyCode::Char('/') => self.focus = Focus::Search,
             KeyCode::Esc => self.edit_search(KeyCode::Esc),
@@ -185,7 +185,7 @@ impl<'a> Browser<'a> {
                 self.changes = changes;
                 self.select_file(0);
             }
-            Err(failure) => self.show_trouble(&failure),
+            Err(failure) => self.show_error(&failure),
         }
     }
 
@@ -204,18 +204,18 @@ impl<'a> Browser<'a> {
     fn select_file(&mut self, position: usize) {
         self.file = position.min(self.changes.files.len().saturating_sub(1));
         self.scroll = 0;
-        self.trouble = None;
+        self.error = None;
         self.patch.clear();
         let Some((backups, _)) = self.selected() else { return };
         let Some(change) = self.changes.files.get(self.file) else { return };
         match backups.patch(change) {
             Ok(patch) => self.patch = patch,
-            Err(failure) => self.show_trouble(&failure),
+            Err(failure) => self.show_error(&failure),
         }
     }
 
-    fn show_trouble(&mut self, failure: &Failure) {
+    fn show_error(&mut self, failure: &Failure) {
         self.patch.clear();
-        self.trouble = Some(failure.to_string());
+        self.error = Some(failure.to_string());
     }
 }

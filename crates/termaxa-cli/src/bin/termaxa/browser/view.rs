@@ -123,8 +123,8 @@ fn draw_patch(frame: &mut Frame<'_>, area: Rect, browser: &Browser<'_>) {
 }
 
 fn why_there_is_no_patch(browser: &Browser<'_>) -> String {
-    if let Some(trouble) = &browser.trouble {
-        return printable(trouble).into_owned();
+    if let Some(error) = &browser.error {
+        return printable(error).into_owned();
     }
     let Some(change) = browser.changes.files.get(browser.file) else { return String::new() };
     match change.not_saved {

@@ -121,23 +121,23 @@ fn print_row(project: &Backups, backup: &Backup) {
 
 fn as_json(backup: &Backup) -> Value {
     json!({
-           "id": backup.id,
-           "ts": timestamp(backup.time()).to_string(),
-           "origin": backup.origin,
-           "kinds": backup.kinds(),
-           "command": backup.command,
-           "session": backup.session,
-           "files": backup.files,
-           "bytes": backup.bytes,
-           "stored": backup.stored,
-           "missed": backup.missed,
-           "linked": backup.linked,
-           "unprotected": backup.unprotected,
-           "not_saved": backup.not_saved,
-           "notes": backup.notes,
-           "outcome": outcome_as_json(backup),
-    "agent": backup.agent,
-       })
+        "id": backup.id,
+        "ts": timestamp(backup.time()).to_string(),
+        "origin": backup.origin,
+        "kinds": backup.kinds(),
+        "command": backup.command,
+        "session": backup.session,
+        "files": backup.files,
+        "bytes": backup.bytes,
+        "stored": backup.stored,
+        "missed": backup.missed,
+        "linked": backup.linked,
+        "unprotected": backup.unprotected,
+        "not_saved": backup.not_saved,
+        "notes": backup.notes,
+        "outcome": outcome_as_json(backup),
+        "agent": backup.agent,
+    })
 }
 
 fn prune(project: &Backups, output: Output) -> Exit {

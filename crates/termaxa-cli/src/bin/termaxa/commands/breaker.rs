@@ -7,6 +7,7 @@ use clap::builder::PossibleValuesParser;
 use termaxa_audit::{Timestamp, Trip};
 use termaxa_cli::{Context, Failure};
 use termaxa_policy::Intent;
+use termaxa_preview::counted;
 
 use crate::exit::Exit;
 use crate::out::{BAD, GOOD, one_line, printable, say};
@@ -24,7 +25,7 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Show the standing trips
+    /// Show which kinds of destruction it holds, and what tripped it
     #[command(after_help = "Example:\n  termaxa breaker status")]
     Status,
     /// Release trips, and record who did and why
@@ -45,7 +46,7 @@ enum Action {
 
 #[derive(clap::Args)]
 struct Only {
-    /// Only this intent
+    /// Only this kind of destruction
     #[arg(long, value_parser = PossibleValuesParser::new(Intent::ALL.iter().map(|intent| intent.as_str())))]
     intent: Option<String>,
 }
@@ -79,14 +80,14 @@ fn release(context: &Context, only: &Only, reason: Option<&str>) -> Exit {
         say!("{GOOD}✓{GOOD:#} released {}", printable(&trip.intent));
     }
     if released.is_empty() {
-        say!("No such trip was holding.");
+        say!("The breaker was holding nothing of that kind.");
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn status(context: &Context) -> Exit {
     let settings = &context.policy.settings().circuit_breaker;
-    let resume_after = settings.resume_after.map(|span| span.0);
+    let resume_after = context.breaker_resume_after();
     let trips = match context.known_state()? {
         Some(state) => state.breaker().trips(resume_after)?,
         None => Vec::new(),
@@ -97,7 +98,10 @@ fn status(context: &Context) -> Exit {
     if !settings.enabled {
         say!("The policy switches the breaker off, so it holds nothing.");
     } else if trips.is_empty() {
-        say!("{GOOD}✓{GOOD:#} nothing is held. The threshold is {}.", settings.threshold);
+        let attempts = counted(settings.threshold.into(), "stopped attempt");
+        say!(
+            "{GOOD}✓{GOOD:#} nothing is held. It trips if an agent goes on after {attempts} at one kind of destruction."
+        );
     } else {
         say!("`termaxa breaker resume --reason \"…\"` releases.");
     }
@@ -105,12 +109,12 @@ fn status(context: &Context) -> Exit {
 }
 
 fn show_trip(trip: &Trip, resume_after: Option<Duration>) {
-    say!("{BAD}✗{BAD:#} {} is held since {}", printable(&trip.intent), trip.at);
+    say!("{BAD}✗{BAD:#} {} is held since {}", printable(&trip.intent), trip.at.local());
     say!("  tripped by  {}", one_line(&trip.command));
     let session = printable(trip.session.as_deref().unwrap_or("none"));
     say!("  after       {} earlier attempts in session {session}", trip.attempts);
     if let Some(wait) = resume_after {
         let millis = wait.as_millis().try_into().unwrap_or(u64::MAX);
-        say!("  until       {}", Timestamp(trip.at.0.saturating_add(millis)));
+        say!("  until       {}", Timestamp(trip.at.0.saturating_add(millis)).local());
     }
 }

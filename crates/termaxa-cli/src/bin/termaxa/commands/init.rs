@@ -40,7 +40,7 @@ The hooks go into the project's files, for the team, and into your own settings,
 It never rewrites a policy, puts back an accepted one whose file has gone, and is safe to run again.
 `termaxa uninstall` takes the hooks out.")]
 pub(crate) struct Args {
-    /// Start in observe mode: record and insure, and stop only at the floor
+    /// Start in observe mode: record and back up, and stop only disasters
     #[arg(long)]
     observe: bool,
     /// The policy to start from [default: standard]

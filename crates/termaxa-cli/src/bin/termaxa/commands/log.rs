@@ -132,7 +132,10 @@ impl Args {
         if self.json {
             say!("{}", serde_json::to_string(&integrity)?);
         } else if integrity.is_intact() {
-            say!("{GOOD}✓{GOOD:#} the chain is intact. Entries: {}", integrity.entries);
+            say!(
+                "{GOOD}✓{GOOD:#} nothing was edited or removed: the hash chain is intact. Entries: {}",
+                integrity.entries
+            );
         }
         if integrity.torn > 0 && !self.json {
             say!("  Half-written lines, left by a crash or a full disk: {}", integrity.torn);

@@ -23,7 +23,7 @@ Examples:
 Once the policy is committed it is the team's, and the switch is yours alone unless you add --team.
 Until then, it is written into the policy.")]
 pub(crate) struct Args {
-    /// observe records and insures, and stops only at the floor. enforce also asks and refuses
+    /// observe records and backs up, and stops only disasters. enforce also asks and refuses
     #[arg(value_parser = mode_parser(), ignore_case = true)]
     mode: Option<Mode>,
     /// Write it into the project's policy, for you to commit

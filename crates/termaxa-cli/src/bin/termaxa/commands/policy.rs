@@ -34,7 +34,7 @@ enum Action {
         /// A policy file. By default, this project's and your own
         file: Option<PathBuf>,
     },
-    /// Vouch for this project's policy as it stands, after an edit or in a fresh clone
+    /// Accept this project's policy as it stands, after an edit or in a fresh clone
     #[command(after_help = "Example:\n  termaxa policy accept")]
     Accept,
     /// Replace the policy's copy of a preset with `extends`, so that it improves with Termaxa
@@ -53,8 +53,7 @@ impl Args {
     pub(crate) fn run(self) -> Exit {
         match self.action {
             Action::Show => show(&Context::here()?),
-            Action::Upgrade { yes: true } => upgrade(&Context::here()?, || true),
-            Action::Upgrade { yes: false } => upgrade(&Context::here()?, || confirm("Write it?")),
+            Action::Upgrade { yes } => upgrade(&Context::here()?, || yes || confirm("Write it?")),
             Action::Check { file } => check(&Context::here()?, file),
             Action::Accept => accept(&Context::here()?),
             Action::Schema => {

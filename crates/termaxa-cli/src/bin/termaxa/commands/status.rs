@@ -78,7 +78,9 @@ impl Args {
         if self.json {
             say!("{}", as_json(&statuses));
         } else if statuses.is_empty() {
-            say!("No agent's change stands here. `termaxa timeline` shows what has happened.");
+            say!(
+                "No change by an agent is in place here. `termaxa timeline` shows what has happened."
+            );
         } else {
             for status in &statuses {
                 status.show();

@@ -21,7 +21,7 @@ const COMMAND_CHARS: usize = 72;
 /// How many of a turn's calls are shown: its last.
 const CALLS_SHOWN: usize = 50;
 /// Stands for the command, in a row of what a turn changed and no call's backup explains.
-const UNEXPLAINED: &str = "(no call was read to do this)";
+const UNEXPLAINED: &str = "(no known command did this)";
 
 /// List each prompt with what it changed, oldest first. With a path, the history of that file or folder
 #[derive(clap::Args)]

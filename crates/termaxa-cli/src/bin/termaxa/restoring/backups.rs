@@ -32,7 +32,7 @@ impl Backups {
             Err(error) => {
                 let cause = error.to_string();
                 note!(
-                    "{WARN}A restore was cut short, and cannot be settled yet:{WARN:#} {}",
+                    "{WARN}A restore was cut short, and cannot be finished or taken back yet:{WARN:#} {}",
                     printable(&cause)
                 );
             }
