@@ -234,7 +234,11 @@ fn a_dropped_database_comes_back_and_its_dump_can_be_had_as_a_file() {
     let setup = "CREATE TABLE a (b varchar CHECK (b IN ('x', 'y'))); INSERT INTO a VALUES ('x')";
     scratch.sh(&format!("createdb {name} && psql {name} -c \"{setup}\"")).ok();
     scratch.agent_runs(&format!("dropdb {name}"));
-    scratch.termaxa(&["rollback", &newest(&scratch), "--export", "../out"]).ok();
+    let id = newest(&scratch);
+    let planned = scratch.termaxa(&["rollback", &id, "--export", "../out", "--dry-run"]).ok();
+    assert!(!scratch.home.join("out").exists());
+    let written = scratch.termaxa(&["rollback", &id, "--export", "../out"]).ok();
+    assert_eq!(planned.stdout, written.stdout.replace("Wrote", "Would write"));
     assert_says(
         &scratch.sh("cat ../out/*.sql").ok().stdout,
         &["COPY public.a (b) FROM stdin;\nx\n"],

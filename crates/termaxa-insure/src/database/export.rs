@@ -4,8 +4,17 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::error::{At, Result};
+use crate::objects::{Blob, Objects};
 use crate::stored::{DatabaseBackup, DatabaseSource, Part};
 use crate::{Backup, Store, disk, sys};
+
+/// One file of an export.
+struct Export {
+    path: PathBuf,
+    /// What it is a copy of.
+    what: String,
+    data: Blob,
+}
 
 impl Store {
     /// Writes each of a backup's dumps, and each copy of a SQLite database, to a new file in
@@ -17,6 +26,28 @@ impl Store {
     ) -> Result<Vec<(PathBuf, String)>> {
         let objects = self.objects(disk::patiently())?;
         let mut written = Vec::new();
+        for Export { path, what, data } in self.exports(backup, folder, &objects)? {
+            sys::private_folder().recursive(true).create(folder).at(folder)?;
+            let mut file = sys::private_file().create_new(true).open(&path).at(&path)?;
+            objects.stream(data, |bytes| file.write_all(bytes).at(&path))?;
+            written.push((path, what));
+        }
+        Ok(written)
+    }
+
+    /// What [`Self::export_databases`] would return. Nothing is written.
+    pub fn plan_export(&self, backup: &Backup, folder: &Path) -> Result<Vec<(PathBuf, String)>> {
+        let exports = self.exports(backup, folder, &self.objects(disk::patiently())?)?;
+        Ok(exports.into_iter().map(|export| (export.path, export.what)).collect())
+    }
+
+    fn exports(
+        &self,
+        backup: &Backup,
+        folder: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<Vec<Export>> {
+        let mut exports = Vec::new();
         for part in &backup.parts {
             let (data, what, name) = match part {
                 Part::Database(database) => {
@@ -28,13 +59,10 @@ impl Store {
                 }
                 Part::Git(_) | Part::Supplied { data: None, .. } => continue,
             };
-            sys::private_folder().recursive(true).create(folder).at(folder)?;
-            let path = folder.join(format!("{}-{}-{name}", backup.id, written.len() + 1));
-            let mut file = sys::private_file().create_new(true).open(&path).at(&path)?;
-            objects.stream(data, |bytes| file.write_all(bytes).at(&path))?;
-            written.push((path, what));
+            let path = folder.join(format!("{}-{}-{name}", backup.id, exports.len() + 1));
+            exports.push(Export { path, what, data });
         }
-        Ok(written)
+        Ok(exports)
     }
 }
 

@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with_all = ["all", "paths", "force"])]
     stash: bool,
     /// Change nothing, and write the backup's copies of databases to files in this folder
-    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["all", "paths", "force", "dry_run", "stash"])]
+    #[arg(long, value_name = "FOLDER", conflicts_with_all = ["all", "paths", "force", "stash"])]
     export: Option<PathBuf>,
     #[command(flatten)]
     consent: Consent,
@@ -54,7 +54,7 @@ impl Args {
             return make_stash(&backup, &backups);
         }
         if let Some(folder) = &self.export {
-            return export(&backup, &backups, folder);
+            return export(&backup, &backups, folder, &self.consent);
         }
         let queue = Queue::join(std::slice::from_ref(&backups))?;
         let mut selection = self.scope.selection(&backups)?;
@@ -107,16 +107,20 @@ fn make_stash(backup: &Backup, backups: &Backups) -> Exit {
     Ok(ExitCode::SUCCESS)
 }
 
-fn export(backup: &Backup, backups: &Backups, folder: &Path) -> Exit {
-    let written = backups.store.export_databases(backup, folder)?;
-    if written.is_empty() {
+fn export(backup: &Backup, backups: &Backups, folder: &Path, consent: &Consent) -> Exit {
+    let (verb, files) = if consent.dry_run {
+        ("Would write", backups.store.plan_export(backup, folder)?)
+    } else {
+        ("Wrote", backups.store.export_databases(backup, folder)?)
+    };
+    if files.is_empty() {
         return Err(Failure::usage(
             "that backup holds no copy of a database",
             "`termaxa backups` shows what kinds each backup holds.",
         ));
     }
-    for (file, what) in written {
-        say!("{}", printable(&format!("Wrote {what} to {}", file.display())));
+    for (file, what) in files {
+        say!("{}", printable(&format!("{verb} {what} to {}", file.display())));
     }
     Ok(ExitCode::SUCCESS)
 }
