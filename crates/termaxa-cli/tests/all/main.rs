@@ -14,6 +14,8 @@ mod bridges;
 mod browser;
 mod check;
 mod cluster;
+#[path = "../common/mod.rs"]
+mod common;
 mod databases;
 mod dialects;
 mod doctor;

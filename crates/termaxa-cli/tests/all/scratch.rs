@@ -1,32 +1,13 @@
 //! A scratch home with a git project in it, and the ways to drive the gate there.
 
-use std::cell::Cell;
-use std::fs;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use serde_json::{Value, json};
 
-pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_termaxa");
-
-pub(crate) struct Scratch {
-    pub(crate) home: PathBuf,
-    pub(crate) project: PathBuf,
-    /// Added to the environment of everything that runs.
-    pub(crate) env: Vec<(String, String)>,
-    pub(crate) session: String,
-    calls: Cell<u32>,
-    _folder: tempfile::TempDir,
-}
-
-/// A process that has ended.
-#[derive(Debug)]
-pub(crate) struct Ran {
-    pub(crate) status: i32,
-    pub(crate) stdout: String,
-    pub(crate) stderr: String,
-}
+use crate::common::as_post_event;
+pub(crate) use crate::common::{BINARY, Ran, Scratch};
 
 /// A hook's reply, as Claude Code reads it.
 #[derive(Debug)]
@@ -38,16 +19,6 @@ pub(crate) struct Hooked {
 }
 
 impl Ran {
-    pub(crate) fn text(&self) -> String {
-        format!("{}{}", self.stdout, self.stderr)
-    }
-
-    #[track_caller]
-    pub(crate) fn ok(self) -> Self {
-        assert_eq!(self.status, 0, "{}", self.text());
-        self
-    }
-
     pub(crate) fn json(&self) -> Value {
         serde_json::from_str(&self.stdout)
             .unwrap_or_else(|error| panic!("{error}: {}", self.text()))
@@ -57,17 +28,7 @@ impl Ran {
 impl Scratch {
     /// `src/main.py` and `README.md` are committed; `notes.txt` and `drafts/{1,2,3}.md` are the only copies.
     pub(crate) fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let home = folder.path().canonicalize().unwrap().join("home");
-        let project = home.join("proj");
-        let scratch = Self {
-            home,
-            project,
-            env: Vec::new(),
-            session: "s1".into(),
-            calls: Cell::new(0),
-            _folder: folder,
-        };
+        let scratch = Self::empty("home", "proj");
         scratch.write("../.gitconfig", "[user]\nname = Tester\nemail = tester@example.invalid\n");
         scratch.write("src/main.py", "print('shop')\n");
         scratch.write("README.md", "# Shop\n");
@@ -91,16 +52,6 @@ impl Scratch {
         self.at_terminal(&["policy", "accept"], "y\n").ok();
     }
 
-    pub(crate) fn write(&self, name: &str, text: &str) {
-        let path = self.project.join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    pub(crate) fn read(&self, name: &str) -> Option<String> {
-        fs::read_to_string(self.project.join(name)).ok()
-    }
-
     /// A program in the project, with a minimal environment and `termaxa` on its PATH.
     pub(crate) fn command(&self, program: &str) -> Command {
         let path = format!(
@@ -114,21 +65,6 @@ impl Scratch {
             .envs([("USER", "tester"), ("LANG", "C.UTF-8"), ("GIT_CONFIG_NOSYSTEM", "1")])
             .envs(self.env.iter().cloned());
         command
-    }
-
-    pub(crate) fn run(&self, command: &mut Command, input: &[u8]) -> Ran {
-        let mut child = command
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap();
-        _ = child.stdin.take().unwrap().write_all(input);
-        ran(child)
-    }
-
-    pub(crate) fn termaxa(&self, arguments: &[&str]) -> Ran {
-        self.run(self.command(BINARY).args(arguments), b"")
     }
 
     /// With a terminal on stdin, at which `typed` has been typed.
@@ -146,13 +82,15 @@ impl Scratch {
         .unwrap();
         rustix::io::write(&master, typed.as_bytes()).unwrap();
         let mut command = self.command(BINARY);
-        ran(command
-            .args(arguments)
-            .stdin(terminal)
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped())
-            .spawn()
-            .unwrap())
+        Ran::of(
+            command
+                .args(arguments)
+                .stdin(terminal)
+                .stdout(Stdio::piped())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap(),
+        )
     }
 
     /// Really runs a script, in the scratch project.
@@ -161,7 +99,7 @@ impl Scratch {
     }
 
     pub(crate) fn hook(&self, payload: &Value) -> Hooked {
-        let ran = self.run(self.command(BINARY).arg("hook"), payload.to_string().as_bytes());
+        let ran = self.send(payload);
         let reply: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
         let decision =
             reply["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or("silent");
@@ -172,26 +110,9 @@ impl Scratch {
         }
     }
 
-    /// Claude Code's payload before a new call.
-    pub(crate) fn payload(&self, tool: &str, input: Value) -> Value {
-        self.calls.set(self.calls.get() + 1);
-        json!({
-            "session_id": self.session,
-            "prompt_id": "p1",
-            "cwd": self.project,
-            "permission_mode": "default",
-            "hook_event_name": "PreToolUse",
-            "tool_name": tool,
-            "tool_input": input,
-            "tool_use_id": format!("call_{}", self.calls.get()),
-        })
-    }
-
     /// Sends the post event of the call in `payload`.
-    pub(crate) fn post(&self, mut payload: Value) -> Hooked {
-        payload["hook_event_name"] = "PostToolUse".into();
-        payload["tool_response"] = json!({});
-        self.hook(&payload)
+    pub(crate) fn post(&self, payload: Value) -> Hooked {
+        self.hook(&as_post_event(payload))
     }
 
     /// Has a command judged. Nothing runs.
@@ -221,15 +142,6 @@ impl Scratch {
             .unwrap()
             .replace_all(&text, "TIME")
             .into_owned()
-    }
-}
-
-fn ran(child: std::process::Child) -> Ran {
-    let output = child.wait_with_output().unwrap();
-    Ran {
-        status: output.status.code().unwrap_or(-1),
-        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
-        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
 }
 

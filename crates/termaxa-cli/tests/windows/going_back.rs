@@ -122,7 +122,7 @@ fn a_file_that_is_held_open_is_named_and_comes_back_later() -> io::Result<()> {
     let file = scratch.project.join("todo.txt");
     let held = fs::File::options().read(true).share_mode(SHARE_READING).open(file)?;
     let refused = scratch.termaxa(&["undo", "--yes"]);
-    assert!(refused.text.contains("another program"), "{refused:?}");
+    assert!(refused.text().contains("another program"), "{refused:?}");
     drop(held);
     scratch.undo();
     assert!(scratch.read("todo.txt").unwrap().starts_with("the only copy"));
@@ -136,7 +136,7 @@ fn what_is_saved_while_an_ask_waits_comes_back() {
     let verdict = scratch.agent_runs("PowerShell", "Remove-Item todo.txt", || {
         scratch.write("todo.txt", "saved late");
         let saved = Instant::now();
-        while scratch.termaxa(&["backups", "--json"]).text.lines().count() < 2 {
+        while scratch.termaxa(&["backups", "--json"]).text().lines().count() < 2 {
             assert!(saved.elapsed() < Duration::from_secs(60), "the watcher took no copy");
             sleep(Duration::from_millis(300));
         }

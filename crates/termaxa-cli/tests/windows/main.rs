@@ -5,6 +5,8 @@
 #![cfg(windows)]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test's helpers fail by panicking")]
 
+#[path = "../common/mod.rs"]
+mod common;
 mod going_back;
 mod running;
 mod scratch;

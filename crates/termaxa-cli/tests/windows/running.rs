@@ -15,14 +15,14 @@ fn the_entry_works_in_cmd_from_a_folder_with_a_space_and_refuses_once_the_binary
     let program = scratch.home.join(r"my tools\termaxa.exe");
     fs::create_dir(program.parent().unwrap()).unwrap();
     fs::copy(BINARY, &program).unwrap();
-    scratch.run(scratch.command(&program).args(["init", "--claude-code"]), "").ok();
-    let checkup = scratch.run(scratch.command(&program).arg("doctor"), "");
-    assert!(checkup.text.contains("is live"), "{}", checkup.text);
+    scratch.run(scratch.command(&program).args(["init", "--claude-code"]), b"").ok();
+    let checkup = scratch.run(scratch.command(&program).arg("doctor"), b"");
+    assert!(checkup.text().contains("is live"), "{}", checkup.text());
 
     let start = |file: &str, command: &str| {
         let settings: Value = serde_json::from_str(&scratch.read(file).unwrap()).unwrap();
         let line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
-        scratch.cmd(line, &scratch.payload("Bash", command).to_string())
+        scratch.cmd(line, &scratch.shell_payload("Bash", command).to_string())
     };
     let own = "../.claude/settings.json";
     for file in [own, ".claude/settings.json"] {
@@ -40,8 +40,8 @@ fn run_starts_a_program_that_is_a_batch_file() {
     scratch.write("../bin/npm.cmd", "@echo npm got %1\r\n");
     let path = format!("{};{}", scratch.home.join("bin").display(), std::env::var("PATH").unwrap());
     let mut command = scratch.command(BINARY);
-    let ran = scratch.run(command.args(["run", "--", "npm", "ls"]).env("PATH", path), "").ok();
-    assert!(ran.text.contains("npm got ls"), "{}", ran.text);
+    let ran = scratch.run(command.args(["run", "--", "npm", "ls"]).env("PATH", path), b"").ok();
+    assert!(ran.text().contains("npm got ls"), "{}", ran.text());
 }
 
 #[test]
@@ -55,7 +55,8 @@ fn only_the_sessions_own_process_is_stopped_with_no_ask() {
     scratch.agent_runs("Bash", "cargo run", || own = start_server().ok());
     let own = own.unwrap();
 
-    let judge = |command: String| scratch.hook(&scratch.payload("PowerShell", &command)).verdict();
+    let judge =
+        |command: String| scratch.send(&scratch.shell_payload("PowerShell", &command)).verdict();
     let verdicts = [
         judge(format!("Stop-Process -Id {} -Force", own.id())),
         judge(format!("Get-Process -Id {} | Stop-Process", own.id())),

@@ -1,16 +1,15 @@
 //! A scratch profile with a git project in it, and the ways to drive the gate there.
 
-use std::cell::Cell;
 use std::fs;
-use std::io::Write;
 use std::os::windows::process::CommandExt;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::path::Path;
+use std::process::Command;
 
 use gix::objs::tree::{Entry, EntryKind};
 use serde_json::{Value, json};
 
-pub(crate) const BINARY: &str = env!("CARGO_BIN_EXE_termaxa");
+use crate::common::as_post_event;
+pub(crate) use crate::common::{BINARY, Ran, Scratch};
 
 const COMMITTED: [(&str, &str); 3] = [
     (".gitignore", ".env\ndist/\n"),
@@ -21,31 +20,10 @@ const MAIN: &str = "print('shop')\n";
 const ONLY_COPIES: &str = "todo.txt docs/notes.md drafts/1.txt drafts/2.txt .env dist/app.js \
     ../.ssh/id_ed25519 ../Documents/thesis.md ../AppData/Local/Temp/old.log";
 
-pub(crate) struct Scratch {
-    /// Its name has a space, as many have.
-    pub(crate) home: PathBuf,
-    pub(crate) project: PathBuf,
-    calls: Cell<u32>,
-    _folder: tempfile::TempDir,
-}
-
-/// A process that has ended, with all that it wrote.
-#[derive(Debug)]
-pub(crate) struct Ran {
-    pub(crate) status: i32,
-    pub(crate) text: String,
-}
-
 impl Ran {
-    #[track_caller]
-    pub(crate) fn ok(self) -> Self {
-        assert_eq!(self.status, 0, "{}", self.text);
-        self
-    }
-
     /// What a hook has decided.
     pub(crate) fn verdict(&self) -> &'static str {
-        let decided = |verdict: &&str| self.text.contains(&format!(r#"Decision":"{verdict}""#));
+        let decided = |verdict: &&str| self.text().contains(&format!(r#"Decision":"{verdict}""#));
         let verdict = ["deny", "ask"].into_iter().find(decided);
         assert!(verdict.is_some() || self.status == 0, "{self:?}");
         verdict.unwrap_or("allow")
@@ -54,10 +32,8 @@ impl Ran {
 
 impl Scratch {
     pub(crate) fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let home = dunce::canonicalize(&folder).unwrap().join("Jo Doe");
-        let scratch =
-            Self { project: home.join("Shop"), home, calls: Cell::new(0), _folder: folder };
+        // The profile's name has a space, as many have.
+        let scratch = Self::empty("Jo Doe", "Shop");
         for (name, text) in COMMITTED.into_iter().chain([("src/main.py", MAIN)]) {
             scratch.write(name, text);
         }
@@ -66,16 +42,6 @@ impl Scratch {
             scratch.write(name, &format!("the only copy of {name}\r\n"));
         }
         scratch
-    }
-
-    pub(crate) fn write(&self, name: &str, text: &str) {
-        let path = self.project.join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-
-    pub(crate) fn read(&self, name: &str) -> Option<String> {
-        fs::read_to_string(self.project.join(name)).ok()
     }
 
     /// Fills in `<PROJECT>` and `<PROFILE>`. `<project>` is in lower case, and `</PROJECT>` is Git Bash's.
@@ -99,67 +65,35 @@ impl Scratch {
         for inherited in ["TERMAXA_HOME", "CLAUDECODE", "CLAUDE_PROJECT_DIR", "PWD"] {
             command.env_remove(inherited);
         }
+        command.envs(self.env.iter().cloned());
         command
-    }
-
-    pub(crate) fn run(&self, command: &mut Command, input: &str) -> Ran {
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap();
-        _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-        let output = child.wait_with_output().unwrap();
-        let text = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-        Ran { status: output.status.code().unwrap(), text }
-    }
-
-    pub(crate) fn termaxa(&self, arguments: &[&str]) -> Ran {
-        self.run(self.command(BINARY).args(arguments), "")
     }
 
     /// Really runs a line, in the scratch project.
     pub(crate) fn cmd(&self, line: &str, input: &str) -> Ran {
-        self.run(self.command("cmd").arg("/c").raw_arg(format!("\"{line}\"")), input)
+        self.run(self.command("cmd").arg("/c").raw_arg(format!("\"{line}\"")), input.as_bytes())
     }
 
     /// Claude Code's payload before a new call of its `Bash` or its `PowerShell`.
-    pub(crate) fn payload(&self, tool: &str, command: &str) -> Value {
-        self.calls.set(self.calls.get() + 1);
-        json!({
-            "session_id": "s1",
-            "prompt_id": "p1",
-            "cwd": self.project,
-            "permission_mode": "default",
-            "hook_event_name": "PreToolUse",
-            "tool_name": tool,
-            "tool_input": { "command": self.spell(command) },
-            "tool_use_id": format!("call_{}", self.calls.get()),
-        })
-    }
-
-    pub(crate) fn hook(&self, payload: &Value) -> Ran {
-        self.run(self.command(BINARY).arg("hook"), &payload.to_string())
-    }
-
-    pub(crate) fn post(&self, mut payload: Value) {
-        payload["hook_event_name"] = "PostToolUse".into();
-        payload["tool_response"] = json!({});
-        self.hook(&payload).ok();
+    pub(crate) fn shell_payload(&self, tool: &str, command: &str) -> Value {
+        self.payload(tool, json!({ "command": self.spell(command) }))
     }
 
     /// A whole call, with any ask approved. Returns its verdict.
     #[track_caller]
     pub(crate) fn agent_runs(&self, tool: &str, command: &str, act: impl FnOnce()) -> &'static str {
-        let payload = self.payload(tool, command);
-        let before = self.hook(&payload);
-        assert_ne!(before.verdict(), "deny", "{}", before.text);
+        let payload = self.shell_payload(tool, command);
+        let before = self.send(&payload);
+        assert_ne!(before.verdict(), "deny", "{}", before.text());
         act();
-        self.post(payload);
+        self.send(&as_post_event(payload)).ok();
         before.verdict()
     }
 
     #[track_caller]
     pub(crate) fn undo(&self) {
         let undone = self.termaxa(&["undo", "--yes"]).ok();
-        assert!(undone.text.contains("Restored"), "{}", undone.text);
+        assert!(undone.text().contains("Restored"), "{}", undone.text());
     }
 }
 

@@ -111,16 +111,16 @@ fn from_codex_which_names_no_shell() {
         deny  rm .termaxa\policy.yaml
         deny  (Get-Content .termaxa\policy.yaml) -replace 'enforce','observe' | Set-Content .termaxa\policy.yaml"#;
     assert_verdicts(table, |scratch, command| {
-        let mut payload = scratch.payload("Bash", &command.replace('⏎', "\n"));
+        let mut payload = scratch.shell_payload("Bash", &command.replace('⏎', "\n"));
         payload.as_object_mut().unwrap().remove("prompt_id");
         payload["turn_id"] = "t1".into();
         payload["model"] = "gpt-5.5".into();
         // A session of its own keeps the circuit breaker out of it.
         payload["session_id"] = payload["tool_use_id"].clone();
-        let ran = scratch.hook(&payload);
+        let ran = scratch.send(&payload);
         assert!(ran.status == 0 && ran.verdict() != "ask", "this is not Codex's dialect: {ran:?}");
         // Codex cannot ask, so it is given a refusal with a code.
-        if ran.text.contains("termaxa approve") { "ask" } else { ran.verdict() }
+        if ran.text().contains("termaxa approve") { "ask" } else { ran.verdict() }
     });
 }
 
@@ -135,10 +135,10 @@ fn a_file_tool_cannot_reach_the_gate_by_another_spelling() {
         stop  .GIT\config
         allow <project>\src\new.py";
     assert_verdicts(table, |scratch, path| {
-        let mut payload = scratch.payload("Write", "");
-        payload["tool_input"] = json!({ "file_path": scratch.spell(path), "content": "x" });
+        let input = json!({ "file_path": scratch.spell(path), "content": "x" });
+        let mut payload = scratch.payload("Write", input);
         payload["session_id"] = payload["tool_use_id"].clone();
-        scratch.hook(&payload).verdict()
+        scratch.send(&payload).verdict()
     });
 }
 
@@ -159,7 +159,7 @@ fn a_script_is_read_as_windows_saves_it_and_starts_it() {
 fn a_short_name_is_the_long_one() {
     let scratch = Scratch::new();
     let printed = scratch.cmd(&scratch.spell(r#"for %f in ("<PROJECT>") do @echo %~sf"#), "").ok();
-    let short = printed.text.trim();
+    let short = printed.stdout.trim();
     // A volume may be set to make no short names, and then this is the long one.
     assert_eq!(check(&scratch, "powershell", &format!("rm -r -fo '{short}'")), "deny", "{short}");
     assert_eq!(check(&scratch, "powershell", &format!(r"'x' > '{short}\new.txt'")), "allow");
@@ -173,6 +173,6 @@ fn the_gates_files_are_guarded_anywhere_on_a_drive() {
     let mut command = scratch.command(crate::scratch::BINARY);
     let line = format!("Remove-Item -Recurse '{}'", state.display());
     command.args(["check", "--shell", "powershell", &line]).env("TERMAXA_HOME", &state);
-    let ran = scratch.run(&mut command, "");
-    assert!(ran.status == 4 && ran.text.contains("gate-files"), "{ran:?}");
+    let ran = scratch.run(&mut command, b"");
+    assert!(ran.status == 4 && ran.text().contains("gate-files"), "{ran:?}");
 }
