@@ -272,3 +272,14 @@ fn a_diff_shows_that_a_secret_changed() {
     let diff = scratch.termaxa(&["diff", id]).ok().stdout;
     assert!(diff.contains("-password: [redacted]\n+password: [redacted]\n"), "{diff}");
 }
+
+#[test]
+fn a_change_to_git_is_redacted_in_json_too() {
+    let scratch = Scratch::new();
+    let token = format!("ghp_{}", "a1B2".repeat(9));
+    scratch.agent_runs(&format!("git branch {token} && touch new.txt"));
+    for subcommand in ["status", "diff"] {
+        let said = scratch.termaxa(&[subcommand, "--json"]).ok().stdout;
+        assert!(said.contains("branch [redacted]") && !said.contains(&token), "{said}");
+    }
+}
