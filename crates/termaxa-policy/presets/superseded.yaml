@@ -11,3 +11,7 @@ rules:
     effect: replace
     content: [committed, rewritten]
     action: allow
+  - name: drop-table
+    effect: sql-drop
+    action: deny
+    reason: Dropping a table is refused.
