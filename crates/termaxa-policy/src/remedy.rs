@@ -3,7 +3,7 @@
 use enumset::EnumSet;
 use termaxa_parse::{Act, Action, Anchors, Effect, Kind, Manner, Plan, Step, Via};
 
-use crate::judge::spellings::with_tildes;
+use crate::judge::spellings::portable;
 use crate::{DecidedBy, Policy, Verdict};
 
 impl Policy {
@@ -61,7 +61,7 @@ fn select_by_text(step: &Step, anchors: &Anchors) -> Option<String> {
         return None;
     }
     let is_known = !step.words.is_empty() && step.words.iter().all(|word| word.known().is_some());
-    let text = if is_known { with_tildes(step, anchors) } else { step.text.clone() };
+    let text = if is_known { portable(step, anchors) } else { step.text.clone() };
     Some(format!("match: {}, case_sensitive: true", literal(&text)?))
 }
 

@@ -49,6 +49,31 @@ fn allow_writes_paths_that_hold_in_another_worktree_and_name_nobody() {
 }
 
 #[test]
+fn allow_spells_a_commands_full_path_from_the_projects_top() {
+    let scratch = Scratch::with_policy(
+        "extends: standard\nrules:\n  - {match: 'twiddle .*', action: allow}\n",
+    );
+    let top = scratch.project.display();
+    let line = format!("frob {top}/src --in={top} ~/b");
+    scratch.judge(&line);
+    let shown = scratch.at_terminal(&["allow", "--user"], "n\n").stdout;
+    assert!(shown.contains(r#"match: "frob ~/"#), "{shown}");
+    let shown = scratch.at_terminal(&["allow", "-y"], "").ok().stdout;
+    assert!(shown.contains(r#"match: "frob ./src --in=. ~/b""#), "{shown}");
+    assert_ne!(scratch.judge(&line).verdict, "ask");
+    for other in [format!("frob {top}-old/src --in={top} ~/b"), format!("twiddle {top}/src")] {
+        assert_eq!(scratch.judge(&other).verdict, "ask", "{other}");
+    }
+}
+
+#[test]
+fn allow_asks_for_quotes_around_a_pattern() {
+    let ran = Scratch::new().at_terminal(&["allow", "-y", "gh", "pr", "merge"], "");
+    assert_eq!(ran.status, 2);
+    assert!(ran.stderr.contains("in quotes"), "{}", ran.stderr);
+}
+
+#[test]
 fn allow_takes_the_rule_that_replay_suggests_for_similar_calls() {
     let scratch = Scratch::new();
     scratch.termaxa(&["init"]).ok();
@@ -114,6 +139,19 @@ fn a_full_copy_keeps_its_meaning_until_it_is_upgraded() {
         ["frob*", "no-way-back", "gh pr merge*"].iter().all(|it| shown.contains(it)),
         "{shown}"
     );
+}
+
+#[test]
+fn each_preset_as_the_first_release_wrote_it_can_be_upgraded() {
+    for preset in Preset::ALL {
+        let name = preset.name();
+        let samples = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures/formats/presets-1");
+        let copy = std::fs::read_to_string(format!("{samples}/{name}.yaml")).unwrap();
+        let scratch = Scratch::with_policy(&copy);
+        scratch.at_terminal(&["policy", "upgrade"], "y\n").ok();
+        let short = scratch.read(POLICY_PATH).unwrap();
+        assert!(short.contains(&format!("extends: {name}")), "{short}");
+    }
 }
 
 #[test]

@@ -139,6 +139,18 @@ fn it_passes_what_the_live_gate_would_and_counts_a_forked_call_once() {
 }
 
 #[test]
+fn a_rule_from_the_projects_top_holds_in_a_worktree_that_the_session_added() {
+    let scratch = with_history(&[
+        "git worktree add -b fix ../proj-fix",
+        "echo x >> ../proj-fix/db/schema.sql",
+        "echo x >> ../proj-fix/src/db/schema.sql",
+    ]);
+    scratch.use_policy("extends: standard\nrules: [{match_path: './db/*', action: deny}]");
+    let json = scratch.termaxa(&["replay", "--json"]).json();
+    assert_eq!([&json["allow"], &json["deny"]], [2, 1]);
+}
+
+#[test]
 fn it_reads_an_opencode_export() {
     let scratch = Scratch::new();
     let part =

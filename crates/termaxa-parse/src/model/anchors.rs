@@ -53,18 +53,29 @@ impl Anchors {
 
     /// A command's word with `~` for the home, where it or its value after `=` is a path in there.
     pub fn with_tilde(&self, word: &str) -> String {
-        let Some(home) = &self.home else { return word.to_owned() };
-        let value_start = word.find('=').map_or(0, |at| at + 1);
-        for start in [0, value_start] {
-            let (before, path) = word.split_at(start);
-            if let Some(rest) = path.strip_prefix(&*home.to_string_lossy())
-                && (rest.is_empty() || rest.starts_with(['/', '\\']))
-            {
-                return format!("{before}~{rest}");
-            }
-        }
-        word.to_owned()
+        let respelt = self.home.as_ref().and_then(|home| word_from("~", home, word));
+        respelt.unwrap_or_else(|| word.to_owned())
     }
+
+    /// The same, but with `.` for the project where the path is in that.
+    pub fn portable_word(&self, word: &str) -> String {
+        let respelt = self.work_trees.iter().find_map(|top| word_from(".", top, word));
+        respelt.unwrap_or_else(|| self.with_tilde(word))
+    }
+}
+
+/// `word` with `anchor` in place of the folder `top`, if it or its value after `=` is in there.
+fn word_from(anchor: &str, top: &Path, word: &str) -> Option<String> {
+    let value_start = word.find('=').map_or(0, |at| at + 1);
+    for start in [0, value_start] {
+        let (before, path) = word.split_at(start);
+        if let Some(rest) = path.strip_prefix(&*top.to_string_lossy())
+            && (rest.is_empty() || rest.starts_with(['/', '\\']))
+        {
+            return Some(format!("{before}{anchor}{rest}"));
+        }
+    }
+    None
 }
 
 /// `path` with `anchor` in place of the folder `top`, if it is in there.

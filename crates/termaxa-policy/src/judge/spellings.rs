@@ -11,6 +11,8 @@ pub(super) struct Spellings {
     pub(super) plain: Vec<String>,
     /// With `~` for the home, if it names a path in there.
     pub(super) with_tildes: Option<String>,
+    /// With `.` for the project too, if it names a path in there in full.
+    pub(super) with_dots: Option<String>,
     /// With `rm` for `/bin/rm`. Only a deny sees this, because `./ls` may be anything.
     pub(super) by_usual_name: Option<String>,
     /// Its words after expansion.
@@ -71,13 +73,20 @@ pub(crate) fn all_texts(plan: &Plan) -> Vec<String> {
         texts.extend(spellings.without_options(step, ""));
         texts.extend(spellings.plain);
         texts.extend(spellings.with_tildes);
+        texts.extend(spellings.with_dots);
         texts.extend(spellings.by_usual_name);
     }
     texts
 }
 
-/// A step's words with `~` for the home, as a rule that others share must spell them.
-pub(crate) fn with_tildes(step: &Step, anchors: &Anchors) -> String {
+/// A step's words with `.` for the project and `~` for the home, as a shared rule must spell them.
+pub(crate) fn portable(step: &Step, anchors: &Anchors) -> String {
+    let words: Vec<_> =
+        step.words.iter().map(|word| anchors.portable_word(&word.to_string())).collect();
+    words.join(" ")
+}
+
+fn with_tildes(step: &Step, anchors: &Anchors) -> String {
     let words: Vec<_> =
         step.words.iter().map(|word| anchors.with_tilde(&word.to_string())).collect();
     words.join(" ")
@@ -90,9 +99,11 @@ fn of_step(step: &Step, anchors: &Anchors) -> Spellings {
     plain.extend(as_rm_rf(step, &words));
     plain.retain(|text| !text.is_empty());
     plain.dedup();
+    let with_tildes = with_tildes(step, anchors);
     Spellings {
         plain,
-        with_tildes: Some(with_tildes(step, anchors)).filter(|text| text.contains('~')),
+        with_dots: Some(portable(step, anchors)).filter(|text| *text != with_tildes),
+        with_tildes: Some(with_tildes).filter(|text| text.contains('~')),
         by_usual_name: by_usual_name(step, &words),
         searchable: searchable(step, &words),
         without_data: without_data(step, &words),

@@ -47,6 +47,7 @@ pub(super) fn matching<'p>(
         found.extend(matches.find(|it| it.rule.is_floor()));
     }
     found.extend(in_reach.clone().find(|it| matches_with_tildes(it.rule, step)));
+    found.extend(in_reach.clone().find(|it| matches_with_dots(it.rule, step)));
     if let Some(text) = &step.by_usual_name {
         found.extend(
             in_reach.find(|it| it.rule.action == Action::Deny && matches_text(it.rule, step, text)),
@@ -97,7 +98,9 @@ pub(super) fn severest(found: Vec<Candidate<'_>>) -> Option<usize> {
 }
 
 fn matches_as_written(rule: &Rule, step: &Spellings) -> bool {
-    step.plain.iter().any(|text| matches_text(rule, step, text)) || matches_with_tildes(rule, step)
+    step.plain.iter().any(|text| matches_text(rule, step, text))
+        || matches_with_tildes(rule, step)
+        || matches_with_dots(rule, step)
 }
 
 /// Only a path that is spelt out counts. `rm -rf ~*` is not about all that lies in the home.
@@ -105,6 +108,16 @@ fn matches_with_tildes(rule: &Rule, step: &Spellings) -> bool {
     let (Some(pattern), Some(text)) = (&rule.text, &step.with_tildes) else { return false };
     let is_spelt_out = pattern.split(' ').all(|word| !word.contains('~') || !word.contains('*'));
     pattern.contains('~') && is_spelt_out && rule.matches_text(text)
+}
+
+/// Likewise for the project: `frob .*` is not about all that lies in it.
+fn matches_with_dots(rule: &Rule, step: &Spellings) -> bool {
+    let (Some(pattern), Some(text)) = (&rule.text, &step.with_dots) else { return false };
+    let is_anchored =
+        |word: &&str| word.starts_with('.') || word.contains("=.") || word.contains('~');
+    let paths: Vec<_> = pattern.split(' ').filter(is_anchored).collect();
+    let is_spelt_out = !paths.is_empty() && paths.iter().all(|path| !path.contains('*'));
+    is_spelt_out && rule.matches_text(text)
 }
 
 fn matches_text(rule: &Rule, step: &Spellings, text: &str) -> bool {

@@ -173,7 +173,7 @@ fn select_by_words(step: &Step, count: usize, anchors: &Anchors) -> Option<Strin
     let mut words = command_words(step);
     words.truncate(count);
     if words.len() > 1 {
-        let pattern = format!("{} {}*", anchors.with_tilde(words[0]), words[1..].join(" "));
+        let pattern = format!("{} {}*", anchors.portable_word(words[0]), words[1..].join(" "));
         selectors.push_str(&format!(", match: {}", quoted(&pattern)));
     }
     Some(selectors)

@@ -122,6 +122,22 @@ impl SessionWorld {
         }
     }
 
+    /// The `.git` of a worktree that the session added, or of the project that it was added to. A
+    /// policy's `./` stands for each folder that has one.
+    fn git_marker(&self, path: &Path) -> Option<Entry> {
+        if self.repository.worktrees.is_empty() || !path.ends_with(".git") {
+            return None;
+        }
+        let folder = path.parent()?;
+        if folder == self.session.directory {
+            Some(Entry::Directory)
+        } else if self.worktree(folder).is_some_and(|top| top == folder) {
+            Some(Entry::File { len: 0 })
+        } else {
+            None
+        }
+    }
+
     fn note_preexisting(&mut self, path: &Path) {
         for path in path.ancestors() {
             if self.preexisting.contains(path) {
@@ -139,7 +155,7 @@ impl World for SessionWorld {
     }
 
     fn entry(&self, path: &Path) -> Option<Entry> {
-        self.files.entry(path)
+        self.files.entry(path).or_else(|| self.git_marker(path))
     }
 
     /// A transcript never shows all that is in a folder.
