@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::Path;
 
+use termaxa_preview::repo::Repository;
+
 use super::subject::{TRACKING, not_in};
-use super::wording;
+use super::wording::{self, Titles};
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::stored::Time;
@@ -68,9 +70,11 @@ pub(crate) fn net_changes(
 ) -> Result<Vec<String>> {
     // A repository has a further entry for the changes that do not follow on from its last.
     let mut stretches: Vec<(String, GitChanges)> = Vec::new();
+    let mut locations = BTreeMap::new();
     for part in parts {
         let record = part.record(objects)?;
         let place = part.place(&record, project, objects)?;
+        locations.insert(place.clone(), part.location(project, objects)?);
         let mut apart = GitChanges::new();
         for (subject, change) in part.changes_so_far(&record, project, objects)? {
             let mut here = stretches.iter_mut().rev().filter(|(other, _)| *other == place);
@@ -84,7 +88,15 @@ pub(crate) fn net_changes(
             stretches.push((place, apart));
         }
     }
-    Ok(stretches.iter().flat_map(|(place, changes)| wording::steps(changes, place)).collect())
+    let mut lines = Vec::new();
+    for (place, changes) in &stretches {
+        let titles = match Repository::open(&locations[place]) {
+            Some(repository) => Titles::of(changes, &repository),
+            None => Titles::default(),
+        };
+        lines.extend(wording::steps_with_titles(changes, place, &titles));
+    }
+    Ok(lines)
 }
 
 impl Wish {
