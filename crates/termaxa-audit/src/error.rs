@@ -44,7 +44,9 @@ pub enum Error {
         version: u32,
     },
     /// No refusal carried this code lately.
-    #[error("no refusal is waiting with the code {0}: have the agent try again for a new code")]
+    #[error(
+        "no refusal is waiting with the code {0}. `termaxa approvals` lists those that are, and the agent gets a new code if it tries again."
+    )]
     UnknownCode(String),
     /// The webhook was not reached. The message never holds its URL.
     #[error("the notification was not delivered: {0}; check `notify.webhook` in the policy")]

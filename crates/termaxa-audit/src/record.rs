@@ -1,5 +1,6 @@
 //! One line of the record.
 
+use std::fmt;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -122,6 +123,16 @@ impl Change {
     /// `what` was changed in the way `how`.
     pub fn new(how: impl ToString, what: impl ToString) -> Self {
         Self { how: how.to_string(), what: what.to_string() }
+    }
+}
+
+impl fmt::Display for Change {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.how.as_str() {
+            // A change to a repository or a database has a verb of its own.
+            "changed" => f.write_str(&self.what),
+            how => write!(f, "{how} {}", self.what),
+        }
     }
 }
 

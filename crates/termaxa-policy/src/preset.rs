@@ -62,7 +62,7 @@ impl Preset {
 # `termaxa policy show` prints all that is in force, and `termaxa explain CMD` says why.
 version: 1
 extends: {}
-mode: {} # enforce asks and refuses. observe records and insures, and stops only at the floor
+mode: {} # enforce asks and refuses. observe records and backs up, and stops only disasters
 
 # Your own rules, which come before the preset's. `termaxa allow` adds one for the last ask.
 rules: []

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use crate::{Change, Decision, Record};
+use crate::{Change, Decision, Record, Source};
 
 /// How a call was held that is not known to have run.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,6 +52,13 @@ impl Moment {
         Some(format!("termaxa rollback {backup}"))
     }
 
+    /// Whether it is a command or a tool's call, and not something that a person did to the gate.
+    pub(super) fn is_call(&self) -> bool {
+        let is_unpaired_end =
+            self.record.source == Source::Post && self.record.decision == Decision::Executed;
+        self.record.is_verdict() || is_unpaired_end
+    }
+
     /// How it was held, if it was and is not known to have run.
     pub(super) fn refusal(&self) -> Option<Refusal> {
         let record = &self.record;
@@ -68,11 +75,7 @@ impl Moment {
 
     /// What it changed, one line each.
     pub fn changes(&self) -> impl Iterator<Item = String> {
-        let listed = self.record.changes.iter().map(|Change { how, what }| match how.as_str() {
-            // A change to a repository or a database has a verb of its own.
-            "changed" => what.clone(),
-            _ => format!("{how} {what}"),
-        });
+        let listed = self.record.changes.iter().map(Change::to_string);
         listed.chain(self.record.more_changes.map(|more| format!("and {more} more")))
     }
 

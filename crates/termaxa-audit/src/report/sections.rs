@@ -111,13 +111,16 @@ impl Report {
         if unenforced > 0 {
             answers += &format!(" · not enforced {unenforced}");
         }
-        let rows = vec![
+        let mut rows = vec![
             commands_row(&self.totals),
             ReportRow::new("Asks", self.totals.ask).with_note(answers),
             ReportRow::new("Previews", self.previews),
             ReportRow::new("Backups", self.totals.backups),
-            ReportRow::new("Restores", self.restores),
         ];
+        // A restore is the user's and belongs to no session, so a session's count would always be 0.
+        if self.session.is_none() {
+            rows.push(ReportRow::new("Restores", self.restores));
+        }
         ReportSection::new("Summary", rows)
     }
 

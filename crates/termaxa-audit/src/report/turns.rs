@@ -53,17 +53,25 @@ impl ReportTurn<'_> {
         }
     }
 
-    /// How many calls it made, and how many of them were refused.
+    /// How many calls it made, how many of them were refused, and what else happened.
     pub fn summary(&self) -> String {
-        let mut summary = match self.moments.len() {
-            1 => "1 call".to_owned(),
-            calls => format!("{calls} calls"),
-        };
+        let mut parts = Vec::new();
+        match self.moments.iter().filter(|moment| moment.is_call()).count() {
+            0 => {}
+            1 => parts.push("1 call".to_owned()),
+            calls => parts.push(format!("{calls} calls")),
+        }
         let refused = self.moments.iter().filter(|moment| moment.refusal().is_some()).count();
         if refused > 0 {
-            summary += &format!(", {refused} refused");
+            parts.push(format!("{refused} refused"));
         }
-        summary
+        for moment in self.moments.iter().filter(|moment| !moment.is_call()) {
+            let event = describe_event(moment.record.decision);
+            if !parts.contains(&event) {
+                parts.push(event);
+            }
+        }
+        parts.join(", ")
     }
 
     /// What its calls changed, one line each and each line once.
@@ -71,5 +79,16 @@ impl ReportTurn<'_> {
         let mut seen = HashSet::new();
         let changes = self.moments.iter().flat_map(|moment| moment.changes());
         changes.filter(|line| seen.insert(line.clone())).collect()
+    }
+}
+
+fn describe_event(decision: Decision) -> String {
+    match decision {
+        Decision::Accepted | Decision::Changed => format!("policy {decision}"),
+        Decision::Tripped | Decision::Resumed => format!("breaker {decision}"),
+        Decision::Restored => "backup restored".to_owned(),
+        Decision::Approved => "approval given".to_owned(),
+        Decision::Revoked => "approval revoked".to_owned(),
+        _ => decision.to_string(),
     }
 }

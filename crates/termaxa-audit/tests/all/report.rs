@@ -50,6 +50,7 @@ fn each_sessions_calls_go_under_its_own_prompt() {
         ("b", Decision::Allow, "ls"),
         ("a", Decision::Deny, "rm -rf ~"),
         ("a", Decision::Prompted, "Thanks"),
+        ("c", Decision::Accepted, "policy accept"),
     ];
     for (call, (session, decision, text)) in entries.into_iter().enumerate() {
         let mut record = allowed(session, &call.to_string(), text);
@@ -59,7 +60,8 @@ fn each_sessions_calls_go_under_its_own_prompt() {
     let all = report(&scratch, ReportScope::All);
     let turns: Vec<_> =
         all.turns().iter().map(|turn| format!("{} {}", turn.title(), turn.summary())).collect();
-    assert_eq!(turns, [r#""Tidy up" 2 calls, 2 refused"#, r#""Add a cart" 1 call"#]);
+    assert_eq!(turns[..2], [r#""Tidy up" 2 calls, 2 refused"#, r#""Add a cart" 1 call"#]);
+    assert_eq!(turns[2..], ["(prompt not reported) policy accepted"]);
     let [("Refused", refused)] = &all.headlines()[..] else { panic!("{:?}", all.headlines()) };
     assert_eq!(refused.len(), 1);
 }

@@ -90,19 +90,18 @@ fn the_demo_runs_and_leaves_no_state() {
 }
 
 #[test]
-fn every_help_has_an_example() {
+fn json_where_there_is_none_names_the_commands_that_have_it() {
     let scratch = Scratch::new();
-    let help = scratch.termaxa(&["--help"]).stdout;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    for name in
-        listed.filter_map(|line| line.split_whitespace().next()).filter(|name| *name != "help")
-    {
-        assert!(scratch.termaxa(&[name, "--help"]).stdout.contains("Example"), "{name}");
+    for arguments in [&["paths", "--json"][..], &["explain", "--json", "ls"], &["--json"]] {
+        let ran = scratch.termaxa(arguments);
+        assert_eq!(ran.status, 2);
+        assert!(ran.stderr.contains("check, diff, doctor"), "{}", ran.stderr);
     }
+}
+
+#[test]
+fn there_are_completions_and_a_man_page() {
+    let scratch = Scratch::new();
     assert!(scratch.termaxa(&["completions", "bash"]).ok().stdout.contains("rollback"));
     assert!(scratch.termaxa(&["man"]).ok().stdout.contains(".TH termaxa"));
 }

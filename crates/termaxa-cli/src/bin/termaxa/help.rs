@@ -1,6 +1,8 @@
-//! The list of commands in `termaxa --help`, grouped by what a person wants to do.
+//! Lists of commands that clap cannot make: by what a person wants to do, and those that print JSON.
 
 use clap::Command;
+use clap::error::{ContextKind, ErrorKind};
+use termaxa_cli::Failure;
 
 use crate::out::BOLD;
 
@@ -37,6 +39,24 @@ fn first_sentence(command: &Command) -> String {
     about.split(". ").next().unwrap_or_default().to_owned()
 }
 
+/// Whether `--json` was given to a command that lacks it. clap would advise passing it as a value.
+pub(crate) fn is_about_json(error: &clap::Error) -> bool {
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    error.kind() == ErrorKind::UnknownArgument && argument.as_deref() == Some("--json")
+}
+
+pub(crate) fn no_json(termaxa: &Command) -> Failure {
+    let mut names = Vec::new();
+    for command in termaxa.get_subcommands() {
+        if command.get_arguments().any(|argument| argument.get_long() == Some("json")) {
+            names.push(command.get_name());
+        }
+    }
+    names.sort_unstable();
+    let next_step = format!("It goes after one of these commands: {}.", names.join(", "));
+    Failure::usage("there is no --json here", next_step)
+}
+
 #[cfg(test)]
 mod tests {
     use clap::CommandFactory;
@@ -52,6 +72,14 @@ mod tests {
         for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
             let line = format!("\n  {:<12} ", command.get_name());
             assert_eq!(grouped.matches(&line).count(), 1, "add {line} to GROUPS");
+        }
+    }
+
+    #[test]
+    fn every_command_has_an_example() {
+        for command in Cli::command().get_subcommands().filter(|command| !command.is_hide_set()) {
+            let examples = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(examples.contains("Example"), "{}", command.get_name());
         }
     }
 }

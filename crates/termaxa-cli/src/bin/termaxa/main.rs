@@ -50,7 +50,11 @@ fn run() -> Exit {
         termaxa_cli::gate::watcher::run(std::io::stdin().lock())?;
         return Ok(ExitCode::SUCCESS);
     }
-    let matches = help::grouped(Cli::command()).get_matches();
+    let matches = match help::grouped(Cli::command()).try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) if help::is_about_json(&error) => return Err(help::no_json(&Cli::command())),
+        Err(error) => error.exit(),
+    };
     Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()).run()
 }
 

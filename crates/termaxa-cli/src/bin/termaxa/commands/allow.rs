@@ -30,6 +30,9 @@ It shows the rule first. The rule for the last ask covers that very command, or 
 pub(crate) struct Args {
     /// The commands to allow, where `*` is any text. By default, what was last asked about here
     pattern: Option<String>,
+    // The rest of a pattern that was not quoted. It is taken only to say what is wrong.
+    #[arg(hide = true)]
+    stray_words: Vec<String>,
     /// Cover calls like the last ask too, by the rule that `replay --suggest` proposes
     #[arg(long, conflicts_with = "pattern")]
     similar: bool,
@@ -72,6 +75,12 @@ impl Proposal {
 impl Args {
     pub(crate) fn run(self) -> Exit {
         require_terminal("allow")?;
+        if !self.stray_words.is_empty() {
+            return Err(Failure::usage(
+                "the pattern came as several words",
+                "Put it in quotes, as in `termaxa allow 'gh pr merge*'`.",
+            ));
+        }
         let context = Context::here()?;
         context.valid_policy()?;
         let (path, file) = if self.user { users_file(&context)? } else { projects_file(&context)? };
@@ -210,7 +219,7 @@ fn last_ask(context: &Context) -> Result<Judgement, Failure> {
         ));
     };
     let record = entry.record;
-    say!("The last ask, at {}: {}", record.at, display_command(&record.command));
+    say!("The last ask, at {}: {}", record.at.local(), display_command(&record.command));
     if record.command.contains(MASK) {
         return Err(no_narrow_rule());
     }

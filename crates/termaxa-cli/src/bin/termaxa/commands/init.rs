@@ -148,10 +148,10 @@ impl Args {
             PolicyOrigin::Preset(preset) => format!("wrote the {} policy to", preset.name()),
         };
         show_finding(&Finding::ok(format!(
-            "{done} {shown}: {} rules in force, default {}, {} mode",
+            "{done} {shown}: {} rules, in {} mode; where no rule fits: {}",
             policy.rules().len(),
-            policy.default,
-            policy.mode.as_str()
+            policy.mode.as_str(),
+            policy.default
         )));
         if origin == PolicyOrigin::AcceptedCopy {
             show_finding(&Finding::note(
@@ -163,8 +163,8 @@ impl Args {
             show_finding(&Finding::note(format!("auto_approve is on: {AUTO_APPROVE}")));
         } else if origin == PolicyOrigin::Preset(Preset::Standard) && !self.observe {
             show_finding(&Finding::note(
-                "your agent's own prompts stay. `termaxa init --help` explains `auto_approve`, \
-                 which spares you most of them",
+                "your agent will still ask for its own permissions. To skip most of that, see \
+                 --auto-approve in `termaxa init --help`",
             ));
         }
         if self.preset.is_some() && origin == PolicyOrigin::AlreadyThere {

@@ -185,8 +185,8 @@ fn short_facts(record: &Record) -> Vec<String> {
     }
     if let Some((first, others)) = record.changes.split_first() {
         match others.len() as u64 + record.more_changes.unwrap_or(0) {
-            0 => facts.push(format!("{} {}", first.how, first.what)),
-            more => facts.push(format!("{} {} and {more} more", first.how, first.what)),
+            0 => facts.push(first.to_string()),
+            more => facts.push(format!("{first} and {more} more")),
         }
     }
     if let Some(backup) = &record.backup {

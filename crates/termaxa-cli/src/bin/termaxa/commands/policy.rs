@@ -198,7 +198,11 @@ pub(super) fn write_policy(path: &Path, policy: &PolicyFile) -> Result<(), Failu
     fs::write(path, policy.text()).map_err(failure)?;
     let schema = path.with_file_name(SCHEMA_FILE);
     if schema.symlink_metadata().is_ok_and(|found| found.is_file()) {
-        fs::write(schema, termaxa_policy::schema()).map_err(failure)?;
+        let current = termaxa_policy::schema();
+        // A needless write would show as a change in the turn during which the user did this.
+        if !fs::read(&schema).is_ok_and(|text| text == current.as_bytes()) {
+            fs::write(schema, current).map_err(failure)?;
+        }
     }
     Ok(())
 }

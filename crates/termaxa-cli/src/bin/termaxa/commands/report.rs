@@ -31,7 +31,7 @@ pub(crate) struct Args {
     #[arg(long)]
     all: bool,
     /// How many days the totals over all sessions cover [default: 30]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = parse_days)]
     days: Option<u32>,
     /// Print Markdown
     #[arg(long, group = "format")]
@@ -92,6 +92,13 @@ impl Args {
         } else {
             ReportScope::All
         }
+    }
+}
+
+fn parse_days(text: &str) -> Result<u32, &'static str> {
+    match text.parse() {
+        Ok(days) if days > 0 => Ok(days),
+        _ => Err("give a whole number of days, 1 or more"),
     }
 }
 
