@@ -59,7 +59,7 @@ fn work_in_git_between_two_calls_is_the_users() {
         assert_eq!(scratch.sh(&format!("({look}) | xargs")).stdout.trim(), after, "{steps:?}");
         assert_eq!(files(&scratch), "*.py");
         assert_eq!(scratch.project.join("src").exists(), had_sources);
-        assert!(shown(&scratch, "status").starts_with("No agent's change"), "{steps:?}");
+        assert!(shown(&scratch, "status").starts_with("No change by an agent"), "{steps:?}");
     }
 }
 
