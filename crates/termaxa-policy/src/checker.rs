@@ -82,7 +82,7 @@ impl Checker {
 
     /// What the policy says about a command or a file tool's call.
     pub fn check(&self, call: &Call) -> Verdict {
-        self.policy.judge(&self.read(call))
+        self.policy.judge_in(&self.read(call), &self.world)
     }
 
     /// What a call would do in the folder.

@@ -1,5 +1,6 @@
 //! The two pattern languages: `match` over a step's text, and `match_path` over a path.
 
+use termaxa_parse::Anchors;
 use termaxa_parse::text::matches_wildcard;
 
 /// Whether `a` and `A` differ.
@@ -39,6 +40,21 @@ pub(crate) fn is_anchored(pattern: &str) -> bool {
 /// Whether a path pattern says where it starts. One that does not matches nothing.
 pub(crate) fn has_a_start(pattern: &str) -> bool {
     is_anchored(pattern) || pattern.starts_with(['/', '\\', '*']) || pattern.contains(':')
+}
+
+/// The names of a path on this machine with which `pattern` is compared.
+pub(crate) fn names_for(pattern: &str, path: &str, anchors: &Anchors) -> Vec<String> {
+    if is_anchored(pattern) { anchors.names_of(path.as_ref()) } else { vec![path.to_owned()] }
+}
+
+/// The patterns for the folders that lead to a match of `pattern`, which is the last of them.
+pub(crate) fn starts_of_path(pattern: &str) -> Vec<&str> {
+    let mut starts = Vec::new();
+    for (at, _) in pattern.match_indices(['/', '\\']) {
+        starts.push(&pattern[..=at]);
+    }
+    starts.push(pattern);
+    starts
 }
 
 /// Whether a `match` pattern holds more than one command, which no step's text does.

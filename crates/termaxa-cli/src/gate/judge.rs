@@ -50,7 +50,7 @@ impl Gate<'_> {
         let mut plan = termaxa_parse::read(self.call, &self.context.cwd, view.world());
         let budget = self.budget(PREVIEW_DEADLINE);
         view.weigh_databases(&mut plan, &budget);
-        let verdict = policy.judge(&plan);
+        let verdict = policy.judge_in(&plan, view.world());
         let mut facts = facts_for(&plan, &verdict);
 
         let other_projects = self.other_projects_reached(&plan);

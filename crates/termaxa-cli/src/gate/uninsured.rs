@@ -70,7 +70,7 @@ impl Gate<'_> {
         judgement.summary.recoverability = impact.recoverability();
         judgement.facts.insurability = expected_insurability(impact.recoverability());
         termaxa_preview::withdraw_dumps(&mut judgement.plan);
-        judgement.verdict = self.context.policy.judge(&judgement.plan);
+        judgement.verdict = self.context.policy.judge_in(&judgement.plan, self.view().world());
         self.resettle(judgement);
         let is_routine = judgement.plan.effects().any(|it| it.manner.contains(Manner::Routine));
         if !is_precaution && (!is_routine || judgement.summary.destroys) {

@@ -258,17 +258,22 @@ impl Rule {
         if self.action == Action::Allow && !matches!(target.location, Location::Exact(_)) {
             return false;
         }
-        let path = target.to_string();
-        if !pattern::is_anchored(pattern) {
-            return pattern::matches_path(pattern, &path);
-        }
         let is_on_this_machine =
             matches!(target.location, Location::Exact(_) | Location::Within(_));
-        is_on_this_machine
-            && anchors
-                .names_of(path.as_ref())
-                .iter()
-                .any(|name| pattern::matches_path(pattern, name))
+        if pattern::is_anchored(pattern) && !is_on_this_machine {
+            return false;
+        }
+        let names = pattern::names_for(pattern, &target.to_string(), anchors);
+        names.iter().any(|name| pattern::matches_path(pattern, name))
+    }
+
+    /// Its `match_path`, if it would stop such an effect on a path that matches.
+    pub(crate) fn path_guarded_from(&self, step: &Step, effect: &Effect) -> Option<&str> {
+        let pattern = self.path.as_deref()?;
+        let objects = self.action != Action::Allow
+            && self.path_applies_to(Traits::of(effect))
+            && self.admits(step, effect);
+        if objects { Some(pattern) } else { None }
     }
 }
 

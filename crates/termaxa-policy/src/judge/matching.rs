@@ -9,8 +9,9 @@ use std::collections::BTreeSet;
 use std::iter::successors;
 use std::sync::Arc;
 
-use termaxa_parse::{Action, Anchors, Effect, Kind, Manner, Plan, Signal, Step, Via};
+use termaxa_parse::{Action, Anchors, Effect, Kind, Manner, Plan, Signal, Step, Via, World};
 
+use super::folders::Folders;
 use super::hit::Hit;
 use super::refspecs;
 use super::spellings::{self, Spellings};
@@ -26,11 +27,14 @@ pub(super) struct Matcher<'a> {
     plan: &'a Plan,
     /// Those of each step. Most policies have no `match` rule, so they are worked out on demand.
     spellings: OnceCell<Vec<Spellings>>,
+    /// `None` if there are no files to look at.
+    folders: Option<Folders<'a>>,
 }
 
 impl<'a> Matcher<'a> {
-    pub(super) fn new(plan: &'a Plan) -> Self {
-        Self { plan, spellings: OnceCell::new() }
+    pub(super) fn new(plan: &'a Plan, world: Option<&'a dyn World>) -> Self {
+        let folders = world.map(|world| Folders::new(world, &plan.anchors));
+        Self { plan, spellings: OnceCell::new(), folders }
     }
 
     /// One file's answer for an effect of the step at index `step`.
@@ -61,12 +65,14 @@ impl<'a> Matcher<'a> {
                 hit = hit.or_worse(Hit::of(&preset_rules[index]));
             }
         }
-        if effect.kind() == Kind::GitLocal {
-            for index in against_restorable_deletes(file, &self.plan.steps[step], anchors) {
-                let is_below_text = by_text.is_some_and(|text_rule| text_rule < index);
-                if !is_below_text || rules[index].holds_below_text() {
-                    hit = hit.or_worse(Hit::of(&rules[index]));
-                }
+        for index in self.against_side_effects(file, &self.plan.steps[step], effect) {
+            let is_below_text = by_text.is_some_and(|text_rule| text_rule < index);
+            if !is_below_text || rules[index].holds_below_text() {
+                // On a tie the user's own rule must decide, since a preset's ask can be lifted.
+                let objection = Hit::of(&rules[index]);
+                let is_first = by_effect.is_none_or(|first| index < first) && !is_below_text;
+                let goes_first = is_first && !rules[index].confirm;
+                hit = if goes_first { objection.or_worse(hit) } else { hit.or_worse(objection) };
             }
         }
         if hit.action == Action::Allow && self.is_more_than_was_meant(file, hit, effect) {
@@ -84,6 +90,46 @@ impl<'a> Matcher<'a> {
             hit = if can_be_lifted { hit.or_worse(objection) } else { objection.or_worse(hit) };
         }
         hit
+    }
+
+    /// The indices of the rules that object to what goes with an effect: the contents of a folder,
+    /// and what a `git rm` removes.
+    fn against_side_effects(
+        &self,
+        file: &PolicyFile,
+        step: &Step,
+        effect: &Effect,
+    ) -> BTreeSet<usize> {
+        let mut indices = self.against_contents(&file.rules, step, effect);
+        if effect.kind() == Kind::GitLocal {
+            indices.extend(against_restorable_deletes(file, step, &self.plan.anchors));
+            for delete in &step.restorable_deletes {
+                indices.extend(self.against_contents(&file.rules, step, delete));
+            }
+        }
+        indices
+    }
+
+    /// The indices of the rules that guard a path inside the folder that an effect is on.
+    fn against_contents(
+        &self,
+        rules: &[Arc<Rule>],
+        step: &Step,
+        effect: &Effect,
+    ) -> BTreeSet<usize> {
+        let mut indices = BTreeSet::new();
+        let Some(folders) = &self.folders else { return indices };
+        for (index, rule) in rules.iter().enumerate() {
+            let Some(pattern) = rule.path_guarded_from(step, effect) else { continue };
+            // As for the path itself, an earlier rule comes first, unless this is a deny by path alone.
+            let first = first_by_effect(rules, step, effect, &self.plan.anchors);
+            let overtakes = rule.action == Action::Deny && !rule.selects_effects();
+            let has_a_say = overtakes || first.is_none_or(|first| index < first);
+            if has_a_say && first != Some(index) && folders.reaches_a_match(effect, pattern) {
+                indices.insert(index);
+            }
+        }
+        indices
     }
 
     fn spellings(&self) -> &[Spellings] {

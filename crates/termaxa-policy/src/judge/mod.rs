@@ -6,6 +6,7 @@
 
 mod advice;
 mod explicit;
+mod folders;
 mod hit;
 mod matching;
 mod objection;
@@ -17,21 +18,30 @@ pub(crate) mod visitor;
 
 use hit::Hit;
 use matching::Matcher;
-use termaxa_parse::{Act, Action, Cause, Effect, Kind, Place, Plan, Via};
+use termaxa_parse::{Act, Action, Cause, Effect, Kind, Place, Plan, Via, World};
 
 use crate::harm::place_of;
 use crate::{Capability, DecidedBy, Policy, PolicyFile, Ruling, Verdict};
 
 impl Policy {
-    /// What the rules and the capabilities say about a plan.
+    /// What the rules and the capabilities say about a plan, going by the paths that it names.
     pub fn judge(&self, plan: &Plan) -> Verdict {
-        let matcher = Matcher::new(plan);
+        self.judge_with(plan, &Matcher::new(plan, None))
+    }
+
+    /// The same for a plan that was read in `world`. A rule about a path then also holds against
+    /// deleting or moving a folder that has such a path in it.
+    pub fn judge_in(&self, plan: &Plan, world: &dyn World) -> Verdict {
+        self.judge_with(plan, &Matcher::new(plan, Some(world)))
+    }
+
+    fn judge_with(&self, plan: &Plan, matcher: &Matcher<'_>) -> Verdict {
         let mut rulings = Vec::new();
         let mut is_explicit_allow = self.is_accepted;
         for (step_index, step) in plan.steps.iter().enumerate() {
             let is_a_plain_look = is_explicit_allow && explicit::is_a_plain_look(plan, step_index);
             for (effect_index, effect) in step.effects.iter().enumerate() {
-                let hit = self.decide(&matcher, step_index, effect);
+                let hit = self.decide(matcher, step_index, effect);
                 is_explicit_allow =
                     is_explicit_allow && explicit::may_skip_prompt(hit, effect, is_a_plain_look);
                 let objection = match hit.action {

@@ -106,7 +106,7 @@ impl<'a> Linter<'a> {
         copy.preset_rules = positions.iter().filter(|position| **position >= own_rules).count();
         // The rules about effects may be among those that were left out.
         copy.is_beneath_effect_rules = !self.is_textual;
-        self.policy.judge(&plan)
+        self.policy.judge_in(&plan, self.world)
     }
 
     fn wrong_examples(&mut self, rule: &Rule) -> Vec<String> {

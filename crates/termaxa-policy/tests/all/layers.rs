@@ -30,6 +30,15 @@ fn check(policy: &Policy, cases: &str) {
         Some("rm -rf dist\ncargo build\n"),
         termaxa_parse::Content::Committed,
     );
+    world.add_file(
+        format!("{}/node_modules/orm/db/migrations/1.js", shop::PROJECT),
+        None,
+        termaxa_parse::Content::Unsaved,
+    );
+    for name in ["api/db/migrations/1.sql", "web/db/seed.sql"] {
+        let path = format!("{}/{name}", shop::PROJECT);
+        world.add_file(path, None, termaxa_parse::Content::Committed);
+    }
     let judged = cases.trim().lines().map(|line| {
         let command = line.trim().split_once(' ').unwrap().1.trim();
         let call = command
@@ -37,7 +46,7 @@ fn check(policy: &Policy, cases: &str) {
             .map_or(Call::shell(command), |path| Call::Write { path: path.into() });
         format!(
             "{:5} {command}",
-            policy.judge(&read(&call, shop::PROJECT.as_ref(), &world)).action()
+            policy.judge_in(&read(&call, shop::PROJECT.as_ref(), &world), &world).action()
         )
     });
     let wrong: Vec<_> = judged
@@ -208,6 +217,66 @@ fn a_path_may_start_at_the_project_or_the_home() {
         allow frob "$HOME/other"
         allow touch "$PWD/new"
         "#,
+    );
+}
+
+#[test]
+fn a_rule_about_a_path_holds_for_the_folders_around_it() {
+    let policy = starter_with(
+        "  - {match: 'mv *', action: allow}
+  - {match_path: '*/db/migrations/*', action: deny}
+  - {effect: delete, match_path: './target/debug/*', action: deny}
+  - {effect: [move, delete], match_path: '*/*.tf', action: ask}",
+    );
+    check(
+        &policy,
+        "
+        deny  rm -r api/db
+        deny  rm -r api
+        deny  mv api/db x
+        deny  git rm -r api
+        deny  git mv api x
+        deny  chmod -R a-w api
+        allow chmod a+x api
+        allow mv web/db x
+        ask   rm -r web
+        allow rm -rf node_modules
+        deny  rm -rf target
+        allow mv infra x
+        ask   /bin/mv infra x
+        deny  rm -rf infra
+        ",
+    );
+}
+
+#[test]
+fn an_objection_holds_wherever_its_options_stand() {
+    let policy = starter_with(
+        "  - {match: 'git push --force-with-lease*', action: allow}
+  - {match: 'git push --force*', action: deny}
+  - {match: 'kubectl get -n prod*', action: deny}
+  - {match: '*commit --amend --no-edit*', action: ask}
+  - {match: 'git fetch origin --prune*', action: ask}
+  - {match: 'python -c*', action: deny}
+  - {match: 'frob --list*', action: allow}",
+    );
+    check(
+        &policy,
+        "
+        deny  kubectl get pods -n prod
+        deny  kubectl get pods -o wide -n prod
+        allow kubectl get pods prod -n dev
+        deny  git push /tmp/hub.git --force
+        deny  git push -q /tmp/hub.git main --force
+        ask   git push origin main --force-with-lease
+        allow git push origin --force --dry-run
+        ask   git commit --no-edit --amend
+        allow git commit --amend -m x
+        ask   git fetch --prune origin
+        allow git fetch --prune upstream
+        allow python src/main.py -c shop.ini
+        ask   frob users --list
+        ",
     );
 }
 
