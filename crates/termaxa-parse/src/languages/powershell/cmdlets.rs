@@ -18,7 +18,7 @@ const INERT: &str = "format-table format-list format-wide format-custom out-stri
     write-information write-progress start-sleep clear-host set-strictmode new-timespan \
     add-member join-string start-job invoke-command remove-variable set-clipboard start-threadjob \
     receive-job stop-job remove-job remove-module remove-alias stop-transcript update-typedata \
-    update-formatdata set-psdebug";
+    update-formatdata set-psdebug import-powershelldatafile";
 /// Cmdlets that destroy a whole disk, database or group of resources.
 const WIPING: &str = "format-volume clear-disk remove-partition initialize-disk clear-recyclebin \
     disable-computerrestore reset-physicaldisk remove-virtualdisk remove-azresourcegroup \
@@ -64,8 +64,14 @@ impl PowerShell<'_, '_> {
             }
             "select-object" if expands_other_than_path(args) => unknown_value(),
             // A filter may let any of its input through. See `filters` for those that do not.
-            "where-object" => items::narrowed(self.reader, input.unwrap_or_default().to_vec()),
-            "sort-object" | "select-object" => input.unwrap_or_default().to_vec(),
+            "where-object" => items::narrowed(self.reader, objects_given(args, input)),
+            "sort-object" => objects_given(args, input),
+            "select-object" => {
+                let objects = objects_given(args, input);
+                let properties = args.take("property").unwrap_or_default();
+                let paths = self.calculated_paths(&properties, &objects);
+                [objects, paths].concat()
+            }
             "foreach-object" => self.for_each_object(args, input),
             "join-path" => self.join_path(args, input),
             "split-path" if !args.has("leaf extension qualifier") => {
@@ -131,6 +137,9 @@ impl PowerShell<'_, '_> {
 
     fn by_verb(&mut self, name: &str, args: &mut Parameters) {
         let (verb, noun) = name.split_once('-').unwrap_or_default();
+        if listed("get read", verb) {
+            self.report_download(verb, args);
+        }
         if listed(READING_VERBS, verb) || listed(INERT, name) {
             return;
         }
@@ -147,6 +156,18 @@ impl PowerShell<'_, '_> {
             self.reader.resource(ResourceOp::Destroy, name, &subjects);
         } else {
             self.reader.unknown(Cause::Program(Word::new(name).to_string()));
+        }
+    }
+
+    /// A cloud's `Get-…` or `Read-…` may save what it gets over a local path.
+    fn report_download(&mut self, verb: &str, args: &Parameters) {
+        let parameters =
+            if verb == "read" { "filepath folder" } else { "outfile outputfile destination" };
+        for path in args.get(parameters).unwrap_or_default() {
+            let path = native(self.reader, &path);
+            if self.reader.entry(&path).is_some() {
+                self.reader.write(&path, None);
+            }
         }
     }
 
@@ -265,6 +286,10 @@ impl PowerShell<'_, '_> {
         }
         self.reader.read_program(&words);
     }
+}
+
+fn objects_given(args: &Parameters, input: Option<&[Word]>) -> Value {
+    args.get("inputobject").unwrap_or_else(|| input.unwrap_or_default().to_vec())
 }
 
 fn keeps_own_processes(args: &Parameters, input: Option<&[Word]>) -> bool {

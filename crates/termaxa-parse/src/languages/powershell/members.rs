@@ -19,7 +19,7 @@ const PURE_PREFIXES: &str = "to get is has contains starts ends index lastindex 
     substring pad format round floor ceiling min max abs sqrt pow parse tryparse match escape \
     equals compare add insert append from read exists combine new where foreach select count sort \
     reverse concat urlencode urldecode computehash close dispose flush writeline sleep elapsed \
-    stop clear";
+    stop clear startnew";
 
 pub(super) fn property(object: Value, spelling: &str) -> Value {
     match spelling {

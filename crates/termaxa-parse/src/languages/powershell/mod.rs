@@ -7,7 +7,7 @@
 //!   so a file is its path, and only the [`filters`] that go by its name are worked out. The
 //!   exception is the [`tables`] that the text writes out.
 //! - Every block is read, whatever its condition. What it assigns is added to what a variable held.
-//! - A function is read where it is defined, with unknown arguments.
+//! - [`functions`] are read at each call. One that is never called is read last, with unknown arguments.
 //!
 //! [`statements`] and [`loops`] read control flow and assignments, [`pipeline`] commands, and
 //! [`values`] expressions. What commands do is in [`cmdlets`], [`items`] and [`members`].
@@ -16,6 +16,7 @@ mod aliases;
 mod cmdlets;
 mod encoded;
 mod filters;
+mod functions;
 mod items;
 mod loops;
 mod members;
@@ -29,12 +30,13 @@ mod tables;
 mod tree;
 mod values;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 pub(crate) use aliases::is_cmdlet;
 pub(crate) use encoded::decode_command;
 pub(crate) use origin::{has_bash_command, has_own_command};
 
+use self::functions::Functions;
 use self::tables::Tables;
 use super::second_reading;
 use super::windows::Runs;
@@ -44,7 +46,7 @@ use crate::reader::Reader;
 
 /// Reads `text` in a new shell that inherits the reader's scope.
 pub(crate) fn read(reader: &mut Reader<'_>, text: &str) {
-    reader.scoped(|reader| PowerShell::new(reader).text(text));
+    reader.scoped(|reader| PowerShell::new(reader).whole_text(text));
 }
 
 pub(crate) fn is_valid(text: &str) -> bool {
@@ -55,7 +57,7 @@ pub(crate) fn is_valid(text: &str) -> bool {
 pub(crate) fn read_script(reader: &mut Reader<'_>, text: &str, directory: &Word) {
     let mut shell = PowerShell::new(reader);
     shell.variables.insert("psscriptroot".into(), vec![directory.clone()]);
-    shell.text(text);
+    shell.whole_text(text);
 }
 
 /// The texts that a variable or a pipe holds, or may hold.
@@ -80,8 +82,7 @@ struct PowerShell<'r, 'w> {
     /// By their names in lower case.
     variables: BTreeMap<String, Value>,
     tables: Tables,
-    /// The names of the functions defined so far, in lower case.
-    functions: BTreeSet<String>,
+    functions: Functions,
     /// What is piped into the command being read. It is `$_` only inside that command's blocks.
     piped: Option<Value>,
     directories: Directories,
@@ -102,11 +103,17 @@ impl<'r, 'w> PowerShell<'r, 'w> {
             reader,
             variables: BTreeMap::new(),
             tables: Tables::default(),
-            functions: BTreeSet::new(),
+            functions: Functions::default(),
             piped: None,
             runs: Runs::Always,
             has_download: false,
         }
+    }
+
+    /// Reads all that this shell is given.
+    fn whole_text(&mut self, text: &str) {
+        self.text(text);
+        self.read_remaining_functions();
     }
 
     /// Reads text in this shell. Unlike bash, PowerShell runs none of a text with a syntax error.

@@ -45,7 +45,7 @@ pub(super) struct Argument {
 
 impl Argument {
     /// What follows the dash, if it is a parameter: `Name`, or `Name:value`.
-    fn parameter_text(&self) -> Option<&str> {
+    pub(super) fn parameter_text(&self) -> Option<&str> {
         if !self.is_parameter {
             return None;
         }

@@ -33,10 +33,10 @@ impl PowerShell<'_, '_> {
         first_tokens: &[Token<'_>],
     ) -> Value {
         let Some((first, others)) = statement.pipeline.split_first() else { return Vec::new() };
-        let mut output = self.element(first.text, first_tokens, None, others);
+        let mut output = self.element(&first.text, first_tokens, None, others);
         for (at, element) in others.iter().enumerate() {
             let outer = self.piped.replace(output.clone());
-            output = self.element(element.text, &element.tokens, Some(output), &others[at + 1..]);
+            output = self.element(&element.text, &element.tokens, Some(output), &others[at + 1..]);
             self.piped = outer;
         }
         output
@@ -97,6 +97,7 @@ impl PowerShell<'_, '_> {
 
     fn command_stage(&mut self, stage: &Stage<'_, '_>) -> Value {
         let mut output = Vec::new();
+        let mut earlier_words: Vec<Vec<Word>> = Vec::new();
         let directories = self.directories.all();
         for (at, directory) in directories.iter().enumerate() {
             self.reader.scope.directory = directory.clone();
@@ -111,6 +112,15 @@ impl PowerShell<'_, '_> {
                 continue;
             };
             let input = stage.input.as_deref();
+            if at + 1 == directories.len()
+                && let Some(name) = words.first()
+            {
+                // A function's body is read in each directory in any case, so once is enough.
+                let has_splat = stage.tokens.iter().any(|it| it.splatted_variable().is_some());
+                let are_known = !has_splat && earlier_words.iter().all(|it| *it == words);
+                self.call_function(name.text(), if are_known { arguments.get(1..) } else { None });
+                self.reader.scope.directory = directory.clone();
+            }
             if let Some(cmdlet) = self.cmdlet_called(&words) {
                 let mut args = Parameters::bind(&cmdlet, &arguments[1..]);
                 for name in args.get(VARIABLE_PARAMETERS).unwrap_or_default() {
@@ -133,6 +143,7 @@ impl PowerShell<'_, '_> {
                 files::redirect(self.reader, operator, file, Some(&lines(&output)));
             }
             self.reader.close_step(step);
+            earlier_words.push(words);
         }
         output
     }
@@ -170,15 +181,10 @@ impl PowerShell<'_, '_> {
         arguments
     }
 
-    /// Whether `name` is a function of the text's. One named like a cmdlet is read as the cmdlet.
-    fn is_own_function(&self, name: &str) -> bool {
-        self.functions.contains(&name.to_lowercase()) && !aliases::is_cmdlet(name)
-    }
-
     /// The cmdlet that a command calls, if it calls one.
     fn cmdlet_called(&self, words: &[Word]) -> Option<String> {
         let name = words.first()?.text();
-        if self.is_own_function(name) || aliases::is_meant_natively(words) {
+        if self.functions.takes_over(name) || aliases::is_meant_natively(words) {
             return None;
         }
         if aliases::is_set_content(words) {
@@ -192,8 +198,8 @@ impl PowerShell<'_, '_> {
             self.reader.unknown(Cause::Dynamic("a command that is decided at run time".into()));
             return Vec::new();
         };
-        // Its body was read where it was defined.
-        if self.is_own_function(name.text()) {
+        // Its body has just been read.
+        if self.functions.takes_over(name.text()) {
             return unknown_value();
         }
         let source = if self.has_download { Source::Download } else { Source::Local };

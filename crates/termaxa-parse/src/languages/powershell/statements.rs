@@ -1,8 +1,8 @@
-//! Statements: control flow, functions and assignments.
+//! Statements: control flow and assignments.
 
 use std::{mem, slice};
 
-use super::tree::{CONTROL_KEYWORDS, Piece, Statement, Token, all_tokens};
+use super::tree::{CONTROL_KEYWORDS, Piece, Statement, Token, all_tokens, param_position};
 use super::{PowerShell, Value, lowercase, unknown_value};
 use crate::Word;
 use crate::languages::windows::{Runs, files};
@@ -62,6 +62,7 @@ impl PowerShell<'_, '_> {
         };
         let value = self.assigned_value(statement, &tokens[equals + 1..]);
         self.assign(&tokens[..equals], &value);
+        self.keep_block(&tokens[..equals], &tokens[equals + 1..]);
         output
     }
 
@@ -84,6 +85,7 @@ impl PowerShell<'_, '_> {
         mut tokens: &'t [Token<'a>],
         output: &mut Value,
     ) -> &'t [Token<'a>] {
+        tokens = &tokens[param_position(tokens).unwrap_or(0)..];
         while let [first, rest @ ..] = tokens {
             let keyword = first.keyword();
             if listed(JUMP_KEYWORDS, &keyword) {
@@ -105,19 +107,21 @@ impl PowerShell<'_, '_> {
 
     fn control_statement(&mut self, keyword: &str, tokens: &[Token<'_>]) -> Value {
         let mut output = Vec::new();
-        let is_function = matches!(keyword, "function" | "filter");
-        let pieces: Vec<_> = tokens.iter().flat_map(Token::pieces).collect();
-        if is_function && let Some(Piece::Bare(name)) = pieces.first() {
-            self.functions.insert(name.to_lowercase());
+        if matches!(keyword, "function" | "filter") {
+            self.define(tokens);
+            return output;
         }
-        for piece in pieces {
+        for piece in tokens.iter().flat_map(Token::pieces) {
             match piece {
                 Piece::Group(header) if keyword == "for" => self.for_header(header, tokens),
                 Piece::Block(body) if listed("foreach while do", keyword) => {
                     output.extend(self.repeated(body));
                 }
                 Piece::Group(header) if keyword == "foreach" => self.bind_loop_variable(header),
-                Piece::Group(list) if keyword == "param" || is_function => self.parameters(list),
+                // Only the caller of a script or a block knows their values.
+                Piece::Group(list) if keyword == "param" => {
+                    self.bind(list, None);
+                }
                 // The labels of its arms are values, and must not be read as commands.
                 Piece::Block(arms) if keyword == "switch" => {
                     self.variables.remove("_");
@@ -136,22 +140,7 @@ impl PowerShell<'_, '_> {
                 _ => {}
             }
         }
-        if is_function { Vec::new() } else { output }
-    }
-
-    /// Reads a list of parameters, whose values only the caller knows.
-    fn parameters(&mut self, list: &[Statement<'_>]) {
-        for token in all_tokens(list) {
-            match token.pieces() {
-                [.., Piece::Variable(name)] => {
-                    self.variables.remove(name);
-                }
-                [Piece::Bare(attribute), ..] if attribute.starts_with('[') => {}
-                default => {
-                    self.word(default);
-                }
-            }
-        }
+        output
     }
 
     fn assign(&mut self, target: &[Token<'_>], value: &[Word]) {

@@ -217,7 +217,8 @@ impl<'a> Parser<'a> {
                 self.rest = self.rest.trim_start();
             }
             if self.sees_end_of_element() {
-                return Ok(Element { text: self.text[start..self.at()].trim_end(), tokens });
+                let text = self.text[start..self.at()].trim_end().into();
+                return Ok(Element { text, tokens });
             }
             // Which stream is redirected makes no difference, and `>&1` names no file.
             if matches!(self.rest.as_bytes(), [b'1'..=b'6' | b'*', b'>', ..]) {

@@ -8,8 +8,9 @@ use std::collections::HashMap;
 use super::parameters::Argument;
 use super::tree::{Piece, Statement, Token};
 use super::values::size;
-use super::{PowerShell, Value, members, unknown_value};
+use super::{PowerShell, Value, lowercase, members, unknown_value};
 use crate::Word;
+use crate::text::listed;
 
 /// Each key in lower case, with its value.
 type Entries = Vec<(String, Value)>;
@@ -75,6 +76,28 @@ impl PowerShell<'_, '_> {
             value.extend_from_slice(entry);
         }
         value
+    }
+
+    /// The paths that `Select-Object` adds to these items, by a property such as `@{n='Path';e={…}}`.
+    pub(super) fn calculated_paths(&self, properties: &[Word], items: &[Word]) -> Value {
+        let mut paths = Vec::new();
+        for property in properties.iter().filter(|property| property.known().is_none()) {
+            let entries = self.tables.known.get(property).map(Vec::as_slice).unwrap_or_default();
+            let name = entries.iter().find(|(key, _)| listed("n name l label", key));
+            if let Some((_, name)) = name
+                && name.iter().all(|word| word.known().is_some())
+                && !listed("path literalpath pspath lp fullname", &lowercase(name))
+            {
+                continue;
+            }
+            match entries.iter().find(|(key, _)| listed("e expression", key)) {
+                Some((_, value)) if value == items => {}
+                // A text there names another property, and cannot be told from a block's value.
+                Some((_, value)) => paths.extend(value.iter().cloned().chain(unknown_value())),
+                None => paths.push(Word::unknown()),
+            }
+        }
+        paths
     }
 
     /// The parameters that `@name` gives, each spelt `-key:value`, if it is one known table.

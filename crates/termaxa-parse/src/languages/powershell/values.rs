@@ -122,7 +122,10 @@ impl PowerShell<'_, '_> {
                 }
                 value
             }
-            Piece::Variable(name) => self.variable(name),
+            Piece::Variable(name) => {
+                self.read_block_in(name);
+                self.variable(name)
+            }
             Piece::Group(statements) => self.statements(statements),
             Piece::Table(statements) => self.table(statements),
             Piece::Block(statements) => self.script_block(statements),
@@ -130,7 +133,7 @@ impl PowerShell<'_, '_> {
     }
 
     /// Such a block is most often run for each item of a pipe.
-    fn script_block(&mut self, statements: &[Statement<'_>]) -> Value {
+    pub(super) fn script_block(&mut self, statements: &[Statement<'_>]) -> Value {
         let Some(items) = self.piped.take() else { return self.repeated(statements) };
         let outer_item = self.variable("_");
         self.variables.insert("_".into(), items.clone());
