@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use enumset::EnumSetType;
 use serde::{Deserialize, Serialize, Serializer};
 
+use crate::Word;
+
 /// A path that an effect touches.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
@@ -22,6 +24,17 @@ pub struct Target {
     /// file in the link's place instead.
     #[serde(skip)]
     pub link: Option<PathBuf>,
+    /// What [`Location::Foreign`] shows, if the path is on another host or in a container.
+    #[serde(skip)]
+    pub(crate) on_host: Option<Box<HostPath>>,
+}
+
+/// A path on another host or in a container.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct HostPath {
+    pub(crate) host: String,
+    /// It starts with a hole where the working directory is not known.
+    pub(crate) path: Word,
 }
 
 /// Where a target is, as far as that is known.

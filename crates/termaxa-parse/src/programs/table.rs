@@ -2,9 +2,10 @@
 //!
 //! This file says what an entry can hold. The compiler runs `packer`, which gives entries the form
 //! in `packed`. `read` finds the entry for a command line, `report` turns it into effects, and
-//! `builders` adds what project tools have in common.
+//! `builders` adds what project tools have in common. `outputs` finds those that no entry lists.
 
 pub(super) mod builders;
+mod outputs;
 pub(super) mod packed;
 pub(super) mod packer;
 mod read;

@@ -28,8 +28,14 @@ pub(super) fn reveal(reader: &mut Reader<'_>, issuer: &str, what: String) {
         return reader.resource(ResourceOp::Read, &what, &[]);
     }
     let location = Location::Foreign(format!("the output of `{what}`"));
-    let target =
-        Target { location, written: what, place: Place::Credentials, content: None, link: None };
+    let target = Target {
+        location,
+        written: what,
+        place: Place::Credentials,
+        content: None,
+        link: None,
+        on_host: None,
+    };
     reader.effect(Act::File { op: FileOp::Read, target });
 }
 

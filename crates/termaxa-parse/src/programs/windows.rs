@@ -33,7 +33,7 @@ const PROGRAMS: &[Program] = &[
     program("cygpath", Does::Parsed(cygpath)),
     program("certutil", Does::Grammar(certutil)),
     program("explorer notepad", Does::RunsCode),
-    program("tasklist systeminfo driverquery where wslpath clip chcp", Does::Nothing),
+    program("tasklist systeminfo driverquery where vswhere wslpath clip chcp", Does::Nothing),
 ];
 
 /// Whether this is one of the programs here, which understand the paths of Windows themselves.

@@ -1,6 +1,6 @@
 //! Small ways to take words apart and put them together, which many programs need.
 
-use crate::model::word::{HOLE, quote};
+use crate::model::word::{HOLE, NAME_HOLE, quote};
 use crate::reader::{Last, Reader};
 use crate::text::listed;
 use crate::{Place, Word};
@@ -52,6 +52,22 @@ pub(super) fn extension(path: &Word) -> &str {
 
 pub(super) fn with_suffix(path: &Word, suffix: &str) -> Word {
     Word::new([path.text(), suffix].concat())
+}
+
+/// A path with `suffix` in place of its extension, as a converter names its output.
+pub(super) fn with_new_ending(path: &Word, suffix: &str) -> Word {
+    let stem = match path.text().rsplit_once('.') {
+        Some((stem, extension)) if !extension.contains('/') => stem,
+        _ => path.text(),
+    };
+    Word::new([stem, suffix].concat())
+}
+
+/// A name such as `frame%03d.png`, with a hole for the number that the program puts in.
+pub(super) fn numbered(name: &str) -> Option<Word> {
+    let (start, format) = name.split_once('%')?;
+    let end = format.trim_start_matches(|c: char| c.is_ascii_digit()).strip_prefix('d')?;
+    Some(Word::new(format!("{start}{NAME_HOLE}{end}")).written_as(name))
 }
 
 /// A path that may be anywhere under `directory`.

@@ -4,11 +4,15 @@
 //! They only tell insurance where to look besides the project.
 
 use super::{Last, Reader};
+use crate::model::word::is_absolute;
 use crate::text::listed;
-use crate::{FileOp, Place, Target, Word, limits};
+use crate::{Entry, FileOp, Place, Target, Word, limits};
 
 /// The most words of one step that are tried as paths.
 const MOST_WORDS: usize = 1_000;
+
+/// A larger file that code mentions is far more likely its input than its output.
+const MOST_BYTES_OF_A_MENTIONED_FILE: u64 = 16_000_000;
 
 /// Variables that say where programs and libraries are found.
 const SEARCH_PATHS: &str = "PATH PYTHONPATH NODE_PATH CLASSPATH GOPATH GEM_PATH PERL5LIB RUBYLIB \
@@ -27,7 +31,7 @@ impl Reader<'_> {
         let words = arguments.chain(variables.map(|(_, value)| value));
         let texts = words.filter_map(Word::known).filter(|text| may_hold_path(text));
 
-        let mut given = Vec::new();
+        let mut given = self.steps[index].paths_given.clone();
         // The preview finds the links that are on the disk, and these are not there yet.
         let new_links = self.traces.symlinks.iter().filter_map(|link| link.to_str());
         for candidate in texts.flat_map(candidates).chain(new_links).take(MOST_WORDS) {
@@ -38,6 +42,22 @@ impl Reader<'_> {
             }
         }
         self.steps[index].paths_given = given;
+    }
+
+    /// Notes the files outside the project that code on the command line spells out, since any
+    /// function that is not known may write them.
+    pub(crate) fn note_files_mentioned(&mut self, code: &str) {
+        let Some(index) = self.current else { return };
+        let texts = code.split(['\'', '"', '`']).filter(|text| is_spelt_as_outside(text));
+        for text in texts.take(MOST_WORDS) {
+            if let Some(target) = self.existing_outside_project(text)
+                && let Some(Entry::File { len }) = target.path().and_then(|it| self.world.entry(it))
+                && len <= MOST_BYTES_OF_A_MENTIONED_FILE
+                && !self.steps[index].paths_given.contains(&target)
+            {
+                self.steps[index].paths_given.push(target);
+            }
+        }
     }
 
     fn existing_outside_project(&self, text: &str) -> Option<Target> {
@@ -60,8 +80,13 @@ fn may_hold_path(text: &str) -> bool {
     text.len() <= limits::PATH_BYTES && !text.contains('\n')
 }
 
+fn is_spelt_as_outside(text: &str) -> bool {
+    may_hold_path(text) && (is_absolute(text) || text.starts_with("~/") || text.starts_with("../"))
+}
+
 /// Each part of a word that may be a path: the whole, the value of `--out=PATH`, `OUT=PATH` or
-/// `-oPATH`, and each item of a list or a URL such as `sqlite:///PATH`.
+/// `-oPATH`, and each item of a list or a URL such as `sqlite:///PATH`. A glob that the
+/// program expands itself stands for the folder in which it starts.
 fn candidates(text: &str) -> Vec<&str> {
     let value = match text.split_once('=') {
         Some((_, value)) => value,
@@ -75,6 +100,11 @@ fn candidates(text: &str) -> Vec<&str> {
     }
     if value.contains([',', ':']) {
         candidates.extend(value.split([',', ':']));
+    }
+    if let Some((start, _)) = value.split_once('*')
+        && let Some((folder, _)) = start.rsplit_once('/')
+    {
+        candidates.push(folder);
     }
     candidates.retain(|candidate| !candidate.is_empty());
     candidates

@@ -1,7 +1,7 @@
 //! What has been read so far, for the programs whose meaning depends on it.
 
 use super::Reader;
-use crate::{Act, Cause, Effect, Step, Word};
+use crate::{Act, Cause, Effect, Step};
 
 /// How far back a program looks, which keeps a long script linear.
 const RECENT: usize = 64;
@@ -36,7 +36,7 @@ impl Reader<'_> {
         let Some(index) = self.current else { return };
         let stdout = self.stdout.clone();
         let known = self.steps[index].effects.len();
-        self.revising(|reader| reader.scoped(read), |_, effect| counts(effect));
+        self.revising(|reader| reader.scoped(read), |effect| counts(effect));
         self.stdout = stdout;
 
         let effects = &mut self.steps[index].effects;
@@ -65,18 +65,18 @@ impl Reader<'_> {
         false
     }
 
-    /// Reads, and then passes each effect of the new steps to `keep`, with its step's directory.
+    /// Reads, and then passes each effect of the new steps to `keep`.
     /// That may change the effect, or drop it by giving `false`.
     pub(crate) fn revising(
         &mut self,
         read: impl FnOnce(&mut Self),
-        mut keep: impl FnMut(&Word, &mut Effect) -> bool,
+        mut keep: impl FnMut(&mut Effect) -> bool,
     ) {
         let first = self.steps.len();
         read(self);
         for step in &mut self.steps[first..] {
             let Some(via) = step.effects.first().map(|effect| effect.via) else { continue };
-            step.effects.retain_mut(|effect| keep(&step.directory, effect));
+            step.effects.retain_mut(&mut keep);
             if step.effects.is_empty() {
                 step.effects.push(Effect { act: Act::Nothing, manner: self.scope.manner, via });
             }

@@ -7,6 +7,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::{Reader, Scope};
+use crate::model::target::HostPath;
 use crate::model::word::{FRESH_HOLE, HOLE, is_absolute, is_hole, show, to_path};
 use crate::places::{classify, system};
 use crate::{Content, Entry, FileOp, Location, Place, Target, Word};
@@ -115,7 +116,9 @@ impl Reader<'_> {
         };
         let is_fresh = word.text().contains(FRESH_HOLE) && place != Place::Unresolved;
         let content = if is_fresh { Some(Content::Created) } else { None };
-        Target { location, written: word.written(), place, content, link: None }
+        let host = self.scope.host.clone();
+        let on_host = host.map(|host| Box::new(HostPath { host, path: self.absolute(word) }));
+        Target { location, written: word.written(), place, content, link: None, on_host }
     }
 
     fn locate(&self, op: Option<FileOp>, word: &Word, last: Last) -> (Location, Place) {

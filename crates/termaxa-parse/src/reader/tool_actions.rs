@@ -148,7 +148,7 @@ fn read_in_any_language(reader: &mut Reader<'_>, text: &Word) {
                 reader.run_shell(text.text(), Via::Stdin);
             });
         },
-        |_, effect| is_recognised(effect),
+        |effect| is_recognised(effect),
     );
 }
 

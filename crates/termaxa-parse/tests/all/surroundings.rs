@@ -65,3 +65,18 @@ fn a_title_in_psql_leads_to_no_other_database() {
         assert_eq!(name.known(), Some(expected));
     }
 }
+
+#[test]
+fn code_is_given_what_it_spells_out_or_globs_outside_the_project() {
+    let world = world_with("/home/dev/notes/a.md", "text", Content::Unsaved);
+    for (command, expected) in [
+        ("prettier --write '/home/dev/notes/**/*.md'", &["/home/dev/notes"][..]),
+        (r#"python3 -c "s3.download_file('b', 'k', '../notes/a.md')""#, &["/home/dev/notes/a.md"]),
+        (r#"node -e "page.pdf({path: '/home/dev/notes/a.md'})""#, &["/home/dev/notes/a.md"]),
+        (r#"python3 -c "print('/home/dev/notes', '/home/dev/missing')""#, &[]),
+    ] {
+        let plan = read(&Call::shell(command), PROJECT.as_ref(), &world);
+        let given: Vec<_> = plan.steps[0].paths_given.iter().map(ToString::to_string).collect();
+        assert_eq!(given, expected, "{command}");
+    }
+}

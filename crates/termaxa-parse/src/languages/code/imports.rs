@@ -70,7 +70,7 @@ impl Machine<'_, '_> {
             })
         };
         let is_inline = self.code.is_inline();
-        self.reader.revising(read, |_, effect| is_inline || effect.kind() == Kind::Delete);
+        self.reader.revising(read, |effect| is_inline || effect.kind() == Kind::Delete);
     }
 
     fn may_read_modules(&self) -> bool {

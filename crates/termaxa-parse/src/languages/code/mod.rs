@@ -196,6 +196,7 @@ pub(crate) fn read_stdin(reader: &mut Reader<'_>, interpreter: &str, args: &[Wor
 /// Reads code that the command line itself holds.
 fn read_given(reader: &mut Reader<'_>, interpreter: &str, text: &str, args: &[Word]) {
     reader.run_code(interpreter);
+    reader.note_files_mentioned(text);
     // A hole within a line is taken for a value. One that fills a line may be any code at all.
     let has_unknown_line =
         text.lines().map(str::trim).any(|line| !line.is_empty() && line.chars().all(is_hole));

@@ -123,7 +123,7 @@ impl Session {
                 reader.run_shell(command, Via::Inline)
             }
             [file, ..] if !is_import && !file.to_ascii_lowercase().contains("stdout") => {
-                reader.write(&Word::new(file), None);
+                reader.write(&reader.expand_home(&Word::new(file)), None);
             }
             _ => {}
         }
@@ -138,7 +138,7 @@ fn send_output(reader: &mut Reader<'_>, arguments: &str, file: &Word) {
     // The brackets of `\g (format=csv)` hold options.
     let names_file = !matches!(file.text(), "" | "stdout") && !arguments.starts_with('(');
     if names_file {
-        reader.write(file, None);
+        reader.write(&reader.expand_home(file), None);
     }
 }
 

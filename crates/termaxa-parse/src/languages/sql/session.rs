@@ -115,7 +115,7 @@ impl Session {
                     self.database = Some(Database::Other { name: "sqlite".into() });
                 }
                 Finding::WritesFile(file) if self.has_local_files() => {
-                    reader.write(&Word::new(file), None);
+                    reader.write(&reader.expand_home(&Word::new(file)), None);
                 }
                 Finding::WritesFile(file) => self.report(reader, Change::new(SqlOp::Write, [file])),
                 Finding::Program(command) => {

@@ -13,7 +13,8 @@ use crate::{Cause, ResourceOp, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("mongosh mongo", Does::Grammar(shell)),
-    program("mongodump mongostat mongotop", Does::Nothing),
+    program("mongostat mongotop", Does::Nothing),
+    program("mongodump", Does::Parsed(dump)).valued("-o --out"),
     program("mongoexport", Does::Nothing).options(&[("-o --out", Opt::Writes)]),
     program("mongorestore mongoimport", CHANGES_REMOTE)
         .valued("--uri -p --password")
@@ -25,6 +26,20 @@ const DESTROYING: &str = "drop delete remove findOneAndDelete";
 const CHANGING: &str = "insert update replaceOne save bulkWrite create rename findOneAnd \
     findAndModify grant revoke shutdown killOp reconfig stepDown initiate ensureIndex $out \
     $merge";
+
+fn dump(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+    if args.has("--archive") {
+        for file in args.file_values("--archive") {
+            reader.write(file, None);
+        }
+        return;
+    }
+    let directory = args.value("-o --out").cloned().unwrap_or_else(|| Word::new("dump"));
+    if directory.text() != "-" {
+        reader.make_directory(&directory);
+        reader.edit_within(&directory);
+    }
+}
 
 fn shell(reader: &mut Reader<'_>, command: Command<'_>) {
     let args = Args::parse(

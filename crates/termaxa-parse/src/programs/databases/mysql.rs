@@ -126,9 +126,9 @@ fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn mysqldump(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "-r --result-file -w --where");
+    let args = parse(command, "-r --result-file -T --tab -w --where");
     reader.resource(ResourceOp::Read, command.name, &args.operands);
-    for file in args.values("-r --result-file") {
+    for file in args.values("-r --result-file -T --tab") {
         reader.write(file, None);
     }
 }

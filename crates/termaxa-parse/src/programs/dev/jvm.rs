@@ -15,7 +15,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("mvn mvnw mvnd", Parsed(goals)).single_dash().valued("-f --file -pl --projects -P -s"),
     program("sbt mill lein ant", Parsed(goals)),
     program(
-        "java javap jshell kotlin scala scala-cli clojure clj jbang ktlint detekt \
+        "java jar javap jshell kotlin scala scala-cli clojure clj jbang ktlint detekt \
          google-java-format scalafmt checkstyle",
         RunsCode,
     ),

@@ -88,8 +88,13 @@ pub(super) const PROGRAMS: &[Program] = &[
                 .flags("--no-capture-output --live-stream")
                 .options(&[("--cwd", Directory)]),
             CONDA_CHANGE,
-            program("env", Unknown).subcommands(&[CONDA_CHANGE, program("list export", Nothing)]),
-            program("list info activate deactivate shell export", Nothing),
+            program("env", Unknown).subcommands(&[
+                CONDA_CHANGE,
+                program("list", Nothing),
+                CONDA_EXPORT,
+            ]),
+            program("list info activate deactivate shell", Nothing),
+            CONDA_EXPORT,
             program("search", READS_REMOTE),
             program("clean build", RunsCode),
             program("config init", ChangesSystem)
@@ -135,6 +140,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("--check --diff", Instead(RunsCode)), ("--fix", Instead(Formats))])
         .subcommands(&[program("format", Formats)]),
 ];
+
+const CONDA_EXPORT: Program = program("export", Nothing).options(&[("-f --file", Opt::Writes)]);
 
 const CONDA_CHANGE: Program =
     program("install create update upgrade remove uninstall", Parsed(conda_change))

@@ -3,9 +3,11 @@
 pub(super) mod archives;
 mod compress;
 pub(super) mod copy;
+mod documents;
+mod ffmpeg;
 mod find;
+mod images;
 mod listing;
-mod media;
 mod paths;
 mod permissions;
 mod remove;
@@ -18,9 +20,11 @@ pub(super) const GROUPS: &[&[Program]] = &[
     archives::PROGRAMS,
     compress::PROGRAMS,
     copy::PROGRAMS,
+    documents::PROGRAMS,
+    ffmpeg::PROGRAMS,
     find::PROGRAMS,
+    images::PROGRAMS,
     listing::PROGRAMS,
-    media::PROGRAMS,
     paths::PROGRAMS,
     permissions::PROGRAMS,
     remove::PROGRAMS,

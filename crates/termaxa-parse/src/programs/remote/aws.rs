@@ -1,6 +1,6 @@
 //! The AWS CLI: a service, and then an operation that starts with its verb.
 
-use super::object_stores;
+use super::{downloads, object_stores};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Nothing, Parsed, Reveals};
 use crate::programs::table::{CHANGES_REMOTE, Command, Program, program};
@@ -74,6 +74,9 @@ fn operation(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let is_dry_run = args.is_on("--dry-run --generate-cli-skeleton");
     let op = if is_dry_run { ResourceOp::Read } else { classify(operation) };
     reader.resource(op, command.name, &args.operands);
+    if op == ResourceOp::Read && !is_dry_run {
+        downloads::report(reader, command, &[operation]);
+    }
     if operation == "get-object"
         && let Some(file) = last_positional(command.args)
         && file.text() != operation

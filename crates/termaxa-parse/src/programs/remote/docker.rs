@@ -1,12 +1,13 @@
 //! Docker, Podman and Compose. Building and running are ordinary work on this machine's engine.
 
+use super::downloads::DOWNLOADS;
 use super::inside_container::{EXEC_VALUED, RUN_VALUED};
 use super::request::is_loopback;
 use super::verbs::BY_VERB;
 use super::{inside_container, transfer};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed, RunsCode, Unknown};
-use crate::programs::table::Opt::{Builds, Instead};
+use crate::programs::table::Opt::{Builds, Instead, Writes};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Program, READS_REMOTE, WIPES, build_into, packed,
     program,
@@ -24,7 +25,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("buildah dive devcontainer", RunsCode)
         .subcommands(&[PUSH, program("rm rmi prune", DESTROYS)]),
     program("skopeo crane oras cosign", BY_VERB)
-        .subcommands(&[program("digest manifest pull", READS_REMOTE)]),
+        .subcommands(&[program("digest manifest", READS_REMOTE), program("pull", DOWNLOADS)]),
 ];
 
 const GLOBAL: &str = "-H --host -c --context --config -l --log-level --connection --url";
@@ -99,7 +100,7 @@ const COMPOSE: Program = program("compose", WORKS)
     )
     .options(&[("--dry-run", Instead(Nothing))])
     .subcommands(&[
-        program("config", Nothing).options(&[("-o --output", Builds)]),
+        program("config", Nothing).options(&[("-o --output", Writes)]),
         INSPECT,
         BUILD,
         EXEC,

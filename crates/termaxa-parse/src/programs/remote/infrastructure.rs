@@ -5,7 +5,7 @@ use super::verbs::BY_VERB;
 use crate::Word;
 use crate::programs::args::Args;
 use crate::programs::table::Does::{Installs, Nothing, Parsed, Reveals, RunsCode, Unknown};
-use crate::programs::table::Opt::{Directory, Instead};
+use crate::programs::table::Opt::{Directory, Instead, Writes};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
 };
@@ -24,7 +24,8 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("destroy down dn", WIPES),
             program("preview pre new install about", RunsCode),
             program("stack", BY_VERB).subcommands(&[
-                program("output export graph", READS_REMOTE),
+                program("output graph", READS_REMOTE),
+                program("export", READS_REMOTE).options(&[("--file", Writes)]),
                 program("select", RunsCode),
             ]),
         ]),

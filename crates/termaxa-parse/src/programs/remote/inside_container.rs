@@ -2,12 +2,12 @@
 
 use enumset::EnumSet;
 
-use crate::model::word::show;
 use crate::places::windows::has_drive_letter;
 use crate::programs::args::Args;
+use crate::programs::words::unglob;
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Act, Effect, FileOp, Kind, Location, Manner, Place, Word};
+use crate::{Act, Effect, FileOp, Kind, Manner, Place, Word};
 
 pub(super) const EXEC_VALUED: &str =
     "-e --env --env-file -u --user -w --workdir --index --detach-keys";
@@ -29,8 +29,8 @@ struct Mount {
 
 /// What is at stake in one container.
 struct Container {
-    /// What its name adds to the start of its paths: `db:`.
-    path_prefix: String,
+    /// Its name or its image, as the host of its paths.
+    host: String,
     mounts: Vec<Mount>,
     /// Whether its own files may be more than a copy of its image.
     holds_data: bool,
@@ -70,9 +70,7 @@ fn enter(reader: &mut Reader<'_>, args: &Args, container: &Container) {
         });
     };
     let mut local_changes = Vec::new();
-    reader.revising(read, |directory, effect| {
-        container.revise(directory, effect, &mut local_changes)
-    });
+    reader.revising(read, |effect| container.revise(effect, &mut local_changes));
     for LocalChange { op, path, manner } in local_changes {
         match op {
             FileOp::Read => reader.read(&path),
@@ -91,7 +89,7 @@ impl Container {
         let mounts: Vec<_> = short.chain(long).collect();
         let mounts_root = mounts.iter().any(|mount| mount.local == Some(Word::new("/")));
         Self {
-            path_prefix: format!("{}:", show(args.operand(0))),
+            host: args.operands.first().map(Word::to_string).unwrap_or_default(),
             mounts,
             holds_data: true,
             reaches_host: mounts_root || args.has("--pid"),
@@ -99,16 +97,16 @@ impl Container {
     }
 
     /// Says whether an effect in the container is worth keeping, and notes what it does to local files.
-    fn revise(
-        &self,
-        directory: &Word,
-        effect: &mut Effect,
-        local_changes: &mut Vec<LocalChange>,
-    ) -> bool {
+    fn revise(&self, effect: &mut Effect, local_changes: &mut Vec<LocalChange>) -> bool {
         let kind = effect.kind();
         let Act::File { op, target } = &mut effect.act else { return self.matters(kind) };
-        let Location::Foreign(path) = &target.location else { return true };
-        let path = self.absolute(directory, path);
+        // A path on a further host has nothing to do with this container's mounts.
+        let path = match &target.on_host {
+            Some(on_host) if on_host.host == self.host => {
+                without_dots(&self.with_home(&on_host.path))
+            }
+            _ => return true,
+        };
         if target.place != Place::Root {
             target.place = Place::Remote;
         }
@@ -121,7 +119,11 @@ impl Container {
             match &mount.local {
                 Some(local) => local_changes.push(LocalChange {
                     op: *op,
-                    path: if rest.is_empty() { local.clone() } else { local.join(&rest[1..]) },
+                    path: if rest.is_empty() {
+                        local.clone()
+                    } else {
+                        local.join(unglob(&Word::new(&rest[1..])).text())
+                    },
                     manner: effect.manner,
                 }),
                 None => is_in_volume = true,
@@ -134,8 +136,17 @@ impl Container {
             return is_in_volume;
         }
         // A path that is not wholly known may be in any of the mounts.
-        let is_known = path.text().starts_with('/') && !path.text().contains(['$', '…']);
+        let is_known = path.known().is_some_and(|path| path.starts_with('/'));
         self.holds_data || (!is_known && !self.mounts.is_empty())
+    }
+
+    /// A home is taken for root's, unless another user's may be mounted.
+    fn with_home(&self, path: &Word) -> Word {
+        let mounts_a_home = self.mounts.iter().any(|mount| mount.inside.starts_with("/home"));
+        match part_below(Word::inherited("HOME").text(), path.text()) {
+            Some(rest) if !mounts_a_home => Word::new(format!("/root{rest}")),
+            _ => path.clone(),
+        }
     }
 
     /// Whether an effect that is not on a file matters outside the container.
@@ -149,15 +160,23 @@ impl Container {
             _ => true,
         }
     }
+}
 
-    fn absolute(&self, directory: &Word, shown_path: &str) -> Word {
-        let path = shown_path.strip_prefix(&self.path_prefix).unwrap_or(shown_path);
-        if path.starts_with('/') {
-            Word::new(path)
-        } else {
-            directory.join(path.trim_start_matches("./"))
+/// An absolute path with no `.`, `..` or doubled slash, as far as it is known.
+fn without_dots(path: &Word) -> Word {
+    let Some(below_root) = path.text().strip_prefix('/') else { return path.clone() };
+    let mut names = Vec::new();
+    for name in below_root.split('/') {
+        match name {
+            "" | "." => {}
+            ".." if path.known().is_none() => return Word::unknown(),
+            ".." => {
+                names.pop();
+            }
+            _ => names.push(name),
         }
     }
+    Word::new(format!("/{}", names.join("/")))
 }
 
 /// The program that a well-known image hands its arguments to.
@@ -196,7 +215,7 @@ impl Mount {
 
     /// The part of this mount that an operation on `path` reaches: `/a`, or `""` for all of it.
     fn part_reached<'a>(&self, path: &'a str, op: FileOp) -> Option<&'a str> {
-        let path = path.trim_end_matches("/.").trim_end_matches("/*").trim_end_matches('/');
+        let path = path.trim_end_matches("/*").trim_end_matches('/');
         let deletes_parent = op == FileOp::Delete && part_below(path, &self.inside).is_some();
         if deletes_parent { Some("") } else { part_below(&self.inside, path) }
     }

@@ -87,7 +87,7 @@ const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
             program("view", Nothing).options(&[("--raw --flatten", Instead(Reveals))]),
         ]),
         program("exec rsh", Parsed(exec)),
-        program("cp", transfer::COPIES),
+        program("cp", Parsed(copy)),
     ]);
 
 fn kubectl(reader: &mut Reader<'_>, command: Command<'_>) {
@@ -115,6 +115,12 @@ fn get(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
             .is_some_and(|format| !matches!(format.text(), "name" | "wide"));
     let does = if is_secret && in_full { Reveals } else { READS_REMOTE };
     does.report(reader, command, args);
+}
+
+/// Unlike `scp`, it puts a folder's files straight into the destination.
+fn copy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    transfer::copy(reader, command.name, &args.operands);
+    transfer::may_fill_destination(reader, &args.operands);
 }
 
 fn is_secret_kind(word: &str) -> bool {

@@ -4,6 +4,7 @@ mod aws;
 mod clouds;
 mod code_hosts;
 mod docker;
+mod downloads;
 mod hosting;
 mod http;
 mod infrastructure;

@@ -25,6 +25,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         .subcommands(&[
             program("ls lsd lsl lsf lsjson cat size tree check about md5sum hashsum", READS_REMOTE),
             program("version listremotes help", Nothing),
+            program("config", CHANGES_REMOTE).subcommands(&[program("file paths", Nothing)]),
             program("copy copyto", Parsed(copy)),
             program("move moveto", Parsed(move_objects)),
             program("sync bisync", Parsed(mirror)),
@@ -57,12 +58,8 @@ fn copy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     let may_be_folder = command.first_name() == "rclone"
         || listed("sync rsync", command.last_name())
         || args.has("-r -R --recursive");
-    if may_be_folder
-        && let [_, .., destination] = &args.operands[..]
-        && !is_remote(destination)
-        && reader.is_directory(destination)
-    {
-        reader.edit_within(destination);
+    if may_be_folder {
+        transfer::may_fill_destination(reader, &args.operands);
     }
 }
 

@@ -83,7 +83,7 @@ pub(crate) fn on_server(
     // Every effect is kept. This only looks at them.
     reader.revising(
         |reader| reader.on_host(host, read),
-        |_, effect| {
+        |effect| {
             changes |=
                 !reading.contains(effect.kind()) || effect.manner.contains(Manner::Interactive);
             true

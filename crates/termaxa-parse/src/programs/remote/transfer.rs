@@ -55,6 +55,16 @@ pub(super) fn receive(reader: &mut Reader<'_>, source: &Word, destination: &Word
     }
 }
 
+/// Reports that any file in the last path may be written over, if that is a local directory.
+pub(super) fn may_fill_destination(reader: &mut Reader<'_>, paths: &[Word]) {
+    if let [_, .., destination] = paths
+        && !is_remote(destination)
+        && reader.is_directory(destination)
+    {
+        reader.edit_within(destination);
+    }
+}
+
 /// A copy that also removes from the destination whatever the source lacks.
 pub(super) fn mirror(reader: &mut Reader<'_>, service: &str, paths: &[Word]) {
     if paths.len() < 2 {

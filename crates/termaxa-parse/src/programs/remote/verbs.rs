@@ -1,5 +1,6 @@
 //! The grammar that cloud and hosting CLIs share: nouns, and then a verb.
 
+use super::downloads;
 use crate::programs::args::Args;
 use crate::programs::table::{Command, Does};
 use crate::programs::verbs::{CHANGING, DESTROYING, READING};
@@ -43,6 +44,9 @@ fn by_verb(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     }
     let op = if is_dry { ResourceOp::Read } else { classify(command.name, &words) };
     reader.resource(op, command.name, &args.operands);
+    if op == ResourceOp::Read && !is_dry {
+        downloads::report(reader, command, &words);
+    }
 }
 
 /// The operands before the options that follow them, whose values would otherwise pass for verbs.

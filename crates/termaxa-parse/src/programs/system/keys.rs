@@ -15,7 +15,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ssh-add", Nothing).options(&[("-d -D -x", Opt::Instead(ChangesSystem))]),
     program("ssh-keyscan", Nothing),
     program("openssl", Grammar(openssl)),
-    program("gpg", Reads).valued("-r -u --recipient --local-user --keyserver --homedir").options(&[
+    program("gpg", Parsed(gpg)).valued("-r -u --recipient --local-user --keyserver --homedir").options(&[
         ("-o --output", Opt::Writes),
         (
             "--delete-secret-key --delete-secret-keys --delete-secret-and-public-key \
@@ -47,6 +47,31 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("init insert add edit generate rm remove delete mv cp git", ChangesSystem),
     ]),
 ];
+
+/// With no `--output`, it writes beside its input, under a name with one extension more or less.
+fn gpg(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    Reads.report(reader, command, args);
+    if args.has("-o --output -d --decrypt --verify --list-packets --show-keys") {
+        return;
+    }
+    let encodes =
+        args.has("-c -e -s -b --symmetric --encrypt --sign --detach-sign --clearsign --clear-sign");
+    for file in args.files() {
+        let mut outputs = Vec::new();
+        for suffix in [".gpg", ".asc", ".sig"] {
+            if encodes {
+                outputs.push(with_suffix(file, suffix));
+            } else {
+                outputs.extend(file.text().strip_suffix(suffix).map(Word::new));
+            }
+        }
+        // It writes over a file only if it is told to.
+        outputs.retain(|output| args.has("--yes") && reader.entry(output).is_some());
+        for output in &outputs {
+            reader.write(output, None);
+        }
+    }
+}
 
 fn ssh_keygen(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     let key_type = args.value("-t").map_or("ed25519", Word::text);

@@ -87,11 +87,30 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("nvram", CHANGES_IF_TOLD).options(&[changes("-c")]),
     program("scutil", Nothing).options(&[changes("--set")]),
     program("spctl", ChangesSystem).options(&[harmless("-a --assess --status")]),
-    program("plutil", Reads).single_dash().valued("-extract -convert").options(&[
+    program("plutil", Parsed(plutil)).single_dash().valued("-extract -convert").options(&[
         ("-o", Opt::Writes),
         ("-replace -insert -remove", Opt::Instead(Parsed(edit_property_list))),
     ]),
+    program("PlistBuddy", Parsed(plist_buddy)).valued("-c"),
 ];
+
+/// With no `-o`, a conversion replaces its file. So does an extraction, unless it is `raw`.
+fn plutil(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let extracts = args.has("-extract") && args.operand(0) != "raw";
+    if args.has("-o") || !(extracts || args.has("-convert")) {
+        return Reads.report(reader, command, args);
+    }
+    for file in args.files_after(if extracts { 1 } else { 0 }) {
+        if extracts { reader.write(file, None) } else { reader.edit(file) }
+    }
+}
+
+fn plist_buddy(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let only_prints = args.has("-c")
+        && args.values("-c").all(|line| line.text().to_lowercase().starts_with("print"));
+    let does = if only_prints { Reads } else { Does::Edits };
+    does.report(reader, command, args);
+}
 
 fn service(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.operands.len() > 1 && args.operand(1) != "status" {

@@ -1,17 +1,13 @@
 //! What builders and generators have in common: a place for their output, and a way to start a project.
 
 use super::Command;
+use super::outputs::named_outputs;
 use crate::model::word::NAME_HOLE;
 use crate::programs::args::Args;
 use crate::programs::words::{extension, place_of};
 use crate::reader::Reader;
 use crate::text::listed;
 use crate::{Entry, Place, Word};
-
-/// The names of the long options that say where output goes, in lower case and without dashes.
-const OUTPUT_OPTIONS: &str = "out outdir outfile outpath outfolder output outputdir outputdirectory \
-    outputfile outputpath outputfolder dest destdir destination destinationdir distdir distpath \
-    sitedir builddir buildpath targetdir publishdir reportdir exportdir";
 
 /// Reports that a project tool runs, and what it is told to write over.
 pub(super) fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
@@ -29,22 +25,6 @@ pub(super) fn run(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     {
         reader.overwrite_within(directory);
     }
-}
-
-/// The values of the options whose names say that they are outputs, whichever program has them.
-fn named_outputs(words: &[Word]) -> Vec<Word> {
-    let mut outputs = Vec::new();
-    for (at, word) in words.iter().enumerate() {
-        let Some(option) = word.text().strip_prefix("--") else { continue };
-        let (name, attached) = match option.split_once('=') {
-            Some((name, value)) => (name, Some(Word::new(value))),
-            None => (option, None),
-        };
-        if listed(OUTPUT_OPTIONS, &name.replace(['-', '_'], "").to_ascii_lowercase()) {
-            outputs.extend(attached.or_else(|| words.get(at + 1).cloned()));
-        }
-    }
-    outputs
 }
 
 /// The directory of `TOOL new DIRECTORY --force` and its like.

@@ -3,7 +3,7 @@
 use enumset::{EnumSet, enum_set};
 
 use super::builders::build_into;
-use super::{Command, Does, Opt, PackedProgram};
+use super::{Command, Does, Opt, PackedProgram, outputs};
 use crate::programs::args::{Args, Syntax};
 use crate::programs::{bare_arguments, names_known_program, verbs};
 use crate::reader::Reader;
@@ -12,6 +12,7 @@ use crate::{Effect, Kind, ResourceOp, Via, Word};
 
 const FILE_CHANGES: EnumSet<Kind> =
     enum_set!(Kind::Create | Kind::Edit | Kind::Replace | Kind::Move | Kind::Delete);
+const LOOKS: EnumSet<Kind> = enum_set!(Kind::Read | Kind::RemoteRead | Kind::Network);
 
 impl PackedProgram {
     pub(in crate::programs) fn read(self, reader: &mut Reader<'_>, command: Command<'_>) {
@@ -197,17 +198,30 @@ impl PackedProgram {
         command: Command<'_>,
         args: &Args,
     ) {
+        let effects_before = reader.effects_so_far().len();
         enter_directories(reader, lineage, args);
         report_options(reader, lineage, args);
         if let Some(does) = overriding_behaviour(lineage, command, args) {
             return does.report(reader, command, args);
         }
         self.does().report(reader, command, args);
+        if self.may_have_unlisted_outputs(&reader.effects_so_far()[effects_before..]) {
+            outputs::report_unlisted(reader, command);
+        }
 
         let is_listed_in_full = lineage.len() > 1 && !self.has_subcommands();
         if self.is_trusted() && !is_listed_in_full {
             verbs::report_if_drastic(reader, command);
         }
+    }
+
+    /// Whether it was found only to look, by an entry that lists few of its options.
+    fn may_have_unlisted_outputs(self, effects: &[Effect]) -> bool {
+        let is_listed_briefly = matches!(self.does(), Does::Nothing | Does::Reads)
+            || effects.iter().any(|effect| effect.kind() == Kind::RemoteRead);
+        is_listed_briefly
+            && !self.row().has_manual
+            && effects.iter().all(|effect| LOOKS.contains(effect.kind()))
     }
 
     /// Whether it passes with whatever operands it is given.

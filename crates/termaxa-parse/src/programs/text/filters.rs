@@ -3,7 +3,7 @@
 use crate::model::word::HOLE;
 use crate::programs::args::Args;
 use crate::programs::manuals::inspectors;
-use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads};
+use crate::programs::table::Does::{Edits, Grammar, Nothing, Parsed, Reads, RunsCode};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::reader::{Reader, Source, Stream};
 use crate::text::listed;
@@ -18,14 +18,20 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("cut", Reads).manual(&inspectors::CUT),
     program("tr gtr", Nothing),
     program("gron htmlq pup icdiff h5dump h5ls ncdump", Reads),
-    program("mlr", Reads).options(&[("-I", Opt::Instead(Edits))]),
-    program("xsv qsv", Reads).options(&[("-o --output", Opt::Writes)]),
+    program("mlr", Reads).options(&[("-I", Opt::Instead(Edits))]).subcommands(&[WRITES_PIECES]),
+    program("xsv qsv", Reads)
+        .options(&[("-o --output", Opt::Writes)])
+        .subcommands(&[WRITES_PIECES]),
+    program(
+        "csvlook csvcut csvstat csvgrep csvsort csvjoin csvjson csvstack csvformat in2csv",
+        Reads,
+    ),
     program("nl", Reads).manual(&inspectors::NL),
     program(
         "wc rev fold fmt pr expand unexpand paste join comm column colrm col tsort look ptx numfmt \
          od hexdump hexyl strings cmp diff diff3 colordiff diffstat wdiff pv envsubst \
          md5 md5sum sha1sum sha224sum sha256sum sha384sum sha512sum shasum b2sum b3sum cksum sum \
-         xxhsum crc32 base32 basenc cloc tokei scc csvlook csvcut csvstat glow mdcat pygmentize",
+         xxhsum crc32 base32 basenc cloc tokei scc glow mdcat pygmentize",
         Reads,
     ),
     program("base64 gbase64", Reads)
@@ -49,6 +55,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-o --output", Opt::Writes)]),
     program("sd", Parsed(sd)).valued("-f -n --flags --max-replacements"),
 ];
+
+/// These name their outputs after the data.
+const WRITES_PIECES: Program = program("split partition tee", RunsCode);
 
 /// Reports that these files are read, and gives their text in a row, or else standard input.
 fn read_input<'a>(reader: &mut Reader<'_>, files: impl Iterator<Item = &'a Word>) -> Stream {
@@ -132,7 +141,7 @@ fn uniq(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 }
 
 /// For a program whose second operand is its output.
-pub(in crate::programs) fn read_then_write(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
+fn read_then_write(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     if let Some(input) = args.operands.first() {
         reader.read(input);
     }
