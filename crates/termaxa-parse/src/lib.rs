@@ -55,7 +55,7 @@ pub use model::action::{Action, MayRun};
 pub use model::anchors::Anchors;
 pub use model::call::{Call, Shell};
 pub use model::effect::database::{
-    Database, Exposure, Hazard, SqlOp, Statement, is_named_for_tests,
+    Database, Exposure, Hazard, SqlObject, SqlOp, Statement, is_named_for_tests,
 };
 pub use model::effect::form::{Manner, Via};
 pub use model::effect::git::{GitChange, GitOp, NamedRepository, Push};

@@ -6,7 +6,7 @@
 //! servers on this machine, and only about a call that destroys.
 
 use termaxa_parse::{
-    Act, Database, Effect, Manner, Plan, SqlOp, Statement, Step, is_named_for_tests,
+    Act, Database, Effect, Manner, Plan, SqlObject, SqlOp, Statement, Step, is_named_for_tests,
 };
 
 use crate::previewer::{harm_of_statement, harm_of_task, survey_sqlite};
@@ -108,7 +108,9 @@ impl Weigher<'_> {
         let Some(Ok(servers)) = Server::changed_by(statement, step) else { return false };
         let is_created = |server: &Server, name: &str| {
             let mut created = self.created.iter().filter(|(it, _)| it.is_same_database(server));
-            created.any(|(_, other)| other.starts_with("database ") || *other == plain(name))
+            created.any(|(_, other)| {
+                matches!(SqlObject::of(other), SqlObject::Database(_)) || *other == plain(name)
+            })
         };
         servers.iter().all(|server| {
             let mut names = statement.objects.iter().map(ToString::to_string);
@@ -124,7 +126,7 @@ fn created_in(plan: &Plan) -> Vec<(Server, String)> {
             let Act::Sql(statement) = &effect.act else { continue };
             let (SqlOp::Write, [object]) = (statement.op, &statement.objects[..]) else { continue };
             let name = plain(&object.to_string());
-            if (name.starts_with("database ") || name.starts_with("schema "))
+            if matches!(SqlObject::of(&name), SqlObject::Database(_) | SqlObject::Schema(_))
                 && let Some(Ok(servers)) = Server::changed_by(statement, step)
             {
                 created.extend(servers.into_iter().map(|server| (server, name.clone())));

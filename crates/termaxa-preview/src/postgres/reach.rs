@@ -1,6 +1,6 @@
 //! Everything that one statement reaches, by the catalog's account of what depends on what.
 
-use termaxa_parse::{Effect, Manner, SqlOp, Statement};
+use termaxa_parse::{Effect, Manner, SqlObject, SqlOp, Statement};
 
 use super::catalog::{KeyAction, Reference, TriggerEvent};
 use super::{Catalog, Relation, RelationKind, Result};
@@ -151,7 +151,11 @@ impl Reach {
     fn of_everything(catalog: &Catalog, names: &[String]) -> Result<Self> {
         let mut reach = Self::default();
         for name in names.iter().filter(|name| !name.starts_with("owned ")) {
-            reach.named.extend(catalog.tables(name.strip_prefix("schema "))?);
+            let schema = match SqlObject::of(name) {
+                SqlObject::Schema(schema) => Some(schema),
+                _ => None,
+            };
+            reach.named.extend(catalog.tables(schema)?);
         }
         Ok(reach)
     }

@@ -1,6 +1,8 @@
 //! Databases that are dumped whole, because what happens in them is not known table by table.
 
-use termaxa_parse::{Act, Database, Exposure, Hazard, Manner, ResourceOp, SqlOp, Statement, Step};
+use termaxa_parse::{
+    Act, Database, Exposure, Hazard, Manner, ResourceOp, SqlObject, SqlOp, Statement, Step, Word,
+};
 
 use super::gap::Gap;
 use super::{Previewer, sqlite};
@@ -144,9 +146,11 @@ pub(crate) fn harm_of_task(step: &Step, exposure: &Exposure) -> Harm {
 }
 
 pub(crate) fn harm_of_statement(statement: &Statement) -> Harm {
+    let is_a_database =
+        |object: &Word| matches!(SqlObject::of(&object.to_string()), SqlObject::Database(_));
     if statement.op != SqlOp::DropDatabase {
         Harm::Change
-    } else if statement.objects.iter().any(|it| it.to_string().starts_with("database ")) {
+    } else if statement.objects.iter().any(is_a_database) {
         Harm::Drop
     } else {
         Harm::Empty

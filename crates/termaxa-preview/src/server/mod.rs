@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub(crate) use surveys::{Harm, Survey, Surveys};
-use termaxa_parse::{Act, Database, Plan, SqlOp, Statement, Step, is_named_for_tests};
+use termaxa_parse::{Act, Database, Plan, SqlObject, SqlOp, Statement, Step, is_named_for_tests};
 
 use crate::postgres::{self, Catalog, catalog_name};
 
@@ -71,7 +71,7 @@ impl Server {
         for object in &statement.objects {
             let name = object.resolve(|name| std::env::var(name).ok());
             let text = name.clone().unwrap_or_else(|| object.to_string());
-            let server = match self.database_in(&text) {
+            let server = match self.database_in(SqlObject::of(&text)) {
                 None => self.clone(),
                 Some(database) if name.is_some() => self.with_database(&database),
                 Some(_) => {
@@ -90,10 +90,11 @@ impl Server {
     }
 
     /// The database that an object's name tells.
-    fn database_in(&self, object: &str) -> Option<String> {
-        match self {
-            Self::Postgres(_) => object.strip_prefix("database ").map(catalog_name),
-            Self::MySql(_) => mysql::database_in(object),
+    fn database_in(&self, object: SqlObject<'_>) -> Option<String> {
+        match (self, object) {
+            (Self::Postgres(_), SqlObject::Database(name)) => Some(catalog_name(name)),
+            (Self::Postgres(_), _) => None,
+            (Self::MySql(_), _) => mysql::database_in(object),
         }
     }
 

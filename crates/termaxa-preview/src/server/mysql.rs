@@ -6,7 +6,7 @@ use std::process::Command;
 use std::time::Instant;
 use std::{env, fmt};
 
-use termaxa_parse::Word;
+use termaxa_parse::{SqlObject, Word};
 
 use super::{Error, Harm, PATIENCE, Result, Survey};
 use crate::spawn::{SpawnError, locate, spawn};
@@ -206,14 +206,14 @@ impl Connection {
 }
 
 /// The database that an object's name tells: `shop` for `database shop` and for `shop.users`.
-pub(super) fn database_in(object: &str) -> Option<String> {
+pub(super) fn database_in(object: SqlObject<'_>) -> Option<String> {
     let unquoted = |name: &str| name.trim_matches('`').replace("``", "`");
-    if let Some(name) = object.strip_prefix("database ").or(object.strip_prefix("schema ")) {
-        return Some(unquoted(name));
-    }
-    // A statement that is not read closely is named by its first words, the last being its object.
-    let start = object.strip_prefix("the database (").map(|it| it.trim_end_matches(')'));
-    let object = start.and_then(|start| start.rsplit(' ').next()).unwrap_or(object);
+    let object = match object {
+        SqlObject::Database(name) | SqlObject::Schema(name) => return Some(unquoted(name)),
+        // The last of a statement's first words is its object.
+        SqlObject::Unread(start) => start.rsplit(' ').next()?,
+        SqlObject::Other(name) => name,
+    };
     let is_quoted_whole = object.starts_with('`') && !object.contains("`.");
     if is_quoted_whole {
         return None;

@@ -6,9 +6,9 @@ use super::change::{Change, Finding};
 use super::split::{Piece, Pieces};
 use super::words::words;
 use super::{Dialect, keywords};
-use crate::SqlOp;
 use crate::model::word::HOLE;
 use crate::text::listed;
+use crate::{SqlObject, SqlOp};
 
 /// In the body of a `DO` block, the statements that are picked out, and the words that may precede
 /// one.
@@ -44,7 +44,7 @@ fn is_block(lower: &[&str], dialect: Dialect) -> bool {
 
 /// A `DO` block, and the statements that can be picked out of its body.
 fn block(sql: &str) -> Vec<Finding> {
-    let mut found = vec![Finding::Change(Change::new(SqlOp::Write, ["the database (DO)"]))];
+    let mut found = vec![Finding::Change(Change::new(SqlOp::Write, [SqlObject::Unread("DO")]))];
     let mut pieces = Pieces::new(body_of_block(sql), Dialect::Generic);
     while let Some(Piece::Sql(piece)) = pieces.next(&BTreeMap::new()) {
         let Some(statement) = statement_in(&piece) else { continue };

@@ -7,7 +7,7 @@ use super::change::{Change, Finding};
 use super::words::{unquoted, words};
 use crate::model::word::is_hole;
 use crate::text::listed;
-use crate::{Manner, SqlOp};
+use crate::{Manner, SqlObject, SqlOp};
 
 /// Statements that change nothing that lasts.
 const QUIET: &str = "show describe desc use begin start commit end rollback abort savepoint \
@@ -141,7 +141,7 @@ fn by_first_word(written: &[&str], lower: &[&str]) -> Option<Change> {
             if start.is_empty() {
                 return None;
             }
-            let mut change = Change::new(SqlOp::Write, [format!("the database ({start})")]);
+            let mut change = Change::new(SqlOp::Write, [SqlObject::Unread(&start)]);
             change.is_server_wide = match lower {
                 ["alter", "database", ..] => true,
                 ["create" | "alter" | "rename" | "kill", kind, ..] => listed(SERVER_OBJECTS, kind),

@@ -15,7 +15,7 @@ pub struct Statement {
     /// What it does.
     pub op: SqlOp,
     /// The objects that it changes, as SQL names them. One that is not a table, a view, an index or
-    /// a sequence comes after its kind: `schema public`.
+    /// a sequence comes after its kind: `schema public`. [`SqlObject::of`] tells them apart.
     pub objects: Vec<Word>,
     /// The columns that an `UPDATE` sets, or that an `ALTER` drops or retypes.
     pub columns: Vec<String>,
@@ -27,6 +27,19 @@ pub struct Statement {
     /// Whether the same call makes anew the database or the schema that this drops.
     #[serde(skip)]
     pub is_part_of_a_reset: bool,
+}
+
+/// What one of a statement's objects is. It is displayed as [`Statement::objects`] has it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SqlObject<'a> {
+    /// The database of this name.
+    Database(&'a str),
+    /// The schema of this name.
+    Schema(&'a str),
+    /// Whatever a statement changes that is known only by these first words.
+    Unread(&'a str),
+    /// A table, or anything else inside a schema.
+    Other(&'a str),
 }
 
 /// A database that a step may change in ways that its effects do not spell out.
@@ -128,8 +141,37 @@ impl Database {
 impl Statement {
     /// Whether each object is a database such as `shop_test`, which the tests make again.
     pub(crate) fn drops_only_test_databases(&self) -> bool {
-        let mut names = self.objects.iter().map(|object| object.known()?.strip_prefix("database "));
-        !self.objects.is_empty() && names.all(|name| name.is_some_and(is_named_for_tests))
+        let is_for_tests = |object: &Word| match object.known().map(SqlObject::of) {
+            Some(SqlObject::Database(name)) => is_named_for_tests(name),
+            _ => false,
+        };
+        !self.objects.is_empty() && self.objects.iter().all(is_for_tests)
+    }
+}
+
+impl<'a> SqlObject<'a> {
+    /// Reads the text of one of [`Statement::objects`].
+    pub fn of(text: &'a str) -> Self {
+        if let Some(name) = text.strip_prefix("database ") {
+            Self::Database(name)
+        } else if let Some(name) = text.strip_prefix("schema ") {
+            Self::Schema(name)
+        } else if let Some(start) = text.strip_prefix("the database (") {
+            Self::Unread(start.trim_end_matches(')'))
+        } else {
+            Self::Other(text)
+        }
+    }
+}
+
+impl fmt::Display for SqlObject<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Database(name) => write!(f, "database {name}"),
+            Self::Schema(name) => write!(f, "schema {name}"),
+            Self::Unread(start) => write!(f, "the database ({start})"),
+            Self::Other(name) => f.write_str(name),
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::programs::args::Args;
 use crate::programs::table::{CHANGES_REMOTE, Command, Does, Opt, Program, WIPES, program};
 use crate::reader::Reader;
 use crate::text::listed;
-use crate::{Database, ResourceOp, SqlOp, Word};
+use crate::{Database, ResourceOp, SqlObject, SqlOp, Word};
 
 const VALUED: &str = "-h --host -u --user -P --port -S --socket -D --database --protocol \
     --defaults-file --defaults-extra-file --default-character-set";
@@ -149,7 +149,7 @@ fn mysqladmin(reader: &mut Reader<'_>, command: Command<'_>) {
                 continue;
             }
         };
-        let name = format!("database {}", words.next().unwrap_or_default());
+        let name = SqlObject::Database(words.next().unwrap_or_default());
         session(reader, &args, None).report(reader, Change::new(op, [name]));
     }
 }

@@ -6,7 +6,7 @@ use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Does, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
-use crate::{Database, Hazard, ResourceOp, SqlOp, Word};
+use crate::{Database, Hazard, ResourceOp, SqlObject, SqlOp, Word};
 
 const CONNECTION: &str = "-d --dbname -h --host -p --port -U --username --maintenance-db";
 const PSQL_VALUED: &str = "-c --command -f --file -v --set --variable -o --output -L --log-file -F \
@@ -141,5 +141,5 @@ fn drop_or_create(reader: &mut Reader<'_>, command: Command<'_>) {
         name = format!("\"{}\"", name.replace('"', "\"\""));
     }
     let session = Session::new(Dialect::Postgres, Some(database(reader, &args)));
-    session.report(reader, Change::new(op, [format!("database {name}")]));
+    session.report(reader, Change::new(op, [SqlObject::Database(&name)]));
 }
