@@ -17,6 +17,7 @@ mod impact;
 mod impact_summary;
 mod links;
 mod machine;
+pub mod markers;
 mod past;
 pub mod postgres;
 mod previewer;

@@ -5,29 +5,13 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
+use termaxa_preview::markers::{BARE_REPOSITORY, DATA_FOLDERS, OTHER_VERSION_CONTROL};
 use termaxa_preview::repo::Repository;
 
 use super::in_use::OpenFiles;
 use crate::backup::is_missing;
 use crate::database::sqlite;
 use crate::git;
-
-/// The folders in which version control other than git keeps its state.
-const VERSION_CONTROL: [&str; 7] = [".jj", ".hg", ".sl", ".svn", ".bzr", ".pijul", "_darcs"];
-
-/// A folder that holds all the names of one row is a server's data folder.
-const DATA_FOLDERS: [&[&str]; 9] = [
-    &["PG_VERSION", "global"],    // PostgreSQL
-    &["ibdata1"],                 // MySQL and MariaDB
-    &["aria_log_control"],        // MariaDB
-    &["WiredTiger"],              // MongoDB
-    &["CURRENT", "LOCK"],         // LevelDB and RocksDB
-    &["data.mdb"],                // LMDB
-    &["node.lock"],               // Elasticsearch and OpenSearch
-    &["member/wal"],              // etcd
-    &["appendonly.aof.manifest"], // Redis
-];
-const BARE_REPOSITORY: [&str; 3] = ["HEAD", "objects", "refs"];
 
 /// What even a look at a repository rewrites, as `git status` does the index.
 const REWRITTEN_BY_READERS: [&str; 4] = ["index", "cache", "wcache", "blackbox.log"];
@@ -153,7 +137,7 @@ fn outermost_unit(
         let has_all = |names: &[&str]| names.iter().all(|name| exists(&folder.join(name)));
         let kind = if folder.ends_with(".git") || has_all(&BARE_REPOSITORY) {
             UnitKind::Git
-        } else if VERSION_CONTROL.iter().any(|name| folder.ends_with(name)) {
+        } else if OTHER_VERSION_CONTROL.iter().any(|name| folder.ends_with(name)) {
             UnitKind::OtherVersionControl
         } else if DATA_FOLDERS.iter().any(|names| has_all(names)) {
             UnitKind::DataFolder

@@ -7,6 +7,7 @@ use termaxa_parse::{Place, Step, World, place_of};
 
 use super::Previewer;
 use crate::SearchLimits;
+use crate::markers::OTHER_VERSION_CONTROL;
 
 /// Every call searches the top of the project for new symlinks. Deeper ones come from the last
 /// search of all of it.
@@ -15,8 +16,8 @@ const ENTRIES_SEARCHED: usize = 500;
 /// How many of a checkpoint's roots have their links followed.
 const ROOTS_SEARCHED: usize = 64;
 
-/// The names that mark the top of a project.
-const PROJECT_MARKS: [&str; 4] = [".git", ".jj", ".hg", ".termaxa/policy.yaml"];
+/// The names that mark the top of a project, as any other version control's folder does.
+const PROJECT_MARKS: [&str; 2] = [".git", ".termaxa/policy.yaml"];
 
 impl Previewer<'_> {
     /// Covers a step whose changes cannot be named, by a checkpoint of where it works.
@@ -141,7 +142,7 @@ impl Previewer<'_> {
 }
 
 fn is_a_project(folder: &Path) -> bool {
-    PROJECT_MARKS.iter().any(|mark| folder.join(mark).exists())
+    PROJECT_MARKS.iter().chain(&OTHER_VERSION_CONTROL).any(|mark| folder.join(mark).exists())
 }
 
 /// Whether `folder` is no repository itself, and only gathers several.

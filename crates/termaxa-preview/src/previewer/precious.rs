@@ -9,14 +9,11 @@ use std::time::Instant;
 use termaxa_parse::{World, secrets};
 
 use crate::Machine;
+use crate::markers::{BARE_REPOSITORY, DATA_FOLDERS, OTHER_VERSION_CONTROL};
 use crate::repo::{Repository, Result};
 
 const DATABASE_EXTENSIONS: [&str; 8] =
     ["db", "db3", "sqlite", "sqlite3", "duckdb", "mdb", "rdb", "kdbx"];
-
-/// Entries that make the folder which holds them precious as a whole: the data folders of
-/// PostgreSQL, MySQL and MongoDB, and the repositories that we cannot look into.
-const WHOLE_FOLDER_MARKERS: [&str; 5] = ["PG_VERSION", "ibdata1", "WiredTiger", ".hg", ".jj"];
 
 /// Whether a file or a folder of this name holds keys or other secrets.
 pub(super) fn is_key(name: &OsStr) -> bool {
@@ -101,7 +98,14 @@ fn is_precious_folder(
     deadline: Instant,
     machine: &Machine<'_>,
 ) -> bool {
-    if WHOLE_FOLDER_MARKERS.iter().any(|marker| has_entry(entries, marker)) {
+    let holds = |path: &str| match path.split_once('/') {
+        Some((folder, _)) => has_entry(entries, folder) && directory.join(path).exists(),
+        None => has_entry(entries, path),
+    };
+    // A needless copy costs little, so one sign is enough. Only git's repositories can be looked into.
+    if DATA_FOLDERS.iter().any(|paths| holds(paths[0]))
+        || OTHER_VERSION_CONTROL.into_iter().any(holds)
+    {
         return true;
     }
     if has_entry(entries, ".git") {
@@ -109,7 +113,7 @@ fn is_precious_folder(
             .is_some_and(|repository| has_local_work(&repository, deadline, machine));
     }
     // A bare repository that names a remote is a package manager's mirror of it.
-    let is_bare = ["HEAD", "objects", "refs"].iter().all(|name| has_entry(entries, name));
+    let is_bare = BARE_REPOSITORY.into_iter().all(holds);
     is_bare && !names_a_remote(&directory.join("config"), machine)
 }
 

@@ -16,6 +16,7 @@ use termaxa_parse::{Effect, EnumSet, FileOp, GitChange, GitOp, Manner, Step, pla
 pub(crate) use self::harmless::discards_nothing;
 use self::pathspec::Pathspec;
 use super::Previewer;
+use crate::markers::OTHER_VERSION_CONTROL;
 use crate::repo::{Repository, Result};
 use crate::{GitImpact, GitLoss, PathImpact, Recoverability, WatchedRepository};
 
@@ -26,8 +27,6 @@ const NOTHING_TO_UNDO: [&str; 8] =
 const NO_FILES: [&str; 3] = ["config", "fetch", "remote"];
 /// Subcommands that change a file of the work tree only if one of the repository's hooks does.
 const FILES_ONLY_BY_HOOKS: [&str; 4] = ["add", "branch", "commit", "tag"];
-/// The folders in which other version control keeps a repository.
-const OTHER_REPOSITORIES: [&str; 4] = [".jj", ".hg", ".sl", ".svn"];
 
 impl Previewer<'_> {
     pub(super) fn git(&mut self, step: &Step, effect: &Effect, change: &GitChange) {
@@ -71,7 +70,8 @@ impl Previewer<'_> {
 
     fn discard_in_other(&mut self, step: &Step, directory: Option<&Path>, what: &str) {
         let mut above = directory.into_iter().flat_map(Path::ancestors);
-        let top = above.find(|folder| OTHER_REPOSITORIES.iter().any(|it| folder.join(it).is_dir()));
+        let top =
+            above.find(|folder| OTHER_VERSION_CONTROL.iter().any(|it| folder.join(it).is_dir()));
         let Some(top) = top.filter(|top| !self.machine.is_too_wide(top)) else {
             self.unknown("files", "change", what, "it has no work tree that can be copied");
             return self.opaque(step);
