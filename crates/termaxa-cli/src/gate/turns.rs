@@ -8,7 +8,7 @@ use std::time::Instant;
 use termaxa_audit::redact;
 use termaxa_harness::{Answer, Caller};
 use termaxa_insure::{BackupId, CallStart, Ending, Prompt, Store};
-use termaxa_parse::{Act, Action, Call, Database, Effect, Manner};
+use termaxa_parse::{Act, Action, Call, Database, Effect, Manner, Step};
 use termaxa_policy::beyond_a_pull;
 
 use super::insurance::CHECKPOINT_DEADLINE;
@@ -45,11 +45,13 @@ impl Gate<'_> {
         let asked =
             if judgement.outcome.action() == Action::Ask { Some(key.as_str()) } else { None };
         let is_dumped = judgement.backup.is_some() && judgement.dumps_every_database();
-        for effect in judgement.plan.effects().filter(|effect| beyond_a_pull(effect)) {
+        let steps = judgement.plan.steps.iter();
+        let effects = steps.flat_map(|step| step.effects.iter().map(move |effect| (step, effect)));
+        for (step, effect) in effects.filter(|(_, effect)| beyond_a_pull(effect)) {
             let Some((session, store)) = session_and_store(self.context, self.caller) else {
                 return;
             };
-            let what = judgement.plan.redact(&effect.to_string());
+            let what = first_words(&judgement.plan.redact(&in_plain_words(step, effect)));
             // An undo loads the call's dump, and a pull does not.
             if is_dumped && is_in_a_dumped_database(effect) {
                 _ = store.note_beyond_a_pull(session, &what);
@@ -114,6 +116,16 @@ pub(super) fn first_words(text: &str) -> String {
     let redacted = redact(text);
     let line = redacted.split_whitespace().collect::<Vec<_>>().join(" ");
     line.chars().take(PROMPT_CHARS).collect()
+}
+
+/// A push, a statement and a tool have names that a person knows. For the rest, the command says it best.
+fn in_plain_words(step: &Step, effect: &Effect) -> String {
+    match &effect.act {
+        Act::Git(_) => format!("{} {}", effect.kind(), effect.subject()),
+        Act::Sql(_) => effect.subject(),
+        Act::Mcp { name, .. } => format!("what the tool {name} did"),
+        _ => format!("what `{}` did outside the project", step.text),
+    }
 }
 
 fn is_in_a_dumped_database(effect: &Effect) -> bool {

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use termaxa_audit::redact;
 use termaxa_cli::Failure;
 use termaxa_insure::{Lifetime, Point};
 use termaxa_preview::counted;
@@ -176,7 +177,7 @@ impl Cord<'_> {
         }
         say!("{heading}");
         for what in &point.irreversible {
-            say!("  {WARN}cannot be undone:{WARN:#} {}", printable(what));
+            say!("  {WARN}cannot be undone:{WARN:#} {}", printable(&redact(what)));
         }
         if point.unlisted > 0 {
             say!(

@@ -128,7 +128,10 @@ fn preview(restore: &Restore<'_>, limit: usize) {
         say!("{WARN}{AGAINST_PRESENT}{WARN:#}");
     }
     let edits = restore.edits().iter();
-    list(edits.map(|edit| format!("{:<10} {}", edit.kind.label(), printable(&edit.what))), limit);
+    list(
+        edits.map(|edit| format!("{:<10} {}", edit.kind.label(), printable(&redact(&edit.what)))),
+        limit,
+    );
     list(restore.leftovers().iter().map(leftover_line), limit);
     for remark in restore.remarks() {
         say!("  {WARN}{:<10}{WARN:#} {}", "note", printable(&redact(remark)));
@@ -145,7 +148,11 @@ fn leftover_line(leftover: &Leftover) -> String {
         Severity::Conflict => WARN,
         Severity::Kept => DIM,
     };
-    format!("{style}{:<10}{style:#} {}", severity.label(), printable(&leftover.to_string()))
+    format!(
+        "{style}{:<10}{style:#} {}",
+        severity.label(),
+        printable(&redact(&leftover.to_string()))
+    )
 }
 
 fn list(lines: impl ExactSizeIterator<Item = String>, limit: usize) {
