@@ -182,7 +182,30 @@ impl Store {
         for what in turns[position..].iter().flat_map(|turn| turn.irreversible()) {
             point.note(what.clone());
         }
+        let objects = self.objects(disk::patiently())?;
+        for turn in &turns[position..] {
+            for call in turn.calls().filter(|call| !turn.undone.contains(&call.id)) {
+                for change in self.databases_beyond_a_pull(call, &objects)? {
+                    point.note(format!(
+                        "a call {change} (only `termaxa rollback {}` takes that back)",
+                        call.id
+                    ));
+                }
+            }
+        }
         Ok(Some(point))
+    }
+
+    /// What a call did to databases that are not files of the project, a line each.
+    fn databases_beyond_a_pull(&self, call: &Backup, objects: &Objects<'_>) -> Result<Vec<String>> {
+        let mut lines = Vec::new();
+        for database in call.parts.iter().filter_map(Part::as_database) {
+            let file = if_sound(database.file(&self.project, objects))?.flatten();
+            if file.is_none_or(|file| !file.starts_with(&self.project)) {
+                lines.extend(if_sound(database.change(objects))?.flatten());
+            }
+        }
+        Ok(lines)
     }
 
     /// What has changed since a point, other than in the folders `left_out`.
@@ -201,12 +224,18 @@ impl Store {
     pub fn plan_pull(&self, point: &Point, left_out: &[PathBuf]) -> Result<Restore<'_>> {
         let objects = self.objects(disk::patiently())?;
         let sources = Vec::from_iter(self.since(point, left_out, &objects)?);
+        let mut reverted = Vec::new();
+        for backup in self.backups_since(point)? {
+            if self.databases_beyond_a_pull(&backup, &objects)?.is_empty() {
+                reverted.push(backup.id);
+            }
+        }
         let forced = Selection { force: true, ..Selection::default() };
         let mut request =
             forced.request(Origin::RipcordPull, "termaxa ripcord pull".to_owned(), sources);
         request.pushes_back = false;
         let mut restore = Restore::plan(self, objects, request)?;
-        restore.set_reverted(self.backups_since(point)?.iter().map(|backup| backup.id).collect());
+        restore.set_reverted(reverted);
         Ok(restore)
     }
 

@@ -16,6 +16,7 @@ mod check;
 mod cluster;
 #[path = "../common/mod.rs"]
 mod common;
+mod composing;
 mod databases;
 mod dialects;
 mod doctor;

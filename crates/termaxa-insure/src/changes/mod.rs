@@ -58,6 +58,12 @@ impl FileChange {
         }
     }
 
+    /// Sorts the changes to one path by time, given the backup that has this one. A long call's change
+    /// comes straight after the other call that it is known to follow.
+    pub(crate) fn position(&self, backup: BackupId) -> (BackupId, bool) {
+        (self.follows.unwrap_or(backup), self.follows.is_some())
+    }
+
     pub(crate) fn kind(&self) -> ChangeKind {
         match (&self.before, &self.after) {
             (None, _) => ChangeKind::Created,

@@ -26,7 +26,10 @@ pub(crate) struct OthersChanges(HashMap<PathBuf, Vec<(BackupId, FileChange)>>);
 
 impl OthersChanges {
     fn add(&mut self, id: BackupId, change: FileChange) {
-        self.0.entry(change.path.clone()).or_default().push((id, change));
+        let known = self.0.entry(change.path.clone()).or_default();
+        let earlier =
+            known.partition_point(|(other, it)| it.position(*other) <= change.position(id));
+        known.insert(earlier, (id, change));
     }
 
     /// Cuts other calls' work out of `changes`, which span the backup `id`. If another call changed
@@ -55,7 +58,7 @@ impl OthersChanges {
                     pieces.push(FileChange { after: other.before.clone(), ..rest.clone() });
                 }
                 rest.before = other.after.clone();
-                rest.follows = Some(*other_id);
+                rest.follows = Some(other.follows.unwrap_or(*other_id));
             }
             if rest.follows.is_none() || !same(&rest.before, &rest.after) {
                 pieces.push(rest);
@@ -146,6 +149,9 @@ impl Store {
             .collect();
         let others = self.changes_by(&finished, &changes, objects)?;
         let mut changes = others.subtract_from(changes, backup.id, &KnownTargets::default());
+        if !backup.background {
+            self.stop_at_the_end_of_its_turn(&mut changes, backup, objects)?;
+        }
         for change in &mut changes {
             let may_be_by_hand = backup.is_file_tool && change.is_too_late_for(backup);
             if change.follows.is_some() || may_be_by_hand {
@@ -153,6 +159,46 @@ impl Store {
             }
         }
         Ok(changes)
+    }
+
+    /// Where a call's turn saw a file changed, what has been written to it since is later work.
+    fn stop_at_the_end_of_its_turn(
+        &self,
+        changes: &mut [FileChange],
+        call: &Backup,
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        let Some(stretch) = self.stretch_around(call)? else { return Ok(()) };
+        let Some(ended) = stretch.ended() else { return Ok(()) };
+        let seen = if_sound(self.file_changes(&stretch, objects))?.unwrap_or_default();
+        let mut first_seen = HashMap::new();
+        for change in &seen {
+            first_seen.entry(&change.path).or_insert(change);
+        }
+        for change in changes.iter_mut().filter(|change| change.owner == Owner::Call) {
+            let is_late = change.after.as_ref().is_some_and(|node| node.stat.changed > ended);
+            let Some(then) = first_seen.get(&change.path).filter(|_| is_late) else { continue };
+            if then.owner == Owner::Call {
+                change.after.clone_from(&then.after);
+            } else if !same(&change.after, &then.after) {
+                change.owner = Owner::Unsure;
+            }
+        }
+        Ok(())
+    }
+
+    /// The checkpoint of its turn that was open when `call` began.
+    fn stretch_around(&self, call: &Backup) -> Result<Option<Backup>> {
+        let Some(turn) = call.turn else { return Ok(None) };
+        for id in self.ids()?.into_iter().rev().filter(|id| (turn..call.id).contains(id)) {
+            if let Some(backup) = self.load_if_sound(id)?
+                && backup.origin.is_a_turn()
+                && backup.session == call.session
+            {
+                return Ok(Some(backup));
+            }
+        }
+        Ok(None)
     }
 
     /// All that differs from a backup now. A change is surely its command's only if it took or

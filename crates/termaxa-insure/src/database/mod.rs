@@ -21,7 +21,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 pub use passwords::note_passwords;
-pub(crate) use restore::{DatabasePlan, plan};
+pub(crate) use restore::{DatabasePlan, TimedCopy, plan};
 use tempfile::NamedTempFile;
 use termaxa_preview::{Dump, Impact};
 
@@ -29,7 +29,9 @@ use self::server::OnServer;
 use crate::error::{At, Error, Result};
 use crate::objects::{Blob, Objects, Writer};
 use crate::part::Context;
-use crate::stored::{DatabaseBackup, DatabasePart, DatabaseSource, Digest, Outline, StoredPath};
+use crate::stored::{
+    DatabaseBackup, DatabasePart, DatabaseSource, Digest, Outline, Part, StoredPath,
+};
 
 /// A dump is stopped this long before the backup's deadline, so that the files can still be saved.
 const TIME_FOR_FILES: Duration = Duration::from_secs(5);
@@ -126,6 +128,12 @@ impl DatabaseSource {
     }
 }
 
+impl Part {
+    pub(crate) fn as_database(&self) -> Option<&DatabasePart> {
+        if let Self::Database(database) = self { Some(database) } else { None }
+    }
+}
+
 impl DatabasePart {
     /// Records the state after the command.
     pub(crate) fn finish(&mut self, context: &Context<'_>) -> Result<()> {
@@ -154,6 +162,12 @@ impl DatabasePart {
             Some(_) => Some(format!("changed {}", backup.name)),
             None => Some(format!("may have changed {}", backup.name)),
         })
+    }
+
+    /// The digests from before the command and, if that was seen, from after it.
+    pub(crate) fn digests(&self, objects: &Objects<'_>) -> Result<(Digest, Option<Digest>)> {
+        let backup: DatabaseBackup = objects.value(self.state)?;
+        Ok((backup.before, backup.after))
     }
 
     /// The SQLite database that it is a copy of.

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::Write;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::server::OnServer;
@@ -9,11 +10,17 @@ use super::{failed, scratch_file, sqlite, store, unhurried};
 use crate::error::{At, Result};
 use crate::objects::Objects;
 use crate::part::Context;
-use crate::stored::{DatabaseBackup, DatabasePart, DatabaseRestore, DatabaseSource};
+use crate::stored::{DatabaseBackup, DatabasePart, DatabaseRestore, DatabaseSource, Time};
 
 const HOW_TO_EXPORT: &str = "`termaxa rollback ID --export FOLDER` writes its copy to a file";
 const ANY_LATER_ROWS: &str =
     ", overwriting any rows written since the backup (they are insured first)";
+
+/// A copy to go back to, and when its command ran.
+pub(crate) struct TimedCopy {
+    pub(crate) part: DatabasePart,
+    pub(crate) during: Range<Time>,
+}
 
 /// What restoring one database comes to.
 pub(crate) enum DatabasePlan {
@@ -33,11 +40,13 @@ struct Composed {
     restore: DatabaseRestore,
     /// If somebody changed the database between two of the commands, the last copy that shows it.
     work_between: Option<DatabaseRestore>,
+    /// When the last of the commands ended.
+    watched_until: Time,
 }
 
 /// Plans to revert `parts`, which come oldest first. The plans come in the order to apply them in.
 pub(crate) fn plan(
-    parts: &[DatabasePart],
+    parts: &[TimedCopy],
     only: &[PathBuf],
     force: bool,
     project: &Path,
@@ -78,13 +87,13 @@ pub(crate) fn plan(
     Ok(plans)
 }
 
-fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed>> {
+fn compose(parts: &[TimedCopy], objects: &Objects<'_>) -> Result<Vec<Composed>> {
     let mut backups = VecDeque::<DatabaseBackup>::new();
-    for part in parts {
+    for TimedCopy { part, .. } in parts {
         backups.push_back(objects.value(part.state)?);
     }
     let mut all: Vec<Composed> = Vec::new();
-    for part in parts {
+    for TimedCopy { part, during } in parts {
         let Some(backup) = backups.pop_front() else { break };
         if backup.after == Some(backup.before) || is_told_again(&backup, &backups) {
             continue;
@@ -96,13 +105,9 @@ fn compose(parts: &[DatabasePart], objects: &Objects<'_>) -> Result<Vec<Composed
         let restore = DatabaseRestore { backup, data: part.data, unused: Default::default() };
         match latest {
             Some(earlier) if earlier.restore.backup.source.is_same_as(&restore.backup.source) => {
-                let left = earlier.restore.backup.after;
-                earlier.restore.backup.after = restore.backup.after;
-                if left.is_some_and(|left| left != restore.backup.before) {
-                    earlier.work_between = Some(restore);
-                }
+                earlier.extend(restore, during);
             }
-            _ => all.push(Composed { restore, work_between: None }),
+            _ => all.push(Composed { restore, work_between: None, watched_until: during.end }),
         }
     }
     Ok(all)
@@ -136,11 +141,24 @@ impl DatabasePlan {
 }
 
 impl Composed {
-    fn plan(mut self, force: bool, project: &Path) -> Result<Option<DatabasePlan>> {
+    /// Adds the next command's copy. Commands that run at once see some of each other's rows.
+    fn extend(&mut self, next: DatabaseRestore, during: &Range<Time>) {
+        let left = self.restore.backup.after;
+        let was_watched = during.start < self.watched_until;
+        if during.is_empty() || during.end >= self.watched_until {
+            self.restore.backup.after = next.backup.after;
+        }
+        self.watched_until = self.watched_until.max(during.end);
+        if !was_watched && left.is_some_and(|left| left != next.backup.before) {
+            self.work_between = Some(next);
+        }
+    }
+
+    fn plan(mut self, force: bool, project: &Path) -> Result<Vec<DatabasePlan>> {
         let backup = &mut self.restore.backup;
         let now = backup.source.digest(project, unhurried())?;
         if now == backup.before {
-            return Ok(None);
+            return Ok(Vec::new());
         }
         if backup.source.server().is_some() {
             OnServer::reach(&backup.source, project, unhurried())?.check(&backup.outline)?;
@@ -148,7 +166,17 @@ impl Composed {
         let left = backup.after.take();
         let has_later_work = self.work_between.is_some() || left.is_some_and(|left| left != now);
         if has_later_work && !force {
-            return Ok(Some(DatabasePlan::LaterWork(backup.name.clone())));
+            let mut plans = vec![DatabasePlan::LaterWork(backup.name.clone())];
+            // The later commands may have destroyed those rows, so it goes back as far as to them.
+            if let Some(mut theirs) = self.work_between
+                && left == Some(now)
+                && theirs.backup.before != now
+            {
+                theirs.backup.after = left;
+                let line = format!("restore {} as it was between two calls", backup.name);
+                plans.push(DatabasePlan::Restore { restore: Box::new(theirs), line });
+            }
+            return Ok(plans);
         }
         let mut line = format!("restore {}", backup.name);
         if has_later_work {
@@ -156,7 +184,7 @@ impl Composed {
         } else if left.is_none() {
             line += ANY_LATER_ROWS;
         }
-        Ok(Some(DatabasePlan::Restore { restore: Box::new(self.restore), line }))
+        Ok(vec![DatabasePlan::Restore { restore: Box::new(self.restore), line }])
     }
 
     /// A later command's copy of other tables, or of all, goes back first. Only then can the

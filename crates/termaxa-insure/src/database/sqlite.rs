@@ -111,6 +111,16 @@ pub(crate) fn part_from_files(
     backup.into_part(data, writer)
 }
 
+/// The digest of a database whose own file has this content, and that has no log.
+pub(crate) fn digest_of_file(
+    database: &Path,
+    content: Blob,
+    objects: &Objects<'_>,
+    deadline: Instant,
+) -> Result<Digest> {
+    Ok(copy_stored(&vec![(database.to_owned(), content)], database, objects, deadline)?.digest)
+}
+
 fn copy_stored(
     files: &StoredFiles,
     database: &Path,

@@ -22,6 +22,10 @@ pub(crate) struct Source {
     pub(crate) is_against_present: bool,
     /// Whether a change to a part that the command was not known to touch may be anybody's.
     pub(crate) has_unsure_parts: bool,
+    /// Whether its command may have been declined, so that the change to any part may be anybody's.
+    pub(crate) may_not_have_run: bool,
+    /// Whether it is a turn's checkpoint, during which the turn's calls ran.
+    pub(crate) is_a_turn: bool,
 }
 
 impl Source {
@@ -36,6 +40,8 @@ impl Source {
             parts: Vec::new(),
             is_against_present: false,
             has_unsure_parts: false,
+            may_not_have_run: false,
+            is_a_turn: backup.origin.is_a_turn(),
         }
     }
 }
@@ -55,6 +61,20 @@ pub(crate) struct Run {
     pub(crate) owner: Owner,
     /// Whether `after` was moved here from somewhere that is not in the backup.
     pub(super) is_moved_in: bool,
+    /// What the file held on its way from `before` to `after`.
+    on_the_way: Vec<Blob>,
+}
+
+impl Run {
+    pub(super) fn new(before: Option<Node>, after: Option<Node>, owner: Owner) -> Self {
+        Self { before, after, owner, is_moved_in: false, on_the_way: Vec::new() }
+    }
+
+    /// Whether `node` is as one of the run's changes left it, and so holds nobody else's work.
+    pub(super) fn has_left(&self, node: &Node) -> bool {
+        self.after.as_ref().is_some_and(|after| after.same_content(node))
+            || node.content().is_some_and(|content| self.on_the_way.contains(&content))
+    }
 }
 
 impl History {
@@ -71,12 +91,14 @@ impl History {
         let continues = |run: &&mut Run| {
             // A file from outside the backup that came and went has to be brought back.
             let takes_the_last_copy = run.is_moved_in && after.is_none();
+            let mode = |node: &Option<Node>| node.as_ref().map(|node| node.stat.mode);
             run.owner == owner
+                && mode(&run.after) == mode(&before)
                 && !takes_the_last_copy
                 && Node::same_content_or_both_absent(run.after.as_ref(), before.as_ref())
         };
         let Some(run) = self.runs.last_mut().filter(continues) else {
-            self.runs.push(Run { before, after, owner, is_moved_in });
+            self.runs.push(Run { is_moved_in, ..Run::new(before, after, owner) });
             return;
         };
         // A build may have seen the content in between, so content that came back keeps its new time.
@@ -86,6 +108,7 @@ impl History {
         {
             first.stat.modified = last.stat.modified;
         }
+        run.on_the_way.extend(run.after.as_ref().and_then(Node::content));
         run.after = after;
         run.is_moved_in |= is_moved_in;
     }
@@ -99,9 +122,7 @@ pub(crate) fn compose(sources: &mut [Source]) -> BTreeMap<PathBuf, History> {
             changes.push(((source.id, source.snapshot), change));
         }
     }
-    // A long call's change comes straight after the other call that it is known to follow.
-    changes
-        .sort_by_key(|((id, _), change)| (change.follows.unwrap_or(*id), change.follows.is_some()));
+    changes.sort_by_key(|((id, _), change)| change.position(*id));
 
     // Each source is in the order of its paths, so this is far quicker than a search for each change.
     changes.sort_by(|(_, first), (_, second)| first.path.cmp(&second.path));

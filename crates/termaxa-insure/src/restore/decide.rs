@@ -98,7 +98,7 @@ impl Decider<'_> {
 
     /// Takes one run out of `now`.
     fn revert(&mut self, run: &Run, now: &Node) -> Result<Option<Node>, Obstacle> {
-        let is_as_left = run.after.as_ref().is_some_and(|after| after.same_content(now));
+        let is_as_left = run.has_left(now);
         let Some(before) = &run.before else {
             return match (run.owner, is_as_left) {
                 (Owner::Unsure, _) => Err(Obstacle::Unsure),

@@ -3,17 +3,17 @@
 //! Files come back byte for byte, which is best while nobody has the database open. Otherwise only
 //! SQLite itself can change it safely, so the saved files are turned into a copy that SQLite loads.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use super::in_use::OpenFiles;
-use super::select::is_under_any;
-use super::{Leftover, Request, Source, shown};
+use super::{Request, Source};
 use crate::backup::{is_missing, unhurried_budget};
 use crate::changes::FileChange;
 use crate::database::sqlite::{self, StoredFiles};
 use crate::error::Result;
 use crate::objects::Objects;
-use crate::stored::{Body, Node, Owner, Part, Snapshot};
+use crate::stored::{Body, Digest, Node, Owner, Part, Snapshot};
 use crate::{Store, sys};
 
 /// One database that a restore concerns.
@@ -24,14 +24,24 @@ struct Database<'a> {
     objects: &'a Objects<'a>,
 }
 
-/// Leaves each database in `request` either among the files or among the parts. Returns what SQLite
-/// cannot put back.
+/// A copy that SQLite made for a call whose backup does not have the database's files.
+struct LoneCopy {
+    /// The call's position among the sources.
+    source: usize,
+    /// The copy's position among that call's parts.
+    part: usize,
+    before: Digest,
+    after: Option<Digest>,
+}
+
+/// Leaves each database in `request` either among the files or among the parts. Returns those among
+/// the parts that have a change of mode left among the files.
 pub(super) fn choose_the_way(
     request: &mut Request,
     open_files: &OpenFiles,
     store: &Store,
     objects: &Objects<'_>,
-) -> Result<Vec<Leftover>> {
+) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for change in request.sources.iter().flat_map(|source| &source.changes) {
         let path = sqlite::database_of(&change.path);
@@ -39,20 +49,31 @@ pub(super) fn choose_the_way(
             paths.push(path);
         }
     }
+    for part in request.sources.iter().flat_map(|source| &source.parts) {
+        if let Part::Database(database) = part {
+            paths.extend(database.file(&store.project, objects)?);
+        }
+    }
     paths.sort();
     paths.dedup();
-    let mut leftovers = Vec::new();
+    let sources = &mut request.sources;
+    let mut with_modes = Vec::new();
     for path in paths {
         let database =
             Database { files: sqlite::files_of(&path), path, project: &store.project, objects };
-        if database.must_go_through_sqlite(&request.sources, open_files)? {
-            let changed_mode = database.changed_mode(request);
-            if database.turn_files_into_parts(&mut request.sources)? {
-                leftovers.extend(changed_mode);
+        if !database.settle_lone_copies(sources)?
+            && database.must_go_through_sqlite(sources, open_files)?
+        {
+            let change_of_mode = database.change_of_mode(sources);
+            if database.turn_files_into_parts(sources)? {
+                if let Some((change, source)) = change_of_mode.zip(sources.last_mut()) {
+                    source.changes.push(change);
+                    with_modes.push(database.path);
+                }
                 continue;
             }
         }
-        for source in &mut request.sources {
+        for source in sources.iter_mut() {
             if let Some(position) = database.part_in(source)?
                 && database.changes_in(source).next().is_some()
             {
@@ -60,10 +81,84 @@ pub(super) fn choose_the_way(
             }
         }
     }
-    Ok(leftovers)
+    Ok(with_modes)
 }
 
 impl Database<'_> {
+    /// A turn's checkpoints see again, as a change to files, what the lone copies of its calls tell.
+    /// This keeps one of the two accounts. The copies are the more exact, but SQLite cannot make a
+    /// file come or go. Says whether it is the files.
+    fn settle_lone_copies(&self, sources: &mut [Source]) -> Result<bool> {
+        let copies = self.lone_copies(sources)?;
+        let turn_of = |copy: &LoneCopy| {
+            let began = sources[copy.source].during.start;
+            sources.iter().rposition(|turn| {
+                turn.is_a_turn
+                    && turn.during.contains(&began)
+                    && self.changes_in(turn).next().is_some()
+            })
+        };
+        let turns: Vec<usize> = copies.iter().filter_map(turn_of).collect();
+        if turns.is_empty() {
+            return Ok(false);
+        }
+        let comes_or_goes = self.was_created(sources) || is_missing(&self.path);
+        if !comes_or_goes || turns.len() < copies.len() {
+            for turn in turns {
+                sources[turn].changes.retain(|change| !self.files.contains(&change.path));
+            }
+            return Ok(false);
+        }
+        for turn in BTreeSet::from_iter(turns) {
+            for change in &mut sources[turn].changes {
+                if let Some(owner) = self.owner_by_copies(change, &copies) {
+                    change.owner = owner;
+                }
+            }
+        }
+        for copy in copies {
+            sources[copy.source].parts.remove(copy.part);
+        }
+        Ok(true)
+    }
+
+    /// Those of the commands that changed it, or may have.
+    fn lone_copies(&self, sources: &[Source]) -> Result<Vec<LoneCopy>> {
+        let mut copies = Vec::new();
+        for (position, source) in sources.iter().enumerate() {
+            if let Some(part) = self.part_in(source)?
+                && let Part::Database(database) = &source.parts[part]
+                && self.changes_in(source).next().is_none()
+            {
+                let (before, after) = database.digests(self.objects)?;
+                if after != Some(before) {
+                    copies.push(LoneCopy { source: position, part, before, after });
+                }
+            }
+        }
+        Ok(copies)
+    }
+
+    /// A turn's change to the file is its calls' alone if their copies lead from its start to its end.
+    fn owner_by_copies(&self, change: &FileChange, copies: &[LoneCopy]) -> Option<Owner> {
+        if change.path != self.path {
+            return None;
+        }
+        let digest = |node: &Option<Node>| {
+            let content = node.as_ref()?.content()?;
+            sqlite::digest_of_file(&self.path, content, self.objects, unhurried_budget().deadline)
+                .ok()
+        };
+        let mut state = digest(&change.before)?;
+        let end = digest(&change.after)?;
+        for copy in copies {
+            if state != end && copy.before == state {
+                state = copy.after.unwrap_or(end);
+            }
+        }
+        Some(if state == end { Owner::Call } else { Owner::Unsure })
+    }
+
     fn must_go_through_sqlite(&self, sources: &[Source], open_files: &OpenFiles) -> Result<bool> {
         if !sqlite::is_database(&self.path) {
             return Ok(false);
@@ -73,7 +168,7 @@ impl Database<'_> {
             return Ok(true);
         }
         for source in sources {
-            if self.part_in(source)?.is_some() && self.changes_in(source).next().is_none() {
+            if self.part_in(source)?.is_some() && self.changes_in(source).all(keeps_the_content) {
                 return Ok(true);
             }
         }
@@ -90,42 +185,74 @@ impl Database<'_> {
         Ok(!last_changes.map(|position| changes[position]).all(is_untouched))
     }
 
-    /// Names the file's old mode, if a command changed it and it is not back.
-    fn changed_mode(&self, request: &Request) -> Option<Leftover> {
-        if !request.paths.is_empty() && !is_under_any(&self.path, &request.paths) {
-            return None;
-        }
-        let now = sys::stat(&self.path).ok()?.mode;
-        for change in request.sources.iter().flat_map(|source| &source.changes) {
-            if change.path == self.path
-                && change.owner != Owner::Outside
-                && let (Some(before), Some(after)) = (&change.before, &change.after)
-                && before.stat.mode != after.stat.mode
-            {
-                let was = before.stat.mode;
-                if was == now {
-                    return None;
-                }
-                let name = shown(&self.path, self.project);
-                return Some(Leftover::explained(format!(
-                    "{name} keeps its new mode, since the database has been in use; it was {was:o}"
-                )));
+    /// What the commands did to the mode of its file, as a change of nothing else.
+    fn change_of_mode(&self, sources: &[Source]) -> Option<FileChange> {
+        let mode = |node: &Option<Node>| node.as_ref().map(|node| node.stat.mode);
+        let mut changes = self.history_of_its_file(sources);
+        changes.retain(|change| change.owner != Owner::Outside);
+        let first = changes.iter().find(|change| mode(&change.before) != mode(&change.after))?;
+        let after = changes.last()?.after.clone()?;
+        let mut before = after.clone();
+        before.stat.mode = mode(&first.before).filter(|old| *old != after.stat.mode)?;
+        let change = FileChange::new(self.path.clone(), Some(before), Some(after));
+        Some(FileChange { owner: first.owner, ..change })
+    }
+
+    fn was_created(&self, sources: &[Source]) -> bool {
+        self.history_of_its_file(sources).first().is_some_and(|change| change.before.is_none())
+    }
+
+    /// Oldest first.
+    fn history_of_its_file<'s>(&self, sources: &'s [Source]) -> Vec<&'s FileChange> {
+        let mut changes = Vec::new();
+        for source in sources {
+            for change in source.changes.iter().filter(|change| change.path == self.path) {
+                changes.push((change.position(source.id), change));
             }
         }
-        None
+        changes.sort_by_key(|(position, _)| *position);
+        changes.into_iter().map(|(_, change)| change).collect()
+    }
+
+    /// Whether a turn saw only what others did to it between the calls, such as closing it.
+    fn has_only_others_changes(&self, turn: &Source) -> bool {
+        let is_others = |change: &FileChange| change.owner == Owner::Outside;
+        // Nobody can tell who removed a log, since that leaves no time behind.
+        let removes_a_log =
+            |change: &FileChange| change.path != self.path && change.after.is_none();
+        let index = sqlite::index_of(&self.path);
+        let changes = || self.changes_in(turn).filter(|change| change.path != index);
+        turn.is_a_turn
+            && changes().any(is_others)
+            && changes().all(|change| is_others(change) || removes_a_log(change))
     }
 
     /// Says whether it could. If not, the sources are as they were.
     fn turn_files_into_parts(&self, sources: &mut [Source]) -> Result<bool> {
         let writer = self.objects.writer()?;
         let mut new_parts = Vec::new();
+        let has_a_calls_change =
+            sources.iter().any(|it| !it.is_a_turn && self.changes_in(it).next().is_some());
+        let was_created = self.was_created(sources);
         for (position, source) in sources.iter().enumerate() {
             let index = sqlite::index_of(&self.path);
             if self.part_in(source)?.is_some() || self.changes_in(source).all(|it| it.path == index)
             {
                 continue;
             }
+            // The digests tell whether they wrote any rows.
+            if has_a_calls_change && self.has_only_others_changes(source) {
+                continue;
+            }
             let Some([before, after]) = self.stored_files(source)? else { return Ok(false) };
+            // Where an earlier command removed it, that one's copy is the one to come back.
+            let makes_it_anew = !was_created
+                && self.changes_in(source).any(|it| it.path == self.path && it.before.is_none());
+            if !makes_it_anew && before.iter().all(|(file, _)| *file != self.path) {
+                return Ok(false);
+            }
+            let follows = self.changes_in(source).filter_map(|change| change.follows).max();
+            let position = sources.iter().position(|it| Some(it.id) == follows).unwrap_or(position);
             let deadline = unhurried_budget().deadline;
             match sqlite::part_from_files(
                 &self.path,
@@ -173,8 +300,7 @@ impl Database<'_> {
                 }
             }
         }
-        let existed_before = sides[0].iter().any(|(file, _)| *file == self.path);
-        Ok(if existed_before { Some(sides) } else { None })
+        Ok(Some(sides))
     }
 
     fn changes_in<'s>(&self, source: &'s Source) -> impl Iterator<Item = &'s FileChange> {
@@ -192,4 +318,8 @@ impl Database<'_> {
         }
         Ok(None)
     }
+}
+
+fn keeps_the_content(change: &FileChange) -> bool {
+    Node::same_content_or_both_absent(change.before.as_ref(), change.after.as_ref())
 }

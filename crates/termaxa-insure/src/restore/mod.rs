@@ -26,6 +26,7 @@ mod parents;
 mod parts;
 mod queue;
 mod report;
+mod retry;
 mod select;
 mod stage;
 mod units;
@@ -112,9 +113,9 @@ impl<'a> Restore<'a> {
         mut request: Request,
     ) -> Result<Self> {
         let open_files = OpenFiles::default();
-        let leftovers = live_databases::choose_the_way(&mut request, &open_files, store, &objects)?;
+        let live = live_databases::choose_the_way(&mut request, &open_files, store, &objects)?;
         let mut parts = PartPlan::new(&request, store, &objects)?;
-        let mut files = FilePlan::new(&mut request, &open_files, store, &objects)?;
+        let mut files = FilePlan::new(&mut request, &live, &open_files, store, &objects)?;
         // Whatever is held back may take the rest of its unit with it, and so on.
         while files.hold_back_incomplete_units() || parts.keep_heads_with_their_files(&mut files) {}
         let mut overwritten_work = HashSet::new();
@@ -141,7 +142,7 @@ impl<'a> Restore<'a> {
             snapshots: request.sources.iter().map(|source| source.snapshot).collect(),
             overwritten_work,
             edits: Vec::new(),
-            leftovers,
+            leftovers: Vec::new(),
             remarks: Vec::new(),
             is_against_present: request.sources.iter().any(|source| source.is_against_present),
         };

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
-use super::compose::History;
+use super::compose::{History, Source};
 
 /// Something that left one path and arrived at another.
 pub(super) struct Move {
@@ -36,6 +36,26 @@ pub(super) fn find(histories: &BTreeMap<PathBuf, History>) -> Vec<Move> {
         let by_its_content = after.content().and_then(|content| by_content.get(&content));
         if let Some(from) = by_inode.get(&after.stat.inode).or(by_its_content) {
             moves.push(Move { from: (*from).clone(), to: path.clone() });
+        }
+    }
+    moves
+}
+
+/// The renames that single commands made, oldest first. They show where a file came from even if it
+/// has been saved anew since, and so has another inode.
+pub(super) fn by_each_command(sources: &[Source]) -> Vec<Move> {
+    let mut moves = Vec::new();
+    for source in sources {
+        let mut departed = HashMap::new();
+        for change in &source.changes {
+            if let (Some(before), None) = (&change.before, &change.after) {
+                departed.insert(before.stat.inode, &change.path);
+            }
+        }
+        for change in &source.changes {
+            if let Some(from) = change.after.as_ref().and_then(|it| departed.get(&it.stat.inode)) {
+                moves.push(Move { from: (*from).clone(), to: change.path.clone() });
+            }
         }
     }
     moves

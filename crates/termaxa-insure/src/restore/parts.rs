@@ -1,13 +1,17 @@
 //! The plan for everything but files: repositories, databases, and what a supervisor only hands over.
 
+use std::collections::HashMap;
+use std::path::Path;
+
 use super::files::FilePlan;
+use super::select::is_under_any;
 use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore};
 use crate::Store;
-use crate::database::{self, DatabasePlan};
+use crate::database::{self, DatabasePlan, TimedCopy};
 use crate::error::Result;
 use crate::git::{self, GitPlan, TimedPart};
 use crate::objects::{Blob, Objects};
-use crate::stored::{Part, PartRestore, format};
+use crate::stored::{Owner, Part, PartRestore, format};
 
 /// What a restore does to repositories and databases.
 pub(super) struct PartPlan {
@@ -26,7 +30,9 @@ impl PartPlan {
         let mut repositories = Vec::new();
         let mut databases = Vec::new();
         let mut supplied = Vec::new();
+        let mut unsure = Vec::new();
         let mut unsure_repositories = Vec::new();
+        let new_checkouts = new_checkouts(request);
         for source in &request.sources {
             for part in &source.parts {
                 if let Part::Git(git) = part
@@ -41,16 +47,31 @@ impl PartPlan {
                 }
                 match part {
                     Part::Git(part) => {
-                        repositories.push(TimedPart { part, during: source.during.clone() });
+                        let is_new_checkout = part
+                            .location(project, objects)
+                            .is_ok_and(|top| new_checkouts.contains(&top.as_path()));
+                        let during = source.during.clone();
+                        repositories.push(TimedPart { part, during, is_new_checkout });
                     }
-                    Part::Database(database) => databases.push(*database),
+                    Part::Database(database) if source.may_not_have_run && !force => {
+                        if request.paths.is_empty() {
+                            unsure.extend(database.change(objects)?);
+                        }
+                    }
+                    Part::Database(database) => {
+                        let mut during = source.during.clone();
+                        // A turn also lasts through the time between its calls, which is the user's.
+                        if source.is_a_turn {
+                            during.end = during.start;
+                        }
+                        databases.push(TimedCopy { part: *database, during });
+                    }
                     Part::Supplied { what, data } => supplied.push(hand_over(what, *data, store)?),
                 }
             }
         }
         let terms = git::Terms { paths: &request.paths, force, pushes_back: request.pushes_back };
         let repositories = git::plan(&repositories, &terms, project, objects);
-        let mut unsure = Vec::new();
         for part in unsure_repositories {
             unsure.extend(git::left_by(&repositories, part, project, objects).unwrap_or_default());
         }
@@ -123,6 +144,29 @@ impl PartPlan {
             restore.leftovers.push(Leftover { what, why: Obstacle::Unsure });
         }
     }
+}
+
+/// The chosen folders that had no `.git` until one of the commands made it.
+fn new_checkouts(request: &Request) -> Vec<&Path> {
+    let mut changes = Vec::new();
+    for source in &request.sources {
+        for change in source.changes.iter().filter(|change| change.path.ends_with(".git")) {
+            changes.push((change.position(source.id), change));
+        }
+    }
+    changes.sort_by_key(|(position, _)| *position);
+    let mut first_changes = HashMap::new();
+    for (_, change) in changes {
+        first_changes.entry(&change.path).or_insert(change);
+    }
+    let mut tops = Vec::new();
+    for change in first_changes.into_values() {
+        let is_chosen = request.paths.is_empty() || is_under_any(&change.path, &request.paths);
+        if is_chosen && change.before.is_none() && change.owner == Owner::Call {
+            tops.extend(change.path.parent());
+        }
+    }
+    tops
 }
 
 fn hand_over(what: &str, data: Option<Blob>, store: &Store) -> Result<PartRestore> {

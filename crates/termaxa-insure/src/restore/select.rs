@@ -68,6 +68,10 @@ impl Undone {
             return;
         }
         let redone = self.paths.get(&backup.id).cloned().flatten().unwrap_or_default();
+        // What is redone at some paths is the commands' work again, and so is still to be undone.
+        if reversal.paths.is_empty() && !redone.is_empty() {
+            return;
+        }
         let mut settled: Vec<PathBuf> = reversal.paths.iter().map(PathBuf::from).collect();
         settled.retain(|path| {
             let is_redone = redone.iter().any(|it| it.starts_with(path) || path.starts_with(it));
@@ -90,6 +94,11 @@ impl Undone {
     /// The paths at which a backup has been taken back by name.
     pub(crate) fn settled_paths(&self, id: BackupId) -> &[PathBuf] {
         self.settled.get(&id).map_or(&[], Vec::as_slice)
+    }
+
+    /// Whether any of a backup has been taken back.
+    pub(crate) fn has_touched(&self, id: BackupId) -> bool {
+        self.paths.contains_key(&id)
     }
 
     /// Whether a backup counts as taken back, although a conflict kept some of its changes.
@@ -166,8 +175,10 @@ impl Store {
     /// after a conflict. But straight after a conflict, it finishes that same undo if it is forced or
     /// if the way has been cleared.
     pub fn plan_undo(&self, selection: &Selection) -> Result<Undo<'_>> {
-        let mut undo =
-            Undo { next: self.plan_rest_of_last_undo(selection)?, passed_over: Vec::new() };
+        let mut undo = Undo { next: None, passed_over: Vec::new() };
+        if let Some((last, reversal)) = self.unfinished_undo()? {
+            undo.next = self.plan_rest_of(last, reversal, selection)?;
+        }
         if undo.next.is_some() {
             return Ok(undo);
         }
@@ -206,7 +217,15 @@ impl Store {
     }
 
     /// Plans to take back the last restore that has not been taken back, and returns its backup too.
+    /// Straight after a conflict, it finishes that same redo if it is forced or the way has been cleared.
     pub fn plan_redo(&self, selection: &Selection) -> Result<Option<(Backup, Restore<'_>)>> {
+        if let Some((last, reversal)) = self.unfinished_restore()?
+            && let Origin::Rollback(of) = last.origin
+            && self.load_if_sound(of)?.is_some_and(|it| it.reversal().is_some())
+            && let Some(rest) = self.plan_rest_of(last, reversal, selection)?
+        {
+            return Ok(Some(rest));
+        }
         let objects = self.objects(disk::patiently())?;
         let vicinity = self.vicinity(selection.folder.as_deref());
         let mut undone = Undone::default();
@@ -239,11 +258,13 @@ impl Store {
         Ok(None)
     }
 
-    fn plan_rest_of_last_undo(
+    /// Plans what the restore that has the backup `last` had to leave.
+    fn plan_rest_of(
         &self,
+        last: Backup,
+        reversal: Reversal,
         selection: &Selection,
     ) -> Result<Option<(Backup, Restore<'_>)>> {
-        let Some((last, reversal)) = self.unfinished_undo()? else { return Ok(None) };
         let Some(&newest) = reversal.reverts.last() else { return Ok(None) };
         let Some(backup) = self.load_if_sound(newest)? else { return Ok(None) };
         let objects = self.objects(disk::patiently())?;
@@ -257,8 +278,9 @@ impl Store {
         let restore = match reversal.span {
             Some(span) => self.plan_span(&span, &selection)?,
             None => {
-                let source = self.source(&backup, &selection, &objects)?;
-                let mut request = selection.request(last.origin, last.command, vec![source]);
+                let mut sources = vec![self.source(&backup, &selection, &objects)?];
+                self.skip_what_came_back(&mut sources, &objects)?;
+                let mut request = selection.request(last.origin, last.command, sources);
                 if selection.force {
                     request.force = Force::OnConflict;
                 }
@@ -274,9 +296,15 @@ impl Store {
 
     /// The last thing that happened here, if that was an undo that left a conflict.
     pub(crate) fn unfinished_undo(&self) -> Result<Option<(Backup, Reversal)>> {
+        let unfinished = self.unfinished_restore()?;
+        Ok(unfinished.filter(|(backup, _)| matches!(backup.origin, Origin::Undo { .. })))
+    }
+
+    /// The same, for any restore.
+    fn unfinished_restore(&self) -> Result<Option<(Backup, Reversal)>> {
         for id in self.ids()?.into_iter().rev() {
             let Some(backup) = self.load_if_sound(id)? else { continue };
-            if let (Origin::Undo { .. }, Some(reversal)) = (backup.origin, backup.reversal()) {
+            if let Some(reversal) = backup.reversal() {
                 return Ok(if reversal.has_conflicts { Some((backup, reversal)) } else { None });
             }
             if backup.outcome.is_some() && !backup.changed_nothing() && !backup.origin.is_a_turn() {

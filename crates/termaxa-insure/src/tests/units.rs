@@ -169,13 +169,16 @@ fn a_dirstate_is_later_work_only_if_it_says_something_else() {
 }
 
 #[test]
-fn a_mode_that_sqlite_cannot_put_back_is_named() {
-    let bench = Bench::new("");
-    let _server = bench.start_database();
-    bench.sh("chmod 600 app.db");
-    let backup = bench.run("chmod 666 app.db").backup;
-    let leftovers = bench.rollback(&backup);
-    assert!(matches!(&leftovers[..], [(line, _)] if line.ends_with("was 600")), "{leftovers:?}");
-    bench.sh("chmod 600 app.db");
-    assert_eq!(bench.rollback(&backup), []);
+fn an_open_database_gets_its_mode_back() {
+    for script in ["chmod 666 app.db", "chmod 666 app.db; sqlite3 app.db 'delete from t'"] {
+        let bench = Bench::new("");
+        let mut server = bench.start_database();
+        server.query("insert into t values('first') returning x");
+        bench.sh("chmod 600 app.db");
+        let mode = || bench.sh("ls -l app.db | cut -c2-10");
+        assert_eq!(bench.force(&bench.run_opaque(script).backup), [], "{script}");
+        assert_eq!((mode(), server.query(ROWS)), ("rw-------".into(), "first".into()), "{script}");
+        bench.undo().unwrap();
+        assert_eq!(mode(), "rw-rw-rw-", "{script}");
+    }
 }

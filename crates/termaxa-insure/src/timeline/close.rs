@@ -1,17 +1,18 @@
 //! The end of a turn: whatever changed that no call's backup explains is given an owner.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use termaxa_preview::Budget;
 
 use super::runs::Runs;
+use crate::backup::is_missing;
 use crate::changes::{FileChange, KnownTargets, Losses};
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::stored::{OutcomeDetail, Owner, Snapshot, Time};
-use crate::{Backup, BackupId, Origin, Store};
+use crate::stored::{OutcomeDetail, Owner, Part, Snapshot, Time};
+use crate::{Backup, BackupId, Origin, Store, part};
 
 /// A formatter's hook, or the editor that a file tool works through, saves this soon after the tool's end.
 const LATE_SAVE: Duration = Duration::from_secs(3);
@@ -22,7 +23,7 @@ impl Store {
         let objects = self.objects(budget.deadline)?;
         let Some(mut turn) = self.load_if_sound(id)? else { return Ok(()) };
         let snapshot: Snapshot = objects.value(turn.before)?;
-        let (changes, added) = self.compare_with_disk(&snapshot.roots, &objects, budget)?;
+        let (mut changes, added) = self.compare_with_disk(&snapshot.roots, &objects, budget)?;
         turn.stored += added;
         let is_tree_unchanged = changes.is_empty();
 
@@ -31,20 +32,32 @@ impl Store {
         let is_ours =
             |backup: &&Backup| backup.origin == Origin::Command && backup.session == turn.session;
         let calls: Vec<&Backup> = meanwhile.iter().filter(is_ours).collect();
+        self.note_databases_of_the_unfinished(&calls, &objects, budget)?;
+        let touched = self.paths_touched_by(&calls, &objects)?;
+        self.add_what_came_and_went(&mut changes, &touched, &snapshot, &objects)?;
         // One of our calls with no known end explains nothing, so its changes stay with the turn.
         let explainers: Vec<&Backup> =
             meanwhile.iter().filter(|it| it.outcome.is_some() || !is_ours(it)).collect();
         let explained = self.changes_by(&explainers, &changes, &objects)?;
-        let changes = explained.subtract_from(changes, id, &KnownTargets::default());
+        let mut changes = explained.subtract_from(changes, id, &KnownTargets::default());
+        changes.retain(|change| change.before.is_some() || change.after.is_some());
         let changes = self.split_changes_to_linked_files(changes, &meanwhile, &objects)?;
 
         let mut changes = self.hand_late_saves_to_their_tools(changes, &calls, &objects)?;
         let unfinished = self.unfinished_among(&calls, &objects)?;
+        let worked_in: HashSet<&Path> = touched.keys().filter_map(|path| path.parent()).collect();
         for change in &mut changes {
             change.owner = owner_of(change, turn.time().into(), runs, &unfinished);
+            if change.before.is_none()
+                && change.owner == Owner::Call
+                && worked_in.contains(change.path.as_path())
+                && !unfinished.targets.covers(&change.path)
+            {
+                change.owner = self.maker_of_folder(&change.path, &turn, runs);
+            }
         }
-        give_departures_to_their_movers(&mut changes);
         give_contents_to_their_folders_movers(&mut changes, turn.time().into());
+        give_departures_to_their_movers(&mut changes);
         self.mark_moved_in(&mut changes, &turn);
         let own_files = HashSet::new();
         let losses = Losses::new(self, &objects, &unfinished.targets, &own_files, budget.deadline)
@@ -67,6 +80,98 @@ impl Store {
             return self.drop_idle(id, &objects);
         }
         self.save(&turn, &objects)
+    }
+
+    /// Each path that one of the finished `calls` changed, and whether the first found anything there.
+    fn paths_touched_by(
+        &self,
+        calls: &[&Backup],
+        objects: &Objects<'_>,
+    ) -> Result<HashMap<PathBuf, bool>> {
+        let mut touched = HashMap::new();
+        for call in calls.iter().filter(|call| call.outcome.is_some()) {
+            for change in if_sound(self.file_changes(call, objects))?.unwrap_or_default() {
+                touched.entry(change.path).or_insert(change.before.is_some());
+            }
+        }
+        Ok(touched)
+    }
+
+    /// What a call removed may have come only during the turn, which neither checkpoint shows. An
+    /// empty change stands for it, and its arrival is what is left once the calls' changes are cut out.
+    fn add_what_came_and_went(
+        &self,
+        changes: &mut Vec<FileChange>,
+        touched: &HashMap<PathBuf, bool>,
+        snapshot: &Snapshot,
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        let changed: HashSet<&PathBuf> = changes.iter().map(|change| &change.path).collect();
+        let mut unseen = Vec::new();
+        for (path, was_found) in touched {
+            if *was_found
+                && !changed.contains(path)
+                && is_missing(path)
+                && matches!(snapshot.find(path, &self.project, objects)?, Some(None))
+            {
+                unseen.push(FileChange::new(path.clone(), None, None));
+            }
+        }
+        if !unseen.is_empty() {
+            changes.append(&mut unseen);
+            changes.sort_by(|first, second| first.path.cmp(&second.path));
+        }
+        Ok(())
+    }
+
+    /// A call's work in a new folder moves its change time, so only its birth tells who made it. One
+    /// that is older than the turn was renamed, by nobody knows whom.
+    fn maker_of_folder(&self, folder: &Path, turn: &Backup, runs: &Runs) -> Owner {
+        let born = self.birth_of(folder).map_or(Time::NEVER, Time::from);
+        if runs.was_a_call_running(born) {
+            Owner::Call
+        } else if born < turn.time().into() || runs.may_a_call_have_been_running(born) {
+            Owner::Unsure
+        } else {
+            Owner::Outside
+        }
+    }
+
+    /// If the turn's last call on a database reported no end, notes how that database is now. Rows
+    /// that come later are then known to be somebody else's.
+    fn note_databases_of_the_unfinished(
+        &self,
+        calls: &[&Backup],
+        objects: &Objects<'_>,
+        budget: &Budget,
+    ) -> Result<()> {
+        let last =
+            calls.iter().rfind(|call| call.parts.iter().any(|it| it.as_database().is_some()));
+        let Some(&call) = last.filter(|call| call.outcome.is_none() && !call.background) else {
+            return Ok(());
+        };
+        let writer = objects.writer()?;
+        let context =
+            part::Context { project: &self.project, writer: &writer, deadline: budget.deadline };
+        let mut parts = call.parts.clone();
+        for part in &mut parts {
+            // One that is unchanged stays open, since its call may still be waiting for a yes.
+            if let Part::Database(database) = part
+                && matches!(database.digests(objects), Ok((_, None)))
+                && database.is_outdated(&self.project, objects, budget.deadline)
+            {
+                _ = database.finish(&context);
+            }
+        }
+        writer.commit()?;
+        // Its end may have been reported meanwhile.
+        match self.load_if_sound(call.id)? {
+            Some(mut call) if call.outcome.is_none() && call.parts != parts => {
+                call.parts = parts;
+                self.save(&call, objects)
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Takes the user's work in git out of a settled turn, with the files that it removed.
@@ -237,9 +342,13 @@ fn was_written_between_calls(change: &FileChange, began: Time, runs: &Runs) -> b
 /// So the departure belongs to whoever made the arrival.
 fn give_departures_to_their_movers(changes: &mut [FileChange]) {
     let mut arrivals = HashMap::new();
+    let mut new_folders = HashSet::new();
     for change in changes.iter() {
-        if let Some(after) = change.after.as_ref().filter(|after| !after.is_directory()) {
-            arrivals.insert(after.stat.inode, (after.stat, change.owner));
+        let Some(after) = &change.after else { continue };
+        let is_in_a_new_folder = change.path.parent().is_some_and(|it| new_folders.contains(it));
+        arrivals.insert(after.stat.inode, (after.stat, change.owner, is_in_a_new_folder));
+        if after.is_directory() && change.before.is_none() {
+            new_folders.insert(change.path.as_path());
         }
     }
     for change in changes {
@@ -247,10 +356,10 @@ fn give_departures_to_their_movers(changes: &mut [FileChange]) {
         else {
             continue;
         };
-        // A file in a renamed folder keeps its old change time, which tells nothing.
-        if let Some((arrived, owner)) = arrivals.get(&before.stat.inode)
+        // An old change time tells nothing, but a file in a renamed folder has that folder's owner.
+        if let Some((arrived, owner, is_in_a_new_folder)) = arrivals.get(&before.stat.inode)
             && arrived.is_still(&before.stat)
-            && arrived.changed > before.stat.changed
+            && (arrived.changed > before.stat.changed || *is_in_a_new_folder)
         {
             change.owner = *owner;
         }
@@ -259,12 +368,20 @@ fn give_departures_to_their_movers(changes: &mut [FileChange]) {
 
 /// A file in a renamed folder keeps its old change time, so it takes the owner of that folder.
 fn give_contents_to_their_folders_movers(changes: &mut [FileChange], began: Time) {
+    let mut departed = HashMap::new();
+    for change in changes.iter() {
+        if let (Some(before), None) = (&change.before, &change.after) {
+            departed.insert(before.stat.inode, before.stat.changed);
+        }
+    }
     let mut folders = HashMap::<PathBuf, Owner>::new();
     for change in changes {
         let Some(after) = &change.after else { continue };
         let folders_owner = change.path.parent().and_then(|parent| folders.get(parent));
+        let was_carried = after.stat.changed < began
+            || departed.get(&after.stat.inode) == Some(&after.stat.changed);
         if let Some(owner) = folders_owner
-            && after.stat.changed < began
+            && was_carried
         {
             change.owner = *owner;
         }

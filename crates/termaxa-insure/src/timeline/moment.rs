@@ -1,6 +1,6 @@
 //! How a path was at one moment, whoever has changed it since.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -8,8 +8,9 @@ use std::time::SystemTime;
 
 use termaxa_preview::{Budget, Impact};
 
-use crate::backup::unhurried_budget;
+use crate::backup::{is_missing, unhurried_budget};
 use crate::changes::FileChange;
+use crate::database::sqlite;
 use crate::error::{At, Error, Result, if_sound};
 use crate::objects::Objects;
 use crate::restore::{Leftover, Obstacle, Source, write_saved_file};
@@ -75,7 +76,10 @@ impl Store {
         let mut sources = Vec::new();
         let mut unseen = Vec::new();
         for path in paths {
-            let differences = self.changes_since_moment(path, moment, &objects)?;
+            let mut differences = self.changes_since_moment(path, moment, &objects)?;
+            if sqlite::is_database(path) || is_missing(path) {
+                self.add_logs(&mut differences.source, path, moment, &objects)?;
+            }
             sources.push(differences.source);
             unseen.extend(differences.unseen);
         }
@@ -87,6 +91,24 @@ impl Store {
             restore.add_leftover(Leftover { what: self.relative(&path), why: Obstacle::Unseen });
         }
         Ok(restore)
+    }
+
+    /// A SQLite database's latest rows are in its logs, so naming it means those too.
+    fn add_logs(
+        &self,
+        source: &mut Source,
+        database: &Path,
+        moment: &Moment,
+        objects: &Objects<'_>,
+    ) -> Result<()> {
+        for log in sqlite::logs_of(database) {
+            match self.changes_since_moment(&log, moment, objects) {
+                Ok(mut found) => source.changes.append(&mut found.source.changes),
+                Err(Error::NoFileThen(_) | Error::NotInAnyBackup { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
     }
 
     /// Whether the backups show how all of `paths` were at a moment.
@@ -193,7 +215,14 @@ impl Store {
                     .or_insert_with(|| FileChange::new(path, None, None))
                     .before = state;
             }
-            changes.retain(|_, change| !is_from_then(change));
+            changes.retain(|path, change| {
+                if !is_from_then(change) {
+                    return true;
+                }
+                // Its log is to be read against this file, and not against the one in the backup.
+                change.before.clone_from(&change.after);
+                sqlite::is_database(path)
+            });
             changes.retain(|path, change| {
                 let was_moved_here = found_later.get(path).is_some_and(Option::is_none);
                 let is_unseen =
@@ -275,19 +304,24 @@ impl Store {
         let mut finished: Vec<_> = backups.filter(|backup| backup.outcome.is_some()).collect();
         finished.sort_by_key(|backup| backup.ended());
         let mut states = BTreeMap::new();
+        let mut positions = HashMap::new();
         for backup in finished {
             let had_ended = backup.ended().is_none_or(|ended| ended <= time);
             for change in if_sound(self.file_changes(backup, objects))?.unwrap_or_default() {
                 let newest_known =
                     states.get(&change.path).and_then(|state: &Option<Node>| state.as_ref());
-                let is_stale =
-                    newest_known.zip(change.after.as_ref()).is_some_and(|(known, after)| {
-                        backup.origin.is_a_turn() && known.stat.changed > after.stat.changed
-                    });
+                let position = change.position(backup.id);
+                // A turn ends after its calls, and yet its own change may have come before theirs.
+                let is_stale = backup.origin.is_a_turn()
+                    && match newest_known.zip(change.after.as_ref()) {
+                        Some((known, after)) => known.stat.changed > after.stat.changed,
+                        None => positions.get(&change.path).is_some_and(|known| *known > position),
+                    };
                 if change.path.starts_with(top)
                     && (had_ended || was_so_by(&change, time))
                     && !is_stale
                 {
+                    positions.insert(change.path.clone(), position);
                     states.insert(change.path, change.after);
                 }
             }

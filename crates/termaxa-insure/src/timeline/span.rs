@@ -125,6 +125,10 @@ impl Store {
         let Some(newest) = newest.or(evicted.last().copied()) else { return Ok(None) };
         let is_a_retry = sources.iter().any(|source| unfinished.contains(&source.id));
 
+        if is_a_retry {
+            self.skip_what_came_back(&mut sources, &objects)?;
+        }
+
         let origin = Origin::Undo { of: newest, whole: selection.paths.is_empty() };
         let command = match span {
             Span::Turn(_) => "termaxa undo --turn",
@@ -192,7 +196,7 @@ impl Store {
                     && let Some(stretch) = closed_stretch_around(backup, turn)
                 {
                     let seen = self.file_changes(stretch, objects)?;
-                    self.trim_unfinished_call(&mut source, backup, &seen);
+                    self.trim_unfinished_call(&mut source, backup, &seen, objects);
                 }
                 sources.push(source);
             }
@@ -204,7 +208,13 @@ impl Store {
     /// The turn's closing checkpoint has `seen` what an unfinished call did in the project, and none
     /// of the work since. So the call's own backup is left with what it was known to do elsewhere,
     /// and with what it may have destroyed later, if it went on in the background.
-    fn trim_unfinished_call(&self, source: &mut Source, call: &Backup, seen: &[FileChange]) {
+    fn trim_unfinished_call(
+        &self,
+        source: &mut Source,
+        call: &Backup,
+        seen: &[FileChange],
+        objects: &Objects<'_>,
+    ) {
         let may_have_been_declined = call.asked;
         let seen: HashSet<&Path> = seen.iter().map(|change| change.path.as_path()).collect();
         source.changes.retain_mut(|change| {
@@ -219,7 +229,11 @@ impl Store {
         if may_have_been_declined
             && call.session.as_deref().is_some_and(|session| self.reports_ends(session))
         {
-            source.parts.clear();
+            // The turn's end has given a digest to each database that had changed by then.
+            source.parts.retain(|part| {
+                part.as_database().is_some_and(|it| matches!(it.digests(objects), Ok((_, Some(_)))))
+            });
+            source.may_not_have_run = true;
         }
         source.is_against_present = !source.changes.is_empty() || !source.parts.is_empty();
     }

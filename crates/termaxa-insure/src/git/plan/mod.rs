@@ -16,13 +16,15 @@ use super::wording::Titles;
 use super::{GitError, confined, wording};
 use crate::error::Result;
 use crate::objects::{Blob, Objects};
-use crate::stored::git::{GitChanges, GitPart, GitRestore, GitStep, Subject};
+use crate::stored::git::{GitChanges, GitPart, GitRecord, GitRestore, GitStep, Subject, Value};
 use crate::stored::{StoredPath, Time};
 
 /// A part to revert, and when its command ran.
 pub(crate) struct TimedPart<'a> {
     pub(crate) part: &'a GitPart,
     pub(crate) during: Range<Time>,
+    /// Whether the commands made its checkout, so that this goes with the files.
+    pub(crate) is_new_checkout: bool,
 }
 
 /// What a restore may do.
@@ -73,6 +75,15 @@ pub(crate) fn plan(
 ) -> Vec<GitPlan> {
     let mut groups: Vec<Vec<&TimedPart<'_>>> = Vec::new();
     for timed in parts {
+        if timed.is_new_checkout {
+            // A linked work tree's branches outlive it, in the repository that added it.
+            let Ok(top) = timed.part.location(project, objects) else { continue };
+            let adds_it = |other: &&TimedPart<'_>| adds_work_tree(other.part, &top, objects);
+            if let Some(group) = groups.iter_mut().find(|group| group.iter().any(adds_it)) {
+                group.push(timed);
+            }
+            continue;
+        }
         match groups.iter_mut().find(|group| group[0].part.root == timed.part.root) {
             Some(group) => group.push(timed),
             None => groups.push(vec![timed]),
@@ -90,6 +101,14 @@ pub(crate) fn plan(
         plans.push(plan);
     }
     plans
+}
+
+fn adds_work_tree(part: &GitPart, top: &Path, objects: &Objects<'_>) -> bool {
+    let Ok(GitRecord { changes: Some(changes), .. }) = part.record(objects) else { return false };
+    changes.values().any(|change| match &change.to {
+        Value::WorkTree(Some(entry)) => entry.place() == Some(top.join(".git")),
+        _ => false,
+    })
 }
 
 /// What changed in `part` and none of `plans` takes back, a line each. A turn that is still open, as
@@ -136,19 +155,27 @@ impl GitPlan {
     ) -> Result<()> {
         let mut composition = Composition::default();
         let mut repository = None;
-        for TimedPart { part, during } in parts {
+        for TimedPart { part, during, is_new_checkout } in parts {
             let record = part.record(objects)?;
-            self.root = objects.value(part.root)?;
-            self.place = part.place(&record, project, objects)?;
             self.packs.extend(&part.packs);
             let mut changes = part.changes_so_far(&record, project, objects)?;
-            repository = part.open(&record, project, objects)?;
+            if *is_new_checkout {
+                changes.retain(|subject, _| !subject.is_per_work_tree());
+            } else {
+                self.root = objects.value(part.root)?;
+                self.place = part.place(&record, project, objects)?;
+                repository = part.open(&record, project, objects)?;
+            }
             if part.supplied
                 && let Some(repository) = &repository
             {
                 self.leave_unconfined(&mut changes, repository);
             }
+            let own_head = composition.last_head.take();
             composition.add(&record, changes, during.clone());
+            if *is_new_checkout {
+                composition.last_head = own_head;
+            }
         }
         composition.make_wishes();
         if composition.wishes.is_empty() && !composition.changes_stashes() {

@@ -126,7 +126,8 @@ impl Scratch {
         for backup in backups {
             let began = Time::from(backup.time());
             for part in backup.parts.iter().filter_map(Part::as_git) {
-                parts.push(TimedPart { part, during: began..backup.ended().unwrap_or(began) });
+                let during = began..backup.ended().unwrap_or(began);
+                parts.push(TimedPart { part, during, is_new_checkout: false });
             }
         }
         let objects = self.store.objects(unhurried()).unwrap();

@@ -44,17 +44,21 @@ struct Item {
 }
 
 impl<'a> FilePlan<'a> {
+    /// Of the `live_databases`, which SQLite restores, only the modes are left to do.
     pub(super) fn new(
         request: &mut Request,
+        live_databases: &[PathBuf],
         open_files: &OpenFiles,
         store: &'a Store,
         objects: &Objects<'_>,
     ) -> Result<Self> {
         let outside = scope::settle_owners(request);
+        let earlier_names = scope::earlier_names(request);
         let mut histories = compose(&mut request.sources);
         let mut units = units::find(&histories, &store.project);
+        units.retain(|unit| !live_databases.contains(&unit.top));
         let moves = moves::find(&histories);
-        scope::keep_selected(&mut histories, &request.paths, &units, &moves);
+        scope::keep_selected(&mut histories, &request.paths, earlier_names, &units, &moves);
         units.retain(|unit| !unit.members(&histories).is_empty());
         for unit in &units {
             scope::add_unchanged_members(unit, &mut histories, store, objects)?;
@@ -68,17 +72,24 @@ impl<'a> FilePlan<'a> {
         let moved_back = plan.move_back_what_has_no_copy();
         plan.bring_back_from_links(store);
         plan.read_the_present(&moved_back, store, objects)?;
-        plan.decide(request.force, objects)?;
+        plan.decide(request.force, live_databases, objects)?;
         plan.check_units(request.force, open_files);
         plan.check_access(open_files);
         plan.freshen_replaced_files(store, objects)?;
         Ok(plan)
     }
 
-    fn decide(&mut self, force: Force, objects: &Objects<'_>) -> Result<()> {
+    fn decide(
+        &mut self,
+        force: Force,
+        live_databases: &[PathBuf],
+        objects: &Objects<'_>,
+    ) -> Result<()> {
         let mut decider = Decider { force, merger: Merger::new(objects.writer()?) };
-        for item in self.items.values_mut() {
+        for (path, item) in &mut self.items {
             if matches!(item.fate, Fate::Nothing) {
+                // Force would put the saved content back along with the mode.
+                decider.force = if live_databases.contains(path) { Force::Never } else { force };
                 item.fate = decider.decide(&item.history, item.now.as_ref());
             }
         }

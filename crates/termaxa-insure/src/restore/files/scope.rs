@@ -9,7 +9,7 @@ use crate::database::sqlite;
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::restore::compose::{History, Run};
-use crate::restore::moves::Move;
+use crate::restore::moves::{self, Move};
 use crate::restore::select::is_under_any;
 use crate::restore::units::{Unit, UnitKind};
 use crate::restore::{Force, Request};
@@ -38,19 +38,34 @@ pub(super) fn settle_owners(request: &mut Request) -> Vec<PathBuf> {
     outside
 }
 
+/// The names that the files at the chosen paths had before the commands renamed them.
+pub(super) fn earlier_names(request: &Request) -> HashSet<PathBuf> {
+    if request.paths.is_empty() {
+        return HashSet::new();
+    }
+    let mut earlier = HashSet::new();
+    for Move { from, to } in moves::by_each_command(&request.sources).into_iter().rev() {
+        if is_under_any(&to, &request.paths) || earlier.contains(&to) {
+            earlier.insert(from);
+        }
+    }
+    earlier
+}
+
 /// Keeps the `chosen` paths, the rest of their units, the places that they were moved from, and the
 /// directories that came or went with all of those.
 pub(super) fn keep_selected(
     histories: &mut BTreeMap<PathBuf, History>,
     chosen: &[PathBuf],
+    earlier_names: HashSet<PathBuf>,
     units: &[Unit],
     moves: &[Move],
 ) {
     if chosen.is_empty() {
         return;
     }
-    let mut kept: HashSet<PathBuf> =
-        histories.keys().filter(|path| is_under_any(path, chosen)).cloned().collect();
+    let mut kept = earlier_names;
+    kept.extend(histories.keys().filter(|path| is_under_any(path, chosen)).cloned());
     for Move { from, to } in moves {
         let has_no_copy =
             histories[from].before().is_some_and(|before| before.omission().is_some());
@@ -117,8 +132,7 @@ pub(super) fn add_unchanged_members(
     let (differences, _) = store.compare_with_disk(&roots, objects, &unhurried_budget())?;
     for difference in differences {
         let state = difference.before;
-        let run =
-            Run { before: state.clone(), after: state, owner: Owner::Call, is_moved_in: false };
+        let run = Run::new(state.clone(), state, Owner::Call);
         histories.entry(difference.path).or_insert(History { runs: vec![run], snapshot: oldest });
     }
     Ok(())
