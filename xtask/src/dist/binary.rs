@@ -100,6 +100,10 @@ fn newest_glibc(bytes: &[u8]) -> Option<u32> {
         let digits = bytes[start + prefix.len()..].split(|byte| !byte.is_ascii_digit()).next()?;
         newest = newest.max(String::from_utf8_lossy(digits).parse().ok());
     }
+    // Packed relocations are asked for by this name, and came with 2.36.
+    if memchr::memmem::find(bytes, b"\0GLIBC_ABI_DT_RELR\0").is_some() {
+        newest = newest.max(Some(36));
+    }
     newest
 }
 
@@ -110,6 +114,7 @@ mod tests {
     #[test]
     fn the_newest_glibc_is_found_by_number() {
         assert_eq!(newest_glibc(b"\0GLIBC_2.9\0GLIBC_2.34\0GLIBC_2.2.5\0"), Some(34));
+        assert_eq!(newest_glibc(b"\0GLIBC_2.34\0GLIBC_ABI_DT_RELR\0"), Some(36));
         assert_eq!(newest_glibc(b"static"), None);
     }
 

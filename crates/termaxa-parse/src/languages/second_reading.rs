@@ -18,7 +18,7 @@ const MAX_TEXT_BYTES: usize = 32 << 10;
 
 /// Why the text cannot be trusted, if the two parsers disagree. `inert` is in source order.
 pub(super) fn disagreement(
-    language: &Language,
+    grammar: impl Into<Language>,
     text: &str,
     inert: &[Range<usize>],
 ) -> Option<Cause> {
@@ -29,7 +29,7 @@ pub(super) fn disagreement(
     if !inert_texts.any(could_hide_command) {
         return None;
     }
-    let tree = grammar::parse(language, text)?;
+    let tree = grammar::parse(&grammar.into(), text)?;
     // A tree with an error is no evidence, because tree-sitter also rejects some valid heredocs.
     if tree.root_node().has_error() {
         return None;
@@ -75,10 +75,10 @@ mod tests {
 
     #[test]
     fn a_command_in_text_that_was_taken_for_inert_is_a_disagreement() {
-        let bash = tree_sitter_bash::LANGUAGE.into();
+        let bash = tree_sitter_bash::LANGUAGE;
         let after_echo = 5..17;
         let inert = std::slice::from_ref(&after_echo);
-        assert!(disagreement(&bash, "echo  a; rm -r b ", inert).is_some());
-        assert_eq!(disagreement(&bash, "echo 'a; rm -r b'", inert), None);
+        assert!(disagreement(bash, "echo  a; rm -r b ", inert).is_some());
+        assert_eq!(disagreement(bash, "echo 'a; rm -r b'", inert), None);
     }
 }

@@ -42,6 +42,10 @@ const COMMANDS: &[(&str, Position)] = &[
 
 pub(super) fn scan(text: &str, spans: &mut Spans) {
     for &(words, position) in COMMANDS {
+        // Setting up a search costs far more than this check, and few texts have any of these.
+        if !text.contains(words) {
+            continue;
+        }
         let mut end_of_last_command = 0;
         for (start, _) in text.match_indices(words) {
             if start < end_of_last_command {

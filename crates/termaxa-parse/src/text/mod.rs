@@ -8,7 +8,8 @@ pub use yaml::is_yaml_bounded;
 
 /// Whether `name` is in a list with spaces between its names.
 pub fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == name)
+    // Most names are not in the list, and a search of its text shows that soonest.
+    list.contains(name) && list.split_ascii_whitespace().any(|entry| entry == name)
 }
 
 /// The host of a URL, with or without its scheme, or of `user@host:port`.

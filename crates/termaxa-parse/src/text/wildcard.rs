@@ -5,6 +5,9 @@
 
 /// Whether all of `text` fits a pattern in which `*` is any text, and nothing else is special.
 pub fn matches_wildcard(pattern: &str, text: &str) -> bool {
+    if !pattern.as_bytes().contains(&b'*') {
+        return pattern == text;
+    }
     matches_with_gaps(pattern, |c| c == '*', text)
 }
 

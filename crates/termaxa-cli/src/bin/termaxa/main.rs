@@ -10,6 +10,8 @@ mod help;
 mod interactive;
 mod launch;
 mod likeness;
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+mod maths;
 mod out;
 mod pager;
 mod progress;

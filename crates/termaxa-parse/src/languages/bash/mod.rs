@@ -179,8 +179,7 @@ impl<'r, 'w> Shell<'r, 'w> {
         let mut fault = parsed.error.clone();
         // Unreadable text inside a script asks nothing, so a second reading could change nothing.
         if fault.is_none() && !self.reader.scope.in_code {
-            let grammar = tree_sitter_bash::LANGUAGE.into();
-            fault = second_reading::disagreement(&grammar, text, &parsed.inert);
+            fault = second_reading::disagreement(tree_sitter_bash::LANGUAGE, text, &parsed.inert);
         }
         let mut outcome = self.list(&parsed.list);
         if self.reader.scope.in_code && matches!(fault, Some(Cause::Syntax(_))) {

@@ -130,7 +130,7 @@ impl<'r, 'w> PowerShell<'r, 'w> {
             Err(cause) => return self.reader.unknown(cause),
         };
         self.statements(&parsed.statements);
-        if let Some(cause) = second_reading::disagreement(&grammar, text, &parsed.inert) {
+        if let Some(cause) = second_reading::disagreement(grammar, text, &parsed.inert) {
             self.reader.unknown(cause);
         }
     }
