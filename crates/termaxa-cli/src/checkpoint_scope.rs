@@ -48,7 +48,12 @@ impl Context {
             return Ok(());
         }
         let deadline = Instant::now() + SEARCH_TIME;
-        let limits = SearchLimits { directories: usize::MAX, entries: usize::MAX, deadline };
+        let limits = SearchLimits {
+            directories: usize::MAX,
+            entries: usize::MAX,
+            entries_in_all: usize::MAX,
+            deadline,
+        };
         let mut links = self.machine().links_out_of(root, limits);
         // The state is JSON, which cannot hold a name that is not UTF-8.
         links.retain(|link| link.to_str().is_some());

@@ -204,13 +204,14 @@ impl Draft {
         sys::start_writeback(&self.file);
     }
 
-    pub(crate) fn sync(&self) -> Result<()> {
-        change(&self.path, || self.file.sync_data())
+    /// Syncs a draft that nothing relies on until the folder it goes to has been synced too.
+    pub(crate) fn sync_ahead_of_folder(&self) -> Result<()> {
+        change(&self.path, || sys::sync_ahead_of_folder(&self.file))
     }
 
     pub(crate) fn publish(mut self, path: &Path, durability: Durability) -> Result<()> {
         if durability == Durability::Synced {
-            self.sync()?;
+            change(&self.path, || self.file.sync_data())?;
         }
         change(path, || fs::rename(&self.path, path))?;
         self.published = true;

@@ -42,6 +42,10 @@ impl Store {
         writer: &Writer<'_>,
         budget: &Budget,
     ) -> Result<Vec<Root>> {
+        // Finding a history means opening the repository, which a supervisor must not do.
+        if self.remote.is_some() {
+            return Ok(Vec::new());
+        }
         let budget = Budget::new(budget.files, budget.bytes / SHARE, budget.deadline);
         let mut requests = Vec::new();
         for root in roots.iter().filter(|root| root.reach == Reach::Checkpoint) {
@@ -61,7 +65,7 @@ impl Store {
                 )?);
             }
         }
-        Scan::pooled(&requests, || Scan::new(self, writer, Some(&budget)).run(&requests))
+        Scan::new(self, writer, Some(&budget)).run(&requests)
     }
 
     /// Whether a checkpoint among `roots` is of a repository whose `.git` is not among them.

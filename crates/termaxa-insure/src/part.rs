@@ -13,7 +13,7 @@ use termaxa_preview::Impact;
 use crate::error::{At, Result};
 use crate::objects::{Blob, Objects, Writer};
 use crate::stored::{DatabaseRestore, Part, PartRestore};
-use crate::{BackupId, database, git, sys};
+use crate::{BackupId, Store, database, git, sys};
 
 /// What every part needs in order to be written.
 pub(crate) struct Context<'a> {
@@ -31,9 +31,10 @@ pub(crate) fn is_called_for(impact: &Impact) -> bool {
 pub(crate) fn take(
     impact: &Impact,
     checkpoints: &[&Path],
+    store: &Store,
     context: &Context<'_>,
 ) -> Result<(Vec<Part>, Vec<String>)> {
-    let (repositories, mut notes) = git::take(impact, checkpoints, context)?;
+    let (repositories, mut notes) = git::take(impact, checkpoints, store, context)?;
     let mut parts: Vec<_> = repositories.into_iter().map(Part::Git).collect();
     parts.extend(database::take(impact, context)?.into_iter().map(Part::Database));
     for database in &impact.databases {

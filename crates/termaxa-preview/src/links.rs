@@ -14,6 +14,8 @@ pub struct SearchLimits {
     pub directories: usize,
     /// The most entries that it looks at in each.
     pub entries: usize,
+    /// Once it has looked at so many entries, it lists only the root's own directories.
+    pub entries_in_all: usize,
     /// When it stops.
     pub deadline: Instant,
 }
@@ -24,9 +26,12 @@ impl Machine<'_> {
     pub fn links_out_of(&self, root: &Path, limits: SearchLimits) -> Vec<PathBuf> {
         let mut links = Vec::new();
         let mut pending = VecDeque::from([root.to_owned()]);
+        let mut entries_seen = 0;
         for _ in 0..limits.directories {
             let Some(directory) = pending.pop_front() else { break };
-            if Instant::now() >= limits.deadline {
+            let has_seen_enough =
+                entries_seen >= limits.entries_in_all && directory.parent() != Some(root);
+            if has_seen_enough || Instant::now() >= limits.deadline {
                 break;
             }
             if directory != root && !self.is_worth_searching(&directory) {
@@ -34,6 +39,7 @@ impl Machine<'_> {
             }
             let Ok(entries) = fs::read_dir(&directory) else { continue };
             for entry in entries.flatten().take(limits.entries) {
+                entries_seen += 1;
                 let Ok(kind) = entry.file_type() else { continue };
                 if kind.is_dir() {
                     pending.push_back(entry.path());

@@ -147,13 +147,13 @@ impl Store {
         };
         let context =
             part::Context { project: &self.project, writer: &writer, deadline: budget.deadline };
-        let (mut roots, parts, notes) =
-            self.save_files_and_parts(&scan, &requests, plan, impact, &context)?;
-        let mut histories = Vec::new();
-        // Finding a history means opening the repository, which a supervisor must not do.
-        if self.remote.is_none() {
-            histories = self.histories(&roots, &mut head, &writer, budget)?;
-        }
+        let save_files = || {
+            let roots = scan.run(&requests)?;
+            let histories = self.histories(&roots, &mut head, &writer, budget)?;
+            Ok((roots, histories))
+        };
+        let ((mut roots, histories), parts, notes) =
+            self.save_files_and_parts(save_files, &requests, plan, impact, &context)?;
         let scanned = [&roots[..], &histories].concat();
         roots.extend(histories.into_iter().filter(Root::is_of_use));
         let saved_roots = roots.len();
@@ -199,20 +199,19 @@ impl Store {
         Ok(Some(backup))
     }
 
-    /// Returns the roots, the parts, and the parts' notes.
-    fn save_files_and_parts(
+    /// Returns what `save_files` does, the parts, and the parts' notes.
+    fn save_files_and_parts<T: Send>(
         &self,
-        scan: &Scan<'_>,
+        save_files: impl FnOnce() -> Result<T> + Send,
         requests: &[Request],
         plan: &SavePlan<'_>,
         impact: &Impact,
         context: &part::Context<'_>,
-    ) -> Result<(Vec<Root>, Vec<Part>, Vec<String>)> {
+    ) -> Result<(T, Vec<Part>, Vec<String>)> {
         let checkpoints = requests.iter().filter(|request| request.reach == Reach::Checkpoint);
         let checkpoints: Vec<&Path> = checkpoints.map(|request| request.path.as_path()).collect();
-        let save_files = || scan.run(requests);
-        let save_parts = || part::take(impact, &checkpoints, context);
-        let (parts, roots) = match &self.remote {
+        let save_parts = || part::take(impact, &checkpoints, self, context);
+        let (parts, files) = match &self.remote {
             Some(remote) => {
                 (self.supplied_parts(remote, plan, &checkpoints, context), save_files())
             }
@@ -223,7 +222,7 @@ impl Store {
             None => (save_parts(), Scan::pooled(requests, save_files)),
         };
         let (parts, notes) = parts?;
-        Ok((roots?, parts, notes))
+        Ok((files?, parts, notes))
     }
 
     /// Notes which file is at a path without copying it. That is enough to move it back, or to name it.

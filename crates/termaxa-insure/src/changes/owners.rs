@@ -9,13 +9,11 @@ use super::{FileChange, KnownTargets};
 use crate::backup::unhurried_budget;
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::stored::{Node, Owner, Snapshot, Time};
+use crate::stored::{COARSE_TICK, Node, Owner, Snapshot, Time};
 use crate::{Backup, BackupId, Origin, Store};
 
 /// The file system's clock runs up to a tick behind the system's.
 const CLOCK_TICK: Duration = Duration::from_millis(20);
-/// The tick of a disk that keeps only whole seconds, such as one with FAT.
-const COARSE_TICK: Duration = Duration::from_secs(2);
 
 /// A call that is let through has written its targets within this time, unless it is a long one.
 const PROMPTLY: Duration = Duration::from_secs(5);

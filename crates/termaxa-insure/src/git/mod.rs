@@ -20,6 +20,7 @@ mod owners;
 mod packs;
 mod part;
 mod pins;
+mod plain_indexes;
 mod plan;
 mod present;
 mod remote;
@@ -41,6 +42,7 @@ use std::time::{Duration, Instant};
 
 pub(crate) use compose::net_changes;
 pub(crate) use damage::{is_damaged_since, is_wrecked};
+pub(crate) use plain_indexes::PlainIndexes;
 pub(crate) use plan::{GitPlan, Terms, TimedPart, left_by, plan};
 pub use stash::Stashed;
 pub(crate) use supervised::{end_for_supervisor, losses_for_supervisor};

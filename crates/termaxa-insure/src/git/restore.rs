@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::objects::{Blob, Objects};
 use crate::part::Context;
 use crate::stored::git::{
-    GitChanges, GitFormat, GitPart, GitRecord, GitRestore, GitStep, Subject, Value,
+    GitChanges, GitFormat, GitPart, GitRecord, GitRestore, GitState, GitStep, Subject, Value,
 };
 
 impl GitRestore {
@@ -24,7 +24,8 @@ impl GitRestore {
             return Ok(None);
         }
         let repository = self.open(context.project)?;
-        let mut record = GitRecord::of(&repository, context.project)?;
+        let mut record =
+            GitRecord::of(GitState::capture(&repository)?, &repository, context.project);
         let mut refs_after = record.before.refs.clone();
         for (subject, change) in &changes {
             let Subject::Ref(name) = subject else { continue };

@@ -2,7 +2,6 @@
 //! the refs are in a reftable.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use termaxa_preview::repo::{self, Repository};
 
@@ -13,10 +12,8 @@ use crate::stored::git::{
 use crate::stored::{FileType, Time};
 use crate::sys;
 
-/// On the coarsest file systems, two changes within this time can leave the same times.
-const TICK: Duration = Duration::from_secs(3);
-
 /// What a state holds of the index.
+#[derive(Default)]
 struct IndexState {
     staged: BTreeMap<Vec<u8>, IndexDifference>,
     flags: BTreeMap<Vec<u8>, Flags>,
@@ -25,11 +22,7 @@ struct IndexState {
 
 impl IndexState {
     fn read(repository: &Repository, head: &Head) -> Result<Self> {
-        let mut index = Self {
-            staged: index_against(repository, head)?,
-            flags: BTreeMap::new(),
-            sparse_directories: BTreeMap::new(),
-        };
+        let mut index = Self { staged: index_against(repository, head)?, ..Self::default() };
         for (path, read) in repository.flagged()? {
             if let Some(tree) = read.tree {
                 index.sparse_directories.insert(path, tree);
@@ -43,8 +36,17 @@ impl IndexState {
 
 impl GitState {
     pub(super) fn capture(repository: &Repository) -> Result<Self> {
+        Self::capture_knowing(repository, None)
+    }
+
+    /// `plain_at` is the commit that the index matches, if that index is known to be plain.
+    pub(super) fn capture_knowing(repository: &Repository, plain_at: Option<&str>) -> Result<Self> {
         let head = head(repository)?;
-        let index = IndexState::read(repository, &head)?;
+        let index = if plain_at.is_some() && plain_at == head.commit.as_deref() {
+            IndexState::default()
+        } else {
+            IndexState::read(repository, &head)?
+        };
         Self::capture_the_rest(repository, head, index)
     }
 
@@ -94,16 +96,22 @@ impl GitState {
         }
     }
 
+    /// Whether nothing is staged, and no entry has a flag.
+    pub(super) fn holds_nothing_of_index(&self) -> bool {
+        let Some(details) = self.details() else { return false };
+        self.staged.is_empty() && details.flags.is_empty() && details.sparse_directories.is_empty()
+    }
+
     /// Whether the repository still has the commit that this state is described against.
     pub(super) fn belongs_to(&self, repository: &Repository) -> bool {
         self.head.commit.as_ref().is_none_or(|commit| repository.has_object(commit))
     }
 }
 
-/// Stands for the index's file, if that has been still since well before `time`.
+/// Stands for the index's file, if any change after `time` is sure to alter this.
 pub(super) fn index_stamp(repository: &Repository, time: Time) -> Option<u64> {
     let stat = sys::stat(&repository.git_dir().join("index")).ok()?;
-    if stat.file_type != FileType::File || time.since(stat.changed) <= TICK {
+    if stat.file_type != FileType::File || !stat.is_settled_at(time) {
         return None;
     }
     Some(sys::mix([stat.inode, stat.size, stat.changed.0 as u64, stat.changed.1.into()]))

@@ -11,7 +11,7 @@ use termaxa_preview::repo::Repository;
 use termaxa_preview::{GitLoss, Impact};
 
 use super::take::concerned;
-use super::{GitError, Result, wording};
+use super::{GitError, PlainIndexes, Result, wording};
 use crate::stored::git::{GitRecord, GitState, HeadFate, RemoteTips, Subject};
 
 /// What a command is known to lose in git.
@@ -29,7 +29,8 @@ pub(crate) fn losses_for_supervisor(
     deadline: Instant,
 ) -> Result<Handover> {
     let mut handover = Handover::default();
-    for concerned in concerned(impact, &[]).iter().filter(|it| !it.losses.is_empty()) {
+    let all = concerned(impact, &[], &PlainIndexes::default());
+    for concerned in all.iter().filter(|it| !it.losses.is_empty()) {
         let pushes = concerned.losses.iter().any(|loss| matches!(loss, GitLoss::Remote { .. }));
         if concerned.repository.location().starts_with(project) && !pushes {
             continue;

@@ -9,7 +9,8 @@ use termaxa_preview::{GitLoss, Impact};
 
 use super::packs::{self, Losses};
 use super::subject::{self, BRANCHES, TRACKING};
-use super::{Result, state, wording, work_trees};
+use super::{PlainIndexes, Result, state, wording, work_trees};
+use crate::Store;
 use crate::part::Context;
 use crate::stored::git::{
     Foreseen, GitFormat, GitPart, GitRecord, GitState, HeadFate, Refs, RemoteTips, Rest,
@@ -24,6 +25,8 @@ pub(super) struct Concerned<'a> {
     pub(super) repository: Repository,
     pub(super) losses: Vec<&'a GitLoss>,
     only_fetches: bool,
+    /// The commit that its index matches, if that index is known to be plain.
+    plain_at: Option<String>,
 }
 
 /// A repository's state before a command, not yet in a store.
@@ -36,15 +39,19 @@ pub(crate) struct Reading {
     pub(crate) incomplete: bool,
     pub(crate) pack: Option<File>,
     pub(crate) index_stamp: Option<u64>,
+    pub(crate) has_plain_index: bool,
 }
 
 /// Saves what [`read`] finds. Returns the parts, and their notes for the user.
 pub(crate) fn take(
     impact: &Impact,
     checkpoints: &[&Path],
+    store: &Store,
     context: &Context<'_>,
 ) -> crate::Result<(Vec<GitPart>, Vec<String>)> {
-    let (readings, notes) = read(impact, checkpoints, context.project, context.deadline)?;
+    let plain = PlainIndexes::load(&store.plain_indexes());
+    let (readings, notes) = read(impact, checkpoints, &plain, context.project, context.deadline)?;
+    plain.replace(&readings, &store.plain_indexes());
     let mut parts = Vec::new();
     for reading in readings {
         parts.push(reading.store(context)?);
@@ -59,6 +66,7 @@ pub(crate) fn take(
 pub(crate) fn read(
     impact: &Impact,
     checkpoints: &[&Path],
+    plain: &PlainIndexes,
     project: &Path,
     deadline: Instant,
 ) -> Result<(Vec<Reading>, Vec<String>)> {
@@ -66,7 +74,7 @@ pub(crate) fn read(
     let started = Time::now();
     let mut readings = Vec::new();
     let mut notes = Vec::new();
-    for concerned in concerned(impact, checkpoints) {
+    for concerned in concerned(impact, checkpoints, plain) {
         let repository = &concerned.repository;
         let targeted = !concerned.losses.is_empty();
         let place = wording::place(repository.root(), project);
@@ -88,9 +96,15 @@ pub(crate) fn read(
                 None
             }
         };
-        let location = repository.location().to_owned();
-        let index_stamp = state::index_stamp(repository, started);
-        readings.push(Reading { location, record, targeted, incomplete, pack, index_stamp });
+        readings.push(Reading {
+            location: repository.location().to_owned(),
+            index_stamp: state::index_stamp(repository, started),
+            has_plain_index: record.before.holds_nothing_of_index() && !concerned.has_submodules(),
+            record,
+            targeted,
+            incomplete,
+            pack,
+        });
     }
     Ok((readings, notes))
 }
@@ -111,7 +125,11 @@ impl Reading {
     }
 }
 
-pub(super) fn concerned<'a>(impact: &'a Impact, checkpoints: &[&Path]) -> Vec<Concerned<'a>> {
+pub(super) fn concerned<'a>(
+    impact: &'a Impact,
+    checkpoints: &[&Path],
+    plain: &PlainIndexes,
+) -> Vec<Concerned<'a>> {
     let mut all = Vec::new();
     for watched in &impact.repositories {
         let mut repository = Repository::open(&watched.location);
@@ -123,7 +141,8 @@ pub(super) fn concerned<'a>(impact: &'a Impact, checkpoints: &[&Path]) -> Vec<Co
         let losses = own.map(|git| &git.loss).collect();
         // Whatever else is in the command may also change the repository.
         let only_fetches = watched.only_fetches && checkpoints.is_empty();
-        all.push(Concerned { repository, losses, only_fetches });
+        let plain_at = plain.commit_of(&repository);
+        all.push(Concerned { repository, losses, only_fetches, plain_at });
     }
     let mut pending: Vec<_> = checkpoints.iter().filter_map(|top| Repository::at(top)).collect();
     while all.len() < MOST_REPOSITORIES
@@ -132,29 +151,38 @@ pub(super) fn concerned<'a>(impact: &'a Impact, checkpoints: &[&Path]) -> Vec<Co
         let position = all.iter().position(|it| it.repository.git_dir() == repository.git_dir());
         let position = position.unwrap_or(all.len());
         if position == all.len() {
-            all.push(Concerned { repository, losses: Vec::new(), only_fetches: false });
+            let plain_at = plain.commit_of(&repository);
+            all.push(Concerned { repository, losses: Vec::new(), only_fetches: false, plain_at });
         }
-        let mut inner = held_by(&all[position].repository);
+        let mut inner = all[position].inner_repositories();
         inner.retain(|new| all.iter().all(|it| it.repository.git_dir() != new.git_dir()));
         pending.append(&mut inner);
     }
     all
 }
 
-/// The submodules and linked work trees whose files a checkpoint of `repository` holds.
-fn held_by(repository: &Repository) -> Vec<Repository> {
-    let mut inner = repository.submodules();
-    for (_, top) in repository.linked_work_trees() {
-        if top.starts_with(repository.root()) {
-            inner.extend(Repository::at(&top));
-        }
-    }
-    inner
-}
-
 impl Concerned<'_> {
+    /// The submodules and linked work trees whose files a checkpoint of this one holds.
+    fn inner_repositories(&self) -> Vec<Repository> {
+        let mut inner = Vec::new();
+        if self.has_submodules() {
+            inner = self.repository.submodules();
+        }
+        for (_, top) in self.repository.linked_work_trees() {
+            if top.starts_with(self.repository.root()) {
+                inner.extend(Repository::at(&top));
+            }
+        }
+        inner
+    }
+
+    fn has_submodules(&self) -> bool {
+        self.plain_at.is_none() && self.repository.lists_submodules()
+    }
+
     pub(super) fn record(&self, project: &Path) -> Result<GitRecord> {
-        let mut record = GitRecord::of(&self.repository, project)?;
+        let state = GitState::capture_knowing(&self.repository, self.plain_at.as_deref())?;
+        let mut record = GitRecord::of(state, &self.repository, project);
         record.foreseen.only_fetches = self.only_fetches;
         Ok(record)
     }
@@ -242,15 +270,15 @@ impl Concerned<'_> {
 }
 
 impl GitRecord {
-    /// The repository's present state, with nothing known of any command.
-    pub(super) fn of(repository: &Repository, project: &Path) -> Result<Self> {
-        Ok(Self {
+    /// A repository's state, with nothing known of any command.
+    pub(super) fn of(before: GitState, repository: &Repository, project: &Path) -> Self {
+        Self {
             work_tree: repository.work_tree().map(|top| StoredPath::new(top, project)),
-            before: GitState::capture(repository)?,
+            before,
             foreseen: Foreseen::default(),
             saved: Default::default(),
             changes: None,
-        })
+        }
     }
 }
 

@@ -172,7 +172,7 @@ impl NewPacks {
         self.flush()?;
         // The slow part comes before any pack is named, so that a kill leaves only drafts.
         for (_, draft) in &self.drafts {
-            draft.sync()?;
+            draft.sync_ahead_of_folder()?;
         }
         disk::create_folder(&folder(store))?;
         for (pack, draft) in self.drafts {

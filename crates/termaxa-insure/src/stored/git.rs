@@ -21,7 +21,7 @@ pub(crate) struct GitPart {
     pub(crate) root: Blob,
     /// A value of the type that `format` names.
     pub(crate) state: Blob,
-    /// Whether the command is known to lose something here.
+    /// Whether the command is known to lose something here, or a turn's calls to have changed it.
     pub(crate) targeted: bool,
     #[serde(default)]
     pub(crate) format: GitFormat,

@@ -21,7 +21,7 @@ pub(crate) use part::{
     DatabaseBackup, DatabasePart, DatabaseRestore, DatabaseSource, Digest, Extent, ForeignKey,
     Outline, Part, PartRestore, ServerSource,
 };
-pub(crate) use stat::{FileType, Stat, Time, Xattrs};
+pub(crate) use stat::{COARSE_TICK, FileType, Stat, Time, Xattrs};
 pub use tree::Omission;
 pub(crate) use tree::{
     Body, Entries, Intent, Listing, Node, Reach, Root, Snapshot, StoredPath, Tip, Totals,

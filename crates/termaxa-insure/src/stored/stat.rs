@@ -8,6 +8,12 @@ use serde::{Deserialize, Serialize};
 /// Extended attributes, sorted by name.
 pub(crate) type Xattrs = Vec<(OsString, Vec<u8>)>;
 
+/// A disk that keeps only whole seconds, such as one with FAT, gives two changes within this time the
+/// same times.
+pub(crate) const COARSE_TICK: Duration = Duration::from_secs(3);
+/// Any other disk may do so within this time.
+const FINE_TICK: Duration = Duration::from_millis(50);
+
 /// Seconds and nanoseconds since 1970.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct Time(pub(crate) i64, pub(crate) u32);
@@ -78,6 +84,13 @@ impl Stat {
             return false;
         }
         self.is_directory() || (self.size == earlier.size && self.modified == earlier.modified)
+    }
+
+    /// Whether a write at or after `time` is sure to move the change time.
+    pub(crate) fn is_settled_at(&self, time: Time) -> bool {
+        let has_whole_seconds = self.changed.1 == 0;
+        let tick = if has_whole_seconds { COARSE_TICK } else { FINE_TICK };
+        time.since(self.changed) > tick
     }
 
     /// Less the size and times of a `.git`. Git touches its folder all the time, and that must not

@@ -64,6 +64,7 @@ impl Store {
             incomplete,
             pack: None,
             index_stamp: None,
+            has_plain_index: false,
         };
         Ok(Some(GitPart { packs, supplied: true, ..reading.store(context)? }))
     }

@@ -182,8 +182,10 @@ impl Supplier {
         checkpoints: &[OsString],
     ) -> io::Result<(Vec<SeenRepository>, Vec<String>)> {
         let checkpoints: Vec<_> = checkpoints.iter().map(Path::new).collect();
-        let (readings, notes) = git::read(impact, &checkpoints, &self.project, self.deadline)
-            .map_err(io::Error::other)?;
+        let plain = git::PlainIndexes::default();
+        let (readings, notes) =
+            git::read(impact, &checkpoints, &plain, &self.project, self.deadline)
+                .map_err(io::Error::other)?;
         let mut seen = Vec::new();
         for git::Reading { location, record, targeted, incomplete, pack, .. } in readings {
             let location = OsString::from(location);

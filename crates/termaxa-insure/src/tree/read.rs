@@ -121,7 +121,7 @@ impl<'a> Reader<'a> {
                 Ok(content) => content,
                 Err(error) => return Ok(Err(error)),
             };
-            let is_settled = self.survey.is_settled(&source.stat);
+            let is_settled = source.stat.is_settled_at(self.survey.started);
             let is_steady = (is_settled && source.stat.size <= ONE_READ) || source.is_unchanged();
             if is_steady || attempt == ATTEMPTS || source.stat.size > LARGE {
                 let mut node = source.into_node(content);

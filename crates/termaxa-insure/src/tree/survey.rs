@@ -6,7 +6,7 @@ use std::ffi::OsString;
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use termaxa_parse::Layout;
 use termaxa_preview::Machine;
@@ -21,6 +21,8 @@ use crate::parallel;
 use crate::stored::{Body, Entries, FileType, Node, Omission, Reach, Stat, Time};
 use crate::sys::{self, Dir};
 
+/// A directory with more entries than this is shared out among threads.
+const STATS_FOR_A_THREAD: usize = 256;
 const MAX_DEPTH: usize = 256;
 pub(crate) const MAX_PATH: usize = if cfg!(target_os = "macos") { 1000 } else { 4000 };
 
@@ -43,9 +45,18 @@ struct Level<'a> {
     depth: usize,
     /// Whether what git ignores and tracks here is as it was for the previous snapshot.
     same_rules: bool,
-    /// Whether an entry here may be a target, or lie above one.
-    is_near_target: bool,
+    nearness: Nearness,
     shortlists: &'a Shortlists,
+}
+
+/// Where a directory's entries lie, relative to the command's targets.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Nearness {
+    Far,
+    /// An entry may be a target, or lie above one.
+    Near,
+    /// Every entry is a target.
+    Inside,
 }
 
 impl Survey<'_> {
@@ -56,20 +67,12 @@ impl Survey<'_> {
             Err(_) => return Ok(Draft::Done(unreachable_node())),
         };
         let Request { reach, same_rules, .. } = *request;
-        let level = Level { reach, depth: 0, same_rules, is_near_target: true, shortlists };
+        let level = Level { reach, depth: 0, same_rules, nearness: Nearness::Near, shortlists };
         let mut slot = Slot::new(OsString::new(), request.previous.clone());
         slot.draft = self.classify(stat, &mut slot.previous, level, || request.path.clone());
         self.descend(&mut slot, &request.path, level)?;
         MACHINE.take();
         Ok(slot.draft)
-    }
-
-    /// Whether a write from now on would move the change time.
-    pub(super) fn is_settled(&self, stat: &Stat) -> bool {
-        // Whole seconds suggest a coarse clock, such as FAT's.
-        let is_coarse = stat.changed.1 == 0;
-        let tick = if is_coarse { Duration::from_secs(3) } else { Duration::from_millis(50) };
-        self.started.since(stat.changed) > tick
     }
 
     /// What an entry's stat says of it. Most need no `path`, so that is built on demand.
@@ -83,7 +86,11 @@ impl Survey<'_> {
         if stat.is_directory() {
             return Draft::Unlisted(stat);
         }
-        let is_target = level.is_near_target && self.targets.covers(&path());
+        let is_target = match level.nearness {
+            Nearness::Far => false,
+            Nearness::Near => self.targets.covers(&path()),
+            Nearness::Inside => true,
+        };
         let goes_by_stat = !is_target || self.just_read.contains(&stat.inode);
         match previous.take() {
             Some(old)
@@ -115,7 +122,7 @@ impl Survey<'_> {
         };
         let to_directory = cfg!(windows) && path.is_dir();
         let body = Body::Symlink { target: target.into(), to_directory };
-        Node { settled: self.is_settled(&stat), ..Node::bare(stat, body) }
+        Node { settled: stat.is_settled_at(self.started), ..Node::bare(stat, body) }
     }
 
     fn descend(&self, slot: &mut Slot, path: &Path, level: Level<'_>) -> Result<()> {
@@ -132,8 +139,9 @@ impl Survey<'_> {
         previous: Option<&Node>,
         mut level: Level<'_>,
     ) -> Result<Draft> {
-        level.is_near_target =
-            level.is_near_target && (self.targets.lie_below(path) || self.targets.covers(path));
+        if level.nearness == Nearness::Near {
+            level.nearness = self.nearness_in(path);
+        }
         let unchanged = previous.filter(|old| old.settled && old.stat == stat);
         if matches!(level.reach, Reach::History(_))
             && holds_loose_objects(path)
@@ -143,7 +151,7 @@ impl Survey<'_> {
             return Ok(Draft::Kept(old.clone()));
         }
         let mut node = Node::bare(stat, Body::Directory(None));
-        node.settled = self.is_settled(&stat);
+        node.settled = stat.is_settled_at(self.started);
         if let Some(why) = self.omission(path, level, unchanged) {
             return Ok(Draft::of(omitted(node, why), previous));
         }
@@ -155,6 +163,16 @@ impl Survey<'_> {
             return Ok(Draft::Done(node));
         }
         self.entries(path, node, previous, level)
+    }
+
+    fn nearness_in(&self, directory: &Path) -> Nearness {
+        if directory.ancestors().any(|above| self.targets.is_tree(above)) {
+            Nearness::Inside
+        } else if self.targets.lie_below(directory) || self.targets.covers(directory) {
+            Nearness::Near
+        } else {
+            Nearness::Far
+        }
     }
 
     /// Surveys all that is in the directory `node`.
@@ -172,12 +190,19 @@ impl Survey<'_> {
         let mut shortlisted = None;
         if let Some(listing) = listing {
             match level.shortlists.get(listing.entries) {
-                Some(shortlist) if has_same_names && !level.is_near_target => {
+                Some(shortlist) if has_same_names && level.nearness == Nearness::Far => {
                     before = Some(shortlist.clone());
                     shortlisted = Some((shortlist.clone(), listing));
                 }
                 _ => before = if_sound(self.objects.value::<Entries>(listing.entries))?,
             }
+        }
+        if has_same_names
+            && level.nearness == Nearness::Far
+            && before.as_ref().is_some_and(|before| holds_only_unchanged_files(path, before))
+        {
+            node.body = Body::Directory(listing);
+            return Ok(Draft::of(node, previous));
         }
         let count_before = before.as_ref().map(Vec::len);
         let listed = Dir::open(path).and_then(|dir| {
@@ -219,7 +244,7 @@ impl Survey<'_> {
         mut slots: Vec<Slot>,
         level: Level<'_>,
     ) -> io::Result<Vec<Slot>> {
-        parallel::each(&mut slots, 256, &|Slot { name, draft, previous }| {
+        parallel::each(&mut slots, STATS_FOR_A_THREAD, &|Slot { name, draft, previous }| {
             match dir.stat(name) {
                 Ok(stat) => *draft = self.classify(stat, previous, level, || path.join(&*name)),
                 Err(error) if is_absence(&error) => {}
@@ -250,7 +275,7 @@ impl Survey<'_> {
             return Some(Omission::Rebuildable);
         }
         if level.depth > 0 && !matches!(level.reach, Reach::History(_)) {
-            let may_go_by_previous = level.same_rules && !level.is_near_target;
+            let may_go_by_previous = level.same_rules && level.nearness == Nearness::Far;
             let is_rebuildable = match unchanged.map(|old| &old.body) {
                 Some(Body::Directory(_)) if may_go_by_previous => false,
                 Some(Body::Omitted(Omission::Rebuildable)) if may_go_by_previous => true,
@@ -294,6 +319,16 @@ pub(crate) fn is_absence(error: &io::Error) -> bool {
 /// Whether a directory could be saved and not restored.
 pub(crate) fn is_too_deep(path: &Path, depth: usize) -> bool {
     depth > MAX_DEPTH || path.as_os_str().len() > MAX_PATH
+}
+
+/// The quick answer for most directories, which needs no draft for each entry.
+fn holds_only_unchanged_files(path: &Path, before: &Entries) -> bool {
+    let can_go_by_stat = before.iter().all(|(_, old)| old.settled && !old.is_directory());
+    if !can_go_by_stat || before.len() > STATS_FOR_A_THREAD {
+        return false;
+    }
+    let Ok(dir) = Dir::open(path) else { return false };
+    before.iter().all(|(name, old)| dir.stat(name).is_ok_and(|stat| stat == old.stat))
 }
 
 fn unread(path: PathBuf, stat: Stat, is_target: bool, previous: Option<Node>) -> Box<Unread> {

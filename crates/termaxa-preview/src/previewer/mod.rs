@@ -13,6 +13,7 @@ mod sql;
 mod sqlite;
 mod tally;
 mod terraform;
+mod walk;
 mod whole;
 
 pub use tally::{LARGE_FILE_BYTES, MOST_CLONES};

@@ -13,6 +13,7 @@ use crate::markers::OTHER_VERSION_CONTROL;
 /// search of all of it.
 const DIRECTORIES_SEARCHED: usize = 32;
 const ENTRIES_SEARCHED: usize = 500;
+const ENTRIES_SEARCHED_IN_ALL: usize = 1500;
 /// How many of a checkpoint's roots have their links followed.
 const ROOTS_SEARCHED: usize = 64;
 
@@ -92,6 +93,7 @@ impl Previewer<'_> {
         let limits = SearchLimits {
             directories: DIRECTORIES_SEARCHED,
             entries: ENTRIES_SEARCHED,
+            entries_in_all: ENTRIES_SEARCHED_IN_ALL,
             deadline: self.budget.deadline,
         };
         for folder in &machine.scope().include {

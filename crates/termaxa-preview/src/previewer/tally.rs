@@ -1,6 +1,6 @@
 //! Counting what lies under a path, within limits.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, Metadata};
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use termaxa_parse::secrets;
 
+use super::walk::Walk;
 use crate::{Extent, Machine, Tally};
 
 /// How many names of credentials a count keeps.
@@ -88,25 +89,24 @@ impl Count {
 
     /// Goes breadth first, so that a count which stops early has seen the most telling names.
     fn descend(&mut self, top: &Path, limits: &Limits, machine: &Machine<'_>) {
-        let mut pending = VecDeque::from([top.to_owned()]);
-        while let Some(directory) = pending.pop_front() {
-            let Ok(entries) = fs::read_dir(directory) else {
+        let mut walk = Walk::from(top);
+        while let Some(listing) = walk.next_directory() {
+            let Ok(entries) = listing else {
                 self.tally.unreadable += 1;
                 continue;
             };
-            for entry in entries.flatten() {
+            for (entry, metadata) in entries {
                 if limits.should_stop_at(self) {
                     self.tally.stopped = true;
                     return;
                 }
-                let Ok(metadata) = entry.metadata() else { continue };
                 if metadata.is_dir() {
                     let path = entry.path();
                     if machine.is_rebuildable(&path) {
                         self.rebuildable.push(path);
                         continue;
                     }
-                    pending.push_back(path);
+                    walk.add(path);
                 }
                 self.note_if_credential(&entry.file_name());
                 self.add(&metadata);

@@ -82,6 +82,12 @@ impl Repository {
         }
         submodules
     }
+
+    /// Whether the index has a submodule, checked out or not.
+    pub fn lists_submodules(&self) -> bool {
+        let Ok(index) = self.index() else { return false };
+        index.entries().iter().any(|entry| entry.mode.is_submodule())
+    }
 }
 
 fn is_checked_out(entry: &Entry) -> bool {

@@ -39,12 +39,34 @@ fn an_index_that_has_long_been_still() {
     ];
     let scratches = commands.map(|_| Scratch::new());
     let states = scratches.each_ref().map(|scratch| scratch.sh(STATE));
-    std::thread::sleep(std::time::Duration::from_millis(3100));
+    std::thread::sleep(std::time::Duration::from_millis(100));
     for ((command, scratch), before) in commands.iter().zip(scratches).zip(states) {
         let backup = scratch.run(command);
         assert!(backup.parts[0].as_git().unwrap().index_stamp.is_some(), "{command}");
         scratch.roll_back(&backup);
         assert_eq!(scratch.sh(STATE), before, "{command}");
+    }
+}
+
+#[test]
+fn an_index_that_an_earlier_backup_found_plain() {
+    let users_work = [
+        "true",
+        "echo mine > src/b; git add src/b",
+        "git reset -q --soft HEAD~1",
+        "git update-index --skip-worktree docs/c",
+    ];
+    for work in users_work {
+        let scratch = Scratch::after("git commit -qam clean; sleep 0.1");
+        scratch.run("#true");
+        assert!(scratch.store.plain_indexes().exists());
+        scratch.sh(work);
+        scratch.sh("sleep 0.1");
+        let backup = scratch.insure("./opaque");
+        let before = scratch.sh(STATE);
+        scratch.sh("git update-index --no-skip-worktree docs/c; git rm -qrf --cached src");
+        scratch.roll_back(&scratch.finish(&backup.command));
+        assert_eq!(scratch.sh(STATE), before, "{work}");
     }
 }
 
