@@ -236,6 +236,16 @@ fn the_ripcord_is_that_of_a_session_which_has_changed_something() {
 }
 
 #[test]
+fn an_agent_is_told_only_the_last_that_happened_to_a_file() {
+    let scratch = Scratch::new();
+    turn(&scratch, "Add", &["touch a{1..15}.py"]);
+    scratch.sh("termaxa undo --yes && termaxa redo --yes").ok();
+    let notice = prompt(&scratch, "Go on");
+    assert_eq!(notice.matches(".py is back").count(), 15, "{notice}");
+    assert!(!notice.contains("was removed"), "{notice}");
+}
+
+#[test]
 fn cursor_is_told_at_an_event_whose_reply_it_passes_on() {
     let scratch = Scratch::new();
     turn(&scratch, "Add", &["touch a.py"]);

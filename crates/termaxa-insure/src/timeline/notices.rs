@@ -1,7 +1,9 @@
 //! What an agent is to be told: the user has taken back work that it believes to be there.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
 
 use crate::disk::{self, Durability};
 use crate::error::Result;
@@ -13,8 +15,16 @@ const NAMED: usize = 20;
 /// A redo names an undo, which names calls, and so on. Past this depth nobody is told.
 const MAX_DEPTH: usize = 8;
 
-/// Each change with its project, since the agent may be in another when it is told.
-type Notice = Vec<(String, String)>;
+/// The latest restore's changes come first.
+type Notice = Vec<Change>;
+
+#[derive(Serialize, Deserialize)]
+struct Change {
+    /// The agent may be in another project when it is told.
+    project: String,
+    subject: String,
+    description: String,
+}
 
 impl Store {
     /// What the user has restored since the session was last told, as a message for the model. With
@@ -24,11 +34,11 @@ impl Store {
         let Some(notice) = format::load_if_sound::<Notice>(&file)? else { return Ok(None) };
         disk::remove(&file)?;
         let mut changes = Vec::new();
-        for (project, change) in notice {
+        for Change { project, description, .. } in notice {
             if self.project == Path::new(&project) {
-                changes.push(change);
+                changes.push(description);
             } else {
-                changes.push(format!("in {project}, {change}"));
+                changes.push(format!("in {project}, {description}"));
             }
         }
         if changes.len() > NAMED {
@@ -44,11 +54,24 @@ impl Store {
 
     /// Leaves a notice for each session whose work the restore with this safety backup changed.
     pub(crate) fn leave_notices(&self, safety: &Backup, edits: &[Edit]) -> Result<()> {
+        let project = self.project.to_string_lossy();
+        let subjects: HashSet<&String> = edits.iter().map(|edit| &edit.what).collect();
         for session in self.sessions_behind(safety)? {
             let file = self.notice_file(&session);
-            let mut notice: Notice = format::load_if_sound(&file)?.unwrap_or_default();
-            let project = self.project.to_string_lossy();
-            notice.extend(edits.iter().map(|edit| (project.to_string(), describe(edit))));
+            let mut notice = Notice::new();
+            for edit in edits {
+                notice.push(Change {
+                    project: project.to_string(),
+                    subject: edit.what.clone(),
+                    description: describe(edit),
+                });
+            }
+            // What an earlier restore did to the same file is no longer true.
+            for earlier in format::load_if_sound::<Notice>(&file)?.unwrap_or_default() {
+                if earlier.project != project || !subjects.contains(&earlier.subject) {
+                    notice.push(earlier);
+                }
+            }
             format::save(&file, &notice, Durability::Cached)?;
         }
         Ok(())
