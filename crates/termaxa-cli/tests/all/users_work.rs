@@ -204,3 +204,27 @@ fn rows_that_a_later_call_of_the_turn_took_away_come_back() {
     scratch.termaxa(&["undo", "--turn", "--force", "--yes"]).ok();
     assert_eq!(scratch.sh(&sql("select x from t")).stdout, "1\n");
 }
+
+#[test]
+fn a_rule_that_the_user_adds_while_an_ask_waits_stays() {
+    for (command, reports_its_end) in
+        [("gh pr merge 7", true), ("gh pr merge 7; ./tidy", true), ("gh pr merge 7; ./tidy", false)]
+    {
+        let scratch = Scratch::new();
+        scratch.termaxa(&["init"]).ok();
+        prompt(&scratch, "Merge");
+        scratch.agent_runs("touch a.py");
+        let payload = scratch.payload("Bash", json!({ "command": command }));
+        scratch.hook(&payload);
+        scratch.at_terminal(&["allow", "gh pr merge*", "--yes"], "").ok();
+        if reports_its_end {
+            scratch.post(payload);
+        }
+        scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+        assert_eq!(files(&scratch), "*.py");
+        assert!(
+            scratch.read(".termaxa/policy.yaml").unwrap().contains("gh pr merge*"),
+            "{command}"
+        );
+    }
+}

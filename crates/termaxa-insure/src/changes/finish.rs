@@ -74,6 +74,7 @@ impl Store {
         let others = self.changes_by(&overlapping, &changes, &objects)?;
         let mut changes = others.subtract_from(changes, id, &targets);
         owners::disown_changes_during_wait(&mut changes, &backup, waited_until, &targets);
+        self.disown_users_writes(&mut changes)?;
         self.mark_moved_in(&mut changes, &backup);
 
         let own_files = match &backup.session {

@@ -11,6 +11,7 @@ mod finish;
 mod losses;
 mod owners;
 mod targets;
+mod users_writes;
 mod view;
 mod waiting;
 

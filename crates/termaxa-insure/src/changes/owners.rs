@@ -156,6 +156,7 @@ impl Store {
                 change.owner = Owner::Unsure;
             }
         }
+        self.disown_users_writes(&mut changes)?;
         Ok(changes)
     }
 

@@ -58,6 +58,7 @@ impl Store {
         }
         give_contents_to_their_folders_movers(&mut changes, turn.time().into());
         give_departures_to_their_movers(&mut changes);
+        self.disown_users_writes(&mut changes)?;
         self.mark_moved_in(&mut changes, &turn);
         let own_files = HashSet::new();
         let losses = Losses::new(self, &objects, &unfinished.targets, &own_files, budget.deadline)

@@ -185,26 +185,33 @@ pub(super) fn write_and_accept(
     path: &Path,
     policy: &PolicyFile,
 ) -> Result<(), Failure> {
-    write_policy(path, policy)?;
-    context.accept_policy(project_of(path), policy)
+    let written = write_policy(path, policy)?;
+    context.accept_policy(project_of(path), policy)?;
+    let store = context.store(&context.state()?)?;
+    for file in written {
+        store.note_users_write(&file)?;
+    }
+    Ok(())
 }
 
-/// Writes a policy's text, and brings the schema beside it up to date if there is one.
-pub(super) fn write_policy(path: &Path, policy: &PolicyFile) -> Result<(), Failure> {
+/// Writes a policy's text, and brings the schema beside it up to date if there is one. Returns the
+/// files that it wrote.
+pub(super) fn write_policy(path: &Path, policy: &PolicyFile) -> Result<Vec<PathBuf>, Failure> {
     let failure = |error| {
         Failure::system(format!("cannot write {}", path.display()), error, "Check its folder.")
     };
     fs::create_dir_all(path.parent().unwrap_or(path)).map_err(failure)?;
     fs::write(path, policy.text()).map_err(failure)?;
+    let mut written = vec![path.to_owned()];
     let schema = path.with_file_name(SCHEMA_FILE);
     if schema.symlink_metadata().is_ok_and(|found| found.is_file()) {
         let current = termaxa_policy::schema();
-        // A needless write would show as a change in the turn during which the user did this.
         if !fs::read(&schema).is_ok_and(|text| text == current.as_bytes()) {
-            fs::write(schema, current).map_err(failure)?;
+            fs::write(&schema, current).map_err(failure)?;
+            written.push(schema);
         }
     }
-    Ok(())
+    Ok(written)
 }
 
 /// The project that holds `.termaxa/policy.yaml`, which may lie deeper than the context's.
