@@ -92,12 +92,24 @@ fn an_accepted_policy_whose_file_has_gone_is_put_back_as_it_was_written() {
         scratch.sh("echo https://chat.example.invalid/named | termaxa secret set chat").ok();
         let mine = format!("{rules}notify: {{ webhook: '{webhook}' }}\n");
         scratch.use_policy(&mine);
-        for init in ["termaxa init", "termaxa init --observe"] {
-            scratch.sh(&format!("rm -r .termaxa && {init}")).ok();
-            assert_eq!(scratch.read(POLICY).unwrap(), mine, "{init}");
-        }
+        scratch.sh("rm -r .termaxa && termaxa init").ok();
+        assert_eq!(scratch.read(POLICY).unwrap(), mine);
         scratch.sh("git worktree add -q ../side && cd ../side && termaxa init").ok();
         assert_eq!(scratch.read(&format!("../side/{POLICY}")).unwrap(), mine);
+    }
+}
+
+#[test]
+fn a_policy_that_is_put_back_gets_the_settings_that_init_is_given() {
+    let mine = "extends: standard\nrules: [{ match: 'echo no', action: deny }]\n";
+    for (flag, setting) in
+        [("--observe", "mode: observe"), ("--auto-approve", "auto_approve: true")]
+    {
+        let scratch = bare();
+        scratch.use_policy(mine);
+        let said = scratch.sh(&format!("rm -r .termaxa && termaxa init {flag}")).ok().text();
+        assert!(!said.contains("not applied"), "{said}");
+        assert_eq!(scratch.read(POLICY).unwrap(), format!("{mine}{setting}\n"));
     }
 }
 

@@ -92,14 +92,30 @@ impl PolicyFile {
 
     /// This policy in another mode.
     pub fn with_mode(&self, mode: Mode, path: &Path) -> Result<Self, EditError> {
+        self.with_setting("mode:", mode.as_str(), &Self { mode, ..self.meaning() }, path)
+    }
+
+    /// This policy with `auto_approve` on.
+    pub fn with_auto_approve(&self, path: &Path) -> Result<Self, EditError> {
+        let meant = Self { auto_approve: true, ..self.meaning() };
+        self.with_setting("auto_approve:", "true", &meant, path)
+    }
+
+    fn with_setting(
+        &self,
+        key: &str,
+        value: &str,
+        meant: &Self,
+        path: &Path,
+    ) -> Result<Self, EditError> {
         let mut lines: Vec<_> = self.text.lines().map(str::to_owned).collect();
-        let setting = format!("mode: {}", mode.as_str());
-        match lines.iter_mut().find(|line| line.starts_with("mode:")) {
+        let setting = format!("{key} {value}");
+        match lines.iter_mut().find(|line| line.starts_with(key)) {
             Some(line) => line.replace_range(..line.find(" #").unwrap_or(line.len()), &setting),
             None => lines.push(setting),
         }
         let edited = Self::parse(joined(&lines).as_bytes(), path).or(Err(EditError::Layout))?;
-        if edited.meaning() != (Self { mode, ..self.meaning() }) {
+        if edited.meaning() != *meant {
             return Err(EditError::Layout);
         }
         Ok(edited)

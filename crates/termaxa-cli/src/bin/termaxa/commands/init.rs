@@ -183,7 +183,9 @@ impl Args {
             return Ok(PolicyOrigin::AlreadyThere);
         }
         let (origin, text) = match (self.preset, context.accepted_text_for(path)) {
-            (None, Some(accepted)) => (PolicyOrigin::AcceptedCopy, accepted),
+            (None, Some(accepted)) => {
+                (PolicyOrigin::AcceptedCopy, self.with_flags(&accepted, path)?)
+            }
             (preset, _) => {
                 let preset = preset.unwrap_or_default();
                 (PolicyOrigin::Preset(preset), self.new_policy(preset))
@@ -192,6 +194,19 @@ impl Args {
         write_if_absent(path, &text)?;
         write_if_absent(&path.with_file_name(SCHEMA_FILE), &termaxa_policy::schema())?;
         Ok(origin)
+    }
+
+    /// The text of an accepted policy, with the settings that this `init` asks for.
+    fn with_flags(&self, accepted: &str, path: &Path) -> Result<String, Failure> {
+        let mut policy = PolicyFile::parse(accepted.as_bytes(), path)?;
+        // If its layout allows no edit, the user is warned that the flag was not applied.
+        if self.observe {
+            policy = policy.with_mode(Mode::Observe, path).unwrap_or(policy);
+        }
+        if self.auto_approve {
+            policy = policy.with_auto_approve(path).unwrap_or(policy);
+        }
+        Ok(policy.text().to_owned())
     }
 
     fn new_policy(&self, preset: Preset) -> String {
