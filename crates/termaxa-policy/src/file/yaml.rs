@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use encoding_rs::{UTF_16BE, UTF_16LE};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use serde::de::DeserializeOwned;
 use termaxa_parse::text::is_yaml_bounded;
 
@@ -15,15 +15,15 @@ const LEAST_LIKENESS: f64 = 0.8;
 /// The text of a file however an editor saved it: with no BOM, and with Unix line ends.
 pub(super) fn decode(bytes: &[u8]) -> Option<String> {
     // YAML allows UTF-16 with no BOM, and tells it by the zero byte of the first character.
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [_, 0, ..] => {
-            UTF_16LE.decode_without_bom_handling_and_without_replacement(bytes)?
-        }
-        [0xfe, 0xff, ..] | [0, _, ..] => {
-            UTF_16BE.decode_without_bom_handling_and_without_replacement(bytes)?
-        }
-        _ => str::from_utf8(bytes).ok()?.into(),
+    let without_bom = match bytes {
+        [_, 0, ..] => UTF_16LE,
+        [0, _, ..] => UTF_16BE,
+        _ => UTF_8,
     };
+    let (text, _, is_malformed) = without_bom.decode(bytes);
+    if is_malformed {
+        return None;
+    }
     Some(text.trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
