@@ -32,6 +32,14 @@ fn a_project_with_no_gated_agent_is_red_and_an_installed_one_is_not_named() {
 }
 
 #[test]
+fn the_home_is_gated_only_by_a_global_hook() {
+    let scratch = wired("--claude-code");
+    let ran = scratch.sh("cd ~ && termaxa doctor");
+    assert!(ran.status == 1 && ran.stdout.contains("no agent is gated"), "{}", ran.text());
+    scratch.sh("cd ~ && termaxa init --global --claude-code && termaxa doctor").ok();
+}
+
+#[test]
 fn every_agents_hook_is_really_run_and_no_trace_is_left() {
     let mut scratch = bare();
     scratch.termaxa(&[&["init", "--observe"], &EVERY_AGENT[..]].concat()).ok();

@@ -86,8 +86,9 @@ impl Site {
             shared = self.examine_scope(agent, Scope::Project);
         }
         let user_scope = self.user_scope(agent);
-        let is_wanted_here =
-            self.enrolled.contains(&agent) || layout::holds_hook(agent, &self.project);
+        // In the home, what looks like a project's hook file is the backstop itself.
+        let has_shared_hook = self.has_project() && layout::holds_hook(agent, &self.project);
+        let is_wanted_here = self.enrolled.contains(&agent) || has_shared_hook;
         let mut own = match user_scope {
             Some(Scope::Backstop) if !is_wanted_here => ScopeHealth::default(),
             Some(scope) => self.examine_scope(agent, scope),
