@@ -65,7 +65,7 @@ extends: {}
 mode: {} # enforce asks and refuses. observe records and backs up, and stops only disasters
 
 # Your own rules, which come before the preset's. `termaxa allow` adds one for the last ask.
-rules: []
+rules:
 ",
             self.name(),
             mode.as_str()

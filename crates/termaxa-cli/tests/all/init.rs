@@ -100,6 +100,14 @@ fn an_accepted_policy_whose_file_has_gone_is_put_back_as_it_was_written() {
 }
 
 #[test]
+fn a_rule_can_be_appended_to_a_new_policy() {
+    let scratch = bare();
+    scratch.termaxa(&["init"]).ok();
+    scratch.sh(&format!("echo '  - {{ match: echo no, action: deny }}' >> {POLICY}")).ok();
+    assert_eq!(scratch.verdicts(["echo no", "touch a"]), ["deny", "silent"]);
+}
+
+#[test]
 fn a_policy_that_is_put_back_gets_the_settings_that_init_is_given() {
     let mine = "extends: standard\nrules: [{ match: 'echo no', action: deny }]\n";
     for (flag, setting) in

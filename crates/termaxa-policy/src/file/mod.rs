@@ -58,7 +58,7 @@ pub struct PolicyFile {
     pub mode: Mode,
     /// For each effect, the first that matches wins.
     #[serde(deserialize_with = "rule::checked_list")]
-    #[schemars(with = "Vec<Rule>")]
+    #[schemars(with = "Option<Vec<Rule>>")]
     pub(crate) rules: Vec<Arc<Rule>>,
     /// Whether a person is asked, or capabilities decide.
     #[serde(deserialize_with = "or_default")]
