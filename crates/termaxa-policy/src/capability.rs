@@ -183,4 +183,9 @@ impl Permissions {
             }
         }
     }
+
+    /// What is taken away, even if it is another file that switches capability mode on.
+    pub(crate) fn revoked(&self) -> EnumSet<Capability> {
+        self.revoke
+    }
 }

@@ -173,11 +173,15 @@ impl Policy {
         self.trusted_files().flat_map(PolicyFile::rules).any(Rule::is_floor)
     }
 
-    /// What is granted in capability mode: only what every file in that mode grants.
+    /// What is granted in capability mode: only what every file in that mode grants, and no file
+    /// revokes.
     pub fn capabilities(&self) -> Option<EnumSet<Capability>> {
-        self.files()
-            .filter_map(|file| file.permissions.granted())
-            .reduce(|ours, theirs| ours & theirs)
+        let grants = self.files().filter_map(|file| file.permissions.granted());
+        let mut granted = grants.reduce(|ours, theirs| ours & theirs)?;
+        for file in self.files() {
+            granted -= file.permissions.revoked();
+        }
+        Some(granted)
     }
 
     /// What happens to a payload in no known dialect: the strictest setting of any file.

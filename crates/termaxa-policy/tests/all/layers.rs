@@ -353,3 +353,12 @@ fn a_grant_lifts_an_ask_and_never_a_deny() {
         "allow git push\nallow rm ~/other/data.txt\ndeny  git push -f\ndeny  rm -r ~\ndeny  npm ci",
     );
 }
+
+#[test]
+fn a_revoke_holds_from_a_file_that_is_not_in_capability_mode() {
+    let revoking = || file("extends: standard\npermissions: { revoke: [install] }");
+    let standard = || Policy::new(file("extends: standard"));
+    for policy in [standard().tightened_by(revoking()), standard().with_user_policy(revoking())] {
+        check(&policy.on_preset(Preset::Unattended), "deny  npm ci\nallow cargo test");
+    }
+}
