@@ -185,3 +185,15 @@ fn other_package_managers_find_their_settings_without_the_tokens() {
         assert!(seen.contains(setting), "{setting}: {seen}");
     }
 }
+
+#[test]
+fn a_commit_in_a_sandboxed_run_is_listed_once() {
+    if !has_landlock() {
+        return;
+    }
+    let scratch = Scratch::new();
+    let agent = r#"bash -c "echo a >> README.md"; bash -c "git commit -qam second""#;
+    scratch.termaxa(&["wrap", "--sandbox", "sh", "-c", agent]).ok();
+    let said = scratch.termaxa(&["diff", "--turn"]).ok().stdout;
+    assert_eq!(said.matches("move branch main").count(), 1, "{said}");
+}

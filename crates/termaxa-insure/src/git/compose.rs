@@ -1,6 +1,6 @@
 //! What a run of commands did to one repository, as one change for each subject.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 
@@ -96,6 +96,9 @@ pub(crate) fn net_changes(
         };
         lines.extend(wording::steps_with_titles(changes, place, &titles));
     }
+    // Under a supervisor, a turn's checkpoint tells of the same changes as its calls do.
+    let mut seen = HashSet::new();
+    lines.retain(|line| seen.insert(line.clone()));
     Ok(lines)
 }
 
