@@ -431,3 +431,11 @@ fn a_slip_is_explained_and_changes_nothing() {
     ");
     assert_eq!(scratch.sh("git stash list; ls notes.txt").stdout, "");
 }
+
+#[test]
+fn a_checkpoint_after_a_rename_is_found_by_the_new_name() {
+    let scratch = Scratch::new();
+    scratch.termaxa(&["init"]).ok();
+    let steps = "mv ../proj ../shop; cd ../shop; termaxa checkpoint mine >/dev/null; cd ..; rm -rf shop; termaxa backups --project shop";
+    assert!(scratch.sh(steps).ok().stdout.contains("mine"));
+}

@@ -23,7 +23,8 @@ impl ProjectArg {
         let Some(folder) = &self.project else {
             let context = Context::here()?;
             let state = match nearest_state(&context)? {
-                Some(state) => state,
+                // Opening it notes a new name, by which it can be found once it has been deleted.
+                Some(state) => context.home()?.open(state.root()).unwrap_or(state),
                 None => context.state()?,
             };
             return Backups::open(context, state);
