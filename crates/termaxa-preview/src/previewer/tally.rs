@@ -91,26 +91,26 @@ impl Count {
     fn descend(&mut self, top: &Path, limits: &Limits, machine: &Machine<'_>) {
         let mut walk = Walk::from(top);
         while let Some(listing) = walk.next_directory() {
-            let Ok(entries) = listing else {
+            let Ok((directory, entries)) = listing else {
                 self.tally.unreadable += 1;
                 continue;
             };
-            for (entry, metadata) in entries {
+            for (name, metadata) in entries {
                 if limits.should_stop_at(self) {
                     self.tally.stopped = true;
                     return;
                 }
                 if metadata.is_dir() {
-                    let path = entry.path();
+                    let path = directory.join(&name);
                     if machine.is_rebuildable(&path) {
                         self.rebuildable.push(path);
                         continue;
                     }
                     walk.add(path);
                 }
-                self.note_if_credential(&entry.file_name());
+                self.note_if_credential(&name);
                 self.add(&metadata);
-                self.note_if_cloned(|| entry.path(), &metadata, limits, machine);
+                self.note_if_cloned(|| directory.join(&name), &metadata, limits, machine);
             }
         }
     }

@@ -1,19 +1,20 @@
 //! Lists directories in the order in which they are found. In a large tree, two threads list them.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::fs::{self, DirEntry, Metadata};
 use std::path::{Path, PathBuf};
 use std::{io, thread};
 
 /// A tree is large once so many directories have been listed.
 const LARGE_TREE: usize = 32;
-/// Each of these stays open until its entries have been taken.
 const DIRECTORIES_AT_ONCE: usize = 32;
 /// A count may stop at any entry, so only this many of each directory are read before they are wanted.
 const ENTRIES_READ_AHEAD: usize = 128;
 
 /// A directory's entries. One that has gone before its metadata could be read is left out.
-type Listing = io::Result<Box<dyn Iterator<Item = (DirEntry, Metadata)> + Send>>;
+type Entries = Box<dyn Iterator<Item = (OsString, Metadata)> + Send>;
+type Listing = io::Result<(PathBuf, Entries)>;
 
 pub(super) struct Walk {
     pending: VecDeque<PathBuf>,
@@ -57,14 +58,16 @@ fn list_on_two_threads(directories: &[PathBuf]) -> Vec<Listing> {
 }
 
 fn list(directory: &Path) -> Listing {
-    let mut entries = fs::read_dir(directory)?.flatten().filter_map(with_metadata).fuse();
+    let mut entries = fs::read_dir(directory)?.flatten().filter_map(with_metadata);
     let first: Vec<_> = entries.by_ref().take(ENTRIES_READ_AHEAD).collect();
-    Ok(Box::new(first.into_iter().chain(entries)))
+    // Open files are limited, so a directory stays open only if it has more to give.
+    let rest = (first.len() == ENTRIES_READ_AHEAD).then_some(entries);
+    Ok((directory.to_owned(), Box::new(first.into_iter().chain(rest.into_iter().flatten()))))
 }
 
-fn with_metadata(entry: DirEntry) -> Option<(DirEntry, Metadata)> {
+fn with_metadata(entry: DirEntry) -> Option<(OsString, Metadata)> {
     let metadata = entry.metadata().ok()?;
-    Some((entry, metadata))
+    Some((entry.file_name(), metadata))
 }
 
 #[cfg(test)]
@@ -84,9 +87,10 @@ mod tests {
         let mut walk = Walk::from(top.path());
         let mut files = 0;
         while let Some(listing) = walk.next_directory() {
-            for (entry, metadata) in listing.unwrap() {
+            let (directory, entries) = listing.unwrap();
+            for (name, metadata) in entries {
                 if metadata.is_dir() {
-                    walk.add(entry.path());
+                    walk.add(directory.join(name));
                 } else {
                     files += 1;
                 }
