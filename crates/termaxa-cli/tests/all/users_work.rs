@@ -228,3 +228,85 @@ fn a_rule_that_the_user_adds_while_an_ask_waits_stays() {
         );
     }
 }
+
+#[test]
+fn a_file_that_the_user_puts_in_a_file_tools_new_folder_stays() {
+    let scratch = Scratch::new();
+    prompt(&scratch, "Add a package");
+    let file = scratch.project.join("pkg/a.py");
+    let payload = scratch.payload("Write", json!({ "file_path": file, "content": "a" }));
+    scratch.hook(&payload);
+    scratch.write("pkg/a.py", "a");
+    scratch.post(payload);
+    scratch.sh("sleep 0.03; echo mine > pkg/mine.py").ok();
+    scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+    assert_eq!(scratch.sh("ls pkg").stdout, "mine.py\n");
+}
+
+#[test]
+fn what_the_users_own_build_or_tests_wrote_again_is_no_conflict() {
+    let program = r"printf '\177ELF\0%s' $$ > app";
+    for (agents, users, status) in [
+        ("echo 1 > .coverage", "echo 2 > .coverage", 0),
+        ("echo 1 > main.o", "echo 2 > main.o", 0),
+        (program, program, 0),
+        ("echo 1 >> test.log", "echo 2 >> test.log", 0),
+        ("echo a longer line > test.log", "echo 2 >> test.log", 1),
+        ("echo 1 > app", "echo 2 > app", 1),
+        ("echo 1 >> unignored.log", "echo 2 >> unignored.log", 1),
+        ("echo 1 > .env", "echo 2 > .env", 1),
+    ] {
+        let scratch = Scratch::new();
+        scratch.write(".gitignore", ".env\n.coverage\n*.o\napp\ntest.log\n");
+        scratch.write("test.log", "old\n");
+        turn(&scratch, "Build", &["touch a.py", agents]);
+        scratch.sh(users).ok();
+        assert_eq!(scratch.termaxa(&["undo", "--turn", "--yes"]).status, status, "{agents}");
+        assert_eq!(files(&scratch), "*.py");
+    }
+}
+
+#[test]
+fn an_undo_says_that_an_edited_file_has_gone_since() {
+    let scratch = Scratch::new();
+    turn(&scratch, "Edit", &["echo x >> README.md"]);
+    scratch.sh("mv README.md agents.md").ok();
+    let said = shown(&scratch, "undo --turn --yes");
+    assert!(said.contains("README.md has been deleted or renamed since"), "{said}");
+    assert_eq!(scratch.sh("cat README.md agents.md").stdout, "# Shop\n# Shop\nx\n");
+}
+
+#[test]
+fn a_work_tree_that_came_and_went_comes_back_only_with_the_users_work() {
+    let add = "git worktree add -q --detach ../wt";
+    let remove = "git worktree remove --force ../wt";
+    let commit = "cd ../wt && echo x > f && git add f && git commit -qm f";
+    let by_hand = format!("user: {add}");
+    for (steps, is_back) in [
+        (&[add, remove][..], false),
+        (&["git worktree add -q -b wt ../wt", commit, remove], false),
+        (&[add, "user: echo mine > ../wt/mine", remove], true),
+        (&["touch b.py", &by_hand, remove], true),
+    ] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Compare", &[steps, &["touch a.py"]].concat());
+        scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+        assert_eq!(scratch.project.join("../wt").exists(), is_back, "{steps:?}");
+        assert_eq!(scratch.sh("git worktree list").stdout.contains("/wt"), is_back, "{steps:?}");
+    }
+}
+
+#[test]
+fn a_repository_that_was_started_afresh_comes_back() {
+    let commit = "git add src && git commit -qm fresh";
+    for steps in [
+        &["rm -r .git", "git init -q -b main", commit][..],
+        &["rm -r .git && git init -q -b main", commit],
+    ] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Start over", steps);
+        scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+        let look = scratch.sh("git log --format=%s; git status -s --untracked-files=no");
+        assert_eq!(look.stdout, "first\n", "{steps:?}");
+    }
+}

@@ -196,7 +196,7 @@ fn has_grown(change: &FileChange) -> bool {
     is_log(&change.path) && after.stat.size > before.stat.size
 }
 
-fn is_log(path: &Path) -> bool {
+pub(crate) fn is_log(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "log")
 }
 

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 pub(crate) use compare::one_for_each_path;
 pub use finish::{Ending, Finished};
-pub(crate) use losses::Losses;
+pub(crate) use losses::{Losses, is_log};
 pub(crate) use targets::KnownTargets;
 pub(crate) use view::{COMPARABLE, is_small_file};
 pub use view::{Change, ChangeKind, Changes};

@@ -29,6 +29,11 @@ impl KnownTargets {
         !self.0.is_empty() && path.ancestors().any(|above| self.0.contains_key(above))
     }
 
+    /// Whether the command was known to touch exactly this path.
+    pub(crate) fn names(&self, path: &Path) -> bool {
+        self.0.contains_key(path)
+    }
+
     /// Whether the command was known to do this to exactly this path.
     pub(crate) fn has(&self, path: &Path, intent: Intent) -> bool {
         self.0.get(path).is_some_and(|intents| intents.contains(&intent))

@@ -8,6 +8,7 @@ use termaxa_preview::repo::Repository;
 
 use super::subject::{TRACKING, not_in};
 use super::wording::{self, Titles};
+use super::work_trees;
 use crate::error::Result;
 use crate::objects::Objects;
 use crate::stored::Time;
@@ -201,6 +202,21 @@ impl Composition {
                 self.wishes.insert(subject, wish);
             }
         }
+    }
+
+    /// Outside the project only a work tree's removal is seen, which must not bring a new one back.
+    pub(super) fn forget_work_trees_at(&mut self, new_checkouts: &[&Path]) {
+        let mut passing = Vec::new();
+        for (subject, wish) in &self.wishes {
+            // An older one that was moved is new only in that place.
+            if let (Subject::WorkTree(name), Value::WorkTree(Some(entry))) = (subject, &wish.wanted)
+                && entry.top().is_some_and(|top| new_checkouts.contains(&top.as_path()))
+                && !self.wishes.contains_key(&work_trees::pointer_of(name))
+            {
+                passing.push(subject.clone());
+            }
+        }
+        self.wishes.retain(|subject, _| !passing.contains(subject));
     }
 
     pub(super) fn changes_stashes(&self) -> bool {

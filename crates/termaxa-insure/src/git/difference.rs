@@ -293,7 +293,7 @@ impl Comparison<'_> {
         // An entry is read with its index when the command is known to take its work tree away.
         let was_foreseen = from.files.contains_key("index");
         if was_foreseen || (was_inside && self.holds_work_tree(name)) {
-            let subject = Subject::File(format!("worktrees/{name}/{POINTER}"));
+            let subject = work_trees::pointer_of(name);
             let from = Value::File(from.files.get(POINTER).cloned());
             self.note(subject, from, Value::File(to.files.get(POINTER).cloned()));
         }

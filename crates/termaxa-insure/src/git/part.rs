@@ -1,5 +1,6 @@
 //! A repository's share of a backup, from the command's end on.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -31,6 +32,21 @@ impl GitPart {
     /// Stands for the work tree whose state it is.
     pub(crate) fn work_tree(&self) -> Blob {
         self.root
+    }
+
+    /// The folder of each of the repository's other work trees before the command, by name. The
+    /// first release did not note them.
+    pub(crate) fn linked_work_trees(
+        &self,
+        objects: &Objects<'_>,
+    ) -> Result<Option<BTreeMap<String, PathBuf>>> {
+        let record = self.record(objects)?;
+        let Some(details) = record.before.details() else { return Ok(None) };
+        let mut tops = BTreeMap::new();
+        for (name, entry) in &details.work_trees {
+            tops.extend(entry.top().map(|top| (name.clone(), top)));
+        }
+        Ok(Some(tops))
     }
 
     /// Everything that pruning must keep for it.

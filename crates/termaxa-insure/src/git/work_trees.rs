@@ -8,7 +8,7 @@ use termaxa_preview::repo::Repository;
 
 use super::folder::{self, Allowance};
 use super::{Result, is_object_id, state, subject, unhurried};
-use crate::stored::git::{GitFile, GitFiles, WorkTreeEntry};
+use crate::stored::git::{GitFile, GitFiles, Subject, WorkTreeEntry};
 
 /// The file that names the work tree. Git takes an entry without it for a broken one.
 pub(super) const POINTER: &str = "gitdir";
@@ -23,12 +23,22 @@ impl WorkTreeEntry {
         let GitFile::File { content, .. } = self.files.get(POINTER)? else { return None };
         Some(String::from_utf8_lossy(content).trim().into())
     }
+
+    /// The work tree's folder, as the entry names it.
+    pub(super) fn top(&self) -> Option<PathBuf> {
+        Some(self.place()?.parent()?.to_owned())
+    }
 }
 
 /// The name of the repository's own entry, if this is a linked work tree.
 pub(super) fn name_of(repository: &Repository) -> Option<&str> {
     let entries = repository.common_dir().join("worktrees");
     repository.git_dir().strip_prefix(entries).ok()?.to_str()
+}
+
+/// What changes when the work tree of this name is moved.
+pub(super) fn pointer_of(name: &str) -> Subject {
+    Subject::File(format!("worktrees/{name}/{POINTER}"))
 }
 
 fn folder_of(repository: &Repository, name: &str) -> PathBuf {

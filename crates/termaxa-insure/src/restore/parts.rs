@@ -1,11 +1,11 @@
 //! The plan for everything but files: repositories, databases, and what a supervisor only hands over.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::files::FilePlan;
 use super::select::is_under_any;
-use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore};
+use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore, Source};
 use crate::Store;
 use crate::database::{self, DatabasePlan, TimedCopy};
 use crate::error::Result;
@@ -32,11 +32,12 @@ impl PartPlan {
         let mut supplied = Vec::new();
         let mut unsure = Vec::new();
         let mut unsure_repositories = Vec::new();
-        let new_checkouts = new_checkouts(request);
+        let mut wiped = HashSet::new();
         for source in &request.sources {
             for part in &source.parts {
                 if let Part::Git(git) = part
-                    && git.is_mended_by(&source.changes, project, objects)
+                    && (git.is_mended_by(&source.changes, project, objects)
+                        || git.location(project, objects).is_ok_and(|it| wiped.contains(&*it)))
                 {
                     continue;
                 }
@@ -47,11 +48,7 @@ impl PartPlan {
                 }
                 match part {
                     Part::Git(part) => {
-                        let is_new_checkout = part
-                            .location(project, objects)
-                            .is_ok_and(|top| new_checkouts.contains(&top.as_path()));
-                        let during = source.during.clone();
-                        repositories.push(TimedPart { part, during, is_new_checkout });
+                        repositories.push(TimedPart { part, during: source.during.clone() });
                     }
                     Part::Database(database) if source.may_not_have_run && !force => {
                         if request.paths.is_empty() {
@@ -69,8 +66,16 @@ impl PartPlan {
                     Part::Supplied { what, data } => supplied.push(hand_over(what, *data, store)?),
                 }
             }
+            if !source.is_a_turn && request.paths.is_empty() {
+                wiped.extend(wiped_repositories(source));
+            }
         }
-        let terms = git::Terms { paths: &request.paths, force, pushes_back: request.pushes_back };
+        let terms = git::Terms {
+            paths: &request.paths,
+            force,
+            pushes_back: request.pushes_back,
+            new_checkouts: &new_checkouts(request),
+        };
         let repositories = git::plan(&repositories, &terms, project, objects);
         for part in unsure_repositories {
             unsure.extend(git::left_by(&repositories, part, project, objects).unwrap_or_default());
@@ -167,6 +172,23 @@ fn new_checkouts(request: &Request) -> Vec<&Path> {
         }
     }
     tops
+}
+
+/// The folders whose `.git` a call emptied of objects and refs. It comes back as files, so what
+/// later calls did in the repository that took its place needs no steps in git.
+fn wiped_repositories(source: &Source) -> Vec<&Path> {
+    let mut without_objects = HashSet::new();
+    let mut without_refs = HashSet::new();
+    for change in source.changes.iter().filter(|change| change.before.is_some()) {
+        let Some(git) = change.path.ancestors().find(|it| it.ends_with(".git")) else { continue };
+        let is_in = |name: &str| change.path.starts_with(git.join(name));
+        if is_in("objects") && change.after.is_none() {
+            without_objects.extend(git.parent());
+        } else if is_in("refs/heads") || is_in("packed-refs") || is_in("reftable") {
+            without_refs.extend(git.parent());
+        }
+    }
+    without_objects.intersection(&without_refs).copied().collect()
 }
 
 fn hand_over(what: &str, data: Option<Blob>, store: &Store) -> Result<PartRestore> {

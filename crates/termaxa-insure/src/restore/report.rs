@@ -86,9 +86,9 @@ pub enum Obstacle {
     Unsure,
     /// It is known to be somebody else's work.
     Outside,
-    /// It is a log that has only grown, and a running program still writes to it.
+    /// It is a log that has only grown. A running program still writes to it, or git ignores it.
     GrowingLog,
-    /// A build or an install makes it, so no backup has it.
+    /// A build or an install makes it, so no backup has it or it has been made again since.
     Rebuildable,
 }
 
@@ -218,7 +218,7 @@ impl fmt::Display for Leftover {
             Obstacle::Unseen => f.write_str(": it was there then, but no backup saw how"),
             Obstacle::Unsure => f.write_str(": may be later work"),
             Obstacle::Outside => f.write_str(": not the command's change"),
-            Obstacle::GrowingLog => f.write_str(": a running program is adding to it"),
+            Obstacle::GrowingLog => f.write_str(": a log, which has only grown"),
             Obstacle::Rebuildable => {
                 f.write_str(": rebuildable, so left to your next build or install")
             }

@@ -35,6 +35,7 @@ impl Store {
         self.note_databases_of_the_unfinished(&calls, &objects, budget)?;
         let touched = self.paths_touched_by(&calls, &objects)?;
         self.add_what_came_and_went(&mut changes, &touched, &snapshot, &objects)?;
+        let passing = self.add_passing_work_trees(&mut changes, &turn, &calls, runs, &objects)?;
         // One of our calls with no known end explains nothing, so its changes stay with the turn.
         let explainers: Vec<&Backup> =
             meanwhile.iter().filter(|it| it.outcome.is_some() || !is_ours(it)).collect();
@@ -52,6 +53,7 @@ impl Store {
                 && change.owner == Owner::Call
                 && worked_in.contains(change.path.as_path())
                 && !unfinished.targets.covers(&change.path)
+                && !passing.iter().any(|top| change.path.starts_with(top))
             {
                 change.owner = self.maker_of_folder(&change.path, &turn, runs);
             }
@@ -261,7 +263,8 @@ impl Store {
                 && (call.time()..SystemTime::from(ended) + LATE_SAVE).contains(&changed)
             {
                 let snapshot: Snapshot = objects.value(call.before)?;
-                if KnownTargets::of(&snapshot, &self.project).covers(&change.path) {
+                // A folder that the tool made is a target too, and other files in it are not its work.
+                if KnownTargets::of(&snapshot, &self.project).names(&change.path) {
                     return Ok(Some(position));
                 }
             }

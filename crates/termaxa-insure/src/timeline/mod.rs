@@ -18,6 +18,7 @@ mod hard_links;
 mod moment;
 mod net;
 mod notices;
+mod passing_work_trees;
 mod prompts;
 mod runs;
 mod span;

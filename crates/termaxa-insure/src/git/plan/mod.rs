@@ -23,8 +23,6 @@ use crate::stored::{StoredPath, Time};
 pub(crate) struct TimedPart<'a> {
     pub(crate) part: &'a GitPart,
     pub(crate) during: Range<Time>,
-    /// Whether the commands made its checkout, so that this goes with the files.
-    pub(crate) is_new_checkout: bool,
 }
 
 /// What a restore may do.
@@ -36,6 +34,8 @@ pub(crate) struct Terms<'a> {
     pub(crate) force: bool,
     /// Whether a remote's refs are pushed back. If not, they are only listed in the remarks.
     pub(crate) pushes_back: bool,
+    /// The checkouts that the commands made, whose own state goes with their files.
+    pub(crate) new_checkouts: &'a [&'a Path],
 }
 
 /// What a restore would do to one repository.
@@ -73,24 +73,29 @@ pub(crate) fn plan(
     project: &Path,
     objects: &Objects<'_>,
 ) -> Vec<GitPlan> {
-    let mut groups: Vec<Vec<&TimedPart<'_>>> = Vec::new();
+    let mut groups: Vec<(Blob, Vec<&TimedPart<'_>>)> = Vec::new();
+    let new_checkout_of = |timed: &TimedPart<'_>| {
+        let top = timed.part.location(project, objects).ok()?;
+        terms.new_checkouts.contains(&top.as_path()).then_some(top)
+    };
     for timed in parts {
-        if timed.is_new_checkout {
-            // A linked work tree's branches outlive it, in the repository that added it.
-            let Ok(top) = timed.part.location(project, objects) else { continue };
-            let adds_it = |other: &&TimedPart<'_>| adds_work_tree(other.part, &top, objects);
-            if let Some(group) = groups.iter_mut().find(|group| group.iter().any(adds_it)) {
-                group.push(timed);
-            }
-            continue;
+        let mut root = timed.part.root;
+        if let Some(top) = new_checkout_of(timed) {
+            // A linked work tree's branches outlive it, in the repository that it belongs to.
+            let owner = parts.iter().find(|other| {
+                new_checkout_of(other).is_none()
+                    && adds_or_removes_work_tree(other.part, &top, objects)
+            });
+            let Some(owner) = owner else { continue };
+            root = owner.part.root;
         }
-        match groups.iter_mut().find(|group| group[0].part.root == timed.part.root) {
-            Some(group) => group.push(timed),
-            None => groups.push(vec![timed]),
+        match groups.iter_mut().find(|(other, _)| *other == root) {
+            Some((_, group)) => group.push(timed),
+            None => groups.push((root, vec![timed])),
         }
     }
     let mut plans = Vec::new();
-    for group in groups {
+    for (_, group) in groups {
         let mut plan = GitPlan::empty(StoredPath::new(project, project));
         // A broken repository is no reason to leave the files unrestored.
         if let Err(error) = plan.fill(&group, terms, project, objects) {
@@ -103,10 +108,10 @@ pub(crate) fn plan(
     plans
 }
 
-fn adds_work_tree(part: &GitPart, top: &Path, objects: &Objects<'_>) -> bool {
+fn adds_or_removes_work_tree(part: &GitPart, top: &Path, objects: &Objects<'_>) -> bool {
     let Ok(GitRecord { changes: Some(changes), .. }) = part.record(objects) else { return false };
-    changes.values().any(|change| match &change.to {
-        Value::WorkTree(Some(entry)) => entry.place() == Some(top.join(".git")),
+    changes.values().flat_map(|change| [&change.from, &change.to]).any(|value| match value {
+        Value::WorkTree(Some(entry)) => entry.top().as_deref() == Some(top),
         _ => false,
     })
 }
@@ -155,11 +160,13 @@ impl GitPlan {
     ) -> Result<()> {
         let mut composition = Composition::default();
         let mut repository = None;
-        for TimedPart { part, during, is_new_checkout } in parts {
+        for TimedPart { part, during } in parts {
+            let location = part.location(project, objects)?;
+            let is_new_checkout = terms.new_checkouts.contains(&location.as_path());
             let record = part.record(objects)?;
             self.packs.extend(&part.packs);
             let mut changes = part.changes_so_far(&record, project, objects)?;
-            if *is_new_checkout {
+            if is_new_checkout {
                 changes.retain(|subject, _| !subject.is_per_work_tree());
             } else {
                 self.root = objects.value(part.root)?;
@@ -173,11 +180,12 @@ impl GitPlan {
             }
             let own_head = composition.last_head.take();
             composition.add(&record, changes, during.clone());
-            if *is_new_checkout {
+            if is_new_checkout {
                 composition.last_head = own_head;
             }
         }
         composition.make_wishes();
+        composition.forget_work_trees_at(terms.new_checkouts);
         if composition.wishes.is_empty() && !composition.changes_stashes() {
             return Ok(());
         }

@@ -40,7 +40,8 @@ const COLLECT_GARBAGE: &str = "
     git reflog expire --expire=now HEAD $(git for-each-ref --format='%(refname)' refs/heads refs/remotes) || true
     git -c gc.worktreePruneExpire=never gc -q --prune=now";
 
-const GENTLY: Terms<'static> = Terms { paths: &[], force: false, pushes_back: true };
+const GENTLY: Terms<'static> =
+    Terms { paths: &[], force: false, pushes_back: true, new_checkouts: &[] };
 const BY_FORCE: Terms<'static> = Terms { force: true, ..GENTLY };
 
 struct Scratch {
@@ -127,7 +128,7 @@ impl Scratch {
             let began = Time::from(backup.time());
             for part in backup.parts.iter().filter_map(Part::as_git) {
                 let during = began..backup.ended().unwrap_or(began);
-                parts.push(TimedPart { part, during, is_new_checkout: false });
+                parts.push(TimedPart { part, during });
             }
         }
         let objects = self.store.objects(unhurried()).unwrap();

@@ -1,5 +1,6 @@
 //! The plan for files: which paths it concerns, what is there now, and the fate of each.
 
+mod by_products;
 mod hold_back;
 mod overwritten;
 mod present;
@@ -75,6 +76,7 @@ impl<'a> FilePlan<'a> {
         plan.decide(request.force, live_databases, objects)?;
         plan.check_units(request.force, open_files);
         plan.check_access(open_files);
+        plan.excuse_by_products(&request.paths, store, objects);
         plan.freshen_replaced_files(store, objects)?;
         Ok(plan)
     }
@@ -144,6 +146,7 @@ impl<'a> FilePlan<'a> {
     pub(super) fn add_to(mut self, restore: &mut Restore<'_>) {
         self.keep_directories_that_stay_filled();
         self.list_leftovers(&mut restore.leftovers);
+        restore.remarks.extend(self.remark_on_files_gone_since());
         let mut listed_folder: Option<&Unit> = None;
         for (path, item) in std::mem::take(&mut self.items) {
             let kind = item.edit_kind();
@@ -169,6 +172,18 @@ impl<'a> FilePlan<'a> {
             let path = StoredPath::new(&path, self.project);
             restore.steps.push(Step { path, action, wanted, found: item.now });
         }
+    }
+
+    /// A rename cannot be told from a delete here, and it would have taken the edit along.
+    fn remark_on_files_gone_since(&self) -> Option<String> {
+        let mut gone = self.items.iter().filter(|(_, item)| item.comes_back_after_an_edit());
+        let (path, _) = gone.next()?;
+        let first = shown(path, self.project);
+        let what = match gone.count() {
+            0 => format!("{first} has"),
+            more => format!("{first} and {more} more have"),
+        };
+        Some(format!("{what} been deleted or renamed since. A renamed copy keeps the edits"))
     }
 
     fn list_leftovers(&self, leftovers: &mut Vec<Leftover>) {
@@ -199,6 +214,14 @@ impl<'a> FilePlan<'a> {
 impl Item {
     fn is_changed(&self) -> bool {
         matches!(self.fate, Fate::Change { .. })
+    }
+
+    /// Whether the commands only edited it, and something else has taken it away since.
+    fn comes_back_after_an_edit(&self) -> bool {
+        let before = self.history.before().and_then(Node::content);
+        let after = self.history.after().and_then(Node::content);
+        let is_edited = before.zip(after).is_some_and(|(before, after)| before != after);
+        is_edited && self.now.is_none() && self.is_changed()
     }
 
     fn action(&self) -> Option<&Action> {
