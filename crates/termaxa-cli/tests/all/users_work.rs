@@ -231,16 +231,21 @@ fn a_rule_that_the_user_adds_while_an_ask_waits_stays() {
 
 #[test]
 fn a_file_that_the_user_puts_in_a_file_tools_new_folder_stays() {
-    let scratch = Scratch::new();
-    prompt(&scratch, "Add a package");
-    let file = scratch.project.join("pkg/a.py");
-    let payload = scratch.payload("Write", json!({ "file_path": file, "content": "a" }));
-    scratch.hook(&payload);
-    scratch.write("pkg/a.py", "a");
-    scratch.post(payload);
-    scratch.sh("sleep 0.03; echo mine > pkg/mine.py").ok();
-    scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
-    assert_eq!(scratch.sh("ls pkg").stdout, "mine.py\n");
+    for reports_its_end in [true, false] {
+        let scratch = Scratch::new();
+        prompt(&scratch, "Add a package");
+        let file = scratch.project.join("pkg/a.py");
+        let payload = scratch.payload("Write", json!({ "file_path": file, "content": "a" }));
+        scratch.hook(&payload);
+        scratch.write("pkg/a.py", "a");
+        if reports_its_end {
+            scratch.post(payload);
+        }
+        scratch.sh("sleep 0.03; echo mine > pkg/mine.py").ok();
+        let status = scratch.termaxa(&["undo", "--turn", "--yes"]).status;
+        assert_eq!(status == 0, reports_its_end);
+        assert_eq!(scratch.sh("ls pkg").stdout, "mine.py\n");
+    }
 }
 
 #[test]

@@ -11,7 +11,7 @@ use crate::backup::is_missing;
 use crate::changes::{FileChange, KnownTargets, Losses};
 use crate::error::{Result, if_sound};
 use crate::objects::Objects;
-use crate::stored::{OutcomeDetail, Owner, Part, Snapshot, Time};
+use crate::stored::{Intent, OutcomeDetail, Owner, Part, Snapshot, Time};
 use crate::{Backup, BackupId, Origin, Store, part};
 
 /// A formatter's hook, or the editor that a file tool works through, saves this soon after the tool's end.
@@ -309,7 +309,14 @@ fn calls_that_saw_git(calls: &[&Backup]) -> Vec<Time> {
 
 fn owner_of(change: &FileChange, began: Time, runs: &Runs, unfinished: &Unfinished<'_>) -> Owner {
     for (call, targets) in &unfinished.each {
-        if targets.covers(&change.path) && !change.is_too_late_for(call) {
+        // A file tool puts nothing but its own file in a folder that it makes.
+        let only_writes = call.is_file_tool && !targets.has_any(Intent::Move);
+        let is_its_path = if only_writes && change.before.is_none() {
+            targets.names(&change.path)
+        } else {
+            targets.covers(&change.path)
+        };
+        if is_its_path && !change.is_too_late_for(call) {
             return Owner::Call;
         }
     }
