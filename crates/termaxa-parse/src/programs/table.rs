@@ -116,6 +116,8 @@ pub(crate) enum Opt {
     Reads,
     /// Its value is a file that is written.
     Writes,
+    /// Its value is a file that is added to, as a log is.
+    Appends,
     /// Its value is where a build puts its product, over that of the last build.
     Builds,
     /// Its value is a directory that a build empties and fills.

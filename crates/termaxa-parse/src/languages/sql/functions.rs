@@ -14,9 +14,10 @@ const CHANGING: &str = "setval nextval pg_terminate_backend pg_cancel_backend pg
 const CHANGING_VERBS: &str = "drop delete truncate purge reset wipe clean cleanup clear remove \
     destroy create insert update exec execute unschedule";
 
-/// Built-in functions with such a word, which only compute a new value.
+/// Built-in functions with such a word, which only compute or look up a value.
 const COMPUTING: &str = "array_insert array_remove array_remove_at json_array_insert json_insert \
-    json_remove jsonb_delete jsonb_delete_path jsonb_insert jsonb_remove";
+    json_remove jsonb_delete jsonb_delete_path jsonb_insert jsonb_remove jsonb_array_insert \
+    last_insert_id last_insert_rowid pg_current_wal_insert_lsn pg_stat_get_db_stat_reset_time";
 
 /// Built-in functions that queries call all the time, which are not worth a question to the server.
 /// Each is named in full, because a user's own function may start like any of them.

@@ -147,6 +147,10 @@ fn rails(reader: &mut Reader<'_>, command: Command<'_>) {
             Some(_) => code::read_file(reader, "ruby", code, &[]),
             None => code::read_inline(reader, "ruby", code, &[]),
         },
+        "credentials:show" | "credentials:fetch" | "secrets:show" => {
+            reader.run_code(command.name);
+            Does::Reveals.report(reader, command, &args);
+        }
         // Bundler's task, which tags, pushes and publishes a gem.
         "release" if !args.has("-n") => reader.resource(ResourceOp::Change, "rake release", &[]),
         "console" | "c" => code::read_stdin(reader, "ruby", &[]),

@@ -115,8 +115,11 @@ fn option_value(text: &str) -> &str {
 }
 
 fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "-e --execute --init-command");
+    let args = parse(command, "-e --execute --init-command --tee");
     if !args.has("-V --version -? --help") {
+        for log in args.values("--tee") {
+            reader.append(&reader.expand_home(log), None);
+        }
         let mut session = session(reader, &args, args.operands.first());
         for sql in args.values("--init-command") {
             session.read(reader, sql.text());
@@ -126,8 +129,11 @@ fn mysql(reader: &mut Reader<'_>, command: Command<'_>) {
 }
 
 fn mysqldump(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = parse(command, "-r --result-file -T --tab -w --where");
+    let args = parse(command, "-r --result-file -T --tab -w --where --log-error");
     reader.resource(ResourceOp::Read, command.name, &args.operands);
+    for log in args.values("--log-error") {
+        reader.append(log, None);
+    }
     for file in args.values("-r --result-file -T --tab") {
         reader.write(file, None);
     }

@@ -1,9 +1,11 @@
 //! Swift, Xcode and the tools around them.
 
 use super::launch;
-use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, RunsCode, Unknown};
+use crate::programs::args::Args;
+use crate::programs::table::Does::{ChangesSystem, Installs, Nothing, Parsed, RunsCode, Unknown};
 use crate::programs::table::Opt::Instead;
-use crate::programs::table::{CHANGES_REMOTE, DESTROYS, Program, program};
+use crate::programs::table::{CHANGES_REMOTE, Command, DESTROYS, Program, program};
+use crate::reader::Reader;
 
 pub(super) const PROGRAMS: &[Program] = &[
     program("swift", RunsCode).subcommands(&[program("package-registry", CHANGES_REMOTE)]),
@@ -17,7 +19,10 @@ pub(super) const PROGRAMS: &[Program] = &[
         .valued("--sdk -sdk --toolchain")
         .leading()
         .subcommands(&[
-            program("simctl", RunsCode).subcommands(&[program("erase delete", DESTROYS)]),
+            program("simctl", RunsCode).subcommands(&[
+                program("erase delete", DESTROYS),
+                program("keychain", Parsed(keychain)),
+            ]),
             program("altool notarytool", CHANGES_REMOTE),
             program("devicectl", Unknown).subcommands(&[
                 program("list", Nothing),
@@ -27,3 +32,9 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("xcode-select", ChangesSystem).options(&[("-p --print-path -v", Instead(Nothing))]),
     program("pod", Installs).subcommands(&[program("trunk", CHANGES_REMOTE)]),
 ];
+
+/// The action comes after the simulator's name: `simctl keychain booted reset`.
+fn keychain(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let does = if args.operand(1) == "reset" { DESTROYS } else { RunsCode };
+    does.report(reader, command, args);
+}

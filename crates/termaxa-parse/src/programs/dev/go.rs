@@ -16,7 +16,7 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("go", RunsCode).single_dash().options(&[("-C", Directory)]).subcommands(&[
         program("build test", RunsCode).options(&[("-o", Builds)]),
         program("run tool", Parsed(run)).valued("-tags -ldflags -gcflags -mod -modfile").leading(),
-        program("get mod work", Installs),
+        program("get mod work", Installs).options(&[("-o", Builds)]),
         program("install", InstallsSystem),
         program("version doc help", Nothing),
         program("env", Nothing).options(&[("-w -u", Instead(ChangesSystem))]),
@@ -26,7 +26,8 @@ pub(super) const PROGRAMS: &[Program] = &[
         .options(&[("-w", Instead(Formats))]),
     program(
         "golangci-lint staticcheck govulncheck gosec revive gopls gotestsum ginkgo dlv air mockgen \
-         mockery sqlc swag templ stringer benchstat tinygo",
+         mockery sqlc swag templ stringer benchstat tinygo errcheck deadcode wire gqlgen oapi-codegen \
+         controller-gen",
         RunsCode,
     ),
     program("goreleaser", CHANGES_REMOTE)

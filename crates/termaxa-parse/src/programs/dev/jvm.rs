@@ -19,8 +19,16 @@ pub(super) const PROGRAMS: &[Program] = &[
          google-java-format scalafmt checkstyle",
         RunsCode,
     ),
+    program("jps jstack jstat jmap jfr jdeps jlink jpackage", RunsCode).single_dash(),
     program("javac kotlinc scalac javadoc", RunsCode).single_dash().options(&[("-d", Builds)]),
 ];
+
+/// How the names of the tasks start that send a product elsewhere, in lower case.
+const PUBLISHING_STARTS: [&str; 6] =
+    ["publish", "deploy", "upload", "closeandrelease", "dockerpush", "appdistributionupload"];
+/// The goals that do so under another name.
+const RELEASING_GOALS: &str = "release jib jib:build release:perform release:prepare scm:checkin \
+    scm:tag gpg:sign-and-deploy-file nexus-staging:release docker:push dockerfile:push";
 
 /// A build runs project code, and some of its goals reach further.
 fn goals(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
@@ -44,12 +52,9 @@ fn remote_effect_of(goal: &str) -> Option<ResourceOp> {
         return Some(ResourceOp::Destroy);
     }
     // `publishToMavenLocal` and sbt's `publishM2` stay on this machine.
-    let publishes = ["publish", "deploy", "upload"].iter().any(|start| task.starts_with(start))
+    let publishes = PUBLISHING_STARTS.iter().any(|start| task.starts_with(start))
         && !task.contains("local")
         && task != "publishm2";
-    let releases = listed(
-        "release jib jib:build release:perform release:prepare",
-        goal.trim_start_matches(':'),
-    );
+    let releases = listed(RELEASING_GOALS, goal.trim_start_matches(':'));
     if publishes || releases { Some(ResourceOp::Change) } else { None }
 }

@@ -21,18 +21,21 @@ use crate::text::listed;
 use crate::{Manner, Word};
 
 pub(super) const PROGRAMS: &[Program] = &[
-    program("pip", Unknown).valued("--python --log --proxy --cache-dir --timeout").subcommands(&[
-        program("install uninstall", Parsed(pip_install))
-            .valued(
-                "-r --requirement -c --constraint -e --editable -i --index-url -t --target \
+    program("pip", Unknown)
+        .valued("--python --proxy --cache-dir --timeout")
+        .options(&[("--log", Opt::Appends)])
+        .subcommands(&[
+            program("install uninstall", Parsed(pip_install))
+                .valued(
+                    "-r --requirement -c --constraint -e --editable -i --index-url -t --target \
                  --prefix",
-            )
-            .options(&[("--dry-run", Instead(READS_REMOTE))]),
-        program("list show freeze check inspect debug hash completion", Nothing),
-        program("index search", READS_REMOTE),
-        program("download wheel cache lock", RunsCode),
-        program("config", Nothing).subcommands(&[program("set unset edit", ChangesSystem)]),
-    ]),
+                )
+                .options(&[("--dry-run", Instead(READS_REMOTE)), ("--report", Opt::Writes)]),
+            program("list show freeze check inspect debug hash completion", Nothing),
+            program("index search", READS_REMOTE),
+            program("download wheel cache lock", RunsCode),
+            program("config", Nothing).subcommands(&[program("set unset edit", ChangesSystem)]),
+        ]),
     program("uv", Unknown)
         .valued("--project -p --python --cache-dir --config-file --color")
         .options(&[("--directory", Directory), ("--dry-run", Instead(RunsCode))])
@@ -42,7 +45,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             program("tree help generate-shell-completion", Nothing),
             program("init build version format check audit cache clean workspace", RunsCode),
             program("export", RunsCode).options(&[("-o --output-file", Builds)]),
-            program("venv", Parsed(uv_venv)).valued("--prompt"),
+            program("venv", Parsed(make_environment)).valued("--prompt"),
             program("pip", Nothing).subcommands(&[
                 program("install uninstall sync", Installs)
                     .options(&[("--system --break-system-packages", Instead(InstallsSystem))]),
@@ -102,10 +105,14 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     program("twine", Unknown)
         .subcommands(&[program("upload register", CHANGES_REMOTE), program("check", Nothing)]),
+    program("virtualenv", Parsed(make_environment)).valued(
+        "-p --python --try-first-with --prompt --app-data --extra-search-dir --creator --seeder \
+         --activators --discovery --pip --setuptools --wheel",
+    ),
     program("pytest py.test", Parsed(pytest)).valued("--basetemp -k -m"),
     program(
         "tox nox behave robot mypy dmypy pyright basedpyright pyrefly ty pylint flake8 pyflakes \
-         pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile virtualenv \
+         pycodestyle pydocstyle bandit vulture pip-audit pipdeptree pip-compile \
          pyinstaller cython pdoc uvicorn gunicorn hypercorn daphne streamlit fastapi \
          locust",
         RunsCode,
@@ -123,9 +130,10 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("torchrun accelerate deepspeed pydoc sphinx-autobuild datasette", RunsCode),
     program("sphinx-build", Parsed(sphinx)).valued("-b -M -d -j -c -D -A -t -w"),
     program("pip-sync", Parsed(pip_install)),
-    program("coverage", RunsCode).subcommands(&[program("run", Parsed(run))
-        .valued("--source --rcfile --omit --include")
-        .leading()]),
+    program("coverage", RunsCode).subcommands(&[
+        program("run", Parsed(run)).valued("--source --rcfile --omit --include").leading(),
+        program("erase", RunsCode),
+    ]),
     program("celery", Unknown).valued("-A --app -b --broker").subcommands(&[
         program("worker beat flower events status inspect report result list shell", RunsCode),
         program("purge", DESTROYS),
@@ -193,7 +201,7 @@ fn conda_change(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     does.report(reader, command, args);
 }
 
-fn uv_venv(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+fn make_environment(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     reader.run_code(command.name);
     if args.has("-c --clear") {
         for directory in args.files() {

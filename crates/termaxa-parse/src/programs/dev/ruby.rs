@@ -10,6 +10,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         launcher("exec e"),
         program("list show info check platform version help", Nothing),
         program("outdated", READS_REMOTE),
+        // With force, it removes every gem of the machine that this bundle does not use.
+        program("clean", Installs)
+            .options(&[("--dry-run", Instead(Nothing)), ("--force", Instead(InstallsSystem))]),
     ]),
     program("gem", Unknown).subcommands(&[
         program("install i uninstall update cleanup pristine", InstallsSystem),
@@ -20,6 +23,7 @@ pub(super) const PROGRAMS: &[Program] = &[
         program("yank", DESTROYS),
     ]),
     program("rspec cucumber brakeman srb steep yard puma rackup sidekiq foreman", RunsCode),
+    program("erb_lint erblint reek tapioca bundle-audit bundler-audit", RunsCode),
     program("jekyll", RunsCode).options(&[("-d --destination", Refills)]),
     program("rubocop standardrb", RunsCode)
         .options(&[("-a -A --autocorrect --fix", Instead(Formats))]),

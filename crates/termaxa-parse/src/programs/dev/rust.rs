@@ -6,7 +6,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Directory, Instead, Runs};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, Program, READS_REMOTE, RUNS_NAMESAKE, packed, program,
+    CHANGES_REMOTE, Command, Program, READS_REMOTE, RUNS_NAMESAKE, build_into, packed, program,
 };
 use crate::programs::task_names::RUNS_TASKS;
 use crate::programs::words::place_of;
@@ -32,7 +32,8 @@ const CARGO: Program = program("cargo", RunsCode)
     .valued("--color --config -Z --manifest-path -p --package --target-dir")
     .options(&[("-C", Directory), ("--dry-run", Instead(RunsCode))])
     .subcommands(&[
-        program("add remove rm update fetch vendor generate-lockfile", Installs),
+        program("add remove rm update fetch generate-lockfile", Installs),
+        program("vendor", Parsed(vendor)).valued("-s --sync"),
         program("install uninstall binstall install-update", Parsed(install))
             .valued("--root --path --git --version")
             .options(&[("--list", Instead(Nothing))]),
@@ -73,5 +74,13 @@ fn clean(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     match args.value("--target-dir") {
         Some(directory) => reader.delete(directory, Manner::Recursive),
         None => reader.run_code(command.name),
+    }
+}
+
+/// It removes from its directory whatever is not a dependency.
+fn vendor(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    Installs.report(reader, command, args);
+    for directory in args.files() {
+        build_into(reader, directory);
     }
 }

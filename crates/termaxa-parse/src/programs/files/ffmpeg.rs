@@ -28,6 +28,10 @@ fn ffmpeg(reader: &mut Reader<'_>, command: Command<'_>) {
         let is_last_file = last == Some(at) && looks_like_file(word);
         if before == "-i" {
             reader.read(word);
+        } else if listed("-progress -vstats_file", before) {
+            if !is_pipe(word) && !word.text().contains("://") {
+                reader.write(word, None);
+            }
         } else if !word.text().starts_with('-') && (!is_value || is_last_file) {
             write_output(reader, command, word);
         }

@@ -6,7 +6,7 @@ use crate::programs::args::Args;
 use crate::programs::effects::contact;
 use crate::programs::manuals::positional;
 use crate::programs::table::Does::{Grammar, Parsed};
-use crate::programs::table::Opt::{Builds, Reads, Writes};
+use crate::programs::table::Opt::{Appends, Builds, Reads, Writes};
 use crate::programs::table::{Command, Program, program};
 use crate::programs::tokens;
 use crate::reader::{Reader, Source};
@@ -21,7 +21,11 @@ pub(super) const PROGRAMS: &[Program] = &[
              --body-data --body-file --header -U --user-agent -t --tries -T --timeout -w \
              --wait -l --level -e -A --accept -R --reject --user --password --limit-rate",
         )
-        .options(&[("-i --input-file", Reads), ("-o --output-file --save-cookies", Writes)]),
+        .options(&[
+            ("-i --input-file", Reads),
+            ("-o --output-file --save-cookies --rejected-log", Writes),
+            ("-a --append-output", Appends),
+        ]),
     program("http https xh xhs", Parsed(httpie)).valued(
         "-o --output -a --auth -A --auth-type -p --print --session --timeout --verify --raw \
          --pretty --proxy",
@@ -58,6 +62,9 @@ fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
         for file in logs {
             save(reader, None, file);
         }
+        for format in args.values("-w --write-out") {
+            write_out(reader, format);
+        }
         let directory = args.value("--output-dir");
         for file in args.values("-o --output") {
             save(reader, directory, file);
@@ -66,6 +73,21 @@ fn curl(reader: &mut Reader<'_>, command: Command<'_>) {
             for url in &urls {
                 save(reader, directory, &file_name(url));
             }
+        }
+    }
+}
+
+/// In curl's `--write-out`, `%output{FILE}` writes to a file and `%output{>>FILE}` appends to it.
+fn write_out(reader: &mut Reader<'_>, format: &Word) {
+    let format = match format.text().strip_prefix('@') {
+        Some(file) => reader.text_of(&Word::new(file)).unwrap_or_default(),
+        None => format.text().into(),
+    };
+    for rest in format.split("%output{").skip(1) {
+        let Some((file, _)) = rest.split_once('}') else { continue };
+        match file.strip_prefix(">>") {
+            Some(file) => reader.append(&Word::new(file), None),
+            None => reader.write(&Word::new(file), None),
         }
     }
 }

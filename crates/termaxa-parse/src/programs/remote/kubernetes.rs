@@ -8,7 +8,7 @@ use crate::programs::system::services::CHANGES_IF_TOLD;
 use crate::programs::table::Does::{
     ChangesSystem, Grammar, Installs, InstallsSystem, Nothing, Parsed, Reveals, RunsCode, Unknown,
 };
-use crate::programs::table::Opt::Instead;
+use crate::programs::table::Opt::{Instead, Writes};
 use crate::programs::table::{
     CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, packed, program,
 };
@@ -62,7 +62,7 @@ const VALUED: &str = "-n --namespace --context --cluster --kubeconfig -s --serve
 
 const KUBECTL: Program = program("kubectl", CHANGES_REMOTE)
     .valued(VALUED)
-    .options(&[("--dry-run -h", Instead(READS_REMOTE))])
+    .options(&[("--dry-run -h", Instead(READS_REMOTE)), ("--profile-output", Writes)])
     .subcommands(&[
         program("get", Parsed(get)),
         program(

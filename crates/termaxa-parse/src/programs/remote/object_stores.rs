@@ -19,11 +19,20 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("rclone", CHANGES_REMOTE)
         .valued(
             "--config --include --exclude --filter --transfers --checkers --bwlimit --min-age \
-             --max-age --log-file",
+             --max-age",
         )
-        .options(&[("-n --dry-run", Instead(READS_REMOTE))])
+        .options(&[
+            ("-n --dry-run", Instead(READS_REMOTE)),
+            ("--log-file", Opt::Appends),
+            (
+                "--combined --differ --match --error --missing-on-dst --missing-on-src --dest-after",
+                Opt::Writes,
+            ),
+        ])
         .subcommands(&[
-            program("ls lsd lsl lsf lsjson cat size tree check about md5sum hashsum", READS_REMOTE),
+            program("ls lsd lsl lsf lsjson cat size tree about", READS_REMOTE),
+            program("check checksum cryptcheck md5sum sha1sum hashsum", READS_REMOTE)
+                .options(&[("--output-file", Opt::Writes)]),
             program("version listremotes help", Nothing),
             program("config", CHANGES_REMOTE).subcommands(&[program("file paths", Nothing)]),
             program("copy copyto", Parsed(copy)),

@@ -39,6 +39,9 @@ fn ssh(reader: &mut Reader<'_>, command: Command<'_>) {
             reader.run_shell(line, Via::Inline);
         }
     }
+    for log in before.values("-E").chain(after.values("-E")) {
+        reader.append(log, None);
+    }
     let host = Word::new(host_of(destination.text()));
     contact(reader, host.text());
     if has("-R") {

@@ -1,6 +1,5 @@
 //! Programs that only report on the machine, the time or the user, and what they print.
 
-use crate::Word;
 use crate::model::word::HOLE;
 use crate::programs::args::Args;
 use crate::programs::manuals::inspectors;
@@ -8,6 +7,7 @@ use crate::programs::output::{LineEnd, print_lines, print_unknown_name};
 use crate::programs::table::Does::{ChangesSystem, Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Does, Opt, Program, program};
 use crate::reader::Reader;
+use crate::{Act, Word};
 
 const PRINTS_NAME: Does = Grammar(|reader, _| print_unknown_name(reader));
 
@@ -27,14 +27,41 @@ pub(super) const PROGRAMS: &[Program] = &[
         "whereis whatis apropos info tldr locate plocate mdfind printenv locale getconf \
          getent groups users who w last lastlog tty stty tput clear reset uptime cal ncal sleep \
          usleep yes expr bc dc factor jot sync getopt lsb_release sw_vers system_profiler ioreg \
-         lscpu lsmem lsusb lspci lsmod lshw lsns nvidia-smi neofetch fastfetch fc-list fc-match \
+         lscpu lsmem lsusb lspci lsmod lsns neofetch fastfetch fc-list fc-match \
          infocmp dircolors pbcopy pbpaste xclip xsel wl-copy wl-paste notify-send say afplay \
          logger figlet cowsay",
         Nothing,
     ),
+    program("lshw", Nothing).single_dash().options(&[("-dump", Opt::Writes)]),
+    program("nvidia-smi", Parsed(nvidia_smi))
+        .single_dash()
+        .options(&[("-f --filename --debug", Opt::Writes)]),
     // This is macOS's, for the system's log.
     program("log", ChangesSystem).subcommands(&[program("show stream stats help", Nothing)]),
 ];
+
+/// The options by which `nvidia-smi` changes or resets a GPU.
+const GPU_CHANGES: &str = "-r --gpu-reset -pm --persistence-mode -pl --power-limit -e --ecc-config \
+    -p --reset-ecc-errors -c --compute-mode -dm --driver-model -fdm --force-driver-model --gom \
+    -ac --applications-clocks -rac --reset-applications-clocks -lgc --lock-gpu-clocks \
+    -rgc --reset-gpu-clocks -lmc --lock-memory-clocks -rmc --reset-memory-clocks \
+    -am --accounting-mode -caa --clear-accounted-apps -mig --multi-instance-gpu";
+/// Those by which its `mig` makes or destroys a part of one.
+const GPU_PART_CHANGES: &str = "-cgi --create-gpu-instance -dgi --destroy-gpu-instance \
+    -cci --create-compute-instance -dci --destroy-compute-instance";
+
+fn nvidia_smi(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    let changes = match command.args.first().map(Word::text) {
+        Some("mig") => args.has(GPU_PART_CHANGES),
+        Some(first) if first.starts_with('-') => args.has(GPU_CHANGES),
+        // The other subcommands give other meanings to the same letters, as in `dmon -c 1`.
+        _ => false,
+    };
+    if changes {
+        // Its options say what it does, so they are shown as well.
+        reader.effect(Act::System { what: format!("nvidia-smi {}", Word::list(command.args)) });
+    }
+}
 
 /// On macOS, it also runs a program as another architecture.
 fn arch(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {

@@ -16,7 +16,8 @@ pub(super) const PROGRAMS: &[Program] = &[
     program("ssh-keyscan", Nothing),
     program("openssl", Grammar(openssl)),
     program("gpg", Parsed(gpg)).valued("-r -u --recipient --local-user --keyserver --homedir").options(&[
-        ("-o --output", Opt::Writes),
+        ("-o --output --status-file", Opt::Writes),
+        ("--log-file --logger-file", Opt::Appends),
         (
             "--delete-secret-key --delete-secret-keys --delete-secret-and-public-key \
              --delete-secret-and-public-keys",
@@ -99,8 +100,15 @@ fn ssh_file(reader: &Reader<'_>, args: &Args, usual_name: &str) -> Word {
     }
 }
 
+/// The options of openssl's subcommands that name a file to replace.
+const OPENSSL_OUTPUTS: &str = "-out -keyout -outpubkey -certout -certsout -chainout -cacertsout \
+    -extracertsout -reqout -respout -rspout -sess_out -msgfile -writerand";
+/// Those that name a file to bring up to date.
+const OPENSSL_RECORDS: &str = "-CAserial -keylogfile";
+
 fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
-    let args = Args::single_dash(command.args, "-in -out -keyout -connect");
+    let valued = format!("-in -connect {OPENSSL_OUTPUTS} {OPENSSL_RECORDS}");
+    let args = Args::single_dash(command.args, &valued);
     // A key that is only used, or only checked, is not shown.
     let shows_input = !args.has("-out -noout -pubout") || args.has("-text");
     for file in args.values("-in") {
@@ -110,8 +118,11 @@ fn openssl(reader: &mut Reader<'_>, command: Command<'_>) {
             reader.list(file);
         }
     }
-    for file in args.file_values("-out -keyout") {
+    for file in args.file_values(OPENSSL_OUTPUTS) {
         reader.write(file, None);
+    }
+    for file in args.file_values(OPENSSL_RECORDS) {
+        reader.edit(file);
     }
     if let Some(address) = args.value("-connect") {
         let host = host_of(&address.to_string()).to_owned();

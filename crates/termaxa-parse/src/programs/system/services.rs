@@ -38,7 +38,7 @@ pub(super) const PROGRAMS: &[Program] = &[
             Nothing,
         )]),
     program("journalctl", Nothing)
-        .options(&[changes("--vacuum-size --vacuum-time --vacuum-files --rotate")]),
+        .options(&[changes("--vacuum-size --vacuum-time --vacuum-files --rotate"), ("--cursor-file", Opt::Writes)]),
     program(
         "loginctl timedatectl hostnamectl localectl resolvectl networkctl coredumpctl supervisorctl",
         CHANGES_IF_TOLD,

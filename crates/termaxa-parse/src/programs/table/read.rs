@@ -305,6 +305,7 @@ fn report_options(reader: &mut Reader<'_>, lineage: &[PackedProgram], args: &Arg
             match meaning {
                 Opt::Reads if is_file => reader.read(value),
                 Opt::Writes if is_file => reader.write(value, None),
+                Opt::Appends if is_file => reader.append(value, None),
                 Opt::Builds if is_file => build_into(reader, value),
                 Opt::Refills if is_file => reader.overwrite_within(value),
                 Opt::Runs => reader.run_shell(value.text(), Via::Inline),

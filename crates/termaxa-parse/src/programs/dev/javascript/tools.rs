@@ -43,7 +43,8 @@ pub(in crate::programs::dev) const TOOLS: &[Program] = &[
         "license-checker size-limit jscpd depcruise ts-prune tsc-alias tsd api-extractor jsdoc \
          jiti unbuild microbundle ncc redocly swagger-cli pa11y axe lhci wdio nightwatch testcafe \
          detox stryker msw wxt web-ext plop hygen yo sort-package-json simple-git-hooks only-allow \
-         live-server browser-sync json-server browserslist ionic ember quasar",
+         live-server browser-sync json-server browserslist ionic ember quasar envinfo expo-doctor \
+         update-browserslist-db",
         RunsCode,
     ),
     program(
