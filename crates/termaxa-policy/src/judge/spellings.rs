@@ -17,6 +17,8 @@ pub(super) struct Spellings {
     pub(super) by_usual_name: Option<String>,
     /// Its words after expansion.
     words: Vec<String>,
+    /// Where among those a command that it runs begins, as `node` does in `docker run IMAGE node -v`.
+    inner_start: Option<usize>,
     /// Its first words and its program's usual name in lower case, if it has an option.
     searchable: Option<String>,
     /// With its quoted phrases left out, when they are only data.
@@ -41,9 +43,19 @@ impl Spellings {
             let words: Vec<_> = without_data.split(' ').map(str::to_owned).collect();
             return options::without_unnamed(step, &words, pattern);
         }
-        let mut texts = options::without_unnamed(step, &self.words, pattern);
+        let mut texts = options::without_unnamed(step, &self.words_for(pattern), pattern);
         texts.extend(without_leading_options(step, &self.words));
         texts
+    }
+
+    /// Its words, less the options of a command that it runs, unless `pattern` names that command.
+    fn words_for(&self, pattern: &str) -> Vec<String> {
+        let Some(start) = self.inner_start else { return self.words.clone() };
+        let (own, inner) = self.words.split_at(start);
+        let names_inner = pattern.to_lowercase().contains(&inner[0].to_lowercase());
+        let mut words = own.to_vec();
+        words.extend(inner.iter().filter(|word| names_inner || !word.starts_with('-')).cloned());
+        words
     }
 }
 
@@ -59,6 +71,9 @@ pub(super) fn of_plan(plan: &Plan) -> Vec<Spellings> {
             // `ls $(pwd)` holds another step, but is a command of its own.
             if link != Via::Substitution {
                 parent.is_scaffolding = true;
+                if !spellings.words.is_empty() && parent.words.ends_with(&spellings.words) {
+                    parent.inner_start = Some(parent.words.len() - spellings.words.len());
+                }
             }
         }
         all.push(spellings);
@@ -107,6 +122,7 @@ fn of_step(step: &Step, anchors: &Anchors) -> Spellings {
         by_usual_name: by_usual_name(step, &words),
         searchable: searchable(step, &words),
         without_data: without_data(step, &words),
+        inner_start: None,
         via: EnumSet::empty(),
         is_scaffolding: words.is_empty(),
         words,

@@ -258,6 +258,8 @@ fn an_objection_holds_wherever_its_options_stand() {
   - {match: '*commit --amend --no-edit*', action: ask}
   - {match: 'git fetch origin --prune*', action: ask}
   - {match: 'python -c*', action: deny}
+  - {match: 'docker run -v*', action: deny}
+  - {match: 'npx jest --ci*', action: deny}
   - {match: 'frob --list*', action: allow}",
     );
     check(
@@ -275,6 +277,10 @@ fn an_objection_holds_wherever_its_options_stand() {
         ask   git fetch --prune origin
         allow git fetch --prune upstream
         allow python src/main.py -c shop.ini
+        allow python -m pytest -c shop.ini
+        allow docker run --rm img node -v
+        deny  docker run --rm -v a:/a img node --version
+        deny  npx -y jest src --ci
         ask   frob users --list
         ",
     );
