@@ -36,7 +36,7 @@ impl SecretFlags {
             "mysql" | "mysqldump" | "mysqladmin" | "mariadb" | "mariadb-dump" | "7z" => {
                 (&["-p"], Form::Attached)
             }
-            "sshpass" | "login" | "mongo" | "mongosh" | "mongodump" | "mongorestore" => {
+            "sshpass" | "login" | "twine" | "mongo" | "mongosh" | "mongodump" | "mongorestore" => {
                 (&["-p"], Form::Value)
             }
             "redis-cli" | "valkey-cli" => (&["-a"], Form::Value),

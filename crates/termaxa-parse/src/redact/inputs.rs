@@ -1,8 +1,8 @@
-//! Heredocs, here-strings and the arguments of `echo`, where they go to a place for secrets.
+//! Heredocs, here-strings and the arguments of `echo` and `sed`, where they go to a place for secrets.
 
 use std::ops::Range;
 
-use super::bytes::{at_most, is_among, is_blank, is_name_byte, runs, skip};
+use super::bytes::{at_most, is_among, is_blank, is_name_byte, looks_generated, runs, skip};
 use super::files::is_secret_file;
 use super::value::{Spans, arguments, mark};
 
@@ -27,6 +27,33 @@ pub(super) fn scan(text: &str, spans: &mut Spans) {
     }
     if text.contains("<<") {
         scan_documents(text, spans);
+    }
+    if text.contains("sed ") {
+        scan_edits(text, spans);
+    }
+}
+
+/// Marks what looks like a key in a `sed` of a secret file, as when one key replaces another.
+fn scan_edits(text: &str, spans: &mut Spans) {
+    let mut end_of_last_command = 0;
+    for (start, name) in runs(text, is_name_byte) {
+        if start < end_of_last_command || name != "sed" {
+            continue;
+        }
+        let (values, end) = arguments(text, start + name.len());
+        end_of_last_command = end;
+        let Some((file, scripts)) = values.split_last() else { continue };
+        if !names_secret_file(&text[file.clone()]) {
+            continue;
+        }
+        for script in scripts {
+            for (offset, word) in runs(&text[script.clone()], is_name_byte) {
+                let is_variable_name = word.contains('_') && word == word.to_ascii_uppercase();
+                if looks_generated(word) && !is_variable_name {
+                    spans.push(script.start + offset..script.start + offset + word.len());
+                }
+            }
+        }
     }
 }
 

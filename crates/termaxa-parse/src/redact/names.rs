@@ -140,6 +140,9 @@ fn mark_value(text: &str, name: &str, name_end: usize, spans: &mut Spans) -> Opt
         [b'>', ..] if text[..name_end - name.len()].ends_with('<') => {
             return mark_element(text, sign_start + 1, spans);
         }
+        [b'(', b'"' | b'\'', ..] if touches_name && ends_with_ignoring_case(name, "password") => {
+            return mark_value_in_sentence(text, sign_start + 1, spans);
+        }
         _ => {
             if touches_name {
                 return None;

@@ -31,6 +31,7 @@ const COMMANDS: &[(&str, Position)] = &[
     ("vault write ", Position::Pairs),
     (" create secret ", Position::Pairs),
     (" secret create ", Position::Pairs),
+    ("cargo login ", Position::Last),
     ("vault login ", Position::First),
     ("vault operator unseal ", Position::First),
     ("ConvertTo-SecureString ", Position::First),
