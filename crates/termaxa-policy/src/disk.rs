@@ -104,8 +104,9 @@ impl World for DiskWorld {
     }
 
     fn branch(&self, directory: &Path) -> Option<String> {
-        let mut folders = directory.ancestors();
-        let head = folders.find_map(|folder| disk::read(&folder.join(".git/HEAD"), HEAD_BYTES))?;
+        // A linked worktree's `.git` is a file, and its branch is not that of a checkout around it.
+        let top = directory.ancestors().find(|folder| folder.join(".git").exists())?;
+        let head = disk::read(&top.join(".git/HEAD"), HEAD_BYTES)?;
         let name = str::from_utf8(&head).ok()?.strip_prefix("ref: refs/heads/")?;
         Some(name.trim().to_owned())
     }

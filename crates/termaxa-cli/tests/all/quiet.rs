@@ -45,8 +45,12 @@ fn a_plain_push_of_a_feature_branch_passes() {
         "git push origin cart:refs/heads/review",
         "git add -A && git commit -m more && git push",
         "git switch -c next && git push -u origin next",
+        "git commit -m more && git push -u origin \"$(git branch --show-current)\"",
+        "b=$(git rev-parse --abbrev-ref HEAD); git push origin $b",
     ];
     let stops = [
+        "git switch main && git push origin $(git branch --show-current)",
+        "./release && git push origin $(git branch --show-current)",
         "git push origin main",
         "git push origin cart:stem",
         "git push origin cart:heads/stem",

@@ -12,6 +12,11 @@ impl Reader<'_> {
         self.steps.iter().rev().take(RECENT)
     }
 
+    /// What all steps have been found to do, newest first.
+    pub(crate) fn all_effects(&self) -> impl Iterator<Item = &Effect> {
+        self.steps.iter().rev().flat_map(|step| &step.effects)
+    }
+
     /// The current step, and then each that led to it.
     pub(crate) fn lineage(&self) -> impl Iterator<Item = &Step> {
         let current = self.current.map(|index| &self.steps[index]);

@@ -1,6 +1,6 @@
 //! The subcommands that only read, and the options by which they write or run something.
 
-use super::{READS_REPOSITORY, read_repository};
+use super::{READS_REPOSITORY, read_repository, repository};
 use crate::model::word::{HOLE, is_absolute};
 use crate::programs::args::Args;
 use crate::programs::output::{LineEnd, print_lines, print_unknown_name};
@@ -8,7 +8,8 @@ use crate::programs::table::Does::{Grammar, Nothing, Parsed};
 use crate::programs::table::{Command, Opt, Program, program};
 use crate::programs::words::{any_path_here, any_path_in};
 use crate::reader::Reader;
-use crate::{Entry, Via, Word};
+use crate::text::listed;
+use crate::{Act, Effect, Entry, GitOp, Via, Word};
 
 pub(super) const SUBCOMMANDS: &[Program] = &[
     program(
@@ -56,6 +57,37 @@ pub(super) fn print_name(reader: &mut Reader<'_>, _: Command<'_>) {
     print_unknown_name(reader);
 }
 
+pub(super) fn print_current_branch(reader: &mut Reader<'_>) {
+    read_repository(reader);
+    match current_branch(reader) {
+        Some(name) => print_lines(reader, &[Word::from(name.as_str())], LineEnd::Newline),
+        None => print_unknown_name(reader),
+    }
+}
+
+/// The branch that will be checked out when this step runs. Asking the world opens the repository,
+/// so that is done only where a substitution uses the name.
+fn current_branch(reader: &Reader<'_>) -> Option<String> {
+    let is_used = reader.scope.via.contains(Via::Substitution);
+    let is_local = reader.scope.host.is_none() && !repository::is_elsewhere(reader);
+    if !is_used || !is_local || reader.all_effects().any(may_switch_branch) {
+        return None;
+    }
+    reader.world.branch(&repository::here(reader)?)
+}
+
+fn may_switch_branch(effect: &Effect) -> bool {
+    match &effect.act {
+        Act::Git(change) => match &change.op {
+            GitOp::Local { what } => !listed("add commit fetch pull", what),
+            GitOp::Push(_) => false,
+            _ => true,
+        },
+        Act::RunCode { .. } | Act::Install { .. } | Act::Unknown { .. } => true,
+        _ => false,
+    }
+}
+
 fn diff(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
     read_repository(reader);
     for file in args.files() {
@@ -70,6 +102,9 @@ fn diff(reader: &mut Reader<'_>, _: Command<'_>, args: &Args) {
 }
 
 fn rev_parse(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
+    if command.args.iter().map(Word::text).eq(["--abbrev-ref", "HEAD"]) {
+        return print_current_branch(reader);
+    }
     read_repository(reader);
     if args.has("--show-toplevel") {
         if command.args.len() == 1

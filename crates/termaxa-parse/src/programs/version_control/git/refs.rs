@@ -2,7 +2,7 @@
 
 use enumset::EnumSet;
 
-use super::inspect::print_name;
+use super::inspect::{print_current_branch, print_name};
 use super::{CHANGES_LOCALLY, change, change_locally, is_revision, read_repository, repository};
 use crate::programs::args::Args;
 use crate::programs::table::Does::{ChangesSystem, Grammar, Parsed};
@@ -43,7 +43,7 @@ fn branch(reader: &mut Reader<'_>, command: Command<'_>) {
             change_locally(reader, command);
         }
     } else if args.has("--show-current") {
-        print_name(reader, command);
+        print_current_branch(reader);
     } else if lists || (args.operands.is_empty() && !sets_upstream) {
         read_repository(reader);
     } else if is_forced && let Some(name) = branch_to_set(reader, &args) {
@@ -92,6 +92,8 @@ fn update_ref(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
 fn symbolic_ref(reader: &mut Reader<'_>, command: Command<'_>, args: &Args) {
     if args.operands.len() > 1 || args.has("-d --delete") {
         change_locally(reader, command);
+    } else if args.has("--short") && args.operand(0) == "HEAD" {
+        print_current_branch(reader);
     } else if args.has("--short") {
         print_name(reader, command);
     } else {
