@@ -77,6 +77,9 @@ pub struct Step {
     /// If it runs an unknown program, the variables that tell looking from acting, as `DRY_RUN=1`.
     #[serde(skip)]
     pub(crate) mode_variables: Vec<String>,
+    /// The inherited variables that are expanded in its heredoc or here-string.
+    #[serde(skip)]
+    pub(crate) input_variables: Vec<String>,
 }
 
 impl Step {

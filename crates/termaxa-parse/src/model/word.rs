@@ -138,6 +138,18 @@ pub(crate) fn is_hole(c: char) -> bool {
     (HOLE..=FRESH_HOLE).contains(&c) || tagged_letter(c).is_some()
 }
 
+/// The names of the inherited variables whose values are in `text`.
+pub(crate) fn inherited_names(text: &str) -> Vec<String> {
+    let mut names = Vec::new();
+    for stretch in text.split(HOLE).skip(1) {
+        let name: String = stretch.chars().map_while(tagged_letter).collect();
+        if !name.is_empty() {
+            names.push(name);
+        }
+    }
+    names
+}
+
 /// Whether filling the holes of `pattern` could give `text`.
 pub(crate) fn may_match(pattern: &str, text: &str) -> bool {
     matches_with_gaps(pattern, is_hole, text)

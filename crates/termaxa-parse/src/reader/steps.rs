@@ -3,7 +3,7 @@
 use enumset::EnumSet;
 
 use super::{Reader, cost};
-use crate::model::word::show;
+use crate::model::word::{inherited_names, show};
 use crate::programs::{self, is_inert_variable};
 use crate::{
     Act, Cause, Database, Effect, Exposure, Hazard, Limit, Manner, ResourceOp, Step, Via, Word,
@@ -61,6 +61,7 @@ impl Reader<'_> {
             paths_given: Vec::new(),
             moved_to: None,
             mode_variables: Vec::new(),
+            input_variables: Vec::new(),
             exposures: Vec::new(),
             has_unknown_variable: !self.scope.environment.keys().all(|it| is_inert_variable(it)),
         });
@@ -131,6 +132,13 @@ impl Reader<'_> {
         }
         if step.effects.last() != Some(&effect) {
             step.effects.push(effect);
+        }
+    }
+
+    /// Notes the text that a redirect gives the current step.
+    pub(crate) fn note_input(&mut self, text: &str) {
+        if let Some(index) = self.current {
+            self.steps[index].input_variables = inherited_names(text);
         }
     }
 

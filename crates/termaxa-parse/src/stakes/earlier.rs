@@ -1,6 +1,7 @@
 //! What the earlier steps of a command may have changed, of all that the world is asked about.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 
 use enumset::{EnumSet, EnumSetType};
 
@@ -42,6 +43,8 @@ pub(super) enum Change {
     Routes,
     /// A file that may hold a secret was written, or was added though git ignores it.
     SecretFile,
+    /// A secret file was sourced, so a variable whose value is known may hold a secret too.
+    Sourced,
     /// Something private was read, and may be passed on.
     Private,
 }
@@ -69,8 +72,12 @@ impl Earlier {
         if overrides_routes || sets_a_rerouting_variable(step) {
             self.changes |= Change::Routes;
         }
-        if shows_secrets(step) || step.effects.iter().any(reads_a_private_file) {
+        let passes_one_on = self.has_any(Change::Sourced) && names_a_secret(&step.text);
+        if passes_one_on || shows_secrets(step) || step.effects.iter().any(reads_a_private_file) {
             self.changes |= Change::Private;
+        }
+        if sources_a_secret_file(step) {
+            self.changes |= Change::Sourced;
         }
     }
 
@@ -219,14 +226,20 @@ fn shows_secrets(step: &Step) -> bool {
     let reads_remotely = step.effects.iter().any(|effect| effect.kind() == Kind::RemoteRead);
     let fetches_a_secret =
         reads_remotely && step.words.iter().take(4).any(|word| sounds_secret(word.text()));
-    lists_environment || fetches_a_secret || step.words.iter().any(expands_a_secret)
+    lists_environment
+        || fetches_a_secret
+        || step.words.iter().any(|word| word.known().is_none() && names_a_secret(&word.written()))
+        || step.input_variables.iter().any(|name| sounds_secret(name))
 }
 
-fn expands_a_secret(word: &Word) -> bool {
-    if word.known().is_some() {
-        return false;
-    }
-    word.written().split('$').skip(1).any(|after_dollar| {
+fn sources_a_secret_file(step: &Step) -> bool {
+    let [program, file, ..] = &step.words[..] else { return false };
+    listed("source .", program.text()) && secrets::should_stay_private(Path::new(file.text()))
+}
+
+/// Whether shell text has a variable that is named as a secret.
+fn names_a_secret(text: &str) -> bool {
+    text.split('$').skip(1).any(|after_dollar| {
         let mut names = after_dollar.trim_start_matches('{').split(|c: char| !is_in_name(c));
         names.next().is_some_and(sounds_secret)
     })

@@ -40,6 +40,9 @@ impl Redirects {
 
     /// Reports the effects on the current step, given what the command printed.
     pub(super) fn report(&self, reader: &mut Reader<'_>, printed: &Stream) {
+        if let Some(input) = &self.stdin {
+            reader.note_input(&input.text);
+        }
         for (at, (open, file)) in self.files.iter().enumerate() {
             let gets_output = self.stdout == Stdout::File(at);
             let mut text = None;

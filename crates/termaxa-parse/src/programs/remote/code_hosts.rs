@@ -8,7 +8,7 @@ use crate::programs::table::Does::{
 };
 use crate::programs::table::Opt::{Builds, Instead, Reads};
 use crate::programs::table::{
-    CHANGES_REMOTE, Command, DESTROYS, Program, READS_REMOTE, WIPES, program,
+    CHANGES_REMOTE, Command, DESTROYS, Opt, Program, READS_REMOTE, WIPES, program,
 };
 use crate::reader::Reader;
 use crate::{ResourceOp, Word};
@@ -22,7 +22,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                 "-X --method -f --raw-field -F --field -H --header --input -t --template -p \
                  --preview --cache",
             ),
-            program("pr mr", BY_VERB).subcommands(&[
+            program("pr mr", BY_VERB).options(TEXT_FILE).subcommands(&[
                 program("checks", READS_REMOTE),
                 // Even its dry run may push the branch.
                 program("create new", CHANGES_REMOTE)
@@ -33,7 +33,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                     CHANGES_REMOTE,
                 ),
             ]),
-            program("issue discussion", BY_VERB).subcommands(&[program(
+            program("issue discussion", BY_VERB).options(TEXT_FILE).subcommands(&[program(
                 "comment note reopen transfer pin develop",
                 CHANGES_REMOTE,
             )]),
@@ -44,7 +44,7 @@ pub(super) const PROGRAMS: &[Program] = &[
                 program("fork archive", CHANGES_REMOTE),
             ]),
             program("gist", BY_VERB).subcommands(&[CLONE, program("create new", Parsed(upload))]),
-            program("run release", BY_VERB).subcommands(&[
+            program("run release", BY_VERB).options(TEXT_FILE).subcommands(&[
                 program("download", RunsCode).options(&[("-D --dir -O --output", Builds)]),
                 program("rerun", CHANGES_REMOTE),
             ]),
@@ -70,6 +70,9 @@ pub(super) const PROGRAMS: &[Program] = &[
         ]),
     program("tea jira circleci sentry-cli", BY_VERB),
 ];
+
+/// Short for `--body-file` or `--notes-file`. To `api` and `workflow`, it gives a field.
+const TEXT_FILE: &[(&str, Opt)] = &[("-F", Reads)];
 
 const CLONE: Program = program("clone", Parsed(clone));
 
