@@ -302,6 +302,69 @@ fn a_work_tree_that_came_and_went_comes_back_only_with_the_users_work() {
 }
 
 #[test]
+fn the_branch_of_a_work_tree_that_came_and_went_stays_gone() {
+    let add = "git worktree add -q -b wt ../wt";
+    let commit = "cd ../wt && echo x > f && git add f && git commit -qm f";
+    let remove = "git worktree remove ../wt";
+    for steps in [
+        &[add, remove, "git branch -D wt"][..],
+        &[add, commit, "git merge -q wt", remove, "git branch -d wt"],
+        &[add, commit, remove],
+    ] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Compare", &[steps, &["touch a.py"]].concat());
+        scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+        assert_eq!(scratch.sh("git branch --list wt").stdout, "", "{steps:?}");
+    }
+}
+
+#[test]
+fn a_new_repository_stays_whole_once_the_user_has_worked_in_it() {
+    for (make, work) in [
+        ("git init -q new", "echo m > m; git add m; git commit -qm mine"),
+        ("git init -q new", "echo m > m; git add m; rm m"),
+        ("git clone -q . new", "git branch mine"),
+        ("git worktree add -q --detach new", "git commit -q --allow-empty -m mine"),
+        ("git worktree add -q -b new new", "git commit -q --allow-empty -m mine"),
+        ("git clone -q . new", "git commit -q --allow-empty -m mine"),
+    ] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Start", &[make]);
+        scratch.sh(&format!("cd new; {work}")).ok();
+        let look = || scratch.sh("cd new; git show-ref --head; git status -s; ls . .git").stdout;
+        let before = look();
+        assert_eq!(scratch.termaxa(&["undo", "--turn", "--yes"]).status, 1, "{work}");
+        assert_eq!(look(), before, "{work}");
+        scratch.termaxa(&["undo", "--turn", "--yes", "--force"]).ok();
+        assert!(!scratch.project.join("new/.git").exists(), "{work}");
+    }
+}
+
+#[test]
+fn a_new_repository_goes_once_its_commits_are_undone() {
+    for make in ["git init -q new", "git clone -q . new", "git worktree add -q -b new new"] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Start", &[make, "cd new && echo x > f && git add f && git commit -qm f"]);
+        scratch.termaxa(&["undo", "--yes"]).ok();
+        scratch.termaxa(&["undo", "--yes"]).ok();
+        assert!(!scratch.project.join("new").exists(), "{make}");
+    }
+}
+
+#[test]
+fn a_guarded_setting_goes_back_beside_other_settings() {
+    let hooks = "git config core.hooksPath .husky";
+    for steps in [&[hooks][..], &[hooks, "git config a.b c"], &["git config a.b c", hooks]] {
+        let scratch = Scratch::new();
+        turn(&scratch, "Set up", steps);
+        scratch.sh("git config mine.kept yes").ok();
+        scratch.termaxa(&["undo", "--turn", "--yes"]).ok();
+        let look = scratch.sh("git config core.hooksPath; git config a.b; git config mine.kept");
+        assert_eq!(look.stdout, "yes\n", "{steps:?}");
+    }
+}
+
+#[test]
 fn a_repository_that_was_started_afresh_comes_back() {
     let commit = "git add src && git commit -qm fresh";
     for steps in [

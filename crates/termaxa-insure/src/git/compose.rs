@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::objects::Objects;
 use crate::stored::Time;
 use crate::stored::git::{
-    Change, Foreseen, GitChanges, GitPart, GitRecord, Head, HeadFate, Stash, Subject, Value,
+    Change, Foreseen, GitChanges, GitPart, GitRecord, Head, HeadFate, Refs, Stash, Subject, Value,
 };
 
 /// Stands for the end of a command that is compared with the present.
@@ -205,8 +205,10 @@ impl Composition {
     }
 
     /// Outside the project only a work tree's removal is seen, which must not bring a new one back.
-    pub(super) fn forget_work_trees_at(&mut self, new_checkouts: &[&Path]) {
+    /// Returns the branches that those had checked out.
+    pub(super) fn forget_work_trees_at(&mut self, new_checkouts: &[&Path]) -> Vec<String> {
         let mut passing = Vec::new();
+        let mut branches = Vec::new();
         for (subject, wish) in &self.wishes {
             // An older one that was moved is new only in that place.
             if let (Subject::WorkTree(name), Value::WorkTree(Some(entry))) = (subject, &wish.wanted)
@@ -214,9 +216,29 @@ impl Composition {
                 && !self.wishes.contains_key(&work_trees::pointer_of(name))
             {
                 passing.push(subject.clone());
+                branches.extend(entry.branch());
             }
         }
         self.wishes.retain(|subject, _| !passing.contains(subject));
+        branches
+    }
+
+    /// No backup sees a branch arrive with such a work tree either. One that started at a commit of
+    /// an `older` ref held nobody's work, so it is not wanted back.
+    pub(super) fn forget_start_of(&mut self, branch: String, older: &Refs) {
+        if older.contains_key(&branch) {
+            return;
+        }
+        let subject = Subject::Ref(branch);
+        if let Some(wish) = self.wishes.get_mut(&subject)
+            && wish.others_work.is_none()
+            && wish.wanted.target().is_some_and(|start| older.values().any(|tip| tip == start))
+        {
+            wish.wanted = Value::Target(None);
+            if wish.is_round_trip() {
+                self.wishes.remove(&subject);
+            }
+        }
     }
 
     pub(super) fn changes_stashes(&self) -> bool {

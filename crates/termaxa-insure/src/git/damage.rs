@@ -49,6 +49,12 @@ pub(crate) fn is_wrecked(repository: &Repository) -> bool {
     has_broken_head(repository) || has_broken_index(repository)
 }
 
+/// Whether the index is known to match the commit that is checked out.
+pub(crate) fn has_nothing_staged(repository: &Repository) -> bool {
+    let staged = state::head(repository).and_then(|head| state::index_against(repository, &head));
+    staged.is_ok_and(|staged| staged.is_empty())
+}
+
 fn has_broken_index(repository: &Repository) -> bool {
     state::head(repository).and_then(|head| state::index_against(repository, &head)).is_err()
 }

@@ -41,7 +41,8 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub(crate) use compose::net_changes;
-pub(crate) use damage::{is_damaged_since, is_wrecked};
+pub(crate) use damage::{has_nothing_staged, is_damaged_since, is_wrecked};
+pub(crate) use owners::has_head_moved_since;
 pub(crate) use plain_indexes::PlainIndexes;
 pub(crate) use plan::{GitPlan, Terms, TimedPart, left_by, plan};
 pub use stash::Stashed;

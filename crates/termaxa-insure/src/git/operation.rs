@@ -22,11 +22,13 @@ const MARKS: [&str; 8] = [
     "sequencer",
 ];
 /// Those that go with one, and can outlast it.
-const COMPANIONS: [&str; 8] = [
+const COMPANIONS: [&str; 10] = [
     "MERGE_MSG",
     "MERGE_MODE",
     "MERGE_AUTOSTASH",
     "REBASE_HEAD",
+    "BISECT_ANCESTORS_OK",
+    "BISECT_FIRST_PARENT",
     "BISECT_LOG",
     "BISECT_NAMES",
     "BISECT_TERMS",

@@ -144,6 +144,21 @@ impl Wait {
     }
 }
 
+/// Whether a commit or a checkout was made in the work tree at `top` after `time`, and no restore has
+/// taken that back.
+pub(crate) fn has_head_moved_since(top: &Path, time: Time) -> bool {
+    let Some(repository) = Repository::open(top) else { return false };
+    let log = repository.git_dir().join("logs/HEAD");
+    let is_in_a_later_second = read_reflog(&log).last().is_some_and(|(_, at)| *at > time.0);
+    // A restore and `git gc` write the log as a new file, and that is no move.
+    let was_added_to = fs::metadata(&log).is_ok_and(|file| {
+        file.created().is_ok_and(|born| Time::from(born) <= time)
+            && file.modified().is_ok_and(|written| Time::from(written) > time)
+    });
+    (is_in_a_later_second || was_added_to)
+        && fs::read(&log).is_ok_and(|lines| !lines.ends_with(b"\ttermaxa\n"))
+}
+
 /// Each commit that a ref was set to, and when, oldest first.
 fn read_reflog(file: &Path) -> Vec<(String, i64)> {
     let bytes = fs::read(file).unwrap_or_default();

@@ -1,6 +1,6 @@
 //! A repository's share of a backup, from the command's end on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -8,7 +8,7 @@ use termaxa_preview::repo::Repository;
 
 use super::packs::{self, Annex, Losses};
 use super::subject::{TRACKING, not_in};
-use super::{pins, unhurried, wording};
+use super::{is_wrecked, pins, unhurried, wording};
 use crate::BackupId;
 use crate::error::Result;
 use crate::objects::{Blob, Objects, Writer};
@@ -47,6 +47,28 @@ impl GitPart {
             tops.extend(entry.top().map(|top| (name.clone(), top)));
         }
         Ok(Some(tops))
+    }
+
+    /// The files in which the command is known to have changed a setting.
+    pub(crate) fn files_of_changed_settings(
+        &self,
+        project: &Path,
+        objects: &Objects<'_>,
+    ) -> Result<BTreeSet<PathBuf>> {
+        let mut names = BTreeSet::new();
+        for subject in self.record(objects)?.changes.unwrap_or_default().into_keys() {
+            if let Subject::Setting { file, .. } = subject {
+                names.insert(file);
+            }
+        }
+        if names.is_empty() {
+            return Ok(BTreeSet::new());
+        }
+        let repository = Repository::open(&self.location(project, objects)?);
+        let Some(repository) = repository.filter(|it| it.is_readable() && !is_wrecked(it)) else {
+            return Ok(BTreeSet::new());
+        };
+        Ok(names.iter().map(|name| repository.common_dir().join(name)).collect())
     }
 
     /// Everything that pruning must keep for it.

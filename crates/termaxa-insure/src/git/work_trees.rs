@@ -24,6 +24,12 @@ impl WorkTreeEntry {
         Some(String::from_utf8_lossy(content).trim().into())
     }
 
+    /// The branch that is checked out there, unless a reftable holds that.
+    pub(super) fn branch(&self) -> Option<String> {
+        let GitFile::File { content, .. } = self.files.get("HEAD")? else { return None };
+        Some(String::from_utf8_lossy(content).trim().strip_prefix("ref: ")?.to_owned())
+    }
+
     /// The work tree's folder, as the entry names it.
     pub(super) fn top(&self) -> Option<PathBuf> {
         Some(self.place()?.parent()?.to_owned())

@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::changes::FileChange;
+use crate::git::GitPart;
 use crate::objects::Blob;
 use crate::stored::{Node, Owner, Part, Time};
 use crate::{Backup, BackupId};
@@ -18,6 +19,8 @@ pub(crate) struct Source {
     pub(crate) snapshot: Blob,
     pub(crate) changes: Vec<FileChange>,
     pub(crate) parts: Vec<Part>,
+    /// The repositories as the backup found them, even those that did not change.
+    pub(crate) repositories: Vec<GitPart>,
     /// Whether the changes reach to the present, and not to the end of the backup's command.
     pub(crate) is_against_present: bool,
     /// Whether a change to a part that the command was not known to touch may be anybody's.
@@ -38,6 +41,7 @@ impl Source {
             snapshot: backup.before,
             changes,
             parts: Vec::new(),
+            repositories: backup.parts.iter().filter_map(Part::as_git).cloned().collect(),
             is_against_present: false,
             has_unsure_parts: false,
             may_not_have_run: false,

@@ -114,6 +114,7 @@ impl<'a> Restore<'a> {
     ) -> Result<Self> {
         let open_files = OpenFiles::default();
         let live = live_databases::choose_the_way(&mut request, &open_files, store, &objects)?;
+        parts::leave_settings_to_git(&mut request, &store.project, &objects);
         let mut parts = PartPlan::new(&request, store, &objects)?;
         let mut files = FilePlan::new(&mut request, &live, &open_files, store, &objects)?;
         // Whatever is held back may take the rest of its unit with it, and so on.

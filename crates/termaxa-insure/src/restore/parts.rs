@@ -6,12 +6,13 @@ use std::path::Path;
 use super::files::FilePlan;
 use super::select::is_under_any;
 use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore, Source};
-use crate::Store;
+use crate::changes::FileChange;
 use crate::database::{self, DatabasePlan, TimedCopy};
 use crate::error::Result;
 use crate::git::{self, GitPlan, TimedPart};
 use crate::objects::{Blob, Objects};
 use crate::stored::{Owner, Part, PartRestore, format};
+use crate::{Store, sys};
 
 /// What a restore does to repositories and databases.
 pub(super) struct PartPlan {
@@ -70,7 +71,9 @@ impl PartPlan {
                 wiped.extend(wiped_repositories(source));
             }
         }
+        let all_parts = request.sources.iter().flat_map(|source| &source.repositories);
         let terms = git::Terms {
+            all_parts: &all_parts.collect::<Vec<_>>(),
             paths: &request.paths,
             force,
             pushes_back: request.pushes_back,
@@ -148,6 +151,39 @@ impl PartPlan {
         for what in self.unsure {
             restore.leftovers.push(Leftover { what, why: Obstacle::Unsure });
         }
+    }
+}
+
+/// A call that names git's settings has them saved as a file, and its turn has them key by key. The
+/// file would clash with any other change to a setting, so where there is one, only the keys go back.
+pub(super) fn leave_settings_to_git(request: &mut Request, project: &Path, objects: &Objects<'_>) {
+    let is_settings = |change: &FileChange| {
+        change.path.ends_with(".git/config") && change.before.is_some() && change.after.is_some()
+    };
+    let is_named = request.sources.iter().flat_map(|source| &source.changes).any(is_settings);
+    if !is_named || !request.paths.is_empty() {
+        return;
+    }
+    let mut writers = Vec::new();
+    for source in &request.sources {
+        for git in source.parts.iter().filter_map(Part::as_git) {
+            if !source.has_unsure_parts || git.is_targeted() {
+                for file in git.files_of_changed_settings(project, objects).unwrap_or_default() {
+                    writers.push((file, source.during.clone()));
+                }
+            }
+        }
+    }
+    for source in &mut request.sources {
+        let began = source.during.start;
+        source.changes.retain(|change| {
+            let of_this_file = || writers.iter().filter(|(file, _)| *file == change.path);
+            if !is_settings(change) || !of_this_file().any(|(_, during)| during.contains(&began)) {
+                return true;
+            }
+            let as_left = change.after.as_ref().map(|after| after.stat);
+            of_this_file().count() == 1 && sys::stat(&change.path).ok() == as_left
+        });
     }
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use termaxa_preview::markers::{BARE_REPOSITORY, DATA_FOLDERS, OTHER_VERSION_CONTROL};
 use termaxa_preview::repo::Repository;
 
+use super::compose::History;
 use super::in_use::OpenFiles;
 use crate::backup::is_missing;
 use crate::database::sqlite;
@@ -15,6 +16,9 @@ use crate::git;
 
 /// What even a look at a repository rewrites, as `git status` does the index.
 const REWRITTEN_BY_READERS: [&str; 4] = ["index", "cache", "wcache", "blackbox.log"];
+/// What is left in a repository once an undo has taken a commit back, or an editor has fetched.
+const TRACES_IN_GIT: [&str; 6] =
+    ["objects", "logs", "COMMIT_EDITMSG", "ORIG_HEAD", "FETCH_HEAD", "AUTO_MERGE"];
 
 /// A set of files that belong together.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -22,6 +26,10 @@ pub(super) struct Unit {
     /// The folder, or a SQLite database's own file.
     pub(super) top: PathBuf,
     pub(super) kind: UnitKind,
+    /// Whether it is a git repository that the commands made, and that would go altogether.
+    pub(super) is_new_repository: bool,
+    /// Whether it is a new repository with nothing staged. Any work in it then shows in its refs.
+    ignores_traces: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -34,6 +42,19 @@ pub(super) enum UnitKind {
 }
 
 impl Unit {
+    fn new(top: PathBuf, kind: UnitKind) -> Self {
+        Self { top, kind, is_new_repository: false, ignores_traces: false }
+    }
+
+    /// Takes note of what the commands did to its top.
+    pub(super) fn note_history(&mut self, top: &History) {
+        self.is_new_repository = self.kind == UnitKind::Git
+            && top.before().is_none()
+            && top.after().is_some_and(|it| it.is_directory() && it.omission().is_none());
+        self.ignores_traces = self.is_new_repository
+            && Repository::open(&self.top).is_some_and(|it| git::has_nothing_staged(&it));
+    }
+
     pub(super) fn contains(&self, path: &Path) -> bool {
         match self.kind {
             UnitKind::Sqlite => sqlite::database_of(path) == self.top,
@@ -61,9 +82,12 @@ impl Unit {
             UnitKind::Git | UnitKind::OtherVersionControl => {
                 let first_name =
                     member.strip_prefix(&self.top).ok().and_then(|inside| inside.iter().next());
+                let is_among = |names: &[&str]| {
+                    first_name.is_some_and(|name| names.iter().any(|it| name == *it))
+                };
                 self.is_git_index(member)
-                    || first_name
-                        .is_some_and(|name| REWRITTEN_BY_READERS.iter().any(|it| name == *it))
+                    || is_among(&REWRITTEN_BY_READERS)
+                    || (self.ignores_traces && is_among(&TRACES_IN_GIT))
             }
         }
     }
@@ -79,9 +103,9 @@ impl Unit {
     }
 
     /// Whether a member that the commands did not change must still be as it was then. Git copes with
-    /// later objects and refs beside the restored ones.
+    /// later objects and refs beside the restored ones, but they cannot outlive their repository.
     pub(super) fn needs_every_member(&self) -> bool {
-        self.kind != UnitKind::Git || is_missing(&self.top)
+        self.kind != UnitKind::Git || self.is_new_repository || is_missing(&self.top)
     }
 
     /// Whether `member` is an object that later commits may need, and that does no harm by staying.
@@ -116,7 +140,7 @@ pub(super) fn find<T>(changed: &BTreeMap<PathBuf, T>, project: &Path) -> Vec<Uni
         }
         let database = sqlite::database_of(path);
         if (database != *path && is_or_was_there(&database)) || (*is_there && has_a_log(path)) {
-            units.insert(Unit { top: database, kind: UnitKind::Sqlite });
+            units.insert(Unit::new(database, UnitKind::Sqlite));
         }
     }
     units.into_iter().collect()
@@ -144,7 +168,7 @@ fn outermost_unit(
         } else {
             continue;
         };
-        outermost = Some(Unit { top: folder.to_owned(), kind });
+        outermost = Some(Unit::new(folder.to_owned(), kind));
     }
     outermost
 }

@@ -36,6 +36,8 @@ pub(crate) struct Terms<'a> {
     pub(crate) pushes_back: bool,
     /// The checkouts that the commands made, whose own state goes with their files.
     pub(crate) new_checkouts: &'a [&'a Path],
+    /// Every part of the chosen backups, oldest first, with those whose changes are not reverted.
+    pub(crate) all_parts: &'a [&'a GitPart],
 }
 
 /// What a restore would do to one repository.
@@ -185,7 +187,16 @@ impl GitPlan {
             }
         }
         composition.make_wishes();
-        composition.forget_work_trees_at(terms.new_checkouts);
+        let branches = composition.forget_work_trees_at(terms.new_checkouts);
+        let is_here = |part: &GitPart| parts.iter().any(|timed| timed.part.root == part.root);
+        if !branches.is_empty()
+            && let Some(first) = terms.all_parts.iter().find(|it| is_here(it))
+        {
+            let older = first.record(objects)?.before.refs;
+            for branch in branches {
+                composition.forget_start_of(branch, &older);
+            }
+        }
         if composition.wishes.is_empty() && !composition.changes_stashes() {
             return Ok(());
         }

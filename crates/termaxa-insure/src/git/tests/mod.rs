@@ -41,7 +41,7 @@ const COLLECT_GARBAGE: &str = "
     git -c gc.worktreePruneExpire=never gc -q --prune=now";
 
 const GENTLY: Terms<'static> =
-    Terms { paths: &[], force: false, pushes_back: true, new_checkouts: &[] };
+    Terms { paths: &[], force: false, pushes_back: true, new_checkouts: &[], all_parts: &[] };
 const BY_FORCE: Terms<'static> = Terms { force: true, ..GENTLY };
 
 struct Scratch {

@@ -5,7 +5,6 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{FilePlan, Item};
-use crate::Omission;
 use crate::backup::is_missing;
 use crate::restore::decide::Fate;
 use crate::restore::in_use::OpenFiles;
@@ -13,7 +12,8 @@ use crate::restore::moves::Move;
 use crate::restore::report::shown;
 use crate::restore::units::Unit;
 use crate::restore::{Force, Obstacle};
-use crate::stored::{Action, Node};
+use crate::stored::{Action, Node, Time};
+use crate::{Omission, git};
 
 impl FilePlan<'_> {
     /// Finds what is in the way of each unit as a whole.
@@ -34,6 +34,25 @@ impl FilePlan<'_> {
                 let objects: Vec<_> = members.into_iter().filter(is_removed_object).collect();
                 self.set_fates(&objects, || Fate::Nothing);
             }
+        }
+    }
+
+    /// Keeps each new work tree or submodule in which somebody has committed since the commands
+    /// `ended`. Its `.git` is only a pointer, which does not show that.
+    pub(super) fn keep_checkouts_in_use(&mut self, ended: Time) {
+        let mut held = Vec::new();
+        for (path, item) in &self.items {
+            if path.ends_with(".git")
+                && item.action() == Some(&Action::Remove)
+                && item.now.as_ref().is_some_and(|now| !now.is_directory())
+                && path.parent().is_some_and(|top| git::has_head_moved_since(top, ended))
+            {
+                held.push((path.clone(), Obstacle::LaterWork));
+                held.extend(self.new_checkout_around(path));
+            }
+        }
+        for (path, why) in held {
+            self.hold_back(&path, why);
         }
     }
 
@@ -75,6 +94,9 @@ impl FilePlan<'_> {
             let members = unit.members(&self.items);
             if let Some(why) = members.iter().find_map(|member| self.items[member].failure()) {
                 held.extend(members.iter().map(|member| (member.clone(), why.clone())));
+                if unit.is_new_repository {
+                    held.extend(self.new_checkout_around(&unit.top));
+                }
             }
         }
         for Move { from, to } in &self.moves {
@@ -104,6 +126,21 @@ impl FilePlan<'_> {
             has_changed |= self.hold_back(&path, why);
         }
         has_changed
+    }
+
+    /// The files in a new folder stay with its repository, or its next commit would delete them all.
+    fn new_checkout_around(&self, git: &Path) -> Vec<(PathBuf, Obstacle)> {
+        let mut held = Vec::new();
+        if git.ends_with(".git")
+            && let Some(folder) = git.parent()
+            && self.items.get(folder).is_some_and(|item| item.history.before().is_none())
+        {
+            let why = Obstacle::GoesWith(shown(git, self.project));
+            for (path, _) in self.below(folder).filter(|(path, _)| !path.starts_with(git)) {
+                held.push((path.clone(), why.clone()));
+            }
+        }
+        held
     }
 
     /// Writing into a hard-linked file would reach the name under which it has a conflict.

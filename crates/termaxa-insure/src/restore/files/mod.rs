@@ -61,7 +61,10 @@ impl<'a> FilePlan<'a> {
         let moves = moves::find(&histories);
         scope::keep_selected(&mut histories, &request.paths, earlier_names, &units, &moves);
         units.retain(|unit| !unit.members(&histories).is_empty());
-        for unit in &units {
+        for unit in &mut units {
+            if let Some(top) = histories.get(&unit.top) {
+                unit.note_history(top);
+            }
             scope::add_unchanged_members(unit, &mut histories, store, objects)?;
         }
 
@@ -75,6 +78,11 @@ impl<'a> FilePlan<'a> {
         plan.read_the_present(&moved_back, store, objects)?;
         plan.decide(request.force, live_databases, objects)?;
         plan.check_units(request.force, open_files);
+        if request.force == Force::Never
+            && let Some(ended) = request.sources.iter().map(|source| source.during.end).max()
+        {
+            plan.keep_checkouts_in_use(ended);
+        }
         plan.check_access(open_files);
         plan.excuse_by_products(&request.paths, store, objects);
         plan.freshen_replaced_files(store, objects)?;
