@@ -70,11 +70,15 @@ pub(super) fn first_backups(bench: &Bench) -> Result {
 /// A committed project, all of which an earlier checkpoint holds.
 pub(super) fn large_project(bench: &Bench, files: usize) -> Result<Project> {
     let project = bench.project()?;
+    // The largest size is past the starter's budget, and a checkpoint would leave half of it out.
+    let policy = format!("extends: standard\nbudget: {{ files: {} }}\n", 10 * files);
+    project.write(".termaxa/policy.yaml", &policy)?;
+    project.termaxa(&["init"]).succeed()?;
     write_sources(&project, files)?;
     // Git and the gate both read a file again if it is as new as their last look.
     std::thread::sleep(Duration::from_millis(1100));
     project.commit()?;
-    // One checkpoint copies no more than the policy's budget, and the next goes on from there.
+    // One checkpoint stops at its time limit, and the next goes on from there.
     for _ in 0..4 {
         project.before(SCRIPT).succeed()?;
         project.after(SCRIPT).succeed()?;
