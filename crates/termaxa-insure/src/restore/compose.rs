@@ -118,6 +118,21 @@ impl History {
     }
 }
 
+/// The `wanted` changes of `sources`, in the order in which they were made.
+pub(super) fn oldest_first<'s>(
+    sources: impl IntoIterator<Item = &'s Source>,
+    wanted: impl Fn(&FileChange) -> bool,
+) -> Vec<&'s FileChange> {
+    let mut changes = Vec::new();
+    for source in sources {
+        for change in source.changes.iter().filter(|change| wanted(change)) {
+            changes.push((change.position(source.id), change));
+        }
+    }
+    changes.sort_by_key(|(position, _)| *position);
+    changes.into_iter().map(|(_, change)| change).collect()
+}
+
 /// Takes the changes to files out of `sources`, and joins those to each path.
 pub(crate) fn compose(sources: &mut [Source]) -> BTreeMap<PathBuf, History> {
     let mut changes = Vec::new();

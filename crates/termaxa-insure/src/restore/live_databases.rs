@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::compose::oldest_first;
 use super::in_use::OpenFiles;
 use super::{Request, Source};
 use crate::backup::{is_missing, unhurried_budget};
@@ -204,14 +205,7 @@ impl Database<'_> {
 
     /// Oldest first.
     fn history_of_its_file<'s>(&self, sources: &'s [Source]) -> Vec<&'s FileChange> {
-        let mut changes = Vec::new();
-        for source in sources {
-            for change in source.changes.iter().filter(|change| change.path == self.path) {
-                changes.push((change.position(source.id), change));
-            }
-        }
-        changes.sort_by_key(|(position, _)| *position);
-        changes.into_iter().map(|(_, change)| change).collect()
+        oldest_first(sources, |change| change.path == self.path)
     }
 
     /// Whether a turn saw only what others did to it between the calls, such as closing it.

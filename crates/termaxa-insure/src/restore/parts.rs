@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use super::compose::oldest_first;
 use super::files::FilePlan;
 use super::select::is_under_any;
 use super::{Edit, EditKind, Force, Leftover, Obstacle, Request, Restore, Source};
@@ -189,15 +190,8 @@ pub(super) fn leave_settings_to_git(request: &mut Request, project: &Path, objec
 
 /// The chosen folders that had no `.git` until one of the commands made it.
 fn new_checkouts(request: &Request) -> Vec<&Path> {
-    let mut changes = Vec::new();
-    for source in &request.sources {
-        for change in source.changes.iter().filter(|change| change.path.ends_with(".git")) {
-            changes.push((change.position(source.id), change));
-        }
-    }
-    changes.sort_by_key(|(position, _)| *position);
     let mut first_changes = HashMap::new();
-    for (_, change) in changes {
+    for change in oldest_first(&request.sources, |change| change.path.ends_with(".git")) {
         first_changes.entry(&change.path).or_insert(change);
     }
     let mut tops = Vec::new();

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use super::compose::oldest_first;
 use super::{Source, Undone};
 use crate::changes::FileChange;
 use crate::error::{Result, if_sound};
@@ -40,15 +41,9 @@ fn paths_that_came_back(
     made: Vec<FileChange>,
     reverted: &[&mut Source],
 ) -> HashSet<PathBuf> {
-    let mut changes = Vec::new();
-    for source in reverted {
-        for change in source.changes.iter().filter(|change| change.owner != Owner::Outside) {
-            changes.push((change.position(source.id), change));
-        }
-    }
-    changes.sort_by_key(|(position, _)| *position);
+    let sources = reverted.iter().map(|source| &**source);
     let mut originals = HashMap::<&Path, Option<&Node>>::new();
-    for (_, change) in changes {
+    for change in oldest_first(sources, |change| change.owner != Owner::Outside) {
         originals.entry(&change.path).or_insert(change.before.as_ref());
     }
 
